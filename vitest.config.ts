@@ -1,0 +1,18 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/cluster/**'],
+          testTimeout: 60_000,
+          hookTimeout: 60_000,
+        },
+      },
+      'test/cluster/vitest.config.ts',
+    ],
+  },
+});
