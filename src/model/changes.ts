@@ -1,0 +1,20 @@
+import type { ObjectKey } from './keys.ts';
+import type { ClusterObject } from './objects/index.ts';
+import type { Json } from './sealed.ts';
+
+/** The status an object has in the cluster. It is kept apart from the object, so that it cannot shape configuration. */
+export interface StoredStatus {
+  readonly resourceVersion: string;
+  readonly status: { readonly [field: string]: Json | undefined };
+}
+
+export type Change =
+  | { readonly key: ObjectKey; readonly deleted: true }
+  | {
+      readonly key: ObjectKey;
+      readonly deleted?: undefined;
+      /** Absent when only the status or the resourceVersion changed. */
+      readonly object?: ClusterObject;
+      /** Only for the kinds whose status Lockstep writes. */
+      readonly stored?: StoredStatus;
+    };

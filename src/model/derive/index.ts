@@ -1,0 +1,91 @@
+import { EachFamily, Family, GroupFamily, listByMember, MemoFamily } from './families.ts';
+import type { Grouping, Placement } from './families.ts';
+import { Tracker } from './tracker.ts';
+import type { TrackedFamily } from './tracker.ts';
+import type { Cell, Collection, Memo, Observed, Source } from './types.ts';
+
+export type * from './types.ts';
+
+type OneOrMany<T> = T | readonly T[];
+
+function many<T extends object>(value: OneOrMany<T>): readonly T[] {
+  return Array.isArray(value) ? value : [value as T];
+}
+
+/**
+ * Keyed, memoised derivations. What a derivation reads makes its edges, so none can be forgotten, and a result equal
+ * to the last one wakes nobody. Values are plain data, compared deeply. A derivation may read only families declared
+ * before its own, which rules out cycles and lets one pass settle everything.
+ */
+export class Derivations {
+  readonly #tracker = new Tracker();
+  readonly #families = new Map<string, TrackedFamily & { refresh(key: string): void }>();
+
+  source<V>(name: string): Source<V> {
+    return this.#declare(name, (place) => new Family<V>(place));
+  }
+
+  /** Computed on demand. A throw reaches whoever reads it. */
+  memo<V>(name: string, compute: (key: string) => V): Memo<V> {
+    return this.#declare(name, (place) => new MemoFamily(place, compute));
+  }
+
+  /** One value, or none, for each key of `over`. Several collections must not share keys. */
+  each<S, V>(
+    name: string,
+    over: OneOrMany<Collection<S>>,
+    compute: (member: S, key: string) => V | undefined,
+  ): Collection<V> {
+    return this.#declare(name, (place) => new EachFamily(place, many(over), compute));
+  }
+
+  /** Each group's entries, in the order of their members' keys. `grouping` must read nothing but its arguments. */
+  index<S, E>(name: string, over: OneOrMany<Observed<S>>, grouping: Grouping<S, E>): Collection<readonly E[]> {
+    return this.#declare(name, (place) => new GroupFamily(place, many(over), grouping, listByMember));
+  }
+
+  /** How many members name each group. Unlike an index, a change costs the same however large the group is. */
+  tally<S>(
+    name: string,
+    over: OneOrMany<Observed<S>>,
+    groupsOf: (member: S, key: string) => readonly string[],
+  ): Collection<number> {
+    const grouping: Grouping<S, true> = (member, key) => groupsOf(member, key).map((group) => [group, true]);
+    return this.#declare(name, (place) => new GroupFamily(place, many(over), grouping, (members) => members.size));
+  }
+
+  /** Brings every derivation up to date with the sources. */
+  settle(): void {
+    for (const family of this.#families.values()) {
+      for (const key of family.dirty) {
+        family.dirty.delete(key);
+        family.refresh(key);
+      }
+    }
+    this.#tracker.sweep();
+    // Releasing a memo changes the groups made over it.
+    if (!this.settled) this.settle();
+  }
+
+  get settled(): boolean {
+    for (const family of this.#families.values()) if (family.dirty.size > 0) return false;
+    return true;
+  }
+
+  /** The cells that a cell read when it last ran, or those that read it. */
+  neighbours({ family, key }: Cell, direction: 'reads' | 'readers'): Cell[] {
+    const found = this.#families.get(family);
+    return found ? this.#tracker.neighbours(found, key, direction) : [];
+  }
+
+  get cellCount(): number {
+    return this.#tracker.size;
+  }
+
+  #declare<F extends TrackedFamily & { refresh(key: string): void }>(name: string, make: (place: Placement) => F): F {
+    if (this.#families.has(name)) throw new Error(`derivation "${name}" is declared twice`);
+    const family = make({ name, level: this.#families.size, tracker: this.#tracker });
+    this.#families.set(name, family);
+    return family;
+  }
+}

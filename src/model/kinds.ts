@@ -1,0 +1,61 @@
+export interface KindInfo {
+  readonly group: string;
+  /** Most preferred first: the first that the cluster serves is watched. */
+  readonly versions: readonly string[];
+  readonly plural: string;
+  readonly namespaced: boolean;
+  /** Defined by a CRD, which may be missing or arrive late. */
+  readonly custom: boolean;
+}
+
+export const GATEWAY_GROUP = 'gateway.networking.k8s.io';
+export const KONG_GROUP = 'configuration.konghq.com';
+
+function builtIn(group: string, plural: string, namespaced = true): KindInfo {
+  return { group, versions: ['v1'], plural, namespaced, custom: false };
+}
+
+function custom(group: string, plural: string, versions: readonly string[], namespaced = true): KindInfo {
+  return { group, versions, plural, namespaced, custom: true };
+}
+
+/** The kinds that configuration is made from. */
+export const KINDS = {
+  Namespace: builtIn('', 'namespaces', false),
+  Service: builtIn('', 'services'),
+  EndpointSlice: builtIn('discovery.k8s.io', 'endpointslices'),
+  Secret: builtIn('', 'secrets'),
+  IngressClass: builtIn('networking.k8s.io', 'ingressclasses', false),
+  GatewayClass: custom(GATEWAY_GROUP, 'gatewayclasses', ['v1', 'v1beta1'], false),
+  Gateway: custom(GATEWAY_GROUP, 'gateways', ['v1', 'v1beta1']),
+  HTTPRoute: custom(GATEWAY_GROUP, 'httproutes', ['v1', 'v1beta1']),
+  GRPCRoute: custom(GATEWAY_GROUP, 'grpcroutes', ['v1', 'v1alpha2']),
+  ReferenceGrant: custom(GATEWAY_GROUP, 'referencegrants', ['v1', 'v1beta1']),
+  KongPlugin: custom(KONG_GROUP, 'kongplugins', ['v1']),
+  KongClusterPlugin: custom(KONG_GROUP, 'kongclusterplugins', ['v1'], false),
+  KongConsumer: custom(KONG_GROUP, 'kongconsumers', ['v1']),
+} as const satisfies Record<string, KindInfo>;
+
+export type Kind = keyof typeof KINDS;
+
+/** Every kind that Lockstep reads or writes. */
+export const RESOURCES = {
+  ...KINDS,
+  ConfigMap: builtIn('', 'configmaps'),
+  Event: builtIn('', 'events'),
+  Pod: builtIn('', 'pods'),
+  Lease: builtIn('coordination.k8s.io', 'leases'),
+} as const satisfies Record<string, KindInfo>;
+
+export type Resource = keyof typeof RESOURCES;
+
+export const ALL_KINDS = Object.keys(KINDS) as Kind[];
+
+export function isKind(name: string): name is Kind {
+  return Object.hasOwn(KINDS, name);
+}
+
+export function apiVersionOf(resource: Resource, version = RESOURCES[resource].versions[0] ?? 'v1'): string {
+  const { group } = RESOURCES[resource];
+  return group ? `${group}/${version}` : version;
+}

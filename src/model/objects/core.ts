@@ -1,0 +1,65 @@
+import type { Sealed } from '../sealed.ts';
+import type { ObjectBase } from './base.ts';
+
+export type Namespace = ObjectBase<'Namespace'>;
+
+export interface ServicePort {
+  /** Empty for an unnamed port. */
+  readonly name: string;
+  readonly port: number;
+  readonly protocol: string;
+  readonly targetPort?: number | string;
+  readonly appProtocol?: string;
+}
+
+export interface Service extends ObjectBase<'Service'> {
+  readonly type: string;
+  readonly ports: readonly ServicePort[];
+  readonly clusterIPs: readonly string[];
+  readonly externalName?: string;
+  /** The IPs and host names of `status.loadBalancer`. */
+  readonly loadBalancer: readonly string[];
+}
+
+export interface Endpoint {
+  readonly address: string;
+  readonly ready: boolean;
+  readonly serving: boolean;
+  readonly terminating: boolean;
+}
+
+export interface EndpointSlice extends ObjectBase<'EndpointSlice'> {
+  /** From the label `kubernetes.io/service-name`; empty without it. */
+  readonly serviceName: string;
+  readonly addressType: string;
+  readonly ports: readonly { readonly name: string; readonly port: number; readonly protocol: string }[];
+  /** Each endpoint's first address, sorted. */
+  readonly endpoints: readonly Endpoint[];
+}
+
+export interface SecretValue {
+  readonly sealed: Sealed;
+  /** What the text is when read as JSON, or else as YAML. */
+  readonly shape: 'empty' | 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null' | 'unparsable';
+}
+
+/** What may be known of `tls.crt` and `tls.key`. */
+export type CertificateFacts =
+  | { readonly usable: true; readonly names: readonly string[]; readonly notAfter: number }
+  | { readonly usable: false; readonly problem: string };
+
+export interface SecretContent {
+  readonly values: Readonly<Record<string, SecretValue>>;
+  /** Present when the Secret has either TLS key. */
+  readonly certificate?: CertificateFacts;
+}
+
+/** Its `version` is its resourceVersion. */
+export interface Secret extends ObjectBase<'Secret'> {
+  /** Absent until the Secret has been fetched, which means unknown and not empty. */
+  readonly content?: SecretContent;
+}
+
+export interface IngressClass extends ObjectBase<'IngressClass'> {
+  readonly controller: string;
+}

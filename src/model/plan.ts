@@ -1,0 +1,89 @@
+import type { ObjectKey } from './keys.ts';
+import type { SealedJson } from './sealed.ts';
+import type { Table } from './table.ts';
+
+/** Top-level sections of Kong's declarative format, in the order they are written. */
+export const SECTIONS = [
+  'services',
+  'routes',
+  'upstreams',
+  'targets',
+  'certificates',
+  'snis',
+  'ca_certificates',
+  'consumers',
+  'keyauth_credentials',
+  'basicauth_credentials',
+  'hmacauth_credentials',
+  'jwt_secrets',
+  'oauth2_credentials',
+  'acls',
+  'plugins',
+] as const;
+
+export type Section = (typeof SECTIONS)[number];
+
+/** Flat layout: references (`service`, `route`, `upstream`, `consumer`, `certificate`) are id strings. */
+export interface EntityBody {
+  readonly id: string;
+  readonly [field: string]: SealedJson | undefined;
+}
+
+export interface Entity {
+  readonly section: Section;
+  readonly body: EntityBody;
+  /** Who is blamed when Kong refuses this entity. */
+  readonly owner: ObjectKey;
+  /** Who is blamed instead when the error is about one of these top-level fields. */
+  readonly fieldOwners?: Readonly<Record<string, ObjectKey>>;
+  /** The smallest piece of the owner that yields it, such as one match of a route. */
+  readonly part?: string;
+  /** A plugin that traffic must not get past. */
+  readonly guard?: true;
+}
+
+/**
+ * Entities that come and go together. A route object yields one fragment, with its Kong routes and their plugins, and
+ * the services that only it uses. An entity id is in one fragment only.
+ */
+export interface Fragment {
+  readonly key: string;
+  readonly entities: readonly Entity[];
+  /** Every object whose decided version took effect here: the owners, and any other that shaped an entity. */
+  readonly uses: readonly ObjectKey[];
+}
+
+/** What about a node changes the bytes it is sent. */
+export interface Profile {
+  readonly id: string;
+  readonly flavor: 'expressions' | 'traditional' | 'traditional_compatible';
+  /** Whether `pre-function` and `post-function` run. */
+  readonly lua: boolean;
+  /** Which of `BUILDING_BLOCKS` the node has. */
+  readonly plugins: readonly string[];
+}
+
+/** The plugins that Lockstep itself configures. */
+export const BUILDING_BLOCKS = [
+  'correlation-id',
+  'post-function',
+  'pre-function',
+  'redirect',
+  'request-termination',
+  'request-transformer',
+  'response-transformer',
+] as const;
+
+/** A whole configuration for one profile, less the marker, which is made from the bytes of the rest. */
+export interface Plan {
+  readonly profile: Profile;
+  readonly config: Table<Fragment>;
+  /** Upstream targets, under the key of their upstream's fragment. Apart, so that an endpoint change is known as one. */
+  readonly targets: Table<Fragment>;
+}
+
+/** The host of the marker route. No user's route may match it. */
+export const MARKER_HOST = 'lockstep.invalid';
+
+/** Under the expressions router the marker has this priority, and every other route a lower one. */
+export const MARKER_PRIORITY = 2 ** 46 - 1;

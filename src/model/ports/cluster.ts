@@ -1,0 +1,71 @@
+import type { Outcome } from '../failure.ts';
+import type { Resource } from '../kinds.ts';
+
+/** An object as the API server sends it. Nothing in it is trusted until the streams have read it. */
+export interface RawObject {
+  readonly apiVersion?: string;
+  readonly kind?: string;
+  readonly metadata: {
+    readonly name: string;
+    readonly namespace?: string;
+    readonly uid?: string;
+    readonly resourceVersion?: string;
+    readonly [field: string]: unknown;
+  };
+  readonly [field: string]: unknown;
+}
+
+/** Which objects to list or watch. */
+export interface Scope {
+  readonly resource: Resource;
+  /** All namespaces when absent. */
+  readonly namespace?: string;
+  readonly name?: string;
+  readonly labelSelector?: string;
+  readonly metadataOnly?: boolean;
+}
+
+/** A place in a kind's history, from which a watch goes on. */
+export interface Cursor {
+  /** The served version of the kind that the list found, with its group. */
+  readonly apiVersion: string;
+  readonly resourceVersion: string;
+}
+
+export interface WatchHandlers {
+  /** The server has accepted the watch. */
+  opened(): void;
+  event(type: 'ADDED' | 'MODIFIED' | 'DELETED', object: RawObject): void;
+}
+
+export interface ObjectAddress {
+  readonly resource: Resource;
+  /** Empty for a cluster-scoped kind. */
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export type Written = Outcome<{ readonly object: RawObject }>;
+
+/**
+ * Where objects come from: an API server, a folder, or memory. Each call is one attempt under a deadline; the core
+ * decides about retries. Objects handed out have `kind` and `apiVersion` set.
+ */
+export interface ClusterPort {
+  /** Fails as `absent` only when the kind is surely not installed. */
+  list(scope: Scope, onPage: (items: readonly RawObject[]) => void, signal: AbortSignal): Promise<Outcome<Cursor>>;
+  /** One connection. However it ends, the answer says where to go on from. */
+  watch(
+    scope: Scope,
+    from: Cursor,
+    handlers: WatchHandlers,
+    signal: AbortSignal,
+  ): Promise<Outcome & { cursor: Cursor }>;
+  get(address: ObjectAddress, signal: AbortSignal): Promise<Written>;
+  create(resource: Resource, object: RawObject, signal: AbortSignal): Promise<Written>;
+  /** Replaces the object, at its own `apiVersion` and provided that its `resourceVersion` is the newest. */
+  update(resource: Resource, object: RawObject, signal: AbortSignal): Promise<Written>;
+  /** The same for `status`. Only `apiVersion`, `kind`, `metadata` and `status` need be given. */
+  updateStatus(resource: Resource, object: RawObject, signal: AbortSignal): Promise<Written>;
+  close(): void;
+}

@@ -1,0 +1,71 @@
+import type { Failure, Outcome } from '../failure.ts';
+import type { Member, NodeFacts } from '../node.ts';
+import type { Entity, Plan, Section } from '../plan.ts';
+
+export type NodeAddress = Pick<Member, 'url' | 'serverName'>;
+
+/** What a plan comes to once its secrets are filled in. */
+export interface Rendering {
+  /** What a node reports as `configuration_hash` once it has taken the plan. */
+  readonly hash: string;
+  /** What the marker route answers. */
+  readonly marker: string;
+  readonly bytes: number;
+}
+
+/** One thing Kong objected to, with every secret taken out of the wording. */
+export interface Objection {
+  /** Absent when the reply does not say, for certain, which entity it means. */
+  readonly entity?: { readonly section: Section; readonly id: string };
+  readonly field?: string;
+  readonly message: string;
+}
+
+export type PostResult = { readonly rendering: Rendering } & (
+  | { readonly ok: true; readonly verdict: 'loaded' | 'unchanged' }
+  /** A verdict on content: a 400, or the 500 that Kong gives for some configurations while otherwise healthy. */
+  | {
+      readonly ok: true;
+      readonly verdict: 'rejected';
+      readonly status: number;
+      readonly objections: readonly Objection[];
+    }
+  | Failure
+);
+
+export interface ConfirmOptions {
+  readonly marker: string;
+  readonly node: Pick<NodeFacts, 'workers' | 'listeners' | 'profile'>;
+  /** How long to wait in place of a marker that cannot be read at all. */
+  readonly standInMs: number;
+  /** How long to go on while the proxy answers, but not yet with this marker from every worker. */
+  readonly patienceMs: number;
+}
+
+export type Confirmation = { readonly confirmed: true } | { readonly confirmed: false; readonly why: string };
+
+/** What planning needs to know of a configuration that this process did not send. */
+export interface Survey {
+  readonly pluginIds: readonly string[];
+  readonly upstreamNames: readonly string[];
+  /** Each service's `host`, by id. */
+  readonly serviceHosts: Readonly<Record<string, string>>;
+}
+
+/** Kong's Admin API, and the marker on its proxy port. Each call is one attempt under a deadline. */
+export interface KongPort {
+  /** `hash` is absent for a node with no configuration. */
+  status(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly hash?: string }>>;
+  describe(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly facts: NodeFacts }>>;
+  render(plan: Plan): Rendering;
+  post(node: NodeAddress, plan: Plan, options: { readonly flatten: boolean }, signal: AbortSignal): Promise<PostResult>;
+  confirm(node: NodeAddress, options: ConfirmOptions, signal: AbortSignal): Promise<Confirmation>;
+  /** Checks routes and plugins against the node's schemas, changing nothing there. */
+  vet(
+    node: NodeAddress,
+    entities: readonly Entity[],
+    signal: AbortSignal,
+  ): Promise<Outcome<{ readonly objections: readonly Objection[] }>>;
+  survey(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly survey: Survey }>>;
+  close(): void;
+}

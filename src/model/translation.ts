@@ -1,0 +1,54 @@
+import type { Collection, Derivations, View } from './derive/index.ts';
+import type { ProxyListener } from './node.ts';
+import type { Overlay } from './overlay.ts';
+import type { Fragment, Profile } from './plan.ts';
+import type { Store } from './store.ts';
+import type { Verdict } from './verdict.ts';
+
+export interface TranslationSettings {
+  readonly controllerName: string;
+  readonly ingressClass: string;
+  /** `namespace/name` of the only Gateway to serve. */
+  readonly onlyGateway?: string;
+  /** `namespace/name` of the Service in front of the fleet's proxy ports. */
+  readonly publishService?: string;
+  /** Addresses for status, which win over that Service's. */
+  readonly publishAddresses: readonly string[];
+  readonly onMissingPlugin: 'close' | 'ignore';
+}
+
+/** What the fleet's nodes have said of themselves. It stays as it was while the fleet is empty. */
+export interface FleetFacts {
+  /** Sorted by id. Empty until a node has answered. */
+  readonly profiles: readonly Profile[];
+  /** The proxy ports of all nodes together, without their addresses. For status only. */
+  readonly listeners: readonly Omit<ProxyListener, 'ip'>[];
+}
+
+export interface TranslationInputs {
+  readonly graph: Derivations;
+  readonly store: Store;
+  readonly overlay: Overlay;
+  readonly settings: TranslationSettings;
+  /** A tracked read of one field. */
+  readonly fleet: <F extends keyof FleetFacts>(field: F) => FleetFacts[F];
+}
+
+/** A fragment for each profile, by profile id; or under `ANY_PROFILE`, one for all. */
+export type Lowered = Readonly<Record<string, Fragment>>;
+
+export const ANY_PROFILE = '*';
+
+export interface Translation {
+  /** Each collection is keyed by its fragments' key, and no two share a key. */
+  readonly config: readonly Collection<Lowered>[];
+  readonly targets: Collection<Fragment>;
+  /** Keyed by ObjectKey, and no two share a key. */
+  readonly verdicts: readonly Collection<Verdict>[];
+  /** Keyed by ObjectKey: the global plugins of our class. `broken` means that no version of it can take effect. */
+  readonly globals: Collection<{ readonly guard: boolean; readonly broken: boolean }>;
+  /** Keyed by a plugin's ObjectKey: the plugin on a route that matches nothing, so that Kong can judge it alone. */
+  readonly specimens: View<Lowered | undefined>;
+}
+
+export type Translator = (inputs: TranslationInputs) => Translation;

@@ -1,0 +1,64 @@
+import type { ObjectKey } from './keys.ts';
+import type { ParentReference } from './objects/index.ts';
+import type { Fault } from './overlay.ts';
+
+/** A condition before it is given its time. */
+export interface Judgement {
+  readonly type: string;
+  readonly status: 'True' | 'False' | 'Unknown';
+  readonly reason: string;
+  readonly message: string;
+  /** Set only when it is not the verdict's own generation, as for `Accepted` on a retained route. */
+  readonly observedGeneration?: number;
+}
+
+export interface ListenerVerdict {
+  readonly name: string;
+  readonly supportedKinds: readonly { readonly group: string; readonly kind: string }[];
+  readonly attachedRoutes: number;
+  readonly conditions: readonly Judgement[];
+}
+
+export interface ParentVerdict {
+  readonly parentRef: ParentReference;
+  readonly conditions: readonly Judgement[];
+}
+
+/**
+ * What translation makes of an object that is ours. It includes `Programmed` only where that is False for a reason
+ * of content; where it is absent, reporting adds it from what the fleet serves.
+ */
+export type StatusVerdict =
+  | {
+      readonly shape: 'class';
+      readonly conditions: readonly Judgement[];
+      readonly supportedFeatures: readonly string[];
+    }
+  | {
+      readonly shape: 'gateway';
+      readonly conditions: readonly Judgement[];
+      readonly listeners: readonly ListenerVerdict[];
+      readonly addresses: readonly { readonly type: 'IPAddress' | 'Hostname'; readonly value: string }[];
+    }
+  /** One entry for each parentRef that names a Gateway of ours. */
+  | { readonly shape: 'route'; readonly parents: readonly ParentVerdict[] }
+  /** Kong's own kinds. */
+  | { readonly shape: 'conditions'; readonly conditions: readonly Judgement[] };
+
+export interface Verdict {
+  readonly key: ObjectKey;
+  readonly generation: number;
+  readonly status?: StatusVerdict;
+  /** What its owner should hear of, though it does not hold the object back: a missing backend, a left-out logger. */
+  readonly warnings: readonly Fault[];
+}
+
+/** An object that is not served as written. */
+export interface Hold {
+  readonly key: ObjectKey;
+  /** `retained`: an earlier version serves. `closed`: it fails closed. `waiting`: nothing of it serves yet. */
+  readonly state: 'retained' | 'closed' | 'waiting';
+  readonly faults: readonly Fault[];
+  /** The generation that serves while it is retained. */
+  readonly servedGeneration?: number;
+}

@@ -1,0 +1,136 @@
+import type { ObjectKey } from '../model/keys.ts';
+import type { HeaderModifier, ObjectOf } from '../model/objects/index.ts';
+import type { Kind } from '../model/kinds.ts';
+import type { SealedJson } from '../model/sealed.ts';
+
+// Every route kind is lowered to this model. It is valid and fully resolved, and knows nothing of router flavors.
+
+/** Where an entity comes from: enough for its tags, its blame and its place in a conflict. */
+export interface Origin extends Pick<
+  ObjectOf<Kind>,
+  'kind' | 'apiVersion' | 'namespace' | 'name' | 'uid' | 'createdAt'
+> {
+  /** From `konghq.com/tags`. */
+  readonly tags: readonly string[];
+}
+
+export interface PluginModel {
+  readonly origin: Origin;
+  readonly type: string;
+  readonly guard: boolean;
+  /** An object, or one handle for all of it (`configFrom`). */
+  readonly config: SealedJson;
+  readonly enabled: boolean;
+  readonly protocols: readonly string[];
+  readonly instanceName?: string;
+  /** When set, it applies to these consumers only, with one entity for each. */
+  readonly consumers?: readonly { readonly key: ObjectKey; readonly id: string; readonly name: string }[];
+}
+
+/** One host name on which a route answers, on the listeners of one scheme. */
+export interface Binding {
+  /** Lower case. `*.a.com` covers one or more labels. Absent for any host. */
+  readonly host?: string;
+  readonly scheme: 'http' | 'https';
+  /** The ports of the listeners it is attached to, sorted. */
+  readonly ports: readonly number[];
+  /** The scheme's other listener ports in the fleet, and the Kong ports behind them: it should not answer there. */
+  readonly otherPorts: readonly number[];
+  /** Names within `host` that belong to a more specific listener of the same Gateway, to which it is not attached. */
+  readonly otherHosts: readonly string[];
+}
+
+export interface ValueCondition {
+  /** A header's is lower case. Names are distinct within a match. */
+  readonly name: string;
+  readonly value: string;
+  readonly regex: boolean;
+}
+
+export interface MatchModel {
+  /** Its place in the rule as written. Its entities' `part` is `<rule index>.<match index>`. */
+  readonly index: number;
+  /** A `prefix` matches whole segments, and has no trailing slash unless it is `/`. */
+  readonly path: { readonly type: 'exact' | 'prefix' | 'regex'; readonly value: string };
+  readonly method?: string;
+  readonly headers: readonly ValueCondition[];
+  readonly query: readonly ValueCondition[];
+  /** For gRPC, whose precedence goes by these lengths and not by `path`. */
+  readonly grpc?: { readonly serviceLength: number; readonly methodLength: number };
+}
+
+export type PathChange = { readonly type: 'full' | 'prefix'; readonly value: string };
+
+/** How a Kubernetes Service asks to be called. A rule's backends agree on it. */
+export interface ServiceOptions {
+  readonly protocol: 'http' | 'https' | 'grpc' | 'grpcs';
+  readonly path?: string;
+  readonly retries?: number;
+  readonly connectTimeoutMs?: number;
+  readonly readTimeoutMs?: number;
+  readonly writeTimeoutMs?: number;
+}
+
+export interface BackendModel {
+  /** The Kubernetes Service. */
+  readonly origin: Origin;
+  readonly port: number;
+  readonly weight: number;
+}
+
+export interface ForwardAction {
+  readonly type: 'forward';
+  /** At least one, each Service and port once. */
+  readonly backends: readonly BackendModel[];
+  /** The summed weight of invalid references, whose share of the requests is answered with 500. */
+  readonly invalidWeight: number;
+  readonly options: ServiceOptions;
+  /** From the Services' annotation. Types are distinct. */
+  readonly plugins: readonly PluginModel[];
+  /** The stricter of the rule's two timeouts; 0 for no limit. */
+  readonly timeoutMs?: number;
+  readonly rewrite?: { readonly host?: string; readonly path?: PathChange };
+}
+
+export interface RedirectAction {
+  readonly type: 'redirect';
+  readonly status: number;
+  readonly scheme?: 'http' | 'https';
+  readonly host?: string;
+  readonly port?: number;
+  readonly path?: PathChange;
+}
+
+/** Answers 500 (gRPC: UNAVAILABLE). `closed` by fallback, or for want of a valid backend. */
+export interface FailAction {
+  readonly type: 'fail';
+  readonly closed: boolean;
+}
+
+export interface RuleModel {
+  /** Its place in the route as written. */
+  readonly index: number;
+  readonly name?: string;
+  readonly matches: readonly MatchModel[];
+  readonly action: ForwardAction | RedirectAction | FailAction;
+  readonly requestHeaders?: HeaderModifier;
+  readonly responseHeaders?: HeaderModifier;
+  /** From the route's annotation and the rule's `ExtensionRef`s. Types are distinct. Empty when closed. */
+  readonly plugins: readonly PluginModel[];
+}
+
+export interface RouteModel {
+  readonly key: ObjectKey;
+  readonly origin: Origin;
+  readonly protocol: 'http' | 'grpc';
+  /** At least one. */
+  readonly bindings: readonly Binding[];
+  readonly rules: readonly RuleModel[];
+}
+
+/** A rule that some node's router or plugins cannot express. There it is closed or dropped, never served wrongly. */
+export interface Refusal {
+  readonly rule: number;
+  /** Says what cannot be done, and the remedy. */
+  readonly message: string;
+}
