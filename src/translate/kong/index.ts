@@ -1,0 +1,5 @@
+export { entityId, tagsOf } from './identity.ts';
+export { pluginEntities, specimenOf } from './plugins.ts';
+export { lowerRoutes } from './routes.ts';
+export { lowerUpstreams } from './upstreams.ts';
+export type { EndpointsOf, UpstreamModel } from './upstreams.ts';
