@@ -1,0 +1,115 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { daemonBundle, standInBundle } from './bundles.ts';
+import { ECHO_PORT, listenEcho } from './echo.ts';
+import { hostPort } from './network.ts';
+import { Process, signalIfAlive, type Command } from './process.ts';
+
+/** What an image is started with. */
+export interface Launch {
+  label: string;
+  pod: { name: string; namespace: string; address: string };
+  args: string[];
+  env: Record<string, string>;
+  port: number | undefined;
+  /** Stands for the container's file system. */
+  folder: string;
+  kubeconfig: string;
+}
+
+export interface Running {
+  /** Absent for `echo`, which is a server inside the test process. */
+  process?: Process;
+  exited: Promise<unknown>;
+  /** Asks it to finish its work and end. */
+  terminate(): void;
+  kill(): void;
+}
+
+export const DAEMON_PORTS = { 'health-probe': 10254, metrics: 10255, inspector: 10256 };
+
+export const usesRealKong = Boolean(process.env['KONG_BIN']);
+
+const KONG_DEFAULTS = {
+  KONG_DATABASE: 'off',
+  KONG_ANONYMOUS_REPORTS: 'off',
+  KONG_ADMIN_GUI_LISTEN: 'off',
+  KONG_PROXY_LISTEN: '0.0.0.0:8000, 0.0.0.0:8443 ssl',
+  KONG_ADMIN_LISTEN: '0.0.0.0:8444 ssl',
+  KONG_STATUS_LISTEN: '0.0.0.0:8100',
+  KONG_DNS_RESOLVER: '127.0.0.1',
+  KONG_NGINX_DAEMON: 'off',
+  KONG_NGINX_WORKER_PROCESSES: '2',
+  KONG_NGINX_ADMIN_CLIENT_MAX_BODY_SIZE: '100m',
+  KONG_NGINX_ADMIN_CLIENT_BODY_BUFFER_SIZE: '100m',
+  KONG_PROXY_ACCESS_LOG: 'off',
+  KONG_ADMIN_ACCESS_LOG: 'off',
+  KONG_PROXY_ERROR_LOG: '/dev/stderr',
+  KONG_ADMIN_ERROR_LOG: '/dev/stderr',
+  KONG_STATUS_ERROR_LOG: '/dev/stderr',
+  // Workers would otherwise become `nobody`, who cannot enter the run's folder.
+  ...(process.getuid?.() === 0 && { KONG_NGINX_USER: 'root root' }),
+};
+
+const IMAGES: Record<string, (launch: Launch) => Promise<Running>> = {
+  async kong({ label, pod, env: given, folder }) {
+    const env: Record<string, string> = { ...KONG_DEFAULTS, ...given, KONG_PREFIX: folder };
+    // Pods share one network, so "any address" and "loopback" both have to mean this pod's address.
+    for (const [name, value] of Object.entries(env)) {
+      if (!name.endsWith('_LISTEN')) continue;
+      env[name] = value.replaceAll(/(?:0\.0\.0\.0|127\.0\.0\.1|\[::1?\]):(\d+)/g, (_, port) =>
+        hostPort(pod.address, Number(port)),
+      );
+    }
+    const kong = process.env['KONG_BIN'];
+    if (!kong) return run(label, { path: process.execPath, args: [await standInBundle()], env });
+
+    const running = run(label, { path: kong, args: ['start'], env });
+    // As in Kong's image, the stop signal is SIGQUIT, sent to nginx and not to the scripts around it.
+    const terminate = (): void => {
+      const file = join(folder, 'pids/nginx.pid');
+      const nginx = existsSync(file) ? Number(readFileSync(file, 'utf8')) : 0;
+      if (nginx > 0 && !running.process?.exit) signalIfAlive(nginx, 'SIGQUIT');
+      else running.kill();
+    };
+    return { ...running, terminate };
+  },
+
+  async lockstep({ label, pod, args, env, kubeconfig }) {
+    const defaults = {
+      POD_NAME: pod.name,
+      POD_NAMESPACE: pod.namespace,
+      POD_IP: pod.address,
+      CONTROLLER_KUBECONFIG: kubeconfig,
+      CONTROLLER_LOG_FORMAT: 'json',
+      CONTROLLER_HEALTH_PROBE_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS['health-probe']),
+      CONTROLLER_METRICS_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS.metrics),
+      CONTROLLER_INSPECTOR_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS.inspector),
+    };
+    return run(label, { path: process.execPath, args: [await daemonBundle(), ...args], env: { ...defaults, ...env } });
+  },
+
+  async echo({ pod, port = ECHO_PORT }) {
+    const server = await listenEcho(pod.name, pod.address, port);
+    let close: (abruptly: boolean) => void;
+    const exited = new Promise<void>((resolve) => (close = (abruptly) => void server.close(abruptly).then(resolve)));
+    return { exited, terminate: () => close(false), kill: () => close(true) };
+  },
+};
+
+/** Starts the program that an image such as `kong:3.9` stands for. */
+export async function startImage(image: string, launch: Launch): Promise<Running> {
+  const start = IMAGES[image.replace(/^.*\//, '').replace(/[:@].*/, '')];
+  if (!start) throw new Error(`No image is called ${image}. There are: ${Object.keys(IMAGES).join(', ')}`);
+  return start(launch);
+}
+
+function run(label: string, command: Command): Running {
+  const process = new Process(label, command);
+  return {
+    process,
+    exited: process.exited,
+    terminate: () => process.signal('SIGTERM'),
+    kill: () => process.signal('SIGKILL'),
+  };
+}
