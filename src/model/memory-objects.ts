@@ -1,0 +1,343 @@
+import { dequal } from 'dequal';
+import { failure, type Failure, type Outcome } from './failure.ts';
+import { apiVersionOf, RESOURCES, type Resource } from './kinds.ts';
+import { compareText } from './order.ts';
+import type { ClusterPort, Cursor, ObjectAddress, RawObject, Scope, WatchHandlers, Written } from './ports/cluster.ts';
+
+export interface ObjectChange {
+  readonly type: 'ADDED' | 'MODIFIED' | 'DELETED';
+  readonly resource: Resource;
+  readonly object: RawObject;
+  readonly previous?: RawObject;
+}
+
+export type WriteVerb = 'create' | 'update' | 'updateStatus';
+
+export interface ClusterCall extends Partial<Scope> {
+  readonly verb: 'list' | 'watch' | 'get' | WriteVerb;
+  readonly resource: Resource;
+  /** A list is one call for each page, from 0. */
+  readonly page?: number;
+  /** What a write sends. */
+  readonly object?: RawObject;
+}
+
+/** Runs before each call, which waits for it. A failure becomes the call's answer. */
+export type Gate = (call: ClusterCall) => Failure | undefined | Promise<Failure | undefined>;
+
+export interface MemoryOptions {
+  /** The `uid` and `creationTimestamp` of a new object that brings none. */
+  readonly identify: (address: ObjectAddress, revision: number) => { uid: string; creationTimestamp: string };
+  /** How many changes of each kind a watch can go back. */
+  readonly historyLimit?: number;
+  readonly pageSize?: number;
+}
+
+interface Shelf {
+  readonly objects: Map<string, RawObject>;
+  readonly history: ObjectChange[];
+  /** The newest revision that has left the history. */
+  forgotten: number;
+}
+
+const INTERRUPTED = failure('interrupted', 'the call was abandoned');
+
+/** The storage of an API server: revisions, generations, conflicts and watches. Objects go in and out as copies. */
+export class MemoryObjects {
+  readonly #options: MemoryOptions;
+  readonly #shelves = new Map<Resource, Shelf>();
+  readonly #listeners = new Set<(change: ObjectChange) => void>();
+  readonly #watches = new Map<(outcome: Outcome) => void, Resource>();
+  readonly #undelivered: ObjectChange[] = [];
+  #holding = false;
+  #revision = 1;
+
+  constructor(options: MemoryOptions) {
+    this.#options = options;
+  }
+
+  read(address: ObjectAddress): RawObject | undefined {
+    return structuredClone(this.#stored(address));
+  }
+
+  all(resource: Resource): RawObject[] {
+    return structuredClone(this.#select({ resource }));
+  }
+
+  /** Creates or replaces. The stored status stays unless the object brings one. */
+  put(resource: Resource, given: RawObject): RawObject {
+    const object = asStored(resource, given);
+    const address = addressOf(resource, object);
+    const previous = this.#stored(address);
+    const identity = previous?.metadata ?? this.#options.identify(address, this.#revision + 1);
+    const status = object['status'] ?? previous?.['status'];
+    const edited = !previous || !dequal(contentOf(previous), contentOf(object));
+    const metadata = {
+      ...object.metadata,
+      uid: object.metadata.uid ?? identity.uid,
+      creationTimestamp: object.metadata['creationTimestamp'] ?? identity['creationTimestamp'],
+      generation: Number(previous?.metadata['generation'] ?? 0) + Number(edited),
+      resourceVersion: previous?.metadata.resourceVersion,
+    };
+    const next = { ...object, metadata, ...(status === undefined ? {} : { status }) };
+    if (dequal(next, previous)) return structuredClone(next);
+    return structuredClone(this.#commit({ type: previous ? 'MODIFIED' : 'ADDED', resource, object: next, previous }));
+  }
+
+  remove(address: ObjectAddress): boolean {
+    const previous = this.#stored(address);
+    if (previous) this.#commit({ type: 'DELETED', resource: address.resource, object: previous, previous });
+    return previous !== undefined;
+  }
+
+  /** Listeners hear of the changes once all are made, in order, even if they make further ones. */
+  together(makeChanges: () => void): void {
+    if (this.#holding) return makeChanges();
+    this.#holding = true;
+    try {
+      makeChanges();
+    } finally {
+      this.#deliver();
+    }
+  }
+
+  onChange(listener: (change: ObjectChange) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  endWatches(outcome: Outcome, resource?: Resource): void {
+    for (const [end, watched] of this.#watches) if (!resource || resource === watched) end(outcome);
+  }
+
+  forgetHistory(): void {
+    for (const shelf of this.#shelves.values()) {
+      shelf.history.length = 0;
+      shelf.forgotten = this.#revision;
+    }
+  }
+
+  /** Handlers never run before a call has returned, as with a real server. */
+  port(gate: Gate, onWrite?: (verb: WriteVerb, address: ObjectAddress, result: Written) => void): ClusterPort {
+    const closing = new AbortController();
+    const pass = (call: ClusterCall, signal: AbortSignal) => passGate(gate, call, [signal, closing.signal]);
+    const write = (verb: WriteVerb) => async (resource: Resource, object: RawObject, signal: AbortSignal) => {
+      const address = addressOf(resource, object);
+      const refusal = await pass({ verb, ...address, object }, signal);
+      const result = refusal ?? this.#write(verb, address, object);
+      onWrite?.(verb, address, result);
+      return result;
+    };
+    return {
+      list: (scope, onPage, signal) =>
+        this.#list(scope, onPage, (page) => pass({ verb: 'list', ...scope, page }, signal)),
+      watch: async (scope, from, handlers, signal) => {
+        const refusal = await pass({ verb: 'watch', ...scope }, signal);
+        return refusal ? { ...refusal, cursor: from } : this.#watch(scope, from, handlers, [signal, closing.signal]);
+      },
+      get: async (address, signal) => {
+        const refusal = await pass({ verb: 'get', ...address }, signal);
+        const object = this.read(address);
+        return refusal ?? (object ? { ok: true, object } : refuse('not-found', 'get', address, 'not found'));
+      },
+      create: write('create'),
+      update: write('update'),
+      updateStatus: write('updateStatus'),
+      close: () => closing.abort(),
+    };
+  }
+
+  async #list(
+    scope: Scope,
+    onPage: (items: readonly RawObject[]) => void,
+    pass: (page: number) => Promise<Failure | undefined>,
+  ): Promise<Outcome<Cursor>> {
+    const { pageSize = 500 } = this.#options;
+    let refusal = await pass(0);
+    const cursor = { apiVersion: apiVersionOf(scope.resource), resourceVersion: String(this.#revision) };
+    const objects = this.#select(scope);
+    for (let page = 1; !refusal; page++) {
+      onPage(objects.splice(0, pageSize).map((object) => viewOf(scope, object)));
+      if (objects.length === 0) return { ok: true, ...cursor };
+      refusal = await pass(page);
+    }
+    return refusal;
+  }
+
+  #watch(
+    scope: Scope,
+    from: Cursor,
+    handlers: WatchHandlers,
+    signals: AbortSignal[],
+  ): ReturnType<ClusterPort['watch']> {
+    const { history, forgotten } = this.#shelf(scope.resource);
+    let seen = Number(from.resourceVersion);
+    if (!(seen >= forgotten && seen <= this.#revision)) {
+      return Promise.resolve({ ...failure('expired', `watch ${scope.resource}: history is gone`), cursor: from });
+    }
+    if (signals.some((signal) => signal.aborted)) return Promise.resolve({ ...INTERRUPTED, cursor: from });
+    const inScope = matcherOf(scope);
+    return new Promise((resolve) => {
+      const end = (outcome: Outcome) => {
+        this.#watches.delete(end);
+        stopListening();
+        stopWaiting();
+        resolve({ ...outcome, cursor: { ...from, resourceVersion: String(seen) } });
+      };
+      const tell = ({ type, resource, object, previous }: ObjectChange) => {
+        if (resource !== scope.resource || revisionOf(object) <= seen || !this.#watches.has(end)) return;
+        seen = revisionOf(object);
+        const was = previous !== undefined && inScope(previous);
+        const is = type !== 'DELETED' && inScope(object);
+        if (was || is) handlers.event(is ? (was ? 'MODIFIED' : 'ADDED') : 'DELETED', viewOf(scope, object));
+      };
+      const stopListening = this.onChange(tell);
+      const stopWaiting = onAbort(signals, () => end(INTERRUPTED));
+      this.#watches.set(end, scope.resource);
+      this.together(() => {
+        const missed = history.slice();
+        handlers.opened();
+        missed.forEach(tell);
+      });
+    });
+  }
+
+  #write(verb: WriteVerb, address: ObjectAddress, object: RawObject): Written {
+    const stored = this.#stored(address);
+    const { uid, resourceVersion, generateName } = object.metadata;
+    const metadata = { ...object.metadata, uid: undefined, creationTimestamp: undefined };
+    const put = (next: RawObject): Written => ({ ok: true, object: this.put(address.resource, next) });
+    if (verb === 'create') {
+      if (stored) return refuse('conflict', verb, address, 'it already exists');
+      const name = metadata.name || (typeof generateName === 'string' && `${generateName}${this.#revision}`);
+      if (!name) return refuse('error', verb, address, 'it has no name');
+      return put({ ...object, metadata: { ...metadata, name }, status: undefined });
+    }
+    if (!stored) return refuse('not-found', verb, address, 'not found');
+    // As on an API server, only built-in kinds can be replaced blindly.
+    const blind = !resourceVersion && !RESOURCES[address.resource].custom;
+    if ((!blind && resourceVersion !== stored.metadata.resourceVersion) || (uid && uid !== stored.metadata.uid)) {
+      return refuse('conflict', verb, address, 'it has been modified');
+    }
+    return put(
+      verb === 'update' ? { ...object, metadata, status: undefined } : { ...stored, status: object['status'] ?? {} },
+    );
+  }
+
+  #commit(change: ObjectChange): RawObject {
+    const shelf = this.#shelf(change.resource);
+    const metadata = { ...change.object.metadata, resourceVersion: String(++this.#revision) };
+    const object = { ...change.object, metadata };
+    const slot = slotOf(addressOf(change.resource, object));
+    if (change.type === 'DELETED') shelf.objects.delete(slot);
+    else shelf.objects.set(slot, object);
+    shelf.history.push({ ...change, object });
+    const dropped = shelf.history.length > (this.#options.historyLimit ?? 1000) && shelf.history.shift();
+    if (dropped) shelf.forgotten = revisionOf(dropped.object);
+    this.together(() => this.#undelivered.push({ ...change, object }));
+    return object;
+  }
+
+  #deliver(): void {
+    try {
+      for (const change of this.#undelivered) for (const listener of this.#listeners) listener(change);
+    } finally {
+      this.#undelivered.length = 0;
+      this.#holding = false;
+    }
+  }
+
+  #select(scope: Scope): RawObject[] {
+    const inScope = matcherOf(scope);
+    const entries = [...this.#shelf(scope.resource).objects].filter(([, object]) => inScope(object));
+    return entries.sort(([a], [b]) => compareText(a, b)).map(([, object]) => object);
+  }
+
+  #stored(address: ObjectAddress): RawObject | undefined {
+    return this.#shelf(address.resource).objects.get(slotOf(address));
+  }
+
+  #shelf(resource: Resource): Shelf {
+    const shelf = this.#shelves.get(resource) ?? { objects: new Map(), history: [], forgotten: 0 };
+    this.#shelves.set(resource, shelf);
+    return shelf;
+  }
+}
+
+/** Undefined for a kind that Lockstep does not use, or one of the same name in another group. */
+export function resourceOf({
+  apiVersion = '',
+  kind = '',
+}: Pick<RawObject, 'apiVersion' | 'kind'>): Resource | undefined {
+  if (!Object.hasOwn(RESOURCES, kind)) return undefined;
+  const group = apiVersion.includes('/') ? apiVersion.split('/')[0] : '';
+  return RESOURCES[kind as Resource].group === group ? (kind as Resource) : undefined;
+}
+
+export function addressOf(resource: Resource, { metadata }: RawObject): ObjectAddress {
+  const namespace = RESOURCES[resource].namespaced ? metadata.namespace || 'default' : '';
+  return { resource, namespace, name: metadata.name };
+}
+
+/** A copy, with what an API server changes on the way in, short of field defaults. */
+export function asStored(resource: Resource, given: RawObject): RawObject {
+  const { namespace, name } = addressOf(resource, given);
+  const metadata: Record<string, unknown> = { ...given.metadata, namespace: namespace || undefined };
+  const object: Record<string, unknown> = { ...given, apiVersion: apiVersionOf(resource), kind: resource, metadata };
+  if (resource === 'Namespace') metadata['labels'] = { ...labelsOf(given), 'kubernetes.io/metadata.name': name };
+  if (resource === 'Secret' && given['stringData']) {
+    const texts = Object.entries(given['stringData'] as Record<string, string>);
+    const encoded = texts.map(([key, text]) => [key, Buffer.from(text).toString('base64')]);
+    object['data'] = { ...(given['data'] as object), ...Object.fromEntries(encoded) };
+    delete object['stringData'];
+  }
+  return JSON.parse(JSON.stringify(object)) as RawObject;
+}
+
+function matcherOf({ resource, namespace, name, labelSelector = '' }: Scope): (object: RawObject) => boolean {
+  const requirements = labelSelector
+    .split(/,(?![^(]*\))/)
+    .filter((text) => text.trim())
+    .map(requirementOf);
+  return (object) =>
+    (!namespace || !RESOURCES[resource].namespaced || object.metadata.namespace === namespace) &&
+    (!name || object.metadata.name === name) &&
+    requirements.every((holds) => holds(labelsOf(object)));
+}
+
+/** One of `key`, `!key`, `key=a`, `key!=a`, `key in (a,b)` and `key notin (a,b)`. */
+function requirementOf(text: string): (labels: Record<string, string>) => boolean {
+  const [, not, key = '', operator, values = ''] =
+    /^(!?)\s*([^\s!=]*)\s*(!=|==?|notin|in)?(.*)$/s.exec(text.trim()) ?? [];
+  const allowed = values.replaceAll(/[()\s]/g, '').split(',');
+  const negated = not === '!' || operator === '!=' || operator === 'notin';
+  return (labels) => negated !== (Object.hasOwn(labels, key) && (!operator || allowed.includes(labels[key] ?? '')));
+}
+
+function passGate(gate: Gate, call: ClusterCall, signals: AbortSignal[]): Promise<Failure | undefined> {
+  if (signals.some((signal) => signal.aborted)) return Promise.resolve(INTERRUPTED);
+  return new Promise((resolve, reject) => {
+    const answer = Promise.resolve(gate(call));
+    answer.then(resolve, reject).finally(onAbort(signals, () => resolve(INTERRUPTED)));
+  });
+}
+
+function onAbort(signals: AbortSignal[], listener: () => void): () => void {
+  for (const signal of signals) signal.addEventListener('abort', listener);
+  return () => signals.forEach((signal) => signal.removeEventListener('abort', listener));
+}
+
+function viewOf({ metadataOnly }: Scope, object: RawObject): RawObject {
+  const { apiVersion, kind, metadata } = object;
+  return structuredClone(metadataOnly ? { apiVersion, kind, metadata } : object);
+}
+
+function refuse(reason: Failure['reason'], verb: string, address: ObjectAddress, cause: string): Failure {
+  return failure(reason, `${verb} ${address.resource} ${slotOf(address)}: ${cause}`);
+}
+
+const slotOf = ({ resource, namespace, name }: ObjectAddress): string =>
+  RESOURCES[resource].namespaced ? `${namespace}/${name}` : name;
+const contentOf = (object: RawObject): unknown => ({ ...object, metadata: undefined, status: undefined });
+const labelsOf = (object: RawObject) => (object.metadata['labels'] ?? {}) as Record<string, string>;
+const revisionOf = (object: RawObject): number => Number(object.metadata.resourceVersion);
