@@ -1,0 +1,65 @@
+import { apiVersionOf, KINDS, type Kind } from '../model/kinds.ts';
+import type { ObjectBase, StringMap } from '../model/objects/index.ts';
+import type { RawObject } from '../model/ports/cluster.ts';
+import { objectKey, type ObjectKey } from '../model/keys.ts';
+import { isRecord, sortedRecord } from './plain-data.ts';
+import type { Report } from './salvage.ts';
+
+const MEANINGFUL =
+  /^(konghq\.com\/|(ingress|ingressclass)\.kubernetes\.io\/|gateway\.networking\.k8s\.io\/|kubernetes\.io\/ingress\.class$|global$)/;
+/** No label key starts otherwise, and so no map of labels can pass for a handle. */
+export const LABEL_KEY = /^\w/;
+const SECRET_ANNOTATION = /^konghq\.com\/tags$/;
+
+function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : '';
+}
+
+function namespaceOf(kind: Kind, raw: RawObject): string {
+  return KINDS[kind].namespaced ? textOf(raw.metadata.namespace) || 'default' : '';
+}
+
+export function keyOfRaw(kind: Kind, raw: RawObject): ObjectKey {
+  return objectKey(kind, namespaceOf(kind, raw), raw.metadata.name);
+}
+
+function readMap(raw: RawObject, field: 'labels' | 'annotations', wanted: RegExp, report: Report): StringMap {
+  const map = raw.metadata[field] ?? {};
+  if (!isRecord(map)) {
+    report(`metadata.${field}`, 'expected a map');
+    return {};
+  }
+  const kept: [string, string][] = [];
+  for (const [key, given] of Object.entries(map)) {
+    if (!wanted.test(key)) continue;
+    const value = given ?? '';
+    if (typeof value !== 'string') report(`metadata.${field}.${key}`, 'expected a string');
+    // An unquoted `global: true` is a defect, but one that must still be known as global.
+    if (typeof value === 'string' || typeof value === 'boolean' || typeof value === 'number') {
+      kept.push([key, String(value)]);
+    }
+  }
+  return sortedRecord(kept);
+}
+
+/** Whole seconds, as the API server gives them: with fractions, text order would not be age order. */
+function readTime(value: unknown): string {
+  return `${new Date(Date.parse(textOf(value)) || 0).toISOString().slice(0, -5)}Z`;
+}
+
+export function readMetadata(kind: Kind, raw: RawObject, report: Report): Omit<ObjectBase<Kind>, 'version'> {
+  const { name, uid, generation, creationTimestamp } = raw.metadata;
+  const labels = readMap(raw, 'labels', kind === 'Namespace' ? LABEL_KEY : MEANINGFUL, report);
+  return {
+    kind,
+    apiVersion: textOf(raw.apiVersion) || apiVersionOf(kind),
+    namespace: namespaceOf(kind, raw),
+    name,
+    uid: textOf(uid),
+    generation: Number.isSafeInteger(generation) ? Number(generation) : 0,
+    createdAt: readTime(creationTimestamp),
+    labels:
+      kind === 'Namespace' ? sortedRecord(Object.entries({ ...labels, 'kubernetes.io/metadata.name': name })) : labels,
+    annotations: readMap(raw, 'annotations', kind === 'Secret' ? SECRET_ANNOTATION : MEANINGFUL, report),
+  };
+}

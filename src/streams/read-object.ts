@@ -1,0 +1,81 @@
+import { digestOf } from '../model/digest.ts';
+import { messageOf } from '../model/failure.ts';
+import { isKind, type Kind } from '../model/kinds.ts';
+import type { ClusterObject } from '../model/objects/index.ts';
+import type { RawObject } from '../model/ports/cluster.ts';
+import type { SealedJson } from '../model/sealed.ts';
+import { readMetadata } from './metadata.ts';
+import { canonical } from './plain-data.ts';
+import { salvage, type Report } from './salvage.ts';
+import type { FieldsSchema } from './schemas/common.ts';
+import { endpointSlice, ingressClass, service } from './schemas/core.ts';
+import { gateway, gatewayClass, referenceGrant } from './schemas/gateway.ts';
+import { kongClusterPlugin, kongConsumer, kongPlugin } from './schemas/kong.ts';
+import { grpcRoute, httpRoute } from './schemas/routes.ts';
+import { readSecretContent } from './secret-content.ts';
+import type { Vault } from './vault.ts';
+
+export interface ReadOptions {
+  /** Leaves a Secret without `content`. It has to be said, since an empty Secret has no `data` either. */
+  readonly metadataOnly?: boolean;
+}
+
+const SCHEMAS: { readonly [K in Exclude<Kind, 'Namespace' | 'Secret'>]: FieldsSchema<K> } = {
+  Service: service,
+  EndpointSlice: endpointSlice,
+  IngressClass: ingressClass,
+  GatewayClass: gatewayClass,
+  Gateway: gateway,
+  ReferenceGrant: referenceGrant,
+  HTTPRoute: httpRoute,
+  GRPCRoute: grpcRoute,
+  KongPlugin: kongPlugin,
+  KongClusterPlugin: kongClusterPlugin,
+  KongConsumer: kongConsumer,
+};
+
+const PROBLEMS_SHOWN = 3;
+
+function readFields(kind: Kind, raw: RawObject, report: Report): object {
+  if (kind === 'Namespace' || kind === 'Secret') return {};
+  // Metadata and status are often most of an object, so they are not copied without need.
+  const { metadata, status, ...body } = raw;
+  if (kind === 'Service') body['status'] = status;
+  if (kind === 'EndpointSlice') body['metadata'] = { labels: metadata['labels'] };
+  return salvage<object>(SCHEMAS[kind], body, report);
+}
+
+function sealConfig({ config }: RawObject, vault: Vault, report: Report): { config?: SealedJson } {
+  if (config === undefined || config === null) return {};
+  try {
+    return { config: canonical(config, (text) => vault.seal(text)) };
+  } catch (error) {
+    report('config', messageOf(error));
+    return {};
+  }
+}
+
+function readSealed(kind: Kind, raw: RawObject, vault: Vault, report: Report): object {
+  if (kind === 'Secret') return { content: readSecretContent(raw, vault, report) };
+  return kind === 'KongPlugin' || kind === 'KongClusterPlugin' ? sealConfig(raw, vault, report) : {};
+}
+
+function defectOf(problems: readonly string[]): { defect?: string } {
+  if (problems.length === 0) return {};
+  const more = problems.length > PROBLEMS_SHOWN ? [`and ${problems.length - PROBLEMS_SHOWN} more`] : [];
+  return { defect: [...problems.slice(0, PROBLEMS_SHOWN), ...more].join('; ') };
+}
+
+/** The slim, sealed form of an object. Throws only for a kind that is not in `KINDS`. */
+export function readObject(raw: RawObject, vault: Vault, { metadataOnly }: ReadOptions = {}): ClusterObject {
+  const { kind = '' } = raw;
+  if (!isKind(kind)) throw new Error(`cannot read an object of kind "${kind}"`);
+  const problems: string[] = [];
+  const report: Report = (field, problem) => problems.push(`${field}: ${problem}`);
+
+  const sealed = kind === 'Secret' && metadataOnly ? {} : readSealed(kind, raw, vault, report);
+  const plain = { ...readMetadata(kind, raw, report), ...readFields(kind, raw, report), ...defectOf(problems) };
+  // The generation, which is in `plain`, speaks for plugin config.
+  const version = kind === 'Secret' ? (raw.metadata.resourceVersion ?? '') : digestOf(plain);
+  return { ...plain, ...sealed, version } as ClusterObject;
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { GATEWAY_GROUP } from '../../model/kinds.ts';
+import { LABEL_KEY } from '../metadata.ts';
+import { sortedRecord } from '../plain-data.ts';
+import { fromSpec, integer, listOf, optionalText, reference, text, type FieldsSchema } from './common.ts';
+
+const secretReference = reference.extend({ kind: text.default('Secret') });
+
+const selector = z.object({
+  matchLabels: z
+    .record(text.regex(LABEL_KEY), text)
+    .transform((labels) => sortedRecord(Object.entries(labels)))
+    .optional(),
+  matchExpressions: z.array(z.object({ key: text, operator: text, values: z.array(text).optional() })).optional(),
+});
+
+const listener = z.object({
+  name: text,
+  port: integer,
+  protocol: text,
+  hostname: optionalText,
+  tls: z.object({ mode: text.default('Terminate'), certificateRefs: listOf(secretReference) }).optional(),
+  allowedRoutes: z
+    .object({
+      namespaces: z.object({ from: text.default('Same'), selector: selector.optional() }).prefault({}),
+      kinds: listOf(z.object({ group: text.default(GATEWAY_GROUP), kind: text })),
+    })
+    .prefault({}),
+});
+
+const frontendTls = z
+  .object({
+    validation: z.object({ mode: text.default('AllowValidOnly'), caCertificateRefs: listOf(reference) }).optional(),
+  })
+  .prefault({});
+
+const gatewayTls = z.object({
+  backend: z.object({ clientCertificateRef: secretReference.optional() }).optional(),
+  frontend: z
+    .object({ default: frontendTls, perPort: listOf(z.object({ port: integer, tls: frontendTls })) })
+    .optional(),
+});
+
+export const gatewayClass: FieldsSchema<'GatewayClass'> = fromSpec(
+  z.object({ controllerName: text, parametersRef: reference.optional() }),
+);
+
+export const gateway: FieldsSchema<'Gateway'> = fromSpec(
+  z
+    .object({
+      gatewayClassName: text,
+      listeners: listOf(listener),
+      addresses: listOf(z.object({ type: text.default('IPAddress'), value: optionalText })),
+      tls: gatewayTls.optional(),
+      infrastructure: z.object({ parametersRef: reference.optional() }).optional(),
+    })
+    .transform(({ infrastructure, ...spec }) => ({ ...spec, ...infrastructure })),
+);
+
+export const referenceGrant: FieldsSchema<'ReferenceGrant'> = fromSpec(
+  z.object({
+    from: listOf(z.object({ group: text.default(''), kind: text, namespace: text })),
+    to: listOf(z.object({ group: text.default(''), kind: text, name: optionalText })),
+  }),
+);

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import type { SecretKeyReference } from '../../model/objects/index.ts';
+import { listOf, optionalText, text, type FieldsSchema } from './common.ts';
+
+/** All but `config`, which is free-form and is sealed as it is read. */
+function pluginFields(secretKeyRef: z.ZodType<SecretKeyReference>): FieldsSchema<'KongPlugin'> {
+  const source = z.object({ secretKeyRef }).transform((from) => from.secretKeyRef);
+  return z
+    .object({
+      plugin: text,
+      configFrom: source.optional(),
+      configPatches: listOf(z.object({ path: text, valueFrom: source })),
+      disabled: z.boolean().default(false),
+      protocols: listOf(text),
+      instance_name: optionalText,
+    })
+    .transform(({ instance_name: instanceName, ...fields }) => ({ ...fields, ...(instanceName && { instanceName }) }));
+}
+
+export const kongPlugin = pluginFields(z.object({ name: text, key: text }));
+export const kongClusterPlugin = pluginFields(z.object({ namespace: text, name: text, key: text }));
+
+export const kongConsumer: FieldsSchema<'KongConsumer'> = z
+  .object({ username: optionalText, custom_id: optionalText, credentials: listOf(text), consumerGroups: listOf(text) })
+  .transform(({ username, custom_id: customId, ...fields }) => ({
+    ...(username && { username }),
+    ...(customId && { customId }),
+    ...fields,
+  }));

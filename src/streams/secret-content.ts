@@ -1,0 +1,40 @@
+import type { SecretContent, SecretValue } from '../model/objects/index.ts';
+import type { RawObject } from '../model/ports/cluster.ts';
+import { certificateFacts } from './certificate.ts';
+import { isRecord, parseText, sortedRecord } from './plain-data.ts';
+import type { Report } from './salvage.ts';
+import type { Vault } from './vault.ts';
+
+const BASE64 = /^[A-Za-z0-9+/\r\n]*(=[\r\n]*){0,2}$/;
+
+function shapeOf(text: string): SecretValue['shape'] {
+  if (text.trim() === '') return 'empty';
+  const parsed = parseText(text);
+  if (parsed === undefined) return 'unparsable';
+  if (parsed === null) return 'null';
+  return Array.isArray(parsed) ? 'array' : (typeof parsed as 'object' | 'string' | 'number' | 'boolean');
+}
+
+export function readSecretContent(raw: RawObject, vault: Vault, report: Report): SecretContent {
+  const texts = new Map<string, string>();
+  // As in the API server, `stringData` wins.
+  for (const field of ['data', 'stringData']) {
+    const map = raw[field] ?? {};
+    if (!isRecord(map)) {
+      report(field, 'expected a map');
+      continue;
+    }
+    for (const [key, given] of Object.entries(map)) {
+      const value = given ?? '';
+      if (typeof value !== 'string') report(`${field}.${key}`, 'expected a string');
+      else if (field === 'stringData') texts.set(key, value);
+      else if (BASE64.test(value)) texts.set(key, Buffer.from(value, 'base64').toString());
+      else report(`${field}.${key}`, 'expected base64');
+    }
+  }
+  const values = sortedRecord(
+    [...texts].map(([key, text]) => [key, { sealed: vault.seal(text), shape: shapeOf(text) }]),
+  );
+  if (!texts.has('tls.crt') && !texts.has('tls.key')) return { values };
+  return { values, certificate: certificateFacts(texts.get('tls.crt'), texts.get('tls.key')) };
+}

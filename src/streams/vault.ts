@@ -1,0 +1,68 @@
+import { createHmac } from 'node:crypto';
+import { isSealed, type Json, type Sealed, type Unsealer } from '../model/sealed.ts';
+import { isRecord, parseText } from './plain-data.ts';
+
+/** Holds the secret texts that handles stand for. */
+export class Vault implements Unsealer {
+  readonly #key: Uint8Array;
+  readonly #texts = new Map<string, string>();
+  /** Sealed since the last sweep, and so perhaps still on their way to the core. */
+  readonly #recent = new Set<string>();
+
+  constructor(key: Uint8Array) {
+    this.#key = key;
+  }
+
+  get size(): number {
+    return this.#texts.size;
+  }
+
+  seal(text: string): Sealed {
+    // UTF-8 would give all lone surrogates the same bytes.
+    const handle = createHmac('sha256', this.#key).update(text, 'utf16le').digest().toString('base64url', 0, 18);
+    this.#texts.set(handle, text);
+    this.#recent.add(handle);
+    return { $sealed: handle };
+  }
+
+  open({ $sealed: handle, as }: Sealed): Json {
+    const text = this.#texts.get(handle);
+    if (text === undefined) throw new Error('a sealed value is not in the vault');
+    if (as === undefined) return text;
+    if (as === 'list') return text.split(',').flatMap((item) => item.trim() || []);
+    const parsed = parseText(text);
+    if (parsed === undefined) throw new Error('a sealed value is neither JSON nor YAML');
+    return parsed;
+  }
+
+  /** Forgets each value whose `$sealed` is not in `live`, unless it was sealed since the sweep before. */
+  sweep(live: ReadonlySet<string>): void {
+    for (const handle of this.#texts.keys()) {
+      if (!live.has(handle) && !this.#recent.has(handle)) this.#texts.delete(handle);
+    }
+    this.#recent.clear();
+  }
+}
+
+function replaceDeep(value: unknown, replace: (record: Record<string, unknown>) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => replaceDeep(item, replace));
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).filter(([, child]) => child !== undefined);
+  return replace(value) ?? Object.fromEntries(entries.map(([key, child]) => [key, replaceDeep(child, replace)]));
+}
+
+/** Swaps each handle for `{ $plain, as? }`, which another process can take back. The result is secret. */
+export function unsealDeep(value: unknown, unsealer: Unsealer): Json {
+  return replaceDeep(value, (record) =>
+    isSealed(record)
+      ? { $plain: unsealer.open({ $sealed: record.$sealed }), ...(record.as && { as: record.as }) }
+      : undefined,
+  ) as Json;
+}
+
+/** Undoes `unsealDeep`. */
+export function resealDeep(json: Json, vault: Vault): unknown {
+  return replaceDeep(json, ({ $plain: text, as }) =>
+    typeof text === 'string' ? { ...vault.seal(text), ...(as === 'parsed' || as === 'list' ? { as } : {}) } : undefined,
+  );
+}
