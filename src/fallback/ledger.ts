@@ -1,0 +1,99 @@
+import type { Derivations, Source } from '../model/derive/index.ts';
+import { parseKey } from '../model/keys.ts';
+import type { ObjectKey } from '../model/keys.ts';
+import type { Quarantined } from '../model/ledger.ts';
+import { compareText, sortedUnique } from '../model/order.ts';
+import { sameInEffect } from '../model/revision.ts';
+import type { InEffect } from '../model/revision.ts';
+import { differences, EMPTY_TABLE, withChanges } from '../model/table.ts';
+import type { Table } from '../model/table.ts';
+
+/** What keeps an object from being served as written, apart from its own content. */
+export interface Restraint {
+  readonly quarantine: readonly Quarantined[];
+  readonly deferred: boolean;
+}
+
+const UNRESTRAINED: Restraint = { quarantine: [], deferred: false };
+
+/** An object has at most three editions in play: as written, and its earlier version with new or old Secrets. */
+const QUARANTINED_EDITIONS_KEPT = 4;
+
+/** What fallback remembers. Each part is a source, so a decision that read it is made again when it changes. */
+export class Ledger {
+  readonly accepted: Source<InEffect>;
+  /** When an object's settle time ends. */
+  readonly settling: Source<number>;
+  readonly #restraints: Source<Restraint>;
+  #acceptedTable: Table<InEffect> = EMPTY_TABLE;
+
+  constructor(graph: Derivations) {
+    this.accepted = graph.source('accepted');
+    this.settling = graph.source('settling');
+    this.#restraints = graph.source('restraints');
+  }
+
+  get acceptedEditions(): Table<InEffect> {
+    return this.#acceptedTable;
+  }
+
+  /** Records what a node took. Returns the objects for which that is news. */
+  accept(editions: Table<InEffect>): ObjectKey[] {
+    const changed = differences(this.#acceptedTable, editions, sameInEffect);
+    this.#acceptedTable = editions;
+    for (const { key, after } of changed) this.accepted.set(key, after);
+    return changed.map(({ key }) => key as ObjectKey);
+  }
+
+  /** Takes on what another replica saw accepted. */
+  adopt(rows: readonly InEffect[]): void {
+    const changes = rows.map((row) => [row.key, row] as const);
+    this.accept(withChanges(this.#acceptedTable, changes, sameInEffect));
+  }
+
+  restraint(key: ObjectKey): Restraint {
+    return this.#restraints.get(key) ?? UNRESTRAINED;
+  }
+
+  /** Returns whether this was news. */
+  quarantine(entry: Quarantined): boolean {
+    const { quarantine } = this.restraint(entry.key);
+    const known = quarantine.find(({ fingerprint }) => fingerprint === entry.fingerprint);
+    const parts = sortedUnique([...(known?.parts ?? []), ...entry.parts]);
+    if (known?.parts.length === parts.length) return false;
+    const others = quarantine.filter((other) => other !== known).slice(1 - QUARANTINED_EDITIONS_KEPT);
+    this.#restrain(entry.key, { quarantine: [...others, { ...(known ?? entry), parts }] });
+    return true;
+  }
+
+  quarantined(): Quarantined[] {
+    return [...this.#restraints.entries()]
+      .sort(([a], [b]) => compareText(a, b))
+      .flatMap(([, { quarantine }]) => quarantine);
+  }
+
+  release(shouldGo: (entry: Quarantined) => boolean): void {
+    for (const [key, { quarantine }] of this.#restraints.entries()) {
+      this.#restrain(key as ObjectKey, { quarantine: quarantine.filter((entry) => !shouldGo(entry)) });
+    }
+  }
+
+  /** A deletion ends the object's own quarantine, and that of whatever may have clashed with it. */
+  releaseAfterDeleting(deleted: ReadonlySet<ObjectKey>): void {
+    const kinds = new Set([...deleted].map((key) => parseKey(key).kind));
+    this.release(({ key, mayConflict }) => deleted.has(key) || (mayConflict && kinds.has(parseKey(key).kind)));
+  }
+
+  get deferred(): ObjectKey[] {
+    return [...this.#restraints.entries()].flatMap(([key, { deferred }]) => (deferred ? [key as ObjectKey] : []));
+  }
+
+  defer(keys: Iterable<ObjectKey>, deferred: boolean): void {
+    for (const key of keys) this.#restrain(key, { deferred });
+  }
+
+  #restrain(key: ObjectKey, change: Partial<Restraint>): void {
+    const next = { ...this.restraint(key), ...change };
+    this.#restraints.set(key, next.deferred || next.quarantine.length > 0 ? next : undefined);
+  }
+}

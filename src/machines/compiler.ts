@@ -1,0 +1,90 @@
+import { Ledger } from '../fallback/ledger.ts';
+import { FallbackOverlay } from '../fallback/overlay.ts';
+import { Derivations } from '../model/derive/index.ts';
+import type { Source } from '../model/derive/index.ts';
+import type { ObjectKey } from '../model/keys.ts';
+import { sameInEffect } from '../model/revision.ts';
+import type { Compiled, InEffect } from '../model/revision.ts';
+import type { CompileSettings } from '../model/settings.ts';
+import { Store } from '../model/store.ts';
+import { EMPTY_TABLE, withChanges } from '../model/table.ts';
+import type { Table } from '../model/table.ts';
+import type { FleetFacts, Translation, Translator } from '../model/translation.ts';
+import type { Hold, Verdict } from '../model/verdict.ts';
+import { translate } from '../translate/index.ts';
+import { PlanTables } from './plan-tables.ts';
+
+/** What there is to say about one object. */
+export interface Finding {
+  readonly key: ObjectKey;
+  readonly verdict: Verdict | undefined;
+  readonly hold: Hold | undefined;
+}
+
+/** Objects in, plans and findings out: the store, fallback's overlay and translation on one dependency graph. */
+export class Compiler {
+  readonly graph = new Derivations();
+  readonly store = new Store(this.graph);
+  readonly ledger = new Ledger(this.graph);
+  readonly overlay: FallbackOverlay;
+  readonly translation: Translation;
+  readonly #settings: CompileSettings;
+  readonly #fleet: Source<FleetFacts[keyof FleetFacts]>;
+  readonly #tables: PlanTables;
+  readonly #unreported = new Set<ObjectKey>();
+  #editions: Table<InEffect> = EMPTY_TABLE;
+
+  constructor(settings: CompileSettings, translator: Translator = translate) {
+    const { graph, store } = this;
+    this.#settings = settings;
+    this.#fleet = graph.source('fleet');
+    this.overlay = new FallbackOverlay(graph, store, this.ledger, settings.fallback === 'retain');
+    const fleet = <F extends keyof FleetFacts>(field: F): FleetFacts[F] => this.fleetFact(field);
+    this.translation = translator({ graph, store, overlay: this.overlay, settings, fleet });
+    this.#tables = new PlanTables(this.translation);
+    for (const verdicts of this.translation.verdicts)
+      verdicts.onChange((key) => this.#unreported.add(key as ObjectKey));
+  }
+
+  fleetFact<F extends keyof FleetFacts>(field: F): FleetFacts[F] {
+    return (this.#fleet.get(field) ?? []) as FleetFacts[F];
+  }
+
+  setFleet(facts: FleetFacts): void {
+    this.#fleet.set('profiles', facts.profiles);
+    this.#fleet.set('listeners', facts.listeners);
+  }
+
+  /** On a `fresh` start nobody knows what was served before, so what lacks a plugin is closed at once. */
+  compile(now: number, { fresh = false } = {}): Compiled {
+    const decided = new Set<ObjectKey>();
+    this.overlay.alarms.advanceTo(now);
+    do {
+      this.graph.settle();
+      for (const key of this.overlay.takeChanged()) {
+        decided.add(key);
+        this.#unreported.add(key);
+        const until = this.ledger.settling.get(key) ?? now + (fresh ? 0 : this.#settings.settleMs);
+        this.ledger.settling.set(key, this.overlay.isSettling(key) ? until : undefined);
+      }
+    } while (!this.graph.settled);
+
+    const changes = [...decided, ...this.#tables.takeUseChanges()].map(
+      (key) => [key, this.#tables.uses(key) ? this.overlay.inEffect(key) : undefined] as const,
+    );
+    this.#editions = withChanges(this.#editions, changes, sameInEffect);
+    return { plans: this.#tables.plans(this.fleetFact('profiles')), editions: this.#editions };
+  }
+
+  finding(key: ObjectKey): Finding {
+    const verdict = this.translation.verdicts.map((all) => all.get(key)).find((found) => found !== undefined);
+    return { key, verdict, hold: this.overlay.hold(key) };
+  }
+
+  /** The findings that may have changed since this was last asked. */
+  takeFindings(): Finding[] {
+    const findings = [...this.#unreported].sort().map((key) => this.finding(key));
+    this.#unreported.clear();
+    return findings;
+  }
+}

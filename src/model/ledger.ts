@@ -1,0 +1,30 @@
+import type { ObjectKey } from './keys.ts';
+import type { Edition } from './overlay.ts';
+
+/** An edition that Kong refused. */
+export interface Quarantined {
+  readonly key: ObjectKey;
+  readonly fingerprint: string;
+  /** The signature of the node that refused it. It is tried again once no such node is left. */
+  readonly signature: string;
+  readonly objections: readonly { readonly field?: string; readonly message: string }[];
+  readonly parts: readonly string[];
+  /** Kong may have refused it for another object's sake, so it is tried again when one of its kind goes. */
+  readonly mayConflict: boolean;
+}
+
+/** The part of the ledger that holds nothing secret. */
+export interface LedgerRecord {
+  readonly quarantine: readonly Quarantined[];
+  /** The global plugins in effect. */
+  readonly globals: readonly ObjectKey[];
+  /** When each object's settle time ends. */
+  readonly settling: readonly { readonly key: ObjectKey; readonly until: number }[];
+}
+
+/** What must outlive a leader so that a restart changes nothing that is served. */
+export interface SavedLedger {
+  readonly record?: LedgerRecord;
+  /** Most needed first, as there may not be room for all. */
+  readonly retained?: readonly Edition[];
+}

@@ -1,0 +1,37 @@
+import type { ObjectKey } from './keys.ts';
+import type { Edition } from './overlay.ts';
+import type { Plan } from './plan.ts';
+import type { Table } from './table.ts';
+
+/** The edition of an object that a configuration was made from. */
+export interface InEffect {
+  readonly key: ObjectKey;
+  readonly edition: Edition;
+  readonly closed: boolean;
+}
+
+export function sameInEffect(a: InEffect | undefined, b: InEffect | undefined): boolean {
+  return a?.edition.fingerprint === b?.edition.fingerprint && a?.closed === b?.closed;
+}
+
+/** What one compilation yields. */
+export interface Compiled {
+  /** By profile id. */
+  readonly plans: Readonly<Record<string, Plan>>;
+  readonly editions: Table<InEffect>;
+}
+
+export interface Revision extends Compiled {
+  readonly number: number;
+  readonly at: number;
+}
+
+/** One push: a revision for one profile, or a step on the way there. */
+export interface Build {
+  readonly id: string;
+  readonly revision: number;
+  readonly plan: Plan;
+  /** Fragments that do not serve as the revision has them yet. Empty for the last step. */
+  readonly withheld: readonly string[];
+  readonly last: boolean;
+}

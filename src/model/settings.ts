@@ -1,0 +1,45 @@
+import type { Kind } from './kinds.ts';
+import type { Member } from './node.ts';
+import type { TranslationSettings } from './translation.ts';
+
+export interface CompileSettings extends TranslationSettings {
+  readonly fallback: 'retain' | 'exclude';
+  readonly settleMs: number;
+}
+
+export interface Discovery {
+  readonly namespace: string;
+  readonly name: string;
+  readonly portNames: readonly string[];
+}
+
+export interface ElectionSettings {
+  readonly namespace: string;
+  readonly name: string;
+  readonly leaseMs: number;
+  readonly renewDeadlineMs: number;
+  readonly retryMs: number;
+}
+
+/** Everything, apart from its inputs, that the core's decisions depend on. Plain data, with no secret in it. */
+export interface Settings extends CompileSettings {
+  /** Names this replica in the Lease. */
+  readonly identity: string;
+  readonly kinds: readonly Kind[];
+  /** All namespaces when empty. */
+  readonly namespaces: readonly string[];
+  readonly secretLabelSelector?: string;
+  /** With discovery only the leader pushes. With fixed nodes every replica does. */
+  readonly fleet: { readonly discovery: Discovery } | { readonly fixed: readonly Member[] };
+  /** Without it, this replica always leads. */
+  readonly election?: ElectionSettings;
+  /** Names the ConfigMap and the Secret. Without it, fallback remembers only until the process ends. */
+  readonly ledger?: { readonly namespace: string; readonly name: string };
+  readonly probeIntervalMs: number;
+  /** The most entities to vet before a push. 0 turns vetting off. */
+  readonly vetLimit: number;
+  readonly updateStatus: boolean;
+  readonly emitEvents: boolean;
+  /** The controller's own pod, which Events about pushes are recorded on. */
+  readonly pod?: { readonly namespace: string; readonly name: string };
+}
