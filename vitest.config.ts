@@ -2,6 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
+    ...(process.env['LOCKSTEP_STRICT_SKIPS'] && { reporters: ['default', './.ci/strict-skips.ts'] }),
     projects: [
       {
         test: {

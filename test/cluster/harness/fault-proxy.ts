@@ -32,6 +32,7 @@ const WRITE_VERBS: Record<string, string> = { POST: 'create', PUT: 'update', PAT
 /** Stands between one client and the API server. Each fault lasts until the function it returns is called. */
 export class FaultProxy {
   readonly requests: ProxiedRequest[] = [];
+  url = '';
   /** Give this to the controller under test. */
   kubeconfig = '';
   readonly #plane: ControlPlane;
@@ -52,7 +53,8 @@ export class FaultProxy {
   async start({ user, token }: Identity): Promise<void> {
     await once(this.#server.listen(0, this.#plane.address), 'listening');
     const { port } = this.#server.address() as { port: number };
-    this.kubeconfig = this.#plane.identity(user, token, `https://${hostPort(this.#plane.address, port)}`).kubeconfig;
+    this.url = `https://${hostPort(this.#plane.address, port)}`;
+    this.kubeconfig = this.#plane.identity(user, token, this.url).kubeconfig;
   }
 
   /** Holds each request for `ms`, or until the fault ends if that is sooner. */
@@ -113,7 +115,9 @@ export class FaultProxy {
   }
 
   #forward(incoming: IncomingMessage, response: ServerResponse, request: ProxiedRequest): void {
-    const unlessStalled = (action: () => unknown): void => void (this.#stalled.has(response) || action());
+    const unlessStalled = (action: () => unknown): void => {
+      if (!this.#stalled.has(response)) action();
+    };
     const options = { method: request.method, headers: incoming.headers, agent: this.#agent };
     const outgoing = https.request(this.#plane.url + request.url, options, (upstream) => {
       unlessStalled(() => {

@@ -9,7 +9,7 @@ export interface PodHost {
   api: Api;
   address: string;
   kubeconfig: string;
-  isHeld(pod: KubeObject, container: string): boolean;
+  isHeld: (pod: KubeObject, container: string) => boolean;
 }
 
 /** The entry of this type in `status.conditions`. */

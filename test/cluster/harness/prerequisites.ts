@@ -11,7 +11,7 @@ const CACHE = join(homedir(), '.cache/lockstep/cluster');
 const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl'];
 const CRD_SOURCES = {
   'gateway-api': 'config/crd/standard/*.yaml of kubernetes-sigs/gateway-api v1.6.1',
-  kong: 'config/crd/ingress-controller/*.yaml of Kong/kubernetes-configuration v1.5',
+  kong: 'config/crd/ingress-controller/*.yaml of Kong/kubernetes-configuration v1.5.2',
 };
 
 export function findProgram(name: string): string | undefined {

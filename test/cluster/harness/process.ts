@@ -7,7 +7,7 @@ import { Hopeless, waitFor } from './wait.ts';
 
 export interface Exit {
   code: number | null;
-  signal: NodeJS.Signals | null;
+  signal: string | null;
 }
 
 export interface Command {
@@ -78,8 +78,8 @@ export class Process {
   }
 
   /** `waitFor`, but it gives up with the log as soon as the process ends. */
-  async waitUntil(what: string, check: () => unknown): Promise<void> {
-    await waitFor(`${this.name} ${what}`, () => {
+  waitUntil<T>(what: string, check: () => T | Promise<T>): Promise<Exclude<T, false | null | undefined>> {
+    return waitFor(`${this.name} ${what}`, () => {
       if (this.exit) throw new Hopeless(`${this.name} ended early\n${this.tail()}`);
       return check();
     });

@@ -1,0 +1,17 @@
+export { ApiError, refOf, type Api, type KubeObject } from './api.ts';
+export { deployBackend, startEcho } from './backends.ts';
+export { startCluster, type Cluster } from './cluster.ts';
+export type { Identity } from './control-plane.ts';
+export { controllerIn, startController, type Controller, type LogLine } from './controller.ts';
+export type { Deployment } from './deployment.ts';
+export type { EchoServer } from './echo.ts';
+export type { FaultProxy, ProxiedRequest } from './fault-proxy.ts';
+export { deployGateways, READINESS_GATE, type GatewayOptions, type Gateways } from './gateways.ts';
+export { request, type Reply } from './http.ts';
+export { usesRealKong } from './images.ts';
+export { hostPort } from './network.ts';
+export * from './objects.ts';
+export { condition, type Pod } from './pod.ts';
+export type { PolicyRule } from './rbac.ts';
+export { startTraffic, type Traffic, type TrafficReport } from './traffic.ts';
+export { mapConcurrently, sleep, waitFor } from './wait.ts';
