@@ -39,9 +39,9 @@ const PROBLEMS_SHOWN = 3;
 function readFields(kind: Kind, raw: RawObject, report: Report): object {
   if (kind === 'Namespace' || kind === 'Secret') return {};
   // Metadata and status are often most of an object, so they are not copied without need.
-  const { metadata, status, ...body } = raw;
+  const { metadata: _, status, ...body }: Record<string, unknown> = raw;
   if (kind === 'Service') body['status'] = status;
-  if (kind === 'EndpointSlice') body['metadata'] = { labels: metadata['labels'] };
+  if (kind === 'EndpointSlice') body['metadata'] = { labels: raw.metadata['labels'] };
   return salvage<object>(SCHEMAS[kind], body, report);
 }
 

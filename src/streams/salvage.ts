@@ -1,5 +1,4 @@
 import type { z } from 'zod';
-import { isRecord } from './plain-data.ts';
 
 /** Notes a field that cannot be read. Neither argument may quote a value. */
 export type Report = (field: string, problem: string) => void;
@@ -34,9 +33,14 @@ function valueAt(root: unknown, path: Path): unknown {
   return path.reduce((value, step) => (value as Container | undefined)?.[step], root);
 }
 
+/** Makes the objects on the way that a default stood in for. */
 function put(root: unknown, path: Path, value: unknown): void {
-  const parent = valueAt(root, path.slice(0, -1));
-  if (isRecord(parent) || Array.isArray(parent)) (parent as Container)[path.at(-1) ?? ''] = value;
+  let parent = root;
+  for (const step of path.slice(0, -1)) {
+    parent = (parent as Container)[step] ??= {};
+    if (typeof parent !== 'object') return;
+  }
+  (parent as Container)[path.at(-1) ?? ''] = value;
 }
 
 /** Removes a list item, or empties a list. */

@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { isSealed, type Json, type Sealed, type Unsealer } from '../model/sealed.ts';
+import { forEachSealed, isSealed, type Json, type Sealed, type Unsealer } from '../model/sealed.ts';
 import { isRecord, parseText } from './plain-data.ts';
 
 /** Holds the secret texts that handles stand for. */
@@ -8,6 +8,7 @@ export class Vault implements Unsealer {
   readonly #texts = new Map<string, string>();
   /** Sealed since the last sweep, and so perhaps still on their way to the core. */
   readonly #recent = new Set<string>();
+  readonly #holders = new Set<() => unknown>();
 
   constructor(key: Uint8Array) {
     this.#key = key;
@@ -35,8 +36,15 @@ export class Vault implements Unsealer {
     return parsed;
   }
 
+  /** Spares the handles inside whatever `data` gives at each sweep, until the returned function is called. */
+  hold(data: () => unknown): () => void {
+    this.#holders.add(data);
+    return () => void this.#holders.delete(data);
+  }
+
   /** Forgets each value whose `$sealed` is not in `live`, unless it was sealed since the sweep before. */
   sweep(live: ReadonlySet<string>): void {
+    for (const data of this.#holders) forEachSealed(data(), (held) => this.#recent.add(held.$sealed));
     for (const handle of this.#texts.keys()) {
       if (!live.has(handle) && !this.#recent.has(handle)) this.#texts.delete(handle);
     }
