@@ -10,16 +10,9 @@ import { Store } from '../model/store.ts';
 import { EMPTY_TABLE, withChanges } from '../model/table.ts';
 import type { Table } from '../model/table.ts';
 import type { FleetFacts, Translation, Translator } from '../model/translation.ts';
-import type { Hold, Verdict } from '../model/verdict.ts';
+import type { Finding } from '../model/verdict.ts';
 import { translate } from '../translate/index.ts';
 import { PlanTables } from './plan-tables.ts';
-
-/** What there is to say about one object. */
-export interface Finding {
-  readonly key: ObjectKey;
-  readonly verdict: Verdict | undefined;
-  readonly hold: Hold | undefined;
-}
 
 /** Objects in, plans and findings out: the store, fallback's overlay and translation on one dependency graph. */
 export class Compiler {

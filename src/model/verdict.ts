@@ -62,3 +62,21 @@ export interface Hold {
   /** The generation that serves while it is retained. */
   readonly servedGeneration?: number;
 }
+
+/** What there is to say about one object. With neither part, there is nothing (any more). */
+export interface Finding {
+  readonly key: ObjectKey;
+  readonly verdict: Verdict | undefined;
+  readonly hold: Hold | undefined;
+}
+
+/** How far one node that takes traffic has come. */
+export interface NodeProgress {
+  readonly name: string;
+  /** The newest revision that all its workers serve; absent when it serves none that this process knows. */
+  readonly revision: number | undefined;
+  /** Fragments of that revision, by key, that a staged push has yet to switch on. A route's is its ObjectKey. */
+  readonly withheld: readonly string[];
+  /** Why it is not expected to catch up soon. */
+  readonly trouble: string | undefined;
+}

@@ -1,0 +1,20 @@
+import type { Change } from './changes.ts';
+import type { SavedLedger } from './ledger.ts';
+import type { Member } from './node.ts';
+import type { Result } from './requests.ts';
+
+export type Happening =
+  | { readonly type: 'started' }
+  /** The process is about to end: let go of the Lease, and start nothing new. */
+  | { readonly type: 'stopping' }
+  /** The time of the last `wake` command has come. */
+  | { readonly type: 'tick' }
+  | { readonly type: 'objects'; readonly changes: readonly Change[] }
+  | { readonly type: 'members'; readonly fleet: string; readonly members: readonly Member[] }
+  /** Only the part that changed is present. */
+  | { readonly type: 'ledger'; readonly fleet: string; readonly saved: SavedLedger }
+  | { readonly type: 'progress'; readonly id: string }
+  | { readonly type: 'result'; readonly id: string; readonly result: Result };
+
+/** All that the core learns. Plain JSON, stamped with epoch milliseconds that never go back. */
+export type Input = Happening & { readonly at: number };

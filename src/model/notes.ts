@@ -1,0 +1,55 @@
+import type { Failure } from './failure.ts';
+import type { ObjectKey } from './keys.ts';
+import type { Fault } from './overlay.ts';
+import type { Objection } from './ports/kong.ts';
+import type { Hold } from './verdict.ts';
+
+/** A way in which the set-up weakens a promise. */
+export interface Weakness {
+  readonly id: 'no-readiness-gate' | 'gate-forbidden' | 'marker-unreadable' | 'ledger-unusable' | 'status-forbidden';
+  readonly promise: string;
+  readonly problem: string;
+  readonly remedy: string;
+}
+
+interface OnGateway {
+  readonly fleet: string;
+  readonly gateway: string;
+  readonly url: string;
+}
+
+interface OfPush extends OnGateway {
+  readonly revision: number;
+  readonly build: string;
+  readonly bytes: number;
+  readonly durationMs: number;
+  /** Some object in it is held back. */
+  readonly fallback: boolean;
+}
+
+/** Something worth a log line or a count. A lasting problem is noted once, when it begins or changes. */
+export type Note =
+  | { readonly what: 'loaded'; readonly objects: number }
+  | { readonly what: 'watch-failing'; readonly watch: string; readonly failure: Failure }
+  | { readonly what: 'watch-recovered'; readonly watch: string }
+  | { readonly what: 'kind-absent'; readonly watch: string }
+  | { readonly what: 'leadership'; readonly leading: boolean; readonly why: string }
+  /** A Lease, ledger, Secret, gate, status or Event call that keeps failing. */
+  | { readonly what: 'call-failing'; readonly call: string; readonly failure: Failure }
+  | { readonly what: 'weakened'; readonly weakness: Weakness }
+  | { readonly what: 'revision'; readonly fleet: string; readonly revision: number; readonly endpointsOnly: boolean }
+  | ({
+      readonly what: 'gateway';
+      readonly state: 'discovered' | 'pending' | 'ready' | 'terminating' | 'gone';
+    } & OnGateway)
+  | ({ readonly what: 'drifted'; readonly empty: boolean } & OnGateway)
+  | ({ readonly what: 'pushed'; readonly reloaded: boolean; readonly hash: string } & OfPush)
+  | ({ readonly what: 'push-rejected'; readonly objections: readonly Objection[] } & OfPush)
+  | ({ readonly what: 'push-failed'; readonly failure: Failure } & OfPush)
+  | ({ readonly what: 'serving'; readonly revision: number; readonly confirmed: boolean } & OnGateway)
+  | ({ readonly what: 'incompatible'; readonly why: string } & OnGateway)
+  | { readonly what: 'bisecting'; readonly fleet: string; readonly suspects: number }
+  | { readonly what: 'pushes-held'; readonly fleet: string; readonly why: string }
+  | { readonly what: 'held'; readonly hold: Hold }
+  | { readonly what: 'released'; readonly key: ObjectKey }
+  | { readonly what: 'warning'; readonly key: ObjectKey; readonly warning: Fault };

@@ -1,0 +1,97 @@
+import type { Outcome } from './failure.ts';
+import type { ObjectKey } from './keys.ts';
+import type { NodeFacts, PodName } from './node.ts';
+import type { Cursor, Scope } from './ports/cluster.ts';
+import type { Confirmation, ConfirmOptions, NodeAddress, Objection, PostResult } from './ports/kong.ts';
+import type { Rendering, Survey } from './ports/kong.ts';
+import type { StoredStatus } from './changes.ts';
+
+export interface WatchSpec {
+  readonly id: string;
+  /** Which input its objects become: `objects`, `members` or `ledger`. */
+  readonly feeds: 'objects' | 'members' | 'ledger';
+  /** For `members` and `ledger`. */
+  readonly fleet?: string;
+  readonly scope: Scope;
+}
+
+export interface Lease {
+  /** Empty when nobody holds it. */
+  readonly holder: string;
+  readonly durationMs: number;
+  readonly acquiredAt: number;
+  readonly renewedAt: number;
+  readonly transitions: number;
+  /** Absent for a Lease that is yet to be created. */
+  readonly resourceVersion?: string;
+}
+
+export interface EventSubject {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid?: string;
+}
+
+interface Exchange<Request, Result> {
+  readonly request: Request;
+  readonly result: Result;
+}
+
+/** Everything the core can ask of the world, and what comes back. Each is one attempt, and safe to repeat. */
+export interface Exchanges {
+  /** The listed objects reach the core before this result. An `absent` kind counts as an empty list. */
+  list: Exchange<{ watch: WatchSpec }, Outcome<Cursor>>;
+  /** Ends with the connection. Meanwhile `progress` says that it opened. */
+  watch: Exchange<{ watch: WatchSpec; from: Cursor }, Outcome & { cursor: Cursor }>;
+  /** The Secret reaches the core before this result. Fails as `not-found` when there is none. */
+  'fetch-secret': Exchange<{ key: ObjectKey }, Outcome>;
+
+  /** `/status`, and `/` too when `describe` is set or the node's hash is not `knownHash`. */
+  probe: Exchange<
+    { node: NodeAddress; describe: boolean; knownHash?: string },
+    Outcome<{ hash?: string; facts?: NodeFacts }>
+  >;
+  /** Which of these builds, if any, has this hash. They are tried in order. */
+  recognise: Exchange<
+    { fleet: string; hash: string; builds: readonly string[] },
+    Outcome<{ match?: { build: string; rendering: Rendering } }>
+  >;
+  survey: Exchange<{ node: NodeAddress }, Outcome<{ survey: Survey }>>;
+  vet: Exchange<
+    { fleet: string; node: NodeAddress; build: string; entities: readonly { fragment: string; id: string }[] },
+    Outcome<{ objections: readonly Objection[] }>
+  >;
+  post: Exchange<{ fleet: string; node: NodeAddress; build: string; flatten: boolean }, PostResult>;
+  confirm: Exchange<{ node: NodeAddress } & ConfirmOptions, Outcome<Confirmation>>;
+  /**
+   * Reads the pod, and makes its readiness gate as `open` says, writing only if it differs. Without `open` it only reads.
+   * The result is how the gate stands afterwards. A pod with another UID is `not-found`.
+   */
+  gate: Exchange<{ pod: PodName; open?: boolean }, Outcome<{ gate: 'open' | 'shut' | 'absent' }>>;
+
+  'read-lease': Exchange<object, Outcome<{ lease?: Lease }>>;
+  'write-lease': Exchange<{ lease: Lease }, Outcome<{ lease: Lease }>>;
+  /** Saves the fleet's ledger as it stands: the Secret first, so that the record never promises what is not there. */
+  'save-ledger': Exchange<{ fleet: string }, Outcome<{ unsaved: readonly ObjectKey[] }>>;
+
+  'write-status': Exchange<
+    { key: ObjectKey; apiVersion: string; uid: string } & StoredStatus,
+    Outcome<{ stored: StoredStatus }>
+  >;
+  'record-event': Exchange<
+    { subject: EventSubject; severity: 'Normal' | 'Warning'; reason: string; message: string },
+    Outcome
+  >;
+}
+
+export type RequestType = keyof Exchanges;
+
+export type RequestOf<T extends RequestType> = {
+  [K in T]: { readonly type: K } & Readonly<Exchanges[K]['request']>;
+}[T];
+export type ResultOf<T extends RequestType> = Exchanges[T]['result'];
+
+export type Request = RequestOf<RequestType>;
+export type Result = ResultOf<RequestType>;

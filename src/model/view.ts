@@ -1,0 +1,66 @@
+import type { Weakness } from './notes.ts';
+import type { Hold } from './verdict.ts';
+
+export interface ReadinessCheck {
+  readonly name: string;
+  readonly ok: boolean;
+  /** Why not. It may quote the API server, so it is for `?verbose` only. */
+  readonly detail?: string;
+}
+
+export interface WatchView {
+  readonly id: string;
+  readonly state: string;
+  /** It has been listed, or found not to be installed. */
+  readonly loaded: boolean;
+  /** Since when changes may have been missed. */
+  readonly staleSince?: number;
+  readonly lastHeardAt?: number;
+  readonly error?: string;
+}
+
+export interface GatewayView {
+  readonly id: string;
+  readonly name: string;
+  readonly url: string;
+  readonly state: 'discovered' | 'pending' | 'ready' | 'terminating';
+  /** The state inside `ready`. */
+  readonly activity?: string;
+  readonly version?: string;
+  readonly flavor?: string;
+  readonly gate: string;
+  readonly takesTraffic: boolean;
+  readonly wantedRevision?: number;
+  /** The build that the wanted revision comes to for this node, whose plan gives the wanted hash. */
+  readonly wantedBuild?: string;
+  readonly runningRevision?: number;
+  readonly runningHash?: string;
+  /** False when a wait stood in for the marker. */
+  readonly confirmed: boolean;
+  /** Since when it has not served the wanted revision. */
+  readonly differsSince?: number;
+  readonly lastError?: { readonly kind: 'rejection' | 'transport'; readonly message: string; readonly at: number };
+}
+
+export interface FleetView {
+  readonly name: string;
+  readonly compiling: string;
+  readonly isolating: string;
+  readonly reporting: string;
+  readonly revision?: number;
+  /** Why nothing new is being pushed. */
+  readonly pushesHeld?: string;
+  readonly gateways: readonly GatewayView[];
+  readonly holds: readonly (Hold & { readonly since: number })[];
+  readonly statusBacklog: number;
+}
+
+/** The core as the probes, metrics and inspector see it. Plain JSON. */
+export interface CoreView {
+  readonly at: number;
+  readonly leadership: { readonly state: string; readonly leading: boolean; readonly holder?: string };
+  readonly readiness: readonly ReadinessCheck[];
+  readonly watches: readonly WatchView[];
+  readonly weaknesses: readonly Weakness[];
+  readonly fleets: readonly FleetView[];
+}
