@@ -24,7 +24,7 @@ const init = ['sh', '-ec', `${NETWORK_SETUP}\n"$@"\nexit`, 'sh'];
 const run = spawn('setpriv', ['--pdeathsig', 'KILL', ...unshare, ...init, ...vitest, ...process.argv.slice(2)], {
   cwd: REPOSITORY,
   stdio: 'inherit',
-  env: { ...process.env, IP: findProgram('ip'), LOCKSTEP_CLUSTER_RUN: folder },
+  env: { ...process.env, IP: findProgram('ip'), TMPDIR: folder, LOCKSTEP_CLUSTER_RUN: folder },
 });
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => run.kill('SIGKILL'));
 
