@@ -1,0 +1,101 @@
+import type { Route } from '../config/schemas.ts';
+import * as classic from './classic.ts';
+import { descending, firstMatch, type Candidate, type Matcher, type RouteMatch, type RouteRequest } from './match.ts';
+
+interface Entry extends Candidate {
+  /** Compared in turn, higher first. */
+  rank: number[];
+  path?: string;
+}
+
+/** The value of each kind that the request is first found to match, among those of all routes. */
+interface Hits {
+  host: string;
+  header?: string;
+  path?: string;
+}
+
+function entriesOf(route: Route): Entry[] {
+  const paths = route.paths?.length ? route.paths : [undefined];
+  return paths.map((path) => {
+    const regex = path !== undefined && classic.isRegexPath(path);
+    const rank = [
+      Number(route.hosts?.some((host) => /\*.*:\d+$/.test(host)) ?? false),
+      Number(classic.hasOnlyPlainHosts(route)),
+      Number(regex),
+      classic.headerCount(route),
+      regex ? route.regex_priority : (path?.length ?? 0),
+    ];
+    const matches = classic.classicMatcher({ ...route, paths: path === undefined ? [] : [path] }, true);
+    return { route, path, rank, matches };
+  });
+}
+
+function byRank(a: Entry, b: Entry): number {
+  return a.rank.reduce((order, value, index) => order || descending(value, b.rank[index] ?? 0), 0);
+}
+
+/** Routes that use the same kinds of criteria, with more kinds first. */
+function categorise(entries: Entry[]): Entry[][] {
+  const categories = new Map<string, Entry[]>();
+  for (const entry of entries) {
+    const key = [classic.criteriaCount(entry.route), ...classic.criteria(entry.route).map(Number)].join('');
+    const category = categories.get(key) ?? [];
+    categories.set(key, category);
+    category.push(entry);
+  }
+  return [...categories].sort(([a], [b]) => descending(a, b)).map(([, category]) => category);
+}
+
+const headerNames = ({ route }: Entry) => Object.keys(route.headers ?? {}).map((name) => name.toLowerCase());
+
+function hitFinder(entries: Entry[]): (request: RouteRequest) => Hits {
+  function firstOf(values: string[], matcherOf: (value: string, traditional: boolean) => Matcher) {
+    const matchers = [...new Set(values)].map((value) => ({ value, matches: matcherOf(value, true) }));
+    return (request: RouteRequest) => matchers.find(({ matches }) => matches(request, { captures: new Map() }))?.value;
+  }
+  const hosts = new Set(entries.flatMap(({ route }) => route.hosts ?? []));
+  const headers = [...new Set(entries.flatMap(headerNames))];
+  const paths = entries.flatMap(({ path }) => path ?? []);
+  const prefixes = paths.filter((path) => !classic.isRegexPath(path)).sort((a, b) => b.length - a.length);
+  const findPath = firstOf([...paths.filter(classic.isRegexPath), ...prefixes], classic.pathMatcher);
+  const findWildcard = firstOf(
+    [...hosts].filter((host) => host.includes('*')),
+    classic.hostMatcher,
+  );
+  return (request) => {
+    const asSent = request.hostPort === undefined ? request.host : `${request.host}:${request.hostPort}`;
+    return {
+      host: hosts.has(request.host) || hosts.has(asSent) ? asSent : (findWildcard(request) ?? asSent),
+      header: headers.find((name) => request.headers.has(name)),
+      path: findPath(request),
+    };
+  };
+}
+
+/** Kong tries the routes filed under one hit before the rest of a category, so they can beat a better-ranked route. */
+function shortlist(category: Entry[], { host, header, path }: Hits, { method, sni }: RouteRequest): Entry[] {
+  const byHeader = header === undefined ? [] : category.filter((entry) => headerNames(entry).includes(header));
+  if (byHeader.length > 0) return byHeader;
+  const lists = [
+    category.filter(({ route }) => route.hosts?.includes(host)),
+    category.filter((entry) => path !== undefined && entry.path === path),
+    category.filter(({ route }) => route.methods?.includes(method)),
+    category.filter(({ route }) => sni !== undefined && route.snis?.includes(sni)),
+  ];
+  return lists.filter((list) => list.length > 0).sort((a, b) => a.length - b.length)[0] ?? [];
+}
+
+export function traditionalRouter(routes: Route[]): (request: RouteRequest) => RouteMatch | undefined {
+  const entries = routes.flatMap(entriesOf).sort(byRank);
+  const categories = categorise(entries);
+  const findHits = hitFinder(entries);
+  return (request) => {
+    const hits = findHits(request);
+    for (const category of categories) {
+      const match = firstMatch(shortlist(category, hits, request), request) ?? firstMatch(category, request);
+      if (match) return match;
+    }
+    return undefined;
+  };
+}

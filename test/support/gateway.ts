@@ -1,0 +1,146 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { chmod, mkdtemp, readFile, rm } from 'node:fs/promises';
+import { createServer, type AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { startGateway, type RouterFlavor } from '../../src/sandbox/gateway/index.ts';
+
+export interface TestGatewayOptions {
+  flavor: RouterFlavor;
+  workers?: number;
+  /** The stand-in reports `off` whatever this says, but fails on `$(...)` templates only when it is `off`. */
+  untrustedLua?: 'on' | 'sandbox' | 'off';
+  /** On the plain proxy port. */
+  proxyProtocol?: boolean;
+}
+
+export interface TestGateway {
+  real: boolean;
+  adminUrl: string;
+  statusUrl: string;
+  proxyUrl: string;
+  proxyTlsUrl: string;
+  /** HTTP/2 without TLS. Only real Kong has it. */
+  grpcPort?: number;
+  stop(): Promise<void>;
+}
+
+const HOST = '127.0.0.1';
+const POLL_MS = 50;
+const PATIENCE_MS = 50_000;
+const PORT_ATTEMPTS = 3;
+
+/** An empty gateway on free loopback ports: real Kong if `KONG_BIN` names one, else the embedded stand-in. */
+export async function startTestGateway(options: TestGatewayOptions): Promise<TestGateway> {
+  const bin = process.env['KONG_BIN'];
+  if (!bin) return startStandIn(options);
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await startKong(bin, options);
+    } catch (error) {
+      // Something else can take a free port before Kong binds it.
+      if (attempt === PORT_ATTEMPTS || !String(error).includes('Address already in use')) throw error;
+    }
+  }
+}
+
+async function startStandIn({
+  flavor,
+  workers,
+  untrustedLua,
+  proxyProtocol,
+}: TestGatewayOptions): Promise<TestGateway> {
+  const gateway = await startGateway({
+    routerFlavor: flavor,
+    workers,
+    proxyProtocol,
+    refuseTemplates: untrustedLua === 'off',
+  });
+  const { adminUrl, statusUrl, proxyUrl, proxyTlsUrl } = gateway;
+  return { real: false, adminUrl, statusUrl, proxyUrl, proxyTlsUrl, stop: () => gateway.close() };
+}
+
+async function startKong(bin: string, options: TestGatewayOptions): Promise<TestGateway> {
+  const { flavor, workers = 1, untrustedLua = 'sandbox', proxyProtocol = false } = options;
+  const [admin, status, proxy, proxyTls, grpcPort] = await freePorts(5);
+  const prefix = await mkdtemp(join(tmpdir(), 'kong-'));
+  // Started as root, nginx runs its workers as another user.
+  await chmod(prefix, 0o755);
+  const env = {
+    ...process.env,
+    KONG_DATABASE: 'off',
+    KONG_ANONYMOUS_REPORTS: 'off',
+    KONG_ADMIN_GUI_LISTEN: 'off',
+    KONG_ADMIN_LISTEN: `${HOST}:${admin}`,
+    KONG_STATUS_LISTEN: `${HOST}:${status}`,
+    KONG_PROXY_LISTEN: [
+      // Without `reuseport` one worker takes nearly every connection.
+      `${HOST}:${proxy} reuseport${proxyProtocol ? ' proxy_protocol' : ''}`,
+      `${HOST}:${proxyTls} ssl reuseport`,
+      `${HOST}:${grpcPort} http2 reuseport`,
+    ].join(', '),
+    // Keeps look-ups of unknown service hosts on this machine.
+    KONG_DNS_RESOLVER: HOST,
+    KONG_ROUTER_FLAVOR: flavor,
+    KONG_NGINX_WORKER_PROCESSES: String(workers),
+    KONG_UNTRUSTED_LUA: untrustedLua,
+    KONG_ALLOW_DEBUG_HEADER: 'on',
+  };
+
+  const pidFile = join(prefix, 'pids', 'nginx.pid');
+  async function stop(): Promise<void> {
+    if (existsSync(pidFile)) {
+      process.kill(Number(await readFile(pidFile, 'utf8')), 'SIGTERM');
+      await until('Kong to stop', async () => !existsSync(pidFile));
+    }
+    await rm(prefix, { recursive: true, force: true });
+  }
+
+  const adminUrl = `http://${HOST}:${admin}`;
+  try {
+    await promisify(execFile)(bin, ['start', '--prefix', prefix], { env, timeout: PATIENCE_MS });
+    await until(`Kong's ${workers} worker(s) to start`, async () => (await workerCount(adminUrl)) >= workers);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return {
+    real: true,
+    adminUrl,
+    statusUrl: `http://${HOST}:${status}`,
+    proxyUrl: `http://${HOST}:${proxy}`,
+    proxyTlsUrl: `https://${HOST}:${proxyTls}`,
+    grpcPort,
+    stop,
+  };
+}
+
+async function workerCount(adminUrl: string): Promise<number> {
+  try {
+    const response = await fetch(adminUrl, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    const { pids } = (await response.json()) as { pids: { workers: unknown[] } };
+    return pids.workers.filter(Boolean).length;
+  } catch {
+    return 0;
+  }
+}
+
+async function until(what: string, done: () => Promise<boolean>): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!(await done())) {
+    if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);
+    await sleep(POLL_MS);
+  }
+}
+
+export async function freePorts(count: number): Promise<number[]> {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, HOST));
+  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  await Promise.all(servers.map((server) => once(server.close(), 'close')));
+  return ports;
+}
