@@ -120,7 +120,7 @@ export class MemoryCluster {
 
   #refuseIfAbsent({ verb, resource }: ClusterCall): Failure | undefined {
     if (!this.#absent.has(resource)) return undefined;
-    const reason = verb === 'list' || verb === 'watch' ? 'absent' : 'not-found';
+    const reason = verb === 'list' ? 'absent' : verb === 'watch' ? 'expired' : 'not-found';
     return failure(reason, `${verb} ${resource}: the kind is not installed`);
   }
 

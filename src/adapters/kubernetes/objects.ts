@@ -1,0 +1,103 @@
+import { setMaxListeners } from 'node:events';
+import { json } from 'node:stream/consumers';
+import { failure, type Failure } from '../../model/failure.ts';
+import { apiVersionOf, RESOURCES, type Resource } from '../../model/kinds.ts';
+import type { ObjectAddress, RawObject, Written } from '../../model/ports/cluster.ts';
+import { collectionPath, describeAction, objectFrom } from './requests.ts';
+import type { TokenBucket } from './token-bucket.ts';
+import type { Transport } from './transport.ts';
+
+type Verb = 'get' | 'create' | 'update' | 'update status of';
+
+const METHODS = { get: undefined, create: 'POST', update: 'PUT', 'update status of': 'PUT' } as const;
+
+/** Calls on one object. Each has one deadline, which includes its wait for the rate limit. */
+export class ObjectCalls {
+  readonly #transport: Transport;
+  readonly #bucket: TokenBucket;
+  readonly #timeoutMs: number;
+  readonly #closing = new AbortController();
+
+  constructor(transport: Transport, bucket: TokenBucket, timeoutMs: number) {
+    this.#transport = transport;
+    this.#bucket = bucket;
+    this.#timeoutMs = timeoutMs;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  get(address: ObjectAddress, apiVersion: string, signal: AbortSignal): Promise<Written> {
+    return this.#send('get', address, apiVersion, undefined, performance.now() + this.#timeoutMs, signal);
+  }
+
+  async write(verb: Exclude<Verb, 'get'>, resource: Resource, given: RawObject, signal: AbortSignal): Promise<Written> {
+    const deadline = performance.now() + this.#timeoutMs;
+    const apiVersion = given.apiVersion ?? apiVersionOf(resource);
+    const address = { resource, namespace: given.metadata.namespace ?? '', name: given.metadata.name };
+    // A Lease that waits behind status writes would cost the leadership.
+    const refusal = resource === 'Lease' ? undefined : await this.#waitForTurn(describeAction(verb, address), signal);
+    if (refusal) return refusal;
+
+    let object: RawObject = { ...given, apiVersion, kind: resource };
+    if (verb === 'update status of' && !RESOURCES[resource].custom) {
+      // The status endpoint of a built-in kind also takes labels and annotations, and would erase those left out.
+      const current = await this.#send('get', address, apiVersion, undefined, deadline, signal);
+      if (!current.ok) return current;
+      const stored = current.object.metadata;
+      const { uid, resourceVersion } = given.metadata;
+      const metadata = {
+        ...stored,
+        uid: uid || stored.uid,
+        resourceVersion: resourceVersion || stored.resourceVersion,
+      };
+      object = { ...current.object, metadata, status: given['status'] };
+    }
+    return this.#send(verb, address, apiVersion, object, deadline, signal);
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  async #send(
+    verb: Verb,
+    address: ObjectAddress,
+    apiVersion: string,
+    body: RawObject | undefined,
+    deadline: number,
+    signal: AbortSignal,
+  ): Promise<Written> {
+    const name = verb === 'create' ? '' : `/${encodeURIComponent(address.name)}`;
+    const path = `${collectionPath(apiVersion, address)}${name}${verb === 'update status of' ? '/status' : ''}`;
+    const timeoutMs = Math.max(1, Math.round(deadline - performance.now()));
+    const call = { action: describeAction(verb, address), path, method: METHODS[verb], body, timeoutMs, signal };
+    return this.#transport.send(call, async (answer) => ({
+      ok: true,
+      object: objectFrom(await json(answer), apiVersion, address),
+    }));
+  }
+
+  async #waitForTurn(action: string, signal: AbortSignal): Promise<Failure | undefined> {
+    const waitMs = this.#bucket.reserve(performance.now());
+    if (waitMs === 0) return undefined;
+    // Half the deadline is kept for the request itself.
+    const tooLong = waitMs > this.#timeoutMs / 2;
+    if (!tooLong && (await slept(waitMs, [signal, this.#closing.signal]))) return undefined;
+    this.#bucket.refund();
+    if (!tooLong) return failure('interrupted', `${action}: abandoned`);
+    return { ...failure('throttled', `${action}: over the limit set by --apiserver-qps`), retryAfterMs: waitMs };
+  }
+}
+
+/** False if a signal cut the wait short. Not `AbortSignal.any`, which leaks on long-lived signals in Node 20. */
+function slept(ms: number, signals: readonly AbortSignal[]): Promise<boolean> {
+  return new Promise((resolve) => {
+    const end = () => {
+      clearTimeout(timer);
+      for (const signal of signals) signal.removeEventListener('abort', end);
+      resolve(!signals.some((signal) => signal.aborted));
+    };
+    const timer = setTimeout(end, ms);
+    for (const signal of signals) signal.addEventListener('abort', end);
+    if (signals.some((signal) => signal.aborted)) end();
+  });
+}

@@ -1,0 +1,62 @@
+import { STATUS_CODES } from 'node:http';
+import { z } from 'zod';
+import { failure, type Failure } from '../../model/failure.ts';
+
+const REASONS: Readonly<Record<number, Failure['reason']>> = {
+  403: 'forbidden',
+  404: 'not-found',
+  409: 'conflict',
+  410: 'expired',
+  413: 'too-large',
+  429: 'throttled',
+  504: 'timeout',
+};
+
+const word = z
+  .string()
+  .regex(/^[\w.[\]/-]{1,200}$/)
+  .optional()
+  .catch(undefined);
+const statusSchema = z
+  .object({
+    reason: word,
+    message: z.string().optional(),
+    details: z
+      .object({
+        retryAfterSeconds: z.number().optional(),
+        causes: z.array(z.object({ reason: word, field: word })).optional(),
+      })
+      .optional(),
+  })
+  .catch({});
+
+export interface Refusal {
+  readonly code: number;
+  /** A Kubernetes `Status`, if that is what the server sent. */
+  readonly body: unknown;
+  readonly retryAfter?: string;
+  /** The request carried no object. */
+  readonly reading: boolean;
+}
+
+/** A Status's messages can quote the object, so only its reasons and field names are kept, and RBAC's answer to a read. */
+export function failureOfRefusal(action: string, { code, body, retryAfter, reading }: Refusal): Failure {
+  const { reason, message, details } = statusSchema.parse(body);
+  const causes = details?.causes ?? [];
+  const detail =
+    code === 403 && reading
+      ? message?.replaceAll(/\s+/g, ' ').slice(0, 400)
+      : causes
+          .slice(0, 5)
+          .map((cause) => [cause.field, cause.reason].filter(Boolean).join(' '))
+          .filter(Boolean)
+          .join(', ');
+  // A server restored from a backup has not reached our resourceVersion: only a new list helps.
+  const rewound = causes.some((cause) => cause.reason === 'ResourceVersionTooLarge');
+  const refused = failure(
+    rewound ? 'expired' : (REASONS[code] ?? 'error'),
+    `${action}: ${code} ${reason ?? STATUS_CODES[code] ?? 'error'}${detail ? ` (${detail})` : ''}`,
+  );
+  const seconds = Number(retryAfter) || details?.retryAfterSeconds || 0;
+  return seconds > 0 ? { ...refused, retryAfterMs: Math.min(seconds, 60) * 1000 } : refused;
+}

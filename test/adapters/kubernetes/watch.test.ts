@@ -1,0 +1,92 @@
+import { setImmediate as tick } from 'node:timers/promises';
+import { describe, expect, it } from 'vitest';
+import { eventually, never, startWatch } from '../../support/cluster-contract.ts';
+import { mockServer, reply } from './mock-server.ts';
+
+const scope = { resource: 'Service', namespace: 'shop' } as const;
+const from = { apiVersion: 'v1', resourceVersion: '7' };
+const at = (resourceVersion: string) => ({ ...from, resourceVersion });
+const line = (type: string, object: object) => `${JSON.stringify({ type, object })}\n`;
+const added = (name: string, resourceVersion: string) => line('ADDED', { metadata: { name, resourceVersion } });
+
+describe('watch', () => {
+  it('reads events cut anywhere, and moves the cursor with bookmarks', async () => {
+    const server = await mockServer(async (_, response) => {
+      const stream = added('é😀', '8') + added('b', '9') + line('BOOKMARK', { metadata: { resourceVersion: '20' } });
+      for (const byte of Buffer.from(stream)) await tick(response.write(Buffer.of(byte)));
+      response.end();
+    });
+    const watch = startWatch(server.client(), scope, from);
+    expect(await watch.ended).toEqual({ ok: true, cursor: at('20') });
+    expect(watch.events).toEqual(['ADDED é😀', 'ADDED b']);
+
+    const { path, query } = server.requests[0]!;
+    expect(path).toBe('/api/v1/namespaces/shop/services');
+    expect(query).toMatchObject({ watch: 'true', resourceVersion: '7', allowWatchBookmarks: 'true' });
+    expect(Number(query['timeoutSeconds'])).toSatisfy((seconds: number) => seconds >= 30 && seconds <= 45);
+  });
+
+  it.each([
+    [line('ERROR', { code: 410, reason: 'Expired' }), { reason: 'expired' }],
+    [line('ERROR', { code: 429, details: { retryAfterSeconds: 2 } }), { reason: 'throttled', retryAfterMs: 2000 }],
+    [line('ERROR', { code: 504, details: { causes: [{ reason: 'ResourceVersionTooLarge' }] } }), { reason: 'expired' }],
+    [
+      line('ERROR', { code: 500, message: 'hunter2' }),
+      { message: 'watch services in shop: 500 Internal Server Error' },
+    ],
+    ['{"type":"ADDED","obj', { reason: 'interrupted' }],
+    ['{hunter2}', { message: 'watch services in shop: the answer is not valid JSON' }],
+    ['<html>', { reason: 'error' }],
+    [line('ADDED', {}), { reason: 'error' }],
+  ])('keeps its place when the stream ends in %s', async (ending, expected) => {
+    const server = await mockServer((_, response) => response.end(added('a', '8') + ending));
+    const watch = startWatch(server.client(), scope, from);
+    expect(await watch.ended).toMatchObject({ ok: false, ...expected, cursor: at('8') });
+    expect(watch.events).toEqual(['ADDED a']);
+  });
+
+  it('keeps its place when the connection breaks', async () => {
+    let cut = () => {};
+    const server = await mockServer((_, response) => {
+      response.write(added('a', '8'));
+      cut = () => response.destroy();
+    });
+    const watch = startWatch(server.client(), scope, from);
+    await eventually(() => expect(watch.events).toHaveLength(1));
+    cut();
+    expect(await watch.ended).toMatchObject({ reason: 'interrupted', cursor: at('8') });
+  });
+
+  it('gives up on a stream that stays silent past its end', async () => {
+    const server = await mockServer((_, response) => response.write(added('a', '8')));
+    const watch = startWatch(server.client({ timeouts: { watchMs: 1000, watchGraceMs: 1000 } }), scope, from);
+    expect(await watch.ended).toMatchObject({ reason: 'timeout', cursor: at('8') });
+  });
+
+  it('asks for a new list when the kind is not found', async () => {
+    const server = await mockServer((_, response) => reply(response, 404));
+    const watch = startWatch(server.client(), scope, from);
+    expect(await watch.ended).toMatchObject({ reason: 'expired', cursor: from });
+    expect(watch.opened).toBe(false);
+  });
+
+  it('delivers nothing once stopped, and does not pass an event whose handler threw', async () => {
+    const server = await mockServer((_, response) => response.end(added('a', '8') + added('b', '9')));
+    const port = server.client();
+    const stopping = new AbortController();
+    const names: string[] = [];
+    const opened = () => {};
+    await port.watch(
+      scope,
+      from,
+      { opened, event: (_, { metadata }) => stopping.abort(names.push(metadata.name)) },
+      stopping.signal,
+    );
+    expect(names).toEqual(['a']);
+
+    const event = () => {
+      throw new Error('no room');
+    };
+    expect(await port.watch(scope, from, { opened, event }, never)).toMatchObject({ reason: 'error', cursor: from });
+  });
+});
