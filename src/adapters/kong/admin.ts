@@ -1,0 +1,228 @@
+import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
+import type { NodeFacts } from '../../model/node.ts';
+import { sortedUnique } from '../../model/order.ts';
+import type { Entity, Plan } from '../../model/plan.ts';
+import type {
+  Confirmation,
+  ConfirmOptions,
+  KongPort,
+  NodeAddress,
+  Objection,
+  PostResult,
+  Rendering,
+  Survey,
+} from '../../model/ports/kong.ts';
+import type { Unsealer } from '../../model/sealed.ts';
+import { confirm } from './confirm.ts';
+import { HttpClient, type AdminTls, type Reply } from './http-client.ts';
+import { fieldsOf, itemsOf, textOf } from './loose-json.ts';
+import { MARKER_PLUGIN_IDS } from './marker.ts';
+import { readNodeFacts } from './node-facts.ts';
+import { configObjections, schemaObjections } from './objections.ts';
+import { entitiesOf, filled, Renderer } from './render.ts';
+import { failureOf, isGenericError, isRejection } from './replies.ts';
+
+export interface KongAdminOptions {
+  readonly unsealer: Unsealer;
+  readonly tls: AdminTls;
+  /** Sent to the Admin API, and never to a proxy port. */
+  readonly headers: Readonly<Record<string, string>>;
+  /** For connecting, and for every call but a post or a page of a survey. */
+  readonly probeTimeoutMs: number;
+  readonly postTimeoutMs: number;
+}
+
+type Vetted = Outcome<{ readonly objections: readonly Objection[] }>;
+
+const NO_CONFIGURATION = /^0+$/;
+const NOT_RENDERED: Rendering = { hash: '', marker: '', bytes: 0 };
+const VETS_AT_ONCE = 4;
+const PAGE_SIZE = 1000;
+const MOST_PAGES = 1000;
+
+export class KongAdmin implements KongPort {
+  readonly #options: KongAdminOptions;
+  readonly #client: HttpClient;
+  readonly #renderer: Renderer;
+  readonly #calls = new Set<AbortController>();
+  #closed = false;
+
+  constructor(options: KongAdminOptions) {
+    this.#options = options;
+    this.#client = new HttpClient(options.tls, options.headers, options.probeTimeoutMs);
+    this.#renderer = new Renderer(options.unsealer);
+  }
+
+  /** How many shards have been filled and serialised so far. */
+  get serialisedShards(): number {
+    return this.#renderer.serialisedShards;
+  }
+
+  async status(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly hash?: string }>> {
+    const answer = await this.#run(signal, (own) => this.#get(node, '/status', own));
+    if (!answer.ok) return answer;
+    const hash = textOf(fieldsOf(answer.json)['configuration_hash']);
+    return hash && !NO_CONFIGURATION.test(hash) ? { ok: true, hash } : { ok: true };
+  }
+
+  async describe(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly facts: NodeFacts }>> {
+    const answer = await this.#run(signal, (own) => this.#get(node, '/', own));
+    return answer.ok ? readNodeFacts(answer.json) : answer;
+  }
+
+  render(plan: Plan): Rendering {
+    return this.#renderer.payloadOf(plan).rendering();
+  }
+
+  async post(node: NodeAddress, plan: Plan, options: { flatten: boolean }, signal: AbortSignal): Promise<PostResult> {
+    try {
+      return await this.#run(signal, (own) => this.#post(node, plan, options.flatten, own));
+    } catch (error) {
+      return { ...cannotFill(error), rendering: NOT_RENDERED };
+    }
+  }
+
+  confirm(node: NodeAddress, options: ConfirmOptions, signal: AbortSignal): Promise<Confirmation> {
+    return this.#run(signal, (own) => confirm(node.url, options, this.#options.probeTimeoutMs, own));
+  }
+
+  vet(node: NodeAddress, entities: readonly Entity[], signal: AbortSignal): Promise<Vetted> {
+    return this.#run(signal, async (own) => {
+      const queue = entities.filter(({ section }) => section === 'routes' || section === 'plugins').entries();
+      const objections: (readonly Objection[])[] = [];
+      let failed: Failure | undefined;
+      const work = async (): Promise<void> => {
+        for (const [position, entity] of queue) {
+          const vetted = await this.#vetOne(node, entity, own).catch(cannotFill);
+          if (vetted.ok) objections[position] = vetted.objections;
+          else failed ??= vetted;
+          if (failed) return;
+        }
+      };
+      await Promise.all(Array.from({ length: VETS_AT_ONCE }, work));
+      return failed ?? { ok: true, objections: objections.flat() };
+    });
+  }
+
+  survey(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly survey: Survey }>> {
+    return this.#run(signal, async (own) => {
+      const plugins = await this.#column(node, 'plugins', 'id', own);
+      if (!plugins.ok) return plugins;
+      const services = await this.#column(node, 'services', 'host', own);
+      if (!services.ok) return services;
+      const upstreams = await this.#column(node, 'upstreams', 'name', own);
+      if (!upstreams.ok) return upstreams;
+      const survey = {
+        pluginIds: sortedUnique(plugins.byId.keys()).filter((id) => !MARKER_PLUGIN_IDS.has(id)),
+        upstreamNames: sortedUnique(upstreams.byId.values()),
+        serviceHosts: Object.fromEntries(services.byId),
+      };
+      return { ok: true, survey };
+    });
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const call of this.#calls) call.abort();
+    this.#client.close();
+  }
+
+  /** Gives the work a signal that `close` fires too. `AbortSignal.any` would leak on a signal that lives long. */
+  async #run<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const call = new AbortController();
+    const abort = (): void => call.abort();
+    if (signal.aborted || this.#closed) abort();
+    signal.addEventListener('abort', abort);
+    this.#calls.add(call);
+    try {
+      return await work(call.signal);
+    } finally {
+      this.#calls.delete(call);
+      signal.removeEventListener('abort', abort);
+    }
+  }
+
+  async #get(
+    node: NodeAddress,
+    path: string,
+    signal: AbortSignal,
+    timeoutMs = this.#options.probeTimeoutMs,
+  ): Promise<Outcome<Pick<Reply, 'json'>>> {
+    const answer = await this.#client.call(node, { path, timeoutMs }, signal);
+    if (!answer.ok) return answer;
+    const { status, json } = answer.reply;
+    if (status !== 200) return failureOf(answer.reply);
+    return json === undefined ? failure('error', "the answer is not from Kong's Admin API") : { ok: true, json };
+  }
+
+  async #post(node: NodeAddress, plan: Plan, flatten: boolean, signal: AbortSignal): Promise<PostResult> {
+    const payload = this.#renderer.payloadOf(plan);
+    const answer = await this.#client.call(
+      node,
+      {
+        path: `/config?check_hash=1${flatten ? '&flatten_errors=1' : ''}`,
+        // Only under this type is Kong's hash the MD5 of the bytes.
+        body: { type: 'text/yaml', chunks: payload.chunks },
+        timeoutMs: this.#options.postTimeoutMs,
+        changesNode: true,
+        onSent: () => void payload.rendering(),
+      },
+      signal,
+    );
+    const rendering = payload.rendering();
+    if (!answer.ok) return { ...answer, rendering };
+
+    const { reply } = answer;
+    if (reply.status === 201) return { ok: true, verdict: 'loaded', rendering };
+    if (reply.status === 304) return { ok: true, verdict: 'unchanged', rendering };
+    const rejected = { ok: true, verdict: 'rejected', status: reply.status, rendering } as const;
+    if (isRejection(reply)) {
+      return { ...rejected, objections: configObjections(reply.json, entitiesOf(plan), this.#options.unsealer) };
+    }
+    if (isGenericError(reply) && (await this.status(node, signal)).ok) return { ...rejected, objections: [] };
+    return { ...failureOf(reply), rendering };
+  }
+
+  async #vetOne(node: NodeAddress, entity: Entity, signal: AbortSignal): Promise<Vetted> {
+    const { unsealer, probeTimeoutMs: timeoutMs } = this.#options;
+    const alone = { ...entity.body, service: undefined, route: undefined, consumer: undefined };
+    const text = JSON.stringify(filled(alone, (sealed) => unsealer.open(sealed)));
+    const body = { type: 'application/json', chunks: [Buffer.from(text)] };
+    const path = `/schemas/${entity.section}/validate`;
+    const answer = await this.#client.call(node, { path, body, timeoutMs }, signal);
+    if (!answer.ok) return answer;
+    const { status, json } = answer.reply;
+    if (status === 200) return { ok: true, objections: [] };
+    if (status !== 400 || typeof fieldsOf(json)['code'] !== 'number') return failureOf(answer.reply);
+    return { ok: true, objections: schemaObjections(json, entity, unsealer) };
+  }
+
+  /** One field of every entity in a collection. The rest of each page, secrets included, is dropped at once. */
+  async #column(
+    node: NodeAddress,
+    collection: string,
+    field: string,
+    signal: AbortSignal,
+  ): Promise<Outcome<{ readonly byId: ReadonlyMap<string, string> }>> {
+    const byId = new Map<string, string>();
+    const query = new URLSearchParams({ size: String(PAGE_SIZE) });
+    for (let page = 0; page < MOST_PAGES; page++) {
+      const answer = await this.#get(node, `/${collection}?${query.toString()}`, signal, this.#options.postTimeoutMs);
+      if (!answer.ok) return answer;
+      const { data, offset } = fieldsOf(answer.json);
+      if (typeof data !== 'object') return failure('error', `the answer for /${collection} is not a list`);
+      for (const item of itemsOf(data)) {
+        const { id, [field]: value } = fieldsOf(item);
+        if (typeof id === 'string' && typeof value === 'string') byId.set(id, value);
+      }
+      if (typeof offset !== 'string') return { ok: true, byId };
+      if (offset === query.get('offset')) break;
+      query.set('offset', offset);
+    }
+    return failure('error', `the pages of /${collection} do not end`);
+  }
+}
+
+function cannotFill(error: unknown): Failure {
+  return failure('error', `cannot fill in the configuration: ${messageOf(error)}`);
+}

@@ -1,0 +1,175 @@
+import http from 'node:http';
+import https from 'node:https';
+import { Readable } from 'node:stream';
+import { createSecureContext } from 'node:tls';
+import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
+import type { NodeAddress } from '../../model/ports/kong.ts';
+
+/** Certificates and keys are PEM. */
+export interface AdminTls {
+  readonly skipVerify: boolean;
+  /** For nodes that bring no name of their own. */
+  readonly serverName?: string;
+  readonly ca?: string;
+  readonly cert?: string;
+  readonly key?: string;
+}
+
+export interface Call {
+  readonly path: string;
+  /** Makes it a POST. */
+  readonly body?: { readonly type: string; readonly chunks: readonly Buffer[] };
+  readonly timeoutMs: number;
+  /**
+   * Goes over a connection of its own and is never repeated: when a kept connection dies, there is no telling
+   * whether the request arrived. Of a successful answer only the status is kept.
+   */
+  readonly changesNode?: true;
+  /** The last byte has left. */
+  onSent?(): void;
+}
+
+export interface Reply {
+  readonly status: number;
+  readonly headers: http.IncomingHttpHeaders;
+  /** Undefined for anything but JSON. It may echo secrets. */
+  readonly json: unknown;
+}
+
+type Answer = Outcome<{ readonly reply: Reply }>;
+
+/** Below nginx's 75 s, so that we close first, and a node that has left keeps no socket. */
+const IDLE_MS = 30_000;
+const MOST_REPLY_BYTES = 256 * 2 ** 20;
+/** Under TLS 1.3 a server refuses our certificate only after the handshake has ended for us. */
+const REFUSED_CERTIFICATE = /alert (\w+ )?(certificate|unknown ca|handshake failure)/;
+
+function parseJson(chunks: readonly Buffer[]): unknown {
+  try {
+    return JSON.parse(Buffer.concat(chunks).toString());
+  } catch {
+    return undefined;
+  }
+}
+
+function describeError(error: unknown): string {
+  // A name with several addresses fails with one error for each, and no message of its own.
+  const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
+  return messageOf(cause).trim();
+}
+
+function makeAgents(options: https.AgentOptions): Record<string, http.Agent> {
+  return { 'http:': new http.Agent(options), 'https:': new https.Agent(options) };
+}
+
+/** Calls to Admin APIs. The agents keep connections by address and server name, so nothing here is per node. */
+export class HttpClient {
+  readonly #headers: Readonly<Record<string, string>>;
+  readonly #serverName: string | undefined;
+  readonly #connectTimeoutMs: number;
+  readonly #kept: Record<string, http.Agent>;
+  readonly #fresh: Record<string, http.Agent>;
+
+  constructor(tls: AdminTls, headers: Readonly<Record<string, string>>, connectTimeoutMs: number) {
+    for (const [name, value] of Object.entries(headers)) {
+      http.validateHeaderName(name);
+      http.validateHeaderValue(name, value);
+    }
+    const secure = {
+      secureContext: createSecureContext({ ca: tls.ca, cert: tls.cert, key: tls.key }),
+      rejectUnauthorized: !tls.skipVerify,
+      // A resumed session is not checked again, and the next pod at an address is another server.
+      maxCachedSessions: 0,
+    };
+    this.#headers = headers;
+    this.#serverName = tls.serverName;
+    this.#connectTimeoutMs = connectTimeoutMs;
+    this.#kept = makeAgents({ ...secure, keepAlive: true, maxFreeSockets: 4, timeout: IDLE_MS });
+    this.#fresh = makeAgents(secure);
+  }
+
+  async call(node: NodeAddress, call: Call, signal: AbortSignal): Promise<Answer> {
+    const deadline = performance.now() + call.timeoutMs;
+    const agents = call.changesNode ? this.#fresh : this.#kept;
+    try {
+      const first = this.#open(node, call, agents);
+      const answer = await this.#exchange(first, call, deadline, signal);
+      const wasStale = !answer.ok && answer.reason === 'interrupted' && first.reusedSocket && !signal.aborted;
+      return wasStale ? await this.#exchange(this.#open(node, call, this.#fresh), call, deadline, signal) : answer;
+    } catch (error) {
+      return failure('unreachable', describeError(error));
+    }
+  }
+
+  close(): void {
+    for (const agent of [...Object.values(this.#kept), ...Object.values(this.#fresh)]) agent.destroy();
+  }
+
+  #open(node: NodeAddress, { path, body }: Call, agents: Record<string, http.Agent>): http.ClientRequest {
+    const url = new URL(node.url.replace(/\/+$/, '') + path);
+    const servername = node.serverName ?? this.#serverName;
+    const length = body?.chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+    return (url.protocol === 'https:' ? https : http).request(url, {
+      method: body ? 'POST' : 'GET',
+      agent: agents[url.protocol],
+      headers: { ...this.#headers, ...(body && { 'content-type': body.type, 'content-length': length }) },
+      ...(servername && { servername }),
+    });
+  }
+
+  #exchange(request: http.ClientRequest, call: Call, deadline: number, signal: AbortSignal): Promise<Answer> {
+    return new Promise((resolve) => {
+      let connected = false;
+      /** Set once the status alone settles the call, however the rest of the answer fares. */
+      let accepted: Answer | undefined;
+      const body = Readable.from(call.body?.chunks ?? []);
+
+      const finish = (answer: Answer): void => {
+        clearTimeout(overall);
+        clearTimeout(connecting);
+        signal.removeEventListener('abort', abandon);
+        body.destroy();
+        if (!answer.ok || !request.writableFinished) request.destroy();
+        resolve(accepted ?? answer);
+      };
+      const fail = (reason: Failure['reason'], message: string): void =>
+        finish(failure(connected ? reason : 'unreachable', message));
+      const abandon = (): void => fail('interrupted', 'the call was abandoned');
+      const broke = (error: unknown): void => {
+        const message = describeError(error);
+        fail(REFUSED_CERTIFICATE.test(message) ? 'unreachable' : 'interrupted', message);
+      };
+      const overall = setTimeout(
+        () => fail('timeout', `no ${connected ? 'answer' : 'connection'} within ${call.timeoutMs} ms`),
+        Math.max(0, deadline - performance.now()),
+      );
+      const connecting = setTimeout(() => {
+        if (!connected) fail('unreachable', `no connection within ${this.#connectTimeoutMs} ms`);
+      }, this.#connectTimeoutMs);
+
+      request.on('error', broke);
+      request.once('socket', (socket) => {
+        if (request.reusedSocket) connected = true;
+        else socket.once(request.protocol === 'https:' ? 'secureConnect' : 'connect', () => (connected = true));
+      });
+      request.once('finish', () => call.onSent?.());
+      request.once('response', (response) => {
+        const head = { status: response.statusCode ?? 0, headers: response.headers };
+        const chunks: Buffer[] = [];
+        let bytes = 0;
+        if (call.changesNode && head.status < 400) accepted = { ok: true, reply: { ...head, json: undefined } };
+        response.on('data', (chunk: Buffer) => {
+          if (accepted) return;
+          chunks.push(chunk);
+          if ((bytes += chunk.length) > MOST_REPLY_BYTES) fail('error', 'the answer is too long to read');
+        });
+        response.on('error', broke);
+        response.once('end', () => finish({ ok: true, reply: { ...head, json: parseJson(chunks) } }));
+      });
+
+      if (signal.aborted) return abandon();
+      signal.addEventListener('abort', abandon);
+      body.pipe(request);
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import { uuid5 } from '../../model/digest.ts';
+import { MARKER_HOST, MARKER_PRIORITY, type Entity, type Profile } from '../../model/plan.ts';
+import type { SealedObject } from '../../model/sealed.ts';
+
+export const REVISION_HEADER = 'X-Lockstep-Revision';
+/** Whatever comes before a `#` names the worker. */
+export const WORKER_HEADER = 'X-Lockstep-Worker';
+
+/** An entity as it is sent, whoever owns it. */
+export type Placed = Pick<Entity, 'section' | 'body'>;
+
+const ID_NAMESPACE = '6f1d3c0e-5b7a-4c59-9d0b-6c6f636b7374';
+const ROUTE_ID = uuid5(ID_NAMESPACE, 'route');
+
+/**
+ * Kong builds a router's cache key from the fields that its routes use. Naming `tls.sni` here puts it in every key,
+ * so that a match made for one server name is never reused for another.
+ */
+const EXPRESSION_MATCH = {
+  expression: `http.host == "${MARKER_HOST}" && (http.path == "/" || tls.sni == "${MARKER_HOST}")`,
+  priority: MARKER_PRIORITY,
+};
+
+/** A plain host and a regex outrank any catch-all. A fourth kind of criterion would make the rank unpredictable. */
+const TRADITIONAL_MATCH = { hosts: [MARKER_HOST], methods: ['GET'], paths: ['~/$'], regex_priority: 1_000_000_000 };
+
+/**
+ * The revision lives in plugins, since Kong swaps those after the router. Each one displaces a global plugin of its
+ * kind. Without Lua a global guard answers first, but the two headers are still added.
+ */
+function pluginConfigs(marker: string): Record<string, SealedObject> {
+  const headers = `{ ["${REVISION_HEADER}"] = "${marker}", ["${WORKER_HEADER}"] = tostring(ngx.worker.pid()) }`;
+  return {
+    'correlation-id': { header_name: WORKER_HEADER, generator: 'uuid#counter', echo_downstream: true },
+    'pre-function': { access: [`return kong.response.exit(200, { message = "${marker}" }, ${headers})`] },
+    'request-termination': { status_code: 200, message: marker },
+    'response-transformer': { add: { headers: [`${REVISION_HEADER}:${marker}`] } },
+  };
+}
+
+export const MARKER_PLUGIN_IDS: ReadonlySet<string> = new Set(
+  Object.keys(pluginConfigs('')).map((name) => uuid5(ID_NAMESPACE, name)),
+);
+
+function runs(profile: Profile, plugin: string): boolean {
+  return profile.plugins.includes(plugin) && (profile.lua || plugin !== 'pre-function');
+}
+
+export function canShowMarker(profile: Profile): boolean {
+  return runs(profile, 'pre-function') || runs(profile, 'response-transformer');
+}
+
+export function markerEntities(profile: Profile, marker: string): Placed[] {
+  const match = profile.flavor === 'expressions' ? EXPRESSION_MATCH : TRADITIONAL_MATCH;
+  const plugins = Object.entries(pluginConfigs(marker)).filter(([name]) => runs(profile, name));
+  return [
+    { section: 'routes', body: { id: ROUTE_ID, name: 'lockstep-marker', protocols: ['http', 'https'], ...match } },
+    ...plugins.map(([name, config]): Placed => ({
+      section: 'plugins',
+      body: { id: uuid5(ID_NAMESPACE, name), name, route: ROUTE_ID, config },
+    })),
+  ];
+}

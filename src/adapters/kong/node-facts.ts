@@ -1,0 +1,53 @@
+import { digestOf } from '../../model/digest.ts';
+import { failure, type Outcome } from '../../model/failure.ts';
+import type { NodeFacts, ProxyListener } from '../../model/node.ts';
+import { sortedUnique } from '../../model/order.ts';
+import { BUILDING_BLOCKS, type Profile } from '../../model/plan.ts';
+import { fieldsOf, itemsOf, textOf } from './loose-json.ts';
+
+const FLAVORS: readonly Profile['flavor'][] = ['expressions', 'traditional', 'traditional_compatible'];
+
+/** An nginx size such as `10m`. Zero means no limit. */
+function bytesOf(size: unknown): number {
+  const [, digits, unit = ''] = /^(\d+)([kmg]?)$/.exec(String(size).toLowerCase()) ?? [];
+  return Number(digits) * 1024 ** ['', 'k', 'm', 'g'].indexOf(unit) || Infinity;
+}
+
+function readListener(raw: unknown): ProxyListener[] {
+  const { ip, port, ssl, http2, proxy_protocol: proxyProtocol } = fieldsOf(raw);
+  if (typeof ip !== 'string' || typeof port !== 'number') return [];
+  return [{ ip, port, ssl: ssl === true, http2: http2 === true, proxyProtocol: proxyProtocol === true }];
+}
+
+/** Reads the answer to `GET /`. */
+export function readNodeFacts(root: unknown): Outcome<{ readonly facts: NodeFacts }> {
+  const { version, configuration, plugins, pids } = fieldsOf(root);
+  const settings = fieldsOf(configuration);
+  const database = textOf(settings['database']);
+  if (typeof version !== 'string' || !database) return failure('error', "the answer is not from Kong's Admin API");
+  const flavor = FLAVORS.find((known) => known === (settings['router_flavor'] ?? 'traditional'));
+  if (!flavor) return failure('error', `the node's router_flavor is none of ${FLAVORS.join(', ')}`);
+
+  const available = sortedUnique(Object.keys(fieldsOf(fieldsOf(plugins)['available_on_server'])));
+  const blocks = BUILDING_BLOCKS.filter((name) => available.includes(name));
+  const lua =
+    settings['untrusted_lua'] !== 'off' && blocks.includes('pre-function') && blocks.includes('post-function');
+  const maxBodyBytes = Math.min(
+    bytesOf(settings['nginx_admin_client_max_body_size']),
+    bytesOf(settings['nginx_admin_client_body_buffer_size']),
+  );
+  // The setting may say `auto`, and just after a start not every worker has listed itself.
+  const configuredWorkers = Number(settings['nginx_main_worker_processes'] ?? settings['nginx_worker_processes']) || 1;
+  return {
+    ok: true,
+    facts: {
+      version,
+      database,
+      profile: { id: `${flavor}-${digestOf([lua, blocks]).slice(0, 8)}`, flavor, lua, plugins: blocks },
+      signature: `${version}/${flavor}/${digestOf([lua, available]).slice(0, 8)}`,
+      workers: Math.max(configuredWorkers, itemsOf(fieldsOf(pids)['workers']).length),
+      listeners: itemsOf(settings['proxy_listeners']).flatMap(readListener),
+      ...(Number.isFinite(maxBodyBytes) && { maxBodyBytes }),
+    },
+  };
+}

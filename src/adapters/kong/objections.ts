@@ -1,0 +1,103 @@
+import { SECTIONS, type Section } from '../../model/plan.ts';
+import type { Objection } from '../../model/ports/kong.ts';
+import type { Unsealer } from '../../model/sealed.ts';
+import { fieldsOf, itemsOf, textOf } from './loose-json.ts';
+import type { Placed } from './marker.ts';
+import { filled } from './render.ts';
+import { Scrubber } from './scrub.ts';
+
+/** In Kong's words, and so not safe to show. */
+interface Complaint {
+  readonly about?: Placed;
+  readonly field?: string;
+  readonly message: string;
+}
+
+/** The field by which Kong names an entity in `fields`, where that is not `name`. */
+const NAMING_FIELD: Partial<Record<Section, string>> = {
+  targets: 'target',
+  consumers: 'username',
+  keyauth_credentials: 'key',
+  basicauth_credentials: 'username',
+  hmacauth_credentials: 'username',
+  jwt_secrets: 'key',
+  oauth2_credentials: 'client_id',
+  plugins: 'instance_name',
+};
+
+/** Each of these is checked against every secret of the plan, and none of them blames anyone. */
+const MOST_UNATTRIBUTED = 5;
+
+/** The messages at the leaves of Kong's nested errors. Positions count from 1, as in its flattened form. */
+function leaves(errors: unknown, path: readonly string[] = []): Complaint[] {
+  if (typeof errors === 'string') return [{ ...(path.length > 0 && { field: path.join('.') }), message: errors }];
+  return Object.entries(fieldsOf(errors)).flatMap(([key, child]) => {
+    const aboutWhole = key === '@entity' || (Array.isArray(errors) && path.length === 0);
+    if (aboutWhole) return (typeof child === 'string' ? [child] : itemsOf(child)).flatMap((one) => leaves(one, path));
+    return leaves(child, [...path, Array.isArray(errors) ? String(Number(key) + 1) : key]);
+  });
+}
+
+function flattenedComplaints(items: unknown, sent: readonly Placed[]): Complaint[] {
+  const byId = new Map(sent.map((entity) => [`${entity.section}/${entity.body.id}`, entity]));
+  return itemsOf(items).flatMap((item) => {
+    const { entity_type: type, entity_id: id, entity, errors } = fieldsOf(item);
+    const about = byId.get(`${textOf(type)}s/${textOf(id) ?? textOf(fieldsOf(entity)['id'])}`);
+    return itemsOf(errors).map((error) => {
+      const { field, message } = fieldsOf(error);
+      return { about, field: textOf(field), message: textOf(message) ?? 'is not valid' };
+    });
+  });
+}
+
+/** A list is by position. An object mixes positions, ids and names, so a key counts only if it fits one entity. */
+function sectionComplaints(section: Section, errors: unknown, sent: readonly Placed[], open: Unsealer): Complaint[] {
+  if (typeof errors === 'string') return [{ field: section, message: errors }];
+  const entities = sent.filter((entity) => entity.section === section);
+  const byKey = new Map<unknown, Placed | undefined>();
+  entities.forEach((entity, position) => {
+    const name = filled(entity.body[NAMING_FIELD[section] ?? 'name'] ?? null, (sealed) => open.open(sealed));
+    const keys = Array.isArray(errors) ? [String(position)] : [String(position + 1), entity.body.id, name];
+    for (const key of new Set(keys)) byKey.set(key, byKey.has(key) ? undefined : entity);
+  });
+  // The key itself is never shown: it may be an API key.
+  return Object.entries(fieldsOf(errors)).flatMap(([key, nested]) =>
+    leaves(nested).map((complaint) => ({ ...complaint, about: byKey.get(key) })),
+  );
+}
+
+function scrubbed(complaints: readonly Complaint[], sent: readonly Placed[], unsealer: Unsealer): Objection[] {
+  const scrubbers = new Map<Placed | undefined, Scrubber>();
+  const unattributed = complaints.filter(({ about }) => !about).slice(0, MOST_UNATTRIBUTED);
+  return [...complaints.filter(({ about }) => about), ...unattributed].map(({ about, field, message }) => {
+    const scrubber = scrubbers.get(about) ?? new Scrubber(about?.body ?? sent.map(({ body }) => body), unsealer);
+    scrubbers.set(about, scrubber);
+    return {
+      ...(about && { entity: { section: about.section, id: about.body.id } }),
+      ...(field && { field: scrubber.field(field, about?.body) }),
+      message: scrubber.message(message),
+    };
+  });
+}
+
+/** Reads the body of a 400 from `/config`. `sent` is the plan's entities, in the order they were written. */
+export function configObjections(reply: unknown, sent: readonly Placed[], unsealer: Unsealer): Objection[] {
+  const { flattened_errors: flattened, fields } = fieldsOf(reply);
+  const left = Object.entries(fieldsOf(fields)).flatMap(([key, errors]) => {
+    const section = SECTIONS.find((known) => known === key);
+    return section ? sectionComplaints(section, errors, sent, unsealer) : leaves({ [key]: errors });
+  });
+  return scrubbed([...flattenedComplaints(flattened, sent), ...left], sent, unsealer);
+}
+
+/** Reads the body of a 400 from a schema's `validate`. */
+export function schemaObjections(reply: unknown, about: Placed, unsealer: Unsealer): Objection[] {
+  const { fields, message } = fieldsOf(reply);
+  const found = leaves(fields);
+  const complaints = found.length > 0 ? found : [{ message: textOf(message) ?? 'is not valid' }];
+  return scrubbed(
+    complaints.map((complaint) => ({ ...complaint, about })),
+    [about],
+    unsealer,
+  );
+}

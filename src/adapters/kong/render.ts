@@ -1,0 +1,132 @@
+import { createHash } from 'node:crypto';
+import { SECTIONS, type Entity, type Fragment, type Plan, type Section } from '../../model/plan.ts';
+import type { Rendering } from '../../model/ports/kong.ts';
+import { isSealed, type Json, type Sealed, type SealedJson, type Unsealer } from '../../model/sealed.ts';
+import type { Shard } from '../../model/table.ts';
+import { markerEntities, type Placed } from './marker.ts';
+
+export type Fill = (sealed: Sealed) => Json;
+
+const FORMAT_VERSION = '3.0';
+const MARKER_LENGTH = 16;
+
+/** What is filled in is never searched for handles, so a secret cannot name another. */
+export function filled(value: SealedJson, fill: Fill): Json {
+  if (typeof value !== 'object' || value === null) return value;
+  if (isSealed(value)) return fill(value);
+  if (Array.isArray(value)) return value.map((item: SealedJson) => filled(item, fill));
+  const entries: [string, Json][] = [];
+  for (const [key, child] of Object.entries(value)) if (child !== undefined) entries.push([key, filled(child, fill)]);
+  return Object.fromEntries(entries);
+}
+
+/** In the order in which each section lists them. The marker's entities follow. */
+export function entitiesOf(plan: Plan): Entity[] {
+  return [...plan.config, ...plan.targets].flat().flatMap((fragment) => fragment.entities);
+}
+
+/**
+ * The configuration as data, with `fill`'s answer in place of each handle. The marker is left out unless it is given,
+ * as it is made from the real values.
+ */
+export function renderDocument(plan: Plan, fill: Fill, marker?: string): Record<string, Json> {
+  const entities = [...entitiesOf(plan), ...(marker === undefined ? [] : markerEntities(plan.profile, marker))];
+  const document: Record<string, Json> = { _format_version: FORMAT_VERSION };
+  for (const section of SECTIONS) {
+    const bodies = entities.filter((entity) => entity.section === section).map(({ body }) => filled(body, fill));
+    if (bodies.length > 0) document[section] = bodies;
+  }
+  return document;
+}
+
+interface Serialised {
+  /** Each entity is preceded by a comma. */
+  readonly sections: ReadonlyMap<Section, Buffer>;
+  readonly digest: Buffer;
+}
+
+function serialise(entities: readonly Placed[], fill: Fill): Serialised {
+  const texts = new Map<Section, string>();
+  for (const { section, body } of entities) {
+    texts.set(section, `${texts.get(section) ?? ''},${JSON.stringify(filled(body, fill))}`);
+  }
+  const sections = new Map<Section, Buffer>();
+  const digest = createHash('sha256');
+  for (const section of SECTIONS) {
+    const text = texts.get(section);
+    if (text === undefined) continue;
+    // Not from the shared pool, where one small buffer would keep its neighbours alive.
+    const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(text));
+    bytes.write(text);
+    sections.set(section, bytes);
+    digest.update(section).update(bytes);
+  }
+  return { sections, digest: digest.digest() };
+}
+
+function chunksOf(parts: readonly Serialised[]): Buffer[] {
+  const chunks: Buffer[] = [Buffer.from(`{"_format_version":"${FORMAT_VERSION}"`)];
+  for (const section of SECTIONS) {
+    const [first, ...rest] = parts.map((part) => part.sections.get(section)).filter((bytes) => bytes !== undefined);
+    if (first) chunks.push(Buffer.from(`,"${section}":[`), first.subarray(1), ...rest, Buffer.from(']'));
+  }
+  return [...chunks, Buffer.from('}')];
+}
+
+/** The bytes of a plan. */
+export interface Payload {
+  readonly chunks: readonly Buffer[];
+  /** Hashes every byte the first time, so a post asks for it only once the bytes have left. */
+  rendering(): Rendering;
+}
+
+/** Serialises each shard once, however many plans and nodes share it. */
+export class Renderer {
+  readonly #fill: Fill;
+  readonly #shards = new WeakMap<Shard<Fragment>, Serialised>();
+  readonly #payloads = new WeakMap<Plan, Payload>();
+  #serialisedShards = 0;
+
+  constructor(unsealer: Unsealer) {
+    this.#fill = (sealed) => unsealer.open(sealed);
+  }
+
+  get serialisedShards(): number {
+    return this.#serialisedShards;
+  }
+
+  payloadOf(plan: Plan): Payload {
+    const payload = this.#payloads.get(plan) ?? this.#assemble(plan);
+    this.#payloads.set(plan, payload);
+    return payload;
+  }
+
+  #assemble({ config, targets, profile }: Plan): Payload {
+    const parts = [...config, ...targets].filter((shard) => shard.length > 0).map((shard) => this.#serialise(shard));
+    const digest = createHash('sha256');
+    for (const part of parts) if (part.sections.size > 0) digest.update(part.digest);
+    const marker = digest.digest('hex').slice(0, MARKER_LENGTH);
+    const chunks = chunksOf([...parts, serialise(markerEntities(profile, marker), this.#fill)]);
+
+    let rendering: Rendering | undefined;
+    return {
+      chunks,
+      rendering: () =>
+        (rendering ??= {
+          hash: chunks.reduce((md5, chunk) => md5.update(chunk), createHash('md5')).digest('hex'),
+          marker,
+          bytes: chunks.reduce((sum, chunk) => sum + chunk.length, 0),
+        }),
+    };
+  }
+
+  #serialise(shard: Shard<Fragment>): Serialised {
+    let part = this.#shards.get(shard);
+    if (!part) {
+      const entities = shard.flatMap((fragment) => fragment.entities);
+      this.#shards.set(shard, (part = serialise(entities, this.#fill)));
+      this.#serialisedShards++;
+    }
+    return part;
+  }
+}
