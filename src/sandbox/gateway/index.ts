@@ -5,8 +5,8 @@ import { bracketed, send } from './http.ts';
 import { listen, type Handler, type OpenListener } from './listen.ts';
 import { GatewayNode, type Counters, type Post } from './node.ts';
 import { withDefaults, type GatewayOptions, type Listener } from './options.ts';
-import { certificateFor } from './proxy/certificates.ts';
 import { Backends } from './proxy/backends.ts';
+import { certificateFor } from './proxy/certificates.ts';
 import { proxyHandler } from './proxy/proxy.ts';
 import { selfSigned } from './self-signed.ts';
 

@@ -34,7 +34,7 @@ function flattened({ table, input, problems }: Fault): Attributes {
     entity_type: table.slice(0, -1),
     entity_id: typeof id === 'string' && UUID.test(id) ? id : undefined,
     entity_name: name,
-    entity_tags: tags,
+    entity_tags: Array.isArray(tags) && tags.every((tag) => typeof tag === 'string') ? tags : undefined,
     entity: input,
     errors: problems.map(({ path, message }) =>
       path.length > 0 ? { type: 'field', field: dotted(path), message } : { type: 'entity', message },

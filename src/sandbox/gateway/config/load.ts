@@ -139,9 +139,13 @@ export function loadConfig(document: Attributes, settings: Settings): Verdict {
   }
 
   if (dangling.some(({ row }) => row.table === 'plugins')) return { kind: 'crash' };
-  const clashes = [
-    ...duplicates(rows, ({ id }) => ['primary key', id]),
+  const twins = [
     ...duplicates(rows, ({ table, input }) => [NAME_FIELDS[table], nameOf(table, input)]),
+    ...duplicates(rows, ({ id }) => ['primary key', id]),
+  ];
+  const clashes = [
+    // An entity that clashes both ways is blamed once.
+    ...new Map(twins.map((row) => [row.input, row])).values(),
     ...dangling.map(({ row, message }) => filedByName({ ...row, problems: [{ path: [0], message }] })),
   ];
   if (clashes.length > 0) return { kind: 'invalid', faults: clashes };

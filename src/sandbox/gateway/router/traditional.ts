@@ -31,8 +31,10 @@ function entriesOf(route: Route): Entry[] {
   });
 }
 
+/** Kong's own sort is unstable, so a tie there falls either way. Here the higher id wins. */
 function byRank(a: Entry, b: Entry): number {
-  return a.rank.reduce((order, value, index) => order || descending(value, b.rank[index] ?? 0), 0);
+  const order = a.rank.reduce((sofar, value, index) => sofar || descending(value, b.rank[index] ?? 0), 0);
+  return order || descending(a.route.id, b.route.id);
 }
 
 /** Routes that use the same kinds of criteria, with more kinds first. */
