@@ -1,0 +1,73 @@
+import { describeKey } from '../model/keys.ts';
+import type { ObjectKey } from '../model/keys.ts';
+import type { Decision, Fault } from '../model/overlay.ts';
+import type { Judgement } from '../model/verdict.ts';
+
+/** What a condition says when something is wrong. */
+export interface Problem {
+  readonly reason: string;
+  readonly message: string;
+}
+
+const MOST_CAUSES = 5;
+
+/** A condition that is healthy when True. */
+export function positive(type: string, problem: Problem | undefined): Judgement {
+  return problem
+    ? { type, status: 'False', reason: problem.reason, message: problem.message }
+    : { type, status: 'True', reason: type, message: '' };
+}
+
+/** A condition that is written only while it is True. */
+export function negative(type: string, problem: Problem | undefined): Judgement[] {
+  return problem ? [{ type, status: 'True', reason: problem.reason, message: problem.message }] : [];
+}
+
+/** Translation can only deny `Programmed`. Whether it is True depends on what the fleet serves. */
+export function notProgrammed(problem: Problem | undefined): Judgement[] {
+  return problem ? [positive('Programmed', problem)] : [];
+}
+
+export function joinCauses(causes: readonly string[]): string {
+  const distinct = [...new Set(causes)];
+  const more = distinct.length > MOST_CAUSES ? [`and ${distinct.length - MOST_CAUSES} more`] : [];
+  return [...distinct.slice(0, MOST_CAUSES), ...more].join('; ');
+}
+
+/** Several problems in one condition, under the first one's reason. */
+export function combine(problems: readonly Problem[]): Problem | undefined {
+  const [first] = problems;
+  return first && { reason: first.reason, message: joinCauses(problems.map(({ message }) => message)) };
+}
+
+/** For the owner of `reader`, who needs no telling which object is theirs. */
+export function describeFaults(faults: readonly Fault[], reader: ObjectKey): string {
+  return joinCauses(
+    faults.map(({ culprit, field, message }) => {
+      const named = culprit === reader || message.startsWith(describeKey(culprit));
+      return [...(named ? [] : [describeKey(culprit)]), ...(field ? [field] : []), message].join(': ');
+    }),
+  );
+}
+
+/** A Secret being fetched, or an object sitting out a trial, is nobody's mistake. */
+export function reportable(faults: readonly Fault[]): Fault[] {
+  return faults.filter(({ kind }) => kind !== 'unread' && kind !== 'deferred');
+}
+
+export function distinctFaults(faults: readonly Fault[]): Fault[] {
+  return [...new Map(faults.map((fault) => [JSON.stringify(fault), fault])).values()];
+}
+
+/** Why an object is not served as written, if that is for its owner to hear. `closed` says what closing it means. */
+export function heldBack(key: ObjectKey, decision: Decision<unknown>, closed: string): Problem | undefined {
+  const faults = reportable(decision.faults);
+  if (faults.length === 0) return undefined;
+  const cause = describeFaults(faults, key);
+  if (decision.mode === 'substitute') {
+    return { reason: 'Retained', message: `An earlier version is served instead: ${cause}` };
+  }
+  return decision.mode === 'close'
+    ? { reason: 'Invalid', message: `${closed}: ${cause}` }
+    : { reason: 'Pending', message: `Not served yet: ${cause}` };
+}

@@ -1,0 +1,170 @@
+import type { Collection } from '../../model/derive/index.ts';
+import { describeKey, keyOf, objectKey } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { KongConsumer } from '../../model/objects/index.ts';
+import { compareAge } from '../../model/order.ts';
+import type { Aged } from '../../model/order.ts';
+import type { Draft, Fault } from '../../model/overlay.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
+import { heldBack, reportable } from '../conditions.ts';
+import type { Problem } from '../conditions.ts';
+import { hasOurClass } from '../ingress-class.ts';
+import { entityId } from '../kong/index.ts';
+import { faultOf, originOf, tagFaults } from '../origin.ts';
+import { PLUGINS_FIELD } from '../plugins/attach.ts';
+import type { Attached, PluginAttacher } from '../plugins/attach.ts';
+import type { PluginCatalog } from '../plugins/catalog.ts';
+import { fitsConsumer } from '../plugins/classes.ts';
+import type { Origin, PluginModel } from '../routing-model.ts';
+import { decideCredentials } from './credentials.ts';
+import type { Credential } from './credentials.ts';
+
+type Names = Pick<KongConsumer, 'username' | 'customId'>;
+
+interface ConsumerDraft extends Draft, Names {
+  readonly origin: Origin;
+  readonly secrets: readonly string[];
+  readonly attached: Attached;
+}
+
+export interface ServedConsumer extends Names {
+  readonly origin: Origin;
+  readonly handle: NonNullable<PluginModel['consumers']>[number];
+  readonly plugins: readonly PluginModel[];
+  /** Another consumer may yet win one of them. */
+  readonly credentials: readonly Credential[];
+}
+
+/** A KongConsumer of our class, as fallback has decided it. */
+export interface Account {
+  readonly generation: number;
+  readonly served?: ServedConsumer;
+  readonly problem?: Problem;
+  /** The plugins it names, usable or not. */
+  readonly named: readonly ObjectKey[];
+  readonly credentialFaults: readonly Fault[];
+  readonly warnings: readonly Fault[];
+}
+
+/** Kong's unique fields of a consumer, each with a text that is equal when two consumers clash on it. */
+function claimsOf({ username, customId }: Names): (readonly [field: string, claim: string])[] {
+  const names = Object.entries({ username, custom_id: customId });
+  return names.flatMap(([field, value]) => (value ? [[field, `${field} ${value}`] as const] : []));
+}
+
+function outranked(claimants: readonly Aged[], { namespace, name }: Aged): boolean {
+  const [winner] = claimants.toSorted(compareAge);
+  return winner !== undefined && (winner.namespace !== namespace || winner.name !== name);
+}
+
+function handleOf({ origin, username, customId = '' }: ConsumerDraft): ServedConsumer['handle'] {
+  const id = username ? entityId('consumers', username) : entityId('consumers-by-custom-id', customId);
+  return { key: keyOf(origin), id, name: username || id };
+}
+
+export function consumerAccounts(
+  inputs: TranslationInputs,
+  catalog: PluginCatalog,
+  attach: PluginAttacher,
+): Collection<Account> {
+  const { graph, store, overlay } = inputs;
+  const ours = graph.each('consumer.ours', store.all('KongConsumer'), (consumer) =>
+    hasOurClass(inputs, consumer) ? consumer : undefined,
+  );
+  // Only current versions claim here, so an earlier version keeps a name only if nobody else wants it now.
+  const claimants = graph.index('consumer.claimants', ours, (consumer) =>
+    claimsOf(consumer).map(([, claim]) => [claim, originOf(consumer)]),
+  );
+  const credentials = decideCredentials(inputs);
+
+  function misfits(consumer: KongConsumer, { named }: Attached): Fault[] {
+    return named.flatMap((key) => {
+      const { served, wanted } = catalog.decisions.get(key);
+      const type = (served ?? wanted)?.model.type;
+      if (type === undefined || fitsConsumer(type)) return [];
+      const message = `${describeKey(key)} is ${type}, which Kong cannot apply to a consumer: name it on a route or Service`;
+      return [faultOf(consumer, 'invalid', PLUGINS_FIELD, message)];
+    });
+  }
+
+  const decisions = overlay.onDemand('consumer', { kinds: ['KongConsumer'], retention: 'allowed' }, (consumer) => {
+    const { username, customId } = consumer;
+    const attached = attach.byAnnotation(consumer);
+    const claims = claimsOf(consumer);
+    const faults = [
+      ...(claims.length > 0 ? [] : [faultOf(consumer, 'invalid', 'username', 'a username or custom_id is required')]),
+      ...claims
+        .filter(([, claim]) => outranked(claimants.get(claim) ?? [], consumer))
+        .map(([field]) => faultOf(consumer, 'conflict', field, 'another KongConsumer has the same one')),
+      ...tagFaults(consumer),
+      ...attached.faults,
+      ...misfits(consumer, attached),
+    ];
+    const draft: ConsumerDraft = {
+      faults,
+      guards: { '*': attached.guards },
+      origin: originOf(consumer),
+      ...(username && { username }),
+      ...(customId && { customId }),
+      secrets: [...new Set(consumer.credentials)],
+      attached,
+    };
+    return draft;
+  });
+
+  // Two earlier versions can both want a name that each had at some time.
+  const retained = graph.each('consumer.retained', ours, (_, key) => {
+    const { mode, served } = decisions.get(key);
+    return mode === 'substitute' ? served : undefined;
+  });
+  const retainedClaimants = graph.index('consumer.retained-claimants', retained, (draft) =>
+    claimsOf(draft).map(([, claim]) => [claim, draft.origin]),
+  );
+  const displaced = (draft: ConsumerDraft): boolean =>
+    claimsOf(draft).some(([, claim]) => outranked(retainedClaimants.get(claim) ?? [], draft.origin));
+
+  return graph.each('consumer.account', ours, (consumer): Account => {
+    const key = keyOf(consumer);
+    const decision = decisions.get(key);
+    const lost = decision.mode === 'substitute' && displaced(decision.served);
+    const draft = lost ? undefined : decision.served;
+    const outcome = lost ? ({ ...decision, mode: 'close', served: undefined } as const) : decision;
+    const problem = heldBack(key, outcome, 'It is left out, with its credentials');
+
+    const found: Credential[] = [];
+    const credentialFaults: Fault[] = [];
+    for (const name of draft?.secrets.filter((secret) => consumer.credentials.includes(secret)) ?? []) {
+      const { served, faults } = credentials.get(objectKey('Secret', consumer.namespace, name));
+      if (served?.credential) found.push(served.credential);
+      else if (faults.length > 0) credentialFaults.push(...reportable(faults));
+      else credentialFaults.push(faultOf(consumer, 'invalid', 'credentials', `Secret "${name}" does not exist`));
+    }
+
+    const groups = faultOf(
+      consumer,
+      'invalid',
+      'consumerGroups',
+      'consumer groups are not supported, and have no effect',
+    );
+    return {
+      generation: consumer.generation,
+      ...(draft && {
+        served: {
+          origin: draft.origin,
+          username: draft.username,
+          customId: draft.customId,
+          handle: handleOf(draft),
+          plugins: draft.attached.plugins,
+          credentials: found,
+        },
+      }),
+      ...(problem && { problem }),
+      named: [...new Set([...(decision.wanted?.attached.named ?? []), ...(draft?.attached.named ?? [])])],
+      credentialFaults,
+      warnings: [
+        ...(decision.wanted?.attached.warnings ?? []),
+        ...(consumer.consumerGroups.length > 0 ? [groups] : []),
+      ],
+    };
+  });
+}

@@ -1,0 +1,89 @@
+import type { Memo } from '../../model/derive/index.ts';
+import type { Secret } from '../../model/objects/index.ts';
+import type { Decision, Draft } from '../../model/overlay.ts';
+import type { Section } from '../../model/plan.ts';
+import type { Sealed, SealedJson } from '../../model/sealed.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
+import { faultOf, originOf, tagFaults } from '../origin.ts';
+import type { Origin } from '../routing-model.ts';
+
+interface CredentialType {
+  readonly section: Section;
+  /** The key that names the credential. Kong wants it unique, among all consumers unless it is `shared`. */
+  readonly identity: string;
+  readonly shared?: true;
+  /** One key of each list is needed. */
+  readonly needs: readonly (readonly string[])[];
+  readonly optional?: readonly string[];
+}
+
+const TYPES = new Map<string, CredentialType>([
+  ['key-auth', { section: 'keyauth_credentials', identity: 'key', needs: [], optional: ['ttl'] }],
+  ['basic-auth', { section: 'basicauth_credentials', identity: 'username', needs: [['password']] }],
+  ['hmac-auth', { section: 'hmacauth_credentials', identity: 'username', needs: [['secret']] }],
+  ['jwt', { section: 'jwt_secrets', identity: 'key', needs: [['secret', 'rsa_public_key']], optional: ['algorithm'] }],
+  [
+    'oauth2',
+    {
+      section: 'oauth2_credentials',
+      identity: 'client_id',
+      needs: [['name'], ['client_secret']],
+      optional: ['redirect_uris', 'hash_secret'],
+    },
+  ],
+  ['acl', { section: 'acls', identity: 'group', shared: true, needs: [] }],
+]);
+
+const NOT_TEXT: Readonly<Record<string, Sealed['as']>> = {
+  ttl: 'parsed',
+  hash_secret: 'parsed',
+  redirect_uris: 'list',
+};
+const TYPE_LABEL = 'konghq.com/credential';
+
+export interface Credential {
+  readonly origin: Origin;
+  readonly section: Section;
+  readonly fields: Readonly<Record<string, SealedJson>>;
+  /** The field that Kong wants unique, and a text that is equal exactly when two credentials clash on it. */
+  readonly identity: { readonly field: string; readonly token: string; readonly shared: boolean };
+}
+
+export interface CredentialDraft extends Draft {
+  readonly credential?: Credential;
+}
+
+function draftCredential(secret: Secret): CredentialDraft {
+  const type = TYPES.get(secret.labels[TYPE_LABEL] ?? '');
+  if (!type) {
+    const message = `must be one of ${[...TYPES.keys()].join(', ')}`;
+    return { faults: [faultOf(secret, 'invalid', `metadata.labels[${TYPE_LABEL}]`, message)] };
+  }
+
+  const needs = [[type.identity], ...type.needs];
+  const fields: Record<string, Sealed> = {};
+  for (const key of [...needs.flat(), ...(type.optional ?? [])]) {
+    const value = secret.content?.values[key];
+    const as = NOT_TEXT[key];
+    if (value && value.shape !== 'empty') fields[key] = as ? { ...value.sealed, as } : value.sealed;
+  }
+  const lacking = needs.filter((choices) => !choices.some((key) => fields[key]));
+  const token = `${type.section} ${fields[type.identity]?.$sealed}`;
+  return {
+    faults: [
+      ...lacking.map((choices) => faultOf(secret, 'invalid', 'data', `needs a value for ${choices.join(' or ')}`)),
+      ...tagFaults(secret),
+    ],
+    credential: {
+      origin: originOf(secret),
+      section: type.section,
+      fields,
+      identity: { field: type.identity, token, shared: type.shared ?? false },
+    },
+  };
+}
+
+/** A credential that was replaced must stop working, even when its successor is broken. */
+export function decideCredentials({ overlay }: TranslationInputs): Memo<Decision<CredentialDraft>> {
+  return overlay.onDemand('credential', { kinds: ['Secret'], retention: 'never' }, draftCredential);
+}

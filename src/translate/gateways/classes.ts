@@ -1,0 +1,65 @@
+import type { Collection } from '../../model/derive/index.ts';
+import { keyOf } from '../../model/keys.ts';
+import type { Gateway, GatewayClass } from '../../model/objects/index.ts';
+import type { Profile } from '../../model/plan.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { positive } from '../conditions.ts';
+import type { Problem } from '../conditions.ts';
+
+type Need = (profile: Profile) => boolean;
+
+const always: Need = () => true;
+const expressions: Need = ({ flavor }) => flavor === 'expressions';
+const lua: Need = (profile) => profile.lua;
+
+/** Gateway API's feature names, in order, each with what it needs of every node. */
+const FEATURES: Readonly<Record<string, Need>> = {
+  GRPCRoute: always,
+  GRPCRouteNamedRouteRule: always,
+  Gateway: always,
+  GatewayHTTPListenerIsolation: expressions,
+  GatewayPort8080: always,
+  HTTPRoute: always,
+  HTTPRoute303RedirectStatusCode: lua,
+  HTTPRoute307RedirectStatusCode: lua,
+  HTTPRoute308RedirectStatusCode: lua,
+  HTTPRouteBackendProtocolWebSocket: always,
+  HTTPRouteBackendTimeout: always,
+  HTTPRouteHostRewrite: always,
+  HTTPRouteMethodMatching: expressions,
+  HTTPRouteNamedRouteRule: always,
+  HTTPRouteParentRefPort: expressions,
+  HTTPRoutePathRedirect: lua,
+  HTTPRoutePathRewrite: always,
+  HTTPRoutePortRedirect: lua,
+  HTTPRouteQueryParamMatching: expressions,
+  HTTPRouteRequestTimeout: always,
+  HTTPRouteResponseHeaderModification: always,
+  HTTPRouteSchemeRedirect: lua,
+  ReferenceGrant: always,
+};
+
+export function isOurGateway({ store, settings }: TranslationInputs, gateway: Gateway): boolean {
+  if (settings.onlyGateway && settings.onlyGateway !== `${gateway.namespace}/${gateway.name}`) return false;
+  return store.find('GatewayClass', '', gateway.gatewayClassName)?.controllerName === settings.controllerName;
+}
+
+function classProblem({ defect, parametersRef }: GatewayClass): Problem | undefined {
+  if (defect) return { reason: 'Unsupported', message: defect };
+  const message = 'Lockstep takes no parameters: remove spec.parametersRef. Its Gateways are served without them.';
+  return parametersRef && { reason: 'InvalidParameters', message };
+}
+
+export function classVerdicts({ graph, store, settings, fleet }: TranslationInputs): Collection<Verdict> {
+  return graph.each('class.verdict', store.all('GatewayClass'), (gatewayClass): Verdict | undefined => {
+    if (gatewayClass.controllerName !== settings.controllerName) return undefined;
+    const profiles = fleet('profiles');
+    const supportedFeatures = Object.entries(FEATURES)
+      .filter(([, need]) => need === always || (profiles.length > 0 && profiles.every(need)))
+      .map(([name]) => name);
+    const conditions = [positive('Accepted', classProblem(gatewayClass))];
+    const status = { shape: 'class', conditions, supportedFeatures } as const;
+    return { key: keyOf(gatewayClass), generation: gatewayClass.generation, status, warnings: [] };
+  });
+}

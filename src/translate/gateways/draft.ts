@@ -1,0 +1,50 @@
+import type { Gateway } from '../../model/objects/index.ts';
+import type { Draft, Fault } from '../../model/overlay.ts';
+import type { Problem } from '../conditions.ts';
+import type { MayRefer } from '../grants.ts';
+import { faultOf } from '../origin.ts';
+import { draftListeners, frontendValidation } from './listeners.ts';
+import type { ListenerDraft } from './listeners.ts';
+
+export interface GatewayDraft extends Draft {
+  /** The reason for `Accepted` when it has faults. */
+  readonly reason: string;
+  readonly listeners: readonly ListenerDraft[];
+}
+
+const ADDRESS_TYPES = ['IPAddress', 'Hostname'];
+
+/** What is wrong with the Gateway as a whole. One listener's trouble stays with that listener. */
+function problemsOf(gateway: Gateway): (Problem & { readonly field: string })[] {
+  const { parametersRef, addresses, listeners } = gateway;
+  const checks: [failed: boolean, reason: string, field: string, message: string][] = [
+    [!!parametersRef, 'InvalidParameters', 'spec.infrastructure.parametersRef', 'Lockstep takes no parameters'],
+    [
+      addresses.some(({ type }) => !ADDRESS_TYPES.includes(type)),
+      'UnsupportedAddress',
+      'spec.addresses',
+      `the type must be ${ADDRESS_TYPES.join(' or ')}`,
+    ],
+    [
+      new Set(listeners.map(({ name }) => name)).size < listeners.length,
+      'Invalid',
+      'spec.listeners',
+      'names must be unique',
+    ],
+  ];
+  return checks.filter(([failed]) => failed).map(([, reason, field, message]) => ({ reason, field, message }));
+}
+
+export function draftGateway(gateway: Gateway, mayRefer: MayRefer): GatewayDraft {
+  const problems = problemsOf(gateway);
+  const faults: Fault[] = problems.map(({ field, message }) => faultOf(gateway, 'invalid', field, message));
+  const validated = gateway.listeners.filter(({ port }) => frontendValidation(gateway, port));
+  return {
+    faults,
+    guards: { '*': validated.map(({ port }) => `client certificates on ${port}`) },
+    reason: problems[0]?.reason ?? 'Invalid',
+    listeners: draftListeners(gateway, mayRefer).filter(
+      ({ name }, index, all) => all.findIndex((other) => other.name === name) === index,
+    ),
+  };
+}

@@ -1,0 +1,61 @@
+import type { TranslationInputs } from '../../model/translation.ts';
+import { combine } from '../conditions.ts';
+import type { Problem } from '../conditions.ts';
+import { intersect } from '../hostnames.ts';
+import type { Claim, Gateways, PlacedGateway, PlacedListener } from './placement.ts';
+
+export const NOT_ISOLATED = 'lockstep.internal/NotIsolated';
+
+const USE_EXPRESSIONS = 'Set router_flavor=expressions on Kong';
+
+/** The ways in which Kong lets routes answer on an open listener without being attached to it, or the reverse. */
+export function isolationProblem(
+  { fleet }: TranslationInputs,
+  { open }: Gateways,
+  gateway: PlacedGateway,
+  listener: PlacedListener,
+): Problem | undefined {
+  const { id, scheme, port, host } = listener;
+  if (!listener.open || !scheme) return undefined;
+  const overlaps = (other: Claim): boolean => other.id !== id && intersect(other.host, host) !== undefined;
+  const sameScheme = open.get(scheme) ?? [];
+  const neighbours = sameScheme.filter((other) => other.port === port && overlaps(other));
+  const traditional = fleet('profiles').some(({ flavor }) => flavor !== 'expressions');
+
+  const checks: [applies: boolean, reason: string, message: string][] = [
+    [
+      sameScheme.some((other) => other.port !== port),
+      'SharedAcrossPorts',
+      `The fleet has ${scheme.toUpperCase()} listeners on several ports, and Kong cannot reliably keep their routes apart. Use one port, or a fleet for each`,
+    ],
+    [
+      neighbours.some((other) => other.gateway.key !== gateway.key),
+      'SharedAcrossGateways',
+      'Another Gateway on the fleet has an overlapping hostname on this port, and the routes of both answer there. Give each its own hostnames',
+    ],
+    [
+      traditional && neighbours.some((other) => other.gateway.key === gateway.key),
+      'SharedAcrossHostnames',
+      `The routes of a listener with a wider hostname also answer for the names of a narrower one. ${USE_EXPRESSIONS}`,
+    ],
+    [
+      traditional && (open.get(scheme === 'http' ? 'https' : 'http') ?? []).some(overlaps),
+      'SharedAcrossSchemes',
+      `Routes for HTTP also answer HTTPS, and routes for HTTPS answer HTTP with 426. ${USE_EXPRESSIONS}`,
+    ],
+  ];
+  return combine(checks.filter(([applies]) => applies).map(([, reason, message]) => ({ reason, message })));
+}
+
+export function overlappingTls(
+  { listeners }: PlacedGateway,
+  { id, scheme, port, host }: PlacedListener,
+): Problem | undefined {
+  const names = listeners
+    .filter(
+      (other) => other.id !== id && other.port === port && other.scheme === 'https' && intersect(other.host, host),
+    )
+    .map(({ name }) => name);
+  const message = `Its hostname overlaps that of ${names.join(', ')}, so a client may reuse one connection for both`;
+  return scheme === 'https' && names.length > 0 ? { reason: 'OverlappingHostnames', message } : undefined;
+}

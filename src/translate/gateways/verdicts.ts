@@ -1,0 +1,183 @@
+import { isIP } from 'node:net';
+import type { Collection } from '../../model/derive/index.ts';
+import { GATEWAY_GROUP } from '../../model/kinds.ts';
+import type { Gateway } from '../../model/objects/index.ts';
+import type { Decision, Fault } from '../../model/overlay.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
+import type { Judgement, ListenerVerdict, Verdict } from '../../model/verdict.ts';
+import {
+  combine,
+  describeFaults,
+  distinctFaults,
+  heldBack,
+  negative,
+  notProgrammed,
+  positive,
+  reportable,
+} from '../conditions.ts';
+import type { Problem } from '../conditions.ts';
+import type { MayRefer } from '../grants.ts';
+import { faultOf } from '../origin.ts';
+import type { Certificates } from './certificates.ts';
+import type { GatewayDraft } from './draft.ts';
+import { isolationProblem, NOT_ISOLATED, overlappingTls } from './isolation.ts';
+import { secretOf } from './listeners.ts';
+import type { Gateways, PlacedGateway, PlacedListener } from './placement.ts';
+import { fleetAddresses, unheardPort } from './publish.ts';
+
+export interface GatewayParts {
+  readonly gateways: Gateways;
+  readonly certificates: Certificates;
+  readonly mayRefer: MayRefer;
+  /** By listener id. */
+  readonly attachedRoutes: Collection<number>;
+}
+
+interface JudgedListener {
+  readonly verdict: ListenerVerdict;
+  readonly accepted: boolean;
+  readonly working: boolean;
+  readonly resolved: boolean;
+  readonly warnings: readonly Fault[];
+}
+
+function judgeListener(
+  inputs: TranslationInputs,
+  parts: GatewayParts,
+  gateway: PlacedGateway,
+  listener: PlacedListener,
+): JudgedListener {
+  const certificate = parts.certificates.standingOf(gateway.key, listener);
+  const refusal = listener.refusal ?? listener.conflict ?? unheardPort(inputs, listener);
+  const unresolved = combine([certificate?.unresolved ?? [], listener.kindsProblem ?? []].flat());
+  const failure =
+    refusal ?? (certificate?.presented === false ? (certificate.conflict ?? certificate.unresolved) : undefined);
+  const message = failure?.message ?? (gateway.served ? undefined : 'The Gateway is not served');
+  const conditions = [
+    positive('Accepted', refusal),
+    positive('ResolvedRefs', unresolved),
+    ...notProgrammed(message === undefined ? undefined : { reason: 'Invalid', message }),
+    ...negative('Conflicted', listener.conflict ?? certificate?.conflict),
+    ...negative('OverlappingTLSConfig', overlappingTls(gateway, listener)),
+    ...negative(NOT_ISOLATED, isolationProblem(inputs, parts.gateways, gateway, listener)),
+  ];
+  const verdict = {
+    name: listener.name,
+    supportedKinds: listener.kinds.map((kind) => ({ group: GATEWAY_GROUP, kind })),
+    attachedRoutes: parts.attachedRoutes.get(listener.id) ?? 0,
+    conditions,
+  };
+  return {
+    verdict,
+    accepted: !refusal,
+    working: !failure,
+    resolved: !unresolved,
+    warnings: certificate?.warnings ?? [],
+  };
+}
+
+function namesOf(listeners: readonly JudgedListener[]): string {
+  return listeners.map(({ verdict }) => verdict.name).join(', ');
+}
+
+function acceptance(
+  { key }: PlacedGateway,
+  decision: Decision<GatewayDraft>,
+  listeners: readonly JudgedListener[],
+): Judgement {
+  const faults = reportable(decision.faults);
+  if (!decision.served && faults.length > 0) {
+    return positive('Accepted', { reason: decision.wanted?.reason ?? 'Invalid', message: describeFaults(faults, key) });
+  }
+  const broken = listeners.filter(({ working }) => !working);
+  const problem = { reason: 'ListenersNotValid', message: `Listeners that do not work: ${namesOf(broken)}` };
+  const judgement = positive('Accepted', broken.length > 0 ? problem : undefined);
+  // DNS controllers act on this condition, so a certificate that is being renewed must not clear it.
+  const status = broken.length === 0 || listeners.some(({ accepted }) => accepted) ? 'True' : 'False';
+  const retained = faults.length > 0 ? { observedGeneration: decision.edition?.object.generation } : {};
+  return { ...judgement, status, ...retained };
+}
+
+function addressProblem(
+  { addresses: requested }: Gateway,
+  addresses: readonly string[] | undefined,
+): Problem | undefined {
+  const shared = "Addresses cannot be requested: the Gateway is served on those of the fleet's Service";
+  if (requested.some(({ value }) => !value)) return { reason: 'AddressNotAssigned', message: shared };
+  if (requested.some(({ value = '' }) => !addresses?.includes(value)))
+    return { reason: 'AddressNotUsable', message: shared };
+  return addresses?.length === 0
+    ? { reason: 'AddressNotAssigned', message: 'The Service in front of Kong has no address yet' }
+    : undefined;
+}
+
+function unresolvedReferences(
+  gateway: Gateway,
+  listeners: readonly JudgedListener[],
+  mayRefer: MayRefer,
+): Problem | undefined {
+  const reference = gateway.tls?.backend?.clientCertificateRef;
+  if (reference) {
+    const secret = secretOf(gateway, reference, mayRefer);
+    const message = 'A client certificate for backends is not supported, and none is presented';
+    return typeof secret !== 'string' && secret.reason === 'RefNotPermitted'
+      ? secret
+      : { reason: 'InvalidClientCertificateRef', message };
+  }
+  const unresolved = listeners.filter(({ resolved }) => !resolved);
+  const message = `Listeners with unresolved references: ${namesOf(unresolved)}`;
+  return unresolved.length > 0 ? { reason: 'ListenersNotResolved', message } : undefined;
+}
+
+function insecureFallback({ tls }: Gateway): Problem | undefined {
+  const settings = tls?.frontend ? [tls.frontend.default, ...tls.frontend.perPort.map((entry) => entry.tls)] : [];
+  return settings.some(({ validation }) => validation?.mode === 'AllowInsecureFallback')
+    ? { reason: 'ConfigurationChanged', message: 'spec.tls.frontend has the mode AllowInsecureFallback' }
+    : undefined;
+}
+
+function extraCertificates(gateway: Gateway): Fault[] {
+  return gateway.listeners.flatMap(({ tls }, index) =>
+    tls && tls.certificateRefs.length > 1
+      ? [
+          faultOf(
+            gateway,
+            'invalid',
+            `spec.listeners[${index}].tls.certificateRefs`,
+            'only the first certificate is served',
+          ),
+        ]
+      : [],
+  );
+}
+
+export function gatewayVerdicts(inputs: TranslationInputs, parts: GatewayParts): Collection<Verdict> {
+  return inputs.graph.each('gateway.verdict', parts.gateways.placed, (placed): Verdict | undefined => {
+    const { key } = placed;
+    const gateway = inputs.store.all('Gateway').get(key);
+    if (!gateway) return undefined;
+    const decision = parts.gateways.decisions.get(key);
+    const listeners = placed.listeners.map((listener) => judgeListener(inputs, parts, placed, listener));
+    const addresses = fleetAddresses(inputs);
+    const idle = listeners.some(({ working }) => working)
+      ? undefined
+      : { reason: 'Invalid', message: 'No listener works' };
+    const conditions = [
+      acceptance(placed, decision, listeners),
+      positive('ResolvedRefs', unresolvedReferences(gateway, listeners, parts.mayRefer)),
+      ...notProgrammed(heldBack(key, decision, 'It is not served') ?? idle ?? addressProblem(gateway, addresses)),
+      ...negative('InsecureFrontendValidationMode', insecureFallback(gateway)),
+    ];
+    return {
+      key,
+      generation: gateway.generation,
+      status: {
+        shape: 'gateway',
+        conditions,
+        listeners: listeners.map(({ verdict }) => verdict),
+        addresses: (addresses ?? []).map((value) => ({ type: isIP(value) ? 'IPAddress' : 'Hostname', value })),
+      },
+      warnings: distinctFaults([...listeners.flatMap(({ warnings }) => warnings), ...extraCertificates(gateway)]),
+    };
+  });
+}

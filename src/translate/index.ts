@@ -1,0 +1,85 @@
+import type { Collection, Derivations } from '../model/derive/index.ts';
+import type { Translator } from '../model/translation.ts';
+import { consumerAccounts } from './consumers/accounts.ts';
+import { consumerOutput } from './consumers/output.ts';
+import { consumerPairs } from './consumers/pairs.ts';
+import { readyEndpoints } from './endpoints.ts';
+import { certificates as gatewayCertificates } from './gateways/certificates.ts';
+import { classVerdicts } from './gateways/classes.ts';
+import { placeGateways } from './gateways/placement.ts';
+import { gatewayVerdicts } from './gateways/verdicts.ts';
+import { referenceGrants } from './grants.ts';
+import { lowerRoutes, lowerUpstreams, specimenOf } from './kong/index.ts';
+import { pluginAttacher } from './plugins/attach.ts';
+import { pluginCatalog } from './plugins/catalog.ts';
+import { globalPlugins } from './plugins/globals.ts';
+import { pluginVerdicts } from './plugins/verdicts.ts';
+import { draftRoute } from './routes/draft.ts';
+import { routeModels } from './routes/models.ts';
+import { seatRoutes } from './routes/seating.ts';
+import { routeVerdicts } from './routes/verdicts.ts';
+import { decideServices } from './services.ts';
+
+/** The keys that some member names. Unlike a count, this wakes its readers only for the first and the last. */
+function namedBy<S>(
+  graph: Derivations,
+  name: string,
+  over: Collection<S>,
+  keysOf: (member: S) => readonly string[],
+): Collection<true> {
+  return graph.each(name, graph.tally(`${name}.count`, over, keysOf), (): true => true);
+}
+
+/** Declares the derivations. Each may read only those before it, so this is also the order in which work flows. */
+export const translate: Translator = (inputs) => {
+  const { graph, store, overlay, fleet } = inputs;
+  const mayRefer = referenceGrants(inputs);
+
+  const catalog = pluginCatalog(inputs, mayRefer);
+  const attach = pluginAttacher(inputs, catalog);
+  const globals = globalPlugins(inputs, catalog);
+  const accounts = consumerAccounts(inputs, catalog, attach);
+  const pair = consumerPairs(graph, accounts);
+
+  const services = decideServices(inputs, attach);
+  const endpointsOf = readyEndpoints(inputs, services);
+  const gateways = placeGateways(inputs, mayRefer);
+  const certificates = gatewayCertificates(inputs, gateways);
+
+  const context = { store, mayRefer, catalog, attach, services };
+  const seating = seatRoutes(inputs, gateways);
+  const decisions = overlay.onDemand('route', { kinds: ['HTTPRoute', 'GRPCRoute'], retention: 'allowed' }, (route) =>
+    draftRoute(context, route),
+  );
+  const routeParts = { ...context, gateways, seating, decisions };
+  const routes = lowerRoutes(graph, {
+    routes: routeModels(inputs, routeParts, pair),
+    globals: globals.running,
+    profiles: () => fleet('profiles'),
+    endpointsOf,
+  });
+  const upstreams = lowerUpstreams(graph, routes.upstreams, endpointsOf);
+
+  const verdicts = routeVerdicts(inputs, routeParts, routes.refusals);
+  const attachedRoutes = graph.tally('listener.routes', verdicts, ({ listeners }) => listeners);
+  const onRoutes = namedBy(graph, 'plugin.on-routes', verdicts, ({ plugins }) => plugins);
+  const onConsumers = namedBy(graph, 'plugin.on-consumers', accounts, ({ named }) => named);
+  const consumers = consumerOutput(graph, accounts, onRoutes);
+
+  return {
+    config: [routes.fragments, upstreams.fragments, ...certificates.fragments, consumers.fragments, globals.fragments],
+    targets: upstreams.targets,
+    verdicts: [
+      classVerdicts(inputs),
+      gatewayVerdicts(inputs, { gateways, certificates, mayRefer, attachedRoutes }),
+      verdicts,
+      consumers.verdicts,
+      pluginVerdicts(inputs, catalog, globals, [onRoutes, onConsumers]),
+    ],
+    globals: globals.health,
+    specimens: graph.memo('plugin.specimen', (key) => {
+      const { wanted } = catalog.decisions.get(key);
+      return wanted?.faults.length === 0 ? specimenOf(wanted.model) : undefined;
+    }),
+  };
+};

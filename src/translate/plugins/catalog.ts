@@ -1,0 +1,96 @@
+import type { Memo } from '../../model/derive/index.ts';
+import { describeKey, keyOf, objectKey } from '../../model/keys.ts';
+import type { ObjectKey, ObjectName } from '../../model/keys.ts';
+import type { Decision, Draft, Fault, SecretReader } from '../../model/overlay.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
+import type { MayRefer } from '../grants.ts';
+import { hasOurClass } from '../ingress-class.ts';
+import { faultOf, originOf, tagFaults } from '../origin.ts';
+import type { PluginModel } from '../routing-model.ts';
+import { classOf } from './classes.ts';
+import { assembleConfig } from './config.ts';
+import type { Plugin } from './config.ts';
+
+export interface PluginDraft extends Draft {
+  readonly model: PluginModel;
+  readonly global: boolean;
+}
+
+/** Where a plugin's name leads. `asked` is the KongPlugin that it spells, whether or not there is one. */
+export type Location = { readonly asked: ObjectKey } & (
+  | { readonly found: ObjectKey }
+  | { readonly found?: undefined; readonly kind: 'missing' | 'forbidden'; readonly message: string }
+);
+
+export interface PluginCatalog {
+  readonly decisions: Memo<Decision<PluginDraft>>;
+  /** Finds a plugin that exists. It drafts nothing, so it has no Secret read. */
+  readonly locate: (referrer: ObjectName, reference: string) => Location;
+  /** The same, but it also finds a deleted plugin that lingers. */
+  readonly resolve: (referrer: ObjectName, reference: string) => Location;
+}
+
+export function isGlobal(plugin: Plugin): boolean {
+  return plugin.kind === 'KongClusterPlugin' && plugin.labels['global'] === 'true';
+}
+
+export function isGuard(plugin: Plugin): boolean {
+  return !plugin.disabled && classOf(plugin.plugin) === 'guard';
+}
+
+function draftPlugin(plugin: Plugin, readSecret: SecretReader): PluginDraft {
+  const { config, faults } = assembleConfig(plugin, readSecret);
+  const { plugin: type, protocols, instanceName } = plugin;
+  const guard = isGuard(plugin);
+  const unnamed: Fault[] = type ? [] : [faultOf(plugin, 'invalid', 'plugin', 'is required')];
+  return {
+    faults: [...unnamed, ...faults, ...tagFaults(plugin)],
+    guards: { '*': guard ? [type] : [] },
+    global: isGlobal(plugin),
+    model: {
+      origin: originOf(plugin),
+      type,
+      guard,
+      config,
+      enabled: !plugin.disabled,
+      protocols,
+      ...(instanceName && { instanceName }),
+    },
+  };
+}
+
+export function pluginCatalog(inputs: TranslationInputs, mayRefer: MayRefer): PluginCatalog {
+  const { store, overlay } = inputs;
+  const decisions = overlay.onDemand<Plugin['kind'], PluginDraft>(
+    'plugin',
+    {
+      kinds: ['KongPlugin', 'KongClusterPlugin'],
+      retention: (earlier) => (isGlobal(earlier) && isGuard(earlier) ? 'always' : 'allowed'),
+      lingers: true,
+    },
+    draftPlugin,
+  );
+
+  function search(referrer: ObjectName, reference: string, lingers: (key: ObjectKey) => boolean): Location {
+    const colon = reference.indexOf(':');
+    const name = reference.slice(colon + 1);
+    const namespace = colon > 0 ? reference.slice(0, colon) : referrer.namespace;
+    const target = { kind: 'KongPlugin', namespace, name } as const;
+    const asked = keyOf(target);
+    if (!mayRefer(referrer, target)) {
+      return { asked, kind: 'forbidden', message: `no ReferenceGrant allows the use of ${describeKey(asked)}` };
+    }
+    const found = [asked, objectKey('KongClusterPlugin', '', name)].find((key) => {
+      const plugin = store.get(key);
+      return plugin ? plugin.kind === 'KongPlugin' || hasOurClass(inputs, plugin) : lingers(key);
+    });
+    const message = `${describeKey(asked)} does not exist, nor a KongClusterPlugin of that name and our class`;
+    return found ? { asked, found } : { asked, kind: 'missing', message };
+  }
+
+  return {
+    decisions,
+    locate: (referrer, reference) => search(referrer, reference, () => false),
+    resolve: (referrer, reference) => search(referrer, reference, (key) => decisions.get(key).served !== undefined),
+  };
+}

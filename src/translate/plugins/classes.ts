@@ -1,0 +1,60 @@
+/**
+ * - `observer`: only watches traffic, so a broken one is left out.
+ * - `harmless`: changes traffic but does not decide who gets in, so an earlier version that lacks it may stand in.
+ * - `guard`: everything else, unknown and custom plugins included.
+ */
+export type PluginClass = 'observer' | 'harmless' | 'guard';
+
+const OBSERVERS = new Set([
+  'datadog',
+  'file-log',
+  'http-log',
+  'loggly',
+  'opentelemetry',
+  'prometheus',
+  'statsd',
+  'syslog',
+  'tcp-log',
+  'udp-log',
+  'zipkin',
+]);
+
+const HARMLESS = new Set([
+  'acme',
+  'correlation-id',
+  'cors',
+  'grpc-gateway',
+  'grpc-web',
+  'proxy-cache',
+  'rate-limiting',
+  'request-transformer',
+  'response-ratelimiting',
+  'response-transformer',
+]);
+
+/** Kong's schemas forbid a consumer on these. Most of them run before the consumer is known. */
+const NEVER_ON_CONSUMERS = new Set([
+  'acl',
+  'acme',
+  'ai-request-transformer',
+  'basic-auth',
+  'bot-detection',
+  'cors',
+  'hmac-auth',
+  'jwt',
+  'key-auth',
+  'ldap-auth',
+  'oauth2',
+  'post-function',
+  'pre-function',
+  'session',
+  'standard-webhooks',
+]);
+
+export function classOf(type: string): PluginClass {
+  return OBSERVERS.has(type) ? 'observer' : HARMLESS.has(type) ? 'harmless' : 'guard';
+}
+
+export function fitsConsumer(type: string): boolean {
+  return !NEVER_ON_CONSUMERS.has(type);
+}

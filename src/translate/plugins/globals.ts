@@ -1,0 +1,97 @@
+import type { Collection } from '../../model/derive/index.ts';
+import { describeKey, keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { Fault } from '../../model/overlay.ts';
+import { ANY_PROFILE } from '../../model/translation.ts';
+import type { Lowered, Translation, TranslationInputs } from '../../model/translation.ts';
+import { hasOurClass } from '../ingress-class.ts';
+import { pluginEntities } from '../kong/index.ts';
+import type { PluginModel } from '../routing-model.ts';
+import { comparePlugins } from './attach.ts';
+import { isGlobal, isGuard } from './catalog.ts';
+import type { PluginCatalog } from './catalog.ts';
+
+interface Candidate {
+  readonly guard: boolean;
+  /** Absent when no version of it can take effect. */
+  readonly model?: PluginModel;
+  /** Only an earlier version is of this type. */
+  readonly outdated: boolean;
+}
+
+export interface GlobalStanding {
+  /** Absent when it is broken, or lost to another of its type. */
+  readonly model?: PluginModel;
+  readonly conflict?: Fault;
+}
+
+export interface GlobalPlugins {
+  readonly standings: Collection<GlobalStanding>;
+  readonly fragments: Collection<Lowered>;
+  readonly health: Translation['globals'];
+  /** A tracked read of those that run. */
+  readonly running: () => readonly PluginModel[];
+}
+
+const ALL = 'all';
+
+function conflict({ origin }: PluginModel, field: string, winner: PluginModel, outcome: string): Fault {
+  const message = `the global ${describeKey(keyOf(winner.origin))} has the same one, so ${outcome}`;
+  return { culprit: keyOf(origin), kind: 'conflict', field, message };
+}
+
+/** Kong takes one global plugin of each type, and each instance name once. */
+function arbitrate(candidates: readonly Required<Candidate>[]): Record<string, GlobalStanding> {
+  const standings: Record<string, GlobalStanding> = {};
+  const winners: PluginModel[] = [];
+  const ranked = candidates.toSorted(
+    (a, b) => Number(a.outdated) - Number(b.outdated) || comparePlugins(a.model, b.model),
+  );
+  for (const { model } of ranked) {
+    const { instanceName, ...anonymous } = model;
+    const sameType = winners.find(({ type }) => type === model.type);
+    const sameName = instanceName && winners.find((winner) => winner.instanceName === instanceName);
+    const standing: GlobalStanding = sameType
+      ? { conflict: conflict(model, 'plugin', sameType, 'this plugin is not applied globally') }
+      : sameName
+        ? { model: anonymous, conflict: conflict(model, 'instance_name', sameName, 'this plugin runs without it') }
+        : { model };
+    standings[keyOf(model.origin)] = standing;
+    if (standing.model) winners.push(standing.model);
+  }
+  return standings;
+}
+
+export function globalPlugins(inputs: TranslationInputs, catalog: PluginCatalog): GlobalPlugins {
+  const { graph, store } = inputs;
+  const candidates = graph.each('global.candidate', store.all('KongClusterPlugin'), (plugin, key) => {
+    if (!isGlobal(plugin) || !hasOurClass(inputs, plugin)) return undefined;
+    const { served } = catalog.decisions.get(key);
+    const model = served?.global ? served.model : undefined;
+    const candidate: Candidate = {
+      guard: isGuard(plugin),
+      outdated: model?.type !== plugin.plugin,
+      ...(model && { model }),
+    };
+    return candidate;
+  });
+  const usable = graph.index('global.usable', candidates, ({ model, ...rest }) =>
+    model ? [[ALL, { ...rest, model }]] : [],
+  );
+  const outcome = graph.each('global.outcome', usable, arbitrate);
+  const standings = graph.each(
+    'global.standing',
+    candidates,
+    (_, key): GlobalStanding => outcome.get(ALL)?.[key] ?? {},
+  );
+  const running = graph.index('global.running', standings, ({ model }) => (model?.enabled ? [[ALL, model]] : []));
+
+  return {
+    standings,
+    fragments: graph.each('global.fragment', standings, ({ model }, key): Lowered | undefined => {
+      return model && { [ANY_PROFILE]: { key, entities: pluginEntities(model, {}), uses: [key as ObjectKey] } };
+    }),
+    health: graph.each('global.health', candidates, ({ guard, model }) => ({ guard, broken: !model })),
+    running: () => running.get(ALL) ?? [],
+  };
+}

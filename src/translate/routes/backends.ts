@@ -1,0 +1,69 @@
+import { dequal } from 'dequal/lite';
+import { keyOf } from '../../model/keys.ts';
+import type { Fault } from '../../model/overlay.ts';
+import { reportable } from '../conditions.ts';
+import type { Attached } from '../plugins/attach.ts';
+import type { BackendModel, FailAction, ForwardAction, ServiceOptions } from '../routing-model.ts';
+import type { ServiceDraft, Services } from '../services.ts';
+import type { Route } from './attachment.ts';
+import type { Rule } from './filters.ts';
+import { resolveBackend } from './references.ts';
+import type { ReferenceContext, Target } from './references.ts';
+
+export interface BackendContext extends ReferenceContext {
+  readonly services: Services;
+}
+
+/** Where a rule sends its requests, and what its Services ask for. */
+export interface Destination extends Omit<Attached, 'plugins'> {
+  readonly action: ForwardAction | FailAction;
+  /** The Services differ in their options or plugins, though they would share one Kong service. */
+  readonly disagree: boolean;
+}
+
+function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target): ServiceOptions {
+  const { protocol: asked = tls ? 'https' : 'http', path, ...limits } = options;
+  const protocol = kind === 'GRPCRoute' ? (asked.endsWith('s') ? 'grpcs' : 'grpc') : asked;
+  return { protocol, ...(path && protocol.startsWith('http') && { path }), ...limits };
+}
+
+export function destinationOf(context: BackendContext, route: Route, rule: Rule): Destination {
+  const backends = new Map<string, BackendModel>();
+  const settings: Pick<ForwardAction, 'options' | 'plugins'>[] = [];
+  const asked: Attached[] = [];
+  const faults: Fault[] = [];
+  const warnings: Fault[] = [];
+  let invalidWeight = 0;
+
+  for (const reference of rule.backendRefs.filter(({ weight }) => weight > 0)) {
+    const target = resolveBackend(context, route, reference);
+    if ('reason' in target) {
+      invalidWeight += reference.weight;
+      continue;
+    }
+    const { served, wanted, faults: causes } = context.services.get(target.service);
+    asked.push(...[wanted?.attached ?? [], served?.attached ?? []].flat());
+    if (!served) {
+      faults.push(...causes);
+      continue;
+    }
+    warnings.push(...reportable(causes), ...served.attached.warnings);
+    settings.push({ options: optionsOf(route, served, target), plugins: served.attached.plugins });
+    const id = `${target.service}:${target.port}`;
+    const weight = (backends.get(id)?.weight ?? 0) + reference.weight;
+    backends.set(id, { origin: served.origin, port: target.port, weight });
+  }
+
+  const [first] = settings;
+  const comparable = settings.map(({ options, plugins }) => [options, plugins.map(({ origin }) => keyOf(origin))]);
+  return {
+    action: first
+      ? { type: 'forward', backends: [...backends.values()], invalidWeight, ...first }
+      : { type: 'fail', closed: false },
+    disagree: comparable.some((other) => !dequal(other, comparable[0])),
+    named: asked.flatMap(({ named }) => named),
+    guards: asked.flatMap(({ guards }) => guards),
+    faults,
+    warnings,
+  };
+}

@@ -1,0 +1,116 @@
+import type { HeaderModifier, PathModifier, RouteFilter } from '../../model/objects/index.ts';
+import { hostnameProblem } from '../hostnames.ts';
+import type { ForwardAction, PathChange, RedirectAction, RuleModel } from '../routing-model.ts';
+import type { Route } from './attachment.ts';
+import { InvalidRule, oneLine, oneOf, token } from './invalid.ts';
+
+export type Rule = Route['rules'][number];
+
+/** What a rule's filters and timeouts ask for, apart from plugins. */
+export interface Treatment {
+  readonly headers: Pick<RuleModel, 'requestHeaders' | 'responseHeaders'>;
+  readonly redirect?: RedirectAction;
+  readonly forward: Pick<ForwardAction, 'rewrite' | 'timeoutMs'>;
+}
+
+const GRPC_FILTERS = ['RequestHeaderModifier', 'ResponseHeaderModifier', 'ExtensionRef'];
+const FILTERS = { GRPCRoute: GRPC_FILTERS, HTTPRoute: ['RequestRedirect', 'URLRewrite', ...GRPC_FILTERS] };
+const UNIT_MS: Readonly<Record<string, number>> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+
+function readHeaders(field: string, modifier: HeaderModifier): HeaderModifier {
+  for (const name of modifier.remove) token(field, name);
+  for (const { name, value } of [...modifier.set, ...modifier.add]) oneLine(`${field}.${token(field, name)}`, value);
+  return modifier;
+}
+
+function readHost(field: string, host: string | undefined): { host?: string } {
+  if (host === undefined) return {};
+  const problem = host.startsWith('*') ? 'cannot be a wildcard' : hostnameProblem(host);
+  if (problem) throw new InvalidRule(`${field}.hostname`, problem);
+  return { host };
+}
+
+function readPathChange(parent: string, rule: Rule, modifier: PathModifier | undefined): { path?: PathChange } {
+  if (!modifier) return {};
+  const field = `${parent}.path`;
+  const full = oneOf(`${field}.type`, modifier.type, ['ReplaceFullPath', 'ReplacePrefixMatch']) === 'ReplaceFullPath';
+  const value = full ? modifier.replaceFullPath : modifier.replacePrefixMatch;
+  if (value === undefined) throw new InvalidRule(field, `has no value for ${modifier.type}`);
+  if (!full && !rule.matches.every((match) => 'path' in match && match.path.type === 'PathPrefix')) {
+    throw new InvalidRule(field, 'ReplacePrefixMatch needs a match of the type PathPrefix');
+  }
+  if (value !== '' && !value.startsWith('/')) throw new InvalidRule(field, 'must start with "/"');
+  return { path: { type: full ? 'full' : 'prefix', value: oneLine(field, value) || '/' } };
+}
+
+function readRedirect(
+  field: string,
+  redirect: NonNullable<RouteFilter['requestRedirect']>,
+  rule: Rule,
+): RedirectAction {
+  const { statusCode, scheme, hostname, port, path } = redirect;
+  if (port !== undefined && (port < 1 || port > 65_535)) throw new InvalidRule(`${field}.port`, 'is not a port');
+  return {
+    type: 'redirect',
+    status: oneOf(`${field}.statusCode`, statusCode, [301, 302, 303, 307, 308]),
+    ...(scheme !== undefined && { scheme: oneOf(`${field}.scheme`, scheme, ['http', 'https'] as const) }),
+    ...readHost(field, hostname),
+    ...(port !== undefined && { port }),
+    ...readPathChange(field, rule, path),
+  };
+}
+
+/** A duration of GEP-2257, in milliseconds. */
+function readDuration(field: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (!/^(\d{1,5}(h|ms|m|s)){1,4}$/.test(text))
+    throw new InvalidRule(field, `"${text}" is not a duration such as 1m30s`);
+  const parts = [...text.matchAll(/(\d+)(\D+)/g)];
+  return parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
+}
+
+function readTimeout({ timeouts }: Rule): { timeoutMs?: number } {
+  const request = readDuration('timeouts.request', timeouts?.request);
+  const backend = readDuration('timeouts.backendRequest', timeouts?.backendRequest);
+  if (request && backend && backend > request) {
+    throw new InvalidRule('timeouts.backendRequest', 'cannot be longer than timeouts.request');
+  }
+  return request === undefined && backend === undefined ? {} : { timeoutMs: backend || request || 0 };
+}
+
+/** Throws `InvalidRule`. */
+export function readTreatment(kind: Route['kind'], rule: Rule): Treatment {
+  const types = rule.filters.map(({ type }, index) => oneOf(`filters[${index}].type`, type, FILTERS[kind]));
+  const repeated = types.find((type, index) => type !== 'ExtensionRef' && types.indexOf(type) < index);
+  if (repeated) throw new InvalidRule('filters', `${repeated} cannot be repeated`, 'IncompatibleFilters');
+  if (types.includes('RequestRedirect') && (types.includes('URLRewrite') || rule.backendRefs.length > 0)) {
+    throw new InvalidRule('filters', 'RequestRedirect cannot go with URLRewrite or backendRefs', 'IncompatibleFilters');
+  }
+  const filtered = rule.backendRefs.findIndex(({ filters }) => filters.length > 0);
+  if (filtered >= 0)
+    throw new InvalidRule(`backendRefs[${filtered}].filters`, 'are not supported: move them to the rule');
+
+  function read<F extends Exclude<keyof RouteFilter, 'type'>, T>(
+    type: string,
+    name: F,
+    parse: (field: string, settings: NonNullable<RouteFilter[F]>, rule: Rule) => T,
+  ): T | undefined {
+    const index = types.indexOf(type);
+    if (index < 0) return undefined;
+    const settings = rule.filters[index]?.[name];
+    if (!settings) throw new InvalidRule(`filters[${index}].${name}`, `is required for ${type}`);
+    return parse(`filters[${index}].${name}`, settings, rule);
+  }
+  const requestHeaders = read('RequestHeaderModifier', 'requestHeaderModifier', readHeaders);
+  const responseHeaders = read('ResponseHeaderModifier', 'responseHeaderModifier', readHeaders);
+  const redirect = read('RequestRedirect', 'requestRedirect', readRedirect);
+  const rewrite = read('URLRewrite', 'urlRewrite', (field, { hostname, path }) => ({
+    ...readHost(field, hostname),
+    ...readPathChange(field, rule, path),
+  }));
+  return {
+    headers: { ...(requestHeaders && { requestHeaders }), ...(responseHeaders && { responseHeaders }) },
+    ...(redirect && { redirect }),
+    forward: { ...(rewrite && { rewrite }), ...readTimeout(rule) },
+  };
+}

@@ -1,0 +1,82 @@
+import type { GRPCMatch, HTTPMatch, ValueMatch } from '../../model/objects/index.ts';
+import type { MatchModel, ValueCondition } from '../routing-model.ts';
+import { InvalidRule, oneLine, oneOf, token } from './invalid.ts';
+
+const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'DELETE', 'CONNECT', 'OPTIONS', 'TRACE', 'PATCH'];
+const VALUE_TYPES = ['Exact', 'RegularExpression'] as const;
+const PATH = /^\/([-A-Za-z0-9/._~!$&'()*+,;=:@]|%[0-9a-fA-F]{2})*$/;
+const NOT_NORMAL = /\/\/|\/\.\.?(\/|$)|%2f/i;
+const GRPC_SERVICE = /^\.?[a-z_]\w*(\.[a-z_]\w*)*$/i;
+const GRPC_METHOD = /^[a-z_]\w*$/i;
+
+/** Escapes and character classes are matched so as to be skipped; the group holds what Kong's engine lacks. */
+const REGEX_PIECE = /(\\[1-9k]|\(\?<?[=!])|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]/gs;
+
+/** Refuses only what is sure to fail. The rest is for Kong to judge, whose dialect is not JavaScript's. */
+function regex(field: string, source: string): string {
+  if ([...source.matchAll(REGEX_PIECE)].some(([, lacking]) => lacking)) {
+    throw new InvalidRule(field, "Kong's regular expressions have no look-around and no backreferences");
+  }
+  return oneLine(field, source);
+}
+
+function readPath(field: string, { type, value }: HTTPMatch['path']): MatchModel['path'] {
+  const known = oneOf(`${field}.type`, type, ['PathPrefix', ...VALUE_TYPES]);
+  if (known === 'RegularExpression') return { type: 'regex', value: regex(field, value) };
+  if (!PATH.test(value) || NOT_NORMAL.test(value)) {
+    throw new InvalidRule(field, 'must start with "/", be percent-encoded, and hold no "//", "%2F" or dot segment');
+  }
+  return known === 'Exact' ? { type: 'exact', value } : { type: 'prefix', value: value.replace(/(?<=.)\/$/, '') };
+}
+
+/** Of repeated names, the first counts. */
+function readValues(
+  field: string,
+  values: readonly ValueMatch[],
+  normalise: (name: string) => string,
+): ValueCondition[] {
+  const conditions = new Map<string, ValueCondition>();
+  for (const [index, { type, name: written, value }] of values.entries()) {
+    const at = `${field}[${index}]`;
+    const name = normalise(token(at, written));
+    if (conditions.has(name)) continue;
+    const isRegex = oneOf(`${at}.type`, type, VALUE_TYPES) === 'RegularExpression';
+    conditions.set(name, { name, value: isRegex ? regex(at, value) : oneLine(at, value), regex: isRegex });
+  }
+  return [...conditions.values()];
+}
+
+function readGrpcPath(field: string, match: GRPCMatch['method']): MatchModel['path'] {
+  if (!match) return { type: 'prefix', value: '/' };
+  const { type, service, method } = match;
+  if (!service && !method) throw new InvalidRule(field, 'needs a service or a method');
+  if (oneOf(`${field}.type`, type, VALUE_TYPES) === 'RegularExpression') {
+    // Each part is matched whole, so its own anchors would only be in the way.
+    const part = (source = '[^/]+'): string => `(?:${regex(field, source).replaceAll(/^\^|(?<!\\)\$$/g, '')})`;
+    return { type: 'regex', value: `/${part(service)}/${part(method)}$` };
+  }
+  if ((service && !GRPC_SERVICE.test(service)) || (method && !GRPC_METHOD.test(method))) {
+    throw new InvalidRule(field, 'is not a valid gRPC service or method name');
+  }
+  if (!service) return { type: 'regex', value: `/[^/]+/${method}$` };
+  const prefix = `/${service.replace(/^\./, '')}`;
+  return method ? { type: 'exact', value: `${prefix}/${method}` } : { type: 'prefix', value: prefix };
+}
+
+/** Throws `InvalidRule`. */
+export function readMatch(match: HTTPMatch | GRPCMatch, index: number): MatchModel {
+  const field = `matches[${index}]`;
+  const headers = readValues(`${field}.headers`, match.headers, (name) => name.toLowerCase());
+  if (!('path' in match)) {
+    const { service = '', method = '' } = match.method ?? {};
+    const grpc = { serviceLength: service.length, methodLength: method.length };
+    return { index, path: readGrpcPath(`${field}.method`, match.method), headers, query: [], grpc };
+  }
+  return {
+    index,
+    path: readPath(`${field}.path`, match.path),
+    ...(match.method !== undefined && { method: oneOf(`${field}.method`, match.method, METHODS) }),
+    headers,
+    query: readValues(`${field}.queryParams`, match.queryParams, (name) => name),
+  };
+}

@@ -1,0 +1,105 @@
+import { describeKey, keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import { KONG_GROUP } from '../../model/kinds.ts';
+import type { BackendReference, RouteFilter } from '../../model/objects/index.ts';
+import type { Store } from '../../model/store.ts';
+import type { Problem } from '../conditions.ts';
+import type { MayRefer } from '../grants.ts';
+import { listAnnotation } from '../origin.ts';
+import { PLUGINS_ANNOTATION, PLUGINS_FIELD } from '../plugins/attach.ts';
+import type { PluginCatalog } from '../plugins/catalog.ts';
+import { tcpPort } from '../services.ts';
+import type { Route } from './attachment.ts';
+
+export interface ReferenceContext {
+  readonly store: Store;
+  readonly mayRefer: MayRefer;
+  readonly catalog: PluginCatalog;
+}
+
+export interface Target {
+  readonly service: ObjectKey;
+  readonly port: number;
+  /** Whether its `appProtocol` asks for TLS. */
+  readonly tls: boolean;
+}
+
+export type Unresolved = Problem & { readonly field: string };
+
+const TLS_PROTOCOLS = ['https', 'grpcs', 'kubernetes.io/wss'];
+
+/** Kong speaks HTTP/2 to gRPC backends, and to no others. */
+const FOREIGN_PROTOCOLS = {
+  HTTPRoute: ['kubernetes.io/h2c', 'grpc', 'grpcs'],
+  GRPCRoute: ['kubernetes.io/ws', 'kubernetes.io/wss'],
+};
+
+/** The grant comes first, so that the answer is the same whether or not the target exists. */
+export function resolveBackend(
+  { store, mayRefer }: ReferenceContext,
+  route: Route,
+  reference: BackendReference,
+): Target | Problem {
+  const { group, kind, namespace = route.namespace, name, port } = reference;
+  if (group !== '' || kind !== 'Service') return { reason: 'InvalidKind', message: 'a backend must be a Service' };
+  const target = { kind, namespace, name } as const;
+  const key = keyOf(target);
+  const refuse = (reason: string, what: string): Problem => ({ reason, message: `${describeKey(key)} ${what}` });
+  if (!mayRefer(route, target)) {
+    return { reason: 'RefNotPermitted', message: `no ReferenceGrant allows the use of ${describeKey(key)}` };
+  }
+
+  const service = store.all('Service').get(key);
+  if (!service) return refuse('BackendNotFound', 'does not exist');
+  if (service.type === 'ExternalName')
+    return refuse('InvalidKind', 'is of the type ExternalName, which is not supported');
+  if (port === undefined) return refuse('BackendNotFound', 'is named without a port');
+  const found = tcpPort(service.ports, port);
+  // A Service that could not be read is a fault of its own, not a wrong reference.
+  if (!found && !service.defect) return refuse('BackendNotFound', `has no TCP port ${port}`);
+  const appProtocol = found?.appProtocol?.toLowerCase() ?? '';
+  if (FOREIGN_PROTOCOLS[route.kind].includes(appProtocol) && !service.annotations['konghq.com/protocol']) {
+    return refuse('UnsupportedProtocol', `has the appProtocol ${appProtocol}, which ${route.kind}s cannot use`);
+  }
+  return { service: key, port, tls: TLS_PROTOCOLS.includes(appProtocol) };
+}
+
+/** The plugin's name for each `ExtensionRef` of a rule, or why it names none. */
+export function extensionsOf(filters: readonly RouteFilter[]): (string | Problem)[] {
+  return filters
+    .filter(({ type }) => type === 'ExtensionRef')
+    .map(({ extensionRef }) =>
+      extensionRef?.group === KONG_GROUP && extensionRef.kind === 'KongPlugin'
+        ? extensionRef.name
+        : { reason: 'InvalidKind', message: `an ExtensionRef must be a KongPlugin of the group ${KONG_GROUP}` },
+    );
+}
+
+/** Looks only at what exists, so it can judge a route that no listener takes without anything being drafted. */
+export function unresolvedReferences(
+  context: ReferenceContext,
+  route: Route,
+): { backends: Unresolved[]; plugins: Unresolved[] } {
+  function checkPlugin(field: string, reference: string | Problem): Unresolved[] {
+    if (typeof reference !== 'string') return [{ ...reference, field }];
+    const location = context.catalog.locate(route, reference);
+    if (location.found !== undefined) return [];
+    return [
+      { reason: location.kind === 'missing' ? 'BackendNotFound' : 'RefNotPermitted', message: location.message, field },
+    ];
+  }
+  return {
+    backends: route.rules.flatMap(({ backendRefs }, rule) =>
+      backendRefs.flatMap((reference, index) => {
+        const target = resolveBackend(context, route, reference);
+        return 'reason' in target ? [{ ...target, field: `spec.rules[${rule}].backendRefs[${index}]` }] : [];
+      }),
+    ),
+    plugins: [
+      ...listAnnotation(route, PLUGINS_ANNOTATION).flatMap((reference) => checkPlugin(PLUGINS_FIELD, reference)),
+      ...route.rules.flatMap(({ filters }, rule) =>
+        extensionsOf(filters).flatMap((reference) => checkPlugin(`spec.rules[${rule}].filters`, reference)),
+      ),
+    ],
+  };
+}

@@ -1,0 +1,103 @@
+import type { Collection } from '../../model/derive/index.ts';
+import { keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import { compareAge } from '../../model/order.ts';
+import type { Aged } from '../../model/order.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
+import type { Gateways } from '../gateways/placement.ts';
+import { coveringNames } from '../hostnames.ts';
+import { attach } from './attachment.ts';
+import type { Parent, Route, Seat } from './attachment.ts';
+
+/** A route of ours, before HTTPRoutes and GRPCRoutes are set against each other. */
+export interface Applicant {
+  readonly route: Route;
+  readonly parents: readonly Parent[];
+  /** For an HTTPRoute, the GRPCRoutes whose names overlap its own. */
+  readonly rivals: readonly Rival[];
+}
+
+interface Rival extends Aged {
+  readonly key: ObjectKey;
+  readonly listener: string;
+}
+
+export interface Seating {
+  readonly applicants: readonly Collection<Applicant>[];
+  /** A tracked read of an applicant's parents, less the seats that it lost. */
+  readonly parentsOf: (applicant: Applicant) => readonly Parent[];
+}
+
+function seatsOf(parents: readonly Parent[]): Seat[] {
+  return parents.flatMap(({ seats }) => seats);
+}
+
+/**
+ * An HTTPRoute and a GRPCRoute cannot share a host name on a listener, and the older stays. GRPCRoutes are indexed under
+ * each name and each wildcard above it, so a route meets only those it overlaps.
+ */
+export function seatRoutes({ graph, store }: TranslationInputs, gateways: Gateways): Seating {
+  function apply(route: Route): Applicant | undefined {
+    const parents = attach(store, gateways, route);
+    // A route whose parents could not be read may well be ours, and its owner needs to hear of it.
+    const unreadable = route.defect !== undefined && route.parentRefs.length === 0;
+    return parents.length > 0 || unreadable ? { route, parents, rivals: [] } : undefined;
+  }
+
+  const grpc = graph.each('grpcroute.applicant', store.all('GRPCRoute'), apply);
+  const grpcByName = graph.index('grpcroute.names', grpc, ({ route, parents }) =>
+    seatsOf(parents).flatMap(({ listener: { id }, hosts }) => {
+      const rival: Rival = {
+        key: keyOf(route),
+        listener: id,
+        namespace: route.namespace,
+        name: route.name,
+        createdAt: route.createdAt,
+      };
+      const groups = hosts.flatMap((host) => [
+        `${id} at ${host}`,
+        ...coveringNames(host).map((name) => `${id} under ${name}`),
+      ]);
+      return groups.map((group) => [group, rival] as const);
+    }),
+  );
+
+  const http = graph.each('httproute.applicant', store.all('HTTPRoute'), (route) => {
+    const applicant = apply(route);
+    const rivals = seatsOf(applicant?.parents ?? []).flatMap(({ listener: { id }, hosts }) =>
+      hosts
+        .flatMap((host) => [
+          `${id} under ${host}`,
+          ...coveringNames(host)
+            .slice(1)
+            .map((name) => `${id} at ${name}`),
+        ])
+        .flatMap((group) => grpcByName.get(group) ?? []),
+    );
+    return applicant && { ...applicant, rivals };
+  });
+
+  // Only an HTTPRoute that is sure of its own seat unseats others, so a refused route blocks nobody.
+  const unseated = graph.tally('grpcroute.unseated', http, ({ route, rivals }) => {
+    const unsure = new Set(rivals.filter((rival) => compareAge(rival, route) < 0).map(({ listener }) => listener));
+    return rivals.filter(({ listener }) => !unsure.has(listener)).map(({ listener, key }) => `${listener} ${key}`);
+  });
+
+  function parentsOf({ route, parents, rivals }: Applicant): readonly Parent[] {
+    const keeps = ({ listener: { id } }: Seat): boolean =>
+      route.kind === 'GRPCRoute'
+        ? !unseated.get(`${id} ${keyOf(route)}`)
+        : rivals.every(({ listener, key }) => listener !== id || unseated.get(`${id} ${key}`));
+    const other = route.kind === 'GRPCRoute' ? 'An HTTPRoute' : 'A GRPCRoute';
+    const refusal = {
+      reason: 'HostnameConflict',
+      message: `${other} already has one of these hostnames on the listener`,
+    };
+    return parents.map((parent) => {
+      const seats = parent.seats.filter(keeps);
+      return parent.refusal || seats.length > 0 ? { ...parent, seats } : { ...parent, seats, refusal };
+    });
+  }
+
+  return { applicants: [http, grpc], parentsOf };
+}

@@ -1,0 +1,126 @@
+import type { Collection } from '../../model/derive/index.ts';
+import { keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { Decision, Fault } from '../../model/overlay.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
+import type { Judgement, ParentVerdict, Verdict } from '../../model/verdict.ts';
+import { combine, describeFaults, heldBack, negative, notProgrammed, positive, reportable } from '../conditions.ts';
+import type { Problem } from '../conditions.ts';
+import { faultOf } from '../origin.ts';
+import type { Refusal } from '../routing-model.ts';
+import { answeredHosts } from './attachment.ts';
+import type { Parent, Route } from './attachment.ts';
+import type { RouteDraft } from './draft.ts';
+import { decisionOn } from './models.ts';
+import type { RouteParts } from './models.ts';
+import { unresolvedReferences } from './references.ts';
+import type { ReferenceContext } from './references.ts';
+
+/** With what the tallies count, which saves every route a cell. */
+export interface RouteVerdict extends Verdict {
+  /** The ids of the listeners on which it is accepted. */
+  readonly listeners: readonly string[];
+  readonly plugins: readonly ObjectKey[];
+}
+
+/** What is true of the route under every parent that takes it. */
+interface Content {
+  readonly accepted: Judgement;
+  readonly partial?: Problem;
+  readonly unprogrammed?: Problem;
+}
+
+const ACCEPTED = positive('Accepted', undefined);
+const RESOLVED = positive('ResolvedRefs', undefined);
+
+function judgeContent(route: Route, decision: Decision<RouteDraft>, refused: readonly Fault[]): Content {
+  const key = keyOf(route);
+  const retained = decision.mode === 'substitute';
+  const faults = reportable(decision.faults);
+  // What the fleet refuses of an earlier version says nothing about the rules as they are written now.
+  const ruleFaults = [...faults.filter(({ rules }) => rules), ...(retained ? [] : refused)];
+  const broken = [...new Set(ruleFaults.flatMap(({ rules = [] }) => rules))].sort((a, b) => a - b);
+  const invalid = new Map<number, string>([
+    ...(retained ? [] : refused).flatMap(({ rules = [] }) => rules.map((rule) => [rule, 'UnsupportedValue'] as const)),
+    ...(decision.wanted?.invalid ?? []).map(({ rule, reason }) => [rule, reason] as const),
+  ]);
+
+  const cause = describeFaults(ruleFaults, key);
+  const closed = faults.every(({ rules }) => rules)
+    ? 'The rules at fault answer 500'
+    : 'Its requests are answered with 500';
+  const unprogrammed =
+    heldBack(key, decision, closed) ??
+    (refused.length > 0 ? { reason: 'Invalid', message: describeFaults(refused, key) } : undefined);
+  const partly = broken.length > 0 && broken.length < route.rules.length;
+  const allInvalid = invalid.size > 0 && invalid.size === route.rules.length;
+
+  if (retained && (broken.length > 0 || route.defect)) {
+    const generation = decision.edition?.object.generation;
+    const message = `Fall Back to generation ${generation}: ${cause}`;
+    const accepted = { ...ACCEPTED, observedGeneration: generation };
+    return { accepted, unprogrammed, ...(partly && { partial: { reason: 'UnsupportedValue', message } }) };
+  }
+  if (allInvalid || route.defect) {
+    const problem = { reason: invalid.get(0) ?? 'UnsupportedValue', message: route.defect ?? cause };
+    return { accepted: positive('Accepted', problem), unprogrammed };
+  }
+  const dropped = partly && decision.mode !== 'omit';
+  const partial = { reason: 'UnsupportedValue', message: `Dropped Rule ${broken.join(', ')}: ${cause}` };
+  return { accepted: ACCEPTED, unprogrammed, ...(dropped && { partial }) };
+}
+
+function unserved({ seats }: Parent): Problem | undefined {
+  if (seats.some((seat) => answeredHosts(seat).length > 0)) return undefined;
+  const message = seats.some(({ listener }) => listener.open)
+    ? 'All of its hostnames belong to more specific listeners, to which it is not attached here'
+    : "None of its listeners is served: see the Gateway's status";
+  return { reason: 'NoServingListener', message };
+}
+
+function judgeParent(parent: Parent, content: Content | undefined, resolved: Judgement): ParentVerdict {
+  const { parentRef, refusal } = parent;
+  if (refusal || !content) {
+    const unprogrammed = notProgrammed({ reason: 'NotAccepted', message: 'The Gateway does not accept the route' });
+    return { parentRef, conditions: [positive('Accepted', refusal), resolved, ...unprogrammed] };
+  }
+  const { accepted, partial, unprogrammed } = content;
+  const rest = [...notProgrammed(unserved(parent) ?? unprogrammed), ...negative('PartiallyInvalid', partial)];
+  return { parentRef, conditions: [accepted, resolved, ...rest] };
+}
+
+export function routeVerdicts(
+  { graph }: TranslationInputs,
+  parts: RouteParts & ReferenceContext,
+  refusals: Collection<readonly Refusal[]>,
+): Collection<RouteVerdict> {
+  return graph.each('route.verdict', parts.seating.applicants, (applicant, name): RouteVerdict => {
+    const { route } = applicant;
+    const parents = parts.seating.parentsOf(applicant);
+    const decision = decisionOn(parts, route, parents);
+    const refused = (refusals.get(name) ?? []).map(({ rule, message }) => ({
+      ...faultOf(route, 'invalid', `spec.rules[${rule}]`, message),
+      rules: [rule],
+    }));
+    const content = decision && judgeContent(route, decision, refused);
+
+    const { backends, plugins } = unresolvedReferences(parts, route);
+    const unresolved = combine(
+      [...backends, ...plugins].map(({ reason, field, message }) => ({ reason, message: `${field}: ${message}` })),
+    );
+    const resolved = unresolved ? positive('ResolvedRefs', unresolved) : RESOLVED;
+    const seats = content?.accepted.status === 'True' ? parents.flatMap((parent) => parent.seats) : [];
+    return {
+      key: keyOf(route),
+      generation: route.generation,
+      status: { shape: 'route', parents: parents.map((parent) => judgeParent(parent, content, resolved)) },
+      warnings: [
+        ...backends.map(({ field, message }) => faultOf(route, 'invalid', field, message)),
+        ...(decision?.wanted?.warnings ?? []),
+        ...refused,
+      ],
+      listeners: [...new Set(seats.map(({ listener }) => listener.id))],
+      plugins: [...new Set([...(decision?.wanted?.named ?? []), ...(decision?.served?.named ?? [])])],
+    };
+  });
+}
