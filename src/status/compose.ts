@@ -1,0 +1,82 @@
+import { parseKey } from '../model/keys.ts';
+import type { ObjectKey } from '../model/keys.ts';
+import { KINDS, KONG_GROUP } from '../model/kinds.ts';
+import { sortedUnique } from '../model/order.ts';
+import type { StatusVerdict } from '../model/verdict.ts';
+import { mergeConditions, newestGeneration } from './conditions.ts';
+import type { Stamp } from './conditions.ts';
+import { fieldsOf, listOf } from './json.ts';
+import type { Fields } from './json.ts';
+import { mergeParents } from './parents.ts';
+import { withProgrammed } from './programmed.ts';
+import type { ReporterSettings } from './settings.ts';
+import { mergeSigned, signatureOf } from './signature.ts';
+import type { Subject } from './subject.ts';
+
+const MAX_ADDRESSES = 16;
+const MAX_SUPPORTED_KINDS = 8;
+const MAX_FEATURES = 64;
+
+export interface Surroundings {
+  readonly settings: ReporterSettings;
+  readonly subject: (key: ObjectKey) => Subject | undefined;
+}
+
+/** The status that an object should have, or nothing when it is not for us to say. */
+export function composeStatus(subject: Subject, around: Surroundings, now: number): Fields | undefined {
+  const { key, object, verdict } = subject;
+  if (!object || !subject.stored || subject.unjudged) return undefined;
+  const stored = fieldsOf(subject.stored.status);
+  const stamp: Stamp = { generation: verdict?.generation ?? object.generation, now };
+  if (newestGeneration(stored) > stamp.generation) return undefined;
+
+  const { kind, namespace } = parseKey(key);
+  const { settings } = around;
+  const wanted = verdict?.status ? withProgrammed(verdict.status, namespace, subject.delivery, settings) : undefined;
+  if (wanted?.shape === 'class') return { ...stored, ...classFields(stored, wanted, stamp) };
+  if (wanted?.shape === 'gateway') return { ...stored, ...gatewayFields(stored, wanted, stamp) };
+  if (KINDS[kind].group === KONG_GROUP) {
+    const judgements = wanted?.shape === 'conditions' ? wanted.conditions : [];
+    return { ...stored, conditions: mergeSigned(stored['conditions'], judgements, stamp, signatureOf(settings)) };
+  }
+  if (wanted?.shape !== 'route' && !stored['parents']) return undefined;
+  const parents = mergeParents(stored['parents'], wanted?.shape === 'route' ? wanted.parents : [], stamp, {
+    namespace,
+    controllerName: settings.controllerName,
+    mayRemove: (gateway) => object.gateways?.includes(gateway) === false || answersFor(gateway, namespace, around),
+  });
+  return { ...stored, parents };
+}
+
+/** Another installation may share our controller name. We answer for a Gateway that is ours, or is surely gone. */
+function answersFor(gateway: ObjectKey, routeNamespace: string, { settings, subject }: Surroundings): boolean {
+  const known = subject(gateway);
+  if (known?.object) return known.verdict?.status !== undefined;
+  const { namespace, name } = parseKey(gateway);
+  const { onlyGateway, namespaces = [routeNamespace] } = settings;
+  if (onlyGateway !== undefined && onlyGateway !== `${namespace}/${name}`) return false;
+  return namespaces.length === 0 || namespaces.includes(namespace);
+}
+
+function classFields(stored: Fields, wanted: Extract<StatusVerdict, { shape: 'class' }>, stamp: Stamp): Fields {
+  return {
+    conditions: mergeConditions(stored['conditions'], wanted.conditions, stamp),
+    supportedFeatures: sortedUnique(wanted.supportedFeatures)
+      .slice(0, MAX_FEATURES)
+      .map((name) => ({ name })),
+  };
+}
+
+function gatewayFields(stored: Fields, wanted: Extract<StatusVerdict, { shape: 'gateway' }>, stamp: Stamp): Fields {
+  const listeners = new Map(listOf(stored['listeners']).map((listener) => [listener['name'], listener]));
+  return {
+    addresses: wanted.addresses.slice(0, MAX_ADDRESSES),
+    conditions: mergeConditions(stored['conditions'], wanted.conditions, stamp),
+    listeners: wanted.listeners.map(({ name, supportedKinds, attachedRoutes, conditions }) => ({
+      name,
+      supportedKinds: supportedKinds.slice(0, MAX_SUPPORTED_KINDS),
+      attachedRoutes,
+      conditions: mergeConditions(listeners.get(name)?.['conditions'], conditions, stamp),
+    })),
+  };
+}

@@ -1,0 +1,3 @@
+export { Reporter } from './reporter.ts';
+export type { ReporterRequest, ReporterSnapshot } from './reporter.ts';
+export type { ReporterSettings } from './settings.ts';

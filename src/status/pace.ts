@@ -1,0 +1,60 @@
+import type { Failure } from '../model/failure.ts';
+
+const FIRST_RETRY_MS = 250;
+const FIRST_FORBIDDEN_RETRY_MS = 5_000;
+const MAX_RETRY_MS = 30_000;
+
+const GATEWAY_REST_MS = 1_000;
+const MAX_GATEWAY_REST_MS = 10_000;
+/** Other kinds rest only once one generation keeps changing, as when another writer undoes our work. */
+const FREE_WRITES = 4;
+/** This long beyond twice its rest without a write, and an object is no longer churning. */
+const CALM_MS = 3_000;
+
+/** When one object may be written next. */
+export interface Pace {
+  readonly startedAt: number;
+  readonly restMs: number;
+  /** Writes of one generation in close succession. */
+  readonly streak: number;
+  readonly generation: number;
+  readonly failures: number;
+  readonly retry?: { readonly at: number; readonly conflict: boolean };
+}
+
+export function backoffMs(failures: number, { reason, retryAfterMs = 0 }: Failure): number {
+  const first = reason === 'forbidden' ? FIRST_FORBIDDEN_RETRY_MS : FIRST_RETRY_MS;
+  return Math.max(retryAfterMs, Math.min(MAX_RETRY_MS, first * 2 ** (failures - 1)));
+}
+
+function restMs(streak: number, gateway: boolean): number {
+  if (gateway) return Math.min(MAX_GATEWAY_REST_MS, GATEWAY_REST_MS * 2 ** Math.floor((streak - 1) / 3));
+  return streak <= FREE_WRITES ? 0 : Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** (streak - FREE_WRITES - 1));
+}
+
+export function started(before: Pace | undefined, gateway: boolean, generation: number, now: number): Pace {
+  const churning = before?.generation === generation && now - before.startedAt < 2 * before.restMs + CALM_MS;
+  const streak = churning ? before.streak + 1 : 1;
+  return { startedAt: now, restMs: restMs(streak, gateway), streak, generation, failures: before?.failures ?? 0 };
+}
+
+export function failed(pace: Pace, failure: Failure, now: number): Pace {
+  const failures = pace.failures + 1;
+  return {
+    ...pace,
+    failures,
+    retry: { at: now + backoffMs(failures, failure), conflict: failure.reason === 'conflict' },
+  };
+}
+
+/** A newer stored version is what a conflict was waiting for. */
+export function refreshed(pace: Pace | undefined): Pace | undefined {
+  return pace?.retry?.conflict ? { ...pace, retry: undefined } : pace;
+}
+
+/** An edit does not wait for the rest that earlier generations earned. */
+export function nextWriteAt(pace: Pace | undefined, gateway: boolean, generation: number): number {
+  if (!pace) return 0;
+  const rest = pace.generation === generation ? pace.restMs : restMs(1, gateway);
+  return Math.max(pace.startedAt + rest, pace.retry?.at ?? 0);
+}
