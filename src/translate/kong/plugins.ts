@@ -64,11 +64,14 @@ export function pluginEntities(plugin: PluginModel, scope: PluginScope): Entity[
  * The plugin on a route of its own, so that Kong can judge it alone. Every flavor takes such a route, and no request
  * matches it: nginx answers TRACE itself, before Kong routes.
  */
-export function specimenOf({ consumers: _, ...plugin }: PluginModel): Lowered {
+export function specimenOf(plugin: PluginModel): Lowered {
   const owner = keyOf(plugin.origin);
   const name = `lockstep.specimen.${entityId('specimens', owner)}`;
   const route = { id: entityId('routes', name), name };
   const body = { ...route, hosts: [`specimen.${MARKER_HOST}`], methods: ['TRACE'] };
-  const entities: Entity[] = [{ section: 'routes', body, owner }, ...pluginEntities(plugin, { route })];
+  const entities: Entity[] = [
+    { section: 'routes', body, owner },
+    ...pluginEntities({ ...plugin, consumers: undefined }, { route }),
+  ];
   return { [ANY_PROFILE]: { key: `specimen:${owner}`, entities, uses: [owner] } };
 }

@@ -1,80 +1,106 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
-import { digestOf } from '../../model/digest.ts';
 import { keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
 import { sortedUnique } from '../../model/order.ts';
-import type { Entity, Fragment, Profile } from '../../model/plan.ts';
+import type { Fragment, Profile } from '../../model/plan.ts';
 import type { Lowered } from '../../model/translation.ts';
-import type { ForwardAction, PluginModel, Refusal, RouteModel } from '../routing-model.ts';
-import { entityId, tagsOf } from './identity.ts';
-import { pluginEntities, pluginId } from './plugins.ts';
+import type { BackendModel, PluginModel, RouteModel } from '../routing-model.ts';
+import { expressionPlacer } from './expressions.ts';
+import { buildFragment } from './fragment.ts';
+import { closedRule } from './refusal.ts';
+import type { KongRefusal } from './refusal.ts';
+import { forwardOf, upstreamOf } from './services.ts';
+import { traditionalPlacer } from './traditional/index.ts';
 import type { EndpointsOf, UpstreamModel } from './upstreams.ts';
 
 export interface RouteInputs {
   readonly routes: Collection<RouteModel>;
+  /** A tracked read of the plugins on no route or Service: the global ones, and those of consumers alone. */
   readonly globals: () => readonly PluginModel[];
+  /** A tracked read. */
   readonly profiles: () => readonly Profile[];
-  /** The same as for `lowerUpstreams`. With it, a backend of a split that has no endpoints answers its share with 503. */
+  /** As for `lowerUpstreams`. Without it, the share of a backend that has no endpoints goes to the other backends. */
   readonly endpointsOf?: EndpointsOf;
 }
 
+/** All keyed by the route's key. */
 export interface LoweredRoutes {
   readonly fragments: Collection<Lowered>;
-  readonly refusals: Collection<readonly Refusal[]>;
+  readonly refusals: Collection<readonly KongRefusal[]>;
   readonly upstreams: Collection<readonly UpstreamModel[]>;
 }
 
-function upstreamOf(route: RouteModel, { backends }: ForwardAction): UpstreamModel {
-  const [only] = backends;
-  return only && backends.length === 1
-    ? { name: `${only.origin.name}.${only.origin.namespace}.${only.port}.svc`, backends: [{ ...only, weight: 1 }] }
-    : { name: `split.${digestOf([route.key, backends.map((b) => [keyOf(b.origin), b.port])])}`, backends };
+interface Outcome {
+  readonly lowered: Lowered;
+  readonly upstreams: readonly UpstreamModel[];
+  readonly refusals: readonly KongRefusal[];
 }
 
-function lower(route: RouteModel): Fragment {
-  const { key: owner, origin } = route;
-  const entities: Entity[] = [];
-  const hosts = route.bindings.every(({ host }) => host) ? sortedUnique(route.bindings.map((b) => b.host ?? '')) : [];
-  for (const { action, ...rule } of route.rules) {
-    const name = `${origin.kind.toLowerCase()}.${origin.namespace}.${origin.name}.${rule.index}`;
-    const service = action.type === 'forward' ? { id: entityId('services', name), name } : undefined;
-    if (service && action.type === 'forward') {
-      entities.push({ section: 'services', body: { ...service, host: upstreamOf(route, action).name }, owner });
-      entities.push(...action.plugins.flatMap((plugin) => pluginEntities(plugin, { service })));
+function closeRoute(route: RouteModel): RouteModel {
+  const action = { type: 'fail', closed: true } as const;
+  return { ...route, rules: route.rules.map(({ index, matches }) => ({ index, matches, action, plugins: [] })) };
+}
+
+function distinct<T>(items: readonly T[], keyFor: (item: T) => string): T[] {
+  return [...new Map(items.map((item) => [keyFor(item), item])).values()];
+}
+
+export function lowerRoutes(
+  graph: Derivations,
+  { routes, globals, profiles, endpointsOf }: RouteInputs,
+): LoweredRoutes {
+  // Between endpoints and routes, so that a route is woken only when a backend loses its last or gains its first.
+  const deserted = graph.memo('kong.deserted-backends', (key) => {
+    const [port, service] = key.split(' ') as [string, ObjectKey];
+    return endpointsOf?.(service, Number(port)).length === 0;
+  });
+  const hasNoEndpoints = ({ origin, port }: BackendModel): boolean => deserted.get(`${port} ${keyOf(origin)}`);
+
+  const placeByExpression = expressionPlacer(graph, routes);
+  const placeTraditionally = traditionalPlacer(graph, routes, () =>
+    sortedUnique(profiles().flatMap(({ flavor }) => (flavor === 'expressions' ? [] : [flavor]))),
+  );
+
+  function lower(route: RouteModel): Outcome {
+    const lowered: Record<string, Fragment> = {};
+    const refusals: KongRefusal[] = [];
+    for (const profile of profiles()) {
+      const { flavor } = profile;
+      const placed = flavor === 'expressions' ? placeByExpression(route) : placeTraditionally(route, flavor);
+      const built = buildFragment(route, placed.placements, { profile, globals, hasNoEndpoints });
+      lowered[profile.id] = built.fragment;
+      refusals.push(...placed.refusals, ...built.refusals);
     }
-    for (const { index, path, method, headers } of rule.matches) {
-      const self = { id: entityId('routes', `${name}.${index}`), name: `${name}.${index}` };
-      const exact = `~${path.value.replaceAll(/[.*+?^${}()|[\]\\]/g, '\\$&')}$`;
-      const prefix = path.value === '/' ? ['/'] : [exact, `${path.value}/`];
-      const body = {
-        ...self,
-        ...(service && { service: service.id }),
-        ...(hosts.length > 0 && { hosts }),
-        paths: { exact: [exact], prefix, regex: [`~${path.value}`] }[path.type],
-        ...(method && { methods: [method] }),
-        ...(headers.length > 0 && { headers: Object.fromEntries(headers.map((h) => [h.name, [h.value]])) }),
-        strip_path: false,
-        preserve_host: true,
-        tags: tagsOf(origin),
-      };
-      entities.push({ section: 'routes', body, owner, part: `${rule.index}.${index}` });
-      entities.push(...rule.plugins.flatMap((plugin) => pluginEntities(plugin, { route: self })));
-      if (service) continue;
-      const type = 'request-termination';
-      const fail = { id: pluginId(type, { route: self }), name: type, route: self.id, config: { status_code: 500 } };
-      entities.push({ section: 'plugins', body: fail, owner });
+    const upstreams = route.rules.flatMap((rule) => forwardOf(rule) ?? []).map((action) => upstreamOf(route, action));
+    return {
+      lowered,
+      upstreams: distinct(upstreams, ({ name }) => name),
+      refusals: distinct(refusals, ({ rule, message }) => `${rule} ${message}`).sort((a, b) => a.rule - b.rule),
+    };
+  }
+
+  function refuse(route: RouteModel, cause: unknown): Outcome {
+    const refusals = route.rules.map(({ index }) => closedRule(index, cause));
+    try {
+      return { ...lower(closeRoute(route)), refusals };
+    } catch {
+      const nothing: Fragment = { key: route.key, entities: [], uses: [route.key] };
+      return { lowered: Object.fromEntries(profiles().map(({ id }) => [id, nothing])), upstreams: [], refusals };
     }
   }
-  return { key: owner, entities, uses: sortedUnique([owner, ...entities.map((entity) => entity.owner)]) };
-}
 
-export function lowerRoutes(graph: Derivations, { routes, profiles }: RouteInputs): LoweredRoutes {
+  const outcomes = graph.each('kong.routes', routes, (route) => {
+    try {
+      return lower(route);
+    } catch (error) {
+      return refuse(route, error);
+    }
+  });
   return {
-    fragments: graph.each('kong.routes', routes, (route) =>
-      Object.fromEntries(profiles().map(({ id }) => [id, lower(route)])),
+    fragments: graph.each('kong.route-fragments', outcomes, ({ lowered }) => lowered),
+    refusals: graph.each('kong.route-refusals', outcomes, ({ refusals }) =>
+      refusals.length > 0 ? refusals : undefined,
     ),
-    refusals: graph.each('kong.refusals', routes, () => undefined),
-    upstreams: graph.each('kong.route-upstreams', routes, (route) =>
-      route.rules.flatMap(({ action }) => (action.type === 'forward' ? [upstreamOf(route, action)] : [])),
-    ),
+    upstreams: graph.each('kong.route-upstreams', outcomes, ({ upstreams }) => upstreams),
   };
 }

@@ -6,13 +6,15 @@ import { compareText, sortedUnique } from '../../model/order.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
 import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered } from '../../model/translation.ts';
-import type { BackendModel } from '../routing-model.ts';
+import type { BackendModel, Origin } from '../routing-model.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { endpointWeights } from './weights.ts';
 
 export interface UpstreamModel {
   readonly name: string;
   readonly backends: readonly BackendModel[];
+  /** The route that a split belongs to. An upstream of one Service belongs to that Service. */
+  readonly origin?: Origin;
 }
 
 /** A tracked read of a Service port's ready endpoints. */
@@ -23,12 +25,14 @@ export type EndpointsOf = (
 
 const DEFAULT_TARGET_WEIGHT = 100;
 
-function upstreamFragment(key: string, { name, backends }: UpstreamModel): Fragment | undefined {
-  const [first] = backends;
-  if (!first) return undefined;
-  const body = { id: entityId('upstreams', name), name, tags: [...new Set(backends.flatMap((b) => tagsOf(b.origin)))] };
-  const entities: Entity[] = [{ section: 'upstreams', body, owner: keyOf(first.origin) }];
-  return { key, entities, uses: sortedUnique(backends.map(({ origin }) => keyOf(origin))) };
+function upstreamFragment(
+  key: string,
+  { name, backends, origin = backends[0]?.origin }: UpstreamModel,
+): Fragment | undefined {
+  if (!origin) return undefined;
+  const body = { id: entityId('upstreams', name), name, tags: tagsOf(origin) };
+  const uses = sortedUnique([origin, ...backends.map((backend) => backend.origin)].map(keyOf));
+  return { key, entities: [{ section: 'upstreams', body, owner: keyOf(origin) }], uses };
 }
 
 function targetsFragment(key: string, { name, backends }: UpstreamModel, endpointsOf: EndpointsOf): Fragment {

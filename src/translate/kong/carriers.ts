@@ -1,0 +1,107 @@
+import type { ObjectKey } from '../../model/keys.ts';
+import type { Entity, Profile } from '../../model/plan.ts';
+import { isSealed } from '../../model/sealed.ts';
+import type { SealedJson, SealedObject } from '../../model/sealed.ts';
+import type { PluginModel } from '../routing-model.ts';
+import { pluginEntities, pluginId } from './plugins.ts';
+import type { Named } from './plugins.ts';
+
+/** The most consumers for which one route repeats a plugin. */
+const MAX_CONSUMERS = 100;
+
+export interface Surroundings {
+  readonly profile: Profile;
+  /** The users' plugins on the Kong route, and on its service. */
+  readonly onRoute: readonly PluginModel[];
+  readonly onService: readonly PluginModel[];
+  /** A tracked read of those that apply everywhere, to everyone or to some consumers. */
+  readonly globals: () => readonly PluginModel[];
+}
+
+function isRecord(value: SealedJson | undefined): value is SealedObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isSealed(value);
+}
+
+/** Lists are joined, the user's entries first. Undefined when both set one value, or the user's is opaque. */
+function merge(theirs: SealedJson | undefined, ours: SealedJson | undefined): SealedJson | undefined {
+  if (theirs === undefined || theirs === null) return ours;
+  if (Array.isArray(theirs) && Array.isArray(ours)) return [...(theirs as SealedJson[]), ...(ours as SealedJson[])];
+  if (!isRecord(theirs) || !isRecord(ours)) return undefined;
+  const fields = Object.entries(ours).map(([field, value]) => [field, merge(theirs[field], value)] as const);
+  return fields.every(([, value]) => value !== undefined) ? { ...theirs, ...Object.fromEntries(fields) } : undefined;
+}
+
+function isActive({ enabled, protocols }: PluginModel): boolean {
+  return enabled && (protocols.length === 0 || protocols.some((protocol) => /^(http|grpc)/.test(protocol)));
+}
+
+/**
+ * The plugins of one Kong route. Kong runs one instance of a type per request, the most specific, so a plugin that
+ * carries a filter has to hold the configuration of every user's plugin that it would otherwise compete with.
+ */
+export class Carriers {
+  readonly #around: Surroundings;
+  readonly #carried = new Map<string, { readonly config: SealedObject; readonly merged: readonly PluginModel[] }>();
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+  }
+
+  /** The users' plugins that may run on this route, the most specific first. */
+  inEffect(): PluginModel[] {
+    const { onRoute, onService, globals } = this.#around;
+    return [...onRoute, ...onService, ...globals()].filter(isActive);
+  }
+
+  /** Adds `config` to the route's plugin of this type. False, with nothing changed, when that cannot be done. */
+  carry(type: string, config: SealedObject): boolean {
+    const { profile } = this.#around;
+    if (!profile.plugins.includes(type) || (type === 'post-function' && !profile.lua)) return false;
+    const ours = merge(this.#carried.get(type)?.config, config);
+    if (!isRecord(ours)) return false;
+
+    const merged: PluginModel[] = [];
+    for (const plugin of this.#competitors(type)) {
+      const both = merge(plugin.config, ours);
+      if (both === undefined) return false;
+      merged.push({ ...plugin, config: both, protocols: [] });
+    }
+    if (merged.flatMap(({ consumers }) => consumers ?? []).length > MAX_CONSUMERS) return false;
+    this.#carried.set(type, { config: ours, merged });
+    return true;
+  }
+
+  carryLua(phase: 'access' | 'header_filter', lines: readonly string[]): boolean {
+    // Last of all plugins, so after every guard.
+    return this.carry('post-function', { [phase]: [lines.join('\n')] });
+  }
+
+  entities(route: Named, own: { readonly owner: ObjectKey; readonly part: string; readonly tags: string[] }): Entity[] {
+    const entities = this.#around.onRoute
+      .filter(({ type }) => !this.#carried.has(type))
+      .flatMap((plugin) => pluginEntities(plugin, { route }));
+    for (const [type, { config, merged }] of this.#carried) {
+      entities.push(...merged.flatMap((plugin) => pluginEntities(plugin, { route })));
+      if (merged.some(({ consumers }) => !consumers)) continue;
+      const body = { id: pluginId(type, { route }), name: type, route: route.id, config, tags: own.tags };
+      entities.push({ section: 'plugins', body, owner: own.owner, part: own.part });
+    }
+    return entities;
+  }
+
+  /** For everyone, and for each consumer, the user's plugin that Kong would run. */
+  #competitors(type: string): PluginModel[] {
+    const plugins = this.inEffect().filter((plugin) => plugin.type === type);
+    const seen = new Set<string>();
+    const forConsumers = plugins.flatMap((plugin) => {
+      const consumers = plugin.consumers?.filter(({ id }) => !seen.has(id) && seen.add(id)) ?? [];
+      return consumers.length > 0 ? [{ ...plugin, consumers }] : [];
+    });
+    return [...plugins.filter(({ consumers }) => !consumers).slice(0, 1), ...forConsumers];
+  }
+}
+
+/** Whether a user's `request-termination` is known to answer every request. */
+export function alwaysTerminates({ config }: PluginModel): boolean {
+  return isRecord(config) && (config['trigger'] ?? null) === null;
+}

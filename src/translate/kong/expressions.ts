@@ -1,0 +1,162 @@
+import type { Collection, Derivations } from '../../model/derive/index.ts';
+import { digestOf } from '../../model/digest.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import { sortedUnique } from '../../model/order.ts';
+import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../routing-model.ts';
+import { bindingsByHost, lowerMatches, stemOf } from './placement.ts';
+import type { Placed, Placement } from './placement.ts';
+import { compareSeniority, rankOf, seniorityOf } from './precedence.ts';
+import type { Seniority } from './precedence.ts';
+import { Inexpressible } from './refusal.ts';
+import { escapeRegex, normalisePath } from './text.ts';
+
+/** How many matches of equal rank a priority has room for. */
+const TIES = 2 ** 12;
+
+const ESCAPES: Readonly<Record<string, string>> = { '\n': 'n', '\r': 'r', '\t': 't' };
+
+function quote(text: string): string {
+  return `"${text.replaceAll(/["\\\n\r\t]/g, (character) => `\\${ESCAPES[character] ?? character}`)}"`;
+}
+
+// Kong replaces this deprecated field name wherever it occurs in an expression, even inside a string.
+const REWRITTEN = 'net.port';
+
+function matchesRegex(field: string, pattern: string): string {
+  return `${field} ~ ${quote(pattern.replaceAll(REWRITTEN, 'net.por\\x74'))}`;
+}
+
+function compare(field: string, operator: '==' | '^=', text: string): string {
+  if (!text.includes(REWRITTEN)) return `${field} ${operator} ${quote(text)}`;
+  return matchesRegex(field, `^${escapeRegex(text)}${operator === '==' ? '$' : ''}`);
+}
+
+function anyOf(terms: readonly string[]): string {
+  return terms.length === 1 ? terms.join('') : `(${terms.map((term) => `(${term})`).join(' || ')})`;
+}
+
+function hostTerm(host: string): string {
+  return `lower(http.host) ${host.startsWith('*') ? `=^ ${quote(host.slice(1))}` : `== ${quote(host)}`}`;
+}
+
+function pathTerm({ type, value }: MatchModel['path']): string {
+  if (type === 'regex') return matchesRegex('http.path', `^(?:${value})`);
+  const path = normalisePath(value);
+  if (type === 'exact') return compare('http.path', '==', path);
+  if (path === '/') return compare('http.path', '^=', path);
+  return anyOf([compare('http.path', '==', path), compare('http.path', '^=', `${path}/`)]);
+}
+
+function valueTerm(source: 'headers' | 'queries', { name, value, regex }: ValueCondition): string {
+  const field = source === 'headers' ? name.replaceAll('-', '_') : name;
+  if (!/^\w+$/.test(field)) {
+    const [what, allowed] = source === 'headers' ? ['header', '"-" and "_"'] : ['query parameter', 'and "_"'];
+    throw new Inexpressible(
+      `Kong cannot match the ${what} ${JSON.stringify(name)}; use a name of letters, digits, ${allowed}`,
+    );
+  }
+  const subject = `any(http.${source}.${field})`;
+  return regex ? matchesRegex(subject, value) : compare(subject, '==', value);
+}
+
+/** Ports are excluded, not required: Kong takes the port from `Host` when it has one, and that may be any number. */
+function listenerTerms(bindings: readonly Binding[]): string[] {
+  const exclusions = bindings.map(({ otherHosts, otherPorts }) => [
+    ...otherHosts.map((host) => `!(${hostTerm(host)})`),
+    ...otherPorts.map((port) => `net.dst.port != ${port}`),
+  ]);
+  const alike = new Set(exclusions.map((terms) => terms.join())).size === 1;
+  if (alike && new Set(bindings.map(({ scheme }) => scheme)).size === 2) return exclusions[0] ?? [];
+  const each = bindings.map(({ scheme }, i) => [`net.protocol == "${scheme}"`, ...(exclusions[i] ?? [])].join(' && '));
+  return [anyOf(sortedUnique(each))];
+}
+
+function expressionOf(host: string, bindings: readonly Binding[], match: MatchModel): string {
+  return [
+    ...(host ? [hostTerm(host)] : []),
+    pathTerm(match.path),
+    ...(match.method ? [compare('http.method', '==', match.method)] : []),
+    ...match.headers.map((header) => valueTerm('headers', header)),
+    ...match.query.map((parameter) => valueTerm('queries', parameter)),
+    ...listenerTerms(bindings),
+  ].join(' && ');
+}
+
+interface Contender extends Seniority {
+  readonly route: ObjectKey;
+}
+
+/** Matches that only age can order. Any two regular expressions may overlap; other paths only when they are equal. */
+function tieGroup(host: string, match: MatchModel): string {
+  const path = match.path.type === 'regex' ? '' : normalisePath(match.path.value);
+  return `${host} ${rankOf(host, match)} ${path}`;
+}
+
+function hostStem(route: RouteModel, host: string): string {
+  return `${stemOf(route.origin)}.${host.replace('*', '_') || '_'}`;
+}
+
+/** What a route contends for: its names, which dots make ambiguous, and a place in each tie. */
+function contestsOf(route: RouteModel): (readonly [string, Contender])[] {
+  const contender = (rule: number, match: number): Contender => ({
+    ...seniorityOf(route.origin, rule, match),
+    route: route.key,
+  });
+  const hosts = [...bindingsByHost(route).keys()];
+  const ties = lowerMatches(route, (rule, match) =>
+    hosts.map((host) => [tieGroup(host, match), contender(rule.index, match.index)] as const),
+  );
+  return [...hosts.map((host) => [hostStem(route, host), contender(0, 0)] as const), ...ties.results];
+}
+
+/** A redirect that keeps the scheme needs a Kong route for each, since the `redirect` plugin's location is fixed. */
+function splitByScheme({ action }: RuleModel, bindings: readonly Binding[]): (readonly Binding[])[] {
+  if (action.type !== 'redirect' || action.scheme) return [bindings];
+  const schemes = sortedUnique(bindings.map(({ scheme }) => scheme));
+  return schemes.map((scheme) => bindings.filter((binding) => binding.scheme === scheme));
+}
+
+/** Declares what the `expressions` flavor needs to know across routes, and returns how to place one. */
+export function expressionPlacer(graph: Derivations, routes: Collection<RouteModel>): (route: RouteModel) => Placed {
+  const contests = graph.index('kong.contests', routes, (route) => {
+    try {
+      return contestsOf(route);
+    } catch {
+      // Placing the route meets the same throw, where it can be refused.
+      return [];
+    }
+  });
+  const seniors = (group: string, self: Seniority): number =>
+    (contests.get(group) ?? []).filter((other) => compareSeniority(other, self) < 0).length;
+
+  return (route) => {
+    const hosts = [...bindingsByHost(route)].map(([host, bindings]) => {
+      const stem = hostStem(route, host);
+      const taken = seniors(stem, seniorityOf(route.origin, 0, 0)) > 0;
+      return { host, bindings, stem: taken ? `${stem}~${digestOf(route.key).slice(0, 8)}` : stem };
+    });
+    const { results, refusals } = lowerMatches(route, (rule, match) =>
+      hosts.flatMap(({ host, bindings, stem }) => {
+        const ahead = seniors(tieGroup(host, match), seniorityOf(route.origin, rule.index, match.index));
+        if (ahead >= TIES) {
+          throw new Inexpressible(`${TIES} older matches rank the same; give it another hostname or path`);
+        }
+        const priority = rankOf(host, match) * TIES + (TIES - 1 - ahead);
+        return splitByScheme(rule, bindings).map((some, position): Placement => ({
+          name: `${stem}.${rule.index}.${match.index}${position > 0 ? '~https' : ''}`,
+          rules: [rule],
+          match,
+          bindings: some,
+          fields: {
+            ...(route.protocol === 'grpc' && { protocols: ['grpc', 'grpcs'] }),
+            expression: expressionOf(host, some, match),
+            priority,
+          },
+          serviceStem: route.protocol === 'grpc' ? stem : stemOf(route.origin),
+          matchesPrefix: true,
+        }));
+      }),
+    );
+    return { placements: results, refusals };
+  };
+}

@@ -1,0 +1,116 @@
+import { keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import { sortedUnique } from '../../model/order.ts';
+import type { Entity, Fragment, Profile } from '../../model/plan.ts';
+import type { SealedObject } from '../../model/sealed.ts';
+import type { BackendModel, PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
+import { Carriers } from './carriers.ts';
+import { carryFailingShares, carryTermination, failureStatus } from './failures.ts';
+import { carryRequestChanges, carryResponseChanges } from './filters.ts';
+import { entityId, tagsOf } from './identity.ts';
+import type { Placement } from './placement.ts';
+import { carryRedirect } from './redirects.ts';
+import { closedRule } from './refusal.ts';
+import type { KongRefusal } from './refusal.ts';
+import { forwardOf, servicesOf } from './services.ts';
+
+export interface Context {
+  readonly profile: Profile;
+  readonly globals: () => readonly PluginModel[];
+  readonly hasNoEndpoints: (backend: BackendModel) => boolean;
+}
+
+function routeEntities(route: RouteModel, placement: Placement, fields: SealedObject, carriers: Carriers): Entity[] {
+  const { name, rules, match } = placement;
+  const self = { id: entityId('routes', name), name };
+  const tags = tagsOf(
+    route.origin,
+    rules.flatMap((rule) => rule.name ?? []),
+  );
+  const blame = { owner: route.key, part: `${rules[0].index}.${match.index}` };
+  const body = { ...self, ...placement.fields, ...fields, tags };
+  return [{ section: 'routes', body, ...blame }, ...carriers.entities(self, { ...blame, tags })];
+}
+
+/** Answers whatever other plugins there are, and cannot be refused. */
+function terminated(route: RouteModel, placement: Placement, profile: Profile, status: number): Entity[] {
+  const carriers = new Carriers({ profile, onRoute: [], onService: [], globals: () => [] });
+  carryTermination(carriers, status);
+  return routeEntities(route, placement, {}, carriers);
+}
+
+function served(
+  route: RouteModel,
+  placement: Placement,
+  context: Context,
+  serviceFor: ReturnType<typeof servicesOf>,
+): Entity[] {
+  const { profile, globals, hasNoEndpoints } = context;
+  const [rule] = placement.rules;
+  // Only requests that already use HTTPS get this far, and for them there is no such route.
+  if (placement.upgradeOnly) return terminated(route, placement, profile, 404);
+  if (rule.action.type === 'fail' && rule.action.closed)
+    return terminated(route, placement, profile, failureStatus(route));
+
+  const forward = forwardOf(rule);
+  const carriers = new Carriers({ profile, globals, onRoute: rule.plugins, onService: forward?.plugins ?? [] });
+  carryResponseChanges(carriers, rule);
+  if (rule.action.type === 'redirect') {
+    return routeEntities(route, placement, carryRedirect(carriers, rule.action, placement), carriers);
+  }
+  if (!forward) {
+    carryTermination(carriers, failureStatus(route));
+    return routeEntities(route, placement, {}, carriers);
+  }
+
+  const replacesPrefix = forward.rewrite?.path?.type === 'prefix';
+  const strips = replacesPrefix && placement.matchesPrefix;
+  carryFailingShares(carriers, forward, failureStatus(route), hasNoEndpoints);
+  carryRequestChanges(carriers, rule, forward, replacesPrefix && !strips ? placement.match : undefined);
+  const service = serviceFor(placement.serviceStem, rule, forward);
+  const fields = {
+    service: service.id,
+    preserve_host: true,
+    ...(!strips && route.protocol === 'http' && { strip_path: false }),
+  };
+  return [...service.entities, ...routeEntities(route, placement, fields, carriers)];
+}
+
+function backendKeys(rule: RuleModel): ObjectKey[] {
+  return rule.action.type === 'forward' ? rule.action.backends.map(({ origin }) => keyOf(origin)) : [];
+}
+
+/** Gives each placement its action. A rule whose action cannot be had in one of them is closed in all. */
+export function buildFragment(
+  route: RouteModel,
+  placements: readonly Placement[],
+  context: Context,
+): { fragment: Fragment; refusals: KongRefusal[] } {
+  const serviceFor = servicesOf(route);
+  const closed = new Map<number, KongRefusal>();
+  const attempts = placements.map((placement) => {
+    try {
+      return served(route, placement, context, serviceFor);
+    } catch (error) {
+      for (const { index } of placement.rules) if (!closed.has(index)) closed.set(index, closedRule(index, error));
+      return [];
+    }
+  });
+
+  const entities = new Map<string, Entity>();
+  const uses = new Set([route.key]);
+  placements.forEach((placement, position) => {
+    const isClosed = placement.rules.some(({ index }) => closed.has(index));
+    for (const entity of isClosed
+      ? terminated(route, placement, context.profile, failureStatus(route))
+      : (attempts[position] ?? [])) {
+      if (!entities.has(entity.body.id)) entities.set(entity.body.id, entity);
+      for (const key of [entity.owner, ...Object.values(entity.fieldOwners ?? {})]) uses.add(key);
+    }
+    if (!isClosed) for (const key of placement.rules.flatMap(backendKeys)) uses.add(key);
+  });
+  return {
+    fragment: { key: route.key, entities: [...entities.values()], uses: sortedUnique(uses) },
+    refusals: [...closed.values()],
+  };
+}

@@ -1,0 +1,61 @@
+import { MARKER_HOST } from '../../model/plan.ts';
+import type { SealedObject } from '../../model/sealed.ts';
+import type { Binding, MatchModel, Origin, RouteModel, RuleModel } from '../routing-model.ts';
+import { hostCovers } from './precedence.ts';
+import { droppedMatch, Inexpressible } from './refusal.ts';
+import type { KongRefusal } from './refusal.ts';
+
+/** One Kong route as a router flavor wants it: where it matches, and for which rule. It says nothing of the action. */
+export interface Placement {
+  readonly name: string;
+  /** Several only when they do the same. */
+  readonly rules: readonly [RuleModel, ...RuleModel[]];
+  readonly match: MatchModel;
+  readonly bindings: readonly Binding[];
+  /** The Kong route's fields that decide what it matches. */
+  readonly fields: SealedObject;
+  /** What the name of its service begins with. */
+  readonly serviceStem: string;
+  /** Whether the part of the path that Kong matches is the match's prefix, so that `strip_path` removes just that. */
+  readonly matchesPrefix: boolean;
+  /** Kong redirects plain HTTP to HTTPS itself, which is all the rule asks for. */
+  readonly upgradeOnly?: true;
+}
+
+export interface Placed {
+  readonly placements: readonly Placement[];
+  readonly refusals: readonly KongRefusal[];
+}
+
+export function stemOf({ kind, namespace, name }: Origin): string {
+  return `${kind.toLowerCase()}.${namespace}.${name}`;
+}
+
+/** The key is empty for any host. */
+export function bindingsByHost(route: RouteModel): Map<string, Binding[]> {
+  const hosts = new Map<string, Binding[]>();
+  for (const binding of route.bindings)
+    hosts.set(binding.host ?? '', [...(hosts.get(binding.host ?? '') ?? []), binding]);
+  return hosts;
+}
+
+/** Collects what `lower` makes of every match. One for which it throws is dropped, alone. */
+export function lowerMatches<T>(
+  route: RouteModel,
+  lower: (rule: RuleModel, match: MatchModel) => readonly T[],
+): { results: T[]; refusals: KongRefusal[] } {
+  const results: T[] = [];
+  const refusals: KongRefusal[] = [];
+  const reserved = route.bindings.some(({ host }) => host && hostCovers(host, MARKER_HOST));
+  for (const rule of route.rules) {
+    for (const match of rule.matches) {
+      try {
+        if (reserved) throw new Inexpressible(`the host ${MARKER_HOST} is reserved; use another hostname`);
+        results.push(...lower(rule, match));
+      } catch (error) {
+        refusals.push(droppedMatch(rule.index, match.index, error));
+      }
+    }
+  }
+  return { results, refusals };
+}

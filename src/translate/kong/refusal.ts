@@ -1,0 +1,25 @@
+import { messageOf } from '../../model/failure.ts';
+import type { Refusal } from '../routing-model.ts';
+
+/** Thrown for what Kong cannot be made to do. The message ends with the remedy. */
+export class Inexpressible extends Error {}
+
+export interface KongRefusal extends Refusal {
+  /** Set when only this match is dropped. Otherwise the whole rule is closed. */
+  readonly match?: number;
+}
+
+export const USE_EXPRESSIONS = 'run Kong with router_flavor=expressions';
+export const ALLOW_LUA = 'let Kong run post-function (untrusted_lua=sandbox)';
+
+function reasonOf(cause: unknown): string {
+  return cause instanceof Inexpressible ? cause.message : `it could not be translated (${messageOf(cause)})`;
+}
+
+export function droppedMatch(rule: number, match: number, cause: unknown): KongRefusal {
+  return { rule, match, message: `match ${match} is dropped: ${reasonOf(cause)}` };
+}
+
+export function closedRule(rule: number, cause: unknown): KongRefusal {
+  return { rule, message: `the rule is closed: ${reasonOf(cause)}` };
+}

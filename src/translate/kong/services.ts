@@ -1,0 +1,126 @@
+import { dequal } from 'dequal/lite';
+import { digestOf } from '../../model/digest.ts';
+import { keyOf } from '../../model/keys.ts';
+import { compareText } from '../../model/order.ts';
+import type { Entity } from '../../model/plan.ts';
+import type { BackendModel, ForwardAction, RouteModel, RuleModel } from '../routing-model.ts';
+import { servicePath } from './filters.ts';
+import { entityId, tagsOf } from './identity.ts';
+import { pluginEntities } from './plugins.ts';
+import type { Named } from './plugins.ts';
+import type { UpstreamModel } from './upstreams.ts';
+
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 2;
+
+const KONG_DEFAULTS: Readonly<Record<string, unknown>> = {
+  protocol: 'http',
+  port: 80,
+  retries: 5,
+  connect_timeout: 60_000,
+  read_timeout: 60_000,
+  write_timeout: 60_000,
+};
+
+function addressOf({ origin, port }: BackendModel): string {
+  return `${origin.name}.${origin.namespace}.${port}.svc`;
+}
+
+function sortedBackends({ backends }: ForwardAction): BackendModel[] {
+  return backends.toSorted((a, b) => compareText(addressOf(a), addressOf(b)));
+}
+
+/** The rule's action, unless it sends nothing to any backend. */
+export function forwardOf({ action }: RuleModel): ForwardAction | undefined {
+  return action.type === 'forward' && action.backends.some(({ weight }) => weight > 0) ? action : undefined;
+}
+
+/** Named by which backends it holds, so that a name in use never comes to mean others. */
+export function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamModel {
+  const backends = sortedBackends(action);
+  const [first] = backends;
+  if (first && backends.length === 1) return { name: addressOf(first), backends: [{ ...first, weight: 1 }] };
+
+  const members = backends.map(addressOf);
+  const weightsOf = (some: readonly BackendModel[]): string => some.map(({ weight }) => weight).join();
+  const variants = route.rules
+    .flatMap((rule) => forwardOf(rule) ?? [])
+    .map(sortedBackends)
+    .filter((other) => dequal(other.map(addressOf), members))
+    .map(weightsOf);
+  const variant = [...new Set(variants)].indexOf(weightsOf(backends));
+  const { origin } = route;
+  const label = `${origin.name.replaceAll(/[^a-z\d]/g, '-').slice(0, 40)}-${digestOf([route.key, members, variant])}`;
+  return { name: `${label}.${origin.namespace}.split`, backends, origin };
+}
+
+function serviceFields(route: RouteModel, action: ForwardAction): Record<string, string | number> {
+  const { options, timeoutMs } = action;
+  const timeout = timeoutMs === undefined ? undefined : Math.min(timeoutMs || Infinity, LONGEST_TIMEOUT_MS);
+  const fields = {
+    host: upstreamOf(route, action).name,
+    port: sortedBackends(action)[0]?.port,
+    protocol: options.protocol,
+    path: servicePath(action),
+    // Each retry would get the whole timeout again.
+    retries: options.retries ?? (timeoutMs ? 0 : undefined),
+    connect_timeout: timeout ?? options.connectTimeoutMs,
+    read_timeout: timeout ?? options.readTimeoutMs,
+    write_timeout: timeout ?? options.writeTimeoutMs,
+  };
+  return Object.fromEntries(
+    Object.entries(fields).flatMap(([field, value]) =>
+      value === undefined || value === KONG_DEFAULTS[field] ? [] : [[field, value]],
+    ),
+  );
+}
+
+export interface Service extends Named {
+  readonly entities: readonly Entity[];
+}
+
+/** Returns how to get a forwarding rule's service. As with KIC, HTTP rules that need the same share the first one's. */
+export function servicesOf(route: RouteModel): (stem: string, rule: RuleModel, action: ForwardAction) => Service {
+  const firstRules = new Map<string, number>();
+  const sharedWith = new Map<number, number>();
+  for (const rule of route.protocol === 'http' ? route.rules : []) {
+    const action = forwardOf(rule);
+    if (!action) continue;
+    const content = digestOf([
+      upstreamOf(route, action).name,
+      action.options,
+      action.timeoutMs,
+      action.plugins,
+      action.rewrite?.path?.type === 'prefix' && action.rewrite.path,
+    ]);
+    if (!firstRules.has(content)) firstRules.set(content, rule.index);
+    sharedWith.set(rule.index, firstRules.get(content) ?? rule.index);
+  }
+
+  return (stem, rule, action) => {
+    const name = `${stem}.${sharedWith.get(rule.index) ?? rule.index}`;
+    const service = { id: entityId('services', name), name };
+    const backend = sortedBackends(action)[0]?.origin ?? route.origin;
+    const body = {
+      ...service,
+      ...serviceFields(route, action),
+      tags: tagsOf(action.backends.length === 1 ? backend : route.origin),
+    };
+    const fromAnnotations = [
+      ...(action.options.path === undefined || action.rewrite?.path?.type === 'prefix' ? [] : ['path']),
+      ...(action.options.retries === undefined ? [] : ['retries']),
+      ...(action.timeoutMs === undefined ? ['connect_timeout', 'read_timeout', 'write_timeout'] : []),
+      ...(action.backends.length === 1 && backend.tags.length > 0 ? ['tags'] : []),
+    ].filter((field) => field in body);
+    const fieldOwners = Object.fromEntries(fromAnnotations.map((field) => [field, keyOf(backend)]));
+    const entity: Entity = {
+      section: 'services',
+      body,
+      owner: route.key,
+      ...(fromAnnotations.length > 0 && { fieldOwners }),
+    };
+    return {
+      ...service,
+      entities: [entity, ...action.plugins.flatMap((plugin) => pluginEntities(plugin, { service }))],
+    };
+  };
+}

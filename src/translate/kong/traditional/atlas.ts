@@ -1,0 +1,91 @@
+import type { Collection, Derivations } from '../../../model/derive/index.ts';
+import type { RouteModel } from '../../routing-model.ts';
+import { broaderHosts, isPlainHost } from '../precedence.ts';
+import type { Claim } from './claims.ts';
+import type { Flavor } from './kong-order.ts';
+import { isSimple, overlaps } from './region.ts';
+import type { PathRegion, Region } from './region.ts';
+
+/** Finds claims by host and path. Every lookup is a tracked read. */
+export interface Atlas {
+  /** Claims of exactly this host whose path may cover the given one. */
+  above(flavor: Flavor, host: string, path: PathRegion): Claim[];
+  /** Claims of exactly this host whose path may lie within the given one. */
+  below(flavor: Flavor, host: string, path: PathRegion): readonly Claim[];
+  /** The claims that may cover the region, on its own host or a broader one. */
+  around(flavor: Flavor, region: Region): Claim[];
+  /** The overlapping claims, among them all that rank lower and could be in the claim's way. */
+  rivals(claim: Claim): Claim[];
+}
+
+/** Whether any member names a group. Unlike a tally, it wakes its readers only when the answer changes. */
+function presence<S>(
+  graph: Derivations,
+  name: string,
+  over: Collection<S>,
+  groupsOf: (member: S) => readonly string[],
+): (group: string) => boolean {
+  const counts = graph.tally(`${name}.counts`, over, groupsOf);
+  const present = graph.each(name, counts, () => true);
+  return (group) => present.get(group) === true;
+}
+
+export function httpsHosts(graph: Derivations, routes: Collection<RouteModel>): (host: string) => boolean {
+  const isSecure = presence(graph, 'kong.https-hosts', routes, ({ bindings }) =>
+    bindings.flatMap(({ scheme, host }) => (scheme === 'https' ? [host ?? ''] : [])),
+  );
+  return (host) => [host, ...broaderHosts(host)].some(isSecure);
+}
+
+/** `/a/b` gives `/` and `/a/`. */
+function foldersOf({ literal }: PathRegion): string[] {
+  return [...literal.matchAll(/\//g)].map(({ index }) => literal.slice(0, index + 1));
+}
+
+/** The shelves from the root down to the one that a path is filed on. */
+function shelvesOf(path: PathRegion): string[] {
+  return path.type === 'exact' ? [...foldersOf(path), `=${path.literal}`] : foldersOf(path);
+}
+
+export function createAtlas(
+  graph: Derivations,
+  claims: Collection<readonly Claim[]>,
+  servesHttps: (host: string) => boolean,
+): Atlas {
+  const has = presence(graph, 'kong.claimed-hosts', claims, (list) =>
+    list.flatMap((claim) => [`any ${claim.host}`, ...(isSimple(claim) ? [] : [`intricate ${claim.host}`])]),
+  );
+  const shelves = graph.index('kong.claims-by-path', claims, (list) =>
+    list.flatMap((claim) =>
+      shelvesOf(claim.path).map((shelf, depth, all) => {
+        const place = depth === all.length - 1 ? 'on' : 'under';
+        return [`${claim.flavor} ${claim.host} ${place} ${shelf}`, claim] as const;
+      }),
+    ),
+  );
+  const broaderInUse = (host: string): string[] => broaderHosts(host).filter((broader) => has(`any ${broader}`));
+
+  const above: Atlas['above'] = (flavor, host, path) =>
+    shelvesOf(path).flatMap((shelf) => shelves.get(`${flavor} ${host} on ${shelf}`) ?? []);
+  const below: Atlas['below'] = (flavor, host, path) =>
+    path.type === 'exact' ? [] : (shelves.get(`${flavor} ${host} under ${foldersOf(path).at(-1)}`) ?? []);
+  const around: Atlas['around'] = (flavor, { host, path }) =>
+    [host, ...broaderInUse(host)].flatMap((each) => above(flavor, each, path));
+
+  function rivals(claim: Claim): Claim[] {
+    const { flavor, host, path } = claim;
+    const broader = broaderInUse(host);
+    // Kong already ranks a plain host above simple routes without one, of which there may be thousands.
+    const clear = (): boolean =>
+      isPlainHost(host) &&
+      !broader.some((each) => has(`intricate ${each}`)) &&
+      (claim.https.length > 0 || !servesHttps(''));
+    // On its own host, a longer path ranks lower only against these.
+    const own = claim.grpc || path.type === 'regex' ? [host] : [];
+    const deeper = [...own, ...broader.filter((each) => each !== '' || !clear())];
+    const found = [...around(flavor, claim), ...deeper.flatMap((each) => below(flavor, each, path))];
+    return found.filter((other) => overlaps(claim, other));
+  }
+
+  return { above, below, around, rivals };
+}

@@ -1,0 +1,131 @@
+import { dequal } from 'dequal/lite';
+import { compareSeniority } from '../precedence.ts';
+import type { Atlas } from './atlas.ts';
+import { compareClaims, cutsInto, hides, sharesScheme } from './claims.ts';
+import type { Claim } from './claims.ts';
+import { outrank, overflows, surelyBeats } from './kong-order.ts';
+import { isSimple, narrowsLoosely, overlaps, regionKey } from './region.ts';
+import type { Region } from './region.ts';
+
+// Kong's order cannot be set, so it is made not to matter. Wherever Kong might prefer a route of a lower claim, the
+// higher claim gets one more route, on the overlap, that Kong surely prefers. Then no loser is ever picked.
+
+/** The most regions that one claim may need. */
+const MAX_REGIONS = 256;
+
+/** A region that a claim needs a route on. */
+interface Stake {
+  readonly region: Region;
+  readonly owner: Claim;
+  /** The newest of the claims that made it necessary. Without that one it would not exist. */
+  readonly newest: Claim;
+}
+
+export interface Conflict {
+  readonly kind: 'order' | 'size' | 'listeners' | 'case';
+  /** The newer party, which has to go. */
+  readonly loser: Claim;
+  readonly other: Claim;
+}
+
+export interface Contest {
+  readonly regions: readonly Region[];
+  readonly conflicts: readonly Conflict[];
+}
+
+function newer(a: Claim, b: Claim): Claim {
+  return compareSeniority(a, b) > 0 ? a : b;
+}
+
+function conflict(kind: Conflict['kind'], claim: Claim, { owner, newest }: Stake): Conflict {
+  const loser = newer(claim, newest);
+  return { kind, loser, other: loser === claim ? owner : claim };
+}
+
+function doTheSame(a: Claim, b: Claim): boolean {
+  return a.route === b.route && a.rule === b.rule && dequal([a.http, a.https], [b.http, b.https]);
+}
+
+function threatens({ region, owner }: Stake, claim: Claim): boolean {
+  const { flavor } = claim;
+  return (
+    compareClaims(claim, owner) < 0 &&
+    overlaps(claim, region) &&
+    sharesScheme(claim, region) &&
+    !surelyBeats(flavor, claim, region) &&
+    !doTheSame(claim, owner) &&
+    // In these two cases the other side gives way.
+    !hides(claim, region) &&
+    !(overflows(flavor, region) && cutsInto(claim, region))
+  );
+}
+
+function ownStake(claim: Claim): Stake {
+  return { region: claim, owner: claim, newest: claim };
+}
+
+function defend(claim: Claim, lower: readonly Stake[]): { stakes: Stake[]; conflicts: Conflict[] } {
+  const stakes = new Map([['', ownStake(claim)]]);
+  const conflicts: Conflict[] = [];
+  // Oldest first, so that it is the newest that find no room.
+  const threats = lower.filter((stake) => threatens(stake, claim)).sort((a, b) => compareSeniority(a.newest, b.newest));
+  for (const threat of threats) {
+    const region = outrank(claim.flavor, claim, threat.region);
+    // Kong refuses `methods` on a gRPC route.
+    if (!region || (claim.grpc && region.method)) {
+      conflicts.push(conflict('order', claim, threat));
+      continue;
+    }
+    const newest = newer(claim, threat.newest);
+    const key = `${regionKey(region)} ${region.regexPriority} ${newest.route} ${newest.rule}.${newest.match}`;
+    if (stakes.size < MAX_REGIONS) stakes.set(key, { region, owner: claim, newest });
+    else if (!stakes.has(key)) conflicts.push(conflict('size', claim, threat));
+  }
+  return { stakes: [...stakes.values()], conflicts };
+}
+
+/** The lower claims whose routes may reach into this one, the lowest first. */
+function lowerClaims(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean): Claim[] {
+  const found = new Map<string, Claim>();
+  const queue = [claim];
+  for (const next of queue) {
+    for (const rival of atlas.rivals(next)) {
+      const id = `${rival.route} ${rival.rule}.${rival.match} ${rival.host} ${rival.path.type}`;
+      if (compareClaims(next, rival) >= 0 || found.has(id) || !stands(rival)) continue;
+      found.set(id, rival);
+      if (narrowsLoosely(rival)) queue.push(rival);
+    }
+  }
+  return [...found.values()].sort((a, b) => compareClaims(b, a));
+}
+
+/** Where the claim would take requests that are not its own, because Kong cannot see what tells the two apart. */
+function blindSpots(claim: Claim, lower: readonly Claim[], atlas: Atlas): Conflict[] {
+  const takesHttps = (other: Claim): boolean =>
+    claim.https.length === 0 &&
+    !claim.plainOnly &&
+    other.https.length > 0 &&
+    !atlas.above(claim.flavor, claim.host, claim.path).some((c) => compareClaims(c, claim) < 0 && hides(c, claim));
+  const sharesListener = (other: Claim): boolean =>
+    other.http.some((port) => claim.http.includes(port)) || other.https.some((port) => claim.https.includes(port));
+  const differsInCase = (other: Claim): boolean =>
+    !claim.headers.every((header) => other.headers.some((each) => dequal(header, each)));
+
+  return lower.flatMap((other) => {
+    if (!overlaps(claim, other)) return [];
+    if (takesHttps(other)) return [conflict('listeners', claim, ownStake(other))];
+    if (!hides(claim, other) || other.upgrade) return [];
+    if (!sharesListener(other)) return [conflict('listeners', claim, ownStake(other))];
+    return differsInCase(other) ? [conflict('case', claim, ownStake(other))] : [];
+  });
+}
+
+/** The regions on which a claim needs routes, given the claims that stand, and what no route can settle. */
+export function contest(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean): Contest {
+  const lower = lowerClaims(claim, atlas, stands);
+  const theirs: Stake[] = [];
+  const inOrder = lower.every((other) => isSimple(other) && other.host === claim.host);
+  for (const other of lower) theirs.push(...(inOrder ? [ownStake(other)] : defend(other, theirs).stakes));
+  const { stakes, conflicts } = defend(claim, theirs);
+  return { regions: stakes.map(({ region }) => region), conflicts: [...conflicts, ...blindSpots(claim, lower, atlas)] };
+}

@@ -1,0 +1,101 @@
+import type { Profile } from '../../../model/plan.ts';
+import { isPlainHost } from '../precedence.ts';
+import { narrow } from './region.ts';
+import type { Region } from './region.ts';
+
+// What can be relied on when two traditional routes match one request.
+
+export type Flavor = Exclude<Profile['flavor'], 'expressions'>;
+
+/** Higher values reach the bits that count criteria in `traditional_compatible`. */
+const MAX_REGEX_PRIORITY = 1023;
+
+function isAbove(a: readonly number[], b: readonly number[]): boolean {
+  const position = a.findIndex((value, i) => value !== b[i]);
+  return (a[position] ?? 0) > (b[position] ?? 0);
+}
+
+function traits({ host, path, method, headers, plainOnly, regexPriority }: Region) {
+  const regex = regexPriority !== undefined;
+  return {
+    criteria: 1 + [host, method, headers.length, plainOnly].filter(Boolean).length,
+    plain: Number(isPlainHost(host)),
+    headers: headers.length,
+    regex: Number(regex),
+    priority: regexPriority ?? 0,
+    length: regex ? 0 : Buffer.byteLength(path.literal),
+  };
+}
+
+/** From four criteria on, Kong 3.9 computes a negative priority, which at random becomes the highest of all. */
+export function overflows(flavor: Flavor, region: Region): boolean {
+  return flavor === 'traditional_compatible' && traits(region).criteria >= 4;
+}
+
+/** Kong 3.9 shifts most fields in 32 bits where it means 64. Both layouts must agree, so that a fix changes nothing. */
+function compatibleBeats(a: Region, b: Region): boolean {
+  const layouts = (region: Region): [number[], number[]] => {
+    const { criteria, plain, headers, regex, priority, length } = traits(region);
+    return [
+      [criteria, plain, headers, regex, priority, length],
+      [plain, regex, ((criteria << 29) | (headers << 20) | (priority << 19) | length) >>> 0],
+    ];
+  };
+  const [[meantA, actualA], [meantB, actualB]] = [layouts(a), layouts(b)];
+  return !overflows('traditional_compatible', b) && isAbove(meantA, meantB) && isAbove(actualA, actualB);
+}
+
+/**
+ * Routes fall into categories by their criteria, and are sorted within one. But Kong first tries only those that share
+ * one header name, host or path with the request, so `a` must also be in every such shortlist that `b` is in.
+ */
+function traditionalBeats(a: Region, b: Region): boolean {
+  const category = (region: Region): number[] => [
+    traits(region).criteria,
+    ...[region.host, region.headers.length, region.method].map((criterion) => Number(Boolean(criterion))),
+  ];
+  if (isAbove(category(a), category(b))) return true;
+  if (isAbove(category(b), category(a))) return false;
+  const [x, y] = [traits(a), traits(b)];
+  const order = ({ plain, regex, headers, priority, length }: typeof x): number[] => [
+    plain,
+    regex,
+    headers,
+    priority,
+    length,
+  ];
+  return (
+    isAbove(order(x), order(y)) &&
+    b.headers.every(({ name }) => a.headers.some((header) => header.name === name)) &&
+    (a.host === b.host || x.plain === 1) &&
+    (x.regex === 1 || (y.regex === 0 && x.length >= y.length))
+  );
+}
+
+/** Whether Kong never picks `b` for a request that `a` matches too. */
+export function surelyBeats(flavor: Flavor, a: Region, b: Region): boolean {
+  return flavor === 'traditional' ? traditionalBeats(a, b) : compatibleBeats(a, b);
+}
+
+/** A part of `own` that covers its overlap with `rival` and surely beats it, if there is one. */
+export function outrank(flavor: Flavor, own: Region, rival: Region): Region | undefined {
+  const overlap = narrow(own, rival);
+  if (surelyBeats(flavor, overlap, rival)) return overlap;
+  if (!surelyBeats(flavor, { ...overlap, regexPriority: MAX_REGEX_PRIORITY }, rival)) return undefined;
+  for (let regexPriority = overlap.regexPriority ?? 0; regexPriority <= MAX_REGEX_PRIORITY; regexPriority++) {
+    // The header count shares bits with the priority. Without those, a higher priority always ranks higher.
+    if (regexPriority & (overlap.headers.length << 1)) continue;
+    if (surelyBeats(flavor, { ...overlap, regexPriority }, rival)) return { ...overlap, regexPriority };
+  }
+  return undefined;
+}
+
+/**
+ * `traditional` shortlists the routes that have the text of the first regular expression to match, from any host.
+ * That keeps the order only if equal texts sort equally, so each ends in a mark of its place, which matches nothing.
+ */
+export function sortMark(flavor: Flavor, region: Region): string {
+  const { plain, headers, priority } = traits(region);
+  const usual = plain === 1 && headers === 0 && priority === 0;
+  return flavor === 'traditional' && !usual ? `(?:${plain}-${headers}-${priority}){0}` : '';
+}

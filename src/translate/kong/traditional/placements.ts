@@ -1,0 +1,119 @@
+import { digestOf } from '../../../model/digest.ts';
+import { MARKER_HOST } from '../../../model/plan.ts';
+import type { SealedObject } from '../../../model/sealed.ts';
+import type { MatchModel, RouteModel, RuleModel, ValueCondition } from '../../routing-model.ts';
+import { stemOf } from '../placement.ts';
+import type { Placement } from '../placement.ts';
+import { isPlainHost } from '../precedence.ts';
+import { escapeRegex } from '../text.ts';
+import type { Claim } from './claims.ts';
+import type { Region } from './region.ts';
+
+/** One host and path of a Kong route. */
+export interface Piece {
+  readonly claim: Claim;
+  readonly region: Region;
+  readonly path: string;
+  /** Whether its path is all of the claim's. */
+  readonly whole: boolean;
+  /** The status with which it redirects plain HTTP to HTTPS. */
+  readonly upgrade?: number;
+}
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+function headerValue({ value, regex }: ValueCondition): string {
+  if (regex) return `~*${value.toLowerCase()}`;
+  return value.startsWith('~*') ? `~*^${escapeRegex(value.toLowerCase())}$` : value;
+}
+
+/** All fields but hosts and paths. */
+function sharedFields({ claim, region, upgrade }: Piece): SealedObject {
+  const { method, headers, plainOnly, regexPriority } = region;
+  const httpsOnly = upgrade !== undefined || claim.http.length === 0;
+  const protocols = claim.grpc ? ['grpc', 'grpcs'] : ['http', 'https'];
+  return {
+    ...((httpsOnly || claim.grpc) && { protocols: protocols.slice(Number(httpsOnly)) }),
+    ...(upgrade && { https_redirect_status_code: upgrade }),
+    ...(method && { methods: [method] }),
+    ...(headers.length > 0 && { headers: Object.fromEntries(headers.map((h) => [h.name, [headerValue(h)]])) }),
+    ...(plainOnly && { snis: [`plain.${MARKER_HOST}`] }),
+    ...(regexPriority && { regex_priority: regexPriority }),
+  };
+}
+
+interface Source {
+  readonly rule: RuleModel;
+  readonly match: MatchModel;
+}
+
+function dependsOnPath({ action }: RuleModel): boolean {
+  return action.type === 'redirect' || (action.type === 'forward' && action.rewrite?.path?.type === 'prefix');
+}
+
+/** Like KIC, matches that differ only in path share a route, unless Kong may refuse one or the path shapes the action. */
+function families(route: RouteModel): [Source, ...Source[]][] {
+  const sources = route.rules.flatMap((rule) => {
+    const behaviour = digestOf([rule.action, rule.requestHeaders, rule.responseHeaders, rule.plugins]);
+    return rule.matches.map((match) => ({ rule, match, behaviour }));
+  });
+  return groupBy(sources, ({ rule, match, behaviour }) =>
+    match.grpc || match.path.type === 'regex' || dependsOnPath(rule)
+      ? [rule.index, match.index]
+      : [behaviour, match.method, match.headers],
+  );
+}
+
+function isFrom({ claim }: Piece, { rule, match }: Source): boolean {
+  return claim.rule === rule.index && claim.match === match.index;
+}
+
+/** Joins pieces into as few Kong routes as keep each piece's rank. A family's first route has KIC's name. */
+export function placePieces(route: RouteModel, pieces: readonly Piece[]): Placement[] {
+  const stem = stemOf(route.origin);
+  return families(route).flatMap((family) => {
+    const [{ rule, match }] = family;
+    const shape = (piece: Piece): unknown => [
+      sharedFields(piece),
+      // One wildcard among its hosts lowers a route's rank. A redirect's location may depend on the host.
+      rule.action.type === 'redirect' ? piece.region.host : [piece.region.host === '', isPlainHost(piece.region.host)],
+      dependsOnPath(rule) && piece.whole,
+    ];
+    const members = pieces.filter((piece) => family.some((source) => isFrom(piece, source)));
+    const rows = groupBy(members, (piece) => [shape(piece), piece.path]).map((row) => ({
+      row,
+      hosts: [...new Set(row.map(({ region }) => region.host))].sort(),
+    }));
+
+    return groupBy(rows, ({ row, hosts }) => [shape(row[0]), hosts]).map((group, position): Placement => {
+      const [{ row, hosts }] = group;
+      const [first] = row;
+      const present = family.filter((source) => group.some((each) => each.row.some((piece) => isFrom(piece, source))));
+      const [lead = { rule, match }, ...rest] = present;
+      const suffix = position > 0 ? `~${digestOf([shape(first), hosts]).slice(0, 8)}` : '';
+      return {
+        name: `${stem}.${rule.index}.${match.index}${suffix}`,
+        rules: [lead.rule, ...new Set(rest.map((source) => source.rule).filter((other) => other !== lead.rule))],
+        match: lead.match,
+        bindings: route.bindings.filter(({ host }) => hosts.includes(host ?? '')),
+        fields: {
+          ...(first.region.host && { hosts }),
+          paths: group.map((each) => each.row[0].path),
+          ...sharedFields(first),
+        },
+        serviceStem: stem,
+        matchesPrefix: first.whole,
+        ...(first.claim.upgrade !== undefined && { upgradeOnly: true }),
+      };
+    });
+  });
+}
