@@ -18,7 +18,7 @@ function attempt<T>(read: () => T): T | undefined {
 }
 
 /** The DNS names, or for want of any the common name. Node escapes commas inside a name, so splitting is safe. */
-function namesOf({ subjectAltName = '', subject = '' }: X509Certificate): string[] {
+function namesOf({ subjectAltName = '', subject = '' }: Partial<X509Certificate>): string[] {
   const after = (prefix: string, entries: string[]): string[] =>
     entries.filter((entry) => entry.startsWith(prefix)).map((entry) => entry.slice(prefix.length).toLowerCase());
   const names = after('DNS:', subjectAltName.split(', '));

@@ -10,7 +10,8 @@ export const WORKER_HEADER = 'X-Lockstep-Worker';
 export type Placed = Pick<Entity, 'section' | 'body'>;
 
 const ID_NAMESPACE = '6f1d3c0e-5b7a-4c59-9d0b-6c6f636b7374';
-const ROUTE_ID = uuid5(ID_NAMESPACE, 'route');
+/** Of two routes that rank the same, the higher id wins. */
+const ROUTE_ID = 'ffffffff-ffff-5fff-bfff-ffffffffffff';
 
 /**
  * Kong builds a router's cache key from the fields that its routes use. Naming `tls.sni` here puts it in every key,
@@ -21,8 +22,11 @@ const EXPRESSION_MATCH = {
   priority: MARKER_PRIORITY,
 };
 
-/** A plain host and a regex outrank any catch-all. A fourth kind of criterion would make the rank unpredictable. */
-const TRADITIONAL_MATCH = { hosts: [MARKER_HOST], methods: ['GET'], paths: ['~/$'], regex_priority: 1_000_000_000 };
+/**
+ * A plain host and a regex outrank any catch-all whose `regex_priority` is from 0 to 4095. Outside that range
+ * `traditional_compatible` overflows and ranks unpredictably; setting every bit wins then too, though not always.
+ */
+const TRADITIONAL_MATCH = { hosts: [MARKER_HOST], methods: ['GET'], paths: ['~/$'], regex_priority: 2 ** 31 - 1 };
 
 /**
  * The revision lives in plugins, since Kong swaps those after the router. Each one displaces a global plugin of its

@@ -19,7 +19,8 @@ const STOCK_WORDING = new RegExp(
     "(at least|only|exactly) one of these fields must be non-empty: [\\w'., ]*$",
     "uniqueness violation: '\\w+' entity with [\\w ]+? set to",
     'invalid (value|reference|regex|hostname|certificate|key)\\b',
-    'certificate does not match key$',
+    'certificate (does not match key|expired, "Not After" time is in the past)$',
+    'certificate does not appear to be a CA because it is missing the "CA" basic constraint$',
     'error parsing (pre|post)-function',
   ].join('|')})`,
 );
@@ -29,6 +30,8 @@ const HAS_WORD = /[\p{L}\p{N}]/u;
 /** Lua quotes the start of the source and the token it stopped at, both cut short and unescaped. */
 const LUA_QUOTATION = /(?<=\[string ").*(?="\]:\d+:)|(?<= near ')(?!<eof>).*(?=')/gs;
 const QUOTED = /(?<=').*?(?=(\.\.\.)?')|(?<=").*?(?=(\.\.\.)?")/gs;
+/** Always hidden, even when Kong does not say whose credential it is. */
+const DUPLICATE_CREDENTIAL = /('(?:\w+_credentials|jwt_secrets)' entity with \w+ set to ').*(?=' already declared)/s;
 const PEM_ARMOUR = /-----(BEGIN|END) [A-Z ]+-----/g;
 
 /** Every string, number and key. */
@@ -79,7 +82,8 @@ export class Scrubber {
   message(message: string): string {
     const stock = STOCK_WORDING.exec(message)?.[0] ?? '';
     const rest = message.slice(stock.length, LONGEST_MESSAGE);
-    return stock + this.#scrub(rest) + (message.length > LONGEST_MESSAGE ? '…' : '');
+    const scrubbed = (stock + this.#scrub(rest)).replace(DUPLICATE_CREDENTIAL, `$1${REDACTED}`);
+    return message.length > LONGEST_MESSAGE ? `${scrubbed}…` : scrubbed;
   }
 
   /** A dotted path is public for as long as it follows keys that are in plain sight in `body`. */
