@@ -2,7 +2,7 @@ import { digestOf } from '../model/digest.ts';
 import type { Failure, Outcome } from '../model/failure.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Note } from '../model/notes.ts';
-import { backoffMs } from './pace.ts';
+import { backoffMs, FAILURES_WORTH_A_NOTE } from './pace.ts';
 import { Queue } from './queue.ts';
 import type { QueueSnapshot } from './queue.ts';
 import type { EventRequest } from './wording.ts';
@@ -12,7 +12,6 @@ const MAX_IN_FLIGHT = 2;
 const RENEW_MS = 45 * 60_000;
 const MAX_PASSING = 64;
 const PASSING_LIFE_MS = 5 * 60_000;
-const FAILURES_WORTH_A_NOTE = 3;
 
 interface Item {
   readonly id: string;
@@ -93,7 +92,7 @@ export class Events {
     this.#schedule({ ...item, failures }, now + backoffMs(failures, result), now);
     // A refusal may be one namespace's alone, so the others pause only as for any error.
     this.#queue.pause({ ...result, reason: 'error' }, now);
-    if (failures < FAILURES_WORTH_A_NOTE || this.#failing === result.reason) return [];
+    if (Math.max(failures, this.#queue.setbacks) < FAILURES_WORTH_A_NOTE || this.#failing === result.reason) return [];
     this.#failing = result.reason;
     return [{ what: 'call-failing', call: 'record-event', failure: result }];
   }

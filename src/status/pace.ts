@@ -3,6 +3,7 @@ import type { Failure } from '../model/failure.ts';
 const FIRST_RETRY_MS = 250;
 const FIRST_FORBIDDEN_RETRY_MS = 5_000;
 const MAX_RETRY_MS = 30_000;
+export const FAILURES_WORTH_A_NOTE = 3;
 
 const GATEWAY_REST_MS = 1_000;
 const MAX_GATEWAY_REST_MS = 10_000;

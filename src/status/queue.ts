@@ -30,6 +30,11 @@ export class Queue<K extends string> {
     return this.#ready.size + this.#later.size;
   }
 
+  /** Pauses since the last success. */
+  get setbacks(): number {
+    return this.#turns.setbacks;
+  }
+
   get dueAt(): number | undefined {
     if (this.size === 0) return undefined;
     return Math.max(this.#turns.pausedUntil, this.#ready.values().next().value ?? this.#earliestLater());

@@ -7,7 +7,7 @@ import { sortedUnique } from '../model/order.ts';
 import type { RequestOf, ResultOf } from '../model/requests.ts';
 import { composeStatus } from './compose.ts';
 import { sameJson } from './json.ts';
-import { failed, nextWriteAt, refreshed, started } from './pace.ts';
+import { failed, FAILURES_WORTH_A_NOTE, nextWriteAt, refreshed, started } from './pace.ts';
 import { Queue } from './queue.ts';
 import type { QueueSnapshot } from './queue.ts';
 import type { ReporterSettings } from './settings.ts';
@@ -20,7 +20,6 @@ type Write = RequestOf<'write-status'>;
 const MAX_IN_FLIGHT = 8;
 /** Most changes reach the fleet within this time, and then need one write rather than two. */
 const UNKNOWN_HOLD_MS = 2_000;
-const FAILURES_WORTH_A_NOTE = 3;
 const SERVER_TROUBLE: readonly Failure['reason'][] = ['throttled', 'unreachable', 'timeout'];
 
 export interface WriterSnapshot {
@@ -180,7 +179,8 @@ export class Writer {
       const weakness = first && this.weakness;
       return weakness ? [{ what: 'weakened', weakness }] : [];
     }
-    if (pace.failures < FAILURES_WORTH_A_NOTE || this.#failing === failure.reason) return [];
+    if (Math.max(pace.failures, this.#queue.setbacks) < FAILURES_WORTH_A_NOTE || this.#failing === failure.reason)
+      return [];
     this.#failing = failure.reason;
     return [{ what: 'call-failing', call: 'write-status', failure }];
   }
