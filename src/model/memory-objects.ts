@@ -26,8 +26,11 @@ export interface ClusterCall extends Partial<Scope> {
 export type Gate = (call: ClusterCall) => Failure | undefined | Promise<Failure | undefined>;
 
 export interface MemoryOptions {
-  /** The `uid` and `creationTimestamp` of a new object that brings none. */
-  readonly identify: (address: ObjectAddress, revision: number) => { uid: string; creationTimestamp: string };
+  /** For a new object: `uid` and `creationTimestamp` unless it brings them, and the generation to count on from. */
+  readonly identify: (
+    address: ObjectAddress,
+    revision: number,
+  ) => { uid: string; creationTimestamp: string; generation?: number };
   /** How many changes of each kind a watch can go back. */
   readonly historyLimit?: number;
   readonly pageSize?: number;
@@ -76,7 +79,7 @@ export class MemoryObjects {
       ...object.metadata,
       uid: object.metadata.uid ?? identity.uid,
       creationTimestamp: object.metadata['creationTimestamp'] ?? identity['creationTimestamp'],
-      generation: Number(previous?.metadata['generation'] ?? 0) + Number(edited),
+      generation: Number(identity['generation'] ?? 0) + Number(edited),
       resourceVersion: previous?.metadata.resourceVersion,
     };
     const next = { ...object, metadata, ...(status === undefined ? {} : { status }) };
@@ -119,8 +122,8 @@ export class MemoryObjects {
 
   /** Handlers never run before a call has returned, as with a real server. */
   port(gate: Gate, onWrite?: (verb: WriteVerb, address: ObjectAddress, result: Written) => void): ClusterPort {
-    const closing = new AbortController();
-    const pass = (call: ClusterCall, signal: AbortSignal) => passGate(gate, call, [signal, closing.signal]);
+    const lifetime = new Lifetime();
+    const pass = (call: ClusterCall, signal: AbortSignal) => passGate(gate, call, lifetime, signal);
     const write = (verb: WriteVerb) => async (resource: Resource, object: RawObject, signal: AbortSignal) => {
       const address = addressOf(resource, object);
       const refusal = await pass({ verb, ...address, object }, signal);
@@ -133,7 +136,7 @@ export class MemoryObjects {
         this.#list(scope, onPage, (page) => pass({ verb: 'list', ...scope, page }, signal)),
       watch: async (scope, from, handlers, signal) => {
         const refusal = await pass({ verb: 'watch', ...scope }, signal);
-        return refusal ? { ...refusal, cursor: from } : this.#watch(scope, from, handlers, [signal, closing.signal]);
+        return refusal ? { ...refusal, cursor: from } : this.#watch(scope, from, handlers, lifetime, signal);
       },
       get: async (address, signal) => {
         const refusal = await pass({ verb: 'get', ...address }, signal);
@@ -143,7 +146,7 @@ export class MemoryObjects {
       create: write('create'),
       update: write('update'),
       updateStatus: write('updateStatus'),
-      close: () => closing.abort(),
+      close: () => lifetime.end(),
     };
   }
 
@@ -168,14 +171,15 @@ export class MemoryObjects {
     scope: Scope,
     from: Cursor,
     handlers: WatchHandlers,
-    signals: AbortSignal[],
+    lifetime: Lifetime,
+    signal: AbortSignal,
   ): ReturnType<ClusterPort['watch']> {
     const { history, forgotten } = this.#shelf(scope.resource);
     let seen = Number(from.resourceVersion);
     if (!(seen >= forgotten && seen <= this.#revision)) {
       return Promise.resolve({ ...failure('expired', `watch ${scope.resource}: history is gone`), cursor: from });
     }
-    if (signals.some((signal) => signal.aborted)) return Promise.resolve({ ...INTERRUPTED, cursor: from });
+    if (lifetime.ended || signal.aborted) return Promise.resolve({ ...INTERRUPTED, cursor: from });
     const inScope = matcherOf(scope);
     return new Promise((resolve) => {
       const end = (outcome: Outcome) => {
@@ -192,7 +196,7 @@ export class MemoryObjects {
         if (was || is) handlers.event(is ? (was ? 'MODIFIED' : 'ADDED') : 'DELETED', viewOf(scope, object));
       };
       const stopListening = this.onChange(tell);
-      const stopWaiting = onAbort(signals, () => end(INTERRUPTED));
+      const stopWaiting = lifetime.onEnd(signal, () => end(INTERRUPTED));
       this.#watches.set(end, scope.resource);
       this.together(() => {
         const missed = history.slice();
@@ -314,17 +318,38 @@ function requirementOf(text: string): (labels: Record<string, string>) => boolea
   return (labels) => negated !== (Object.hasOwn(labels, key) && (!operator || allowed.includes(labels[key] ?? '')));
 }
 
-function passGate(gate: Gate, call: ClusterCall, signals: AbortSignal[]): Promise<Failure | undefined> {
-  if (signals.some((signal) => signal.aborted)) return Promise.resolve(INTERRUPTED);
+function passGate(
+  gate: Gate,
+  call: ClusterCall,
+  lifetime: Lifetime,
+  signal: AbortSignal,
+): Promise<Failure | undefined> {
+  if (lifetime.ended || signal.aborted) return Promise.resolve(INTERRUPTED);
   return new Promise((resolve, reject) => {
     const answer = Promise.resolve(gate(call));
-    answer.then(resolve, reject).finally(onAbort(signals, () => resolve(INTERRUPTED)));
+    answer.then(resolve, reject).finally(lifetime.onEnd(signal, () => resolve(INTERRUPTED)));
   });
 }
 
-function onAbort(signals: AbortSignal[], listener: () => void): () => void {
-  for (const signal of signals) signal.addEventListener('abort', listener);
-  return () => signals.forEach((signal) => signal.removeEventListener('abort', listener));
+/** A port's open calls. Not an AbortSignal, for which Node prints a warning at the eleventh listener. */
+class Lifetime {
+  ended = false;
+  readonly #listeners = new Set<() => void>();
+
+  /** Until the returned function is called, `listener` waits for the end of the port or of `signal`. */
+  onEnd(signal: AbortSignal, listener: () => void): () => void {
+    this.#listeners.add(listener);
+    signal.addEventListener('abort', listener);
+    return () => {
+      this.#listeners.delete(listener);
+      signal.removeEventListener('abort', listener);
+    };
+  }
+
+  end(): void {
+    this.ended = true;
+    for (const listener of this.#listeners) listener();
+  }
 }
 
 function viewOf({ metadataOnly }: Scope, object: RawObject): RawObject {

@@ -8,9 +8,9 @@ export interface Subject {
   port: ClusterPort;
   /** Exists, and is empty. */
   namespace: string;
-  /** Both resolve once the change can be listed. */
-  apply(object: RawObject): Promise<void> | void;
-  remove(resource: Resource, namespace: string, name: string): Promise<void> | void;
+  /** Both are awaited, and end once the change can be listed. */
+  apply(object: RawObject): unknown;
+  remove(resource: Resource, namespace: string, name: string): unknown;
 }
 
 export const never = new AbortController().signal;

@@ -5,6 +5,7 @@ import type { Cursor, RawObject, Scope } from '../../model/ports/cluster.ts';
 import { JsonSplitter } from './json-splitter.ts';
 import { acceptFor, describeAction, objectFrom, selectionPath } from './requests.ts';
 import { findServedVersion } from './served-version.ts';
+import { sweepAfter } from './sweep.ts';
 import type { Transport } from './transport.ts';
 
 export interface ListRequest {
@@ -53,10 +54,11 @@ async function listPages(transport: Transport, apiVersion: string, request: List
   const action = describeAction('list', scope);
   const limit = String(scope.resource === 'Secret' ? SECRET_PAGE_SIZE : PAGE_SIZE);
   const headers = { accept: acceptFor(scope, 'PartialObjectMetadataList'), 'accept-encoding': 'gzip' };
+  const splitter = new JsonSplitter('{[');
   for (let token = ''; ;) {
     const path = selectionPath(apiVersion, scope, token ? { limit, continue: token } : { limit });
     const page = await transport.send({ action, path, headers, timeoutMs, signal }, async (body, ended) => {
-      const envelope = envelopeSchema.safeParse(await readItems(body, apiVersion, request, ended));
+      const envelope = envelopeSchema.safeParse(await readItems(body, splitter, apiVersion, request, ended));
       return envelope.success
         ? { ok: true, ...envelope.data.metadata }
         : failure('error', `${action}: the answer is not a list`);
@@ -71,11 +73,11 @@ async function listPages(transport: Transport, apiVersion: string, request: List
 /** Hands on the items, and returns the list that was around them. */
 async function readItems(
   body: AsyncIterable<Buffer>,
+  splitter: JsonSplitter,
   apiVersion: string,
   { scope, onPage }: ListRequest,
   ended: AbortSignal,
 ): Promise<unknown> {
-  const splitter = new JsonSplitter('{[');
   const part: RawObject[] = [];
   let size = 0;
   const handOn = () => {
@@ -89,6 +91,7 @@ async function readItems(
       size += text.length;
       if (size > PART_SIZE) handOn();
     }
+    sweepAfter(chunk.length);
   }
   const envelope: unknown = JSON.parse(splitter.rest());
   handOn();

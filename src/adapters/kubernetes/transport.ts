@@ -117,7 +117,7 @@ export class Transport {
     const code = response.statusCode ?? 0;
     const gzipped = response.headers['content-encoding'] === 'gzip';
     // An error in the pipeline reaches whoever reads its end.
-    const body: Readable = gzipped ? pipeline(response, createGunzip(), () => {}) : response;
+    const body: Readable = gzipped ? pipeline(response, createGunzip({ chunkSize: 65_536 }), () => {}) : response;
     if (code >= 200 && code < 300) return read(body, signal);
     if (code === 401) this.#credentials.reset();
     return failureOfRefusal(call.action, {

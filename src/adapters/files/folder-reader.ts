@@ -1,0 +1,85 @@
+import { relative, sep } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { dequal } from 'dequal';
+import { findFiles, type Listing } from './find-files.ts';
+import type { Manifest } from './manifest.ts';
+import { problemIn, type Problem } from './problem.ts';
+import { readManifestFile, withoutDuplicates, type FileContent, type ManifestSet } from './read-manifests.ts';
+
+/** A folder that is never quiet is read after this many waits, but for the files that keep changing. */
+const MAX_WAITS = 10;
+
+/** Reads a folder again and again. What cannot be read now goes on standing for what it held before. */
+export class FolderReader {
+  readonly #dir: string;
+  readonly #quietMs: number;
+  readonly #onListing: (listing: Listing) => void;
+  readonly #cache = new Map<string, { stamp: string; content: FileContent }>();
+  #last: { listing: Listing; problems: readonly Problem[] } | undefined;
+  /** Each object in use, with the path that answers for it. */
+  #held: { path: string; manifest: Manifest }[] = [];
+
+  constructor(dir: string, quietMs: number, onListing: (listing: Listing) => void) {
+    this.#dir = dir;
+    this.#quietMs = quietMs;
+    this.#onListing = onListing;
+  }
+
+  /** Waits until the folder is quiet, so that one edit is seen whole. Undefined if nothing has changed. */
+  async read(): Promise<ManifestSet | undefined> {
+    let listing = await this.#list();
+    if (this.#last?.problems.length === 0 && dequal(listing, this.#last.listing)) return undefined;
+    for (let waits = 1; ; waits++) {
+      await sleep(this.#quietMs);
+      await this.#load(listing);
+      const after = await this.#list();
+      if (dequal(after, listing) || waits === MAX_WAITS) return this.#combine(after);
+      listing = after;
+    }
+  }
+
+  async #list(): Promise<Listing> {
+    const listing = await findFiles([this.#dir]);
+    this.#onListing(listing);
+    return listing;
+  }
+
+  async #load({ files }: Listing): Promise<void> {
+    for (const file of this.#cache.keys()) if (!files.has(file)) this.#cache.delete(file);
+    for (const [file, stamp] of files) {
+      const cached = this.#cache.get(file);
+      // A problem with no line may pass without an edit, as an I/O error does.
+      const passing = cached?.content.problem && !cached.content.problem.line;
+      if (cached?.stamp !== stamp || passing) this.#cache.set(file, { stamp, content: await readManifestFile(file) });
+    }
+  }
+
+  #combine(listing: Listing): ManifestSet {
+    const contents = [...listing.files].map(([file, stamp]) => this.#contentOf(file, stamp));
+    const problems = [...listing.problems, ...contents.flatMap(({ problem }) => problem ?? [])];
+    const { manifests, duplicates } = withoutDuplicates(contents.flatMap((content) => content.manifests));
+
+    // An object that vanishes in the edit that breaks a file may have been moved there.
+    const justBroken = problems.find(({ file }) => !this.#last?.problems.some((known) => known.file === file));
+    const defined = new Set(manifests.map(({ key }) => key));
+    const kept = this.#held.flatMap(({ path, manifest }) => {
+      if (defined.has(manifest.key)) return [];
+      if (problems.some(({ file }) => relative(file, path).split(sep)[0] !== '..')) return { path, manifest };
+      return justBroken ? { path: justBroken.file, manifest } : [];
+    });
+    this.#held = [...manifests.map((manifest) => ({ path: manifest.file, manifest })), ...kept];
+    this.#last = { listing, problems };
+    return { manifests: this.#held.map(({ manifest }) => manifest), problems, duplicates };
+  }
+
+  #contentOf(file: string, stamp: string): FileContent {
+    const cached = this.#cache.get(file);
+    const unusable = (cause: string) => ({ manifests: [], problem: problemIn(file, cause) });
+    if (cached?.stamp !== stamp) return unusable('is still being written');
+    // `render > file` empties the file first, and leaves it so if it fails.
+    if (cached.content.blank && this.#held.some(({ path }) => path === file)) {
+      return unusable('is empty, so it counts as half-written; delete it to remove its objects');
+    }
+    return cached.content;
+  }
+}
