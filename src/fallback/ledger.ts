@@ -37,12 +37,11 @@ export class Ledger {
     return this.#acceptedTable;
   }
 
-  /** Records what a node took. Returns the objects for which that is news. */
-  accept(editions: Table<InEffect>): ObjectKey[] {
+  /** Records what a node took. */
+  accept(editions: Table<InEffect>): void {
     const changed = differences(this.#acceptedTable, editions, sameInEffect);
     this.#acceptedTable = editions;
     for (const { key, after } of changed) this.accepted.set(key, after);
-    return changed.map(({ key }) => key as ObjectKey);
   }
 
   /** Takes on what another replica saw accepted. */
@@ -55,15 +54,18 @@ export class Ledger {
     return this.#restraints.get(key) ?? UNRESTRAINED;
   }
 
-  /** Returns whether this was news. */
-  quarantine(entry: Quarantined): boolean {
+  isNews({ key, fingerprint, parts }: Quarantined): boolean {
+    const known = this.restraint(key).quarantine.find((entry) => entry.fingerprint === fingerprint);
+    return !known || parts.some((part) => !known.parts.includes(part));
+  }
+
+  quarantine(entry: Quarantined): void {
+    if (!this.isNews(entry)) return;
     const { quarantine } = this.restraint(entry.key);
     const known = quarantine.find(({ fingerprint }) => fingerprint === entry.fingerprint);
     const parts = sortedUnique([...(known?.parts ?? []), ...entry.parts]);
-    if (known?.parts.length === parts.length) return false;
     const others = quarantine.filter((other) => other !== known).slice(1 - QUARANTINED_EDITIONS_KEPT);
     this.#restrain(entry.key, { quarantine: [...others, { ...(known ?? entry), parts }] });
-    return true;
   }
 
   quarantined(): Quarantined[] {

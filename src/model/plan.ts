@@ -40,6 +40,17 @@ export interface Entity {
   readonly part?: string;
   /** A plugin that traffic must not get past. */
   readonly guard?: true;
+  /** For a route: no request outside this can match it. Without it, any might. */
+  readonly reach?: Reach;
+  /** Loaded ahead of time by a staged push, and out of traffic's reach. */
+  readonly parked?: true;
+}
+
+export interface Reach {
+  /** Any host when empty. `*.` starts a wildcard. */
+  readonly hosts: readonly string[];
+  /** Every path it matches is this one or lies below it. */
+  readonly path: string;
 }
 
 /**

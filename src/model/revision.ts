@@ -24,6 +24,12 @@ export interface Compiled {
 export interface Revision extends Compiled {
   readonly number: number;
   readonly at: number;
+  /** The last revision that changed more than endpoints. */
+  readonly shape: number;
+  /** Some object in it is held back. */
+  readonly fallback: boolean;
+  /** Set for a bisection's trial, which leaves changes out: the newest revision that it holds in full. */
+  readonly trialOf?: number;
 }
 
 /** One push: a revision for one profile, or a step on the way there. */
@@ -31,7 +37,8 @@ export interface Build {
   readonly id: string;
   readonly revision: number;
   readonly plan: Plan;
-  /** Fragments that do not serve as the revision has them yet. Empty for the last step. */
+  /** Fragments that do not serve as the revision has them yet. */
   readonly withheld: readonly string[];
-  readonly last: boolean;
+  /** 0 for the revision itself; for a step, its place on the way. */
+  readonly step: number;
 }

@@ -72,3 +72,9 @@ export function differences<V extends Keyed>(
   });
   return found;
 }
+
+export function sameTable<V extends Keyed>(a: Table<V>, b: Table<V>, same: (a: V, b: V) => boolean): boolean {
+  const sameShard = (shard: Shard<V>, other: Shard<V> | undefined): boolean =>
+    shard === other || (shard.length === other?.length && shard.every((row, i) => same(row, other[i] as V)));
+  return a === b || a.every((shard, position) => sameShard(shard, b[position]));
+}

@@ -114,7 +114,7 @@ export class KongAdmin implements KongPort {
       if (!upstreams.ok) return upstreams;
       const survey = {
         pluginIds: sortedUnique(plugins.byId.keys()).filter((id) => !MARKER_PLUGIN_IDS.has(id)),
-        upstreamNames: sortedUnique(upstreams.byId.values()),
+        upstreamIds: Object.fromEntries([...upstreams.byId].map(([id, name]) => [name, id])),
         serviceHosts: Object.fromEntries(services.byId),
       };
       return { ok: true, survey };

@@ -47,7 +47,8 @@ export type Confirmation = { readonly confirmed: true } | { readonly confirmed: 
 /** What planning needs to know of a configuration that this process did not send. */
 export interface Survey {
   readonly pluginIds: readonly string[];
-  readonly upstreamNames: readonly string[];
+  /** By name. */
+  readonly upstreamIds: Readonly<Record<string, string>>;
   /** Each service's `host`, by id. */
   readonly serviceHosts: Readonly<Record<string, string>>;
 }

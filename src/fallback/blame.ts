@@ -1,0 +1,67 @@
+import type { ObjectKey } from '../model/keys.ts';
+import type { Quarantined } from '../model/ledger.ts';
+import { sortedUnique } from '../model/order.ts';
+import { ALL_PARTS } from '../model/overlay.ts';
+import type { Entity, Plan } from '../model/plan.ts';
+import type { Objection } from '../model/ports/kong.ts';
+import type { InEffect } from '../model/revision.ts';
+import { lookUp } from '../model/table.ts';
+import type { Table } from '../model/table.ts';
+
+const OBJECTIONS_KEPT = 8;
+
+/** Maps what Kong objected to back to the editions behind it, by our own record of who yielded each entity. */
+export function blame(
+  objections: readonly Objection[],
+  plan: Plan,
+  editions: Table<InEffect>,
+  signature: string,
+): Quarantined[] {
+  const entities = entitiesById(plan, new Set(objections.map(({ entity }) => entity?.id)));
+  const charges = new Map<ObjectKey, { objection: Objection; part: string | undefined }[]>();
+  for (const objection of objections) {
+    const entity = entities.get(objection.entity?.id ?? '');
+    if (!entity) continue;
+    const owner = entity.fieldOwners?.[objection.field?.split('.')[0] ?? ''] ?? entity.owner;
+    const part = owner === entity.owner ? entity.part : undefined;
+    charges.set(owner, [...(charges.get(owner) ?? []), { objection, part }]);
+  }
+  return sortedUnique(charges.keys()).flatMap((key) => {
+    const row = lookUp(editions, key);
+    const charged = charges.get(key) ?? [];
+    const parts = charged.flatMap(({ part }) => part ?? []);
+    const reasons = charged.map(({ objection }) => objection);
+    return row ? [quarantineEntry(row, signature, reasons, parts)] : [];
+  });
+}
+
+export function quarantineEntry(
+  { key, edition, closed }: InEffect,
+  signature: string,
+  objections: readonly Objection[],
+  parts: readonly string[] = [],
+): Quarantined {
+  // One bad plugin is refused once for each route it is on.
+  const distinct = new Map(objections.map(({ field, message }) => [`${field}: ${message}`, { field, message }]));
+  const reasons = sortedUnique(distinct.keys()).flatMap((text) => distinct.get(text) ?? []);
+  return {
+    key,
+    fingerprint: edition.fingerprint,
+    signature,
+    objections: reasons
+      .slice(0, OBJECTIONS_KEPT)
+      .map(({ field, message }) => (field ? { field, message } : { message })),
+    // If Kong refuses even the closed form and does not say where, none of it can stay.
+    parts: closed && parts.length === 0 ? [ALL_PARTS] : sortedUnique(parts),
+    mayConflict: objections.some(({ entity, message }) => !entity || /unique|already declared/i.test(message)),
+  };
+}
+
+function entitiesById(plan: Plan, ids: ReadonlySet<string | undefined>): Map<string, Entity> {
+  const found = new Map<string, Entity>();
+  for (const shard of [...plan.config, ...plan.targets]) {
+    for (const { entities } of shard)
+      for (const entity of entities) if (ids.has(entity.body.id)) found.set(entity.body.id, entity);
+  }
+  return found;
+}

@@ -1,0 +1,130 @@
+import { dequal } from 'dequal/lite';
+import type { Entity, Fragment, Plan } from '../../model/plan.ts';
+import { differences, lookUp, withChanges } from '../../model/table.ts';
+import type { Difference } from '../../model/table.ts';
+import { liveRoutes, matchOf, mayOverlap, Outline, textField } from './outline.ts';
+import { PARKING_KEY, parkingLot, pruned, twinOf, withParked } from './rewrite.ts';
+
+export interface Step {
+  /** The wanted plan itself when one push will do. */
+  readonly plan: Plan;
+  /** The fragments that do not yet serve as wanted. */
+  readonly withheld: readonly string[];
+}
+
+/** What a route needs before it may be switched on. */
+type Need = 'nothing' | 'loading' | 'other-ids';
+
+interface Move {
+  readonly served: Plan;
+  /** The changed fragments as the node has them, and as they are wanted. All else is the same on both sides. */
+  readonly had: Outline;
+  readonly will: Outline;
+  readonly newGlobalGuard: boolean;
+}
+
+/**
+ * The next push on the way from `served` to `wanted`.
+ *
+ * A Kong worker reloads in parts, and serves requests in between. Except under the `traditional` flavor it edits its
+ * live router route by route, and only then swaps plugins and upstreams. Under every flavor the old router can outlive
+ * the upstreams it names. So plugins and upstreams arrive one push before the routes that need them, and upstreams
+ * leave one push after.
+ */
+export function stepFromKnown(served: Plan, wanted: Plan): Step {
+  const changes = differences(served.config, wanted.config, dequal);
+  const had = new Outline(changes.map(({ before }) => before));
+  const will = new Outline(changes.map(({ after }) => after));
+  const newGlobalGuard = will.pluginsOn().some(({ guard, body }) => guard && !had.has(body.id));
+  const move = { served, had, will, newGlobalGuard };
+
+  const staged = new Map<string, Fragment>();
+  const withheld: string[] = [];
+  for (const { key, before, after } of wanted.profile.flavor === 'traditional' ? [] : changes) {
+    const need = after ? needOf(move, before, after) : 'nothing';
+    if (!after || need === 'nothing') continue;
+    const coming = need === 'other-ids' ? twinOf(after) : after;
+    const twinReady = coming !== after && needOf(move, before, coming) === 'nothing';
+    staged.set(key, twinReady ? withParked(coming, after) : withParked(before, coming));
+    if (!twinReady) withheld.push(key);
+  }
+
+  const leftovers = stillCalledFor(changes, had);
+  const kept = new Outline(leftovers);
+  const gone = (id: string): boolean => had.has(id) && !will.has(id) && !kept.has(id) && !isParkingLot(served, id);
+  for (const [key, fragment] of staged) {
+    const own = new Outline([lookUp(wanted.config, key)]);
+    const nowAnothers = ({ body }: Entity): boolean => will.has(body.id) && !own.has(body.id);
+    staged.set(key, pruned(fragment, nowAnothers, gone));
+  }
+  const owner = [...staged.values()].flatMap(({ entities }) => entities)[0]?.owner;
+  if (owner) staged.set(PARKING_KEY, parkingLot(owner));
+
+  const config = withChanges(wanted.config, [...staged, ...leftovers.map((left) => [left.key, left] as const)]);
+  const targets = withChanges(
+    wanted.targets,
+    leftovers.map(({ key }) => [key, lookUp(served.targets, key)] as const),
+  );
+  return { plan: config === wanted.config ? wanted : { ...wanted, config, targets }, withheld };
+}
+
+function isParkingLot(plan: Plan, id: string): boolean {
+  return lookUp(plan.config, PARKING_KEY)?.entities[0]?.body.id === id;
+}
+
+function needOf(move: Move, before: Fragment | undefined, after: Fragment): Need {
+  const own = new Outline([after]);
+  const serving = new Map(liveRoutes(before).map((route) => [route.body.id, route]));
+  const routes = liveRoutes(after);
+  const matches = new Set(routes.map(matchOf));
+  const needs = routes.map((route): Need => {
+    const old = serving.get(route.body.id);
+    const sameMatch = old !== undefined && matchOf(old) === matchOf(route);
+    // Its match lives on under another id, and the router would be without it between the two edits.
+    if (old && !sameMatch && matches.has(matchOf(old))) return 'other-ids';
+    const service = textField(route, 'service');
+    if (!service || (old && isClosed(old, move.had))) return 'nothing';
+    const host = own.hostOf(route) ?? move.will.hostOf(route);
+    if (sameMatch && textField(old, 'service') === service && move.had.hostOf(old) === host) return 'nothing';
+
+    const wantedOn = (id: string): readonly Entity[] => (own.has(id) ? own : move.will).pluginsOn(id);
+    const unready = [route.body.id, service].filter(
+      (id) => !dequal(bodies(move.had.pluginsOn(id)), bodies(wantedOn(id))),
+    );
+    if (unready.some((id) => own.has(id) && move.had.isLive(id))) return 'other-ids';
+    if (unready.length > 0 || move.newGlobalGuard) return 'loading';
+    const newUpstream = move.will.hasUpstream(host) && !move.had.hasUpstream(host);
+    return newUpstream && (old || takesLiveTraffic(move.served, route)) ? 'loading' : 'nothing';
+  });
+  return needs.includes('other-ids') ? 'other-ids' : needs.includes('loading') ? 'loading' : 'nothing';
+}
+
+/** Until the plugins are swapped such a route goes on answering 500, whatever its service. */
+function isClosed(route: Entity, outline: Outline): boolean {
+  const terminates = ({ owner, body }: Entity): boolean =>
+    owner === route.owner && body['name'] === 'request-termination';
+  return textField(route, 'service') === undefined && outline.pluginsOn(route.body.id).some(terminates);
+}
+
+function bodies(entities: readonly Entity[]): unknown[] {
+  return entities.map(({ body }) => body);
+}
+
+function takesLiveTraffic(served: Plan, route: Entity): boolean {
+  return served.config.some((shard) =>
+    shard.some((fragment) => liveRoutes(fragment).some(({ reach }) => mayOverlap(reach, route.reach))),
+  );
+}
+
+/** The shared services and upstreams that are no longer wanted, but that a route now serving still sends to. */
+function stillCalledFor(changes: readonly Difference<Fragment>[], had: Outline): Fragment[] {
+  const routes = changes.flatMap(({ before }) => liveRoutes(before));
+  const services = new Set(routes.map((route) => textField(route, 'service')));
+  const hosts = new Set(routes.map((route) => had.hostOf(route)));
+  const calledFor = (entity: Entity): boolean =>
+    entity.section === 'upstreams' ? hosts.has(textField(entity, 'name')) : services.has(entity.body.id);
+  return changes.flatMap(({ before, after }) => {
+    const shared = before && !after && !before.entities.some(({ section }) => section === 'routes');
+    return shared && before.entities.some(calledFor) ? [before] : [];
+  });
+}

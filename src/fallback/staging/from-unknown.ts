@@ -1,0 +1,77 @@
+import { uuid5 } from '../../model/digest.ts';
+import type { Entity, Fragment, Plan } from '../../model/plan.ts';
+import type { Survey } from '../../model/ports/kong.ts';
+import { lookUp, withChanges } from '../../model/table.ts';
+import type { Step } from './from-known.ts';
+import { Outline, textField } from './outline.ts';
+import { withFields } from './rewrite.ts';
+
+export const NOTHING_LOADED: Survey = { pluginIds: [], upstreamIds: {}, serviceHosts: {} };
+
+/**
+ * The first push to a node that takes traffic with a configuration this process did not send, or with none. Its old
+ * matches are not known, so a route whose guards it lacks answers 503 until the next push. A service keeps the name of
+ * its upstream for one more push, with the wanted targets behind it.
+ */
+export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
+  const fragments = wanted.config.flat();
+  const outline = new Outline(fragments);
+  const loaded = new Set(survey.pluginIds);
+  const lacksGuard = (scope?: string): boolean =>
+    wanted.profile.flavor !== 'traditional' &&
+    outline.pluginsOn(scope).some(({ guard, body }) => guard && !loaded.has(body.id));
+  const lacksGlobalGuard = lacksGuard();
+  const exposed = (entity: Entity): boolean => {
+    const service = textField(entity, 'service');
+    if (entity.section !== 'routes' || service === undefined) return false;
+    return lacksGlobalGuard || lacksGuard(entity.body.id) || lacksGuard(service);
+  };
+
+  const aliases = new Map<string, string>();
+  const stage = (entity: Entity): Entity => {
+    if (exposed(entity)) return withFields(entity, { service: undefined });
+    const host = textField(entity, 'host') ?? '';
+    const oldHost = entity.section === 'services' ? survey.serviceHosts[entity.body.id] : undefined;
+    if (!oldHost || !Object.hasOwn(survey.upstreamIds, oldHost)) return entity;
+    if (outline.hasUpstream(oldHost) || !outline.hasUpstream(host)) return entity;
+    // One old name can stand for one upstream only.
+    if ((aliases.get(oldHost) ?? host) !== host) return entity;
+    aliases.set(oldHost, host);
+    return withFields(entity, { host: oldHost });
+  };
+
+  const config = new Map<string, Fragment>();
+  for (const fragment of fragments) {
+    const entities = fragment.entities.map(stage);
+    if (entities.some((entity, i) => entity !== fragment.entities[i]))
+      config.set(fragment.key, { ...fragment, entities });
+  }
+  if (config.size === 0) return { plan: wanted, withheld: [] };
+  const withheld = [...config.keys()].filter((key) => lookUp(wanted.config, key)?.entities.some(exposed));
+
+  const targets = new Map<string, Fragment>();
+  const upstreams = upstreamsByName(fragments);
+  for (const [name, host] of aliases) {
+    const { entity, key: hostKey } = upstreams.get(host) ?? {};
+    const id = survey.upstreamIds[name];
+    if (!entity || !hostKey || !id) continue;
+    const key = `alias/${name}`;
+    const copies = (lookUp(wanted.targets, hostKey)?.entities ?? []).map((target) =>
+      withFields(target, { id: uuid5(id, target.body.id), upstream: id }),
+    );
+    config.set(key, { key, uses: [], entities: [withFields(entity, { id, name })] });
+    targets.set(key, { key, uses: [], entities: copies });
+  }
+  const plan = { ...wanted, config: withChanges(wanted.config, config), targets: withChanges(wanted.targets, targets) };
+  return { plan, withheld };
+}
+
+function upstreamsByName(fragments: readonly Fragment[]): Map<string | undefined, { entity: Entity; key: string }> {
+  return new Map(
+    fragments.flatMap(({ key, entities }) =>
+      entities
+        .filter(({ section }) => section === 'upstreams')
+        .map((entity) => [textField(entity, 'name'), { entity, key }] as const),
+    ),
+  );
+}

@@ -1,0 +1,165 @@
+import { suspectsIn } from '../../fallback/bisect.ts';
+import type { Suspect } from '../../fallback/bisect.ts';
+import { fingerprintOf } from '../../fallback/attempt.ts';
+import { describeKey, parseKey } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { LedgerRecord, Quarantined, SavedLedger } from '../../model/ledger.ts';
+import { compareText, sortedUnique } from '../../model/order.ts';
+import type { Fragment } from '../../model/plan.ts';
+import { sameInEffect } from '../../model/revision.ts';
+import type { Compiled, Revision } from '../../model/revision.ts';
+import type { CompileSettings } from '../../model/settings.ts';
+import { differences, EMPTY_TABLE, lookUp, withChanges } from '../../model/table.ts';
+import type { Finding, Hold } from '../../model/verdict.ts';
+import { Compiler } from '../compiler.ts';
+import { fragmentFor } from '../plan-tables.ts';
+import { Revisions } from '../revisions.ts';
+
+/** Deferring one object can bring another into play, but only along a chain of references, and those are short. */
+const MOST_DEFERRAL_ROUNDS = 8;
+
+/** The state that is too large for config sync's context, and the work that the statechart has done on it. */
+export class Workbench {
+  readonly compiler: Compiler;
+  readonly revisions = new Revisions();
+  readonly #holds = new Map<ObjectKey, Hold>();
+  #compiled: Compiled = { plans: {}, editions: EMPTY_TABLE };
+  #findings = new Map<ObjectKey, Finding>();
+  /** The global plugins in effect. Unknown until a ledger or a node says. */
+  #globals: readonly ObjectKey[] | undefined;
+  /** The leader's quarantine, which may name versions that this replica has yet to see. */
+  #shared: readonly Quarantined[] = [];
+  #signatures: readonly string[] = [];
+
+  constructor(settings: CompileSettings) {
+    this.compiler = new Compiler(settings);
+  }
+
+  compile(at: number, { fresh = false } = {}): void {
+    const { ledger } = this.compiler;
+    ledger.defer(ledger.deferred, false);
+    for (const entry of this.#shared) ledger.quarantine(entry);
+    ledger.release((entry) => this.#outlived(entry));
+    this.#compiled = this.compiler.compile(at, { fresh });
+    for (const finding of this.compiler.takeFindings()) {
+      this.#findings.set(finding.key, finding);
+      if (finding.hold) this.#holds.set(finding.key, finding.hold);
+      else this.#holds.delete(finding.key);
+    }
+  }
+
+  /** Numbers what was compiled last. */
+  revise(at: number, distinct: boolean): Revision {
+    return this.revisions.add(this.#compiled, { at, fallback: this.inFallback }, distinct);
+  }
+
+  get inFallback(): boolean {
+    return this.#holds.size > 0;
+  }
+
+  takeFindings(): Finding[] {
+    const findings = [...this.#findings.values()];
+    this.#findings = new Map();
+    return findings;
+  }
+
+  /** Leaving out a global guard that may be in effect would open every route, so then nothing is pushed. */
+  whyPushesAreHeld(): string | undefined {
+    const lost = [...this.compiler.translation.globals.entries()]
+      .filter(([key, { guard, broken }]) => guard && broken && (this.#globals?.includes(key as ObjectKey) ?? true))
+      .map(([key]) => describeKey(key as ObjectKey));
+    if (lost.length === 0) return undefined;
+    return `the global guard ${lost.sort().join(', ')} is broken and may be in effect: mend or delete it`;
+  }
+
+  /** The accepted state, plus `allowed` as they were when refused, with today's endpoints. */
+  trial(allowed: readonly Suspect[], trialOf: number, at: number): Revision {
+    const { compiler } = this;
+    const { ledger } = compiler;
+    const known = new Map(allowed.map((suspect) => [suspect.key, suspect]));
+    const isAllowed = ({ key, fingerprint }: Suspect): boolean => known.get(key)?.fingerprint === fingerprint;
+    ledger.defer(known.keys(), false);
+    let compiled = compiler.compile(at);
+    for (let round = 0; round < MOST_DEFERRAL_ROUNDS; round++) {
+      const strangers = suspectsIn(compiled.editions, ledger.acceptedEditions).filter((suspect) => !isAllowed(suspect));
+      ledger.defer(
+        strangers.map(({ key }) => key),
+        true,
+      );
+      if (compiler.graph.settled) break;
+      compiled = compiler.compile(at);
+    }
+
+    // A new plugin takes effect only with the route that names it. On its own route Kong can judge it first.
+    const unattached = allowed.filter(({ key }) => !lookUp(compiled.editions, key) && isPlugin(key));
+    const specimens = unattached.map(({ key }) => compiler.translation.specimens.get(key));
+    const plans = Object.entries(compiled.plans).map(([id, plan]) => {
+      const fragments = specimens.flatMap((lowered): Fragment | never[] => fragmentFor(lowered, plan.profile) ?? []);
+      const config = withChanges(
+        plan.config,
+        fragments.map((fragment) => [fragment.key, fragment]),
+      );
+      return [id, { ...plan, config }] as const;
+    });
+    return this.revisions.add({ ...compiled, plans: Object.fromEntries(plans) }, { at, fallback: true, trialOf }, true);
+  }
+
+  /** Whether `revision` changes endpoints that the accepted state has too. */
+  movesEndpoints(revision: Revision): boolean {
+    return differences(this.compiler.ledger.acceptedEditions, revision.editions, sameInEffect).some(
+      ({ before }) => before?.edition.object.kind === 'EndpointSlice',
+    );
+  }
+
+  accept({ editions }: Revision): void {
+    this.compiler.ledger.accept(editions);
+    const globals = [...this.compiler.translation.globals.entries()].map(([key]) => key as ObjectKey);
+    this.#globals = sortedUnique(globals.filter((key) => lookUp(editions, key)?.closed === false));
+  }
+
+  /** The signatures of the fleet's nodes; empty while some node that takes traffic has not said. */
+  setSignatures(signatures: readonly string[]): void {
+    this.#signatures = signatures;
+  }
+
+  load({ record, retained }: SavedLedger, { starting, sharing }: { starting: boolean; sharing: boolean }): void {
+    const { ledger } = this.compiler;
+    ledger.adopt(retained?.map((edition) => ({ key: edition.key, edition, closed: false })) ?? []);
+    if (!record) return;
+    this.#shared = sharing ? record.quarantine : [];
+    for (const entry of record.quarantine) ledger.quarantine(entry);
+    this.#globals = record.globals;
+    if (starting) for (const { key, until } of record.settling) ledger.settling.set(key, until);
+  }
+
+  /** From now on this replica writes the ledger, and its own word counts. */
+  takeOver(): void {
+    this.#shared = [];
+  }
+
+  /** Nothing is saved while the global plugins are unknown: an empty list would claim that there are none. */
+  saved(at: number): Required<SavedLedger> | undefined {
+    const globals = this.#globals;
+    if (!globals) return undefined;
+    const { ledger, overlay } = this.compiler;
+    const settling: LedgerRecord['settling'] = [...ledger.settling.entries()]
+      .filter(([, until]) => until > at)
+      .map(([key, until]) => ({ key: key as ObjectKey, until }))
+      .sort((a, b) => compareText(a.key, b.key));
+    const retained = [...this.#holds.values()]
+      .filter(({ state }) => state === 'retained')
+      .flatMap(({ key }) => overlay.inEffect(key)?.edition ?? [])
+      .sort((a, b) => Number(globals.includes(b.key)) - Number(globals.includes(a.key)) || compareText(a.key, b.key));
+    return { record: { quarantine: ledger.quarantined(), globals, settling }, retained };
+  }
+
+  #outlived({ key, fingerprint, signature }: Quarantined): boolean {
+    if (this.#signatures.length > 0 && !this.#signatures.includes(signature)) return true;
+    const versions = [this.compiler.store.get(key), this.compiler.ledger.accepted.get(key)?.edition.object];
+    return !versions.some((object) => object && `${fingerprint}+`.startsWith(`${fingerprintOf(object, [])}+`));
+  }
+}
+
+function isPlugin(key: ObjectKey): boolean {
+  return ['KongPlugin', 'KongClusterPlugin'].includes(parseKey(key).kind);
+}

@@ -1,0 +1,214 @@
+import { dequal } from 'dequal/lite';
+import type { Change } from '../model/changes.ts';
+import type { ObjectKey } from '../model/keys.ts';
+import type { SavedLedger } from '../model/ledger.ts';
+import type { Settings } from '../model/settings.ts';
+import type { NodeProgress } from '../model/verdict.ts';
+import { Reporter } from '../status/index.ts';
+import type { SyncOrder, Vetter } from './config-sync/context.ts';
+import { syncMachine } from './config-sync/machine.ts';
+import type { SyncMachine } from './config-sync/machine.ts';
+import { Workbench } from './config-sync/workbench.ts';
+import { addressOf } from './gateway/context.ts';
+import type { GatewayReport } from './gateway/context.ts';
+import { Nodes } from './gateway/nodes.ts';
+import type { GatewayHost } from './gateway/nodes.ts';
+import { activityOf, isEstablished, lifecycleOf, progressOf, takesTraffic } from './gateway/standing.ts';
+import { Host } from './host.ts';
+import { SecretFetcher } from './secret-fetcher.ts';
+import type { Switchboard } from './switchboard.ts';
+import { Writes } from './writes.ts';
+
+export interface Authority {
+  readonly leading: boolean;
+  readonly mayPush: boolean;
+}
+
+/** One config-sync actor and its gateway actors, and the post between them. It decides nothing itself. */
+export class Fleet {
+  readonly name: string;
+  readonly bench: Workbench;
+  readonly sync: Host<SyncMachine>;
+  readonly nodes: Nodes;
+  readonly reporter: Reporter;
+  readonly secrets: SecretFetcher;
+  readonly #board: Switchboard;
+  readonly #writes: Writes;
+  /** Messages wait here, so that no actor is sent one in the middle of its own step. */
+  readonly #mail: (() => void)[] = [];
+  #authority: Authority = { leading: false, mayPush: false };
+  #progress: readonly NodeProgress[] = [];
+  #signatures: readonly string[] = [];
+  #promised = 0;
+  #nodesMoved = false;
+
+  constructor(name: string, settings: Settings, board: Switchboard, everythingListed: () => boolean) {
+    const bench = new Workbench(settings);
+    const { store, overlay } = bench.compiler;
+    this.name = name;
+    this.bench = bench;
+    this.#board = board;
+    this.reporter = new Reporter(settings, (key) => store.get(key));
+    this.secrets = new SecretFetcher(`${name}/secrets`, board, store, overlay.secrets);
+    this.#writes = new Writes(`${name}/writes`, board, this.reporter, () => this.sync.snapshot.hasTag('writing'));
+    this.nodes = new Nodes({
+      fleet: name,
+      board,
+      access: { revisions: bench.revisions, promised: () => this.#promised },
+      probeIntervalMs: settings.probeIntervalMs,
+      onJoin: (node, at) => this.#brief(node, at),
+      onStep: (node, reports, at) => this.#heardFromNode(node, reports, at),
+    });
+    const machine = syncMachine({
+      bench,
+      everythingListed,
+      awaitsSecrets: (options) => this.secrets.awaits(options),
+      vetter: () => this.#vetter(),
+    });
+    this.sync = new Host(machine, {
+      name: `${name}/config-sync`,
+      board,
+      input: { fleet: name, vetLimit: settings.vetLimit, keepsLedger: settings.ledger !== undefined },
+      onStep: (orders, at) => {
+        for (const order of orders) this.#obey(order, at);
+      },
+    });
+  }
+
+  get loaded(): boolean {
+    return !this.sync.snapshot.matches({ compiling: 'loading' });
+  }
+
+  applyChanges(changes: readonly Change[], at: number): void {
+    const { store, ledger } = this.bench.compiler;
+    const deleted = new Set<ObjectKey>();
+    for (const change of changes) {
+      if (change.deleted) deleted.add(change.key);
+      if (change.deleted) store.set(change.key, undefined);
+      else if (change.object?.kind === 'Secret') this.secrets.take(change.object);
+      else if (change.object) store.set(change.key, change.object);
+      this.reporter.observe(change, at);
+    }
+    if (deleted.size > 0) ledger.releaseAfterDeleting(deleted);
+  }
+
+  loadLedger(saved: SavedLedger, at: number): void {
+    // A leader only hears its own echo, which may be out of date.
+    if (this.loaded && this.#authority.leading) return;
+    this.bench.load(saved, { starting: !this.loaded, sharing: !this.#authority.leading });
+    this.sync.send({ type: 'changed' }, at);
+  }
+
+  setAuthority(authority: Authority, at: number): void {
+    const before = this.#authority;
+    this.#authority = authority;
+    if (before.leading && !authority.leading) this.#writes.abandon();
+    if (before.leading !== authority.leading) this.sync.send({ type: 'leadership', leading: authority.leading }, at);
+    if (before.mayPush === authority.mayPush) return;
+    for (const node of this.nodes.all) node.send({ type: 'authority', mayPush: authority.mayPush }, at);
+    const hunted = this.sync.context.hunt?.node;
+    if (hunted) this.sync.send({ type: 'node-lost', node: hunted }, at);
+  }
+
+  /** Ends a step: delivers all mail, then starts whatever fetches and writes have become possible. */
+  settle(at: number): void {
+    const { compiling } = this.sync.snapshot.value;
+    const waiting = compiling === 'loading' || compiling === 'fetching';
+    if (waiting || (!this.bench.compiler.graph.settled && !this.sync.context.dirty))
+      this.sync.send({ type: 'changed' }, at);
+    while (this.#mail.length > 0 || this.#nodesMoved) {
+      const deliver = this.#mail.shift();
+      if (deliver) deliver();
+      else this.#takeStock(at);
+    }
+    this.secrets.due(at);
+    this.#writes.due(at);
+  }
+
+  #brief(node: GatewayHost, at: number): void {
+    const { wanted } = this.sync.context;
+    node.send({ type: 'authority', mayPush: this.#authority.mayPush }, at);
+    if (wanted !== undefined) node.send({ type: 'want', revision: wanted, flatten: true, again: false }, at);
+  }
+
+  #obey(order: SyncOrder, at: number): void {
+    if (order.type === 'report') {
+      for (const note of this.reporter.report(this.bench.takeFindings(), order.revision, at)) this.#board.note(note);
+      this.secrets.dropUnused();
+      this.#nodesMoved = true;
+    } else if (order.type === 'mismatch') {
+      this.#mail.push(() => this.nodes.get(order.node)?.send({ type: 'mismatch', mismatch: order.mismatch }, at));
+    } else if (order.type === 'offer') {
+      const { revision, flatten = true, again = false } = order;
+      for (const node of this.nodes.all) {
+        const { id } = node.context.member;
+        if (id !== (order.node ?? id) || id === order.except) continue;
+        this.#mail.push(() => node.send({ type: 'want', revision, flatten, again }, at));
+      }
+    }
+  }
+
+  #heardFromNode(host: GatewayHost, reports: readonly GatewayReport[], at: number): void {
+    const node = host.context.member.id;
+    this.#nodesMoved = true;
+    for (const report of reports) {
+      if (report.type === 'accepted') {
+        this.#mail.push(() => this.sync.send({ type: 'accepted', node, revision: report.revision }, at));
+      } else if (report.type === 'rejected') {
+        const { build, objections } = report;
+        const signature = host.context.facts?.signature ?? '';
+        const newcomer = !isEstablished(host.snapshot) && this.nodes.snapshots.some(isEstablished);
+        this.#mail.push(() => this.sync.send({ type: 'rejected', node, signature, build, objections, newcomer }, at));
+      } else if ('durationMs' in report.note) this.reporter.pushed(report.note, at);
+    }
+    if (this.sync.context.hunt?.node === node && lifecycleOf(host.snapshot) !== 'ready') {
+      this.#mail.push(() => this.sync.send({ type: 'node-lost', node }, at));
+    }
+  }
+
+  /** Passes on what the nodes add up to. */
+  #takeStock(at: number): void {
+    const { nodes, bench, sync } = this;
+    const { snapshots } = nodes;
+    this.#nodesMoved = false;
+
+    const progress = snapshots.filter(takesTraffic).map(progressOf);
+    if (!dequal(progress, this.#progress)) this.reporter.progress(progress, at);
+    this.#progress = progress;
+    if (progress.length > 0) {
+      this.#promised = Math.max(this.#promised, Math.min(...progress.map(({ revision = 0 }) => revision)));
+    }
+
+    const facts = nodes.facts();
+    const signatures = nodes.signatures();
+    const upgraded = !dequal(signatures, this.#signatures);
+    this.#signatures = signatures;
+    bench.setSignatures(signatures);
+    if (facts) bench.compiler.setFleet(facts);
+    if (upgraded || (!bench.compiler.graph.settled && !sync.context.dirty)) sync.send({ type: 'changed' }, at);
+
+    // With no other node left to serve, a newcomer's word counts after all.
+    const { wanted, candidate, vetted, hunt, accepted, refusal } = sync.context;
+    for (const node of wanted === undefined || snapshots.some(isEstablished) ? [] : nodes.all) {
+      if (node.context.mismatch) node.send({ type: 'want', revision: wanted ?? 0, flatten: true, again: true }, at);
+    }
+
+    if (this.#mail.length > 0) return void (this.#nodesMoved = true);
+    const contexts = nodes.snapshots.map(({ context }) => context);
+    bench.revisions.keepOnly(
+      [wanted, candidate, vetted, accepted, hunt?.refused, hunt?.trial, ...contexts.map((context) => context.wanted)],
+      new Set([refusal?.build, ...contexts.flatMap(({ loaded, attempt }) => [loaded?.build, attempt?.build])]),
+    );
+  }
+
+  /** An idle node answers soonest. An empty one speaks for the fleet only when no other can. */
+  #vetter(): Vetter | undefined {
+    const { snapshots } = this.nodes;
+    const established = snapshots.filter(isEstablished);
+    const able = (established.length > 0 ? established : snapshots).filter(
+      (snapshot) => lifecycleOf(snapshot) === 'ready' && activityOf(snapshot) !== 'incompatible',
+    );
+    const { context } = able.find((snapshot) => activityOf(snapshot) === 'serving') ?? able[0] ?? {};
+    return this.#authority.mayPush && context?.facts ? { node: addressOf(context), facts: context.facts } : undefined;
+  }
+}

@@ -1,0 +1,119 @@
+import type { Failure } from '../../model/failure.ts';
+import type { Member, NodeFacts } from '../../model/node.ts';
+import type { Note } from '../../model/notes.ts';
+import type { NodeAddress, Objection, Rendering, Survey } from '../../model/ports/kong.ts';
+import type { GatewayView } from '../../model/view.ts';
+import { NO_EFFECTS } from '../effects.ts';
+import type { Done, Due, Effects, Noted, Stamped } from '../effects.ts';
+
+export interface GatewayInput {
+  readonly fleet: string;
+  readonly member: Member;
+  readonly probeIntervalMs: number;
+}
+
+/** What the node has taken, which it may not serve yet. */
+export interface Loaded extends Rendering {
+  readonly build: string;
+  /** Absent until the marker has been looked for. */
+  readonly confirmed?: boolean;
+}
+
+/** Why a node cannot have the wanted revision, when the fault is the node's. */
+export interface Mismatch {
+  readonly why: string;
+  readonly shape: number;
+  /** The editions it refused, if it said. */
+  readonly editions: readonly { readonly key: string; readonly fingerprint: string }[];
+}
+
+export interface GatewayContext extends Effects, GatewayInput {
+  readonly facts: NodeFacts | undefined;
+  /** What the node last reported. Absent when it is empty. */
+  readonly hash: string | undefined;
+  readonly loaded: Loaded | undefined;
+  /** What every worker serves. */
+  readonly serves: { readonly revision: number; readonly withheld: readonly string[] } | undefined;
+  /** The wanted revision at which `hash` was last found to be none of ours. */
+  readonly foreignAt: number | undefined;
+  readonly survey: Survey | undefined;
+
+  readonly wanted: number | undefined;
+  /** The last wanted revision that the node was found to have. */
+  readonly arrivedAt: number | undefined;
+  readonly flatten: boolean;
+  readonly mayPush: boolean;
+  readonly differsSince: number | undefined;
+
+  /** The last post. `rendering` is set once it has ended. */
+  readonly attempt: { readonly build: string; readonly startedAt: number; readonly rendering?: Rendering } | undefined;
+  readonly loadMs: number;
+  readonly restUntil: number;
+  readonly failures: number;
+  /** A failed push is told only once the node proves to be alive: one that is going away has not failed. */
+  readonly untold: Note | undefined;
+  readonly steadyProbes: number;
+  readonly mismatch: Mismatch | undefined;
+  readonly lastError: GatewayView['lastError'];
+  readonly unconfirmedWhy: string | undefined;
+
+  readonly gate: 'unknown' | 'open' | 'shut' | 'absent';
+  readonly gateError: Failure | undefined;
+  /** The gate could not be shut in time, and the push goes ahead without. */
+  readonly gateWaived: boolean;
+}
+
+export type GatewayEvent = Stamped<
+  | { type: 'start' }
+  | { type: 'member'; member: Member }
+  | { type: 'removed' }
+  | { type: 'authority'; mayPush: boolean }
+  /** With `again`, even a revision that the node has just refused is posted. */
+  | { type: 'want'; revision: number; flatten: boolean; again: boolean }
+  | { type: 'mismatch'; mismatch: Mismatch }
+  | Done<'probe' | 'recognise' | 'survey' | 'post' | 'confirm' | 'gate'>
+  | Due<'probe' | 'sync' | 'gate'>
+>;
+
+export type GatewayReport =
+  | Noted
+  | { readonly type: 'accepted'; readonly revision: number }
+  | { readonly type: 'rejected'; readonly build: string; readonly objections: readonly Objection[] };
+
+export function initialContext(input: GatewayInput): GatewayContext {
+  return {
+    ...NO_EFFECTS,
+    ...input,
+    facts: undefined,
+    hash: undefined,
+    loaded: undefined,
+    serves: undefined,
+    foreignAt: undefined,
+    survey: undefined,
+    wanted: undefined,
+    arrivedAt: undefined,
+    flatten: true,
+    mayPush: false,
+    differsSince: undefined,
+    attempt: undefined,
+    loadMs: 0,
+    restUntil: 0,
+    failures: 0,
+    untold: undefined,
+    steadyProbes: 0,
+    mismatch: undefined,
+    lastError: undefined,
+    unconfirmedWhy: undefined,
+    gate: input.member.pod ? 'unknown' : 'absent',
+    gateError: undefined,
+    gateWaived: false,
+  };
+}
+
+export function addressOf({ member: { url, serverName } }: GatewayContext): NodeAddress {
+  return serverName ? { url, serverName } : { url };
+}
+
+export function subjectOf({ fleet, member }: GatewayContext): { fleet: string; gateway: string; url: string } {
+  return { fleet, gateway: member.name, url: member.url };
+}

@@ -1,0 +1,212 @@
+import { and } from 'xstate';
+import { initialContext } from './context.ts';
+import type { FleetAccess } from './policy.ts';
+import { gatewaySetup } from './setup.ts';
+
+export type GatewayMachine = ReturnType<typeof gatewayMachine>;
+
+/** One Kong node. It converges on the wanted revision by itself, so a hung node delays no other. */
+// oxlint-disable-next-line typescript/explicit-module-boundary-types -- XState infers a type too large to write
+export function gatewayMachine(fleet: FleetAccess) {
+  return gatewaySetup(fleet).createMachine({
+    id: 'gateway',
+    context: ({ input }) => initialContext(input),
+    initial: 'discovered',
+    on: {
+      want: { actions: 'keepWanted' },
+      authority: { actions: 'keepAuthority' },
+      member: [
+        { guard: 'terminating', target: '.terminating', actions: 'keepMember' },
+        { guard: 'moved', target: '.pending', actions: 'keepMember' },
+        { actions: 'keepMember' },
+      ],
+      removed: '.gone',
+    },
+    states: {
+      discovered: {
+        description: 'Named by the admin Service, whether or not the pod is Ready: Kong turns ready only after a push.',
+        on: {
+          start: [
+            { guard: 'terminating', target: 'terminating' },
+            { target: 'pending', actions: { type: 'announce', params: 'discovered' } },
+          ],
+        },
+      },
+
+      pending: {
+        description: 'Its Admin API does not answer. That is no failure, and nothing is pushed.',
+        entry: 'startAfresh',
+        initial: 'probing',
+        states: {
+          probing: {
+            entry: { type: 'probe', params: true },
+            exit: { type: 'withdraw', params: 'probe' },
+            on: {
+              'probe.done': [
+                { guard: 'succeeded', target: '#gateway.ready', actions: ['keepProbe', 'startAfresh'] },
+                { target: 'waiting', actions: 'keepProbeError' },
+              ],
+            },
+          },
+          waiting: { entry: 'backOffProbe', exit: { type: 'disarm', params: 'probe' }, on: { 'probe.due': 'probing' } },
+        },
+      },
+
+      ready: {
+        description: 'Its Admin API answers.',
+        entry: { type: 'announce', params: 'ready' },
+        type: 'parallel',
+        states: {
+          sync: {
+            initial: 'stale',
+            states: {
+              stale: {
+                description: 'It does not have the wanted revision, or we cannot tell yet.',
+                initial: 'waiting',
+                states: {
+                  waiting: {
+                    always: [
+                      { guard: 'unsupported', target: '#gateway.ready.sync.incompatible' },
+                      { guard: 'hashUnknown', target: 'recognising' },
+                      { guard: 'unchecked', target: '#gateway.ready.sync.confirming' },
+                      { guard: 'arrived', target: '#gateway.ready.sync.serving' },
+                      { guard: and(['pushDue', 'gateInTheWay']), target: 'shuttingGate' },
+                      { guard: and(['pushDue', 'needsSurvey']), target: 'surveying' },
+                      { guard: and(['pushDue', 'tired']), target: 'resting' },
+                      { guard: 'pushDue', target: '#gateway.ready.sync.pushing' },
+                    ],
+                  },
+                  recognising: {
+                    entry: 'recognise',
+                    exit: { type: 'withdraw', params: 'recognise' },
+                    on: { 'recognise.done': { target: 'waiting', actions: 'keepMatch' } },
+                  },
+                  shuttingGate: {
+                    entry: 'awaitGate',
+                    exit: { type: 'disarm', params: 'sync' },
+                    always: { guard: 'gateOutOfTheWay', target: 'waiting' },
+                    on: { 'sync.due': { target: 'waiting', actions: 'waiveGate' } },
+                  },
+                  surveying: {
+                    entry: 'survey',
+                    exit: { type: 'withdraw', params: 'survey' },
+                    on: { 'survey.done': { target: 'waiting', actions: 'keepSurvey' } },
+                  },
+                  resting: { entry: 'rest', exit: { type: 'disarm', params: 'sync' }, on: { 'sync.due': 'waiting' } },
+                },
+              },
+              pushing: {
+                description: 'One post is in flight. Revisions that come meanwhile merge into the next.',
+                entry: 'post',
+                exit: { type: 'withdraw', params: 'post' },
+                on: {
+                  'post.done': [
+                    { guard: 'refused', target: 'rejected', actions: 'reportRefusal' },
+                    { guard: 'succeeded', target: 'confirming', actions: 'keepLoad' },
+                    {
+                      guard: 'unreachable',
+                      target: '#gateway.pending',
+                      actions: { type: 'announce', params: 'pending' },
+                    },
+                    { guard: 'fateUnknown', target: 'uncertain', actions: 'keepFailure' },
+                    { target: 'backoff', actions: 'keepFailure' },
+                  ],
+                },
+              },
+              confirming: {
+                description: 'Kong says yes before it serves, so every worker must show the marker.',
+                entry: 'confirm',
+                exit: { type: 'withdraw', params: 'confirm' },
+                always: { guard: 'hashLost', target: 'stale' },
+                on: { 'confirm.done': { target: 'stale', actions: 'keepConfirmation' } },
+              },
+              serving: {
+                entry: 'arrive',
+                always: [
+                  { guard: 'behind', target: 'stale' },
+                  { guard: 'unchecked', target: 'confirming' },
+                  // Different revisions can come to the same bytes for this node.
+                  { guard: 'renumbered', actions: 'arrive' },
+                ],
+              },
+              rejected: {
+                description: 'It refused the content, and config sync decides what comes next.',
+                on: {
+                  want: { guard: 'worthAnotherTry', target: 'stale', actions: 'keepWanted' },
+                  mismatch: { target: 'incompatible', actions: 'keepMismatch' },
+                },
+              },
+              backoff: { entry: 'backOffPush', exit: { type: 'disarm', params: 'sync' }, on: { 'sync.due': 'stale' } },
+              uncertain: {
+                description: 'The post may still land, and would overwrite a newer one.',
+                always: { guard: 'settled', target: 'stale' },
+              },
+              incompatible: {
+                description: 'It cannot run what the rest of the fleet serves, and stays unready.',
+                entry: 'reportMismatch',
+                always: { guard: 'mayFitNow', target: 'stale' },
+              },
+            },
+          },
+
+          health: {
+            initial: 'waiting',
+            states: {
+              waiting: {
+                entry: 'awaitProbe',
+                exit: { type: 'disarm', params: 'probe' },
+                always: { guard: 'posting', target: 'paused' },
+                on: { 'probe.due': 'probing' },
+              },
+              probing: {
+                entry: { type: 'probe', params: false },
+                exit: { type: 'withdraw', params: 'probe' },
+                always: { guard: 'posting', target: 'paused' },
+                on: {
+                  'probe.done': [
+                    { guard: 'succeeded', target: 'waiting', actions: 'keepProbe' },
+                    { guard: 'slowWhileReloading', target: 'waiting' },
+                    {
+                      target: '#gateway.pending',
+                      actions: ['keepProbeError', { type: 'announce', params: 'pending' }],
+                    },
+                  ],
+                },
+              },
+              paused: {
+                description: 'During a post, a probe would be slow and its hash out of date.',
+                always: { guard: 'notPosting', target: 'waiting' },
+              },
+            },
+          },
+
+          gate: {
+            initial: 'steady',
+            states: {
+              steady: { always: { guard: 'gateAmiss', target: 'setting' } },
+              setting: {
+                entry: 'setGate',
+                exit: { type: 'withdraw', params: 'gate' },
+                on: {
+                  'gate.done': [{ guard: 'succeeded', target: 'steady', actions: 'keepGate' }, { target: 'retrying' }],
+                },
+              },
+              retrying: {
+                entry: 'retryGateLater',
+                exit: { type: 'disarm', params: 'gate' },
+                on: { 'gate.due': 'steady' },
+              },
+            },
+          },
+        },
+      },
+
+      terminating: {
+        description: 'No new pushes. Calls in flight are abandoned, and do not count as failures.',
+        entry: { type: 'announce', params: 'terminating' },
+        on: { member: { actions: 'keepMember' } },
+      },
+      gone: { type: 'final', entry: { type: 'announce', params: 'gone' } },
+    },
+  });
+}

@@ -1,0 +1,113 @@
+import { dequal } from 'dequal/lite';
+import type { Member, NodeFacts } from '../../model/node.ts';
+import { compareText, sortedUnique } from '../../model/order.ts';
+import type { FleetFacts } from '../../model/translation.ts';
+import { Host } from '../host.ts';
+import type { Switchboard } from '../switchboard.ts';
+import type { GatewayReport } from './context.ts';
+import { gatewayMachine } from './machine.ts';
+import type { GatewayMachine } from './machine.ts';
+import type { FleetAccess } from './policy.ts';
+import { lifecycleOf } from './standing.ts';
+import type { GatewaySnapshot } from './standing.ts';
+
+export type GatewayHost = Host<GatewayMachine>;
+
+export interface NodesOptions {
+  readonly fleet: string;
+  readonly board: Switchboard;
+  readonly access: FleetAccess;
+  readonly probeIntervalMs: number;
+  readonly onJoin: (node: GatewayHost, at: number) => void;
+  readonly onStep: (node: GatewayHost, reports: readonly GatewayReport[], at: number) => void;
+}
+
+/** A fleet's gateway actors. They are roots in a map, as XState's spawn and stop cost as much as there are children. */
+export class Nodes {
+  readonly #options: NodesOptions;
+  readonly #machine: GatewayMachine;
+  readonly #hosts = new Map<string, GatewayHost>();
+
+  constructor(options: NodesOptions) {
+    this.#options = options;
+    this.#machine = gatewayMachine(options.access);
+  }
+
+  get(id: string): GatewayHost | undefined {
+    return this.#hosts.get(id);
+  }
+
+  get all(): GatewayHost[] {
+    return [...this.#hosts.values()];
+  }
+
+  get snapshots(): GatewaySnapshot[] {
+    return this.all.map(({ snapshot }) => snapshot);
+  }
+
+  setMembers(members: readonly Member[], at: number): void {
+    const { board, onJoin } = this.#options;
+    const ids = new Set(members.map(({ id }) => id));
+    for (const [id, host] of this.#hosts) {
+      if (ids.has(id)) continue;
+      this.#hosts.delete(id);
+      host.send({ type: 'removed' }, at);
+      board.disconnect(host.name);
+    }
+    for (const member of members) {
+      const known = this.#hosts.get(member.id);
+      if (known && !dequal(known.context.member, member)) known.send({ type: 'member', member }, at);
+      if (known) continue;
+      const host = this.add(member);
+      onJoin(host, at);
+      host.send({ type: 'start' }, at);
+    }
+  }
+
+  add(member: Member): GatewayHost {
+    const { fleet, board, probeIntervalMs, onStep } = this.#options;
+    const host: GatewayHost = new Host(this.#machine, {
+      name: `${fleet}/gateway/${member.id}`,
+      board,
+      input: { fleet, member, probeIntervalMs },
+      onStep: (reports, at) => onStep(host, reports, at),
+    });
+    this.#hosts.set(member.id, host);
+    return host;
+  }
+
+  /** Nothing while no node has described itself. */
+  facts(): FleetFacts | undefined {
+    const described = this.#described();
+    if (described.length === 0) return undefined;
+    const listeners = described.flatMap((facts) =>
+      facts.listeners.map(({ port, ssl, http2, proxyProtocol }) => ({ port, ssl, http2, proxyProtocol })),
+    );
+    return {
+      profiles: distinct(
+        described.map(({ profile }) => profile),
+        ({ id }) => id,
+      ),
+      listeners: distinct(listeners, (listener) => JSON.stringify(listener)),
+    };
+  }
+
+  /** None until every Ready node has said, or a quarantine would be lifted for want of news. */
+  signatures(): string[] {
+    const undescribed = this.snapshots.some(
+      ({ context: { member, facts } }) => !member.terminating && member.serving && !facts,
+    );
+    return undescribed ? [] : sortedUnique(this.#described().map(({ signature }) => signature));
+  }
+
+  #described(): NodeFacts[] {
+    return this.snapshots.flatMap((snapshot) =>
+      lifecycleOf(snapshot) === 'terminating' ? [] : (snapshot.context.facts ?? []),
+    );
+  }
+}
+
+function distinct<T>(values: readonly T[], keyOf: (value: T) => string): T[] {
+  const byKey = new Map(values.map((value) => [keyOf(value), value]));
+  return [...byKey].sort(([a], [b]) => compareText(a, b)).map(([, value]) => value);
+}

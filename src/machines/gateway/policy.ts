@@ -1,0 +1,94 @@
+import { NOTHING_LOADED } from '../../fallback/staging/from-unknown.ts';
+import type { NodeFacts } from '../../model/node.ts';
+import type { ConfirmOptions } from '../../model/ports/kong.ts';
+import type { Build } from '../../model/revision.ts';
+import { lookUp } from '../../model/table.ts';
+import type { Revisions } from '../revisions.ts';
+import type { GatewayContext, Loaded } from './context.ts';
+
+/** What a gateway actor may read of its fleet. */
+export interface FleetAccess {
+  readonly revisions: Revisions;
+  /** The newest revision that status has called served. No node with an older one may start to take traffic. */
+  readonly promised: () => number;
+}
+
+export const PENDING_BACKOFF = { firstMs: 50, capMs: 250 };
+export const PUSH_BACKOFF = { firstMs: 500, capMs: 15_000 };
+export const PROBE_SOON_MS = 250;
+export const GATE_RETRY_MS = 1000;
+export const GATE_FORBIDDEN_RETRY_MS = 30_000;
+/** An API outage must not keep an empty node empty. */
+export const GATE_PATIENCE_MS = 1000;
+/** After a post of unknown fate, this many probes must report one hash before the next. */
+export const STEADY_PROBES = 3;
+
+const OLDEST_VERSION = [3, 4];
+
+/** Every reload stalls traffic, so a node rests in step with what the last one cost, but never for long. */
+export function restMs(loadMs: number): number {
+  return Math.min(750, Math.max(50, Math.round(loadMs / 2)));
+}
+
+/** A worker's rebuild has been measured at up to twice the time of the post. */
+export function confirmOptions(
+  loaded: Loaded,
+  { workers, listeners, profile }: NodeFacts,
+  postMs: number,
+): ConfirmOptions {
+  return {
+    marker: loaded.marker,
+    node: { workers, listeners, profile },
+    standInMs: 250 + 2 * postMs,
+    patienceMs: 10_000 + 6 * postMs,
+  };
+}
+
+export function whyUnsupported(facts: NodeFacts | undefined): string | undefined {
+  if (!facts) return undefined;
+  if (facts.database !== 'off') return `it uses a database (${facts.database}), and only DB-less Kong is supported`;
+  const [major = 0, minor = 0] = facts.version.split('.').map((part) => Number.parseInt(part, 10));
+  const [oldestMajor = 0, oldestMinor = 0] = OLDEST_VERSION;
+  const tooOld = major < oldestMajor || (major === oldestMajor && minor < oldestMinor);
+  return tooOld ? `it runs Kong ${facts.version}, and ${OLDEST_VERSION.join('.')} is the oldest supported` : undefined;
+}
+
+export function wantedBuild({ wanted, facts }: GatewayContext, fleet: FleetAccess): Build | undefined {
+  return fleet.revisions.whole(wanted, facts?.profile.id);
+}
+
+export function hasArrived({ loaded, wanted }: GatewayContext, fleet: FleetAccess): boolean {
+  return loaded !== undefined && fleet.revisions.amountsTo(loaded.build, wanted);
+}
+
+/** Whether requests may reach the node while it reloads. */
+export function isExposed({ gate, hash, member }: GatewayContext): boolean {
+  return gate !== 'shut' || (hash !== undefined && member.serving);
+}
+
+export function nextBuild(context: GatewayContext, wanted: Build, fleet: FleetAccess): Build {
+  const from = fleet.revisions.build(context.loaded?.build);
+  if (from) return fleet.revisions.stepAfter(from, wanted);
+  return isExposed(context) ? fleet.revisions.stepAfterSurvey(context.survey ?? NOTHING_LOADED, wanted) : wanted;
+}
+
+/** How the readiness gate should be set, or `look` when it only needs reading. */
+export function gateWish(context: GatewayContext, fleet: FleetAccess): 'open' | 'shut' | 'look' | undefined {
+  const { gate, hash, serves, mayPush } = context;
+  if (!mayPush || gate === 'absent') return undefined;
+  const complete = serves !== undefined && serves.withheld.length === 0 && serves.revision >= fleet.promised();
+  const wish = hash === undefined ? 'shut' : complete ? 'open' : undefined;
+  if (wish) return wish === gate ? undefined : wish;
+  return gate === 'unknown' ? 'look' : undefined;
+}
+
+/** A revision is not sent to a node that has refused the same content. */
+export function stillMismatched({ mismatch, wanted }: GatewayContext, fleet: FleetAccess): boolean {
+  const revision = fleet.revisions.get(wanted);
+  if (!mismatch || !revision) return false;
+  if (revision.shape === mismatch.shape) return true;
+  return mismatch.editions.some(({ key, fingerprint }) => {
+    const row = lookUp(revision.editions, key);
+    return row?.edition.fingerprint === fingerprint && !row.closed;
+  });
+}

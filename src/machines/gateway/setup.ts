@@ -1,0 +1,305 @@
+import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
+import { NOTHING_LOADED } from '../../fallback/staging/from-unknown.ts';
+import type { Failure } from '../../model/failure.ts';
+import type { Note } from '../../model/notes.ts';
+import type { PostResult } from '../../model/ports/kong.ts';
+import type { RequestType } from '../../model/requests.ts';
+import { arm, ask, backoffMs, disarm, withdraw } from '../effects.ts';
+import { addressOf, subjectOf } from './context.ts';
+import type { GatewayContext, GatewayEvent, GatewayInput, GatewayReport } from './context.ts';
+import * as policy from './policy.ts';
+import type { FleetAccess } from './policy.ts';
+
+function failureIn(event: GatewayEvent): Failure | undefined {
+  return 'result' in event && !event.result.ok ? event.result : undefined;
+}
+
+function verdictIn(event: GatewayEvent): string | undefined {
+  return event.type === 'post.done' && event.result.ok ? event.result.verdict : undefined;
+}
+
+function noteOfPush(context: GatewayContext, result: PostResult, at: number, fleet: FleetAccess): Note {
+  const build = context.attempt?.build ?? '';
+  const revision = fleet.revisions.get(fleet.revisions.build(build)?.revision);
+  const push = {
+    ...subjectOf(context),
+    build,
+    revision: revision?.number ?? 0,
+    fallback: revision?.fallback ?? false,
+    bytes: result.rendering.bytes,
+    durationMs: at - (context.attempt?.startedAt ?? at),
+  };
+  if (!result.ok)
+    return { what: 'push-failed', ...push, failure: { ok: false, reason: result.reason, message: result.message } };
+  if (result.verdict === 'rejected') return { what: 'push-rejected', ...push, objections: result.objections };
+  return { what: 'pushed', ...push, reloaded: result.verdict === 'loaded', hash: result.rendering.hash };
+}
+
+/** The guards and actions that the gateway statechart names. */
+// oxlint-disable-next-line typescript/explicit-module-boundary-types -- XState infers a type too large to write
+export function gatewaySetup(fleet: FleetAccess) {
+  /** A trial leaves changes out, so status may count it only as the revision it started from. */
+  const vouchedFor = (revision = 0): number => fleet.revisions.get(revision)?.trialOf ?? revision;
+
+  return setup({
+    types: {} as { context: GatewayContext; input: GatewayInput; events: GatewayEvent; emitted: GatewayReport },
+    guards: {
+      terminating: ({ context, event }) => (event.type === 'member' ? event.member : context.member).terminating,
+      moved: ({ context, event }) => event.type === 'member' && event.member.url !== context.member.url,
+      succeeded: ({ event }) => !failureIn(event),
+      unreachable: ({ event }) => failureIn(event)?.reason === 'unreachable',
+      fateUnknown: ({ event }) => ['timeout', 'interrupted'].includes(failureIn(event)?.reason ?? ''),
+      slowWhileReloading: ({ context, event }) =>
+        failureIn(event)?.reason === 'timeout' && 'confirm' in context.requests,
+      refused: ({ event }) => verdictIn(event) === 'rejected',
+      posting: ({ context }) => 'post' in context.requests,
+      notPosting: ({ context }) => !('post' in context.requests),
+
+      unsupported: ({ context }) => policy.whyUnsupported(context.facts) !== undefined,
+      arrived: ({ context }) => policy.hasArrived(context, fleet),
+      behind: ({ context }) => !policy.hasArrived(context, fleet),
+      hashUnknown: ({ context }) =>
+        policy.wantedBuild(context, fleet) !== undefined &&
+        context.hash !== undefined &&
+        !context.loaded &&
+        context.foreignAt !== context.wanted,
+      pushDue: ({ context }) => context.mayPush && policy.wantedBuild(context, fleet) !== undefined,
+      unchecked: ({ context }) =>
+        context.mayPush && context.loaded !== undefined && context.loaded.confirmed === undefined,
+      hashLost: ({ context }) => !context.loaded,
+      renumbered: ({ context }) => context.arrivedAt !== context.wanted,
+      gateInTheWay: ({ context }) => !context.gateWaived && policy.gateWish(context, fleet) === 'shut',
+      gateOutOfTheWay: ({ context }) => policy.gateWish(context, fleet) !== 'shut',
+      needsSurvey: ({ context }) =>
+        context.hash !== undefined && !context.loaded && !context.survey && policy.isExposed(context),
+      tired: ({ context, event }) => context.loaded !== undefined && event.at < context.restUntil,
+      settled: ({ context }) =>
+        context.loaded?.build === context.attempt?.build || context.steadyProbes >= policy.STEADY_PROBES,
+      worthAnotherTry: ({ context, event }) =>
+        event.type === 'want' &&
+        (event.again || event.revision !== fleet.revisions.build(context.attempt?.build)?.revision),
+      mayFitNow: ({ context }) => !policy.whyUnsupported(context.facts) && !policy.stillMismatched(context, fleet),
+      gateAmiss: ({ context }) => policy.gateWish(context, fleet) !== undefined,
+    },
+    actions: {
+      withdraw: assign(({ context }, type: RequestType) => withdraw(context, type)),
+      disarm: assign(({ context }, name: string) => disarm(context, name)),
+      announce: emit(({ context }, state: Extract<Note, { what: 'gateway' }>['state']) => ({
+        type: 'note' as const,
+        note: { what: 'gateway' as const, state, ...subjectOf(context) },
+      })),
+      keepMember: assign(({ event }) => (event.type === 'member' ? { member: event.member } : {})),
+      keepAuthority: assign(({ context, event }) => {
+        assertEvent(event, 'authority');
+        // Another leader may have moved the gate meanwhile.
+        return { mayPush: event.mayPush, gate: context.gate === 'absent' ? context.gate : 'unknown' };
+      }),
+      keepWanted: assign(({ context, event }) => {
+        assertEvent(event, 'want');
+        const { revision: wanted, flatten, again } = event;
+        const differs = !policy.hasArrived({ ...context, wanted }, fleet);
+        const differsSince = differs ? (context.differsSince ?? event.at) : context.differsSince;
+        return { wanted, flatten, differsSince, mismatch: again ? undefined : context.mismatch };
+      }),
+
+      probe: assign(({ context }, describe: boolean) =>
+        ask(context, {
+          type: 'probe',
+          node: addressOf(context),
+          describe,
+          ...(context.hash && { knownHash: context.hash }),
+        }),
+      ),
+      backOffProbe: assign(({ context, event }) => {
+        const failures = context.failures + 1;
+        const wait = backoffMs(policy.PENDING_BACKOFF, failures, context.member.id);
+        return { failures, ...arm(context, 'probe', event.at + wait) };
+      }),
+      awaitProbe: assign(({ context, event }) => {
+        const doubtful = context.untold !== undefined || context.loaded?.confirmed === false;
+        const wait = doubtful && context.steadyProbes === 0 ? policy.PROBE_SOON_MS : context.probeIntervalMs;
+        return arm(context, 'probe', event.at + Math.min(wait, context.probeIntervalMs));
+      }),
+      keepProbeError: assign(({ event }) => ({
+        lastError: { kind: 'transport' as const, message: failureIn(event)?.message ?? '', at: event.at },
+      })),
+      startAfresh: assign({ failures: 0, untold: undefined, mismatch: undefined, gateWaived: false }),
+      keepProbe: enqueueActions(({ context, event, enqueue }) => {
+        assertEvent(event, 'probe.done');
+        if (!event.result.ok) return;
+        const { hash, facts = context.facts } = event.result;
+        if (context.untold) enqueue.emit({ type: 'note', note: context.untold });
+        enqueue.assign({
+          facts,
+          untold: undefined,
+          steadyProbes: hash === context.hash ? context.steadyProbes + 1 : 1,
+        });
+        if (hash === context.hash) return;
+
+        const { attempt } = context;
+        const landedLate =
+          attempt?.rendering && attempt.rendering.hash === hash && fleet.revisions.build(attempt.build);
+        if (context.loaded && context.mayPush && !landedLate) {
+          enqueue.emit({ type: 'note', note: { what: 'drifted', empty: hash === undefined, ...subjectOf(context) } });
+        }
+        enqueue.assign({
+          hash,
+          loaded: landedLate && attempt.rendering ? { ...attempt.rendering, build: attempt.build } : undefined,
+          serves: landedLate ? context.serves : undefined,
+          differsSince: context.wanted === undefined ? undefined : (context.differsSince ?? event.at),
+          foreignAt: undefined,
+          survey: undefined,
+          gateWaived: false,
+        });
+      }),
+
+      recognise: assign(({ context }) => {
+        const builds = fleet.revisions.recentBuilds(context.facts?.profile.id ?? '');
+        return {
+          ...ask(context, { type: 'recognise', fleet: context.fleet, hash: context.hash ?? '', builds }),
+          foreignAt: context.wanted,
+        };
+      }),
+      keepMatch: enqueueActions(({ context, event, enqueue }) => {
+        assertEvent(event, 'recognise.done');
+        const match = event.result.ok && event.request.hash === context.hash ? event.result.match : undefined;
+        const build = fleet.revisions.build(match?.build);
+        if (!match || !build) return;
+        enqueue.assign({ loaded: { ...match.rendering, build: build.id } });
+        if (build.withheld.length === 0) enqueue.emit({ type: 'accepted', revision: build.revision });
+      }),
+      survey: assign(({ context }) => ask(context, { type: 'survey', node: addressOf(context) })),
+      keepSurvey: assign(({ event }) => {
+        assertEvent(event, 'survey.done');
+        // Without an answer, assuming that it has no guard at all errs on the closed side.
+        return { survey: event.result.ok ? event.result.survey : NOTHING_LOADED };
+      }),
+      awaitGate: assign(({ context, event }) => arm(context, 'sync', event.at + policy.GATE_PATIENCE_MS)),
+      waiveGate: assign({ gateWaived: true }),
+      rest: assign(({ context }) => arm(context, 'sync', context.restUntil)),
+
+      post: assign(({ context, event }) => {
+        const wanted = policy.wantedBuild(context, fleet);
+        if (!wanted) return {};
+        const build = policy.nextBuild(context, wanted, fleet).id;
+        const request = {
+          type: 'post',
+          fleet: context.fleet,
+          node: addressOf(context),
+          build,
+          flatten: context.flatten,
+        } as const;
+        return { ...ask(context, request), attempt: { build, startedAt: event.at }, steadyProbes: 0 };
+      }),
+      keepLoad: enqueueActions(({ context, event, enqueue }) => {
+        assertEvent(event, 'post.done');
+        const { rendering } = event.result;
+        const build = fleet.revisions.build(event.request.build);
+        enqueue.emit({ type: 'note', note: noteOfPush(context, event.result, event.at, fleet) });
+        enqueue.assign({
+          hash: rendering.hash,
+          loaded: { ...rendering, build: event.request.build },
+          loadMs: event.at - (context.attempt?.startedAt ?? event.at),
+          failures: 0,
+          survey: undefined,
+          lastError: undefined,
+        });
+        if (build?.withheld.length === 0) enqueue.emit({ type: 'accepted', revision: build.revision });
+      }),
+      reportRefusal: enqueueActions(({ context, event, enqueue }) => {
+        assertEvent(event, 'post.done');
+        const note = noteOfPush(context, event.result, event.at, fleet);
+        if (note.what !== 'push-rejected') return;
+        const message = note.objections[0]?.message ?? 'Kong refused the configuration without saying why';
+        enqueue.assign({ failures: 0, lastError: { kind: 'rejection', message, at: event.at } });
+        enqueue.emit({ type: 'note', note });
+        enqueue.emit({ type: 'rejected', build: event.request.build, objections: note.objections });
+      }),
+      keepFailure: enqueueActions(({ context, event, enqueue }) => {
+        assertEvent(event, 'post.done');
+        const note = noteOfPush(context, event.result, event.at, fleet);
+        const hung = failureIn(event)?.reason === 'timeout';
+        if (hung) enqueue.emit({ type: 'note', note });
+        enqueue.assign({
+          attempt: context.attempt && { ...context.attempt, rendering: event.result.rendering },
+          failures: context.failures + 1,
+          untold: hung ? undefined : note,
+          lastError: { kind: 'transport', message: failureIn(event)?.message ?? '', at: event.at },
+        });
+      }),
+      backOffPush: assign(({ context, event }) => {
+        const wait = backoffMs(policy.PUSH_BACKOFF, context.failures, context.member.id);
+        return arm(context, 'sync', event.at + Math.max(wait, failureIn(event)?.retryAfterMs ?? 0));
+      }),
+
+      confirm: assign(({ context }) => {
+        const { loaded, facts, loadMs } = context;
+        if (!loaded || !facts) return {};
+        const options = policy.confirmOptions(loaded, facts, loadMs);
+        return ask(context, { type: 'confirm', ...options, node: { ...addressOf(context), ...options.node } });
+      }),
+      keepConfirmation: enqueueActions(({ context, event, enqueue }) => {
+        assertEvent(event, 'confirm.done');
+        const build = fleet.revisions.build(context.loaded?.build);
+        if (!build || !context.loaded) return;
+        const { result } = event;
+        const unconfirmedWhy = !result.ok ? result.message : result.confirmed ? undefined : result.why;
+        const confirmed = unconfirmedWhy === undefined;
+        const ours = context.attempt?.build === build.id && context.attempt.rendering === undefined;
+        const mayRest = ours && build.withheld.length === 0 && vouchedFor(build.revision) === build.revision;
+        enqueue.assign({
+          loaded: { ...context.loaded, confirmed },
+          serves: { revision: vouchedFor(build.revision), withheld: build.withheld },
+          restUntil: mayRest ? event.at + policy.restMs(event.at - (context.attempt?.startedAt ?? event.at)) : 0,
+          unconfirmedWhy,
+        });
+        if (build.withheld.length > 0) return;
+        enqueue.emit({
+          type: 'note',
+          note: { what: 'serving', revision: build.revision, confirmed, ...subjectOf(context) },
+        });
+      }),
+      arrive: enqueueActions(({ context, enqueue }) => {
+        const checked = context.loaded?.confirmed !== undefined;
+        enqueue.assign({
+          arrivedAt: context.wanted,
+          serves: checked ? { revision: vouchedFor(context.wanted), withheld: [] } : context.serves,
+          differsSince: undefined,
+          lastError: undefined,
+        });
+        if (context.wanted !== undefined) enqueue.emit({ type: 'accepted', revision: context.wanted });
+      }),
+
+      keepMismatch: assign(({ event }) => (event.type === 'mismatch' ? { mismatch: event.mismatch } : {})),
+      reportMismatch: enqueueActions(({ context, event, enqueue }) => {
+        const why = policy.whyUnsupported(context.facts) ?? context.mismatch?.why ?? '';
+        enqueue.assign({ lastError: { kind: 'rejection', message: why, at: event.at } });
+        enqueue.emit({ type: 'note', note: { what: 'incompatible', why, ...subjectOf(context) } });
+      }),
+
+      setGate: assign(({ context }) => {
+        const { pod } = context.member;
+        const wish = policy.gateWish(context, fleet);
+        return pod ? ask(context, { type: 'gate', pod, ...(wish !== 'look' && { open: wish === 'open' }) }) : {};
+      }),
+      keepGate: assign(({ event }) =>
+        event.type === 'gate.done' && event.result.ok ? { gate: event.result.gate, gateError: undefined } : {},
+      ),
+      retryGateLater: enqueueActions(({ context, event, enqueue }) => {
+        const failure = failureIn(event);
+        if (!failure) return;
+        const forbidden = failure.reason === 'forbidden';
+        const wait = forbidden ? policy.GATE_FORBIDDEN_RETRY_MS : policy.GATE_RETRY_MS;
+        const quiet = ['forbidden', 'conflict', 'not-found', context.gateError?.reason].includes(failure.reason);
+        if (!quiet) enqueue.emit({ type: 'note', note: { what: 'call-failing', call: 'readiness gate', failure } });
+        enqueue.assign({
+          ...arm(context, 'gate', event.at + (failure.reason === 'conflict' ? 0 : wait)),
+          // The write may have gone through.
+          gate: 'unknown',
+          gateError: failure,
+          gateWaived: context.gateWaived || forbidden,
+        });
+      }),
+    },
+  });
+}

@@ -1,0 +1,76 @@
+import type { SnapshotFrom } from 'xstate';
+import type { NodeProgress } from '../../model/verdict.ts';
+import type { GatewayView } from '../../model/view.ts';
+import type { Revisions } from '../revisions.ts';
+import type { GatewayMachine } from './machine.ts';
+
+// What the rest of the core reads from a gateway actor.
+
+export type GatewaySnapshot = SnapshotFrom<GatewayMachine>;
+
+const TROUBLES: Readonly<Record<string, string>> = {
+  backoff: 'pushes to it are failing',
+  uncertain: 'pushes to it are failing',
+  incompatible: 'it refuses the configuration',
+};
+
+/** The name of the active child of a state value. */
+export function activeName(value: unknown): string {
+  return typeof value === 'string' ? value : (Object.keys(value as object)[0] ?? '');
+}
+
+export function lifecycleOf({ value }: GatewaySnapshot): GatewayView['state'] {
+  return value === 'gone' ? 'terminating' : (activeName(value) as GatewayView['state']);
+}
+
+export function activityOf({ value }: GatewaySnapshot): string | undefined {
+  return typeof value === 'object' && 'ready' in value ? activeName(value.ready.sync) : undefined;
+}
+
+/** A node counts from its first confirmation, before its gate opens, so that status never gets ahead of it. */
+export function takesTraffic(snapshot: GatewaySnapshot): boolean {
+  const { member, serves } = snapshot.context;
+  const state = lifecycleOf(snapshot);
+  return state !== 'terminating' && (member.serving || (state === 'ready' && serves !== undefined));
+}
+
+/** It has a configuration, or is a Ready pod that has yet to tell us. */
+export function isEstablished(snapshot: GatewaySnapshot): boolean {
+  const { member, hash } = snapshot.context;
+  const state = lifecycleOf(snapshot);
+  return state === 'ready' ? hash !== undefined : state !== 'terminating' && member.pod !== undefined && member.serving;
+}
+
+export function progressOf(snapshot: GatewaySnapshot): NodeProgress {
+  const { member, serves, lastError } = snapshot.context;
+  const silent = lifecycleOf(snapshot) === 'pending' && lastError !== undefined;
+  return {
+    name: member.name,
+    revision: serves?.revision,
+    withheld: serves?.withheld ?? [],
+    trouble: silent ? 'its Admin API does not answer' : TROUBLES[activityOf(snapshot) ?? ''],
+  };
+}
+
+export function viewOf(snapshot: GatewaySnapshot, revisions: Revisions): GatewayView {
+  const { member, facts, wanted, loaded, serves, hash, gate, differsSince, lastError } = snapshot.context;
+  const activity = activityOf(snapshot);
+  return {
+    id: member.id,
+    name: member.name,
+    url: member.url,
+    state: lifecycleOf(snapshot),
+    activity,
+    version: facts?.version,
+    flavor: facts?.profile.flavor,
+    gate,
+    takesTraffic: takesTraffic(snapshot),
+    wantedRevision: wanted,
+    wantedBuild: revisions.whole(wanted, facts?.profile.id)?.id,
+    runningRevision: activity === 'serving' ? wanted : (serves?.revision ?? revisions.build(loaded?.build)?.revision),
+    runningHash: hash,
+    confirmed: loaded?.confirmed !== false,
+    differsSince,
+    lastError,
+  };
+}

@@ -1,0 +1,117 @@
+import { dequal } from 'dequal/lite';
+import { stepFromKnown } from '../fallback/staging/from-known.ts';
+import type { Step } from '../fallback/staging/from-known.ts';
+import { stepFromUnknown } from '../fallback/staging/from-unknown.ts';
+import { digestOf } from '../model/digest.ts';
+import type { Plan } from '../model/plan.ts';
+import type { Survey } from '../model/ports/kong.ts';
+import type { Build, Compiled, Revision } from '../model/revision.ts';
+import { sameTable } from '../model/table.ts';
+
+/** Recent revisions stay, so that a standby can tell which one the leader has sent. */
+const RECENT_REVISIONS = 8;
+
+/** No change needs more steps than this. Should planning ever go in circles, it ends here. */
+const MOST_STEPS = 4;
+
+function samePlan(a: Plan, b: Plan | undefined): boolean {
+  return a === b || (b !== undefined && sameShape(a, b) && sameTable(a.targets, b.targets, dequal));
+}
+
+function sameShape(a: Plan, b: Plan | undefined): boolean {
+  return a.profile.id === b?.profile.id && sameTable(a.config, b.config, dequal);
+}
+
+/** The revisions and builds that actors and commands name by number and id. */
+export class Revisions {
+  readonly #revisions = new Map<number, Revision>();
+  readonly #builds = new Map<string, Build>();
+  #latest = 0;
+  #latestInFull = 0;
+
+  get latest(): number {
+    return this.#latest;
+  }
+
+  get(number: number | undefined): Revision | undefined {
+    return this.#revisions.get(number ?? 0);
+  }
+
+  build(id: string | undefined): Build | undefined {
+    return this.#builds.get(id ?? '');
+  }
+
+  /** Plans equal to the latest revision's keep its number, unless the caller wants a `distinct` one. */
+  add(compiled: Compiled, facts: Pick<Revision, 'at' | 'fallback' | 'trialOf'>, distinct = false): Revision {
+    const last = facts.trialOf === undefined ? this.get(this.#latestInFull) : undefined;
+    const all = (same: typeof samePlan): boolean =>
+      Object.entries(compiled.plans).every(([id, plan]) => same(plan, last?.plans[id]));
+    const number = this.#latest + 1;
+    const revision: Revision =
+      last?.number === this.#latest && !distinct && all(samePlan)
+        ? { ...last, ...compiled, fallback: facts.fallback }
+        : { ...compiled, ...facts, number, shape: last && all(sameShape) ? last.shape : number };
+    this.#latest = revision.number;
+    if (facts.trialOf === undefined) this.#latestInFull = revision.number;
+    this.#revisions.set(revision.number, revision);
+    for (const [profile, plan] of Object.entries(revision.plans)) {
+      const id = `${revision.number}/${profile}`;
+      this.#builds.set(id, { id, revision: revision.number, plan, withheld: [], step: 0 });
+    }
+    return revision;
+  }
+
+  /** The revision itself, for one profile. */
+  whole(revision: number | undefined, profile: string | undefined): Build | undefined {
+    return this.build(`${revision}/${profile}`);
+  }
+
+  /** Whether a node that has loaded `build` needs no push to be at `revision`. */
+  amountsTo(build: string, revision: number | undefined): boolean {
+    const plan = this.build(build)?.plan;
+    return plan !== undefined && samePlan(plan, this.whole(revision, plan.profile.id)?.plan);
+  }
+
+  /** The next push for a node that has loaded `from`. Nodes at the same place share it. */
+  stepAfter(from: Build, wanted: Build): Build {
+    const step = from.revision === wanted.revision ? from.step + 1 : 1;
+    if (step > MOST_STEPS || from.plan.profile.id !== wanted.plan.profile.id) return wanted;
+    const id = `${wanted.id}/${step}-after-${from.revision}.${from.step}.${digestOf(from.id).slice(0, 6)}`;
+    return this.build(id) ?? this.#staged(id, wanted, stepFromKnown(from.plan, wanted.plan), step);
+  }
+
+  stepAfterSurvey(survey: Survey, wanted: Build): Build {
+    const id = `${wanted.id}/1-after-${digestOf(survey)}`;
+    return this.build(id) ?? this.#staged(id, wanted, stepFromUnknown(survey, wanted.plan), 1);
+  }
+
+  /** Newest first. */
+  recentBuilds(profile: string): string[] {
+    return [...this.#builds.values()]
+      .filter(({ plan }) => plan.profile.id === profile)
+      .sort((a, b) => b.revision - a.revision || a.step - b.step)
+      .map(({ id }) => id);
+  }
+
+  /** Forgets all but the recent revisions and those that are named. */
+  keepOnly(revisions: Iterable<number | undefined>, builds: ReadonlySet<string | undefined>): void {
+    const named = new Set([...revisions, this.#latestInFull]);
+    const wanted = (number: number): boolean => named.has(number) || number > this.#latest - RECENT_REVISIONS;
+    const inUse = new Set([...builds].map((id) => this.build(id)?.revision));
+    for (const { id, revision } of this.#builds.values())
+      if (!wanted(revision) && !builds.has(id)) this.#builds.delete(id);
+    for (const number of this.#revisions.keys())
+      if (!wanted(number) && !inUse.has(number)) this.#revisions.delete(number);
+  }
+
+  everything(): { revisions: Revision[]; builds: Build[] } {
+    return { revisions: [...this.#revisions.values()], builds: [...this.#builds.values()] };
+  }
+
+  #staged(id: string, wanted: Build, { plan, withheld }: Step, step: number): Build {
+    if (plan === wanted.plan) return wanted;
+    const build = { id, revision: wanted.revision, plan, withheld, step };
+    this.#builds.set(id, build);
+    return build;
+  }
+}

@@ -1,0 +1,86 @@
+import type { Command } from '../model/commands.ts';
+import type { Note } from '../model/notes.ts';
+import type { Request, Result } from '../model/requests.ts';
+
+/** A part of the core that makes requests and sets deadlines. */
+export interface Caller {
+  answered(request: Request, result: Result, at: number): void;
+  progressed?(request: Request, at: number): void;
+  /** The earliest of its deadlines. */
+  readonly dueAt: number | undefined;
+  due(at: number): void;
+}
+
+export interface Call {
+  readonly caller: string;
+  readonly request: Request;
+}
+
+/** Collects the commands of one step, and takes results and timer firings back to whoever asked. */
+export class Switchboard {
+  readonly #callers = new Map<string, Caller>();
+  readonly #calls = new Map<string, Call>();
+  #commands: Command[] = [];
+  #serial = 0;
+  #wakeAt: number | undefined;
+
+  connect(name: string, caller: Caller): void {
+    this.#callers.set(name, caller);
+  }
+
+  disconnect(name: string): void {
+    this.cancel(name);
+    this.#callers.delete(name);
+  }
+
+  request(caller: string, request: Request): void {
+    const id = String(++this.#serial);
+    this.#calls.set(id, { caller, request });
+    this.#commands.push({ type: 'request', id, request });
+  }
+
+  /** Cancels a caller's requests of one type, or all of them. */
+  cancel(caller: string, type?: Request['type']): void {
+    for (const [id, call] of this.#calls) {
+      if (call.caller !== caller || (type && call.request.type !== type)) continue;
+      this.#calls.delete(id);
+      this.#commands.push({ type: 'cancel', id });
+    }
+  }
+
+  note(note: Note): void {
+    this.#commands.push({ type: 'note', note });
+  }
+
+  /** A result that was cancelled on its way finds no call, and is dropped. */
+  answer(id: string, result: Result, at: number): void {
+    const call = this.#calls.get(id);
+    this.#calls.delete(id);
+    if (call) this.#callers.get(call.caller)?.answered(call.request, result, at);
+  }
+
+  progress(id: string, at: number): void {
+    const call = this.#calls.get(id);
+    if (call) this.#callers.get(call.caller)?.progressed?.(call.request, at);
+  }
+
+  /** Runs before every input, so that nothing acts on a right whose time is up, however late the timer is. */
+  fireDeadlines(at: number): void {
+    if (this.#wakeAt === undefined || this.#wakeAt > at) return;
+    this.#wakeAt = undefined;
+    for (const caller of this.#callers.values()) if ((caller.dueAt ?? Infinity) <= at) caller.due(at);
+  }
+
+  takeCommands(): Command[] {
+    let first = Infinity;
+    for (const { dueAt } of this.#callers.values()) first = Math.min(first, dueAt ?? Infinity);
+    // A timer that is too early costs one idle tick, which is less than moving it every time.
+    if (first < (this.#wakeAt ?? Infinity)) {
+      this.#wakeAt = first;
+      this.#commands.push({ type: 'wake', at: first });
+    }
+    const commands = this.#commands;
+    this.#commands = [];
+    return commands;
+  }
+}

@@ -1,0 +1,49 @@
+import { describeKey } from '../model/keys.ts';
+import { READINESS_GATE } from '../model/node.ts';
+import type { Weakness } from '../model/notes.ts';
+import type { Fleet } from './fleet.ts';
+import { lifecycleOf } from './gateway/standing.ts';
+
+const NO_TRAFFIC_BEFORE_CONFIG = 'no traffic before config';
+
+/** The promises that the set-up weakens just now. `ledgerDenied` is why the ledger cannot be read, if it cannot. */
+export function weaknessesOf(fleet: Fleet, ledgerDenied: string | undefined): Weakness[] {
+  const nodes = fleet.nodes.snapshots.filter((node) => lifecycleOf(node) === 'ready').map(({ context }) => context);
+  const ungated = nodes.find(({ member, gate }) => member.pod && gate === 'absent');
+  const denied = nodes.find(({ gateError }) => gateError?.reason === 'forbidden');
+  const unconfirmed = nodes.find(({ unconfirmedWhy }) => unconfirmedWhy !== undefined);
+  const { ledgerError, unsaved } = fleet.sync.context;
+  const noRoom =
+    unsaved.length > 0 ? `there is no room for ${unsaved.slice(0, 3).map(describeKey).join(', ')}` : undefined;
+  const ledgerProblem = ledgerDenied ?? (ledgerError?.reason === 'forbidden' ? ledgerError.message : noRoom);
+
+  const found: (Weakness | undefined | '')[] = [
+    ungated && {
+      id: 'no-readiness-gate',
+      promise: NO_TRAFFIC_BEFORE_CONFIG,
+      problem: `pod ${ungated.member.name} has no readiness gate, so it can turn Ready while it still answers 404`,
+      remedy: `add "readinessGates: [{ conditionType: ${READINESS_GATE} }]" to the gateway pods`,
+    },
+    denied && {
+      id: 'gate-forbidden',
+      promise: NO_TRAFFIC_BEFORE_CONFIG,
+      problem: `the readiness gate cannot be set, so pods that list it stay unready: ${denied.gateError?.message}`,
+      remedy: 'grant get on pods and update on pods/status in the namespace of the gateways',
+    },
+    unconfirmed && {
+      id: 'marker-unreadable',
+      promise: NO_TRAFFIC_BEFORE_CONFIG,
+      problem: `a wait stands in for the marker on ${unconfirmed.member.name}: ${unconfirmed.unconfirmedWhy}`,
+      remedy: 'let the controller reach a proxy port of each gateway',
+    },
+    ledgerProblem && {
+      id: 'ledger-unusable',
+      promise: 'a restart changes nothing that is served',
+      problem: `the ledger is not kept in full, so a restart closes what is retained: ${ledgerProblem}`,
+      remedy:
+        "mend the retained objects, and grant list, watch, create and update on the ledger's ConfigMap and Secret",
+    },
+    fleet.reporter.weakness,
+  ];
+  return found.flatMap((weakness) => weakness || []);
+}
