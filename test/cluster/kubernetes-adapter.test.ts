@@ -138,7 +138,8 @@ it('lists 4,000 Secrets with the largest possible annotation in under 50 MB', { 
   });
 
   const outfile = join(server.folder.dir, 'measure.mjs');
-  const js = "import { createRequire as __create } from 'node:module'; const require = __create(import.meta.url);";
+  const js =
+    "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
   const entryPoints = [join(import.meta.dirname, '../adapters/kubernetes/measure-list.ts')];
   await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm', banner: { js } });
   const { stdout } = await promisify(execFile)(process.execPath, [outfile, server.kubeconfig()]);

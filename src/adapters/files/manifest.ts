@@ -19,7 +19,12 @@ export interface Manifest {
 
 const UID_NAMESPACE = 'b7a4f0d2-5c1e-4f7b-8a39-2e6d9c0b1f54';
 const OUR_GROUPS = new Set(Object.values(KINDS).map(({ group }) => group));
-const NAME = /^[^\s/%]{1,253}$/;
+const NAME_RULES = {
+  name: { pattern: /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/, allowed: 'a-z, 0-9, "-" and "."' },
+  namespace: { pattern: /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/, allowed: 'a-z, 0-9 and "-"' },
+};
+/** Without a zone, an object's age would depend on the machine. */
+const TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$/;
 
 /** The same on every run, so that the configuration is too. */
 export function identityOf({ resource, namespace, name }: ObjectAddress): { uid: string; creationTimestamp: string } {
@@ -93,7 +98,11 @@ function kindOf(fields: Fields, refuse: Refuse): Kind | undefined {
     if ('apiVersion' in fields || 'kind' in fields || isFields(metadata)) throw refuse('kind', 'is missing');
     return undefined;
   }
-  const meant = ALL_KINDS.find((ours) => ours.toLowerCase() === kind.trim().toLowerCase());
+  const letters = kind
+    .normalize('NFKC')
+    .toLowerCase()
+    .replaceAll(/[^a-z\d]/g, '');
+  const meant = ALL_KINDS.find((ours) => letters === ours.toLowerCase() || letters === KINDS[ours].plural);
   if (typeof apiVersion !== 'string') {
     if (meant) throw refuse('apiVersion', 'is missing');
     return undefined;
@@ -114,10 +123,15 @@ function kindOf(fields: Fields, refuse: Refuse): Kind | undefined {
 function checked(kind: Kind, fields: Fields, refuse: Refuse): RawObject {
   const { metadata, spec, stringData, data } = fields;
   if (!isFields(metadata) || (metadata['name'] ?? '') === '') throw refuse('metadata.name', 'is missing');
-  for (const field of ['name', 'namespace']) {
+  for (const [field, { pattern, allowed }] of Object.entries(NAME_RULES)) {
     const value = metadata[field] ?? '';
     if (typeof value !== 'string') throw refuse(`metadata.${field}`, 'must be text; put it in quotes');
-    if (value && !NAME.test(value)) throw refuse(`metadata.${field}`, 'is not a valid name');
+    if (value && !pattern.test(value))
+      throw refuse(`metadata.${field}`, `is not a valid name, which is made of ${allowed}`);
+  }
+  const created = metadata['creationTimestamp'] ?? null;
+  if (created !== null && !(typeof created === 'string' && TIME.test(created) && Date.parse(created) >= 0)) {
+    throw refuse('metadata.creationTimestamp', 'must be a time such as 2025-01-31T12:00:00Z');
   }
   if ((kind === 'Service' || KINDS[kind].group === GATEWAY_GROUP) && !isFields(spec))
     throw refuse('spec', 'is missing');

@@ -50,7 +50,10 @@ export function* yamlDocuments(text: string): Generator<YamlDocument> {
   for (const { contents, errors } of composer.compose(tokensOf(text, lines), true, text.length)) {
     const [error] = errors;
     if (error) {
-      const cause = CAUSES[error.code] ?? error.code.toLowerCase().replaceAll('_', ' ');
+      const foreign = /^\s*(\/\/|```)/.exec(text.slice(error.pos[0]))?.[1];
+      const cause = foreign
+        ? `a line cannot start with ${foreign}`
+        : (CAUSES[error.code] ?? error.code.toLowerCase().replaceAll('_', ' '));
       throw new Unusable(`is not valid YAML or JSON: ${cause}`, lineAt(error.pos[0]));
     }
     if (contents) yield { ...values.ofDocument(contents), line: lineAt(contents.range[0]) };
