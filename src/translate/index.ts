@@ -2,7 +2,7 @@ import type { Collection, Derivations } from '../model/derive/index.ts';
 import type { Translator } from '../model/translation.ts';
 import { consumerAccounts } from './consumers/accounts.ts';
 import { consumerOutput } from './consumers/output.ts';
-import { consumerPairs } from './consumers/pairs.ts';
+import { consumerOnlyPlugins, consumerPairs, pluginNamers } from './consumers/pairs.ts';
 import { readyEndpoints } from './endpoints.ts';
 import { certificates as gatewayCertificates } from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
@@ -39,7 +39,7 @@ export const translate: Translator = (inputs) => {
   const attach = pluginAttacher(inputs, catalog);
   const globals = globalPlugins(inputs, catalog);
   const accounts = consumerAccounts(inputs, catalog, attach);
-  const pair = consumerPairs(graph, accounts);
+  const namers = pluginNamers(graph, accounts);
 
   const services = decideServices(inputs, attach);
   const endpointsOf = readyEndpoints(inputs, services);
@@ -52,9 +52,14 @@ export const translate: Translator = (inputs) => {
     draftRoute(context, route),
   );
   const routeParts = { ...context, gateways, seating, decisions };
+  const models = routeModels(graph, routeParts, consumerPairs(namers));
+  const onRoutes = namedBy(graph, 'plugin.on-routes', models, ({ named }) => named);
+  const consumerOnly = consumerOnlyPlugins(graph, namers, onRoutes);
+  const consumers = consumerOutput(graph, accounts, onRoutes);
+
   const routes = lowerRoutes(graph, {
-    routes: routeModels(inputs, routeParts, pair),
-    globals: globals.running,
+    routes: models,
+    globals: () => [...consumerOnly(), ...globals.running()],
     profiles: () => fleet('profiles'),
     endpointsOf,
   });
@@ -62,9 +67,10 @@ export const translate: Translator = (inputs) => {
 
   const verdicts = routeVerdicts(inputs, routeParts, routes.refusals);
   const attachedRoutes = graph.tally('listener.routes', verdicts, ({ listeners }) => listeners);
-  const onRoutes = namedBy(graph, 'plugin.on-routes', verdicts, ({ plugins }) => plugins);
-  const onConsumers = namedBy(graph, 'plugin.on-consumers', accounts, ({ named }) => named);
-  const consumers = consumerOutput(graph, accounts, onRoutes);
+  const pluginUsers = [
+    namedBy(graph, 'plugin.asked-by-routes', verdicts, ({ plugins }) => plugins),
+    namedBy(graph, 'plugin.asked-by-consumers', accounts, ({ named }) => named),
+  ];
 
   return {
     config: [routes.fragments, upstreams.fragments, ...certificates.fragments, consumers.fragments, globals.fragments],
@@ -74,7 +80,7 @@ export const translate: Translator = (inputs) => {
       gatewayVerdicts(inputs, { gateways, certificates, mayRefer, attachedRoutes }),
       verdicts,
       consumers.verdicts,
-      pluginVerdicts(inputs, catalog, globals, [onRoutes, onConsumers]),
+      pluginVerdicts(inputs, catalog, globals, pluginUsers),
     ],
     globals: globals.health,
     specimens: graph.memo('plugin.specimen', (key) => {

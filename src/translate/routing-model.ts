@@ -85,7 +85,7 @@ export interface ForwardAction {
   /** The summed weight of invalid references, whose share of the requests is answered with 500. */
   readonly invalidWeight: number;
   readonly options: ServiceOptions;
-  /** From the Services' annotation. Types are distinct. */
+  /** From the Services' annotation. Types are distinct as in `RuleModel.plugins`. */
   readonly plugins: readonly PluginModel[];
   /** The stricter of the rule's two timeouts; 0 for no limit. */
   readonly timeoutMs?: number;
@@ -115,7 +115,10 @@ export interface RuleModel {
   readonly action: ForwardAction | RedirectAction | FailAction;
   readonly requestHeaders?: HeaderModifier;
   readonly responseHeaders?: HeaderModifier;
-  /** From the route's annotation and the rule's `ExtensionRef`s. Types are distinct. Empty when closed. */
+  /**
+   * From the route's annotation and the rule's `ExtensionRef`s.
+   * Types are distinct, but a guard may come again with `consumers`. Empty when closed.
+   */
   readonly plugins: readonly PluginModel[];
 }
 

@@ -81,6 +81,15 @@ export function attach(store: Store, gateways: Gateways, route: Route): Parent[]
   });
 }
 
+/** A route whose parents could not be read may well be ours, and its owner needs to hear of it. */
+export function isUnreadable({ defect, parentRefs }: Route): boolean {
+  return defect !== undefined && parentRefs.length === 0;
+}
+
+export function seatsOf(parents: readonly Parent[]): Seat[] {
+  return parents.flatMap(({ seats }) => seats);
+}
+
 /** The names for which requests on this listener reach the route. */
 export function answeredHosts({ listener, hosts, narrower }: Seat): readonly string[] {
   return listener.open ? hosts.filter((host) => !narrower.some((other) => covers(other.host, host))) : [];

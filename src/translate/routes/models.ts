@@ -1,30 +1,17 @@
-import type { Collection, Memo } from '../../model/derive/index.ts';
+import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { ALL_PARTS } from '../../model/overlay.ts';
-import type { Decision, Fault } from '../../model/overlay.ts';
-import type { TranslationInputs } from '../../model/translation.ts';
+import type { Fault } from '../../model/overlay.ts';
 import type { PairWithConsumers } from '../consumers/pairs.ts';
-import type { Gateways } from '../gateways/placement.ts';
 import type { RouteModel, RuleModel } from '../routing-model.ts';
-import { attach, bindingsOf } from './attachment.ts';
-import type { Parent, Route, Seat } from './attachment.ts';
-import type { RouteDraft } from './draft.ts';
-import type { Seating } from './seating.ts';
+import { bindingsOf } from './attachment.ts';
+import { outcomeOf } from './outcome.ts';
+import type { RouteParts } from './outcome.ts';
 
-export interface RouteParts {
-  readonly gateways: Gateways;
-  readonly seating: Seating;
-  readonly decisions: Memo<Decision<RouteDraft>>;
-}
-
-/** A route that no listener takes is not drafted, so that nothing is fetched or held on its account. */
-export function decisionOn(
-  { decisions }: RouteParts,
-  route: Route,
-  parents: readonly Parent[],
-): Decision<RouteDraft> | undefined {
-  return route.defect || parents.some(({ seats }) => seats.length > 0) ? decisions.get(keyOf(route)) : undefined;
+export interface NamingRoute extends RouteModel {
+  /** The plugins that it or its Services name, also while it is closed. */
+  readonly named: readonly ObjectKey[];
 }
 
 /** The rules that `faults` name answer 500, and the matches that Kong refused of the route itself are gone. */
@@ -49,38 +36,22 @@ function paired(rule: RuleModel, pair: PairWithConsumers): RuleModel {
   return plugins.length > 0 ? { ...rule, plugins: pair(plugins) } : rule;
 }
 
-export function routeModels(
-  { graph, store }: TranslationInputs,
-  parts: RouteParts,
-  pair: PairWithConsumers,
-): Collection<RouteModel> {
-  /** An earlier version keeps its own host names, but only on listeners that would take it now and are still wanted. */
-  function earlierSeats(earlier: Route, current: Route, wanted: readonly Seat[]): Seat[] {
-    const unreadable = current.defect !== undefined && current.parentRefs.length === 0;
-    return attach(store, parts.gateways, earlier)
-      .flatMap(({ seats }) => seats)
-      .filter(({ listener }) => unreadable || wanted.some((seat) => seat.listener.id === listener.id));
-  }
-
-  return graph.each('route.model', parts.seating.applicants, (applicant): RouteModel | undefined => {
-    const { route } = applicant;
-    const parents = parts.seating.parentsOf(applicant);
-    const decision = decisionOn(parts, route, parents);
+export function routeModels(graph: Derivations, parts: RouteParts, pair: PairWithConsumers): Collection<NamingRoute> {
+  return graph.each('route.model', parts.seating.applicants, (applicant): NamingRoute | undefined => {
+    const { decision, seats } = outcomeOf(parts, applicant);
     const draft = decision?.served ?? decision?.wanted;
-    if (!decision?.edition || !draft || decision.mode === 'omit') return undefined;
+    const bindings = bindingsOf(seats);
+    if (!decision || !draft || decision.mode === 'omit' || bindings.length === 0) return undefined;
 
-    const version = decision.edition.object as Route;
-    const wanted = parents.flatMap(({ seats }) => seats);
-    const bindings = bindingsOf(version.version === route.version ? wanted : earlierSeats(version, route, wanted));
-    if (bindings.length === 0) return undefined;
-    const rules = decision.served ? draft.rules : closeRules(keyOf(route), draft.rules, decision.faults);
-    const protocol = route.kind === 'GRPCRoute' ? 'grpc' : 'http';
+    const key = keyOf(applicant.route);
+    const rules = decision.served ? draft.rules : closeRules(key, draft.rules, decision.faults);
     return {
-      key: keyOf(route),
+      key,
       origin: draft.origin,
-      protocol,
+      protocol: applicant.route.kind === 'GRPCRoute' ? 'grpc' : 'http',
       bindings,
       rules: rules.map((rule) => paired(rule, pair)),
+      named: draft.named,
     };
   });
 }

@@ -6,7 +6,7 @@ import type { Aged } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Gateways } from '../gateways/placement.ts';
 import { coveringNames } from '../hostnames.ts';
-import { attach } from './attachment.ts';
+import { attach, isUnreadable, seatsOf } from './attachment.ts';
 import type { Parent, Route, Seat } from './attachment.ts';
 
 /** A route of ours, before HTTPRoutes and GRPCRoutes are set against each other. */
@@ -28,10 +28,6 @@ export interface Seating {
   readonly parentsOf: (applicant: Applicant) => readonly Parent[];
 }
 
-function seatsOf(parents: readonly Parent[]): Seat[] {
-  return parents.flatMap(({ seats }) => seats);
-}
-
 /**
  * An HTTPRoute and a GRPCRoute cannot share a host name on a listener, and the older stays. GRPCRoutes are indexed under
  * each name and each wildcard above it, so a route meets only those it overlaps.
@@ -39,9 +35,7 @@ function seatsOf(parents: readonly Parent[]): Seat[] {
 export function seatRoutes({ graph, store }: TranslationInputs, gateways: Gateways): Seating {
   function apply(route: Route): Applicant | undefined {
     const parents = attach(store, gateways, route);
-    // A route whose parents could not be read may well be ours, and its owner needs to hear of it.
-    const unreadable = route.defect !== undefined && route.parentRefs.length === 0;
-    return parents.length > 0 || unreadable ? { route, parents, rivals: [] } : undefined;
+    return parents.length > 0 || isUnreadable(route) ? { route, parents, rivals: [] } : undefined;
   }
 
   const grpc = graph.each('grpcroute.applicant', store.all('GRPCRoute'), apply);

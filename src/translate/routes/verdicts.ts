@@ -8,11 +8,11 @@ import { combine, describeFaults, heldBack, negative, notProgrammed, positive, r
 import type { Problem } from '../conditions.ts';
 import { faultOf } from '../origin.ts';
 import type { Refusal } from '../routing-model.ts';
-import { answeredHosts } from './attachment.ts';
+import { answeredHosts, seatsOf } from './attachment.ts';
 import type { Parent, Route } from './attachment.ts';
 import type { RouteDraft } from './draft.ts';
-import { decisionOn } from './models.ts';
-import type { RouteParts } from './models.ts';
+import { outcomeOf } from './outcome.ts';
+import type { RouteParts } from './outcome.ts';
 import { unresolvedReferences } from './references.ts';
 import type { ReferenceContext } from './references.ts';
 
@@ -47,8 +47,8 @@ function judgeContent(route: Route, decision: Decision<RouteDraft>, refused: rea
 
   const cause = describeFaults(ruleFaults, key);
   const closed = faults.every(({ rules }) => rules)
-    ? 'The rules at fault answer 500'
-    : 'Its requests are answered with 500';
+    ? 'Valid matches of the rules at fault answer 500'
+    : 'Its valid matches answer 500';
   const unprogrammed =
     heldBack(key, decision, closed) ??
     (refused.length > 0 ? { reason: 'Invalid', message: describeFaults(refused, key) } : undefined);
@@ -96,8 +96,7 @@ export function routeVerdicts(
 ): Collection<RouteVerdict> {
   return graph.each('route.verdict', parts.seating.applicants, (applicant, name): RouteVerdict => {
     const { route } = applicant;
-    const parents = parts.seating.parentsOf(applicant);
-    const decision = decisionOn(parts, route, parents);
+    const { parents, decision } = outcomeOf(parts, applicant);
     const refused = (refusals.get(name) ?? []).map(({ rule, message }) => ({
       ...faultOf(route, 'invalid', `spec.rules[${rule}]`, message),
       rules: [rule],
@@ -109,7 +108,7 @@ export function routeVerdicts(
       [...backends, ...plugins].map(({ reason, field, message }) => ({ reason, message: `${field}: ${message}` })),
     );
     const resolved = unresolved ? positive('ResolvedRefs', unresolved) : RESOLVED;
-    const seats = content?.accepted.status === 'True' ? parents.flatMap((parent) => parent.seats) : [];
+    const seats = content?.accepted.status === 'True' ? seatsOf(parents) : [];
     return {
       key: keyOf(route),
       generation: route.generation,

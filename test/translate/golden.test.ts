@@ -1,0 +1,101 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parseAllDocuments, stringify } from 'yaml';
+import { z } from 'zod';
+import type { ObjectKey } from '../../src/model/keys.ts';
+import type { RawObject } from '../../src/model/ports/cluster.ts';
+import { makeCertificate } from '../support/certificates.ts';
+import type { KeyPair } from '../support/certificates.ts';
+import { CompileBench, profileOf } from '../support/compile.ts';
+import { expectSound, Registry } from './scene.ts';
+import { changesOf, summarise } from './summary.ts';
+import type { Summary } from './summary.ts';
+
+// A case is a list of steps, each followed by the manifests it applies. Its output is what each step changed, with
+// Kong accepting every configuration. Run with UPDATE_GOLDEN=1 to write the outputs anew, and read the difference.
+
+const FOLDER = join(import.meta.dirname, 'golden');
+
+const Options = z.strictObject({
+  /** Manifests that are there from the start, and whose own output is not shown. */
+  given: z.array(z.string()).default([]),
+  /** None when only statuses matter. */
+  flavors: z.array(z.enum(['expressions', 'traditional', 'traditional_compatible'])).default(['expressions']),
+  settings: z.record(z.string(), z.unknown()).default({}),
+  kongListens: z.array(z.strictObject({ port: z.number(), ssl: z.boolean() })).default([]),
+  hide: z.array(z.string()).default([]),
+});
+
+const Step = z.strictObject({
+  step: z.string(),
+  remove: z.array(z.string()).default([]),
+  waitSeconds: z.number().default(0),
+  reject: z.strictObject({ key: z.string(), message: z.string(), parts: z.array(z.string()) }).optional(),
+});
+
+/** In place of a Secret's data. Equal names give the same pair, and `keyOf` takes the key from another. */
+const Tls = z.strictObject({ pair: z.string(), keyOf: z.string().optional(), notAfter: z.string().optional() });
+
+const pairs = new Map<string, Promise<KeyPair>>();
+
+function pairOf(name: string, notAfter = '2099-01-01'): Promise<KeyPair> {
+  const pair = pairs.get(name) ?? makeCertificate({ names: [`${name}.test`], notAfter: new Date(notAfter) });
+  pairs.set(name, pair);
+  return pair;
+}
+
+async function withKeys({ tls, ...manifest }: RawObject): Promise<RawObject> {
+  if (!tls) return manifest as RawObject;
+  const { pair, keyOf = pair, notAfter } = Tls.parse(tls);
+  const stringData = { 'tls.crt': (await pairOf(pair, notAfter)).cert, 'tls.key': (await pairOf(keyOf)).key };
+  return { ...manifest, stringData } as RawObject;
+}
+
+function read(path: string): Record<string, unknown>[] {
+  return parseAllDocuments(readFileSync(join(FOLDER, path), 'utf8')).flatMap((document) => {
+    expect(document.errors).toEqual([]);
+    return document.toJS();
+  });
+}
+
+async function play(path: string): Promise<string> {
+  const documents = read(path);
+  const options = Options.parse(documents[0]?.['options'] ? documents.shift()?.['options'] : {});
+  const bench = new CompileBench({
+    settings: options.settings,
+    profiles: options.flavors.map((flavor) => profileOf(flavor)),
+    listeners: options.kongListens.map((listener) => ({ ...listener, http2: true, proxyProtocol: false })),
+  });
+  const registry = new Registry();
+  async function apply(manifests: unknown[]): Promise<Summary> {
+    for (const manifest of manifests) bench.apply(registry.admit(await withKeys(manifest as RawObject)));
+    const plans = bench.compile();
+    Object.values(plans).forEach(expectSound);
+    bench.accept();
+    return summarise(bench, plans);
+  }
+
+  let before = await apply(options.given.flatMap((name) => read(`${name}.yaml`)));
+  const output: Record<string, unknown> = {};
+  while (documents.length > 0) {
+    const { step, remove, waitSeconds, reject } = Step.parse(documents.shift());
+    const next = documents.findIndex((document) => 'step' in document);
+    bench.remove(...(remove as ObjectKey[])).wait(waitSeconds * 1000);
+    if (reject) bench.reject(reject.key as ObjectKey, reject.message, reject.parts);
+    const after = await apply(documents.splice(0, next < 0 ? documents.length : next));
+    const shown = Object.entries(changesOf(before, after)).filter(([section]) => !options.hide.includes(section));
+    output[step] = shown.length > 0 ? Object.fromEntries(shown) : 'nothing changes';
+    before = after;
+  }
+  return stringify(output, { lineWidth: 0, singleQuote: true, flowCollectionPadding: false });
+}
+
+const cases = readdirSync(FOLDER, { recursive: true, encoding: 'utf8' }).filter((path) => path.endsWith('.in.yaml'));
+
+test.each(cases.sort())('%s', async (path) => {
+  const output = await play(path);
+  const golden = join(FOLDER, path.replace('.in.yaml', '.out.yaml'));
+  if (process.env['UPDATE_GOLDEN']) writeFileSync(golden, output);
+  expect(output).toBe(readFileSync(golden, 'utf8'));
+});

@@ -1,0 +1,86 @@
+only the listeners that use a bad Secret are affected:
+  status:
+    Gateway/default/edge:
+      - Accepted=True ListenersNotValid | Listeners that do not work - mismatched, empty, absent, wrong-kind, bare
+      - ResolvedRefs=False ListenersNotResolved | Listeners with unresolved references - mismatched, empty, absent, wrong-kind, bare
+    Gateway/default/edge listener good: Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 0 attached
+    Gateway/default/edge listener mismatched:
+      - Accepted, HTTPRoute+GRPCRoute, 0 attached
+      - ResolvedRefs=False InvalidCertificateRef | Secret default/mismatched - data - tls.key does not match the first certificate in tls.crt
+      - Programmed=False Invalid | Secret default/mismatched - data - tls.key does not match the first certificate in tls.crt
+    Gateway/default/edge listener empty:
+      - Accepted, HTTPRoute+GRPCRoute, 0 attached
+      - ResolvedRefs=False InvalidCertificateRef | Secret default/empty - data - needs tls.crt and tls.key
+      - Programmed=False Invalid | Secret default/empty - data - needs tls.crt and tls.key
+    Gateway/default/edge listener absent:
+      - Accepted, HTTPRoute+GRPCRoute, 0 attached
+      - ResolvedRefs=False InvalidCertificateRef | Secret default/absent does not exist
+      - Programmed=False Invalid | Secret default/absent does not exist
+    Gateway/default/edge listener wrong-kind:
+      - Accepted, HTTPRoute+GRPCRoute, 0 attached
+      - ResolvedRefs=False InvalidCertificateRef | A certificate must be a Secret of the core group
+      - Programmed=False Invalid | A certificate must be a Secret of the core group
+    Gateway/default/edge listener bare:
+      - Accepted, HTTPRoute+GRPCRoute, 0 attached
+      - ResolvedRefs=False InvalidCertificateRef | An HTTPS listener needs a certificate in tls.certificateRefs
+      - Programmed=False Invalid | An HTTPS listener needs a certificate in tls.certificateRefs
+  warnings:
+    Gateway/default/edge:
+      - invalid Secret/default/mismatched data | tls.key does not match the first certificate in tls.crt
+      - invalid Secret/default/empty data | needs tls.crt and tls.key
+      - invalid Secret/default/absent | Secret default/absent does not exist
+  holds:
+    Secret/default/empty: closed for invalid Secret/default/empty data
+    Secret/default/mismatched: closed for invalid Secret/default/mismatched data
+  kong expressions:
+    certificates good: {cert: (pem), key: (pem)}
+    snis good.test on good: {}
+fixing a Secret restores its listener:
+  status:
+    Gateway/default/edge:
+      - Accepted=True ListenersNotValid | Listeners that do not work - empty, absent, wrong-kind, bare
+      - ResolvedRefs=False ListenersNotResolved | Listeners with unresolved references - empty, absent, wrong-kind, bare
+    Gateway/default/edge listener mismatched: Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 0 attached
+  warnings:
+    Gateway/default/edge:
+      - invalid Secret/default/empty data | needs tls.crt and tls.key
+      - invalid Secret/default/absent | Secret default/absent does not exist
+  holds:
+    Secret/default/mismatched: gone
+  kong expressions:
+    certificates mismatched: {cert: (pem), key: (pem)}
+    snis mismatched.test on mismatched: {}
+a renewal that goes wrong keeps the earlier pair:
+  status:
+    Gateway/default/edge:
+      - Accepted=True ListenersNotValid | Listeners that do not work - empty, absent, wrong-kind, bare
+      - ResolvedRefs=False ListenersNotResolved | Listeners with unresolved references - good, empty, absent, wrong-kind, bare
+    Gateway/default/edge listener good:
+      - Accepted, HTTPRoute+GRPCRoute, 0 attached
+      - ResolvedRefs=False InvalidCertificateRef | An earlier certificate is served instead - Secret default/good - data - tls.key does not match the first certificate in tls.crt
+  warnings:
+    Gateway/default/edge:
+      - invalid Secret/default/good data | tls.key does not match the first certificate in tls.crt
+      - invalid Secret/default/empty data | needs tls.crt and tls.key
+      - invalid Secret/default/absent | Secret default/absent does not exist
+  holds:
+    Secret/default/good: retained for invalid Secret/default/good data
+a deleted Secret is not kept:
+  status:
+    Gateway/default/edge:
+      - Accepted=True ListenersNotValid | Listeners that do not work - good, empty, absent, wrong-kind, bare
+      - ResolvedRefs=False ListenersNotResolved | Listeners with unresolved references - good, empty, absent, wrong-kind, bare
+    Gateway/default/edge listener good:
+      - Accepted, HTTPRoute+GRPCRoute, 0 attached
+      - ResolvedRefs=False InvalidCertificateRef | Secret default/good does not exist
+      - Programmed=False Invalid | Secret default/good does not exist
+  warnings:
+    Gateway/default/edge:
+      - invalid Secret/default/good | Secret default/good does not exist
+      - invalid Secret/default/empty data | needs tls.crt and tls.key
+      - invalid Secret/default/absent | Secret default/absent does not exist
+  holds:
+    Secret/default/good: gone
+  kong expressions:
+    certificates good: gone
+    snis good.test on good: gone

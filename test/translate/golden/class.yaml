@@ -1,0 +1,3 @@
+- kind: GatewayClass
+  metadata: { name: kong }
+  spec: { controllerName: konghq.com/kic-gateway-controller }

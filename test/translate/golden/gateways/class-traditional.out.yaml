@@ -1,0 +1,3 @@
+features that need the expressions router are not claimed:
+  status:
+    GatewayClass//kong: Accepted, features GRPCRoute GRPCRouteNamedRouteRule Gateway GatewayPort8080 HTTPRoute HTTPRoute303RedirectStatusCode HTTPRoute307RedirectStatusCode HTTPRoute308RedirectStatusCode HTTPRouteBackendProtocolWebSocket HTTPRouteBackendTimeout HTTPRouteHostRewrite HTTPRouteNamedRouteRule HTTPRoutePathRedirect HTTPRoutePathRewrite HTTPRoutePortRedirect HTTPRouteRequestTimeout HTTPRouteResponseHeaderModification HTTPRouteSchemeRedirect ReferenceGrant
