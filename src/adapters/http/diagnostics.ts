@@ -1,0 +1,66 @@
+import { BlockList, isIP } from 'node:net';
+import type { FastifyReply } from 'fastify';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { ClusterObject } from '../../model/objects/index.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Objection } from '../../model/ports/kong.ts';
+import type { CoreView } from '../../model/view.ts';
+import { renderDocument } from '../kong/index.ts';
+import { fallbackGraph, fallbackReport } from './fallback-report.ts';
+import type { Routes } from './listen.ts';
+
+/** Nothing here can open a handle, so no reply can hold a secret. */
+export interface DiagnosticsSource {
+  view(): CoreView;
+  diagnostics(): { readonly successful?: Plan; readonly failed?: Plan; readonly objections: readonly Objection[] };
+  object(key: ObjectKey): ClusterObject | undefined;
+  hashOf(plan: Plan): string;
+}
+
+/** What KIC puts in a secret's place. */
+const REDACTED = '{vault://redacted-value}';
+
+const LOOPBACK = new BlockList();
+LOOPBACK.addSubnet('127.0.0.0', 8);
+LOOPBACK.addAddress('::1', 'ipv6');
+
+function isLoopback(host: string): boolean {
+  const address = host.replace(/^\[(.*)\]$/, '$1');
+  const family = isIP(address);
+  return family ? LOOPBACK.check(address, family === 6 ? 'ipv6' : 'ipv4') : host.toLowerCase() === 'localhost';
+}
+
+/** Kong's own reply may echo secrets and is never kept, so this is what remains of it, in Kong's shape. */
+function errorBody(objections: readonly Objection[]): string {
+  const errors = objections.map(({ entity, field, message }) => ({
+    entity_type: entity?.section.replace(/s$/, ''),
+    entity_id: entity?.id,
+    errors: [{ type: field ? 'field' : 'entity', field, message }],
+  }));
+  return JSON.stringify({ name: 'invalid declarative configuration', flattened_errors: errors });
+}
+
+/** On a loopback `host`, it answers to loopback names only: a web page could otherwise reach it by DNS rebinding. */
+export function diagnosticsRoutes(source: DiagnosticsSource, host: string): Routes {
+  const holds = () => source.view().fleets.flatMap((fleet) => fleet.holds);
+  const nothing = (reply: FastifyReply): FastifyReply => reply.code(204).send();
+  return (app) => {
+    app.addHook('onRequest', (request, reply, done) => {
+      if (!isLoopback(host) || isLoopback(request.hostname)) done();
+      else reply.code(403).send('This server answers only to localhost and loopback addresses.\n');
+    });
+    for (const which of ['successful', 'failed'] as const) {
+      app.get(`/debug/config/${which}`, (_, reply) => {
+        const plan = source.diagnostics()[which];
+        return plan ? { hash: source.hashOf(plan), config: renderDocument(plan, () => REDACTED) } : nothing(reply);
+      });
+    }
+    app.get('/debug/config/raw-error', (_, reply) => {
+      const { failed, objections } = source.diagnostics();
+      return failed || objections.length > 0 ? reply.type('text/plain').send(errorBody(objections)) : nothing(reply);
+    });
+    app.get('/debug/config/fallback', () => fallbackReport(holds(), (key) => source.object(key)));
+    app.get('/debug/config/fallback.dot', (_, reply) => reply.type('text/vnd.graphviz').send(fallbackGraph(holds())));
+    app.get('/api/status', () => source.view());
+  };
+}

@@ -1,0 +1,29 @@
+import type { BindAddress } from '../adapters/http/index.ts';
+import { createKongAdmin } from '../adapters/kong/index.ts';
+import { createLogger, type DaemonOptions, type LogOptions } from '../runtime/index.ts';
+import { adminOptionsOf } from './admin-options.ts';
+import type { Environment, Flags } from './flags/index.ts';
+import { settingsOf } from './settings.ts';
+
+const unlessOff = (address: BindAddress | 'off'): BindAddress | undefined => (address === 'off' ? undefined : address);
+
+function inspectorAddress(flags: Flags): BindAddress | undefined {
+  const address = unlessOff(flags['inspector-bind-address']);
+  if (!address || flags.given.has('inspector-bind-address')) return address;
+  return { ...address, port: flags['diagnostic-server-port'] ?? address.port };
+}
+
+/** All that the daemon needs but its source of objects. Throws one line for flags that cannot be used. */
+export function configure(flags: Flags, env: Environment, write?: LogOptions['write']): Omit<DaemonOptions, 'cluster'> {
+  const admin = adminOptionsOf(flags);
+  return {
+    settings: settingsOf(flags, env),
+    kong: (unsealer) => createKongAdmin({ ...admin, unsealer }),
+    log: createLogger({ level: flags['log-level'], format: flags['log-format'], write }),
+    listen: {
+      probes: unlessOff(flags['health-probe-bind-address']),
+      metrics: unlessOff(flags['metrics-bind-address']),
+      inspector: inspectorAddress(flags),
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import { once as nextEvent } from 'node:events';
+import { startDaemon } from '../runtime/index.ts';
+import { ADMIN_SERVICE, Demo, tellStory } from '../sandbox/demo/index.ts';
+import { configure } from './configure.ts';
+import { readFlags } from './flags/index.ts';
+import { shutdownSignal } from './signals.ts';
+
+const ANY_PORT = '127.0.0.1:0';
+const REPORT_PERIOD_MS = 15_000;
+
+const FLAGS = {
+  'kong-admin-svc': `${ADMIN_SERVICE.namespace}/${ADMIN_SERVICE.name}`,
+  'kong-admin-tls-skip-verify': 'true',
+  'election-namespace': ADMIN_SERVICE.namespace,
+  'publish-status-address': '127.0.0.1',
+  'health-probe-bind-address': ANY_PORT,
+  'metrics-bind-address': ANY_PORT,
+  'inspector-bind-address': ANY_PORT,
+  'log-level': 'error',
+};
+
+const say = (line = ''): void => void process.stdout.write(`${line}\n`);
+
+/** Gives the exit status. The user's own variables play no part, so the demo cannot be aimed at anything real. */
+export async function demo({ once }: { readonly once: boolean }): Promise<number> {
+  const crash = new AbortController();
+  const signal = AbortSignal.any([shutdownSignal(), crash.signal]);
+  const stage = await Demo.open(signal);
+  try {
+    const daemon = await startDaemon({ ...configure(readFlags(FLAGS, {}), {}), cluster: stage.cluster.port() });
+    void daemon.ended.then((ending) => ending === 'crashed' && crash.abort());
+    try {
+      await tellStory(stage, { say, signal, view: () => daemon.core.view() });
+      if (!once) await keepRunning(stage, daemon.urls, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      await stage.traffic.stop();
+      await daemon.stop();
+    }
+  } finally {
+    await stage.close();
+  }
+  say(`\nIn all: ${stage.traffic.summary()}`);
+  return crash.signal.aborted || (once && stage.traffic.failures > 0) ? 1 : 0;
+}
+
+async function keepRunning(stage: Demo, urls: { inspector?: string; metrics?: string }, signal: AbortSignal) {
+  say('\nEverything keeps running until you press Ctrl-C. Look inside:');
+  say(`  curl ${urls.inspector}/api/status`);
+  say(`  curl ${urls.inspector}/debug/config/successful`);
+  say(`  curl ${urls.metrics}/metrics\n`);
+  const reporting = setInterval(() => say(`So far: ${stage.traffic.summary()}`), REPORT_PERIOD_MS);
+  if (!signal.aborted) await nextEvent(signal, 'abort');
+  clearInterval(reporting);
+}

@@ -1,0 +1,55 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { messageOf } from '../model/failure.ts';
+import { printable } from '../runtime/index.ts';
+import { declareFlags, readFlags } from './flags/index.ts';
+import { run } from './run.ts';
+import { VERSION } from './version.ts';
+
+function complain(message: string): void {
+  process.stderr.write(`lockstep: ${printable(message.trim().replaceAll(/\s*\n\s*/g, ' '))}\n`);
+}
+
+// A reader of the output that goes away, such as `head`, is no reason to stop serving.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+const program = new Command('lockstep')
+  .description('Keeps fleets of DB-less Kong gateways in step with a Kubernetes cluster.')
+  // The value after a mistyped flag may be a secret.
+  .configureOutput({
+    outputError: (text) => complain(text.replace(/^error: /, '').replace(/('--[^=']*)=.*'/s, "$1'")),
+  });
+
+const daemon = program
+  .command('run', { isDefault: true })
+  .summary('Run the controller (the default)')
+  .description('Run the controller. Each flag is also a variable: --log-level is CONTROLLER_LOG_LEVEL. A flag wins.')
+  .allowExcessArguments();
+const given = declareFlags(daemon);
+daemon.action(async () => {
+  if (daemon.args[0]) throw new Error(`unknown command '${daemon.args[0]}'; see lockstep --help`);
+  process.exitCode = await run(readFlags(given, process.env), process.env);
+});
+
+program
+  .command('demo')
+  .description('Watch the controller at work on an in-memory cluster and stand-in gateways')
+  .option('--once', 'play the story and exit, with a non-zero status if a request failed')
+  .action(async ({ once }: { once?: boolean }) => {
+    const { demo } = await import('./demo.ts');
+    process.exitCode = await demo({ once: once ?? false });
+  });
+
+program
+  .command('version')
+  .description('Print the version')
+  .action(() => void process.stdout.write(`${JSON.stringify({ release: VERSION, node: process.versions.node })}\n`));
+
+program.addHelpText('after', '\nFor the flags of the controller: lockstep run --help');
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  complain(messageOf(error));
+  process.exitCode = 1;
+}

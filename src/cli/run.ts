@@ -1,0 +1,27 @@
+import { createKubernetesCluster } from '../adapters/kubernetes/index.ts';
+import type { ClusterPort } from '../model/ports/cluster.ts';
+import { startDaemon } from '../runtime/index.ts';
+import { configure } from './configure.ts';
+import type { Environment, Flags } from './flags/index.ts';
+import { shutdownSignal, whenAborted } from './signals.ts';
+
+function openSource(flags: Flags): ClusterPort {
+  return createKubernetesCluster({
+    kubeconfig: flags.kubeconfig,
+    apiserverHost: flags['apiserver-host'],
+    qps: flags['apiserver-qps'],
+    burst: flags['apiserver-burst'],
+  });
+}
+
+/** Runs until SIGTERM or SIGINT, and gives the exit status. Throws one line when it cannot start. */
+export async function run(flags: Flags, env: Environment): Promise<number> {
+  const shutdown = shutdownSignal();
+  const options = configure(flags, env);
+  const daemon = await startDaemon({ ...options, cluster: openSource(flags) });
+  whenAborted(shutdown, () => {
+    options.log.info(`Stopping on ${String(shutdown.reason)}`);
+    void daemon.stop(flags['term-delay'] || undefined);
+  });
+  return (await daemon.ended) === 'stopped' ? 0 : 1;
+}

@@ -1,0 +1,7 @@
+import type { Core } from '../machines/core.ts';
+
+/** What the shell needs of the core. */
+export type CorePort = Pick<
+  Core,
+  'step' | 'view' | 'plan' | 'savedLedger' | 'handles' | 'diagnostics' | 'object' | 'stopped'
+>;

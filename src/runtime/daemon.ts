@@ -1,0 +1,102 @@
+import { randomBytes } from 'node:crypto';
+import type { Logger } from 'pino';
+import { collectDefaultMetrics } from 'prom-client';
+import type { BindAddress } from '../adapters/http/index.ts';
+import { Core } from '../machines/core.ts';
+import { messageOf } from '../model/failure.ts';
+import type { ClusterPort } from '../model/ports/cluster.ts';
+import type { KongPort } from '../model/ports/kong.ts';
+import type { Unsealer } from '../model/sealed.ts';
+import type { Settings } from '../model/settings.ts';
+import { Vault } from '../streams/index.ts';
+import { systemClock as clock } from './clock.ts';
+import type { CorePort } from './core-port.ts';
+import { logSteps } from './logs/notes.ts';
+import { Metrics } from './metrics/index.ts';
+import { startServers, type PerServer } from './servers.ts';
+import { Shell, type Observer } from './shell.ts';
+
+export interface DaemonOptions {
+  readonly settings: Settings;
+  /** The daemon closes both ports when it ends, or fails to start. */
+  readonly cluster: ClusterPort;
+  readonly kong: (unsealer: Unsealer) => KongPort;
+  readonly log: Logger;
+  readonly listen?: PerServer<BindAddress>;
+  /** They see every step, from the first. */
+  readonly observers?: readonly Observer[];
+}
+
+export type Ending = 'stopped' | 'crashed';
+
+export interface Daemon {
+  readonly core: CorePort;
+  readonly urls: PerServer<string>;
+  /** Settles once everything is closed. */
+  readonly ended: Promise<Ending>;
+  /** Gives the core a moment to let go of the Lease, then closes everything. */
+  stop(patienceMs?: number): Promise<Ending>;
+  /** Closes everything without telling the core, as when the process is killed. */
+  abort(): Promise<Ending>;
+}
+
+const STOP_PATIENCE_MS = 3000;
+
+/** Throws when a port cannot be had. */
+export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
+  const { settings, cluster, log, listen = {}, observers = [] } = options;
+  const vault = new Vault(randomBytes(32));
+  const core = new Core(settings);
+  const kong = options.kong(vault);
+  const surroundings = { settings, core, cluster, kong, vault, clock, log };
+  const closePorts = (): void => [cluster, kong].forEach((port) => port.close());
+
+  const metrics = new Metrics();
+  if (listen.metrics) collectDefaultMetrics({ register: metrics.registry });
+  const servers = await startServers(surroundings, metrics, listen).catch((error: unknown) => {
+    closePorts();
+    throw error;
+  });
+
+  let finish: (ending: Ending) => void;
+  const ended = new Promise<Ending>((resolve) => (finish = resolve)).then(async (ending) => {
+    shell.close();
+    closePorts();
+    await servers.close();
+    return ending;
+  });
+  const shell = new Shell({
+    ...surroundings,
+    onCrash(error) {
+      const stack = error instanceof Error ? error.stack : undefined;
+      log.error({ stack }, `Ending because of a bug in Lockstep: ${messageOf(error)}`);
+      finish('crashed');
+    },
+  });
+  shell.observe(logSteps(log));
+  shell.observe((...step) => metrics.count(...step));
+  for (const observer of observers) shell.observe(observer);
+  shell.observe(() => core.stopped && finish('stopped'));
+
+  log.info({ identity: settings.identity, ...servers.urls }, 'Started');
+  shell.input({ type: 'started' });
+
+  return {
+    core,
+    urls: servers.urls,
+    ended,
+    stop(patienceMs = STOP_PATIENCE_MS) {
+      shell.input({ type: 'stopping' });
+      const cancel = clock.at(clock.now() + patienceMs, () => {
+        log.warn('Stopping without having released the Lease; it will run out by itself');
+        finish('stopped');
+      });
+      return ended.finally(cancel);
+    },
+    abort() {
+      shell.close();
+      finish('stopped');
+      return ended;
+    },
+  };
+}

@@ -1,0 +1,126 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { z } from 'zod';
+import { keyOf, type ObjectKey } from '../../model/keys.ts';
+import { ALL_KINDS, isKind } from '../../model/kinds.ts';
+import type { LedgerRecord } from '../../model/ledger.ts';
+import type { RawObject } from '../../model/ports/cluster.ts';
+import type { Json } from '../../model/sealed.ts';
+
+/** Raise it for any change that an earlier release would misread, and go on reading the formats before it. */
+export const FORMAT = 1;
+
+export const RECORD_KEY = 'record.json';
+export const RETAINED_KEY = 'retained.json.gz';
+
+/** The API server takes 1 MiB of data in a Secret. */
+const MAX_PACKED_BYTES = 900 * 1024;
+const MAX_UNPACKED_BYTES = 32 * 1024 * 1024;
+
+/** No `problem` quotes what was read, which may be secret. */
+export type Reading<T> =
+  { readonly state: 'read'; readonly value: T } | { readonly state: 'damaged' | 'newer'; readonly problem: string };
+
+const key = z.custom<ObjectKey>((text) => typeof text === 'string' && isKind(/^(\w+)\/[^/]*\/./.exec(text)?.[1] ?? ''));
+
+const recordSchema: z.ZodType<LedgerRecord> = z.object({
+  quarantine: z.array(
+    z.object({
+      key,
+      fingerprint: z.string(),
+      signature: z.string(),
+      objections: z.array(z.object({ field: z.string().optional(), message: z.string() })),
+      parts: z.array(z.string()),
+      mayConflict: z.boolean(),
+    }),
+  ),
+  globals: z.array(key),
+  settling: z.array(z.object({ key, until: z.number() })),
+});
+
+/** The fields of each kind are left to drafting, where a fault is that object's alone. */
+const anyObject = z.looseObject({
+  kind: z.enum(ALL_KINDS),
+  apiVersion: z.string(),
+  namespace: z.string(),
+  name: z.string(),
+  uid: z.string(),
+  generation: z.number(),
+  createdAt: z.string(),
+  version: z.string(),
+  labels: z.record(z.string(), z.string()),
+  annotations: z.record(z.string(), z.string()),
+});
+
+const secretValue = z.object({ sealed: z.looseObject({ $plain: z.string() }), shape: z.string() });
+const secret = anyObject.extend({
+  kind: z.literal('Secret'),
+  content: z.looseObject({ values: z.record(z.string(), secretValue) }),
+});
+
+/** A handle from another process could never be opened. */
+function hasHandle(value: unknown): boolean {
+  return JSON.stringify(value).includes('"$sealed":"');
+}
+
+const retainedSchema = z.object({
+  retained: z.array(
+    z
+      .object({ key, object: anyObject, secrets: z.array(secret), fingerprint: z.string() })
+      .refine((edition) => edition.key === keyOf(edition.object) && !hasHandle(edition)),
+  ),
+});
+
+function read<T>(raw: RawObject, name: string, unpack: (data: string) => string, schema: z.ZodType): Reading<T> {
+  const data = (raw['data'] as Record<string, unknown> | null | undefined)?.[name];
+  if (typeof data !== 'string') return { state: 'damaged', problem: `it has no key ${name}` };
+  let document: unknown;
+  try {
+    document = JSON.parse(unpack(data));
+  } catch {
+    return { state: 'damaged', problem: `${name} cannot be decoded` };
+  }
+  const versioned = z.looseObject({ format: z.int().min(1) }).safeParse(document);
+  if (!versioned.success) return { state: 'damaged', problem: `${name} names no format` };
+  const { format, ...content } = versioned.data;
+  if (format > FORMAT) return { state: 'newer', problem: `it has format ${format}, and this release reads ${FORMAT}` };
+  const [issue] = schema.safeParse(content).error?.issues ?? [];
+  if (issue) return { state: 'damaged', problem: `${name} is invalid at ${issue.path.slice(0, 3).join('.')}` };
+  // As written, not as zod orders it: key order counts in digests.
+  return { state: 'read', value: content as T };
+}
+
+export function readRecord(configMap: RawObject): Reading<LedgerRecord> {
+  return read(configMap, RECORD_KEY, (text) => text, recordSchema);
+}
+
+/** The editions, unsealed. */
+export function readRetained(raw: RawObject): Reading<{ readonly retained: readonly Json[] }> {
+  const unpack = (base64: string): string =>
+    gunzipSync(Buffer.from(base64, 'base64'), { maxOutputLength: MAX_UNPACKED_BYTES }).toString();
+  return read(raw, RETAINED_KEY, unpack, retainedSchema);
+}
+
+export function writeRecord(record: LedgerRecord): string {
+  return JSON.stringify({ format: FORMAT, ...record }, undefined, 1);
+}
+
+/** Base64, as a Secret holds it. Undefined when it is too large. */
+function pack(retained: readonly Json[]): string | undefined {
+  const plain = Buffer.from(JSON.stringify({ format: FORMAT, retained }));
+  const packed = plain.length <= MAX_UNPACKED_BYTES ? gzipSync(plain) : undefined;
+  return packed && packed.length <= MAX_PACKED_BYTES ? packed.toString('base64') : undefined;
+}
+
+/** Keeps as many as fit, from the front. One that is too large by itself costs the others nothing. */
+export function writeRetained(editions: readonly Json[]): { readonly data: string; readonly kept: readonly Json[] } {
+  const whole = pack(editions);
+  if (whole) return { data: whole, kept: editions };
+  const candidates = editions.filter((edition) => pack([edition]));
+  let [fitting, tooMany] = [0, candidates.length + 1];
+  while (tooMany - fitting > 1) {
+    const middle = (fitting + tooMany) >> 1;
+    if (pack(candidates.slice(0, middle))) fitting = middle;
+    else tooMany = middle;
+  }
+  return writeRetained(candidates.slice(0, fitting));
+}

@@ -1,0 +1,109 @@
+import { parseKey } from '../../model/keys.ts';
+import type { CoreView, GatewayView } from '../../model/view.ts';
+
+type Labels = Record<string, string>;
+type Sample = readonly [labels: Labels, value: number];
+
+export interface Moment {
+  readonly view: CoreView;
+  readonly now: number;
+  readonly hashOf: (fleet: string, build: string) => string | undefined;
+}
+
+/** A gauge that is read off the core's view at each scrape, so that a series lasts only as long as its subject. */
+export interface ViewGauge {
+  readonly name: string;
+  readonly help: string;
+  readonly labels: readonly string[];
+  readonly samples: (moment: Moment) => readonly Sample[];
+}
+
+const secondsSince = (time: number | undefined, now: number): number => Math.max(0, now - (time ?? now)) / 1000;
+const plain = (value: number | boolean | undefined): Sample[] => (value === undefined ? [] : [[{}, Number(value)]]);
+
+function perGateway(
+  name: string,
+  help: string,
+  labels: readonly string[],
+  samples: (gateway: GatewayView, moment: Moment, fleet: string) => readonly Sample[],
+): ViewGauge {
+  return {
+    name: `gateway_${name}`,
+    help,
+    labels: ['fleet', 'gateway', ...labels],
+    samples: (moment) =>
+      moment.view.fleets.flatMap(({ name: fleet, gateways }) =>
+        gateways.flatMap((gateway) =>
+          samples(gateway, moment, fleet).map(([own, value]): Sample => [
+            { fleet, gateway: gateway.name, ...own },
+            value,
+          ]),
+        ),
+      ),
+  };
+}
+
+export const VIEW_GAUGES: readonly ViewGauge[] = [
+  perGateway('state', 'Always 1: the labels say where the gateway stands.', ['state', 'activity'], (gateway) => [
+    [{ state: gateway.state, activity: gateway.activity ?? '' }, 1],
+  ]),
+  perGateway(
+    'info',
+    "Always 1: the labels give the gateway's version, and the hash it should run and does run.",
+    ['version', 'flavor', 'wanted_hash', 'running_hash'],
+    ({ version = '', flavor = '', wantedBuild, runningHash = '' }, { hashOf }, fleet) => [
+      [
+        { version, flavor, wanted_hash: (wantedBuild && hashOf(fleet, wantedBuild)) ?? '', running_hash: runningHash },
+        1,
+      ],
+    ],
+  ),
+  perGateway('wanted_revision', 'The revision it should serve.', [], (gateway) => plain(gateway.wantedRevision)),
+  perGateway('running_revision', 'The revision it serves.', [], (gateway) => plain(gateway.runningRevision)),
+  perGateway('divergence_seconds', 'For how long it has not served the wanted revision.', [], (gateway, { now }) =>
+    plain(secondsSince(gateway.differsSince, now)),
+  ),
+  perGateway('confirmed', '1 when its workers answered with the marker; 0 when a wait stood in.', [], (gateway) =>
+    plain(gateway.confirmed),
+  ),
+  {
+    name: 'watch_stale_seconds',
+    help: 'For how long changes may have been missed.',
+    labels: ['watch'],
+    samples: ({ view, now }) =>
+      view.watches.map(({ id, staleSince }) => [{ watch: id }, secondsSince(staleSince, now)]),
+  },
+  {
+    name: 'leader',
+    help: '1 while this replica leads.',
+    labels: [],
+    samples: ({ view }) => plain(view.leadership.leading),
+  },
+  {
+    name: 'promise_weakened',
+    help: 'One series for each way in which the set-up weakens a promise.',
+    labels: ['id', 'promise'],
+    samples: ({ view }) => view.weaknesses.map(({ id, promise }) => [{ id, promise }, 1]),
+  },
+  {
+    name: 'object_held_since_timestamp_seconds',
+    help: 'One series for each object that is not served as written: since when, in Unix time.',
+    labels: ['fleet', 'namespace', 'kind', 'name', 'state'],
+    samples: ({ view }) =>
+      view.fleets.flatMap(({ name: fleet, holds }) =>
+        holds.map(({ key, state, since }): Sample => [{ fleet, ...parseKey(key), state }, since / 1000]),
+      ),
+  },
+  {
+    name: 'pushes_held',
+    help: '1 while nothing new may be pushed.',
+    labels: ['fleet'],
+    samples: ({ view }) => view.fleets.map(({ name, pushesHeld }) => [{ fleet: name }, pushesHeld ? 1 : 0]),
+  },
+  {
+    name: 'status_backlog',
+    help: 'Objects whose status is waiting to be written.',
+    labels: ['fleet'],
+    samples: ({ view }) => view.fleets.map(({ name, statusBacklog }) => [{ fleet: name }, statusBacklog]),
+  },
+];

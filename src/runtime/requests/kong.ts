@@ -1,0 +1,60 @@
+import type { Entity, Plan } from '../../model/plan.ts';
+import { lookUp } from '../../model/table.ts';
+import type { Surroundings } from '../surroundings.ts';
+import type { Performers } from './performer.ts';
+
+type KongRequest = 'probe' | 'recognise' | 'survey' | 'vet' | 'post' | 'confirm';
+
+export function kongRequests({ core, kong, vault }: Surroundings): Performers<KongRequest> {
+  /** The plan's secrets stay in the vault for as long as it is in use, even if the core lets go of it. */
+  async function withPlan<T>(fleet: string, build: string, use: (plan: Plan) => Promise<T>): Promise<T> {
+    const plan = core.plan(fleet, build);
+    if (!plan) throw new Error(`fleet ${fleet} has no build ${build}`);
+    const release = vault.hold(() => plan);
+    try {
+      return await use(plan);
+    } finally {
+      release();
+    }
+  }
+
+  return {
+    async probe({ node, describe, knownHash }, { signal }) {
+      const status = await kong.status(node, signal);
+      if (!status.ok || (!describe && status.hash === knownHash)) return status;
+      const described = await kong.describe(node, signal);
+      return described.ok ? { ...status, facts: described.facts } : described;
+    },
+
+    async recognise({ fleet, hash, builds }) {
+      for (const build of builds) {
+        const plan = core.plan(fleet, build);
+        const rendering = plan && kong.render(plan);
+        if (rendering?.hash === hash) return { ok: true, match: { build, rendering } };
+      }
+      return { ok: true };
+    },
+
+    survey: ({ node }, { signal }) => kong.survey(node, signal),
+
+    vet: ({ fleet, node, build, entities }, { signal }) =>
+      withPlan(fleet, build, (plan) =>
+        kong.vet(
+          node,
+          entities.flatMap(({ fragment, id }) => entityIn(plan, fragment, id) ?? []),
+          signal,
+        ),
+      ),
+
+    post: ({ fleet, node, build, flatten }, { signal }) =>
+      withPlan(fleet, build, (plan) => kong.post(node, plan, { flatten }, signal)),
+
+    // The request's `node` is both where to ask and what is known of the node.
+    confirm: (request, { signal }) =>
+      kong.confirm(request.node, request, signal).then((seen) => ({ ok: true, ...seen })),
+  };
+}
+
+function entityIn(plan: Plan, fragment: string, id: string): Entity | undefined {
+  return lookUp(plan.config, fragment)?.entities.find(({ body }) => body.id === id);
+}

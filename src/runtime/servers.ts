@@ -1,0 +1,62 @@
+import { diagnosticsRoutes, listen, metricsRoutes, probeRoutes } from '../adapters/http/index.ts';
+import type { BindAddress, DiagnosticsSource, Listening, Routes } from '../adapters/http/index.ts';
+import { DEFAULT_FLEET } from '../model/node.ts';
+import type { Plan } from '../model/plan.ts';
+import type { Metrics } from './metrics/index.ts';
+import type { Surroundings } from './surroundings.ts';
+
+const SERVER_NAMES = ['probes', 'metrics', 'inspector'] as const;
+
+/** A server that is left out is off. */
+export type PerServer<T> = { [Name in (typeof SERVER_NAMES)[number]]?: T };
+
+export interface Servers {
+  readonly urls: PerServer<string>;
+  close(): Promise<void>;
+}
+
+/** Opens all of them or none. */
+export async function startServers(
+  { core, kong, clock }: Surroundings,
+  metrics: Metrics,
+  addresses: PerServer<BindAddress>,
+): Promise<Servers> {
+  const hashes = new WeakMap<Plan, string>();
+  function hashOf(plan: Plan): string {
+    const hash = hashes.get(plan) ?? kong.render(plan).hash;
+    hashes.set(plan, hash);
+    return hash;
+  }
+  function hashOfBuild(fleet: string, build: string): string | undefined {
+    const plan = core.plan(fleet, build);
+    return plan && hashOf(plan);
+  }
+  const source: DiagnosticsSource = {
+    view: () => core.view(),
+    diagnostics: () => core.diagnostics(DEFAULT_FLEET),
+    object: (key) => core.object(key),
+    hashOf,
+  };
+  const routes: Required<PerServer<Routes>> = {
+    probes: probeRoutes(() => core.view().readiness),
+    metrics: metricsRoutes(() => metrics.scrape({ view: core.view(), now: clock.now(), hashOf: hashOfBuild })),
+    inspector: diagnosticsRoutes(source, addresses.inspector?.host ?? ''),
+  };
+
+  const open: Listening[] = [];
+  const urls: PerServer<string> = {};
+  const close = async (): Promise<void> => void (await Promise.all(open.map((server) => server.close())));
+  try {
+    for (const name of SERVER_NAMES) {
+      const address = addresses[name];
+      if (!address) continue;
+      const server = await listen(name, address, routes[name]);
+      open.push(server);
+      urls[name] = server.url;
+    }
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { urls, close };
+}

@@ -1,0 +1,18 @@
+import type { Logger } from 'pino';
+import type { ClusterPort } from '../model/ports/cluster.ts';
+import type { KongPort } from '../model/ports/kong.ts';
+import type { Settings } from '../model/settings.ts';
+import type { Vault } from '../streams/index.ts';
+import type { Clock } from './clock.ts';
+import type { CorePort } from './core-port.ts';
+
+/** Everything that the shell works with. */
+export interface Surroundings {
+  readonly settings: Settings;
+  readonly core: CorePort;
+  readonly cluster: ClusterPort;
+  readonly kong: KongPort;
+  readonly vault: Vault;
+  readonly clock: Clock;
+  readonly log: Logger;
+}

@@ -1,0 +1,133 @@
+import type { Resource } from '../../model/kinds.ts';
+import type { RawObject } from '../../model/ports/cluster.ts';
+import { MemoryCluster } from '../cluster/index.ts';
+import { startGateway } from '../gateway/index.ts';
+import { sliceFor, startBackend, type Backend } from './backend.ts';
+import { openFrontDoor, type FrontDoor } from './front-door.ts';
+import { GatewayPod } from './pods.ts';
+import { readSamples } from './samples.ts';
+import { Traffic } from './traffic.ts';
+import { until } from './until.ts';
+
+export const API_KEY = { apikey: 'sample-key' };
+
+const ERRANDS = [
+  { path: '/shop', expected: 200 },
+  { path: '/payments', headers: API_KEY, expected: 200 },
+  { path: '/shop', expected: 200 },
+  { path: '/payments', expected: 401 },
+];
+
+interface WeightedRoute extends RawObject {
+  readonly spec: { readonly rules: readonly { readonly backendRefs: readonly { name: string; weight?: number }[] }[] };
+}
+
+/** A cluster with the samples in it, and the things that can be done to it. It lacks only a controller. */
+export class Demo {
+  readonly cluster = new MemoryCluster({ now: Date.now });
+  readonly traffic = new Traffic(() => this.#pickPod(), ERRANDS);
+  readonly #signal: AbortSignal;
+  readonly #backends: Backend[] = [];
+  readonly #pods = new Set<GatewayPod>();
+  #frontDoor: FrontDoor | undefined;
+  #podsStarted = 0;
+
+  private constructor(signal: AbortSignal) {
+    this.#signal = signal;
+    // The cluster's log of writes is for tests, and here it would grow with every renewal of the Lease.
+    this.cluster.onChange(() => (this.cluster.writes.length = 0));
+  }
+
+  /** Once `signal` fires, an action that is waiting throws. */
+  static async open(signal: AbortSignal): Promise<Demo> {
+    const demo = new Demo(signal);
+    demo.cluster.apply(readSamples());
+    for (const { metadata } of demo.cluster.all('Service')) {
+      const backend = await startBackend(metadata.name);
+      demo.#backends.push(backend);
+      demo.cluster.apply(sliceFor(metadata.namespace ?? '', metadata.name, backend));
+    }
+    demo.#frontDoor = await openFrontDoor(() => demo.#pickPod());
+    return demo;
+  }
+
+  get url(): string {
+    return this.#frontDoor?.url ?? '';
+  }
+
+  /** Oldest first. */
+  get pods(): GatewayPod[] {
+    return [...this.#pods];
+  }
+
+  /** Starts an empty gateway, and waits until the controller has made it Ready. */
+  async addGateway(): Promise<GatewayPod> {
+    const name = `kong-${++this.#podsStarted}`;
+    const pod = new GatewayPod(this.cluster, name, await startGateway({ adminTls: {}, workers: 2 }));
+    this.#pods.add(pod);
+    await until(`${name} to be Ready`, () => pod.ready, { signal: this.#signal });
+    return pod;
+  }
+
+  /** As a Deployment does: each old pod goes once its replacement is Ready. */
+  async roll(onReplaced?: (old: GatewayPod, fresh: GatewayPod) => void): Promise<void> {
+    for (const old of this.pods) {
+      const fresh = await this.addGateway();
+      old.terminate();
+      await this.traffic.drain();
+      await this.#remove(old);
+      onReplaced?.(old, fresh);
+    }
+  }
+
+  /** Ends the oldest pod without warning, and waits for its replacement. */
+  async killOne(): Promise<GatewayPod> {
+    const [victim] = this.pods;
+    if (victim) await this.#remove(victim);
+    return this.addGateway();
+  }
+
+  /** The shop team moves all its traffic to one of its Services. */
+  ship(service: string): void {
+    const route = this.#read('HTTPRoute', 'shop', 'storefront') as WeightedRoute;
+    for (const backend of route.spec.rules.flatMap((rule) => rule.backendRefs)) {
+      backend.weight = backend.name === service ? 100 : 0;
+    }
+    this.cluster.apply(route);
+  }
+
+  /** The payments team misspells a field, for which Kong refuses the whole configuration. */
+  breakPlugin(): void {
+    this.#configurePlugin({ key_names: ['apikey'], hide_credential: true });
+  }
+
+  fixPlugin(): void {
+    this.#configurePlugin({ key_names: ['apikey'], hide_credentials: true });
+  }
+
+  async close(): Promise<void> {
+    await this.traffic.stop();
+    this.#frontDoor?.close();
+    await Promise.all([...this.pods.map((pod) => pod.remove()), ...this.#backends.map((backend) => backend.close())]);
+  }
+
+  #configurePlugin(config: object): void {
+    this.cluster.apply({ ...this.#read('KongPlugin', 'payments', 'require-key'), config });
+  }
+
+  #read(resource: Resource, namespace: string, name: string): RawObject {
+    const object = this.cluster.read(resource, namespace, name);
+    if (!object) throw new Error(`the samples have no ${resource} ${namespace}/${name}`);
+    return object;
+  }
+
+  #remove(pod: GatewayPod): Promise<void> {
+    this.#pods.delete(pod);
+    return pod.remove();
+  }
+
+  #pickPod(): GatewayPod | undefined {
+    const ready = this.pods.filter((pod) => pod.ready);
+    return ready[Math.floor(Math.random() * ready.length)];
+  }
+}

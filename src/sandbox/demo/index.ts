@@ -1,0 +1,3 @@
+export { Demo } from './demo.ts';
+export { ADMIN_SERVICE } from './pods.ts';
+export { tellStory } from './story.ts';
