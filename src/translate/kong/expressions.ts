@@ -3,7 +3,7 @@ import { digestOf } from '../../model/digest.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../routing-model.ts';
-import { bindingsByHost, lowerMatches, stemOf } from './placement.ts';
+import { bindingsByHost, lowerMatches, reachOf, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';
 import { compareSeniority, rankOf, seniorityOf } from './precedence.ts';
 import type { Seniority } from './precedence.ts';
@@ -152,6 +152,7 @@ export function expressionPlacer(graph: Derivations, routes: Collection<RouteMod
             expression: expressionOf(host, some, match),
             priority,
           },
+          reach: reachOf([host], [match]),
           serviceStem: route.protocol === 'grpc' ? stem : stemOf(route.origin),
           matchesPrefix: true,
         }));

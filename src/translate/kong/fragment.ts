@@ -29,7 +29,10 @@ function routeEntities(route: RouteModel, placement: Placement, fields: SealedOb
   );
   const blame = { owner: route.key, part: `${rules[0].index}.${match.index}` };
   const body = { ...self, ...placement.fields, ...fields, tags };
-  return [{ section: 'routes', body, ...blame }, ...carriers.entities(self, { ...blame, tags })];
+  return [
+    { section: 'routes', body, ...blame, reach: placement.reach },
+    ...carriers.entities(self, { ...blame, tags }),
+  ];
 }
 
 /** Answers whatever other plugins there are, and cannot be refused. */

@@ -29,9 +29,14 @@ export function compareBySpec(a: Claim, b: Claim): number {
   return b.rank - a.rank || compareSeniority(a, b);
 }
 
-/** The order that Kong is to follow. A redirect to HTTPS loses ties, and the winner then redirects in its stead. */
+/** A redirect to HTTPS that would match HTTPS too loses ties, and the winner then redirects in its stead. */
+function yieldsTies({ upgrade, plainOnly }: Claim): number {
+  return Number(upgrade !== undefined && !plainOnly);
+}
+
+/** The order that Kong is to follow. */
 export function compareClaims(a: Claim, b: Claim): number {
-  return b.rank - a.rank || Number(Boolean(a.upgrade)) - Number(Boolean(b.upgrade)) || compareSeniority(a, b);
+  return b.rank - a.rank || yieldsTies(a) - yieldsTies(b) || compareSeniority(a, b);
 }
 
 export function sharesScheme(claim: Claim, region: Region): boolean {

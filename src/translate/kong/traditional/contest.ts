@@ -101,11 +101,13 @@ function lowerClaims(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boole
 
 /** Where the claim would take requests that are not its own, because Kong cannot see what tells the two apart. */
 function blindSpots(claim: Claim, lower: readonly Claim[], atlas: Atlas): Conflict[] {
+  const handsOver = (): boolean =>
+    claim.upgrade !== undefined &&
+    atlas
+      .above(claim.flavor, claim.host, claim.path)
+      .some((c) => c.https.length > 0 && compareClaims(c, claim) < 0 && hides(c, claim));
   const takesHttps = (other: Claim): boolean =>
-    claim.https.length === 0 &&
-    !claim.plainOnly &&
-    other.https.length > 0 &&
-    !atlas.above(claim.flavor, claim.host, claim.path).some((c) => compareClaims(c, claim) < 0 && hides(c, claim));
+    claim.https.length === 0 && !claim.plainOnly && other.https.length > 0 && !handsOver();
   const sharesListener = (other: Claim): boolean =>
     other.http.some((port) => claim.http.includes(port)) || other.https.some((port) => claim.https.includes(port));
   const differsInCase = (other: Claim): boolean =>

@@ -62,6 +62,14 @@ function conflictsOf(claim: Claim, atlas: Atlas): Conflict[] {
   return [...conflicts, ...tooIntricate];
 }
 
+/** Kong's route matches both schemes, so it has to redirect if the claim to which plain HTTP belongs there does. */
+function upgradeOf(region: Region, around: readonly Claim[], stands: (claim: Claim) => boolean): number | undefined {
+  if (!around.some(({ upgrade }) => upgrade)) return undefined;
+  const overHttp = { ...region, plainOnly: true };
+  const owners = around.filter((other) => other.http.length > 0 && contains(other, overHttp));
+  return owners.sort(compareBySpec).find(stands)?.upgrade;
+}
+
 function piecesOf(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean): Piece[] {
   const strongest = new Map<string, Region>();
   for (const region of contest(claim, atlas, stands).regions) {
@@ -70,12 +78,9 @@ function piecesOf(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean)
       strongest.set(regionKey(region), region);
   }
   return [...strongest.values()].flatMap((region): Piece[] => {
-    const covering = atlas.around(claim.flavor, region).filter((other) => contains(other, region));
-    if (covering.some((other) => compareClaims(other, claim) < 0 && hides(other, region) && stands(other))) return [];
-    // Kong's route matches both schemes, so it has to redirect if the claim that plain HTTP belongs to does.
-    const onHttp = covering.filter((other) => other.http.length > 0).sort(compareBySpec);
-    const upgrade =
-      claim.upgrade ?? (!claim.grpc && onHttp.some((c) => c.upgrade) ? onHttp.find(stands)?.upgrade : undefined);
+    const around = atlas.around(claim.flavor, region);
+    if (around.some((other) => compareClaims(other, claim) < 0 && hides(other, region) && stands(other))) return [];
+    const upgrade = claim.upgrade ?? (claim.grpc ? undefined : upgradeOf(region, around, stands));
     const holes: PathRegion[] = cutsOf(claim, region, atlas, stands).map(({ path }) => path);
     const whole = holes.length === 0 && region.path.literal === claim.path.literal;
     return [{ claim, region, path: kongPath(claim.flavor, region, holes), whole, ...(upgrade && { upgrade }) }];

@@ -2,7 +2,7 @@ import { digestOf } from '../../../model/digest.ts';
 import { MARKER_HOST } from '../../../model/plan.ts';
 import type { SealedObject } from '../../../model/sealed.ts';
 import type { MatchModel, RouteModel, RuleModel, ValueCondition } from '../../routing-model.ts';
-import { stemOf } from '../placement.ts';
+import { reachOf, stemOf } from '../placement.ts';
 import type { Placement } from '../placement.ts';
 import { isPlainHost } from '../precedence.ts';
 import { escapeRegex } from '../text.ts';
@@ -110,6 +110,10 @@ export function placePieces(route: RouteModel, pieces: readonly Piece[]): Placem
           paths: group.map((each) => each.row[0].path),
           ...sharedFields(first),
         },
+        reach: reachOf(
+          hosts,
+          present.map((source) => source.match),
+        ),
         serviceStem: stem,
         matchesPrefix: first.whole,
         ...(first.claim.upgrade !== undefined && { upgradeOnly: true }),
