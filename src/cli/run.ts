@@ -1,3 +1,5 @@
+import type { Logger } from 'pino';
+import { createFolderCluster } from '../adapters/files/index.ts';
 import { createKubernetesCluster } from '../adapters/kubernetes/index.ts';
 import type { ClusterPort } from '../model/ports/cluster.ts';
 import { startDaemon } from '../runtime/index.ts';
@@ -5,7 +7,12 @@ import { configure } from './configure.ts';
 import type { Environment, Flags } from './flags/index.ts';
 import { shutdownSignal, whenAborted } from './signals.ts';
 
-function openSource(flags: Flags): ClusterPort {
+function openSource(flags: Flags, log: Logger): ClusterPort {
+  if (flags.manifests) {
+    return createFolderCluster(flags.manifests, {
+      onProblem: ({ message }) => log.error({ logger: 'manifests' }, message),
+    });
+  }
   return createKubernetesCluster({
     kubeconfig: flags.kubeconfig,
     apiserverHost: flags['apiserver-host'],
@@ -18,7 +25,7 @@ function openSource(flags: Flags): ClusterPort {
 export async function run(flags: Flags, env: Environment): Promise<number> {
   const shutdown = shutdownSignal();
   const options = configure(flags, env);
-  const daemon = await startDaemon({ ...options, cluster: openSource(flags) });
+  const daemon = await startDaemon({ ...options, cluster: openSource(flags, options.log) });
   whenAborted(shutdown, () => {
     options.log.info(`Stopping on ${String(shutdown.reason)}`);
     void daemon.stop(flags['term-delay'] || undefined);

@@ -31,6 +31,7 @@ export class Demo {
   readonly #pods = new Set<GatewayPod>();
   #frontDoor: FrontDoor | undefined;
   #podsStarted = 0;
+  #closed = false;
 
   private constructor(signal: AbortSignal) {
     this.#signal = signal;
@@ -65,6 +66,8 @@ export class Demo {
     const name = `kong-${++this.#podsStarted}`;
     const pod = new GatewayPod(this.cluster, name, await startGateway({ adminTls: {}, workers: 2 }));
     this.#pods.add(pod);
+    // It may have been starting while the others were closed.
+    if (this.#closed) await this.#remove(pod);
     await until(`${name} to be Ready`, () => pod.ready, { signal: this.#signal });
     return pod;
   }
@@ -106,6 +109,7 @@ export class Demo {
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     await this.traffic.stop();
     this.#frontDoor?.close();
     await Promise.all([...this.pods.map((pod) => pod.remove()), ...this.#backends.map((backend) => backend.close())]);

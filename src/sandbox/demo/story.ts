@@ -59,8 +59,10 @@ export async function tellStory(demo: Demo, { say, view, signal }: Audience): Pr
       request(`${demo.url}/payments`),
     ]);
     detail(`/payments answers ${withKey.status} with a key and ${without.status} without.`);
-    await wait('a Warning Event', () => demo.cluster.all('Event').some((event) => event['type'] === 'Warning'));
-    detail('A Warning Event tells the team why.');
+    const warning = await wait('a Warning Event', () =>
+      demo.cluster.all('Event').find(({ type, metadata }) => type === 'Warning' && metadata.namespace === 'payments'),
+    );
+    detail(`The team gets a Warning Event: ${String(warning['message'])}`);
   });
 
   await scene('Meanwhile the shop team ships its second version.', async () => {

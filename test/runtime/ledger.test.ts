@@ -1,0 +1,163 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { failure } from '../../src/model/failure.ts';
+import { keyOf } from '../../src/model/keys.ts';
+import type { LedgerRecord, SavedLedger } from '../../src/model/ledger.ts';
+import type { Edition, FetchedSecret } from '../../src/model/overlay.ts';
+import { readObject } from '../../src/streams/index.ts';
+import { Rig, watchOf } from './rig.ts';
+
+const NAME = { namespace: 'kong', name: 'lockstep-ledger' };
+
+const RECORD: LedgerRecord = {
+  quarantine: [
+    {
+      key: 'KongPlugin/shop/auth',
+      fingerprint: 'uid-auth@2',
+      signature: '3.9.3',
+      objections: [{ field: 'config.realms', message: 'unknown field' }],
+      parts: ['*'],
+      mayConflict: false,
+    },
+  ],
+  globals: ['KongClusterPlugin//metrics'],
+  settling: [{ key: 'HTTPRoute/shop/cart', until: 1_750_000_000_000 }],
+};
+
+function editionOf({ vault }: Rig, name: string, realm = 'a realm'): Edition {
+  const metadata = { namespace: 'shop', name, uid: `uid-${name}`, resourceVersion: '7' };
+  const plugin = { apiVersion: 'configuration.konghq.com/v1', kind: 'KongPlugin', plugin: 'key-auth' };
+  const object = readObject({ ...plugin, metadata, config: { realm } }, vault);
+  const secret = readObject({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { key: 'hunter2' } }, vault);
+  return { key: keyOf(object), object, secrets: [secret as FetchedSecret], fingerprint: `uid-${name}@1` };
+}
+
+const save = (rig: Rig) => rig.ask({ type: 'save-ledger', fleet: 'default' });
+const written = ({ cluster }: Rig) => cluster.writes.splice(0).map(({ verb, resource }) => `${verb} ${resource}`);
+
+async function load(rig: Rig): Promise<SavedLedger> {
+  for (const resource of ['ConfigMap', 'Secret'] as const) {
+    await rig.ask({ type: 'list', watch: watchOf({ resource, ...NAME }, 'ledger') });
+  }
+  const [record, retained] = rig.seen('ledger').slice(-2);
+  return { ...record?.saved, ...retained?.saved };
+}
+
+function plant(rig: Rig, record: string, retained: string): void {
+  const packed = gzipSync(retained).toString('base64');
+  rig.cluster.apply([
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: NAME, data: { 'record.json': record } },
+    { apiVersion: 'v1', kind: 'Secret', metadata: NAME, data: { 'retained.json.gz': packed } },
+  ]);
+}
+
+const noise = (seed: string, bytes: number) =>
+  createHash('shake128', { outputLength: bytes }).update(seed).digest('base64');
+
+describe('the ledger', () => {
+  it('comes back in another process, sealed by that one', async () => {
+    const leader = new Rig();
+    leader.ledger = { record: RECORD, retained: [editionOf(leader, 'auth')] };
+    expect(await save(leader)).toEqual({ ok: true, unsaved: [] });
+    expect(written(leader)).toEqual(['create Secret', 'create ConfigMap']);
+
+    const standby = new Rig({ cluster: leader.cluster });
+    const saved = await load(standby);
+    expect(standby.vault.size).toBe(2);
+    expect(saved).toEqual({ record: RECORD, retained: [editionOf(standby, 'auth')] });
+    standby.ledger = saved as Required<SavedLedger>;
+    await save(standby);
+    expect(written(standby)).toEqual([]);
+  });
+
+  it('opens what was saved in format 1', async () => {
+    const rig = new Rig();
+    rig.cluster.apply(JSON.parse(readFileSync(new URL('fixtures/ledger-format-1.json', import.meta.url), 'utf8')));
+    const { record, retained } = await load(rig);
+    expect(record).toEqual(RECORD);
+    expect(retained).toMatchObject([
+      {
+        key: 'KongPlugin/shop/auth',
+        fingerprint: 'uid-auth@1',
+        object: { plugin: 'key-auth', config: { realm: rig.vault.seal('a realm') } },
+        secrets: [{ content: { values: { key: { sealed: rig.vault.seal('hunter2') } } } }],
+      },
+    ]);
+  });
+
+  it('has no Secret until something is retained, and empties it afterwards', async () => {
+    const rig = new Rig();
+    await save(rig);
+    expect(written(rig)).toEqual(['create ConfigMap']);
+    for (const retained of [[editionOf(rig, 'auth')], [], []]) {
+      rig.ledger = { ...rig.ledger, retained };
+      await save(rig);
+    }
+    expect(written(rig)).toEqual(['create Secret', 'update Secret']);
+    expect((await load(rig)).retained).toEqual([]);
+  });
+
+  it.each([
+    ['forbidden', 1],
+    ['timeout', 0],
+  ] as const)('when the Secret fails as %s, says so and saves %i record', async (reason, records) => {
+    const rig = new Rig();
+    rig.cluster.intercept = ({ verb, resource }) =>
+      verb === 'create' && resource === 'Secret' ? failure(reason, 'no') : undefined;
+    rig.ledger = { record: RECORD, retained: [editionOf(rig, 'auth')] };
+    expect(await save(rig)).toMatchObject({ ok: false, reason });
+    expect(rig.cluster.all('ConfigMap')).toHaveLength(records);
+  });
+
+  it('names what does not fit, and keeps the most needed', async () => {
+    const rig = new Rig();
+    const sizes = { giant: 1_000_000, a: 400_000, b: 400_000, c: 400_000 };
+    const retained = Object.entries(sizes).map(([name, bytes]) => editionOf(rig, name, noise(name, bytes)));
+    rig.ledger = { record: RECORD, retained };
+    expect(await save(rig)).toEqual({ ok: true, unsaved: ['KongPlugin/shop/giant', 'KongPlugin/shop/c'] });
+    expect((await load(rig)).retained?.map(({ object }) => object.name)).toEqual(['a', 'b']);
+  });
+
+  it('reads as no part when absent or deleted', async () => {
+    const rig = new Rig();
+    await rig.follow(watchOf({ resource: 'ConfigMap', ...NAME }, 'ledger'));
+    await save(rig);
+    rig.cluster.remove('ConfigMap', NAME.namespace, NAME.name);
+    expect(rig.seen('ledger').map(({ saved }) => saved)).toEqual([{}, { record: rig.ledger.record }, {}]);
+    expect(rig.logs).toEqual([]);
+  });
+
+  it.each(['hunter2 {', 'null', '{"format":1,"retained":["hunter2"],"globals":["hunter2"]}'])(
+    'ignores the damage %s with one line for each part, and replaces it',
+    async (text) => {
+      const rig = new Rig();
+      plant(rig, text, text);
+      expect([await load(rig), await load(rig)]).toEqual([{}, {}]);
+      await save(rig);
+      expect(rig.logs.map(({ msg }) => msg.split(':')[0])).toEqual([
+        "Ignoring the ledger's ConfigMap kong/lockstep-ledger",
+        "Ignoring the ledger's Secret kong/lockstep-ledger",
+      ]);
+      expect(JSON.stringify(rig.logs)).not.toContain('hunter2');
+      expect(await load(rig)).toEqual(rig.ledger);
+    },
+  );
+
+  it('ignores an edition with a handle that no vault could open', async () => {
+    const rig = new Rig();
+    plant(rig, '{}', JSON.stringify({ format: 1, retained: [{ ...editionOf(rig, 'auth'), secrets: [] }] }));
+    expect(await load(rig)).toEqual({});
+  });
+
+  it('ignores a newer format, and does not overwrite it', async () => {
+    const rig = new Rig();
+    plant(rig, '{"format":2}', '{"format":2}');
+    expect(await load(rig)).toEqual({});
+    rig.ledger = { record: RECORD, retained: [editionOf(rig, 'auth')] };
+    expect(await save(rig)).toEqual({ ok: true, unsaved: ['KongPlugin/shop/auth'] });
+    expect(written(rig)).toEqual([]);
+    expect(rig.logs.map(({ msg }) => msg.includes('format 2'))).toEqual([true, true]);
+  });
+});
