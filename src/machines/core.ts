@@ -1,3 +1,4 @@
+import type { AnyMachineSnapshot } from 'xstate';
 import type { Command } from '../model/commands.ts';
 import type { Input } from '../model/inputs.ts';
 import type { ObjectKey } from '../model/keys.ts';
@@ -11,10 +12,13 @@ import { forEachSealed } from '../model/sealed.ts';
 import type { Settings } from '../model/settings.ts';
 import type { CoreView } from '../model/view.ts';
 import { Fleet } from './fleet.ts';
+import type { FleetState } from './fleet.ts';
 import { activeName } from './gateway/standing.ts';
 import { Host } from './host.ts';
+import type { HostState } from './host.ts';
 import { leadershipMachine } from './leadership.ts';
 import { Switchboard } from './switchboard.ts';
+import type { SwitchboardState, Transition } from './switchboard.ts';
 import { fleetView, isLedgerDenied, readiness, watchView } from './view.ts';
 import { watchSpecs } from './watch-specs.ts';
 import { watchMachine } from './watch.ts';
@@ -24,6 +28,18 @@ export interface Diagnostics {
   readonly successful?: Plan;
   readonly failed?: Plan;
   readonly objections: readonly Objection[];
+}
+
+/** Plain data that shares the core's immutable objects, so taking one copies little. */
+export interface Checkpoint {
+  readonly at: number;
+  readonly board: SwitchboardState;
+  readonly leadership: HostState;
+  readonly watches: readonly HostState[];
+  readonly fleet: FleetState;
+  readonly heardAt: readonly (readonly [string, number])[];
+  readonly toldWeaknesses: readonly string[];
+  readonly stopping: boolean;
 }
 
 /** All of Lockstep's decisions: inputs in, commands out, with no I/O and no clock. The same inputs give the same commands. */
@@ -67,6 +83,51 @@ export class Core {
     this.#fleet = new Fleet(DEFAULT_FLEET, settings, board, listed);
   }
 
+  /** A core that goes on exactly as the one that gave the checkpoint. */
+  static restore(settings: Settings, checkpoint: Checkpoint): Core {
+    const core = new Core(settings);
+    core.#now = checkpoint.at;
+    core.#board.restore(checkpoint.board);
+    core.#leadership.restore(checkpoint.leadership);
+    checkpoint.watches.forEach((state, i) => core.#watches[i]?.restore(state));
+    core.#fleet.restore(checkpoint.fleet, checkpoint.at);
+    for (const [id, at] of checkpoint.heardAt) core.#heardAt.set(id, at);
+    core.#toldWeaknesses = checkpoint.toldWeaknesses;
+    core.#stopping = checkpoint.stopping;
+    return core;
+  }
+
+  /** Nothing while loading, vetting or bisecting: ask again after a later step. */
+  checkpoint(): Checkpoint | undefined {
+    const fleet = this.#fleet.save();
+    if (!fleet) return undefined;
+    return {
+      at: this.#now,
+      board: this.#board.save(),
+      leadership: this.#leadership.save(),
+      watches: this.#watches.map((watch) => watch.save()),
+      fleet,
+      heardAt: [...this.#heardAt],
+      toldWeaknesses: this.#toldWeaknesses,
+      stopping: this.#stopping,
+    };
+  }
+
+  onTransition(listener: (transition: Transition) => void): void {
+    this.#board.onTransition = listener;
+  }
+
+  /** For reading only. */
+  get fleets(): readonly Fleet[] {
+    return [this.#fleet];
+  }
+
+  /** Every live actor, for reading only. */
+  actors(): { readonly name: string; readonly snapshot: AnyMachineSnapshot }[] {
+    const hosts = [this.#leadership, ...this.#watches, this.#fleet.sync, ...this.#fleet.nodes.all];
+    return hosts.map(({ name, snapshot }) => ({ name, snapshot }));
+  }
+
   step(input: Input): Command[] {
     this.#now = input.at;
     this.#board.fireDeadlines(input.at);
@@ -103,7 +164,7 @@ export class Core {
   }
 
   savedLedger(fleet: string): Required<SavedLedger> {
-    const saved = this.#fleetNamed(fleet).bench.saved(this.#now);
+    const saved = this.#fleetNamed(fleet).bench.ledgerToSave(this.#now);
     if (!saved) throw new Error('the ledger was asked for before there was anything to save');
     return saved;
   }
@@ -121,7 +182,7 @@ export class Core {
   /** Every handle that may yet be filled in. It scans all state. */
   handles(): Set<string> {
     const { compiler, revisions } = this.#fleet.bench;
-    const kept = revisions.everything();
+    const kept = revisions.save();
     const tables = [compiler.ledger.acceptedEditions, ...kept.revisions.map(({ editions }) => editions)];
     const editions = new Set(tables.flatMap((table) => table.flat().map(({ edition }) => edition)));
     const fragments = new Set([...new Set(kept.builds.flatMap(({ plan }) => plan.config))].flat());

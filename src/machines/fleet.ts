@@ -2,26 +2,42 @@ import { dequal } from 'dequal/lite';
 import type { Change } from '../model/changes.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { SavedLedger } from '../model/ledger.ts';
+import type { Member } from '../model/node.ts';
 import type { Settings } from '../model/settings.ts';
 import type { NodeProgress } from '../model/verdict.ts';
 import { Reporter } from '../status/index.ts';
+import type { ReporterSnapshot } from '../status/index.ts';
 import type { SyncOrder, Vetter } from './config-sync/context.ts';
 import { syncMachine } from './config-sync/machine.ts';
 import type { SyncMachine } from './config-sync/machine.ts';
 import { Workbench } from './config-sync/workbench.ts';
+import type { WorkbenchState } from './config-sync/workbench.ts';
 import { addressOf } from './gateway/context.ts';
 import type { GatewayReport } from './gateway/context.ts';
 import { Nodes } from './gateway/nodes.ts';
 import type { GatewayHost } from './gateway/nodes.ts';
 import { activityOf, isEstablished, lifecycleOf, progressOf, takesTraffic } from './gateway/standing.ts';
 import { Host } from './host.ts';
+import type { HostState } from './host.ts';
 import { SecretFetcher } from './secret-fetcher.ts';
+import type { SecretFetcherState } from './secret-fetcher.ts';
 import type { Switchboard } from './switchboard.ts';
 import { Writes } from './writes.ts';
 
 export interface Authority {
   readonly leading: boolean;
   readonly mayPush: boolean;
+}
+
+export interface FleetState {
+  readonly bench: WorkbenchState;
+  readonly sync: HostState;
+  readonly nodes: readonly { readonly member: Member; readonly host: HostState }[];
+  readonly reporter: ReporterSnapshot;
+  readonly secrets: SecretFetcherState;
+  readonly authority: Authority;
+  readonly progress: readonly NodeProgress[];
+  readonly promised: number;
 }
 
 /** One config-sync actor and its gateway actors, and the post between them. It decides nothing itself. */
@@ -38,7 +54,6 @@ export class Fleet {
   readonly #mail: (() => void)[] = [];
   #authority: Authority = { leading: false, mayPush: false };
   #progress: readonly NodeProgress[] = [];
-  #signatures: readonly string[] = [];
   #promised = 0;
   #nodesMoved = false;
 
@@ -77,6 +92,34 @@ export class Fleet {
 
   get loaded(): boolean {
     return !this.sync.snapshot.matches({ compiling: 'loading' });
+  }
+
+  /** Nothing while a compilation is half done, since what is derived is not saved. */
+  save(): FleetState | undefined {
+    const { value, context } = this.sync.snapshot;
+    if (value.compiling !== 'idle' || context.dirty || context.hunt || !this.bench.compiler.graph.settled)
+      return undefined;
+    return {
+      bench: this.bench.save(),
+      sync: this.sync.save(),
+      nodes: this.nodes.all.map((node) => ({ member: node.context.member, host: node.save() })),
+      reporter: this.reporter.snapshot(),
+      secrets: this.secrets.save(),
+      authority: this.#authority,
+      progress: this.#progress,
+      promised: this.#promised,
+    };
+  }
+
+  restore(state: FleetState, at: number): void {
+    this.bench.restore(state.bench, at);
+    this.sync.restore(state.sync);
+    for (const { member, host } of state.nodes) this.nodes.add(member).restore(host);
+    this.reporter.restore(state.reporter);
+    this.secrets.restore(state.secrets);
+    this.#authority = state.authority;
+    this.#progress = state.progress;
+    this.#promised = state.promised;
   }
 
   applyChanges(changes: readonly Change[], at: number): void {
@@ -180,10 +223,7 @@ export class Fleet {
     }
 
     const facts = nodes.facts();
-    const signatures = nodes.signatures();
-    const upgraded = !dequal(signatures, this.#signatures);
-    this.#signatures = signatures;
-    bench.setSignatures(signatures);
+    const upgraded = bench.setSignatures(nodes.signatures());
     if (facts) bench.compiler.setFleet(facts);
     if (upgraded || (!bench.compiler.graph.settled && !sync.context.dirty)) sync.send({ type: 'changed' }, at);
 

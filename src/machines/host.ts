@@ -1,6 +1,6 @@
 import { createActor } from 'xstate';
 import type { Actor, AnyEventObject, AnyStateMachine, ContextFrom, EmittedFrom } from 'xstate';
-import type { EventFromLogic, InputFrom, SnapshotFrom } from 'xstate';
+import type { EventFromLogic, InputFrom, Snapshot, SnapshotFrom } from 'xstate';
 import type { Request, RequestType, Result } from '../model/requests.ts';
 import type { Effects, Noted } from './effects.ts';
 import type { Caller, Switchboard } from './switchboard.ts';
@@ -15,12 +15,18 @@ export interface HostOptions<M extends AnyStateMachine> {
   readonly onStep?: (emitted: readonly EmittedFrom<M>[], at: number) => void;
 }
 
+export interface HostState {
+  readonly snapshot: Snapshot<unknown>;
+  readonly fired: Effects['deadlines'];
+}
+
 /** Runs one actor, and turns the requests and deadlines in its context into commands. */
 export class Host<M extends AnyStateMachine> implements Caller {
   readonly name: string;
   dueAt: number | undefined;
   readonly #options: HostOptions<M>;
-  readonly #actor: Actor<AnyStateMachine>;
+  readonly #machine: M;
+  #actor: Actor<AnyStateMachine>;
   /** What the switchboard has been told, and the deadlines that have been fired. */
   #asked: Effects['requests'] = {};
   #fired: Effects['deadlines'] = {};
@@ -30,11 +36,20 @@ export class Host<M extends AnyStateMachine> implements Caller {
   constructor(machine: M, options: HostOptions<M>) {
     this.name = options.name;
     this.#options = options;
-    this.#actor = createActor<AnyStateMachine>(machine, { id: options.name, input: options.input });
-    this.#actor.on('*', (event: AnyEventObject) => this.#emitted.push(event as EmittedFrom<M>));
-    this.#actor.subscribe({ error: (error) => (this.#crash = { error }) });
-    this.#actor.start();
+    this.#machine = machine;
+    this.#actor = this.#start();
     options.board.connect(options.name, this);
+  }
+
+  save(): HostState {
+    return { snapshot: this.#actor.getPersistedSnapshot(), fired: this.#fired };
+  }
+
+  restore({ snapshot, fired }: HostState): void {
+    this.#actor = this.#start(snapshot);
+    this.#asked = this.#effects.requests;
+    this.#fired = fired;
+    this.#syncEffects();
   }
 
   get snapshot(): SnapshotFrom<M> {
@@ -70,6 +85,13 @@ export class Host<M extends AnyStateMachine> implements Caller {
     return (this.#actor.getSnapshot() as { context: Effects }).context;
   }
 
+  #start(snapshot?: Snapshot<unknown>): Actor<AnyStateMachine> {
+    const actor = createActor<AnyStateMachine>(this.#machine, { id: this.name, input: this.#options.input, snapshot });
+    actor.on('*', (event: AnyEventObject) => this.#emitted.push(event as EmittedFrom<M>));
+    actor.subscribe({ error: (error) => (this.#crash = { error }) });
+    return actor.start();
+  }
+
   #deliver(event: AnyEventObject, at: number): void {
     const { board, onStep } = this.#options;
     this.#actor.send({ ...event, at });
@@ -80,6 +102,7 @@ export class Host<M extends AnyStateMachine> implements Caller {
     this.#emitted = [];
     for (const each of emitted as readonly AnyEventObject[]) if (each.type === 'note') board.note((each as Noted).note);
     this.#syncEffects();
+    board.onTransition?.({ actor: this.name, event: event.type, value: this.#actor.getSnapshot().value, at });
     onStep?.(emitted, at);
   }
 

@@ -22,6 +22,13 @@ function sameShape(a: Plan, b: Plan | undefined): boolean {
   return a.profile.id === b?.profile.id && sameTable(a.config, b.config, dequal);
 }
 
+export interface RevisionsState {
+  readonly revisions: readonly Revision[];
+  readonly builds: readonly Build[];
+  readonly latest: number;
+  readonly latestInFull: number;
+}
+
 /** The revisions and builds that actors and commands name by number and id. */
 export class Revisions {
   readonly #revisions = new Map<number, Revision>();
@@ -104,8 +111,20 @@ export class Revisions {
       if (!wanted(number) && !inUse.has(number)) this.#revisions.delete(number);
   }
 
-  everything(): { revisions: Revision[]; builds: Build[] } {
-    return { revisions: [...this.#revisions.values()], builds: [...this.#builds.values()] };
+  save(): RevisionsState {
+    return {
+      revisions: [...this.#revisions.values()],
+      builds: [...this.#builds.values()],
+      latest: this.#latest,
+      latestInFull: this.#latestInFull,
+    };
+  }
+
+  restore({ revisions, builds, latest, latestInFull }: RevisionsState): void {
+    for (const revision of revisions) this.#revisions.set(revision.number, revision);
+    for (const build of builds) this.#builds.set(build.id, build);
+    this.#latest = latest;
+    this.#latestInFull = latestInFull;
   }
 
   #staged(id: string, wanted: Build, { plan, withheld }: Step, step: number): Build {

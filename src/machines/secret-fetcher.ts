@@ -3,6 +3,7 @@ import type { Failure } from '../model/failure.ts';
 import { keyOf } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Secret } from '../model/objects/index.ts';
+import { sortedUnique } from '../model/order.ts';
 import type { Request, Result } from '../model/requests.ts';
 import type { Store } from '../model/store.ts';
 import { backoffMs } from './effects.ts';
@@ -16,6 +17,13 @@ interface Fetch {
   readonly notBefore: number;
 }
 
+export interface SecretFetcherState {
+  readonly queue: readonly (readonly [ObjectKey, Fetch])[];
+  readonly inFlight: readonly (readonly [ObjectKey, Fetch])[];
+  readonly released: readonly ObjectKey[];
+  readonly lastFailure: Failure | undefined;
+}
+
 /** Fetches the Secrets that translation reads, and lets go of the content of those it no longer does. */
 export class SecretFetcher implements Caller {
   readonly #name: string;
@@ -23,6 +31,8 @@ export class SecretFetcher implements Caller {
   readonly #store: Store;
   readonly #needed = new Set<ObjectKey>();
   readonly #released = new Set<ObjectKey>();
+  /** Asked for during this step, in an order that depends on the graph's history. They join the queue sorted. */
+  readonly #asked = new Set<ObjectKey>();
   readonly #queue = new Map<ObjectKey, Fetch>();
   readonly #inFlight = new Map<ObjectKey, Fetch>();
   #lastFailure: Failure | undefined;
@@ -37,8 +47,9 @@ export class SecretFetcher implements Caller {
       if (read === undefined) this.#needed.delete(key);
       else this.#needed.add(key);
       if (read === undefined) this.#released.add(key);
-      if (read === 'unread') this.#enqueue(key);
-      else if (read === undefined || read === 'missing') this.#queue.delete(key);
+      if (read === 'unread') this.#asked.add(key);
+      else if (read === undefined || read === 'missing')
+        for (const keys of [this.#asked, this.#queue]) keys.delete(key);
     });
   }
 
@@ -47,7 +58,7 @@ export class SecretFetcher implements Caller {
     const key = keyOf(secret);
     const known = this.#store.all('Secret').get(key);
     const inUse = this.#needed.has(key);
-    if (inUse && !secret.content) this.#enqueue(key);
+    if (inUse && !secret.content) this.#asked.add(key);
     if (!inUse && secret.content) this.#released.add(key);
     if (secret.content || !inUse || !known?.content || known.uid !== secret.uid) this.#store.set(key, secret);
   }
@@ -57,7 +68,7 @@ export class SecretFetcher implements Caller {
     for (const fetches of [this.#inFlight, this.#queue]) {
       for (const { failures } of fetches.values()) if (failing || failures === 0) return true;
     }
-    return false;
+    return [...this.#asked].some((key) => !this.#queue.has(key));
   }
 
   get trouble(): string | undefined {
@@ -75,6 +86,9 @@ export class SecretFetcher implements Caller {
 
   /** Starts the fetches that may start. */
   due(at: number): void {
+    for (const key of sortedUnique(this.#asked))
+      if (!this.#queue.has(key)) this.#queue.set(key, { failures: 0, notBefore: 0 });
+    this.#asked.clear();
     for (const [key, fetch] of this.#queue) {
       if (this.#inFlight.size >= MOST_IN_FLIGHT) break;
       if (fetch.notBefore > at || this.#inFlight.has(key)) continue;
@@ -109,7 +123,20 @@ export class SecretFetcher implements Caller {
     this.#lastFailure = result.ok ? undefined : result;
   }
 
-  #enqueue(key: ObjectKey): void {
-    if (!this.#queue.has(key)) this.#queue.set(key, { failures: 0, notBefore: 0 });
+  save(): SecretFetcherState {
+    return {
+      queue: [...this.#queue],
+      inFlight: [...this.#inFlight],
+      released: [...this.#released],
+      lastFailure: this.#lastFailure,
+    };
+  }
+
+  restore({ queue, inFlight, released, lastFailure }: SecretFetcherState): void {
+    this.#asked.clear();
+    for (const [key, fetch] of queue) this.#queue.set(key, fetch);
+    for (const [key, fetch] of inFlight) this.#inFlight.set(key, fetch);
+    for (const key of released) this.#released.add(key);
+    this.#lastFailure = lastFailure;
   }
 }

@@ -1,3 +1,4 @@
+import type { StateValue } from 'xstate';
 import type { Command } from '../model/commands.ts';
 import type { Note } from '../model/notes.ts';
 import type { Request, Result } from '../model/requests.ts';
@@ -16,13 +17,39 @@ export interface Call {
   readonly request: Request;
 }
 
+export interface SwitchboardState {
+  readonly calls: readonly (readonly [string, Call])[];
+  readonly serial: number;
+  readonly wakeAt: number | undefined;
+}
+
+/** An actor has handled an event. `value` is the state it is in afterwards. */
+export interface Transition {
+  readonly actor: string;
+  readonly event: string;
+  readonly value: StateValue;
+  readonly at: number;
+}
+
 /** Collects the commands of one step, and takes results and timer firings back to whoever asked. */
 export class Switchboard {
+  /** For whoever wants to show the actors at work. It has no say in anything. */
+  onTransition: ((transition: Transition) => void) | undefined;
   readonly #callers = new Map<string, Caller>();
   readonly #calls = new Map<string, Call>();
   #commands: Command[] = [];
   #serial = 0;
   #wakeAt: number | undefined;
+
+  save(): SwitchboardState {
+    return { calls: [...this.#calls], serial: this.#serial, wakeAt: this.#wakeAt };
+  }
+
+  restore({ calls, serial, wakeAt }: SwitchboardState): void {
+    for (const [id, call] of calls) this.#calls.set(id, call);
+    this.#serial = serial;
+    this.#wakeAt = wakeAt;
+  }
 
   connect(name: string, caller: Caller): void {
     this.#callers.set(name, caller);

@@ -56,6 +56,6 @@ export function vetRequest(context: SyncContext, around: Surroundings): RequestO
 }
 
 export function ledgerDigest(bench: Workbench, at: number): string | undefined {
-  const saved = bench.saved(at);
+  const saved = bench.ledgerToSave(at);
   return saved && digestOf([saved.record, saved.retained.map(({ fingerprint }) => fingerprint)]);
 }

@@ -1,13 +1,17 @@
 import { suspectsIn } from '../../fallback/bisect.ts';
 import type { Suspect } from '../../fallback/bisect.ts';
 import { fingerprintOf } from '../../fallback/attempt.ts';
-import { describeKey, parseKey } from '../../model/keys.ts';
+import { describeKey, keyOf, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { LedgerRecord, Quarantined, SavedLedger } from '../../model/ledger.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
 import type { Fragment } from '../../model/plan.ts';
 import { sameInEffect } from '../../model/revision.ts';
-import type { Compiled, Revision } from '../../model/revision.ts';
+import type { ClusterObject } from '../../model/objects/index.ts';
+import type { Table } from '../../model/table.ts';
+import type { FleetFacts } from '../../model/translation.ts';
+import type { RevisionsState } from '../revisions.ts';
+import type { Compiled, InEffect, Revision } from '../../model/revision.ts';
 import type { CompileSettings } from '../../model/settings.ts';
 import { differences, EMPTY_TABLE, lookUp, withChanges } from '../../model/table.ts';
 import type { Finding, Hold } from '../../model/verdict.ts';
@@ -17,6 +21,19 @@ import { Revisions } from '../revisions.ts';
 
 /** Deferring one object can bring another into play, but only along a chain of references, and those are short. */
 const MOST_DEFERRAL_ROUNDS = 8;
+
+/** What was put in. All that was derived from it is worked out again. */
+export interface WorkbenchState {
+  readonly objects: readonly ClusterObject[];
+  readonly fleet: FleetFacts;
+  readonly accepted: Table<InEffect>;
+  readonly quarantine: readonly Quarantined[];
+  readonly settling: readonly (readonly [string, number])[];
+  readonly revisions: RevisionsState;
+  readonly globals: readonly ObjectKey[] | undefined;
+  readonly shared: readonly Quarantined[];
+  readonly signatures: readonly string[];
+}
 
 /** The state that is too large for config sync's context, and the work that the statechart has done on it. */
 export class Workbench {
@@ -40,12 +57,38 @@ export class Workbench {
     ledger.defer(ledger.deferred, false);
     for (const entry of this.#shared) ledger.quarantine(entry);
     ledger.release((entry) => this.#outlived(entry));
-    this.#compiled = this.compiler.compile(at, { fresh });
-    for (const finding of this.compiler.takeFindings()) {
-      this.#findings.set(finding.key, finding);
-      if (finding.hold) this.#holds.set(finding.key, finding.hold);
-      else this.#holds.delete(finding.key);
-    }
+    this.#derive(at, fresh);
+  }
+
+  save(): WorkbenchState {
+    const { compiler } = this;
+    const { ledger, store } = compiler;
+    return {
+      objects: [...store.objects()],
+      fleet: { profiles: compiler.fleetFact('profiles'), listeners: compiler.fleetFact('listeners') },
+      accepted: ledger.acceptedEditions,
+      quarantine: ledger.quarantined(),
+      settling: [...ledger.settling.entries()],
+      revisions: this.revisions.save(),
+      globals: this.#globals,
+      shared: this.#shared,
+      signatures: this.#signatures,
+    };
+  }
+
+  restore(state: WorkbenchState, at: number): void {
+    const { ledger, store } = this.compiler;
+    for (const object of state.objects) store.set(keyOf(object), object);
+    this.compiler.setFleet(state.fleet);
+    ledger.accept(state.accepted);
+    for (const entry of state.quarantine) ledger.quarantine(entry);
+    for (const [key, until] of state.settling) ledger.settling.set(key, until);
+    this.revisions.restore(state.revisions);
+    this.#globals = state.globals;
+    this.#shared = state.shared;
+    this.#signatures = state.signatures;
+    this.#derive(at, false);
+    this.#findings.clear();
   }
 
   /** Numbers what was compiled last. */
@@ -117,9 +160,11 @@ export class Workbench {
     this.#globals = sortedUnique(globals.filter((key) => lookUp(editions, key)?.closed === false));
   }
 
-  /** The signatures of the fleet's nodes; empty while some node that takes traffic has not said. */
-  setSignatures(signatures: readonly string[]): void {
+  /** The signatures of the fleet's nodes; empty while some node that takes traffic has not said. Says whether they changed. */
+  setSignatures(signatures: readonly string[]): boolean {
+    const changed = signatures.join() !== this.#signatures.join();
     this.#signatures = signatures;
+    return changed;
   }
 
   load({ record, retained }: SavedLedger, { starting, sharing }: { starting: boolean; sharing: boolean }): void {
@@ -138,7 +183,7 @@ export class Workbench {
   }
 
   /** Nothing is saved while the global plugins are unknown: an empty list would claim that there are none. */
-  saved(at: number): Required<SavedLedger> | undefined {
+  ledgerToSave(at: number): Required<SavedLedger> | undefined {
     const globals = this.#globals;
     if (!globals) return undefined;
     const { ledger, overlay } = this.compiler;
@@ -151,6 +196,15 @@ export class Workbench {
       .flatMap(({ key }) => overlay.inEffect(key)?.edition ?? [])
       .sort((a, b) => Number(globals.includes(b.key)) - Number(globals.includes(a.key)) || compareText(a.key, b.key));
     return { record: { quarantine: ledger.quarantined(), globals, settling }, retained };
+  }
+
+  #derive(at: number, fresh: boolean): void {
+    this.#compiled = this.compiler.compile(at, { fresh });
+    for (const finding of this.compiler.takeFindings()) {
+      this.#findings.set(finding.key, finding);
+      if (finding.hold) this.#holds.set(finding.key, finding.hold);
+      else this.#holds.delete(finding.key);
+    }
   }
 
   #outlived({ key, fingerprint, signature }: Quarantined): boolean {

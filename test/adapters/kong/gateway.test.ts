@@ -140,7 +140,11 @@ describe.each(SETUPS)('a gateway with %j', (setup) => {
     ]);
     expect(await admin.survey(node, never)).toEqual({
       ok: true,
-      survey: { pluginIds: [idOf('key-auth')], upstreamNames: ['pool'], serviceHosts: { [idOf('service')]: 'pool' } },
+      survey: {
+        pluginIds: [idOf('key-auth')],
+        upstreamIds: { pool: idOf('upstream') },
+        serviceHosts: { [idOf('service')]: 'pool' },
+      },
     });
   });
 });

@@ -1,0 +1,134 @@
+import type { RawObject } from '../../src/model/ports/cluster.ts';
+
+const GATEWAY_API = 'gateway.networking.k8s.io/v1';
+const KONG_API = 'configuration.konghq.com/v1';
+const OUR_CLASS = { 'kubernetes.io/ingress.class': 'kong' };
+
+/** `name` or `namespace/name`. */
+function named(reference: string): { namespace: string; name: string } {
+  const [name = '', namespace = 'default'] = reference.split('/').reverse();
+  return { namespace, name };
+}
+
+function naming(plugins: string | undefined): Record<string, string> {
+  return plugins ? { 'konghq.com/plugins': plugins } : {};
+}
+
+export const GATEWAY_CLASS: RawObject = {
+  apiVersion: GATEWAY_API,
+  kind: 'GatewayClass',
+  metadata: { name: 'kong', annotations: { 'konghq.com/gatewayclass-unmanaged': 'true' } },
+  spec: { controllerName: 'konghq.com/kic-gateway-controller' },
+};
+
+/** With a plain listener, and one with TLS for each `host: secret`. */
+export function gateway(certificates: Record<string, string> = {}): RawObject {
+  const allowedRoutes = { namespaces: { from: 'All' } };
+  const secure = Object.entries(certificates).map(([hostname, name], i) => ({
+    name: `https-${i}`,
+    port: 443,
+    protocol: 'HTTPS',
+    hostname,
+    allowedRoutes,
+    tls: { certificateRefs: [{ name }] },
+  }));
+  return {
+    apiVersion: GATEWAY_API,
+    kind: 'Gateway',
+    metadata: named('edge'),
+    spec: {
+      gatewayClassName: 'kong',
+      listeners: [{ name: 'http', port: 80, protocol: 'HTTP', allowedRoutes }, ...secure],
+    },
+  };
+}
+
+export const FOUNDATION = [GATEWAY_CLASS, gateway()];
+
+export interface RuleOptions {
+  /** A prefix, or with a leading `~` a regex. */
+  path?: string;
+  backend?: string;
+  extension?: string;
+  match?: object;
+}
+
+export function rule({ path = '/', backend = 'web', extension, match }: RuleOptions): object {
+  const type = path.startsWith('~') ? 'RegularExpression' : 'PathPrefix';
+  const extensionRef = { group: 'configuration.konghq.com', kind: 'KongPlugin', name: extension };
+  return {
+    matches: [{ path: { type, value: path.replace(/^~/, '') }, ...match }],
+    backendRefs: [{ name: backend, port: 80 }],
+    filters: extension ? [{ type: 'ExtensionRef', extensionRef }] : [],
+  };
+}
+
+export interface RouteOptions extends RuleOptions {
+  plugins?: string;
+  rules?: object[];
+  hostnames?: string[];
+  kind?: string;
+}
+
+/** Unless told otherwise it sends `/<name>` to the Service `web`. */
+export function route(
+  reference: string,
+  { plugins, rules, hostnames, kind = 'HTTPRoute', ...only }: RouteOptions = {},
+): RawObject {
+  const metadata = { ...named(reference), annotations: naming(plugins) };
+  return {
+    apiVersion: GATEWAY_API,
+    kind,
+    metadata,
+    spec: {
+      parentRefs: [named('edge')],
+      hostnames,
+      rules: rules ?? [rule({ path: `/${metadata.name}`, ...only })],
+    },
+  };
+}
+
+export function service(reference: string, annotations: Record<string, string> = {}): RawObject {
+  const metadata = { ...named(reference), annotations };
+  return { apiVersion: 'v1', kind: 'Service', metadata, spec: { ports: [{ name: 'http', port: 80 }] } };
+}
+
+export function plugin(reference: string, type: string, fields: object = {}): RawObject {
+  return { apiVersion: KONG_API, kind: 'KongPlugin', metadata: named(reference), plugin: type, ...fields };
+}
+
+export function clusterPlugin(name: string, type: string, fields: object = {}, global = false): RawObject {
+  const metadata = { name, annotations: OUR_CLASS, labels: global ? { global: 'true' } : {} };
+  return { apiVersion: KONG_API, kind: 'KongClusterPlugin', metadata, plugin: type, ...fields };
+}
+
+export function secret(reference: string, stringData: Record<string, string>, credential?: string): RawObject {
+  const labels = credential ? { 'konghq.com/credential': credential } : {};
+  return { apiVersion: 'v1', kind: 'Secret', metadata: { ...named(reference), labels }, stringData };
+}
+
+export function tlsSecret(reference: string, { cert, key }: { cert: string; key: string }): RawObject {
+  return { ...secret(reference, { 'tls.crt': cert, 'tls.key': key }), type: 'kubernetes.io/tls' };
+}
+
+/** A consumer named like the object, with the credential `<name>-key`. */
+export function consumer(
+  reference: string,
+  { plugins, ...fields }: { plugins?: string } & Record<string, unknown> = {},
+): RawObject {
+  const metadata = { ...named(reference), annotations: { ...OUR_CLASS, ...naming(plugins) } };
+  const credentials = [`${metadata.name}-key`];
+  return { apiVersion: KONG_API, kind: 'KongConsumer', metadata, username: metadata.name, credentials, ...fields };
+}
+
+export function consumerWithKey(
+  reference: string,
+  key: string,
+  fields: Parameters<typeof consumer>[1] = {},
+): RawObject[] {
+  return [secret(`${reference}-key`, { key }, 'key-auth'), consumer(reference, fields)];
+}
+
+export function times<T>(count: number, make: (index: number) => T): T[] {
+  return Array.from({ length: count }, (_, index) => make(index));
+}
