@@ -45,7 +45,9 @@ export async function startServers(
 
   const open: Listening[] = [];
   const urls: PerServer<string> = {};
-  const close = async (): Promise<void> => void (await Promise.all(open.map((server) => server.close())));
+  async function close(): Promise<void> {
+    await Promise.all(open.map((server) => server.close()));
+  }
   try {
     for (const name of SERVER_NAMES) {
       const address = addresses[name];

@@ -121,7 +121,9 @@ export class Shell {
   #start(id: string, request: Request): void {
     const controller = new AbortController();
     const { signal } = controller;
-    const answer = (happening: Happening): void => void (signal.aborted || this.input(happening));
+    const answer = (happening: Happening): void => {
+      if (!signal.aborted) this.input(happening);
+    };
     this.#inFlight.set(id, controller);
     this.#perform(request, { signal, progress: () => answer({ type: 'progress', id }) }).then(
       (result) => answer({ type: 'result', id, result }),

@@ -172,7 +172,11 @@ describe('calls to Kong', () => {
   it('fails a post of an unknown build, and goes on', async () => {
     const rig = new Rig();
     const result = await rig.ask({ type: 'post', fleet, node, build: '9', flatten: true });
-    expect(result).toMatchObject({ reason: 'error', message: /no build 9/, rendering: { bytes: 0 } });
+    expect(result).toMatchObject({
+      reason: 'error',
+      message: expect.stringContaining('no build 9'),
+      rendering: { bytes: 0 },
+    });
     expect(rig.crashes).toEqual([]);
   });
 });

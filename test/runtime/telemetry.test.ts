@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { failure } from '../../src/model/failure.ts';
 import type { Note } from '../../src/model/notes.ts';
 import type { Hold } from '../../src/model/verdict.ts';
-import type { CoreView, FleetView } from '../../src/model/view.ts';
+import type { CoreView, FleetView, GatewayView } from '../../src/model/view.ts';
 import { createLogger, type LogOptions } from '../../src/runtime/logs/logger.ts';
 import { logSteps } from '../../src/runtime/logs/notes.ts';
 import { Metrics } from '../../src/runtime/metrics/index.ts';
@@ -105,9 +105,17 @@ describe('metrics', () => {
 
   it('shows divergence and holds for as long as they last', async () => {
     const metrics = new Metrics();
-    const gateway = {
-      ...({ id: 'uid', name: 'kong-1', url: GATEWAY.url, state: 'ready', gate: 'open' } as const),
-      ...{ takesTraffic: true, confirmed: true, wantedBuild: '4', runningHash: 'old', differsSince: 4000 },
+    const gateway: GatewayView = {
+      id: 'uid',
+      name: 'kong-1',
+      url: GATEWAY.url,
+      state: 'ready',
+      gate: 'open',
+      takesTraffic: true,
+      confirmed: true,
+      wantedBuild: '4',
+      runningHash: 'old',
+      differsSince: 4000,
     };
     expect(await scrape(metrics, { gateways: [gateway], holds: [{ ...HOLD, since: 3000 }] })).toEqual(
       expect.arrayContaining([

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { describeKey } from '../../model/keys.ts';
+import { describeKey, type ObjectKey } from '../../model/keys.ts';
 import type { Note } from '../../model/notes.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Hold } from '../../model/verdict.ts';
@@ -33,10 +33,12 @@ function problemText({ field, message }: Pick<Fault, 'field' | 'message'>): stri
   return field ? `${field}: ${message}` : message;
 }
 
+function causeText(key: ObjectKey, fault: Fault): string {
+  return fault.culprit === key ? problemText(fault) : `${describeKey(fault.culprit)}: ${problemText(fault)}`;
+}
+
 function holdLine({ key, state, faults }: Hold): Line {
-  const causes = faults.map((fault) =>
-    fault.culprit === key ? problemText(fault) : `${describeKey(fault.culprit)}: ${problemText(fault)}`,
-  );
+  const causes = faults.map((fault) => causeText(key, fault));
   return ['warn', 'fallback', `${describeKey(key)} ${HOLD_STATES[state]}: ${firstFew(causes)}`, { object: key, state }];
 }
 
@@ -108,7 +110,7 @@ function lineOf(note: Note): Line {
     case 'released':
       return ['info', 'fallback', `${describeKey(note.key)} is no longer held back`, { object: note.key }];
     case 'warning':
-      return ['warn', 'config', `${describeKey(note.key)}: ${problemText(note.warning)}`, { object: note.key }];
+      return ['warn', 'config', `${describeKey(note.key)}: ${causeText(note.key, note.warning)}`, { object: note.key }];
   }
 }
 
