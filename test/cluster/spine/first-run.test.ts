@@ -1,0 +1,147 @@
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { stringify } from 'yaml';
+import {
+  condition,
+  deployBackend,
+  gateway,
+  gatewayClass,
+  httpRoute,
+  READINESS_GATE,
+  startCluster,
+  waitFor,
+  type Cluster,
+} from '../harness/index.ts';
+import { FOR_THE_GATE, IN_OWN_NAMESPACE, ON_CLUSTER_KINDS, ON_NAMESPACED_KINDS } from './kic-rbac.ts';
+import {
+  complaints,
+  EMPTY_HASH,
+  printFigures,
+  provide,
+  runController,
+  runGateways,
+  runTraffic,
+  timed,
+  tlsGateway,
+  trafficFigures,
+  waitForAnswer,
+  waitForCertificate,
+  waitForRoute,
+} from './support.ts';
+
+let cluster: Cluster;
+beforeAll(async () => {
+  cluster = await startCluster();
+  await deployBackend(cluster);
+});
+
+const shop = () => [gatewayClass(), gateway(), httpRoute({ name: 'shop', backends: ['echo'] })];
+
+describe('a fresh install', () => {
+  it('serves a route applied with kubectl through three gateways that started out not Ready', async () => {
+    const gateways = await runGateways(cluster, { replicas: 3 });
+    const pods = await gateways.waitListening();
+    expect(pods.map((pod) => pod.ready)).toEqual([false, false, false]);
+    expect(await Promise.all(pods.map((pod) => gateways.hash(pod)))).toEqual([EMPTY_HASH, EMPTY_HASH, EMPTY_HASH]);
+
+    const manifests = shop().map((object) => stringify(object));
+    onTestFinished(() => cluster.api.deleteAll(shop()));
+    await cluster.kubectl(['apply', '-f', '-'], manifests.join('---\n'));
+    const controller = await runController(cluster);
+    const startToReadyMs = await timed(() => gateways.waitReady());
+
+    // Ready is a promise, so the first request to each pod gets no second chance.
+    for (const pod of pods)
+      expect((await gateways.proxy(pod, '/shop/cart')).json()).toMatchObject({ url: '/shop/cart' });
+    const traffic = await runTraffic(cluster, { path: '/shop' });
+    await waitFor('requests to all three', () => Object.keys(traffic.report.targets).length === 3);
+    await traffic.waitForMore(30);
+    const report = await traffic.stop();
+    printFigures({ ...trafficFigures(report), startToReadyMs });
+    expect(report.failures).toEqual([]);
+    expect(new Set(await Promise.all(pods.map((pod) => gateways.hash(pod)))).size).toBe(1);
+    await waitForRoute(cluster, 'shop', 'Programmed', { status: 'True' });
+    expect(complaints(controller)).toEqual([]);
+  });
+
+  it('F2: waits when there is no gateway, and turns three Ready when there is no route', async () => {
+    const controller = await runController(cluster);
+    await controller.waitReady();
+    expect(await cluster.api.list('HTTPRoute')).toEqual([]);
+
+    const gateways = await runGateways(cluster, { replicas: 3 });
+    for (const pod of await gateways.waitReady()) {
+      expect(condition(pod.object, READINESS_GATE)).toMatchObject({ status: 'True' });
+      expect((await gateways.proxy(pod, '/')).status).toBe(404);
+    }
+    expect((await controller.healthz()).status).toBe(200);
+    expect(complaints(controller)).toEqual([]);
+  });
+});
+
+describe('SIGTERM', () => {
+  it('exits 0, gives up the Lease and leaves the gateways serving', async () => {
+    await provide(cluster, shop());
+    const gateways = await runGateways(cluster);
+    const controller = await runController(cluster, { env: { CONTROLLER_ELECTION_ID: 'leaving' } });
+    await gateways.waitReady();
+    const holder = async () => (await cluster.api.get('Lease', 'leaving'))['spec'].holderIdentity;
+    expect(await holder()).toBeTruthy();
+
+    printFigures({ exitMs: await timed(() => controller.stop('SIGTERM')) });
+    expect(await controller.exited).toEqual({ code: 0, signal: null });
+    expect(await holder()).toBeFalsy();
+    expect(complaints(controller)).toEqual([]);
+    expect((await gateways.proxy(gateways.pod(), '/shop')).status).toBe(200);
+    expect(gateways.pod().ready).toBe(true);
+  });
+
+  it('exits 0 while the API server does not answer', async () => {
+    const proxy = await cluster.faultProxy();
+    const controller = await runController(cluster, { kubeconfig: proxy.kubeconfig });
+    await controller.waitForLog(/Leading/);
+    proxy.stall(() => true);
+    printFigures({ exitMs: await timed(() => controller.stop('SIGTERM')) });
+    expect(await controller.exited).toEqual({ code: 0, signal: null });
+  });
+});
+
+describe("under the rights of KIC's chart", () => {
+  const everywhere = { rules: [...ON_CLUSTER_KINDS, ...ON_NAMESPACED_KINDS], namespaceRules: IN_OWN_NAMESPACE };
+  const inOneNamespace = { rules: ON_CLUSTER_KINDS, namespaceRules: [...ON_NAMESPACED_KINDS, ...IN_OWN_NAMESPACE] };
+
+  it.each([
+    { scope: 'every namespace', rights: everywhere, args: [] },
+    { scope: 'one namespace', rights: inOneNamespace, args: ['--watch-namespace=default'] },
+  ])('serves routes and certificates and writes status in $scope, with no call refused', async ({ rights, args }) => {
+    await provide(cluster, [...shop(), ...(await tlsGateway())]);
+    const proxy = await cluster.faultProxy(await cluster.serviceAccount({ name: 'kic', ...rights }));
+    const gateways = await runGateways(cluster, { gate: false, flavor: 'traditional' });
+    const controller = await runController(cluster, { kubeconfig: proxy.kubeconfig, args });
+    await controller.waitReady();
+
+    await waitForAnswer(await gateways.waitReady(), '/shop', 200);
+    await waitForCertificate(gateways.pod());
+    await waitForRoute(cluster, 'shop', 'Programmed', { status: 'True' });
+    await cluster.api.waitFor('GatewayClass', 'kong', (object) => condition(object, 'Accepted')?.['status'] === 'True');
+    await cluster.api.waitFor('Gateway', 'kong', (object) => condition(object, 'Accepted')?.['status'] === 'True');
+    expect(await controller.stop()).toEqual({ code: 0, signal: null });
+    expect(proxy.requests.filter(({ status }) => status === 403)).toEqual([]);
+    expect(complaints(controller)).toEqual([expect.stringContaining('has no readiness gate')]);
+  });
+
+  it('names the one right that the readiness gate needs, and opens it given that right', async () => {
+    const { kubeconfig } = await cluster.serviceAccount({ name: 'kic', ...everywhere });
+    const gateways = await runGateways(cluster);
+    const denied = await runController(cluster, { kubeconfig });
+    const warning = await denied.waitForLog((line) => line['id'] === 'gate-forbidden');
+    expect(warning['remedy']).toContain('pods/status');
+    expect((await denied.metrics()).sum('lockstep_promise_weakened', { id: 'gate-forbidden' })).toBe(1);
+    expect(gateways.pod().ready).toBe(false);
+    await denied.stop();
+
+    await cluster.serviceAccount({ name: 'kic', ...everywhere, namespaceRules: [...IN_OWN_NAMESPACE, FOR_THE_GATE] });
+    const allowed = await runController(cluster, { kubeconfig });
+    await gateways.waitReady();
+    expect(complaints(allowed)).toEqual([]);
+  });
+});
