@@ -1,13 +1,12 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { digestOf } from '../../model/digest.ts';
-import type { ObjectKey } from '../../model/keys.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../routing-model.ts';
 import { bindingsByHost, lowerMatches, reachOf, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';
 import { compareSeniority, rankOf, seniorityOf } from './precedence.ts';
 import type { Seniority } from './precedence.ts';
-import { Inexpressible } from './refusal.ts';
+import { Inexpressible, unlessThrown } from './refusal.ts';
 import { escapeRegex, normalisePath } from './text.ts';
 
 /** How many matches of equal rank a priority has room for. */
@@ -82,10 +81,6 @@ function expressionOf(host: string, bindings: readonly Binding[], match: MatchMo
   ].join(' && ');
 }
 
-interface Contender extends Seniority {
-  readonly route: ObjectKey;
-}
-
 /** Matches that only age can order. Any two regular expressions may overlap; other paths only when they are equal. */
 function tieGroup(host: string, match: MatchModel): string {
   const path = match.path.type === 'regex' ? '' : normalisePath(match.path.value);
@@ -97,11 +92,8 @@ function hostStem(route: RouteModel, host: string): string {
 }
 
 /** What a route contends for: its names, which dots make ambiguous, and a place in each tie. */
-function contestsOf(route: RouteModel): (readonly [string, Contender])[] {
-  const contender = (rule: number, match: number): Contender => ({
-    ...seniorityOf(route.origin, rule, match),
-    route: route.key,
-  });
+function contestsOf(route: RouteModel): (readonly [string, Seniority])[] {
+  const contender = (rule: number, match: number): Seniority => seniorityOf(route.origin, rule, match);
   const hosts = [...bindingsByHost(route).keys()];
   const ties = lowerMatches(route, (rule, match) =>
     hosts.map((host) => [tieGroup(host, match), contender(rule.index, match.index)] as const),
@@ -117,15 +109,15 @@ function splitByScheme({ action }: RuleModel, bindings: readonly Binding[]): (re
 }
 
 /** Declares what the `expressions` flavor needs to know across routes, and returns how to place one. */
-export function expressionPlacer(graph: Derivations, routes: Collection<RouteModel>): (route: RouteModel) => Placed {
-  const contests = graph.index('kong.contests', routes, (route) => {
-    try {
-      return contestsOf(route);
-    } catch {
-      // Placing the route meets the same throw, where it can be refused.
-      return [];
-    }
-  });
+export function expressionPlacer(
+  graph: Derivations,
+  routes: Collection<RouteModel>,
+  inUse: () => boolean,
+): (route: RouteModel) => Placed {
+  const entries = graph.each('kong.contenders', routes, (route) =>
+    inUse() ? unlessThrown(() => contestsOf(route)) : undefined,
+  );
+  const contests = graph.index('kong.contests', entries, (list) => list);
   const seniors = (group: string, self: Seniority): number =>
     (contests.get(group) ?? []).filter((other) => compareSeniority(other, self) < 0).length;
 

@@ -28,7 +28,7 @@ function routeEntities(route: RouteModel, placement: Placement, fields: SealedOb
     rules.flatMap((rule) => rule.name ?? []),
   );
   const blame = { owner: route.key, part: `${rules[0].index}.${match.index}` };
-  const body = { ...self, ...placement.fields, ...fields, tags };
+  const body = { id: self.id, name, ...placement.fields, ...fields, tags };
   return [
     { section: 'routes', body, ...blame, reach: placement.reach },
     ...carriers.entities(self, { ...blame, tags }),

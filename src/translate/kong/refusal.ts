@@ -23,3 +23,12 @@ export function droppedMatch(rule: number, match: number, cause: unknown): KongR
 export function closedRule(rule: number, cause: unknown): KongRefusal {
   return { rule, message: `the rule is closed: ${reasonOf(cause)}` };
 }
+
+/** For a step across routes. Placing the route repeats the step, and meets the throw where it can be refused. */
+export function unlessThrown<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch {
+    return undefined;
+  }
+}

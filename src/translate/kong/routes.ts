@@ -56,7 +56,9 @@ export function lowerRoutes(
   });
   const hasNoEndpoints = ({ origin, port }: BackendModel): boolean => deserted.get(`${port} ${keyOf(origin)}`);
 
-  const placeByExpression = expressionPlacer(graph, routes);
+  const placeByExpression = expressionPlacer(graph, routes, () =>
+    profiles().some(({ flavor }) => flavor === 'expressions'),
+  );
   const placeTraditionally = traditionalPlacer(graph, routes, () =>
     sortedUnique(profiles().flatMap(({ flavor }) => (flavor === 'expressions' ? [] : [flavor]))),
   );

@@ -101,7 +101,8 @@ export function servicesOf(route: RouteModel): (stem: string, rule: RuleModel, a
     const service = { id: entityId('services', name), name };
     const backend = sortedBackends(action)[0]?.origin ?? route.origin;
     const body = {
-      ...service,
+      id: service.id,
+      name,
       ...serviceFields(route, action),
       tags: tagsOf(action.backends.length === 1 ? backend : route.origin),
     };

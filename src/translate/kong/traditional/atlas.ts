@@ -18,6 +18,12 @@ export interface Atlas {
   rivals(claim: Claim): Claim[];
 }
 
+/** The patterns in use that cover some host, and whether all their claims are simple. */
+interface Lineage {
+  readonly hosts: readonly string[];
+  readonly simple: boolean;
+}
+
 /** Whether any member names a group. Unlike a tally, it wakes its readers only when the answer changes. */
 function presence<S>(
   graph: Derivations,
@@ -39,7 +45,10 @@ export function httpsHosts(graph: Derivations, routes: Collection<RouteModel>): 
 
 /** `/a/b` gives `/` and `/a/`. */
 function foldersOf({ literal }: PathRegion): string[] {
-  return [...literal.matchAll(/\//g)].map(({ index }) => literal.slice(0, index + 1));
+  const folders: string[] = [];
+  for (let end = literal.indexOf('/'); end >= 0; end = literal.indexOf('/', end + 1))
+    folders.push(literal.slice(0, end + 1));
+  return folders;
 }
 
 /** The shelves from the root down to the one that a path is filed on. */
@@ -63,26 +72,29 @@ export function createAtlas(
       }),
     ),
   );
-  const broaderInUse = (host: string): string[] => broaderHosts(host).filter((broader) => has(`any ${broader}`));
+  // Keyed by the narrowest pattern, so that sibling hosts share one cell.
+  const lineages = graph.memo('kong.host-lineages', (host): Lineage => {
+    const hosts = [host, ...broaderHosts(host)].filter((each) => has(`any ${each}`));
+    return { hosts, simple: !hosts.some((each) => has(`intricate ${each}`)) };
+  });
+  const broaderThan = (host: string): Lineage =>
+    host === '' ? { hosts: [], simple: true } : lineages.get(broaderHosts(host)[0] ?? '');
 
   const above: Atlas['above'] = (flavor, host, path) =>
     shelvesOf(path).flatMap((shelf) => shelves.get(`${flavor} ${host} on ${shelf}`) ?? []);
   const below: Atlas['below'] = (flavor, host, path) =>
     path.type === 'exact' ? [] : (shelves.get(`${flavor} ${host} under ${foldersOf(path).at(-1)}`) ?? []);
   const around: Atlas['around'] = (flavor, { host, path }) =>
-    [host, ...broaderInUse(host)].flatMap((each) => above(flavor, each, path));
+    [host, ...broaderThan(host).hosts].flatMap((each) => above(flavor, each, path));
 
   function rivals(claim: Claim): Claim[] {
     const { flavor, host, path } = claim;
-    const broader = broaderInUse(host);
+    const broader = broaderThan(host);
     // Kong already ranks a plain host above simple routes without one, of which there may be thousands.
-    const clear = (): boolean =>
-      isPlainHost(host) &&
-      !broader.some((each) => has(`intricate ${each}`)) &&
-      (claim.https.length > 0 || !servesHttps(''));
+    const clear = (): boolean => isPlainHost(host) && broader.simple && (claim.https.length > 0 || !servesHttps(''));
     // On its own host, a longer path ranks lower only against these.
     const own = claim.grpc || path.type === 'regex' ? [host] : [];
-    const deeper = [...own, ...broader.filter((each) => each !== '' || !clear())];
+    const deeper = [...own, ...broader.hosts.filter((each) => each !== '' || !clear())];
     const found = [...around(flavor, claim), ...deeper.flatMap((each) => below(flavor, each, path))];
     return found.filter((other) => overlaps(claim, other));
   }

@@ -1,7 +1,7 @@
 import type { ObjectKey } from '../../../model/keys.ts';
 import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../../routing-model.ts';
 import { bindingsByHost, lowerMatches } from '../placement.ts';
-import { compareSeniority, rankOf, seniorityOf } from '../precedence.ts';
+import { compareSeniority, rankOf } from '../precedence.ts';
 import type { Seniority } from '../precedence.ts';
 import { upgradeStatus } from '../redirects.ts';
 import { Inexpressible, USE_EXPRESSIONS } from '../refusal.ts';
@@ -88,6 +88,7 @@ export function claimsOf(
   flavor: Flavor,
   servesHttps: (host: string) => boolean,
 ): { results: Claim[]; refusals: KongRefusal[] } {
+  const { createdAt, namespace, name } = route.origin;
   const hosts = [...bindingsByHost(route)];
   return lowerMatches(route, (rule: RuleModel, match: MatchModel) => {
     if (match.query.length > 0) {
@@ -100,7 +101,11 @@ export function claimsOf(
       const [http, https] = [portsOf(bindings, 'http'), portsOf(bindings, 'https')];
       const upgrade = pathOnly ? upgradeStatus(rule, bindings) : undefined;
       return pathsOf(match.path).map((path): Claim => ({
-        ...seniorityOf(route.origin, rule.index, match.index),
+        createdAt,
+        namespace,
+        name,
+        rule: rule.index,
+        match: match.index,
         flavor,
         route: route.key,
         rank: rankOf(host, match),

@@ -1,5 +1,5 @@
 import { escapeRegex, hasOpenAlternative } from '../text.ts';
-import { sortMark } from './kong-order.ts';
+import { overflows, sortMark } from './kong-order.ts';
 import type { Flavor } from './kong-order.ts';
 import type { PathRegion, Region } from './region.ts';
 
@@ -41,7 +41,9 @@ function hexEscape(character: string): string {
 export function kongPath(flavor: Flavor, region: Region, holes: readonly PathRegion[]): string {
   const { type, literal, pattern } = region.path;
   if (holes.length > 0) return `~${prefixWithout(literal, holes)}`;
-  if (region.regexPriority === undefined) return literal;
+  // Without a regular expression Kong 3.9 keeps an overflowed priority as a number that converts differently from one
+  // time to the next. Then it cannot find the route to remove it, and never rebuilds its router again.
+  if (region.regexPriority === undefined && !overflows(flavor, region)) return literal;
   const regex = pattern === undefined ? escapeRegex(literal) + (type === 'exact' ? '$' : '') : userPattern(pattern);
   return `~${regex}${sortMark(flavor, region)}`;
 }
