@@ -1,0 +1,123 @@
+import type { Input } from '../model/inputs.ts';
+import type { ObjectKey } from '../model/keys.ts';
+import type { Note } from '../model/notes.ts';
+import type { Fault } from '../model/overlay.ts';
+import type { Objection } from '../model/ports/kong.ts';
+import type { RequestOf } from '../model/requests.ts';
+import type { Outline, Recording } from './recording.ts';
+
+/** Every note of the core, and what the inputs add to them. */
+export type Occurrence =
+  | Note
+  | { readonly what: 'started' | 'stopping' }
+  /** Made or changed. The objects of the first listing are not entered one by one. */
+  | { readonly what: 'edited'; readonly key: ObjectKey; readonly generation: number; readonly version: string }
+  | { readonly what: 'deleted'; readonly key: ObjectKey }
+  /** A node's schemas have judged these fragments. A route's fragment is named by its ObjectKey. */
+  | {
+      readonly what: 'vetted';
+      readonly fleet: string;
+      readonly url: string;
+      readonly build: string;
+      readonly fragments: readonly string[];
+      readonly objections: readonly Objection[];
+    };
+
+export type Entry = Occurrence & { readonly seq: number; readonly at: number };
+export type EntryOf<What extends Entry['what']> = Entry & { readonly what: What };
+
+const DEFAULT_LIMIT = 10_000;
+
+/** What has happened lately, oldest first. It needs no core, so it can be had from the journal of any build. */
+export class History {
+  readonly #limit: number;
+  #entries: Entry[] = [];
+  readonly #vetting = new Map<string, RequestOf<'vet'>>();
+  #listing = false;
+
+  constructor(limit = DEFAULT_LIMIT) {
+    this.#limit = limit;
+  }
+
+  /** All that a recording tells, up to and including step `upTo`. */
+  static of({ steps }: Recording, upTo = Infinity): History {
+    const history = new History(Infinity);
+    for (const { seq, input, commands } of steps) if (seq <= upTo) history.observe(seq, input, commands);
+    return history;
+  }
+
+  get entries(): readonly Entry[] {
+    return this.#entries;
+  }
+
+  observe(seq: number, input: Input, commands: readonly Outline[]): void {
+    const enter = (occurrence: Occurrence): void => void this.#entries.push({ seq, at: input.at, ...occurrence });
+    this.#takeInput(input, enter);
+    for (const command of commands) {
+      if (command.type === 'note') enter(command.note);
+      if (command.type === 'note' && command.note.what === 'loaded') this.#listing = false;
+      if (command.type === 'request' && command.request.type === 'vet') this.#vetting.set(command.id, command.request);
+      if (command.type === 'cancel') this.#vetting.delete(command.id);
+    }
+    // A quarter goes at a time, so that the cost of dropping is spread thin.
+    if (this.#entries.length > this.#limit) this.#entries = this.#entries.slice(-Math.ceil(this.#limit * 0.75));
+  }
+
+  /** Its edits and holds, the holds that it causes, and the refusals behind them. */
+  ofObject(key: ObjectKey): Entry[] {
+    const own = new Set(this.#entries.filter((entry) => concerns(entry, key)));
+    for (const entry of own) {
+      if (entry.what !== 'held') continue;
+      for (const fault of entry.hold.faults) own.add(this.refusalBehind(fault, entry.seq) ?? entry);
+    }
+    return this.#entries.filter((entry) => own.has(entry));
+  }
+
+  ofGateway(name: string): Entry[] {
+    return this.#entries.filter((entry) => 'gateway' in entry && entry.gateway === name);
+  }
+
+  /** By time, both ends included. */
+  between(from: number, to: number): Entry[] {
+    return this.#entries.filter(({ at }) => from <= at && at <= to);
+  }
+
+  /** The last time, up to step `upTo`, that Kong said what the fault repeats. */
+  refusalBehind(fault: Fault, upTo = Infinity): EntryOf<'vetted' | 'push-rejected'> | undefined {
+    if (fault.kind !== 'rejected') return undefined;
+    return this.#entries.findLast(
+      (entry): entry is EntryOf<'vetted' | 'push-rejected'> =>
+        entry.seq <= upTo &&
+        'objections' in entry &&
+        entry.objections.some(({ message }) => fault.message.includes(message)),
+    );
+  }
+
+  #takeInput(input: Input, enter: (occurrence: Occurrence) => void): void {
+    if (input.type === 'started') this.#listing = true;
+    if (input.type === 'started' || input.type === 'stopping') enter({ what: input.type });
+    if (input.type === 'objects' && !this.#listing) {
+      for (const change of input.changes) {
+        const { key } = change;
+        if (change.deleted) enter({ what: 'deleted', key });
+        // Fetching a Secret's content is no edit.
+        else if (change.object && !('content' in change.object && change.object.content)) {
+          enter({ what: 'edited', key, generation: change.object.generation, version: change.object.version });
+        }
+      }
+    }
+    if (input.type !== 'result') return;
+    const request = this.#vetting.get(input.id);
+    this.#vetting.delete(input.id);
+    if (!request || !('objections' in input.result)) return;
+    const { fleet, node, build, entities } = request;
+    const fragments = [...new Set(entities.map(({ fragment }) => fragment))];
+    enter({ what: 'vetted', fleet, url: node.url, build, fragments, objections: input.result.objections });
+  }
+}
+
+function concerns(entry: Entry, key: ObjectKey): boolean {
+  if (entry.what === 'held') return entry.hold.key === key || entry.hold.faults.some(({ culprit }) => culprit === key);
+  if (entry.what === 'vetted') return entry.fragments.includes(key);
+  return 'key' in entry && entry.key === key;
+}

@@ -1,0 +1,17 @@
+export { inChunks } from './format/chunks.ts';
+export { JournalError } from './format/decoder.ts';
+export { FileEncoder } from './format/encoder.ts';
+export type { Closing } from './format/encoder.ts';
+export { FORMAT } from './format/lines.ts';
+export { History } from './history.ts';
+export type { Entry, EntryOf, Occurrence } from './history.ts';
+export { diffPlans, redact, REDACTED, showEntity, showPlan } from './plans.ts';
+export type { EntityChange, ShownEntity } from './plans.ts';
+export { readJournal, readRuns } from './read.ts';
+export type { Chunks, JournalFile } from './read.ts';
+export { DEFAULT_LIMITS, Recorder } from './recorder.ts';
+export type { Limits, RecorderOptions, Segment } from './recorder.ts';
+export { outlineOf } from './recording.ts';
+export type { BuildStamp, Gap, Header, Outline, Recording, SavedState, Step } from './recording.ts';
+export { OutOfReach, Replayer } from './replayer.ts';
+export type { Point, ReplayedStep, ReplayerOptions, Span, Verification } from './replayer.ts';

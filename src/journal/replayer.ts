@@ -1,0 +1,163 @@
+import { Core } from '../machines/core.ts';
+import type { Transition } from '../machines/switchboard.ts';
+import type { Command } from '../model/commands.ts';
+import { messageOf } from '../model/failure.ts';
+import { countWhile, digestOfCommands } from './recording.ts';
+import type { Recording, SavedState, Step } from './recording.ts';
+
+/** After the step with this number, or after the last step up to this time. */
+export type Point = { readonly seq: number } | { readonly at: number };
+
+export interface ReplayedStep extends Omit<Step, 'commands' | 'threw'> {
+  readonly recorded: Step;
+  /** What the core gives now. */
+  readonly commands: readonly Command[];
+  readonly threw: string | undefined;
+  readonly same: boolean;
+  /** As it stands after the step. It changes with the next. */
+  readonly core: Core;
+}
+
+export interface Verification {
+  /** How many steps gave the recorded commands. */
+  readonly verified: number;
+  /** How many had no checkpoint before them that this build could start from. */
+  readonly skipped: number;
+  readonly difference?: Omit<ReplayedStep, 'core'>;
+}
+
+export interface Span {
+  /** Start from the checkpoint with this number. By default, from the earliest point. */
+  readonly from?: number;
+  readonly to?: number;
+}
+
+export interface ReplayerOptions {
+  /** Hears of the transitions in each step that is run, on the way to a point too. */
+  readonly onTransition?: (transition: Transition, seq: number) => void;
+}
+
+/** The journal does not reach the point that was asked for, or this build cannot get there. */
+export class OutOfReach extends Error {}
+
+/** Runs a recording through the real core, with no I/O. */
+export class Replayer implements Iterable<ReplayedStep> {
+  readonly recording: Recording;
+  readonly #options: ReplayerOptions;
+  #cursor: { readonly core: Core; seq: number } | undefined;
+  #running = 0;
+
+  constructor(recording: Recording, options: ReplayerOptions = {}) {
+    this.recording = recording;
+    this.#options = options;
+  }
+
+  /** The number of the step that a point comes to. A point beyond the last step comes to that step. */
+  resolve(point: Point): number {
+    const { steps, checkpoints } = this.recording;
+    const reached = (seq: number, at: number): boolean => ('seq' in point ? seq <= point.seq : at <= point.at);
+    const step = steps[countWhile(steps, ({ seq, input }) => reached(seq, input.at)) - 1];
+    const checkpoint = checkpoints.findLast(({ seq, at }) => reached(seq, at));
+    const seq = Math.max(step?.seq ?? 0, checkpoint?.seq ?? 0);
+    if (seq === 0 && steps[0]?.seq !== 1) throw new OutOfReach('the journal does not reach back that far');
+
+    const gap = this.recording.gaps.find(({ from }) => from === seq + 1);
+    const past = 'seq' in point ? point.seq > seq : point.at > (step?.input.at ?? 0);
+    if (gap && past) throw new OutOfReach(`steps ${gap.from} to ${gap.to} are missing: ${gap.why}`);
+    return seq;
+  }
+
+  /** The core at a point, for reading only. A later seek may change it. */
+  seek(point: Point): Core {
+    const { steps } = this.recording;
+    const seq = this.resolve(point);
+    const cursor = this.#cursorFor(seq);
+    this.#cursor = undefined;
+    const between = [cursor.seq, seq].map((end) => countWhile(steps, (step) => step.seq <= end));
+    for (const step of steps.slice(...between)) {
+      const { threw } = this.#run(cursor.core, step);
+      if (threw !== undefined && step.threw === undefined) throw new OutOfReach(`step ${step.seq} throws: ${threw}`);
+    }
+    this.#cursor = { core: cursor.core, seq };
+    return cursor.core;
+  }
+
+  [Symbol.iterator](): Iterator<ReplayedStep> {
+    return this.steps();
+  }
+
+  /** Runs on a core of its own. After a gap it takes up again at the next checkpoint. */
+  *steps({ from = 0, to = Infinity }: Span = {}): Generator<ReplayedStep> {
+    const checkpoints = new Map(this.recording.checkpoints.map((saved) => [saved.seq, saved]));
+    let core: Core | undefined;
+    let last = -1;
+    for (const step of this.#within({ from, to })) {
+      if (step.seq !== last + 1) core = undefined;
+      last = step.seq;
+      const saved = checkpoints.get(step.seq - 1);
+      const started = core ?? ((saved ?? step.seq === 1) && this.#start(saved));
+      core = started instanceof Core ? started : undefined;
+      if (!core) continue;
+      const { commands, threw } = this.#run(core, step);
+      const same = threw === step.threw && digestOfCommands(commands) === step.digest;
+      yield { seq: step.seq, input: step.input, digest: step.digest, recorded: step, commands, threw, same, core };
+    }
+  }
+
+  /** Compares each step with the record, and stops at the first that differs. */
+  verify(onProgress?: (done: number, total: number) => void, span: Span = {}): Verification {
+    const steps = this.#within(span);
+    let verified = 0;
+    for (const { core: _, ...step } of this.steps(span)) {
+      if (!step.same) return { verified, skipped: steps.indexOf(step.recorded) - verified, difference: step };
+      verified++;
+      onProgress?.(verified, steps.length);
+    }
+    return { verified, skipped: steps.length - verified };
+  }
+
+  #within({ from = 0, to = Infinity }: Span): readonly Step[] {
+    const { steps } = this.recording;
+    return steps.slice(...[from, to].map((end) => countWhile(steps, ({ seq }) => seq <= end)));
+  }
+
+  /** The nearest place before `seq` from which no step is missing. */
+  #cursorFor(seq: number): { readonly core: Core; readonly seq: number } {
+    const { steps, checkpoints } = this.recording;
+    const upTo = (end: number): number => countWhile(steps, (step) => step.seq <= end);
+    const leadsThere = (from: number): boolean => from <= seq && upTo(seq) - upTo(from) === seq - from;
+    const cursor = this.#cursor;
+    let problem = 'no checkpoint leads to it';
+    for (const saved of [...checkpoints.toReversed(), undefined]) {
+      const from = saved?.seq ?? 0;
+      if (cursor && cursor.seq >= from && leadsThere(cursor.seq)) return cursor;
+      if (!leadsThere(from)) continue;
+      const core = this.#start(saved);
+      if (core instanceof Core) return { core, seq: from };
+      problem = core.problem;
+    }
+    throw new OutOfReach(`step ${seq} cannot be replayed: ${problem}`);
+  }
+
+  /** Another build's settings or state may mean nothing to this one. */
+  #start(saved: SavedState | undefined): Core | { readonly problem: string } {
+    const { settings } = this.recording.header;
+    const { onTransition } = this.#options;
+    try {
+      const core = saved ? Core.restore(settings, saved.load()) : new Core(settings);
+      if (onTransition) core.onTransition((transition) => onTransition(transition, this.#running));
+      return core;
+    } catch (error) {
+      return { problem: messageOf(error) };
+    }
+  }
+
+  #run(core: Core, { seq, input }: Step): Pick<ReplayedStep, 'commands' | 'threw'> {
+    this.#running = seq;
+    try {
+      return { commands: core.step(input), threw: undefined };
+    } catch (error) {
+      return { commands: [], threw: messageOf(error) };
+    }
+  }
+}
