@@ -1,6 +1,8 @@
 import { parseKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Kind } from '../model/kinds.ts';
+import type { Quarantined } from '../model/ledger.ts';
+import { ALL_PARTS } from '../model/overlay.ts';
 import { compareText } from '../model/order.ts';
 import { sameInEffect } from '../model/revision.ts';
 import type { InEffect } from '../model/revision.ts';
@@ -14,19 +16,32 @@ export interface Suspect {
   readonly closed: boolean;
 }
 
+/** How a culprit is kept out: by the usual fallback, or, for a route whose closed form fails too, altogether. */
+export type Remedy = 'fallback' | 'dropped';
+
 /** The search for a culprit that Kong will not name. */
 export interface Bisection {
+  readonly changes: readonly Suspect[];
   /** The accepted state with all of these is refused. */
   readonly suspects: readonly Suspect[];
   /** Passed a trial. They stay in later trials, since some take effect only together with a suspect. */
   readonly cleared: readonly Suspect[];
   /** Some trial passed, so the accepted state is sound as things stand today. */
   readonly grounded: boolean;
-  /** The last trial held `suspects` and no other, and was refused. */
+  /** A trial with `suspects` and no other was refused. */
   readonly witnessed: boolean;
+  readonly failedRemedies: readonly Remedy[];
+  readonly remedy?: Remedy;
 }
 
-export type Conclusion = { readonly culprit: Suspect } | 'no-culprit' | 'nothing-passes';
+/** What to add to the accepted state. */
+export interface Trial {
+  readonly allowed: readonly Suspect[];
+  /** To be treated as if it were quarantined. */
+  readonly accused?: { readonly suspect: Suspect; readonly remedy: Remedy };
+}
+
+export type Conclusion = { readonly culprit: Suspect; readonly remedy: Remedy } | 'no-culprit' | 'nothing-passes';
 
 /**
  * What others depend on comes first. A trial takes the front of the list, so no route is tried without the guards that
@@ -54,30 +69,60 @@ export function suspectsIn(editions: Table<InEffect>, accepted: Table<InEffect>)
     .sort((a, b) => rank(a.key) - rank(b.key) || compareText(a.key, b.key));
 }
 
-export function startBisection(suspects: readonly Suspect[]): Bisection {
-  return { suspects, cleared: [], grounded: false, witnessed: false };
+export function startBisection(changes: readonly Suspect[]): Bisection {
+  return { changes, suspects: changes, cleared: [], grounded: false, witnessed: false, failedRemedies: [] };
 }
 
-/** The suspects to add to the accepted state next. With none, the trial asks whether that state still passes. */
-export function nextTrial({ suspects, witnessed }: Bisection): readonly Suspect[] {
+function remediesFor({ key, closed }: Suspect): Remedy[] {
+  if (closed) return ['dropped'];
+  return TRIAL_ORDER.includes(parseKey(key).kind) ? ['fallback'] : ['fallback', 'dropped'];
+}
+
+/** With one suspect left and seen to fail, none: that trial asks whether the accepted state still passes. */
+function nextSuspects({ suspects, witnessed }: Bisection): readonly Suspect[] {
   if (suspects.length > 1) return suspects.slice(0, Math.floor(suspects.length / 2));
   return witnessed ? [] : suspects;
 }
 
+/** The last suspect is tried as a culprit with all other changes, since a pass is both the proof and the cure. */
+export function nextTrial(bisection: Bisection): Trial {
+  const { changes, suspects, cleared, failedRemedies } = bisection;
+  const suspect = suspects.length === 1 && !bisection.remedy ? suspects[0] : undefined;
+  const remedy = suspect && remediesFor(suspect).find((each) => !failedRemedies.includes(each));
+  if (suspect && remedy) return { allowed: changes, accused: { suspect, remedy } };
+  return { allowed: bisection.remedy ? changes : [...cleared, ...nextSuspects(bisection)] };
+}
+
 export function afterTrial(bisection: Bisection, passed: boolean): Bisection {
-  const tried = nextTrial(bisection);
+  const { witnessed, failedRemedies } = bisection;
+  const remedy = nextTrial(bisection).accused?.remedy;
+  if (remedy && passed)
+    return { ...bisection, remedy, grounded: true, witnessed: witnessed || failedRemedies.length > 0 };
+  if (remedy) return { ...bisection, failedRemedies: [...failedRemedies, remedy] };
+
+  const tried = nextSuspects(bisection);
   if (!passed) return { ...bisection, suspects: tried, witnessed: true };
   return {
+    ...bisection,
     suspects: bisection.suspects.slice(tried.length),
     cleared: [...bisection.cleared, ...tried],
     grounded: true,
-    witnessed: bisection.witnessed && tried.length === 0,
+    witnessed: witnessed && tried.length === 0,
   };
 }
 
-/** Blame needs both sides seen: refused with the culprit alone, and accepted without it. */
-export function conclusionOf({ suspects, grounded, witnessed }: Bisection): Conclusion | undefined {
+/** Blame needs both sides seen: refused with the culprit, and accepted without it. */
+export function conclusionOf(bisection: Bisection): Conclusion | undefined {
+  const { suspects, grounded, witnessed, remedy = 'fallback' } = bisection;
   const [culprit] = suspects;
   if (!culprit) return witnessed ? 'nothing-passes' : grounded ? 'no-culprit' : undefined;
-  return suspects.length === 1 && witnessed && grounded ? { culprit } : undefined;
+  const proven = suspects.length === 1 && witnessed && grounded && !nextTrial(bisection).accused;
+  return proven ? { culprit, remedy } : undefined;
+}
+
+/** The quarantine that a remedy amounts to. */
+export function convict({ key, fingerprint, closed }: Suspect, remedy: Remedy, signature: string): Quarantined {
+  const message = 'Kong refuses the configuration with this version in it and takes it without, but gives no reason';
+  const parts = closed || remedy === 'dropped' ? [ALL_PARTS] : [];
+  return { key, fingerprint, signature, objections: [{ message }], parts, mayConflict: true };
 }

@@ -35,11 +35,11 @@ export function blame(
   });
 }
 
-export function quarantineEntry(
+function quarantineEntry(
   { key, edition, closed }: InEffect,
   signature: string,
   objections: readonly Objection[],
-  parts: readonly string[] = [],
+  parts: readonly string[],
 ): Quarantined {
   // One bad plugin is refused once for each route it is on.
   const distinct = new Map(objections.map(({ field, message }) => [`${field}: ${message}`, { field, message }]));
@@ -53,7 +53,7 @@ export function quarantineEntry(
       .map(({ field, message }) => (field ? { field, message } : { message })),
     // If Kong refuses even the closed form and does not say where, none of it can stay.
     parts: closed && parts.length === 0 ? [ALL_PARTS] : sortedUnique(parts),
-    mayConflict: objections.some(({ entity, message }) => !entity || /unique|already declared/i.test(message)),
+    mayConflict: objections.some(({ message }) => /unique|already declared/i.test(message)),
   };
 }
 

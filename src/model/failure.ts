@@ -2,7 +2,7 @@
 export interface Failure {
   readonly ok: false;
   /**
-   * - `unreachable`: the request was never sent (refused, no route, TLS).
+   * - `unreachable`: the request was never sent (refused, no route).
    * - `timeout`, `interrupted`: it may have been sent, and may still take effect.
    * - `expired`: the resourceVersion is too old. `absent`: the kind is not installed.
    * - `error`: any other answer.

@@ -238,7 +238,7 @@ describe('every kind', () => {
   const call = (method) =>
     route('calls', {
       kind: 'GRPCRoute',
-      hostnames: ['grpc.test'],
+      parent: 'grpc',
       rules: [{ matches: [{ method }], backendRefs: [{ name: 'web', port: 80 }] }],
     });
 
@@ -250,6 +250,13 @@ describe('every kind', () => {
       expect(await answer(world, '/bystander')).toBe('web');
     },
     async GRPCRoute({ cluster, daemon }) {
+      const listeners = [{ name: 'grpc', port: 80, protocol: 'HTTP', hostname: 'grpc.test' }];
+      cluster.apply(
+        misshapen(gateway(), {
+          metadata: { namespace: 'default', name: 'grpc' },
+          spec: { gatewayClassName: 'kong', listeners },
+        }),
+      );
       cluster.apply(call({ type: 'RegularExpression', service: '(unclosed' }));
       await expectHolds(daemon, { 'GRPCRoute/default/calls': 'closed' });
     },

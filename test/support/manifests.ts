@@ -68,12 +68,13 @@ export interface RouteOptions extends RuleOptions {
   rules?: object[];
   hostnames?: string[];
   kind?: string;
+  parent?: string;
 }
 
 /** Unless told otherwise it sends `/<name>` to the Service `web`. */
 export function route(
   reference: string,
-  { plugins, rules, hostnames, kind = 'HTTPRoute', ...only }: RouteOptions = {},
+  { plugins, rules, hostnames, kind = 'HTTPRoute', parent = 'edge', ...only }: RouteOptions = {},
 ): RawObject {
   const metadata = { ...named(reference), annotations: naming(plugins) };
   return {
@@ -81,7 +82,7 @@ export function route(
     kind,
     metadata,
     spec: {
-      parentRefs: [named('edge')],
+      parentRefs: [named(parent)],
       hostnames,
       rules: rules ?? [rule({ path: `/${metadata.name}`, ...only })],
     },

@@ -41,8 +41,8 @@ type Answer = Outcome<{ readonly reply: Reply }>;
 /** Below nginx's 75 s, so that we close first, and a node that has left keeps no socket. */
 const IDLE_MS = 30_000;
 const MOST_REPLY_BYTES = 256 * 2 ** 20;
-/** Under TLS 1.3 a server refuses our certificate only after the handshake has ended for us. */
-const REFUSED_CERTIFICATE = /alert (\w+ )?(certificate|unknown ca|handshake failure)/;
+/** One side does not trust the other, or the port does not speak TLS. Unlike a closed port, waiting will not mend it. */
+const TLS_REFUSAL = /certificate|alert (\w+ )?(unknown ca|handshake failure)|wrong version number/;
 
 function parseJson(chunks: readonly Buffer[]): unknown {
   try {
@@ -137,7 +137,8 @@ export class HttpClient {
       const abandon = (): void => fail('interrupted', 'the call was abandoned');
       const broke = (error: unknown): void => {
         const message = describeError(error);
-        fail(REFUSED_CERTIFICATE.test(message) ? 'unreachable' : 'interrupted', message);
+        if (TLS_REFUSAL.test(message)) finish(failure('forbidden', message));
+        else fail('interrupted', message);
       };
       const overall = setTimeout(
         () => fail('timeout', `no ${connected ? 'answer' : 'connection'} within ${call.timeoutMs} ms`),

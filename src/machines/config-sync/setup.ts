@@ -1,16 +1,13 @@
 import { assertEvent, assign, enqueueActions, setup } from 'xstate';
-import { afterTrial, conclusionOf, nextTrial, startBisection, suspectsIn } from '../../fallback/bisect.ts';
+import { afterTrial, conclusionOf, convict, nextTrial, startBisection, suspectsIn } from '../../fallback/bisect.ts';
 import type { Conclusion } from '../../fallback/bisect.ts';
-import { quarantineEntry } from '../../fallback/blame.ts';
 import type { Quarantined } from '../../model/ledger.ts';
 import type { RequestType } from '../../model/requests.ts';
-import { lookUp } from '../../model/table.ts';
 import { arm, ask, disarm, withdraw } from '../effects.ts';
 import type { SyncContext, SyncEvent, SyncInput, SyncOrder } from './context.ts';
 import { culpritsOf, ledgerDigest, mismatchOf, vetRequest } from './judgement.ts';
 import type { Surroundings } from './judgement.ts';
 
-const UNNAMED = 'Kong refuses the configuration with this version in it, and takes it without, but gives no reason';
 const HOPELESS = 'Kong refuses the configuration, and no object could be found to blame';
 
 function conclusion({ hunt }: SyncContext): Conclusion | undefined {
@@ -176,8 +173,7 @@ export function syncSetup(around: Surroundings) {
       }),
       runTrial: enqueueActions(({ context: { hunt, acceptedInFull }, event, enqueue }) => {
         if (!hunt?.bisection) return;
-        const allowed = [...hunt.bisection.cleared, ...nextTrial(hunt.bisection)];
-        const { number } = bench.trial(allowed, acceptedInFull, event.at);
+        const { number } = bench.trial(nextTrial(hunt.bisection), acceptedInFull, event.at);
         enqueue.assign({ hunt: { ...hunt, trial: number } });
         enqueue.emit({ type: 'offer', revision: number, node: hunt.node, again: true });
       }),
@@ -186,9 +182,9 @@ export function syncSetup(around: Surroundings) {
       ),
       quarantineCulprit: assign(({ context }) => {
         const found = conclusion(context);
-        const editions = revisions.get(context.hunt?.refused)?.editions;
-        const row = typeof found === 'object' && editions ? lookUp(editions, found.culprit.key) : undefined;
-        return learn(row ? [quarantineEntry(row, context.hunt?.signature ?? '', [{ message: UNNAMED }])] : []);
+        return learn(
+          typeof found === 'object' ? [convict(found.culprit, found.remedy, context.hunt?.signature ?? '')] : [],
+        );
       }),
       endHunt: assign(() => ({ hunt: undefined, ...learn([]) })),
       giveUp: enqueueActions(({ context, enqueue }) => {

@@ -1,11 +1,9 @@
-import { suspectsIn } from '../../fallback/bisect.ts';
-import type { Suspect } from '../../fallback/bisect.ts';
+import type { Trial } from '../../fallback/bisect.ts';
 import { fingerprintOf } from '../../fallback/attempt.ts';
-import { describeKey, keyOf, parseKey } from '../../model/keys.ts';
+import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { LedgerRecord, Quarantined, SavedLedger } from '../../model/ledger.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
-import type { Fragment } from '../../model/plan.ts';
 import { sameInEffect } from '../../model/revision.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Table } from '../../model/table.ts';
@@ -13,14 +11,11 @@ import type { FleetFacts } from '../../model/translation.ts';
 import type { RevisionsState } from '../revisions.ts';
 import type { Compiled, InEffect, Revision } from '../../model/revision.ts';
 import type { CompileSettings } from '../../model/settings.ts';
-import { differences, EMPTY_TABLE, lookUp, withChanges } from '../../model/table.ts';
+import { differences, EMPTY_TABLE, lookUp } from '../../model/table.ts';
 import type { Finding, Hold } from '../../model/verdict.ts';
 import { Compiler } from '../compiler.ts';
-import { fragmentFor } from '../plan-tables.ts';
 import { Revisions } from '../revisions.ts';
-
-/** Deferring one object can bring another into play, but only along a chain of references, and those are short. */
-const MOST_DEFERRAL_ROUNDS = 8;
+import { compileTrial } from './trial.ts';
 
 /** What was put in. All that was derived from it is worked out again. */
 export interface WorkbenchState {
@@ -115,36 +110,8 @@ export class Workbench {
     return `the global guard ${lost.sort().join(', ')} is broken and may be in effect: mend or delete it`;
   }
 
-  /** The accepted state, plus `allowed` as they were when refused, with today's endpoints. */
-  trial(allowed: readonly Suspect[], trialOf: number, at: number): Revision {
-    const { compiler } = this;
-    const { ledger } = compiler;
-    const known = new Map(allowed.map((suspect) => [suspect.key, suspect]));
-    const isAllowed = ({ key, fingerprint }: Suspect): boolean => known.get(key)?.fingerprint === fingerprint;
-    ledger.defer(known.keys(), false);
-    let compiled = compiler.compile(at);
-    for (let round = 0; round < MOST_DEFERRAL_ROUNDS; round++) {
-      const strangers = suspectsIn(compiled.editions, ledger.acceptedEditions).filter((suspect) => !isAllowed(suspect));
-      ledger.defer(
-        strangers.map(({ key }) => key),
-        true,
-      );
-      if (compiler.graph.settled) break;
-      compiled = compiler.compile(at);
-    }
-
-    // A new plugin takes effect only with the route that names it. On its own route Kong can judge it first.
-    const unattached = allowed.filter(({ key }) => !lookUp(compiled.editions, key) && isPlugin(key));
-    const specimens = unattached.map(({ key }) => compiler.translation.specimens.get(key));
-    const plans = Object.entries(compiled.plans).map(([id, plan]) => {
-      const fragments = specimens.flatMap((lowered): Fragment | never[] => fragmentFor(lowered, plan.profile) ?? []);
-      const config = withChanges(
-        plan.config,
-        fragments.map((fragment) => [fragment.key, fragment]),
-      );
-      return [id, { ...plan, config }] as const;
-    });
-    return this.revisions.add({ ...compiled, plans: Object.fromEntries(plans) }, { at, fallback: true, trialOf }, true);
+  trial(trial: Trial, trialOf: number, at: number): Revision {
+    return this.revisions.add(compileTrial(this.compiler, trial, at), { at, fallback: true, trialOf }, true);
   }
 
   /** Whether `revision` changes endpoints that the accepted state has too. */
@@ -212,8 +179,4 @@ export class Workbench {
     const versions = [this.compiler.store.get(key), this.compiler.ledger.accepted.get(key)?.edition.object];
     return !versions.some((object) => object && `${fingerprint}+`.startsWith(`${fingerprintOf(object, [])}+`));
   }
-}
-
-function isPlugin(key: ObjectKey): boolean {
-  return ['KongPlugin', 'KongClusterPlugin'].includes(parseKey(key).kind);
 }

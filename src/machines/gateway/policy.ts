@@ -14,6 +14,8 @@ export interface FleetAccess {
 }
 
 export const PENDING_BACKOFF = { firstMs: 50, capMs: 250 };
+/** About a minute's worth. */
+export const PROBES_BEFORE_WORRY = 250;
 export const PUSH_BACKOFF = { firstMs: 500, capMs: 15_000 };
 export const PROBE_SOON_MS = 250;
 export const GATE_RETRY_MS = 1000;

@@ -120,9 +120,19 @@ export function gatewaySetup(fleet: FleetAccess) {
         const wait = doubtful && context.steadyProbes === 0 ? policy.PROBE_SOON_MS : context.probeIntervalMs;
         return arm(context, 'probe', event.at + Math.min(wait, context.probeIntervalMs));
       }),
-      keepProbeError: assign(({ event }) => ({
-        lastError: { kind: 'transport' as const, message: failureIn(event)?.message ?? '', at: event.at },
-      })),
+      keepProbeError: enqueueActions(({ context, event, enqueue }) => {
+        const failure = failureIn(event);
+        if (!failure) return;
+        enqueue.assign({ lastError: { kind: 'transport', message: failure.message, at: event.at } });
+        // Silence is how every pod starts, so it is told only once it has lasted. A refusal is told at once.
+        const refused =
+          ['forbidden', 'error'].includes(failure.reason) && failure.message !== context.lastError?.message;
+        if (!refused && context.failures !== policy.PROBES_BEFORE_WORRY) return;
+        enqueue.emit({
+          type: 'note',
+          note: { what: 'call-failing', call: `to gateway ${context.member.name}`, failure },
+        });
+      }),
       startAfresh: assign({ failures: 0, untold: undefined, mismatch: undefined, gateWaived: false }),
       keepProbe: enqueueActions(({ context, event, enqueue }) => {
         assertEvent(event, 'probe.done');

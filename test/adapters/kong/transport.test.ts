@@ -143,8 +143,8 @@ describe('TLS', async () => {
   it('checks the certificate unless told not to', async () => {
     const { url } = await serve(healthy, { tls: server });
     const status = (tls: object) => adminFor({ tls: { skipVerify: false, ...tls } }).status({ url }, never);
-    expect(await status({ serverName })).toMatchObject({ reason: 'unreachable' });
-    expect(await status({ ca: ca.cert, serverName: 'other.test' })).toMatchObject({ reason: 'unreachable' });
+    expect(await status({ serverName })).toMatchObject({ reason: 'forbidden' });
+    expect(await status({ ca: ca.cert, serverName: 'other.test' })).toMatchObject({ reason: 'forbidden' });
     expect(await status({ ca: ca.cert, serverName })).toMatchObject({ ok: true });
     expect(await status({ skipVerify: true })).toMatchObject({ ok: true });
   });
@@ -161,7 +161,7 @@ describe('TLS', async () => {
     expect(names).toEqual([serverName, serverName, serverName]);
 
     const anonymous = adminFor({ tls: { skipVerify: false, ca: ca.cert } });
-    expect(await anonymous.status(node, never)).toMatchObject({ reason: 'unreachable' });
+    expect(await anonymous.status(node, never)).toMatchObject({ reason: 'forbidden' });
   });
 
   it('refuses settings that cannot work, without quoting them', () => {

@@ -1,0 +1,38 @@
+import { expect, it } from 'vitest';
+import { afterTrial, conclusionOf, nextTrial, startBisection } from '../../src/fallback/bisect.ts';
+import { times } from '../support/manifests.ts';
+
+function hunt(count: number, refuses: (names: string[]) => boolean, closedFormFails = false) {
+  let bisection = startBisection(
+    times(count, (i) => ({ key: `HTTPRoute/a/${i}`, fingerprint: String(i), closed: false })),
+  );
+  for (let trials = 0; trials < 50; trials++) {
+    const conclusion = conclusionOf(bisection);
+    if (conclusion) return { trials, found: conclusion.culprit?.fingerprint ?? conclusion };
+    const { allowed, accused } = nextTrial(bisection);
+    const out = accused && (accused.remedy === 'dropped' || !closedFormFails) ? accused.suspect : undefined;
+    const tried = allowed.filter((suspect) => suspect !== out).map(({ fingerprint }) => fingerprint);
+    bisection = afterTrial(bisection, !refuses(tried));
+  }
+  throw new Error('the search does not end');
+}
+
+it.each([false, true])(
+  'finds and cures any one of 256 in at most 10 trials (closed form fails too: %s)',
+  (stubborn) => {
+    for (const culprit of times(256, String)) {
+      const { trials, found } = hunt(256, (tried) => tried.includes(culprit), stubborn);
+      expect(found).toBe(culprit);
+      expect(trials).toBeLessThanOrEqual(10);
+    }
+  },
+);
+
+it('blames the later of two that clash', () => {
+  expect(hunt(16, (tried) => tried.includes('2') && tried.includes('11')).found).toBe('11');
+});
+
+it.each([0, 1, 9])('blames none of %i when the fault passes, or lies elsewhere', (count) => {
+  expect(hunt(count, () => false).found).toBe('no-culprit');
+  expect(hunt(count, () => true).found).toBe('nothing-passes');
+});

@@ -1,0 +1,131 @@
+import { describe, expect, it } from 'vitest';
+import { stepFromKnown } from '../../src/fallback/staging/from-known.ts';
+import { NOTHING_LOADED, stepFromUnknown } from '../../src/fallback/staging/from-unknown.ts';
+import type { Plan, Profile } from '../../src/model/plan.ts';
+import type { RawObject } from '../../src/model/ports/cluster.ts';
+import { CompileBench, entitiesOf, profileOf } from '../support/compile.ts';
+import { clusterPlugin, consumer, FOUNDATION, plugin, route, rule, service } from '../support/manifests.ts';
+
+const COMMON = [
+  ...FOUNDATION,
+  service('web'),
+  service('other'),
+  plugin('auth', 'key-auth'),
+  plugin('limit', 'rate-limiting'),
+];
+
+function planOf(objects: RawObject[], flavor: Profile['flavor'] = 'expressions'): Plan {
+  const profile = profileOf(flavor);
+  return new CompileBench({ profiles: [profile] }).apply(...COMMON, ...objects).compile()[profile.id]!;
+}
+
+/** A plan in a line: each route as `path>backend+plugins`, in brackets when parked, and then the upstreams. */
+function sketch(plan: Plan): string {
+  const entities = entitiesOf(plan);
+  const ids = entities.map(({ body }) => body.id);
+  const byId = new Map(entities.map(({ body }) => [body.id, body]));
+  expect(byId.size, 'no id twice').toBe(ids.length);
+  for (const { body } of entities) {
+    for (const field of ['service', 'route', 'consumer', 'upstream'])
+      if (body[field]) expect(ids).toContain(body[field]);
+  }
+  const short = (name): string => String(name).split('.')[0]!;
+  const routes = entities
+    .filter(({ section }) => section === 'routes')
+    .map(({ body, parked }) => {
+      const path = /\/\w+/.exec(String(body.expression ?? body.paths))?.[0] ?? '/';
+      const plugins = entities.filter((other) => other.body.route === body.id).map((other) => `+${other.body.name}`);
+      if (parked) return `(${path}${plugins.join('')})`;
+      return `${path}>${body.service ? short(byId.get(body.service)?.host) : 'nowhere'}${plugins.join('')}`;
+    });
+  const upstreams = entities.filter(({ section }) => section === 'upstreams').map(({ body }) => short(body.name));
+  return `${routes.sort().join(' ')} | ${upstreams.sort().join(' ')}`.trim();
+}
+
+function pushes(from: Plan, wanted: Plan): string[] {
+  const steps: Plan[] = [];
+  for (let at = from; at !== wanted && steps.length < 6; steps.push(at)) at = stepFromKnown(at, wanted).plan;
+  return steps.map(sketch);
+}
+
+const between = (before: RawObject[], after: RawObject[], flavor?: Profile['flavor']): string[] =>
+  pushes(planOf(before, flavor), planOf(after, flavor));
+
+describe('from a known configuration', () => {
+  it('takes one push for a new plain route, or a plugin on a route that stays', () => {
+    expect(between([route('a')], [route('a'), route('b', { backend: 'other' })])).toEqual([
+      '/a>web /b>other | other web',
+    ]);
+    expect(between([route('a')], [route('a', { plugins: 'auth' })])).toEqual(['/a>web+key-auth | web']);
+  });
+
+  it('loads the plugins of a new route first, except where the router is swapped whole', () => {
+    const after = [route('a'), route('b', { plugins: 'auth' })];
+    expect(between([route('a')], after)).toEqual(['(/b+key-auth) /a>web | web', '/a>web /b>web+key-auth | web']);
+    expect(between([route('a')], after, 'traditional')).toHaveLength(1);
+  });
+
+  it('loads a new global guard before a route that comes with it', () => {
+    const guard = clusterPlugin('gate', 'key-auth', {}, true);
+    expect(between([route('a')], [route('a'), route('b'), guard])).toEqual([
+      '(/b) /a>web | web',
+      '/a>web /b>web | web',
+    ]);
+  });
+
+  it('loads the upstream first when a new route takes over live traffic', () => {
+    const narrower = route('b', { path: '/a/b', backend: 'other' });
+    expect(between([route('a')], [route('a'), narrower])).toEqual([
+      '(/a) /a>web | other web',
+      '/a>other /a>web | other web',
+    ]);
+  });
+
+  it('has both upstreams while a route moves from one to the other', () => {
+    const [before, after] = [[route('a')], [route('a', { backend: 'other' })]];
+    expect(between(before, after)).toEqual(['/a>web | other web', '/a>other | other web', '/a>other | other']);
+    expect(between(before, after, 'traditional')).toEqual(['/a>other | other web', '/a>other | other']);
+    expect(between(before, [])).toEqual(['| web', '|']);
+  });
+
+  it('lets twins carry the traffic while an inserted rule shifts the ids', () => {
+    const [open, guarded] = [rule({ path: '/open' }), rule({ path: '/safe', extension: 'auth' })];
+    expect(between([route('a', { rules: [open] })], [route('a', { rules: [guarded, open] })])).toEqual([
+      '(/open) (/safe+key-auth) /open>web | web',
+      '(/open) (/safe+key-auth) /open>web /safe>web+key-auth | web',
+      '/open>web /safe>web+key-auth | web',
+    ]);
+  });
+
+  it('leaves no plugin behind for a consumer that goes meanwhile', () => {
+    const before = [route('a', { plugins: 'limit' }), consumer('alice', { plugins: 'limit', credentials: [] })];
+    expect(between(before, [route('a', { backend: 'other' })])[0]).toBe('(/a) /a>web | other web');
+  });
+});
+
+describe('from an unknown configuration', () => {
+  const wanted = planOf([route('a'), route('b', { plugins: 'auth' })]);
+  const idsOf = (section: string): string[] =>
+    entitiesOf(wanted).flatMap((one) => (one.section === section ? one.body.id : []));
+
+  it('gives a route no service until the node has its guards', () => {
+    const { plan, withheld } = stepFromUnknown(NOTHING_LOADED, wanted);
+    expect([sketch(plan), ...pushes(plan, wanted)]).toEqual([
+      '/a>web /b>nowhere+key-auth | web',
+      '/a>web /b>web+key-auth | web',
+    ]);
+    expect(withheld).toEqual(['HTTPRoute/default/b']);
+    expect(stepFromUnknown({ ...NOTHING_LOADED, pluginIds: idsOf('plugins') }, wanted).plan).toBe(wanted);
+  });
+
+  it('keeps the name of an upstream until the new one is loaded', () => {
+    const serviceHosts = Object.fromEntries(idsOf('services').map((id) => [id, 'old']));
+    const upstreamIds = { old: '11111111-1111-4111-8111-111111111111' };
+    const { plan } = stepFromUnknown({ pluginIds: idsOf('plugins'), serviceHosts, upstreamIds }, wanted);
+    expect([sketch(plan), ...pushes(plan, wanted)]).toEqual([
+      '/a>old /b>old+key-auth | old web',
+      '/a>web /b>web+key-auth | old web',
+      '/a>web /b>web+key-auth | web',
+    ]);
+  });
+});

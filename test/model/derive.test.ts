@@ -1,0 +1,100 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { Derivations } from '../../src/model/derive/index.ts';
+
+function counted() {
+  const graph = new Derivations();
+  const runs: string[] = [];
+  const prices = graph.source<number>('prices');
+  const orders = graph.source<string>('orders');
+  const dear = graph.memo('dear', (item) => {
+    runs.push(`dear ${item}`);
+    const price = prices.get(item);
+    if (price !== undefined && price < 0) throw new Error('a price below zero');
+    return (price ?? 0) > 10;
+  });
+  const labels = graph.each('labels', orders, (item, order) => {
+    runs.push(`label ${order}`);
+    try {
+      return `${item}: ${dear.get(item) ? 'dear' : 'cheap'}`;
+    } catch {
+      return `${item}: refused`;
+    }
+  });
+  const byLabel = graph.index('by-label', labels, (label, order) => [[label, order]]);
+  const demand = graph.tally('demand', orders, (item) => [item]);
+  const settle = (): string[] => (graph.settle(), runs.splice(0));
+  const state = () => [labels, byLabel, demand, dear].map((family) => Object.fromEntries(family.entries()));
+  return { graph, prices, orders, labels, byLabel, settle, state };
+}
+
+describe('derivations', () => {
+  it('wake a reader of something missing when it arrives', () => {
+    const { prices, orders, labels, settle } = counted();
+    orders.set('1', 'tea');
+    settle();
+    prices.set('tea', 20);
+    expect(settle()).toEqual(['dear tea', 'label 1']);
+    expect(labels.get('1')).toBe('tea: dear');
+  });
+
+  it('stop at a result that is the same as before', () => {
+    const { prices, orders, settle } = counted();
+    orders.set('1', 'tea');
+    settle();
+    prices.set('tea', 3);
+    prices.set('jam', 30);
+    expect(settle()).toEqual(['dear tea']);
+  });
+
+  it('hand a throw to the reader, and recover', () => {
+    const { prices, orders, labels, settle } = counted();
+    orders.set('1', 'tea');
+    settle();
+    prices.set('tea', -1);
+    settle();
+    expect(labels.get('1')).toBe('tea: refused');
+    prices.set('tea', 1);
+    settle();
+    expect(labels.get('1')).toBe('tea: cheap');
+  });
+
+  it('show what read what, and keep nothing once the readers are gone', () => {
+    const { graph, orders, settle } = counted();
+    orders.set('1', 'tea');
+    settle();
+    expect(graph.neighbours({ family: 'dear', key: 'tea' }, 'reads')).toEqual([{ family: 'prices', key: 'tea' }]);
+    expect(graph.neighbours({ family: 'dear', key: 'tea' }, 'readers')).toEqual([{ family: 'labels', key: '1' }]);
+    orders.set('1', undefined);
+    settle();
+    expect(graph.cellCount).toBe(0);
+  });
+
+  it('refuse a read of a later family', () => {
+    const graph = new Derivations();
+    const first = graph.source<number>('first');
+    graph.each('second', first, () => third.get('x'));
+    const third = graph.source<number>('third');
+    first.set('a', 1);
+    expect(() => graph.settle()).toThrow('"second" reads "third"');
+  });
+
+  it('equal a fresh computation after any edits', () => {
+    const item = fc.constantFrom('tea', 'jam', 'egg');
+    const edit = fc.oneof(
+      fc.tuple(fc.constant('prices'), item, fc.option(fc.integer({ min: -5, max: 20 }), { nil: undefined })),
+      fc.tuple(fc.constant('orders'), fc.constantFrom('1', '2', '3', '4'), fc.option(item, { nil: undefined })),
+    );
+    const property = fc.property(fc.array(fc.array(edit)), (batches) => {
+      const [live, fresh] = [counted(), counted()];
+      for (const batch of batches) {
+        for (const [source, key, value] of batch) for (const each of [live, fresh]) each[source].set(key, value);
+        live.settle();
+      }
+      fresh.settle();
+      expect(live.state()).toEqual(fresh.state());
+      expect(live.graph.cellCount).toBe(fresh.graph.cellCount);
+    });
+    fc.assert(property, { seed: 1, numRuns: 200 });
+  });
+});
