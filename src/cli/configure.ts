@@ -3,6 +3,7 @@ import { createKongAdmin } from '../adapters/kong/index.ts';
 import { createLogger, type DaemonOptions, type LogOptions } from '../runtime/index.ts';
 import { adminOptionsOf } from './admin-options.ts';
 import type { Environment, Flags } from './flags/index.ts';
+import { remarksOn } from './flags/remarks.ts';
 import { settingsOf } from './settings.ts';
 
 const unlessOff = (address: BindAddress | 'off'): BindAddress | undefined => (address === 'off' ? undefined : address);
@@ -15,11 +16,14 @@ function inspectorAddress(flags: Flags): BindAddress | undefined {
 
 /** All that the daemon needs but its source of objects. Throws one line for flags that cannot be used. */
 export function configure(flags: Flags, env: Environment, write?: LogOptions['write']): Omit<DaemonOptions, 'cluster'> {
+  const remarks = remarksOn(flags, env);
   const admin = adminOptionsOf(flags);
+  const log = createLogger({ level: flags['log-level'], format: flags['log-format'], write });
+  for (const remark of remarks) log.info({ logger: 'flags' }, remark);
   return {
     settings: settingsOf(flags, env),
     kong: (unsealer) => createKongAdmin({ ...admin, unsealer }),
-    log: createLogger({ level: flags['log-level'], format: flags['log-format'], write }),
+    log,
     listen: {
       probes: unlessOff(flags['health-probe-bind-address']),
       metrics: unlessOff(flags['metrics-bind-address']),

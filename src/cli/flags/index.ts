@@ -15,10 +15,13 @@ export type Flags = FlagValues & {
   readonly given: ReadonlySet<FlagName>;
 };
 
-/** Adds every flag to `command`. What is returned fills up as it parses. */
-export function declareFlags(command: Command): GivenFlags {
+/** Adds every flag, or `only` some, to `command`. What is returned fills up as it parses. */
+export function declareFlags(
+  command: Command,
+  only?: (flag: { name: FlagName; group: string }) => boolean,
+): GivenFlags {
   const given: { [Name in FlagName]?: string[] } = {};
-  for (const { name, type, help, group, default: byDefault } of FLAGS) {
+  for (const { name, type, help, group, default: byDefault } of only ? FLAGS.filter(only) : FLAGS) {
     const argument = type === boolean ? `[${type.placeholder}]` : `<${type.placeholder}>`;
     const option = new Option(`--${name} ${argument}`, byDefault ? `${help} (default: ${byDefault})` : help);
     command.addOption(option.helpGroup(`${group}:`));

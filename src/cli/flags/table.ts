@@ -1,21 +1,9 @@
 import type { Kind } from '../../model/kinds.ts';
 import { LOG_FORMATS, LOG_LEVELS } from '../../runtime/logs/logger.ts';
+import { flag, moot, optional, type Flag } from './flag.ts';
+import { featureGates } from './gates.ts';
+import { KIC_ONLY_FLAGS } from './kic-only.ts';
 import * as value from './values.ts';
-
-export interface Flag<T = unknown> {
-  readonly type: value.ValueType<T>;
-  readonly help: string;
-  /** As a user would write it. Without one, a flag that is not given is undefined. */
-  readonly default?: string;
-}
-
-function flag<T>(type: value.ValueType<T>, byDefault: string, help: string): Flag<T> & { readonly default: string } {
-  return { type, help, default: byDefault };
-}
-
-function optional<T>(type: value.ValueType<T>, help: string): Flag<T> {
-  return { type, help };
-}
 
 function controller(...kinds: Kind[]): Flag<boolean> & { readonly default: string; readonly kinds: readonly Kind[] } {
   return { ...flag(value.boolean, 'true', `Watch ${kinds.join(' and ')} objects.`), kinds };
@@ -96,7 +84,15 @@ export const FLAG_GROUPS = {
       "Watch these namespaces, and the publish Service's, rather than all.",
     ),
     'secret-label-selector': optional(value.labelName, 'Use only Secrets on which this label is "true".'),
+    'configmap-label-selector': moot(value.labelName, 'CA certificates in ConfigMaps are not served.'),
+    'cluster-domain': moot(value.text('domain'), 'Backends are always reached by their endpoints.'),
+    'enable-drain-support': moot(value.boolean, 'Terminating endpoints are always left out.'),
+    'feature-gates': flag(featureGates, '', "KIC's feature gates."),
     ...CONTROLLER_FLAGS,
+    'enable-controller-ingress-networkingv1': moot(value.boolean, 'Ingress is not served.'),
+    'enable-controller-ingress-class-parameters': moot(value.boolean, 'IngressClassParameters is not served.'),
+    'enable-controller-kong-upstream-policy': moot(value.boolean, 'KongUpstreamPolicy is not served.'),
+    'enable-controller-kong-vault': moot(value.boolean, 'KongVault is not served.'),
   },
   Fallback: {
     fallback: optional(
@@ -133,6 +129,8 @@ export const FLAG_GROUPS = {
       '',
       "Addresses for status, in place of that Service's.",
     ),
+    'publish-service-udp': moot(value.namespacedName, 'UDP routes are not served.'),
+    'publish-status-address-udp': moot(value.listOf(value.text('address')), 'UDP routes are not served.'),
     'update-status': flag(value.boolean, 'true', 'Write status.'),
     'emit-kubernetes-events': flag(value.boolean, 'true', 'Record Events.'),
   },
@@ -151,7 +149,22 @@ export const FLAG_GROUPS = {
     'election-renew-deadline': flag(value.duration(1), '10s', 'How long a leader goes on without renewing the Lease.'),
     'election-retry-period': flag(value.duration(1), '2s', 'How often the leader renews it.'),
   },
+  'Admission webhook': {
+    'admission-webhook-listen': flag(value.bindAddress, 'off', 'Where the webhook listens, over TLS.'),
+    'admission-webhook-cert-file': optional(
+      file,
+      'Its certificate, read again when it changes. By default /admission-webhook/tls.crt.',
+    ),
+    'admission-webhook-key-file': optional(file, 'Its key, likewise. By default /admission-webhook/tls.key.'),
+    'admission-webhook-cert': optional(pem, 'The certificate itself, in place of a file.'),
+    'admission-webhook-key': optional(pem, 'The key itself, in place of a file.'),
+  },
   Process: {
+    shadow: flag(
+      value.boolean,
+      'false',
+      'Change nothing anywhere, and report how routes would differ from what Kong serves now.',
+    ),
     'health-probe-bind-address': flag(value.bindAddress, ':10254', 'Where /healthz and /readyz listen, or off.'),
     'metrics-bind-address': flag(value.bindAddress, ':10255', 'Where /metrics listens, or off.'),
     'inspector-bind-address': flag(
@@ -171,6 +184,7 @@ export const FLAG_GROUPS = {
       'The longest that shutdown waits for the Lease to be released. 0s means 3s.',
     ),
   },
+  'Flags of KIC that have no meaning here': KIC_ONLY_FLAGS,
 };
 
 type Groups = typeof FLAG_GROUPS;
