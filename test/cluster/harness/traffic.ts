@@ -88,7 +88,9 @@ export async function startTraffic(cluster: Cluster, options: TrafficOptions = {
       const sending = send(index).finally(() => inFlight.delete(sending));
       inFlight.add(sending);
       if (inFlight.size >= MAX_IN_FLIGHT) await Promise.race(inFlight);
-      await sleep(Math.max(0, ((index + 1) * 1000) / perSecond - elapsedMs()));
+      // Even the shortest sleep is long on a busy machine, and one for each request would lower the rate.
+      const aheadMs = ((index + 1) * 1000) / perSecond - elapsedMs();
+      if (aheadMs > 0) await sleep(aheadMs);
     }
     await Promise.all(inFlight);
     slices.stop();

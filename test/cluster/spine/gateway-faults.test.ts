@@ -17,6 +17,7 @@ import {
   type Gateways,
   type Pod,
 } from '../harness/index.ts';
+import { ADMIN_PORT, BEHIND_RELAY, relayAdmin } from './admin-relay.ts';
 import {
   complaints,
   holdStart,
@@ -29,7 +30,6 @@ import {
   waitForState,
 } from './support.ts';
 
-const ADMIN_PORT = 8444;
 // With these, whatever waits for a hung gateway waits for longer than the test does.
 const ENDLESS_PATIENCE = ['--proxy-timeout-seconds=3600', '--gateway-discovery-readiness-check-timeout=1h'];
 const NO_FAILURE = { logged: [] as string[], counted: 0, countedAsKic: 0 };
@@ -46,11 +46,17 @@ async function moveBackend(name: string): Promise<void> {
   await cluster.api.apply(endpointSlice({ name: 'shop', endpoints: [await startEcho(cluster, name)] }));
 }
 
-async function hangMidPush(controller: Controller, pod: Pod): Promise<void> {
-  await waitForState(controller, pod, { activity: 'serving' });
-  pod.container().freeze();
-  await moveBackend(`after-${pod.name}`);
-  await waitForState(controller, pod, { activity: 'pushing' });
+/** One gateway, with a push that has been sent whole and is not answered. It leads to a backend named as the pod. */
+async function holdMidPush(args: string[] = []) {
+  const gateways = await runGateways(cluster, { env: BEHIND_RELAY, preStopSeconds: 20 });
+  const relay = await relayAdmin(gateways);
+  const controller = await runController(cluster, { args });
+  await gateways.waitReady();
+  relay.holding = true;
+  await moveBackend(gateways.pod().name);
+  const deliver = await waitFor('a push', () => relay.held[0]);
+  relay.holding = false;
+  return { gateways, pod: gateways.pod(), controller, relay, deliver };
 }
 
 const mutualTls = ({ ca, client }: Gateways): string[] => [
@@ -80,13 +86,13 @@ function firstListens(pod: Pod): Promise<number> {
   return waitFor(`${pod.name} to listen`, attempt, { intervalMs: 5 });
 }
 
-/** How many connections to the pod's Admin API their client still holds open. */
-function adminConnections(pod: Pod): number {
+/** The client's end of each connection to the pod's Admin API that the client still holds open. */
+function adminConnections(pod: Pod): string[] {
   const hex = (bytes: number[]): string => Buffer.from(bytes).toString('hex').toUpperCase();
   const remote = `${hex(pod.address.split('.').map(Number).reverse())}:${hex([ADMIN_PORT >> 8, ADMIN_PORT & 255])}`;
   const established = '01';
   const rows = readFileSync('/proc/net/tcp', 'utf8').split('\n');
-  return rows.filter((row) => row.includes(` ${remote} ${established} `)).length;
+  return rows.filter((row) => row.includes(` ${remote} ${established} `)).map((row) => row.trim().split(' ')[1] ?? '');
 }
 
 describe('an Admin API that is not there', () => {
@@ -119,22 +125,27 @@ describe('an Admin API that is not there', () => {
   });
 
   it('is no failure when its pod terminates mid-push', async () => {
-    const gateways = await runGateways(cluster);
-    const controller = await runController(cluster);
-    await gateways.waitReady();
-    const pod = gateways.pod();
-    await hangMidPush(controller, pod);
-
-    await cluster.api.delete('Pod', pod.name);
+    const { gateways, pod, controller, relay } = await holdMidPush();
+    await gateways.scale(0);
     await waitForState(controller, pod, { state: 'terminating' });
+    relay.drop();
+    // The pod's object stays, and with it the gateway's series.
     await pod.kill();
-    await waitFor('its successor to be Ready', () => gateways.pod().ready);
+    await sleep(500);
     await waitForState(controller, pod, { state: 'terminating' });
     expect(await failures(controller)).toEqual(NO_FAILURE);
 
     await cluster.api.delete('Pod', pod.name, { gracePeriodSeconds: 0 });
     await controller.waitForLog(new RegExp(`${pod.name} is gone`));
     expect(await failures(controller)).toEqual(NO_FAILURE);
+  });
+
+  it('is a failure, by contrast, when it drops a push and its pod stays', async () => {
+    const { pod, controller, relay } = await holdMidPush(['--probe-interval=250ms']);
+    relay.drop();
+    await waitForAnswer([pod], '/shop', pod.name);
+    const logged = [expect.stringContaining('could not be sent')];
+    expect(await failures(controller)).toEqual({ logged, counted: 1, countedAsKic: 1 });
   });
 });
 
@@ -215,7 +226,7 @@ describe('a gateway that cannot be trusted', () => {
   });
 });
 
-describe('a frozen gateway', () => {
+describe('a hung gateway', () => {
   it('F4: delays neither changes to the others nor new pods, and its calls end when its pod goes', async () => {
     const gateways = await runGateways(cluster, { replicas: 3 });
     const controller = await runController(cluster, { args: ENDLESS_PATIENCE });
@@ -236,31 +247,35 @@ describe('a frozen gateway', () => {
       pod.container().thaw();
       await waitForAnswer([pod], `/frozen-${index}`, 200);
     }
-    printFigures({ healthyMs, frozenMs });
 
     const hung = gateways.pod();
-    await hangMidPush(controller, hung);
+    await waitForState(controller, hung, { activity: 'serving' });
+    // Probes keep a connection, which is left to expire when idle.
+    const idle = adminConnections(hung);
+    const calls = () => adminConnections(hung).filter((connection) => !idle.includes(connection));
+    hung.container().freeze();
+    await moveBackend('moved');
+    await waitForState(controller, hung, { activity: 'pushing' });
     await gateways.scale(4);
     await gateways.waitForPods('to be Ready', (pod) => pod === hung || pod.ready);
-    await waitForAnswer(gateways.pods().slice(1), '/shop', `after-${hung.name}`);
+    await waitForAnswer(gateways.pods().slice(1), '/shop', 'moved');
 
-    expect(adminConnections(hung)).toBeGreaterThan(0);
+    expect(calls()).not.toEqual([]);
     await cluster.api.delete('Pod', hung.name, { gracePeriodSeconds: 3600 });
-    await expect.poll(() => adminConnections(hung)).toBe(0);
+    const hangUpMs = await timed(() => expect.poll(calls).toEqual([]));
+    printFigures({ healthyMs, frozenMs, hangUpMs });
   });
 
-  it('F4: has its push ended by the deadline, and catches up once it thaws', async () => {
-    const gateways = await runGateways(cluster);
-    const controller = await runController(cluster, { args: ['--proxy-timeout-seconds=3', '--probe-interval=500ms'] });
-    await gateways.waitReady();
-    const pod = gateways.pod();
-    await hangMidPush(controller, pod);
+  it('F4: has its push ended by the deadline, and ends up with the newest config though that push lands late', async () => {
+    const { pod, controller, deliver } = await holdMidPush(['--proxy-timeout-seconds=3', '--probe-interval=500ms']);
     await controller.waitForLog((line) => line['level'] === 'error' && line['reason'] === 'timeout');
-
     await moveBackend('newest');
-    pod.container().thaw();
     await waitForAnswer([pod], '/shop', 'newest');
     await waitForState(controller, pod, { activity: 'serving' });
-    expect((await gateways.proxy(pod, '/shop')).json()).toMatchObject({ pod: 'newest' });
+
+    await deliver();
+    await controller.waitForLog(/runs another configuration/);
+    await expect.poll(async () => (await controller.metrics()).sum('lockstep_gateway_divergence_seconds')).toBe(0);
+    await waitForAnswer([pod], '/shop', 'newest');
   });
 });
