@@ -65,7 +65,7 @@ export class Fleet {
     this.#board = board;
     this.reporter = new Reporter(settings, (key) => store.get(key));
     this.secrets = new SecretFetcher(`${name}/secrets`, board, store, overlay.secrets);
-    this.#writes = new Writes(`${name}/writes`, board, this.reporter, () => this.sync.snapshot.hasTag('writing'));
+    this.#writes = new Writes(`${name}/writes`, board, this.reporter, () => this.#mayWrite());
     this.nodes = new Nodes({
       fleet: name,
       board,
@@ -166,6 +166,16 @@ export class Fleet {
     }
     this.secrets.due(at);
     this.#writes.due(at);
+  }
+
+  /** Verdicts depend on the nodes' router, so status waits for their first answer rather than flap at each start. */
+  #mayWrite(): boolean {
+    if (!this.sync.snapshot.hasTag('writing')) return false;
+    const informed = Object.keys(this.bench.revisions.get(this.sync.context.vetted)?.plans ?? {}).length > 0;
+    return (
+      informed ||
+      this.nodes.snapshots.every(({ context }) => context.member.terminating || (!context.facts && context.lastError))
+    );
   }
 
   #brief(node: GatewayHost, at: number): void {

@@ -33,6 +33,8 @@ export type StatusVerdict =
       readonly shape: 'class';
       readonly conditions: readonly Judgement[];
       readonly supportedFeatures: readonly string[];
+      /** No node has said what it can do, so features already in the status are better than these. */
+      readonly provisional?: boolean;
     }
   | {
       readonly shape: 'gateway';

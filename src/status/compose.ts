@@ -48,10 +48,9 @@ export function composeStatus(subject: Subject, around: Surroundings, now: numbe
   return { ...stored, parents };
 }
 
-/** Another installation may share our controller name. We answer for a Gateway that is ours, or is surely gone. */
+/** Another installation may share our controller name. We answer for a Gateway that would be ours if it had that name. */
 function answersFor(gateway: ObjectKey, routeNamespace: string, { settings, subject }: Surroundings): boolean {
-  const known = subject(gateway);
-  if (known?.object) return known.verdict?.status !== undefined;
+  if (subject(gateway)?.verdict?.status) return true;
   const { namespace, name } = parseKey(gateway);
   const { onlyGateway, namespaces = [routeNamespace] } = settings;
   if (onlyGateway !== undefined && onlyGateway !== `${namespace}/${name}`) return false;
@@ -59,8 +58,10 @@ function answersFor(gateway: ObjectKey, routeNamespace: string, { settings, subj
 }
 
 function classFields(stored: Fields, wanted: Extract<StatusVerdict, { shape: 'class' }>, stamp: Stamp): Fields {
+  const conditions = mergeConditions(stored['conditions'], wanted.conditions, stamp);
+  if (wanted.provisional && stored['supportedFeatures']) return { conditions };
   return {
-    conditions: mergeConditions(stored['conditions'], wanted.conditions, stamp),
+    conditions,
     supportedFeatures: sortedUnique(wanted.supportedFeatures)
       .slice(0, MAX_FEATURES)
       .map((name) => ({ name })),

@@ -115,15 +115,23 @@ describe('parents', () => {
     expect(bench.api.status(ROUTE).parents).toMatchObject([...foreign, { parentRef: parent('a') }]);
   });
 
+  const elsewhere = { onlyGateway: 'shop/other' };
   const far = parent('edge', { namespace: 'far' });
   it.each([
     { when: 'its Gateway is ours', exists: true, ours: true, left: 0 },
-    { when: "its Gateway is another installation's", exists: true, left: 1 },
-    { when: 'the route no longer names it', exists: true, spec: { parentRefs: [] }, left: 0 },
-    { when: 'the route cannot be read', exists: true, spec: { parentRefs: [], defect: 'bad' }, left: 1 },
+    { when: "its Gateway is another installation's", exists: true, settings: elsewhere, left: 1 },
+    { when: 'its Gateway went to another controller', exists: true, left: 0 },
+    { when: 'the route no longer names it', exists: true, spec: { parentRefs: [] }, settings: elsewhere, left: 0 },
+    {
+      when: 'the route cannot be read',
+      exists: true,
+      spec: { parentRefs: [], defect: 'bad' },
+      settings: elsewhere,
+      left: 1,
+    },
     { when: 'its Gateway is gone', left: 0 },
     { when: 'its namespace is not watched', ref: far, settings: { namespaces: ['shop'] }, left: 1 },
-    { when: 'we serve only another Gateway', settings: { onlyGateway: 'shop/other' }, left: 1 },
+    { when: 'we serve only another Gateway', settings: elsewhere, left: 1 },
   ])(
     'have $left of an unjudged entry with our name left when $when',
     ({ exists, ours, ref = parent(), spec, settings, left }) => {

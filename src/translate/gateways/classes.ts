@@ -59,7 +59,12 @@ export function classVerdicts({ graph, store, settings, fleet }: TranslationInpu
       .filter(([, need]) => need === always || (profiles.length > 0 && profiles.every(need)))
       .map(([name]) => name);
     const conditions = [positive('Accepted', classProblem(gatewayClass))];
-    const status = { shape: 'class', conditions, supportedFeatures } as const;
+    const status = {
+      shape: 'class',
+      conditions,
+      supportedFeatures,
+      ...(profiles.length === 0 && { provisional: true }),
+    } as const;
     return { key: keyOf(gatewayClass), generation: gatewayClass.generation, status, warnings: [] };
   });
 }
