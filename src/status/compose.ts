@@ -33,7 +33,7 @@ export function composeStatus(subject: Subject, around: Surroundings, now: numbe
   const { kind, namespace } = parseKey(key);
   const { settings } = around;
   const wanted = verdict?.status ? withProgrammed(verdict.status, namespace, subject.delivery, settings) : undefined;
-  if (wanted?.shape === 'class') return { ...stored, ...classFields(stored, wanted, stamp) };
+  if (wanted?.shape === 'class') return { ...stored, ...classFields(stored, wanted, stamp, settings) };
   if (wanted?.shape === 'gateway') return { ...stored, ...gatewayFields(stored, wanted, stamp) };
   if (KINDS[kind].group === KONG_GROUP) {
     const judgements = wanted?.shape === 'conditions' ? wanted.conditions : [];
@@ -57,12 +57,20 @@ function answersFor(gateway: ObjectKey, routeNamespace: string, { settings, subj
   return namespaces.length === 0 || namespaces.includes(namespace);
 }
 
-function classFields(stored: Fields, wanted: Extract<StatusVerdict, { shape: 'class' }>, stamp: Stamp): Fields {
+function classFields(
+  stored: Fields,
+  wanted: Extract<StatusVerdict, { shape: 'class' }>,
+  stamp: Stamp,
+  { onlyGateway }: ReporterSettings,
+): Fields {
   const conditions = mergeConditions(stored['conditions'], wanted.conditions, stamp);
-  if (wanted.provisional && stored['supportedFeatures']) return { conditions };
+  const listed = listOf(stored['supportedFeatures']).map((feature) => feature['name']);
+  if (wanted.provisional && listed.length > 0) return { conditions };
+  // Installations that each serve one Gateway share the class. If they only ever take away, they come to agree.
+  const shared = onlyGateway !== undefined && listed.length > 0;
   return {
     conditions,
-    supportedFeatures: sortedUnique(wanted.supportedFeatures)
+    supportedFeatures: sortedUnique(wanted.supportedFeatures.filter((name) => !shared || listed.includes(name)))
       .slice(0, MAX_FEATURES)
       .map((name) => ({ name })),
   };
