@@ -15,3 +15,5 @@ export { outlineOf } from './recording.ts';
 export type { BuildStamp, Gap, Header, Outline, Recording, SavedState, Step } from './recording.ts';
 export { OutOfReach, Replayer } from './replayer.ts';
 export type { Point, ReplayedStep, ReplayerOptions, Span, Verification } from './replayer.ts';
+export { explain, parseObjectKey } from './explain/index.ts';
+export type * from './explain/types.ts';

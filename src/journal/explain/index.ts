@@ -1,0 +1,189 @@
+import type { Core } from '../../machines/core.ts';
+import type { Fleet } from '../../machines/fleet.ts';
+import { describeKey, objectKey, parseKey } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import { ALL_KINDS, KINDS } from '../../model/kinds.ts';
+import type { Kind } from '../../model/kinds.ts';
+import type { CoreView, FleetView } from '../../model/view.ts';
+import type { History } from '../history.ts';
+import { showEntity } from '../plans.ts';
+import { dependenciesOf, isRead } from './dependencies.ts';
+import { conditionsOf, nodeStanding, yieldOf } from './facts.ts';
+import { describeFault, editsOf, effectOf, fixFor, listed } from './story.ts';
+import { storyOfHold, storyOfNodes, storyOfRecovery } from './story.ts';
+import type { Explanation, NodeStanding, ShownCondition } from './types.ts';
+
+type Ruling = Pick<Explanation, 'standing' | 'verdict'> & { readonly fixes?: readonly string[] };
+
+const WHY_NOT_OURS: Partial<Record<Kind, string>> = {
+  HTTPRoute: 'none of its parentRefs names a Gateway of this controller',
+  GRPCRoute: 'none of its parentRefs names a Gateway of this controller',
+  Gateway: "its GatewayClass is not this controller's, or --gateway-to-reconcile names another Gateway",
+  GatewayClass: 'its controllerName is not that of --gateway-api-controller-name',
+  KongConsumer: 'its kubernetes.io/ingress.class annotation is not that of --ingress-class',
+};
+
+/** These are looked up as a group, so the graph does not tell which one of them counted. */
+const ALWAYS_IN_FORCE: readonly Kind[] = ['ReferenceGrant', 'IngressClass', 'Namespace'];
+
+/** Reads `KIND/NAMESPACE/NAME`, or `KIND/NAME` for a kind with no namespace. The kind may be as kubectl takes it. */
+export function parseObjectKey(text: string): ObjectKey {
+  const [given = '', ...rest] = text.split('/');
+  const kind = ALL_KINDS.find((each) => [each.toLowerCase(), KINDS[each].plural].includes(given.toLowerCase()));
+  if (!kind) throw new Error(`"${given}" is not a kind that Lockstep reads: use one of ${ALL_KINDS.join(', ')}`);
+  const { namespaced } = KINDS[kind];
+  const [namespace = '', name, ...excess] = !namespaced && rest.length === 1 ? ['', ...rest] : rest;
+  if (name && excess.length === 0 && namespaced === (namespace !== '')) return objectKey(kind, namespace, name);
+  throw new Error(`"${text}" does not name an object: write ${kind}/${namespaced ? 'NAMESPACE/' : ''}NAME`);
+}
+
+/** Why an object is or is not serving. It only reads the core. */
+export function explain(core: Core, history: History, key: ObjectKey): Explanation {
+  const view = core.view();
+  const [fleet, fleetView] = [core.fleets[0] as Fleet, view.fleets[0] as FleetView];
+  const { compiler } = fleet.bench;
+  const object = core.object(key);
+  const { verdict, hold } = compiler.finding(key);
+  const yielded = yieldOf(fleet, key);
+  const conditions = conditionsOf(fleet, verdict);
+  const dependsOn = object ? dependenciesOf(compiler, key, yielded.uses) : [];
+  const takesEffect = yielded.entities.length > 0 || yielded.fragments.length > 0;
+  const nodes = takesEffect || hold ? fleetView.gateways.map((gateway) => nodeStanding(fleet, gateway, key)) : [];
+  const holdsBack = fleetView.holds
+    .filter((other) => other.key !== key && other.faults.some(({ culprit }) => culprit === key))
+    .map((other) => other.key);
+  const name = describeKey(key);
+
+  function rule(): Ruling {
+    if (!fleet.loaded) return stillLoading(view, name);
+    if (hold) {
+      const causes = [...new Set(hold.faults.map((fault) => describeFault(fault, key)))];
+      const more = causes.length > 1 ? ` (and ${causes.length - 1} more)` : '';
+      const fixes = hold.faults.flatMap((fault) => fixFor(fault) ?? []);
+      return { standing: hold.state, verdict: `${name} ${effectOf(hold)}: ${causes[0]}${more}`, fixes };
+    }
+    if (!object) return absent(view, key, holdsBack.length > 0 || isRead(compiler, key));
+    if (fleetView.revision === undefined && verdict) return onItsWay(fleetView, name, []);
+    if (nodes.some(({ serves }) => serves !== 'nothing') && yielded.fragments.length > 0)
+      return onItsWay(fleetView, name, nodes);
+    const refusal = conditions.find((each) => isTrouble(each) && !each.scope?.startsWith('listener'));
+    if (refusal && !takesEffect) return { standing: 'refused', verdict: `${name} is not served: ${wordsOf(refusal)}` };
+    if (yielded.fragments.length > 0) return onItsWay(fleetView, name, nodes);
+    if (verdict?.status ?? (takesEffect || isRead(compiler, key) || ALWAYS_IN_FORCE.includes(object.kind))) {
+      return { standing: 'in-use', verdict: `${name} is in force, and nothing holds it back` };
+    }
+    const why = WHY_NOT_OURS[object.kind];
+    const words = why ? `is not ours: ${why}` : 'is not in use: nothing that this controller serves refers to it';
+    return { standing: 'unused', verdict: `${name} ${words}` };
+  }
+
+  const { fixes = [], ...ruling } = rule();
+  const warnings = verdict?.warnings ?? [];
+  const since = fleetView.holds.find((each) => each.key === key)?.since;
+  const culprits = new Set([key, ...(hold?.faults ?? []).map(({ culprit }) => culprit)]);
+  const secrets = dependsOn.filter((each) => parseKey(each.key).kind === 'Secret' && culprits.has(each.via ?? key));
+  const story = hold
+    ? storyOfHold(
+        history,
+        hold,
+        since,
+        secrets.map((each) => each.key),
+      )
+    : object
+      ? storyOfRecovery(history, key)
+      : editsOf(history, [key]);
+  const unmet = hold || warnings.length > 0 ? [] : conditions.filter(isTrouble);
+  const noTargets = lacksTargets(yielded.entities);
+  return {
+    key,
+    at: view.at,
+    ...ruling,
+    ...(object && object.generation > 0 && { generation: object.generation }),
+    ...standbyOf(view),
+    chain: [
+      ...story,
+      ...warnings.map((warning) => ({ text: `Warning: ${describeFault(warning, key)}` })),
+      ...noTargets.map((upstream) => ({ text: `Upstream ${upstream} has no ready endpoint, so its requests fail` })),
+      ...(holdsBack.length > 0 ? [{ text: `It holds back ${listed(holdsBack.map(describeKey))}` }] : []),
+      ...(fleetView.pushesHeld ? [{ text: `No change is being pushed: ${fleetView.pushesHeld}` }] : []),
+      ...storyOfNodes(
+        history,
+        nodes.filter(({ state }) => state !== 'terminating'),
+      ),
+    ],
+    fixes: [
+      ...new Set([
+        ...fixes,
+        ...warnings.flatMap((warning) => fixFor(warning) ?? []),
+        ...unmet
+          .filter(({ reason }) => reason !== 'NotAccepted')
+          .map((each) => `Resolve ${each.reason}: ${wordsOf(each)}`),
+        ...noTargets.map((upstream) => `Bring up a ready pod behind ${upstream}`),
+      ]),
+    ],
+    conditions,
+    entities: yielded.entities.map(showEntity),
+    dependsOn,
+    holdsBack,
+    nodes,
+  };
+}
+
+function lacksTargets(entities: ReturnType<typeof yieldOf>['entities']): string[] {
+  const targeted = new Set(entities.map(({ body }) => body['upstream']));
+  const isUsed = (name: unknown): boolean => entities.some(({ body }) => body['host'] === name);
+  return entities
+    .filter(({ section, body }) => section === 'upstreams' && isUsed(body['name']) && !targeted.has(body.id))
+    .map(({ body }) => body['name'] as string);
+}
+
+function isTrouble({ type, status }: ShownCondition): boolean {
+  return status === 'False' && ['Accepted', 'ResolvedRefs', 'Programmed'].includes(type);
+}
+
+function wordsOf({ scope, message, reason }: ShownCondition): string {
+  return `${message || reason}${scope ? ` (${scope})` : ''}`;
+}
+
+function stillLoading({ readiness }: CoreView, name: string): Ruling {
+  const fixes = readiness.filter(({ ok }) => !ok).map((check) => `Wait for, or mend, ${check.name}: ${check.detail}`);
+  return { standing: 'loading', verdict: `${name} has not been judged: the controller is still loading`, fixes };
+}
+
+function absent({ watches }: CoreView, key: ObjectKey, needed: boolean): Ruling {
+  const name = describeKey(key);
+  const { kind } = parseKey(key);
+  if (!watches.some(({ id }) => id.split('/')[0] === kind)) {
+    return { standing: 'unknown', verdict: `${name} is unknown: this controller does not watch ${KINDS[kind].plural}` };
+  }
+  const verdict = `${name} is unknown: it does not exist, or lies outside what this controller watches`;
+  return { standing: 'unknown', verdict, fixes: needed ? [`Create ${name}: something refers to it`] : [] };
+}
+
+function onItsWay({ pushesHeld, gateways }: FleetView, name: string, nodes: readonly NodeStanding[]): Ruling {
+  const counted = nodes.filter(({ takesTraffic }) => takesTraffic);
+  const behind = counted.filter(({ serves }) => serves !== 'current');
+  const tally = `${counted.length - behind.length} of ${counted.length} gateway${counted.length === 1 ? '' : 's'}`;
+  if (counted.length > 0 && behind.length === 0)
+    return { standing: 'serving', verdict: `${name} is served as written by ${tally}` };
+
+  const state =
+    counted.length > 0
+      ? `${tally} ${counted.length - behind.length === 1 ? 'serves' : 'serve'} it as written`
+      : 'no gateway serves it yet';
+  const troubled = gateways.filter(({ lastError, activity }) => lastError && activity !== 'serving');
+  const fixes = [
+    ...(pushesHeld ? [`Let pushes go on: ${pushesHeld}`] : []),
+    ...(gateways.length === 0 ? ['Start a gateway, or check --kong-admin-svc: none has been found'] : []),
+    ...troubled.map((gateway) => `Look at gateway ${gateway.name}: ${gateway.lastError?.message}`),
+  ];
+  return { standing: 'pending', verdict: `${name} is accepted, but ${state}`, fixes };
+}
+
+function standbyOf({ leadership: { leading, holder } }: CoreView): Pick<Explanation, 'standby'> {
+  if (leading) return {};
+  const text = holder
+    ? `This replica is a standby. The leader is ${holder}: ask it about pushes and rejections.`
+    : 'This replica does not lead, and knows of no leader.';
+  return { standby: { ...(holder && { leader: holder }), text } };
+}
