@@ -20,6 +20,17 @@ function regex(field: string, source: string): string {
   return oneLine(field, source);
 }
 
+/** The `traditional` router takes any header pattern, and one that does not compile then silently matches nothing. */
+function balanced(field: string, source: string): string {
+  let depth = 0;
+  for (const character of source.replaceAll(REGEX_PIECE, (piece) => (piece.startsWith('(') ? '(' : ''))) {
+    depth += character === '(' ? 1 : character === ')' ? -1 : 0;
+    if (depth < 0 || character === '[') depth = Number.NaN;
+  }
+  if (depth !== 0) throw new InvalidRule(field, 'has a bracket without its pair');
+  return source;
+}
+
 function readPath(field: string, { type, value }: HTTPMatch['path']): MatchModel['path'] {
   const known = oneOf(`${field}.type`, type, ['PathPrefix', ...VALUE_TYPES]);
   if (known === 'RegularExpression') return { type: 'regex', value: regex(field, value) };
@@ -41,7 +52,11 @@ function readValues(
     const name = normalise(token(at, written));
     if (conditions.has(name)) continue;
     const isRegex = oneOf(`${at}.type`, type, VALUE_TYPES) === 'RegularExpression';
-    conditions.set(name, { name, value: isRegex ? regex(at, value) : oneLine(at, value), regex: isRegex });
+    conditions.set(name, {
+      name,
+      value: isRegex ? balanced(at, regex(at, value)) : oneLine(at, value),
+      regex: isRegex,
+    });
   }
   return [...conditions.values()];
 }

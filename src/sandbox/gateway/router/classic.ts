@@ -37,8 +37,13 @@ function headerMatcher(name: string, wanted: string[], traditional: boolean): Ma
   const tests = wanted.map((text): ((value: string) => boolean) => {
     const lowered = text.toLowerCase();
     if (!text.startsWith('~*') || (traditional && wanted.length > 1)) return (value) => value === lowered;
-    const regex = compileRegex((traditional ? text : lowered).slice(2), 'pcre');
-    return (value) => regex.test(value);
+    try {
+      const regex = compileRegex((traditional ? text : lowered).slice(2), 'pcre');
+      return (value) => regex.test(value);
+    } catch {
+      // Only `traditional` gets this far: it never checks a header's pattern.
+      return () => false;
+    }
   });
   return (request) => {
     const values = traditional ? (request.headers.get(field) ?? []) : headerValues(request, field);
