@@ -8,6 +8,7 @@ import {
   FLAVORS,
   forward,
   http,
+  https,
   Lowering,
   match,
   origin,
@@ -249,6 +250,17 @@ describe('refusals', () => {
       }
     },
   );
+
+  test('a redirect to HTTPS goes too when the route that hid it is dropped', () => {
+    const lowering = new Lowering(
+      profile('traditional'),
+      route('secure', [https('*.test')], [rule('/', 'b')], { age: 3 }),
+      route('hider', [...HOST, ...both('*.a.test')], [rule('/', 'b')], { age: 1 }),
+      route('upgrade', [http('a.test')], [rule('/', redirect({ scheme: 'https' }))]),
+    );
+    expect(names(lowering, 'routes')).toEqual(['httproute.default.secure.0.0']);
+    expect(lowering.refusals().map(({ key }) => key)).toContain('HTTPRoute/default/upgrade');
+  });
 
   test('the number of extra routes is bounded, at the cost of the newest', () => {
     const routes = Array.from({ length: 12 }, (_, i) =>

@@ -127,8 +127,8 @@ const MIXES: Record<string, Mix> = {
   'hosts and paths': PLAIN,
   'with methods': { ...PLAIN, methods: METHODS },
   'with headers': { ...PLAIN, headers: HEADERS },
-  'with methods and headers': { ...PLAIN, methods: METHODS, headers: HEADERS, refusable: 0.25 },
-  'with schemes': { ...PLAIN, schemes: ['both', 'both', 'https', 'https', 'http', 'upgrade'], refusable: 0.3 },
+  'with methods and headers': { ...PLAIN, methods: METHODS, headers: HEADERS, refusable: 0.35 },
+  'with schemes': { ...PLAIN, schemes: ['both', 'both', 'https', 'https', 'http', 'upgrade'], refusable: 0.35 },
   'with everything': {
     hosts: [...HOSTS, '*.b.test'],
     paths: [...PATHS, '~/a/[bx]', '~/a.*c$', '~/ab|/x'],

@@ -3,7 +3,7 @@ import * as plain from 'node:http';
 import * as tls from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, vi } from 'vitest';
 import { markerEntities, REVISION_HEADER } from '../../../src/adapters/kong/marker.ts';
 import { MARKER_HOST, SECTIONS } from '../../../src/model/plan.ts';
 import type { Entity, Profile } from '../../../src/model/plan.ts';
@@ -108,8 +108,9 @@ export class Rig {
     });
     const reply = await response.text();
     if (response.status !== 201) throw new Error(`the gateway refused the configuration: ${reply}`);
-    const served = async () => (await this.send({ host: MARKER_HOST })).headers[REVISION_HEADER.toLowerCase()];
-    await expect.poll(served, { timeout: 30_000, interval: 5 }).toBe(revision);
+    const served = async () =>
+      (await this.send({ host: MARKER_HOST })).headers[REVISION_HEADER.toLowerCase()] === revision;
+    await vi.waitUntil(served, { timeout: 30_000, interval: 5 });
   }
 
   async send({ scheme = 'http', host = 'a.test', path = '/', method = 'GET', headers = {} }: Call): Promise<Answer> {

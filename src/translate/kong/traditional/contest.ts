@@ -23,6 +23,8 @@ interface Stake {
 
 export interface Conflict {
   readonly kind: 'order' | 'size' | 'listeners' | 'case';
+  /** The higher of the two. */
+  readonly claim: Claim;
   /** The newer party, which has to go. */
   readonly loser: Claim;
   readonly other: Claim;
@@ -39,7 +41,7 @@ function newer(a: Claim, b: Claim): Claim {
 
 function conflict(kind: Conflict['kind'], claim: Claim, { owner, newest }: Stake): Conflict {
   const loser = newer(claim, newest);
-  return { kind, loser, other: loser === claim ? owner : claim };
+  return { kind, claim, loser, other: loser === claim ? owner : claim };
 }
 
 function doTheSame(a: Claim, b: Claim): boolean {
@@ -100,12 +102,17 @@ function lowerClaims(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boole
 }
 
 /** Where the claim would take requests that are not its own, because Kong cannot see what tells the two apart. */
-function blindSpots(claim: Claim, lower: readonly Claim[], atlas: Atlas): Conflict[] {
+function blindSpots(
+  claim: Claim,
+  lower: readonly Claim[],
+  atlas: Atlas,
+  stands: (claim: Claim) => boolean,
+): Conflict[] {
   const handsOver = (): boolean =>
     claim.upgrade !== undefined &&
     atlas
       .above(claim.flavor, claim.host, claim.path)
-      .some((c) => c.https.length > 0 && compareClaims(c, claim) < 0 && hides(c, claim));
+      .some((c) => c.https.length > 0 && compareClaims(c, claim) < 0 && hides(c, claim) && stands(c));
   const takesHttps = (other: Claim): boolean =>
     claim.https.length === 0 && !claim.plainOnly && other.https.length > 0 && !handsOver();
   const sharesListener = (other: Claim): boolean =>
@@ -129,5 +136,8 @@ export function contest(claim: Claim, atlas: Atlas, stands: (claim: Claim) => bo
   const inOrder = lower.every((other) => isSimple(other) && other.host === claim.host);
   for (const other of lower) theirs.push(...(inOrder ? [ownStake(other)] : defend(other, theirs).stakes));
   const { stakes, conflicts } = defend(claim, theirs);
-  return { regions: stakes.map(({ region }) => region), conflicts: [...conflicts, ...blindSpots(claim, lower, atlas)] };
+  return {
+    regions: stakes.map(({ region }) => region),
+    conflicts: [...conflicts, ...blindSpots(claim, lower, atlas, stands)],
+  };
 }

@@ -31,9 +31,9 @@ const PROBLEMS: Readonly<Record<Conflict['kind'], (other: string) => string>> = 
 
 function evictionOf({ kind, loser, other }: Conflict): Eviction {
   // A route's owner learns nothing about other namespaces.
-  const older =
-    other.namespace === loser.namespace ? `rule ${other.rule} of ${describeKey(other.route)}` : 'an older route';
-  const cause = new Inexpressible(`Kong's ${loser.flavor} router ${PROBLEMS[kind](older)}, or ${USE_EXPRESSIONS}`);
+  const named =
+    other.namespace === loser.namespace ? `rule ${other.rule} of ${describeKey(other.route)}` : 'another route';
+  const cause = new Inexpressible(`Kong's ${loser.flavor} router ${PROBLEMS[kind](named)}, or ${USE_EXPRESSIONS}`);
   return { flavor: loser.flavor, route: loser.route, refusal: droppedMatch(loser.rule, loser.match, cause) };
 }
 
@@ -80,10 +80,27 @@ export function traditionalPlacer(
   return (route, flavor) => {
     const { results, refusals } = claimsOf(route, flavor, servesHttps);
     const draft = drafts.get(route.key);
-    const pieces = draft?.assumes.every((key) => !evictions.get(key))
-      ? draft.pieces.filter(({ claim }) => claim.flavor === flavor)
-      : survey(results, atlas, (claim) => !evictionFor(claim)).pieces;
+    if (draft?.assumes.every((key) => !evictions.get(key))) {
+      return {
+        placements: placePieces(
+          route,
+          draft.pieces.filter(({ claim }) => claim.flavor === flavor),
+        ),
+        refusals,
+      };
+    }
+    const { pieces, conflicts } = survey(results, atlas, (claim) => !evictionFor(claim));
+    // An eviction can uncover a redirect to HTTPS that was hidden. Whatever its age it must go, as no other step follows.
+    const uncovered = conflicts
+      .filter(({ claim }) => claim.upgrade)
+      .map(
+        ({ kind, claim, loser, other }) =>
+          evictionOf({ kind, claim, loser: claim, other: other === claim ? loser : other }).refusal,
+      );
+    const kept = pieces.filter(
+      ({ claim }) => !uncovered.some(({ rule, match }) => rule === claim.rule && match === claim.match),
+    );
     const evicted = results.flatMap((claim) => evictionFor(claim)?.refusal ?? []);
-    return { placements: placePieces(route, pieces), refusals: [...refusals, ...evicted] };
+    return { placements: placePieces(route, kept), refusals: [...refusals, ...evicted, ...uncovered] };
   };
 }

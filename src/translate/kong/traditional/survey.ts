@@ -25,7 +25,7 @@ function conflictsOf(claim: Claim, { regions, conflicts }: Contest, atlas: Atlas
   const tooIntricate = regions.flatMap((region): Conflict[] => {
     const cuts = cutsOf(claim, region, atlas, () => true);
     const length = cuts.reduce((sum, { path }) => sum + path.literal.length - region.path.literal.length, 0);
-    return cuts[0] && length > MAX_CUT_LENGTH ? [{ kind: 'size', loser: claim, other: cuts[0] }] : [];
+    return cuts[0] && length > MAX_CUT_LENGTH ? [{ kind: 'size', claim, loser: claim, other: cuts[0] }] : [];
   });
   return [...conflicts, ...tooIntricate];
 }
