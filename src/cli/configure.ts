@@ -6,6 +6,8 @@ import type { Environment, Flags } from './flags/index.ts';
 import { remarksOn } from './flags/remarks.ts';
 import { settingsOf } from './settings.ts';
 
+const MIB = 2 ** 20;
+
 const unlessOff = (address: BindAddress | 'off'): BindAddress | undefined => (address === 'off' ? undefined : address);
 
 function inspectorAddress(flags: Flags): BindAddress | undefined {
@@ -24,6 +26,10 @@ export function configure(flags: Flags, env: Environment, write?: LogOptions['wr
     settings: settingsOf(flags, env),
     kong: (unsealer) => createKongAdmin({ ...admin, unsealer }),
     log,
+    journal: {
+      memoryBytes: flags['journal-memory-mib'] * MIB,
+      disk: flags['journal-dir'] ? { path: flags['journal-dir'], bytes: flags['journal-disk-mib'] * MIB } : undefined,
+    },
     listen: {
       probes: unlessOff(flags['health-probe-bind-address']),
       metrics: unlessOff(flags['metrics-bind-address']),

@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { messageOf } from '../model/failure.ts';
 import { printable } from '../runtime/index.ts';
 import { declareFlags, readFlags } from './flags/index.ts';
+import { declareJournalCommands } from './journal/index.ts';
 import { run } from './run.ts';
 import { VERSION } from './version.ts';
 
@@ -44,6 +45,8 @@ program
     const { demo } = await import('./demo.ts');
     process.exitCode = await demo({ once: once ?? false });
   });
+
+declareJournalCommands(program);
 
 program
   .command('version')

@@ -17,3 +17,4 @@ export { OutOfReach, Replayer } from './replayer.ts';
 export type { Point, ReplayedStep, ReplayerOptions, Span, Verification } from './replayer.ts';
 export { explain, parseObjectKey } from './explain/index.ts';
 export type * from './explain/types.ts';
+export { describeFault, effectOf } from './explain/story.ts';

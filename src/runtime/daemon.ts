@@ -11,6 +11,7 @@ import type { Settings } from '../model/settings.ts';
 import { Vault } from '../streams/index.ts';
 import { systemClock as clock } from './clock.ts';
 import type { CorePort } from './core-port.ts';
+import { LiveJournal, type JournalOptions } from './journal/index.ts';
 import { logSteps } from './logs/notes.ts';
 import { Metrics } from './metrics/index.ts';
 import { startServers, type PerServer } from './servers.ts';
@@ -23,6 +24,7 @@ export interface DaemonOptions {
   readonly kong: (unsealer: Unsealer) => KongPort;
   readonly log: Logger;
   readonly listen?: PerServer<BindAddress>;
+  readonly journal?: JournalOptions;
   /** They see every step, from the first. */
   readonly observers?: readonly Observer[];
 }
@@ -31,6 +33,7 @@ export type Ending = 'stopped' | 'crashed';
 
 export interface Daemon {
   readonly core: CorePort;
+  readonly journal: LiveJournal;
   readonly urls: PerServer<string>;
   /** Settles once everything is closed. */
   readonly ended: Promise<Ending>;
@@ -53,7 +56,8 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
 
   const metrics = new Metrics();
   if (listen.metrics) collectDefaultMetrics({ register: metrics.registry });
-  const servers = await startServers(surroundings, metrics, listen).catch((error: unknown) => {
+  const journal = new LiveJournal({ settings, core, clock, log, registry: metrics.registry }, options.journal);
+  const servers = await startServers(surroundings, metrics, journal, listen).catch((error: unknown) => {
     closePorts();
     throw error;
   });
@@ -63,16 +67,19 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     shell.close();
     closePorts();
     await servers.close();
+    await journal.close(ending);
     return ending;
   });
   const shell = new Shell({
     ...surroundings,
-    onCrash(error) {
+    onCrash(error, input) {
+      if (input) journal.recorder.recordThrow(input, error);
       const stack = error instanceof Error ? error.stack : undefined;
       log.error({ stack }, `Ending because of a bug in Lockstep: ${messageOf(error)}`);
       finish('crashed');
     },
   });
+  shell.observe((input, commands) => journal.observe(input, commands));
   shell.observe(logSteps(log));
   shell.observe((...step) => metrics.count(...step));
   for (const observer of observers) shell.observe(observer);
@@ -83,6 +90,7 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
 
   return {
     core,
+    journal,
     urls: servers.urls,
     ended,
     stop(patienceMs = STOP_PATIENCE_MS) {

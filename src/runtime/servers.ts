@@ -2,6 +2,7 @@ import { diagnosticsRoutes, listen, metricsRoutes, probeRoutes } from '../adapte
 import type { BindAddress, DiagnosticsSource, Listening, Routes } from '../adapters/http/index.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import type { Plan } from '../model/plan.ts';
+import type { LiveJournal } from './journal/index.ts';
 import type { Metrics } from './metrics/index.ts';
 import type { Surroundings } from './surroundings.ts';
 
@@ -19,6 +20,7 @@ export interface Servers {
 export async function startServers(
   { core, kong, clock }: Surroundings,
   metrics: Metrics,
+  journal: LiveJournal,
   addresses: PerServer<BindAddress>,
 ): Promise<Servers> {
   const hashes = new WeakMap<Plan, string>();
@@ -40,7 +42,10 @@ export async function startServers(
   const routes: Required<PerServer<Routes>> = {
     probes: probeRoutes(() => core.view().readiness),
     metrics: metricsRoutes(() => metrics.scrape({ view: core.view(), now: clock.now(), hashOf: hashOfBuild })),
-    inspector: diagnosticsRoutes(source, addresses.inspector?.host ?? ''),
+    inspector(app) {
+      diagnosticsRoutes(source, addresses.inspector?.host ?? '')(app);
+      journal.routes(app);
+    },
   };
 
   const open: Listening[] = [];

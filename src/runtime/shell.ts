@@ -12,8 +12,11 @@ import type { Surroundings } from './surroundings.ts';
 export type Observer = (input: Input, commands: readonly Command[], tookMs: number) => void;
 
 export interface ShellOptions extends Surroundings {
-  /** Hears of a throw in the core, a stream or an observer, which is a bug. The shell has closed by then. */
-  readonly onCrash: (error: unknown) => void;
+  /**
+   * Hears of a throw in the core, a stream or an observer, which is a bug. The shell has closed by then.
+   * `input` is the one that the core threw on.
+   */
+  readonly onCrash: (error: unknown, input?: Input) => void;
 }
 
 const LEAST_GROWTH_TO_SWEEP = 256;
@@ -30,6 +33,7 @@ export class Shell {
   #cancelGathering: Cancel | undefined;
   #cancelWake: Cancel | undefined;
   #sweepAtSize = LEAST_GROWTH_TO_SWEEP;
+  #inCore: Input | undefined;
   #stepping = false;
   #closed = false;
 
@@ -102,7 +106,9 @@ export class Shell {
 
     const { core, clock } = this.#options;
     const input = { ...happening, at: clock.now() };
+    this.#inCore = input;
     const commands = core.step(input);
+    this.#inCore = undefined;
     const tookMs = clock.now() - input.at;
     for (const observer of this.#observers) observer(input, commands, tookMs);
     for (const command of commands) if (!this.#closed) this.#carryOut(command);
@@ -148,6 +154,6 @@ export class Shell {
   #crash(error: unknown): void {
     if (this.#closed) return;
     this.close();
-    this.#options.onCrash(error);
+    this.#options.onCrash(error, this.#inCore);
   }
 }

@@ -159,6 +159,11 @@ export const FLAG_GROUPS = {
     'admission-webhook-cert': optional(pem, 'The certificate itself, in place of a file.'),
     'admission-webhook-key': optional(pem, 'The key itself, in place of a file.'),
   },
+  Journal: {
+    'journal-memory-mib': flag(value.integer(1), '32', 'How much of the journal is kept in memory.'),
+    'journal-dir': optional(value.text('folder'), 'Also write the journal there. Give each replica its own.'),
+    'journal-disk-mib': flag(value.integer(1), '256', 'How much is kept there. The oldest files go first.'),
+  },
   Process: {
     shadow: flag(
       value.boolean,

@@ -1,0 +1,62 @@
+import { Option } from 'commander';
+import type { Command } from 'commander';
+import { messageOf } from '../../model/failure.ts';
+import { explain } from './explain.ts';
+import type { ExplainOptions } from './explain.ts';
+import { replay } from './replay.ts';
+import type { ReplayOptions } from './replay.ts';
+import { EXIT_TROUBLE, warn } from './terminal.ts';
+
+const POINT = "a step's number, or a time such as 2026-03-01T03:12:00Z or 03:12 (UTC)";
+const RUN = 'only this run of a folder, by its id or its place from 1';
+
+async function finish(work: Promise<number>): Promise<void> {
+  process.exitCode = await work.catch((error: unknown) => {
+    warn(process, [`lockstep: ${messageOf(error)}`]);
+    return EXIT_TROUBLE;
+  });
+}
+
+/** Adds `replay` and `explain`. */
+export function declareJournalCommands(program: Command): void {
+  const subcommand = (name: string): Command =>
+    program.command(name).exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_TROUBLE));
+
+  subcommand('replay')
+    .summary('Rerun a journal: verify it, or look at any moment of it')
+    .description('Rerun a journal through the core. Exits 0 if identical, 1 if not, and 2 if it cannot be read.')
+    .argument('<journal>', 'a file, or a folder that --journal-dir wrote')
+    .option('--at <point>', `stop at ${POINT}`)
+    .option('--every-checkpoint', 'verify from each checkpoint as well as from the start')
+    .addOption(
+      new Option('--state [actor]', "show every actor's state, or one actor's context").conflicts(['config', 'diff']),
+    )
+    .addOption(new Option('--config', 'show the Kong configuration').conflicts('diff'))
+    .option('--diff <point>', 'show how the Kong configuration has changed since an earlier point')
+    .addOption(new Option('--timeline', 'list all that happened').conflicts(['state', 'config', 'diff']))
+    .addOption(
+      new Option('--object <kind/namespace/name>', "list one object's timeline").conflicts([
+        'state',
+        'config',
+        'diff',
+        'gateway',
+      ]),
+    )
+    .option('--gateway <name>', "list one gateway's timeline; or with --config or --diff, use what it had loaded")
+    .option('--run <run>', RUN)
+    .option('--json', 'print JSON')
+    .action((path: string, options: ReplayOptions) => finish(replay(path, options, process)));
+
+  subcommand('explain')
+    .description('Say why an object is or is not serving, and what to fix')
+    .argument('<object>', 'KIND/NAMESPACE/NAME, or KIND/NAME for a kind with no namespace')
+    .addOption(
+      new Option('--url <url>', "a daemon's inspector port").default('http://127.0.0.1:10256').conflicts('journal'),
+    )
+    .addOption(new Option('--token <token>', 'its token').env('CONTROLLER_INSPECTOR_TOKEN'))
+    .option('--journal <path>', 'ask a journal instead')
+    .option('--at <point>', `as of ${POINT}`)
+    .option('--run <run>', RUN)
+    .option('--json', 'print JSON')
+    .action((object: string, options: ExplainOptions) => finish(explain(object, options, process)));
+}

@@ -1,0 +1,63 @@
+import { journalFiles } from '../../adapters/journal/index.ts';
+import { readRuns } from '../../journal/index.ts';
+import type { BuildStamp, Point, Recording } from '../../journal/index.ts';
+import { BUILD } from '../../runtime/index.ts';
+import { progressBar, timeOf } from './terminal.ts';
+import type { Terminal } from './terminal.ts';
+
+const DAY_MS = 86_400_000;
+const TIME = /^(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?$/;
+
+/** The runs in a file or folder, oldest first; or only the one named, by its place from 1 or by its id. */
+export async function openRuns(path: string, run: string | undefined, terminal: Terminal): Promise<Recording[]> {
+  const bar = progressBar(terminal, 'Reading');
+  let [read, total] = [0, 0];
+  const files = await journalFiles(path, (bytes) => bar.show((read += bytes), total));
+  total = files.reduce((sum, { bytes }) => sum + bytes, 0);
+  const runs = await readRuns(files).finally(() => bar.clear());
+  if (run === undefined) return runs;
+
+  const chosen = runs.find(({ header }, i) => header.run === run || String(i + 1) === run);
+  const choices = runs.map(({ header }, i) => `${i + 1} (${header.run}, started ${timeOf(header.startedAt)})`);
+  if (!chosen) throw new Error(`${path} has no run "${run}": it has ${choices.join(', ')}`);
+  return [chosen];
+}
+
+const endOf = ({ steps, header }: Recording): number => steps.at(-1)?.input.at ?? header.startedAt;
+
+/** A step's number or a time, in UTC unless it says otherwise. With no date, the last such time in the journal. */
+export function parsePoint(text: string | undefined, runs: readonly Recording[]): Point {
+  if (text === undefined) return { seq: Infinity };
+  if (/^\d+$/.test(text)) return { seq: Number(text) };
+  const end = Math.max(...runs.map(endOf));
+  const [, date, time, zone = 'Z'] = TIME.exec(text) ?? [];
+  const at = Date.parse(`${date ?? timeOf(end).slice(0, 10)}T${time}${zone}`);
+  if (Number.isNaN(at))
+    throw new Error(`"${text}" is neither a step's number nor a time such as 2026-03-01T03:12:00Z or 03:12`);
+  return { at: date ? at : at + Math.floor((end - at) / DAY_MS) * DAY_MS };
+}
+
+/** For a time, the run that was going on then, or had been last. For a step's number, the last run. */
+export function runAt(runs: readonly Recording[], point: Point): Recording {
+  const begun = runs.filter(({ header }) => !('at' in point) || header.startedAt <= point.at);
+  return (begun.findLast((run) => 'at' in point && endOf(run) >= point.at) ?? begun.at(-1) ?? runs[0]) as Recording;
+}
+
+export const nameOfBuild = ({ version, id }: BuildStamp): string => `${version} (${id})`;
+
+export const isOwnBuild = ({ header }: Recording): boolean => header.build.id === BUILD.id;
+
+/** What a reader should know before trusting what is made of a run. */
+export function caveatsOf(run: Recording): string[] {
+  const { header, gaps, steps, cutShort } = run;
+  const last = steps.at(-1);
+  const builds = `It was written by another build, ${nameOfBuild(header.build)}; this is ${nameOfBuild(BUILD)}`;
+  return [
+    ...(isOwnBuild(run) ? [] : [`${builds}. Timelines are as recorded, but only that build promises an exact replay.`]),
+    ...gaps.map(({ from, to, why }) => `Steps ${from} to ${to} are missing: ${why}.`),
+    ...(cutShort
+      ? [`It was cut short${last ? `: the last whole step is ${last.seq}` : ' before its first step'}.`]
+      : []),
+    ...(last?.threw === undefined ? [] : [`The process crashed at step ${last.seq}: ${last.threw}`]),
+  ];
+}

@@ -1,0 +1,126 @@
+import { diffPlans, History, parseObjectKey, redact, Replayer, showPlan } from '../../journal/index.ts';
+import type { EntityChange, Entry, Point, Recording } from '../../journal/index.ts';
+import type { Core } from '../../machines/core.ts';
+import type { Plan } from '../../model/plan.ts';
+import { describeEntry } from './entries.ts';
+import { counted, jsonLines, timeOf } from './terminal.ts';
+import type { Report } from './terminal.ts';
+
+// What `replay` can be asked about a moment of a run.
+
+export interface Moment {
+  readonly run: Recording;
+  readonly point: Point;
+}
+
+interface Reached {
+  readonly core: Core;
+  readonly stamp: { readonly run: string; readonly seq: number; readonly at: number };
+  readonly heading: string;
+}
+
+export function reach({ run, point }: Moment): Reached {
+  const replayer = new Replayer(run);
+  const core = replayer.seek(point);
+  const stamp = { run: run.header.run, seq: replayer.resolve(point), at: core.view().at };
+  return { core, stamp, heading: `step ${stamp.seq}, ${timeOf(stamp.at)}` };
+}
+
+function describeState(value: unknown): string {
+  if (typeof value === 'string') return value;
+  const parts = Object.entries(value as object).map(([name, child]) =>
+    [name, describeState(child)].filter(Boolean).join('.'),
+  );
+  return parts.length > 1 ? `(${parts.join(', ')})` : parts.join('');
+}
+
+/** Every actor's state, or one actor's with its context. A gateway's actor also goes by the gateway's name. */
+export function stateAt(moment: Moment, name: string | undefined): Report {
+  const { core, stamp, heading } = reach(moment);
+  const actors = core.actors().map(({ name: actor, snapshot }) => {
+    const context = snapshot.context as { member?: { name: string } };
+    return { actor, gateway: context.member?.name, state: snapshot.value as unknown, context };
+  });
+  const lineOf = ({ actor, gateway, state }: (typeof actors)[number]): string =>
+    `${actor}${gateway ? ` (${gateway})` : ''}: ${describeState(state)}`;
+  if (name === undefined) {
+    const json = { ...stamp, actors: actors.map(({ context: _, ...actor }) => actor), view: core.view() };
+    return { json, lines: [`After ${heading}`, ...actors.map(lineOf)] };
+  }
+  const found = actors.find(({ actor, gateway }) => actor === name || gateway === name || actor.endsWith(`/${name}`));
+  const names = actors.map(({ actor, gateway }) => gateway ?? actor).join(', ');
+  if (!found) throw new Error(`there is no actor "${name}" after ${heading}: there are ${names}`);
+  const context = redact(found.context);
+  return { json: { ...stamp, ...found, context }, lines: [`After ${heading}`, lineOf(found), ...jsonLines(context)] };
+}
+
+/** The wanted revision, or what one gateway had loaded. */
+function configOf({ core, heading }: Reached, gateway: string | undefined): { revision?: number; plan?: Plan } {
+  const [fleet] = core.fleets;
+  if (gateway === undefined) {
+    const wanted = fleet?.bench.revisions.get(fleet.sync.context.wanted);
+    return { revision: wanted?.number, plan: Object.values(wanted?.plans ?? {})[0] };
+  }
+  const nodes = fleet?.nodes.all.map(({ context }) => context) ?? [];
+  const node = nodes.find(({ member }) => member.name === gateway);
+  const names = nodes.map(({ member }) => member.name).join(', ') || 'none';
+  if (!node) throw new Error(`there is no gateway "${gateway}" after ${heading}: there are ${names}`);
+  return fleet?.bench.revisions.build(node.loaded?.build) ?? {};
+}
+
+export function configAt(moment: Moment, gateway: string | undefined): Report {
+  const reached = reach(moment);
+  const { revision, plan } = configOf(reached, gateway);
+  if (!plan) throw new Error(`no configuration is known${gateway ? ` for ${gateway}` : ''} after ${reached.heading}`);
+  const config = showPlan(plan);
+  return {
+    json: { ...reached.stamp, revision, profile: plan.profile.id, config },
+    lines: [`# Revision ${revision} for ${plan.profile.id}, after ${reached.heading}`, ...jsonLines(config)],
+  };
+}
+
+function describeChange({ change, section, id, name, owner, fields }: EntityChange): string[] {
+  const side = (value: unknown): string => JSON.stringify(value) ?? '(unset)';
+  return [
+    `${{ added: '+', removed: '-', changed: '~' }[change]} ${section} ${name ?? id} (${owner})`,
+    ...fields.map(({ path, before, after }) => `    ${path}: ${side(before)} -> ${side(after)}`),
+  ];
+}
+
+export function diffBetween(from: Moment, to: Moment, gateway: string | undefined): Report {
+  const sideAt = (moment: Moment) => {
+    const reached = reach(moment);
+    const { revision, plan } = configOf(reached, gateway);
+    const label = `${revision === undefined ? 'no revision' : `revision ${revision}`} (${reached.heading})`;
+    return { plan, label, stamp: { ...reached.stamp, revision } };
+  };
+  const [before, after] = [sideAt(from), sideAt(to)];
+  const changes = diffPlans(before.plan, after.plan);
+  const lines = [
+    `From ${before.label} to ${after.label}: ${counted(changes.length, 'change')}`,
+    ...(from.run === to.run ? [] : ['Secrets cannot be compared across runs, so each one shows as changed.']),
+    ...changes.flatMap(describeChange),
+  ];
+  return { json: { from: before.stamp, to: after.stamp, changes }, lines };
+}
+
+/** From the records alone, so it is the same whichever build reads them. */
+export function timelineOf(
+  runs: readonly Recording[],
+  until: Point,
+  about: { object?: string; gateway?: string },
+): Report {
+  const key = about.object === undefined ? undefined : parseObjectKey(about.object);
+  const pick = (history: History): readonly Entry[] =>
+    key ? history.ofObject(key) : about.gateway === undefined ? history.entries : history.ofGateway(about.gateway);
+  const reached = ({ seq, at }: Entry): boolean => ('seq' in until ? seq <= until.seq : at <= until.at);
+  const found = runs.map((run) => ({ run: run.header.run, entries: pick(History.of(run)).filter(reached) }));
+  const lines = found.flatMap(({ run, entries }) => [
+    ...(runs.length > 1 && entries.length > 0 ? [`Run ${run}`] : []),
+    ...entries.map((entry) => `${timeOf(entry.at)} ${String(entry.seq).padStart(7)}  ${describeEntry(entry)}`),
+  ]);
+  return {
+    json: { entries: found.flatMap(({ run, entries }) => entries.map((entry) => ({ run, ...entry }))) },
+    lines: lines.length > 0 ? lines : [`The journal tells nothing of ${key ?? about.gateway ?? 'that time'}.`],
+  };
+}

@@ -1,0 +1,110 @@
+import { outlineOf, Replayer } from '../../journal/index.ts';
+import type { Outline, Point, Recording, Verification } from '../../journal/index.ts';
+import { caveatsOf, isOwnBuild, nameOfBuild } from './open.ts';
+import { counted, progressBar, timeOf } from './terminal.ts';
+import type { Report, Terminal } from './terminal.ts';
+
+const LINE_LENGTH = 400;
+
+function clipped(value: unknown): string {
+  const text = JSON.stringify(value) ?? 'nothing';
+  return text.length > LINE_LENGTH ? `${text.slice(0, LINE_LENGTH)}...` : text;
+}
+
+function describeDifference({
+  seq,
+  input,
+  recorded,
+  commands,
+  threw,
+}: NonNullable<Verification['difference']>): string[] {
+  const replayed: Outline[] = commands.map(outlineOf);
+  const longer = replayed.length > recorded.commands.length ? replayed : recorded.commands;
+  const position = longer.findIndex((_, i) => JSON.stringify(replayed[i]) !== JSON.stringify(recorded.commands[i]));
+  const head = [`Step ${seq} differs, at ${timeOf(input.at)}.`, `  Input:    ${clipped(input)}`];
+  if (threw !== recorded.threw) {
+    const outcome = (thrown: string | undefined): string => (thrown === undefined ? 'commands' : `a crash: ${thrown}`);
+    return [...head, `  Recorded: ${outcome(recorded.threw)}`, `  Replayed: ${outcome(threw)}`];
+  }
+  if (position >= 0) {
+    const sides = [`  Recorded: ${clipped(recorded.commands[position])}`, `  Replayed: ${clipped(commands[position])}`];
+    return [...head, `  In command ${position + 1}:`, ...sides];
+  }
+  const requests = commands
+    .filter(({ type }) => type === 'request')
+    .map((command) => `  Replayed: ${clipped(command)}`);
+  return [
+    ...head,
+    '  The same commands are given, but their digest differs: a request has other content.',
+    ...requests,
+  ];
+}
+
+export interface VerifyOptions {
+  readonly until: Point | undefined;
+  /** Also replay from each checkpoint, which shows that it holds all of the state. */
+  readonly everyCheckpoint: boolean;
+}
+
+function verifyRun(run: Recording, { until, everyCheckpoint }: VerifyOptions, terminal: Terminal): Report {
+  const replayer = new Replayer(run);
+  const to = until ? replayer.resolve(until) : Infinity;
+  const bar = progressBar(terminal, 'Replaying');
+  const verifyFrom = (from: number): Verification =>
+    replayer.verify((done, total) => bar.show(done, total), { from, to });
+  let from = 0;
+  let outcome = verifyFrom(from);
+  for (const { seq } of everyCheckpoint && !outcome.difference ? run.checkpoints : []) {
+    const again = verifyFrom(seq);
+    if (!again.difference && again.skipped <= outcome.skipped) continue;
+    [from, outcome] = [seq, again];
+    break;
+  }
+  const { verified, skipped, difference } = outcome;
+  bar.clear();
+
+  const { header, steps, checkpoints, gaps, cutShort } = run;
+  const [first, last] = [steps[0], steps.at(-1)].map((step) => step && { seq: step.seq, at: step.input.at });
+  // What another build's checkpoints keep from us is unproven. What has no checkpoint at all was never promised.
+  const identical = !difference && (skipped === 0 || (verified > 0 && from === 0 && isOwnBuild(run)));
+  const span =
+    first && last ? `steps ${first.seq} to ${last.seq}, ${timeOf(first.at)} to ${timeOf(last.at)}` : 'no steps';
+  const upTo = until ? ` up to step ${to}` : '';
+  const verdict = identical
+    ? `Identical${upTo}: ${counted(verified, 'step')} replayed.`
+    : `Not confirmed: ${counted(verified, 'step')} replayed identically.`;
+  const facts = { first, last, checkpoints: checkpoints.length, gaps, cutShort, crash: steps.at(-1)?.threw };
+  return {
+    exitCode: identical ? 0 : 1,
+    json: {
+      run: header.run,
+      build: header.build,
+      sameBuild: isOwnBuild(run),
+      ...facts,
+      identical,
+      from,
+      verified,
+      skipped,
+      difference,
+    },
+    lines: [
+      `Run ${header.run} of ${header.settings.identity}, Lockstep ${nameOfBuild(header.build)}: ${span}`,
+      ...caveatsOf(run),
+      ...(from > 0 ? [`From the checkpoint after step ${from}:`] : []),
+      ...(skipped > 0
+        ? [`${counted(skipped, 'step')} could not be replayed: no checkpoint that this build can use leads there.`]
+        : []),
+      ...(difference ? describeDifference(difference) : [verdict]),
+    ],
+  };
+}
+
+export function verifyRuns(runs: readonly Recording[], options: VerifyOptions, terminal: Terminal): Report {
+  const reports = runs.map((run) => verifyRun(run, options, terminal));
+  const exitCode = Math.max(...reports.map((report) => report.exitCode ?? 0));
+  return {
+    exitCode,
+    json: { identical: exitCode === 0, runs: reports.map(({ json }) => json) },
+    lines: reports.flatMap(({ lines }, i) => (i === 0 ? lines : ['', ...lines])),
+  };
+}
