@@ -186,7 +186,7 @@ export class Fleet {
 
   #obey(order: SyncOrder, at: number): void {
     if (order.type === 'report') {
-      for (const note of this.reporter.report(this.bench.takeFindings(), order.revision, at)) this.#board.note(note);
+      for (const note of this.reporter.report(order.findings, order.revision, at)) this.#board.note(note);
       this.secrets.dropUnused();
       this.#nodesMoved = true;
     } else if (order.type === 'mismatch') {

@@ -12,7 +12,7 @@ import { sameTable } from '../model/table.ts';
 const RECENT_REVISIONS = 8;
 
 /** No change needs more steps than this. Should planning ever go in circles, it ends here. */
-const MOST_STEPS = 4;
+const MOST_STEPS = 8;
 
 function samePlan(a: Plan, b: Plan | undefined): boolean {
   return a === b || (b !== undefined && sameShape(a, b) && sameTable(a.targets, b.targets, dequal));

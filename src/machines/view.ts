@@ -41,7 +41,7 @@ export function readiness(settings: Settings, watches: readonly WatchContext[], 
   );
   checks.push(check('routing-model', fleet.loaded, fleet.secrets.trouble ?? 'not everything is loaded yet'));
   if ('fixed' in settings.fleet) {
-    const serving = fleet.nodes.snapshots.some((node) => lifecycleOf(node) === 'ready' && node.context.serves);
+    const serving = fleet.nodes.snapshots.some((node) => lifecycleOf(node) === 'ready' && node.context.complete);
     checks.push(check('kong', serving, 'Kong does not serve a configuration from this controller yet'));
   }
   return checks;

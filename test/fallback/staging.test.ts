@@ -97,6 +97,18 @@ describe('from a known configuration', () => {
     ]);
   });
 
+  it('never lets an open rule serve without the guarded rule below it', () => {
+    const rules = [rule({ path: '/' }), rule({ path: '/admin', extension: 'auth' })];
+    const site = [route('a', { rules })];
+    expect(between([], site)).toEqual([
+      '(/) (/admin+key-auth) | web',
+      '(/) /admin>web+key-auth | web',
+      '/>web /admin>web+key-auth | web',
+    ]);
+    expect(between(site, [])).toEqual(['(/) /admin>web+key-auth | web', '| web', '|']);
+    expect(between([], site, 'traditional')).toHaveLength(1);
+  });
+
   it('leaves no plugin behind for a consumer that goes meanwhile', () => {
     const before = [route('a', { plugins: 'limit' }), consumer('alice', { plugins: 'limit', credentials: [] })];
     expect(between(before, [route('a', { backend: 'other' })])[0]).toBe('(/a) /a>web | other web');
@@ -116,6 +128,11 @@ describe('from an unknown configuration', () => {
     ]);
     expect(withheld).toEqual(['HTTPRoute/default/b']);
     expect(stepFromUnknown({ ...NOTHING_LOADED, pluginIds: idsOf('plugins') }, wanted).plan).toBe(wanted);
+  });
+
+  it('gives a new open rule no service until the guarded rule below it is in the router', () => {
+    const site = planOf([route('a', { rules: [rule({ path: '/' }), rule({ path: '/admin', extension: 'auth' })] })]);
+    expect(sketch(stepFromUnknown(NOTHING_LOADED, site).plan)).toBe('/>nowhere /admin>nowhere+key-auth | web');
   });
 
   it('keeps the name of an upstream until the new one is loaded', () => {

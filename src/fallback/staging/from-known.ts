@@ -3,7 +3,8 @@ import type { Entity, Fragment, Plan } from '../../model/plan.ts';
 import { differences, lookUp, withChanges } from '../../model/table.ts';
 import type { Difference } from '../../model/table.ts';
 import { liveRoutes, matchOf, mayOverlap, Outline, textField } from './outline.ts';
-import { PARKING_KEY, parkingLot, pruned, twinOf, withParked } from './rewrite.ts';
+import { PARKING_KEY, parking, parkingLot, pruned, twinOf, withParked } from './rewrite.ts';
+import { shelteredApartFrom } from './shelter.ts';
 
 export interface Step {
   /** The wanted plan itself when one push will do. */
@@ -29,7 +30,7 @@ interface Move {
  * A Kong worker reloads in parts, and serves requests in between. Except under the `traditional` flavor it edits its
  * live router route by route, and only then swaps plugins and upstreams. Under every flavor the old router can outlive
  * the upstreams it names. So plugins and upstreams arrive one push before the routes that need them, and upstreams
- * leave one push after.
+ * leave one push after. Likewise a route arrives one push after the guarded one that shelters it, and leaves one before.
  */
 export function stepFromKnown(served: Plan, wanted: Plan): Step {
   const changes = differences(served.config, wanted.config, dequal);
@@ -41,12 +42,9 @@ export function stepFromKnown(served: Plan, wanted: Plan): Step {
   const staged = new Map<string, Fragment>();
   const withheld: string[] = [];
   for (const { key, before, after } of wanted.profile.flavor === 'traditional' ? [] : changes) {
-    const need = after ? needOf(move, before, after) : 'nothing';
-    if (!after || need === 'nothing') continue;
-    const coming = need === 'other-ids' ? twinOf(after) : after;
-    const twinReady = coming !== after && needOf(move, before, coming) === 'nothing';
-    staged.set(key, twinReady ? withParked(coming, after) : withParked(before, coming));
-    if (!twinReady) withheld.push(key);
+    const step = stage(move, before, after);
+    if (step) staged.set(key, step.fragment);
+    if (step?.withheld) withheld.push(key);
   }
 
   const leftovers = stillCalledFor(changes, had);
@@ -66,6 +64,28 @@ export function stepFromKnown(served: Plan, wanted: Plan): Step {
     leftovers.map(({ key }) => [key, lookUp(served.targets, key)] as const),
   );
   return { plan: config === wanted.config ? wanted : { ...wanted, config, targets }, withheld };
+}
+
+/** What one fragment is on the way, unless it can go straight there. */
+function stage(
+  move: Move,
+  before: Fragment | undefined,
+  after: Fragment | undefined,
+): { readonly fragment: Fragment; readonly withheld: boolean } | undefined {
+  const leavingFirst = shelteredApartFrom(before, after);
+  const staying = before && parking(before, leavingFirst);
+  if (!after) return staying && leavingFirst.size > 0 ? { fragment: staying, withheld: true } : undefined;
+
+  const need = needOf(move, before, after);
+  const coming = need === 'other-ids' ? twinOf(after) : after;
+  const ready = (coming === after ? need : needOf(move, before, coming)) === 'nothing';
+  if (!ready || leavingFirst.size > 0) return { fragment: withParked(staying, coming), withheld: true };
+
+  const comingLast = shelteredApartFrom(coming, before);
+  const live = parking(coming, comingLast);
+  const withheld = comingLast.size > 0;
+  if (coming !== after) return { fragment: withParked(live, after), withheld };
+  return withheld ? { fragment: live, withheld } : undefined;
 }
 
 function isParkingLot(plan: Plan, id: string): boolean {

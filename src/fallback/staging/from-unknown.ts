@@ -5,6 +5,7 @@ import { lookUp, withChanges } from '../../model/table.ts';
 import type { Step } from './from-known.ts';
 import { Outline, textField } from './outline.ts';
 import { withFields } from './rewrite.ts';
+import { shelteredApartFrom } from './shelter.ts';
 
 export const NOTHING_LOADED: Survey = { pluginIds: [], upstreamIds: {}, serviceHosts: {} };
 
@@ -21,9 +22,14 @@ export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
     wanted.profile.flavor !== 'traditional' &&
     outline.pluginsOn(scope).some(({ guard, body }) => guard && !loaded.has(body.id));
   const lacksGlobalGuard = lacksGuard();
+  // A route whose service the node lacks is new there, and so may be the one that shelters it.
+  const unsheltered = new Set(
+    fragments.flatMap((fragment) => (wanted.profile.flavor === 'traditional' ? [] : [...shelteredApartFrom(fragment)])),
+  );
   const exposed = (entity: Entity): boolean => {
     const service = textField(entity, 'service');
     if (entity.section !== 'routes' || service === undefined) return false;
+    if (unsheltered.has(entity.body.id) && !Object.hasOwn(survey.serviceHosts, service)) return true;
     return lacksGlobalGuard || lacksGuard(entity.body.id) || lacksGuard(service);
   };
 

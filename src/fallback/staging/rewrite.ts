@@ -19,16 +19,23 @@ export function withFields(entity: Entity, fields: Partial<EntityBody>): Entity 
   return { ...entity, body: Object.fromEntries(entries) as EntityBody };
 }
 
+function park(entity: Entity): Entity {
+  return { ...(entity.section === 'routes' ? withFields(entity, { service: PARKING_ID }) : entity), parked: true };
+}
+
+/** Takes the routes with these ids out of the router, and leaves their plugins loaded. */
+export function parking(fragment: Fragment, ids: ReadonlySet<string>): Fragment {
+  const goes = (entity: Entity): boolean => ids.has(textField(entity, 'route') ?? entity.body.id);
+  return { ...fragment, entities: fragment.entities.map((entity) => (goes(entity) ? park(entity) : entity)) };
+}
+
 /** `live` as it serves, with whatever `coming` has under other ids loaded beside it. */
 export function withParked(live: Fragment | undefined, coming: Fragment): Fragment {
   const serving = live?.entities.filter(({ parked }) => !parked) ?? [];
   const taken = new Set(serving.map(({ body }) => body.id));
   const scopeTaken = (entity: Entity): boolean =>
     entity.section === 'plugins' && taken.has(textField(entity, 'route') ?? textField(entity, 'service') ?? '');
-  const parked = coming.entities
-    .filter((entity) => !taken.has(entity.body.id) && !scopeTaken(entity))
-    .map((entity) => (entity.section === 'routes' ? withFields(entity, { service: PARKING_ID }) : entity))
-    .map((entity): Entity => ({ ...entity, parked: true }));
+  const parked = coming.entities.filter((entity) => !taken.has(entity.body.id) && !scopeTaken(entity)).map(park);
   return { ...coming, entities: [...serving, ...parked] };
 }
 

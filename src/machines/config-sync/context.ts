@@ -3,6 +3,7 @@ import type { Failure } from '../../model/failure.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { NodeFacts } from '../../model/node.ts';
 import type { NodeAddress, Objection } from '../../model/ports/kong.ts';
+import type { Finding } from '../../model/verdict.ts';
 import { NO_EFFECTS } from '../effects.ts';
 import type { Done, Due, Effects, Noted, Stamped } from '../effects.ts';
 import type { Mismatch } from '../gateway/context.ts';
@@ -87,8 +88,8 @@ export type SyncOrder =
       readonly again?: true;
     }
   | { readonly type: 'mismatch'; readonly node: string; readonly mismatch: Mismatch }
-  /** The findings so far are those of this revision. */
-  | { readonly type: 'report'; readonly revision: number };
+  /** The findings go with the order, as the next revision may be compiled before it is obeyed. */
+  | { readonly type: 'report'; readonly revision: number; readonly findings: readonly Finding[] };
 
 export function initialContext(input: SyncInput): SyncContext {
   return {

@@ -106,7 +106,7 @@ export function syncSetup(around: Surroundings) {
           enqueue.emit({ type: 'note', note: { what: 'pushes-held', fleet, why } });
         const futile = revision.shape === context.hopelessShape;
         if (revision.number === context.accepted) bench.accept(revision);
-        enqueue.emit({ type: 'report', revision: revision.number });
+        enqueue.emit({ type: 'report', revision: revision.number, findings: bench.takeFindings() });
         enqueue.assign({
           vetted: revision.number,
           pushesHeld: futile ? HOPELESS : why,

@@ -34,6 +34,8 @@ export interface GatewayContext extends Effects, GatewayInput {
   readonly loaded: Loaded | undefined;
   /** What every worker serves. */
   readonly serves: { readonly revision: number; readonly withheld: readonly string[] } | undefined;
+  /** It has served some revision in full since it was last found with something else. */
+  readonly complete: boolean;
   /** The wanted revision at which `hash` was last found to be none of ours. */
   readonly foreignAt: number | undefined;
   readonly survey: Survey | undefined;
@@ -88,6 +90,7 @@ export function initialContext(input: GatewayInput): GatewayContext {
     hash: undefined,
     loaded: undefined,
     serves: undefined,
+    complete: false,
     foreignAt: undefined,
     survey: undefined,
     wanted: undefined,

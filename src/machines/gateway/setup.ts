@@ -155,7 +155,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         enqueue.assign({
           hash,
           loaded: landedLate && attempt.rendering ? { ...attempt.rendering, build: attempt.build } : undefined,
-          serves: landedLate ? context.serves : undefined,
+          ...(!landedLate && { serves: undefined, complete: false }),
           differsSince: context.wanted === undefined ? undefined : (context.differsSince ?? event.at),
           foreignAt: undefined,
           survey: undefined,
@@ -260,6 +260,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         enqueue.assign({
           loaded: { ...context.loaded, confirmed },
           serves: { revision: vouchedFor(build.revision), withheld: build.withheld },
+          complete: context.complete || build.withheld.length === 0,
           restUntil: mayRest ? event.at + policy.restMs(event.at - (context.attempt?.startedAt ?? event.at)) : 0,
           unconfirmedWhy,
         });
