@@ -1,0 +1,122 @@
+import { failure, type Failure, type Outcome } from '../../model/failure.ts';
+import type { Resource } from '../../model/kinds.ts';
+import type { ClusterPort, RawObject, Scope, Written } from '../../model/ports/cluster.ts';
+import type { Scene } from './scene.ts';
+
+/**
+ * - `down`: calls fail. `slow`: they, or their answers, take seconds. `lossy`: writes are made, but their answers lost.
+ * - `conflicts`: writes lose a race. `lagging`: watch events come late.
+ */
+export const TROUBLES = ['down', 'slow', 'lossy', 'conflicts', 'lagging'] as const;
+export type Trouble = (typeof TROUBLES)[number];
+
+const TIMED_OUT = failure('timeout', 'the API server did not answer in time');
+const OUTAGES = [failure('unreachable', 'the API server cannot be reached'), failure('error', 'it answered 500')];
+
+/** One replica's way to the API server, which can go wrong for one kind or for all. */
+export class ApiLink {
+  readonly port: ClusterPort;
+  /** The newest resourceVersion that the replica has been shown, by kind. */
+  readonly seen = new Map<string, number>();
+  /** Hears of each write as it leaves. */
+  onWrite: (resource: Resource, object: RawObject) => void = () => {};
+  readonly #scene: Scene;
+  readonly #inner: ClusterPort;
+  readonly #troubles: { trouble: Trouble; only: Resource | undefined; until: number }[] = [];
+  #lastHitAt: Partial<Record<Resource, number>> = {};
+
+  constructor(scene: Scene, client: string) {
+    const inner = scene.cluster.port(client);
+    this.#scene = scene;
+    this.#inner = inner;
+    const write =
+      (verb: 'create' | 'update' | 'updateStatus') => (resource: Resource, object: RawObject, signal: AbortSignal) => {
+        if (!signal.aborted) this.onWrite(resource, object);
+        return this.#write(resource, () => inner[verb](resource, object, signal));
+      };
+    this.port = {
+      list: (scope, onPage, signal) => this.#list(scope, onPage, signal),
+      watch: (...call) => this.#watch(...call),
+      get: (address, signal) => this.#call(address.resource, () => inner.get(address, signal)),
+      create: write('create'),
+      update: write('update'),
+      updateStatus: write('updateStatus'),
+      close: () => inner.close(),
+    };
+  }
+
+  spoil(trouble: Trouble, only: Resource | undefined, ms: number): void {
+    this.#troubles.push({ trouble, only, until: this.#scene.clock.now() + ms });
+  }
+
+  /** Whether a call about this kind has met trouble within the last `ms`. */
+  troubled(resource: Resource, ms: number): boolean {
+    return this.#scene.clock.now() - (this.#lastHitAt[resource] ?? -Infinity) <= ms;
+  }
+
+  #has(trouble: Trouble, resource: Resource): boolean {
+    const now = this.#scene.clock.now();
+    const hit = this.#troubles.some(
+      (it) => it.trouble === trouble && now < it.until && (it.only ?? resource) === resource,
+    );
+    if (hit) this.#lastHitAt[resource] = now;
+    return hit;
+  }
+
+  #travel(resource: Resource): Promise<void> {
+    const { clock, dice } = this.#scene;
+    return clock.sleep(this.#has('slow', resource) ? dice.between(200, 3500) : dice.between(1, 8));
+  }
+
+  async #call<T>(resource: Resource, make: () => Promise<T>): Promise<T | Failure> {
+    await this.#travel(resource);
+    if (this.#has('down', resource)) return this.#scene.dice.pick(OUTAGES);
+    const answer = await make();
+    await this.#travel(resource);
+    return answer;
+  }
+
+  #write(resource: Resource, make: () => Promise<Written>): Promise<Written> {
+    return this.#call(resource, async () => {
+      if (this.#has('conflicts', resource) && this.#scene.dice.chance(0.7))
+        return failure('conflict', 'it was modified');
+      const written = await make();
+      return this.#has('lossy', resource) ? TIMED_OUT : written;
+    });
+  }
+
+  /** A list that fails may have given some of its pages. */
+  async #list(...[scope, onPage, signal]: Parameters<ClusterPort['list']>): ReturnType<ClusterPort['list']> {
+    const pages: (readonly RawObject[])[] = [];
+    const listed = await this.#call(scope.resource, () => this.#inner.list(scope, (page) => pages.push(page), signal));
+    const brokeOff = this.#has('lossy', scope.resource);
+    for (const page of brokeOff ? pages.slice(0, 1) : pages) onPage(page);
+    if (brokeOff) return TIMED_OUT;
+    if (listed.ok) this.#show(scope, listed.resourceVersion);
+    return listed;
+  }
+
+  /** The events of one watch keep their order, but those of different watches do not. */
+  async #watch(...[scope, from, handlers, signal]: Parameters<ClusterPort['watch']>): ReturnType<ClusterPort['watch']> {
+    const { clock, dice } = this.#scene;
+    await this.#travel(scope.resource);
+    if (this.#has('down', scope.resource)) return { ...dice.pick(OUTAGES), cursor: from };
+    let last = 0;
+    const inTurn = (deliver: () => void): void => {
+      const lag = this.#has('lagging', scope.resource) ? dice.between(300, 4000) : dice.between(1, 12);
+      last = Math.max(last, clock.now() + lag);
+      clock.at(last, deliver);
+    };
+    const event: typeof handlers.event = (type, object) =>
+      inTurn(() => {
+        this.#show(scope, object.metadata.resourceVersion);
+        handlers.event(type, object);
+      });
+    const ended = await this.#inner.watch(scope, from, { opened: () => handlers.opened(), event }, signal);
+    return new Promise<Outcome & Pick<typeof ended, 'cursor'>>((resolve) => inTurn(() => resolve(ended)));
+  }
+
+  #show({ resource, namespace }: Scope, resourceVersion: string | undefined): void {
+    if (!namespace) this.seen.set(resource, Number(resourceVersion));
+  }
+}

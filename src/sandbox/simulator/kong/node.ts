@@ -1,0 +1,118 @@
+import type { Profile } from '../../../model/plan.ts';
+import type { Config } from '../../gateway/config/schemas.ts';
+import type { Scene } from '../scene.ts';
+import { NO_CONFIG, Worker } from './worker.ts';
+
+/** Where the sender of a post stood when it sent it. */
+export interface Sender {
+  readonly name: string;
+  /** The hash that it had last heard from the node. */
+  readonly expects: string | undefined;
+  /** The newest resourceVersion that it had been shown, by kind. */
+  readonly seen: ReadonlyMap<string, number>;
+  /** Its calls to the API server had just been failing or slow. */
+  readonly cutOff: boolean;
+}
+
+export interface Load {
+  readonly config: Config;
+  readonly hash?: string;
+  /** Absent for an empty node, and for an outsider's post. */
+  readonly sender?: Sender;
+}
+
+/** A wait stands in for a marker that cannot be read, and covers a reload of this length. */
+const LONGEST_UNSEEN_RELOAD_MS = 200;
+
+const EMPTY: Load = { config: NO_CONFIG };
+
+/** A DB-less Kong node without sockets: what it has stored, and how its workers catch up with that. */
+export class ModelNode {
+  readonly name: string;
+  readonly url: string;
+  readonly flavor: Profile['flavor'];
+  readonly markerReadable: boolean;
+  readonly loadMs: number;
+  readonly earlier: Load[] = [];
+  stored = EMPTY;
+  workers: Worker[] = [];
+  running = false;
+  /** Admin API calls wait until then. */
+  hungUntil = 0;
+  /** Holds up the next post by so long. */
+  nextPostDelayMs = 0;
+  /** Counts its starts and stops, which end whatever was under way. */
+  life = 0;
+  /** Hears of each change in what it would answer. `replaced` is what it held before a store. */
+  onChange: (replaced?: Load) => void = () => {};
+  readonly #scene: Scene;
+  readonly #reloading = new Set<Worker>();
+
+  constructor(scene: Scene, name: string, url: string, flavor: Profile['flavor']) {
+    this.#scene = scene;
+    this.name = name;
+    this.url = url;
+    this.flavor = flavor;
+    this.markerReadable = scene.dice.chance(0.9);
+    this.loadMs = scene.dice.pick([20, 80, 300]);
+  }
+
+  get reloading(): boolean {
+    return this.#reloading.size > 0;
+  }
+
+  start(): void {
+    this.workers = Array.from({ length: this.#scene.setup.workers }, () => new Worker(this.flavor));
+    this.#beginLife(true);
+  }
+
+  stop(): void {
+    this.workers = [];
+    this.#beginLife(false);
+  }
+
+  store(load: Load): void {
+    const replaced = this.stored;
+    this.#scene.tell(this.name, `stores ${load.hash?.slice(0, 6)} from ${load.sender?.name ?? 'an outsider'}`);
+    this.stored = load;
+    this.earlier.push(load);
+    for (const worker of this.workers) if (!this.#reloading.has(worker)) void this.#reload(worker);
+    this.onChange(replaced);
+  }
+
+  #beginLife(running: boolean): void {
+    this.life++;
+    this.running = running;
+    this.stored = EMPTY;
+    this.hungUntil = 0;
+    this.#reloading.clear();
+    this.onChange();
+  }
+
+  /** Each part of a reload reads whatever is stored by then. */
+  async #reload(worker: Worker): Promise<void> {
+    const { clock, dice } = this.#scene;
+    const thirdMs = Math.min(this.loadMs, this.markerReadable ? Infinity : LONGEST_UNSEEN_RELOAD_MS / 3);
+    const pause = async (share: number): Promise<boolean> => {
+      await clock.sleep(Math.floor(dice.between(thirdMs / 3, thirdMs) * share));
+      return this.#reloading.has(worker);
+    };
+    this.#reloading.add(worker);
+    while (await pause(1)) {
+      const { config } = this.stored;
+      const edits = worker.editsTowards(config);
+      for (const edit of this.flavor === 'traditional' ? [] : edits.splice(0)) {
+        if (!(await pause(1 / 8))) return;
+        edit();
+        this.onChange();
+      }
+      if (!(await pause(1 / 2))) return;
+      for (const edit of edits) edit();
+      worker.loaded = this.stored.config;
+      if (config === worker.loaded) this.#reloading.delete(worker);
+      if (!this.reloading) this.#scene.tell(this.name, 'has reloaded');
+      this.onChange();
+      if (!this.#reloading.has(worker)) return;
+    }
+  }
+}

@@ -1,0 +1,139 @@
+/* oxlint-disable no-restricted-imports -- the real adapter's rendering and scrubbing are under test */
+import { MARKER_PLUGIN_IDS } from '../../../adapters/kong/marker.ts';
+import { readNodeFacts } from '../../../adapters/kong/node-facts.ts';
+import { configObjections, schemaObjections } from '../../../adapters/kong/objections.ts';
+import { entitiesOf, filled, Renderer } from '../../../adapters/kong/render.ts';
+import { failure, type Failure, type Outcome } from '../../../model/failure.ts';
+import type { NodeFacts } from '../../../model/node.ts';
+import { BUILDING_BLOCKS } from '../../../model/plan.ts';
+import type { KongPort, NodeAddress, Objection, Survey } from '../../../model/ports/kong.ts';
+import type { Unsealer } from '../../../model/sealed.ts';
+import { configRejection, schemaViolation } from '../../gateway/admin/rejections.ts';
+import type { Attributes } from '../../gateway/config/entity.ts';
+import type { Verdict } from '../../gateway/config/load.ts';
+import type { Config } from '../../gateway/config/schemas.ts';
+import { TIMES, type Scene } from '../scene.ts';
+import type { ModelNode, Sender } from './node.ts';
+import { judgeEntity } from './validation.ts';
+
+export interface Wiring {
+  readonly unsealer: Unsealer;
+  readonly nodeAt: (url: string) => ModelNode | undefined;
+  readonly judge: (node: ModelNode, hash: string, text: string) => Verdict;
+  /** Hears of each post as it leaves. */
+  readonly posting: (node: ModelNode, verdict: Verdict) => Sender;
+}
+
+const MARKER_POLL_MS = 40;
+const REFUSED = failure('unreachable', 'the connection was refused');
+
+export function factsOf({ flavor }: ModelNode, { setup }: Scene): Outcome<{ readonly facts: NodeFacts }> {
+  return readNodeFacts({
+    version: '3.9.3',
+    plugins: { available_on_server: Object.fromEntries(BUILDING_BLOCKS.map((name) => [name, {}])) },
+    configuration: {
+      database: 'off',
+      router_flavor: flavor,
+      untrusted_lua: setup.lua ? 'sandbox' : 'off',
+      nginx_worker_processes: setup.workers,
+      proxy_listeners: [{ ip: '127.0.0.1', port: 80 }],
+    },
+  });
+}
+
+function surveyOf({ plugins, upstreams, services }: Config): Survey {
+  return {
+    pluginIds: plugins.flatMap(({ id }) => (MARKER_PLUGIN_IDS.has(id) ? [] : [id])).sort(),
+    upstreamIds: Object.fromEntries(upstreams.map(({ name, id }) => [name, id])),
+    serviceHosts: Object.fromEntries(services.map(({ id, host }) => [id, host])),
+  };
+}
+
+/** One replica's way to the model nodes. As with Kong, a call that has left takes effect whoever still waits for it. */
+export function modelKong(scene: Scene, { unsealer, nodeAt, judge, posting }: Wiring): KongPort {
+  const { clock, dice } = scene;
+  const renderer = new Renderer(unsealer);
+
+  function call<T>(
+    { url }: NodeAddress,
+    serve: (node: ModelNode) => T,
+    { timeoutMs = TIMES.probeTimeoutMs, workMs = 0, answerMs = 0 }: Record<string, number> = {},
+  ): Promise<T | Failure> {
+    const node = nodeAt(url);
+    if (!node?.running) return clock.sleep(1).then(() => REFUSED);
+    const { life } = node;
+    return new Promise((resolve) => {
+      const cancel = clock.after(timeoutMs, () => resolve(failure('timeout', `no answer within ${timeoutMs} ms`)));
+      const arrive = (): void => {
+        if (clock.now() < node.hungUntil) return void clock.at(node.hungUntil + dice.between(0, 50), arrive);
+        const answer = node.life === life ? serve(node) : failure('interrupted', 'the connection was reset');
+        clock.after(answerMs + dice.between(1, 4), () => {
+          cancel();
+          resolve(answer);
+        });
+      };
+      clock.after(workMs + dice.between(1, 4), arrive);
+    });
+  }
+
+  return {
+    status: (address) => call(address, ({ stored: { hash } }) => ({ ok: true, ...(hash && { hash }) })),
+    describe: (address) => call(address, (node) => factsOf(node, scene)),
+    survey: (address) => call(address, ({ stored }) => ({ ok: true, survey: surveyOf(stored.config) })),
+    render: (plan) => renderer.payloadOf(plan).rendering(),
+
+    vet: (address, entities) =>
+      call(address, ({ flavor }) => {
+        const objections = entities.flatMap((entity): Objection[] => {
+          const alone = { ...entity.body, service: undefined, route: undefined, consumer: undefined };
+          const input = filled(alone, (sealed) => unsealer.open(sealed)) as Attributes;
+          const problems = judgeEntity(entity.section === 'routes' ? 'routes' : 'plugins', input, flavor);
+          return problems.length > 0
+            ? schemaObjections(JSON.parse(schemaViolation(problems).body), entity, unsealer)
+            : [];
+        });
+        return { ok: true, objections };
+      }),
+
+    async post(address, plan, { flatten }) {
+      const payload = renderer.payloadOf(plan);
+      const rendering = payload.rendering();
+      const { hash } = rendering;
+      const node = nodeAt(address.url);
+      if (!node?.running) return { ...REFUSED, rendering };
+      const verdict = judge(node, hash, Buffer.concat(payload.chunks).toString());
+      const sender = posting(node, verdict);
+      const workMs = node.loadMs * 0.8 + node.nextPostDelayMs;
+      node.nextPostDelayMs = 0;
+
+      const serve = () => {
+        if (node.stored.hash === hash) return { ok: true, verdict: 'unchanged' } as const;
+        if (verdict.kind === 'valid') {
+          node.store({ config: verdict.config, hash, sender });
+          return { ok: true, verdict: 'loaded' } as const;
+        }
+        const reply = verdict.kind === 'invalid' ? configRejection(verdict.faults, {}, flatten) : undefined;
+        const objections = reply ? configObjections(JSON.parse(reply.body), entitiesOf(plan), unsealer) : [];
+        return { ok: true, verdict: 'rejected', status: reply?.status ?? 500, objections } as const;
+      };
+      const times = { timeoutMs: TIMES.postTimeoutMs, workMs, answerMs: node.loadMs * 0.2 };
+      return { ...(await call(address, serve, times)), rendering };
+    },
+
+    async confirm({ url }, { marker, standInMs, patienceMs }, signal) {
+      const shows = ({ plugins }: Config): boolean => plugins.some(({ config }) => config['message'] === marker);
+      const outOfPatience = clock.now() + patienceMs;
+      let giveUpAt = clock.now() + standInMs;
+      for (let pauseMs = MARKER_POLL_MS; !signal.aborted && clock.now() < giveUpAt; pauseMs *= 1.1) {
+        await clock.sleep(Math.min(pauseMs, giveUpAt - clock.now()));
+        const node = nodeAt(url);
+        if (!node?.running || !node.markerReadable) continue;
+        if (node.workers.every(({ loaded }) => shows(loaded))) return { confirmed: true };
+        giveUpAt = Math.min(outOfPatience, clock.now() + standInMs);
+      }
+      return { confirmed: false, why: 'the proxy port does not show the marker' };
+    },
+
+    close() {},
+  };
+}

@@ -1,0 +1,47 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { describeRun, saveRun } from './report.ts';
+import { simulate } from './run.ts';
+
+const PROGRESS_EVERY = 1000;
+
+function wholeNumber(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('It must be a whole number of up to nine digits.');
+  return Number(text);
+}
+
+const options = new Command('npm run simulate --')
+  .description('Runs the controller through made-up faults, and checks its promises.')
+  .option('--start <seed>', 'the first seed', wholeNumber, 1)
+  .option('--count <runs>', 'how many seeds to run', wholeNumber, 20_000)
+  .addOption(
+    new Option('--seed <seed>', 'run this one, and print its whole transcript')
+      .argParser(wholeNumber)
+      .conflicts(['start', 'count']),
+  )
+  .option('--tail <lines>', 'how much of a failed transcript to print', wholeNumber, 40)
+  .option('--failures <count>', 'stop after so many', wholeNumber, 5)
+  .option('--out <folder>', 'where journals and transcripts go', '.cache/simulator')
+  .parse()
+  .opts<{ start: number; count: number; seed?: number; tail: number; failures: number; out: string }>();
+
+const single = options.seed !== undefined;
+const [start, count] = [options.seed ?? options.start, single ? 1 : options.count];
+let [runs, failures] = [0, 0];
+
+function summary(): string {
+  const { user, system } = process.cpuUsage();
+  const each = Math.round((user + system) / 1000 / Math.max(1, runs));
+  return `Runs: ${runs}, from seed ${start}. Violations: ${failures}. CPU: ${each} ms a run.`;
+}
+
+while (runs < count && failures < Math.max(1, options.failures)) {
+  const run = await simulate(start + runs++);
+  if (run.violation) failures++;
+  if (run.violation ?? single) {
+    console.log(describeRun(run, single ? Infinity : options.tail));
+    console.log(`  Journals and transcript: ${await saveRun(run, options.out)}`);
+  }
+  if (runs % PROGRESS_EVERY === 0 && runs < count) console.log(summary());
+}
+console.log(summary());
+process.exitCode = failures > 0 ? 1 : 0;

@@ -1,0 +1,127 @@
+import type { Resource } from '../../../model/kinds.ts';
+import type { RawObject } from '../../../model/ports/cluster.ts';
+import type { Attributes } from '../../gateway/config/entity.ts';
+import type { Verdict } from '../../gateway/config/load.ts';
+import type { ModelNode, Sender } from '../kong/node.ts';
+import { ANCHOR, PLANTED_SECRET } from '../manifests.ts';
+import type { Replica, Step } from '../replica.ts';
+import { TIMES, type Scene } from '../scene.ts';
+import { tagged } from './history.ts';
+import { GATE_TROUBLE_MS } from './traffic.ts';
+
+/** As it is, and in base64 wherever in a longer text it starts. */
+const SECRET_FORMS = [0, 1, 2]
+  .map((skip) => Buffer.from(PLANTED_SECRET.slice(skip, skip + 9)).toString('base64'))
+  .concat(PLANTED_SECRET);
+
+/** Names one version of a broken object, with the Secret it was made from. */
+const versionIn = ({ tags, config }: Attributes): string => JSON.stringify([tags, config]);
+
+/** Watches what one replica says and does: P2, P7, who may write, and how it posts. */
+export class ConductWatch {
+  /** The hash that it last heard from each node, by URL. */
+  readonly heard = new Map<string, string | undefined>();
+  /** The pods that it has been told are Ready, or whose gate it has opened, by name. */
+  readonly knownReady = new Set<string>();
+  /** When it last posted, or wrote anything but its Lease. */
+  lastActiveAt = 0;
+  readonly #scene: Scene;
+  readonly #replica: Replica;
+  readonly #listed = new Set<string>();
+  readonly #watched = new Set<string>();
+  /** The URL of each post in flight, by request id. */
+  readonly #posts = new Map<string, string>();
+  readonly #faultsSent = new Map<string, string[]>();
+  readonly #knownBad = new Set<string>();
+  #termEnds = 0;
+
+  constructor(scene: Scene, replica: Replica) {
+    this.#scene = scene;
+    this.#replica = replica;
+  }
+
+  leaseWritten({ spec }: RawObject): void {
+    const { holderIdentity, renewTime } = spec as { holderIdentity: string; renewTime: string };
+    this.#termEnds = holderIdentity === this.#replica.name ? Date.parse(renewTime) + TIMES.renewDeadlineMs : 0;
+  }
+
+  /** After a change in the fleet's Kong versions or plugins, what was refused may be tried again. */
+  forgetRefusals(): void {
+    this.#knownBad.clear();
+  }
+
+  stepped({ input, commands, request }: Step): void {
+    this.#checkSecrecy('an input or its commands', [input, commands]);
+    if (input.type === 'members') {
+      this.knownReady.clear();
+      for (const { name, serving } of input.members) if (serving) this.knownReady.add(name);
+    }
+    if (input.type === 'result') this.#posts.delete(input.id);
+    if (input.type === 'result' && input.result.ok) {
+      const { result } = input;
+      if (request?.type === 'list') this.#listed.add(request.watch.id);
+      if (request?.type === 'gate' && request.open) this.knownReady.add(request.pod.name);
+      if (request?.type === 'probe') this.heard.set(request.node.url, 'hash' in result ? result.hash : undefined);
+      if (request?.type === 'post' && 'verdict' in result) {
+        if (result.verdict === 'rejected') this.#refusedBy(request.node.url);
+        else this.heard.set(request.node.url, result.rendering.hash);
+      }
+    }
+    for (const command of commands) {
+      if (command.type === 'cancel') this.#posts.delete(command.id);
+      if (command.type !== 'request') continue;
+      if (command.request.type === 'list') this.#watched.add(command.request.watch.id);
+      if (command.request.type === 'post') this.#startPost(command.id, command.request.node.url);
+    }
+  }
+
+  writing(resource: Resource, object: RawObject): void {
+    if (resource === 'Lease') return;
+    this.lastActiveAt = this.#scene.clock.now();
+    this.#checkLeads(`writes ${resource} ${object.metadata.name}`);
+    if (resource !== 'Secret') this.#checkSecrecy(`a write to ${resource} ${object.metadata.name}`, object);
+  }
+
+  posting(node: ModelNode, verdict: Verdict): Sender {
+    const { name, link } = this.#replica;
+    const faults = verdict.kind === 'invalid' ? verdict.faults.map(({ input }) => versionIn(input)) : [];
+    this.#faultsSent.set(node.url, faults);
+    const again = faults.find((version) => this.#knownBad.has(version));
+    if (again) this.#scene.violate('known-bad', `${name} sends ${node.name} what it knows to be refused: ${again}`);
+
+    const { routes, plugins } = verdict.kind === 'valid' ? verdict.config : { routes: undefined, plugins: [] };
+    const anchor = routes?.find(({ tags }) => tagged(tags, 'k8s-name:') === ANCHOR);
+    if (routes && !plugins.some(({ route, config }) => anchor && route?.id === anchor.id && 'realm' in config)) {
+      this.#scene.violate('P2', `${name} sends ${node.name} a configuration without a route that was always there`);
+    }
+    const cutOff = link.troubled('Pod', GATE_TROUBLE_MS);
+    return { name, expects: this.heard.get(node.url), seen: new Map(link.seen), cutOff };
+  }
+
+  /** An empty node's word does not count against an object. */
+  #refusedBy(url: string): void {
+    if (this.heard.get(url)) for (const version of this.#faultsSent.get(url) ?? []) this.#knownBad.add(version);
+  }
+
+  #startPost(id: string, url: string): void {
+    const { name, sidecarOf } = this.#replica;
+    const unlisted = [...this.#watched].filter((watch) => !this.#listed.has(watch));
+    if (unlisted.length > 0) this.#scene.violate('P2', `${name} posts before it has listed ${unlisted.join(', ')}`);
+    if ([...this.#posts.values()].includes(url))
+      this.#scene.violate('one-post', `${name} posts twice at once to ${url}`);
+    if (!sidecarOf) this.#checkLeads(`posts to ${url}`);
+    this.#posts.set(id, url);
+    this.lastActiveAt = this.#scene.clock.now();
+  }
+
+  #checkLeads(deed: string): void {
+    if (this.#scene.clock.now() <= this.#termEnds) return;
+    this.#scene.violate('P5', `${this.#replica.name} ${deed}, though it is no leader within its renew deadline`);
+  }
+
+  #checkSecrecy(where: string, value: unknown): void {
+    const text = JSON.stringify(value);
+    if (!SECRET_FORMS.some((form) => text.includes(form))) return;
+    this.#scene.violate('P7', `${this.#replica.name} has a secret in ${where}: ${text.slice(0, 400)}`);
+  }
+}

@@ -1,0 +1,108 @@
+import type { RawObject } from '../../../model/ports/cluster.ts';
+import type { MemoryCluster, ObjectChange } from '../../cluster/index.ts';
+import { FLAWS, flawTag, GUARDED_BACKEND, PLUGINS, PLUGINS_ANNOTATION, TAGS_ANNOTATION } from '../manifests.ts';
+import type { Flaw } from '../manifests.ts';
+
+/** What a version of a route asks for, for one request. */
+export interface Demand {
+  readonly backend: string;
+  /** By name, with the backend's own. */
+  readonly plugins: readonly string[];
+}
+
+/** An object as a tenant wrote it, or its deletion. */
+export interface Version {
+  readonly name: string;
+  readonly edit: number;
+  readonly resourceVersion: number;
+  readonly uid: string | undefined;
+  readonly generation: number;
+  readonly flaw: Flaw | 'deleted' | undefined;
+  /** For a route: longest path first. */
+  readonly rules: readonly (Demand & { readonly path: string })[];
+}
+
+interface RawRule {
+  readonly matches: readonly { readonly path: { readonly value: string } }[];
+  readonly backendRefs: readonly { readonly name: string }[];
+  readonly filters: readonly { readonly extensionRef: { readonly name: string } }[];
+}
+
+function listIn({ metadata }: RawObject, annotation: string): string[] {
+  return (metadata['annotations'] as Record<string, string> | undefined)?.[annotation]?.split(',') ?? [];
+}
+
+export function tagged(tags: readonly string[] | undefined, prefix: string): string | undefined {
+  return tags?.find((tag) => tag.startsWith(prefix))?.slice(prefix.length);
+}
+
+function rulesOf(route: RawObject): Version['rules'] {
+  const { rules = [] } = (route['spec'] ?? {}) as { rules?: readonly RawRule[] };
+  const read = rules.map(({ matches, backendRefs, filters }) => {
+    const backend = backendRefs[0]?.name ?? '';
+    const plugins = [
+      ...listIn(route, PLUGINS_ANNOTATION),
+      ...filters.map(({ extensionRef }) => extensionRef.name),
+      ...(backend === GUARDED_BACKEND.name ? [GUARDED_BACKEND.plugin] : []),
+    ];
+    return { path: matches[0]?.path.value ?? '/', backend, plugins };
+  });
+  return read.sort((a, b) => b.path.length - a.path.length);
+}
+
+export function demandOf(version: Version | undefined, path: string): Demand | undefined {
+  return version?.rules.find((rule) => rule.path === '/' || `${path}/`.startsWith(`${rule.path}/`));
+}
+
+export const guardsIn = (plugins: readonly string[]): string[] => plugins.filter((name) => PLUGINS[name]?.guard);
+
+/** Every version of the tenants' objects, read from the cluster as it changes. */
+export class History {
+  readonly #versions = new Map<string, Version[]>();
+
+  constructor(cluster: MemoryCluster) {
+    cluster.onChange((change) => this.#record(change));
+  }
+
+  /** Oldest first. */
+  of(kind: string, name: string): readonly Version[] {
+    return this.#versions.get(`${kind}/${name}`) ?? [];
+  }
+
+  /** The version that a Kong entity was made from. */
+  behind(kind: string, tags: readonly string[] | undefined): Version | undefined {
+    const edit = Number(tagged(tags, 'edit-'));
+    return this.of(kind, tagged(tags, 'k8s-name:') ?? '').find((version) => version.edit === edit);
+  }
+
+  /** The versions of a plugin, and of its Secret. */
+  makingUp(plugin: string): (readonly Version[])[] {
+    return [this.of('KongPlugin', plugin), this.of('Secret', plugin)];
+  }
+
+  /** Whether this version of a route, or anything it needs, has been broken or missing at any time. */
+  everUnsound(route: Version): boolean {
+    const needed = route.rules.flatMap(({ plugins }) => plugins).flatMap((plugin) => this.makingUp(plugin).flat());
+    return [route, ...needed].some(({ flaw }) => flaw !== undefined);
+  }
+
+  #record({ type, resource, object }: ObjectChange): void {
+    const tags = listIn(object, TAGS_ANNOTATION);
+    if (tags.length === 0) return;
+    const { name, uid, resourceVersion, generation } = object.metadata;
+    const versions = this.of(resource, name);
+    const edit = Number(tagged(tags, 'edit-'));
+    const deleted = type === 'DELETED';
+    if (!deleted && versions.at(-1)?.edit === edit) return;
+    const version: Version = {
+      name,
+      uid,
+      edit: deleted ? -1 : edit,
+      resourceVersion: Number(resourceVersion),
+      generation: Number(generation),
+      flaw: deleted ? 'deleted' : FLAWS.find((flaw) => tags.includes(flawTag(flaw))),
+      rules: deleted ? [] : rulesOf(object),
+    };
+    this.#versions.set(`${resource}/${name}`, [...versions, version]);
+  }
+}

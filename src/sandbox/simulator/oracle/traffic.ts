@@ -1,0 +1,130 @@
+import type { Load } from '../kong/node.ts';
+import type { Worker } from '../kong/worker.ts';
+import { GLOBAL_PLUGIN } from '../manifests.ts';
+import type { Pod } from '../pod.ts';
+import type { Scene } from '../scene.ts';
+import { demandOf, guardsIn, type History, type Version } from './history.ts';
+import { lacking, PROBES, sight, spell, type Sighting } from './sightings.ts';
+
+/** The controller waits a second for a gate to shut, and the call that it gave up on may be older. */
+export const GATE_TROUBLE_MS = 5000;
+
+/** Asks every worker of one pod every request, whenever an answer could have changed: P1, P3 and P4. */
+export class TrafficWatch {
+  readonly #scene: Scene;
+  readonly #history: History;
+  readonly #pod: Pod;
+  /** For each worker and probe: the last answer, and the last that reached a backend while the pod was Ready. */
+  #memory = new Map<Worker, { last?: Sighting; served?: Sighting }[]>();
+  /** The reload under way was not planned from what the node had. */
+  #unplanned = false;
+  /** The pod may be Ready though it is not complete. */
+  #gateExcused = false;
+  #handedOver = false;
+  #globalGuard: Version | undefined;
+
+  constructor(scene: Scene, history: History, pod: Pod) {
+    this.#scene = scene;
+    this.#history = history;
+    this.#pod = pod;
+  }
+
+  /** Whether the node holds something that the replica of this name has not had the chance to see. */
+  surprises(expected: string | undefined): boolean {
+    return this.#unplanned || this.#pod.node.stored.hash !== expected;
+  }
+
+  stored(replaced: Load, wasReloading: boolean): void {
+    const { sender } = this.#pod.node.stored;
+    this.#handedOver = sender?.name !== replaced.sender?.name;
+    this.#unplanned ||= !sender || sender.expects !== replaced.hash || (this.#handedOver && wasReloading);
+    this.#gateExcused ||= this.#unplanned || (replaced.hash === undefined && sender?.cutOff === true);
+  }
+
+  check(): void {
+    const { node, ready } = this.#pod;
+    let complete = true;
+    for (const worker of node.workers) {
+      const memory = this.#memory.get(worker) ?? [];
+      this.#memory.set(worker, memory);
+      PROBES.forEach((probe, i) => {
+        const { last, served } = memory[i] ?? {};
+        const now = sight(this.#history, node, worker, probe);
+        if (i === 0) complete &&= this.#checkComplete(now);
+        if (ready && now.backend) this.#checkGuards(now, last);
+        if (ready && served && !this.#unplanned) this.#checkStillServed(now, served);
+        const kept = ready && !this.#unplanned && !this.#mayHaveGone(now, served) ? served : undefined;
+        memory[i] = { last: now, served: ready && now.backend && !this.#unplanned ? now : kept };
+      });
+    }
+    if (node.reloading) return;
+    this.#checkGlobalGuard();
+    this.#unplanned = false;
+    if (complete || node.stored.hash === undefined) this.#gateExcused = false;
+  }
+
+  #checkComplete(anchor: Sighting): boolean {
+    const { mode, gated } = this.#scene.setup;
+    const complete = anchor.by?.name === anchor.route && anchor.backend !== undefined;
+    if (!complete && this.#pod.ready && (gated || mode === 'sidecar') && !this.#gateExcused) {
+      this.#scene.violate('P1', `the pod is Ready, but ${spell(this.#pod.node, anchor)}`);
+    }
+    return complete;
+  }
+
+  /** While a guard is being added, a request that got through a moment ago may still do so. */
+  #checkGuards(now: Sighting, last: Sighting | undefined): void {
+    const { node } = this.#pod;
+    const demand = demandOf(now.by, now.path);
+    const missing = lacking(now, guardsIn(demand?.plugins ?? []));
+    if (demand?.backend === now.backend && missing.length === 0) return;
+    const asBefore = last && last.backend === now.backend && lacking(last, missing).length === missing.length;
+    if (node.reloading && (asBefore || this.#unplanned)) return;
+    const asked = `${demand?.backend} through [${demand?.plugins.join(', ')}]`;
+    this.#scene.violate('P4', `${spell(node, now)}, which asks for ${asked}`);
+  }
+
+  #checkStillServed(now: Sighting, served: Sighting): void {
+    const { node } = this.#pod;
+    const sameRoute = now.by?.name === served.by?.name;
+    if (now.backend && (sameRoute || now.by?.name === now.route)) return;
+    if (this.#mayHaveGone(now, served)) return;
+    this.#scene.violate(now.backend ? 'P4' : 'P3', `${spell(node, now)}, where before ${spell(node, served)}`);
+  }
+
+  /** Whether there is a reason why a request that was served no longer is, or is left to the catch-all. */
+  #mayHaveGone(now: Sighting, served: Sighting | undefined): boolean {
+    if (!served?.by) return true;
+    const { node } = this.#pod;
+    const { sender } = node.stored;
+    const since = served.by.name === now.route ? served.by.resourceVersion : 0;
+    const behind = (sender?.seen.get('HTTPRoute') ?? 0) < since;
+    const later = this.#history
+      .of('HTTPRoute', now.route)
+      .filter((version) => behind || version.resourceVersion >= since);
+    if (now.by?.name !== now.route) {
+      // A replica that does not know the node's matches cannot keep them apart while they change ids.
+      const changingHands = this.#handedOver && node.reloading && later.length > 1;
+      const unmatched =
+        behind || changingHands || later.some((version) => !demandOf(version, now.path) || version.flaw === 'named');
+      return since > 0 && unmatched && (now.backend !== undefined || now.status === 404);
+    }
+    // A replica that does not know the node's matches keeps a route shut until its guards are loaded.
+    const awaitsGuards = now.status === 503 && this.#handedOver;
+    return awaitsGuards || later.some((version) => version.flaw !== 'deleted' && this.#history.everUnsound(version));
+  }
+
+  #checkGlobalGuard(): void {
+    const { node, ready } = this.#pod;
+    const { config, sender } = node.stored;
+    const before = this.#globalGuard;
+    const versions = config.plugins.map(({ tags }) => this.#history.behind('KongClusterPlugin', tags));
+    this.#globalGuard = versions.find((version) => version !== undefined);
+    if (!before || this.#globalGuard || !ready || this.#unplanned) return;
+    const now = this.#history.of('KongClusterPlugin', GLOBAL_PLUGIN).at(-1);
+    const known = (sender?.seen.get('KongClusterPlugin') ?? 0) >= before.resourceVersion;
+    if (known && now?.uid === before.uid && now?.flaw !== 'deleted') {
+      this.#scene.violate('P4', `${node.name} has lost the global guard, which was not deleted`);
+    }
+  }
+}

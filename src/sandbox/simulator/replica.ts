@@ -1,0 +1,139 @@
+/* oxlint-disable no-restricted-imports -- this is the controller under test */
+import { Core } from '../../machines/core.ts';
+import type { Command } from '../../model/commands.ts';
+import type { Input } from '../../model/inputs.ts';
+import type { Request } from '../../model/requests.ts';
+import type { Settings } from '../../model/settings.ts';
+import { createLogger } from '../../runtime/logs/logger.ts';
+import { Shell } from '../../runtime/shell.ts';
+import { Vault } from '../../streams/index.ts';
+import { ApiLink } from './api-link.ts';
+import type { ModelNode } from './kong/node.ts';
+import { modelKong, type Wiring } from './kong/port.ts';
+import { CONTROLLER_NAME } from './manifests.ts';
+import { ADMIN_SERVICE } from './pod.ts';
+import { TIMES, type Scene } from './scene.ts';
+
+export interface Step {
+  readonly input: Input;
+  readonly commands: readonly Command[];
+  /** What the input answers, if it is a result. */
+  readonly request?: Request;
+}
+
+const STOP_PATIENCE_MS = 3000;
+const LOG = createLogger({ level: 'error', format: 'text' });
+
+function settingsOf({ setup }: Scene, name: string, sidecarOf: ModelNode | undefined): Settings {
+  const { namespace } = ADMIN_SERVICE;
+  const { leaseMs, renewDeadlineMs, retryMs, settleMs, probeIntervalMs } = TIMES;
+  const { url = '', name: nodeName = '' } = sidecarOf ?? {};
+  const fixed = [{ id: url, name: nodeName, url, serving: true, terminating: false }];
+  const ofKong = ['KongPlugin', 'KongClusterPlugin', 'KongConsumer'] as const;
+  return {
+    identity: name,
+    controllerName: CONTROLLER_NAME,
+    ingressClass: 'kong',
+    publishAddresses: ['127.0.0.1'],
+    onMissingPlugin: 'close',
+    fallback: setup.fallback,
+    settleMs,
+    kinds: ['Service', 'EndpointSlice', 'Secret', 'GatewayClass', 'Gateway', 'HTTPRoute', ...ofKong],
+    namespaces: [],
+    fleet: sidecarOf ? { fixed } : { discovery: ADMIN_SERVICE },
+    election: { namespace, name: 'lockstep', leaseMs, renewDeadlineMs, retryMs },
+    ledger: { namespace, name: 'lockstep-ledger' },
+    probeIntervalMs,
+    vetLimit: setup.vetLimit,
+    updateStatus: true,
+    emitEvents: true,
+    pod: { namespace, name },
+  };
+}
+
+/** The shell shows its observers no input on which the core threw, and a journal should have that one too. */
+class WatchedCore extends Core {
+  unfinished: Input | undefined;
+
+  override step(input: Input): Command[] {
+    this.unfinished = input;
+    const commands = super.step(input);
+    this.unfinished = undefined;
+    return commands;
+  }
+}
+
+/** One life of one controller process: the real core, streams and shell. */
+export class Replica {
+  readonly name: string;
+  readonly sidecarOf: ModelNode | undefined;
+  readonly settings: Settings;
+  readonly link: ApiLink;
+  readonly steps: Step[] = [];
+  state: 'running' | 'stopping' | 'ended' = 'running';
+  onStep: (step: Step) => void = () => {};
+  readonly #scene: Scene;
+  readonly #core: WatchedCore;
+  readonly #shell: Shell;
+  readonly #requests = new Map<string, Request>();
+
+  constructor(scene: Scene, name: string, sidecarOf: ModelNode | undefined, wiring: Omit<Wiring, 'unsealer'>) {
+    const vault = new Vault(Buffer.from(name));
+    this.name = name;
+    this.sidecarOf = sidecarOf;
+    this.settings = settingsOf(scene, name, sidecarOf);
+    this.link = new ApiLink(scene, name);
+    this.#scene = scene;
+    this.#core = new WatchedCore(this.settings);
+    this.#shell = new Shell({
+      settings: this.settings,
+      core: this.#core,
+      cluster: this.link.port,
+      kong: modelKong(scene, { ...wiring, unsealer: vault }),
+      vault,
+      clock: scene.clock,
+      log: LOG,
+      onCrash: (error) => scene.violate('crash', `${name}: ${error instanceof Error ? error.stack : String(error)}`),
+    });
+    this.#shell.observe((input, commands) => this.#stepped(input, commands));
+  }
+
+  /** With the one on which the core threw, if it did. */
+  get inputs(): Input[] {
+    return this.steps.map(({ input }) => input).concat(this.#core.unfinished ?? []);
+  }
+
+  /** What its readiness probe would say. */
+  get ready(): boolean {
+    return this.state === 'running' && this.#core.view().readiness.every(({ ok }) => ok);
+  }
+
+  /** Whether it tells its operator that it pushes nothing. */
+  get holdsPushes(): boolean {
+    return this.#core.view().fleets.some(({ pushesHeld }) => pushesHeld !== undefined);
+  }
+
+  start(): void {
+    this.#shell.input({ type: 'started' });
+  }
+
+  stop(): void {
+    this.state = 'stopping';
+    this.#shell.input({ type: 'stopping' });
+    this.#scene.clock.after(STOP_PATIENCE_MS, () => this.kill());
+  }
+
+  kill(): void {
+    this.state = 'ended';
+    this.#shell.close();
+    this.link.port.close();
+  }
+
+  #stepped(input: Input, commands: readonly Command[]): void {
+    const step = { input, commands, request: input.type === 'result' ? this.#requests.get(input.id) : undefined };
+    for (const command of commands) if (command.type === 'request') this.#requests.set(command.id, command.request);
+    this.steps.push(step);
+    this.onStep(step);
+    if (this.state === 'stopping' && this.#core.stopped) this.#scene.clock.soon(() => this.kill());
+  }
+}

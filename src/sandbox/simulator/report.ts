@@ -1,0 +1,40 @@
+/* oxlint-disable no-restricted-imports -- a journal is made by the real recorder */
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Recorder } from '../../journal/index.ts';
+import { Core } from '../../machines/core.ts';
+import type { Replica } from './replica.ts';
+import type { Run } from './run.ts';
+
+const BUILD = { version: 'simulator', id: 'simulator' };
+
+export function describeRun(run: Run, lines: number): string {
+  const { seed, setup, violation } = run;
+  const verdict = violation ? `breaks ${violation.promise}: ${violation.what}` : 'keeps every promise';
+  const settings = Object.entries(setup).map(([name, value]) => `${name}=${value}`);
+  const tail = lines > 0 ? [settings.join(' '), ...run.transcript().slice(-lines)] : [];
+  return [`Seed ${seed} ${verdict}`, ...tail].join('\n  ');
+}
+
+/** Made afterwards, from the inputs, so that a run that passes pays nothing for it. */
+function journalOf({ settings, inputs }: Replica): AsyncIterable<Uint8Array> {
+  const core = new Core(settings);
+  const recorder = new Recorder({ settings, build: BUILD, core });
+  for (const input of inputs) {
+    try {
+      recorder.record(input, core.step(input));
+    } catch (error) {
+      recorder.recordThrow(input, error);
+    }
+  }
+  return recorder.export();
+}
+
+/** Leaves the whole transcript and each replica's journal in a folder for the seed, and returns that folder. */
+export async function saveRun(run: Run, parent: string): Promise<string> {
+  const folder = join(parent, `seed-${run.seed}`);
+  await mkdir(folder, { recursive: true });
+  await writeFile(join(folder, 'transcript.txt'), `${describeRun(run, Infinity)}\n`);
+  for (const replica of run.replicas) await writeFile(join(folder, `${replica.name}.journal`), journalOf(replica));
+  return folder;
+}

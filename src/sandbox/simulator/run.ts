@@ -1,0 +1,109 @@
+import { EDITED_ROUTES, GLOBAL_PLUGIN, PLUGINS } from './manifests.ts';
+import { repertoire, startReplica } from './moves.ts';
+import { Outcome } from './oracle/outcome.ts';
+import { ADMIN_SERVICE } from './pod.ts';
+import type { Replica } from './replica.ts';
+import { differenceOnReplay, freshHash } from './rerun.ts';
+import { Scene, TIMES, type Setup, type Violation } from './scene.ts';
+import { World } from './world.ts';
+
+export interface Run {
+  readonly seed: number;
+  readonly setup: Setup;
+  readonly violation: Violation | undefined;
+  readonly replicas: readonly Replica[];
+  transcript(): string[];
+}
+
+const PAUSES_MS = [0, 0, 5, 30, 100, 300, 800, 2000];
+/** Longer than the rarest retry, which is the one after a refusal that blamed nobody. */
+const LONG_MS = 100_000;
+const SILENCE_MS = TIMES.probeIntervalMs + 600;
+const LOOK_MS = 650;
+const REPLAYED_ONE_IN = 10;
+const LONG_SILENCE_ONE_IN = 50;
+
+const BREAKABLE = [
+  ...EDITED_ROUTES.map((name) => ['HTTPRoute', name] as const),
+  ...Object.keys(PLUGINS).map((name) => [name === GLOBAL_PLUGIN ? 'KongClusterPlugin' : 'KongPlugin', name] as const),
+];
+
+async function playHavoc(world: World): Promise<void> {
+  const { scene } = world;
+  const { dice, clock, setup } = scene;
+  const sidecar = setup.mode === 'sidecar';
+  for (let left = sidecar ? setup.replicas : dice.between(1, 2); left > 0; left--) world.addPod(dice.between(0, 100));
+  for (let i = 0; i < setup.replicas; i++) startReplica(world, sidecar ? world.pods[i]?.node : undefined);
+  await scene.pass(dice.pick([30, 1500, 1500]));
+
+  const moves = repertoire(world);
+  let troubleEnds = 0;
+  for (let left = dice.between(4, 14); left > 0 && !scene.violation; left--) {
+    troubleEnds = Math.max(troubleEnds, clock.now() + (dice.pick(moves)(world) ?? 0));
+    await scene.pass(dice.pick(PAUSES_MS));
+  }
+  for (const { node } of world.pods) node.nextPostDelayMs = 0;
+  await scene.pass(Math.max(0, troubleEnds - clock.now()));
+}
+
+/** Waits for silence with nothing amiss. */
+async function comeToRest(world: World, promise: string, amiss: () => string | undefined): Promise<void> {
+  const { scene } = world;
+  const { clock } = scene;
+  const [began, deadline] = [clock.now(), clock.now() + LONG_MS];
+  while (!scene.violation) {
+    await scene.pass(Math.max(LOOK_MS, Math.max(began, world.lastActiveAt) + SILENCE_MS - clock.now()));
+    const why = clock.now() - world.lastActiveAt < SILENCE_MS ? 'posts or writes go on' : amiss();
+    if (!why) return;
+    if (clock.now() >= deadline) scene.violate(promise, why);
+  }
+}
+
+function amissAtRest(world: World): string | undefined {
+  const { scene, history, pods, replicas } = world;
+  const outcome = new Outcome(scene.cluster, history);
+  const lease = scene.cluster.read('Lease', ADMIN_SERVICE.namespace, 'lockstep');
+  const holder = (lease?.['spec'] as { holderIdentity?: string } | undefined)?.holderIdentity;
+  const leader = replicas.find(({ name }) => name === holder);
+  if (!leader || replicas.length < scene.setup.replicas) return 'a replica is missing, or none leads';
+  if (outcome.mayHoldPushes(BREAKABLE) && replicas.some((replica) => replica.holdsPushes)) return undefined;
+  const vouchedFor = pods.filter(({ node }) => node === (leader.sidecarOf ?? node));
+  return pods.map((pod) => outcome.amissOn(pod)).find(Boolean) ?? outcome.amissInStatus(vouchedFor);
+}
+
+function unlikeFresh({ scene, pods, replicas: [replica] }: World): string | undefined {
+  const hashes = new Map<string, string | undefined>();
+  for (const { node } of pods) {
+    if (replica && !hashes.has(node.flavor)) hashes.set(node.flavor, freshHash(scene, replica.settings, node));
+    if (node.stored.hash !== hashes.get(node.flavor)) return `${node.name} does not have a fresh translation`;
+  }
+  return undefined;
+}
+
+/** One run: havoc, rest with the broken objects left as they are, and rest again once they are mended. */
+export async function simulate(seed: number): Promise<Run> {
+  const scene = new Scene(seed);
+  const world = new World(scene);
+  await playHavoc(world);
+
+  scene.tell('run', 'the faults are over');
+  await comeToRest(world, 'fallback', () => amissAtRest(world));
+  const converged = (): string | undefined => amissAtRest(world) ?? unlikeFresh(world);
+  if (!scene.violation && (world.tenants.mend(Infinity) || unlikeFresh(world))) {
+    await comeToRest(world, 'convergence', converged);
+  }
+
+  if (seed % LONG_SILENCE_ONE_IN === 0) {
+    // A post that was held up for long may yet land, and need repair.
+    await scene.pass(4 * TIMES.postTimeoutMs);
+    await comeToRest(world, 'convergence', converged);
+    const { lastActiveAt } = world;
+    await scene.pass(LONG_MS);
+    if (world.lastActiveAt > lastActiveAt) scene.violate('silence', 'a quiet cluster caused a post or a write');
+  }
+  const replicas = world.everyReplica;
+  for (const replica of replicas) replica.kill();
+  const difference = seed % REPLAYED_ONE_IN === 1 && !scene.violation && replicas.map(differenceOnReplay).find(Boolean);
+  if (difference) scene.violate('P6', difference);
+  return { seed, setup: scene.setup, violation: scene.violation, replicas, transcript: () => scene.transcript() };
+}

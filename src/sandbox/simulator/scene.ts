@@ -1,0 +1,82 @@
+import type { Profile } from '../../model/plan.ts';
+import { MemoryCluster } from '../cluster/index.ts';
+import { ROUTER_FLAVORS } from '../gateway/options.ts';
+import { START, VirtualClock } from './clock.ts';
+import { Dice } from './dice.ts';
+
+export const TIMES = {
+  probeIntervalMs: 2000,
+  probeTimeoutMs: 1000,
+  postTimeoutMs: 3000,
+  settleMs: 2500,
+  leaseMs: 6000,
+  renewDeadlineMs: 4500,
+  retryMs: 2000,
+} as const;
+
+/** How the installation is set up. The seed decides it. */
+export interface Setup {
+  readonly mode: 'discovery' | 'sidecar';
+  readonly replicas: number;
+  readonly flavor: Profile['flavor'];
+  readonly lua: boolean;
+  readonly workers: number;
+  readonly gated: boolean;
+  readonly fallback: 'retain' | 'exclude';
+  readonly vetLimit: number;
+  /** Whether an open route takes every request that no other does. */
+  readonly catchAll: boolean;
+}
+
+export interface Violation {
+  readonly promise: string;
+  readonly what: string;
+}
+
+/** What every part of one run shares. */
+export class Scene {
+  readonly clock = new VirtualClock();
+  readonly cluster = new MemoryCluster({ now: () => this.clock.now(), pageSize: 3 });
+  readonly dice: Dice;
+  readonly setup: Setup;
+  /** The first one, which ends the run. */
+  violation: Violation | undefined;
+  readonly #lines: { at: number; who: string; what: string | (() => string) }[] = [];
+
+  constructor(seed: number) {
+    const dice = new Dice(seed);
+    this.dice = dice;
+    this.setup = {
+      mode: dice.chance(0.8) ? 'discovery' : 'sidecar',
+      replicas: dice.chance(0.35) ? 2 : 1,
+      flavor: dice.pick(ROUTER_FLAVORS),
+      lua: dice.chance(0.5),
+      workers: dice.between(1, 2),
+      gated: dice.chance(0.85),
+      fallback: dice.chance(0.8) ? 'retain' : 'exclude',
+      vetLimit: dice.pick([0, 16]),
+      catchAll: dice.chance(0.5),
+    };
+  }
+
+  /** Most transcripts are never read, so costly wording can be left for later. */
+  tell(who: string, what: string | (() => string)): void {
+    if (!this.violation) this.#lines.push({ at: this.clock.now(), who, what });
+  }
+
+  violate(promise: string, what: string): void {
+    this.tell('oracle', `${promise}: ${what}`);
+    this.violation ??= { promise, what };
+  }
+
+  pass(ms: number): Promise<void> {
+    return this.clock.advance(ms, () => this.violation !== undefined);
+  }
+
+  transcript(): string[] {
+    return this.#lines.map(({ at, who, what }) => {
+      const time = ((at - START) / 1000).toFixed(3).padStart(8);
+      return `${time} ${who.padEnd(10)} ${typeof what === 'string' ? what : what()}`;
+    });
+  }
+}

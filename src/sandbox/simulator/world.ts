@@ -1,0 +1,130 @@
+import type { Profile } from '../../model/plan.ts';
+import type { RawObject } from '../../model/ports/cluster.ts';
+import type { Verdict } from '../gateway/config/load.ts';
+import { ModelNode } from './kong/node.ts';
+import { judgeConfig } from './kong/validation.ts';
+import { NAMESPACE } from './manifests.ts';
+import { narrate } from './narration.ts';
+import { ConductWatch } from './oracle/conduct.ts';
+import { History } from './oracle/history.ts';
+import { programmedIn, shortfall } from './oracle/status.ts';
+import { TrafficWatch } from './oracle/traffic.ts';
+import { Pod } from './pod.ts';
+import { Replica } from './replica.ts';
+import type { Scene } from './scene.ts';
+import { Tenants } from './tenants.ts';
+
+/** The cluster, its gateway pods and the controller's replicas, each wired to its part of the oracle. */
+export class World {
+  readonly scene: Scene;
+  readonly history: History;
+  readonly tenants: Tenants;
+  /** Of the pods to come. */
+  flavor: Profile['flavor'];
+  readonly #pods = new Map<Pod, TrafficWatch>();
+  readonly #replicas = new Map<Replica, ConductWatch>();
+  readonly #verdicts = new Map<string, Verdict>();
+
+  constructor(scene: Scene) {
+    this.scene = scene;
+    this.flavor = scene.setup.flavor;
+    this.history = new History(scene.cluster);
+    this.tenants = new Tenants(scene);
+    scene.cluster.onChange(({ type, resource, object }) => {
+      if (resource === 'Lease') this.#leaseWritten(object);
+      if (resource !== 'Pod' || type !== 'MODIFIED') return;
+      this.pods.find(({ node }) => node.name === object.metadata.name)?.written(object);
+    });
+  }
+
+  get pods(): Pod[] {
+    return [...this.#pods.keys()].filter(({ terminating }) => !terminating);
+  }
+
+  get replicas(): Replica[] {
+    return this.everyReplica.filter(({ state }) => state === 'running');
+  }
+
+  get everyReplica(): Replica[] {
+    return [...this.#replicas.keys()];
+  }
+
+  get lastActiveAt(): number {
+    return Math.max(...[...this.#replicas.values()].map((conduct) => conduct.lastActiveAt));
+  }
+
+  addPod(startMs: number): Pod {
+    const { scene } = this;
+    const number = this.#pods.size + 1;
+    const node = new ModelNode(scene, `kong-${number}`, `https://127.0.0.${number}:8444`, this.flavor);
+    const pod = new Pod(scene, node);
+    const traffic = new TrafficWatch(scene, this.history, pod);
+    let wasReloading = false;
+    this.#pods.set(pod, traffic);
+    scene.tell(node.name, `is created: ${node.flavor}${node.markerReadable ? '' : ', with an unreadable marker'}`);
+    pod.onChange = () => traffic.check();
+    node.onChange = (replaced) => {
+      if (replaced) traffic.stored(replaced, wasReloading);
+      wasReloading = node.reloading;
+      pod.probe();
+      traffic.check();
+    };
+    scene.clock.after(startMs, () => pod.terminating || node.running || node.start());
+    return pod;
+  }
+
+  addReplica(sidecarOf?: ModelNode): Replica {
+    const { scene } = this;
+    const name = `lockstep-${this.#replicas.size + 1}`;
+    const replica: Replica = new Replica(scene, name, sidecarOf, {
+      nodeAt: (url) => [...this.#pods.keys()].find(({ node }) => node.url === url)?.node,
+      judge: (node, hash, text) => this.#judge(node, hash, text),
+      posting: (node, verdict) => {
+        if (this.flavor !== scene.setup.flavor) conduct.forgetRefusals();
+        return conduct.posting(node, verdict);
+      },
+    });
+    const conduct = new ConductWatch(scene, replica);
+    this.#replicas.set(replica, conduct);
+    replica.onStep = (step) => {
+      narrate(scene, name, step);
+      conduct.stepped(step);
+    };
+    replica.link.onWrite = (resource, object) => {
+      conduct.writing(resource, object);
+      if (resource === 'HTTPRoute') this.#checkProgrammed(replica, conduct, object);
+    };
+    const beside = this.pods.find(({ node }) => node === sidecarOf);
+    if (beside) beside.controllerReady = () => replica.ready;
+    scene.tell(name, sidecarOf ? `starts beside ${sidecarOf.name}` : 'starts');
+    scene.clock.soon(() => replica.start());
+    return replica;
+  }
+
+  #judge({ flavor }: ModelNode, hash: string, text: string): Verdict {
+    const verdict = this.#verdicts.get(flavor + hash) ?? judgeConfig(text, flavor);
+    this.#verdicts.set(flavor + hash, verdict);
+    return verdict;
+  }
+
+  #leaseWritten(lease: RawObject): void {
+    for (const conduct of this.#replicas.values()) conduct.leaseWritten(lease);
+  }
+
+  /** Judges a write that would turn `Programmed` True, against the nodes that its writer can vouch for. */
+  #checkProgrammed({ name: writer, sidecarOf }: Replica, conduct: ConductWatch, write: RawObject): void {
+    const { name, resourceVersion } = write.metadata;
+    const stored = this.scene.cluster.read('HTTPRoute', NAMESPACE, name);
+    const generation = programmedIn(write);
+    this.scene.tell(writer, `writes the status of ${name}: Programmed for generation ${generation}`);
+    if (!stored || stored.metadata.resourceVersion !== resourceVersion) return;
+    if (generation !== stored.metadata['generation'] || generation === programmedIn(stored)) return;
+    for (const [{ node, ready }, traffic] of this.#pods) {
+      const vouches = sidecarOf ? node === sidecarOf : conduct.knownReady.has(node.name);
+      if (!ready || !vouches || traffic.surprises(conduct.heard.get(node.url))) continue;
+      const short = shortfall(this.history, node, name);
+      if (short)
+        this.scene.violate('P5', `${writer} calls generation ${generation} of ${name} Programmed, but ${short}`);
+    }
+  }
+}
