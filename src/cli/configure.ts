@@ -2,6 +2,7 @@ import type { BindAddress } from '../adapters/http/index.ts';
 import { createKongAdmin } from '../adapters/kong/index.ts';
 import { createLogger, type DaemonOptions, type LogOptions } from '../runtime/index.ts';
 import { adminOptionsOf } from './admin-options.ts';
+import { companionsOf } from './companions.ts';
 import type { Environment, Flags } from './flags/index.ts';
 import { remarksOn } from './flags/remarks.ts';
 import { settingsOf } from './settings.ts';
@@ -20,12 +21,15 @@ function inspectorAddress(flags: Flags): BindAddress | undefined {
 export function configure(flags: Flags, env: Environment, write?: LogOptions['write']): Omit<DaemonOptions, 'cluster'> {
   const remarks = remarksOn(flags, env);
   const admin = adminOptionsOf(flags);
+  const settings = settingsOf(flags, env);
   const log = createLogger({ level: flags['log-level'], format: flags['log-format'], write });
   for (const remark of remarks) log.info({ logger: 'flags' }, remark);
   return {
-    settings: settingsOf(flags, env),
+    settings,
     kong: (unsealer) => createKongAdmin({ ...admin, unsealer }),
     log,
+    shadow: flags.shadow,
+    companions: companionsOf(flags, admin),
     journal: {
       memoryBytes: flags['journal-memory-mib'] * MIB,
       disk: flags['journal-dir'] ? { path: flags['journal-dir'], bytes: flags['journal-disk-mib'] * MIB } : undefined,

@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { messageOf } from '../model/failure.ts';
 import { printable } from '../runtime/index.ts';
+import { addCheckCommand } from './check/command.ts';
 import { declareFlags, readFlags } from './flags/index.ts';
 import { declareJournalCommands } from './journal/index.ts';
 import { run } from './run.ts';
@@ -46,6 +47,7 @@ program
     process.exitCode = await demo({ once: once ?? false });
   });
 
+addCheckCommand(program, process.env, complain);
 declareJournalCommands(program);
 
 program

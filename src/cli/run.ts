@@ -3,6 +3,7 @@ import { createFolderCluster } from '../adapters/files/index.ts';
 import { createKubernetesCluster } from '../adapters/kubernetes/index.ts';
 import type { ClusterPort } from '../model/ports/cluster.ts';
 import { startDaemon } from '../runtime/index.ts';
+import { clusterCompanionsOf } from './companions.ts';
 import { configure } from './configure.ts';
 import type { Environment, Flags } from './flags/index.ts';
 import { shutdownSignal, whenAborted } from './signals.ts';
@@ -25,7 +26,8 @@ function openSource(flags: Flags, log: Logger): ClusterPort {
 export async function run(flags: Flags, env: Environment): Promise<number> {
   const shutdown = shutdownSignal();
   const options = configure(flags, env);
-  const daemon = await startDaemon({ ...options, cluster: openSource(flags, options.log) });
+  const companions = [...(options.companions ?? []), ...clusterCompanionsOf(flags)];
+  const daemon = await startDaemon({ ...options, companions, cluster: openSource(flags, options.log) });
   whenAborted(shutdown, () => {
     options.log.info(`Stopping on ${String(shutdown.reason)}`);
     void daemon.stop(flags['term-delay'] || undefined);

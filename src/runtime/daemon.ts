@@ -10,11 +10,13 @@ import type { Unsealer } from '../model/sealed.ts';
 import type { Settings } from '../model/settings.ts';
 import { Vault } from '../streams/index.ts';
 import { systemClock as clock } from './clock.ts';
+import { startCompanions, type StartCompanion } from './companion.ts';
 import type { CorePort } from './core-port.ts';
 import { LiveJournal, type JournalOptions } from './journal/index.ts';
 import { logSteps } from './logs/notes.ts';
 import { Metrics } from './metrics/index.ts';
 import { startServers, type PerServer } from './servers.ts';
+import { confined } from './shadow/confine.ts';
 import { Shell, type Observer } from './shell.ts';
 
 export interface DaemonOptions {
@@ -25,6 +27,9 @@ export interface DaemonOptions {
   readonly log: Logger;
   readonly listen?: PerServer<BindAddress>;
   readonly journal?: JournalOptions;
+  readonly companions?: readonly StartCompanion[];
+  /** Nothing is written to the cluster, or pushed. */
+  readonly shadow?: boolean;
   /** They see every step, from the first. */
   readonly observers?: readonly Observer[];
 }
@@ -46,7 +51,8 @@ export interface Daemon {
 const STOP_PATIENCE_MS = 3000;
 
 /** Throws when a port cannot be had. */
-export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
+export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
+  const options = given.shadow ? confined(given) : given;
   const { settings, cluster, log, listen = {}, observers = [] } = options;
   const vault = new Vault(randomBytes(32));
   const core = new Core(settings);
@@ -57,16 +63,25 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   const metrics = new Metrics();
   if (listen.metrics) collectDefaultMetrics({ register: metrics.registry });
   const journal = new LiveJournal({ settings, core, clock, log, registry: metrics.registry }, options.journal);
-  const servers = await startServers(surroundings, metrics, journal, listen).catch((error: unknown) => {
-    closePorts();
-    throw error;
-  });
+  const companions = await startCompanions(options.companions ?? [], surroundings, metrics.registry).catch(
+    (error: unknown) => {
+      closePorts();
+      throw error;
+    },
+  );
+  const servers = await startServers(surroundings, metrics, journal, listen, companions.routes).catch(
+    async (error: unknown) => {
+      await companions.close();
+      closePorts();
+      throw error;
+    },
+  );
 
   let finish: (ending: Ending) => void;
   const ended = new Promise<Ending>((resolve) => (finish = resolve)).then(async (ending) => {
     shell.close();
     closePorts();
-    await servers.close();
+    await Promise.all([servers.close(), companions.close()]);
     await journal.close(ending);
     return ending;
   });
@@ -81,7 +96,9 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   });
   shell.observe((input, commands) => journal.observe(input, commands));
   shell.observe(logSteps(log));
-  shell.observe((...step) => metrics.count(...step));
+  // A shadow's pushes go nowhere, and must not show on the dashboards of those that do.
+  if (!options.shadow) shell.observe((...step) => metrics.count(...step));
+  shell.observe(companions.observe);
   for (const observer of observers) shell.observe(observer);
   shell.observe(() => core.stopped && finish('stopped'));
 

@@ -22,6 +22,7 @@ export async function startServers(
   metrics: Metrics,
   journal: LiveJournal,
   addresses: PerServer<BindAddress>,
+  moreDiagnostics?: Routes,
 ): Promise<Servers> {
   const hashes = new WeakMap<Plan, string>();
   function hashOf(plan: Plan): string {
@@ -45,6 +46,7 @@ export async function startServers(
     inspector(app) {
       diagnosticsRoutes(source, addresses.inspector?.host ?? '')(app);
       journal.routes(app);
+      moreDiagnostics?.(app);
     },
   };
 

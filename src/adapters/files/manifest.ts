@@ -17,6 +17,9 @@ export interface Manifest {
   readonly source: Fields;
 }
 
+/** An object of a kind that Lockstep does not read. */
+export type PassedOver = Pick<Manifest, 'file' | 'line' | 'source'>;
+
 const UID_NAMESPACE = 'b7a4f0d2-5c1e-4f7b-8a39-2e6d9c0b1f54';
 const OUR_GROUPS = new Set(Object.values(KINDS).map(({ group }) => group));
 const NAME_RULES = {
@@ -32,13 +35,16 @@ export function identityOf({ resource, namespace, name }: ObjectAddress): { uid:
 }
 
 /** The objects of the kinds that Lockstep uses. Throws `Unusable`: a file counts whole or not at all. */
-export function parseManifests(file: string, text: string): Manifest[] {
+export function parseManifests(file: string, text: string, onOther?: (other: PassedOver) => void): Manifest[] {
   const manifests: Manifest[] = [];
   for (const { value, line, repeatedKeyLine } of yamlDocuments(text)) {
     if (value === null) continue;
     if (typeof value !== 'object') throw new Unusable('expected an object, and found a single value', line);
     const before = manifests.length;
-    for (const manifest of manifestsIn(file, value, line)) manifests.push(manifest);
+    for (const found of manifestsIn(file, value, line)) {
+      if ('key' in found) manifests.push(found);
+      else onOther?.(found);
+    }
     if (repeatedKeyLine && manifests.length > before) {
       throw new Unusable('a key is given twice, with different values', repeatedKeyLine);
     }
@@ -69,7 +75,12 @@ export function withNamespaces(manifests: readonly Manifest[]): Map<ObjectKey, R
   return objects;
 }
 
-function* manifestsIn(file: string, source: unknown, line: number, implied: Fields = {}): Generator<Manifest> {
+function* manifestsIn(
+  file: string,
+  source: unknown,
+  line: number,
+  implied: Fields = {},
+): Generator<Manifest | PassedOver> {
   if (Array.isArray(source)) {
     const lines = fieldLines(source);
     for (const [index, item] of source.entries())
@@ -84,6 +95,7 @@ function* manifestsIn(file: string, source: unknown, line: number, implied: Fiel
   }
   const refuse: Refuse = (path, cause) => new Unusable(`${path} ${cause}`, lineOf({ source, line }, path));
   const kind = kindOf(fields, refuse);
+  if (!kind && typeof named === 'string') yield { file, line, source: fields };
   if (!kind) return;
   const object = asServed(kind, checked(kind, fields, refuse));
   yield { key: keyOf({ kind, ...addressOf(kind, object) }), object, file, line, source };

@@ -1,9 +1,8 @@
 import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { describeKey, type ObjectKey } from '../../model/keys.ts';
 import { decode } from './decode.ts';
 import { findFiles } from './find-files.ts';
-import { parseManifests, type Manifest } from './manifest.ts';
+import { parseManifests, type Manifest, type PassedOver } from './manifest.ts';
 import { LIMITS, problemFrom, problemIn, Unusable, type Problem } from './problem.ts';
 
 export interface FileContent {
@@ -23,23 +22,42 @@ export interface ManifestSet {
   readonly duplicates: readonly Problem[];
 }
 
-/** Reads files, and folders with all that is under them. Never throws. */
-export async function readManifests(paths: readonly string[]): Promise<ManifestSet> {
-  const { files, problems } = await findFiles(paths);
+const STANDARD_INPUT = '-';
+
+/** Reads files, folders with all that is under them, and for `-` standard input. Never throws. */
+export async function readManifests(paths: readonly string[]): Promise<ManifestSet & { passedOver: PassedOver[] }> {
+  const { files, problems } = await findFiles(paths.filter((path) => path !== STANDARD_INPUT));
   const contents: FileContent[] = [];
-  for (const file of files.keys()) contents.push(await readManifestFile(file));
+  const passedOver: PassedOver[] = [];
+  const onOther = (other: PassedOver): void => void passedOver.push(other);
+  for (const file of files.keys()) contents.push(await readManifestFile(file, onOther));
+  if (paths.includes(STANDARD_INPUT)) {
+    const content = await readManifestFile('<stdin>', onOther, process.stdin);
+    // It is what a renderer leaves when it fails.
+    contents.push(content.blank ? { manifests: [], problem: problemIn('<stdin>', 'is empty') } : content);
+  }
   return {
+    passedOver,
     ...withoutDuplicates(contents.flatMap(({ manifests }) => manifests)),
     problems: [...problems, ...contents.flatMap(({ problem }) => problem ?? [])],
   };
 }
 
-export async function readManifestFile(file: string): Promise<FileContent> {
+export async function readManifestFile(
+  file: string,
+  onOther?: (other: PassedOver) => void,
+  stream?: AsyncIterable<Buffer>,
+): Promise<FileContent> {
   try {
-    const bytes = await buffer(createReadStream(file, { end: LIMITS.fileBytes }));
-    if (bytes.length > LIMITS.fileBytes) throw new Unusable(`is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
-    const text = decode(bytes);
-    return { manifests: parseManifests(file, text), blank: text === '' };
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of stream ?? (createReadStream(file) as AsyncIterable<Buffer>)) {
+      size += chunk.length;
+      if (size > LIMITS.fileBytes) throw new Unusable(`is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
+      chunks.push(chunk);
+    }
+    const text = decode(Buffer.concat(chunks));
+    return { manifests: parseManifests(file, text, onOther), blank: text === '' };
   } catch (error) {
     return { manifests: [], problem: problemFrom(file, error) };
   }

@@ -4,6 +4,7 @@ import type { Failure } from '../../model/failure.ts';
 import type { Input } from '../../model/inputs.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Note } from '../../model/notes.ts';
+import type { Fault } from '../../model/overlay.ts';
 import type { CoreView } from '../../model/view.ts';
 import type { GatewaySeries } from './gateway-series.ts';
 
@@ -27,7 +28,7 @@ function options(registry: Registry, name: string, help: string, labels: readonl
   return { name: `ingress_controller_${name}`, help, labelNames: ['instance_id', ...labels], registers: [registry] };
 }
 
-/** Each of these exists twice: the twin counts while some object is held back. */
+/** Each of these exists twice: the twin counts while something that Kong refused is held back. */
 function family(registry: Registry, twin: boolean) {
   const of = (name: string, help: string, labels?: readonly string[]) =>
     options(registry, twin ? `fallback_${name}` : name, twin ? `${help}, in fallback.` : `${help}.`, labels);
@@ -61,7 +62,9 @@ export class KicMetrics {
   readonly #fallbackTime: Histogram;
   readonly #hits: Counter;
   readonly #misses: Counter;
-  readonly #held = new Set<ObjectKey>();
+  /** KIC tells what its own checks find from what Kong refuses, and falls back only for the latter. */
+  readonly #untranslatable = new Set<ObjectKey>();
+  readonly #refused = new Set<ObjectKey>();
 
   constructor(registry: Registry, series: GatewaySeries) {
     this.#series = series;
@@ -84,16 +87,18 @@ export class KicMetrics {
 
   count(input: Input, notes: readonly Note[], tookMs: number): void {
     for (const note of notes) {
-      if (note.what === 'held') this.#held.add(note.hold.key);
-      if (note.what === 'released') this.#held.delete(note.key);
+      if (note.what === 'held') this.#track(note.hold.key, note.hold.faults);
+      if (note.what === 'released') this.#track(note.key, []);
       if (isPush(note)) this.#countPush(note, input.at);
     }
     const succeeded = { ...this.#instance, success: 'true' };
     if (notes.some(({ what }) => what === 'held')) this.#fallbackTime.observe(succeeded, tookMs);
     if (notes.some(({ what }) => what === 'revision')) {
-      const { translations, translationTime } = this.#held.size > 0 ? this.#twin : this.#plain;
-      translations.inc(succeeded);
-      translationTime.observe(succeeded, tookMs);
+      const outcome = { ...this.#instance, success: String(this.#untranslatable.size === 0) };
+      for (const { translations, translationTime } of [this.#plain, ...(this.#refused.size > 0 ? [this.#twin] : [])]) {
+        translations.inc(outcome);
+        translationTime.observe(outcome, tookMs);
+      }
       this.#misses.inc(this.#instance);
     } else if (input.type === 'objects') this.#hits.inc(this.#instance);
   }
@@ -104,8 +109,14 @@ export class KicMetrics {
     for (const { untranslatable } of [this.#plain, this.#twin]) untranslatable.set(this.#instance, size);
   }
 
+  #track(key: ObjectKey, faults: readonly Fault[]): void {
+    this.#untranslatable[faults.some(({ kind }) => kind !== 'rejected') ? 'add' : 'delete'](key);
+    this.#refused[faults.some(({ kind }) => kind === 'rejected') ? 'add' : 'delete'](key);
+  }
+
   #countPush(note: PushNote, at: number): void {
-    const { pushes, duration, size, refused, last } = note.fallback ? this.#twin : this.#plain;
+    const { pushes, duration, size, refused, last } =
+      note.fallback && this.#refused.size > 0 ? this.#twin : this.#plain;
     const node = { ...this.#instance, dataplane: note.url };
     const push = { ...node, success: String(note.what === 'pushed'), protocol: 'db-less' };
     const reason = (note.what === 'push-failed' && FAILURE_REASONS[note.failure.reason]) || 'other';

@@ -1,0 +1,80 @@
+import { failure, type Outcome } from '../../model/failure.ts';
+import type { NodeAddress } from '../../model/ports/kong.ts';
+import type { KongAdminOptions } from './admin.ts';
+import { HttpClient } from './http-client.ts';
+import { fieldsOf, itemsOf } from './loose-json.ts';
+import { failureOf } from './replies.ts';
+
+export type KongEntity = Readonly<Record<string, unknown>>;
+
+/** The part of a configuration that decides what becomes of a request. Its plugins hold secrets. */
+export type Routing = { readonly [Section in (typeof ROUTING_SECTIONS)[number] | 'targets']?: readonly KongEntity[] };
+
+const ROUTING_SECTIONS = ['routes', 'services', 'plugins', 'upstreams'] as const;
+const PAGE_SIZE = 1000;
+const MOST_PAGES = 1000;
+
+/** Reads what a node serves, with GET alone. Consumers, credentials and certificates are never asked for. */
+export class KongReader {
+  readonly #client: HttpClient;
+  readonly #timeoutMs: number;
+
+  constructor({ tls, headers, probeTimeoutMs, postTimeoutMs }: Omit<KongAdminOptions, 'unsealer'>) {
+    this.#client = new HttpClient(tls, headers, probeTimeoutMs);
+    this.#timeoutMs = postTimeoutMs;
+  }
+
+  /** Kong's name for what it serves now. */
+  async hash(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly hash: string }>> {
+    const status = await this.#get(node, '/status', signal);
+    return status.ok ? { ok: true, hash: String(status.body['configuration_hash']) } : status;
+  }
+
+  async routing(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly routing: Routing }>> {
+    const routing: { -readonly [Section in keyof Routing]: Routing[Section] } = {};
+    for (const section of ROUTING_SECTIONS) {
+      const listed = await this.#list(node, `/${section}`, signal);
+      if (!listed.ok) return listed;
+      routing[section] = listed.items;
+    }
+    const targets: KongEntity[] = [];
+    for (const { id } of routing.upstreams ?? []) {
+      const listed = await this.#list(node, `/upstreams/${encodeURIComponent(String(id))}/targets`, signal);
+      if (!listed.ok) return listed;
+      targets.push(...listed.items);
+    }
+    return { ok: true, routing: { ...routing, targets } };
+  }
+
+  /** Fails as `not-found` for a plugin that the node lacks. */
+  pluginSchema(node: NodeAddress, name: string, signal: AbortSignal): Promise<Outcome<{ readonly body: KongEntity }>> {
+    return this.#get(node, `/schemas/plugins/${encodeURIComponent(name)}`, signal);
+  }
+
+  close(): void {
+    this.#client.close();
+  }
+
+  async #get(node: NodeAddress, path: string, signal: AbortSignal): Promise<Outcome<{ readonly body: KongEntity }>> {
+    const answer = await this.#client.call(node, { path, timeoutMs: this.#timeoutMs }, signal);
+    if (!answer.ok) return answer;
+    const { status, json } = answer.reply;
+    if (status === 404) return failure('not-found', `the Admin API has no ${path.split('?')[0]}`);
+    return status === 200 ? { ok: true, body: fieldsOf(json) } : failureOf(answer.reply);
+  }
+
+  async #list(node: NodeAddress, path: string, signal: AbortSignal): Promise<Outcome<{ items: KongEntity[] }>> {
+    const items: KongEntity[] = [];
+    const query = new URLSearchParams({ size: String(PAGE_SIZE) });
+    for (let page = 0; page < MOST_PAGES; page++) {
+      const answer = await this.#get(node, `${path}?${query.toString()}`, signal);
+      if (!answer.ok) return answer;
+      const { data, offset } = answer.body;
+      if (typeof data !== 'object') return failure('error', `the answer for ${path} is not a list`);
+      items.push(...itemsOf(data).map(fieldsOf));
+      if (typeof offset !== 'string') return { ok: true, items };
+      query.set('offset', offset);
+    }
+    return failure('error', `the pages of ${path} do not end`);
+  }
+}

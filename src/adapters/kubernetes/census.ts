@@ -1,0 +1,40 @@
+import type { Outcome } from '../../model/failure.ts';
+import type { RawObject } from '../../model/ports/cluster.ts';
+import type { UnservedKind } from '../unserved-kinds.ts';
+import { findConnection, type ConnectionOptions } from './kubeconfig.ts';
+import { Transport } from './transport.ts';
+
+const TIMEOUT_MS = 30_000;
+const MOST_OBJECTS = 500;
+const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
+
+/** Lists kinds that are no part of the model, only to learn that objects of them exist. */
+export class Census {
+  readonly #transport: Transport;
+
+  constructor(options: ConnectionOptions) {
+    this.#transport = new Transport(findConnection(options));
+  }
+
+  /** The metadata of the first few hundred. A licence's content, for one, is never asked for. */
+  async list(
+    { apiVersion, plural }: UnservedKind,
+    namespace: string | undefined,
+    signal: AbortSignal,
+  ): Promise<Outcome<{ readonly objects: readonly RawObject['metadata'][] }>> {
+    const answer = await this.#transport.json({
+      action: `list ${plural}`,
+      path: `/apis/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${plural}?limit=${MOST_OBJECTS}`,
+      headers: { accept: METADATA_ONLY },
+      timeoutMs: TIMEOUT_MS,
+      signal,
+    });
+    if (!answer.ok) return answer;
+    const { items } = answer.body as { items?: RawObject[] | null };
+    return { ok: true, objects: (items ?? []).map(({ metadata }) => metadata) };
+  }
+
+  close(): void {
+    this.#transport.close();
+  }
+}

@@ -1,0 +1,38 @@
+import { KONG_GROUP } from '../model/kinds.ts';
+
+export interface UnservedKind {
+  readonly apiVersion: string;
+  readonly plural: string;
+  readonly clusterScoped?: true;
+  /** What its owner can do. */
+  readonly advice: string;
+}
+
+const ENTERPRISE = 'it needs Kong Enterprise';
+
+/** The kinds that KIC serves and Lockstep does not: those that are deprecated, or need Kong Enterprise. */
+export const UNSERVED_KINDS = {
+  TCPIngress: { apiVersion: `${KONG_GROUP}/v1beta1`, plural: 'tcpingresses', advice: 'use a TCPRoute or TLSRoute' },
+  UDPIngress: { apiVersion: `${KONG_GROUP}/v1beta1`, plural: 'udpingresses', advice: 'use a UDPRoute' },
+  KongIngress: { apiVersion: `${KONG_GROUP}/v1`, plural: 'kongingresses', advice: 'use a KongUpstreamPolicy' },
+  KongConsumerGroup: { apiVersion: `${KONG_GROUP}/v1beta1`, plural: 'kongconsumergroups', advice: ENTERPRISE },
+  KongCustomEntity: { apiVersion: `${KONG_GROUP}/v1alpha1`, plural: 'kongcustomentities', advice: ENTERPRISE },
+  KongLicense: {
+    apiVersion: `${KONG_GROUP}/v1alpha1`,
+    plural: 'konglicenses',
+    clusterScoped: true,
+    advice: 'give the gateways their licence in KONG_LICENSE_DATA',
+  },
+  KongServiceFacade: {
+    apiVersion: 'incubator.ingress-controller.konghq.com/v1alpha1',
+    plural: 'kongservicefacades',
+    advice: 'name the Service itself',
+  },
+} satisfies Record<string, UnservedKind>;
+
+export type UnservedKindName = keyof typeof UNSERVED_KINDS;
+
+export const isUnserved = (kind: string): kind is UnservedKindName => Object.hasOwn(UNSERVED_KINDS, kind);
+
+export const whyUnserved = (kind: UnservedKindName): string =>
+  `${kind} is not supported: ${UNSERVED_KINDS[kind].advice}`;

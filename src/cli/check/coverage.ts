@@ -1,0 +1,143 @@
+import type { Manifest, PassedOver } from '../../adapters/files/index.ts';
+import { isUnserved, whyUnserved } from '../../adapters/unserved-kinds.ts';
+import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
+import { GATEWAY_GROUP, isKind, KINDS, KONG_GROUP } from '../../model/kinds.ts';
+import type { RawObject } from '../../model/ports/cluster.ts';
+import type { Settings } from '../../model/settings.ts';
+import { annotationOf, dig, textOf } from './fields.ts';
+import { placeOf, type Manifests } from './problems.ts';
+import type { Problem } from './report.ts';
+import { referencesOf } from './stand-ins.ts';
+
+/** The core passes over what is not its own without a word. This finds those objects, and says why for each. */
+export interface Coverage {
+  readonly problems: readonly Problem[];
+  /** Those that plainly belong to another controller. */
+  readonly foreign: readonly string[];
+}
+
+const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
+const CLASSED_KINDS = ['Ingress', 'KongConsumer', 'KongClusterPlugin', 'KongVault'];
+const KONGS_GROUP = /(^|\.)konghq\.com$/;
+
+const isRoute = (kind: string): boolean => kind.endsWith('Route') || kind === 'Ingress';
+
+const classOf = (object: unknown): string | undefined =>
+  annotationOf(object, CLASS_ANNOTATION) ?? textOf(dig(object, 'spec', 'ingressClassName'));
+
+function unjudged(manifest: Manifest, field: string | undefined, message: string, hint?: string): Problem {
+  return { severity: 'unjudged', ...placeOf(manifest, field), field, message, hint, takesDown: [] };
+}
+
+/** `foreign`, or what keeps an object that has no verdict from having one. */
+function whyNoVerdict(
+  manifest: Manifest,
+  objects: ReadonlyMap<ObjectKey, RawObject>,
+  settings: Settings,
+): Problem[] | 'foreign' {
+  const { kind } = parseKey(manifest.key);
+  if (!settings.kinds.includes(kind)) return 'foreign';
+  if (CLASSED_KINDS.includes(kind)) {
+    const named = classOf(manifest.object);
+    if (named) return named === settings.ingressClass ? [] : 'foreign';
+    if (
+      annotationOf(
+        objects.get(`IngressClass//${settings.ingressClass}`),
+        'ingressclass.kubernetes.io/is-default-class',
+      ) === 'true'
+    )
+      return [];
+    const message = `it names no class, so it is ignored unless IngressClass ${settings.ingressClass} is the default`;
+    return [
+      unjudged(
+        manifest,
+        undefined,
+        message,
+        `annotate it with ${CLASS_ANNOTATION}, or add the IngressClass to the paths`,
+      ),
+    ];
+  }
+  if (kind !== 'Gateway' && !isRoute(kind)) return [];
+  const parents = referencesOf(manifest.object).filter(({ key }) => key.startsWith('Gateway'));
+  const written = [dig(manifest.object, 'spec', 'parentRefs') ?? []].flat();
+  if (kind !== 'Gateway' && written.length === 0) {
+    return [
+      { ...unjudged(manifest, 'spec.parentRefs', 'it names no Gateway, so nothing serves it'), severity: 'error' },
+    ];
+  }
+  return parents.every(({ key }) => objects.has(key) && !lacksClass(key, objects)) ? 'foreign' : [];
+}
+
+function lacksClass(key: ObjectKey, objects: ReadonlyMap<ObjectKey, RawObject>): boolean {
+  return (
+    key.startsWith('Gateway/') &&
+    !objects.has(`GatewayClass//${String(dig(objects.get(key), 'spec', 'gatewayClassName'))}`)
+  );
+}
+
+/** A parent that is not there, whether or not the object has others. */
+function danglingParents(manifest: Manifest, objects: ReadonlyMap<ObjectKey, RawObject>): Problem[] {
+  const hint = 'mend the name, add its file to the paths, or give --assume gateways';
+  return referencesOf(manifest.object)
+    .filter(({ key }) => key.startsWith('Gateway') && (!objects.has(key) || lacksClass(key, objects)))
+    .map(({ key, field }) =>
+      objects.has(key)
+        ? unjudged(manifest, field, `the class of ${describeKey(key)} is not in the input`, hint)
+        : { ...unjudged(manifest, field, `${describeKey(key)} is not in the input`, hint), severity: 'error' },
+    );
+}
+
+/** What looks meant for Kong, but is of no kind that is read. */
+function passedOverProblem({ source, file, line }: PassedOver, settings: Settings): Problem | undefined {
+  const [kind = '', apiVersion = ''] = [textOf(source['kind']), textOf(source['apiVersion'])];
+  const group = apiVersion.includes('/') ? (apiVersion.split('/')[0] ?? '') : '';
+  const name = [dig(source, 'metadata', 'namespace'), dig(source, 'metadata', 'name')].flatMap(
+    (part) => textOf(part) ?? [],
+  );
+  const about = { file, line, object: `${kind} ${name.join('/')}`.trim(), takesDown: [] };
+  if ((classOf(source) ?? settings.ingressClass) !== settings.ingressClass) return undefined;
+  if (isUnserved(kind) && KONGS_GROUP.test(group))
+    return { severity: 'error', ...about, field: 'kind', message: whyUnserved(kind) };
+  if (kind === 'Kustomization' && group === 'kustomize.config.k8s.io') {
+    const message = 'its namespace, patches and generators are not applied';
+    return { severity: 'warning', ...about, message, hint: 'kubectl kustomize FOLDER | lockstep check -' };
+  }
+  // Other projects have a Gateway or a Service of their own, but none a KongPlugin.
+  const misplaced = isKind(kind) && /^Kong|^(HTTP|GRPC)Route$/.test(kind) && !/linkerd\.io$/.test(group);
+  if (misplaced)
+    return {
+      severity: 'error',
+      ...about,
+      field: 'apiVersion',
+      message: `the group of ${kind} is ${KINDS[kind].group}`,
+    };
+  const unread =
+    [GATEWAY_GROUP, KONG_GROUP].includes(group) ||
+    (kind === 'Ingress' && /^(extensions|networking\.k8s\.io)$/.test(group));
+  return unread
+    ? { severity: 'unjudged', ...about, field: 'kind', message: `Lockstep does not read ${kind} of ${apiVersion}` }
+    : undefined;
+}
+
+export function coverageOf(
+  input: { readonly manifests: Manifests; readonly passedOver: readonly PassedOver[] },
+  objects: ReadonlyMap<ObjectKey, RawObject>,
+  isJudged: (key: ObjectKey) => boolean,
+  settings: Settings,
+): Coverage {
+  const problems = input.passedOver.flatMap((one) => passedOverProblem(one, settings) ?? []);
+  const foreign: Manifest[] = [];
+  for (const manifest of input.manifests.values()) {
+    const why = isJudged(manifest.key) ? [] : whyNoVerdict(manifest, objects, settings);
+    if (why === 'foreign') foreign.push(manifest);
+    else problems.push(...why, ...danglingParents(manifest, objects));
+  }
+  // More likely a forgotten flag than a run that was meant to judge no route.
+  const routes = [...input.manifests.values()].filter(({ key }) => isRoute(parseKey(key).kind));
+  const [first] = routes;
+  if (first && routes.every((route) => foreign.includes(route))) {
+    const hint = 'give --gateway-api-controller-name and --ingress-class as the controller has them';
+    problems.push(unjudged(first, undefined, 'like every route here, it belongs to another controller', hint));
+  }
+  return { problems, foreign: foreign.map(({ key }) => describeKey(key)) };
+}

@@ -1,0 +1,38 @@
+import type { Json } from '../../model/sealed.ts';
+
+export interface Place {
+  readonly file: string;
+  readonly line?: number;
+  /** As messages name it: `HTTPRoute shop/cart`. */
+  readonly object?: string;
+}
+
+export interface Casualty extends Place {
+  /** `closed`: it is not served as written. `impaired`: a part of it does not work. */
+  readonly effect: 'closed' | 'impaired';
+}
+
+export interface Problem extends Place {
+  /** `unjudged`: nothing is known of it, which is not the same as nothing being wrong. */
+  readonly severity: 'error' | 'warning' | 'unjudged';
+  readonly field?: string;
+  readonly message: string;
+  readonly hint?: string;
+  readonly takesDown: readonly Casualty[];
+}
+
+export interface Report {
+  readonly result: 'clean' | 'refused' | 'incomplete';
+  /** How many objects of Lockstep's kinds were read. */
+  readonly objects: number;
+  readonly kong?: { readonly flavor: string; readonly version?: string };
+  readonly problems: readonly Problem[];
+  /** Why the controller would push nothing at all. */
+  readonly pushesHeld?: string;
+  /** Objects that are not in the input, and were taken to exist. */
+  readonly assumed: readonly string[];
+  readonly notChecked: readonly string[];
+  readonly config?: Json;
+}
+
+export const EXIT_STATUS: Record<Report['result'], number> = { clean: 0, refused: 1, incomplete: 2 };

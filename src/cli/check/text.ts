@@ -1,0 +1,43 @@
+import { printable } from '../../runtime/index.ts';
+import type { Place, Problem, Report } from './report.ts';
+
+const SEVERITIES = { error: 'error', warning: 'warning', unjudged: 'not judged' };
+
+const at = ({ file, line }: Place): string => (line ? `${file}:${line}` : file);
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** The first line is in the form that editors and CI annotations understand. */
+function linesOf(problem: Problem): string[] {
+  const { severity, object, field, message, takesDown, hint } = problem;
+  return [
+    [at(problem), SEVERITIES[severity], object, field, message].filter(Boolean).join(': '),
+    ...takesDown.map((one) => `    also ${one.effect === 'closed' ? 'closes' : 'impairs'} ${one.object} (${at(one)})`),
+    ...(hint ? [`    hint: ${hint}`] : []),
+  ];
+}
+
+function summaryOf({ result, objects, kong, problems }: Report): string {
+  const count = (severity: Problem['severity']): number => problems.filter((one) => one.severity === severity).length;
+  if (!kong) return 'Nothing was judged, as not all of the input can be read.';
+  const against = kong.version ? `Kong ${kong.version} and its ${kong.flavor} router` : `the ${kong.flavor} router`;
+  const tally = [counted(count('error'), 'error'), counted(count('warning'), 'warning')];
+  if (count('unjudged') > 0) tally.push(`${count('unjudged')} not judged`);
+  const verdict = { clean: 'Clean', refused: 'Refused', incomplete: 'Incomplete' }[result];
+  return `${verdict}: ${tally.join(', ')}, in ${counted(objects, 'object')} checked for ${against}.`;
+}
+
+export function asText(report: Report): string {
+  const list = (title: string, items: readonly string[]): string[] =>
+    items.length > 0 ? [title, ...items.map((item) => `  - ${item}`)] : [];
+  const paragraphs = [
+    report.problems.flatMap(linesOf),
+    report.pushesHeld ? [`No change would reach any gateway, as ${report.pushesHeld}.`] : [],
+    list('Not in the input, and assumed to exist:', report.assumed),
+    list('Not checked:', report.notChecked),
+    [summaryOf(report)],
+  ];
+  return `${paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map(printable).join('\n'))
+    .join('\n\n')}\n`;
+}

@@ -1,0 +1,43 @@
+import type { PemSource } from '../adapters/http/key-pair.ts';
+import type { KongAdminOptions } from '../adapters/kong/index.ts';
+import { KongReader } from '../adapters/kong/reader.ts';
+import { Census } from '../adapters/kubernetes/census.ts';
+import type { UnservedKindName } from '../adapters/unserved-kinds.ts';
+import { admissionWebhook } from '../runtime/admission/index.ts';
+import type { StartCompanion } from '../runtime/companion.ts';
+import { shadowReporter } from '../runtime/shadow/index.ts';
+import { unservedKindsNotice } from '../runtime/unserved.ts';
+import type { Flags } from './flags/index.ts';
+
+function pemSource(flags: Flags, part: 'cert' | 'key', usualFile: string): PemSource {
+  const name = `admission-webhook-${part}` as const;
+  const [pem, file] = [flags[name], flags[`${name}-file`]];
+  if (pem && file) throw new Error(`give --${name} or --${name}-file, not both`);
+  return pem ? { pem } : { file: file ?? `/admission-webhook/${usualFile}` };
+}
+
+/** The shadow's report, or the webhook. A shadow has no webhook: refusing a write would be a change too. */
+export function companionsOf(flags: Flags, admin: Omit<KongAdminOptions, 'unsealer'>): StartCompanion[] {
+  if (flags.shadow) return [shadowReporter(() => new KongReader(admin))];
+  const address = flags['admission-webhook-listen'];
+  if (address === 'off') return [];
+  const keyPair = { cert: pemSource(flags, 'cert', 'tls.crt'), key: pemSource(flags, 'key', 'tls.key') };
+  return [admissionWebhook({ address, keyPair })];
+}
+
+/** Those that need a real API server. */
+export function clusterCompanionsOf(flags: Flags): StartCompanion[] {
+  if (flags.manifests) return [];
+  const wanted: Record<UnservedKindName, boolean | undefined> = {
+    TCPIngress: flags['enable-controller-tcpingress'],
+    UDPIngress: flags['enable-controller-udpingress'],
+    KongIngress: flags['enable-controller-kongingress'],
+    KongConsumerGroup: flags['enable-controller-kongconsumer'],
+    KongCustomEntity: flags['enable-controller-kong-custom-entity'],
+    KongLicense: flags['enable-controller-kong-license'],
+    KongServiceFacade: flags['enable-controller-kong-service-facade'],
+  };
+  const kinds = (Object.keys(wanted) as UnservedKindName[]).filter((kind) => wanted[kind] !== false);
+  const connection = { kubeconfig: flags.kubeconfig, apiserverHost: flags['apiserver-host'] };
+  return [unservedKindsNotice(kinds, () => new Census(connection))];
+}

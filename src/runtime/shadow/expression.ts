@@ -1,0 +1,55 @@
+import { sortedUnique } from '../../model/order.ts';
+
+/** Alternatives, each a list of conditions that must all hold. */
+export type Alternatives = readonly (readonly string[])[];
+
+const TOKEN =
+  /r#".*?"#|"(?:[^"\\]|\\.)*"|&&|\|\||!(?=\s*\()|(?:lower|any)\([\w.()]*?\)+(?=\s*[=!^~ic<>])|[()]|[^\s()"&|]+/gs;
+const MOST_ALTERNATIVES = 512;
+
+/** One spelling for each condition. Host names are matched without regard to case either way. */
+function condition(words: readonly string[]): string {
+  const [field = '', ...rest] = words;
+  const spelt = rest.map((word) => (word.startsWith('r#"') ? JSON.stringify(word.slice(3, -2)) : word));
+  return [field.replaceAll(/(?:lower|any)\(|\)/g, ''), ...spelt].join(' ');
+}
+
+/** An expression of Kong's router, multiplied out, so that neither order nor brackets count. */
+export function alternativesOf(expression: string): Alternatives {
+  const tokens = (expression.match(TOKEN) ?? []).reverse();
+  const take = (token: string): boolean => tokens.at(-1) === token && tokens.pop() !== undefined;
+
+  function term(): Alternatives {
+    if (take('!')) return [[`!(${spell(term()).join(' || ')})`]];
+    if (take('(')) {
+      const inner = both();
+      take(')');
+      return inner;
+    }
+    const words: string[] = [];
+    while (!['&&', '||', ')', undefined].includes(tokens.at(-1))) words.push(tokens.pop() ?? '');
+    return [[condition(words)]];
+  }
+  // In Kong's grammar, unlike most, `||` binds more tightly than `&&`.
+  function either(): Alternatives {
+    const all = [...term()];
+    while (take('||')) all.push(...term());
+    return all;
+  }
+  function both(): Alternatives {
+    let all = either();
+    while (take('&&')) {
+      const right = either();
+      all =
+        all.length * right.length > MOST_ALTERNATIVES
+          ? all.map((left) => [...left, `(${spell(right).join(' || ')})`])
+          : all.flatMap((left) => right.map((more) => [...left, ...more]));
+    }
+    return all;
+  }
+  return both();
+}
+
+export function spell(alternatives: Alternatives): string[] {
+  return sortedUnique(alternatives.map((conditions) => sortedUnique(conditions).join(' && ')));
+}
