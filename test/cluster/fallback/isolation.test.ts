@@ -1,7 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { mapConcurrently, sleep, type Cluster, type Controller, type Gateways } from '../harness/index.ts';
-import { BREAKAGES } from './support/breakages.ts';
-import { route, times } from './support/objects.ts';
 import {
   answerOf,
   answers,
@@ -11,10 +9,13 @@ import {
   moveBackend,
   printFigures,
   pushes,
+  route,
   served,
   settled,
   startStack,
-} from './support/stack.ts';
+  times,
+} from '../support/index.ts';
+import { BREAKAGES } from './breakages.ts';
 
 const BYSTANDERS = times(1000 - BREAKAGES.length, (index) => `route-${index}`);
 
@@ -51,7 +52,7 @@ describe('among 1,000 routes', () => {
   it.each([
     { how: 'with vetting', args: [] },
     { how: 'without vetting', args: ['--vet-limit=0'] },
-  ])('20 objects broken at once are isolated in at most 3 rejected pushes, $how (F12)', async ({ how, args }) => {
+  ])('20 objects broken at once are isolated in at most 3 rejected pushes, $how (F12)', async ({ args }) => {
     const { controller, tookMs } = await breakAll(args);
     await applyForTest(cluster, [route('newcomer')]);
     await served(gateways, '/newcomer', 'web');
@@ -59,7 +60,7 @@ describe('among 1,000 routes', () => {
     const faults = (await settled(controller, gateways)).holds.flatMap((hold) => hold.faults);
     const foundByKong = new Set(faults.filter(({ kind }) => kind === 'rejected').map(({ culprit }) => culprit)).size;
     const rejected = await pushes(controller, gateways, 'rejected');
-    printFigures(`20 broken objects ${how}`, { foundByKong, rejectedPushesPerNode: rejected, tookMs });
+    printFigures({ foundByKong, rejectedPushesPerNode: rejected, tookMs });
     expect(new Set(BREAKAGES.map(({ culprit }) => culprit)).size).toBe(20);
     expect(foundByKong).toBeGreaterThanOrEqual(15);
     expect(Math.max(...rejected)).toBeLessThanOrEqual(3);
@@ -82,7 +83,7 @@ describe('among 1,000 routes', () => {
     }
     // Longer than a probe interval, after which a needless repair would show.
     await sleep(2500);
-    printFigures('3 endpoint changes in quarantine', { pushesPerNode: await added() });
+    printFigures({ pushesPerNode: await added() });
     expect(await added()).toEqual([3, 3]);
     expect((await fleetOf(controller)).isolating).toBe('fallback');
   });

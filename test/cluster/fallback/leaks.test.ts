@@ -10,17 +10,22 @@ import {
   type Gateways,
   type KubeObject,
 } from '../harness/index.ts';
-import { consumer, credential, plugin, pluginFromSecret, route, settings } from './support/objects.ts';
 import {
   applyForTest,
+  consumer,
   controllerForTest,
+  credential,
   fleetOf,
+  plugin,
+  pluginFromSecret,
   printFigures,
+  route,
   served,
+  settings,
   settled,
   startStack,
   warningsOn,
-} from './support/stack.ts';
+} from '../support/index.ts';
 
 let cluster: Cluster;
 let gateways: Gateways;
@@ -155,7 +160,7 @@ it.each([
   { by: 'a rejected push', args: ['--vet-limit=0'], mayBeEmpty: [] },
 ])(
   'no secret reaches a log, Event, status, metric, page or the ledger after $by (F27)',
-  async ({ by, args, mayBeEmpty }) => {
+  async ({ args, mayBeEmpty }) => {
     const markers = new Markers();
     await applyForTest(cluster, await soundObjects(markers));
     const controller = await controllerForTest(cluster, {
@@ -186,7 +191,7 @@ it.each([
 
     const places = Object.entries(await diagnostics(controller));
     const bytes = places.reduce((sum, [, text]) => sum + text.length, 0);
-    printFigures(`secrets after ${by}`, { markers: markers.size, places: places.length, bytes });
+    printFigures({ markers: markers.size, places: places.length, bytes });
     expect(
       places.flatMap(([place, text]) => markers.foundIn(text).map((marker) => `${place} shows ${marker}`)),
     ).toEqual([]);

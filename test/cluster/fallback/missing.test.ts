@@ -1,19 +1,25 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { refOf, sleep, type Cluster, type Gateways, type KubeObject } from '../harness/index.ts';
-import { routeCondition } from '../status/support/conditions.ts';
-import { KEY_HOLDER, plugin, pluginFromSecret, route, settings, WITH_KEY } from './support/objects.ts';
-import { startProbing, type Probe } from './support/probing.ts';
 import {
   addBackend,
   answers,
   applyForTest,
   controllerForTest,
+  KEY_HOLDER,
+  plugin,
+  pluginFromSecret,
   printFigures,
+  route,
+  routeCondition,
   served,
+  settings,
   settled,
+  startProbing,
   startStack,
   warningsOn,
-} from './support/stack.ts';
+  WITH_KEY,
+  type Probe,
+} from '../support/index.ts';
 
 let cluster: Cluster;
 let gateways: Gateways;
@@ -78,7 +84,7 @@ describe("a route, its plugin and the plugin's Secret", () => {
     await expect.poll(async () => (await settled(controller, gateways)).holds).toEqual([]);
     const findings = await probing.stop();
 
-    printFigures('every order', { orders: applied.length + pruned.length, ...findings });
+    printFigures({ orders: applied.length + pruned.length, ...findings });
     expect(findings.wrong).toEqual({});
   });
 });

@@ -4,22 +4,25 @@ import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import type { GatewayView } from '../../../src/model/view.ts';
 import { namespace, sleep, waitFor, type Cluster, type Controller, type Gateways, type Pod } from '../harness/index.ts';
 import { newFolder } from '../harness/network.ts';
-import { conditionIn, routeCondition } from '../status/support/conditions.ts';
-import { plugin, route, rule } from './support/objects.ts';
 import {
   addBackend,
   answerOf,
   answers,
   applyForTest,
+  conditionIn,
   controllerForTest,
   fleetOf,
   moveBackend,
+  plugin,
   pushes,
+  route,
+  routeCondition,
+  rule,
   served,
   settled,
   startStack,
   warningsOn,
-} from './support/stack.ts';
+} from '../support/index.ts';
 
 /** The variables that give Kong a plugin `house-rule`, which does nothing. */
 function withCustomPlugin(): Record<string, string> {

@@ -8,23 +8,30 @@ import {
   type KubeObject,
   type ProxiedRequest,
 } from '../harness/index.ts';
-import { routeCondition } from '../status/support/conditions.ts';
-import { KEY_HOLDER, plugin, pluginFromSecret, route, rule, settings, WITH_KEY } from './support/objects.ts';
-import { startProbing, type Probe } from './support/probing.ts';
 import {
   answers,
   applyForTest,
   controllerForTest,
   hashes,
+  KEY_HOLDER,
   loads,
   median,
   moveBackend,
+  plugin,
+  pluginFromSecret,
   printFigures,
   pushes,
+  route,
+  routeCondition,
+  rule,
   served,
+  settings,
   settled,
+  startProbing,
   startStack,
-} from './support/stack.ts';
+  WITH_KEY,
+  type Probe,
+} from '../support/index.ts';
 
 const LEASE = 'kong-ingress-controller-leader-kong';
 const ARGS = [`--election-id=${LEASE}`, '--log-level=debug'];
@@ -103,7 +110,7 @@ describe('with a route being retained', () => {
     await settled(second, gateways);
 
     const findings = await probing.stop();
-    printFigures('restarts while retaining', findings);
+    printFigures(findings);
     expect(findings.wrong).toEqual({});
     expect(await hashes(gateways)).toEqual(before);
     expect(await pushes(second, gateways, 'rejected')).toEqual([0, 0]);
@@ -156,7 +163,7 @@ describe('with a route being retained', () => {
       await expectAnswers(probesFor(backend));
       leader = standby;
     }
-    printFigures('SIGTERM until the standby pushes to the last node', { ms: delays });
+    printFigures({ ms: delays });
     expect(median(delays)).toBeLessThanOrEqual(2000);
   });
 

@@ -9,9 +9,21 @@ import {
   type Gateways,
   type KubeObject,
 } from '../harness/index.ts';
-import { KEY_HOLDER, plugin, route, rule, times, WITH_KEY } from './support/objects.ts';
-import { startProbing, type Probe } from './support/probing.ts';
-import { printFigures, pushes, served, settled, startWebCluster } from './support/stack.ts';
+import {
+  KEY_HOLDER,
+  plugin,
+  printFigures,
+  pushes,
+  route,
+  rule,
+  served,
+  settled,
+  startProbing,
+  startWebCluster,
+  times,
+  WITH_KEY,
+  type Probe,
+} from '../support/index.ts';
 
 const ROUTES = 3000;
 const PAUSE_MS = 10;
@@ -85,7 +97,7 @@ describe.each(['expressions', 'traditional_compatible'] as const)('at 3,000 rout
 
   it.each(Object.entries(CHANGES))(
     '%s lets nobody in without a key and fails no request',
-    async (change, { object, path, live }) => {
+    async (_, { object, path, live }) => {
       const [before = 0] = await pushes(controller, gateways);
       const probing = startProbing(gateways, { ...LIVE_ROUTES, ...live, ...comingProtected(path) }, PAUSE_MS);
       const start = Date.now();
@@ -96,7 +108,7 @@ describe.each(['expressions', 'traditional_compatible'] as const)('at 3,000 rout
       const findings = await probing.stop();
 
       const [after = 0] = await pushes(controller, gateways);
-      printFigures(`${flavor}, ${change}`, { ...findings, pushes: after - before, tookMs });
+      printFigures({ ...findings, pushes: after - before, tookMs });
       expect(findings.wrong).toEqual({});
     },
   );
@@ -131,7 +143,7 @@ describe.each(['expressions', 'traditional_compatible'] as const)('at 3,000 rout
       await post(added);
       leaks = (await probing.stop()).wrong['keyless: bare'] ?? 0;
     }
-    printFigures(`${flavor}, unstaged control`, { pushes: added.length - 1, leaks });
+    printFigures({ pushes: added.length - 1, leaks });
     expect(leaks).toBeGreaterThan(0);
   });
 });

@@ -16,20 +16,21 @@ import {
   type ProxiedRequest,
 } from '../harness/index.ts';
 import {
+  applyForTest,
   complaints,
   FULL_SIZE,
+  gatewaysForTest,
+  launchController,
   printFigures,
-  provide,
-  runController,
-  runGateways,
-  runTraffic,
+  routeCondition,
+  served,
   timed,
+  TLS_HOST,
   tlsGateway,
   trafficFigures,
-  waitForAnswer,
+  trafficForTest,
   waitForCertificate,
-  waitForRoute,
-} from './support.ts';
+} from '../support/index.ts';
 
 let cluster: Cluster;
 beforeAll(async () => {
@@ -51,35 +52,37 @@ const staleness = async (controller: Controller, labels = {}) =>
 
 describe('a cluster without CRDs', () => {
   it('F30: serves each kind once it is installed, and permits nothing while there is no ReferenceGrant', async () => {
-    const gateways = await runGateways(cluster);
-    const controller = await runController(cluster);
+    const gateways = await gatewaysForTest(cluster);
+    const controller = await launchController(cluster);
     await controller.waitReady();
     const pods = await gateways.waitReady();
 
     await cluster.installCrds(['gatewayclasses', 'gateways', 'httproutes']);
     await cluster.api.create(namespace('billing'));
-    await provide(cluster, [
+    await applyForTest(cluster, [
       ...shop(),
       ...serviceFor(await startEcho(cluster, 'invoices'), { name: 'invoices', namespace: 'billing' }),
       httpRoute({ name: 'invoices', backends: [{ name: 'invoices', namespace: 'billing' }] }),
     ]);
-    const routesServedMs = await timed(() => waitForAnswer(pods, '/shop', 200));
-    await waitForRoute(cluster, 'shop', 'Programmed', { status: 'True' });
-    await waitForRoute(cluster, 'invoices', 'ResolvedRefs', { status: 'False', reason: 'RefNotPermitted' });
-    await waitForAnswer(pods, '/invoices', 500);
+    const routesServedMs = await timed(() => served(pods, '/shop', 200));
+    await routeCondition(cluster, 'shop', 'Programmed', 'True');
+    expect(await routeCondition(cluster, 'invoices', 'ResolvedRefs', 'False')).toMatchObject({
+      reason: 'RefNotPermitted',
+    });
+    await served(pods, '/invoices', 500);
 
-    const traffic = await runTraffic(cluster, { path: '/shop' });
+    const traffic = await trafficForTest(cluster, { path: '/shop' });
     await cluster.installCrds(['referencegrants']);
     const spec = {
       from: [{ group: 'gateway.networking.k8s.io', kind: 'HTTPRoute', namespace: 'default' }],
       to: [{ group: '', kind: 'Service' }],
     };
     const metadata = { name: 'routes', namespace: 'billing' };
-    await provide(cluster, [
+    await applyForTest(cluster, [
       { apiVersion: 'gateway.networking.k8s.io/v1beta1', kind: 'ReferenceGrant', metadata, spec },
     ]);
-    const grantServedMs = await timed(() => waitForAnswer(pods, '/invoices', 'invoices'));
-    await waitForRoute(cluster, 'invoices', 'ResolvedRefs', { status: 'True' });
+    const grantServedMs = await timed(() => served(pods, '/invoices', 'invoices'));
+    await routeCondition(cluster, 'invoices', 'ResolvedRefs', 'True');
 
     const report = await traffic.stop();
     printFigures({ routesServedMs, grantServedMs, ...trafficFigures(report) });
@@ -97,17 +100,17 @@ describe('with its CRDs', () => {
       metadata: { name: 'traced' },
       plugin: 'correlation-id',
     };
-    await provide(cluster, [...shop({ 'konghq.com/plugins': 'traced' }), plugin, ...(await tlsGateway())]);
+    await applyForTest(cluster, [...shop({ 'konghq.com/plugins': 'traced' }), plugin, ...(await tlsGateway())]);
     const proxy = await cluster.faultProxy();
     const start = () =>
-      runController(cluster, { kubeconfig: proxy.kubeconfig, env: { CONTROLLER_ELECTION_ID: 'same' } });
-    const gateways = await runGateways(cluster, { replicas: 2 });
+      launchController(cluster, { kubeconfig: proxy.kubeconfig, env: { CONTROLLER_ELECTION_ID: 'same' } });
+    const gateways = await gatewaysForTest(cluster, { replicas: 2 });
     let controller = await start();
     const pods = await gateways.waitReady();
-    await waitForCertificate(gateways.pod());
+    await waitForCertificate(gateways.pod(), TLS_HOST);
     const hashes = () => Promise.all(pods.map((pod) => gateways.hash(pod)));
     const before = await hashes();
-    const traffic = await runTraffic(cluster, { path: '/shop', perSecond: 20 });
+    const traffic = await trafficForTest(cluster, { path: '/shop', perSecond: 20 });
 
     const everyOne = (resource: string) => (request: ProxiedRequest) =>
       request.verb === 'list' && request.resource === resource && !request.url.includes('Selector=');
@@ -142,11 +145,11 @@ describe('with its CRDs', () => {
 
   /** One gateway that serves one route under traffic. */
   async function serveShop(proxy?: FaultProxy) {
-    await provide(cluster, shop());
-    const gateways = await runGateways(cluster);
-    const controller = await runController(cluster, { kubeconfig: proxy?.kubeconfig });
+    await applyForTest(cluster, shop());
+    const gateways = await gatewaysForTest(cluster);
+    const controller = await launchController(cluster, { kubeconfig: proxy?.kubeconfig });
     const pods = await gateways.waitReady();
-    const traffic = await runTraffic(cluster, { path: '/shop', perSecond: 20 });
+    const traffic = await trafficForTest(cluster, { path: '/shop', perSecond: 20 });
     return { gateways, controller, pods, traffic };
   }
 
@@ -181,7 +184,7 @@ describe('with its CRDs', () => {
 
     endExpiry();
     endFailure();
-    printFigures({ ...trafficFigures(report), catchUpMs: await timed(() => waitForAnswer(pods, '/shop', 404)) });
+    printFigures({ ...trafficFigures(report), catchUpMs: await timed(() => served(pods, '/shop', 404)) });
     await expect.poll(() => staleness(controller)).toBe(0);
     await gateways.waitReady();
   });
@@ -205,7 +208,7 @@ describe('with its CRDs', () => {
     expect(await reloads(controller)).toBe(reloadsBefore);
 
     await cluster.api.delete('HTTPRoute', 'shop');
-    const deletionMs = await timed(() => waitForAnswer(pods, '/shop', 404));
+    const deletionMs = await timed(() => served(pods, '/shop', 404));
     printFigures({ ...trafficFigures(report), freshAgainMs, deletionMs });
   });
 });

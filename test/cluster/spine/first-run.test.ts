@@ -11,22 +11,23 @@ import {
   waitFor,
   type Cluster,
 } from '../harness/index.ts';
-import { FOR_THE_GATE, IN_OWN_NAMESPACE, ON_CLUSTER_KINDS, ON_NAMESPACED_KINDS } from './kic-rbac.ts';
 import {
+  applyForTest,
   complaints,
   EMPTY_HASH,
+  gatewaysForTest,
+  launchController,
   printFigures,
-  provide,
-  runController,
-  runGateways,
-  runTraffic,
+  routeCondition,
+  served,
   timed,
+  TLS_HOST,
   tlsGateway,
   trafficFigures,
-  waitForAnswer,
+  trafficForTest,
   waitForCertificate,
-  waitForRoute,
-} from './support.ts';
+} from '../support/index.ts';
+import { FOR_THE_GATE, IN_OWN_NAMESPACE, ON_CLUSTER_KINDS, ON_NAMESPACED_KINDS } from './kic-rbac.ts';
 
 let cluster: Cluster;
 beforeAll(async () => {
@@ -38,7 +39,7 @@ const shop = () => [gatewayClass(), gateway(), httpRoute({ name: 'shop', backend
 
 describe('a fresh install', () => {
   it('serves a route applied with kubectl through three gateways that started out not Ready', async () => {
-    const gateways = await runGateways(cluster, { replicas: 3 });
+    const gateways = await gatewaysForTest(cluster, { replicas: 3 });
     const pods = await gateways.waitListening();
     expect(pods.map((pod) => pod.ready)).toEqual([false, false, false]);
     expect(await Promise.all(pods.map((pod) => gateways.hash(pod)))).toEqual([EMPTY_HASH, EMPTY_HASH, EMPTY_HASH]);
@@ -46,29 +47,29 @@ describe('a fresh install', () => {
     const manifests = shop().map((object) => stringify(object));
     onTestFinished(() => cluster.api.deleteAll(shop()));
     await cluster.kubectl(['apply', '-f', '-'], manifests.join('---\n'));
-    const controller = await runController(cluster);
+    const controller = await launchController(cluster);
     const startToReadyMs = await timed(() => gateways.waitReady());
 
     // Ready is a promise, so the first request to each pod gets no second chance.
     for (const pod of pods)
       expect((await gateways.proxy(pod, '/shop/cart')).json()).toMatchObject({ url: '/shop/cart' });
-    const traffic = await runTraffic(cluster, { path: '/shop' });
+    const traffic = await trafficForTest(cluster, { path: '/shop' });
     await waitFor('requests to all three', () => Object.keys(traffic.report.targets).length === 3);
     await traffic.waitForMore(30);
     const report = await traffic.stop();
     printFigures({ ...trafficFigures(report), startToReadyMs });
     expect(report.failures).toEqual([]);
     expect(new Set(await Promise.all(pods.map((pod) => gateways.hash(pod)))).size).toBe(1);
-    await waitForRoute(cluster, 'shop', 'Programmed', { status: 'True' });
+    await routeCondition(cluster, 'shop', 'Programmed', 'True');
     expect(complaints(controller)).toEqual([]);
   });
 
   it('F2: waits when there is no gateway, and turns three Ready when there is no route', async () => {
-    const controller = await runController(cluster);
+    const controller = await launchController(cluster);
     await controller.waitReady();
     expect(await cluster.api.list('HTTPRoute')).toEqual([]);
 
-    const gateways = await runGateways(cluster, { replicas: 3 });
+    const gateways = await gatewaysForTest(cluster, { replicas: 3 });
     for (const pod of await gateways.waitReady()) {
       expect(condition(pod.object, READINESS_GATE)).toMatchObject({ status: 'True' });
       expect((await gateways.proxy(pod, '/')).status).toBe(404);
@@ -80,9 +81,9 @@ describe('a fresh install', () => {
 
 describe('SIGTERM', () => {
   it('exits 0, gives up the Lease and leaves the gateways serving', async () => {
-    await provide(cluster, shop());
-    const gateways = await runGateways(cluster);
-    const controller = await runController(cluster, { env: { CONTROLLER_ELECTION_ID: 'leaving' } });
+    await applyForTest(cluster, shop());
+    const gateways = await gatewaysForTest(cluster);
+    const controller = await launchController(cluster, { env: { CONTROLLER_ELECTION_ID: 'leaving' } });
     await gateways.waitReady();
     const holder = async () => (await cluster.api.get('Lease', 'leaving'))['spec'].holderIdentity;
     expect(await holder()).toBeTruthy();
@@ -97,7 +98,7 @@ describe('SIGTERM', () => {
 
   it('exits 0 while the API server does not answer', async () => {
     const proxy = await cluster.faultProxy();
-    const controller = await runController(cluster, { kubeconfig: proxy.kubeconfig });
+    const controller = await launchController(cluster, { kubeconfig: proxy.kubeconfig });
     await controller.waitForLog(/Leading/);
     proxy.stall(() => true);
     printFigures({ exitMs: await timed(() => controller.stop('SIGTERM')) });
@@ -113,15 +114,15 @@ describe("under the rights of KIC's chart", () => {
     { scope: 'every namespace', rights: everywhere, args: [] },
     { scope: 'one namespace', rights: inOneNamespace, args: ['--watch-namespace=default'] },
   ])('serves routes and certificates and writes status in $scope, with no call refused', async ({ rights, args }) => {
-    await provide(cluster, [...shop(), ...(await tlsGateway())]);
+    await applyForTest(cluster, [...shop(), ...(await tlsGateway())]);
     const proxy = await cluster.faultProxy(await cluster.serviceAccount({ name: 'kic', ...rights }));
-    const gateways = await runGateways(cluster, { gate: false, flavor: 'traditional' });
-    const controller = await runController(cluster, { kubeconfig: proxy.kubeconfig, args });
+    const gateways = await gatewaysForTest(cluster, { gate: false, flavor: 'traditional' });
+    const controller = await launchController(cluster, { kubeconfig: proxy.kubeconfig, args });
     await controller.waitReady();
 
-    await waitForAnswer(await gateways.waitReady(), '/shop', 200);
-    await waitForCertificate(gateways.pod());
-    await waitForRoute(cluster, 'shop', 'Programmed', { status: 'True' });
+    await served(await gateways.waitReady(), '/shop', 200);
+    await waitForCertificate(gateways.pod(), TLS_HOST);
+    await routeCondition(cluster, 'shop', 'Programmed', 'True');
     await cluster.api.waitFor('GatewayClass', 'kong', (object) => condition(object, 'Accepted')?.['status'] === 'True');
     await cluster.api.waitFor('Gateway', 'kong', (object) => condition(object, 'Accepted')?.['status'] === 'True');
     expect(await controller.stop()).toEqual({ code: 0, signal: null });
@@ -131,8 +132,8 @@ describe("under the rights of KIC's chart", () => {
 
   it('names the one right that the readiness gate needs, and opens it given that right', async () => {
     const { kubeconfig } = await cluster.serviceAccount({ name: 'kic', ...everywhere });
-    const gateways = await runGateways(cluster);
-    const denied = await runController(cluster, { kubeconfig });
+    const gateways = await gatewaysForTest(cluster);
+    const denied = await launchController(cluster, { kubeconfig });
     const warning = await denied.waitForLog((line) => line['id'] === 'gate-forbidden');
     expect(warning['remedy']).toContain('pods/status');
     expect((await denied.metrics()).sum('lockstep_promise_weakened', { id: 'gate-forbidden' })).toBe(1);
@@ -140,7 +141,7 @@ describe("under the rights of KIC's chart", () => {
     await denied.stop();
 
     await cluster.serviceAccount({ name: 'kic', ...everywhere, namespaceRules: [...IN_OWN_NAMESPACE, FOR_THE_GATE] });
-    const allowed = await runController(cluster, { kubeconfig });
+    const allowed = await launchController(cluster, { kubeconfig });
     await gateways.waitReady();
     expect(complaints(allowed)).toEqual([]);
   });

@@ -17,18 +17,18 @@ import {
   type Gateways,
   type Pod,
 } from '../harness/index.ts';
-import { ADMIN_PORT, BEHIND_RELAY, relayAdmin } from './admin-relay.ts';
 import {
+  applyForTest,
   complaints,
+  gatewaysForTest,
   holdStart,
+  launchController,
   printFigures,
-  provide,
-  runController,
-  runGateways,
+  served,
   timed,
-  waitForAnswer,
   waitForState,
-} from './support.ts';
+} from '../support/index.ts';
+import { ADMIN_PORT, BEHIND_RELAY, relayAdmin } from './admin-relay.ts';
 
 // With these, whatever waits for a hung gateway waits for longer than the test does.
 const ENDLESS_PATIENCE = ['--proxy-timeout-seconds=3600', '--gateway-discovery-readiness-check-timeout=1h'];
@@ -48,9 +48,9 @@ async function moveBackend(name: string): Promise<void> {
 
 /** One gateway, with a push that has been sent whole and is not answered. It leads to a backend named as the pod. */
 async function holdMidPush(args: string[] = []) {
-  const gateways = await runGateways(cluster, { env: BEHIND_RELAY, preStopSeconds: 20 });
+  const gateways = await gatewaysForTest(cluster, { env: BEHIND_RELAY, preStopSeconds: 20 });
   const relay = await relayAdmin(gateways);
-  const controller = await runController(cluster, { args });
+  const controller = await launchController(cluster, { args });
   await gateways.waitReady();
   relay.holding = true;
   await moveBackend(gateways.pod().name);
@@ -99,9 +99,9 @@ describe('an Admin API that is not there', () => {
   it('is no failure while it is down, and is sent its config within 500 ms of listening', async () => {
     const released = new Set<string>();
     holdStart(cluster, (pod) => !released.has(pod.metadata.name));
-    const gateways = await runGateways(cluster, { replicas: 4 });
+    const gateways = await gatewaysForTest(cluster, { replicas: 4 });
     // No periodic probe can then happen to come at the right moment.
-    const controller = await runController(cluster, { args: ['--probe-interval=1h'] });
+    const controller = await launchController(cluster, { args: ['--probe-interval=1h'] });
     for (const pod of gateways.pods()) await waitForState(controller, pod, { state: 'pending' });
     // Long enough for a backoff with too high a cap to pass the bound.
     await sleep(3000);
@@ -143,7 +143,7 @@ describe('an Admin API that is not there', () => {
   it('is a failure, by contrast, when it drops a push and its pod stays', async () => {
     const { pod, controller, relay } = await holdMidPush(['--probe-interval=250ms']);
     relay.drop();
-    await waitForAnswer([pod], '/shop', pod.name);
+    await served([pod], '/shop', pod.name);
     const logged = [expect.stringContaining('could not be sent')];
     expect(await failures(controller)).toEqual({ logged, counted: 1, countedAsKic: 1 });
   });
@@ -154,44 +154,47 @@ describe('a gateway that loses its config while no object changes', () => {
   async function restartEmpty(gateways: Gateways, controller: Controller): Promise<{ before: string; after: string }> {
     await gateways.waitReady();
     const pod = gateways.pod();
-    await waitForAnswer([pod], '/shop', 200);
+    await served([pod], '/shop', 200);
     await waitForState(controller, pod, { activity: 'serving' });
     const before = await gateways.hash(pod);
 
     await pod.container().restart();
     await firstListens(pod);
-    printFigures({ listeningToServingMs: await timed(() => waitForAnswer([pod], '/shop', 200)) });
+    printFigures({ listeningToServingMs: await timed(() => served([pod], '/shop', 200)) });
     await controller.waitForLog(/has lost its configuration/);
     await gateways.waitReady();
     return { before, after: await gateways.hash(pod) };
   }
 
   it('F3: is repaired after a restart at the same address', async () => {
-    const { before, after } = await restartEmpty(await runGateways(cluster), await runController(cluster));
+    const { before, after } = await restartEmpty(await gatewaysForTest(cluster), await launchController(cluster));
     expect(after).toBe(before);
   });
 
   it('F3: is repaired over mutual TLS with a verified server name', async () => {
-    const gateways = await runGateways(cluster, { mutualTls: true });
-    const { before, after } = await restartEmpty(gateways, await runController(cluster, { args: mutualTls(gateways) }));
+    const gateways = await gatewaysForTest(cluster, { mutualTls: true });
+    const { before, after } = await restartEmpty(
+      gateways,
+      await launchController(cluster, { args: mutualTls(gateways) }),
+    );
     expect(after).toBe(before);
   });
 
   it('F3: is repaired while another route is held back', async () => {
     const matches = [{ path: { type: 'RegularExpression', value: '/broken(' } }];
-    await provide(cluster, [
+    await applyForTest(cluster, [
       httpRoute({ name: 'broken', rules: [{ matches, backendRefs: [{ name: 'shop', port: 80 }] }] }),
     ]);
-    const gateways = await runGateways(cluster);
-    const controller = await runController(cluster);
+    const gateways = await gatewaysForTest(cluster);
+    const controller = await launchController(cluster);
     await controller.waitForLog((line) => line['logger'] === 'fallback' && line['msg'].includes('broken'));
     const { before, after } = await restartEmpty(gateways, controller);
     expect(after).toBe(before);
   });
 
   it('F3: is repaired after someone else posts to it', async () => {
-    const gateways = await runGateways(cluster);
-    const controller = await runController(cluster);
+    const gateways = await gatewaysForTest(cluster);
+    const controller = await launchController(cluster);
     await gateways.waitReady();
     const pod = gateways.pod();
     const hash = await gateways.hash(pod);
@@ -204,19 +207,19 @@ describe('a gateway that loses its config while no object changes', () => {
     });
     expect(posted.status).toBe(201);
     printFigures({ repairMs: await timed(() => expect.poll(() => gateways.hash(pod)).toBe(hash)) });
-    await waitForAnswer([pod], '/shop', 200);
+    await served([pod], '/shop', 200);
     await controller.waitForLog(/runs another configuration/);
   });
 });
 
 describe('a gateway that cannot be trusted', () => {
   it('is sent nothing when its certificate is for another name, and the log says why', async () => {
-    const gateways = await runGateways(cluster, { mutualTls: true, gate: false });
+    const gateways = await gatewaysForTest(cluster, { mutualTls: true, gate: false });
     await gateways.waitListening();
     const pod = gateways.pod();
     const hash = await gateways.hash(pod);
     const fixed = [`--kong-admin-url=${pod.url(ADMIN_PORT, '', 'https')}`, '--kong-admin-tls-server-name=other.test'];
-    const controller = await runController(cluster, { args: [...mutualTls(gateways), ...fixed] });
+    const controller = await launchController(cluster, { args: [...mutualTls(gateways), ...fixed] });
 
     // Waiting mends a refused connection but never this, so the operator has to be told.
     await expect
@@ -228,13 +231,13 @@ describe('a gateway that cannot be trusted', () => {
 
 describe('a hung gateway', () => {
   it('F4: delays neither changes to the others nor new pods, and its calls end when its pod goes', async () => {
-    const gateways = await runGateways(cluster, { replicas: 3 });
-    const controller = await runController(cluster, { args: ENDLESS_PATIENCE });
+    const gateways = await gatewaysForTest(cluster, { replicas: 3 });
+    const controller = await launchController(cluster, { args: ENDLESS_PATIENCE });
     const pods = await gateways.waitReady();
     const addRoute = (name: string, to: Pod[]): Promise<number> =>
       timed(async () => {
-        await provide(cluster, [httpRoute({ name, backends: ['shop'] })]);
-        await waitForAnswer(to, `/${name}`, 200);
+        await applyForTest(cluster, [httpRoute({ name, backends: ['shop'] })]);
+        await served(to, `/${name}`, 200);
       });
     const healthyMs = await addRoute('healthy', pods);
 
@@ -245,7 +248,7 @@ describe('a hung gateway', () => {
       pod.container().freeze();
       frozenMs.push(await addRoute(`frozen-${index}`, pods.toSpliced(index, 1)));
       pod.container().thaw();
-      await waitForAnswer([pod], `/frozen-${index}`, 200);
+      await served([pod], `/frozen-${index}`, 200);
     }
 
     const hung = gateways.pod();
@@ -258,7 +261,7 @@ describe('a hung gateway', () => {
     await waitForState(controller, hung, { activity: 'pushing' });
     await gateways.scale(4);
     await gateways.waitForPods('to be Ready', (pod) => pod === hung || pod.ready);
-    await waitForAnswer(gateways.pods().slice(1), '/shop', 'moved');
+    await served(gateways.pods().slice(1), '/shop', 'moved');
 
     expect(calls()).not.toEqual([]);
     await cluster.api.delete('Pod', hung.name, { gracePeriodSeconds: 3600 });
@@ -270,12 +273,12 @@ describe('a hung gateway', () => {
     const { pod, controller, deliver } = await holdMidPush(['--proxy-timeout-seconds=3', '--probe-interval=500ms']);
     await controller.waitForLog((line) => line['level'] === 'error' && line['reason'] === 'timeout');
     await moveBackend('newest');
-    await waitForAnswer([pod], '/shop', 'newest');
+    await served([pod], '/shop', 'newest');
     await waitForState(controller, pod, { activity: 'serving' });
 
     await deliver();
     await controller.waitForLog(/runs another configuration/);
     await expect.poll(async () => (await controller.metrics()).sum('lockstep_gateway_divergence_seconds')).toBe(0);
-    await waitForAnswer([pod], '/shop', 'newest');
+    await served([pod], '/shop', 'newest');
   });
 });

@@ -3,13 +3,14 @@ import { expect, it } from 'vitest';
 import { gatewayClass, mapConcurrently, secret, startCluster, type Controller } from '../harness/index.ts';
 import {
   FULL_SIZE,
+  gatewaysForTest,
+  launchController,
   printFigures,
-  runController,
-  runGateways,
   timed,
+  TLS_HOST,
   tlsGateway,
   waitForCertificate,
-} from './support.ts';
+} from '../support/index.ts';
 
 const MB = 1e6;
 const BOUND_MB = 50;
@@ -21,7 +22,7 @@ const LARGE = FULL_SIZE ? SECRETS : 400;
 it(`F24: grows by under 50 MB at peak for 4,000 unrelated Secrets, ${LARGE} of them of 500 KB`, async () => {
   const cluster = await startCluster({ crds: ['gatewayclasses', 'gateways', 'httproutes'] });
   await cluster.api.createAll([gatewayClass(), ...(await tlsGateway())]);
-  const gateways = await runGateways(cluster);
+  const gateways = await gatewaysForTest(cluster);
   const peakMb = (controller: Controller): number => controller.memory().peakRss / MB;
   /** A new certificate is served only once every Secret before it has been seen. */
   const renewCertificate = async (controller: Controller): Promise<void> => {
@@ -30,10 +31,10 @@ it(`F24: grows by under 50 MB at peak for 4,000 unrelated Secrets, ${LARGE} of t
     const hash = await gateways.hash(gateways.pod());
     await cluster.api.applyAll(await tlsGateway());
     await expect.poll(() => gateways.hash(gateways.pod())).not.toBe(hash);
-    await waitForCertificate(gateways.pod());
+    await waitForCertificate(gateways.pod(), TLS_HOST);
   };
 
-  const watching = await runController(cluster);
+  const watching = await launchController(cluster);
   await renewCertificate(watching);
   const baselineMb = peakMb(watching);
 
@@ -49,7 +50,7 @@ it(`F24: grows by under 50 MB at peak for 4,000 unrelated Secrets, ${LARGE} of t
   const whileWatchingMb = peakMb(watching) - baselineMb;
   await watching.stop();
 
-  const starting = await runController(cluster);
+  const starting = await launchController(cluster);
   const startMs = await timed(() => starting.waitReady());
   await renewCertificate(starting);
   const atStartMb = peakMb(starting) - baselineMb;

@@ -13,14 +13,14 @@ import {
   type TrafficReport,
 } from '../harness/index.ts';
 import {
+  applyForTest,
   complaints,
+  gatewaysForTest,
+  launchController,
   printFigures,
-  provide,
-  runController,
-  runGateways,
-  runTraffic,
   trafficFigures,
-} from './support.ts';
+  trafficForTest,
+} from '../support/index.ts';
 
 const ROUTES = 1000;
 // A stride that shares no factor with the count visits every route, and early and late ones alike.
@@ -37,7 +37,7 @@ describe('replacing three gateway pods at 1,000 routes and 50 requests/s', () =>
 
   async function rollUnderTraffic(gateways: Gateways): Promise<TrafficReport> {
     const before = await gateways.waitReady();
-    const traffic = await runTraffic(cluster, { path: anyRoute, perSecond: 50 });
+    const traffic = await trafficForTest(cluster, { path: anyRoute, perSecond: 50 });
     await waitFor('requests to every old pod', () => before.every((pod) => traffic.report.targets[pod.name]));
     const start = performance.now();
     const after = await gateways.rollout();
@@ -50,20 +50,20 @@ describe('replacing three gateway pods at 1,000 routes and 50 requests/s', () =>
   }
 
   it('F1: fails no request with discovery and the readiness gate', async () => {
-    const gateways = await runGateways(cluster, fleet);
-    const controller = await runController(cluster);
+    const gateways = await gatewaysForTest(cluster, fleet);
+    const controller = await launchController(cluster);
     expect((await rollUnderTraffic(gateways)).failures).toEqual([]);
     expect(complaints(controller)).toEqual([]);
   });
 
   it('F1: fails no request with one sidecar per Kong', async () => {
-    const gateways = await runGateways(cluster, { ...fleet, sidecar: true });
+    const gateways = await gatewaysForTest(cluster, { ...fleet, sidecar: true });
     expect((await rollUnderTraffic(gateways)).failures).toEqual([]);
   });
 
   it('F1, the control: answers 404 when pods rely on /status/ready alone', async () => {
-    const gateways = await runGateways(cluster, { ...fleet, gate: false });
-    const controller = await runController(cluster);
+    const gateways = await gatewaysForTest(cluster, { ...fleet, gate: false });
+    const controller = await launchController(cluster);
     await gateways.waitReady();
     // The first pods have the same window, which must not be taken for that of a rollout.
     await expect.poll(async () => (await controller.metrics()).sum('lockstep_gateway_confirmed')).toBe(fleet.replicas);
@@ -84,11 +84,11 @@ describe('a live route among 1,000 others', () => {
       const split = (weights: Record<string, number>) =>
         httpRoute({ name: 'split', backends: Object.entries(weights).map(([name, weight]) => ({ name, weight })) });
       const backend = async (name: string) => serviceFor(await startEcho(cluster, name), { name });
-      await provide(cluster, [...(await backend('stable')), ...(await backend('canary')), split({ stable: 1 })]);
-      const gateways = await runGateways(cluster, { flavor });
-      const controller = await runController(cluster);
+      await applyForTest(cluster, [...(await backend('stable')), ...(await backend('canary')), split({ stable: 1 })]);
+      const gateways = await gatewaysForTest(cluster, { flavor });
+      const controller = await launchController(cluster);
       await gateways.waitReady();
-      const traffic = await runTraffic(cluster, { path: '/split', perSecond: 100 });
+      const traffic = await trafficForTest(cluster, { path: '/split', perSecond: 100 });
       const answersFrom = (name: string): number => traffic.report.backends[name] ?? 0;
       const change = async (weights: Record<string, number>): Promise<void> => {
         const running = async () => (await controller.metrics()).sum('lockstep_gateway_running_revision');

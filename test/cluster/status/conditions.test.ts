@@ -1,15 +1,4 @@
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { plugin, route } from '../fallback/support/objects.ts';
-import {
-  addBackend,
-  answerOf,
-  answers,
-  applyForTest,
-  controllerForTest,
-  served,
-  settled,
-  startStack,
-} from '../fallback/support/stack.ts';
 import {
   CONTROLLER_NAME,
   deployGateways,
@@ -21,9 +10,25 @@ import {
   type Gateways,
   type KubeObject,
 } from '../harness/index.ts';
-import { conditionIn, isProgrammed, listenerOf, parentsOf, routeCondition } from './support/conditions.ts';
-import { serviceGrant } from './support/grants.ts';
-import { writesDuring } from './support/quiet.ts';
+import {
+  addBackend,
+  answerOf,
+  answers,
+  applyForTest,
+  conditionIn,
+  controllerForTest,
+  isProgrammed,
+  listenerOf,
+  parentsOf,
+  plugin,
+  route,
+  routeCondition,
+  served,
+  serviceGrant,
+  settled,
+  startStack,
+  writesDuring,
+} from '../support/index.ts';
 
 const env = { KONG_PROXY_LISTEN: '0.0.0.0:8000, 0.0.0.0:8080, 0.0.0.0:8443 ssl' };
 

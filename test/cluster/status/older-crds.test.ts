@@ -1,6 +1,4 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { route } from '../fallback/support/objects.ts';
-import { addBackend, answers, applyForTest, controllerForTest, served, settled } from '../fallback/support/stack.ts';
 import {
   deployGateways,
   gateway,
@@ -12,10 +10,21 @@ import {
   type Gateways,
   type KubeObject,
 } from '../harness/index.ts';
-import { conditionIn, listenerOf, routeCondition } from './support/conditions.ts';
-import { serviceGrant } from './support/grants.ts';
-import { olderCrds, withFeatureNames } from './support/older-crds.ts';
-import { writesDuring } from './support/quiet.ts';
+import {
+  addBackend,
+  answers,
+  applyForTest,
+  conditionIn,
+  controllerForTest,
+  listenerOf,
+  route,
+  routeCondition,
+  served,
+  serviceGrant,
+  settled,
+  writesDuring,
+} from '../support/index.ts';
+import { olderCrds, withFeatureNames } from './older-crds.ts';
 
 const CRDS = olderCrds();
 

@@ -1,25 +1,5 @@
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { makeCertificate } from '../../support/certificates.ts';
-import { named, route, times } from '../fallback/support/objects.ts';
-import {
-  addBackend,
-  answerOf,
-  answers,
-  applyForTest,
-  controllerForTest,
-  fleetOf,
-  hashes,
-  loads,
-  median,
-  moveBackend,
-  printFigures,
-  pushes,
-  removeAfterTest,
-  served,
-  settled,
-  startStack,
-  type Answer,
-} from '../fallback/support/stack.ts';
 import {
   endpointSlice,
   gateway,
@@ -36,7 +16,32 @@ import {
   type KubeObject,
   type ProxiedRequest,
 } from '../harness/index.ts';
-import { conditionIn, isProgrammed, listenerOf, routeCondition } from './support/conditions.ts';
+import {
+  addBackend,
+  answerOf,
+  answers,
+  applyForTest,
+  conditionIn,
+  controllerForTest,
+  fleetOf,
+  hashes,
+  isProgrammed,
+  listenerOf,
+  loads,
+  median,
+  moveBackend,
+  named,
+  printFigures,
+  pushes,
+  removeAfterTest,
+  route,
+  routeCondition,
+  served,
+  settled,
+  startStack,
+  times,
+  type Answer,
+} from '../support/index.ts';
 
 let cluster: Cluster;
 let gateways: Gateways;
@@ -72,7 +77,7 @@ describe('a request sent the moment a route turns Programmed', () => {
     const succeeded = results.filter(({ given }) => given.length === 1 && given[0] === 'web').length;
     const medianMs = median(results.map(({ tookMs }) => tookMs));
     const answered = [...new Set(results.flatMap(({ given }) => given))];
-    printFigures(`Programmed, ${what}`, { succeeded, of: results.length, answered, medianMs, ...more });
+    printFigures({ what, succeeded, of: results.length, answered, medianMs, ...more });
     return succeeded;
   }
 
@@ -184,7 +189,7 @@ it.each([
   { fault: 'throttled', block: (proxy: FaultProxy) => proxy.throttle(statusWrites) },
 ])(
   "with every status write $fault, endpoints reach all gateways within 1 s plus Kong's load time (F9)",
-  async ({ fault, block }) => {
+  async ({ block }) => {
     const proxy = await cluster.faultProxy();
     const controller = await controllerForTest(cluster, { args: ['--log-level=debug'], kubeconfig: proxy.kubeconfig });
     await gateways.waitReady();
@@ -208,7 +213,7 @@ it.each([
       samples.push({ untilServed, untilPushed: Math.max(0, ...lastTwo.map(({ startedAt }) => startedAt - changedAt)) });
     }
     const untilPushedMs = samples.map(({ untilPushed }) => untilPushed);
-    printFigures(`endpoints with status ${fault}`, {
+    printFigures({
       untilPushedMs,
       untilServedMs: samples.map(({ untilServed }) => untilServed),
     });

@@ -1,13 +1,4 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { clusterPlugin, consumer, KEY_HOLDER, plugin, route, times } from '../fallback/support/objects.ts';
-import {
-  applyForTest,
-  controllerForTest,
-  printFigures,
-  settled,
-  startStack,
-  warningsOn,
-} from '../fallback/support/stack.ts';
 import {
   gateway,
   sleep,
@@ -20,8 +11,25 @@ import {
   type KubeObject,
   type ProxiedRequest,
 } from '../harness/index.ts';
-import { conditionIn, isProgrammed, parentsOf, routeCondition } from './support/conditions.ts';
-import { writesDuring } from './support/quiet.ts';
+import {
+  applyForTest,
+  clusterPlugin,
+  conditionIn,
+  consumer,
+  controllerForTest,
+  isProgrammed,
+  KEY_HOLDER,
+  parentsOf,
+  plugin,
+  printFigures,
+  route,
+  routeCondition,
+  settled,
+  startStack,
+  times,
+  warningsOn,
+  writesDuring,
+} from '../support/index.ts';
 
 const STATUS_OF = {
   'gateway.networking.k8s.io': ['gatewayclasses', 'gateways', 'httproutes', 'grpcroutes'],
@@ -122,7 +130,7 @@ it('creating then deleting 1,000 routes takes at most 2 writes on each and fewer
     gatewayWrites: writesOn('gateways').length,
     seconds: (Date.now() - startedAt) / 1000,
   };
-  printFigures('1,000 routes created and deleted', figures);
+  printFigures(figures);
   expect(perRoute.size).toBe(1000);
   expect(figures.mostOnOneRoute).toBeLessThanOrEqual(2);
   expect(figures.gatewayWrites).toBeLessThan(70);
@@ -222,7 +230,7 @@ it('conflicts are retried with growing pauses, and hold up no other route (F20)'
 
   const tries = proxy.requests.filter(onContested).map(({ time }) => time);
   const pausesMs = tries.slice(1, 5).map((time, index) => time - (tries[index] ?? 0));
-  printFigures('conflicts', { pausesMs });
+  printFigures({ pausesMs });
   // Lower bounds, which a busy machine cannot break.
   for (const [index, pause] of pausesMs.entries()) expect(pause).toBeGreaterThan(200 * 2 ** index);
 });

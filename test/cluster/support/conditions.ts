@@ -1,4 +1,6 @@
-import type { Cluster, KubeObject } from '../../harness/index.ts';
+// What a controller writes to the cluster.
+import { sleep, type Cluster, type Identity, type KubeObject } from '../harness/index.ts';
+import { named } from './objects.ts';
 
 export type Condition = Record<string, any>;
 /** An object's status, a listener's, or a route's under one parent. */
@@ -34,4 +36,28 @@ export async function routeCondition(cluster: Cluster, ref: string, type: string
       return found['status'] === status && found['observedGeneration'] === route.metadata['generation'];
     }),
   );
+}
+
+export function warningsOn(cluster: Cluster, kind: string, ref: string): Promise<KubeObject[]> {
+  const { name, namespace } = named(ref);
+  const fieldSelector = `type=Warning,involvedObject.kind=${kind},involvedObject.name=${name}`;
+  return cluster.api.list('Event', { namespace, fieldSelector });
+}
+
+/** Longer than a probe interval and a Gateway's first rests, so that a loop would show. */
+const QUIET_MS = 3000;
+
+/** The writes, Lease renewals aside, made during `action` and a while after it. */
+export async function writesDuring(
+  cluster: Cluster,
+  action: () => unknown = () => {},
+  identity?: Identity,
+): Promise<Record<string, number>> {
+  const before = cluster.writes(identity);
+  await action();
+  await sleep(QUIET_MS);
+  const added = Object.entries(cluster.writes(identity)).map(
+    ([key, count]) => [key, count - (before[key] ?? 0)] as const,
+  );
+  return Object.fromEntries(added.filter(([key, count]) => key !== 'leases' && count > 0));
 }

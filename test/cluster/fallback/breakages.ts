@@ -1,6 +1,15 @@
-import { refOf, service, type KubeObject } from '../../harness/index.ts';
-import { clusterPlugin, consumer, credential, plugin, pluginFromSecret, route, rule, settings } from './objects.ts';
-import type { Answer } from './stack.ts';
+import { refOf, service, type KubeObject } from '../harness/index.ts';
+import {
+  clusterPlugin,
+  consumer,
+  credential,
+  plugin,
+  pluginFromSecret,
+  route,
+  rule,
+  settings,
+  type Answer,
+} from '../support/index.ts';
 
 /** One edit that breaks one object, and with it the route `/NAME`. */
 export interface Breakage {

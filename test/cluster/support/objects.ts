@@ -1,5 +1,6 @@
-import { httpRoute, secret, type KubeObject } from '../../harness/index.ts';
-import type { RouteOptions } from '../../harness/objects.ts';
+import { makeCertificate } from '../../support/certificates.ts';
+import { gateway, httpRoute, secret, tlsSecret, type KubeObject } from '../harness/index.ts';
+import type { RouteOptions } from '../harness/objects.ts';
 
 const KONG_API = 'configuration.konghq.com/v1';
 const OUR_CLASS = { 'kubernetes.io/ingress.class': 'kong' };
@@ -66,6 +67,26 @@ export const KEY_HOLDER = [
   consumer('holder', ['holder-key']),
 ];
 
-export function times<T>(count: number, make: (index: number) => T): T[] {
-  return Array.from({ length: count }, (_, index) => make(index));
+/** Lets the HTTPRoutes of `default` use the Services of `namespace`. */
+export function serviceGrant(namespace: string, version = 'v1'): KubeObject {
+  return {
+    apiVersion: `gateway.networking.k8s.io/${version}`,
+    kind: 'ReferenceGrant',
+    metadata: { name: 'routes', namespace },
+    spec: {
+      from: [{ group: 'gateway.networking.k8s.io', kind: 'HTTPRoute', namespace: 'default' }],
+      to: [{ group: '', kind: 'Service' }],
+    },
+  };
+}
+
+export const TLS_HOST = 'shop.example.test';
+
+/** A second Gateway, whose HTTPS listener needs a Secret. */
+export async function tlsGateway(): Promise<KubeObject[]> {
+  const tls = { certificateRefs: [{ name: 'shop-tls' }] };
+  return [
+    tlsSecret({ name: 'shop-tls', ...(await makeCertificate({ names: [TLS_HOST] })) }),
+    gateway({ name: 'secure', listeners: [{ name: 'https', protocol: 'HTTPS', port: 443, hostname: TLS_HOST, tls }] }),
+  ];
 }

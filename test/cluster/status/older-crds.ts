@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import type { KubeObject } from '../../harness/index.ts';
-import { crdFiles } from '../../harness/prerequisites.ts';
+import type { KubeObject } from '../harness/index.ts';
+import { crdFiles } from '../harness/prerequisites.ts';
 
 /** The kinds in the standard channel of Gateway API v1.1, and the fields that have joined them since. */
 const NEWER_FIELDS: Record<string, string[]> = {

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { sleep, waitFor, type Gateways } from '../../harness/index.ts';
-import { answerOf, type Answer } from './stack.ts';
+import { sleep, waitFor, type Gateways } from '../harness/index.ts';
+import { answerOf, type Answer } from './answers.ts';
 
 export interface Probe {
   /** A prefix, or that of request number `index`. */
