@@ -1,5 +1,6 @@
 import type { BindAddress } from '../adapters/http/index.ts';
 import { createKongAdmin } from '../adapters/kong/index.ts';
+import { checkAccess } from '../inspector/index.ts';
 import { createLogger, type DaemonOptions, type LogOptions } from '../runtime/index.ts';
 import { adminOptionsOf } from './admin-options.ts';
 import { companionsOf } from './companions.ts';
@@ -13,6 +14,7 @@ const unlessOff = (address: BindAddress | 'off'): BindAddress | undefined => (ad
 
 function inspectorAddress(flags: Flags): BindAddress | undefined {
   const address = unlessOff(flags['inspector-bind-address']);
+  if (address) checkAccess({ host: address.host, token: flags['inspector-token'] });
   if (!address || flags.given.has('inspector-bind-address')) return address;
   return { ...address, port: flags['diagnostic-server-port'] ?? address.port };
 }
@@ -34,6 +36,7 @@ export function configure(flags: Flags, env: Environment, write?: LogOptions['wr
       memoryBytes: flags['journal-memory-mib'] * MIB,
       disk: flags['journal-dir'] ? { path: flags['journal-dir'], bytes: flags['journal-disk-mib'] * MIB } : undefined,
     },
+    inspector: { token: flags['inspector-token'] },
     listen: {
       probes: unlessOff(flags['health-probe-bind-address']),
       metrics: unlessOff(flags['metrics-bind-address']),

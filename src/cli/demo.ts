@@ -1,6 +1,6 @@
 import { once as nextEvent } from 'node:events';
 import { startDaemon } from '../runtime/index.ts';
-import { ADMIN_SERVICE, Demo, tellStory } from '../sandbox/demo/index.ts';
+import { actionsOn, ADMIN_SERVICE, Demo, tellStory } from '../sandbox/demo/index.ts';
 import { configure } from './configure.ts';
 import { readFlags } from './flags/index.ts';
 import { shutdownSignal } from './signals.ts';
@@ -27,10 +27,22 @@ export async function demo({ once }: { readonly once: boolean }): Promise<number
   const signal = AbortSignal.any([shutdownSignal(), crash.signal]);
   const stage = await Demo.open(signal);
   try {
-    const daemon = await startDaemon({ ...configure(readFlags(FLAGS, {}), {}), cluster: stage.cluster.port() });
+    let telling = true;
+    const controls = {
+      actions: actionsOn(stage),
+      requests: () => stage.traffic.tally,
+      occupied: () => (telling ? 'The story in the terminal is still playing' : undefined),
+    };
+    const daemon = await startDaemon({
+      ...configure(readFlags(FLAGS, {}), {}),
+      cluster: stage.cluster.port(),
+      inspector: { demo: controls },
+    });
     void daemon.ended.then((ending) => ending === 'crashed' && crash.abort());
     try {
+      if (!once) say(`Watch it in the inspector: ${daemon.urls.inspector}/\n`);
       await tellStory(stage, { say, signal, view: () => daemon.core.view() });
+      telling = false;
       if (!once) await keepRunning(stage, daemon.urls, signal);
     } catch (error) {
       if (!signal.aborted) throw error;
@@ -42,14 +54,13 @@ export async function demo({ once }: { readonly once: boolean }): Promise<number
     await stage.close();
   }
   say(`\nIn all: ${stage.traffic.summary()}`);
-  return crash.signal.aborted || (once && stage.traffic.failures > 0) ? 1 : 0;
+  return crash.signal.aborted || (once && stage.traffic.tally.failed > 0) ? 1 : 0;
 }
 
 async function keepRunning(stage: Demo, urls: { inspector?: string; metrics?: string }, signal: AbortSignal) {
-  say('\nEverything keeps running until you press Ctrl-C. Look inside:');
-  say(`  curl ${urls.inspector}/api/status`);
-  say(`  curl ${urls.inspector}/debug/config/successful`);
-  say(`  curl ${urls.metrics}/metrics\n`);
+  say(`  curl ${urls.metrics}/metrics`);
+  say('\nEverything keeps running until you press Ctrl-C. The inspector has buttons to do it all again:');
+  say(`  ${urls.inspector}/\n`);
   const reporting = setInterval(() => say(`So far: ${stage.traffic.summary()}`), REPORT_PERIOD_MS);
   if (!signal.aborted) await nextEvent(signal, 'abort');
   clearInterval(reporting);

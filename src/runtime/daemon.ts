@@ -12,6 +12,7 @@ import { Vault } from '../streams/index.ts';
 import { systemClock as clock } from './clock.ts';
 import { startCompanions, type StartCompanion } from './companion.ts';
 import type { CorePort } from './core-port.ts';
+import { liveInspector, type InspectorOptions } from './inspector.ts';
 import { LiveJournal, type JournalOptions } from './journal/index.ts';
 import { logSteps } from './logs/notes.ts';
 import { Metrics } from './metrics/index.ts';
@@ -27,6 +28,7 @@ export interface DaemonOptions {
   readonly log: Logger;
   readonly listen?: PerServer<BindAddress>;
   readonly journal?: JournalOptions;
+  readonly inspector?: InspectorOptions;
   readonly companions?: readonly StartCompanion[];
   /** Nothing is written to the cluster, or pushed. */
   readonly shadow?: boolean;
@@ -69,13 +71,15 @@ export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
       throw error;
     },
   );
-  const servers = await startServers(surroundings, metrics, journal, listen, companions.routes).catch(
-    async (error: unknown) => {
-      await companions.close();
-      closePorts();
-      throw error;
-    },
-  );
+  const inspector = {
+    token: options.inspector?.token,
+    routes: [liveInspector({ core, journal, clock }, options.inspector), journal.routes, companions.routes],
+  };
+  const servers = await startServers(surroundings, metrics, listen, inspector).catch(async (error: unknown) => {
+    await companions.close();
+    closePorts();
+    throw error;
+  });
 
   let finish: (ending: Ending) => void;
   const ended = new Promise<Ending>((resolve) => (finish = resolve)).then(async (ending) => {

@@ -1,8 +1,8 @@
 import { diagnosticsRoutes, listen, metricsRoutes, probeRoutes } from '../adapters/http/index.ts';
 import type { BindAddress, DiagnosticsSource, Listening, Routes } from '../adapters/http/index.ts';
+import { guard } from '../inspector/index.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import type { Plan } from '../model/plan.ts';
-import type { LiveJournal } from './journal/index.ts';
 import type { Metrics } from './metrics/index.ts';
 import type { Surroundings } from './surroundings.ts';
 
@@ -20,9 +20,8 @@ export interface Servers {
 export async function startServers(
   { core, kong, clock }: Surroundings,
   metrics: Metrics,
-  journal: LiveJournal,
   addresses: PerServer<BindAddress>,
-  moreDiagnostics?: Routes,
+  inspector: { readonly token?: string; readonly routes: readonly Routes[] },
 ): Promise<Servers> {
   const hashes = new WeakMap<Plan, string>();
   function hashOf(plan: Plan): string {
@@ -44,9 +43,8 @@ export async function startServers(
     probes: probeRoutes(() => core.view().readiness),
     metrics: metricsRoutes(() => metrics.scrape({ view: core.view(), now: clock.now(), hashOf: hashOfBuild })),
     inspector(app) {
-      diagnosticsRoutes(source, addresses.inspector?.host ?? '')(app);
-      journal.routes(app);
-      moreDiagnostics?.(app);
+      guard(app, { host: addresses.inspector?.host ?? '', token: inspector.token });
+      for (const add of [diagnosticsRoutes(source), ...inspector.routes]) add(app);
     },
   };
 

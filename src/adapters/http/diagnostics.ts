@@ -1,4 +1,3 @@
-import { BlockList, isIP } from 'node:net';
 import type { FastifyReply } from 'fastify';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
@@ -20,16 +19,6 @@ export interface DiagnosticsSource {
 /** What KIC puts in a secret's place. */
 const REDACTED = '{vault://redacted-value}';
 
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet('127.0.0.0', 8);
-LOOPBACK.addAddress('::1', 'ipv6');
-
-function isLoopback(host: string): boolean {
-  const address = host.replace(/^\[(.*)\]$/, '$1');
-  const family = isIP(address);
-  return family ? LOOPBACK.check(address, family === 6 ? 'ipv6' : 'ipv4') : host.toLowerCase() === 'localhost';
-}
-
 /** Kong's own reply may echo secrets and is never kept, so this is what remains of it, in Kong's shape. */
 function errorBody(objections: readonly Objection[]): string {
   const errors = objections.map(({ entity, field, message }) => ({
@@ -40,15 +29,10 @@ function errorBody(objections: readonly Objection[]): string {
   return JSON.stringify({ name: 'invalid declarative configuration', flattened_errors: errors });
 }
 
-/** On a loopback `host`, it answers to loopback names only: a web page could otherwise reach it by DNS rebinding. */
-export function diagnosticsRoutes(source: DiagnosticsSource, host: string): Routes {
+export function diagnosticsRoutes(source: DiagnosticsSource): Routes {
   const holds = () => source.view().fleets.flatMap((fleet) => fleet.holds);
   const nothing = (reply: FastifyReply): FastifyReply => reply.code(204).send();
   return (app) => {
-    app.addHook('onRequest', (request, reply, done) => {
-      if (!isLoopback(host) || isLoopback(request.hostname)) done();
-      else reply.code(403).send('This server answers only to localhost and loopback addresses.\n');
-    });
     for (const which of ['successful', 'failed'] as const) {
       app.get(`/debug/config/${which}`, (_, reply) => {
         const plan = source.diagnostics()[which];

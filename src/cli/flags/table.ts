@@ -175,7 +175,11 @@ export const FLAG_GROUPS = {
     'inspector-bind-address': flag(
       value.bindAddress,
       '127.0.0.1:10256',
-      'Where diagnostics listen, or off. They ask for no credentials.',
+      'Where the inspector and /debug/config listen, or off.',
+    ),
+    'inspector-token': optional(
+      value.text('token'),
+      'Asked of every request there. Needed on any address but loopback.',
     ),
     'diagnostic-server-port': optional(
       value.integer(0, 65_535),

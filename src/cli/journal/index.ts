@@ -6,9 +6,12 @@ import type { ExplainOptions } from './explain.ts';
 import { replay } from './replay.ts';
 import type { ReplayOptions } from './replay.ts';
 import { EXIT_TROUBLE, warn } from './terminal.ts';
+import { serveJournal } from './ui.ts';
+import type { UiOptions } from './ui.ts';
 
 const POINT = "a step's number, or a time such as 2026-03-01T03:12:00Z or 03:12 (UTC)";
 const RUN = 'only this run of a folder, by its id or its place from 1';
+const NOT_WITH_UI = ['everyCheckpoint', 'state', 'config', 'diff', 'timeline', 'object', 'gateway', 'json'];
 
 async function finish(work: Promise<number>): Promise<void> {
   process.exitCode = await work.catch((error: unknown) => {
@@ -45,7 +48,14 @@ export function declareJournalCommands(program: Command): void {
     .option('--gateway <name>', "list one gateway's timeline; or with --config or --diff, use what it had loaded")
     .option('--run <run>', RUN)
     .option('--json', 'print JSON')
-    .action((path: string, options: ReplayOptions) => finish(replay(path, options, process)));
+    .addOption(new Option('--ui', 'open it in the inspector').conflicts(NOT_WITH_UI))
+    .option('--inspector-bind-address <address>', 'where --ui listens', '127.0.0.1:0')
+    .addOption(
+      new Option('--inspector-token <token>', 'the token that --ui asks for').env('CONTROLLER_INSPECTOR_TOKEN'),
+    )
+    .action((path: string, options: ReplayOptions & UiOptions) =>
+      finish((options.ui ? serveJournal : replay)(path, options, process)),
+    );
 
   subcommand('explain')
     .description('Say why an object is or is not serving, and what to fix')

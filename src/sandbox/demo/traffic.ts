@@ -28,8 +28,8 @@ export class Traffic {
     this.#errands = errands;
   }
 
-  get failures(): number {
-    return this.#failures;
+  get tally(): { readonly good: number; readonly failed: number } {
+    return { good: this.#answered - this.#failures, failed: this.#failures };
   }
 
   start(): void {

@@ -50,7 +50,7 @@ describe('probes', () => {
 
 describe('diagnostics', () => {
   it('has nothing to say at first', async () => {
-    const { get } = await serve(diagnosticsRoutes(diagnostics(), host));
+    const { get } = await serve(diagnosticsRoutes(diagnostics()));
     for (const path of ['successful', 'failed', 'raw-error'])
       expect((await get(`/debug/config/${path}`)).status).toBe(204);
     expect((await get('/debug/config/fallback')).body).toBe('{"status":"not-triggered"}');
@@ -65,7 +65,7 @@ describe('diagnostics', () => {
       targets: EMPTY_TABLE,
     };
     const objections = [{ entity: { section: 'plugins' as const, id: 'p' }, field: 'config.port', message: 'too low' }];
-    const { get } = await serve(diagnosticsRoutes(diagnostics([], { failed, objections }), host));
+    const { get } = await serve(diagnosticsRoutes(diagnostics([], { failed, objections })));
     expect(JSON.parse((await get('/debug/config/failed')).body)).toEqual({
       hash: 'abc',
       config: {
@@ -84,7 +84,7 @@ describe('diagnostics', () => {
       { key: 'KongPlugin/shop/auth', state: 'retained', faults },
       { key: 'HTTPRoute/shop/cart', state: 'closed', faults },
     ];
-    const { get } = await serve(diagnosticsRoutes(diagnostics(holds), host));
+    const { get } = await serve(diagnosticsRoutes(diagnostics(holds)));
     expect(JSON.parse((await get('/debug/config/fallback')).body)).toMatchObject({
       status: 'triggered',
       brokenObjects: [{ group: '', kind: 'Secret', version: 'v1', namespace: 'shop' }],
@@ -94,17 +94,5 @@ describe('diagnostics', () => {
     expect((await get('/debug/config/fallback.dot')).body).toContain(
       String.raw`"Secret/shop/a\"]\\" -> "HTTPRoute/shop/cart";`,
     );
-  });
-
-  it.each([
-    [host, 'localhost:9', 200],
-    [host, '[::1]:9', 200],
-    [host, 'lockstep.example', 403],
-    [host, '127.0.0.1.example', 403],
-    ['localhost', 'lockstep.example', 403],
-    ['', 'lockstep.example', 200],
-  ])('when bound to "%s", answers the Host header %s with %i', async (bound, name, status) => {
-    const { get } = await serve(diagnosticsRoutes(diagnostics(), bound));
-    expect((await get('/api/status', { host: name })).status).toBe(status);
   });
 });

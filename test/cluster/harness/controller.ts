@@ -1,7 +1,7 @@
 import { daemonBundle } from './bundles.ts';
 import type { Cluster } from './cluster.ts';
 import { request, type Reply } from './http.ts';
-import { DAEMON_PORTS } from './images.ts';
+import { DAEMON_PORTS, INSPECTOR_TOKEN } from './images.ts';
 import { Metrics } from './metrics.ts';
 import { hostPort } from './network.ts';
 import type { Pod } from './pod.ts';
@@ -35,6 +35,7 @@ export async function startController(cluster: Cluster, options: ControllerOptio
     'kong-admin-tls-skip-verify': [],
     'publish-service': ['default/kong-proxy'],
     'log-format': ['json'],
+    'inspector-token': [INSPECTOR_TOKEN],
     ...Object.fromEntries(
       Object.entries(DAEMON_PORTS).map(([name, port]) => [`${name}-bind-address`, [hostPort(address, port)]]),
     ),
@@ -93,7 +94,7 @@ export class Controller {
   }
 
   inspector(path: string): Promise<Reply> {
-    return this.#get('inspector', path);
+    return this.#get('inspector', path, { authorization: `Bearer ${INSPECTOR_TOKEN}` });
   }
 
   async metrics(): Promise<Metrics> {
@@ -126,8 +127,8 @@ export class Controller {
     return this.exited;
   }
 
-  #get(listener: keyof typeof DAEMON_PORTS, path: string): Promise<Reply> {
-    return request(`http://${hostPort(this.address, DAEMON_PORTS[listener])}${path}`);
+  #get(listener: keyof typeof DAEMON_PORTS, path: string, headers: Record<string, string> = {}): Promise<Reply> {
+    return request(`http://${hostPort(this.address, DAEMON_PORTS[listener])}${path}`, { headers });
   }
 }
 

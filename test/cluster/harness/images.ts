@@ -27,6 +27,7 @@ export interface Running {
 }
 
 export const DAEMON_PORTS = { 'health-probe': 10254, metrics: 10255, inspector: 10256 };
+export const INSPECTOR_TOKEN = 'inspector-test-token';
 
 export const usesRealKong = Boolean(process.env['KONG_BIN']);
 
@@ -86,6 +87,7 @@ const IMAGES: Record<string, (launch: Launch) => Promise<Running>> = {
       CONTROLLER_HEALTH_PROBE_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS['health-probe']),
       CONTROLLER_METRICS_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS.metrics),
       CONTROLLER_INSPECTOR_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS.inspector),
+      CONTROLLER_INSPECTOR_TOKEN: INSPECTOR_TOKEN,
     };
     return run(label, { path: process.execPath, args: [await daemonBundle(), ...args], env: { ...defaults, ...env } });
   },

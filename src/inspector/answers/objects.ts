@@ -1,0 +1,33 @@
+import { explain } from '../../journal/index.ts';
+import type { History } from '../../journal/index.ts';
+import type { Core } from '../../machines/core.ts';
+import { keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import { compareText } from '../../model/order.ts';
+import type { Listing, ObjectDetail, ObjectSummary } from '../api.ts';
+import { fatesIn } from './fates.ts';
+import { firstOf } from './listing.ts';
+
+const MATCHES_LISTED = 50;
+const PARTS_LISTED = 100;
+
+/** Those whose key has every word of `query`, in any case. Objects that are held back come first. */
+export function searchObjects({ fleets }: Core, query: string): Listing<ObjectSummary> {
+  const words = query.toLowerCase().split(/\s+/);
+  const keys = new Set<ObjectKey>();
+  for (const { bench } of fleets) for (const object of bench.compiler.store.objects()) keys.add(keyOf(object));
+  const fateOf = fatesIn(fleets);
+  const matches = [...keys]
+    .filter((key) => words.every((word) => key.toLowerCase().includes(word)))
+    .map((key) => ({ key, fate: fateOf(key) }));
+  const rank = ({ fate }: ObjectSummary): number => Number(fate === 'serving');
+  return firstOf(
+    matches.sort((a, b) => rank(a) - rank(b) || compareText(a.key, b.key)),
+    MATCHES_LISTED,
+  );
+}
+
+export function objectDetail(core: Core, history: History, key: ObjectKey): ObjectDetail {
+  const { entities, holdsBack, nodes: _, ...explanation } = explain(core, history, key);
+  return { ...explanation, entities: firstOf(entities, PARTS_LISTED), holdsBack: firstOf(holdsBack, PARTS_LISTED) };
+}

@@ -1,0 +1,87 @@
+import type { CoreView, FleetView, GatewayView } from '../../model/view.ts';
+import type { Overview, Tone, Verdict } from '../api.ts';
+import { count } from '../count.ts';
+
+type Clause = readonly [Tone, string];
+
+const WORST_FIRST: readonly Tone[] = ['bad', 'warn', 'busy', 'good'];
+const TROUBLES = new Set(['rejected', 'backoff', 'uncertain', 'incompatible']);
+
+const worstOf = (clauses: readonly Clause[]): Tone =>
+  WORST_FIRST.find((tone) => clauses.some(([other]) => other === tone)) ?? 'good';
+
+function joined(clauses: readonly (Clause | false)[]): Verdict {
+  const said = clauses.filter((clause) => clause !== false);
+  return { tone: worstOf(said), text: said.map(([, text]) => text).join('; ') };
+}
+
+const stayingIn = ({ gateways }: FleetView): GatewayView[] => gateways.filter(({ state }) => state !== 'terminating');
+
+const arrivedIn = (fleet: FleetView): GatewayView[] =>
+  stayingIn(fleet).filter((one) => one.activity === 'serving' && one.runningRevision === fleet.revision);
+
+function isTroubled({ state, activity = '', takesTraffic, lastError }: GatewayView): boolean {
+  return TROUBLES.has(activity) || (state === 'pending' && takesTraffic && lastError !== undefined);
+}
+
+function servingClause(fleet: FleetView): Clause {
+  const [staying, arrived] = [stayingIn(fleet), arrivedIn(fleet).length];
+  const gateways = count(staying.length, 'gateway');
+  if (fleet.compiling === 'loading') return ['busy', 'Still loading from the cluster, so nothing is pushed yet'];
+  if (staying.length === 0) return ['bad', 'There are no gateways'];
+  if (fleet.revision === undefined) return ['busy', `No revision is ready for the ${gateways}`];
+  const tone = arrived === staying.length ? 'good' : staying.some(isTroubled) ? 'bad' : 'busy';
+  return [tone, `${arrived} of ${gateways} ${staying.length === 1 ? 'serves' : 'serve'} revision ${fleet.revision}`];
+}
+
+function heldIn(fleets: readonly FleetView[]): number {
+  return new Set(fleets.flatMap(({ holds }) => holds.map(({ key }) => key))).size;
+}
+
+function heldClause(fleets: readonly FleetView[]): Clause | false {
+  const held = heldIn(fleets);
+  return held > 0 && ['warn', `${count(held, 'object')} held back`];
+}
+
+function clausesOf(fleet: FleetView): (Clause | false)[] {
+  const { pushesHeld, isolating } = fleet;
+  return [
+    servingClause(fleet),
+    heldClause([fleet]),
+    isolating === 'isolating' && ['warn', 'searching for what Kong refuses'],
+    pushesHeld !== undefined && ['bad', `nothing new is pushed: ${pushesHeld}`],
+  ];
+}
+
+/** Each fleet numbers its own revisions and has a verdict of its own, so this only counts. */
+function clausesOfMany(fleets: readonly FleetView[]): (Clause | false)[] {
+  const [arrived, staying] = [fleets.flatMap(arrivedIn).length, fleets.flatMap(stayingIn).length];
+  const tally = `${arrived} of ${count(staying, 'gateway')} in ${count(fleets.length, 'fleet')} are up to date`;
+  const which = (tone: Tone, words: string, test: (fleet: FleetView) => boolean): Clause | false => {
+    const [first, ...others] = fleets.filter(test);
+    return !!first && [tone, `${words} ${others.length > 0 ? `${others.length + 1} fleets` : `fleet ${first.name}`}`];
+  };
+  return [
+    [worstOf(fleets.map(servingClause)), tally],
+    which('bad', 'no gateways in', (fleet) => stayingIn(fleet).length === 0),
+    heldClause(fleets),
+    which('bad', 'nothing new is pushed to', ({ pushesHeld }) => pushesHeld !== undefined),
+  ];
+}
+
+export function verdictOf({ fleets, watches, leadership }: CoreView): Verdict {
+  const failing = watches.filter(({ error }) => error !== undefined).length;
+  return joined([
+    ...(fleets.length === 1 ? fleets.flatMap(clausesOf) : clausesOfMany(fleets)),
+    failing > 0 && ['warn', `${failing} of ${watches.length} watches failing`],
+    !leadership.leading && ['good', 'this replica is on standby'],
+  ]);
+}
+
+export function overviewOf(view: CoreView, at: number): Overview {
+  const fleets = view.fleets.map((fleet) => {
+    const { holds, ...rest } = fleet;
+    return { verdict: joined(clausesOf(fleet)), ...rest, held: holds.length };
+  });
+  return { verdict: verdictOf(view), ...view, at, held: heldIn(view.fleets), fleets };
+}

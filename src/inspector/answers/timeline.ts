@@ -1,0 +1,94 @@
+import type { Entry } from '../../journal/index.ts';
+import type { FleetView, GatewayView } from '../../model/view.ts';
+import type { Lane, MarkKind, Timeline, TimelineEvent } from '../api.ts';
+import { firstOf } from './listing.ts';
+import { eventOf, kindOf } from './wording.ts';
+
+const LANES_LISTED = 300;
+const REVISIONS_LISTED = 500;
+const EVENTS_BEFORE = 80;
+const EVENTS_AFTER = 5;
+/** A lane has this many places for a mark, and the gravest in each is the one shown. */
+const PLACES = 120;
+const GRAVITY: readonly MarkKind[] = ['note', 'change', 'push', 'revision', 'failure', 'rejection'];
+const byName = new Intl.Collator('en', { numeric: true });
+
+export interface Window {
+  readonly from: number;
+  readonly to: number;
+  /** The moment around which events are listed. */
+  readonly at: number;
+}
+
+/** A rejected or failed push changes nothing here: the gateway serves what it did. */
+function stateAfter(entry: Entry): string | undefined {
+  if (entry.what === 'gateway') return entry.state === 'ready' ? 'stale' : entry.state;
+  if (entry.what === 'drifted') return 'stale';
+  return entry.what === 'serving' || entry.what === 'incompatible' ? entry.what : undefined;
+}
+
+function stateOf({ state, activity, runningRevision }: GatewayView): string {
+  if (state !== 'ready') return state;
+  return activity === 'incompatible' ? activity : runningRevision === undefined ? 'stale' : 'serving';
+}
+
+function laneOf(entries: readonly Entry[], initial: string, { from, to }: Window): Lane {
+  const grain = Math.max(1, (to - from) / PLACES);
+  const spans = [{ from, to, state: initial }];
+  const marks = new Map<number, Lane['marks'][number]>();
+  for (const entry of entries) {
+    if (entry.at > to) break;
+    const [state, last, at] = [stateAfter(entry), spans.at(-1), Math.max(from, entry.at)];
+    if (state && last && state !== last.state) {
+      // A state too brief to be seen gives way to the next, so a flapping gateway makes no more spans than fit.
+      if (at - last.from < grain / 4) last.state = state;
+      else spans.push({ from: (last.to = at), to, state });
+    }
+    const kind = entry.at >= from && entry.what !== 'serving' && entry.what !== 'gateway' && kindOf(entry);
+    const place = Math.floor(at / grain);
+    if (kind && GRAVITY.indexOf(kind) > GRAVITY.indexOf(marks.get(place)?.kind as MarkKind))
+      marks.set(place, { at, kind });
+  }
+  return { spans: spans.filter(({ state }) => state !== 'gone'), marks: [...marks.values()] };
+}
+
+function eventsAround(entries: readonly Entry[], { from, at }: Window): TimelineEvent[] {
+  const split = entries.findLastIndex((entry) => entry.at <= at) + 1;
+  const near = entries.slice(Math.max(0, split - EVENTS_BEFORE), split + EVENTS_AFTER);
+  return near.flatMap((entry) => (entry.at >= from ? eventOf(entry) : [])).reverse();
+}
+
+function gatewayLanes(entries: readonly Entry[], fleets: readonly FleetView[], window: Window): Lane[] {
+  const tracks = new Map<string, { fleet: string; gateway: string; known: string; own: Entry[] }>();
+  const trackOf = (fleet: string, gateway: string, known = 'gone'): Entry[] => {
+    const id = `${fleet} ${gateway}`;
+    const track = tracks.get(id) ?? { fleet, gateway, known, own: [] };
+    tracks.set(id, track);
+    return track.own;
+  };
+  for (const { name, gateways } of fleets) for (const one of gateways) trackOf(name, one.name, stateOf(one));
+  for (const entry of entries) if ('gateway' in entry) trackOf(entry.fleet, entry.gateway).push(entry);
+
+  return [...tracks.values()]
+    .sort((a, b) => byName.compare(a.fleet, b.fleet) || byName.compare(a.gateway, b.gateway))
+    .map(({ fleet, gateway, known, own }) => {
+      const isNew = own[0] && stateAfter(own[0]) === 'discovered';
+      return { fleet, gateway, ...laneOf(own, isNew ? 'gone' : known, window) };
+    })
+    .filter(({ spans, marks }) => spans.length + marks.length > 0);
+}
+
+/** `fleets` are as they stood at some time, for the gateways whose discovery lies before the first entry. */
+export function timelineOf(entries: readonly Entry[], fleets: readonly FleetView[], window: Window): Timeline {
+  const general = entries.filter((entry) => !('gateway' in entry));
+  const revisions = general
+    .filter((entry) => entry.what === 'revision')
+    .map(({ fleet, revision, at, endpointsOnly }) => ({ fleet, number: revision, at, endpointsOnly }));
+  return {
+    from: window.from,
+    to: window.to,
+    lanes: firstOf([laneOf(general, 'gone', window), ...gatewayLanes(entries, fleets, window)], LANES_LISTED),
+    events: eventsAround(entries, window),
+    revisions: revisions.slice(-REVISIONS_LISTED),
+  };
+}

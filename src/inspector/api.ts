@@ -1,0 +1,168 @@
+// What the inspector answers under /api. The page is written against these types, and docs/inspector.md describes them.
+import type { Explanation } from '../journal/explain/types.ts';
+import type { ObjectKey } from '../model/keys.ts';
+import type { Fault } from '../model/overlay.ts';
+import type { CoreView, FleetView } from '../model/view.ts';
+
+export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'idle';
+
+export interface DemoState {
+  readonly actions: readonly { readonly id: string; readonly label: string }[];
+  readonly good: number;
+  readonly failed: number;
+  /** What is being done just now. Nothing else starts meanwhile. */
+  readonly busy?: string;
+  readonly error?: string;
+}
+
+export interface Session {
+  readonly mode: 'live' | 'replay';
+  /** The stretch of time that can be shown. */
+  readonly from: number;
+  readonly to: number;
+  /** Differs whenever an answer about the present may. */
+  readonly steps: number;
+  /** What to know before trusting a replay: another build, missing steps, a crash. */
+  readonly caveats?: readonly string[];
+  readonly demo?: DemoState;
+}
+
+export interface Verdict {
+  readonly tone: Tone;
+  readonly text: string;
+}
+
+export interface FleetSummary extends Omit<FleetView, 'holds'> {
+  readonly verdict: Verdict;
+  /** How many objects are held back. */
+  readonly held: number;
+}
+
+export interface Overview extends Omit<CoreView, 'fleets'> {
+  readonly verdict: Verdict;
+  readonly held: number;
+  readonly fleets: readonly FleetSummary[];
+}
+
+export interface Actor {
+  readonly name: string;
+  readonly label: string;
+  readonly machine: string;
+  readonly fleet?: string;
+  /** The innermost active state of each region, such as `ready.sync.serving`. */
+  readonly states: readonly string[];
+}
+
+export interface ActorEvent {
+  /** The last time, when it has happened `count` times. */
+  readonly at: number;
+  readonly count: number;
+  readonly event: string;
+  readonly left: readonly string[];
+  readonly entered: readonly string[];
+}
+
+export interface ActorDetail extends Actor {
+  readonly at: number;
+  /** Absent once the actor has ended. */
+  readonly context?: unknown;
+  /** Newest first. */
+  readonly events: readonly ActorEvent[];
+}
+
+/**
+ * - `serving`: not held back itself. `retained`: its last accepted version serves.
+ * - `closed`: it fails closed. `dropped`: nothing of it is in the configuration. `missing`: there is no such object.
+ */
+export type Fate = 'serving' | 'retained' | 'closed' | 'dropped' | 'missing';
+
+export interface ObjectSummary {
+  readonly key: ObjectKey;
+  readonly fate: Fate;
+}
+
+export interface Culprit extends ObjectSummary {
+  readonly fleet: string;
+  readonly since: number;
+  readonly reasons: readonly Pick<Fault, 'kind' | 'field' | 'message'>[];
+}
+
+export interface GraphNode {
+  readonly id: string;
+  readonly fate: Fate;
+  /** Either one object, or how many alike are folded into this node. */
+  readonly key?: ObjectKey;
+  readonly folded?: number;
+}
+
+export interface BlastRadius {
+  readonly culprit: Culprit;
+  readonly dependants: Partial<Record<Fate, number>>;
+  readonly nodes: readonly GraphNode[];
+  /** From what is needed to what needs it. */
+  readonly edges: readonly { readonly from: string; readonly to: string }[];
+}
+
+export interface Listing<T> {
+  readonly total: number;
+  readonly items: readonly T[];
+}
+
+export interface Fallback {
+  readonly culprits: Listing<Culprit>;
+  /** Around the culprit that was asked for, or else the first. */
+  readonly radius?: BlastRadius;
+}
+
+/** What `lockstep explain` says, with the lists that can be long cut short. */
+export interface ObjectDetail extends Omit<Explanation, 'entities' | 'holdsBack' | 'nodes'> {
+  readonly entities: Listing<Explanation['entities'][number]>;
+  readonly holdsBack: Listing<ObjectKey>;
+}
+
+export type MarkKind = 'change' | 'revision' | 'push' | 'note' | 'failure' | 'rejection';
+
+export interface TimelineEvent {
+  readonly at: number;
+  readonly kind: MarkKind;
+  readonly text: string;
+  readonly fleet?: string;
+  readonly gateway?: string;
+}
+
+export interface Lane {
+  /** A gateway's name. The lane without one is for the cluster and the controller. */
+  readonly gateway?: string;
+  readonly fleet?: string;
+  readonly spans: readonly { readonly from: number; readonly to: number; readonly state: string }[];
+  readonly marks: readonly { readonly at: number; readonly kind: MarkKind }[];
+}
+
+export interface Timeline {
+  readonly from: number;
+  readonly to: number;
+  readonly lanes: Listing<Lane>;
+  /** Those nearest to the moment that was asked for, newest first. */
+  readonly events: readonly TimelineEvent[];
+  readonly revisions: readonly {
+    readonly fleet: string;
+    readonly number: number;
+    readonly at: number;
+    readonly endpointsOnly: boolean;
+  }[];
+}
+
+export interface EntityChange {
+  readonly change: 'added' | 'removed' | 'changed';
+  readonly section: string;
+  readonly name: string;
+  readonly owner: ObjectKey;
+  readonly fields: readonly { readonly path: string; readonly before?: unknown; readonly after?: unknown }[];
+}
+
+export interface Diff {
+  readonly fleet: string;
+  readonly from: number;
+  readonly to: number;
+  readonly changes: Listing<EntityChange>;
+}

@@ -1,0 +1,109 @@
+import { createContext } from 'preact';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import type { Session } from '../api.ts';
+import { queryOf } from './place.ts';
+import type { Params } from './place.ts';
+
+const RETRY_MS = 1000;
+/** The server speaks several times a second, so a long silence is a dead connection. */
+const SILENCE_MS = 15_000;
+
+export interface Connection {
+  readonly session?: Session;
+  readonly lost: boolean;
+}
+
+export const ConnectionContext = createContext<Connection>({ lost: false });
+
+/** A hidden tab lets go of its stream, since a browser allows only six connections to a host. */
+export function useEventStream(): Connection {
+  const [connection, setConnection] = useState<Connection>({ lost: false });
+  useEffect(() => {
+    let stream: EventSource | undefined;
+    let timer: number | undefined;
+    function after(ms: number, then: () => void): void {
+      clearTimeout(timer);
+      timer = setTimeout(then, ms);
+    }
+    function close(): void {
+      stream?.close();
+      clearTimeout(timer);
+    }
+    function lose(): void {
+      close();
+      setConnection(({ session }) => ({ session, lost: true }));
+      after(RETRY_MS, open);
+    }
+    function open(): void {
+      close();
+      if (document.hidden) return;
+      after(SILENCE_MS, lose);
+      stream = new EventSource('api/events');
+      stream.addEventListener('error', lose);
+      stream.addEventListener('message', ({ data }: MessageEvent<string>) => {
+        after(SILENCE_MS, lose);
+        setConnection({ session: JSON.parse(data) as Session, lost: false });
+      });
+    }
+    open();
+    document.addEventListener('visibilitychange', open);
+    return () => {
+      document.removeEventListener('visibilitychange', open);
+      close();
+    };
+  }, []);
+  return connection;
+}
+
+export async function call<T>(url: string, init?: RequestInit): Promise<T> {
+  // Against the origin, since `fetch` refuses a base URL that has a token in it.
+  const response = await fetch(new URL(url, location.origin + location.pathname), init).catch(() => {
+    throw new Error('Lockstep does not answer.');
+  });
+  const body: unknown = await response.json().catch(() => ({}));
+  if (response.ok) return body as T;
+  throw new Error((body as { error?: string }).error ?? `Lockstep answered ${response.status}.`);
+}
+
+export interface Answer<T> {
+  readonly data?: T;
+  readonly error?: string;
+  /** `data` answers an earlier question, such as another moment. */
+  readonly outdated: boolean;
+}
+
+export interface Pace {
+  /** Whether to ask again when the daemon has moved on. By default, unless a moment is named. */
+  readonly follow?: boolean;
+  /** The least time between two askings of the same question. */
+  readonly restMs?: number;
+}
+
+/** Keeps one call in flight at most, and then asks the newest question. */
+export function useApi<T>(path: string, params: Params = {}, pace: Pace = {}): Answer<T> {
+  const { follow = params['at'] === undefined, restMs = 0 } = pace;
+  const { session, lost } = useContext(ConnectionContext);
+  const url = `api/${path}${queryOf(params)}`;
+  const version = `${lost} ${follow ? session?.steps : ''}`;
+  const [last, setLast] = useState<{ url?: string; version?: string; at: number; data?: T; error?: string }>({ at: 0 });
+  const busy = useRef(false);
+
+  useEffect(() => {
+    if (busy.current || (last.url === url && last.version === version)) return undefined;
+    function settle(outcome: { data?: T; error?: string }): void {
+      busy.current = false;
+      setLast({ url, version, at: Date.now(), ...outcome });
+    }
+    function ask(): void {
+      busy.current = true;
+      call<T>(url).then(
+        (data) => settle({ data }),
+        ({ message }: Error) => settle({ data: last.url === url ? last.data : undefined, error: message }),
+      );
+    }
+    const timer = setTimeout(ask, last.url === url ? last.at + restMs - Date.now() : 0);
+    return () => clearTimeout(timer);
+  }, [url, version, last, restMs]);
+
+  return { data: last.data, error: last.url === url ? last.error : undefined, outdated: last.url !== url };
+}

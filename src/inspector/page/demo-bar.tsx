@@ -1,0 +1,36 @@
+import type { VNode } from 'preact';
+import { useContext, useState } from 'preact/hooks';
+import { call, ConnectionContext } from './connection.ts';
+import { Badge } from './parts.tsx';
+import { adjust } from './place.ts';
+
+export function DemoBar(): VNode | null {
+  const demo = useContext(ConnectionContext).session?.demo;
+  const [refusal, setRefusal] = useState<string>();
+  if (!demo) return null;
+
+  function press(id: string): void {
+    adjust({ at: undefined });
+    call(`api/demo/${id}`, { method: 'POST' }).then(
+      () => setRefusal(undefined),
+      ({ message }: Error) => setRefusal(message),
+    );
+  }
+
+  return (
+    <section class="demo" aria-label="Demo">
+      <strong>Demo</strong>
+      {demo.actions.map(({ id, label }) => (
+        <button key={id} type="button" aria-disabled={Boolean(demo.busy)} onClick={() => demo.busy || press(id)}>
+          {label}
+        </button>
+      ))}
+      <span class="doing" role="status">
+        {demo.busy ? `${demo.busy}…` : (refusal ?? demo.error)}
+      </span>
+      Requests
+      <Badge tone="good">{demo.good.toLocaleString('en')} good</Badge>
+      <Badge tone={demo.failed > 0 ? 'bad' : 'idle'}>{demo.failed.toLocaleString('en')} failed</Badge>
+    </section>
+  );
+}

@@ -1,0 +1,120 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { describeKey } from '../../../model/keys.ts';
+import type { ObjectDetail } from '../../api.ts';
+import { useApi } from '../connection.ts';
+import { Await, Badge, Card, Icon, More, ObjectLink, Table } from '../parts.tsx';
+import { linkWith } from '../place.ts';
+import { clock, STANDINGS } from '../words.ts';
+
+const TONES = { True: 'good', False: 'bad', Unknown: 'idle' } as const;
+/** Conditions for which False is the good news. */
+const NEGATIVE = new Set(['Conflicted', 'PartiallyInvalid', 'OverlappingTLSConfig']);
+
+function Conditions({ conditions }: Pick<ObjectDetail, 'conditions'>): VNode {
+  return (
+    <Table head={['Condition', 'Status', 'Reason', 'Message']}>
+      {conditions.map(({ scope, type, status, reason, message }) => (
+        <tr key={`${scope} ${type}`}>
+          <th scope="row">
+            {type}
+            <small>{scope}</small>
+          </th>
+          <td>
+            <Badge tone={NEGATIVE.has(type) ? (status === 'True' ? 'warn' : 'good') : TONES[status]}>{status}</Badge>
+          </td>
+          <td>{reason}</td>
+          <td class="message">{message}</td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+function Part(props: { title: string; of: readonly unknown[]; children: ComponentChildren }): VNode | null {
+  if (props.of.length === 0) return null;
+  return (
+    <>
+      <h3>{props.title}</h3>
+      {props.children}
+    </>
+  );
+}
+
+function Story({ chain }: Pick<ObjectDetail, 'chain'>): VNode {
+  return (
+    <ol class="story">
+      {chain.map(({ at, text }) => (
+        <li key={text}>
+          <time>
+            {at !== undefined && (
+              <a href={linkWith({ at })} title="Go to that moment">
+                {clock(at, true)}
+              </a>
+            )}
+          </time>
+          <span class="message">{text}</span>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function Entities({ entities }: Pick<ObjectDetail, 'entities'>): VNode {
+  return (
+    <>
+      {entities.items.map(({ section, id, name = id, body }) => (
+        <details key={`${section} ${id}`} class="entity">
+          <summary>
+            <span class="tag">{section}</span> {name}
+          </summary>
+          <pre>{JSON.stringify(body, undefined, 2)}</pre>
+        </details>
+      ))}
+      <More of={entities} />
+    </>
+  );
+}
+
+export function ObjectPanel({ object, at }: { object: string; at: number | undefined }): VNode {
+  const answer = useApi<ObjectDetail>('object', { key: object, at }, { restMs: 1000 });
+  return (
+    <Await answer={answer}>
+      {({ key, standing, verdict, standby, chain, fixes, conditions, dependsOn, entities }) => (
+        <Card title={describeKey(key)} aside="As lockstep explain tells it">
+          <p class={`callout message ${STANDINGS[standing]}`}>
+            <Icon tone={STANDINGS[standing]} /> {verdict}
+            <small>{standby?.text}</small>
+          </p>
+          <Part title="What happened" of={chain}>
+            <Story chain={chain} />
+          </Part>
+          <Part title="What to fix" of={fixes}>
+            <ul class="story">
+              {fixes.map((fix) => (
+                <li key={fix} class="message">
+                  {fix}
+                </li>
+              ))}
+            </ul>
+          </Part>
+          <Part title="Conditions" of={conditions}>
+            <Conditions conditions={conditions} />
+          </Part>
+          <Part title="Depends on" of={dependsOn}>
+            <ul class="needs">
+              {dependsOn.map(({ key: needed, state }) => (
+                <li key={needed}>
+                  <ObjectLink object={needed} /> {state !== 'present' && <strong>({state})</strong>}
+                </li>
+              ))}
+            </ul>
+          </Part>
+          <Part title="Kong entities" of={entities.items}>
+            <Entities entities={entities} />
+          </Part>
+          {entities.total === 0 && <p class="note">It yields no Kong entity.</p>}
+        </Card>
+      )}
+    </Await>
+  );
+}

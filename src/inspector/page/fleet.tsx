@@ -1,0 +1,170 @@
+import type { VNode } from 'preact';
+import type { GatewayView, WatchView } from '../../model/view.ts';
+import type { FleetSummary, Overview, Tone } from '../api.ts';
+import { count } from '../count.ts';
+import { Badge, Card, Icon, Table } from './parts.tsx';
+import { linkTo } from './place.ts';
+import { duration, gatewayWording } from './words.ts';
+
+const URGENCY: readonly Tone[] = ['bad', 'warn', 'idle', 'busy', 'good'];
+const byName = new Intl.Collator('en', { numeric: true });
+
+/** Trouble comes first. A push in progress is none, or the rows would jump at every revision. */
+function byUrgency(a: GatewayView, b: GatewayView): number {
+  const rank = (gateway: GatewayView): number => Math.min(3, URGENCY.indexOf(gatewayWording(gateway)[0]));
+  return rank(a) - rank(b) || byName.compare(a.name, b.name);
+}
+
+function GatewayRow({ gateway, fleet, now }: { gateway: GatewayView; fleet: string; now: number }): VNode {
+  const { id, name, url, version, flavor, wantedRevision, runningRevision, differsSince, lastError } = gateway;
+  const [tone, label, meaning] = gatewayWording(gateway);
+  return (
+    <tr>
+      <th scope="row">
+        <a href={linkTo('statecharts', { actor: `${fleet}/gateway/${id}` })}>{name}</a>
+        <small>{url}</small>
+      </th>
+      <td>
+        <Badge tone={tone}>{label}</Badge>
+        <small>{gateway.confirmed ? meaning : `${meaning} (unconfirmed)`}</small>
+      </td>
+      <td>{gateway.takesTraffic ? 'Yes' : 'No'}</td>
+      <td>
+        {version ?? '–'}
+        <small>{flavor}</small>
+      </td>
+      <td class="number">{wantedRevision ?? '–'}</td>
+      <td class="number">{runningRevision ?? (gateway.runningHash ? 'unknown' : '–')}</td>
+      <td>{differsSince === undefined ? '–' : duration(now - differsSince)}</td>
+      <td class="message">
+        {lastError?.message ?? '–'}
+        {lastError && <small>{duration(now - lastError.at)} ago</small>}
+      </td>
+    </tr>
+  );
+}
+
+function WatchRow({ watch, now }: { watch: WatchView; now: number }): VNode {
+  const { id, state, error, staleSince, lastHeardAt } = watch;
+  const settled: Record<string, [Tone, string]> = { watching: ['good', 'Watching'], absent: ['idle', 'Not installed'] };
+  const [tone, label] = error ? (['bad', 'Failing'] as const) : (settled[state] ?? (['busy', state] as const));
+  return (
+    <li>
+      <a href={linkTo('statecharts', { actor: `watch/${id}` })}>{id}</a>
+      <span class="quiet">{lastHeardAt !== undefined && `heard ${duration(now - lastHeardAt)} ago`}</span>
+      <Badge tone={tone}>{label}</Badge>
+      {error && (
+        <small class="message">
+          {error}
+          {staleSince !== undefined && ` (changes may have been missed for ${duration(now - staleSince)})`}
+        </small>
+      )}
+    </li>
+  );
+}
+
+function Controller({ overview: { leadership, readiness, fleets } }: { overview: Overview }): VNode {
+  const failing = readiness.filter(({ ok }) => !ok);
+  const backlog = fleets.reduce((sum, fleet) => sum + fleet.statusBacklog, 0);
+  return (
+    <Card title="This controller">
+      <dl>
+        <dt>Leadership</dt>
+        <dd>
+          <Badge tone={leadership.leading ? 'good' : 'idle'}>{leadership.leading ? 'Leading' : 'Standby'}</Badge>
+          <small>
+            {leadership.state === 'alone'
+              ? 'No election is held'
+              : `The Lease is with ${leadership.holder ?? 'nobody'}`}
+          </small>
+        </dd>
+        <dt>Readiness</dt>
+        <dd>
+          <Badge tone={failing.length > 0 ? 'bad' : 'good'}>{failing.length > 0 ? 'Not ready' : 'Ready'}</Badge>
+          <details open={failing.length > 0}>
+            <summary>
+              {readiness.length - failing.length} of {count(readiness.length, 'check')} pass
+            </summary>
+            {[...failing, ...readiness.filter(({ ok }) => ok)].map(({ name, ok, detail }) => (
+              <div key={name} class="message">
+                <Icon tone={ok ? 'good' : 'bad'} /> {name} {ok ? 'passes' : `fails: ${detail}`}
+              </div>
+            ))}
+          </details>
+        </dd>
+        <dt>Status</dt>
+        <dd>
+          {backlog > 0 ? `${count(backlog, 'object')} waiting to be written` : 'Nothing is waiting to be written'}
+        </dd>
+      </dl>
+    </Card>
+  );
+}
+
+const COLUMNS = [
+  'Gateway',
+  'State',
+  'Takes traffic',
+  'Kong',
+  'Wanted revision',
+  'Running',
+  'Differs for',
+  'Last error',
+];
+
+/** A sole fleet needs no name, and its verdict is already at the top of the page. */
+function Gateways({ fleet, sole, now }: { fleet: FleetSummary; sole: boolean; now: number }): VNode {
+  const { name, verdict, gateways, held } = fleet;
+  const aside = (
+    <div class="toolbar">
+      {!sole && (
+        <span class={`toned ${verdict.tone}`}>
+          <Icon tone={verdict.tone} /> {verdict.text}
+        </span>
+      )}
+      {held > 0 && <a href={linkTo('fallback')}>See what is held back, and why →</a>}
+    </div>
+  );
+  return (
+    <Card title={sole ? 'Gateways' : `Fleet ${name}`} aside={aside}>
+      {gateways.length === 0 ? (
+        <p class="note">No gateway has been found behind the admin Service.</p>
+      ) : (
+        <Table head={COLUMNS}>
+          {gateways.toSorted(byUrgency).map((gateway) => (
+            <GatewayRow key={gateway.id} gateway={gateway} fleet={name} now={now} />
+          ))}
+        </Table>
+      )}
+    </Card>
+  );
+}
+
+export function FleetView({ overview }: { overview: Overview }): VNode {
+  const { at, fleets, watches, weaknesses } = overview;
+  return (
+    <div class="stack">
+      {weaknesses.map(({ id, promise, problem, remedy }) => (
+        <p key={id} class="callout warn">
+          <Icon tone="warn" /> <strong>The set-up weakens “{promise}”:</strong> {problem}. <strong>To mend it,</strong>{' '}
+          {remedy}.
+        </p>
+      ))}
+      {fleets.map((fleet) => (
+        <Gateways key={fleet.name} fleet={fleet} sole={fleets.length === 1} now={at} />
+      ))}
+      <div class="split">
+        <Controller overview={overview} />
+        <Card title="Watches" aside="How the controller learns of changes in the cluster">
+          <ul class="watches">
+            {watches
+              .toSorted((a, b) => Number(!a.error) - Number(!b.error))
+              .map((watch) => (
+                <WatchRow key={watch.id} watch={watch} now={at} />
+              ))}
+          </ul>
+        </Card>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,95 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { describeKey } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import { DEFAULT_FLEET } from '../../model/node.ts';
+import type { Fate, Listing, Tone } from '../api.ts';
+import type { Answer } from './connection.ts';
+import { linkTo } from './place.ts';
+import { FATES } from './words.ts';
+
+/** Each tone has a shape, so that none is told by colour alone. */
+export const SHAPES: Readonly<Record<Tone, string>> = {
+  good: 'M3 8.5l3.5 3.5L13 4.5',
+  busy: 'M3 4l4 4-4 4M9 4l4 4-4 4',
+  warn: 'M8 2l6.5 11.5h-13zM8 7v2M8 11.3v.1',
+  bad: 'M4 4l8 8M12 4l-8 8',
+  idle: 'M8 3a5 5 0 100 10A5 5 0 008 3',
+};
+
+export function Icon({ tone }: { tone: Tone }): VNode {
+  return (
+    <svg class={`icon ${tone}`} viewBox="0 0 16 16" aria-hidden="true">
+      <path d={SHAPES[tone]} />
+    </svg>
+  );
+}
+
+export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {
+  return (
+    <span class={`badge ${tone}`}>
+      <Icon tone={tone} />
+      {children}
+    </span>
+  );
+}
+
+export function FateBadge({ fate }: { fate: Fate }): VNode {
+  return <Badge tone={FATES[fate][0]}>{FATES[fate][1]}</Badge>;
+}
+
+/** The shared fleet goes without saying. */
+export function FleetTag({ fleet = DEFAULT_FLEET }: { fleet: string | undefined }): VNode | null {
+  return fleet === DEFAULT_FLEET ? null : <span class="tag">fleet {fleet}</span>;
+}
+
+export function ObjectLink({ object }: { object: ObjectKey }): VNode {
+  return <a href={linkTo('fallback', { object })}>{describeKey(object)}</a>;
+}
+
+export function Card(props: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode {
+  return (
+    <section class="card" aria-label={props.title}>
+      <header>
+        <h2>{props.title}</h2>
+        {props.aside && <div class="aside">{props.aside}</div>}
+      </header>
+      {props.children}
+    </section>
+  );
+}
+
+export function Table({ head, children }: { head: readonly string[]; children: ComponentChildren }): VNode {
+  return (
+    <div class="scroll">
+      <table>
+        <thead>
+          <tr>
+            {head.map((name) => (
+              <th key={name}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}
+
+export function More({ of: { total, items } }: { of: Listing<unknown> }): VNode | null {
+  return total > items.length ? <p class="note">and {(total - items.length).toLocaleString('en')} more</p> : null;
+}
+
+/** An answer to an earlier question stays in place, dimmed, until the new one comes. */
+export function Await<T>({ answer, children }: { answer: Answer<T>; children: (data: T) => ComponentChildren }): VNode {
+  const { data, error, outdated } = answer;
+  return (
+    <div class="await" aria-busy={outdated}>
+      {error && (
+        <p class="problem" role="alert">
+          <Icon tone="bad" /> {error}
+        </p>
+      )}
+      {data === undefined ? !error && <p class="note">Loading…</p> : children(data)}
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { ActorDetail } from '../../api.ts';
+import { isWithin, triggerOf } from '../../statecharts/chart.ts';
+import type { Arrow, ChartState } from '../../statecharts/chart.ts';
+import { Arrowhead } from '../arrowhead.tsx';
+import type { Arrangement } from '../layout.ts';
+import { INNER_OFFSET, LINE_HEIGHT, shapeOf } from './shapes.ts';
+import type { Shape, Wire } from './shapes.ts';
+
+/** How long an arrow stays lit once it has been taken. */
+const AFTERGLOW_MS = 2500;
+
+interface Lights {
+  readonly isActive: (id: string) => boolean;
+  readonly wasTaken: (arrow: Arrow) => boolean;
+}
+
+function lightsOf({ machine, states, events, at }: ActorDetail): Lights {
+  const reach = (paths: readonly string[], id: string) => paths.some((path) => isWithin(`${machine}.${path}`, id));
+  const recent = events.filter((event) => at - event.at < AFTERGLOW_MS);
+  return {
+    isActive: (id) => reach(states, id),
+    wasTaken: ({ from, to, transitions }) =>
+      recent.some(
+        ({ event, left, entered }) =>
+          reach(entered, to) &&
+          (from ? reach(left, from) : !reach(left, to)) &&
+          transitions.some((transition) => transition.event === '' || transition.event === event),
+      ),
+  };
+}
+
+function StateBox({ shape, lights }: { shape: Shape; lights: Lights }): VNode {
+  const { id, state, inside, width, height } = shape;
+  if (!state && id.endsWith(':start')) return <circle class="start" cx={4} cy={4} r={4} />;
+  const active = lights.isActive(id);
+  const kind = state ? (inside ? 'group' : 'leaf') : 'any';
+  return (
+    <g class={`state ${kind} ${active ? 'active' : ''}`} data-state={id}>
+      {state?.description && <title>{state.description}</title>}
+      <rect width={width} height={height} rx={8} />
+      <text x={inside ? 10 : width / 2} y={inside ? 14 : height / 2}>
+        {active && '● '}
+        {state?.name ?? 'any state'}
+        {state?.type === 'parallel' && inside && <tspan class="hint"> all of these at once</tspan>}
+        {state && state.children.length > 0 && !inside && ' …'}
+      </text>
+      {inside && (
+        <g transform={INNER_OFFSET}>
+          <Inside inside={inside} lights={lights} />
+        </g>
+      )}
+    </g>
+  );
+}
+
+function Inside({ inside, lights }: { inside: Arrangement<Shape, Wire>; lights: Lights }): VNode {
+  return (
+    <>
+      {inside.links.map(({ from, to, arrow, path, lines, x = 0, y = 0 }) => (
+        <g key={`${from} ${to}`} class={arrow && lights.wasTaken(arrow) ? 'wire taken' : 'wire'}>
+          <title>
+            {arrow?.transitions.map((one) => `${one.source} → ${one.target}: ${triggerOf(one)}`).join('\n')}
+          </title>
+          <path class="arrow" d={path} marker-end="url(#arrowhead)" />
+          {lines.map((line, i) => (
+            <text key={line} x={x} y={y + (i - (lines.length - 1) / 2) * LINE_HEIGHT}>
+              {line}
+            </text>
+          ))}
+        </g>
+      ))}
+      {inside.nodes.map((shape) => (
+        <g key={shape.id} transform={`translate(${shape.x} ${shape.y})`}>
+          <StateBox shape={shape} lights={lights} />
+        </g>
+      ))}
+    </>
+  );
+}
+
+export interface DiagramProps {
+  readonly chart: ChartState;
+  readonly actor: ActorDetail;
+  /** Without it, states nested three deep are folded into their parents. */
+  readonly full: boolean;
+}
+
+export function Diagram({ chart, actor, full }: DiagramProps): VNode | null {
+  const { inside } = useMemo(() => shapeOf(chart, ({ id }) => full || id.split('.').length <= 3), [chart, full]);
+  if (!inside) return null;
+  const { width, height } = inside;
+  return (
+    <div class="canvas">
+      <svg
+        role="img"
+        aria-label={`The ${chart.id} statechart, in ${actor.states.join(', ')}`}
+        viewBox={`-2 -2 ${width + 4} ${height + 4}`}
+        style={{ maxWidth: `${width * 1.1}px`, minWidth: `${width * 0.7}px` }}
+      >
+        <Arrowhead />
+        <Inside inside={inside} lights={lightsOf(actor)} />
+      </svg>
+    </div>
+  );
+}

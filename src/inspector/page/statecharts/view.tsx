@@ -1,0 +1,131 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import type { Actor, ActorDetail } from '../../api.ts';
+import { isWithin, statesOf } from '../../statecharts/chart.ts';
+import type { ChartState } from '../../statecharts/chart.ts';
+import { useApi } from '../connection.ts';
+import { Await, Card, FleetTag } from '../parts.tsx';
+import { adjust, linkWith } from '../place.ts';
+import type { Place } from '../place.ts';
+import { clock } from '../words.ts';
+import { Diagram } from './diagram.tsx';
+
+const GROUPS: Readonly<Record<string, string>> = {
+  gateway: 'Gateways',
+  'config-sync': 'Config sync',
+  leadership: 'Leadership',
+  watch: 'Watches',
+};
+
+const readable = (paths: readonly string[]): string => paths.map((path) => path.replaceAll('.', ' › ')).join(', ');
+
+function Picker({ actors, chosen }: { actors: readonly Actor[]; chosen: Actor }): VNode {
+  return (
+    <label class="field">
+      Actor
+      <select value={chosen.name} onChange={(event) => location.assign(linkWith({ actor: event.currentTarget.value }))}>
+        {Object.entries(GROUPS).map(([machine, title]) => (
+          <optgroup key={machine} label={title}>
+            {actors
+              .filter((actor) => actor.machine === machine)
+              .map(({ name, label, states }) => (
+                <option key={name} value={name}>
+                  {label}
+                  {states.includes('gone') && ' (gone)'}
+                </option>
+              ))}
+          </optgroup>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+function Facts({ actor, chart }: { actor: ActorDetail; chart: ChartState }): VNode {
+  const meaningOf = (path: string): string | undefined =>
+    statesOf(chart).findLast(({ id, description }) => description && isWithin(`${chart.id}.${path}`, id))?.description;
+  const meanings = actor.states.map(meaningOf);
+  return (
+    <div class="stack">
+      <Card title="Active states">
+        <ul class="rows">
+          {actor.states.map((path, i) => (
+            <li key={path}>
+              <strong>{readable([path])}</strong>
+              {meanings.indexOf(meanings[i]) === i && <small>{meanings[i]}</small>}
+            </li>
+          ))}
+        </ul>
+      </Card>
+      <Card title="Recent events" aside="newest first">
+        <ol class="rows tall" tabIndex={0}>
+          {actor.events.map(({ at, event, count, left, entered }) => (
+            <li key={[event, left, entered].join(' ')}>
+              <time>{clock(at, true)}</time> <code>{event}</code> {count > 1 && <span class="quiet">×{count}</span>}
+              <small>{entered.length > 0 ? `${readable(left)} → ${readable(entered)}` : 'No change of state'}</small>
+            </li>
+          ))}
+          {actor.events.length === 0 && <li class="quiet">None shortly before this moment.</li>}
+        </ol>
+      </Card>
+      <Card title="Context">
+        <pre class="tall" tabIndex={0}>
+          {JSON.stringify(actor.context, undefined, 2) ?? 'This actor has ended.'}
+        </pre>
+      </Card>
+    </div>
+  );
+}
+
+function Chosen({ name, actors, place }: { name: string; actors: readonly Actor[]; place: Place }): VNode {
+  const charts = useApi<ChartState[]>('statecharts', {}, { follow: false }).data;
+  const answer = useApi<ActorDetail>('actor', { name, at: place.at });
+  const full = place.params['full'] !== undefined;
+  const chosen = actors.find((actor) => actor.name === name) ?? { name, label: name, machine: '', states: [] };
+  return (
+    <div class="stack">
+      <div class="toolbar">
+        <Picker actors={actors} chosen={chosen} />
+        <label class="field">
+          <input type="checkbox" checked={full} onChange={() => adjust({ full: full ? undefined : 1 })} />
+          Unfold every state
+        </label>
+        <span class="quiet">
+          ● marks an active state. An arrow turns bold as it is taken. [Brackets] hold its condition.
+        </span>
+      </div>
+      <Await answer={answer}>
+        {(actor) => {
+          const chart = charts?.find(({ id }) => id === actor.machine);
+          return (
+            chart && (
+              <div class="split wide-first">
+                <Card
+                  title={actor.label}
+                  aside={
+                    <>
+                      <FleetTag fleet={actor.fleet} /> {chart.id} statechart
+                    </>
+                  }
+                >
+                  <Diagram chart={chart} actor={actor} full={full} />
+                </Card>
+                <Facts actor={actor} chart={chart} />
+              </div>
+            )
+          );
+        }}
+      </Await>
+    </div>
+  );
+}
+
+export function StatechartsView({ place }: { place: Place }): VNode {
+  const answer = useApi<Actor[]>('actors', { at: place.at }, { restMs: 1000 });
+  const first = (answer.data?.find(({ machine }) => machine === 'gateway') ?? answer.data?.[0])?.name;
+  const name = place.params['actor'];
+  useEffect(() => {
+    if (!name && first) adjust({ actor: first });
+  }, [name, first]);
+  return <Await answer={answer}>{(actors) => name && <Chosen name={name} actors={actors} place={place} />}</Await>;
+}

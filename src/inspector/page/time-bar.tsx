@@ -1,0 +1,58 @@
+import type { VNode } from 'preact';
+import { useContext } from 'preact/hooks';
+import { ConnectionContext } from './connection.ts';
+import type { Connection } from './connection.ts';
+import { adjust } from './place.ts';
+import { clock, duration, moment } from './words.ts';
+
+const KEY_STEPS: Readonly<Record<string, number>> = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
+
+function standing({ session, lost }: Connection, at: number | undefined): [mode: string, detail: string] {
+  if (!session) return [lost ? 'Disconnected' : 'Connecting', ''];
+  if (lost) return ['Disconnected', `Last heard ${clock(session.to)} UTC. Trying again…`];
+  if (session.mode === 'replay') return ['Replay', `${moment(at ?? session.to)}${at ? '' : ', the end'}`];
+  if (at === undefined) return ['Live', `${clock(session.to)} UTC`];
+  return ['Past', `${moment(at)}, ${duration(session.to - at)} ago`];
+}
+
+/** Says whether the page is live, and moves every view to another moment. */
+export function TimeBar({ at }: { at: number | undefined }): VNode {
+  const connection = useContext(ConnectionContext);
+  const [mode, detail] = standing(connection, at);
+  const { from = 0, to = 0, mode: source } = connection.session ?? {};
+  const moveTo = (time: number): void => adjust({ at: time >= to ? undefined : Math.max(from, Math.round(time)) });
+
+  function step(event: KeyboardEvent): void {
+    const direction = KEY_STEPS[event.key];
+    if (!direction) return;
+    event.preventDefault();
+    moveTo((at ?? to) + direction * (event.shiftKey ? 100 : 1000));
+  }
+
+  return (
+    <div class={`timebar ${mode.toLowerCase()}`}>
+      <strong class="mode" role="status">
+        {mode}
+      </strong>
+      <span class="moment">{detail}</span>
+      {connection.session && (
+        <>
+          <span class="edge">{clock(from)}</span>
+          <input
+            type="range"
+            aria-label="Moment shown"
+            aria-valuetext={moment(at ?? to)}
+            min={0}
+            max={to - from}
+            value={(at ?? to) - from}
+            onInput={(event) => moveTo(from + event.currentTarget.valueAsNumber)}
+            onKeyDown={step}
+          />
+          <button type="button" disabled={at === undefined} onClick={() => adjust({ at: undefined })} title="Press L">
+            {source === 'live' ? 'Back to live' : 'Go to the end'}
+          </button>
+        </>
+      )}
+    </div>
+  );
+}

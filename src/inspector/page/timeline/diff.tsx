@@ -1,0 +1,86 @@
+import type { VNode } from 'preact';
+import type { Diff, EntityChange, Timeline } from '../../api.ts';
+import { useApi } from '../connection.ts';
+import { Await, Card, More, ObjectLink } from '../parts.tsx';
+import { adjust } from '../place.ts';
+import type { Place } from '../place.ts';
+import { clock } from '../words.ts';
+
+const SIGNS = { added: '+ added', removed: '− removed', changed: '± changed' } as const;
+
+function Change({ change: { change, section, name, owner, fields } }: { change: EntityChange }): VNode {
+  return (
+    <li class="message">
+      <strong class={change}>{SIGNS[change]}</strong> <span class="tag">{section}</span> {name}
+      <small>
+        from <ObjectLink object={owner} />
+      </small>
+      {fields.map(({ path, before, after }) => (
+        <div key={path} class="delta">
+          {before !== undefined && <del>{`− ${path}: ${JSON.stringify(before)}`}</del>}
+          {after !== undefined && <ins>{`+ ${path}: ${JSON.stringify(after)}`}</ins>}
+        </div>
+      ))}
+    </li>
+  );
+}
+
+function Changes({ fleet, from, to }: { fleet: string | undefined; from: string; to: string }): VNode {
+  return (
+    <Await answer={useApi<Diff>('diff', { fleet, from, to }, { follow: false })}>
+      {({ changes }) => (
+        <>
+          {changes.total === 0 && <p class="note">They are the same to Kong.</p>}
+          <ul class="rows tall" tabIndex={0}>
+            {changes.items.map((change, i) => (
+              <Change key={i} change={change} />
+            ))}
+          </ul>
+          <More of={changes} />
+        </>
+      )}
+    </Await>
+  );
+}
+
+export function Comparison({ revisions, params }: Pick<Timeline, 'revisions'> & Pick<Place, 'params'>): VNode {
+  const fleets = [...new Set(revisions.map((revision) => revision.fleet))].sort();
+  const { from, to, fleet = fleets[0] } = params;
+  const own = revisions.filter((revision) => revision.fleet === fleet);
+  const picker = (name: 'from' | 'to', title: string): VNode => (
+    <label class="field">
+      {title}
+      <select value={params[name] ?? ''} onChange={(event) => adjust({ [name]: event.currentTarget.value })}>
+        <option value="">revision…</option>
+        {own.toReversed().map(({ number, at, endpointsOnly }) => (
+          <option key={number} value={number}>
+            {`${number}, at ${clock(at)}${endpointsOnly ? ' (endpoints)' : ''}`}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+  return (
+    <Card title="Compare revisions">
+      <div class="toolbar">
+        {fleets.length > 1 && (
+          <label class="field">
+            Fleet
+            <select value={fleet} onChange={(event) => adjust({ fleet: event.currentTarget.value, from: '', to: '' })}>
+              {fleets.map((name) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+          </label>
+        )}
+        {picker('from', 'From')}
+        {picker('to', 'To')}
+      </div>
+      {from && to ? (
+        <Changes fleet={fleet} from={from} to={to} />
+      ) : (
+        <p class="note">Pick two to see what differs for Kong.</p>
+      )}
+    </Card>
+  );
+}

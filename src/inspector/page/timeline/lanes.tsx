@@ -1,0 +1,105 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Lane, MarkKind, Timeline } from '../../api.ts';
+import { FleetTag } from '../parts.tsx';
+import { adjust } from '../place.ts';
+import { clock, stateWording } from '../words.ts';
+
+const HEIGHT = 30;
+const MARGIN = 12;
+const TICK_SPACING = 130;
+
+/** Each is drawn from its centre. */
+export const MARKS: Readonly<Record<MarkKind, readonly [label: string, shape: string]>> = {
+  change: ['Cluster change', 'm-3.5 0a3.5 3.5 0 107 0a3.5 3.5 0 10-7 0'],
+  revision: ['New revision', 'm0-6l5 6l-5 6l-5-6z'],
+  push: ['Push', 'm-4-5l9 5l-9 5z'],
+  note: ['Other event', 'm-1-5h2v10h-2z'],
+  failure: ['Failure', 'm-4-4h8v8h-8z'],
+  rejection: ['Rejection', 'm-5-3l2-2l3 3l3-3l2 2l-3 3l3 3l-2 2l-3-3l-3 3l-2-2l3-3z'],
+};
+
+export function Mark({ kind }: { kind: MarkKind }): VNode {
+  return (
+    <svg class="glyph" viewBox="-7 -7 14 14" aria-hidden="true">
+      <path class={`mark ${kind}`} d={`M0 0${MARKS[kind][1]}`} />
+    </svg>
+  );
+}
+
+/** One path for each kind of mark keeps a hundred busy lanes light. */
+function Track({ lane: { spans, marks }, x }: { lane: Lane; x: (at: number) => number }): VNode {
+  return (
+    <svg height={HEIGHT} aria-hidden="true">
+      {spans.map(({ from, to, state }, i) => {
+        const [tone, label] = stateWording(state);
+        const width = x(to) - x(from);
+        return (
+          <g key={i} class={`span ${tone}`}>
+            <title>{label}</title>
+            <rect x={x(from)} y={tone === 'good' ? 5 : 9} width={width} height={tone === 'good' ? 20 : 12} rx={3} />
+            {width > 90 && (
+              <text x={x(from) + 22} y={HEIGHT / 2}>
+                {label}
+              </text>
+            )}
+          </g>
+        );
+      })}
+      {Object.entries(MARKS).map(([kind, [, shape]]) => {
+        const shapes = marks.filter((mark) => mark.kind === kind).map(({ at }) => `M${x(at)} ${HEIGHT / 2}${shape}`);
+        return shapes.length > 0 && <path key={kind} class={`mark ${kind}`} d={shapes.join('')} />;
+      })}
+    </svg>
+  );
+}
+
+export function Lanes({ timeline, at }: { timeline: Timeline; at: number | undefined }): VNode {
+  const { from, to, lanes } = timeline;
+  const surface = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
+    if (surface.current) observer.observe(surface.current);
+    return () => observer.disconnect();
+  }, []);
+
+  const scale = Math.max(1, width - 2 * MARGIN) / Math.max(1, to - from);
+  const x = (time: number): number => Math.round(MARGIN + (time - from) * scale);
+  const tracks = useMemo(() => lanes.items.map((lane, i) => <Track key={i} lane={lane} x={x} />), [timeline, width]);
+  const gaps = Math.max(1, Math.floor(width / TICK_SPACING));
+  const ticks = Array.from({ length: gaps }, (_, i) => from + ((to - from) * i) / gaps);
+
+  function drag(event: PointerEvent): void {
+    if (event.buttons !== 1 || !surface.current) return;
+    surface.current.setPointerCapture(event.pointerId);
+    const time = from + (event.clientX - surface.current.getBoundingClientRect().left - MARGIN) / scale;
+    adjust({ at: Math.round(Math.min(to, Math.max(from, time))) });
+  }
+
+  return (
+    <div class="lanes" tabIndex={0}>
+      <ul aria-label="Lanes">
+        {lanes.items.map(({ gateway, fleet }, i) => (
+          <li key={i} title={gateway}>
+            {gateway ?? <strong>Cluster</strong>} <FleetTag fleet={fleet} />
+          </li>
+        ))}
+      </ul>
+      <div class="surface" ref={surface} onPointerDown={drag} onPointerMove={drag}>
+        <svg class="axis" height={HEIGHT} aria-hidden="true">
+          {ticks.map((tick, i) => (
+            <g key={i} transform={`translate(${x(tick)} 0)`}>
+              <path d={`M0 8V${HEIGHT}`} />
+              <text x={5} y={HEIGHT / 2}>
+                {clock(tick, to - from < 20_000)}
+              </text>
+            </g>
+          ))}
+        </svg>
+        {tracks}
+        {(at ?? to) >= from && <div class="cursor" style={{ left: `${x(Math.min(to, at ?? to))}px` }} />}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import type { VNode } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { MarkKind, Timeline } from '../../api.ts';
+import { ConnectionContext, useApi } from '../connection.ts';
+import { Await, Card, FleetTag, More } from '../parts.tsx';
+import { adjust, linkWith } from '../place.ts';
+import type { Place } from '../place.ts';
+import { clock } from '../words.ts';
+import { Comparison } from './diff.tsx';
+import { Lanes, Mark, MARKS } from './lanes.tsx';
+
+const ZOOMS = { '10 s': 10_000, '1 min': 60_000, '10 min': 600_000 };
+
+function Events({ events, at }: Pick<Timeline, 'events'> & Pick<Place, 'at'>): VNode {
+  return (
+    <Card title="Events" aside="Pick one to go to that moment">
+      <ol class="choices tall">
+        {events.map((event, i) => (
+          <li key={i} class={event.at > (at ?? Infinity) ? 'later' : undefined}>
+            <a href={linkWith({ at: event.at })} aria-current={event.at === at}>
+              <time>{clock(event.at, true)}</time>
+              <Mark kind={event.kind} />
+              <span class="message">
+                {event.gateway && <strong>{event.gateway} </strong>}
+                {event.text} <FleetTag fleet={event.fleet} />
+              </span>
+            </a>
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
+export function TimelineView({ place: { at, params } }: { place: Place }): VNode {
+  const { session } = useContext(ConnectionContext);
+  const { span, until } = params;
+  const answer = useApi<Timeline>('timeline', { span, until, at }, { restMs: 1000 });
+
+  /** Zooming centres on the cursor once. Were the window to follow it, the lanes would slide under a drag. */
+  const zoom = (label: string, ms?: number): VNode => (
+    <button
+      key={label}
+      type="button"
+      aria-pressed={span === ms?.toString()}
+      onClick={() => adjust({ span: ms, until: ms && at && Math.min(at + ms / 2, session?.to ?? Infinity) })}
+    >
+      {label}
+    </button>
+  );
+
+  return (
+    <Await answer={{ ...answer, outdated: false }}>
+      {(timeline) => (
+        <div class="stack">
+          <Card
+            title="Timeline"
+            aside={
+              <div class="toolbar" role="group" aria-label="Zoom">
+                Drag across the lanes to show that moment in every view.
+                {Object.entries(ZOOMS).map(([label, ms]) => zoom(label, ms))}
+                {zoom('All')}
+              </div>
+            }
+          >
+            <Lanes timeline={timeline} at={at} />
+            <More of={timeline.lanes} />
+            <ul class="legend">
+              {(Object.keys(MARKS) as MarkKind[]).map((kind) => (
+                <li key={kind}>
+                  <Mark kind={kind} /> {MARKS[kind][0]}
+                </li>
+              ))}
+              <li>Thick bar: serving. Thin bar: not yet, or no longer. Times are UTC.</li>
+            </ul>
+          </Card>
+          <div class="split even">
+            <Events events={timeline.events} at={at} />
+            <Comparison revisions={timeline.revisions} params={params} />
+          </div>
+        </div>
+      )}
+    </Await>
+  );
+}

@@ -1,0 +1,67 @@
+import type { GatewayView } from '../../model/view.ts';
+import type { Fate, ObjectDetail, Tone } from '../api.ts';
+
+export type Wording = readonly [tone: Tone, label: string, meaning: string];
+
+export const FATES: Readonly<Record<Fate, Wording>> = {
+  serving: ['good', 'Not held', 'Nothing holds it back. It works with whatever is in effect.'],
+  retained: ['warn', 'Retained', 'Its last accepted version keeps serving. The new one does not.'],
+  closed: ['bad', 'Closed', 'It fails closed: a route answers 500, so traffic cannot slip past.'],
+  dropped: ['idle', 'Dropped', 'Nothing of it is in the configuration.'],
+  missing: ['bad', 'Missing', 'There is no such object in the cluster.'],
+};
+
+export const STANDINGS: Readonly<Record<ObjectDetail['standing'], Tone>> = {
+  serving: 'good',
+  'in-use': 'good',
+  pending: 'busy',
+  loading: 'busy',
+  retained: 'warn',
+  waiting: 'warn',
+  closed: 'bad',
+  refused: 'bad',
+  unused: 'idle',
+  unknown: 'idle',
+};
+
+const GATEWAYS: Readonly<Record<string, Wording>> = {
+  discovered: ['idle', 'Discovered', 'Found behind the admin Service'],
+  pending: ['idle', 'Pending', 'Its Admin API does not answer'],
+  ready: ['busy', 'Ready', 'Its Admin API answers'],
+  terminating: ['idle', 'Terminating', 'Shutting down, and gets no more pushes'],
+  stale: ['busy', 'Behind', 'Does not have the wanted revision yet'],
+  pushing: ['busy', 'Pushing', 'The configuration is on its way'],
+  confirming: ['busy', 'Confirming', 'Waiting for every worker to serve it'],
+  serving: ['good', 'Serving', 'Has the wanted revision'],
+  rejected: ['bad', 'Rejected', 'Kong refused the configuration'],
+  backoff: ['bad', 'Push failing', 'The push will be tried again'],
+  uncertain: ['warn', 'Uncertain', 'A push timed out, and may still land'],
+  incompatible: ['bad', 'Incompatible', 'Cannot run what the others serve'],
+};
+
+export function stateWording(state: string): Wording {
+  return GATEWAYS[state] ?? ['idle', state, ''];
+}
+
+export function gatewayWording({ state, activity }: GatewayView): Wording {
+  return stateWording(activity ?? state);
+}
+
+export function clock(at: number, precise = false): string {
+  return new Date(at).toISOString().slice(11, precise ? 23 : 19);
+}
+
+export function moment(at: number): string {
+  return `${new Date(at).toISOString().slice(0, 10)} ${clock(at, true)} UTC`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  if (seconds < 1) return 'under 1 s';
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.floor(seconds / 60)} min` : `${Math.floor(seconds / 3600)} h`;
+}
+
+export function shorten(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most / 2 - 1)}…${text.slice(-most / 2)}` : text;
+}

@@ -1,0 +1,70 @@
+import type { History, Recorder } from '../../journal/index.ts';
+import type { Core } from '../../machines/core.ts';
+import { answer } from '../answers/index.ts';
+import { timelineOf } from '../answers/timeline.ts';
+import type { Window } from '../answers/timeline.ts';
+import { Trail } from '../answers/trail.ts';
+import type { Session, Timeline } from '../api.ts';
+import { Past } from './past.ts';
+import type { PastOptions } from './past.ts';
+import { Queue } from './queue.ts';
+import type { Comparison, Query, Source } from './source.ts';
+
+/** However many browsers ask, answers take a quarter of the daemon's thread at most. */
+const REST_FACTOR = 3;
+
+export interface LiveOptions extends Omit<PastOptions, 'recorder'> {
+  /** It has taken no input yet. */
+  readonly core: Core;
+  readonly recorder: Recorder;
+  readonly history: History;
+}
+
+/** The present is read from the running core, and the past is replayed from its recording. */
+export class Live implements Source {
+  readonly #options: LiveOptions;
+  readonly #trail: Trail;
+  readonly #past: Past;
+  readonly #queue = new Queue(REST_FACTOR);
+
+  constructor(options: LiveOptions) {
+    this.#options = options;
+    this.#trail = new Trail(options.core);
+    this.#past = new Past(options);
+    options.core.onTransition((transition) => this.#trail.follow(transition));
+  }
+
+  session(): Session {
+    const { recorder, now } = this.#options;
+    const [oldest] = recorder.segments;
+    const to = now();
+    return { mode: 'live', from: oldest?.checkpoint?.at ?? oldest?.steps[0]?.input.at ?? to, to, steps: recorder.seq };
+  }
+
+  ask(query: Query): Promise<string> {
+    const { core, history, now } = this.#options;
+    if (query.about === 'diff') return this.#past.ask(query, this.#madeAt(query));
+    if (query.at !== undefined && query.at < now()) return this.#past.ask(query, query.at);
+    const moment = { core, trail: this.#trail, history: () => history };
+    return this.#queue.run(() => JSON.stringify(answer({ ...moment, at: now() }, query)));
+  }
+
+  timeline(window: Window): Promise<Timeline> {
+    const { core, history } = this.#options;
+    return this.#queue.run(() => timelineOf(history.entries, core.view().fleets, window));
+  }
+
+  close(): Promise<void> {
+    return this.#past.close();
+  }
+
+  /** A time by which both revisions had been made, if they ever were. */
+  #madeAt({ fleet, from, to }: Comparison): number {
+    const { history, now } = this.#options;
+    const newer = Math.max(from, to);
+    return (
+      history.entries.find((entry) => entry.what === 'revision' && entry.fleet === fleet && entry.revision >= newer)
+        ?.at ?? now()
+    );
+  }
+}

@@ -1,0 +1,26 @@
+import type { Routes } from '../adapters/http/index.ts';
+import { ASSETS, inspectorRoutes, Live } from '../inspector/index.ts';
+import type { DemoControls } from '../inspector/index.ts';
+import type { Core } from '../machines/core.ts';
+import type { Clock } from './clock.ts';
+import type { LiveJournal } from './journal/index.ts';
+
+export interface InspectorOptions {
+  /** Asked of every request to the inspector's port. */
+  readonly token?: string;
+  readonly demo?: DemoControls;
+  /** The folder of the built page, where that is not the usual one. */
+  readonly assets?: string;
+}
+
+/** The page and its API, over a core that has taken no input yet. */
+export function liveInspector(
+  { core, journal, clock }: { core: Core; journal: LiveJournal; clock: Clock },
+  { demo, assets = ASSETS }: InspectorOptions = {},
+): Routes {
+  return (app) => {
+    const { recorder, history } = journal;
+    const source = new Live({ core, recorder, history, assets, now: () => clock.now() });
+    inspectorRoutes(app, { source, demo, assets });
+  };
+}
