@@ -26,11 +26,6 @@ const daemon = program
   .command('run', { isDefault: true })
   .summary('Run the controller (the default)')
   .description('Run the controller. Each flag is also a variable: --log-level is CONTROLLER_LOG_LEVEL. A flag wins.')
-  // The names are too long to leave room for a column beside them.
-  .configureHelp({
-    formatItem: (term, _, description, help) =>
-      `  ${term}\n${help.boxWrap(description, (help.helpWidth ?? 80) - 6).replaceAll(/^/gm, '      ')}`,
-  })
   .allowExcessArguments();
 const given = declareFlags(daemon);
 daemon.action(async () => {

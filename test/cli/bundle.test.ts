@@ -98,6 +98,30 @@ describe('the bundle', () => {
     },
   );
 
+  it('checks manifests, and tells a verdict from a failure to reach one by its exit status', async () => {
+    const piped = (text: string, ...args: string[]) => {
+      const { child, ended } = lockstep('check', ...args);
+      child.stdin.end(text);
+      return ended;
+    };
+    const payments = readFileSync(join(samples, 'payments.yaml'), 'utf8');
+    const [clean, refused, cutOff, mistyped] = await Promise.all([
+      lockstep('check', '--kong-admin-tls-skip-verify', samples, '--print-config').ended,
+      piped(payments.replace('plugins: require-key', 'plugins: typo'), '-', '--json'),
+      piped(payments.slice(0, payments.indexOf('apikey]')), '-'),
+      lockstep('check', samples, '--assume', 'everything').ended,
+    ]);
+    expect(clean).toMatchObject({ status: 0, stderr: expect.stringContaining('Clean: 0 errors') });
+    expect(JSON.parse(clean.stdout).routes).toHaveLength(2);
+    expect(refused.status).toBe(1);
+    expect(JSON.parse(refused.stdout).problems).toMatchObject([{ file: '<stdin>', line: 13 }]);
+    expect(cutOff).toMatchObject({
+      status: 2,
+      stdout: expect.stringMatching(/^<stdin>:\d+: error: is not valid YAML/),
+    });
+    expect(mistyped).toMatchObject({ status: 2, stderr: expect.stringMatching(/^lockstep: invalid --assume.*\n$/) });
+  });
+
   it('keeps the sandbox out of what `run` loads', () => {
     const loaded = new Map<string, string>();
     const load = (name: string): void => {

@@ -34,7 +34,7 @@ function withPathsGivenBack(given: GivenFlags): { flags: GivenFlags; paths: stri
 
 interface Options {
   readonly routerFlavor?: Profile['flavor'];
-  readonly assume: string[];
+  readonly assume?: string[];
   readonly json?: boolean;
   readonly printConfig?: boolean;
 }
@@ -55,14 +55,16 @@ export function addCheckCommand(program: Command, env: Environment, complain: (m
     .option(
       `--assume <${ASSUMABLE.join('|')},...>`,
       'Take those that are named, but not in the input, to exist and be right.',
-      (text, earlier: string[]) => [...earlier, text],
-      [],
+      (text, earlier: string[] = []) => [...earlier, text],
     )
     .option('--json', 'Print the report as JSON.')
     .option('--print-config', "Print Kong's configuration as JSON, with secrets redacted. The report goes to stderr.")
     // Status 1 is a verdict, which a mistyped flag must not pass for.
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : COULD_NOT_RUN));
   const given = declareFlags(command, isShared);
+  for (const option of command.options.filter(({ long }) => long === '--kong-admin-url')) {
+    option.description = "Also have this Kong's schemas judge each route and plugin. Nothing is changed there.";
+  }
 
   command.action(async (named: string[], options: Options) => {
     try {
@@ -73,7 +75,7 @@ export function addCheckCommand(program: Command, env: Environment, complain: (m
         ...options,
         paths: [...named, ...paths],
         flags: readFlags(flags, Object.fromEntries(variables)),
-        assume: assumed(options.assume),
+        assume: assumed(options.assume ?? []),
       });
     } catch (error) {
       complain(messageOf(error));

@@ -1,6 +1,7 @@
 import { lineOf, type Manifest } from '../../adapters/files/index.ts';
 import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
 import { causeOf, isPlugin, type Issue } from '../../runtime/dry-run/index.ts';
+import { withoutSortMarks } from '../../translate/kong/traditional/kong-order.ts';
 import type { Casualty, Place, Problem } from './report.ts';
 import { referencesOf } from './stand-ins.ts';
 
@@ -31,7 +32,7 @@ function inManifestsTerms({ culprit, kind, field, message, parts }: Issue): { fi
   const [, rule, match] = /^(\d+)\.(\d+)$/.exec(parts?.[0] ?? '') ?? [];
   return {
     field: rule && `spec.rules[${rule}].matches[${match}]`,
-    message: `Kong refuses ${field ?? 'it'}: ${message}`,
+    message: `Kong refuses it: ${withoutSortMarks(message)}`,
   };
 }
 

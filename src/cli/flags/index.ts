@@ -21,6 +21,11 @@ export function declareFlags(
   only?: (flag: { name: FlagName; group: string }) => boolean,
 ): GivenFlags {
   const given: { [Name in FlagName]?: string[] } = {};
+  // The names are too long to leave room for a column beside them.
+  command.configureHelp({
+    formatItem: (term, _, description, help) =>
+      `  ${term}\n${help.boxWrap(description, (help.helpWidth ?? 80) - 6).replaceAll(/^/gm, '      ')}`,
+  });
   for (const { name, type, help, group, default: byDefault } of only ? FLAGS.filter(only) : FLAGS) {
     const argument = type === boolean ? `[${type.placeholder}]` : `<${type.placeholder}>`;
     const option = new Option(`--${name} ${argument}`, byDefault ? `${help} (default: ${byDefault})` : help);

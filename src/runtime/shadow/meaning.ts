@@ -2,6 +2,7 @@ import { fieldsOf, itemsOf, textOf } from '../../adapters/kong/loose-json.ts';
 import type { KongEntity, Routing } from '../../adapters/kong/reader.ts';
 import { sortedUnique } from '../../model/order.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
+import { withoutSortMarks } from '../../translate/kong/traditional/kong-order.ts';
 import { alternativesOf, spell } from './expression.ts';
 import { digestConfig, type ConfigDigests, type ConfigSchema } from './plugin-config.ts';
 
@@ -81,9 +82,13 @@ function objectOf({ tags }: KongEntity): string | undefined {
   return tag('kind') && `${tag('kind')}/${tag('namespace') ?? ''}/${tag('name')}`;
 }
 
-/** A regex is anchored at the start anyway, and `~/$` beside `/` adds nothing. */
+/** A regex is anchored at the start anyway, so one of plain letters is a prefix. Nothing adds to `/`. */
 function pathsOf(route: KongEntity): string[] {
-  const paths = setOf(route['paths']).map((path) => path.replace(/^~\^/, '~'));
+  const paths = setOf(route['paths']).map((path) =>
+    withoutSortMarks(path)
+      .replace(/^~\^/, '~')
+      .replace(/^~([\w/-]+)$/, '$1'),
+  );
   return paths.length === 0 || paths.includes('/') ? ['/'] : sortedUnique(paths);
 }
 

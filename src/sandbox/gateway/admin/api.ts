@@ -56,8 +56,16 @@ export async function answerAdmin(node: GatewayNode, request: IncomingMessage): 
   if (method !== 'GET') return json(405, { message: 'Method not allowed' });
   if (pathname === '/') return json(200, information(node));
   if (pathname === '/status') return status(node);
+  const { config } = node.stored;
+  const owner = config.upstreams.find(({ id }) => pathname === `/upstreams/${id}/targets`);
+  if (owner)
+    return page(
+      config.targets.filter(({ upstream }) => upstream.id === owner.id),
+      pathname,
+      searchParams,
+    );
   const table = TABLES.find((name) => pathname === `/${name}`);
-  return table ? page(node, table, searchParams) : notFound();
+  return table ? page(config[table], pathname, searchParams) : notFound();
 }
 
 function validate(node: GatewayNode, table: Table, body: Buffer): Reply {
@@ -74,19 +82,18 @@ function validate(node: GatewayNode, table: Table, body: Buffer): Reply {
 }
 
 /** Pages run in order of id, and an offset names the id to go on from. */
-function page(node: GatewayNode, table: Table, query: URLSearchParams): Reply {
+function page(entities: readonly { id: string }[], path: string, query: URLSearchParams): Reply {
   const size = Number(query.get('size') ?? 100);
   if (!Number.isInteger(size) || size < 1 || size > 1000) {
     return json(400, { code: 9, name: 'invalid size', message: 'size must be an integer between 1 and 1000' });
   }
   const from = Buffer.from(query.get('offset') ?? '', 'base64url').toString();
-  const entities: { id: string }[] = node.stored.config[table];
   const rest = entities.filter(({ id }) => id >= from).sort((a, b) => (a.id < b.id ? -1 : 1));
   const following = rest[size];
   const offset = following && Buffer.from(following.id).toString('base64url');
   return json(200, {
     data: rest.slice(0, size),
     offset,
-    next: offset ? `/${table}?offset=${offset}&size=${size}` : null,
+    next: offset ? `${path}?offset=${offset}&size=${size}` : null,
   });
 }

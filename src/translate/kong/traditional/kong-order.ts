@@ -99,3 +99,8 @@ export function sortMark(flavor: Flavor, region: Region): string {
   const usual = plain === 1 && headers === 0 && priority === 0;
   return flavor === 'traditional' && !usual ? `(?:${plain}-${headers}-${priority}){0}` : '';
 }
+
+/** For showing and comparing paths: a mark matches nothing. */
+export function withoutSortMarks(text: string): string {
+  return text.replaceAll(/\(\?:\d+-\d+-\d+\)\{0\}/g, '');
+}
