@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, renameSync, symlinkSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
@@ -36,7 +37,10 @@ function oncePerRun(name: string, entry: string, make: (folder: string) => Promi
     if (!existsSync(folder)) {
       const draft = newFolder();
       await make(draft);
-      renameSync(draft, folder);
+      // Another test file may have finished the same build meanwhile.
+      await rename(draft, folder).catch((error: unknown) => {
+        if (!existsSync(folder)) throw error;
+      });
     }
     return join(folder, entry);
   };

@@ -39,7 +39,7 @@ export function newAddress(ipv6: boolean): string {
 // Each test file is a process of its own, so the claims are kept on disk.
 function claimBlock(): number {
   for (let next = block + 1; next < 255; next++) {
-    if (mkdirSync(join(runFolder(), 'blocks', String(next)), { recursive: true })) return next;
+    if (mkdirSync(join(runFolder(), `block-${next}`), { recursive: true })) return next;
   }
   throw new Error('This run has used up its addresses');
 }

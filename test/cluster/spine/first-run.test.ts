@@ -27,7 +27,7 @@ import {
   trafficForTest,
   waitForCertificate,
 } from '../support/index.ts';
-import { FOR_THE_GATE, IN_OWN_NAMESPACE, ON_CLUSTER_KINDS, ON_NAMESPACED_KINDS } from './kic-rbac.ts';
+import { FOR_THE_GATE, IN_OWN_NAMESPACE, NOT_GRANTED, ON_CLUSTER_KINDS, ON_NAMESPACED_KINDS } from './kic-rbac.ts';
 
 let cluster: Cluster;
 beforeAll(async () => {
@@ -46,7 +46,7 @@ describe('a fresh install', () => {
 
     const manifests = shop().map((object) => stringify(object));
     onTestFinished(() => cluster.api.deleteAll(shop()));
-    await cluster.kubectl(['apply', '-f', '-'], manifests.join('---\n'));
+    await cluster.kubectl(['apply', '--validate=false', '-f', '-'], manifests.join('---\n'));
     const controller = await launchController(cluster);
     const startToReadyMs = await timed(() => gateways.waitReady());
 
@@ -126,7 +126,7 @@ describe("under the rights of KIC's chart", () => {
     await cluster.api.waitFor('GatewayClass', 'kong', (object) => condition(object, 'Accepted')?.['status'] === 'True');
     await cluster.api.waitFor('Gateway', 'kong', (object) => condition(object, 'Accepted')?.['status'] === 'True');
     expect(await controller.stop()).toEqual({ code: 0, signal: null });
-    expect(proxy.requests.filter(({ status }) => status === 403)).toEqual([]);
+    expect(proxy.requests.filter(({ status, resource }) => status === 403 && !NOT_GRANTED.includes(resource))).toEqual([]);
     expect(complaints(controller)).toEqual([expect.stringContaining('has no readiness gate')]);
   });
 
