@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { json } from 'node:stream/consumers';
 import { failure, type Failure } from '../../model/failure.ts';
-import { apiVersionOf, RESOURCES, type Resource } from '../../model/kinds.ts';
+import { apiVersionOf, type Resource } from '../../model/kinds.ts';
 import type { ObjectAddress, RawObject, Written } from '../../model/ports/cluster.ts';
 import { collectionPath, describeAction, objectFrom } from './requests.ts';
 import type { TokenBucket } from './token-bucket.ts';
@@ -38,14 +38,16 @@ export class ObjectCalls {
     if (refusal) return refusal;
 
     let object: RawObject = { ...given, apiVersion, kind: resource };
-    if (verb === 'update status of' && !RESOURCES[resource].custom) {
-      // The status endpoint of a built-in kind also takes labels and annotations, and would erase those left out.
+    if (verb === 'update status of') {
+      // Labels and annotations that a status write leaves out are erased from a built-in kind. A custom kind keeps
+      // them but forgets their owner, after which server-side apply can no longer prune them.
       const current = await this.#send('get', address, apiVersion, undefined, deadline, signal);
       if (!current.ok) return current;
       const stored = current.object.metadata;
       const { uid, resourceVersion } = given.metadata;
       const metadata = {
         ...stored,
+        managedFields: undefined,
         uid: uid || stored.uid,
         resourceVersion: resourceVersion || stored.resourceVersion,
       };
