@@ -1,4 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
+import { failure } from '../../src/model/failure.ts';
 import { READINESS_GATE, type NodeFacts } from '../../src/model/node.ts';
 import type { Entity, Plan } from '../../src/model/plan.ts';
 import type { KongPort } from '../../src/model/ports/kong.ts';
@@ -57,6 +58,14 @@ describe('the readiness gate', () => {
     expect(rig.cluster.all('Pod')[0]?.['status']).toMatchObject({
       conditions: [other, { type: READINESS_GATE, status: 'False' }],
     });
+  });
+
+  it('is written again at once when the kubelet wrote first', async () => {
+    const rig = rigWithPod(READINESS_GATE);
+    const conflicts = [failure('conflict', 'the object has been modified')];
+    rig.cluster.intercept = ({ verb }) => (verb === 'updateStatus' ? conflicts.pop() : undefined);
+    expect(await rig.ask({ type: 'gate', pod, open: true })).toEqual({ ok: true, gate: 'open' });
+    expect(conflicts).toEqual([]);
   });
 
   it('is left alone on a pod that does not list it, and on a later pod of the same name', async () => {

@@ -1,6 +1,7 @@
 import { failure } from '../../model/failure.ts';
 import { READINESS_GATE } from '../../model/node.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
+import type { RequestOf, ResultOf } from '../../model/requests.ts';
 import type { Surroundings } from '../surroundings.ts';
 import type { Performers } from './performer.ts';
 import { secondsTime } from './timestamps.ts';
@@ -19,22 +20,28 @@ function gateOf({ spec, status }: Pod): 'open' | 'shut' | 'absent' {
 }
 
 export function gateRequests({ cluster, clock }: Surroundings): Performers<'gate'> {
-  return {
-    async gate({ pod: { namespace, name, uid }, open }, { signal }) {
-      const read = await cluster.get({ resource: 'Pod', namespace, name }, signal);
-      if (!read.ok) return read;
-      const pod: Pod = read.object;
-      if (pod.metadata.uid !== uid) return failure('not-found', `Pod ${namespace}/${name} has been replaced`);
-      const gate = gateOf(pod);
-      if (gate === 'absent' || open === undefined || open === (gate === 'open')) return { ok: true, gate };
+  async function attempt({ pod: wanted, open }: RequestOf<'gate'>, signal: AbortSignal): Promise<ResultOf<'gate'>> {
+    const { namespace, name, uid } = wanted;
+    const read = await cluster.get({ resource: 'Pod', namespace, name }, signal);
+    if (!read.ok) return read;
+    const pod: Pod = read.object;
+    if (pod.metadata.uid !== uid) return failure('not-found', `Pod ${namespace}/${name} has been replaced`);
+    const gate = gateOf(pod);
+    if (gate === 'absent' || open === undefined || open === (gate === 'open')) return { ok: true, gate };
 
-      const conditions = [
-        ...(pod.status?.conditions ?? []).filter(({ type }) => type !== READINESS_GATE),
-        { type: READINESS_GATE, ...(open ? OPEN : SHUT), lastTransitionTime: secondsTime(clock.now()) },
-      ];
-      // The whole pod goes back, since a write to a pod's status also replaces its labels and annotations.
-      const written = await cluster.updateStatus('Pod', { ...pod, status: { ...pod.status, conditions } }, signal);
-      return written.ok ? { ok: true, gate: open ? 'open' : 'shut' } : written;
+    const conditions = [
+      ...(pod.status?.conditions ?? []).filter(({ type }) => type !== READINESS_GATE),
+      { type: READINESS_GATE, ...(open ? OPEN : SHUT), lastTransitionTime: secondsTime(clock.now()) },
+    ];
+    const written = await cluster.updateStatus('Pod', { ...pod, status: { ...pod.status, conditions } }, signal);
+    return written.ok ? { ok: true, gate: open ? 'open' : 'shut' } : written;
+  }
+
+  return {
+    async gate(request, { signal }) {
+      const first = await attempt(request, signal);
+      // The kubelet reports Kong's own probe at about the same moment, so one conflict is not worth a wait.
+      return !first.ok && first.reason === 'conflict' ? attempt(request, signal) : first;
     },
   };
 }
