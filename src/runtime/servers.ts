@@ -3,6 +3,7 @@ import type { BindAddress, DiagnosticsSource, Listening, Routes } from '../adapt
 import { guard } from '../inspector/index.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import type { Plan } from '../model/plan.ts';
+import type { FleetView } from '../model/view.ts';
 import type { Metrics } from './metrics/index.ts';
 import type { Surroundings } from './surroundings.ts';
 
@@ -33,8 +34,19 @@ export async function startServers(
     const plan = core.plan(fleet, build);
     return plan && hashOf(plan);
   }
+  /** The core never sees a secret, so it cannot know the hash that a node should report. */
+  function withWantedHashes(fleet: FleetView): FleetView {
+    const gateways = fleet.gateways.map((gateway) => ({
+      ...gateway,
+      wantedHash: gateway.wantedBuild && hashOfBuild(fleet.name, gateway.wantedBuild),
+    }));
+    return { ...fleet, gateways };
+  }
   const source: DiagnosticsSource = {
-    view: () => core.view(),
+    view() {
+      const view = core.view();
+      return { ...view, fleets: view.fleets.map(withWantedHashes) };
+    },
     diagnostics: () => core.diagnostics(DEFAULT_FLEET),
     object: (key) => core.object(key),
     hashOf,
