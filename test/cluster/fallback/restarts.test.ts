@@ -183,8 +183,9 @@ describe('with a route being retained', () => {
     await settled(standby, gateways);
     expect(await pushes(standby, gateways, 'loaded')).toEqual([0, 0]);
     expect(await hashes(gateways)).toEqual(before);
-    const relists = ({ verb, url, time }: ProxiedRequest) =>
-      verb === 'list' && time > warmAt && !url.includes('ledger');
+    // It goes on looking for the kinds that are not installed.
+    const relists = ({ verb, url, time, status }: ProxiedRequest) =>
+      verb === 'list' && time > warmAt && status !== 404 && !/ledger|customresourcedefinitions/.test(url);
     expect(watched.requests.filter(relists)).toEqual([]);
 
     await applyForTest(cluster, [route('meanwhile')]);

@@ -18,6 +18,14 @@ const USERS = ['admin', 'controller-manager', 'lockstep'] as const;
 const CONTROLLERS = 'deployment,replicaset,endpointslice,namespace,garbagecollector,serviceaccount';
 // Memory is cheaper than CPU here: collecting less often starts the servers sooner.
 const GO_ENV = { GOGC: '400', GOMEMLIMIT: '2GiB' };
+// Each kind costs a cache and a connection to etcd at every start.
+const UNUSED_APIS = [
+  'autoscaling/v1',
+  'autoscaling/v2',
+  'batch/v1',
+  'certificates.k8s.io/v1',
+  'flowcontrol.apiserver.k8s.io/v1',
+];
 const AUDIT_POLICY = {
   apiVersion: 'audit.k8s.io/v1',
   kind: 'Policy',
@@ -74,6 +82,7 @@ export class ControlPlane {
         controllers: CONTROLLERS,
         'leader-elect': false,
         'secure-port': 0,
+        'feature-gates': 'WatchListClient=false',
         'kube-api-qps': 500,
         'kube-api-burst': 1000,
       }),
@@ -95,7 +104,9 @@ export class ControlPlane {
       'authorization-mode': 'RBAC',
       'disable-admission-plugins': 'ServiceAccount',
       // With an old etcd, streaming lists break every watch that names no resourceVersion.
-      'feature-gates': 'WatchList=false',
+      'feature-gates': 'WatchList=false,SizeBasedListCostEstimate=false',
+      'runtime-config': UNUSED_APIS.map((api) => `${api}=false`).join(),
+      'enable-priority-and-fairness': false,
       'audit-policy-file': this.#path('audit-policy.json'),
       'audit-log-path': this.#path('audit.log'),
       'audit-log-maxsize': 4096,
@@ -166,6 +177,6 @@ export class ControlPlane {
 
   #run(name: string, flags: Record<string, string | number | boolean>): Process {
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-    return new Process(name, { path: program(name), args, env: GO_ENV });
+    return new Process(name, { path: program(name), args, env: GO_ENV, chatty: true });
   }
 }

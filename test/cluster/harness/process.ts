@@ -14,6 +14,8 @@ export interface Command {
   path: string;
   args: string[];
   env?: Record<string, string | undefined>;
+  /** Its log is left out of what a failing test prints. */
+  chatty?: boolean;
 }
 
 const started: Process[] = [];
@@ -26,7 +28,7 @@ export class Process {
   readonly #child: ChildProcess;
   readonly #folder = newFolder();
 
-  constructor(name: string, { path, args, env }: Command) {
+  constructor(name: string, { path, args, env, chatty }: Command) {
     this.name = name;
     const files = ['stdout', 'stderr'].map((stream) => openSync(join(this.#folder, stream), 'a'));
     this.#child = spawn(path, args, {
@@ -44,7 +46,7 @@ export class Process {
         resolve((this.exit = { code, signal }));
       });
     });
-    started.push(this);
+    if (!chatty) started.push(this);
     fileCleanups.add(() => this.kill());
   }
 

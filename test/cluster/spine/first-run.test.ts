@@ -126,7 +126,9 @@ describe("under the rights of KIC's chart", () => {
     await cluster.api.waitFor('GatewayClass', 'kong', (object) => condition(object, 'Accepted')?.['status'] === 'True');
     await cluster.api.waitFor('Gateway', 'kong', (object) => condition(object, 'Accepted')?.['status'] === 'True');
     expect(await controller.stop()).toEqual({ code: 0, signal: null });
-    expect(proxy.requests.filter(({ status, resource }) => status === 403 && !NOT_GRANTED.includes(resource))).toEqual([]);
+    expect(proxy.requests.filter(({ status, resource }) => status === 403 && !NOT_GRANTED.includes(resource))).toEqual(
+      [],
+    );
     expect(complaints(controller)).toEqual([expect.stringContaining('has no readiness gate')]);
   });
 
