@@ -1,6 +1,7 @@
 import type { Profile } from '../../../model/plan.ts';
 import type { Config } from '../../gateway/config/schemas.ts';
 import type { Scene } from '../scene.ts';
+import { sketch } from './sketch.ts';
 import { NO_CONFIG, Worker } from './worker.ts';
 
 /** Where the sender of a post stood when it sent it. */
@@ -73,7 +74,8 @@ export class ModelNode {
 
   store(load: Load): void {
     const replaced = this.stored;
-    this.#scene.tell(this.name, `stores ${load.hash?.slice(0, 6)} from ${load.sender?.name ?? 'an outsider'}`);
+    const from = load.sender?.name ?? 'an outsider';
+    this.#scene.tell(this.name, () => `stores ${load.hash?.slice(0, 6)} from ${from}: ${sketch(load.config)}`);
     this.stored = load;
     this.earlier.push(load);
     for (const worker of this.workers) if (!this.#reloading.has(worker)) void this.#reload(worker);
