@@ -18,8 +18,8 @@ export interface LedgerRecord {
   readonly quarantine: readonly Quarantined[];
   /** The global plugins in effect. */
   readonly globals: readonly ObjectKey[];
-  /** When each object's settle time ends. */
-  readonly settling: readonly { readonly key: ObjectKey; readonly until: number }[];
+  /** When each object's settle time ends. One that is `waiting` has never been served. */
+  readonly settling: readonly { readonly key: ObjectKey; readonly until: number; readonly waiting?: true }[];
 }
 
 /** What must outlive a leader so that a restart changes nothing that is served. */

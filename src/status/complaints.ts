@@ -21,7 +21,11 @@ const isWorthTelling = ({ kind }: Fault): boolean => kind !== 'deferred' && kind
 
 /** Left out of a trial through no fault of its own, so the finding says nothing about the object. */
 export function isDeferred({ hold }: Finding): boolean {
-  return hold !== undefined && hold.faults.length > 0 && hold.faults.every(({ kind }) => kind === 'deferred');
+  return (
+    hold !== undefined &&
+    hold.faults.length > 0 &&
+    hold.faults.every(({ kind }) => kind === 'deferred' || kind === 'unread')
+  );
 }
 
 function toldOf(hold: Hold, before: Hold | undefined): Hold | undefined {

@@ -3,6 +3,7 @@ import { stepFromKnown } from '../../src/fallback/staging/from-known.ts';
 import { NOTHING_LOADED, stepFromUnknown } from '../../src/fallback/staging/from-unknown.ts';
 import type { Plan, Profile } from '../../src/model/plan.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
+import { routeDigest } from '../../src/model/route-digest.ts';
 import { CompileBench, entitiesOf, profileOf } from '../support/compile.ts';
 import { clusterPlugin, consumer, FOUNDATION, plugin, route, rule, service } from '../support/manifests.ts';
 
@@ -130,6 +131,14 @@ describe('from an unknown configuration', () => {
     expect(stepFromUnknown({ ...NOTHING_LOADED, pluginIds: idsOf('plugins') }, wanted).plan).toBe(wanted);
   });
 
+  it('leaves a route serving that only gains a guard', () => {
+    const served = entitiesOf(planOf([route('a'), route('b')]));
+    const column = (section: string, read): Record<string, string> =>
+      Object.fromEntries(served.filter((one) => one.section === section).map(({ body }) => [body.id, read(body)]));
+    const survey = { routes: column('routes', routeDigest), serviceHosts: column('services', ({ host }) => host) };
+    expect(stepFromUnknown({ ...NOTHING_LOADED, ...survey }, wanted).plan).toBe(wanted);
+  });
+
   it('gives a new open rule no service until the guarded rule below it is in the router', () => {
     const site = planOf([route('a', { rules: [rule({ path: '/' }), rule({ path: '/admin', extension: 'auth' })] })]);
     expect(sketch(stepFromUnknown(NOTHING_LOADED, site).plan)).toBe('/>nowhere /admin>nowhere+key-auth | web');
@@ -138,7 +147,7 @@ describe('from an unknown configuration', () => {
   it('keeps the name of an upstream until the new one is loaded', () => {
     const serviceHosts = Object.fromEntries(idsOf('services').map((id) => [id, 'old']));
     const upstreamIds = { old: '11111111-1111-4111-8111-111111111111' };
-    const { plan } = stepFromUnknown({ pluginIds: idsOf('plugins'), serviceHosts, upstreamIds }, wanted);
+    const { plan } = stepFromUnknown({ pluginIds: idsOf('plugins'), serviceHosts, upstreamIds, routes: {} }, wanted);
     expect([sketch(plan), ...pushes(plan, wanted)]).toEqual([
       '/a>old /b>old+key-auth | old web',
       '/a>web /b>web+key-auth | old web',

@@ -12,6 +12,7 @@ import type {
   Rendering,
   Survey,
 } from '../../model/ports/kong.ts';
+import { routeDigest } from '../../model/route-digest.ts';
 import type { Unsealer } from '../../model/sealed.ts';
 import { confirm } from './confirm.ts';
 import { HttpClient, type AdminTls, type Reply } from './http-client.ts';
@@ -106,16 +107,19 @@ export class KongAdmin implements KongPort {
 
   survey(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly survey: Survey }>> {
     return this.#run(signal, async (own) => {
-      const plugins = await this.#column(node, 'plugins', 'id', own);
+      const plugins = await this.#column(node, 'plugins', ({ id }) => id, own);
       if (!plugins.ok) return plugins;
-      const services = await this.#column(node, 'services', 'host', own);
+      const services = await this.#column(node, 'services', ({ host }) => host, own);
       if (!services.ok) return services;
-      const upstreams = await this.#column(node, 'upstreams', 'name', own);
+      const upstreams = await this.#column(node, 'upstreams', ({ name }) => name, own);
       if (!upstreams.ok) return upstreams;
+      const routes = await this.#column(node, 'routes', routeDigest, own);
+      if (!routes.ok) return routes;
       const survey = {
         pluginIds: sortedUnique(plugins.byId.keys()).filter((id) => !MARKER_PLUGIN_IDS.has(id)),
         upstreamIds: Object.fromEntries([...upstreams.byId].map(([id, name]) => [name, id])),
         serviceHosts: Object.fromEntries(services.byId),
+        routes: Object.fromEntries(routes.byId),
       };
       return { ok: true, survey };
     });
@@ -201,7 +205,7 @@ export class KongAdmin implements KongPort {
   async #column(
     node: NodeAddress,
     collection: string,
-    field: string,
+    read: (entity: Readonly<Record<string, unknown>>) => unknown,
     signal: AbortSignal,
   ): Promise<Outcome<{ readonly byId: ReadonlyMap<string, string> }>> {
     const byId = new Map<string, string>();
@@ -212,7 +216,8 @@ export class KongAdmin implements KongPort {
       const { data, offset } = fieldsOf(answer.json);
       if (typeof data !== 'object') return failure('error', `the answer for /${collection} is not a list`);
       for (const item of itemsOf(data)) {
-        const { id, [field]: value } = fieldsOf(item);
+        const entity = fieldsOf(item);
+        const [id, value] = [entity['id'], read(entity)];
         if (typeof id === 'string' && typeof value === 'string') byId.set(id, value);
       }
       if (typeof offset !== 'string') return { ok: true, byId };

@@ -2,9 +2,9 @@ import { dequal } from 'dequal/lite';
 import type { Entity, Fragment, Plan } from '../../model/plan.ts';
 import { differences, lookUp, withChanges } from '../../model/table.ts';
 import type { Difference } from '../../model/table.ts';
-import { liveRoutes, matchOf, mayOverlap, Outline, textField } from './outline.ts';
-import { PARKING_KEY, parking, parkingLot, pruned, twinOf, withParked } from './rewrite.ts';
-import { shelteredApartFrom } from './shelter.ts';
+import { liveMatches, liveRoutes, matchesOf, mayOverlap, Outline, textField } from './outline.ts';
+import { PARKING_KEY, parkingLot, pruned, twinOf, withParked } from './rewrite.ts';
+import { lessSheltered } from './shelter.ts';
 
 export interface Step {
   /** The wanted plan itself when one push will do. */
@@ -72,20 +72,18 @@ function stage(
   before: Fragment | undefined,
   after: Fragment | undefined,
 ): { readonly fragment: Fragment; readonly withheld: boolean } | undefined {
-  const leavingFirst = shelteredApartFrom(before, after);
-  const staying = before && parking(before, leavingFirst);
-  if (!after) return staying && leavingFirst.size > 0 ? { fragment: staying, withheld: true } : undefined;
+  const leavingLast = before && lessSheltered(before, after);
+  if (!after) return leavingLast && { fragment: leavingLast, withheld: true };
 
   const need = needOf(move, before, after);
   const coming = need === 'other-ids' ? twinOf(after) : after;
   const ready = (coming === after ? need : needOf(move, before, coming)) === 'nothing';
-  if (!ready || leavingFirst.size > 0) return { fragment: withParked(staying, coming), withheld: true };
+  if (!ready || leavingLast) return { fragment: withParked(leavingLast ?? before, coming), withheld: true };
 
-  const comingLast = shelteredApartFrom(coming, before);
-  const live = parking(coming, comingLast);
-  const withheld = comingLast.size > 0;
-  if (coming !== after) return { fragment: withParked(live, after), withheld };
-  return withheld ? { fragment: live, withheld } : undefined;
+  const comingFirst = lessSheltered(coming, before);
+  const withheld = comingFirst !== undefined;
+  if (coming !== after) return { fragment: withParked(comingFirst ?? coming, after), withheld };
+  return comingFirst && { fragment: comingFirst, withheld };
 }
 
 function isParkingLot(plan: Plan, id: string): boolean {
@@ -96,16 +94,17 @@ function needOf(move: Move, before: Fragment | undefined, after: Fragment): Need
   const own = new Outline([after]);
   const serving = new Map(liveRoutes(before).map((route) => [route.body.id, route]));
   const routes = liveRoutes(after);
-  const matches = new Set(routes.map(matchOf));
+  const matches = liveMatches(after);
   const needs = routes.map((route): Need => {
     const old = serving.get(route.body.id);
-    const sameMatch = old !== undefined && matchOf(old) === matchOf(route);
-    // Its match lives on under another id, and the router would be without it between the two edits.
-    if (old && !sameMatch && matches.has(matchOf(old))) return 'other-ids';
+    const [had, has] = [old ? matchesOf(old) : [], matchesOf(route)];
+    const sameMatch = has.every((match) => had.includes(match));
+    // A match lives on under another id, and the router would be without it between the two edits.
+    if (had.some((match) => !has.includes(match) && matches.has(match))) return 'other-ids';
     const service = textField(route, 'service');
     if (!service || (old && isClosed(old, move.had))) return 'nothing';
     const host = own.hostOf(route) ?? move.will.hostOf(route);
-    if (sameMatch && textField(old, 'service') === service && move.had.hostOf(old) === host) return 'nothing';
+    if (sameMatch && old && textField(old, 'service') === service && move.had.hostOf(old) === host) return 'nothing';
 
     const wantedOn = (id: string): readonly Entity[] => (own.has(id) ? own : move.will).pluginsOn(id);
     const unready = [route.body.id, service].filter(

@@ -1,18 +1,19 @@
 import { uuid5 } from '../../model/digest.ts';
 import type { Entity, Fragment, Plan } from '../../model/plan.ts';
 import type { Survey } from '../../model/ports/kong.ts';
+import { routeDigest } from '../../model/route-digest.ts';
 import { lookUp, withChanges } from '../../model/table.ts';
 import type { Step } from './from-known.ts';
 import { Outline, textField } from './outline.ts';
 import { withFields } from './rewrite.ts';
-import { shelteredApartFrom } from './shelter.ts';
+import { shelteredAmong } from './shelter.ts';
 
-export const NOTHING_LOADED: Survey = { pluginIds: [], upstreamIds: {}, serviceHosts: {} };
+export const NOTHING_LOADED: Survey = { pluginIds: [], upstreamIds: {}, serviceHosts: {}, routes: {} };
 
 /**
  * The first push to a node that takes traffic with a configuration this process did not send, or with none. Its old
- * matches are not known, so a route whose guards it lacks answers 503 until the next push. A service keeps the name of
- * its upstream for one more push, with the wanted targets behind it.
+ * routes cannot be sent back, so one that is new or changed, and whose guards the node lacks, answers 503 until the
+ * next push. A service keeps the name of its upstream for one more push, with the wanted targets behind it.
  */
 export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
   const fragments = wanted.config.flat();
@@ -22,15 +23,18 @@ export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
     wanted.profile.flavor !== 'traditional' &&
     outline.pluginsOn(scope).some(({ guard, body }) => guard && !loaded.has(body.id));
   const lacksGlobalGuard = lacksGuard();
-  // A route whose service the node lacks is new there, and so may be the one that shelters it.
+  const isAsServed = (route: Entity): boolean =>
+    survey.routes[route.body.id] === routeDigest(route.body) &&
+    survey.serviceHosts[textField(route, 'service') ?? ''] === outline.hostOf(route);
   const unsheltered = new Set(
-    fragments.flatMap((fragment) => (wanted.profile.flavor === 'traditional' ? [] : [...shelteredApartFrom(fragment)])),
+    fragments.flatMap((fragment) =>
+      wanted.profile.flavor === 'traditional' ? [] : [...shelteredAmong(fragment, (route) => !isAsServed(route))],
+    ),
   );
   const exposed = (entity: Entity): boolean => {
     const service = textField(entity, 'service');
-    if (entity.section !== 'routes' || service === undefined) return false;
-    if (unsheltered.has(entity.body.id) && !Object.hasOwn(survey.serviceHosts, service)) return true;
-    return lacksGlobalGuard || lacksGuard(entity.body.id) || lacksGuard(service);
+    if (entity.section !== 'routes' || service === undefined || isAsServed(entity)) return false;
+    return unsheltered.has(entity.body.id) || lacksGlobalGuard || lacksGuard(entity.body.id) || lacksGuard(service);
   };
 
   const aliases = new Map<string, string>();

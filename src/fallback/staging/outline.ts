@@ -10,10 +10,15 @@ export function liveRoutes(fragment: Fragment | undefined): Entity[] {
   return fragment?.entities.filter(({ section, parked }) => section === 'routes' && !parked) ?? [];
 }
 
-/** Equal for two routes that match the same requests. */
-export function matchOf({ body }: Entity): string {
+/** One for each of its paths, since the traditional flavors merge rules into one route. Equal ones match the same requests. */
+export function matchesOf({ body }: Entity): string[] {
   const { hosts, paths, methods, headers, snis, protocols, expression, sources, destinations } = body;
-  return digestOf([hosts, paths, methods, headers, snis, protocols, expression, sources, destinations]);
+  const rest = digestOf([hosts, methods, headers, snis, protocols, expression, sources, destinations]);
+  return Array.isArray(paths) && paths.length > 0 ? paths.map((path) => `${rest} ${JSON.stringify(path)}`) : [rest];
+}
+
+export function liveMatches(fragment: Fragment | undefined): Set<string> {
+  return new Set(liveRoutes(fragment).flatMap(matchesOf));
 }
 
 /** Some fragments' entities, by what staging asks of them. */

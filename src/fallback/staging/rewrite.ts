@@ -1,7 +1,7 @@
 import { uuid5 } from '../../model/digest.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Entity, EntityBody, Fragment } from '../../model/plan.ts';
-import { textField } from './outline.ts';
+import { matchesOf, textField } from './outline.ts';
 
 const PARKING_ID = '6b1d7c1e-52f4-5c0b-9d0e-0f3f6a1c8e42';
 export const PARKING_KEY = 'parking';
@@ -23,10 +23,18 @@ function park(entity: Entity): Entity {
   return { ...(entity.section === 'routes' ? withFields(entity, { service: PARKING_ID }) : entity), parked: true };
 }
 
-/** Takes the routes with these ids out of the router, and leaves their plugins loaded. */
-export function parking(fragment: Fragment, ids: ReadonlySet<string>): Fragment {
-  const goes = (entity: Entity): boolean => ids.has(textField(entity, 'route') ?? entity.body.id);
-  return { ...fragment, entities: fragment.entities.map((entity) => (goes(entity) ? park(entity) : entity)) };
+/** Leaves the routes with these ids only the `kept` matches. One that has none is parked, with its plugins loaded. */
+export function narrowed(fragment: Fragment, ids: ReadonlySet<string>, kept: ReadonlySet<string>): Fragment {
+  const parked = new Set<string>();
+  const entities = fragment.entities.map((entity) => {
+    if (!ids.has(entity.body.id)) return entity;
+    const [matches, { paths }] = [matchesOf(entity), entity.body];
+    const left = Array.isArray(paths) ? paths.filter((_, i) => kept.has(matches[i] ?? '')) : [];
+    if (left.length === 0) parked.add(entity.body.id);
+    return left.length > 0 ? withFields(entity, { paths: left }) : entity;
+  });
+  const goes = (entity: Entity): boolean => parked.has(textField(entity, 'route') ?? entity.body.id);
+  return { ...fragment, entities: entities.map((entity) => (goes(entity) ? park(entity) : entity)) };
 }
 
 /** `live` as it serves, with whatever `coming` has under other ids loaded beside it. */

@@ -1,5 +1,6 @@
 import type { Entity, Fragment } from '../../model/plan.ts';
-import { liveRoutes, matchOf, mayOverlap, Outline, textField } from './outline.ts';
+import { liveMatches, liveRoutes, matchesOf, mayOverlap, Outline, textField } from './outline.ts';
+import { narrowed } from './rewrite.ts';
 
 /**
  * The ids of those `routes` that would take the requests of a better guarded one among them, were that one missing from
@@ -22,11 +23,17 @@ function sheltered(routes: readonly Entity[], outline: Outline): Set<string> {
   return new Set(found.map(({ route }) => route.body.id));
 }
 
-/** The sheltered ones among the routes of `fragment` whose match `other` lacks: those that come, or go, together. */
-export function shelteredApartFrom(fragment: Fragment | undefined, other?: Fragment): Set<string> {
-  const shared = new Set(liveRoutes(other).map(matchOf));
-  const own = liveRoutes(fragment).filter((route) => !shared.has(matchOf(route)));
-  return own.length > 1 ? sheltered(own, new Outline([fragment])) : new Set();
+/** The sheltered ones among those routes of `fragment` that come, or go, together. */
+export function shelteredAmong(fragment: Fragment | undefined, moves: (route: Entity) => boolean): Set<string> {
+  const moving = liveRoutes(fragment).filter(moves);
+  return moving.length > 1 ? sheltered(moving, new Outline([fragment])) : new Set();
+}
+
+/** `fragment` less the sheltered matches that `other` lacks; or nothing, when there are none. */
+export function lessSheltered(fragment: Fragment, other: Fragment | undefined): Fragment | undefined {
+  const shared = liveMatches(other);
+  const ids = shelteredAmong(fragment, (route) => matchesOf(route).some((match) => !shared.has(match)));
+  return ids.size > 0 ? narrowed(fragment, ids, shared) : undefined;
 }
 
 function depthOf({ reach }: Entity): number {

@@ -81,7 +81,7 @@ export type SyncOrder =
   /** To `node` alone, or to all but `except`. */
   | {
       readonly type: 'offer';
-      readonly revision: number;
+      readonly revision: number | undefined;
       readonly node?: string;
       readonly except?: string;
       readonly flatten?: false;

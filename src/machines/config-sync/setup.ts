@@ -112,7 +112,12 @@ export function syncSetup(around: Surroundings) {
           pushesHeld: futile ? HOPELESS : why,
           ledgerDigest: ledgerDigest(bench, event.at),
         });
-        if (why) return;
+        if (why) {
+          // What Kong has refused must not stay on offer to the nodes that come.
+          if ((context.wanted ?? Infinity) > context.superseded || context.wanted === context.accepted) return;
+          enqueue.assign({ wanted: context.accepted });
+          return enqueue.emit({ type: 'offer', revision: context.accepted });
+        }
         if (revision.number !== context.wanted) {
           const endpointsOnly = revision.shape === revisions.get(context.wanted)?.shape;
           enqueue.emit({ type: 'note', note: { what: 'revision', fleet, revision: revision.number, endpointsOnly } });

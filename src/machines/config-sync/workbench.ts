@@ -42,6 +42,8 @@ export class Workbench {
   /** The leader's quarantine, which may name versions that this replica has yet to see. */
   #shared: readonly Quarantined[] = [];
   #signatures: readonly string[] = [];
+  /** Only while loading: the two halves of the ledger come in either order. */
+  #settlingRead: LedgerRecord['settling'] = [];
 
   constructor(settings: CompileSettings) {
     this.compiler = new Compiler(settings);
@@ -137,11 +139,11 @@ export class Workbench {
   load({ record, retained }: SavedLedger, { starting, sharing }: { starting: boolean; sharing: boolean }): void {
     const { ledger } = this.compiler;
     ledger.adopt(retained?.map((edition) => ({ key: edition.key, edition, closed: false })) ?? []);
+    if (starting) this.#resumeSettling(record);
     if (!record) return;
     this.#shared = sharing ? record.quarantine : [];
     for (const entry of record.quarantine) ledger.quarantine(entry);
     this.#globals = record.globals;
-    if (starting) for (const { key, until } of record.settling) ledger.settling.set(key, until);
   }
 
   /** From now on this replica writes the ledger, and its own word counts. */
@@ -154,15 +156,24 @@ export class Workbench {
     const globals = this.#globals;
     if (!globals) return undefined;
     const { ledger, overlay } = this.compiler;
+    const isWaiting = (key: string): boolean => this.#holds.get(key as ObjectKey)?.state === 'waiting';
     const settling: LedgerRecord['settling'] = [...ledger.settling.entries()]
       .filter(([, until]) => until > at)
-      .map(([key, until]) => ({ key: key as ObjectKey, until }))
+      .map(([key, until]) => ({ key: key as ObjectKey, until, ...(isWaiting(key) && { waiting: true as const }) }))
       .sort((a, b) => compareText(a.key, b.key));
     const retained = [...this.#holds.values()]
       .filter(({ state }) => state === 'retained')
       .flatMap(({ key }) => overlay.inEffect(key)?.edition ?? [])
       .sort((a, b) => Number(globals.includes(b.key)) - Number(globals.includes(a.key)) || compareText(a.key, b.key));
     return { record: { quarantine: ledger.quarantined(), globals, settling }, retained };
+  }
+
+  /** An object that was served, in a version that was not saved, gets no more time: left out, it would be open. */
+  #resumeSettling(record: LedgerRecord | undefined): void {
+    const { accepted, settling } = this.compiler.ledger;
+    this.#settlingRead = record?.settling ?? this.#settlingRead;
+    for (const { key, until, waiting } of this.#settlingRead)
+      if (waiting ?? accepted.get(key)) settling.set(key, until);
   }
 
   #derive(at: number, fresh: boolean): void {

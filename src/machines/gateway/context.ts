@@ -71,7 +71,7 @@ export type GatewayEvent = Stamped<
   | { type: 'removed' }
   | { type: 'authority'; mayPush: boolean }
   /** With `again`, even a revision that the node has just refused is posted. */
-  | { type: 'want'; revision: number; flatten: boolean; again: boolean }
+  | { type: 'want'; revision: number | undefined; flatten: boolean; again: boolean }
   | { type: 'mismatch'; mismatch: Mismatch }
   | Done<'probe' | 'recognise' | 'survey' | 'post' | 'confirm' | 'gate'>
   | Due<'probe' | 'sync' | 'gate'>

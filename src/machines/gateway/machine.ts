@@ -90,7 +90,16 @@ export function gatewayMachine(fleet: FleetAccess) {
                   surveying: {
                     entry: 'survey',
                     exit: { type: 'withdraw', params: 'survey' },
-                    on: { 'survey.done': { target: 'waiting', actions: 'keepSurvey' } },
+                    on: {
+                      'survey.done': [
+                        {
+                          guard: 'surveyWorthRepeating',
+                          target: '#gateway.ready.sync.backoff',
+                          actions: 'countFailure',
+                        },
+                        { target: 'waiting', actions: 'keepSurvey' },
+                      ],
+                    },
                   },
                   resting: { entry: 'rest', exit: { type: 'disarm', params: 'sync' }, on: { 'sync.due': 'waiting' } },
                 },

@@ -24,6 +24,8 @@ export const GATE_FORBIDDEN_RETRY_MS = 30_000;
 export const GATE_PATIENCE_MS = 1000;
 /** After a post of unknown fate, this many probes must report one hash before the next. */
 export const STEADY_PROBES = 3;
+/** A push without a survey shuts every guarded route for a moment, but a node must not go without pushes for want of one. */
+export const SURVEY_RETRIES = 3;
 
 const OLDEST_VERSION = [3, 4];
 

@@ -72,6 +72,9 @@ export function gatewaySetup(fleet: FleetAccess) {
       gateOutOfTheWay: ({ context }) => policy.gateWish(context, fleet) !== 'shut',
       needsSurvey: ({ context }) =>
         context.hash !== undefined && !context.loaded && !context.survey && policy.isExposed(context),
+      surveyWorthRepeating: ({ context, event }) =>
+        ['timeout', 'interrupted', 'unreachable', 'throttled'].includes(failureIn(event)?.reason ?? '') &&
+        context.failures < policy.SURVEY_RETRIES,
       tired: ({ context, event }) => context.loaded !== undefined && event.at < context.restUntil,
       settled: ({ context }) =>
         context.loaded?.build === context.attempt?.build || context.steadyProbes >= policy.STEADY_PROBES,
@@ -184,6 +187,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         // Without an answer, assuming that it has no guard at all errs on the closed side.
         return { survey: event.result.ok ? event.result.survey : NOTHING_LOADED };
       }),
+      countFailure: assign({ failures: ({ context }) => context.failures + 1 }),
       awaitGate: assign(({ context, event }) => arm(context, 'sync', event.at + policy.GATE_PATIENCE_MS)),
       waiveGate: assign({ gateWaived: true }),
       rest: assign(({ context }) => arm(context, 'sync', context.restUntil)),

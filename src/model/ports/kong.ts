@@ -51,6 +51,8 @@ export interface Survey {
   readonly upstreamIds: Readonly<Record<string, string>>;
   /** Each service's `host`, by id. */
   readonly serviceHosts: Readonly<Record<string, string>>;
+  /** Each route's `routeDigest`, by id. */
+  readonly routes: Readonly<Record<string, string>>;
 }
 
 /** Kong's Admin API, and the marker on its proxy port. Each call is one attempt under a deadline. */

@@ -78,7 +78,8 @@ export function dryKong(reads: KongReads): KongPort {
       return { ok: true, verdict: 'loaded', rendering };
     },
     confirm: () => Promise.resolve({ confirmed: true }),
-    survey: () => Promise.resolve({ ok: true, survey: { pluginIds: [], upstreamIds: {}, serviceHosts: {} } }),
+    survey: () =>
+      Promise.resolve({ ok: true, survey: { pluginIds: [], upstreamIds: {}, serviceHosts: {}, routes: {} } }),
     render: (plan) => reads.render(plan),
     close: () => reads.close(),
   };

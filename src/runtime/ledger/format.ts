@@ -34,7 +34,7 @@ const recordSchema: z.ZodType<LedgerRecord> = z.object({
     }),
   ),
   globals: z.array(key),
-  settling: z.array(z.object({ key, until: z.number() })),
+  settling: z.array(z.object({ key, until: z.number(), waiting: z.literal(true).optional() })),
 });
 
 /** The fields of each kind are left to drafting, where a fault is that object's alone. */

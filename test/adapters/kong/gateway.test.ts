@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { KongAdmin } from '../../../src/adapters/kong/index.ts';
 import type { NodeFacts } from '../../../src/model/node.ts';
 import { MARKER_HOST, MARKER_PRIORITY, type Entity, type Profile } from '../../../src/model/plan.ts';
+import { routeDigest } from '../../../src/model/route-digest.ts';
 import { startTestGateway, type TestGateway, type TestGatewayOptions } from '../../support/gateway.ts';
 import { adminFor, entity, idOf, never, planOf, vault } from './support.ts';
 
@@ -133,7 +134,10 @@ describe.each(SETUPS)('a gateway with %j', (setup) => {
   });
 
   it('is surveyed', async () => {
+    const match = profile.flavor === 'expressions' ? { expression: 'http.path ^= "/a"' } : { paths: ['/a'] };
+    const route = entity('routes', 'route', { ...match, service: idOf('service') });
     const { admin } = await pushAndConfirm([
+      route,
       entity('services', 'service', { host: 'pool' }),
       entity('upstreams', 'upstream', { name: 'pool' }),
       GLOBALS['key-auth'],
@@ -144,6 +148,7 @@ describe.each(SETUPS)('a gateway with %j', (setup) => {
         pluginIds: [idOf('key-auth')],
         upstreamIds: { pool: idOf('upstream') },
         serviceHosts: { [idOf('service')]: 'pool' },
+        routes: expect.objectContaining({ [idOf('route')]: routeDigest(route.body) }),
       },
     });
   });

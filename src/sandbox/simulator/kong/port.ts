@@ -7,6 +7,7 @@ import { failure, type Failure, type Outcome } from '../../../model/failure.ts';
 import type { NodeFacts } from '../../../model/node.ts';
 import { BUILDING_BLOCKS } from '../../../model/plan.ts';
 import type { KongPort, NodeAddress, Objection, Survey } from '../../../model/ports/kong.ts';
+import { routeDigest } from '../../../model/route-digest.ts';
 import type { Unsealer } from '../../../model/sealed.ts';
 import { configRejection, schemaViolation } from '../../gateway/admin/rejections.ts';
 import type { Attributes } from '../../gateway/config/entity.ts';
@@ -41,11 +42,12 @@ export function factsOf({ flavor }: ModelNode, { setup }: Scene): Outcome<{ read
   });
 }
 
-function surveyOf({ plugins, upstreams, services }: Config): Survey {
+function surveyOf({ plugins, upstreams, services, routes }: Config): Survey {
   return {
     pluginIds: plugins.flatMap(({ id }) => (MARKER_PLUGIN_IDS.has(id) ? [] : [id])).sort(),
     upstreamIds: Object.fromEntries(upstreams.map(({ name, id }) => [name, id])),
     serviceHosts: Object.fromEntries(services.map(({ id, host }) => [id, host])),
+    routes: Object.fromEntries(routes.map((route) => [route.id, routeDigest({ ...route })])),
   };
 }
 
