@@ -1,6 +1,7 @@
 import type { StoredStatus } from '../../model/changes.ts';
 import { digestOf } from '../../model/digest.ts';
 import { parseKey } from '../../model/keys.ts';
+import type { Written } from '../../model/ports/cluster.ts';
 import type { Surroundings } from '../surroundings.ts';
 import type { Performers } from './performer.ts';
 import { secondsTime } from './timestamps.ts';
@@ -21,7 +22,13 @@ export function reportRequests({
     async 'write-status'({ key, apiVersion, uid, resourceVersion, status }, { signal }) {
       const { kind, namespace, name } = parseKey(key);
       const metadata = { name, ...(namespace && { namespace }), uid, resourceVersion };
-      const written = await cluster.updateStatus(kind, { apiVersion, kind, metadata, status }, signal);
+      const write = (fields: object): Promise<Written> =>
+        cluster.updateStatus(kind, { apiVersion, kind, metadata, status: fields }, signal);
+      let written = await write(status);
+      // The experimental CRDs of Gateway API v1.1 give this field another shape, and conditions matter more.
+      if (!written.ok && written.message.includes('status.supportedFeatures')) {
+        written = await write({ ...status, supportedFeatures: undefined });
+      }
       if (!written.ok) return written;
       const stored = {
         resourceVersion: written.object.metadata.resourceVersion ?? '',
