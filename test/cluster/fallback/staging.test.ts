@@ -10,6 +10,7 @@ import {
   type KubeObject,
 } from '../harness/index.ts';
 import {
+  flavorsAtScale,
   KEY_HOLDER,
   plugin,
   printFigures,
@@ -79,7 +80,7 @@ beforeAll(async () => {
   ]);
 });
 
-describe.each(['expressions', 'traditional_compatible'] as const)('at 3,000 routes under %s', (flavor) => {
+describe.each(flavorsAtScale('expressions', 'traditional_compatible'))('at 3,000 routes under %s', (flavor) => {
   let gateways: Gateways;
   let controller: Controller;
   beforeAll(async () => {

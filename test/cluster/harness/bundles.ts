@@ -1,14 +1,13 @@
 import { execFile } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
-import { rename } from 'node:fs/promises';
+import { copyFileSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
-import { newFolder, runFolder } from './network.ts';
+import { oncePerRun } from './once-per-run.ts';
 import { REPOSITORY } from './prerequisites.ts';
 
 /** The daemon, laid out as in the image. */
-export const daemonBundle = oncePerRun('daemon', 'dist/lockstep.js', async (folder) => {
+export const daemonBundle = bundle('daemon', 'dist/lockstep.js', async (folder) => {
   mkdirSync(join(folder, 'dist'));
   copyFileSync(join(REPOSITORY, 'package.json'), join(folder, 'package.json'));
   symlinkSync(join(REPOSITORY, 'samples'), join(folder, 'samples'));
@@ -16,7 +15,7 @@ export const daemonBundle = oncePerRun('daemon', 'dist/lockstep.js', async (fold
   await promisify(execFile)(process.execPath, args, { cwd: REPOSITORY });
 });
 
-export const standInBundle = oncePerRun('stand-in', 'gateway.mjs', async (folder) => {
+export const standInBundle = bundle('stand-in', 'gateway.mjs', async (folder) => {
   await build({
     entryPoints: [join(REPOSITORY, 'src/sandbox/gateway/process.ts')],
     outfile: join(folder, 'gateway.mjs'),
@@ -30,20 +29,6 @@ export const standInBundle = oncePerRun('stand-in', 'gateway.mjs', async (folder
   });
 });
 
-/** Builds on first use, into a folder that later test files find. */
-function oncePerRun(name: string, entry: string, make: (folder: string) => Promise<void>): () => Promise<string> {
-  const ensure = async (): Promise<string> => {
-    const folder = join(runFolder(), name);
-    if (!existsSync(folder)) {
-      const draft = newFolder();
-      await make(draft);
-      // Another test file may have finished the same build meanwhile.
-      await rename(draft, folder).catch((error: unknown) => {
-        if (!existsSync(folder)) throw error;
-      });
-    }
-    return join(folder, entry);
-  };
-  let path: Promise<string> | undefined;
-  return () => (path ??= ensure());
+function bundle(name: string, entry: string, make: (folder: string) => Promise<void>): () => Promise<string> {
+  return async () => join(await oncePerRun(name, make), entry);
 }

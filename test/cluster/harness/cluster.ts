@@ -1,13 +1,13 @@
 import { execFile } from 'node:child_process';
-import { basename } from 'node:path';
 import { promisify } from 'node:util';
-import { Api } from './api.ts';
+import { Api, type KubeObject } from './api.ts';
 import { Cleanups, fileCleanups } from './cleanup.ts';
 import { ControlPlane, type Identity } from './control-plane.ts';
+import { CRD_SETS, readCrds } from './crds.ts';
 import { FaultProxy } from './fault-proxy.ts';
 import { newAddress, newFolder } from './network.ts';
 import { PodRunner } from './pod-runner.ts';
-import { crdFiles, program } from './prerequisites.ts';
+import { program } from './prerequisites.ts';
 import { applyServiceAccount, type ServiceAccountOptions } from './rbac.ts';
 import { waitFor } from './wait.ts';
 
@@ -17,8 +17,6 @@ export interface ClusterOptions {
   /** Gives the API server, pods and Services IPv6 addresses only. */
   ipv6?: boolean;
 }
-
-const CRD_SETS = ['gateway-api', 'kong'];
 
 /** Starts a cluster, which ends with the test file. */
 export async function startCluster({ crds = CRD_SETS, ipv6 = false }: ClusterOptions = {}): Promise<Cluster> {
@@ -75,18 +73,14 @@ export class Cluster {
 
   /** Takes the same names as the `crds` option, and waits until the kinds are served. */
   async installCrds(names: string[] = CRD_SETS): Promise<void> {
-    const pluralOf = (file: string): string => basename(file, '.yaml').replace(/.*_/, '');
-    const all = CRD_SETS.flatMap(crdFiles);
-    const files = names.flatMap((name) => {
-      const found = CRD_SETS.includes(name) ? crdFiles(name) : all.filter((file) => pluralOf(file) === name);
-      if (found.length === 0) throw new Error(`No CRD is called ${name}. There are: ${all.map(pluralOf).join(', ')}`);
-      return found;
-    });
-    if (files.length === 0) return;
-    await this.kubectl(['apply', '--server-side', '--validate=false', ...files.flatMap((file) => ['-f', file])]);
+    await this.applyCrds(await readCrds(names));
+  }
+
+  async applyCrds(crds: KubeObject[]): Promise<void> {
+    await this.api.applyAll(crds);
     await waitFor('the CRDs to be served', async () => {
       const served = await this.api.discover();
-      return files.every((file) => served.includes(pluralOf(file)));
+      return crds.every((crd) => served.includes(crd['spec'].names.plural));
     });
   }
 

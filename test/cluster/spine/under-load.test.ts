@@ -15,6 +15,7 @@ import {
 import {
   applyForTest,
   complaints,
+  flavorsAtScale,
   gatewaysForTest,
   launchController,
   printFigures,
@@ -33,7 +34,7 @@ beforeAll(async () => {
 });
 
 describe('replacing three gateway pods at 1,000 routes and 50 requests/s', () => {
-  const fleet = { replicas: 3, flavor: 'traditional' } as const;
+  const fleet = { replicas: 3, flavor: 'expressions' } as const;
 
   async function rollUnderTraffic(gateways: Gateways): Promise<TrafficReport> {
     const before = await gateways.waitReady();
@@ -78,7 +79,7 @@ describe('replacing three gateway pods at 1,000 routes and 50 requests/s', () =>
 });
 
 describe('a live route among 1,000 others', () => {
-  it.each(['traditional', 'traditional_compatible', 'expressions'] as const)(
+  it.each(flavorsAtScale('expressions', 'traditional_compatible', 'traditional'))(
     'drops no request as a weighted backend is added and takes over, under %s',
     async (flavor) => {
       const split = (weights: Record<string, number>) =>

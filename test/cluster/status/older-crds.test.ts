@@ -26,17 +26,13 @@ import {
 } from '../support/index.ts';
 import { olderCrds, withFeatureNames } from './older-crds.ts';
 
-const CRDS = olderCrds();
+const CRDS = await olderCrds();
 
 let cluster: Cluster;
 let gateways: Gateways;
 beforeAll(async () => {
   cluster = await startCluster({ crds: [] });
-  await cluster.api.applyAll(CRDS);
-  await waitFor('the CRDs', async () => {
-    const plurals = await cluster.api.discover();
-    return CRDS.every((crd) => plurals.includes(crd['spec'].names.plural));
-  });
+  await cluster.applyCrds(CRDS);
   await cluster.api.applyAll([gatewayClass(), gateway(), namespace('store')]);
   for (const ref of ['web', 'store/web']) await addBackend(cluster, ref);
   gateways = await deployGateways(cluster);

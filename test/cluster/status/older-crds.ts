@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { parse } from 'yaml';
+import { readCrds } from '../harness/crds.ts';
 import type { KubeObject } from '../harness/index.ts';
-import { crdFiles } from '../harness/prerequisites.ts';
 
 /** The kinds in the standard channel of Gateway API v1.1, and the fields that have joined them since. */
 const NEWER_FIELDS: Record<string, string[]> = {
@@ -31,22 +29,19 @@ function removeField(schema: Schema, [name = '', ...rest]: string[]): void {
 }
 
 /** Today's CRDs cut back to v1.1, where ReferenceGrant is served only as v1beta1. */
-export function olderCrds(): KubeObject[] {
-  return crdFiles('gateway-api')
-    .filter((file) => Object.keys(NEWER_FIELDS).some((plural) => file.endsWith(`_${plural}.yaml`)))
-    .map((file) => {
-      const crd = parse(readFileSync(file, 'utf8'));
-      const { plural } = crd.spec.names;
-      crd.metadata.annotations['gateway.networking.k8s.io/bundle-version'] = 'v1.1.0';
-      if (plural === 'referencegrants') {
-        const beta = crd.spec.versions.find(({ name }: { name: string }) => name === 'v1beta1');
-        crd.spec.versions = [{ ...beta, served: true, storage: true }];
-      }
-      for (const { schema } of crd.spec.versions) {
-        for (const path of NEWER_FIELDS[plural] ?? []) removeField(schema.openAPIV3Schema, path.split('.'));
-      }
-      return crd;
-    });
+export async function olderCrds(): Promise<KubeObject[]> {
+  return (await readCrds(Object.keys(NEWER_FIELDS))).map((crd) => {
+    const { plural } = crd.spec.names;
+    crd.metadata.annotations['gateway.networking.k8s.io/bundle-version'] = 'v1.1.0';
+    if (plural === 'referencegrants') {
+      const beta = crd.spec.versions.find(({ name }: { name: string }) => name === 'v1beta1');
+      crd.spec.versions = [{ ...beta, served: true, storage: true }];
+    }
+    for (const { schema } of crd.spec.versions) {
+      for (const path of NEWER_FIELDS[plural] ?? []) removeField(schema.openAPIV3Schema, path.split('.'));
+    }
+    return crd;
+  });
 }
 
 /** The experimental channel of v1.1 has `supportedFeatures` as a list of names, where later ones have objects. */

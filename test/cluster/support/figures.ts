@@ -1,8 +1,15 @@
 import { expect } from 'vitest';
-import { usesRealKong, type TrafficReport } from '../harness/index.ts';
+import { usesRealKong, type GatewayOptions, type TrafficReport } from '../harness/index.ts';
+
+type Flavor = NonNullable<GatewayOptions['flavor']>;
 
 /** Runs the tests that are too slow for every day at the size of the faults they come from. */
 export const FULL_SIZE = Boolean(process.env['LOCKSTEP_FULL_SIZE']);
+
+/** Flavors differ in how Kong reloads, which the stand-in cannot prove. So at scale it gets only the first. */
+export function flavorsAtScale(...flavors: Flavor[]): Flavor[] {
+  return usesRealKong || FULL_SIZE ? flavors : flavors.slice(0, 1);
+}
 
 export async function timed(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
