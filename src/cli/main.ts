@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { messageOf } from '../model/failure.ts';
 import { printable } from '../runtime/index.ts';
+import { declareBrakeCommands } from './brake.ts';
 import { addCheckCommand } from './check/command.ts';
 import { declareFlags, readFlags } from './flags/index.ts';
 import { declareJournalCommands } from './journal/index.ts';
@@ -44,6 +45,7 @@ program
 
 addCheckCommand(program, process.env, complain);
 declareJournalCommands(program);
+declareBrakeCommands(program, process.env);
 
 program
   .command('version')

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { brakeName } from '../model/brake.ts';
 import { ALL_KINDS } from '../model/kinds.ts';
 import { sortedUnique } from '../model/order.ts';
 import type { ElectionSettings, Settings } from '../model/settings.ts';
@@ -18,6 +19,11 @@ function readIfThere(path: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Nothing outside a pod. */
+export function ownNamespaceOf(env: Environment, namespaceFile = SERVICE_ACCOUNT_NAMESPACE): string | undefined {
+  return env['POD_NAMESPACE'] || readIfThere(namespaceFile);
 }
 
 function fleetOf(flags: Flags): Settings['fleet'] {
@@ -50,9 +56,9 @@ function kindsOf(flags: Flags): Settings['kinds'] {
 
 /** Throws one line for flags that do not go together. */
 export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVICE_ACCOUNT_NAMESPACE): Settings {
-  const { POD_NAME: podName, POD_NAMESPACE: podNamespace } = env;
+  const { POD_NAME: podName } = env;
   const inCluster = flags.manifests === undefined;
-  const ownNamespace = podNamespace || readIfThere(namespaceFile);
+  const ownNamespace = ownNamespaceOf(env, namespaceFile);
   const namespace = flags['election-namespace'] || ownNamespace || flags['kong-admin-svc']?.namespace || 'default';
   const watched = flags['watch-namespace'];
   const published = flags['publish-service'];
@@ -74,6 +80,9 @@ export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVI
     fleet: fleetOf(flags),
     election: electionOf(flags, namespace),
     ledger: inCluster ? { namespace, name: `${flags['election-id']}-ledger` } : undefined,
+    brake: inCluster ? { namespace, name: brakeName(flags['election-id']) } : undefined,
+    adminPortNames: flags['kong-admin-svc-port-names'],
+    maxConcurrentPushes: flags['max-concurrent-pushes'] || undefined,
     probeIntervalMs: flags['probe-interval'],
     vetLimit: flags['vet-limit'],
     updateStatus: inCluster && flags['update-status'],

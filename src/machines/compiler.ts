@@ -2,17 +2,27 @@ import { Ledger } from '../fallback/ledger.ts';
 import { FallbackOverlay } from '../fallback/overlay.ts';
 import { Derivations } from '../model/derive/index.ts';
 import type { Source } from '../model/derive/index.ts';
+import { GATEWAY_LABEL } from '../model/fleets.ts';
 import type { ObjectKey } from '../model/keys.ts';
+import type { Service } from '../model/objects/index.ts';
 import { sameInEffect } from '../model/revision.ts';
 import type { Compiled, InEffect } from '../model/revision.ts';
 import type { CompileSettings } from '../model/settings.ts';
 import { Store } from '../model/store.ts';
 import { EMPTY_TABLE, withChanges } from '../model/table.ts';
 import type { Table } from '../model/table.ts';
-import type { FleetFacts, Translation, Translator } from '../model/translation.ts';
+import type { Dedication, FleetFacts, Translation, Translator } from '../model/translation.ts';
 import type { Finding } from '../model/verdict.ts';
 import { translate } from '../translate/index.ts';
 import { PlanTables } from './plan-tables.ts';
+
+function servicesOf(graph: Derivations, store: Store, gateway: Dedication | undefined): () => readonly Service[] {
+  if (!gateway) return () => [];
+  const labelled = graph.index('gateway.services', store.all('Service'), (service) =>
+    service.namespace === gateway.namespace && service.labels[GATEWAY_LABEL] === gateway.name ? [['', service]] : [],
+  );
+  return () => labelled.get('') ?? [];
+}
 
 /** Objects in, plans and findings out: the store, fallback's overlay and translation on one dependency graph. */
 export class Compiler {
@@ -33,7 +43,8 @@ export class Compiler {
     this.#fleet = graph.source('fleet');
     this.overlay = new FallbackOverlay(graph, store, this.ledger, settings.fallback === 'retain');
     const fleet = <F extends keyof FleetFacts>(field: F): FleetFacts[F] => this.fleetFact(field);
-    this.translation = translator({ graph, store, overlay: this.overlay, settings, fleet });
+    const gatewayServices = servicesOf(graph, store, settings.dedicated);
+    this.translation = translator({ graph, store, overlay: this.overlay, settings, fleet, gatewayServices });
     this.#tables = new PlanTables(this.translation);
     for (const verdicts of this.translation.verdicts)
       verdicts.onChange((key) => this.#unreported.add(key as ObjectKey));
@@ -43,9 +54,13 @@ export class Compiler {
     return (this.#fleet.get(field) ?? []) as FleetFacts[F];
   }
 
-  setFleet(facts: FleetFacts): void {
-    this.#fleet.set('profiles', facts.profiles);
-    this.#fleet.set('listeners', facts.listeners);
+  setFleet(facts: Partial<FleetFacts>): void {
+    for (const [field, values] of Object.entries(facts)) this.#fleet.set(field, values.length > 0 ? values : undefined);
+  }
+
+  /** Whether some fragment was made from this object. */
+  uses(key: ObjectKey): boolean {
+    return this.#tables.uses(key);
   }
 
   /** On a `fresh` start nobody knows what was served before, so what lacks a plugin is closed at once. */

@@ -1,4 +1,5 @@
 import type { AnyMachineSnapshot } from 'xstate';
+import type { SavedPause } from '../model/brake.ts';
 import type { Command } from '../model/commands.ts';
 import type { Input } from '../model/inputs.ts';
 import type { ObjectKey } from '../model/keys.ts';
@@ -11,17 +12,21 @@ import type { Objection } from '../model/ports/kong.ts';
 import { forEachSealed } from '../model/sealed.ts';
 import type { Settings } from '../model/settings.ts';
 import type { CoreView } from '../model/view.ts';
-import { Fleet } from './fleet.ts';
-import type { FleetState } from './fleet.ts';
+import { Brake } from './brake/index.ts';
+import type { BrakeState } from './brake/index.ts';
+import type { Fleet } from './fleet.ts';
+import { Fleets } from './fleets/index.ts';
+import type { FleetsState } from './fleets/index.ts';
 import { activeName } from './gateway/standing.ts';
 import { Host } from './host.ts';
 import type { HostState } from './host.ts';
 import { leadershipMachine } from './leadership.ts';
 import { Switchboard } from './switchboard.ts';
 import type { SwitchboardState, Transition } from './switchboard.ts';
-import { fleetView, isLedgerDenied, readiness, watchView } from './view.ts';
+import { fleetView, readiness } from './view.ts';
 import { watchSpecs } from './watch-specs.ts';
-import { watchMachine } from './watch.ts';
+import { isListed, Watches } from './watches.ts';
+import type { WatchesState } from './watches.ts';
 import { weaknessesOf } from './weaknesses.ts';
 
 export interface Diagnostics {
@@ -35,9 +40,9 @@ export interface Checkpoint {
   readonly at: number;
   readonly board: SwitchboardState;
   readonly leadership: HostState;
-  readonly watches: readonly HostState[];
-  readonly fleet: FleetState;
-  readonly heardAt: readonly (readonly [string, number])[];
+  readonly watches: WatchesState;
+  readonly fleets: FleetsState;
+  readonly brake: BrakeState;
   readonly toldWeaknesses: readonly string[];
   readonly stopping: boolean;
 }
@@ -47,9 +52,9 @@ export class Core {
   readonly #settings: Settings;
   readonly #board = new Switchboard();
   readonly #leadership: Host<typeof leadershipMachine>;
-  readonly #watches: readonly Host<typeof watchMachine>[];
-  readonly #fleet: Fleet;
-  readonly #heardAt = new Map<string, number>();
+  readonly #watches: Watches;
+  readonly #fleets: Fleets;
+  readonly #brake: Brake;
   #toldWeaknesses: readonly string[] = [];
   #stopping = false;
   #now = 0;
@@ -65,49 +70,38 @@ export class Core {
       input: { identity, election },
       onStep: (_, at) => this.#shareAuthority(at),
     });
-    this.#watches = watchSpecs(settings).map(
-      (spec) =>
-        new Host(watchMachine, {
-          name: `watch/${spec.id}`,
-          board,
-          input: { spec, seed: identity },
-          onStep: (emitted, at) =>
-            this.#heardFromWatch(
-              spec.id,
-              emitted.some(({ note }) => note.what === 'watch-recovered'),
-              at,
-            ),
-        }),
-    );
-    const listed = (): boolean => this.#watches.every(({ context }) => context.loaded || isLedgerDenied(context));
-    this.#fleet = new Fleet(DEFAULT_FLEET, settings, board, listed);
+    const watches = (this.#watches = new Watches(board, identity));
+    for (const spec of watchSpecs(settings)) watches.add(spec);
+    const everythingListed = (fleet: string): boolean => this.#brake.loaded && watches.neededBy(fleet).every(isListed);
+    this.#fleets = new Fleets({ settings, board, watches, everythingListed });
+    this.#brake = new Brake(settings, board, this.#fleets);
   }
 
   /** A core that goes on exactly as the one that gave the checkpoint. */
   static restore(settings: Settings, checkpoint: Checkpoint): Core {
     const core = new Core(settings);
     core.#now = checkpoint.at;
-    core.#board.restore(checkpoint.board);
     core.#leadership.restore(checkpoint.leadership);
-    checkpoint.watches.forEach((state, i) => core.#watches[i]?.restore(state));
-    core.#fleet.restore(checkpoint.fleet, checkpoint.at);
-    for (const [id, at] of checkpoint.heardAt) core.#heardAt.set(id, at);
+    core.#watches.restore(checkpoint.watches);
+    core.#fleets.restore(checkpoint.fleets, checkpoint.at);
+    core.#brake.restore(checkpoint.brake);
+    core.#board.restore(checkpoint.board);
     core.#toldWeaknesses = checkpoint.toldWeaknesses;
     core.#stopping = checkpoint.stopping;
     return core;
   }
 
-  /** Nothing while loading, vetting or bisecting: ask again after a later step. */
+  /** Nothing while a fleet is loading, vetting or bisecting: ask again after a later step. */
   checkpoint(): Checkpoint | undefined {
-    const fleet = this.#fleet.save();
-    if (!fleet) return undefined;
+    const fleets = this.#fleets.save();
+    if (!fleets) return undefined;
     return {
       at: this.#now,
       board: this.#board.save(),
       leadership: this.#leadership.save(),
-      watches: this.#watches.map((watch) => watch.save()),
-      fleet,
-      heardAt: [...this.#heardAt],
+      watches: this.#watches.save(),
+      fleets,
+      brake: this.#brake.save(),
       toldWeaknesses: this.#toldWeaknesses,
       stopping: this.#stopping,
     };
@@ -117,22 +111,34 @@ export class Core {
     this.#board.onTransition = listener;
   }
 
-  /** For reading only. */
+  /** For reading only. The shared fleet comes first. */
   get fleets(): readonly Fleet[] {
-    return [this.#fleet];
+    return this.#fleets.all;
+  }
+
+  /** The fleet with the most to say of an object: one that holds it back, else one that has judged or serves it. */
+  fleetOf(key: ObjectKey): Fleet {
+    const { all, shared } = this.#fleets;
+    const holds = ({ bench }: Fleet): unknown => bench.compiler.finding(key).hold;
+    const serves = ({ bench }: Fleet): unknown =>
+      bench.compiler.finding(key).verdict?.status ?? bench.compiler.uses(key);
+    return all.find(holds) ?? all.find(serves) ?? shared;
   }
 
   /** Every live actor, for reading only. */
   actors(): { readonly name: string; readonly snapshot: AnyMachineSnapshot }[] {
-    const hosts = [this.#leadership, ...this.#watches, this.#fleet.sync, ...this.#fleet.nodes.all];
+    const ofFleets = this.fleets.flatMap(({ sync, nodes }) => [sync, ...nodes.all]);
+    const hosts = [this.#leadership, this.#brake.actor, ...this.#watches.all, ...ofFleets];
     return hosts.map(({ name, snapshot }) => ({ name, snapshot }));
   }
 
   step(input: Input): Command[] {
-    this.#now = input.at;
-    this.#board.fireDeadlines(input.at);
+    const { at } = input;
+    this.#now = at;
+    this.#board.fireDeadlines(at);
     this.#take(input);
-    this.#fleet.settle(input.at);
+    this.#brake.settle(() => this.#watches.neededBy(undefined).every(isListed), at);
+    this.#fleets.settle(at);
     this.#tellWeaknesses();
     return this.#board.takeCommands();
   }
@@ -143,51 +149,52 @@ export class Core {
 
   view(): CoreView {
     const { value, context } = this.#leadership.snapshot;
-    const watches = this.#watches.map(({ snapshot }) => snapshot);
-    const contexts = watches.map((watch) => watch.context);
     return {
       at: this.#now,
       leadership: { state: activeName(value), leading: this.#leading, holder: context.lease?.holder || undefined },
-      readiness: readiness(this.#settings, contexts, this.#fleet),
-      watches: watches.map((watch) => watchView(watch, this.#heardAt.get(watch.context.spec.id))),
+      readiness: readiness(this.#watches.neededBy(DEFAULT_FLEET), this.#fleets.shared),
+      watches: this.#watches.view(),
       weaknesses: this.#weaknesses(),
-      fleets: [fleetView(this.#fleet)],
+      pause: this.#brake.view(),
+      fleets: this.fleets.map(fleetView),
     };
   }
 
+  /** As the fleets have it, which during a pause may not be as the cluster does. */
   object(key: ObjectKey): ClusterObject | undefined {
-    return this.#fleet.bench.compiler.store.get(key);
+    return this.#fleets.object(key);
   }
 
   plan(fleet: string, build: string): Plan | undefined {
-    return this.#fleetNamed(fleet).bench.revisions.build(build)?.plan;
+    return this.#fleets.get(fleet)?.bench.revisions.build(build)?.plan;
   }
 
   savedLedger(fleet: string): Required<SavedLedger> {
-    const saved = this.#fleetNamed(fleet).bench.ledgerToSave(this.#now);
+    const saved = this.#fleets.get(fleet)?.bench.ledgerToSave(this.#now);
     if (!saved) throw new Error('the ledger was asked for before there was anything to save');
     return saved;
   }
 
+  savedPause(): SavedPause | undefined {
+    return this.#brake.toSave();
+  }
+
   diagnostics(fleet: string): Diagnostics {
-    const { bench, sync } = this.#fleetNamed(fleet);
-    const { accepted, refusal } = sync.context;
+    const found = this.#fleets.get(fleet);
+    if (!found) throw new Error(`there is no fleet "${fleet}"`);
+    const { revisions } = found.bench;
+    const { accepted, refusal } = found.sync.context;
     return {
-      successful: Object.values(bench.revisions.get(accepted)?.plans ?? {})[0],
-      failed: bench.revisions.build(refusal?.build)?.plan,
+      successful: Object.values(revisions.get(accepted)?.plans ?? {})[0],
+      failed: revisions.build(refusal?.build)?.plan,
       objections: refusal?.objections ?? [],
     };
   }
 
   /** Every handle that may yet be filled in. It scans all state. */
   handles(): Set<string> {
-    const { compiler, revisions } = this.#fleet.bench;
-    const kept = revisions.save();
-    const tables = [compiler.ledger.acceptedEditions, ...kept.revisions.map(({ editions }) => editions)];
-    const editions = new Set(tables.flatMap((table) => table.flat().map(({ edition }) => edition)));
-    const fragments = new Set([...new Set(kept.builds.flatMap(({ plan }) => plan.config))].flat());
     const handles = new Set<string>();
-    for (const holder of [...compiler.store.objects(), ...editions, ...fragments]) {
+    for (const holder of new Set([...this.fleets.flatMap(({ bench }) => bench.holders()), ...this.#brake.objects()])) {
       forEachSealed(holder, ({ $sealed }) => handles.add($sealed));
     }
     return handles;
@@ -197,26 +204,33 @@ export class Core {
     return this.#leadership.snapshot.hasTag('leading');
   }
 
+  /** A dedicated fleet may have ended while an input for it was on its way. */
   #take(input: Input): void {
     const { at } = input;
     switch (input.type) {
       case 'started':
-        for (const actor of [this.#leadership, ...this.#watches]) actor.send({ type: 'start' }, at);
-        if ('fixed' in this.#settings.fleet) this.#fleet.nodes.setMembers(this.#settings.fleet.fixed, at);
+        for (const actor of [this.#leadership, ...this.#watches.all]) actor.send({ type: 'start' }, at);
+        if ('fixed' in this.#settings.fleet) this.#fleets.setMembers(DEFAULT_FLEET, this.#settings.fleet.fixed, at);
         return;
       case 'stopping':
         this.#stopping = true;
-        for (const actor of [this.#leadership, ...this.#watches]) actor.send({ type: 'stop' }, at);
+        for (const actor of [this.#leadership, ...this.#watches.all]) actor.send({ type: 'stop' }, at);
         return;
       case 'tick':
         return;
       case 'objects':
-        for (const { key } of input.changes) this.#heardOf(key, at);
-        return this.#fleet.applyChanges(input.changes, at);
+        for (const { key } of input.changes) this.#watches.heardOf(key, at);
+        return this.#brake.applyChanges(input.changes, at);
       case 'members':
-        return this.#fleetNamed(input.fleet).nodes.setMembers(input.members, at);
+        return this.#fleets.setMembers(input.fleet, input.members, at);
+      case 'left-alone':
+        return this.#fleets.get(input.fleet)?.leaveAlone(input.pods, at);
       case 'ledger':
-        return this.#fleetNamed(input.fleet).loadLedger(input.saved, at);
+        return this.#fleets.get(input.fleet)?.loadLedger(input.saved, at);
+      case 'brake':
+        return this.#brake.actor.send({ type: 'switched', reason: input.reason }, at);
+      case 'saved-pause':
+        return this.#brake.load(input.saved, at);
       case 'progress':
         return this.#board.progress(input.id, at);
       case 'result':
@@ -224,31 +238,14 @@ export class Core {
     }
   }
 
-  #fleetNamed(name: string): Fleet {
-    if (name !== this.#fleet.name) throw new Error(`there is no fleet "${name}"`);
-    return this.#fleet;
-  }
-
   #shareAuthority(at: number): void {
     const leading = this.#leading;
-    this.#fleet.setAuthority({ leading, mayPush: !this.#stopping && (leading || 'fixed' in this.#settings.fleet) }, at);
-  }
-
-  #heardOf(key: ObjectKey, at: number): void {
-    const [kind = '', namespace] = key.split('/');
-    this.#heardAt.set(this.#heardAt.has(kind) ? kind : `${kind}/${namespace}`, at);
-  }
-
-  /** After an outage the kinds should catch up together, not each after a backoff of its own. */
-  #heardFromWatch(id: string, recovered: boolean, at: number): void {
-    const watch = this.#watches.find(({ context }) => context.spec.id === id);
-    if (watch?.snapshot.matches('watching')) this.#heardAt.set(id, at);
-    if (recovered) for (const other of this.#watches) if (other !== watch) other.send({ type: 'nudge' }, at);
+    this.#fleets.setAuthority({ leading, stopping: this.#stopping }, at);
+    if (leading !== this.#brake.actor.context.leading) this.#brake.actor.send({ type: 'leadership', leading }, at);
   }
 
   #weaknesses(): Weakness[] {
-    const denied = this.#watches.find(({ context }) => isLedgerDenied(context));
-    return weaknessesOf(this.#fleet, denied?.context.error?.message);
+    return weaknessesOf(this.fleets, this.#watches, this.#brake);
   }
 
   /** Once each: a weakness comes and goes with the nodes that show it, and the metric follows that. */

@@ -4,6 +4,7 @@ import type { ObjectKey } from '../model/keys.ts';
 import type { SavedLedger } from '../model/ledger.ts';
 import type { Member } from '../model/node.ts';
 import type { Settings } from '../model/settings.ts';
+import type { Store } from '../model/store.ts';
 import type { NodeProgress } from '../model/verdict.ts';
 import { Reporter } from '../status/index.ts';
 import type { ReporterSnapshot } from '../status/index.ts';
@@ -17,6 +18,7 @@ import type { GatewayReport } from './gateway/context.ts';
 import { Nodes } from './gateway/nodes.ts';
 import type { GatewayHost } from './gateway/nodes.ts';
 import { activityOf, isEstablished, lifecycleOf, progressOf, takesTraffic } from './gateway/standing.ts';
+import type { GatewaySnapshot } from './gateway/standing.ts';
 import { Host } from './host.ts';
 import type { HostState } from './host.ts';
 import { SecretFetcher } from './secret-fetcher.ts';
@@ -36,6 +38,7 @@ export interface FleetState {
   readonly reporter: ReporterSnapshot;
   readonly secrets: SecretFetcherState;
   readonly authority: Authority;
+  readonly leftAlone: readonly string[];
   readonly progress: readonly NodeProgress[];
   readonly promised: number;
 }
@@ -43,6 +46,8 @@ export interface FleetState {
 /** One config-sync actor and its gateway actors, and the post between them. It decides nothing itself. */
 export class Fleet {
   readonly name: string;
+  readonly settings: Settings;
+  readonly store: Store;
   readonly bench: Workbench;
   readonly sync: Host<SyncMachine>;
   readonly nodes: Nodes;
@@ -53,6 +58,7 @@ export class Fleet {
   /** Messages wait here, so that no actor is sent one in the middle of its own step. */
   readonly #mail: (() => void)[] = [];
   #authority: Authority = { leading: false, mayPush: false };
+  #leftAlone: readonly string[] = [];
   #progress: readonly NodeProgress[] = [];
   #promised = 0;
   #nodesMoved = false;
@@ -61,6 +67,8 @@ export class Fleet {
     const bench = new Workbench(settings);
     const { store, overlay } = bench.compiler;
     this.name = name;
+    this.settings = settings;
+    this.store = store;
     this.bench = bench;
     this.#board = board;
     this.reporter = new Reporter(settings, (key) => store.get(key));
@@ -70,6 +78,7 @@ export class Fleet {
       fleet: name,
       board,
       access: { revisions: bench.revisions, promised: () => this.#promised },
+      maxReloading: settings.maxConcurrentPushes ?? Infinity,
       probeIntervalMs: settings.probeIntervalMs,
       onJoin: (node, at) => this.#brief(node, at),
       onStep: (node, reports, at) => this.#heardFromNode(node, reports, at),
@@ -83,7 +92,7 @@ export class Fleet {
     this.sync = new Host(machine, {
       name: `${name}/config-sync`,
       board,
-      input: { fleet: name, vetLimit: settings.vetLimit, keepsLedger: settings.ledger !== undefined },
+      input: { fleet: name, vetLimit: settings.vetLimit, ledger: settings.ledger },
       onStep: (orders, at) => {
         for (const order of orders) this.#obey(order, at);
       },
@@ -106,6 +115,7 @@ export class Fleet {
       reporter: this.reporter.snapshot(),
       secrets: this.secrets.save(),
       authority: this.#authority,
+      leftAlone: this.#leftAlone,
       progress: this.#progress,
       promised: this.#promised,
     };
@@ -118,6 +128,7 @@ export class Fleet {
     this.reporter.restore(state.reporter);
     this.secrets.restore(state.secrets);
     this.#authority = state.authority;
+    this.#leftAlone = state.leftAlone;
     this.#progress = state.progress;
     this.#promised = state.promised;
   }
@@ -126,6 +137,7 @@ export class Fleet {
     const { store, ledger } = this.bench.compiler;
     const deleted = new Set<ObjectKey>();
     for (const change of changes) {
+      if (change.deleted && !store.get(change.key)) continue;
       if (change.deleted) deleted.add(change.key);
       if (change.deleted) store.set(change.key, undefined);
       else if (change.object?.kind === 'Secret') this.secrets.take(change.object);
@@ -147,10 +159,28 @@ export class Fleet {
     this.#authority = authority;
     if (before.leading && !authority.leading) this.#writes.abandon();
     if (before.leading !== authority.leading) this.sync.send({ type: 'leadership', leading: authority.leading }, at);
-    if (before.mayPush === authority.mayPush) return;
-    for (const node of this.nodes.all) node.send({ type: 'authority', mayPush: authority.mayPush }, at);
-    const hunted = this.sync.context.hunt?.node;
-    if (hunted) this.sync.send({ type: 'node-lost', node: hunted }, at);
+    if (before.mayPush !== authority.mayPush) for (const node of this.nodes.all) this.#authorise(node, at);
+  }
+
+  leaveAlone(pods: readonly string[], at: number): void {
+    this.#leftAlone = pods;
+    for (const node of this.nodes.all)
+      if (node.context.leftAlone !== this.#isLeftAlone(node)) this.#authorise(node, at);
+  }
+
+  /** Every node has what is wanted, and there is nothing left to save. */
+  get atRest(): boolean {
+    const { value, context } = this.sync.snapshot;
+    const unsaved = this.#authority.leading && context.ledger && context.ledgerDigest !== context.savedDigest;
+    const done = (node: GatewaySnapshot): boolean =>
+      lifecycleOf(node) === 'terminating' || node.context.arrivedAt === context.wanted;
+    const saving = 'save-ledger' in context.requests || (unsaved && !context.ledgerError);
+    return value.compiling === 'idle' && !context.pushesHeld && !saving && this.nodes.snapshots.every(done);
+  }
+
+  /** Call it once the nodes are gone. */
+  close(): void {
+    for (const part of ['secrets', 'writes', 'config-sync']) this.#board.disconnect(`${this.name}/${part}`);
   }
 
   /** Ends a step: delivers all mail, then starts whatever fetches and writes have become possible. */
@@ -178,9 +208,20 @@ export class Fleet {
     );
   }
 
+  #isLeftAlone({ context: { member } }: GatewayHost): boolean {
+    return this.#leftAlone.includes('fixed' in this.settings.fleet ? (this.settings.pod?.name ?? '') : member.name);
+  }
+
+  #authorise(node: GatewayHost, at: number): void {
+    const leftAlone = this.#isLeftAlone(node);
+    const { id } = node.context.member;
+    node.send({ type: 'authority', mayPush: this.#authority.mayPush && !leftAlone, leftAlone }, at);
+    if (this.sync.context.hunt?.node === id) this.sync.send({ type: 'node-lost', node: id }, at);
+  }
+
   #brief(node: GatewayHost, at: number): void {
     const { wanted } = this.sync.context;
-    node.send({ type: 'authority', mayPush: this.#authority.mayPush }, at);
+    this.#authorise(node, at);
     if (wanted !== undefined) node.send({ type: 'want', revision: wanted, flatten: true, again: false }, at);
   }
 
@@ -222,6 +263,7 @@ export class Fleet {
   /** Passes on what the nodes add up to. */
   #takeStock(at: number): void {
     const { nodes, bench, sync } = this;
+    nodes.giveTurns(at);
     const { snapshots } = nodes;
     this.#nodesMoved = false;
 
@@ -256,7 +298,8 @@ export class Fleet {
     const { snapshots } = this.nodes;
     const established = snapshots.filter(isEstablished);
     const able = (established.length > 0 ? established : snapshots).filter(
-      (snapshot) => lifecycleOf(snapshot) === 'ready' && activityOf(snapshot) !== 'incompatible',
+      (snapshot) =>
+        lifecycleOf(snapshot) === 'ready' && activityOf(snapshot) !== 'incompatible' && !snapshot.context.leftAlone,
     );
     const { context } = able.find((snapshot) => activityOf(snapshot) === 'serving') ?? able[0] ?? {};
     return this.#authority.mayPush && context?.facts ? { node: addressOf(context), facts: context.facts } : undefined;

@@ -18,6 +18,8 @@ export interface Call {
 }
 
 export interface SwitchboardState {
+  /** Deadlines of one moment fire in this order. */
+  readonly callers: readonly string[];
   readonly calls: readonly (readonly [string, Call])[];
   readonly serial: number;
   readonly wakeAt: number | undefined;
@@ -42,10 +44,15 @@ export class Switchboard {
   #wakeAt: number | undefined;
 
   save(): SwitchboardState {
-    return { calls: [...this.#calls], serial: this.#serial, wakeAt: this.#wakeAt };
+    return { callers: [...this.#callers.keys()], calls: [...this.#calls], serial: this.#serial, wakeAt: this.#wakeAt };
   }
 
-  restore({ calls, serial, wakeAt }: SwitchboardState): void {
+  /** Call it once every caller is connected again. */
+  restore({ callers, calls, serial, wakeAt }: SwitchboardState): void {
+    for (const name of callers) {
+      const caller = this.#callers.get(name);
+      if (caller && this.#callers.delete(name)) this.#callers.set(name, caller);
+    }
     for (const [id, call] of calls) this.#calls.set(id, call);
     this.#serial = serial;
     this.#wakeAt = wakeAt;

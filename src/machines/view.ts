@@ -1,27 +1,14 @@
-import type { SnapshotFrom } from 'xstate';
-import type { Settings } from '../model/settings.ts';
-import type { FleetView, ReadinessCheck, WatchView } from '../model/view.ts';
+import type { FleetView, ReadinessCheck } from '../model/view.ts';
 import type { Fleet } from './fleet.ts';
 import { activeName, lifecycleOf, viewOf } from './gateway/standing.ts';
-import type { WatchContext, watchMachine } from './watch.ts';
+import type { WatchContext } from './watch.ts';
+import { isListed } from './watches.ts';
 
-/** A ledger that RBAC puts out of reach weakens a promise, but must not keep the controller from starting. */
-export function isLedgerDenied({ spec, error }: WatchContext): boolean {
-  return spec.feeds === 'ledger' && error?.reason === 'forbidden';
-}
-
-export function watchView(
-  { value, context }: SnapshotFrom<typeof watchMachine>,
-  lastHeardAt: number | undefined,
-): WatchView {
-  const { spec, loaded, staleSince, error } = context;
-  return { id: spec.id, state: activeName(value), loaded, staleSince, lastHeardAt, error: error?.message };
-}
-
-export function fleetView({ name, sync, nodes, bench, reporter }: Fleet): FleetView {
+export function fleetView({ name, settings, sync, nodes, bench, reporter }: Fleet): FleetView {
   const { value, context } = sync.snapshot;
   return {
     name,
+    gateway: settings.dedicated && settings.onlyGateway,
     compiling: activeName(value.compiling),
     isolating: activeName(value.isolating),
     reporting: activeName(value.reporting),
@@ -33,14 +20,15 @@ export function fleetView({ name, sync, nodes, bench, reporter }: Fleet): FleetV
   };
 }
 
-export function readiness(settings: Settings, watches: readonly WatchContext[], fleet: Fleet): ReadinessCheck[] {
+/** A dedicated fleet's trouble is its tenant's, and fails no check. */
+export function readiness(watches: readonly WatchContext[], fleet: Fleet): ReadinessCheck[] {
   const check = (name: string, ok: boolean, detail: string): ReadinessCheck =>
     ok ? { name, ok } : { name, ok, detail };
   const checks = watches.map((watch) =>
-    check(`watch/${watch.spec.id}`, watch.loaded || isLedgerDenied(watch), watch.error?.message ?? 'not listed yet'),
+    check(`watch/${watch.spec.id}`, isListed(watch), watch.error?.message ?? 'not listed yet'),
   );
   checks.push(check('routing-model', fleet.loaded, fleet.secrets.trouble ?? 'not everything is loaded yet'));
-  if ('fixed' in settings.fleet) {
+  if ('fixed' in fleet.settings.fleet) {
     const serving = fleet.nodes.snapshots.some((node) => lifecycleOf(node) === 'ready' && node.context.complete);
     checks.push(check('kong', serving, 'Kong does not serve a configuration from this controller yet'));
   }

@@ -1,3 +1,4 @@
+import { GATEWAY_LABEL } from '../model/fleets.ts';
 import { KINDS } from '../model/kinds.ts';
 import type { Kind } from '../model/kinds.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
@@ -5,9 +6,15 @@ import { sortedUnique } from '../model/order.ts';
 import type { WatchSpec } from '../model/requests.ts';
 import type { Settings } from '../model/settings.ts';
 
-/** Everything that must be watched, given the settings. */
+const LONGEST_LABEL_VALUE = 63;
+
+/** Everything that must be watched from the start. */
 export function watchSpecs(settings: Settings): WatchSpec[] {
-  return [...settings.kinds.flatMap((kind) => objectWatches(kind, settings)), ...fleetWatches(settings)];
+  return [
+    ...settings.kinds.flatMap((kind) => objectWatches(kind, settings)),
+    ...fleetWatches(DEFAULT_FLEET, settings),
+    ...brakeWatches(settings),
+  ];
 }
 
 function objectWatches(kind: Kind, { namespaces, publishService, secretLabelSelector }: Settings): WatchSpec[] {
@@ -23,19 +30,32 @@ function objectWatches(kind: Kind, { namespaces, publishService, secretLabelSele
   }));
 }
 
-function fleetWatches({ fleet, ledger }: Settings): WatchSpec[] {
+export function fleetWatches(fleet: string, settings: Settings): WatchSpec[] {
+  const { ledger, brake, pod } = settings;
+  const discovery = 'discovery' in settings.fleet ? settings.fleet.discovery : undefined;
   const specs: WatchSpec[] = [];
-  if ('discovery' in fleet) {
-    const { namespace, name } = fleet.discovery;
-    const scope = {
-      resource: 'EndpointSlice',
-      namespace,
-      labelSelector: `kubernetes.io/service-name=${name}`,
-    } as const;
-    specs.push({ id: 'gateways', feeds: 'members', fleet: DEFAULT_FLEET, scope });
+  const add = (id: string, spec: Omit<WatchSpec, 'id' | 'fleet'>): void =>
+    void specs.push({ id: fleet === DEFAULT_FLEET ? id : `${fleet}/${id}`, fleet, ...spec });
+
+  // No Service can be labelled with a longer name, and the API server would refuse the selector.
+  if (discovery && discovery.name.length <= LONGEST_LABEL_VALUE) {
+    const labelSelector = `${discovery.byGatewayLabel ? GATEWAY_LABEL : 'kubernetes.io/service-name'}=${discovery.name}`;
+    const scope = { resource: 'EndpointSlice', namespace: discovery.namespace, labelSelector } as const;
+    add('gateways', { feeds: 'members', discovery, scope });
   }
+  // A sidecar's Kong is in the controller's own pod.
+  const pods = discovery ? { namespace: discovery.namespace } : pod;
+  if (brake && pods) add('pods', { feeds: 'left-alone', scope: { resource: 'Pod', metadataOnly: true, ...pods } });
   for (const resource of ledger ? (['ConfigMap', 'Secret'] as const) : []) {
-    specs.push({ id: `ledger/${resource}`, feeds: 'ledger', fleet: DEFAULT_FLEET, scope: { resource, ...ledger } });
+    add(`ledger/${resource}`, { feeds: 'ledger', scope: { resource, ...ledger } });
   }
   return specs;
+}
+
+function brakeWatches({ brake }: Settings): WatchSpec[] {
+  if (!brake) return [];
+  return [
+    { id: 'brake/ConfigMap', feeds: 'brake', scope: { resource: 'ConfigMap', ...brake } },
+    { id: 'brake/Secret', feeds: 'saved-pause', scope: { resource: 'Secret', ...brake } },
+  ];
 }

@@ -1,13 +1,37 @@
 import { describeKey } from '../model/keys.ts';
 import { READINESS_GATE } from '../model/node.ts';
 import type { Weakness } from '../model/notes.ts';
+import type { Brake } from './brake/index.ts';
 import type { Fleet } from './fleet.ts';
 import { lifecycleOf } from './gateway/standing.ts';
+import type { Watches } from './watches.ts';
 
 const NO_TRAFFIC_BEFORE_CONFIG = 'no traffic before config';
 
-/** The promises that the set-up weakens just now. `ledgerDenied` is why the ledger cannot be read, if it cannot. */
-export function weaknessesOf(fleet: Fleet, ledgerDenied: string | undefined): Weakness[] {
+/** The promises that the set-up weakens just now, each once. */
+export function weaknessesOf(fleets: readonly Fleet[], watches: Watches, brake: Brake): Weakness[] {
+  const all = [
+    ...fleets.flatMap((fleet) => weaknessesOfFleet(fleet, watches.denial('ledger', fleet.name))),
+    ...weaknessesOfBrake(brake.trouble ?? watches.denial('brake') ?? watches.denial('left-alone')),
+  ];
+  return all.filter(({ id }, place) => all.findIndex((other) => other.id === id) === place);
+}
+
+function weaknessesOfBrake(trouble: string | undefined): Weakness[] {
+  if (!trouble) return [];
+  return [
+    {
+      id: 'brake-unusable',
+      promise: 'the brake holds until it is released',
+      problem: `a pause may go unnoticed, or not outlast a restart: ${trouble}`,
+      remedy:
+        "grant list and watch on the gateways' pods and the brake's ConfigMap and Secret, and create and update on that Secret",
+    },
+  ];
+}
+
+/** `ledgerDenied` is why the ledger cannot be read, if it cannot. */
+function weaknessesOfFleet(fleet: Fleet, ledgerDenied: string | undefined): Weakness[] {
   const nodes = fleet.nodes.snapshots.filter((node) => lifecycleOf(node) === 'ready').map(({ context }) => context);
   const ungated = nodes.find(({ member, gate }) => member.pod && gate === 'absent');
   const denied = nodes.find(({ gateError }) => gateError?.reason === 'forbidden');

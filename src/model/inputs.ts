@@ -1,3 +1,4 @@
+import type { SavedPause } from './brake.ts';
 import type { Change } from './changes.ts';
 import type { SavedLedger } from './ledger.ts';
 import type { Member } from './node.ts';
@@ -11,6 +12,11 @@ export type Happening =
   | { readonly type: 'tick' }
   | { readonly type: 'objects'; readonly changes: readonly Change[] }
   | { readonly type: 'members'; readonly fleet: string; readonly members: readonly Member[] }
+  /** The names of the fleet's pods that an annotation says to leave alone. */
+  | { readonly type: 'left-alone'; readonly fleet: string; readonly pods: readonly string[] }
+  /** With a reason, the installation is to pause. */
+  | { readonly type: 'brake'; readonly reason?: string }
+  | { readonly type: 'saved-pause'; readonly saved?: SavedPause }
   /** Only the part that changed is present. */
   | { readonly type: 'ledger'; readonly fleet: string; readonly saved: SavedLedger }
   | { readonly type: 'progress'; readonly id: string }

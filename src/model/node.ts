@@ -15,6 +15,8 @@ export interface Member {
   readonly url: string;
   /** The name to expect in the Admin API's certificate. */
   readonly serverName?: string;
+  /** It is a tenant's, and is not shown the shared fleet's admin token or headers. */
+  readonly tenant?: true;
   readonly pod?: PodName;
   /** The pod is Ready, so Services send it traffic. Always true for a fixed node. */
   readonly serving: boolean;

@@ -6,7 +6,13 @@ import type { Hold } from './verdict.ts';
 
 /** A way in which the set-up weakens a promise. */
 export interface Weakness {
-  readonly id: 'no-readiness-gate' | 'gate-forbidden' | 'marker-unreadable' | 'ledger-unusable' | 'status-forbidden';
+  readonly id:
+    | 'no-readiness-gate'
+    | 'gate-forbidden'
+    | 'marker-unreadable'
+    | 'ledger-unusable'
+    | 'status-forbidden'
+    | 'brake-unusable';
   readonly promise: string;
   readonly problem: string;
   readonly remedy: string;
@@ -37,6 +43,10 @@ export type Note =
   /** A Lease, ledger, Secret, gate, status or Event call that keeps failing. */
   | { readonly what: 'call-failing'; readonly call: string; readonly failure: Failure }
   | { readonly what: 'weakened'; readonly weakness: Weakness }
+  /** With a reason, a pause begins. Without, it ends. */
+  | { readonly what: 'brake'; readonly reason: string | undefined }
+  | { readonly what: 'fleet'; readonly fleet: string; readonly state: 'started' | 'ended' }
+  | ({ readonly what: 'left-alone'; readonly leftAlone: boolean } & OnGateway)
   | { readonly what: 'revision'; readonly fleet: string; readonly revision: number; readonly endpointsOnly: boolean }
   | ({
       readonly what: 'gateway';

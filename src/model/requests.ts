@@ -4,14 +4,17 @@ import type { NodeFacts, PodName } from './node.ts';
 import type { Cursor, Scope } from './ports/cluster.ts';
 import type { Confirmation, ConfirmOptions, NodeAddress, Objection, PostResult } from './ports/kong.ts';
 import type { Rendering, Survey } from './ports/kong.ts';
+import type { Discovery, Place } from './settings.ts';
 import type { StoredStatus } from './changes.ts';
 
 export interface WatchSpec {
   readonly id: string;
-  /** Which input its objects become: `objects`, `members` or `ledger`. */
-  readonly feeds: 'objects' | 'members' | 'ledger';
-  /** For `members` and `ledger`. */
+  /** Which input its objects become. */
+  readonly feeds: 'objects' | 'members' | 'left-alone' | 'ledger' | 'brake' | 'saved-pause';
+  /** For `members`, `left-alone` and `ledger`. */
   readonly fleet?: string;
+  /** For `members`. */
+  readonly discovery?: Discovery;
   readonly scope: Scope;
 }
 
@@ -74,7 +77,9 @@ export interface Exchanges {
   'read-lease': Exchange<object, Outcome<{ lease?: Lease }>>;
   'write-lease': Exchange<{ lease: Lease }, Outcome<{ lease: Lease }>>;
   /** Saves the fleet's ledger as it stands: the Secret first, so that the record never promises what is not there. */
-  'save-ledger': Exchange<{ fleet: string }, Outcome<{ unsaved: readonly ObjectKey[] }>>;
+  'save-ledger': Exchange<{ fleet: string; place: Place }, Outcome<{ unsaved: readonly ObjectKey[] }>>;
+  /** Saves what the edits that a pause holds would replace, or that there are none. */
+  'save-pause': Exchange<{ place: Place }, Outcome<{ unsaved: readonly ObjectKey[] }>>;
 
   'write-status': Exchange<
     { key: ObjectKey; apiVersion: string; uid: string } & StoredStatus,

@@ -7,10 +7,18 @@ export interface CompileSettings extends TranslationSettings {
   readonly settleMs: number;
 }
 
+/** Of a ConfigMap and a Secret that Lockstep keeps. */
+export interface Place {
+  readonly namespace: string;
+  readonly name: string;
+}
+
 export interface Discovery {
   readonly namespace: string;
   readonly name: string;
   readonly portNames: readonly string[];
+  /** `name` is then a Gateway's, and every Service that is labelled with it counts. */
+  readonly byGatewayLabel?: true;
 }
 
 export interface ElectionSettings {
@@ -34,7 +42,13 @@ export interface Settings extends CompileSettings {
   /** Without it, this replica always leads. */
   readonly election?: ElectionSettings;
   /** Names the ConfigMap and the Secret. Without it, fallback remembers only until the process ends. */
-  readonly ledger?: { readonly namespace: string; readonly name: string };
+  readonly ledger?: Place;
+  /** Names the ConfigMap that pauses the installation, and the Secret with what a pause holds. */
+  readonly brake?: Place;
+  /** By which a dedicated fleet's Services name the Admin API, most preferred first. */
+  readonly adminPortNames?: readonly string[];
+  /** The most nodes of a fleet that may reload at once while they take traffic. No limit when absent. */
+  readonly maxConcurrentPushes?: number;
   readonly probeIntervalMs: number;
   /** The most entities to vet before a push. 0 turns vetting off. */
   readonly vetLimit: number;

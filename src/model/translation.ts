@@ -1,15 +1,26 @@
 import type { Collection, Derivations, View } from './derive/index.ts';
 import type { ProxyListener } from './node.ts';
+import type { Service } from './objects/index.ts';
 import type { Overlay } from './overlay.ts';
 import type { Fragment, Profile } from './plan.ts';
 import type { Store } from './store.ts';
 import type { Verdict } from './verdict.ts';
+
+/** The Gateway that a dedicated fleet serves. */
+export interface Dedication {
+  readonly namespace: string;
+  readonly name: string;
+  /** The other ports of its Services are those of its listeners. */
+  readonly adminPortNames: readonly string[];
+}
 
 export interface TranslationSettings {
   readonly controllerName: string;
   readonly ingressClass: string;
   /** `namespace/name` of the only Gateway to serve. */
   readonly onlyGateway?: string;
+  /** Absent for the shared fleet. */
+  readonly dedicated?: Dedication;
   /** `namespace/name` of the Service in front of the fleet's proxy ports. */
   readonly publishService?: string;
   /** Addresses for status, which win over that Service's. */
@@ -23,6 +34,8 @@ export interface FleetFacts {
   readonly profiles: readonly Profile[];
   /** The proxy ports of all nodes together, without their addresses. For status only. */
   readonly listeners: readonly Omit<ProxyListener, 'ip'>[];
+  /** Only the shared fleet has these, for the status of the classes whose Gateways have fleets of their own. */
+  readonly dedicatedProfiles: readonly { readonly className: string; readonly profile: Profile }[];
 }
 
 export interface TranslationInputs {
@@ -32,6 +45,8 @@ export interface TranslationInputs {
   readonly settings: TranslationSettings;
   /** A tracked read of one field. */
   readonly fleet: <F extends keyof FleetFacts>(field: F) => FleetFacts[F];
+  /** A tracked read of the Services that are labelled with a dedicated fleet's Gateway. */
+  readonly gatewayServices: () => readonly Service[];
 }
 
 /** A fragment for each profile, by profile id; or under `ANY_PROFILE`, one for all. */

@@ -1,3 +1,4 @@
+import type { ObjectKey } from './keys.ts';
 import type { Weakness } from './notes.ts';
 import type { Hold } from './verdict.ts';
 
@@ -30,6 +31,10 @@ export interface GatewayView {
   readonly flavor?: string;
   readonly gate: string;
   readonly takesTraffic: boolean;
+  /** An annotation on its pod says not to push to it. */
+  readonly leftAlone: boolean;
+  /** It waits its turn under the cap on concurrent pushes. */
+  readonly queued: boolean;
   readonly wantedRevision?: number;
   /** The build that the wanted revision comes to for this node, whose plan gives the wanted hash. */
   readonly wantedBuild?: string;
@@ -42,8 +47,17 @@ export interface GatewayView {
   readonly lastError?: { readonly kind: 'rejection' | 'transport'; readonly message: string; readonly at: number };
 }
 
+export interface PauseView {
+  readonly reason: string;
+  /** When this replica heard of it. */
+  readonly since: number;
+  readonly heldEdits: readonly ObjectKey[];
+}
+
 export interface FleetView {
   readonly name: string;
+  /** `namespace/name` of the Gateway that it is dedicated to. Absent for the shared fleet. */
+  readonly gateway?: string;
   readonly compiling: string;
   readonly isolating: string;
   readonly reporting: string;
@@ -62,5 +76,8 @@ export interface CoreView {
   readonly readiness: readonly ReadinessCheck[];
   readonly watches: readonly WatchView[];
   readonly weaknesses: readonly Weakness[];
+  /** Present while the installation is paused. */
+  readonly pause?: PauseView;
+  /** The shared fleet comes first. */
   readonly fleets: readonly FleetView[];
 }

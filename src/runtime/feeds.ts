@@ -1,9 +1,9 @@
-import { map, mergeMap, Subject, type OperatorFunction } from 'rxjs';
+import { map, pipe, Subject, type OperatorFunction } from 'rxjs';
+import { pausedBecause } from '../model/brake.ts';
 import type { Happening } from '../model/inputs.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
-import type { RawObject } from '../model/ports/cluster.ts';
 import type { WatchSpec } from '../model/requests.ts';
-import { fleetMembers, objectChanges, type WatchEvent } from '../streams/index.ts';
+import { fleetMembers, objectChanges, podsLeftAlone, soleObject, type WatchEvent } from '../streams/index.ts';
 import type { LedgerStore } from './ledger/store.ts';
 import type { Surroundings } from './surroundings.ts';
 
@@ -28,6 +28,7 @@ export class Feeds {
   send(spec: WatchSpec, event: WatchEvent): void {
     let stream = this.#streams.get(spec.id);
     if (!stream) {
+      if (spec.discovery?.byGatewayLabel) this.#dropEndedFleets();
       stream = { spec, events: new Subject() };
       stream.events.pipe(this.#operatorFor(spec)).subscribe(this.#sink);
       this.#streams.set(spec.id, stream);
@@ -49,39 +50,33 @@ export class Feeds {
     for (const { events } of this.#streams.values()) events.complete();
   }
 
-  #operatorFor({ feeds, fleet = DEFAULT_FLEET, scope }: WatchSpec): OperatorFunction<WatchEvent, Happening> {
-    const { vault, settings } = this.#surroundings;
-    if (feeds === 'objects') {
-      return (events) =>
-        events.pipe(
-          objectChanges(vault),
-          map((changes) => ({ type: 'objects', changes })),
-        );
+  #operatorFor({
+    id,
+    feeds,
+    fleet = DEFAULT_FLEET,
+    scope,
+    discovery,
+  }: WatchSpec): OperatorFunction<WatchEvent, Happening> {
+    const into = <T>(read: OperatorFunction<WatchEvent, T>, wrap: (value: T) => Happening) => pipe(read, map(wrap));
+    switch (feeds) {
+      case 'objects':
+        return into(objectChanges(this.#surroundings.vault), (changes) => ({ type: feeds, changes }));
+      case 'members':
+        if (!discovery) throw new Error(`watch ${id} does not say whose members it brings`);
+        return into(fleetMembers(discovery), (members) => ({ type: feeds, fleet, members }));
+      case 'left-alone':
+        return into(podsLeftAlone(), (pods) => ({ type: feeds, fleet, pods }));
+      case 'ledger':
+        return into(soleObject(), (raw) => ({ type: feeds, fleet, saved: this.#ledger.read(scope.resource, raw) }));
+      case 'brake':
+        return into(soleObject(), (raw) => ({ type: feeds, reason: pausedBecause(raw?.metadata['annotations']) }));
+      case 'saved-pause':
+        return into(soleObject(), (raw) => ({ type: feeds, saved: this.#ledger.readPause(raw) }));
     }
-    if (feeds === 'ledger') {
-      return (events) =>
-        events.pipe(
-          soleObject(),
-          map((raw) => ({ type: 'ledger', fleet, saved: this.#ledger.read(scope.resource, raw) })),
-        );
-    }
-    if (!('discovery' in settings.fleet)) throw new Error('a fleet of fixed nodes has no members to watch');
-    const { discovery } = settings.fleet;
-    return (events) =>
-      events.pipe(
-        fleetMembers(discovery),
-        map((members) => ({ type: 'members', fleet, members })),
-      );
   }
-}
 
-/** For a watch on one name: that object after each list and each change, or `undefined` when there is none. */
-function soleObject(): OperatorFunction<WatchEvent, RawObject | undefined> {
-  let listed: RawObject | undefined;
-  return mergeMap((event) => {
-    if (event.type === 'list-started') listed = undefined;
-    if (event.type === 'page') listed = event.items[0] ?? listed;
-    if (event.type === 'list-finished') return [listed];
-    return event.type === 'event' ? [event.action === 'DELETED' ? undefined : event.object] : [];
-  });
+  #dropEndedFleets(): void {
+    const live = new Set(this.#surroundings.core.view().fleets.map(({ name }) => name));
+    for (const [id, { spec }] of this.#streams) if (spec.fleet && !live.has(spec.fleet)) this.#streams.delete(id);
+  }
 }

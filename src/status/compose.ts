@@ -1,3 +1,5 @@
+import { ownTenancy, tenancyOf } from '../model/fleets.ts';
+import type { LookUp } from '../model/fleets.ts';
 import { parseKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import { KINDS, KONG_GROUP } from '../model/kinds.ts';
@@ -20,6 +22,7 @@ const MAX_FEATURES = 64;
 export interface Surroundings {
   readonly settings: ReporterSettings;
   readonly subject: (key: ObjectKey) => Subject | undefined;
+  readonly lookUp: LookUp;
 }
 
 /** The status that an object should have, or nothing when it is not for us to say. */
@@ -49,8 +52,11 @@ export function composeStatus(subject: Subject, around: Surroundings, now: numbe
 }
 
 /** Another installation may share our controller name. We answer for a Gateway that would be ours if it had that name. */
-function answersFor(gateway: ObjectKey, routeNamespace: string, { settings, subject }: Surroundings): boolean {
+function answersFor(gateway: ObjectKey, routeNamespace: string, { settings, subject, lookUp }: Surroundings): boolean {
   if (subject(gateway)?.verdict?.status) return true;
+  const found = lookUp(gateway);
+  const tenancy = found?.kind === 'Gateway' ? tenancyOf(found, lookUp, settings) : undefined;
+  if (tenancy && tenancy !== ownTenancy(settings)) return false;
   const { namespace, name } = parseKey(gateway);
   const { onlyGateway, namespaces = [routeNamespace] } = settings;
   if (onlyGateway !== undefined && onlyGateway !== `${namespace}/${name}`) return false;

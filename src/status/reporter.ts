@@ -1,4 +1,4 @@
-import type { Change } from '../model/changes.ts';
+import type { Change, StoredStatus } from '../model/changes.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Note, Weakness } from '../model/notes.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
@@ -54,7 +54,7 @@ export class Reporter {
     this.#settings = settings;
     this.#lookUp = lookUp;
     this.#subjects = new Subjects(settings);
-    this.#writer = new Writer(settings, this.#subjects);
+    this.#writer = new Writer(settings, this.#subjects, lookUp);
   }
 
   /** When `take` next has something, if nothing else happens. It may lie in the past. */
@@ -70,6 +70,10 @@ export class Reporter {
 
   get weakness(): Weakness | undefined {
     return this.#writer.weakness;
+  }
+
+  stored(key: ObjectKey): StoredStatus | undefined {
+    return this.#subjects.get(key)?.stored;
   }
 
   holds(): readonly DatedHold[] {

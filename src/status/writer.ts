@@ -1,4 +1,5 @@
 import type { Failure } from '../model/failure.ts';
+import type { LookUp } from '../model/fleets.ts';
 import { parseKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import { KINDS } from '../model/kinds.ts';
@@ -35,13 +36,15 @@ const generationOf = ({ verdict, object }: Subject): number => verdict?.generati
 export class Writer {
   readonly #settings: ReporterSettings;
   readonly #subjects: Subjects;
+  readonly #lookUp: LookUp;
   readonly #queue = new Queue<ObjectKey>();
   #inFlight = new Map<ObjectKey, Write>();
   /** Keys that still need a write, and whose last was forbidden. */
   #forbidden = new Set<ObjectKey>();
   #failing: Failure['reason'] | undefined;
 
-  constructor(settings: ReporterSettings, subjects: Subjects) {
+  constructor(settings: ReporterSettings, subjects: Subjects, lookUp: LookUp) {
+    this.#lookUp = lookUp;
     this.#settings = settings;
     this.#subjects = subjects;
   }
@@ -142,7 +145,11 @@ export class Writer {
 
   #writeFor(subject: Subject, now: number): Write | undefined {
     const { key, object, stored, altered } = subject;
-    const status = composeStatus(subject, { settings: this.#settings, subject: (key) => this.#subjects.get(key) }, now);
+    const status = composeStatus(
+      subject,
+      { settings: this.#settings, subject: (key) => this.#subjects.get(key), lookUp: this.#lookUp },
+      now,
+    );
     if (!status || !object || !stored || sameJson(status, stored.status)) return undefined;
     if (altered && sameJson(status, altered.sent) && sameJson(stored.status, altered.kept)) return undefined;
     const { apiVersion, uid } = object;

@@ -1,4 +1,5 @@
-export { fleetMembers, type AdminService } from './fleet-members.ts';
+export { fleetMembers } from './fleet-members.ts';
+export { podsLeftAlone, soleObject } from './selections.ts';
 export { objectChanges } from './object-changes.ts';
 export { readObject, type ReadOptions } from './read-object.ts';
 export { resealDeep, unsealDeep, Vault } from './vault.ts';

@@ -6,7 +6,7 @@ import { isRecord, sortedRecord } from './plain-data.ts';
 import type { Report } from './salvage.ts';
 
 const MEANINGFUL =
-  /^(konghq\.com\/|(ingress|ingressclass)\.kubernetes\.io\/|gateway\.networking\.k8s\.io\/|kubernetes\.io\/ingress\.class$|global$)/;
+  /^(konghq\.com\/|lockstep\.internal\/|(ingress|ingressclass)\.kubernetes\.io\/|gateway\.networking\.k8s\.io\/|kubernetes\.io\/ingress\.class$|global$)/;
 /** No label key starts otherwise, and so no map of labels can pass for a handle. */
 export const LABEL_KEY = /^\w/;
 const SECRET_ANNOTATION = /^konghq\.com\/tags$/;

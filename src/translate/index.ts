@@ -3,6 +3,7 @@ import type { Translator } from '../model/translation.ts';
 import { consumerAccounts } from './consumers/accounts.ts';
 import { consumerOutput } from './consumers/output.ts';
 import { consumerOnlyPlugins, consumerPairs, pluginNamers } from './consumers/pairs.ts';
+import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
 import { certificates as gatewayCertificates } from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
@@ -38,8 +39,6 @@ export const translate: Translator = (inputs) => {
   const catalog = pluginCatalog(inputs, mayRefer);
   const attach = pluginAttacher(inputs, catalog);
   const globals = globalPlugins(inputs, catalog);
-  const accounts = consumerAccounts(inputs, catalog, attach);
-  const namers = pluginNamers(graph, accounts);
 
   const services = decideServices(inputs, attach);
   const endpointsOf = readyEndpoints(inputs, services);
@@ -52,6 +51,9 @@ export const translate: Translator = (inputs) => {
     draftRoute(context, route),
   );
   const routeParts = { ...context, gateways, seating, decisions };
+
+  const accounts = consumerAccounts(inputs, catalog, attach, consumerScope(inputs, routeParts, globals));
+  const namers = pluginNamers(graph, accounts);
   const models = routeModels(graph, routeParts, consumerPairs(namers));
   const onRoutes = namedBy(graph, 'plugin.on-routes', models, ({ named }) => named);
   const consumerOnly = consumerOnlyPlugins(graph, namers, onRoutes);

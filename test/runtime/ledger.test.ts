@@ -34,7 +34,7 @@ function editionOf({ vault }: Rig, name: string, realm = 'a realm'): Edition {
   return { key: keyOf(object), object, secrets: [secret as FetchedSecret], fingerprint: `uid-${name}@1` };
 }
 
-const save = (rig: Rig) => rig.ask({ type: 'save-ledger', fleet: 'default' });
+const save = (rig: Rig) => rig.ask({ type: 'save-ledger', fleet: 'default', place: NAME });
 const written = ({ cluster }: Rig) => cluster.writes.splice(0).map(({ verb, resource }) => `${verb} ${resource}`);
 
 async function load(rig: Rig): Promise<SavedLedger> {

@@ -16,7 +16,7 @@ import type { CoreView, FleetView } from '../../src/model/view.ts';
 import { startDaemon, type Daemon, type LogLine } from '../../src/runtime/index.ts';
 import { MemoryCluster, type MemoryClusterOptions } from '../../src/sandbox/cluster/index.ts';
 import { sliceFor, startBackend, type Backend } from '../../src/sandbox/demo/backend.ts';
-import { ADMIN_SERVICE, GatewayPod, type Container } from '../../src/sandbox/demo/pods.ts';
+import { ADMIN_SERVICE, GatewayPod, type Container, type PodOptions } from '../../src/sandbox/demo/pods.ts';
 import { request, type Reply } from '../../src/sandbox/demo/request.ts';
 import { until } from '../../src/sandbox/demo/until.ts';
 import { startGateway, type EmbeddedGateway, type GatewayOptions } from '../../src/sandbox/gateway/index.ts';
@@ -85,17 +85,17 @@ export class World {
   }
 
   /** A pod behind the admin Service, with an embedded gateway. */
-  async addPod({ gated, ...options }: GatewayOptions & { gated?: boolean } = {}): Promise<GatewayPod<EmbeddedGateway>> {
-    return this.adopt(await startGateway({ adminTls: {}, ...options }), gated);
+  async addPod({ gated, service, ...options }: GatewayOptions & PodOptions = {}): Promise<GatewayPod<EmbeddedGateway>> {
+    return this.adopt(await startGateway({ adminTls: {}, ...options }), { gated, service });
   }
 
   /** The same with `startTestGateway`, which is real Kong when `KONG_BIN` is set. */
-  async addTestPod(options: TestGatewayOptions & { gated?: boolean }): Promise<GatewayPod<TestGateway & Container>> {
-    return this.adopt(await withAdminTls(await startTestGateway(options)), options.gated);
+  async addTestPod(options: TestGatewayOptions & PodOptions): Promise<GatewayPod<TestGateway & Container>> {
+    return this.adopt(await withAdminTls(await startTestGateway(options)), options);
   }
 
-  adopt<C extends Container>(gateway: C, gated?: boolean): GatewayPod<C> {
-    const pod = new GatewayPod(this.cluster, `kong-${this.#pods.length + 1}`, gateway, gated);
+  adopt<C extends Container>(gateway: C, options?: PodOptions): GatewayPod<C> {
+    const pod = new GatewayPod(this.cluster, `kong-${this.#pods.length + 1}`, gateway, options);
     this.#pods.push(pod);
     return pod;
   }

@@ -112,7 +112,10 @@ export class HttpClient {
     return (url.protocol === 'https:' ? https : http).request(url, {
       method: body ? 'POST' : 'GET',
       agent: agents[url.protocol],
-      headers: { ...this.#headers, ...(body && { 'content-type': body.type, 'content-length': length }) },
+      headers: {
+        ...(!node.tenant && this.#headers),
+        ...(body && { 'content-type': body.type, 'content-length': length }),
+      },
       ...(servername && { servername }),
     });
   }

@@ -1,3 +1,4 @@
+import { DEFAULT_ADMIN_PORT_NAMES } from '../../model/fleets.ts';
 import type { Kind } from '../../model/kinds.ts';
 import { LOG_FORMATS, LOG_LEVELS } from '../../runtime/logs/logger.ts';
 import { flag, moot, optional, type Flag } from './flag.ts';
@@ -30,7 +31,7 @@ export const FLAG_GROUPS = {
     'kong-admin-svc': optional(value.namespacedName, "Discover gateway pods from this Service's EndpointSlices."),
     'kong-admin-svc-port-names': flag(
       value.listOf(value.text('name')),
-      'admin-tls,kong-admin-tls',
+      DEFAULT_ADMIN_PORT_NAMES.join(),
       "That Service's Admin API port, most preferred first. It must speak TLS.",
     ),
     'kong-admin-url': flag(
@@ -112,6 +113,11 @@ export const FLAG_GROUPS = {
       value.oneOf(['close', 'ignore']),
       'close',
       'Close a route whose plugin is missing, or serve it without, as KIC does.',
+    ),
+    'max-concurrent-pushes': flag(
+      value.integer(0),
+      '0',
+      'The most gateways of a fleet that may reload at once while they take traffic. 0 is no limit.',
     ),
     'vet-limit': flag(
       value.integer(0),

@@ -1,4 +1,5 @@
 import type { AnyStateMachine, AnyStateNode, StateValue } from 'xstate';
+import { brakeMachine } from '../../machines/brake/machine.ts';
 import { syncMachine } from '../../machines/config-sync/machine.ts';
 import { gatewayMachine } from '../../machines/gateway/machine.ts';
 import { leadershipMachine } from '../../machines/leadership.ts';
@@ -53,7 +54,7 @@ export function chartOf(machine: AnyStateMachine): ChartState {
 }
 
 export function statecharts(): ChartState[] {
-  return [gatewayMachine(NOTHING), syncMachine(NOTHING), leadershipMachine, watchMachine].map(chartOf);
+  return [gatewayMachine(NOTHING), syncMachine(NOTHING), leadershipMachine, watchMachine, brakeMachine].map(chartOf);
 }
 
 /** The innermost active states, one for each parallel region, as paths below the machine. */

@@ -40,7 +40,8 @@ export function parseObjectKey(text: string): ObjectKey {
 /** Why an object is or is not serving. It only reads the core. */
 export function explain(core: Core, history: History, key: ObjectKey): Explanation {
   const view = core.view();
-  const [fleet, fleetView] = [core.fleets[0] as Fleet, view.fleets[0] as FleetView];
+  const fleet = core.fleetOf(key);
+  const fleetView = view.fleets[core.fleets.indexOf(fleet)] as FleetView;
   const { compiler } = fleet.bench;
   const object = core.object(key);
   const { verdict, hold } = compiler.finding(key);

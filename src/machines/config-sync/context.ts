@@ -3,6 +3,7 @@ import type { Failure } from '../../model/failure.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { NodeFacts } from '../../model/node.ts';
 import type { NodeAddress, Objection } from '../../model/ports/kong.ts';
+import type { Place } from '../../model/settings.ts';
 import type { Finding } from '../../model/verdict.ts';
 import { NO_EFFECTS } from '../effects.ts';
 import type { Done, Due, Effects, Noted, Stamped } from '../effects.ts';
@@ -11,7 +12,7 @@ import type { Mismatch } from '../gateway/context.ts';
 export interface SyncInput {
   readonly fleet: string;
   readonly vetLimit: number;
-  readonly keepsLedger: boolean;
+  readonly ledger: Place | undefined;
 }
 
 export interface Rejection {

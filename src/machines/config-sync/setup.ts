@@ -67,7 +67,7 @@ export function syncSetup(around: Surroundings) {
 
       leading: ({ event }) => event.type === 'leadership' && event.leading,
       following: ({ event }) => event.type === 'leadership' && !event.leading,
-      ledgerChanged: ({ context }) => context.keepsLedger && context.ledgerDigest !== context.savedDigest,
+      ledgerChanged: ({ context }) => context.ledger !== undefined && context.ledgerDigest !== context.savedDigest,
       succeeded: ({ event }) => 'result' in event && event.result.ok,
     },
     actions: {
@@ -203,7 +203,7 @@ export function syncSetup(around: Surroundings) {
         return { savedDigest: undefined };
       }),
       saveLedger: assign(({ context }) => ({
-        ...ask(context, { type: 'save-ledger', fleet: context.fleet }),
+        ...(context.ledger && ask(context, { type: 'save-ledger', fleet: context.fleet, place: context.ledger })),
         savedDigest: context.ledgerDigest,
       })),
       keepSaved: assign(({ event }) =>

@@ -62,7 +62,11 @@ export class Workbench {
     const { ledger, store } = compiler;
     return {
       objects: [...store.objects()],
-      fleet: { profiles: compiler.fleetFact('profiles'), listeners: compiler.fleetFact('listeners') },
+      fleet: {
+        profiles: compiler.fleetFact('profiles'),
+        listeners: compiler.fleetFact('listeners'),
+        dedicatedProfiles: compiler.fleetFact('dedicatedProfiles'),
+      },
       accepted: ledger.acceptedEditions,
       quarantine: ledger.quarantined(),
       settling: [...ledger.settling.entries()],
@@ -86,6 +90,18 @@ export class Workbench {
     this.#signatures = state.signatures;
     this.#derive(at, false);
     this.#findings.clear();
+  }
+
+  /** Everything here that may hold a handle. */
+  holders(): unknown[] {
+    const { store, ledger } = this.compiler;
+    const { revisions, builds } = this.revisions.save();
+    const tables = new Set([ledger.acceptedEditions, ...revisions.map(({ editions }) => editions)]);
+    return [
+      ...store.objects(),
+      ...[...tables].flatMap((table) => table.flat().map(({ edition }) => edition)),
+      ...[...new Set(builds.flatMap(({ plan }) => plan.config))].flat(),
+    ];
   }
 
   /** Numbers what was compiled last. */

@@ -45,6 +45,7 @@ export interface GatewayContext extends Effects, GatewayInput {
   readonly arrivedAt: number | undefined;
   readonly flatten: boolean;
   readonly mayPush: boolean;
+  readonly leftAlone: boolean;
   readonly differsSince: number | undefined;
 
   /** The last post. `rendering` is set once it has ended. */
@@ -69,7 +70,9 @@ export type GatewayEvent = Stamped<
   | { type: 'start' }
   | { type: 'member'; member: Member }
   | { type: 'removed' }
-  | { type: 'authority'; mayPush: boolean }
+  | { type: 'authority'; mayPush: boolean; leftAlone: boolean }
+  /** There is room under the cap on concurrent pushes. */
+  | { type: 'turn' }
   /** With `again`, even a revision that the node has just refused is posted. */
   | { type: 'want'; revision: number | undefined; flatten: boolean; again: boolean }
   | { type: 'mismatch'; mismatch: Mismatch }
@@ -97,6 +100,7 @@ export function initialContext(input: GatewayInput): GatewayContext {
     arrivedAt: undefined,
     flatten: true,
     mayPush: false,
+    leftAlone: false,
     differsSince: undefined,
     attempt: undefined,
     loadMs: 0,
@@ -113,8 +117,8 @@ export function initialContext(input: GatewayInput): GatewayContext {
   };
 }
 
-export function addressOf({ member: { url, serverName } }: GatewayContext): NodeAddress {
-  return serverName ? { url, serverName } : { url };
+export function addressOf({ member: { url, serverName, tenant } }: GatewayContext): NodeAddress {
+  return { url, ...(serverName && { serverName }), ...(tenant && { tenant }) };
 }
 
 export function subjectOf({ fleet, member }: GatewayContext): { fleet: string; gateway: string; url: string } {

@@ -73,6 +73,7 @@ export function gatewayMachine(fleet: FleetAccess) {
                       { guard: and(['pushDue', 'gateInTheWay']), target: 'shuttingGate' },
                       { guard: and(['pushDue', 'needsSurvey']), target: 'surveying' },
                       { guard: and(['pushDue', 'tired']), target: 'resting' },
+                      { guard: and(['pushDue', 'crowded']), target: 'queued' },
                       { guard: 'pushDue', target: '#gateway.ready.sync.pushing' },
                     ],
                   },
@@ -102,10 +103,17 @@ export function gatewayMachine(fleet: FleetAccess) {
                     },
                   },
                   resting: { entry: 'rest', exit: { type: 'disarm', params: 'sync' }, on: { 'sync.due': 'waiting' } },
+                  queued: {
+                    description: 'As many nodes as --max-concurrent-pushes allows are reloading.',
+                    tags: 'queued',
+                    always: { guard: 'arrived', target: 'waiting' },
+                    on: { turn: 'waiting' },
+                  },
                 },
               },
               pushing: {
                 description: 'One post is in flight. Revisions that come meanwhile merge into the next.',
+                tags: 'reloading',
                 entry: 'post',
                 exit: { type: 'withdraw', params: 'post' },
                 on: {
@@ -124,6 +132,7 @@ export function gatewayMachine(fleet: FleetAccess) {
               },
               confirming: {
                 description: 'Kong says yes before it serves, so every worker must show the marker.',
+                tags: 'reloading',
                 entry: 'confirm',
                 exit: { type: 'withdraw', params: 'confirm' },
                 always: { guard: 'hashLost', target: 'stale' },

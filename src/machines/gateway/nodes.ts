@@ -7,6 +7,7 @@ import type { Switchboard } from '../switchboard.ts';
 import type { GatewayReport } from './context.ts';
 import { gatewayMachine } from './machine.ts';
 import type { GatewayMachine } from './machine.ts';
+import { isInService } from './policy.ts';
 import type { FleetAccess } from './policy.ts';
 import { lifecycleOf } from './standing.ts';
 import type { GatewaySnapshot } from './standing.ts';
@@ -16,7 +17,9 @@ export type GatewayHost = Host<GatewayMachine>;
 export interface NodesOptions {
   readonly fleet: string;
   readonly board: Switchboard;
-  readonly access: FleetAccess;
+  readonly access: Omit<FleetAccess, 'hasRoom'>;
+  /** How many nodes may reload at once while they take traffic. */
+  readonly maxReloading: number;
   readonly probeIntervalMs: number;
   readonly onJoin: (node: GatewayHost, at: number) => void;
   readonly onStep: (node: GatewayHost, reports: readonly GatewayReport[], at: number) => void;
@@ -30,7 +33,7 @@ export class Nodes {
 
   constructor(options: NodesOptions) {
     this.#options = options;
-    this.#machine = gatewayMachine(options.access);
+    this.#machine = gatewayMachine({ ...options.access, hasRoom: (id) => this.#hasRoom(id) });
   }
 
   get(id: string): GatewayHost | undefined {
@@ -76,8 +79,17 @@ export class Nodes {
     return host;
   }
 
+  /** Lets queued nodes push while there is room, starting with the one that has gone longest without. */
+  giveTurns(at: number): void {
+    const lastPush = ({ context }: GatewayHost): number => context.attempt?.startedAt ?? 0;
+    const queued = this.all.filter(({ snapshot }) => snapshot.hasTag('queued'));
+    for (const host of queued.sort((a, b) => lastPush(a) - lastPush(b))) {
+      if (this.#hasRoom(host.context.member.id)) host.send({ type: 'turn' }, at);
+    }
+  }
+
   /** Nothing while no node has described itself. */
-  facts(): FleetFacts | undefined {
+  facts(): Pick<FleetFacts, 'profiles' | 'listeners'> | undefined {
     const described = this.#described();
     if (described.length === 0) return undefined;
     const listeners = described.flatMap((facts) =>
@@ -98,6 +110,15 @@ export class Nodes {
       ({ context: { member, facts } }) => !member.terminating && member.serving && !facts,
     );
     return undescribed ? [] : sortedUnique(this.#described().map(({ signature }) => signature));
+  }
+
+  #hasRoom(id: string): boolean {
+    const { maxReloading } = this.#options;
+    if (maxReloading >= this.#hosts.size) return true;
+    const reloading = this.snapshots.filter(
+      (snapshot) => snapshot.context.member.id !== id && snapshot.hasTag('reloading') && isInService(snapshot.context),
+    );
+    return reloading.length < maxReloading;
   }
 
   #described(): NodeFacts[] {

@@ -11,6 +11,8 @@ export interface FleetAccess {
   readonly revisions: Revisions;
   /** The newest revision that status has called served. No node with an older one may start to take traffic. */
   readonly promised: () => number;
+  /** Whether this node may reload now, given how many others do. */
+  readonly hasRoom: (id: string) => boolean;
 }
 
 export const PENDING_BACKOFF = { firstMs: 50, capMs: 250 };
@@ -65,9 +67,14 @@ export function hasArrived({ loaded, wanted }: GatewayContext, fleet: FleetAcces
   return loaded !== undefined && fleet.revisions.amountsTo(loaded.build, wanted);
 }
 
+/** A reload would stall traffic that it serves. An empty node has none to stall, and never waits its turn. */
+export function isInService({ hash, member }: GatewayContext): boolean {
+  return hash !== undefined && member.serving;
+}
+
 /** Whether requests may reach the node while it reloads. */
-export function isExposed({ gate, hash, member }: GatewayContext): boolean {
-  return gate !== 'shut' || (hash !== undefined && member.serving);
+export function isExposed(context: GatewayContext): boolean {
+  return context.gate !== 'shut' || isInService(context);
 }
 
 export function nextBuild(context: GatewayContext, wanted: Build, fleet: FleetAccess): Build {

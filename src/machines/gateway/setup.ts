@@ -76,6 +76,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         ['timeout', 'interrupted', 'unreachable', 'throttled'].includes(failureIn(event)?.reason ?? '') &&
         context.failures < policy.SURVEY_RETRIES,
       tired: ({ context, event }) => context.loaded !== undefined && event.at < context.restUntil,
+      crowded: ({ context }) => policy.isInService(context) && !fleet.hasRoom(context.member.id),
       settled: ({ context }) =>
         context.loaded?.build === context.attempt?.build || context.steadyProbes >= policy.STEADY_PROBES,
       worthAnotherTry: ({ context, event }) =>
@@ -92,10 +93,13 @@ export function gatewaySetup(fleet: FleetAccess) {
         note: { what: 'gateway' as const, state, ...subjectOf(context) },
       })),
       keepMember: assign(({ event }) => (event.type === 'member' ? { member: event.member } : {})),
-      keepAuthority: assign(({ context, event }) => {
+      keepAuthority: enqueueActions(({ context, event, enqueue }) => {
         assertEvent(event, 'authority');
+        const { mayPush, leftAlone } = event;
         // Another leader may have moved the gate meanwhile.
-        return { mayPush: event.mayPush, gate: context.gate === 'absent' ? context.gate : 'unknown' };
+        enqueue.assign({ mayPush, leftAlone, gate: context.gate === 'absent' ? context.gate : 'unknown' });
+        if (leftAlone === context.leftAlone) return;
+        enqueue.emit({ type: 'note', note: { what: 'left-alone', leftAlone, ...subjectOf(context) } });
       }),
       keepWanted: assign(({ context, event }) => {
         assertEvent(event, 'want');

@@ -41,14 +41,20 @@ export function isEstablished(snapshot: GatewaySnapshot): boolean {
   return state === 'ready' ? hash !== undefined : state !== 'terminating' && member.pod !== undefined && member.serving;
 }
 
+function troubleOf(snapshot: GatewaySnapshot): string | undefined {
+  const { leftAlone, lastError } = snapshot.context;
+  if (leftAlone) return 'an annotation on its pod says to leave it alone';
+  if (lifecycleOf(snapshot) === 'pending' && lastError) return 'its Admin API does not answer';
+  return TROUBLES[activityOf(snapshot) ?? ''];
+}
+
 export function progressOf(snapshot: GatewaySnapshot): NodeProgress {
-  const { member, serves, lastError } = snapshot.context;
-  const silent = lifecycleOf(snapshot) === 'pending' && lastError !== undefined;
+  const { member, serves } = snapshot.context;
   return {
     name: member.name,
     revision: serves?.revision,
     withheld: serves?.withheld ?? [],
-    trouble: silent ? 'its Admin API does not answer' : TROUBLES[activityOf(snapshot) ?? ''],
+    trouble: troubleOf(snapshot),
   };
 }
 
@@ -65,6 +71,8 @@ export function viewOf(snapshot: GatewaySnapshot, revisions: Revisions): Gateway
     flavor: facts?.profile.flavor,
     gate,
     takesTraffic: takesTraffic(snapshot),
+    leftAlone: snapshot.context.leftAlone,
+    queued: snapshot.hasTag('queued'),
     wantedRevision: wanted,
     wantedBuild: revisions.whole(wanted, facts?.profile.id)?.id,
     runningRevision: activity === 'serving' ? wanted : (serves?.revision ?? revisions.build(loaded?.build)?.revision),

@@ -2,7 +2,7 @@ import type { Failure, Outcome } from '../failure.ts';
 import type { Member, NodeFacts } from '../node.ts';
 import type { Entity, Plan, Section } from '../plan.ts';
 
-export type NodeAddress = Pick<Member, 'url' | 'serverName'>;
+export type NodeAddress = Pick<Member, 'url' | 'serverName' | 'tenant'>;
 
 /** What a plan comes to once its secrets are filled in. */
 export interface Rendering {

@@ -14,7 +14,7 @@ export class Roster {
   }
 
   observe(input: Input): void {
-    if (input.type === 'members') this.#members = input.members;
+    if (input.type === 'members' && input.fleet === DEFAULT_FLEET) this.#members = input.members;
   }
 
   /** A node that speaks for the fleet, idle if any is, with the plan that is wanted of it. */

@@ -11,6 +11,7 @@ export const FORMAT = 1;
 
 export const RECORD_KEY = 'record.json';
 export const RETAINED_KEY = 'retained.json.gz';
+export const PAUSE_KEY = 'pause.json.gz';
 
 /** The API server takes 1 MiB of data in a Secret. */
 const MAX_PACKED_BYTES = 900 * 1024;
@@ -70,12 +71,21 @@ const retainedSchema = z.object({
   ),
 });
 
-function read<T>(raw: RawObject, name: string, unpack: (data: string) => string, schema: z.ZodType): Reading<T> {
+const pauseSchema = z.object({
+  reason: z.string(),
+  originals: z.array(
+    z
+      .object({ key, object: anyObject.optional() })
+      .refine((original) => (!original.object || original.key === keyOf(original.object)) && !hasHandle(original)),
+  ),
+});
+
+function read<T>(raw: RawObject, name: string, decode: (data: string) => string, schema: z.ZodType): Reading<T> {
   const data = (raw['data'] as Record<string, unknown> | null | undefined)?.[name];
   if (typeof data !== 'string') return { state: 'damaged', problem: `it has no key ${name}` };
   let document: unknown;
   try {
-    document = JSON.parse(unpack(data));
+    document = JSON.parse(decode(data));
   } catch {
     return { state: 'damaged', problem: `${name} cannot be decoded` };
   }
@@ -93,34 +103,53 @@ export function readRecord(configMap: RawObject): Reading<LedgerRecord> {
   return read(configMap, RECORD_KEY, (text) => text, recordSchema);
 }
 
+function unpack(base64: string): string {
+  return gunzipSync(Buffer.from(base64, 'base64'), { maxOutputLength: MAX_UNPACKED_BYTES }).toString();
+}
+
 /** The editions, unsealed. */
 export function readRetained(raw: RawObject): Reading<{ readonly retained: readonly Json[] }> {
-  const unpack = (base64: string): string =>
-    gunzipSync(Buffer.from(base64, 'base64'), { maxOutputLength: MAX_UNPACKED_BYTES }).toString();
   return read(raw, RETAINED_KEY, unpack, retainedSchema);
+}
+
+/** The objects, unsealed. */
+export function readPause(raw: RawObject): Reading<{ readonly reason: string; readonly originals: readonly Json[] }> {
+  return read(raw, PAUSE_KEY, unpack, pauseSchema);
 }
 
 export function writeRecord(record: LedgerRecord): string {
   return JSON.stringify({ format: FORMAT, ...record }, undefined, 1);
 }
 
-/** Base64, as a Secret holds it. Undefined when it is too large. */
-function pack(retained: readonly Json[]): string | undefined {
-  const plain = Buffer.from(JSON.stringify({ format: FORMAT, retained }));
-  const packed = plain.length <= MAX_UNPACKED_BYTES ? gzipSync(plain) : undefined;
-  return packed && packed.length <= MAX_PACKED_BYTES ? packed.toString('base64') : undefined;
+export interface Packed {
+  /** Base64, as a Secret holds it. */
+  readonly data: string;
+  readonly kept: readonly Json[];
 }
 
 /** Keeps as many as fit, from the front. One that is too large by itself costs the others nothing. */
-export function writeRetained(editions: readonly Json[]): { readonly data: string; readonly kept: readonly Json[] } {
-  const whole = pack(editions);
-  if (whole) return { data: whole, kept: editions };
-  const candidates = editions.filter((edition) => pack([edition]));
+function packSome(items: readonly Json[], documentOf: (kept: readonly Json[]) => object): Packed {
+  const pack = (kept: readonly Json[]): string | undefined => {
+    const plain = Buffer.from(JSON.stringify({ format: FORMAT, ...documentOf(kept) }));
+    const packed = plain.length <= MAX_UNPACKED_BYTES ? gzipSync(plain) : undefined;
+    return packed && packed.length <= MAX_PACKED_BYTES ? packed.toString('base64') : undefined;
+  };
+  const whole = pack(items);
+  if (whole) return { data: whole, kept: items };
+  const candidates = items.filter((item) => pack([item]));
   let [fitting, tooMany] = [0, candidates.length + 1];
   while (tooMany - fitting > 1) {
     const middle = (fitting + tooMany) >> 1;
     if (pack(candidates.slice(0, middle))) fitting = middle;
     else tooMany = middle;
   }
-  return writeRetained(candidates.slice(0, fitting));
+  return packSome(candidates.slice(0, fitting), documentOf);
+}
+
+export function writeRetained(editions: readonly Json[]): Packed {
+  return packSome(editions, (retained) => ({ retained }));
+}
+
+export function writePause(reason: string, objects: readonly Json[]): Packed {
+  return packSome(objects, (originals) => ({ reason, originals }));
 }

@@ -1,22 +1,34 @@
 import { dequal } from 'dequal';
+import type { SavedPause } from '../../model/brake.ts';
 import type { Outcome } from '../../model/failure.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Resource } from '../../model/kinds.ts';
 import type { LedgerRecord, SavedLedger } from '../../model/ledger.ts';
 import type { Edition } from '../../model/overlay.ts';
-import type { RawObject } from '../../model/ports/cluster.ts';
+import type { ObjectAddress, RawObject } from '../../model/ports/cluster.ts';
+import type { Json } from '../../model/sealed.ts';
+import type { Place } from '../../model/settings.ts';
 import { resealDeep, unsealDeep } from '../../streams/index.ts';
 import { readByName } from '../requests/read-by-name.ts';
 import type { Surroundings } from '../surroundings.ts';
-import { readRecord, readRetained, RECORD_KEY, RETAINED_KEY, writeRecord, writeRetained } from './format.ts';
-import type { Reading } from './format.ts';
+import { PAUSE_KEY, readPause, readRecord, readRetained, RECORD_KEY, RETAINED_KEY } from './format.ts';
+import { writePause, writeRecord, writeRetained } from './format.ts';
+import type { Packed, Reading } from './format.ts';
 
 type Saved = Outcome<{ readonly unsaved: readonly ObjectKey[] }>;
 
-/** Keeps the ledger in the cluster: the record in a ConfigMap, and the retained editions in a Secret. */
+/** How a list of objects lies in a Secret. */
+interface Packing<Document> {
+  readonly key: string;
+  readonly read: (raw: RawObject) => Reading<Document>;
+  readonly write: (items: readonly Json[]) => Packed;
+  readonly documentOf: (items: readonly Json[]) => Document;
+}
+
+/** Keeps in the cluster what must outlive a leader: each fleet's record and retained editions, and a pause. */
 export class LedgerStore {
   readonly #surroundings: Surroundings;
-  readonly #complaints = new Map<Resource, string | undefined>();
+  readonly #complaints = new Map<string, string>();
 
   constructor(surroundings: Surroundings) {
     this.#surroundings = surroundings;
@@ -24,84 +36,99 @@ export class LedgerStore {
 
   /** The part of the ledger that this object holds, if it is there and can be read. */
   read(resource: Resource, raw: RawObject | undefined): SavedLedger {
-    if (!raw) {
-      this.#complaints.delete(resource);
-      return {};
-    }
+    if (!raw) return {};
     if (resource === 'ConfigMap') {
-      const reading = this.#checked(resource, readRecord(raw));
+      const reading = this.#checked(raw, readRecord);
       return reading.state === 'read' ? { record: reading.value } : {};
     }
-    const reading = this.#checked(resource, readRetained(raw));
+    const reading = this.#checked(raw, readRetained);
     if (reading.state !== 'read') return {};
     return { retained: resealDeep(reading.value.retained, this.#surroundings.vault) as Edition[] };
   }
 
+  /** Nothing when it holds no edit. */
+  readPause(raw: RawObject | undefined): SavedPause | undefined {
+    const reading = raw && this.#checked(raw, readPause);
+    if (reading?.state !== 'read' || reading.value.originals.length === 0) return undefined;
+    return resealDeep(reading.value, this.#surroundings.vault) as SavedPause;
+  }
+
   /** A forbidden Secret still fails the save, so that it is reported, but only once the record is written. */
-  async save({ record, retained }: Required<SavedLedger>, signal: AbortSignal): Promise<Saved> {
-    const secret = await this.#saveRetained(retained, signal);
+  async save(place: Place, { record, retained }: Required<SavedLedger>, signal: AbortSignal): Promise<Saved> {
+    const documentOf = (items: readonly Json[]) => ({ retained: items });
+    const packing = { key: RETAINED_KEY, read: readRetained, write: writeRetained, documentOf };
+    const secret = await this.#saveSecret(place, packing, retained, signal);
     if (!secret.ok && secret.reason !== 'forbidden') return secret;
-    const configMap = await this.#saveRecord(record, signal);
+    const configMap = await this.#saveRecord(place, record, signal);
     return configMap.ok ? secret : configMap;
   }
 
-  async #saveRetained(editions: readonly Edition[], signal: AbortSignal): Promise<Saved> {
+  savePause(place: Place, pause: SavedPause | undefined, signal: AbortSignal): Promise<Saved> {
+    const { reason = '', originals = [] } = pause ?? {};
+    const write = (items: readonly Json[]): Packed => writePause(reason, items);
+    const documentOf = (items: readonly Json[]) => ({ reason, originals: items });
+    return this.#saveSecret(place, { key: PAUSE_KEY, read: readPause, write, documentOf }, originals, signal);
+  }
+
+  async #saveSecret<Document>(
+    place: Place,
+    packing: Packing<Document>,
+    items: readonly { readonly key: ObjectKey }[],
+    signal: AbortSignal,
+  ): Promise<Saved> {
     const { cluster, vault } = this.#surroundings;
-    const unsealed = editions.map((edition) => unsealDeep(edition, vault));
-    const found = await readByName(cluster, { resource: 'Secret', ...this.#name }, signal);
-    if (editions.length === 0 && (found.ok ? !found.object : found.reason === 'forbidden')) {
+    const address = { resource: 'Secret', ...place } as const;
+    const unsealed = items.map((item) => unsealDeep(item, vault));
+    const found = await readByName(cluster, address, signal);
+    if (items.length === 0 && (found.ok ? !found.object : found.reason === 'forbidden'))
       return { ok: true, unsaved: [] };
-    }
     if (!found.ok) return found;
 
-    const stored = found.object && this.#checked('Secret', readRetained(found.object));
-    if (stored?.state === 'newer') return { ok: true, unsaved: editions.map(({ key }) => key) };
-    const { data, kept } = writeRetained(unsealed);
+    const stored = found.object && this.#checked(found.object, packing.read);
+    if (stored?.state === 'newer') return { ok: true, unsaved: items.map(({ key }) => key) };
+    const { data, kept } = packing.write(unsealed);
     const saved = new Set<unknown>(kept);
-    const unsaved = editions.filter((_, position) => !saved.has(unsealed[position])).map(({ key }) => key);
-    if (stored?.state === 'read' && dequal(stored.value.retained, kept)) return { ok: true, unsaved };
-    const written = await this.#write('Secret', found.object, { [RETAINED_KEY]: data }, signal);
+    const unsaved = items.filter((_, position) => !saved.has(unsealed[position])).map(({ key }) => key);
+    if (stored?.state === 'read' && dequal(stored.value, packing.documentOf(kept))) return { ok: true, unsaved };
+    const written = await this.#write(address, found.object, { [packing.key]: data }, signal);
     return written.ok ? { ok: true, unsaved } : written;
   }
 
-  async #saveRecord(record: LedgerRecord, signal: AbortSignal): Promise<Outcome> {
+  async #saveRecord(place: Place, record: LedgerRecord, signal: AbortSignal): Promise<Outcome> {
+    const address = { resource: 'ConfigMap', ...place } as const;
     const text = writeRecord(record);
-    const found = await readByName(this.#surroundings.cluster, { resource: 'ConfigMap', ...this.#name }, signal);
+    const found = await readByName(this.#surroundings.cluster, address, signal);
     if (!found.ok) return found;
-    const stored = found.object && this.#checked('ConfigMap', readRecord(found.object));
+    const stored = found.object && this.#checked(found.object, readRecord);
     const unchanged = stored?.state === 'read' && writeRecord(stored.value) === text;
     if (unchanged || stored?.state === 'newer') return { ok: true };
-    return this.#write('ConfigMap', found.object, { [RECORD_KEY]: text }, signal);
+    return this.#write(address, found.object, { [RECORD_KEY]: text }, signal);
   }
 
-  #write(kind: Resource, before: RawObject | undefined, data: object, signal: AbortSignal): Promise<Outcome> {
+  #write(address: ObjectAddress, before: RawObject | undefined, data: object, signal: AbortSignal): Promise<Outcome> {
     const { cluster } = this.#surroundings;
+    const { resource: kind, ...place } = address;
     if (before) return cluster.update(kind, { ...before, data }, signal);
-    const metadata = { ...this.#name, labels: { 'app.kubernetes.io/managed-by': 'lockstep' } };
+    const metadata = { ...place, labels: { 'app.kubernetes.io/managed-by': 'lockstep' } };
     return cluster.create(kind, { apiVersion: 'v1', kind, metadata, data }, signal);
   }
 
   /** Logs a problem once, however often the object is read. */
-  #checked<T>(resource: Resource, reading: Reading<T>): Reading<T> {
-    const problem = reading.state === 'read' ? undefined : reading.problem;
-    if (problem && problem !== this.#complaints.get(resource)) {
-      const { namespace, name } = this.#name;
+  #checked<T>(raw: RawObject, read: (raw: RawObject) => Reading<T>): Reading<T> {
+    const reading = read(raw);
+    const subject = `${raw.kind} ${raw.metadata.namespace}/${raw.metadata.name}`;
+    if (reading.state === 'read') this.#complaints.delete(subject);
+    else if (reading.problem !== this.#complaints.get(subject)) {
       const fate =
         reading.state === 'newer'
           ? 'It is left as it is, and nothing is saved there until it is deleted'
           : 'The next save replaces it';
       this.#surroundings.log.warn(
         { logger: 'ledger' },
-        `Ignoring the ledger's ${resource} ${namespace}/${name}: ${problem}. ${fate}`,
+        `Ignoring the ledger's ${subject}: ${reading.problem}. ${fate}`,
       );
+      this.#complaints.set(subject, reading.problem);
     }
-    this.#complaints.set(resource, problem);
     return reading;
-  }
-
-  get #name(): { readonly namespace: string; readonly name: string } {
-    const { ledger } = this.#surroundings.settings;
-    if (!ledger) throw new Error('no ledger is kept');
-    return ledger;
   }
 }

@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import { describeKey, type ObjectKey } from '../../model/keys.ts';
+import { DEFAULT_FLEET } from '../../model/node.ts';
 import type { Note } from '../../model/notes.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Hold } from '../../model/verdict.ts';
@@ -69,6 +70,11 @@ function gatewayLine(note: Extract<Note, { gateway: string }>): Line {
     }
     case 'serving':
       return line('debug', `serves revision ${note.revision}`, { confirmed: note.confirmed });
+    case 'left-alone':
+      return line(
+        'warn',
+        note.leftAlone ? 'is left alone, as an annotation on its pod asks' : 'is no longer left alone',
+      );
     case 'incompatible':
       return line('error', `is incompatible, and stays unready: ${note.why}`);
   }
@@ -97,6 +103,12 @@ function lineOf(note: Note): Line {
       const { id, promise, problem, remedy } = note.weakness;
       return ['warn', 'promises', `A promise is weakened: ${problem}`, { id, promise, remedy }];
     }
+    case 'brake':
+      return note.reason === undefined
+        ? ['info', 'brake', 'Resumed: the edits that were held take effect']
+        : ['warn', 'brake', 'Paused: edits are held, while endpoints and new pods still flow', { reason: note.reason }];
+    case 'fleet':
+      return ['info', 'config', `A dedicated fleet has ${note.state}`];
     case 'revision':
       return note.endpointsOnly
         ? ['debug', 'config', `Revision ${note.revision} changes endpoints only`]
@@ -124,7 +136,8 @@ export function logSteps(log: Logger): Observer {
     for (const command of commands) {
       if (command.type !== 'note') continue;
       const [level, logger, message, fields] = lineOf(command.note);
-      log[level]({ logger, ...fields }, message);
+      const fleet = 'fleet' in command.note && command.note.fleet !== DEFAULT_FLEET ? command.note.fleet : undefined;
+      log[level]({ logger, ...(fleet && { fleet }), ...fields }, message);
     }
   };
 }

@@ -66,6 +66,21 @@ export const VIEW_GAUGES: readonly ViewGauge[] = [
   perGateway('confirmed', '1 when its workers answered with the marker; 0 when a wait stood in.', [], (gateway) =>
     plain(gateway.confirmed),
   ),
+  perGateway('left_alone', '1 while an annotation on its pod says not to push to it.', [], (gateway) =>
+    plain(gateway.leftAlone),
+  ),
+  {
+    name: 'paused',
+    help: '1 while the installation is paused.',
+    labels: [],
+    samples: ({ view }) => plain(view.pause !== undefined),
+  },
+  {
+    name: 'paused_edits',
+    help: 'Objects with an edit that the pause holds.',
+    labels: [],
+    samples: ({ view }) => plain(view.pause?.heldEdits.length ?? 0),
+  },
   {
     name: 'watch_stale_seconds',
     help: 'For how long changes may have been missed.',

@@ -19,7 +19,8 @@ export function createPerformer(surroundings: Surroundings, feeds: Feeds, ledger
     ...gateRequests(surroundings),
     ...leaseRequests(surroundings),
     ...reportRequests(surroundings),
-    'save-ledger': ({ fleet }, { signal }) => ledger.save(surroundings.core.savedLedger(fleet), signal),
+    'save-ledger': ({ fleet, place }, { signal }) => ledger.save(place, surroundings.core.savedLedger(fleet), signal),
+    'save-pause': ({ place }, { signal }) => ledger.savePause(place, surroundings.core.savedPause(), signal),
   };
   const dispatch = <T extends RequestType>(type: T, request: RequestOf<T>, call: Call): Promise<ResultOf<T>> =>
     performers[type](request, call);

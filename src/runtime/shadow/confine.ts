@@ -27,7 +27,14 @@ function readOnly(cluster: ClusterPort): ClusterPort {
 
 /** Leaves a daemon no way to change anything. Nothing is retained either, so it wants what a fresh start would. */
 export function confined<Options extends Means>(options: Options): Options {
-  const silent = { election: undefined, ledger: undefined, pod: undefined, updateStatus: false, emitEvents: false };
+  const silent = {
+    election: undefined,
+    ledger: undefined,
+    brake: undefined,
+    pod: undefined,
+    updateStatus: false,
+    emitEvents: false,
+  };
   return {
     ...options,
     settings: { ...options.settings, ...silent, fallback: 'exclude', settleMs: 0 },

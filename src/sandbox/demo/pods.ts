@@ -20,6 +20,13 @@ interface Condition {
   readonly status: string;
 }
 
+export interface PodOptions {
+  /** Lists Lockstep's readiness gate. Without it, Kong's `/status/ready` alone makes the pod Ready. */
+  readonly gated?: boolean;
+  /** The Service that it is behind. */
+  readonly service?: { readonly namespace: string; readonly name: string; readonly labels?: Record<string, string> };
+}
+
 const PROBE_PERIOD_MS = 50;
 
 /** A gateway's Pod and its entry behind the admin Service, kept as a kubelet and the EndpointSlice controller would. */
@@ -28,19 +35,25 @@ export class GatewayPod<C extends Container = Container> {
   readonly gateway: C;
   readonly #cluster: MemoryCluster;
   readonly #gated: boolean;
+  readonly #service: NonNullable<PodOptions['service']>;
   #phase: 'running' | 'terminating' | 'gone' = 'running';
   #ready = false;
 
-  /** `gated` lists Lockstep's readiness gate. Without it, Kong's `/status/ready` alone makes the pod Ready. */
-  constructor(cluster: MemoryCluster, name: string, gateway: C, gated = true) {
+  constructor(
+    cluster: MemoryCluster,
+    name: string,
+    gateway: C,
+    { gated = true, service = ADMIN_SERVICE }: PodOptions = {},
+  ) {
     this.name = name;
     this.gateway = gateway;
     this.#cluster = cluster;
     this.#gated = gated;
+    this.#service = service;
     cluster.apply({
       apiVersion: 'v1',
       kind: 'Pod',
-      metadata: { namespace: ADMIN_SERVICE.namespace, name },
+      metadata: { namespace: this.#service.namespace, name },
       spec: gated ? { readinessGates: [{ conditionType: READINESS_GATE }] } : {},
     });
     this.#publish();
@@ -71,8 +84,8 @@ export class GatewayPod<C extends Container = Container> {
   async remove(): Promise<void> {
     if (this.gone) return;
     this.#phase = 'gone';
-    this.#cluster.remove('EndpointSlice', ADMIN_SERVICE.namespace, this.name);
-    this.#cluster.remove('Pod', ADMIN_SERVICE.namespace, this.name);
+    this.#cluster.remove('EndpointSlice', this.#service.namespace, this.name);
+    this.#cluster.remove('Pod', this.#service.namespace, this.name);
     await this.gateway.close();
   }
 
@@ -89,7 +102,7 @@ export class GatewayPod<C extends Container = Container> {
   }
 
   #object(): RawObject | undefined {
-    return this.#cluster.read('Pod', ADMIN_SERVICE.namespace, this.name);
+    return this.#cluster.read('Pod', this.#service.namespace, this.name);
   }
 
   #conditions(): readonly Condition[] {
@@ -100,7 +113,7 @@ export class GatewayPod<C extends Container = Container> {
   #publish(): void {
     const pod = this.#object();
     if (!pod) return;
-    const { namespace } = ADMIN_SERVICE;
+    const { namespace, name, labels } = this.#service;
     const { hostname, port } = new URL(this.gateway.adminUrl);
     const address = hostname.replace(/^\[(.*)\]$/, '$1');
     const conditions = [
@@ -112,7 +125,7 @@ export class GatewayPod<C extends Container = Container> {
       {
         apiVersion: 'discovery.k8s.io/v1',
         kind: 'EndpointSlice',
-        metadata: { namespace, name: this.name, labels: { 'kubernetes.io/service-name': ADMIN_SERVICE.name } },
+        metadata: { namespace, name: this.name, labels: { ...labels, 'kubernetes.io/service-name': name } },
         addressType: address === hostname ? 'IPv4' : 'IPv6',
         ports: [{ name: 'kong-admin-tls', port: Number(port), protocol: 'TCP' }],
         endpoints: [

@@ -18,6 +18,7 @@ import { fitsConsumer } from '../plugins/classes.ts';
 import type { Origin, PluginModel } from '../routing-model.ts';
 import { decideCredentials } from './credentials.ts';
 import type { Credential } from './credentials.ts';
+import type { ConsumerScope } from './scope.ts';
 
 type Names = Pick<KongConsumer, 'username' | 'customId'>;
 
@@ -66,10 +67,11 @@ export function consumerAccounts(
   inputs: TranslationInputs,
   catalog: PluginCatalog,
   attach: PluginAttacher,
+  inScope: ConsumerScope,
 ): Collection<Account> {
   const { graph, store, overlay } = inputs;
   const ours = graph.each('consumer.ours', store.all('KongConsumer'), (consumer) =>
-    hasOurClass(inputs, consumer) ? consumer : undefined,
+    hasOurClass(inputs, consumer) && inScope(consumer.namespace) ? consumer : undefined,
   );
   // Only current versions claim here, so an earlier version keeps a name only if nobody else wants it now.
   const claimants = graph.index('consumer.claimants', ours, (consumer) =>

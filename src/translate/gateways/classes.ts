@@ -1,4 +1,5 @@
 import type { Collection } from '../../model/derive/index.ts';
+import { FLEET_ANNOTATION, ownTenancy, tenancyOf, tenancyOfClass } from '../../model/fleets.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { Gateway, GatewayClass } from '../../model/objects/index.ts';
 import type { Profile } from '../../model/plan.ts';
@@ -41,20 +42,28 @@ const FEATURES: Readonly<Record<string, Need>> = {
 };
 
 export function isOurGateway({ store, settings }: TranslationInputs, gateway: Gateway): boolean {
-  if (settings.onlyGateway && settings.onlyGateway !== `${gateway.namespace}/${gateway.name}`) return false;
-  return store.find('GatewayClass', '', gateway.gatewayClassName)?.controllerName === settings.controllerName;
+  return tenancyOf(gateway, (key) => store.get(key), settings) === ownTenancy(settings);
 }
 
-function classProblem({ defect, parametersRef }: GatewayClass): Problem | undefined {
+function classProblem({ defect, parametersRef, annotations }: GatewayClass): Problem | undefined {
   if (defect) return { reason: 'Unsupported', message: defect };
+  if (!['shared', 'dedicated'].includes(annotations[FLEET_ANNOTATION] ?? 'shared')) {
+    const message = `The annotation ${FLEET_ANNOTATION} must be "shared" or "dedicated". It is taken as "dedicated".`;
+    return { reason: 'InvalidParameters', message };
+  }
   const message = 'Lockstep takes no parameters: remove spec.parametersRef. Its Gateways are served without them.';
   return parametersRef && { reason: 'InvalidParameters', message };
 }
 
 export function classVerdicts({ graph, store, settings, fleet }: TranslationInputs): Collection<Verdict> {
   return graph.each('class.verdict', store.all('GatewayClass'), (gatewayClass): Verdict | undefined => {
-    if (gatewayClass.controllerName !== settings.controllerName) return undefined;
-    const profiles = fleet('profiles');
+    if (gatewayClass.controllerName !== settings.controllerName || settings.dedicated) return undefined;
+    const profiles =
+      tenancyOfClass(gatewayClass) === 'shared'
+        ? fleet('profiles')
+        : fleet('dedicatedProfiles').flatMap(({ className, profile }) =>
+            className === gatewayClass.name ? profile : [],
+          );
     const supportedFeatures = Object.entries(FEATURES)
       .filter(([, need]) => need === always || (profiles.length > 0 && profiles.every(need)))
       .map(([name]) => name);

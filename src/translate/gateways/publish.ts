@@ -1,3 +1,4 @@
+import { GATEWAY_LABEL } from '../../model/fleets.ts';
 import type { Service } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
@@ -7,10 +8,20 @@ import type { ListenerDraft } from './listeners.ts';
 
 const MAX_ADDRESSES = 16;
 
-/** The Service in front of the fleet's proxy ports. One that could not be read says nothing of them. */
-export function publishService({ store, settings }: TranslationInputs): Service | undefined {
-  const service = settings.publishService ? store.all('Service').get(`Service/${settings.publishService}`) : undefined;
-  return service?.defect ? undefined : service;
+/** The Services in front of the fleet's proxy ports. One that could not be read says nothing of them. */
+function proxyServices({ store, settings, gatewayServices }: TranslationInputs): Service[] {
+  const named = settings.publishService ? store.all('Service').get(`Service/${settings.publishService}`) : undefined;
+  const labelled = gatewayServices().flatMap((service) => {
+    const ports = service.ports.filter(({ name }) => !settings.dedicated?.adminPortNames.includes(name));
+    return ports.length > 0 ? { ...service, ports } : [];
+  });
+  return (named ? [named] : labelled).filter(({ defect }) => !defect);
+}
+
+/** Those Services as one. */
+export function publishService(inputs: TranslationInputs): Service | undefined {
+  const services = proxyServices(inputs);
+  return services[0] && { ...services[0], ports: services.flatMap(({ ports }) => ports) };
 }
 
 /** The port of Kong's that a listener's port leads to, where the Service gives it as a number. */
@@ -40,10 +51,21 @@ export function unheardPort(inputs: TranslationInputs, { port, scheme }: Listene
 
 /** Undefined when Lockstep was told of no way to learn them. */
 export function fleetAddresses(inputs: TranslationInputs): string[] | undefined {
-  const { publishAddresses, publishService: named } = inputs.settings;
+  const { publishAddresses, publishService: named, dedicated } = inputs.settings;
   if (publishAddresses.length > 0) return [...new Set(publishAddresses)].slice(0, MAX_ADDRESSES);
-  if (!named) return undefined;
-  const service = publishService(inputs);
-  const addresses = service?.type === 'LoadBalancer' ? service.loadBalancer : (service?.clusterIPs ?? []);
+  if (!named && !dedicated) return undefined;
+  const services = proxyServices(inputs);
+  const balanced = services.filter(({ type }) => type === 'LoadBalancer');
+  const addresses =
+    balanced.length > 0
+      ? balanced.flatMap(({ loadBalancer }) => loadBalancer)
+      : services.flatMap(({ clusterIPs }) => clusterIPs);
   return sortedUnique(addresses.filter((address) => address !== 'None')).slice(0, MAX_ADDRESSES);
+}
+
+export function whyNoAddress(inputs: TranslationInputs): string {
+  const { dedicated } = inputs.settings;
+  return dedicated && proxyServices(inputs).length === 0
+    ? `No Service with a proxy port in this namespace is labelled ${GATEWAY_LABEL}=${dedicated.name}`
+    : 'The Service in front of Kong has no address yet';
 }

@@ -23,7 +23,7 @@ import type { GatewayDraft } from './draft.ts';
 import { isolationProblem, NOT_ISOLATED, overlappingTls } from './isolation.ts';
 import { secretOf } from './listeners.ts';
 import type { Gateways, PlacedGateway, PlacedListener } from './placement.ts';
-import { fleetAddresses, unheardPort } from './publish.ts';
+import { fleetAddresses, unheardPort, whyNoAddress } from './publish.ts';
 
 export interface GatewayParts {
   readonly gateways: Gateways;
@@ -99,6 +99,7 @@ function acceptance(
 }
 
 function addressProblem(
+  inputs: TranslationInputs,
   { addresses: requested }: Gateway,
   addresses: readonly string[] | undefined,
 ): Problem | undefined {
@@ -106,9 +107,7 @@ function addressProblem(
   if (requested.some(({ value }) => !value)) return { reason: 'AddressNotAssigned', message: shared };
   if (requested.some(({ value = '' }) => !addresses?.includes(value)))
     return { reason: 'AddressNotUsable', message: shared };
-  return addresses?.length === 0
-    ? { reason: 'AddressNotAssigned', message: 'The Service in front of Kong has no address yet' }
-    : undefined;
+  return addresses?.length === 0 ? { reason: 'AddressNotAssigned', message: whyNoAddress(inputs) } : undefined;
 }
 
 function unresolvedReferences(
@@ -165,7 +164,9 @@ export function gatewayVerdicts(inputs: TranslationInputs, parts: GatewayParts):
     const conditions = [
       acceptance(placed, decision, listeners),
       positive('ResolvedRefs', unresolvedReferences(gateway, listeners, parts.mayRefer)),
-      ...notProgrammed(heldBack(key, decision, 'It is not served') ?? idle ?? addressProblem(gateway, addresses)),
+      ...notProgrammed(
+        heldBack(key, decision, 'It is not served') ?? idle ?? addressProblem(inputs, gateway, addresses),
+      ),
       ...negative('InsecureFrontendValidationMode', insecureFallback(gateway)),
     ];
     return {

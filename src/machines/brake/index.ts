@@ -1,0 +1,125 @@
+import type { SavedPause } from '../../model/brake.ts';
+import type { Change } from '../../model/changes.ts';
+import { describeKey, parseKey } from '../../model/keys.ts';
+import type { Settings } from '../../model/settings.ts';
+import type { PauseView } from '../../model/view.ts';
+import type { Fleets } from '../fleets/index.ts';
+import { Host } from '../host.ts';
+import type { HostState } from '../host.ts';
+import type { Switchboard } from '../switchboard.ts';
+import { HeldEdits } from './held-edits.ts';
+import type { HeldEdit } from './held-edits.ts';
+import { brakeMachine } from './machine.ts';
+
+export interface BrakeState {
+  readonly host: HostState;
+  readonly edits: readonly HeldEdit[];
+  readonly version: number;
+  readonly found: SavedPause | undefined;
+}
+
+/** Stands between the watches and the fleets, and does what the brake's statechart says. */
+export class Brake {
+  readonly actor: Host<typeof brakeMachine>;
+  readonly #settings: Settings;
+  readonly #fleets: Fleets;
+  readonly #edits: HeldEdits;
+  /** What the brake's Secret holds. */
+  #found: SavedPause | undefined;
+
+  constructor(settings: Settings, board: Switchboard, fleets: Fleets) {
+    this.#settings = settings;
+    this.#fleets = fleets;
+    this.#edits = new HeldEdits((key) => fleets.object(key));
+    this.actor = new Host(brakeMachine, {
+      name: 'brake',
+      board,
+      input: { place: settings.brake },
+      onStep: (orders, at) => {
+        for (const { type } of orders) {
+          if (type === 'rewind') this.#rewind(at);
+          if (type === 'release') fleets.applyChanges(this.#edits.release(), at);
+        }
+      },
+    });
+  }
+
+  get loaded(): boolean {
+    return this.actor.snapshot.matches('loaded');
+  }
+
+  /** Why a restart would let some held edits through. */
+  get trouble(): string | undefined {
+    const { saveError, unsaved } = this.actor.context;
+    if (!this.#paused) return undefined;
+    if (saveError) return saveError.message;
+    return unsaved.length > 0 ? `there is no room for ${unsaved.slice(0, 3).map(describeKey).join(', ')}` : undefined;
+  }
+
+  applyChanges(changes: readonly Change[], at: number): void {
+    const pass = (change: Change): Change[] => (this.#isEdit(change) ? this.#edits.hold(change) : [change]);
+    this.#fleets.applyChanges(this.#paused ? changes.flatMap(pass) : changes, at);
+  }
+
+  /** A standby may have let an edit through that the leader held, as they hear of the pause at different times. */
+  load(found: SavedPause | undefined, at: number): void {
+    this.#found = found;
+    if (found) this.actor.send({ type: 'found' }, at);
+    if (this.#paused && !this.actor.context.leading) this.#rewind(at);
+  }
+
+  /** Ends a step. */
+  settle(everythingListed: () => boolean, at: number): void {
+    if (!this.loaded && everythingListed()) this.actor.send({ type: 'listed' }, at);
+    const { reason, toSave } = this.actor.context;
+    const wanted = this.#paused && this.#edits.size > 0 ? `${this.#edits.version} ${reason}` : '';
+    if (wanted !== toSave) this.actor.send({ type: 'held', toSave: wanted }, at);
+  }
+
+  toSave(): SavedPause | undefined {
+    const { reason } = this.actor.context;
+    return reason !== undefined && this.#edits.size > 0 ? { reason, originals: this.#edits.originals } : undefined;
+  }
+
+  /** Every object here whose handles may yet be filled in. */
+  objects(): unknown[] {
+    return [...this.#edits.all, this.#found];
+  }
+
+  view(): PauseView | undefined {
+    const { reason, since } = this.actor.context;
+    if (reason === undefined || since === undefined) return undefined;
+    return { reason, since, heldEdits: this.#edits.all.map(({ key }) => key) };
+  }
+
+  save(): BrakeState {
+    return { host: this.actor.save(), edits: this.#edits.all, version: this.#edits.version, found: this.#found };
+  }
+
+  restore({ host, edits, version, found }: BrakeState): void {
+    this.actor.restore(host);
+    this.#edits.restore(edits, version);
+    this.#found = found;
+  }
+
+  get #paused(): boolean {
+    return this.actor.context.since !== undefined;
+  }
+
+  /** Endpoints are none, and nor are the Secrets that Lockstep writes itself. */
+  #isEdit({ key }: Change): boolean {
+    const { kind, namespace, name } = parseKey(key);
+    const { ledger, brake } = this.#settings;
+    const isOwn = [ledger, brake].some((own) => own?.namespace === namespace && name.startsWith(own.name));
+    return kind !== 'EndpointSlice' && !(kind === 'Secret' && isOwn);
+  }
+
+  #rewind(at: number): void {
+    if (!this.#found || this.#found.reason !== this.actor.context.reason) return;
+    const { reporter } = this.#fleets.shared;
+    this.#fleets.applyChanges(
+      this.#edits.rewind(this.#found.originals, (key) => reporter.stored(key)),
+      at,
+    );
+  }
+}

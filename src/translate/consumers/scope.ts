@@ -1,0 +1,29 @@
+import type { TranslationInputs } from '../../model/translation.ts';
+import type { GlobalPlugins } from '../plugins/globals.ts';
+import { outcomeOf } from '../routes/outcome.ts';
+import type { RouteParts } from '../routes/outcome.ts';
+
+/** A tracked read of whether the fleet serves a namespace's consumers. */
+export type ConsumerScope = (namespace: string) => boolean;
+
+/**
+ * The shared fleet serves all. A tenant can read what its own Kong holds, so a dedicated fleet has only the consumers
+ * of its Gateway's namespace, and of each namespace with a guarded route on that Gateway.
+ */
+export function consumerScope(
+  { graph, settings }: TranslationInputs,
+  parts: RouteParts,
+  globals: GlobalPlugins,
+): ConsumerScope {
+  const { dedicated } = settings;
+  if (!dedicated) return () => true;
+  const guarded = graph.each('route.guarded', parts.seating.applicants, (applicant) => {
+    const { decision, seats } = outcomeOf(parts, applicant);
+    const guards = (decision?.served ?? decision?.wanted)?.guards?.['*'] ?? [];
+    const isGuarded = guards.length > 0 || globals.running().some(({ guard }) => guard);
+    return seats.length > 0 && isGuarded ? applicant.route.namespace : undefined;
+  });
+  const counts = graph.tally('namespace.guarded-routes', guarded, (namespace) => [namespace]);
+  const namespaces = graph.each('namespace.guarded', counts, (): true => true);
+  return (namespace) => namespace === dedicated.namespace || namespaces.get(namespace) !== undefined;
+}

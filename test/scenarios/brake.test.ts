@@ -1,0 +1,211 @@
+import { describe, expect, it } from 'vitest';
+import { setBrake } from '../../src/cli/brake.ts';
+import { PAUSED_ANNOTATION } from '../../src/model/brake.ts';
+import { failure } from '../../src/model/failure.ts';
+import { request, sliceFor, until } from '../support/daemon.ts';
+import type { Replica, World } from '../support/daemon.ts';
+import { consumerWithKey, plugin, route, secret, times } from '../support/manifests.ts';
+import { answer, emptyStage, settled, stage } from './stage.ts';
+
+const INSTALLATION = { namespace: 'kong', electionId: 'lockstep' };
+const poll = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
+const heldBy = (daemon: Replica) => daemon.view().pause?.heldEdits.toSorted();
+
+async function turn({ cluster, replicas }: World, reason: string | undefined): Promise<void> {
+  await setBrake(cluster.port('operator'), INSTALLATION, reason);
+  await poll(() => replicas.at(-1)?.view().pause?.reason).toBe(reason);
+}
+
+const objects = [
+  route('cart'),
+  route('old'),
+  route('shop', { plugins: 'auth' }),
+  plugin('auth', 'key-auth'),
+  ...consumerWithKey('alice', 'first-key'),
+];
+const HELD = ['HTTPRoute/default/cart', 'HTTPRoute/default/new', 'HTTPRoute/default/old', 'Secret/default/alice-key'];
+
+/** An edit, a creation, a deletion and a new credential. */
+function edit({ cluster }: World): void {
+  cluster.apply([
+    route('cart', { backend: 'other' }),
+    route('new'),
+    secret('alice-key', { key: 'second-key' }, 'key-auth'),
+  ]);
+  cluster.remove('HTTPRoute', 'default', 'old');
+}
+
+const answers = (world: World) =>
+  Promise.all([
+    ...['/cart', '/new', '/old'].map((path) => answer(world, path)),
+    answer(world, '/shop', { apikey: 'first-key' }),
+  ]);
+const BEFORE = ['web', 404, 'web', 'web'];
+const AFTER = ['other', 'web', 404, 401];
+
+async function savedPause({ cluster }: World, daemon: Replica): Promise<void> {
+  await poll(() => heldBy(daemon)).toEqual(HELD);
+  await until('the pause to be saved', () => {
+    const { context, value } = daemon.core.actors().find(({ name }) => name === 'brake')!.snapshot;
+    return value.loaded.originals === 'saved' && context.saved && cluster.read('Secret', 'kong', 'lockstep-brake');
+  });
+}
+
+describe('a pause', () => {
+  it('holds edits until it ends, while endpoints and new pods flow', async () => {
+    const { world, cluster, daemon } = await stage({ objects });
+    await turn(world, 'incident');
+    edit(world);
+    await poll(() => heldBy(daemon)).toEqual(HELD);
+    await world.pods[0]?.remove();
+    await world.addTestPod({ flavor: 'expressions' });
+    await world.podsReady();
+    expect(await answers(world)).toEqual(BEFORE);
+    expect(JSON.stringify(cluster.read('HTTPRoute', 'default', 'cart')?.['status'])).not.toContain(
+      '"observedGeneration":2',
+    );
+    expect((await daemon.get('/metrics')).body).toMatch(/^lockstep_paused 1\n[^]*^lockstep_paused_edits 4$/m);
+
+    cluster.apply(sliceFor('default', 'web', await world.addBackend('moved')));
+    await poll(() => answer(world, '/cart')).toBe('moved');
+
+    await turn(world, undefined);
+    await poll(() => answers(world)).toEqual(['other', 'moved', 404, 401]);
+    await poll(() => JSON.stringify(cluster.read('HTTPRoute', 'default', 'new')?.['status'])).toContain(
+      'ConfiguredInGateway',
+    );
+    expect(daemon.notes('brake').map(({ reason }) => reason)).toEqual(['incident', undefined]);
+  });
+
+  it.for(['a restart', 'a failover'])('outlives %s, with no push', async (event) => {
+    const { world, daemon } = await stage({ objects });
+    const standby = event === 'a failover' ? await world.addReplica() : undefined;
+    await standby?.ready();
+    await turn(world, 'incident');
+    edit(world);
+    await savedPause(world, daemon);
+
+    await daemon.stop();
+    const next = standby ?? (await world.addReplica());
+    await until('it to lead', () => next.view().leadership.leading);
+    await settled(next);
+    expect(heldBy(next)).toEqual(HELD);
+    expect(await answers(world)).toEqual(BEFORE);
+    expect(next.requests('post')).toEqual([]);
+    expect(JSON.stringify(next.inputs)).not.toContain('first-key');
+
+    await turn(world, undefined);
+    await poll(() => answers(world)).toEqual(AFTER);
+  });
+
+  it('takes nothing over from an earlier pause', async () => {
+    const { world, daemon } = await stage({ objects });
+    await turn(world, 'first');
+    edit(world);
+    await savedPause(world, daemon);
+    await daemon.stop();
+    for (const reason of [undefined, 'second']) await setBrake(world.cluster.port('operator'), INSTALLATION, reason);
+    const next = await world.addReplica();
+    await poll(() => answers(world)).toEqual(AFTER);
+    expect(next.view().pause).toMatchObject({ reason: 'second', heldEdits: [] });
+  });
+
+  it('passes nothing kept for an object to one that replaced it', async () => {
+    const { world, cluster, daemon } = await stage({ objects });
+    await turn(world, 'incident');
+    cluster.remove('HTTPRoute', 'default', 'cart');
+    cluster.apply([route('cart', { path: '~/cart(' }), route('fleeting')]);
+    cluster.remove('HTTPRoute', 'default', 'fleeting');
+    await poll(() => heldBy(daemon)).toEqual(['HTTPRoute/default/cart']);
+    expect(await answer(world, '/cart')).toBe('web');
+    await turn(world, undefined);
+    await poll(() => answer(world, '/cart')).not.toBe('web');
+  });
+
+  it('still holds, and says that a restart would not, when it cannot be saved', async () => {
+    const { world, cluster, daemon } = await stage({ objects });
+    cluster.intercept = ({ verb, resource }) =>
+      verb === 'create' && resource === 'Secret' ? failure('forbidden', 'no') : undefined;
+    await turn(world, 'incident');
+    edit(world);
+    await poll(() => daemon.view().weaknesses.map(({ id }) => id)).toContain('brake-unusable');
+    expect(await answers(world)).toEqual(BEFORE);
+  });
+
+  it('is refused for an installation that is not there, and leaves an earlier one as it is', async () => {
+    const { world, cluster } = await stage();
+    const operator = cluster.port('operator');
+    await expect(setBrake(operator, { ...INSTALLATION, electionId: 'typo' }, 'why')).rejects.toThrow('kong/typo');
+    expect(await setBrake(operator, INSTALLATION, undefined)).toBeUndefined();
+    await turn(world, 'first');
+    expect(await setBrake(operator, INSTALLATION, 'second')).toBe('first');
+    expect(await setBrake(operator, INSTALLATION, undefined)).toBe('first');
+  });
+});
+
+describe('a pod with the annotation', () => {
+  it('is left alone by this leader and the next, and catches up once it is taken off', async () => {
+    const world = await emptyStage();
+    const [left, other] = [await world.addPod(), await world.addPod()];
+    const daemon = await world.addReplica();
+    await world.podsReady();
+    const annotate = (annotations: object): void => {
+      const pod = world.cluster.read('Pod', 'kong', left.name)!;
+      world.cluster.apply({ ...pod, metadata: { ...pod.metadata, annotations } });
+    };
+    annotate({ [PAUSED_ANNOTATION]: 'true' });
+    await poll(() => daemon.notes('left-alone')).toHaveLength(1);
+    const posts = left.gateway.posts.length;
+
+    const next = await daemon.restart();
+    world.cluster.apply(route('new'));
+    const status = () => JSON.stringify(world.cluster.read('HTTPRoute', 'default', 'new')?.['status']);
+    await poll(status).toContain(`Waiting for Kong node ${left.name}`);
+    await poll(async () => (await request(`${other.gateway.proxyUrl}/new`)).status).toBe(200);
+    expect(left.gateway.posts).toHaveLength(posts);
+    expect(left.ready).toBe(true);
+    expect((await next.get('/metrics')).body).toContain(
+      `lockstep_gateway_left_alone{fleet="default",gateway="${left.name}"} 1`,
+    );
+
+    annotate({});
+    await world.answers('/new', 200);
+    await poll(status).toContain('ConfiguredInGateway');
+  });
+});
+
+describe('--max-concurrent-pushes', () => {
+  /** The most posts and confirmations under way at once, from the step at `from` on. */
+  function mostAtOnce({ steps }: Replica, from: number): number {
+    const open = new Set<string>();
+    let most = 0;
+    for (const { input, commands } of steps.slice(from)) {
+      if (input.type === 'result') open.delete(input.id);
+      for (const command of commands) {
+        if (command.type === 'request' && ['post', 'confirm'].includes(command.request.type)) open.add(command.id);
+      }
+      most = Math.max(most, open.size);
+    }
+    return most;
+  }
+
+  it.for([1, 2, 0])('of %i caps the reloads of serving nodes, but not of new ones', async (cap) => {
+    const world = await emptyStage();
+    for (const _ of times(4, String))
+      await world.addPod({ timing: { load: { baseMs: 150, perEntityMs: 0 }, rebuild: { baseMs: 0, perEntityMs: 0 } } });
+    const daemon = await world.addReplica({ flags: { 'max-concurrent-pushes': String(cap) } });
+    await world.podsReady();
+    await settled(daemon);
+    await poll(() =>
+      daemon.inputs.findLast((input) => input.type === 'members')?.members.every(({ serving }) => serving),
+    ).toBe(true);
+    expect(mostAtOnce(daemon, 0)).toBeGreaterThan(cap);
+
+    const from = daemon.steps.length;
+    world.cluster.apply(route('new'));
+    await world.answers('/new', 200);
+    await settled(daemon);
+    if (cap > 0) expect(mostAtOnce(daemon, from)).toBe(cap);
+    else expect(mostAtOnce(daemon, from)).toBeGreaterThan(2);
+  });
+});
