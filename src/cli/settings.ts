@@ -5,6 +5,7 @@ import { brakeName } from '../model/brake.ts';
 import { ALL_KINDS } from '../model/kinds.ts';
 import { sortedUnique } from '../model/order.ts';
 import type { ElectionSettings, Settings } from '../model/settings.ts';
+import { isOn } from './flags/gates.ts';
 import type { Environment, Flags } from './flags/index.ts';
 import { CONTROLLER_FLAGS } from './flags/table.ts';
 import type { NamespacedName } from './flags/values.ts';
@@ -63,6 +64,7 @@ export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVI
   const watched = flags['watch-namespace'];
   const published = flags['publish-service'];
   const secretLabel = flags['secret-label-selector'];
+  const configMapLabel = flags['configmap-label-selector'];
   return {
     // The suffix tells a restarted container from the one that held the Lease before it.
     identity: `${podName || hostname()}_${randomUUID()}`,
@@ -72,11 +74,16 @@ export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVI
     publishService: joined(published),
     publishAddresses: flags['publish-status-address'],
     onMissingPlugin: flags['on-missing-plugin'],
+    rewriteUris: isOn(flags['feature-gates'], 'RewriteURIs'),
+    drainSupport: flags['enable-drain-support'],
+    clusterDomain: flags['cluster-domain'],
+    allowLocalExternalNames: flags['allow-local-external-names'],
     fallback: flags.fallback ?? (flags['use-last-valid-config-for-fallback'] === false ? 'exclude' : 'retain'),
     settleMs: flags['settle-time'],
     kinds: kindsOf(flags),
     namespaces: sortedUnique(published && watched.length > 0 ? [...watched, published.namespace] : watched),
     secretLabelSelector: secretLabel && `${secretLabel}=true`,
+    configMapLabelSelector: configMapLabel && `${configMapLabel}=true`,
     fleet: fleetOf(flags),
     election: electionOf(flags, namespace),
     ledger: inCluster ? { namespace, name: `${flags['election-id']}-ledger` } : undefined,

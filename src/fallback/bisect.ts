@@ -48,8 +48,11 @@ export type Conclusion = { readonly culprit: Suspect; readonly remedy: Remedy } 
  * came with it, and none is blamed for them.
  */
 const TRIAL_ORDER: readonly Kind[] = [
+  'KongVault',
   'KongClusterPlugin',
   'KongPlugin',
+  'ConfigMap',
+  'KongUpstreamPolicy',
   'Service',
   'Gateway',
   'KongConsumer',

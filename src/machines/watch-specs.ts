@@ -17,10 +17,18 @@ export function watchSpecs(settings: Settings): WatchSpec[] {
   ];
 }
 
-function objectWatches(kind: Kind, { namespaces, publishService, secretLabelSelector }: Settings): WatchSpec[] {
-  const narrowing =
-    kind === 'Secret' ? { metadataOnly: true, ...(secretLabelSelector && { labelSelector: secretLabelSelector }) } : {};
-  const scope = { resource: kind, ...narrowing };
+function objectWatches(kind: Kind, settings: Settings): WatchSpec[] {
+  const { namespaces, publishService } = settings;
+  const selectors: Partial<Record<Kind, string>> = {
+    Secret: settings.secretLabelSelector,
+    ConfigMap: settings.configMapLabelSelector,
+  };
+  const labelSelector = selectors[kind];
+  const scope = {
+    resource: kind,
+    ...(kind === 'Secret' && { metadataOnly: true }),
+    ...(labelSelector && { labelSelector }),
+  };
   if (namespaces.length === 0 || !KINDS[kind].namespaced) return [{ id: kind, feeds: 'objects', scope }];
   const publishing = publishService?.split('/').slice(0, 1) ?? [];
   return sortedUnique([...namespaces, ...publishing]).map((namespace) => ({

@@ -25,6 +25,8 @@ export const KINDS = {
   Service: builtIn('', 'services'),
   EndpointSlice: builtIn('discovery.k8s.io', 'endpointslices'),
   Secret: builtIn('', 'secrets'),
+  ConfigMap: builtIn('', 'configmaps'),
+  Ingress: builtIn('networking.k8s.io', 'ingresses'),
   IngressClass: builtIn('networking.k8s.io', 'ingressclasses', false),
   GatewayClass: custom(GATEWAY_GROUP, 'gatewayclasses', ['v1', 'v1beta1'], false),
   Gateway: custom(GATEWAY_GROUP, 'gateways', ['v1', 'v1beta1']),
@@ -34,6 +36,9 @@ export const KINDS = {
   KongPlugin: custom(KONG_GROUP, 'kongplugins', ['v1']),
   KongClusterPlugin: custom(KONG_GROUP, 'kongclusterplugins', ['v1'], false),
   KongConsumer: custom(KONG_GROUP, 'kongconsumers', ['v1']),
+  KongUpstreamPolicy: custom(KONG_GROUP, 'kongupstreampolicies', ['v1beta1']),
+  KongVault: custom(KONG_GROUP, 'kongvaults', ['v1alpha1'], false),
+  IngressClassParameters: custom(KONG_GROUP, 'ingressclassparameterses', ['v1alpha1']),
 } as const satisfies Record<string, KindInfo>;
 
 export type Kind = keyof typeof KINDS;
@@ -41,7 +46,6 @@ export type Kind = keyof typeof KINDS;
 /** Every kind that Lockstep reads or writes. */
 export const RESOURCES = {
   ...KINDS,
-  ConfigMap: builtIn('', 'configmaps'),
   Event: builtIn('', 'events'),
   Pod: builtIn('', 'pods'),
   Lease: builtIn('coordination.k8s.io', 'leases'),

@@ -19,6 +19,7 @@ export const SECTIONS = [
   'oauth2_credentials',
   'acls',
   'plugins',
+  'vaults',
 ] as const;
 
 export type Section = (typeof SECTIONS)[number];

@@ -37,6 +37,7 @@ export interface Settings extends CompileSettings {
   /** All namespaces when empty. */
   readonly namespaces: readonly string[];
   readonly secretLabelSelector?: string;
+  readonly configMapLabelSelector?: string;
   /** With discovery only the leader pushes. With fixed nodes every replica does. */
   readonly fleet: { readonly discovery: Discovery } | { readonly fixed: readonly Member[] };
   /** Without it, this replica always leads. */

@@ -26,6 +26,14 @@ export interface TranslationSettings {
   /** Addresses for status, which win over that Service's. */
   readonly publishAddresses: readonly string[];
   readonly onMissingPlugin: 'close' | 'ignore';
+  /** Whether `konghq.com/rewrite` may be used. */
+  readonly rewriteUris?: boolean;
+  /** Whether terminating endpoints stay as targets of weight 0. */
+  readonly drainSupport?: boolean;
+  /** Ends the name of a Service that is reached by its name. */
+  readonly clusterDomain?: string;
+  /** Whether an ExternalName Service may name a loopback or link-local address. */
+  readonly allowLocalExternalNames?: boolean;
 }
 
 /** What the fleet's nodes have said of themselves. It stays as it was while the fleet is empty. */

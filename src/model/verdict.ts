@@ -44,6 +44,10 @@ export type StatusVerdict =
     }
   /** One entry for each parentRef that names a Gateway of ours. */
   | { readonly shape: 'route'; readonly parents: readonly ParentVerdict[] }
+  /** One entry for each object that a policy takes effect through. */
+  | { readonly shape: 'policy'; readonly ancestors: readonly ParentVerdict[] }
+  /** An Ingress has no conditions of its own: it shows the addresses once these would say `Programmed`. */
+  | { readonly shape: 'ingress'; readonly conditions: readonly Judgement[]; readonly addresses: readonly string[] }
   /** Kong's own kinds. */
   | { readonly shape: 'conditions'; readonly conditions: readonly Judgement[] };
 

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { ownTenancy, tenancyOf } from '../model/fleets.ts';
 import type { LookUp } from '../model/fleets.ts';
 import { parseKey } from '../model/keys.ts';
@@ -5,6 +6,7 @@ import type { ObjectKey } from '../model/keys.ts';
 import { KINDS, KONG_GROUP } from '../model/kinds.ts';
 import { sortedUnique } from '../model/order.ts';
 import type { StatusVerdict } from '../model/verdict.ts';
+import { mergeAncestors } from './ancestors.ts';
 import { mergeConditions, newestGeneration } from './conditions.ts';
 import type { Stamp } from './conditions.ts';
 import { fieldsOf, listOf } from './json.ts';
@@ -38,7 +40,12 @@ export function composeStatus(subject: Subject, around: Surroundings, now: numbe
   const wanted = verdict?.status ? withProgrammed(verdict.status, namespace, subject.delivery, settings) : undefined;
   if (wanted?.shape === 'class') return { ...stored, ...classFields(stored, wanted, stamp, settings) };
   if (wanted?.shape === 'gateway') return { ...stored, ...gatewayFields(stored, wanted, stamp) };
-  if (KINDS[kind].group === KONG_GROUP) {
+  if (wanted?.shape === 'ingress') return ingressStatus(stored, wanted);
+  if (wanted?.shape === 'policy' || stored['ancestors']) {
+    const ancestors = wanted?.shape === 'policy' ? wanted.ancestors : [];
+    return { ...stored, ancestors: mergeAncestors(stored, ancestors, stamp, namespace, settings) };
+  }
+  if (KINDS[kind].group === KONG_GROUP && kind !== 'KongUpstreamPolicy') {
     const judgements = wanted?.shape === 'conditions' ? wanted.conditions : [];
     return { ...stored, conditions: mergeSigned(stored['conditions'], judgements, stamp, signatureOf(settings)) };
   }
@@ -94,4 +101,16 @@ function gatewayFields(stored: Fields, wanted: Extract<StatusVerdict, { shape: '
       conditions: mergeConditions(listeners.get(name)?.['conditions'], conditions, stamp),
     })),
   };
+}
+
+/** DNS controllers act on the addresses, so they come only once the Ingress serves, and are never taken away. */
+function ingressStatus(
+  stored: Fields,
+  { addresses, conditions }: Extract<StatusVerdict, { shape: 'ingress' }>,
+): Fields | undefined {
+  const published = listOf(fieldsOf(stored['loadBalancer'])['ingress']).length > 0;
+  const serving = conditions.every(({ status }) => status === 'True');
+  if (addresses.length === 0 || !(published || serving)) return undefined;
+  const ingress = addresses.map((address): Fields => (isIP(address) ? { ip: address } : { hostname: address }));
+  return { ...stored, loadBalancer: { ingress } };
 }

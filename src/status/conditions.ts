@@ -36,7 +36,7 @@ export function findCondition(conditions: unknown, type: string): Fields | undef
 
 /** The highest generation that anyone has reported on, anywhere in a status. */
 export function newestGeneration(status: Fields): number {
-  return [status, ...listOf(status['listeners']), ...listOf(status['parents'])]
+  return [status, ...listOf(status['listeners']), ...listOf(status['parents']), ...listOf(status['ancestors'])]
     .flatMap((holder) => listOf(holder['conditions']))
     .reduce((newest, { observedGeneration }) => Math.max(newest, Number(observedGeneration) || 0), 0);
 }

@@ -1,5 +1,6 @@
 import { parseKey } from '../model/keys.ts';
 import type { Judgement, StatusVerdict, Verdict } from '../model/verdict.ts';
+import { ancestorId, ownAncestors } from './ancestors.ts';
 import { findCondition } from './conditions.ts';
 import type { Delivery, Place, Wait } from './delivery.ts';
 import { listOf, textOf } from './json.ts';
@@ -34,6 +35,15 @@ function addProgrammed(
   switch (status.shape) {
     case 'class':
       return status;
+    case 'policy':
+      return {
+        ...status,
+        ancestors: status.ancestors.map(({ parentRef, conditions }) => ({
+          parentRef,
+          conditions: complete(ancestorId(parentRef, namespace), conditions),
+        })),
+      };
+    case 'ingress':
     case 'conditions':
       return { ...status, conditions: complete(SELF, status.conditions) };
     case 'route':
@@ -107,7 +117,8 @@ export function storedTrue(
     place === SELF
       ? status
       : (listOf(status['listeners']).find(({ name }) => listenerPlace(textOf(name)) === place) ??
-        entriesOf(status, settings.controllerName).find(({ parentRef }) => parentId(parentRef, namespace) === place));
+        entriesOf(status, settings.controllerName).find(({ parentRef }) => parentId(parentRef, namespace) === place) ??
+        ownAncestors(status, settings).find(({ ancestorRef }) => ancestorId(ancestorRef, namespace) === place));
   return (place) => {
     const condition = findCondition(holderOf(place)?.['conditions'], 'Programmed');
     if (condition?.['status'] !== 'True' || condition['observedGeneration'] !== generation) return false;

@@ -1,10 +1,11 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import type { CertificateFacts } from '../model/objects/index.ts';
+import type { AuthorityFacts, CertificateFacts, TrustedCertificate } from '../model/objects/index.ts';
 import { sortedUnique } from '../model/order.ts';
 
 const BEGIN = '-----BEGIN CERTIFICATE-----';
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
-function unusable(problem: string): CertificateFacts {
+function unusable(problem: string): { usable: false; problem: string } {
   return { usable: false, problem };
 }
 
@@ -45,4 +46,26 @@ export function certificateFacts(chainPem: string | undefined, keyPem: string | 
   const notAfter = Date.parse(leaf.validTo);
   if (Number.isNaN(notAfter)) return unusable('the expiry date in tls.crt cannot be read');
   return { usable: true, names: namesOf(leaf), notAfter };
+}
+
+/** The CA certificates among the keys of a Secret or ConfigMap. `keep` decides in what form their text is kept. */
+export function authorityOf(
+  textAt: (key: string) => string | undefined,
+  keep: (pem: string) => TrustedCertificate['pem'],
+): { authority?: AuthorityFacts } {
+  const key = ['cert', 'ca.crt'].find((name) => textAt(name) !== undefined);
+  if (!key) return {};
+  const blocks = (textAt(key) ?? '').split(BEGIN).slice(1);
+  const read = blocks.flatMap((block) => attempt(() => new X509Certificate(BEGIN + block)) ?? []);
+  if (read.length === 0 || read.length < blocks.length || read.some(({ validTo }) => !Date.parse(validTo))) {
+    return { authority: unusable(`${key} holds something other than PEM certificates`) };
+  }
+  const certificates = read.map((certificate) => ({
+    pem: keep(certificate.toString()),
+    fingerprint: certificate.fingerprint256.replaceAll(':', '').toLowerCase(),
+    isCa: certificate.ca,
+    notAfter: Date.parse(certificate.validTo),
+  }));
+  const id = textAt('id')?.trim().toLowerCase() ?? '';
+  return { authority: { usable: true, ...(UUID.test(id) && { id }), certificates } };
 }

@@ -4,14 +4,17 @@ import { isKind, type Kind } from '../model/kinds.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import type { SealedJson } from '../model/sealed.ts';
+import { authorityOf } from './certificate.ts';
 import { readMetadata } from './metadata.ts';
-import { canonical } from './plain-data.ts';
+import { canonical, isRecord } from './plain-data.ts';
 import { salvage, type Report } from './salvage.ts';
 import type { FieldsSchema } from './schemas/common.ts';
-import { endpointSlice, ingressClass, service } from './schemas/core.ts';
+import { endpointSlice, service } from './schemas/core.ts';
 import { gateway, gatewayClass, referenceGrant } from './schemas/gateway.ts';
-import { kongClusterPlugin, kongConsumer, kongPlugin } from './schemas/kong.ts';
+import { ingress, ingressClass, ingressClassParameters } from './schemas/ingress.ts';
+import { kongClusterPlugin, kongConsumer, kongPlugin, kongVault } from './schemas/kong.ts';
 import { grpcRoute, httpRoute } from './schemas/routes.ts';
+import { kongUpstreamPolicy } from './schemas/upstream-policy.ts';
 import { readSecretContent } from './secret-content.ts';
 import type { Vault } from './vault.ts';
 
@@ -20,10 +23,12 @@ export interface ReadOptions {
   readonly metadataOnly?: boolean;
 }
 
-const SCHEMAS: { readonly [K in Exclude<Kind, 'Namespace' | 'Secret'>]: FieldsSchema<K> } = {
+const SCHEMAS: { readonly [K in Exclude<Kind, 'Namespace' | 'Secret' | 'ConfigMap'>]: FieldsSchema<K> } = {
   Service: service,
   EndpointSlice: endpointSlice,
+  Ingress: ingress,
   IngressClass: ingressClass,
+  IngressClassParameters: ingressClassParameters,
   GatewayClass: gatewayClass,
   Gateway: gateway,
   ReferenceGrant: referenceGrant,
@@ -32,12 +37,21 @@ const SCHEMAS: { readonly [K in Exclude<Kind, 'Namespace' | 'Secret'>]: FieldsSc
   KongPlugin: kongPlugin,
   KongClusterPlugin: kongClusterPlugin,
   KongConsumer: kongConsumer,
+  KongUpstreamPolicy: kongUpstreamPolicy,
+  KongVault: kongVault,
 };
 
 const PROBLEMS_SHOWN = 3;
 
+function readConfigMap({ data }: RawObject): object {
+  const textAt = (key: string): string | undefined =>
+    isRecord(data) && typeof data[key] === 'string' ? data[key] : undefined;
+  return authorityOf(textAt, (pem) => pem);
+}
+
 function readFields(kind: Kind, raw: RawObject, report: Report): object {
   if (kind === 'Namespace' || kind === 'Secret') return {};
+  if (kind === 'ConfigMap') return readConfigMap(raw);
   // Metadata and status are often most of an object, so they are not copied without need.
   const { metadata: _, status, ...body }: Record<string, unknown> = raw;
   if (kind === 'Service') body['status'] = status;
@@ -45,7 +59,7 @@ function readFields(kind: Kind, raw: RawObject, report: Report): object {
   return salvage<object>(SCHEMAS[kind], body, report);
 }
 
-function sealConfig({ config }: RawObject, vault: Vault, report: Report): { config?: SealedJson } {
+function sealConfig({ config }: Record<string, unknown>, vault: Vault, report: Report): { config?: SealedJson } {
   if (config === undefined || config === null) return {};
   try {
     return { config: canonical(config, (text) => vault.seal(text)) };
@@ -57,6 +71,7 @@ function sealConfig({ config }: RawObject, vault: Vault, report: Report): { conf
 
 function readSealed(kind: Kind, raw: RawObject, vault: Vault, report: Report): object {
   if (kind === 'Secret') return { content: readSecretContent(raw, vault, report) };
+  if (kind === 'KongVault' && isRecord(raw['spec'])) return sealConfig(raw['spec'], vault, report);
   return kind === 'KongPlugin' || kind === 'KongClusterPlugin' ? sealConfig(raw, vault, report) : {};
 }
 

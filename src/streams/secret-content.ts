@@ -1,6 +1,6 @@
 import type { SecretContent, SecretValue } from '../model/objects/index.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
-import { certificateFacts } from './certificate.ts';
+import { authorityOf, certificateFacts } from './certificate.ts';
 import { isRecord, parseText, sortedRecord } from './plain-data.ts';
 import type { Report } from './salvage.ts';
 import type { Vault } from './vault.ts';
@@ -35,6 +35,10 @@ export function readSecretContent(raw: RawObject, vault: Vault, report: Report):
   const values = sortedRecord(
     [...texts].map(([key, text]) => [key, { sealed: vault.seal(text), shape: shapeOf(text) }]),
   );
-  if (!texts.has('tls.crt') && !texts.has('tls.key')) return { values };
-  return { values, certificate: certificateFacts(texts.get('tls.crt'), texts.get('tls.key')) };
+  const authority = authorityOf(
+    (key) => texts.get(key),
+    (pem) => vault.seal(pem),
+  );
+  if (!texts.has('tls.crt') && !texts.has('tls.key')) return { values, ...authority };
+  return { values, ...authority, certificate: certificateFacts(texts.get('tls.crt'), texts.get('tls.key')) };
 }

@@ -18,6 +18,9 @@ const KINDS_WITH_STATUS: ReadonlySet<Kind> = new Set([
   'KongPlugin',
   'KongClusterPlugin',
   'KongConsumer',
+  'KongUpstreamPolicy',
+  'KongVault',
+  'Ingress',
 ]);
 
 interface Reading {

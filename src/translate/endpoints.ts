@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { keyOf, objectKey } from '../model/keys.ts';
 import { compareText } from '../model/order.ts';
 import type { TranslationInputs } from '../model/translation.ts';
+import type { ClassParameters } from './ingress-class.ts';
 import type { EndpointsOf } from './kong/index.ts';
 import { tcpPort } from './services.ts';
 import type { Services } from './services.ts';
@@ -11,7 +12,11 @@ function familyOf(address: string): number {
   return address.includes('%') ? 0 : isIP(address);
 }
 
-export function readyEndpoints({ graph, store, overlay }: TranslationInputs, services: Services): EndpointsOf {
+export function readyEndpoints(
+  { graph, store, overlay, settings }: TranslationInputs,
+  services: Services,
+  parameters: ClassParameters,
+): EndpointsOf {
   const slicesOf = graph.index('service.slices', store.all('EndpointSlice'), (slice) =>
     slice.serviceName ? [[objectKey('Service', slice.namespace, slice.serviceName), keyOf(slice)]] : [],
   );
@@ -19,18 +24,26 @@ export function readyEndpoints({ graph, store, overlay }: TranslationInputs, ser
   const slices = overlay.onDemand('slice', { kinds: ['EndpointSlice'], retention: 'never' }, (slice) => ({
     faults: [],
     ports: slice.ports,
-    addresses: slice.endpoints.filter(({ ready, address }) => ready && familyOf(address)).map(({ address }) => address),
+    addresses: slice.endpoints.flatMap(({ address, ready, terminating }) => {
+      const draining = terminating && settings.drainSupport === true;
+      return (ready || draining) && familyOf(address) ? [{ address, draining }] : [];
+    }),
   }));
 
   return (key, number) => {
     const service = services.get(key).served;
+    if (service?.externalName) return [{ address: service.externalName, port: number, source: key }];
+    if (service && (service.byName || parameters.isOn('serviceUpstream'))) {
+      const labels = [service.origin.name, service.origin.namespace, 'svc', settings.clusterDomain];
+      return [{ address: labels.filter(Boolean).join('.'), port: number, source: key }];
+    }
     // A Service whose annotations are retained still has today's ports.
     const wanted = tcpPort(store.all('Service').get(key)?.ports ?? [], number) ?? tcpPort(service?.ports ?? [], number);
     if (!wanted) return [];
     const endpoints = (slicesOf.get(key) ?? []).flatMap((slice) => {
       const { ports = [], addresses = [] } = slices.get(slice).served ?? {};
       const port = ports.find(({ name, protocol }) => name === wanted.name && protocol === 'TCP')?.port;
-      return port ? addresses.map((address) => ({ address, port, slice })) : [];
+      return port ? addresses.map((endpoint) => ({ ...endpoint, port, source: slice })) : [];
     });
 
     // A dual-stack pod is listed once per family, and would get twice its share.
@@ -38,7 +51,7 @@ export function readyEndpoints({ graph, store, overlay }: TranslationInputs, ser
     const family = [familyOf(service?.clusterIPs[0] ?? ''), 4, 6].find((candidate) => present.has(candidate));
     return endpoints
       .filter(({ address }) => familyOf(address) === family)
-      .sort((a, b) => compareText(a.address, b.address) || a.port - b.port)
+      .sort((a, b) => compareText(a.address, b.address) || a.port - b.port || Number(a.draining) - Number(b.draining))
       .filter(({ address, port }, index, all) => all[index - 1]?.address !== address || all[index - 1]?.port !== port);
   };
 }

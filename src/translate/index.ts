@@ -5,11 +5,15 @@ import { consumerOutput } from './consumers/output.ts';
 import { consumerOnlyPlugins, consumerPairs, pluginNamers } from './consumers/pairs.ts';
 import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
-import { certificates as gatewayCertificates } from './gateways/certificates.ts';
+import { certificates as gatewayCertificates, gatewayNameClaims } from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
 import { placeGateways } from './gateways/placement.ts';
 import { gatewayVerdicts } from './gateways/verdicts.ts';
 import { referenceGrants } from './grants.ts';
+import { classParameters } from './ingress-class.ts';
+import { decideIngresses, ingressModels } from './ingress/index.ts';
+import { ingressNameClaims, ingressNameFragments } from './ingress/tls.ts';
+import { ingressVerdicts } from './ingress/verdicts.ts';
 import { lowerRoutes, lowerUpstreams, specimenOf } from './kong/index.ts';
 import { pluginAttacher } from './plugins/attach.ts';
 import { pluginCatalog } from './plugins/catalog.ts';
@@ -19,13 +23,18 @@ import { draftRoute } from './routes/draft.ts';
 import { routeModels } from './routes/models.ts';
 import { seatRoutes } from './routes/seating.ts';
 import { routeVerdicts } from './routes/verdicts.ts';
-import { decideServices } from './services.ts';
+import { decideServices, serviceNeeds } from './services.ts';
+import { certificateAuthorities } from './tls/authorities.ts';
+import { decideKeyPairs, keyPairFragments } from './tls/key-pairs.ts';
+import { nameWinners } from './tls/server-names.ts';
+import { backendVerdicts, decideUpstreamPolicies } from './upstream-policies.ts';
+import { vaults as kongVaults } from './vaults.ts';
 
 /** The keys that some member names. Unlike a count, this wakes its readers only for the first and the last. */
 function namedBy<S>(
   graph: Derivations,
   name: string,
-  over: Collection<S>,
+  over: Collection<S> | readonly Collection<S>[],
   keysOf: (member: S) => readonly string[],
 ): Collection<true> {
   return graph.each(name, graph.tally(`${name}.count`, over, keysOf), (): true => true);
@@ -33,17 +42,26 @@ function namedBy<S>(
 
 /** Declares the derivations. Each may read only those before it, so this is also the order in which work flows. */
 export const translate: Translator = (inputs) => {
-  const { graph, store, overlay, fleet } = inputs;
+  const { graph, store, overlay, settings, fleet } = inputs;
   const mayRefer = referenceGrants(inputs);
 
   const catalog = pluginCatalog(inputs, mayRefer);
   const attach = pluginAttacher(inputs, catalog);
   const globals = globalPlugins(inputs, catalog);
 
-  const services = decideServices(inputs, attach);
-  const endpointsOf = readyEndpoints(inputs, services);
+  const vaults = kongVaults(inputs);
+  const parameters = classParameters(inputs);
+  const keyPairs = decideKeyPairs(overlay);
+  const authorities = certificateAuthorities(inputs);
+  const policies = decideUpstreamPolicies(inputs);
+  const services = decideServices(inputs, attach, { keyPairs, authorities });
+  const endpointsOf = readyEndpoints(inputs, services, parameters);
   const gateways = placeGateways(inputs, mayRefer);
-  const certificates = gatewayCertificates(inputs, gateways);
+  const ingresses = decideIngresses(inputs, { store, settings, attach, services, parameters });
+
+  const ingressNames = ingressNameClaims(graph, ingresses, keyPairs);
+  const winners = nameWinners(graph, [gatewayNameClaims(graph, gateways, keyPairs), ingressNames]);
+  const certificates = gatewayCertificates(inputs, gateways, keyPairs, winners);
 
   const context = { store, mayRefer, catalog, attach, services };
   const seating = seatRoutes(inputs, gateways);
@@ -55,32 +73,57 @@ export const translate: Translator = (inputs) => {
   const accounts = consumerAccounts(inputs, catalog, attach, consumerScope(inputs, routeParts, globals));
   const namers = pluginNamers(graph, accounts);
   const models = routeModels(graph, routeParts, consumerPairs(namers));
-  const onRoutes = namedBy(graph, 'plugin.on-routes', models, ({ named }) => named);
+  const ofIngresses = ingressModels(graph, ingresses, consumerPairs(namers));
+  const onRoutes = namedBy(graph, 'plugin.on-routes', [models, ofIngresses], ({ named }) => named);
   const consumerOnly = consumerOnlyPlugins(graph, namers, onRoutes);
   const consumers = consumerOutput(graph, accounts, onRoutes);
 
   const routes = lowerRoutes(graph, {
     routes: models,
+    ingresses: ofIngresses,
     globals: () => [...consumerOnly(), ...globals.running()],
     profiles: () => fleet('profiles'),
     endpointsOf,
   });
-  const upstreams = lowerUpstreams(graph, routes.upstreams, endpointsOf);
+  const upstreams = lowerUpstreams(graph, routes.upstreams, endpointsOf, (key) => policies.get(key).served?.fields);
 
   const verdicts = routeVerdicts(inputs, routeParts, routes.refusals);
   const attachedRoutes = graph.tally('listener.routes', verdicts, ({ listeners }) => listeners);
+  const onIngresses = ingressVerdicts(inputs, { ...ingresses, keyPairs, winners }, routes.refusals);
+  const needs = serviceNeeds(graph, services);
+  const keyPairUsers = [
+    graph.each('sni.secret', winners, ({ secret }) => secret),
+    graph.each('service.client-secret', needs, ({ clientCertificate }) => clientCertificate),
+  ];
   const pluginUsers = [
+    namedBy(graph, 'plugin.asked-by-ingresses', onIngresses, ({ plugins }) => plugins),
     namedBy(graph, 'plugin.asked-by-routes', verdicts, ({ plugins }) => plugins),
     namedBy(graph, 'plugin.asked-by-consumers', accounts, ({ named }) => named),
   ];
 
   return {
-    config: [routes.fragments, upstreams.fragments, ...certificates.fragments, consumers.fragments, globals.fragments],
+    config: [
+      routes.fragments,
+      routes.services,
+      upstreams.fragments,
+      certificates.fragments,
+      ingressNameFragments(graph, ingressNames, winners),
+      keyPairFragments(graph, keyPairs, keyPairUsers),
+      authorities.fragments,
+      consumers.fragments,
+      globals.fragments,
+      vaults.fragments,
+    ],
     targets: upstreams.targets,
     verdicts: [
       classVerdicts(inputs),
       gatewayVerdicts(inputs, { gateways, certificates, mayRefer, attachedRoutes }),
       verdicts,
+      onIngresses,
+      parameters.verdicts,
+      ...backendVerdicts(inputs, policies, needs),
+      authorities.verdicts,
+      vaults.verdicts,
       consumers.verdicts,
       pluginVerdicts(inputs, catalog, globals, pluginUsers),
     ],

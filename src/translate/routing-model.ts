@@ -50,8 +50,10 @@ export interface ValueCondition {
 export interface MatchModel {
   /** Its place in the rule as written. Its entities' `part` is `<rule index>.<match index>`. */
   readonly index: number;
-  /** A `prefix` matches whole segments, and has no trailing slash unless it is `/`. */
-  readonly path: { readonly type: 'exact' | 'prefix' | 'regex'; readonly value: string };
+  /** A `prefix` matches whole segments, and has no trailing slash unless it is `/`. A `partial` one compares characters. */
+  readonly path: { readonly type: 'exact' | 'prefix' | 'regex'; readonly value: string; readonly partial?: true };
+  /** Among regular expressions, the higher wins. */
+  readonly regexPriority?: number;
   readonly method?: string;
   readonly headers: readonly ValueCondition[];
   readonly query: readonly ValueCondition[];
@@ -61,6 +63,18 @@ export interface MatchModel {
 
 export type PathChange = { readonly type: 'full' | 'prefix'; readonly value: string };
 
+/** Text, and the numbers of the groups of a path's pattern to fill in. */
+export type PathTemplate = readonly (string | number)[];
+
+/** It counts only where the backend is spoken to over TLS. */
+export interface BackendTls {
+  readonly verify?: boolean;
+  readonly verifyDepth?: number;
+  /** The ids of the CA certificates to trust. */
+  readonly authorities?: readonly string[];
+  readonly clientCertificate?: { readonly id: string; readonly secret: ObjectKey };
+}
+
 /** How a Kubernetes Service asks to be called. A rule's backends agree on it. */
 export interface ServiceOptions {
   readonly protocol: 'http' | 'https' | 'grpc' | 'grpcs';
@@ -69,12 +83,18 @@ export interface ServiceOptions {
   readonly connectTimeoutMs?: number;
   readonly readTimeoutMs?: number;
   readonly writeTimeoutMs?: number;
+  readonly tls?: BackendTls;
+  readonly hostHeader?: string;
+  /** The name of a KongUpstreamPolicy beside the Service. */
+  readonly upstreamPolicy?: string;
 }
 
 export interface BackendModel {
   /** The Kubernetes Service. */
   readonly origin: Origin;
   readonly port: number;
+  /** Where an Ingress names the port, the name stands for it in those of Kong's entities. */
+  readonly portName?: string;
   readonly weight: number;
 }
 
@@ -89,7 +109,7 @@ export interface ForwardAction {
   readonly plugins: readonly PluginModel[];
   /** The stricter of the rule's two timeouts; 0 for no limit. */
   readonly timeoutMs?: number;
-  readonly rewrite?: { readonly host?: string; readonly path?: PathChange };
+  readonly rewrite?: { readonly host?: string; readonly path?: PathChange; readonly template?: PathTemplate };
 }
 
 export interface RedirectAction {
@@ -101,7 +121,7 @@ export interface RedirectAction {
   readonly path?: PathChange;
 }
 
-/** Answers 500 (gRPC: UNAVAILABLE). `closed` by fallback, or for want of a valid backend. */
+/** Answers 500 (gRPC: UNAVAILABLE). `closed` by fallback, or for want of a valid backend, where an Ingress gives 503. */
 export interface FailAction {
   readonly type: 'fail';
   readonly closed: boolean;
@@ -122,18 +142,65 @@ export interface RuleModel {
   readonly plugins: readonly PluginModel[];
 }
 
+/** What annotations set on each of an object's Kong routes. */
+export interface RouteOptions {
+  readonly stripPath?: boolean;
+  readonly preserveHost?: boolean;
+  readonly requestBuffering?: boolean;
+  readonly responseBuffering?: boolean;
+  readonly pathHandling?: 'v0' | 'v1';
+  /** Sorted, and all of HTTP or all of gRPC. */
+  readonly protocols?: readonly string[];
+  readonly httpsRedirectStatus?: number;
+  readonly snis?: readonly string[];
+}
+
+/** A header that must have one of these values. */
+export interface HeaderChoice {
+  readonly name: string;
+  readonly values: readonly Omit<ValueCondition, 'name'>[];
+}
+
+/** What annotations add to each of an object's matches. */
+export interface Criteria {
+  readonly methods?: readonly string[];
+  readonly headers: readonly HeaderChoice[];
+  readonly hostAliases: readonly string[];
+  readonly regexPriority?: number;
+}
+
 export interface RouteModel {
   readonly key: ObjectKey;
   readonly origin: Origin;
   readonly protocol: 'http' | 'grpc';
-  /** At least one. */
+  /** At least one, except for an Ingress, which has no listeners. */
   readonly bindings: readonly Binding[];
   readonly rules: readonly RuleModel[];
+  readonly options?: RouteOptions;
+}
+
+/** What one rule of an Ingress's model stands for: the paths with one host and backend. */
+export interface IngressEntry {
+  /** Of its Kong route. */
+  readonly name: string;
+  /** Empty for any host. */
+  readonly host: string;
+  /** `default` is the default backend, and `challenge` the answer to an ACME challenge. */
+  readonly role: 'rule' | 'default' | 'challenge';
+}
+
+export interface IngressModel extends RouteModel {
+  readonly options: RouteOptions;
+  readonly criteria: Criteria;
+  /** By the index of the rule. */
+  readonly entries: readonly IngressEntry[];
 }
 
 /** A rule that some node's router or plugins cannot express. There it is closed or dropped, never served wrongly. */
 export interface Refusal {
   readonly rule: number;
+  /** Set when only this match is dropped. Otherwise the whole rule is closed. */
+  readonly match?: number;
   /** Says what cannot be done, and the remedy. */
   readonly message: string;
 }

@@ -1,18 +1,28 @@
-import type { Memo } from '../model/derive/index.ts';
+import type { Collection, Derivations, Memo } from '../model/derive/index.ts';
+import type { ObjectKey } from '../model/keys.ts';
 import type { Service, ServicePort } from '../model/objects/index.ts';
 import type { Decision, Draft, Fault } from '../model/overlay.ts';
 import type { TranslationInputs } from '../model/translation.ts';
-import { annotationField, faultOf, originOf, tagFaults } from './origin.ts';
+import { idleAnnotations } from './annotations/known.ts';
+import { AnnotationReader, compact } from './annotations/reader.ts';
+import { externalNameProblem } from './external-names.ts';
+import { faultOf, originOf, tagFaults } from './origin.ts';
 import type { Attached, PluginAttacher } from './plugins/attach.ts';
 import type { Origin, ServiceOptions } from './routing-model.ts';
+import { readBackendTls } from './tls/backend.ts';
+import type { TlsContext } from './tls/backend.ts';
 
 export interface ServiceDraft extends Draft {
   readonly origin: Origin;
   readonly ports: readonly ServicePort[];
   readonly clusterIPs: readonly string[];
+  readonly externalName?: string;
+  /** Whether it asks to be reached by its name, and not by its endpoints. */
+  readonly byName?: boolean;
   /** What its annotations ask for. */
   readonly options: Partial<ServiceOptions>;
   readonly attached: Attached;
+  readonly warnings: readonly Fault[];
 }
 
 export type Services = Memo<Decision<ServiceDraft>>;
@@ -21,47 +31,78 @@ const PROTOCOLS: readonly ServiceOptions['protocol'][] = ['http', 'https', 'grpc
 const MAX_RETRIES = 32_767;
 const MAX_TIMEOUT_MS = 2 ** 31 - 2;
 
-function readOptions(service: Service): { options: Partial<ServiceOptions>; faults: Fault[] } {
-  const faults: Fault[] = [];
-  function read<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {
-    const annotation = `konghq.com/${name}`;
-    const text = service.annotations[annotation];
-    const value = text ? parse(text) : undefined;
-    if (text && value === undefined) {
-      faults.push(faultOf(service, 'invalid', annotationField(annotation), `must be ${expected}`));
-    }
-    return value;
-  }
-  const whole = (name: string, least: number, most: number): number | undefined =>
-    read(name, `a whole number from ${least} to ${most}`, (text) =>
-      /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined,
-    );
-
-  const options = {
-    protocol: read('protocol', `one of ${PROTOCOLS.join(', ')}`, (text) => PROTOCOLS.find((known) => known === text)),
-    path: read('path', 'a path that starts with "/"', (text) => (text.startsWith('/') ? text : undefined)),
-    retries: whole('retries', 0, MAX_RETRIES),
-    connectTimeoutMs: whole('connect-timeout', 1, MAX_TIMEOUT_MS),
-    readTimeoutMs: whole('read-timeout', 1, MAX_TIMEOUT_MS),
-    writeTimeoutMs: whole('write-timeout', 1, MAX_TIMEOUT_MS),
-  };
-  return { options: Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)), faults };
+function readOptions(reader: AnnotationReader): Partial<ServiceOptions> {
+  const matching = (pattern: RegExp) => (text: string) => (pattern.test(text) ? text : undefined);
+  return compact({
+    protocol: reader.oneOf('protocol', PROTOCOLS),
+    path: reader.value('path', 'a path that starts with "/"', matching(/^\//)),
+    retries: reader.whole('retries', 0, MAX_RETRIES),
+    connectTimeoutMs: reader.whole('connect-timeout', 1, MAX_TIMEOUT_MS),
+    readTimeoutMs: reader.whole('read-timeout', 1, MAX_TIMEOUT_MS),
+    writeTimeoutMs: reader.whole('write-timeout', 1, MAX_TIMEOUT_MS),
+    hostHeader: reader.value(
+      'host-header',
+      'a host, with or without a port',
+      matching(/^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i),
+    ),
+    upstreamPolicy: reader.value('upstream-policy', 'the name of a KongUpstreamPolicy', matching(/^[a-z\d.-]+$/)),
+  });
 }
 
-export function decideServices({ overlay }: TranslationInputs, attach: PluginAttacher): Services {
-  return overlay.onDemand('service', { kinds: ['Service'], retention: 'allowed' }, (service): ServiceDraft => {
-    const { options, faults } = readOptions(service);
+export function decideServices(
+  { overlay, settings }: TranslationInputs,
+  attach: PluginAttacher,
+  tlsContext: TlsContext,
+): Services {
+  function draftService(service: Service): ServiceDraft {
+    const [strict, lenient] = [new AnnotationReader(service), new AnnotationReader(service)];
+    const options = readOptions(strict);
+    const byName = lenient.flag('ingress.kubernetes.io/service-upstream');
+    const { tls, ...ofTls } = readBackendTls(tlsContext, service);
     const attached = attach.byAnnotation(service);
+
+    const speaksTls = options.protocol
+      ? options.protocol.endsWith('s')
+      : service.ports.some((port) => port.appProtocol);
+    if (tls && !speaksTls) lenient.complain('protocol', 'must be https for the TLS annotations to have an effect');
+    const externalName = service.type === 'ExternalName' ? (service.externalName ?? '') : undefined;
+    const refusal = externalName !== undefined && externalNameProblem(externalName, !!settings.allowLocalExternalNames);
     return {
-      faults: [...faults, ...tagFaults(service), ...attached.faults],
+      faults: [
+        ...strict.problems,
+        ...ofTls.faults,
+        ...(refusal ? [faultOf(service, 'invalid', 'spec.externalName', refusal)] : []),
+        ...tagFaults(service),
+        ...attached.faults,
+      ],
       guards: { '*': attached.guards },
       origin: originOf(service),
       ports: service.ports,
       clusterIPs: service.clusterIPs,
-      options,
+      ...compact({ externalName, byName }),
+      options: { ...options, ...(tls && { tls }) },
       attached,
+      warnings: [...lenient.problems, ...ofTls.warnings, ...idleAnnotations(service)],
     };
+  }
+  return overlay.onDemand('service', { kinds: ['Service'], retention: 'allowed' }, draftService);
+}
+
+/** What the Services that some route names ask for beyond their Kong service. Most ask for nothing, and are absent. */
+export interface ServiceNeeds {
+  readonly clientCertificate?: ObjectKey;
+  readonly upstreamPolicy?: string;
+  readonly warnings: readonly Fault[];
+}
+
+export function serviceNeeds(graph: Derivations, services: Services): Collection<ServiceNeeds> {
+  const needy = graph.index('service.needy', services, ({ served, wanted }, key) => {
+    const { tls, upstreamPolicy } = served?.options ?? {};
+    const needs = compact({ clientCertificate: tls?.clientCertificate?.secret, upstreamPolicy });
+    const warnings = wanted?.warnings ?? [];
+    return warnings.length + Object.keys(needs).length > 0 ? [[key, { ...needs, warnings }]] : [];
   });
+  return graph.each('service.needs', needy, ([needs]) => needs);
 }
 
 /** A Service may use one number for TCP and UDP both. */

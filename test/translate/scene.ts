@@ -28,7 +28,7 @@ export class Registry {
 }
 
 const UNIQUE = ['username', 'custom_id', 'key', 'client_id', 'instance_name'];
-const REFERENCES = ['service', 'route', 'upstream', 'consumer', 'certificate'];
+const REFERENCES = ['service', 'route', 'upstream', 'consumer', 'certificate', 'client_certificate'];
 
 /** Duplicates and dangling references make Kong refuse everything, often without naming a culprit. */
 export function expectSound(plan: Plan): void {

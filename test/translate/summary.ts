@@ -40,8 +40,17 @@ function statusEntries(key: string, status: StatusVerdict | undefined): [string,
         `${key} on ${[name, sectionName, port].filter(Boolean).join('.')}`,
         conditionsOf(conditions),
       ]);
+    case 'policy':
+      return status.ancestors.map(({ parentRef, conditions }) => [
+        `${key} on ${parentRef.name}`,
+        conditionsOf(conditions),
+      ]);
+    case 'ingress':
+      return [[key, conditionsOf(status.conditions, ...status.addresses)]];
+    case undefined:
+      return [];
     default:
-      return [[key, conditionsOf(status?.conditions ?? [])]];
+      return [[key, conditionsOf(status.conditions)]];
   }
 }
 
@@ -73,7 +82,14 @@ function configOf(bench: CompileBench, plan: Plan): Record<string, unknown> {
 
   const lines = entities.map((entity) => {
     const { id: _id, name, tags: _tags, target: _target, route, service, upstream, consumer, ...rest } = entity.body;
-    const { strip_path: _strip, preserve_host: _preserve, certificate, ...fields } = rest;
+    const { strip_path: strips, preserve_host: preserves, certificate, client_certificate: client, ...others } = rest;
+    const forwards = entity.section === 'routes' && service !== undefined;
+    const fields = {
+      ...others,
+      ...(forwards && strips === undefined && !String(others['protocols']).includes('grpc') && { strip_path: true }),
+      ...(forwards && !preserves && { preserve_host: false }),
+      ...(client && { client_certificate: named(client).join() }),
+    };
     const scope = [route, entity.section === 'routes' ? undefined : service, upstream, consumer, certificate].flatMap(
       named,
     );

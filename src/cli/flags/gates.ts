@@ -13,7 +13,7 @@ const either = (why: string) => ({ on: accepted(why), off: accepted(why) });
 
 const GATES = {
   GatewayAlpha: { default: false, on: accepted('TCPRoute, TLSRoute and UDPRoute are not served.') },
-  RewriteURIs: { default: false, on: accepted('konghq.com/rewrite is not served.') },
+  RewriteURIs: { default: false },
   FallbackConfiguration: { default: false, ...either('Fallback is always on; --fallback chooses its kind.') },
   FillIDs: { default: true, ...either('Every entity always gets a stable id.') },
   KongCustomEntity: { default: true, ...either('KongCustomEntity is never served; each one gets a Warning Event.') },

@@ -19,10 +19,14 @@ export const CONTROLLER_FLAGS = {
   'enable-controller-gwapi-grpcroute': controller('GRPCRoute'),
   'enable-controller-gwapi-reference-grant': controller('ReferenceGrant'),
   'enable-controller-ingress-class-networkingv1': controller('IngressClass'),
+  'enable-controller-ingress-class-parameters': controller('IngressClassParameters'),
+  'enable-controller-ingress-networkingv1': controller('Ingress'),
   'enable-controller-service': controller('Service', 'EndpointSlice'),
   'enable-controller-kongplugin': controller('KongPlugin'),
   'enable-controller-kongclusterplugin': controller('KongClusterPlugin'),
   'enable-controller-kongconsumer': controller('KongConsumer'),
+  'enable-controller-kong-upstream-policy': controller('KongUpstreamPolicy'),
+  'enable-controller-kong-vault': controller('KongVault'),
 };
 
 /** Every flag of `lockstep run`. Parsing, variables, `--help` and the manual all come from here. */
@@ -72,7 +76,7 @@ export const FLAG_GROUPS = {
     manifests: optional(value.text('folder'), 'Read and watch a folder of manifests in place of a cluster.'),
   },
   'What is served': {
-    'ingress-class': flag(value.text('class'), 'kong', "The class that Kong's own kinds must name."),
+    'ingress-class': flag(value.text('class'), 'kong', "The class that Ingresses and Kong's own kinds must name."),
     'gateway-api-controller-name': flag(
       value.text('name'),
       'konghq.com/kic-gateway-controller',
@@ -85,15 +89,20 @@ export const FLAG_GROUPS = {
       "Watch these namespaces, and the publish Service's, rather than all.",
     ),
     'secret-label-selector': optional(value.labelName, 'Use only Secrets on which this label is "true".'),
-    'configmap-label-selector': moot(value.labelName, 'CA certificates in ConfigMaps are not served.'),
-    'cluster-domain': moot(value.text('domain'), 'Backends are always reached by their endpoints.'),
-    'enable-drain-support': moot(value.boolean, 'Terminating endpoints are always left out.'),
+    'configmap-label-selector': flag(
+      value.labelNameOrNone,
+      'konghq.com/configmap',
+      'Use only ConfigMaps on which this label is "true". Empty for all.',
+    ),
+    'cluster-domain': optional(value.text('domain'), 'Ends the name of a Service that is reached by its name.'),
+    'enable-drain-support': flag(value.boolean, 'false', 'Keep terminating endpoints as targets of weight 0.'),
+    'allow-local-external-names': flag(
+      value.boolean,
+      'false',
+      "Let an ExternalName Service name a loopback or link-local address, such as Kong's own Admin API.",
+    ),
     'feature-gates': flag(featureGates, '', "KIC's feature gates."),
     ...CONTROLLER_FLAGS,
-    'enable-controller-ingress-networkingv1': moot(value.boolean, 'Ingress is not served.'),
-    'enable-controller-ingress-class-parameters': moot(value.boolean, 'IngressClassParameters is not served.'),
-    'enable-controller-kong-upstream-policy': moot(value.boolean, 'KongUpstreamPolicy is not served.'),
-    'enable-controller-kong-vault': moot(value.boolean, 'KongVault is not served.'),
   },
   Fallback: {
     fallback: optional(

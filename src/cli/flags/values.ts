@@ -98,6 +98,11 @@ export const labelName = matching(
   new RegExp(`^(${SUBDOMAIN}/)?[A-Za-z0-9]([-.\\w]*[A-Za-z0-9])?$`),
 );
 
+export const labelNameOrNone: ValueType<string> = {
+  ...labelName,
+  parse: (texts) => (texts.at(-1) ? labelName.parse(texts) : ''),
+};
+
 export const namespacedName = single<NamespacedName>('namespace/name', 'namespace/name', (given) => {
   const [, space, name] = new RegExp(`^(${LABEL})/(${SUBDOMAIN})$`).exec(given) ?? [];
   return space && name ? { namespace: space, name } : undefined;

@@ -13,6 +13,11 @@ interface Conditioned {
   readonly conditions?: readonly Judgement[];
   readonly listeners?: readonly { readonly name: string; readonly conditions?: readonly Judgement[] }[];
   readonly parents?: readonly { readonly parentRef?: ParentReference; readonly conditions?: readonly Judgement[] }[];
+  readonly ancestors?: readonly {
+    readonly parentRef?: ParentReference;
+    readonly ancestorRef?: ParentReference;
+    readonly conditions?: readonly Judgement[];
+  }[];
 }
 
 function flatten(status: Conditioned | undefined): ShownCondition[] {
@@ -32,6 +37,9 @@ function flatten(status: Conditioned | undefined): ShownCondition[] {
     ...listOf(status?.listeners).flatMap(({ name, conditions }) => scoped(conditions, `listener ${name}`)),
     ...listOf(status?.parents).flatMap(({ parentRef, conditions }) =>
       scoped(conditions, `parent ${nameOf(parentRef)}`),
+    ),
+    ...listOf(status?.ancestors).flatMap(({ parentRef, ancestorRef = parentRef, conditions }) =>
+      scoped(conditions, `ancestor ${nameOf(ancestorRef)}`),
     ),
   ];
 }

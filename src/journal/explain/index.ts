@@ -20,6 +20,8 @@ const WHY_NOT_OURS: Partial<Record<Kind, string>> = {
   GRPCRoute: 'none of its parentRefs names a Gateway of this controller',
   Gateway: "its GatewayClass is not this controller's, or --gateway-to-reconcile names another Gateway",
   GatewayClass: 'its controllerName is not that of --gateway-api-controller-name',
+  Ingress: 'its class is not that of --ingress-class',
+  KongVault: 'its kubernetes.io/ingress.class annotation is not that of --ingress-class',
   KongConsumer: 'its kubernetes.io/ingress.class annotation is not that of --ingress-class',
 };
 

@@ -48,10 +48,27 @@ export type CertificateFacts =
   | { readonly usable: true; readonly names: readonly string[]; readonly notAfter: number }
   | { readonly usable: false; readonly problem: string };
 
+/** One certificate of a CA bundle. */
+export interface TrustedCertificate {
+  /** Sealed when it comes from a Secret. */
+  readonly pem: Sealed | string;
+  /** Its SHA-256, in hexadecimal. */
+  readonly fingerprint: string;
+  readonly isCa: boolean;
+  readonly notAfter: number;
+}
+
+/** What may be known of the key `cert`, or else `ca.crt`. `id` is the key of that name, if it holds a UUID. */
+export type AuthorityFacts =
+  | { readonly usable: true; readonly id?: string; readonly certificates: readonly TrustedCertificate[] }
+  | { readonly usable: false; readonly problem: string };
+
 export interface SecretContent {
   readonly values: Readonly<Record<string, SecretValue>>;
   /** Present when the Secret has either TLS key. */
   readonly certificate?: CertificateFacts;
+  /** Present when the Secret has `cert` or `ca.crt`. */
+  readonly authority?: AuthorityFacts;
 }
 
 /** Its `version` is its resourceVersion. */
@@ -60,6 +77,7 @@ export interface Secret extends ObjectBase<'Secret'> {
   readonly content?: SecretContent;
 }
 
-export interface IngressClass extends ObjectBase<'IngressClass'> {
-  readonly controller: string;
+/** Of its data, only CA certificates are kept. */
+export interface ConfigMap extends ObjectBase<'ConfigMap'> {
+  readonly authority?: AuthorityFacts;
 }

@@ -1,12 +1,14 @@
 import type { Kind } from '../kinds.ts';
-import type { EndpointSlice, IngressClass, Namespace, Secret, Service } from './core.ts';
+import type { ConfigMap, EndpointSlice, Namespace, Secret, Service } from './core.ts';
 import type { Gateway, GatewayClass, ReferenceGrant } from './gateway.ts';
-import type { KongClusterPlugin, KongConsumer, KongPlugin } from './kong.ts';
+import type { Ingress, IngressClass, IngressClassParameters } from './ingress.ts';
+import type { KongClusterPlugin, KongConsumer, KongPlugin, KongUpstreamPolicy, KongVault } from './kong.ts';
 import type { GRPCRoute, HTTPRoute } from './routes.ts';
 
 export type * from './base.ts';
 export type * from './core.ts';
 export type * from './gateway.ts';
+export type * from './ingress.ts';
 export type * from './kong.ts';
 export type * from './routes.ts';
 
@@ -15,7 +17,10 @@ export type ClusterObject =
   | Service
   | EndpointSlice
   | Secret
+  | ConfigMap
+  | Ingress
   | IngressClass
+  | IngressClassParameters
   | GatewayClass
   | Gateway
   | ReferenceGrant
@@ -23,6 +28,8 @@ export type ClusterObject =
   | GRPCRoute
   | KongPlugin
   | KongClusterPlugin
-  | KongConsumer;
+  | KongConsumer
+  | KongUpstreamPolicy
+  | KongVault;
 
 export type ObjectOf<K extends Kind> = Extract<ClusterObject, { kind: K }>;

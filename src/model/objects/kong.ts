@@ -1,4 +1,4 @@
-import type { SealedJson } from '../sealed.ts';
+import type { SealedJson, SealedObject } from '../sealed.ts';
 import type { ObjectBase } from './base.ts';
 
 export interface SecretKeyReference {
@@ -27,4 +27,34 @@ export interface KongConsumer extends ObjectBase<'KongConsumer'> {
   readonly customId?: string;
   readonly credentials: readonly string[];
   readonly consumerGroups: readonly string[];
+}
+
+export interface UpstreamHash {
+  readonly input?: string;
+  readonly header?: string;
+  readonly cookie?: string;
+  readonly cookiePath?: string;
+  readonly queryArg?: string;
+  readonly uriCapture?: string;
+}
+
+export interface KongUpstreamPolicy extends ObjectBase<'KongUpstreamPolicy'> {
+  readonly algorithm?: string;
+  readonly slots?: number;
+  readonly hashOn?: UpstreamHash;
+  readonly hashOnFallback?: UpstreamHash;
+  readonly stickySessions?: { readonly cookie: string; readonly cookiePath: string };
+  /** Kong's own fields, in camel case. */
+  readonly healthchecks?: SealedObject;
+}
+
+export interface KongVault extends ObjectBase<'KongVault'> {
+  readonly backend: string;
+  readonly prefix: string;
+  readonly description?: string;
+  readonly tags: readonly string[];
+  /** Every string value in it is sealed. */
+  readonly config?: SealedJson;
+  /** The type of its `controlPlaneRef`. */
+  readonly controlPlane: string;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { compareText } from '../../model/order.ts';
-import { fromSpec, integer, listOf, optionalText, text, type FieldsSchema } from './common.ts';
+import { integer, listOf, optionalText, text, type FieldsSchema } from './common.ts';
 
 const portFields = { name: text.default(''), protocol: text.default('TCP') };
 
@@ -71,5 +71,3 @@ export const endpointSlice: FieldsSchema<'EndpointSlice'> = fullEndpointSlice.tr
     .flatMap(({ addresses: [address], conditions }) => (address ? [{ address, ...conditions }] : []))
     .sort((a, b) => compareText(a.address, b.address)),
 }));
-
-export const ingressClass: FieldsSchema<'IngressClass'> = fromSpec(z.object({ controller: text.default('') }));

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { SecretKeyReference } from '../../model/objects/index.ts';
-import { listOf, optionalText, text, type FieldsSchema } from './common.ts';
+import { fromSpec, listOf, optionalText, text, type FieldsSchema } from './common.ts';
 
 /** All but `config`, which is free-form and is sealed as it is read. */
 function pluginFields(secretKeyRef: z.ZodType<SecretKeyReference>): FieldsSchema<'KongPlugin'> {
@@ -27,3 +27,16 @@ export const kongConsumer: FieldsSchema<'KongConsumer'> = z
     ...(customId && { customId }),
     ...fields,
   }));
+
+/** All but `config`, as for a plugin. */
+export const kongVault: FieldsSchema<'KongVault'> = fromSpec(
+  z
+    .object({
+      backend: text,
+      prefix: text,
+      description: optionalText,
+      tags: listOf(text),
+      controlPlaneRef: z.object({ type: text.default('kic') }).prefault({}),
+    })
+    .transform(({ controlPlaneRef, ...spec }) => ({ ...spec, controlPlane: controlPlaneRef.type })),
+);

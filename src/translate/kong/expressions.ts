@@ -21,20 +21,20 @@ function quote(text: string): string {
 // Kong replaces this deprecated field name wherever it occurs in an expression, even inside a string.
 const REWRITTEN = 'net.port';
 
-function matchesRegex(field: string, pattern: string): string {
+export function matchesRegex(field: string, pattern: string): string {
   return `${field} ~ ${quote(pattern.replaceAll(REWRITTEN, 'net.por\\x74'))}`;
 }
 
-function compare(field: string, operator: '==' | '^=', text: string): string {
+export function compare(field: string, operator: '==' | '^=', text: string): string {
   if (!text.includes(REWRITTEN)) return `${field} ${operator} ${quote(text)}`;
   return matchesRegex(field, `^${escapeRegex(text)}${operator === '==' ? '$' : ''}`);
 }
 
-function anyOf(terms: readonly string[]): string {
+export function anyOf(terms: readonly string[]): string {
   return terms.length === 1 ? terms.join('') : `(${terms.map((term) => `(${term})`).join(' || ')})`;
 }
 
-function hostTerm(host: string): string {
+export function hostTerm(host: string): string {
   return `lower(http.host) ${host.startsWith('*') ? `=^ ${quote(host.slice(1))}` : `== ${quote(host)}`}`;
 }
 
@@ -46,7 +46,7 @@ function pathTerm({ type, value }: MatchModel['path']): string {
   return anyOf([compare('http.path', '==', path), compare('http.path', '^=', `${path}/`)]);
 }
 
-function valueTerm(source: 'headers' | 'queries', { name, value, regex }: ValueCondition): string {
+export function valueTerm(source: 'headers' | 'queries', { name, value, regex }: ValueCondition): string {
   const field = source === 'headers' ? name.replaceAll('-', '_') : name;
   if (!/^\w+$/.test(field)) {
     const [what, allowed] = source === 'headers' ? ['header', '"-" and "_"'] : ['query parameter', 'and "_"'];

@@ -1,6 +1,6 @@
 import type { HeaderModifier, NameValue } from '../../model/objects/index.ts';
 import type { SealedObject } from '../../model/sealed.ts';
-import type { ForwardAction, MatchModel, RuleModel } from '../routing-model.ts';
+import type { ForwardAction, MatchModel, PathTemplate, RuleModel } from '../routing-model.ts';
 import type { Carriers } from './carriers.ts';
 import { ALLOW_LUA, Inexpressible } from './refusal.ts';
 import { encodePath, hasControlCharacters, luaString, normalisePath } from './text.ts';
@@ -86,6 +86,18 @@ export function replacePrefixLua({ path }: MatchModel, replacement: string): str
 export function servicePath({ options, rewrite }: ForwardAction): string | undefined {
   if (rewrite?.path?.type !== 'prefix') return options.path;
   return (options.path ?? '').replace(/\/$/, '') + prefixReplacement(rewrite.path.value) || undefined;
+}
+
+/** A new path that may hold groups of the route's pattern. `request-transformer` fills those in by running Lua. */
+export function carryPathTemplate(carriers: Carriers, template: PathTemplate, lua: boolean): void {
+  const plain = (text: string): string => encodePath(`/${text}`).slice(1).replaceAll('$(', '%24(');
+  const uri =
+    template.map((piece) => (typeof piece === 'number' ? `$(uri_captures[${piece}])` : plain(piece))).join('') || '/';
+  if (isTemplate(uri) && !lua) throw new Inexpressible(`konghq.com/rewrite needs Lua to fill in groups; ${ALLOW_LUA}`);
+  if (carriers.carry('request-transformer', { replace: { uri } })) return;
+  throw new Inexpressible(
+    'konghq.com/rewrite needs a request-transformer; give any of your own an inline config without replace.uri',
+  );
 }
 
 /** Header changes, and the rewrites that `strip_path` does not do. */

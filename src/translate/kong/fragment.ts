@@ -6,13 +6,15 @@ import type { SealedObject } from '../../model/sealed.ts';
 import type { BackendModel, PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
 import { Carriers } from './carriers.ts';
 import { carryFailingShares, carryTermination, failureStatus } from './failures.ts';
-import { carryRequestChanges, carryResponseChanges } from './filters.ts';
+import { carryPathTemplate, carryRequestChanges, carryResponseChanges } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
 import type { Placement } from './placement.ts';
 import { carryRedirect } from './redirects.ts';
 import { closedRule } from './refusal.ts';
 import type { KongRefusal } from './refusal.ts';
+import { proxyFields, withMatchOptions } from './route-options.ts';
 import { forwardOf, servicesOf } from './services.ts';
+import { sharedService } from './shared-services.ts';
 
 export interface Context {
   readonly profile: Profile;
@@ -27,7 +29,7 @@ function routeEntities(route: RouteModel, placement: Placement, fields: SealedOb
     route.origin,
     rules.flatMap((rule) => rule.name ?? []),
   );
-  const blame = { owner: route.key, part: `${rules[0].index}.${match.index}` };
+  const blame = { owner: route.key, part: placement.part ?? `${rules[0].index}.${match.index}` };
   const body = { id: self.id, name, ...placement.fields, ...fields, tags };
   return [
     { section: 'routes', body, ...blame, reach: placement.reach },
@@ -35,26 +37,33 @@ function routeEntities(route: RouteModel, placement: Placement, fields: SealedOb
   ];
 }
 
+function withOptions(route: RouteModel, placement: Placement, { flavor }: Profile, closed: boolean): Placement {
+  const options = placement.options ?? route.options;
+  return options
+    ? { ...placement, options, fields: withMatchOptions(placement.fields, options, { flavor, closed }) }
+    : placement;
+}
+
 /** Answers whatever other plugins there are, and cannot be refused. */
 function terminated(route: RouteModel, placement: Placement, profile: Profile, status: number): Entity[] {
   const carriers = new Carriers({ profile, onRoute: [], onService: [], globals: () => [] });
   carryTermination(carriers, status);
-  return routeEntities(route, placement, {}, carriers);
+  return routeEntities(route, withOptions(route, placement, profile, true), {}, carriers);
 }
 
 function served(
   route: RouteModel,
-  placement: Placement,
+  bare: Placement,
   context: Context,
   serviceFor: ReturnType<typeof servicesOf>,
 ): Entity[] {
   const { profile, globals, hasNoEndpoints } = context;
-  const [rule] = placement.rules;
+  const [rule] = bare.rules;
   // Only requests that already use HTTPS get this far, and for them there is no such route.
-  if (placement.upgradeOnly) return terminated(route, placement, profile, 404);
-  if (rule.action.type === 'fail' && rule.action.closed)
-    return terminated(route, placement, profile, failureStatus(route));
+  if (bare.upgradeOnly) return terminated(route, bare, profile, 404);
+  if (rule.action.type === 'fail' && rule.action.closed) return terminated(route, bare, profile, failureStatus(route));
 
+  const placement = withOptions(route, bare, profile, false);
   const forward = forwardOf(rule);
   const carriers = new Carriers({ profile, globals, onRoute: rule.plugins, onService: forward?.plugins ?? [] });
   carryResponseChanges(carriers, rule);
@@ -62,18 +71,22 @@ function served(
     return routeEntities(route, placement, carryRedirect(carriers, rule.action, placement), carriers);
   }
   if (!forward) {
-    carryTermination(carriers, failureStatus(route));
+    // By itself Kong answers 503, as it does for an Ingress whose backend has no endpoints.
+    if (route.origin.kind !== 'Ingress') carryTermination(carriers, failureStatus(route));
     return routeEntities(route, placement, {}, carriers);
   }
 
-  const replacesPrefix = forward.rewrite?.path?.type === 'prefix';
+  const { options = {} } = placement;
+  const { path, template } = forward.rewrite ?? {};
+  const replacesPrefix = path ? path.type === 'prefix' : options.stripPath === true;
   const strips = replacesPrefix && placement.matchesPrefix;
   carryFailingShares(carriers, forward, failureStatus(route), hasNoEndpoints);
   carryRequestChanges(carriers, rule, forward, replacesPrefix && !strips ? placement.match : undefined);
+  if (template) carryPathTemplate(carriers, template, profile.lua);
   const service = serviceFor(placement.serviceStem, rule, forward);
   const fields = {
     service: service.id,
-    preserve_host: true,
+    ...proxyFields(options, profile.flavor),
     ...(!strips && route.protocol === 'http' && { strip_path: false }),
   };
   return [...service.entities, ...routeEntities(route, placement, fields, carriers)];
@@ -89,7 +102,10 @@ export function buildFragment(
   placements: readonly Placement[],
   context: Context,
 ): { fragment: Fragment; refusals: KongRefusal[] } {
-  const serviceFor = servicesOf(route);
+  const serviceFor: ReturnType<typeof servicesOf> =
+    route.origin.kind === 'Ingress'
+      ? (_stem, _rule, action) => ({ ...sharedService(route, action), entities: [] })
+      : servicesOf(route);
   const closed = new Map<number, KongRefusal>();
   const attempts = placements.map((placement) => {
     try {

@@ -1,7 +1,7 @@
 import { MARKER_HOST } from '../../model/plan.ts';
 import type { Reach } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
-import type { Binding, MatchModel, Origin, RouteModel, RuleModel } from '../routing-model.ts';
+import type { Binding, MatchModel, Origin, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
 import { hostCovers } from './precedence.ts';
 import { droppedMatch, Inexpressible } from './refusal.ts';
 import type { KongRefusal } from './refusal.ts';
@@ -13,7 +13,11 @@ export interface Placement {
   /** Several only when they do the same. */
   readonly rules: readonly [RuleModel, ...RuleModel[]];
   readonly match: MatchModel;
+  /** What is blamed if Kong refuses it, when that is not `match`. */
+  readonly part?: string;
   readonly bindings: readonly Binding[];
+  /** In place of the route's. */
+  readonly options?: RouteOptions;
   /** The Kong route's fields that decide what it matches. */
   readonly fields: SealedObject;
   readonly reach: Reach;
@@ -36,9 +40,10 @@ export function stemOf({ kind, namespace, name }: Origin): string {
 
 /** The hosts, and the longest run of whole segments, that every request for one of the matches has. */
 export function reachOf(hosts: readonly string[], matches: readonly MatchModel[]): Reach {
-  const [first = [], ...others] = matches.map(({ path }) =>
-    path.type === 'regex' ? literalPrefix(path.value).split('/').slice(0, -1) : normalisePath(path.value).split('/'),
-  );
+  const [first = [], ...others] = matches.map(({ path }) => {
+    const segments = (path.type === 'regex' ? literalPrefix(path.value) : normalisePath(path.value)).split('/');
+    return path.type === 'regex' || path.partial ? segments.slice(0, -1) : segments;
+  });
   const parting = first.findIndex((segment, depth) => others.some((other) => other[depth] !== segment));
   const path = (parting < 0 ? first : first.slice(0, parting)).join('/');
   return { hosts: hosts.includes('') ? [] : hosts, path: path.replace(/\/$/, '') || '/' };

@@ -10,20 +10,32 @@ const MAX_HOST = 253;
 const MATCH_RANKS = 2 ** 26;
 const FIRST_GRPC_RANK = 2 ** 21;
 
+/** Under `expressions`, Ingresses rank above Gateway API's routes, and the answer to an ACME challenge above both. */
+export const FIRST_INGRESS_PRIORITY = (MAX_HOST + 2) * 2 ** 38;
+export const CHALLENGE_PRIORITY = FIRST_INGRESS_PRIORITY + 2 ** 37;
+
 type Digit = readonly [value: number, max: number];
 
-function pack(...digits: readonly Digit[]): number {
+export function pack(...digits: readonly Digit[]): number {
   return digits.reduce((sum, [value, max]) => sum * (max + 1) + Math.min(value, max), 0);
 }
 
-function matchRank({ path, method, headers, query, grpc }: MatchModel): number {
+/** The length of a path. A pattern with a priority ranks above or below all that have none. */
+function pathRank({ path, regexPriority = 0 }: MatchModel): number {
+  if (path.type !== 'regex') return path.type === 'exact' ? 0 : path.value.length;
+  const middle = MAX_TEXT / 2;
+  return regexPriority === 0 ? Math.min(path.value.length, middle) : regexPriority > 0 ? middle + regexPriority : 0;
+}
+
+function matchRank(match: MatchModel): number {
+  const { path, method, headers, query, grpc } = match;
   if (grpc) {
     const lengths: Digit[] = [grpc.serviceLength, grpc.methodLength].map((length) => [length, MAX_TEXT]);
     return FIRST_GRPC_RANK + pack(...lengths, [headers.length, MAX_CONDITIONS], [Number(path.type !== 'regex'), 1]);
   }
   return pack(
     [{ prefix: 0, regex: 1, exact: 2 }[path.type], 2],
-    [path.type === 'exact' ? 0 : path.value.length, MAX_TEXT],
+    [pathRank(match), MAX_TEXT],
     [Number(method !== undefined), 1],
     [headers.length, MAX_CONDITIONS],
     [query.length, MAX_CONDITIONS],

@@ -4,10 +4,7 @@ import type { Refusal } from '../routing-model.ts';
 /** Thrown for what Kong cannot be made to do. The message ends with the remedy. */
 export class Inexpressible extends Error {}
 
-export interface KongRefusal extends Refusal {
-  /** Set when only this match is dropped. Otherwise the whole rule is closed. */
-  readonly match?: number;
-}
+export type KongRefusal = Refusal;
 
 export const USE_EXPRESSIONS = 'run Kong with router_flavor=expressions';
 export const ALLOW_LUA = 'let Kong run post-function (untrusted_lua=sandbox)';

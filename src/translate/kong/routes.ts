@@ -4,17 +4,21 @@ import type { ObjectKey } from '../../model/keys.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Fragment, Profile } from '../../model/plan.ts';
 import type { Lowered } from '../../model/translation.ts';
-import type { BackendModel, PluginModel, RouteModel } from '../routing-model.ts';
+import type { BackendModel, IngressModel, PluginModel, RouteModel } from '../routing-model.ts';
 import { expressionPlacer } from './expressions.ts';
 import { buildFragment } from './fragment.ts';
-import { closedRule } from './refusal.ts';
+import { ingressPlacer } from './ingress/index.ts';
+import type { Placed } from './placement.ts';
+import { closedRule, unlessThrown } from './refusal.ts';
 import type { KongRefusal } from './refusal.ts';
 import { forwardOf, upstreamOf } from './services.ts';
+import { lowerSharedServices, sharedService } from './shared-services.ts';
 import { traditionalPlacer } from './traditional/index.ts';
 import type { EndpointsOf, UpstreamModel } from './upstreams.ts';
 
 export interface RouteInputs {
   readonly routes: Collection<RouteModel>;
+  readonly ingresses?: Collection<IngressModel>;
   /** A tracked read of the plugins on no route or Service: the global ones, and those of consumers alone. */
   readonly globals: () => readonly PluginModel[];
   /** A tracked read. */
@@ -23,8 +27,10 @@ export interface RouteInputs {
   readonly endpointsOf?: EndpointsOf;
 }
 
-/** All keyed by the route's key. */
+/** All but `services` are keyed by the route's key. */
 export interface LoweredRoutes {
+  /** The Kong services that Ingresses share. */
+  readonly services: Collection<Lowered>;
   readonly fragments: Collection<Lowered>;
   readonly refusals: Collection<readonly KongRefusal[]>;
   readonly upstreams: Collection<readonly UpstreamModel[]>;
@@ -47,28 +53,32 @@ function distinct<T>(items: readonly T[], keyFor: (item: T) => string): T[] {
 
 export function lowerRoutes(
   graph: Derivations,
-  { routes, globals, profiles, endpointsOf }: RouteInputs,
+  { routes, ingresses = graph.source('kong.no-ingresses'), globals, profiles, endpointsOf }: RouteInputs,
 ): LoweredRoutes {
   // Between endpoints and routes, so that a route is woken only when a backend loses its last or gains its first.
   const deserted = graph.memo('kong.deserted-backends', (key) => {
     const [port, service] = key.split(' ') as [string, ObjectKey];
-    return endpointsOf?.(service, Number(port)).length === 0;
+    return endpointsOf?.(service, Number(port)).every(({ draining }) => draining) ?? false;
   });
   const hasNoEndpoints = ({ origin, port }: BackendModel): boolean => deserted.get(`${port} ${keyOf(origin)}`);
 
-  const placeByExpression = expressionPlacer(graph, routes, () =>
-    profiles().some(({ flavor }) => flavor === 'expressions'),
-  );
+  const usesExpressions = (): boolean => profiles().some(({ flavor }) => flavor === 'expressions');
+  const placeByExpression = expressionPlacer(graph, routes, usesExpressions);
+  const placeIngress = ingressPlacer(graph, ingresses, usesExpressions);
   const placeTraditionally = traditionalPlacer(graph, routes, () =>
     sortedUnique(profiles().flatMap(({ flavor }) => (flavor === 'expressions' ? [] : [flavor]))),
   );
+
+  function place(route: RouteModel | IngressModel, { flavor }: Profile): Placed {
+    if ('entries' in route) return placeIngress(route, flavor);
+    return flavor === 'expressions' ? placeByExpression(route) : placeTraditionally(route, flavor);
+  }
 
   function lower(route: RouteModel): Outcome {
     const lowered: Record<string, Fragment> = {};
     const refusals: KongRefusal[] = [];
     for (const profile of profiles()) {
-      const { flavor } = profile;
-      const placed = flavor === 'expressions' ? placeByExpression(route) : placeTraditionally(route, flavor);
+      const placed = place(route, profile);
       const built = buildFragment(route, placed.placements, { profile, globals, hasNoEndpoints });
       lowered[profile.id] = built.fragment;
       refusals.push(...placed.refusals, ...built.refusals);
@@ -77,7 +87,9 @@ export function lowerRoutes(
     return {
       lowered,
       upstreams: distinct(upstreams, ({ name }) => name),
-      refusals: distinct(refusals, ({ rule, message }) => `${rule} ${message}`).sort((a, b) => a.rule - b.rule),
+      refusals: distinct(refusals, ({ rule, match, message }) => `${rule} ${match} ${message}`).sort(
+        (a, b) => a.rule - b.rule,
+      ),
     };
   }
 
@@ -91,14 +103,20 @@ export function lowerRoutes(
     }
   }
 
-  const outcomes = graph.each('kong.routes', routes, (route) => {
+  const outcomes = graph.each<RouteModel, Outcome>('kong.routes', [routes, ingresses], (route) => {
     try {
       return lower(route);
     } catch (error) {
       return refuse(route, error);
     }
   });
+  const shared = graph.each('kong.ingress-services', ingresses, (ingress) =>
+    ingress.rules
+      .flatMap((rule) => forwardOf(rule) ?? [])
+      .flatMap((to) => unlessThrown(() => sharedService(ingress, to)) ?? []),
+  );
   return {
+    services: lowerSharedServices(graph, shared),
     fragments: graph.each('kong.route-fragments', outcomes, ({ lowered }) => lowered),
     refusals: graph.each('kong.route-refusals', outcomes, ({ refusals }) =>
       refusals.length > 0 ? refusals : undefined,

@@ -3,11 +3,13 @@ import { digestOf } from '../../model/digest.ts';
 import { keyOf } from '../../model/keys.ts';
 import { compareText } from '../../model/order.ts';
 import type { Entity } from '../../model/plan.ts';
-import type { BackendModel, ForwardAction, RouteModel, RuleModel } from '../routing-model.ts';
+import type { SealedObject } from '../../model/sealed.ts';
+import type { BackendModel, ForwardAction, RouteModel, RuleModel, ServiceOptions } from '../routing-model.ts';
 import { servicePath } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { pluginEntities } from './plugins.ts';
 import type { Named } from './plugins.ts';
+import { Inexpressible } from './refusal.ts';
 import type { UpstreamModel } from './upstreams.ts';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 2;
@@ -21,8 +23,8 @@ const KONG_DEFAULTS: Readonly<Record<string, unknown>> = {
   write_timeout: 60_000,
 };
 
-function addressOf({ origin, port }: BackendModel): string {
-  return `${origin.name}.${origin.namespace}.${port}.svc`;
+function addressOf({ origin, port, portName }: BackendModel): string {
+  return `${origin.name}.${origin.namespace}.${portName ?? port}.svc`;
 }
 
 function sortedBackends({ backends }: ForwardAction): BackendModel[] {
@@ -38,7 +40,10 @@ export function forwardOf({ action }: RuleModel): ForwardAction | undefined {
 export function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamModel {
   const backends = sortedBackends(action);
   const [first] = backends;
-  if (first && backends.length === 1) return { name: addressOf(first), backends: [{ ...first, weight: 1 }] };
+  const { hostHeader, upstreamPolicy: policy } = action.options;
+  const settings = { ...(hostHeader && { hostHeader }), ...(policy && { policy }) };
+  if (first && backends.length === 1)
+    return { name: addressOf(first), backends: [{ ...first, weight: 1 }], ...settings };
 
   const members = backends.map(addressOf);
   const weightsOf = (some: readonly BackendModel[]): string => some.map(({ weight }) => weight).join();
@@ -50,10 +55,26 @@ export function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamMo
   const variant = [...new Set(variants)].indexOf(weightsOf(backends));
   const { origin } = route;
   const label = `${origin.name.replaceAll(/[^a-z\d]/g, '-').slice(0, 40)}-${digestOf([route.key, members, variant])}`;
-  return { name: `${label}.${origin.namespace}.split`, backends, origin };
+  return { name: `${label}.${origin.namespace}.split`, backends, origin, ...settings };
 }
 
-function serviceFields(route: RouteModel, action: ForwardAction): Record<string, string | number> {
+/** Kong takes these only for the protocols `https` and `tls`. */
+function tlsFields({ protocol, tls }: ServiceOptions): SealedObject {
+  if (protocol === 'grpcs' && tls?.verify) {
+    throw new Inexpressible(
+      "Kong cannot verify a gRPC backend's certificate; remove konghq.com/tls-verify from its Service",
+    );
+  }
+  if (!tls || !['https', 'tls'].includes(protocol)) return {};
+  return {
+    client_certificate: tls.clientCertificate?.id,
+    tls_verify: tls.verify,
+    tls_verify_depth: tls.verifyDepth,
+    ca_certificates: tls.authorities,
+  };
+}
+
+export function serviceFields(route: RouteModel, action: ForwardAction): SealedObject {
   const { options, timeoutMs } = action;
   const timeout = timeoutMs === undefined ? undefined : Math.min(timeoutMs || Infinity, LONGEST_TIMEOUT_MS);
   const fields = {
@@ -66,6 +87,7 @@ function serviceFields(route: RouteModel, action: ForwardAction): Record<string,
     connect_timeout: timeout ?? options.connectTimeoutMs,
     read_timeout: timeout ?? options.readTimeoutMs,
     write_timeout: timeout ?? options.writeTimeoutMs,
+    ...tlsFields(options),
   };
   return Object.fromEntries(
     Object.entries(fields).flatMap(([field, value]) =>

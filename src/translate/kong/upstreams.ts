@@ -1,7 +1,8 @@
 import { isIPv6 } from 'node:net';
 import type { Collection, Derivations } from '../../model/derive/index.ts';
-import { keyOf } from '../../model/keys.ts';
+import { keyOf, objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import type { SealedObject } from '../../model/sealed.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
 import { ANY_PROFILE } from '../../model/translation.ts';
@@ -15,55 +16,80 @@ export interface UpstreamModel {
   readonly backends: readonly BackendModel[];
   /** The route that a split belongs to. An upstream of one Service belongs to that Service. */
   readonly origin?: Origin;
+  readonly hostHeader?: string;
+  /** The name of a KongUpstreamPolicy beside its first backend. */
+  readonly policy?: string;
 }
 
-/** A tracked read of a Service port's ready endpoints. */
-export type EndpointsOf = (
-  service: ObjectKey,
-  port: number,
-) => readonly { readonly address: string; readonly port: number; readonly slice: ObjectKey }[];
+export interface Endpoint {
+  readonly address: string;
+  readonly port: number;
+  /** Its EndpointSlice, or the Service if that is reached by a name. */
+  readonly source: ObjectKey;
+  /** It takes no new requests. */
+  readonly draining?: boolean;
+}
+
+/** A tracked read of the fields that a KongUpstreamPolicy sets, if it can be used. */
+export type PolicyFields = (policy: ObjectKey) => SealedObject | undefined;
+
+/** A tracked read of a Service port's ready endpoints, and of those that are draining. */
+export type EndpointsOf = (service: ObjectKey, port: number) => readonly Endpoint[];
 
 const DEFAULT_TARGET_WEIGHT = 100;
 
-function upstreamFragment(
-  key: string,
-  { name, backends, origin = backends[0]?.origin }: UpstreamModel,
-): Fragment | undefined {
-  if (!origin) return undefined;
-  const body = { id: entityId('upstreams', name), name, tags: tagsOf(origin) };
-  const uses = sortedUnique([origin, ...backends.map((backend) => backend.origin)].map(keyOf));
-  return { key, entities: [{ section: 'upstreams', body, owner: keyOf(origin) }], uses };
+function upstreamFragment(key: string, model: UpstreamModel, policyFields: PolicyFields): Fragment | undefined {
+  const { name, backends, hostHeader } = model;
+  const service = backends[0]?.origin;
+  if (!service) return undefined;
+  const origin = model.origin ?? service;
+  const policy = objectKey('KongUpstreamPolicy', service.namespace, model.policy ?? '');
+  const balancing = model.policy ? policyFields(policy) : undefined;
+  const id = entityId('upstreams', name);
+  const body = { id, name, ...(hostHeader && { host_header: hostHeader }), ...balancing, tags: tagsOf(origin) };
+
+  const fieldOwners = { name: keyOf(origin), tags: keyOf(origin), host_header: keyOf(service) };
+  const owner = balancing ? policy : keyOf(origin);
+  const entity: Entity = { section: 'upstreams', body, owner, ...((balancing ?? hostHeader) && { fieldOwners }) };
+  const uses = sortedUnique([owner, keyOf(origin), ...backends.map((backend) => keyOf(backend.origin))]);
+  return { key, entities: [entity], uses };
+}
+
+function targetOf({ address, port }: Endpoint): string {
+  return `${isIPv6(address) ? `[${address}]` : address}:${port}`;
 }
 
 function targetsFragment(key: string, { name, backends }: UpstreamModel, endpointsOf: EndpointsOf): Fragment {
   const pools = backends.map(({ origin, port, weight }) => {
-    const slices = new Map<string, ObjectKey>();
-    for (const endpoint of endpointsOf(keyOf(origin), port)) {
-      const target = `${isIPv6(endpoint.address) ? `[${endpoint.address}]` : endpoint.address}:${endpoint.port}`;
-      if (!slices.has(target)) slices.set(target, endpoint.slice);
-    }
-    return { weight, size: slices.size, slices };
+    const endpoints = new Map(
+      endpointsOf(keyOf(origin), port)
+        .toReversed()
+        .map((one) => [targetOf(one), one]),
+    );
+    return { weight, size: [...endpoints.values()].filter(({ draining }) => !draining).length, endpoints };
   });
   const weights = pools.length === 1 ? [DEFAULT_TARGET_WEIGHT] : endpointWeights(pools);
 
   // Two Services can select one pod, which then takes both shares.
   const targets = new Map<string, { weight: number; owner: ObjectKey }>();
-  pools.forEach(({ slices }, position) => {
-    for (const [target, slice] of slices) {
-      const earlier = targets.get(target) ?? { weight: 0, owner: slice };
-      targets.set(target, { ...earlier, weight: earlier.weight + (weights[position] ?? 0) });
+  pools.forEach(({ endpoints }, position) => {
+    for (const [target, { source, draining }] of endpoints) {
+      const share = draining ? 0 : (weights[position] ?? 0);
+      const earlier = targets.get(target) ?? { weight: 0, owner: source };
+      if (share > 0 || draining) targets.set(target, { ...earlier, weight: earlier.weight + share });
     }
   });
 
   const upstream = entityId('upstreams', name);
   const entities = [...targets]
-    .filter(([, { weight }]) => weight > 0)
     .sort(([a], [b]) => compareText(a, b))
     .map(([target, { weight, owner }]): Entity => {
-      const body = { id: entityId('targets', `${name}/${target}`), upstream, target };
+      // The id that Kong gives a target that comes without one, as KIC's do.
+      const body = { id: entityId('targets', `targets:*:${upstream}:${target}`), upstream, target };
       return { section: 'targets', body: weight === DEFAULT_TARGET_WEIGHT ? body : { ...body, weight }, owner };
     });
-  return { key, entities, uses: sortedUnique(pools.flatMap(({ slices }) => [...slices.values()])) };
+  const sources = pools.flatMap(({ endpoints }) => [...endpoints.values()].map(({ source }) => source));
+  return { key, entities, uses: sortedUnique(sources) };
 }
 
 /** One fragment for each upstream that some route names, and its targets under the same key. */
@@ -71,6 +97,7 @@ export function lowerUpstreams(
   graph: Derivations,
   upstreams: Collection<readonly UpstreamModel[]>,
   endpointsOf: EndpointsOf,
+  policyFields: PolicyFields = () => undefined,
 ): { fragments: Collection<Lowered>; targets: Collection<Fragment> } {
   // Counted by content first, so that a route's edit costs the same however many routes share its upstream.
   const users = graph.tally('kong.upstream-users', upstreams, (models) => models.map((model) => JSON.stringify(model)));
@@ -80,7 +107,7 @@ export function lowerUpstreams(
   });
   return {
     fragments: graph.each('kong.upstreams', wanted, ([model], key): Lowered | undefined => {
-      const fragment = model && upstreamFragment(key, model);
+      const fragment = model && upstreamFragment(key, model, policyFields);
       return fragment && { [ANY_PROFILE]: fragment };
     }),
     targets: graph.each('kong.targets', wanted, ([model], key) => model && targetsFragment(key, model, endpointsOf)),

@@ -3,6 +3,7 @@ import { GATEWAY_GROUP } from '../../model/kinds.ts';
 import type { GRPCRoute, HTTPRoute, LabelSelector, ParentReference, StringMap } from '../../model/objects/index.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
 import type { Store } from '../../model/store.ts';
+import { hostAliasesOf } from '../annotations/route.ts';
 import type { Problem } from '../conditions.ts';
 import type { Gateways, PlacedGateway, PlacedListener } from '../gateways/placement.ts';
 import { ANY_HOST, covers, hostnameProblem, intersect } from '../hostnames.ts';
@@ -64,7 +65,8 @@ function attachTo(store: Store, gateway: PlacedGateway, parentRef: ParentReferen
   if (willing.length === 0)
     return refuse('NotAllowedByListeners', `No listener allows ${route.kind}s of this namespace`);
 
-  const names = route.hostnames.length > 0 ? route.hostnames.filter((name) => !hostnameProblem(name)) : [ANY_HOST];
+  const written = [...route.hostnames, ...hostAliasesOf(route)];
+  const names = written.length > 0 ? written.filter((name) => !hostnameProblem(name)) : [ANY_HOST];
   if (names.length === 0) return refuse('UnsupportedValue', hostnameProblem(route.hostnames[0] ?? '') ?? '');
   const seats = willing.map((listener) => seatOn(gateway, listener, names)).filter(({ hosts }) => hosts.length > 0);
   return seats.length > 0

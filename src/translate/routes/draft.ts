@@ -3,11 +3,13 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { GRPCMatch, HTTPMatch } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
+import { withCriteria } from '../annotations/matches.ts';
+import { readRouteAnnotations } from '../annotations/route.ts';
 import { distinctFaults } from '../conditions.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { faultOf, originOf, tagFaults } from '../origin.ts';
 import type { Attached, PluginAttacher } from '../plugins/attach.ts';
-import type { Origin, RuleModel } from '../routing-model.ts';
+import type { Criteria, Origin, RouteOptions, RuleModel } from '../routing-model.ts';
 import type { Route } from './attachment.ts';
 import { destinationOf } from './backends.ts';
 import type { BackendContext } from './backends.ts';
@@ -23,6 +25,7 @@ export interface RouteContext extends BackendContext {
 
 export interface RouteDraft extends Draft {
   readonly origin: Origin;
+  readonly options?: RouteOptions;
   /** Less their invalid matches. One that a fault names may be used only closed. */
   readonly rules: readonly RuleModel[];
   /** The rules that are wrong in themselves, whatever they refer to, each with its reason for `Accepted`. */
@@ -37,9 +40,12 @@ interface RuleDraft extends Omit<Attached, 'plugins'> {
   readonly reason?: string;
 }
 
+/** What the route's annotations add to each rule. Without `criteria`, no request can meet them. */
+type Annotated = Attached & { readonly criteria?: Criteria };
+
 const EVERY_CALL: GRPCMatch = { headers: [] };
 
-function draftRule(context: RouteContext, route: Route, annotated: Attached, rule: Rule, index: number): RuleDraft {
+function draftRule(context: RouteContext, route: Route, annotated: Annotated, rule: Rule, index: number): RuleDraft {
   const field = `spec.rules[${index}]`;
   const errors: InvalidRule[] = [];
   function checked<T>(read: () => T): T[] {
@@ -54,7 +60,10 @@ function draftRule(context: RouteContext, route: Route, annotated: Attached, rul
 
   const written: readonly (HTTPMatch | GRPCMatch)[] =
     route.kind === 'GRPCRoute' && rule.matches.length === 0 ? [EVERY_CALL] : rule.matches;
-  const matches = written.flatMap((match, position) => checked(() => readMatch(match, position)));
+  const { criteria } = annotated;
+  const matches = written
+    .flatMap((match, position) => checked(() => readMatch(match, position)))
+    .flatMap((match) => (criteria ? checked(() => withCriteria(match, criteria)).flat() : []));
   const [treatment] = checked(() => readTreatment(route.kind, rule));
   const { action, disagree, ...backends } = destinationOf(context, route, rule);
   if (disagree) {
@@ -103,17 +112,19 @@ function guardScopes(rules: readonly RuleDraft[]): Draft['guards'] {
 }
 
 export function draftRoute(context: RouteContext, route: Route): RouteDraft {
-  const annotated = context.attach.byAnnotation(route);
+  const { options, criteria, ...annotations } = readRouteAnnotations(route);
+  const annotated = { ...context.attach.byAnnotation(route), criteria };
   const rules = route.rules.map((rule, index) => draftRule(context, route, annotated, rule, index));
   const hostnameFaults = route.hostnames.flatMap((name, index) => {
     const problem = hostnameProblem(name);
     return problem ? [faultOf(route, 'invalid', `spec.hostnames[${index}]`, problem)] : [];
   });
-  const parts = [annotated, ...rules];
+  const parts = [{ ...annotations, named: [] }, annotated, ...rules];
   return {
     faults: distinctFaults([...hostnameFaults, ...tagFaults(route), ...parts.flatMap(({ faults }) => faults)]),
     guards: guardScopes(rules),
     origin: originOf(route),
+    ...(Object.keys(options).length > 0 && { options }),
     rules: rules.map(({ model }) => model),
     invalid: rules.flatMap(({ model, reason }) => (reason ? [{ rule: model.index, reason }] : [])),
     named: sortedUnique(parts.flatMap(({ named }) => named)),

@@ -13,7 +13,7 @@ const GRPC_METHOD = /^[a-z_]\w*$/i;
 const REGEX_PIECE = /(\\[1-9k]|\(\?<?[=!])|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]/gs;
 
 /** Refuses only what is sure to fail. The rest is for Kong to judge, whose dialect is not JavaScript's. */
-function regex(field: string, source: string): string {
+export function regex(field: string, source: string): string {
   if ([...source.matchAll(REGEX_PIECE)].some(([, lacking]) => lacking)) {
     throw new InvalidRule(field, "Kong's regular expressions have no look-around and no backreferences");
   }
@@ -21,7 +21,7 @@ function regex(field: string, source: string): string {
 }
 
 /** The `traditional` router takes any header pattern, and one that does not compile then silently matches nothing. */
-function balanced(field: string, source: string): string {
+export function balanced(field: string, source: string): string {
   let depth = 0;
   for (const character of source.replaceAll(REGEX_PIECE, (piece) => (piece.startsWith('(') ? '(' : ''))) {
     depth += character === '(' ? 1 : character === ')' ? -1 : 0;
@@ -40,6 +40,10 @@ function readPath(field: string, { type, value }: HTTPMatch['path']): MatchModel
   return known === 'Exact' ? { type: 'exact', value } : { type: 'prefix', value: value.replace(/(?<=.)\/$/, '') };
 }
 
+export function headerValue(field: string, value: string, isRegex: boolean): string {
+  return isRegex ? balanced(field, regex(field, value)) : oneLine(field, value);
+}
+
 /** Of repeated names, the first counts. */
 function readValues(
   field: string,
@@ -52,11 +56,7 @@ function readValues(
     const name = normalise(token(at, written));
     if (conditions.has(name)) continue;
     const isRegex = oneOf(`${at}.type`, type, VALUE_TYPES) === 'RegularExpression';
-    conditions.set(name, {
-      name,
-      value: isRegex ? balanced(at, regex(at, value)) : oneLine(at, value),
-      regex: isRegex,
-    });
+    conditions.set(name, { name, value: headerValue(at, value, isRegex), regex: isRegex });
   }
   return [...conditions.values()];
 }

@@ -15,7 +15,7 @@ export interface NamingRoute extends RouteModel {
 }
 
 /** The rules that `faults` name answer 500, and the matches that Kong refused of the route itself are gone. */
-function closeRules(key: ObjectKey, rules: readonly RuleModel[], faults: readonly Fault[]): RuleModel[] {
+export function closeRules(key: ObjectKey, rules: readonly RuleModel[], faults: readonly Fault[]): RuleModel[] {
   const refused = new Set(faults.flatMap(({ culprit, parts = [] }) => (culprit === key ? parts : [])));
   if (refused.has(ALL_PARTS)) return [];
   return rules
@@ -28,7 +28,7 @@ function closeRules(key: ObjectKey, rules: readonly RuleModel[], faults: readonl
     .filter(({ matches }) => matches.length > 0);
 }
 
-function paired(rule: RuleModel, pair: PairWithConsumers): RuleModel {
+export function paired(rule: RuleModel, pair: PairWithConsumers): RuleModel {
   const { action, plugins } = rule;
   if (action.type === 'forward' && action.plugins.length > 0) {
     return { ...rule, plugins: pair(plugins), action: { ...action, plugins: pair(action.plugins) } };
@@ -51,6 +51,7 @@ export function routeModels(graph: Derivations, parts: RouteParts, pair: PairWit
       protocol: applicant.route.kind === 'GRPCRoute' ? 'grpc' : 'http',
       bindings,
       rules: rules.map((rule) => paired(rule, pair)),
+      ...(draft.options && { options: draft.options }),
       named: draft.named,
     };
   });

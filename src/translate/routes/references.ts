@@ -51,12 +51,11 @@ export function resolveBackend(
 
   const service = store.all('Service').get(key);
   if (!service) return refuse('BackendNotFound', 'does not exist');
-  if (service.type === 'ExternalName')
-    return refuse('InvalidKind', 'is of the type ExternalName, which is not supported');
   if (port === undefined) return refuse('BackendNotFound', 'is named without a port');
   const found = tcpPort(service.ports, port);
-  // A Service that could not be read is a fault of its own, not a wrong reference.
-  if (!found && !service.defect) return refuse('BackendNotFound', `has no TCP port ${port}`);
+  // A Service that could not be read is a fault of its own, not a wrong reference. An external one has any port.
+  if (!found && !service.defect && service.type !== 'ExternalName')
+    return refuse('BackendNotFound', `has no TCP port ${port}`);
   const appProtocol = found?.appProtocol?.toLowerCase() ?? '';
   if (FOREIGN_PROTOCOLS[route.kind].includes(appProtocol) && !service.annotations['konghq.com/protocol']) {
     return refuse('UnsupportedProtocol', `has the appProtocol ${appProtocol}, which ${route.kind}s cannot use`);

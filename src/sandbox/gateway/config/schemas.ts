@@ -144,6 +144,13 @@ export const SCHEMAS = {
     redirect_uris: z.array(word).optional(),
   }),
   acls: z.object({ ...credential, group: word }),
+  vaults: z.object({
+    ...common,
+    name: text((value) => value !== 'env' && `vault '${value}' is not installed`),
+    prefix: text((value) => value === 'env' && 'must not be one of: env'),
+    description: word.optional(),
+    config: z.looseObject({}).prefault({}),
+  }),
 };
 
 export type Table = keyof typeof SCHEMAS;

@@ -44,7 +44,7 @@ export function httpsHosts(graph: Derivations, routes: Collection<RouteModel>): 
 }
 
 /** `/a/b` gives `/` and `/a/`. */
-function foldersOf({ literal }: PathRegion): string[] {
+export function foldersOf({ literal }: PathRegion): string[] {
   const folders: string[] = [];
   for (let end = literal.indexOf('/'); end >= 0; end = literal.indexOf('/', end + 1))
     folders.push(literal.slice(0, end + 1));

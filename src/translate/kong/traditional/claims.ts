@@ -54,10 +54,10 @@ export function cutsInto(claim: Claim, region: Region): boolean {
   return within && claim.path.type !== 'regex' && sharesScheme(claim, region) && containsApartFromPath(claim, region);
 }
 
-function pathsOf({ type, value }: MatchModel['path']): PathRegion[] {
+export function pathsOf({ type, value, partial }: MatchModel['path']): PathRegion[] {
   if (type === 'regex') return [{ type, literal: literalPrefix(value), pattern: value }];
   const literal = normalisePath(value);
-  if (type === 'exact' || literal === '/') return [{ type, literal }];
+  if (type === 'exact' || partial || literal === '/') return [{ type, literal }];
   return [
     { type: 'exact', literal },
     { type: 'prefix', literal: `${literal}/` },

@@ -20,7 +20,7 @@ export interface Piece {
   readonly upgrade?: number;
 }
 
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
   const groups = new Map<string, [T, ...T[]]>();
   for (const item of items) {
     const key = JSON.stringify(keyOf(item));
@@ -87,6 +87,8 @@ export function placePieces(route: RouteModel, pieces: readonly Piece[]): Placem
       // One wildcard among its hosts lowers a route's rank. A redirect's location may depend on the host.
       rule.action.type === 'redirect' ? piece.region.host : [piece.region.host === '', isPlainHost(piece.region.host)],
       dependsOnPath(rule) && piece.whole,
+      // Kong would strip all of such a piece's path, where only its match's prefix is to go.
+      ...(route.options?.stripPath && !piece.whole ? [piece.claim.rule, piece.claim.match] : []),
     ];
     const members = pieces.filter((piece) => family.some((source) => isFrom(piece, source)));
     const rows = groupBy(members, (piece) => [shape(piece), piece.path]).map((row) => ({

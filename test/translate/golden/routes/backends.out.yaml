@@ -65,23 +65,22 @@ an appProtocol that cannot be served:
       - invalid HTTPRoute/default/app spec.rules[0].backendRefs[0] | Service default/h2c has the appProtocol kubernetes.io/h2c, which HTTPRoutes cannot use
 an external name:
   status:
-    HTTPRoute/default/app on edge:
-      - Accepted
-      - ResolvedRefs=False InvalidKind | spec.rules[0].backendRefs[0] - Service default/outside is of the type ExternalName, which is not supported
-  warnings:
-    HTTPRoute/default/app:
-      - invalid HTTPRoute/default/app spec.rules[0].backendRefs[0] | Service default/outside is of the type ExternalName, which is not supported
-a Service without endpoints has an empty upstream:
-  status:
     HTTPRoute/default/app on edge: Accepted, ResolvedRefs
   warnings:
     HTTPRoute/default/app: gone
   kong expressions:
-    services httproute.default.app.0: {host: idle.default.443.svc, port: 443, protocol: https, retries: 2}
+    services httproute.default.app.0: {host: outside.default.80.svc}
     routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
-    upstreams idle.default.443.svc: {}
+    upstreams outside.default.80.svc: {}
+    targets outside.test:80 on outside.default.80.svc: {}
     routes httproute.default.app._.0.0: gone
     plugins request-termination on httproute.default.app._.0.0: gone
+a Service without endpoints has an empty upstream:
+  kong expressions:
+    services httproute.default.app.0: {host: idle.default.443.svc, port: 443, protocol: https, retries: 2}
+    upstreams idle.default.443.svc: {}
+    upstreams outside.default.80.svc: gone
+    targets outside.test:80 on outside.default.80.svc: gone
 Services of one rule must agree:
   status:
     HTTPRoute/default/mixed on edge:

@@ -15,7 +15,7 @@ rewrites:
     HTTPRoute/default/rewrite on edge: Accepted, ResolvedRefs
   kong expressions:
     services httproute.default.rewrite.0: {host: web.default.80.svc, path: /new}
-    routes httproute.default.rewrite._.0.0 to httproute.default.rewrite.0: {expression: ((http.path == "/old") || (http.path ^= "/old/")) && net.protocol == "http", priority: 9474047}
+    routes httproute.default.rewrite._.0.0 to httproute.default.rewrite.0: {expression: ((http.path == "/old") || (http.path ^= "/old/")) && net.protocol == "http", priority: 9474047, strip_path: true}
     plugins request-transformer on httproute.default.rewrite._.0.0: {config: {replace: {headers: [host:inner.test]}, add: {headers: [host:inner.test]}}}
 a redirect has the port of the filter, else of its scheme, else of the listener:
   status:

@@ -1,0 +1,64 @@
+import type { ClusterObject } from '../../model/objects/index.ts';
+import type { Fault } from '../../model/overlay.ts';
+import { annotationField, faultOf, listAnnotation } from '../origin.ts';
+
+export const KONG_PREFIX = 'konghq.com/';
+
+/** A name without a prefix of its own has Kong's. */
+function fullName(name: string): string {
+  return name.includes('/') ? name : KONG_PREFIX + name;
+}
+
+/** Reads an object's annotations. One that is empty is not set, and one that is malformed adds to `problems`. */
+export class AnnotationReader {
+  readonly problems: Fault[] = [];
+  readonly #object: ClusterObject;
+
+  constructor(object: ClusterObject) {
+    this.#object = object;
+  }
+
+  text(name: string): string | undefined {
+    return this.#object.annotations[fullName(name)] || undefined;
+  }
+
+  complain(name: string, message: string): void {
+    this.problems.push(faultOf(this.#object, 'invalid', annotationField(fullName(name)), message));
+  }
+
+  value<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {
+    const text = this.text(name);
+    const value = text === undefined ? undefined : parse(text);
+    if (text !== undefined && value === undefined) this.complain(name, `must be ${expected}`);
+    return value;
+  }
+
+  oneOf<T extends string | number>(name: string, allowed: readonly T[]): T | undefined {
+    return this.value(name, `one of ${allowed.join(', ')}`, (text) => allowed.find((one) => String(one) === text));
+  }
+
+  flag(name: string): boolean | undefined {
+    return this.value(name, '"true" or "false"', (text) =>
+      /^(true|t|1)$/i.test(text) ? true : /^(false|f|0)$/i.test(text) ? false : undefined,
+    );
+  }
+
+  whole(name: string, least: number, most: number): number | undefined {
+    return this.value(name, `a whole number from ${least} to ${most}`, (text) =>
+      /^-?\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined,
+    );
+  }
+
+  /** The valid items, which may be none. Undefined when it lists nothing. */
+  list<T>(name: string, expected: string, parse: (item: string) => T | undefined): T[] | undefined {
+    const items = listAnnotation(this.#object, fullName(name));
+    const wrong = items.find((item) => parse(item) === undefined);
+    if (wrong !== undefined) this.complain(name, `${JSON.stringify(wrong)} is not ${expected}`);
+    return items.length === 0 ? undefined : [...new Set(items.flatMap((item) => parse(item) ?? []))];
+  }
+}
+
+/** Without its undefined fields, so that what is not set leaves no trace in a digest or a comparison. */
+export function compact<T extends object>(fields: T): Partial<T> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<T>;
+}

@@ -1,0 +1,131 @@
+import type { ClusterObject } from '../../model/objects/index.ts';
+import type { Fault } from '../../model/overlay.ts';
+import { hostnameProblem } from '../hostnames.ts';
+import { InvalidRule } from '../routes/invalid.ts';
+import { headerValue } from '../routes/matches.ts';
+import type { Criteria, HeaderChoice, RouteOptions } from '../routing-model.ts';
+import { idleAnnotations } from './known.ts';
+import { AnnotationReader, compact, KONG_PREFIX } from './reader.ts';
+
+/** What the annotations of an Ingress, HTTPRoute or GRPCRoute ask for. */
+export interface RouteAnnotations {
+  readonly options: RouteOptions;
+  /** Less what is malformed. Absent when one is left with no value, so that no request can meet them. */
+  readonly criteria?: Criteria;
+  /** Of those that keep requests out. Serving without one would let in more than was asked for. */
+  readonly faults: readonly Fault[];
+  /** Of the others, in whose place the default holds. */
+  readonly warnings: readonly Fault[];
+}
+
+const PROTOCOLS = ['http', 'https', 'grpc', 'grpcs', 'ws', 'wss'];
+const REDIRECT_STATUSES = [301, 302, 307, 308, 426];
+const FORCE_TLS = 'ingress.kubernetes.io/force-ssl-redirect';
+const HEADERS = `${KONG_PREFIX}headers.`;
+const REGEX_MARK = '~*';
+const MAX_INTEGER = 2 ** 31 - 1;
+
+function serverName(item: string): string | undefined {
+  const name = item.toLowerCase();
+  return name.startsWith('*') || hostnameProblem(name) ? undefined : name;
+}
+
+/** Kong also takes a wildcard at the end, which Gateway API has no place for. */
+function hostAlias({ kind }: ClusterObject, item: string): string | undefined {
+  const name = item.toLowerCase();
+  if (kind === 'Ingress' && name.endsWith('.*')) return serverName(name.slice(0, -2)) && name;
+  return hostnameProblem(name) ? undefined : name;
+}
+
+export function hostAliasesOf(object: ClusterObject, reader = new AnnotationReader(object)): string[] {
+  return reader.list('host-aliases', 'a host name', (item) => hostAlias(object, item)) ?? [];
+}
+
+function readHeader(reader: AnnotationReader, annotation: string, separator: string): HeaderChoice {
+  const name = annotation.slice(HEADERS.length).toLowerCase();
+  if (name === 'host' || !/^[\w-]+$/.test(name)) {
+    reader.complain(annotation, 'must name a header other than Host, in letters, digits, "-" and "_"');
+    return { name, values: [] };
+  }
+  const items = (reader.text(annotation) ?? '').split(separator).flatMap((item) => item.trim() || []);
+  if (items.length === 0) reader.complain(annotation, 'lists no value');
+  const values = [...new Set(items)].flatMap((item) => {
+    const regex = item.startsWith(REGEX_MARK);
+    try {
+      return [{ value: headerValue(annotation, regex ? item.slice(REGEX_MARK.length) : item, regex), regex }];
+    } catch (error) {
+      if (!(error instanceof InvalidRule)) throw error;
+      reader.complain(annotation, error.message);
+      return [];
+    }
+  });
+  return { name, values };
+}
+
+function readHeaders(object: ClusterObject, reader: AnnotationReader): HeaderChoice[] {
+  const separator = reader.text('headers-separator') ?? ',';
+  const headers = Object.keys(object.annotations)
+    .filter((annotation) => annotation.startsWith(HEADERS) && reader.text(annotation))
+    .map((annotation) => readHeader(reader, annotation, separator));
+  return [...new Map(headers.map((header) => [header.name, header])).values()];
+}
+
+/** A Kong route is for HTTP or for gRPC. An explicit list wins over the forced redirect. */
+function readProtocols(
+  object: ClusterObject,
+  strict: AnnotationReader,
+  lenient: AnnotationReader,
+): string[] | undefined {
+  const forced = strict.flag(FORCE_TLS);
+  const listed = strict.list('protocols', `one of ${PROTOCOLS.join(', ')}`, (item) =>
+    PROTOCOLS.find((known) => known === item),
+  );
+  const isGrpc = (protocol: string): boolean => protocol.startsWith('grpc');
+  const grpc = object.kind === 'Ingress' ? (listed?.every(isGrpc) ?? false) : object.kind === 'GRPCRoute';
+  if (!listed?.length) return forced ? [object.kind === 'GRPCRoute' ? 'grpcs' : 'https'] : undefined;
+
+  const fitting = listed.filter((protocol) => isGrpc(protocol) === grpc);
+  if (fitting.length < listed.length) {
+    const reader = fitting.length > 0 ? lenient : strict;
+    reader.complain('protocols', `${grpc ? 'a gRPC route takes only' : 'an HTTP route cannot take'} grpc and grpcs`);
+  }
+  return fitting.length > 0 ? fitting.sort() : undefined;
+}
+
+export function readRouteAnnotations(object: ClusterObject): RouteAnnotations {
+  const [strict, lenient] = [new AnnotationReader(object), new AnnotationReader(object)];
+  const protocols = readProtocols(object, strict, lenient);
+  const forced = new AnnotationReader(object).flag(FORCE_TLS);
+  const options = compact({
+    stripPath: lenient.flag('strip-path'),
+    preserveHost: lenient.flag('preserve-host'),
+    requestBuffering: lenient.flag('request-buffering'),
+    responseBuffering: lenient.flag('response-buffering'),
+    pathHandling: lenient.oneOf('path-handling', ['v0', 'v1'] as const),
+    httpsRedirectStatus: lenient.oneOf('https-redirect-status-code', REDIRECT_STATUSES) ?? (forced ? 302 : undefined),
+    protocols,
+    snis: strict.list('snis', 'a host name without a wildcard', serverName),
+  });
+  const criteria = {
+    ...compact({
+      methods: strict.list('methods', 'a method', (item) => (/^[a-z]+$/i.test(item) ? item.toUpperCase() : undefined)),
+      regexPriority: lenient.whole('regex-priority', -MAX_INTEGER, MAX_INTEGER) || undefined,
+    }),
+    headers: readHeaders(object, strict),
+    hostAliases: hostAliasesOf(object, lenient),
+  };
+
+  if (object.kind === 'GRPCRoute' || protocols?.[0]?.startsWith('grpc')) {
+    if (options.stripPath) lenient.complain('strip-path', 'has no effect on gRPC');
+    if (criteria.methods) lenient.complain('methods', 'has no effect on gRPC');
+    delete options.stripPath;
+    delete criteria.methods;
+  }
+  const choices = [criteria.methods, options.snis, ...criteria.headers.map(({ values }) => values)];
+  return {
+    options,
+    ...(choices.every((values) => values?.length !== 0) && { criteria }),
+    faults: strict.problems,
+    warnings: [...lenient.problems, ...idleAnnotations(object)],
+  };
+}

@@ -1,0 +1,29 @@
+import { BlockList, isIP } from 'node:net';
+
+const LOCAL = new BlockList();
+LOCAL.addSubnet('0.0.0.0', 8);
+LOCAL.addSubnet('127.0.0.0', 8);
+LOCAL.addSubnet('169.254.0.0', 16);
+LOCAL.addSubnet('::', 127, 'ipv6');
+LOCAL.addSubnet('fe80::', 10, 'ipv6');
+
+/** The names that `/etc/hosts` or a cloud's resolver commonly gives to such addresses. */
+const LOCAL_NAMES =
+  /(^|\.)localhost[46]?(\.localdomain[46]?)?$|^ip6-(localhost|loopback)$|^metadata(\.google\.internal|\.goog)?$/;
+
+/** As a resolver reads it, for which `127.1` and `0x7f000001` are addresses too. Undefined for no host at all. */
+function canonicalHost(name: string): string | undefined {
+  if (!isIP(name) && !/^[\w-]+(\.[\w-]+)*\.?$/.test(name)) return undefined;
+  const url = `http://${isIP(name) === 6 ? `[${name}]` : name}`;
+  return URL.canParse(url) ? new URL(url).hostname.replaceAll(/^\[|[\].]$/g, '') : undefined;
+}
+
+/** Why Kong may not be sent to this name. On its own loopback it has an Admin API that knows every secret. */
+export function externalNameProblem(name: string, allowLocal: boolean): string | undefined {
+  const host = canonicalHost(name);
+  if (!host) return 'is not a host name or an IP address';
+  const local = isIP(host) ? LOCAL.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4') : LOCAL_NAMES.test(host);
+  return local && !allowLocal
+    ? 'names a loopback or link-local address, which needs --allow-local-external-names'
+    : undefined;
+}

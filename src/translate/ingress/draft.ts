@@ -1,0 +1,113 @@
+import { digestOf } from '../../model/digest.ts';
+import { objectKey } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { Ingress } from '../../model/objects/index.ts';
+import { sortedUnique } from '../../model/order.ts';
+import type { Draft, Fault } from '../../model/overlay.ts';
+import type { TranslationSettings } from '../../model/translation.ts';
+import { AnnotationReader } from '../annotations/reader.ts';
+import { readRouteAnnotations } from '../annotations/route.ts';
+import { distinctFaults } from '../conditions.ts';
+import { hostnameProblem } from '../hostnames.ts';
+import type { ClassParameters } from '../ingress-class.ts';
+import { faultOf, originOf, tagFaults } from '../origin.ts';
+import type { PluginAttacher } from '../plugins/attach.ts';
+import type { IngressModel, RuleModel } from '../routing-model.ts';
+import { destinationOf } from './backends.ts';
+import type { BackendContext } from './backends.ts';
+import { groupPaths } from './entries.ts';
+import { readRewrite } from './rewrite.ts';
+
+export interface IngressContext extends BackendContext {
+  readonly settings: TranslationSettings;
+  readonly attach: PluginAttacher;
+  readonly parameters: ClassParameters;
+}
+
+/** One host name, and the Secret with its certificate. */
+export interface TlsName {
+  readonly host: string;
+  readonly secret: ObjectKey;
+  readonly field: string;
+}
+
+export interface IngressDraft extends Draft {
+  /** A rule that a fault names may be used only closed. */
+  readonly model: Omit<IngressModel, 'key'>;
+  /** For each rule, where each of its matches is written. */
+  readonly fields: readonly (readonly string[])[];
+  readonly tls: readonly TlsName[];
+  /** The plugins that it or its Services name, usable or not. */
+  readonly named: readonly ObjectKey[];
+  readonly warnings: readonly Fault[];
+}
+
+const NO_CRITERIA = { headers: [], hostAliases: [] };
+
+/** It does not look at the Secrets: cert-manager needs the rules to be served before it can make them. */
+function readTls(ingress: Ingress): { names: TlsName[]; warnings: Fault[] } {
+  const names = new Map<string, TlsName>();
+  const warnings: Fault[] = [];
+  for (const [index, { hosts, secretName }] of ingress.tls.entries()) {
+    const field = `spec.tls[${index}]`;
+    const warn = (at: string, why: string): void => void warnings.push(faultOf(ingress, 'invalid', at, why));
+    if (!secretName) continue;
+    if (hosts.length === 0) warn(field, 'names no hosts, so its certificate is not served');
+    const secret = objectKey('Secret', ingress.namespace, secretName);
+    for (const [position, host] of hosts.entries()) {
+      const taken = (names.get(host)?.secret ?? secret) !== secret;
+      const problem = taken ? 'an earlier entry has another certificate for it' : hostnameProblem(host);
+      if (problem) warn(`${field}.hosts[${position}]`, problem);
+      else names.set(host, { host, secret, field: `${field}.hosts[${position}]` });
+    }
+  }
+  return { names: [...names.values()], warnings };
+}
+
+export function draftIngress(context: IngressContext, ingress: Ingress): IngressDraft {
+  const { options, criteria, ...annotations } = readRouteAnnotations(ingress);
+  const annotated = context.attach.byAnnotation(ingress);
+  const reader = new AnnotationReader(ingress);
+  const template = readRewrite(ingress, reader, context.settings.rewriteUris ?? false);
+  const { groups, ...paths } = groupPaths(ingress, {
+    regexPrefix: reader.text('regex-prefix') ?? '/~',
+    detectsRegex: context.parameters.isOn('enableLegacyRegexDetection'),
+  });
+  const tls = readTls(ingress);
+
+  const guards: Record<string, readonly string[]> = {};
+  const parts = groups.map(({ entry, backend, backendField, paths: members }, index) => {
+    const { action, faults, ...destination } = destinationOf(context, ingress, backend, backendField);
+    const asked = sortedUnique([...annotated.guards, ...destination.guards]);
+    for (const { path } of members) guards[digestOf([entry.host, entry.role, path])] ??= asked;
+    const matches = members.map(({ path }, position) => ({ index: position, path, headers: [], query: [] }));
+    const rewrites = template && action.type === 'forward' && entry.role === 'rule';
+    const rule: RuleModel = {
+      index,
+      matches: criteria || entry.role === 'challenge' ? matches : [],
+      action: rewrites ? { ...action, rewrite: { template } } : action,
+      plugins: annotated.plugins,
+    };
+    return { ...destination, rule, faults: faults.map((fault) => ({ ...fault, rules: [index] })) };
+  });
+  const allGuards = sortedUnique(Object.values(guards).flat());
+
+  const sources = [annotations, paths, annotated, ...parts];
+  return {
+    faults: distinctFaults([...reader.problems, ...tagFaults(ingress), ...sources.flatMap(({ faults }) => faults)]),
+    ...(allGuards.length > 0 && { guards: { ...guards, '*': allGuards } }),
+    model: {
+      origin: originOf(ingress),
+      protocol: options.protocols?.[0]?.startsWith('grpc') ? 'grpc' : 'http',
+      bindings: [],
+      options,
+      criteria: criteria ?? NO_CRITERIA,
+      entries: groups.map(({ entry }) => entry),
+      rules: parts.map(({ rule }) => rule),
+    },
+    fields: groups.map((group) => group.paths.map(({ field }) => field)),
+    tls: tls.names,
+    named: sortedUnique([annotated, ...parts].flatMap(({ named }) => named)),
+    warnings: distinctFaults([...sources, tls].flatMap(({ warnings }) => warnings)),
+  };
+}

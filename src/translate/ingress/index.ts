@@ -1,0 +1,51 @@
+import type { Collection, Derivations, Memo } from '../../model/derive/index.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { Ingress } from '../../model/objects/index.ts';
+import type { Decision } from '../../model/overlay.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
+import type { PairWithConsumers } from '../consumers/pairs.ts';
+import { hasOurClass } from '../ingress-class.ts';
+import { closeRules, paired } from '../routes/models.ts';
+import type { NamingRoute } from '../routes/models.ts';
+import type { IngressModel } from '../routing-model.ts';
+import { draftIngress } from './draft.ts';
+import type { IngressContext, IngressDraft } from './draft.ts';
+
+export interface Ingresses {
+  /** Those of our class. */
+  readonly ours: Collection<Ingress>;
+  readonly decisions: Memo<Decision<IngressDraft>>;
+}
+
+export function decideIngresses(inputs: TranslationInputs, context: IngressContext): Ingresses {
+  const { graph, store, overlay } = inputs;
+  return {
+    ours: graph.each('ingress.ours', store.all('Ingress'), (ingress) =>
+      hasOurClass(inputs, ingress) ? ingress : undefined,
+    ),
+    decisions: overlay.onDemand('ingress', { kinds: ['Ingress'], retention: 'allowed' }, (ingress) =>
+      draftIngress(context, ingress),
+    ),
+  };
+}
+
+/** The draft that takes effect, be that only to answer 500. */
+export function draftInEffect({ mode, served, wanted }: Decision<IngressDraft>): IngressDraft | undefined {
+  return mode === 'close' ? wanted : served;
+}
+
+export function ingressModels(
+  graph: Derivations,
+  { ours, decisions }: Ingresses,
+  pair: PairWithConsumers,
+): Collection<IngressModel & NamingRoute> {
+  return graph.each('ingress.model', ours, (_, name) => {
+    const key = name as ObjectKey;
+    const decision = decisions.get(key);
+    const draft = draftInEffect(decision);
+    if (!draft) return undefined;
+    const { model, named } = draft;
+    const rules = decision.served ? model.rules : closeRules(key, model.rules, decision.faults);
+    return { ...model, key, rules: rules.map((rule) => paired(rule, pair)), named };
+  });
+}

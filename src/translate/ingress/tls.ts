@@ -1,0 +1,70 @@
+import type { Collection, Derivations } from '../../model/derive/index.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import { sortedUnique } from '../../model/order.ts';
+import { ALL_PARTS } from '../../model/overlay.ts';
+import type { Fault, Overlay } from '../../model/overlay.ts';
+import { ANY_PROFILE } from '../../model/translation.ts';
+import type { Lowered } from '../../model/translation.ts';
+import { expiryOf, troubleWith } from '../tls/key-pairs.ts';
+import type { KeyPairs } from '../tls/key-pairs.ts';
+import { serverNameEntity } from '../tls/server-names.ts';
+import type { NameClaim, NameClaims } from '../tls/server-names.ts';
+import type { TlsName } from './draft.ts';
+import { draftInEffect } from './index.ts';
+import type { Ingresses } from './index.ts';
+
+/** A closed Ingress keeps its certificates, so that its 500 can be read. */
+export function ingressNameClaims(graph: Derivations, { ours, decisions }: Ingresses, keyPairs: KeyPairs): NameClaims {
+  return graph.each('ingress.names', ours, ({ namespace, name, createdAt }, key) => {
+    const decision = decisions.get(key);
+    const refusedWhole =
+      !decision.served && decision.faults.some((f) => f.culprit === key && f.parts?.includes(ALL_PARTS));
+    const names = refusedWhole ? [] : (draftInEffect(decision)?.tls ?? []);
+    const claims = names.flatMap(({ host, secret }): [string, NameClaim][] => {
+      const usable = keyPairs.get(secret).served?.usable;
+      if (!usable) return [];
+      const outdated = !decision.wanted?.tls.some((wanted) => wanted.host === host);
+      const { entity, token } = usable;
+      const claim = { id: key, claimant: { namespace, name, createdAt }, outdated, secret, token };
+      return [[host, { ...claim, certificateId: entity.body.id }]];
+    });
+    return claims.length > 0 ? claims : undefined;
+  });
+}
+
+export function ingressNameFragments(
+  graph: Derivations,
+  claims: NameClaims,
+  winners: Collection<NameClaim>,
+): Collection<Lowered> {
+  return graph.each('ingress.names-fragment', claims, (own, name): Lowered => {
+    const owner = name as ObjectKey;
+    const won = own.filter(([host]) => winners.get(host)?.id === owner);
+    const entities = won.map(([host, claim]) => serverNameEntity(host, claim, owner));
+    const uses = sortedUnique([owner, ...won.map(([, { secret }]) => secret)]);
+    return { [ANY_PROFILE]: { key: `names:${owner}`, entities, uses } };
+  });
+}
+
+export interface TlsParts {
+  readonly keyPairs: KeyPairs;
+  readonly winners: Collection<NameClaim>;
+}
+
+/** What keeps clients from being shown the certificate as it is written. */
+export function tlsWarnings(
+  overlay: Overlay,
+  { keyPairs, winners }: TlsParts,
+  ingress: ObjectKey,
+  { host, secret, field }: TlsName,
+): Fault[] {
+  const decision = keyPairs.get(secret);
+  const trouble = troubleWith(secret, decision);
+  const usable = decision.served?.usable;
+  if (!usable) return trouble;
+  const message =
+    'an older Ingress or Gateway has another certificate for it, and Kong picks certificates by name alone';
+  const lost = (winners.get(host)?.token ?? usable.token) !== usable.token;
+  const conflict: Fault[] = lost ? [{ culprit: ingress, kind: 'conflict', field, message }] : [];
+  return [...trouble, ...expiryOf(overlay, secret, usable.notAfter), ...conflict];
+}

@@ -1,0 +1,48 @@
+import type { Collection } from '../../model/derive/index.ts';
+import { keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { distinctFaults, heldBack, notProgrammed } from '../conditions.ts';
+import { fleetAddresses } from '../gateways/publish.ts';
+import { faultOf } from '../origin.ts';
+import type { Refusal } from '../routing-model.ts';
+import { draftInEffect } from './index.ts';
+import type { Ingresses } from './index.ts';
+import { tlsWarnings } from './tls.ts';
+import type { TlsParts } from './tls.ts';
+
+export interface IngressVerdict extends Verdict {
+  readonly plugins: readonly ObjectKey[];
+}
+
+export function ingressVerdicts(
+  inputs: TranslationInputs,
+  { ours, decisions, ...tls }: Ingresses & TlsParts,
+  refusals: Collection<readonly Refusal[]>,
+): Collection<IngressVerdict> {
+  const { graph, overlay } = inputs;
+  const published = graph.memo('ingress.addresses', () => fleetAddresses(inputs) ?? []);
+  return graph.each('ingress.verdict', ours, (ingress): IngressVerdict => {
+    const key = keyOf(ingress);
+    const decision = decisions.get(key);
+    const { wanted, served } = decision;
+    const inEffect = draftInEffect(decision);
+    const refused = (refusals.get(key) ?? []).map(({ rule, match = 0, message }) => ({
+      ...faultOf(ingress, 'invalid', inEffect?.fields[rule]?.[match] ?? 'spec.rules', message),
+      rules: [rule],
+    }));
+    const conditions = notProgrammed(heldBack(key, decision, 'The paths at fault answer 500, or are left out'));
+    return {
+      key,
+      generation: ingress.generation,
+      status: { shape: 'ingress', conditions, addresses: published.get('') },
+      warnings: distinctFaults([
+        ...(wanted?.warnings ?? []),
+        ...(inEffect?.tls ?? []).flatMap((name) => tlsWarnings(overlay, tls, key, name)),
+        ...refused,
+      ]),
+      plugins: [...new Set([...(wanted?.named ?? []), ...(served?.named ?? [])])],
+    };
+  });
+}

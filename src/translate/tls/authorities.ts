@@ -1,0 +1,100 @@
+import type { Collection } from '../../model/derive/index.ts';
+import { describeKey, keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { ConfigMap, Secret } from '../../model/objects/index.ts';
+import { compareAge } from '../../model/order.ts';
+import type { Draft, Fault, Overlay } from '../../model/overlay.ts';
+import type { Entity } from '../../model/plan.ts';
+import { ANY_PROFILE } from '../../model/translation.ts';
+import type { Lowered, TranslationInputs } from '../../model/translation.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { tagsOf } from '../kong/index.ts';
+import { faultOf, originOf, tagFaults } from '../origin.ts';
+import type { Origin } from '../routing-model.ts';
+
+interface Authority {
+  readonly origin: Origin;
+  readonly fingerprint: string;
+  readonly entity: Entity;
+}
+
+interface AuthorityDraft extends Draft {
+  readonly authority?: Authority;
+}
+
+export interface Authorities {
+  readonly fragments: Collection<Lowered>;
+  readonly verdicts: Collection<Verdict>;
+  /** A tracked read of the id under which Kong has the CA of a Secret or ConfigMap, or of why it has none. */
+  readonly idOf: (key: ObjectKey) => string | readonly Fault[];
+}
+
+const LABEL = 'konghq.com/ca-cert';
+
+function draftAuthority(overlay: Overlay, holder: Secret | ConfigMap): AuthorityDraft {
+  const refuse = (message: string): AuthorityDraft => ({ faults: [faultOf(holder, 'invalid', 'data', message)] });
+  const facts = holder.kind === 'Secret' ? holder.content?.authority : holder.authority;
+  if (!facts?.usable) return refuse(facts?.problem ?? 'needs a CA certificate in cert or ca.crt');
+  const [certificate, ...others] = facts.certificates;
+  if (!facts.id) return refuse('needs a UUID in id');
+  if (!certificate || others.length > 0) return refuse('must hold exactly one certificate');
+  const { pem, fingerprint, isCa, notAfter } = certificate;
+  if (!isCa) return refuse('the certificate is not that of a CA');
+  // Kong refuses a whole configuration that holds an expired CA.
+  if (overlay.hasPassed(notAfter)) return refuse(`the CA certificate expired at ${new Date(notAfter).toISOString()}`);
+
+  const origin = originOf(holder);
+  const body = { id: facts.id, cert: pem, tags: tagsOf(origin) };
+  const entity: Entity = { section: 'ca_certificates', body, owner: keyOf(holder) };
+  return { faults: tagFaults(holder), authority: { origin, fingerprint, entity } };
+}
+
+/** The labelled CA certificates. All are sent, since a plugin may name one by its id. */
+export function certificateAuthorities({ graph, store, overlay }: TranslationInputs): Authorities {
+  const decisions = overlay.onDemand('authority', { kinds: ['Secret', 'ConfigMap'], retention: 'allowed' }, (holder) =>
+    draftAuthority(overlay, holder),
+  );
+  const offered = graph.each<Secret | ConfigMap, Authority>(
+    'authority.offered',
+    [store.all('Secret'), store.all('ConfigMap')],
+    ({ labels }, key) => (labels[LABEL] === 'true' ? decisions.get(key).served?.authority : undefined),
+  );
+  const byId = graph.index('authority.by-id', offered, (authority) => [[authority.entity.body.id, authority]]);
+  const holderOf = (authority: Authority): Authority =>
+    byId.get(authority.entity.body.id)?.toSorted((a, b) => compareAge(a.origin, b.origin))[0] ?? authority;
+
+  /** Copies of one CA in several namespaces are as good as one. */
+  function conflictOf(authority: Authority): Fault[] {
+    const message = 'an older Secret or ConfigMap has another CA certificate under this id';
+    return holderOf(authority).fingerprint === authority.fingerprint
+      ? []
+      : [{ culprit: authority.entity.owner, kind: 'conflict', field: 'data.id', message }];
+  }
+
+  function idOf(key: ObjectKey): string | readonly Fault[] {
+    const refuse = (what: string): Fault[] => [
+      { culprit: key, kind: 'invalid', message: `${describeKey(key)} ${what}` },
+    ];
+    const holder = store.get(key);
+    if (!holder) return refuse('does not exist, or lacks the label that has it watched');
+    if (holder.labels[LABEL] !== 'true') return refuse(`lacks the label ${LABEL}: "true"`);
+    const authority = offered.get(key);
+    if (!authority) return decisions.get(key).faults;
+    const conflict = conflictOf(authority);
+    return conflict.length > 0 ? conflict : authority.entity.body.id;
+  }
+
+  return {
+    idOf,
+    fragments: graph.each('authority.fragment', offered, (authority, name): Lowered => {
+      const { entity } = authority;
+      const entities = holderOf(authority).entity.owner === entity.owner ? [entity] : [];
+      const key = `authority:${name}`;
+      return { [ANY_PROFILE]: { key, entities, uses: [entity.owner] } };
+    }),
+    verdicts: graph.each('authority.verdict', offered, (authority): Verdict | undefined => {
+      const warnings = conflictOf(authority);
+      return warnings.length > 0 ? { key: authority.entity.owner, generation: 0, warnings } : undefined;
+    }),
+  };
+}

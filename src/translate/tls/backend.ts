@@ -1,0 +1,58 @@
+import { objectKey } from '../../model/keys.ts';
+import type { Service } from '../../model/objects/index.ts';
+import { sortedUnique } from '../../model/order.ts';
+import type { Fault } from '../../model/overlay.ts';
+import { AnnotationReader, compact } from '../annotations/reader.ts';
+import { reportable } from '../conditions.ts';
+import type { BackendTls } from '../routing-model.ts';
+import type { Authorities } from './authorities.ts';
+import { troubleWith } from './key-pairs.ts';
+import type { KeyPairs } from './key-pairs.ts';
+
+export interface TlsContext {
+  readonly keyPairs: KeyPairs;
+  readonly authorities: Authorities;
+}
+
+const MAX_VERIFY_DEPTH = 64;
+const CA_LISTS = { Secret: 'ca-certificates-secrets', ConfigMap: 'ca-certificates-configmaps' } as const;
+
+function objectName(text: string): string | undefined {
+  return /^[a-z\d]([-a-z\d.]*[a-z\d])?$/.test(text) ? text : undefined;
+}
+
+/** How a Service's annotations have Kong speak TLS to it. */
+export function readBackendTls(
+  { keyPairs, authorities }: TlsContext,
+  service: Service,
+): { tls?: BackendTls; faults: Fault[]; warnings: Fault[] } {
+  const [strict, lenient] = [new AnnotationReader(service), new AnnotationReader(service)];
+  const [faults, warnings] = [strict.problems, lenient.problems];
+  const verify = strict.flag('tls-verify');
+  const verifyDepth = strict.whole('tls-verify-depth', 0, MAX_VERIFY_DEPTH);
+
+  const found = (['Secret', 'ConfigMap'] as const).flatMap((kind) => {
+    const names = strict.list(CA_LISTS[kind], `the name of a ${kind}`, objectName) ?? [];
+    if (names.length > 0 && !verify) lenient.complain(CA_LISTS[kind], 'has no effect without konghq.com/tls-verify');
+    return verify ? names.map((name) => authorities.idOf(objectKey(kind, service.namespace, name))) : [];
+  });
+  const trusted = sortedUnique(found.filter((one) => typeof one === 'string'));
+  const lacking = found.flatMap((one) => (typeof one === 'string' ? [] : one));
+  // With no CA of its own, Kong would trust every one that it has.
+  if (trusted.length === 0) faults.push(...lacking);
+  else warnings.push(...reportable(lacking));
+
+  const name = strict.value('client-cert', 'the name of a Secret', objectName);
+  const secret = name === undefined ? undefined : objectKey('Secret', service.namespace, name);
+  const pair = secret && keyPairs.get(secret);
+  const id = pair?.served?.usable?.entity.body.id;
+  if (secret && pair) warnings.push(...troubleWith(secret, pair));
+
+  const tls = compact({
+    verify,
+    verifyDepth,
+    authorities: trusted.length > 0 ? trusted : undefined,
+    clientCertificate: secret && id ? { id, secret } : undefined,
+  });
+  return { ...(Object.keys(tls).length > 0 && { tls }), faults, warnings };
+}

@@ -1,0 +1,104 @@
+import type { Collection, Memo } from '../model/derive/index.ts';
+import { keyOf, objectKey, parseKey } from '../model/keys.ts';
+import type { ObjectKey } from '../model/keys.ts';
+import type { KongUpstreamPolicy, UpstreamHash } from '../model/objects/index.ts';
+import type { Decision, Draft, Fault } from '../model/overlay.ts';
+import type { SealedJson, SealedObject } from '../model/sealed.ts';
+import type { TranslationInputs } from '../model/translation.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { compact } from './annotations/reader.ts';
+import { heldBack, notProgrammed, positive } from './conditions.ts';
+import { faultOf } from './origin.ts';
+import type { ServiceNeeds } from './services.ts';
+import { troubleWith } from './tls/key-pairs.ts';
+
+interface PolicyDraft extends Draft {
+  /** Of a Kong upstream. */
+  readonly fields: SealedObject;
+}
+
+export type UpstreamPolicies = Memo<Decision<PolicyDraft>>;
+
+const HASH_SOURCES = { header: 'header', cookie: 'cookie', queryArg: 'query_arg', uriCapture: 'uri_capture' } as const;
+
+function sourcesOf(hash: UpstreamHash = {}): string[] {
+  const named = Object.entries(HASH_SOURCES).filter(([field]) => hash[field as keyof UpstreamHash] !== undefined);
+  return [...(hash.input ? [hash.input] : []), ...named.map(([, source]) => source)];
+}
+
+/** The names of headers are the user's own, and stay as they are. */
+function snakeCased(fields: SealedObject): SealedObject {
+  const isNested = (name: string, value: SealedJson | undefined): value is SealedObject =>
+    typeof value === 'object' && !Array.isArray(value) && name !== 'headers';
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [
+      name.replaceAll(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
+      isNested(name, value) ? snakeCased(value) : value,
+    ]),
+  );
+}
+
+function draftPolicy(policy: KongUpstreamPolicy): PolicyDraft {
+  const { algorithm, slots, hashOn, hashOnFallback, stickySessions, healthchecks } = policy;
+  const faults = Object.entries({ hashOn, hashOnFallback })
+    .filter(([, hash]) => sourcesOf(hash).length > 1)
+    .map(([field]) =>
+      faultOf(policy, 'invalid', `spec.${field}`, 'takes only one of input, header, cookie, queryArg and uriCapture'),
+    );
+  const fields = compact({
+    algorithm,
+    slots,
+    hash_on: sourcesOf(hashOn)[0],
+    hash_on_header: hashOn?.header,
+    hash_on_query_arg: hashOn?.queryArg,
+    hash_on_uri_capture: hashOn?.uriCapture,
+    // Kong has one cookie for both.
+    hash_on_cookie: hashOn?.cookie ?? hashOnFallback?.cookie,
+    hash_on_cookie_path: hashOn?.cookiePath ?? hashOnFallback?.cookiePath,
+    hash_fallback: sourcesOf(hashOnFallback)[0],
+    hash_fallback_header: hashOnFallback?.header,
+    hash_fallback_query_arg: hashOnFallback?.queryArg,
+    hash_fallback_uri_capture: hashOnFallback?.uriCapture,
+    sticky_sessions_cookie: stickySessions?.cookie,
+    sticky_sessions_cookie_path: stickySessions?.cookiePath,
+    healthchecks: healthchecks && snakeCased(healthchecks),
+  });
+  return { faults, fields };
+}
+
+/** A policy keeps nobody out, so while it is broken or missing its Services are balanced in Kong's default way. */
+export function decideUpstreamPolicies({ overlay }: TranslationInputs): UpstreamPolicies {
+  return overlay.onDemand('upstream-policy', { kinds: ['KongUpstreamPolicy'], retention: 'allowed' }, draftPolicy);
+}
+
+function policyOf(service: string, { upstreamPolicy }: ServiceNeeds): ObjectKey | undefined {
+  const { namespace } = parseKey(service as ObjectKey);
+  return upstreamPolicy ? objectKey('KongUpstreamPolicy', namespace, upstreamPolicy) : undefined;
+}
+
+/** The verdicts on the policies in use, and on the Services that have something to be told. */
+export function backendVerdicts(
+  { graph, store }: TranslationInputs,
+  policies: UpstreamPolicies,
+  needs: Collection<ServiceNeeds>,
+): Collection<Verdict>[] {
+  const users = graph.index('upstream-policy.users', needs, (each, service) => {
+    const policy = policyOf(service, each);
+    return policy ? [[policy, parseKey(service as ObjectKey)]] : [];
+  });
+  const onPolicies = graph.each('upstream-policy.verdict', users, (services, name): Verdict | undefined => {
+    const policy = store.all('KongUpstreamPolicy').get(name);
+    if (!policy) return undefined;
+    const key = keyOf(policy);
+    const problem = heldBack(key, policies.get(key), "Kong's default balancing is used instead");
+    const conditions = [positive('Accepted', undefined), ...notProgrammed(problem)];
+    const ancestors = services.map((service) => ({ parentRef: { group: '', ...service }, conditions }));
+    return { key, generation: policy.generation, status: { shape: 'policy', ancestors }, warnings: [] };
+  });
+  const onServices = graph.each('service.verdict', needs, (each, service): Verdict | undefined => {
+    const policy = policyOf(service, each);
+    const warnings: Fault[] = [...each.warnings, ...(policy ? troubleWith(policy, policies.get(policy)) : [])];
+    return warnings.length > 0 ? { key: service as ObjectKey, generation: 0, warnings } : undefined;
+  });
+  return [onPolicies, onServices];
+}
