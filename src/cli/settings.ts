@@ -63,6 +63,7 @@ export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVI
   const namespace = flags['election-namespace'] || ownNamespace || flags['kong-admin-svc']?.namespace || 'default';
   const watched = flags['watch-namespace'];
   const published = flags['publish-service'];
+  const publishing = [published, flags['publish-service-udp']].flatMap((service) => service?.namespace ?? []);
   const secretLabel = flags['secret-label-selector'];
   const configMapLabel = flags['configmap-label-selector'];
   return {
@@ -73,6 +74,8 @@ export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVI
     onlyGateway: joined(flags['gateway-to-reconcile']),
     publishService: joined(published),
     publishAddresses: flags['publish-status-address'],
+    publishServiceUdp: joined(flags['publish-service-udp']),
+    publishAddressesUdp: flags['publish-status-address-udp'],
     onMissingPlugin: flags['on-missing-plugin'],
     rewriteUris: isOn(flags['feature-gates'], 'RewriteURIs'),
     drainSupport: flags['enable-drain-support'],
@@ -81,7 +84,7 @@ export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVI
     fallback: flags.fallback ?? (flags['use-last-valid-config-for-fallback'] === false ? 'exclude' : 'retain'),
     settleMs: flags['settle-time'],
     kinds: kindsOf(flags),
-    namespaces: sortedUnique(published && watched.length > 0 ? [...watched, published.namespace] : watched),
+    namespaces: sortedUnique(watched.length > 0 ? [...watched, ...publishing] : []),
     secretLabelSelector: secretLabel && `${secretLabel}=true`,
     configMapLabelSelector: configMapLabel && `${configMapLabel}=true`,
     fleet: fleetOf(flags),

@@ -32,6 +32,10 @@ export const KINDS = {
   Gateway: custom(GATEWAY_GROUP, 'gateways', ['v1', 'v1beta1']),
   HTTPRoute: custom(GATEWAY_GROUP, 'httproutes', ['v1', 'v1beta1']),
   GRPCRoute: custom(GATEWAY_GROUP, 'grpcroutes', ['v1', 'v1alpha2']),
+  TCPRoute: custom(GATEWAY_GROUP, 'tcproutes', ['v1', 'v1alpha2']),
+  TLSRoute: custom(GATEWAY_GROUP, 'tlsroutes', ['v1', 'v1alpha3', 'v1alpha2']),
+  UDPRoute: custom(GATEWAY_GROUP, 'udproutes', ['v1', 'v1alpha2']),
+  ListenerSet: custom(GATEWAY_GROUP, 'listenersets', ['v1']),
   ReferenceGrant: custom(GATEWAY_GROUP, 'referencegrants', ['v1', 'v1beta1']),
   KongPlugin: custom(KONG_GROUP, 'kongplugins', ['v1']),
   KongClusterPlugin: custom(KONG_GROUP, 'kongclusterplugins', ['v1'], false),
@@ -57,6 +61,12 @@ export const ALL_KINDS = Object.keys(KINDS) as Kind[];
 
 export function isKind(name: string): name is Kind {
   return Object.hasOwn(KINDS, name);
+}
+
+export const STREAM_KINDS = ['TCPRoute', 'TLSRoute', 'UDPRoute'] as const;
+
+export function isStreamKind(kind: Kind): boolean {
+  return STREAM_KINDS.some((stream) => stream === kind);
 }
 
 export function apiVersionOf(resource: Resource, version = RESOURCES[resource].versions[0] ?? 'v1'): string {

@@ -29,6 +29,8 @@ export interface ProxyListener {
   readonly ssl: boolean;
   readonly http2: boolean;
   readonly proxyProtocol: boolean;
+  /** Present for a port of `stream_listen`. */
+  readonly stream?: 'tcp' | 'udp';
 }
 
 /** What a node says of itself at `GET /`. */

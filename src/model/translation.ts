@@ -1,4 +1,5 @@
 import type { Collection, Derivations, View } from './derive/index.ts';
+import type { Kind } from './kinds.ts';
 import type { ProxyListener } from './node.ts';
 import type { Service } from './objects/index.ts';
 import type { Overlay } from './overlay.ts';
@@ -17,6 +18,8 @@ export interface Dedication {
 export interface TranslationSettings {
   readonly controllerName: string;
   readonly ingressClass: string;
+  /** The kinds that are watched. All when absent. */
+  readonly kinds?: readonly Kind[];
   /** `namespace/name` of the only Gateway to serve. */
   readonly onlyGateway?: string;
   /** Absent for the shared fleet. */
@@ -25,6 +28,9 @@ export interface TranslationSettings {
   readonly publishService?: string;
   /** Addresses for status, which win over that Service's. */
   readonly publishAddresses: readonly string[];
+  /** The same two for UDP listeners, where those have a Service of their own. */
+  readonly publishServiceUdp?: string;
+  readonly publishAddressesUdp?: readonly string[];
   readonly onMissingPlugin: 'close' | 'ignore';
   /** Whether `konghq.com/rewrite` may be used. */
   readonly rewriteUris?: boolean;

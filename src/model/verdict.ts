@@ -40,7 +40,9 @@ export type StatusVerdict =
       readonly shape: 'gateway';
       readonly conditions: readonly Judgement[];
       readonly listeners: readonly ListenerVerdict[];
-      readonly addresses: readonly { readonly type: 'IPAddress' | 'Hostname'; readonly value: string }[];
+      /** Absent for a ListenerSet. */
+      readonly addresses?: readonly { readonly type: 'IPAddress' | 'Hostname'; readonly value: string }[];
+      readonly attachedListenerSets?: number;
     }
   /** One entry for each parentRef that names a Gateway of ours. */
   | { readonly shape: 'route'; readonly parents: readonly ParentVerdict[] }

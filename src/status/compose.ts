@@ -92,7 +92,10 @@ function classFields(
 function gatewayFields(stored: Fields, wanted: Extract<StatusVerdict, { shape: 'gateway' }>, stamp: Stamp): Fields {
   const listeners = new Map(listOf(stored['listeners']).map((listener) => [listener['name'], listener]));
   return {
-    addresses: wanted.addresses.slice(0, MAX_ADDRESSES),
+    ...(wanted.addresses && { addresses: wanted.addresses.slice(0, MAX_ADDRESSES) }),
+    ...((wanted.attachedListenerSets ?? stored['attachedListenerSets']) !== undefined && {
+      attachedListenerSets: wanted.attachedListenerSets ?? 0,
+    }),
     conditions: mergeConditions(stored['conditions'], wanted.conditions, stamp),
     listeners: wanted.listeners.map(({ name, supportedKinds, attachedRoutes, conditions }) => ({
       name,

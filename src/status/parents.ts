@@ -9,11 +9,12 @@ import type { Fields } from './json.ts';
 
 const MAX_PARENTS = 32;
 
-/** The Gateway that a parentRef names, if that is what it names. `namespace` is the route's. */
+/** The Gateway or ListenerSet that a parentRef names, if that is what it names. `namespace` is the route's. */
 export function gatewayOf(parentRef: unknown, namespace: string): ObjectKey | undefined {
   const ref = fieldsOf(parentRef);
-  if (textOf(ref['group'], GATEWAY_GROUP) !== GATEWAY_GROUP || textOf(ref['kind'], 'Gateway') !== 'Gateway') return;
-  return objectKey('Gateway', textOf(ref['namespace']) || namespace, textOf(ref['name']));
+  const kind = textOf(ref['kind'], 'Gateway');
+  if (textOf(ref['group'], GATEWAY_GROUP) !== GATEWAY_GROUP || (kind !== 'Gateway' && kind !== 'ListenerSet')) return;
+  return objectKey(kind, textOf(ref['namespace']) || namespace, textOf(ref['name']));
 }
 
 /** The same for every spelling of one parentRef, with defaults or without. */

@@ -57,7 +57,11 @@ function addProgrammed(
     case 'gateway':
       return {
         ...status,
-        conditions: complete(SELF, status.conditions, status.addresses.length ? undefined : noAddress(publishService)),
+        conditions: complete(
+          SELF,
+          status.conditions,
+          status.addresses?.length === 0 ? noAddress(publishService) : undefined,
+        ),
         listeners: status.listeners.map((listener) => ({
           ...listener,
           conditions: complete(listenerPlace(listener.name), listener.conditions),

@@ -32,8 +32,9 @@ export interface Subject {
   readonly pace?: Pace;
 }
 
+/** A ListenerSet counts as one: it has listeners, and routes under it. */
 export function isGateway(key: ObjectKey): boolean {
-  return key.startsWith('Gateway/');
+  return key.startsWith('Gateway/') || key.startsWith('ListenerSet/');
 }
 
 export function factsOf(object: ClusterObject): ObjectFacts {

@@ -10,10 +10,10 @@ import { canonical, isRecord } from './plain-data.ts';
 import { salvage, type Report } from './salvage.ts';
 import type { FieldsSchema } from './schemas/common.ts';
 import { endpointSlice, service } from './schemas/core.ts';
-import { gateway, gatewayClass, referenceGrant } from './schemas/gateway.ts';
+import { gateway, gatewayClass, listenerSet, referenceGrant } from './schemas/gateway.ts';
 import { ingress, ingressClass, ingressClassParameters } from './schemas/ingress.ts';
 import { kongClusterPlugin, kongConsumer, kongPlugin, kongVault } from './schemas/kong.ts';
-import { grpcRoute, httpRoute } from './schemas/routes.ts';
+import { grpcRoute, httpRoute, portRoute, tlsRoute } from './schemas/routes.ts';
 import { kongUpstreamPolicy } from './schemas/upstream-policy.ts';
 import { readSecretContent } from './secret-content.ts';
 import type { Vault } from './vault.ts';
@@ -32,6 +32,10 @@ const SCHEMAS: { readonly [K in Exclude<Kind, 'Namespace' | 'Secret' | 'ConfigMa
   GatewayClass: gatewayClass,
   Gateway: gateway,
   ReferenceGrant: referenceGrant,
+  ListenerSet: listenerSet,
+  TCPRoute: portRoute,
+  TLSRoute: tlsRoute,
+  UDPRoute: portRoute,
   HTTPRoute: httpRoute,
   GRPCRoute: grpcRoute,
   KongPlugin: kongPlugin,

@@ -13,6 +13,10 @@ import type { WatchEvent } from './watch-event.ts';
 const KINDS_WITH_STATUS: ReadonlySet<Kind> = new Set([
   'GatewayClass',
   'Gateway',
+  'ListenerSet',
+  'TCPRoute',
+  'TLSRoute',
+  'UDPRoute',
   'HTTPRoute',
   'GRPCRoute',
   'KongPlugin',

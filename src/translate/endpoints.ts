@@ -4,7 +4,7 @@ import { compareText } from '../model/order.ts';
 import type { TranslationInputs } from '../model/translation.ts';
 import type { ClassParameters } from './ingress-class.ts';
 import type { EndpointsOf } from './kong/index.ts';
-import { tcpPort } from './services.ts';
+import { portOf } from './services.ts';
 import type { Services } from './services.ts';
 
 /** 4 or 6; 0 for a host name, or an address with a zone, which means nothing to another host. */
@@ -30,7 +30,7 @@ export function readyEndpoints(
     }),
   }));
 
-  return (key, number) => {
+  return (key, number, transport = 'TCP') => {
     const service = services.get(key).served;
     if (service?.externalName) return [{ address: service.externalName, port: number, source: key }];
     if (service && (service.byName || parameters.isOn('serviceUpstream'))) {
@@ -38,11 +38,13 @@ export function readyEndpoints(
       return [{ address: labels.filter(Boolean).join('.'), port: number, source: key }];
     }
     // A Service whose annotations are retained still has today's ports.
-    const wanted = tcpPort(store.all('Service').get(key)?.ports ?? [], number) ?? tcpPort(service?.ports ?? [], number);
+    const wanted =
+      portOf(store.all('Service').get(key)?.ports ?? [], number, transport) ??
+      portOf(service?.ports ?? [], number, transport);
     if (!wanted) return [];
     const endpoints = (slicesOf.get(key) ?? []).flatMap((slice) => {
       const { ports = [], addresses = [] } = slices.get(slice).served ?? {};
-      const port = ports.find(({ name, protocol }) => name === wanted.name && protocol === 'TCP')?.port;
+      const port = ports.find(({ name, protocol }) => name === wanted.name && protocol === transport)?.port;
       return port ? addresses.map((endpoint) => ({ ...endpoint, port, source: slice })) : [];
     });
 

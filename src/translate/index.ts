@@ -19,6 +19,7 @@ import { pluginAttacher } from './plugins/attach.ts';
 import { pluginCatalog } from './plugins/catalog.ts';
 import { globalPlugins } from './plugins/globals.ts';
 import { pluginVerdicts } from './plugins/verdicts.ts';
+import { ROUTE_KINDS } from './routes/attachment.ts';
 import { draftRoute } from './routes/draft.ts';
 import { routeModels } from './routes/models.ts';
 import { seatRoutes } from './routes/seating.ts';
@@ -65,7 +66,7 @@ export const translate: Translator = (inputs) => {
 
   const context = { store, mayRefer, catalog, attach, services };
   const seating = seatRoutes(inputs, gateways);
-  const decisions = overlay.onDemand('route', { kinds: ['HTTPRoute', 'GRPCRoute'], retention: 'allowed' }, (route) =>
+  const decisions = overlay.onDemand('route', { kinds: ROUTE_KINDS, retention: 'allowed' }, (route) =>
     draftRoute(context, route),
   );
   const routeParts = { ...context, gateways, seating, decisions };
@@ -105,6 +106,7 @@ export const translate: Translator = (inputs) => {
     config: [
       routes.fragments,
       routes.services,
+      routes.unmatched,
       upstreams.fragments,
       certificates.fragments,
       ingressNameFragments(graph, ingressNames, winners),
@@ -117,7 +119,7 @@ export const translate: Translator = (inputs) => {
     targets: upstreams.targets,
     verdicts: [
       classVerdicts(inputs),
-      gatewayVerdicts(inputs, { gateways, certificates, mayRefer, attachedRoutes }),
+      ...gatewayVerdicts(inputs, { gateways, certificates, mayRefer, attachedRoutes }),
       verdicts,
       onIngresses,
       parameters.verdicts,

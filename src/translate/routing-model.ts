@@ -27,12 +27,17 @@ export interface PluginModel {
   readonly consumers?: readonly { readonly key: ObjectKey; readonly id: string; readonly name: string }[];
 }
 
+/** By Kong's names for them. */
+export type Scheme = 'http' | 'https' | 'tcp' | 'udp' | 'tls' | 'tls_passthrough';
+
+export type Transport = 'TCP' | 'UDP';
+
 /** One host name on which a route answers, on the listeners of one scheme. */
 export interface Binding {
   /** Lower case. `*.a.com` covers one or more labels. Absent for any host. */
   readonly host?: string;
-  readonly scheme: 'http' | 'https';
-  /** The ports of the listeners it is attached to, sorted. */
+  readonly scheme: Scheme;
+  /** The ports of the listeners it is attached to, sorted. For a stream, as Kong knows them. */
   readonly ports: readonly number[];
   /** The scheme's other listener ports in the fleet, and the Kong ports behind them: it should not answer there. */
   readonly otherPorts: readonly number[];
@@ -77,7 +82,7 @@ export interface BackendTls {
 
 /** How a Kubernetes Service asks to be called. A rule's backends agree on it. */
 export interface ServiceOptions {
-  readonly protocol: 'http' | 'https' | 'grpc' | 'grpcs';
+  readonly protocol: 'http' | 'https' | 'grpc' | 'grpcs' | 'tcp' | 'tls' | 'udp';
   readonly path?: string;
   readonly retries?: number;
   readonly connectTimeoutMs?: number;
@@ -95,13 +100,32 @@ export interface BackendModel {
   readonly port: number;
   /** Where an Ingress names the port, the name stands for it in those of Kong's entities. */
   readonly portName?: string;
+  /** TCP when absent. */
+  readonly transport?: 'UDP';
   readonly weight: number;
+}
+
+export interface HeaderChanges {
+  readonly requestHeaders?: HeaderModifier;
+  readonly responseHeaders?: HeaderModifier;
+}
+
+export interface CorsModel {
+  /** Lower case. A `*` stands for any origin, or for the first labels of a host name. */
+  readonly origins: readonly string[];
+  readonly methods: readonly string[];
+  readonly headers: readonly string[];
+  readonly exposed: readonly string[];
+  readonly credentials: boolean;
+  readonly maxAge: number;
 }
 
 export interface ForwardAction {
   readonly type: 'forward';
   /** At least one, each Service and port once. */
   readonly backends: readonly BackendModel[];
+  /** Each valid backendRef with its filters, when any has one. */
+  readonly shares?: readonly (HeaderChanges & { readonly backend: BackendModel })[];
   /** The summed weight of invalid references, whose share of the requests is answered with 500. */
   readonly invalidWeight: number;
   readonly options: ServiceOptions;
@@ -127,14 +151,13 @@ export interface FailAction {
   readonly closed: boolean;
 }
 
-export interface RuleModel {
+export interface RuleModel extends HeaderChanges {
   /** Its place in the route as written. */
   readonly index: number;
   readonly name?: string;
   readonly matches: readonly MatchModel[];
   readonly action: ForwardAction | RedirectAction | FailAction;
-  readonly requestHeaders?: HeaderModifier;
-  readonly responseHeaders?: HeaderModifier;
+  readonly cors?: CorsModel;
   /**
    * From the route's annotation and the rule's `ExtensionRef`s.
    * Types are distinct, but a guard may come again with `consumers`. Empty when closed.
@@ -172,7 +195,8 @@ export interface Criteria {
 export interface RouteModel {
   readonly key: ObjectKey;
   readonly origin: Origin;
-  readonly protocol: 'http' | 'grpc';
+  /** A stream has one rule, whose one match takes everything. */
+  readonly protocol: 'http' | 'grpc' | 'stream';
   /** At least one, except for an Ingress, which has no listeners. */
   readonly bindings: readonly Binding[];
   readonly rules: readonly RuleModel[];

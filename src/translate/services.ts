@@ -8,7 +8,7 @@ import { AnnotationReader, compact } from './annotations/reader.ts';
 import { externalNameProblem } from './external-names.ts';
 import { faultOf, originOf, tagFaults } from './origin.ts';
 import type { Attached, PluginAttacher } from './plugins/attach.ts';
-import type { Origin, ServiceOptions } from './routing-model.ts';
+import type { Origin, ServiceOptions, Transport } from './routing-model.ts';
 import { readBackendTls } from './tls/backend.ts';
 import type { TlsContext } from './tls/backend.ts';
 
@@ -27,7 +27,7 @@ export interface ServiceDraft extends Draft {
 
 export type Services = Memo<Decision<ServiceDraft>>;
 
-const PROTOCOLS: readonly ServiceOptions['protocol'][] = ['http', 'https', 'grpc', 'grpcs'];
+const PROTOCOLS: readonly ServiceOptions['protocol'][] = ['http', 'https', 'grpc', 'grpcs', 'tcp', 'tls', 'udp'];
 const MAX_RETRIES = 32_767;
 const MAX_TIMEOUT_MS = 2 ** 31 - 2;
 
@@ -106,6 +106,10 @@ export function serviceNeeds(graph: Derivations, services: Services): Collection
 }
 
 /** A Service may use one number for TCP and UDP both. */
-export function tcpPort(ports: readonly ServicePort[], port: number | undefined): ServicePort | undefined {
-  return ports.find((candidate) => candidate.port === port && candidate.protocol === 'TCP');
+export function portOf(
+  ports: readonly ServicePort[],
+  port: number | undefined,
+  transport: Transport = 'TCP',
+): ServicePort | undefined {
+  return ports.find((candidate) => candidate.port === port && candidate.protocol === transport);
 }

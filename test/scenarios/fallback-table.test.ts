@@ -242,6 +242,28 @@ describe('every kind', () => {
       rules: [{ matches: [{ method }], backendRefs: [{ name: 'web', port: 80 }] }],
     });
 
+  const ofGatewayApi = (kind, name, spec) => ({
+    apiVersion: 'gateway.networking.k8s.io/v1',
+    kind,
+    metadata: { namespace: 'default', name },
+    spec,
+  });
+  /** The route first serves, and then is edited so that it cannot be read. */
+  const streamCase =
+    (kind, listener) =>
+    async ({ cluster, daemon }: Stage) => {
+      const listeners = [{ name: 'stream', port: 9000, ...listener }];
+      const spec = { parentRefs: [{ name: 'streams' }], hostnames: ['a.test'] };
+      cluster.apply([
+        ofGatewayApi('Gateway', 'streams', { gatewayClassName: 'kong', listeners }),
+        ofGatewayApi(kind, 'stream', { ...spec, rules: [{ backendRefs: [{ name: 'web', port: 80 }] }] }),
+      ]);
+      await until('it to arrive', () => daemon.core.object(`${kind as Kind}/default/stream`));
+      await settled(daemon);
+      cluster.apply(ofGatewayApi(kind, 'stream', { ...spec, rules: 7 }));
+      await expectHolds(daemon, { [`${kind}/default/stream`]: 'retained' });
+    };
+
   /** Breaks an object of the kind, and checks what that alone comes to. */
   const cases: Record<Kind, (staged: Stage) => Promise<void>> = {
     async HTTPRoute({ cluster, daemon, world }) {
@@ -259,6 +281,18 @@ describe('every kind', () => {
       );
       cluster.apply(call({ type: 'RegularExpression', service: '(unclosed' }));
       await expectHolds(daemon, { 'GRPCRoute/default/calls': 'closed' });
+    },
+    TCPRoute: streamCase('TCPRoute', { protocol: 'TCP' }),
+    TLSRoute: streamCase('TLSRoute', { protocol: 'TLS', tls: { mode: 'Passthrough' } }),
+    UDPRoute: streamCase('UDPRoute', { protocol: 'UDP' }),
+    async ListenerSet({ cluster, daemon }) {
+      const edge = gateway();
+      const twice = { name: 'twice', port: 80, protocol: 'HTTP', hostname: 'set.test' };
+      cluster.apply([
+        misshapen(edge, { spec: { ...edge.spec, allowedListeners: { namespaces: { from: 'Same' } } } }),
+        ofGatewayApi('ListenerSet', 'set', { parentRef: { name: 'edge' }, listeners: [twice, twice] }),
+      ]);
+      await expectHolds(daemon, { 'ListenerSet/default/set': 'closed' });
     },
     async Service({ cluster, daemon, world }) {
       cluster.apply([service('odd', { 'konghq.com/plugins': 'auth' }), badAuth, route('shop', { backend: 'odd' })]);
@@ -327,7 +361,7 @@ describe('every kind', () => {
 
   it.each(ALL_KINDS)('a broken %s holds back nobody else', async (kind) => {
     expect(cases, 'each kind needs a fallback case').toHaveProperty(kind);
-    const staged = await stage();
+    const staged = await stage({ flags: { 'enable-controller-gwapi-listenerset': true } });
     await cases[kind](staged);
     await expectFlow(staged);
   });

@@ -16,6 +16,8 @@ export interface TestGatewayOptions {
   untrustedLua?: 'on' | 'sandbox' | 'off';
   /** On the plain proxy port. */
   proxyProtocol?: boolean;
+  /** Gives real Kong stream ports. */
+  streams?: boolean;
 }
 
 export interface TestGateway {
@@ -26,6 +28,7 @@ export interface TestGateway {
   proxyTlsUrl: string;
   /** HTTP/2 without TLS. Only real Kong has it. */
   grpcPort?: number;
+  streamPorts?: { tcp: number; tls: number; udp: number };
   stop(): Promise<void>;
 }
 
@@ -66,7 +69,7 @@ async function startStandIn({
 
 async function startKong(bin: string, options: TestGatewayOptions): Promise<TestGateway> {
   const { flavor, workers = 1, untrustedLua = 'sandbox', proxyProtocol = false } = options;
-  const [admin, status, proxy, proxyTls, grpcPort] = await freePorts(5);
+  const [admin, status, proxy, proxyTls, grpcPort, tcp = 0, tls = 0, udp = 0] = await freePorts(8);
   const prefix = await mkdtemp(join(tmpdir(), 'kong-'));
   // Started as root, nginx runs its workers as another user.
   await chmod(prefix, 0o755);
@@ -83,6 +86,7 @@ async function startKong(bin: string, options: TestGatewayOptions): Promise<Test
       `${HOST}:${proxyTls} ssl reuseport`,
       `${HOST}:${grpcPort} http2 reuseport`,
     ].join(', '),
+    ...(options.streams && { KONG_STREAM_LISTEN: `${HOST}:${tcp}, ${HOST}:${tls} ssl, ${HOST}:${udp} udp` }),
     // Keeps look-ups of unknown service hosts on this machine.
     KONG_DNS_RESOLVER: HOST,
     KONG_ROUTER_FLAVOR: flavor,
@@ -115,6 +119,7 @@ async function startKong(bin: string, options: TestGatewayOptions): Promise<Test
     proxyUrl: `http://${HOST}:${proxy}`,
     proxyTlsUrl: `https://${HOST}:${proxyTls}`,
     grpcPort,
+    ...(options.streams && { streamPorts: { tcp, tls, udp } }),
     stop,
   };
 }

@@ -23,7 +23,9 @@ const Options = z.strictObject({
   /** None when only statuses matter. */
   flavors: z.array(z.enum(['expressions', 'traditional', 'traditional_compatible'])).default(['expressions']),
   settings: z.record(z.string(), z.unknown()).default({}),
-  kongListens: z.array(z.strictObject({ port: z.number(), ssl: z.boolean() })).default([]),
+  kongListens: z
+    .array(z.strictObject({ port: z.number(), ssl: z.boolean(), stream: z.enum(['tcp', 'udp']).optional() }))
+    .default([]),
   hide: z.array(z.string()).default([]),
 });
 

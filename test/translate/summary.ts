@@ -29,7 +29,14 @@ function statusEntries(key: string, status: StatusVerdict | undefined): [string,
       return [[key, conditionsOf(status.conditions, `features ${status.supportedFeatures.join(' ')}`)]];
     case 'gateway':
       return [
-        [key, conditionsOf(status.conditions, ...status.addresses.map(({ type, value }) => `${type} ${value}`))],
+        [
+          key,
+          conditionsOf(
+            status.conditions,
+            ...(status.addresses ?? []).map(({ type, value }) => `${type} ${value}`),
+            ...(status.attachedListenerSets === undefined ? [] : [`${status.attachedListenerSets} sets`]),
+          ),
+        ],
         ...status.listeners.map(({ name, conditions, supportedKinds, attachedRoutes }): [string, unknown] => {
           const kinds = supportedKinds.map(({ kind }) => kind).join('+') || 'no kinds';
           return [`${key} listener ${name}`, conditionsOf(conditions, kinds, `${attachedRoutes} attached`)];

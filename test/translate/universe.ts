@@ -31,7 +31,7 @@ function object(
 
 const listener = fc
   .record({
-    port: mostly(80, 443, 443, 8080),
+    port: mostly(80, 443, 443, 8080, 9443, 9443),
     hostname: sometimes(hostname),
     from: mostly('All', 'Same', 'Selector'),
     certificate: fc.record({ name: pick('tls-1', 'tls-2'), namespace: sometimes(namespace) }),
@@ -39,8 +39,8 @@ const listener = fc
   .map(({ port, from, certificate, ...rest }) => ({
     ...rest,
     port,
-    protocol: port === 443 ? 'HTTPS' : 'HTTP',
-    tls: port === 443 ? { certificateRefs: [certificate] } : undefined,
+    protocol: { 443: 'HTTPS', 9443: 'TLS' }[port] ?? 'HTTP',
+    tls: port === 443 || port === 9443 ? { certificateRefs: [certificate] } : undefined,
     allowedRoutes: { namespaces: { from, selector: { matchLabels: { team: 'in' } } } },
   }));
 
@@ -58,7 +58,12 @@ function route(kind: string, match: fc.Arbitrary<unknown>): fc.Arbitrary<RawObje
     weight: mostly(1, 0, 3),
   });
   const rule = fc.record({ matches: few(match, 1), filters: sometimes(few(filter)), backendRefs: few(backend) });
-  const parent = fc.record({ name: mostly('g', 'h'), namespace, sectionName: sometimes(pick('l0', 'l1')) });
+  const parent = fc.record({
+    kind: mostly('Gateway', 'ListenerSet'),
+    name: mostly('g', 'h'),
+    namespace,
+    sectionName: sometimes(pick('l0', 'l1')),
+  });
   const spec = fc.record({ parentRefs: few(parent, 1), hostnames: few(hostname), rules: few(rule, 1) });
   return object(kind, ['r', 's', 't'], { spec }, { annotations: fc.record({ 'konghq.com/plugins': pluginNames }) });
 }
@@ -108,7 +113,17 @@ export function universe(pairs: KeyPair[]): fc.Arbitrary<RawObject>[] {
     object('GatewayClass', ['kong'], {
       spec: fc.record({ controllerName: mostly(COMPILE_SETTINGS.controllerName, 'example.com/other') }),
     }),
-    object('Gateway', ['g', 'g', 'h'], { spec: fc.record({ gatewayClassName: pick('kong'), listeners }) }),
+    object('Gateway', ['g', 'g', 'h'], {
+      spec: fc.record({
+        gatewayClassName: pick('kong'),
+        listeners,
+        allowedListeners: pick({ namespaces: { from: 'All' } }, undefined),
+      }),
+    }),
+    object('ListenerSet', ['g', 'h'], {
+      spec: fc.record({ parentRef: fc.record({ name: pick('g'), namespace }), listeners }),
+    }),
+    route('TLSRoute', pick({})),
     object('ReferenceGrant', ['g'], { spec: fc.record({ from: fc.subarray(grant.from), to: fc.subarray(grant.to) }) }),
     route('HTTPRoute', fc.record({ path, queryParams: sometimes(pick([{ name: 'q', value: 'v' }])) })),
     route('GRPCRoute', fc.record({ method: sometimes(pick({ service: 'pkg.Echo' }, { method: 'Say' })) })),

@@ -71,7 +71,7 @@ async function poll(
 ): Promise<string | undefined> {
   const { node, standInMs, patienceMs } = options;
   if (!canShowMarker(node.profile)) return 'the node has neither Lua nor response-transformer to show the marker with';
-  const listeners = byPreference(node.listeners);
+  const listeners = byPreference(node.listeners.filter(({ stream }) => !stream));
   const tally = new Tally(options);
   const outOfPatience = performance.now() + Math.max(standInMs, patienceMs);
   let giveUpAt = performance.now() + standInMs;

@@ -19,6 +19,11 @@ function readListener(raw: unknown): ProxyListener[] {
   return [{ ip, port, ssl: ssl === true, http2: http2 === true, proxyProtocol: proxyProtocol === true }];
 }
 
+function readStreamListener(raw: unknown): ProxyListener[] {
+  const stream = fieldsOf(raw)['udp'] === true ? 'udp' : 'tcp';
+  return readListener(raw).map((listener) => ({ ...listener, stream }));
+}
+
 /** Reads the answer to `GET /`. */
 export function readNodeFacts(root: unknown): Outcome<{ readonly facts: NodeFacts }> {
   const { version, configuration, plugins, pids } = fieldsOf(root);
@@ -46,7 +51,10 @@ export function readNodeFacts(root: unknown): Outcome<{ readonly facts: NodeFact
       profile: { id: `${flavor}-${digestOf([lua, blocks]).slice(0, 8)}`, flavor, lua, plugins: blocks },
       signature: `${version}/${flavor}/${digestOf([lua, available]).slice(0, 8)}`,
       workers: Math.max(configuredWorkers, itemsOf(fieldsOf(pids)['workers']).length),
-      listeners: itemsOf(settings['proxy_listeners']).flatMap(readListener),
+      listeners: [
+        ...itemsOf(settings['proxy_listeners']).flatMap(readListener),
+        ...itemsOf(settings['stream_listeners']).flatMap(readStreamListener),
+      ],
       ...(Number.isFinite(maxBodyBytes) && { maxBodyBytes }),
     },
   };

@@ -12,7 +12,7 @@ const accepted = (why: string): Remark => ({ treatment: 'accepted', why });
 const either = (why: string) => ({ on: accepted(why), off: accepted(why) });
 
 const GATES = {
-  GatewayAlpha: { default: false, on: accepted('TCPRoute, TLSRoute and UDPRoute are not served.') },
+  GatewayAlpha: { default: false, ...either('Its kinds are standard now, and are watched by default.') },
   RewriteURIs: { default: false },
   FallbackConfiguration: { default: false, ...either('Fallback is always on; --fallback chooses its kind.') },
   FillIDs: { default: true, ...either('Every entity always gets a stable id.') },

@@ -15,6 +15,11 @@ const pem = value.text('pem');
 
 export const CONTROLLER_FLAGS = {
   'enable-controller-gwapi-gateway': controller('GatewayClass', 'Gateway'),
+  // KIC's role cannot list them, and a watch that is refused holds everything back.
+  'enable-controller-gwapi-listenerset': { ...controller('ListenerSet'), default: 'false' },
+  'enable-controller-gwapi-tcproute': controller('TCPRoute'),
+  'enable-controller-gwapi-tlsroute': controller('TLSRoute'),
+  'enable-controller-gwapi-udproute': controller('UDPRoute'),
   'enable-controller-gwapi-httproute': controller('HTTPRoute'),
   'enable-controller-gwapi-grpcroute': controller('GRPCRoute'),
   'enable-controller-gwapi-reference-grant': controller('ReferenceGrant'),
@@ -144,8 +149,12 @@ export const FLAG_GROUPS = {
       '',
       "Addresses for status, in place of that Service's.",
     ),
-    'publish-service-udp': moot(value.namespacedName, 'UDP routes are not served.'),
-    'publish-status-address-udp': moot(value.listOf(value.text('address')), 'UDP routes are not served.'),
+    'publish-service-udp': optional(value.namespacedName, 'The Service in front of the UDP ports, if it is another.'),
+    'publish-status-address-udp': flag(
+      value.listOf(value.text('address')),
+      '',
+      "Addresses for UDP listeners, which win over that Service's.",
+    ),
     'update-status': flag(value.boolean, 'true', 'Write status.'),
     'emit-kubernetes-events': flag(value.boolean, 'true', 'Record Events.'),
   },

@@ -15,9 +15,15 @@ import type { Explanation, NodeStanding, ShownCondition } from './types.ts';
 
 type Ruling = Pick<Explanation, 'standing' | 'verdict'> & { readonly fixes?: readonly string[] };
 
+const NO_PARENT = 'none of its parentRefs names a Gateway of this controller';
+
 const WHY_NOT_OURS: Partial<Record<Kind, string>> = {
-  HTTPRoute: 'none of its parentRefs names a Gateway of this controller',
-  GRPCRoute: 'none of its parentRefs names a Gateway of this controller',
+  HTTPRoute: NO_PARENT,
+  GRPCRoute: NO_PARENT,
+  TCPRoute: NO_PARENT,
+  TLSRoute: NO_PARENT,
+  UDPRoute: NO_PARENT,
+  ListenerSet: 'its parentRef names no Gateway of this controller',
   Gateway: "its GatewayClass is not this controller's, or --gateway-to-reconcile names another Gateway",
   GatewayClass: 'its controllerName is not that of --gateway-api-controller-name',
   Ingress: 'its class is not that of --ingress-class',

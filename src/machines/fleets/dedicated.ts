@@ -19,6 +19,8 @@ export function dedicatedSettings(
     onlyGateway: `${namespace}/${name}`,
     publishService: undefined,
     publishAddresses: [],
+    publishServiceUdp: undefined,
+    publishAddressesUdp: [],
     fleet: { discovery: { namespace, name, portNames, byGatewayLabel: true } },
     // It lies beside the shared ledger, out of the tenant's reach.
     ledger: ledger && { ...ledger, name: `${ledger.name}-${digestOf([namespace, name]).slice(0, 12)}` },

@@ -92,9 +92,7 @@ export class Nodes {
   facts(): Pick<FleetFacts, 'profiles' | 'listeners'> | undefined {
     const described = this.#described();
     if (described.length === 0) return undefined;
-    const listeners = described.flatMap((facts) =>
-      facts.listeners.map(({ port, ssl, http2, proxyProtocol }) => ({ port, ssl, http2, proxyProtocol })),
-    );
+    const listeners = described.flatMap((facts) => facts.listeners.map(({ ip: _, ...listener }) => listener));
     return {
       profiles: distinct(
         described.map(({ profile }) => profile),

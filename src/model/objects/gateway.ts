@@ -13,6 +13,11 @@ export interface GatewayClass extends ObjectBase<'GatewayClass'> {
   readonly parametersRef?: Reference;
 }
 
+export interface NamespaceRule {
+  readonly from: string;
+  readonly selector?: LabelSelector;
+}
+
 export interface Listener {
   readonly name: string;
   readonly port: number;
@@ -20,7 +25,7 @@ export interface Listener {
   readonly hostname?: string;
   readonly tls?: { readonly mode: string; readonly certificateRefs: readonly Reference[] };
   readonly allowedRoutes: {
-    readonly namespaces: { readonly from: string; readonly selector?: LabelSelector };
+    readonly namespaces: NamespaceRule;
     readonly kinds: readonly { readonly group: string; readonly kind: string }[];
   };
 }
@@ -34,6 +39,8 @@ export interface Gateway extends ObjectBase<'Gateway'> {
   readonly gatewayClassName: string;
   readonly listeners: readonly Listener[];
   readonly addresses: readonly { readonly type: string; readonly value?: string }[];
+  /** Its `namespaces`. */
+  readonly allowedListeners?: NamespaceRule;
   /** From `infrastructure`. */
   readonly parametersRef?: Reference;
   readonly tls?: {
@@ -46,6 +53,11 @@ export interface Gateway extends ObjectBase<'Gateway'> {
       }[];
     };
   };
+}
+
+export interface ListenerSet extends ObjectBase<'ListenerSet'> {
+  readonly parentRef: Reference;
+  readonly listeners: readonly Listener[];
 }
 
 export interface ReferenceGrant extends ObjectBase<'ReferenceGrant'> {

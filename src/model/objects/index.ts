@@ -1,9 +1,9 @@
 import type { Kind } from '../kinds.ts';
 import type { ConfigMap, EndpointSlice, Namespace, Secret, Service } from './core.ts';
-import type { Gateway, GatewayClass, ReferenceGrant } from './gateway.ts';
+import type { Gateway, GatewayClass, ListenerSet, ReferenceGrant } from './gateway.ts';
 import type { Ingress, IngressClass, IngressClassParameters } from './ingress.ts';
 import type { KongClusterPlugin, KongConsumer, KongPlugin, KongUpstreamPolicy, KongVault } from './kong.ts';
-import type { GRPCRoute, HTTPRoute } from './routes.ts';
+import type { GRPCRoute, HTTPRoute, StreamRoute } from './routes.ts';
 
 export type * from './base.ts';
 export type * from './core.ts';
@@ -23,7 +23,9 @@ export type ClusterObject =
   | IngressClassParameters
   | GatewayClass
   | Gateway
+  | ListenerSet
   | ReferenceGrant
+  | StreamRoute
   | HTTPRoute
   | GRPCRoute
   | KongPlugin

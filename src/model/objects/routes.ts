@@ -40,6 +40,14 @@ export interface RouteFilter {
     readonly statusCode: number;
   };
   readonly urlRewrite?: { readonly hostname?: string; readonly path?: PathModifier };
+  readonly cors?: {
+    readonly allowOrigins: readonly string[];
+    readonly allowMethods: readonly string[];
+    readonly allowHeaders: readonly string[];
+    readonly exposeHeaders: readonly string[];
+    readonly allowCredentials: boolean;
+    readonly maxAge: number;
+  };
   readonly extensionRef?: Reference;
 }
 
@@ -78,3 +86,5 @@ interface Route<K extends Kind, Match> extends ObjectBase<K> {
 
 export type HTTPRoute = Route<'HTTPRoute', HTTPMatch>;
 export type GRPCRoute = Route<'GRPCRoute', GRPCMatch>;
+/** Its rules have no matches and no filters. */
+export type StreamRoute = Route<'TCPRoute', never> | Route<'TLSRoute', never> | Route<'UDPRoute', never>;

@@ -34,7 +34,8 @@ function failingIn(key: ObjectKey, status: StatusVerdict | undefined): Failing[]
   if (status.shape === 'route') {
     return status.parents.flatMap(({ parentRef, conditions }) =>
       failing(conditions.filter(({ type }) => type !== 'ResolvedRefs')).map((condition): Failing => {
-        const gateway: ObjectKey = `Gateway/${parentRef.namespace ?? parseKey(key).namespace}/${parentRef.name}`;
+        const kind = parentRef.kind === 'ListenerSet' ? 'ListenerSet' : 'Gateway';
+        const gateway: ObjectKey = `${kind}/${parentRef.namespace ?? parseKey(key).namespace}/${parentRef.name}`;
         return { ...condition, field: 'spec.parentRefs', ...(condition.reason === 'NoServingListener' && { gateway }) };
       }),
     );

@@ -51,10 +51,21 @@ export const gateway: FieldsSchema<'Gateway'> = fromSpec(
       gatewayClassName: text,
       listeners: listOf(listener),
       addresses: listOf(z.object({ type: text.default('IPAddress'), value: optionalText })),
+      allowedListeners: z
+        .object({ namespaces: z.object({ from: text.default('None'), selector: selector.optional() }).prefault({}) })
+        .transform(({ namespaces }) => namespaces)
+        .optional(),
       tls: gatewayTls.optional(),
       infrastructure: z.object({ parametersRef: reference.optional() }).optional(),
     })
     .transform(({ infrastructure, ...spec }) => ({ ...spec, ...infrastructure })),
+);
+
+export const listenerSet: FieldsSchema<'ListenerSet'> = fromSpec(
+  z.object({
+    parentRef: reference.extend({ group: text.default(GATEWAY_GROUP), kind: text.default('Gateway') }),
+    listeners: listOf(listener),
+  }),
 );
 
 export const referenceGrant: FieldsSchema<'ReferenceGrant'> = fromSpec(

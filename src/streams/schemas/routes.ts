@@ -28,6 +28,16 @@ const filter = z.object({
     })
     .optional(),
   urlRewrite: z.object({ hostname: optionalText, path: pathModifier.optional() }).optional(),
+  cors: z
+    .object({
+      allowOrigins: listOf(text),
+      allowMethods: listOf(text),
+      allowHeaders: listOf(text),
+      exposeHeaders: listOf(text),
+      allowCredentials: z.boolean().default(false),
+      maxAge: integer.default(5),
+    })
+    .optional(),
   extensionRef: reference.optional(),
 });
 
@@ -66,3 +76,12 @@ export const httpRoute: FieldsSchema<'HTTPRoute'> = fromSpec(
 export const grpcRoute: FieldsSchema<'GRPCRoute'> = fromSpec(
   z.object({ ...routeFields, rules: listOf(z.object({ ...ruleFields, matches: listOf(grpcMatch) })) }),
 );
+
+const streamRule = z.object(ruleFields).transform((rule) => ({ ...rule, matches: [] }));
+
+export const tlsRoute: FieldsSchema<'TLSRoute'> = fromSpec(z.object({ ...routeFields, rules: listOf(streamRule) }));
+
+export const portRoute: FieldsSchema<'TCPRoute' | 'UDPRoute'> = tlsRoute.transform((route) => ({
+  ...route,
+  hostnames: [],
+}));

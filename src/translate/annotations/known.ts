@@ -1,3 +1,4 @@
+import { isStreamKind } from '../../model/kinds.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { annotationField, faultOf } from '../origin.ts';
@@ -22,7 +23,7 @@ const ON_ROUTES = [
 ];
 
 const PLACES = {
-  'an Ingress or a route': ON_ROUTES,
+  'an Ingress, HTTPRoute or GRPCRoute': ON_ROUTES,
   'an Ingress': ['regex-prefix', 'rewrite'],
   'a Service': [
     'ca-certificates-configmaps',
@@ -43,7 +44,10 @@ const PLACES = {
 
 function placesOf({ kind }: ClusterObject): (keyof typeof PLACES)[] {
   if (kind === 'Service') return ['a Service'];
-  return kind === 'Ingress' ? ['an Ingress', 'an Ingress or a route'] : ['an Ingress or a route'];
+  if (isStreamKind(kind)) return [];
+  return kind === 'Ingress'
+    ? ['an Ingress', 'an Ingress, HTTPRoute or GRPCRoute']
+    : ['an Ingress, HTTPRoute or GRPCRoute'];
 }
 
 function whyIdle(object: ClusterObject, name: string): string | undefined {

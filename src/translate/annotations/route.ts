@@ -1,3 +1,4 @@
+import { isStreamKind } from '../../model/kinds.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { hostnameProblem } from '../hostnames.ts';
@@ -38,6 +39,7 @@ function hostAlias({ kind }: ClusterObject, item: string): string | undefined {
 }
 
 export function hostAliasesOf(object: ClusterObject, reader = new AnnotationReader(object)): string[] {
+  if (isStreamKind(object.kind)) return [];
   return reader.list('host-aliases', 'a host name', (item) => hostAlias(object, item)) ?? [];
 }
 
@@ -93,6 +95,9 @@ function readProtocols(
 }
 
 export function readRouteAnnotations(object: ClusterObject): RouteAnnotations {
+  if (isStreamKind(object.kind)) {
+    return { options: {}, criteria: { headers: [], hostAliases: [] }, faults: [], warnings: idleAnnotations(object) };
+  }
   const [strict, lenient] = [new AnnotationReader(object), new AnnotationReader(object)];
   const protocols = readProtocols(object, strict, lenient);
   const forced = new AnnotationReader(object).flag(FORCE_TLS);

@@ -1,8 +1,7 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import { sortedUnique } from '../../model/order.ts';
+import { compareAge, sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered, TranslationInputs } from '../../model/translation.ts';
 import { describeFaults } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
@@ -10,7 +9,9 @@ import { expiryOf, troubleWith } from '../tls/key-pairs.ts';
 import type { KeyPairs } from '../tls/key-pairs.ts';
 import { serverNameEntity } from '../tls/server-names.ts';
 import type { NameClaim, NameClaims } from '../tls/server-names.ts';
+import { withMisdirection } from './misdirected.ts';
 import type { Gateways, PlacedListener } from './placement.ts';
+import { needsCertificate } from './protocols.ts';
 
 export interface CertificateStanding {
   readonly unresolved?: Problem;
@@ -32,33 +33,38 @@ const NAME_TAKEN: Problem = {
 };
 
 export function gatewayNameClaims(graph: Derivations, gateways: Gateways, keyPairs: KeyPairs): NameClaims {
-  return graph.each('gateway.names', gateways.placed, ({ key, namespace, name, createdAt, listeners }) =>
+  return graph.each('gateway.names', gateways.placed, ({ holder, gateway, listeners }) =>
     listeners.flatMap(({ id, open, host, certificate: secret }): [string, NameClaim][] => {
       if (!open || typeof secret !== 'string') return [];
       const usable = keyPairs.get(secret).served?.usable;
       if (!usable) return [];
-      const outdated = !gateways.decisions.get(key).wanted?.listeners.some((wanted) => wanted.host === host);
-      const claimant = { namespace, name, createdAt };
+      const outdated = !gateways.decisions.get(holder.key).wanted?.listeners.some((wanted) => wanted.host === host);
+      // A ListenerSet never ranks ahead of its Gateway.
+      const claimant = compareAge(holder, gateway) < 0 ? { ...gateway, name: `${gateway.name}/${holder.key}` } : holder;
       return [[host, { id, claimant, outdated, secret, certificateId: usable.entity.body.id, token: usable.token }]];
     }),
   );
 }
 
 export function certificates(
-  { graph, overlay }: TranslationInputs,
+  inputs: TranslationInputs,
   gateways: Gateways,
   keyPairs: KeyPairs,
   winners: Collection<NameClaim>,
 ): Certificates {
+  const { graph, overlay } = inputs;
   // Every served Gateway has a fragment, even an empty one: that is how its version is known to be in effect.
-  const names = graph.each('gateway.fragment', gateways.placed, ({ key, served, listeners }): Lowered | undefined => {
+  const names = graph.each('gateway.fragment', gateways.placed, (placed): Lowered | undefined => {
+    const { holder, served, listeners } = placed;
+    const { key } = holder;
     if (!served) return undefined;
     const won = listeners.flatMap(({ id, host, scheme }) => {
-      const winner = scheme === 'https' ? winners.get(host) : undefined;
+      const winner = needsCertificate(scheme) ? winners.get(host) : undefined;
       return winner?.id === id ? [{ host, ...winner }] : [];
     });
     const entities = won.map((claim) => serverNameEntity(claim.host, claim, key));
-    return { [ANY_PROFILE]: { key, entities, uses: sortedUnique([key, ...won.map(({ secret }) => secret)]) } };
+    const uses = sortedUnique([key, ...won.map(({ secret }) => secret)]);
+    return withMisdirection(inputs, gateways, placed, { key, entities, uses });
   });
 
   function standingOf(

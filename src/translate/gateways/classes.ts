@@ -2,44 +2,11 @@ import type { Collection } from '../../model/derive/index.ts';
 import { FLEET_ANNOTATION, ownTenancy, tenancyOf, tenancyOfClass } from '../../model/fleets.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { Gateway, GatewayClass } from '../../model/objects/index.ts';
-import type { Profile } from '../../model/plan.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { positive } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
-
-type Need = (profile: Profile) => boolean;
-
-const always: Need = () => true;
-const expressions: Need = ({ flavor }) => flavor === 'expressions';
-const lua: Need = (profile) => profile.lua;
-
-/** Gateway API's feature names, in order, each with what it needs of every node. */
-const FEATURES: Readonly<Record<string, Need>> = {
-  GRPCRoute: always,
-  GRPCRouteNamedRouteRule: always,
-  Gateway: always,
-  GatewayHTTPListenerIsolation: expressions,
-  GatewayPort8080: always,
-  HTTPRoute: always,
-  HTTPRoute303RedirectStatusCode: lua,
-  HTTPRoute307RedirectStatusCode: lua,
-  HTTPRoute308RedirectStatusCode: lua,
-  HTTPRouteBackendProtocolWebSocket: always,
-  HTTPRouteBackendTimeout: always,
-  HTTPRouteHostRewrite: always,
-  HTTPRouteMethodMatching: expressions,
-  HTTPRouteNamedRouteRule: always,
-  HTTPRouteParentRefPort: expressions,
-  HTTPRoutePathRedirect: lua,
-  HTTPRoutePathRewrite: always,
-  HTTPRoutePortRedirect: lua,
-  HTTPRouteQueryParamMatching: expressions,
-  HTTPRouteRequestTimeout: always,
-  HTTPRouteResponseHeaderModification: always,
-  HTTPRouteSchemeRedirect: lua,
-  ReferenceGrant: always,
-};
+import { featuresOf } from './features.ts';
 
 export function isOurGateway({ store, settings }: TranslationInputs, gateway: Gateway): boolean {
   return tenancyOf(gateway, (key) => store.get(key), settings) === ownTenancy(settings);
@@ -64,9 +31,7 @@ export function classVerdicts({ graph, store, settings, fleet }: TranslationInpu
         : fleet('dedicatedProfiles').flatMap(({ className, profile }) =>
             className === gatewayClass.name ? profile : [],
           );
-    const supportedFeatures = Object.entries(FEATURES)
-      .filter(([, need]) => need === always || (profiles.length > 0 && profiles.every(need)))
-      .map(([name]) => name);
+    const supportedFeatures = featuresOf(profiles, settings.kinds);
     const conditions = [positive('Accepted', classProblem(gatewayClass))];
     const status = {
       shape: 'class',

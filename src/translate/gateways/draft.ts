@@ -1,10 +1,9 @@
-import type { Gateway } from '../../model/objects/index.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
 import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
 import { faultOf } from '../origin.ts';
 import { draftListeners, frontendValidation } from './listeners.ts';
-import type { ListenerDraft } from './listeners.ts';
+import type { Holder, ListenerDraft } from './listeners.ts';
 
 export interface GatewayDraft extends Draft {
   /** The reason for `Accepted` when it has faults. */
@@ -14,9 +13,10 @@ export interface GatewayDraft extends Draft {
 
 const ADDRESS_TYPES = ['IPAddress', 'Hostname'];
 
-/** What is wrong with the Gateway as a whole. One listener's trouble stays with that listener. */
-function problemsOf(gateway: Gateway): (Problem & { readonly field: string })[] {
-  const { parametersRef, addresses, listeners } = gateway;
+/** What is wrong with the object as a whole. One listener's trouble stays with that listener. */
+function problemsOf(holder: Holder): (Problem & { readonly field: string })[] {
+  const { listeners } = holder;
+  const { parametersRef, addresses = [] } = holder.kind === 'Gateway' ? holder : {};
   const checks: [failed: boolean, reason: string, field: string, message: string][] = [
     [!!parametersRef, 'InvalidParameters', 'spec.infrastructure.parametersRef', 'Lockstep takes no parameters'],
     [
@@ -35,15 +35,17 @@ function problemsOf(gateway: Gateway): (Problem & { readonly field: string })[] 
   return checks.filter(([failed]) => failed).map(([, reason, field, message]) => ({ reason, field, message }));
 }
 
-export function draftGateway(gateway: Gateway, mayRefer: MayRefer): GatewayDraft {
-  const problems = problemsOf(gateway);
-  const faults: Fault[] = problems.map(({ field, message }) => faultOf(gateway, 'invalid', field, message));
-  const validated = gateway.listeners.filter(({ port }) => frontendValidation(gateway, port));
+export function draftHolder(holder: Holder, mayRefer: MayRefer): GatewayDraft {
+  const problems = problemsOf(holder);
+  const faults: Fault[] = problems.map(({ field, message }) => faultOf(holder, 'invalid', field, message));
+  const validated = holder.listeners.filter(
+    ({ port }) => holder.kind === 'Gateway' && frontendValidation(holder, port),
+  );
   return {
     faults,
     guards: { '*': validated.map(({ port }) => `client certificates on ${port}`) },
     reason: problems[0]?.reason ?? 'Invalid',
-    listeners: draftListeners(gateway, mayRefer).filter(
+    listeners: draftListeners(holder, mayRefer).filter(
       ({ name }, index, all) => all.findIndex((other) => other.name === name) === index,
     ),
   };

@@ -3,6 +3,7 @@ import { combine } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { intersect } from '../hostnames.ts';
 import type { Claim, Gateways, PlacedGateway, PlacedListener } from './placement.ts';
+import { isStream } from './protocols.ts';
 
 export const NOT_ISOLATED = 'lockstep.internal/NotIsolated';
 
@@ -12,11 +13,11 @@ const USE_EXPRESSIONS = 'Set router_flavor=expressions on Kong';
 export function isolationProblem(
   { fleet }: TranslationInputs,
   { open }: Gateways,
-  gateway: PlacedGateway,
+  { gateway }: PlacedGateway,
   listener: PlacedListener,
 ): Problem | undefined {
   const { id, scheme, port, host } = listener;
-  if (!listener.open || !scheme) return undefined;
+  if (!listener.open || !scheme || isStream(scheme)) return undefined;
   const overlaps = (other: Claim): boolean => other.id !== id && intersect(other.host, host) !== undefined;
   const sameScheme = open.get(scheme) ?? [];
   const neighbours = sameScheme.filter((other) => other.port === port && overlaps(other));

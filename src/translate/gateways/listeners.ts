@@ -1,15 +1,17 @@
 import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP } from '../../model/kinds.ts';
-import type { FrontendValidation, Gateway, Listener, Reference } from '../../model/objects/index.ts';
+import type { FrontendValidation, Gateway, Listener, ListenerSet, Reference } from '../../model/objects/index.ts';
 import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
 import { ANY_HOST, hostnameProblem } from '../hostnames.ts';
-import type { Binding } from '../routing-model.ts';
+import type { Scheme } from '../routing-model.ts';
+import { familyOf, needsCertificate, protocolOf, PROTOCOLS, transportOf } from './protocols.ts';
 
-export type Scheme = Binding['scheme'];
+/** An object with listeners. */
+export type Holder = Gateway | ListenerSet;
 
-/** What can be said of a listener from its Gateway and the grants. */
+/** What can be said of a listener from its own object and the grants. */
 export interface ListenerDraft {
   /** Unique in the fleet. */
   readonly id: string;
@@ -29,23 +31,23 @@ export interface ListenerDraft {
   readonly certificate?: ObjectKey | Problem;
 }
 
-const PROTOCOLS = new Map<string, { readonly scheme: Scheme; readonly kinds: readonly string[] }>([
-  ['HTTP', { scheme: 'http', kinds: ['HTTPRoute', 'GRPCRoute'] }],
-  ['HTTPS', { scheme: 'https', kinds: ['HTTPRoute', 'GRPCRoute'] }],
-]);
-
 export function frontendValidation({ tls }: Gateway, port: number): FrontendValidation | undefined {
   return (tls?.frontend?.perPort.find((entry) => entry.port === port)?.tls ?? tls?.frontend?.default)?.validation;
 }
 
-/** Whether two listeners cannot both be served. A port of Kong's is either plain or TLS. */
+/** Ports that are the same as far as listeners are concerned. */
+export function socketOf({ port, scheme }: Pick<ListenerDraft, 'port' | 'scheme'>): string {
+  return `${port}/${transportOf(scheme)}`;
+}
+
+/** Whether two listeners cannot both be served. */
 export function clash(
   a: Pick<ListenerDraft, 'port' | 'scheme' | 'host'>,
   b: typeof a,
   other: string,
 ): Problem | undefined {
-  if (a.port !== b.port || !a.scheme || !b.scheme) return undefined;
-  if (a.scheme !== b.scheme) {
+  if (socketOf(a) !== socketOf(b) || !a.scheme || !b.scheme) return undefined;
+  if (familyOf(a.scheme) !== familyOf(b.scheme)) {
     return { reason: 'ProtocolConflict', message: `${other} uses port ${a.port} for another protocol` };
   }
   return a.host === b.host
@@ -54,45 +56,53 @@ export function clash(
 }
 
 /** The grant comes first, so that the answer is the same whether or not the target exists. */
-export function secretOf(gateway: Gateway, reference: Reference, mayRefer: MayRefer): ObjectKey | Problem {
-  const target = { kind: 'Secret', namespace: reference.namespace ?? gateway.namespace, name: reference.name } as const;
+export function secretOf(holder: Holder, reference: Reference, mayRefer: MayRefer): ObjectKey | Problem {
+  const target = { kind: 'Secret', namespace: reference.namespace ?? holder.namespace, name: reference.name } as const;
   if (reference.group !== '' || reference.kind !== 'Secret') {
     return { reason: 'InvalidCertificateRef', message: 'A certificate must be a Secret of the core group' };
   }
-  return mayRefer(gateway, target)
+  return mayRefer(holder, target)
     ? keyOf(target)
     : { reason: 'RefNotPermitted', message: `No ReferenceGrant allows the use of ${describeKey(keyOf(target))}` };
 }
 
-function unsupportedValue(gateway: Gateway, listener: Listener): string | undefined {
-  const { protocol, hostname, tls, port, allowedRoutes } = listener;
-  const { from } = allowedRoutes.namespaces;
-  if (!['Same', 'All', 'Selector'].includes(from)) return `allowedRoutes.namespaces.from cannot be "${from}"`;
-  if (protocol === 'HTTP' && tls) return 'An HTTP listener cannot have tls';
-  if (tls && tls.mode !== 'Terminate') return `An HTTPS listener must have the TLS mode Terminate, not "${tls.mode}"`;
-  if (protocol === 'HTTPS' && frontendValidation(gateway, port)) {
-    return 'Client certificates cannot be validated (spec.tls.frontend), so the listener is not served';
-  }
-  return hostname === undefined ? undefined : hostnameProblem(hostname);
+/** Serving it without the validation that its Gateway asks for would let anyone in. */
+export function unvalidated(gateway: Gateway, { scheme, port }: ListenerDraft): Problem | undefined {
+  const message = 'Client certificates cannot be validated (spec.tls.frontend), so the listener is not served';
+  return scheme === 'https' && frontendValidation(gateway, port) ? { reason: 'UnsupportedValue', message } : undefined;
 }
 
-function draftListener(gateway: Gateway, listener: Listener, mayRefer: MayRefer): ListenerDraft {
+function unsupportedValue({ protocol, hostname, tls, allowedRoutes }: Listener): string | undefined {
+  const { from } = allowedRoutes.namespaces;
+  if (!['Same', 'All', 'Selector'].includes(from)) return `allowedRoutes.namespaces.from cannot be "${from}"`;
+  const modes = { HTTPS: ['Terminate'], TLS: ['Terminate', 'Passthrough'] }[protocol];
+  if (tls && !modes) return `The protocol ${protocol} cannot have tls`;
+  if (tls && modes && !modes.includes(tls.mode)) {
+    return `The protocol ${protocol} must have the TLS mode ${modes.join(' or ')}, not "${tls.mode}"`;
+  }
+  if (hostname === undefined) return undefined;
+  return protocol === 'TCP' || protocol === 'UDP'
+    ? `The protocol ${protocol} cannot have a hostname`
+    : hostnameProblem(hostname);
+}
+
+function draftListener(holder: Holder, listener: Listener, mayRefer: MayRefer): ListenerDraft {
   const { name, port, protocol, hostname, tls, allowedRoutes } = listener;
-  const id = `${keyOf(gateway)}#${name}`;
+  const id = `${keyOf(holder)}#${name}`;
   const base = { id, name, port, host: hostname ?? ANY_HOST, namespaces: allowedRoutes.namespaces };
-  const known = PROTOCOLS.get(protocol);
+  const known = protocolOf(listener);
   if (!known) {
-    const message = `The protocol ${protocol} is not supported: use ${[...PROTOCOLS.keys()].join(' or ')}`;
+    const message = `The protocol ${protocol} is not supported: use one of ${[...PROTOCOLS.keys()].join(', ')}`;
     return { ...base, kinds: [], refusal: { reason: 'UnsupportedProtocol', message } };
   }
 
   const asked = allowedRoutes.kinds.map(({ group, kind }) => (group === GATEWAY_GROUP ? kind : `${kind}.${group}`));
   const unknown = asked.filter((kind) => !known.kinds.includes(kind)).join(', ');
-  const message = unsupportedValue(gateway, listener);
+  const message = unsupportedValue(listener);
   const [reference] = tls?.certificateRefs ?? [];
   const none = {
     reason: 'InvalidCertificateRef',
-    message: 'An HTTPS listener needs a certificate in tls.certificateRefs',
+    message: 'A listener that terminates TLS needs a certificate in tls.certificateRefs',
   };
   return {
     ...base,
@@ -102,17 +112,19 @@ function draftListener(gateway: Gateway, listener: Listener, mayRefer: MayRefer)
     ...(unknown && {
       kindsProblem: { reason: 'InvalidRouteKinds', message: `Not supported on ${protocol}: ${unknown}` },
     }),
-    ...(known.scheme === 'https' && { certificate: reference ? secretOf(gateway, reference, mayRefer) : none }),
+    ...(needsCertificate(known.scheme) && { certificate: reference ? secretOf(holder, reference, mayRefer) : none }),
   };
 }
 
-/** Inside one Gateway, all clashing listeners lose. */
-export function draftListeners(gateway: Gateway, mayRefer: MayRefer): ListenerDraft[] {
-  const drafts = gateway.listeners.map((listener) => draftListener(gateway, listener, mayRefer));
+/** Inside one Gateway, all clashing listeners lose. A ListenerSet's are settled by precedence, when they are placed. */
+export function draftListeners(holder: Holder, mayRefer: MayRefer): ListenerDraft[] {
+  const drafts = holder.listeners.map((listener) => draftListener(holder, listener, mayRefer));
+  if (holder.kind === 'ListenerSet') return drafts;
   return drafts.map((draft) => {
     const [conflict] = drafts.flatMap((other) =>
       other === draft ? [] : (clash(draft, other, `Listener ${other.name}`) ?? []),
     );
-    return conflict ? { ...draft, conflict } : draft;
+    const refusal = draft.refusal ?? unvalidated(holder, draft);
+    return { ...draft, ...(refusal && { refusal }), ...(conflict && { conflict }) };
   });
 }

@@ -1,98 +1,207 @@
 import type { Collection, Memo } from '../../model/derive/index.ts';
-import { keyOf } from '../../model/keys.ts';
+import { keyOf, objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import { GATEWAY_GROUP } from '../../model/kinds.ts';
+import type { Gateway, ListenerSet } from '../../model/objects/index.ts';
 import { compareAge } from '../../model/order.ts';
 import type { Aged } from '../../model/order.ts';
 import type { Decision } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
+import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
+import { covers } from '../hostnames.ts';
 import { isOurGateway } from './classes.ts';
-import { draftGateway } from './draft.ts';
+import { draftHolder } from './draft.ts';
 import type { GatewayDraft } from './draft.ts';
-import { clash } from './listeners.ts';
-import type { ListenerDraft, Scheme } from './listeners.ts';
-import { kongPort, publishService, unpublishedPort } from './publish.ts';
+import { clash, socketOf, unvalidated } from './listeners.ts';
+import type { Holder, ListenerDraft } from './listeners.ts';
+import { admits } from './namespaces.ts';
+import { familyOf, isStream } from './protocols.ts';
+import { kongPorts, unpublishedPort } from './publish.ts';
 
 export interface PlacedListener extends ListenerDraft {
   /** Whether routes answer on it. A certificate's trouble does not change that: it shows in the handshake. */
   readonly open: boolean;
+  /** The numbers by which Kong may know its port. */
+  readonly kongPorts: readonly number[];
   /** See `Binding.otherPorts`. */
   readonly otherPorts: readonly number[];
+  /** The listeners of its Gateway and port that take some of its names, being more specific. */
+  readonly narrower: readonly Pick<ListenerDraft, 'id' | 'host'>[];
 }
 
-/** A Gateway of ours, with the listeners of its decided version set among those of the whole fleet. */
-export interface PlacedGateway extends Aged {
-  readonly key: ObjectKey;
+type Keyed = Aged & { readonly key: ObjectKey };
+
+/** Whose listeners they are. For a Gateway's own, both are that Gateway. */
+export interface Ownership {
+  readonly holder: Keyed;
+  readonly gateway: Keyed;
+}
+
+/** A Gateway or ListenerSet of ours, with the listeners of its decided version set among those of the whole fleet. */
+export interface PlacedGateway<L = PlacedListener> extends Ownership {
   readonly served: boolean;
-  readonly listeners: readonly PlacedListener[];
+  /** Why a ListenerSet is no part of its Gateway. It then has no listeners. */
+  readonly detached?: Problem;
+  readonly listeners: readonly L[];
 }
 
-export interface Claim extends Pick<ListenerDraft, 'id' | 'port' | 'scheme' | 'host'> {
-  readonly gateway: Aged & { readonly key: ObjectKey };
-}
+export interface Claim extends Pick<ListenerDraft, 'id' | 'port' | 'scheme' | 'host'>, Ownership {}
 
 export interface Gateways {
   readonly decisions: Memo<Decision<GatewayDraft>>;
+  /** Keyed by the holder's key. */
   readonly placed: Collection<PlacedGateway>;
   /** The listeners that are open, by scheme. */
   readonly open: Collection<readonly Claim[]>;
 }
 
-const OLDER = 'A listener of an older Gateway on the same Kong fleet';
+const isSet = ({ holder, gateway }: Ownership): boolean => holder.key !== gateway.key;
 
-function withoutClashes(claims: readonly Claim[]): Claim[] {
-  const winners: Claim[] = [];
-  for (const claim of claims.toSorted((a, b) => compareAge(a.gateway, b.gateway))) {
-    if (!winners.some((winner) => clash(claim, winner, OLDER))) winners.push(claim);
-  }
-  return winners;
+/** The older Gateway first; within one, its own listeners, and then those of the oldest ListenerSet. */
+function comparePrecedence(a: Ownership, b: Ownership): number {
+  return compareAge(a.gateway, b.gateway) || Number(isSet(a)) - Number(isSet(b)) || compareAge(a.holder, b.holder);
 }
+
+function keyed(holder: Holder): Keyed {
+  return { key: keyOf(holder), namespace: holder.namespace, name: holder.name, createdAt: holder.createdAt };
+}
+
+/** Of the claims to one port. The first decides its protocol. */
+function withoutClashes(claims: readonly Claim[]): Claim[] {
+  const ranked = claims.toSorted(comparePrecedence);
+  const byHost = new Map<string, Claim>();
+  for (const claim of ranked) {
+    if (familyOf(claim.scheme) === familyOf(ranked[0]?.scheme) && !byHost.has(claim.host))
+      byHost.set(claim.host, claim);
+  }
+  return [...byHost.values()];
+}
+
+/** Names no object, as the winner may be another tenant's. */
+function lostTo(listener: ListenerDraft, { gateway }: Ownership, winner: Claim): Problem | undefined {
+  const sibling = winner.gateway.key === gateway.key;
+  const other = sibling
+    ? 'An earlier listener of the Gateway'
+    : 'A listener of an older Gateway on the same Kong fleet';
+  return clash(listener, winner, other);
+}
+
+const SHARED_WITH_TCP: Problem = {
+  reason: 'PortUnavailable',
+  message: "Kong's router confuses TCP and UDP on one port: have the Service lead this listener to another targetPort",
+};
 
 export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer): Gateways {
   const { graph, store, overlay } = inputs;
-  const decisions = overlay.onDemand('gateway', { kinds: ['Gateway'], retention: 'allowed' }, (gateway) =>
-    draftGateway(gateway, mayRefer),
+  const decisions = overlay.onDemand('gateway', { kinds: ['Gateway', 'ListenerSet'], retention: 'allowed' }, (holder) =>
+    draftHolder(holder, mayRefer),
   );
 
-  const ours = graph.each('gateway.ours', store.all('Gateway'), (gateway) => {
-    if (!isOurGateway(inputs, gateway)) return undefined;
-    const { namespace, name, createdAt } = gateway;
-    const { served, wanted } = decisions.get(keyOf(gateway));
-    const service = publishService(inputs);
+  function listenersOf(
+    holder: Holder,
+    refuse: (listener: ListenerDraft) => Problem | undefined = () => undefined,
+  ): Pick<PlacedGateway<ListenerDraft>, 'served' | 'listeners'> {
+    const { served, wanted } = decisions.get(keyOf(holder));
     const listeners = ((served ?? wanted)?.listeners ?? []).map((listener): ListenerDraft => {
-      const refusal = listener.refusal ?? unpublishedPort(service, listener.port);
+      const refusal = listener.refusal ?? refuse(listener) ?? unpublishedPort(inputs, listener);
       return refusal ? { ...listener, refusal } : listener;
     });
-    return { gateway: { key: keyOf(gateway), namespace, name, createdAt }, served: served !== undefined, listeners };
-  });
+    return { served: served !== undefined, listeners };
+  }
 
-  const claims = graph.index('port.claims', ours, ({ gateway, served, listeners }) =>
+  function parentOf(set: ListenerSet): Gateway | undefined {
+    // One whose parentRef can no longer be read stays with the Gateway of the version that is served.
+    const { parentRef } = set.parentRef.name
+      ? set
+      : ((decisions.get(keyOf(set)).edition?.object ?? set) as ListenerSet);
+    if (parentRef.group !== GATEWAY_GROUP || parentRef.kind !== 'Gateway') return undefined;
+    const parent = store.all('Gateway').get(objectKey('Gateway', parentRef.namespace ?? set.namespace, parentRef.name));
+    return parent && isOurGateway(inputs, parent) ? parent : undefined;
+  }
+
+  const own = graph.each('gateway.ours', store.all('Gateway'), (gateway): PlacedGateway<ListenerDraft> | undefined =>
+    isOurGateway(inputs, gateway)
+      ? { holder: keyed(gateway), gateway: keyed(gateway), ...listenersOf(gateway) }
+      : undefined,
+  );
+  const sets = graph.each(
+    'listenerset.ours',
+    store.all('ListenerSet'),
+    (set): PlacedGateway<ListenerDraft> | undefined => {
+      const parent = parentOf(set);
+      if (!parent) return undefined;
+      const ownership = { holder: keyed(set), gateway: keyed(parent) };
+      const detach = (reason: string, message: string): PlacedGateway<ListenerDraft> => ({
+        ...ownership,
+        served: false,
+        detached: { reason, message },
+        listeners: [],
+      });
+      const { served, edition } = decisions.get(keyOf(parent));
+      // A permission that was taken back is gone, even while an earlier version of the Gateway serves.
+      const { allowedListeners = { from: 'None' } } = parent.defect && served ? (edition?.object as Gateway) : parent;
+      if (!admits(store, allowedListeners, parent.namespace, set.namespace)) {
+        return detach('NotAllowed', "The Gateway's allowedListeners does not admit ListenerSets of this namespace");
+      }
+      if (!served) return detach('ParentNotAccepted', 'The Gateway is not served');
+      const versions = [parent, edition?.object as Gateway];
+      const refuse = (listener: ListenerDraft): Problem | undefined =>
+        versions.map((version) => unvalidated(version, listener)).find(Boolean);
+      return { ...ownership, ...listenersOf(set, refuse) };
+    },
+  );
+
+  const claims = graph.index('port.claims', [own, sets], ({ holder, gateway, served, listeners }) =>
     listeners
       .filter(({ refusal, conflict }) => served && !refusal && !conflict)
-      .map(({ id, port, scheme, host }): [string, Claim] => [String(port), { id, port, scheme, host, gateway }]),
+      .map(({ id, port, scheme, host }): [string, Claim] => [
+        socketOf({ port, scheme }),
+        { id, port, scheme, host, holder, gateway },
+      ]),
   );
   const winners = graph.each('port.winners', claims, withoutClashes);
   const open = graph.index('scheme.listeners', winners, (won) => won.map((claim) => [claim.scheme ?? '', claim]));
-
-  function otherPorts(scheme: Scheme, own: number): number[] {
-    const service = publishService(inputs);
-    const both = (port: number): number[] => [port, kongPort(service, port) ?? port];
-    const all = new Set((open.get(scheme) ?? []).flatMap(({ port }) => both(port)));
-    return [...all].filter((port) => !both(own).includes(port)).sort((a, b) => a - b);
-  }
-
-  const placed = graph.each('gateway.placed', ours, ({ gateway, served, listeners }): PlacedGateway => {
-    const place = (listener: ListenerDraft): PlacedListener => {
-      const { id, port, scheme } = listener;
-      const shut = { ...listener, open: false, otherPorts: [] };
-      if (!served || !scheme || listener.refusal || listener.conflict) return shut;
-      const won = winners.get(String(port)) ?? [];
-      if (won.some((winner) => winner.id === id))
-        return { ...listener, open: true, otherPorts: otherPorts(scheme, port) };
-      return { ...shut, conflict: won.map((winner) => clash(listener, winner, OLDER)).find(Boolean) };
-    };
-    return { ...gateway, served, listeners: listeners.map(place) };
+  const portsInUse = graph.each('scheme.ports', open, (listeners) => {
+    const onePerPort = new Map(listeners.map((listener) => [listener.port, listener]));
+    return [...onePerPort.values()].flatMap((listener) => kongPorts(inputs, listener));
   });
 
+  function place(gateway: PlacedGateway<ListenerDraft>, listener: ListenerDraft): PlacedListener {
+    const { id, scheme, host } = listener;
+    const shut = { ...listener, open: false, kongPorts: [], otherPorts: [], narrower: [] };
+    if (!gateway.served || !scheme || listener.refusal || listener.conflict) return shut;
+    const won = winners.get(socketOf(listener)) ?? [];
+    if (!won.some((winner) => winner.id === id)) {
+      return { ...shut, conflict: won.map((winner) => lostTo(listener, gateway, winner)).find(Boolean) };
+    }
+
+    const ports = kongPorts(inputs, listener);
+    const usedBy = (other: string): readonly number[] => portsInUse.get(other) ?? [];
+    if (scheme === 'udp' && ['tcp', 'tls', 'tls_passthrough'].flatMap(usedBy).includes(ports[0] ?? 0)) {
+      return { ...shut, refusal: SHARED_WITH_TCP };
+    }
+    const siblings = [
+      ...gateway.listeners.filter(
+        (other) => other.port === listener.port && familyOf(other.scheme) === familyOf(scheme),
+      ),
+      ...won.filter((other) => other.gateway.key === gateway.gateway.key && other.holder.key !== gateway.holder.key),
+    ];
+    const others = isStream(scheme) ? [] : usedBy(scheme).filter((port) => !ports.includes(port));
+    return {
+      ...listener,
+      open: true,
+      kongPorts: ports,
+      otherPorts: [...new Set(others)].sort((a, b) => a - b),
+      narrower: siblings
+        .filter((other) => other.host !== host && covers(host, other.host))
+        .map((other) => ({ id: other.id, host: other.host })),
+    };
+  }
+
+  const placed = graph.each('gateway.placed', [own, sets], (gateway): PlacedGateway => ({
+    ...gateway,
+    listeners: gateway.listeners.map((listener) => place(gateway, listener)),
+  }));
   return { decisions, placed, open };
 }

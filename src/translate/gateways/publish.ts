@@ -1,60 +1,85 @@
 import { GATEWAY_LABEL } from '../../model/fleets.ts';
-import type { Service } from '../../model/objects/index.ts';
+import type { Service, ServicePort } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Problem } from '../conditions.ts';
-import { tcpPort } from '../services.ts';
+import type { Scheme, Transport } from '../routing-model.ts';
+import { portOf } from '../services.ts';
 import type { ListenerDraft } from './listeners.ts';
+import { familyOf, isStream, transportOf } from './protocols.ts';
 
 const MAX_ADDRESSES = 16;
 
+type Socket = Pick<ListenerDraft, 'port' | 'scheme'>;
+
 /** The Services in front of the fleet's proxy ports. One that could not be read says nothing of them. */
-function proxyServices({ store, settings, gatewayServices }: TranslationInputs): Service[] {
-  const named = settings.publishService ? store.all('Service').get(`Service/${settings.publishService}`) : undefined;
+function proxyServices({ store, settings, gatewayServices }: TranslationInputs, transport: Transport): Service[] {
+  const name = (transport === 'UDP' && settings.publishServiceUdp) || settings.publishService;
+  const named = name ? store.all('Service').get(`Service/${name}`) : undefined;
   const labelled = gatewayServices().flatMap((service) => {
-    const ports = service.ports.filter(({ name }) => !settings.dedicated?.adminPortNames.includes(name));
+    const ports = service.ports.filter((port) => !settings.dedicated?.adminPortNames.includes(port.name));
     return ports.length > 0 ? { ...service, ports } : [];
   });
   return (named ? [named] : labelled).filter(({ defect }) => !defect);
 }
 
-/** Those Services as one. */
-export function publishService(inputs: TranslationInputs): Service | undefined {
-  const services = proxyServices(inputs);
-  return services[0] && { ...services[0], ports: services.flatMap(({ ports }) => ports) };
+/** Undefined when no Service says what they are. */
+function publishedPorts(inputs: TranslationInputs, { scheme }: Socket): readonly ServicePort[] | undefined {
+  const transport = transportOf(scheme);
+  const services = proxyServices(inputs, transport);
+  return services[0] && services.flatMap(({ ports }) => ports).filter(({ protocol }) => protocol === transport);
 }
 
 /** The port of Kong's that a listener's port leads to, where the Service gives it as a number. */
-export function kongPort(service: Service | undefined, port: number): number | undefined {
-  const found = tcpPort(service?.ports ?? [], port);
+function targetPort(inputs: TranslationInputs, socket: Socket): number | undefined {
+  const found = portOf(publishedPorts(inputs, socket) ?? [], socket.port, transportOf(socket.scheme));
   return typeof found?.targetPort === 'string' ? undefined : (found?.targetPort ?? found?.port);
 }
 
-export function unpublishedPort(service: Service | undefined, port: number): Problem | undefined {
-  return service && !tcpPort(service.ports, port)
-    ? { reason: 'PortUnavailable', message: `The Service in front of Kong has no TCP port ${port}` }
+/** Kong's own port, and then the listener's, which `port_maps` or a `Host` header puts in its place. */
+export function kongPorts(inputs: TranslationInputs, socket: Socket): number[] {
+  const { port, scheme } = socket;
+  const target = targetPort(inputs, socket) ?? port;
+  const anothers = isStream(scheme) && publishedPorts(inputs, socket)?.some((other) => other.targetPort === port);
+  return target === port || anothers ? [target] : [target, port];
+}
+
+export function unpublishedPort(inputs: TranslationInputs, socket: Socket): Problem | undefined {
+  const message = `The Service in front of Kong has no ${transportOf(socket.scheme)} port ${socket.port}`;
+  return publishedPorts(inputs, socket)?.every(({ port }) => port !== socket.port)
+    ? { reason: 'PortUnavailable', message }
     : undefined;
 }
 
 /** For status only: what the nodes say comes and goes with them, and must not change what they are sent. */
-export function unheardPort(inputs: TranslationInputs, { port, scheme }: ListenerDraft): Problem | undefined {
-  const heard = inputs.fleet('listeners');
-  const target = kongPort(publishService(inputs), port);
-  const candidates = heard.filter((listener) => target === undefined || listener.port === target);
-  if (heard.length === 0 || candidates.some(({ ssl }) => ssl === (scheme === 'https'))) return undefined;
+export function unheardPort(inputs: TranslationInputs, socket: Socket): Problem | undefined {
+  const { port, scheme } = socket;
+  const heard = inputs.fleet('listeners').map(({ port: number, ssl, stream }): Socket => {
+    const plain: Scheme = stream ?? 'http';
+    return { port: number, scheme: ssl ? ({ http: 'https', tcp: 'tls', udp: 'udp' } as const)[plain] : plain };
+  });
+  // A stream route matches by port, so it is not enough that Kong listens somewhere.
+  const target = targetPort(inputs, socket) ?? (isStream(scheme) ? port : undefined);
+  const candidates = heard.filter(
+    (other) => (target ?? other.port) === other.port && transportOf(other.scheme) === transportOf(scheme),
+  );
+  if (heard.length === 0 || candidates.some((other) => other.scheme === familyOf(scheme))) return undefined;
   const where = target === undefined ? 'on any port' : `on port ${target}, where port ${port} leads`;
+  const setting = isStream(scheme) ? 'stream_listen' : 'proxy_listen';
   return {
     reason: candidates.length > 0 ? 'UnsupportedProtocol' : 'PortUnavailable',
-    message: `Kong does not listen for ${scheme?.toUpperCase()} ${where}: see its proxy_listen`,
+    message: `Kong does not listen for ${familyOf(scheme)?.toUpperCase()} ${where}: see its ${setting}`,
   };
 }
 
 /** Undefined when Lockstep was told of no way to learn them. */
-export function fleetAddresses(inputs: TranslationInputs): string[] | undefined {
-  const { publishAddresses, publishService: named, dedicated } = inputs.settings;
-  if (publishAddresses.length > 0) return [...new Set(publishAddresses)].slice(0, MAX_ADDRESSES);
-  if (!named && !dedicated) return undefined;
-  const services = proxyServices(inputs);
+export function fleetAddresses(inputs: TranslationInputs, transport: Transport = 'TCP'): string[] | undefined {
+  const { settings } = inputs;
+  const ownForUdp = transport === 'UDP' && (settings.publishServiceUdp || settings.publishAddressesUdp?.length);
+  const given = (ownForUdp ? settings.publishAddressesUdp : settings.publishAddresses) ?? [];
+  if (given.length > 0) return [...new Set(given)].slice(0, MAX_ADDRESSES);
+  if (!ownForUdp && !settings.publishService && !settings.dedicated) return undefined;
+  const services = proxyServices(inputs, transport);
   const balanced = services.filter(({ type }) => type === 'LoadBalancer');
   const addresses =
     balanced.length > 0
@@ -63,9 +88,16 @@ export function fleetAddresses(inputs: TranslationInputs): string[] | undefined 
   return sortedUnique(addresses.filter((address) => address !== 'None')).slice(0, MAX_ADDRESSES);
 }
 
+/** Those of the transports that a Gateway's listeners use. */
+export function gatewayAddresses(inputs: TranslationInputs, listeners: readonly Socket[]): string[] | undefined {
+  const transports = sortedUnique(listeners.map(({ scheme }) => transportOf(scheme)));
+  const lists = (transports.length > 0 ? transports : [undefined]).map((one) => fleetAddresses(inputs, one));
+  return lists.some(Boolean) ? [...new Set(lists.flatMap((list) => list ?? []))].slice(0, MAX_ADDRESSES) : undefined;
+}
+
 export function whyNoAddress(inputs: TranslationInputs): string {
   const { dedicated } = inputs.settings;
-  return dedicated && proxyServices(inputs).length === 0
+  return dedicated && proxyServices(inputs, 'TCP').length === 0
     ? `No Service with a proxy port in this namespace is labelled ${GATEWAY_LABEL}=${dedicated.name}`
     : 'The Service in front of Kong has no address yet';
 }

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import type { Collection } from '../../model/derive/index.ts';
+import { parseKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP } from '../../model/kinds.ts';
 import type { Gateway } from '../../model/objects/index.ts';
 import type { Decision, Fault } from '../../model/overlay.ts';
@@ -22,8 +23,9 @@ import type { Certificates } from './certificates.ts';
 import type { GatewayDraft } from './draft.ts';
 import { isolationProblem, NOT_ISOLATED, overlappingTls } from './isolation.ts';
 import { secretOf } from './listeners.ts';
+import type { Holder } from './listeners.ts';
 import type { Gateways, PlacedGateway, PlacedListener } from './placement.ts';
-import { fleetAddresses, unheardPort, whyNoAddress } from './publish.ts';
+import { gatewayAddresses, unheardPort, whyNoAddress } from './publish.ts';
 
 export interface GatewayParts {
   readonly gateways: Gateways;
@@ -47,16 +49,18 @@ function judgeListener(
   gateway: PlacedGateway,
   listener: PlacedListener,
 ): JudgedListener {
-  const certificate = parts.certificates.standingOf(gateway.key, listener);
+  const certificate = parts.certificates.standingOf(gateway.holder.key, listener);
   const refusal = listener.refusal ?? listener.conflict ?? unheardPort(inputs, listener);
   const unresolved = combine([certificate?.unresolved ?? [], listener.kindsProblem ?? []].flat());
   const failure =
     refusal ?? (certificate?.presented === false ? (certificate.conflict ?? certificate.unresolved) : undefined);
-  const message = failure?.message ?? (gateway.served ? undefined : 'The Gateway is not served');
+  const message =
+    failure?.message ?? (gateway.served ? undefined : `The ${parseKey(gateway.holder.key).kind} is not served`);
+  const reason = (gateway.holder.key !== gateway.gateway.key && listener.conflict?.reason) || 'Invalid';
   const conditions = [
     positive('Accepted', refusal),
     positive('ResolvedRefs', unresolved),
-    ...notProgrammed(message === undefined ? undefined : { reason: 'Invalid', message }),
+    ...notProgrammed(message === undefined ? undefined : { reason, message }),
     ...negative('Conflicted', listener.conflict ?? certificate?.conflict),
     ...negative('OverlappingTLSConfig', overlappingTls(gateway, listener)),
     ...negative(NOT_ISOLATED, isolationProblem(inputs, parts.gateways, gateway, listener)),
@@ -81,7 +85,7 @@ function namesOf(listeners: readonly JudgedListener[]): string {
 }
 
 function acceptance(
-  { key }: PlacedGateway,
+  { holder: { key } }: PlacedGateway,
   decision: Decision<GatewayDraft>,
   listeners: readonly JudgedListener[],
 ): Judgement {
@@ -92,10 +96,15 @@ function acceptance(
   const broken = listeners.filter(({ working }) => !working);
   const problem = { reason: 'ListenersNotValid', message: `Listeners that do not work: ${namesOf(broken)}` };
   const judgement = positive('Accepted', broken.length > 0 ? problem : undefined);
-  // DNS controllers act on this condition, so a certificate that is being renewed must not clear it.
-  const status = broken.length === 0 || listeners.some(({ accepted }) => accepted) ? 'True' : 'False';
+  // DNS controllers act on a Gateway's condition, so a certificate that is being renewed must not clear it.
+  const counts = ({ accepted, working }: JudgedListener): boolean => (key.startsWith('Gateway/') ? accepted : working);
+  const status = broken.length === 0 || listeners.some(counts) ? 'True' : 'False';
   const retained = faults.length > 0 ? { observedGeneration: decision.edition?.object.generation } : {};
   return { ...judgement, status, ...retained };
+}
+
+function addressType(address: string): 'IPAddress' | 'Hostname' {
+  return isIP(address) ? 'IPAddress' : 'Hostname';
 }
 
 function addressProblem(
@@ -104,10 +113,13 @@ function addressProblem(
   addresses: readonly string[] | undefined,
 ): Problem | undefined {
   const shared = "Addresses cannot be requested: the Gateway is served on those of the fleet's Service";
-  if (requested.some(({ value }) => !value)) return { reason: 'AddressNotAssigned', message: shared };
-  if (requested.some(({ value = '' }) => !addresses?.includes(value)))
+  if (requested.some(({ value }) => value && !addresses?.includes(value)))
     return { reason: 'AddressNotUsable', message: shared };
-  return addresses?.length === 0 ? { reason: 'AddressNotAssigned', message: whyNoAddress(inputs) } : undefined;
+  if (addresses?.length === 0) {
+    return { reason: 'AddressNotAssigned', message: whyNoAddress(inputs) };
+  }
+  const lacking = requested.find(({ type, value }) => !value && !addresses?.some((one) => addressType(one) === type));
+  return lacking && { reason: 'AddressNotAssigned', message: `The fleet has no address of the type ${lacking.type}` };
 }
 
 function unresolvedReferences(
@@ -135,29 +147,57 @@ function insecureFallback({ tls }: Gateway): Problem | undefined {
     : undefined;
 }
 
-function extraCertificates(gateway: Gateway): Fault[] {
-  return gateway.listeners.flatMap(({ tls }, index) =>
-    tls && tls.certificateRefs.length > 1
-      ? [
-          faultOf(
-            gateway,
-            'invalid',
-            `spec.listeners[${index}].tls.certificateRefs`,
-            'only the first certificate is served',
-          ),
-        ]
-      : [],
-  );
+function warningsOf(holder: Holder, listeners: readonly JudgedListener[]): Fault[] {
+  const extraCertificates = holder.listeners.flatMap(({ tls }, index) => {
+    const field = `spec.listeners[${index}].tls.certificateRefs`;
+    const several = tls && tls.certificateRefs.length > 1;
+    return several ? [faultOf(holder, 'invalid', field, 'only the first certificate is served')] : [];
+  });
+  return distinctFaults([...listeners.flatMap(({ warnings }) => warnings), ...extraCertificates]);
 }
 
-export function gatewayVerdicts(inputs: TranslationInputs, parts: GatewayParts): Collection<Verdict> {
-  return inputs.graph.each('gateway.verdict', parts.gateways.placed, (placed): Verdict | undefined => {
-    const { key } = placed;
-    const gateway = inputs.store.all('Gateway').get(key);
+function unwatchedSets({ settings }: TranslationInputs, gateway: Gateway): Fault[] {
+  const message = 'ListenerSets are not watched: run Lockstep with --enable-controller-gwapi-listenerset';
+  return (gateway.allowedListeners?.from ?? 'None') !== 'None' && settings.kinds?.includes('ListenerSet') === false
+    ? [faultOf(gateway, 'invalid', 'spec.allowedListeners', message)]
+    : [];
+}
+
+interface SetVerdict extends Verdict {
+  /** Its Gateway, if it is accepted. */
+  readonly attachedTo: readonly string[];
+}
+
+function setVerdict(inputs: TranslationInputs, parts: GatewayParts, placed: PlacedGateway): SetVerdict | undefined {
+  const { key } = placed.holder;
+  const set = inputs.store.all('ListenerSet').get(key);
+  if (!set) return undefined;
+  const listeners = placed.listeners.map((listener) => judgeListener(inputs, parts, placed, listener));
+  const decision = placed.detached ? undefined : parts.gateways.decisions.get(key);
+  const accepted = decision ? acceptance(placed, decision, listeners) : positive('Accepted', placed.detached);
+  const held = decision && heldBack(key, decision, 'It is not served');
+  const conditions = [accepted, ...notProgrammed(held ?? (accepted.status === 'True' ? undefined : accepted))];
+  return {
+    key,
+    generation: set.generation,
+    status: { shape: 'gateway', conditions, listeners: listeners.map(({ verdict }) => verdict) },
+    warnings: warningsOf(set, listeners),
+    attachedTo: accepted.status === 'True' ? [placed.gateway.key] : [],
+  };
+}
+
+export function gatewayVerdicts(inputs: TranslationInputs, parts: GatewayParts): Collection<Verdict>[] {
+  const { graph, store } = inputs;
+  const sets = graph.each('listenerset.verdict', parts.gateways.placed, (placed) => setVerdict(inputs, parts, placed));
+  const attachedSets = graph.tally('gateway.sets', sets, ({ attachedTo }) => attachedTo);
+
+  const gateways = graph.each('gateway.verdict', parts.gateways.placed, (placed): Verdict | undefined => {
+    const { key } = placed.holder;
+    const gateway = store.all('Gateway').get(key);
     if (!gateway) return undefined;
     const decision = parts.gateways.decisions.get(key);
     const listeners = placed.listeners.map((listener) => judgeListener(inputs, parts, placed, listener));
-    const addresses = fleetAddresses(inputs);
+    const addresses = gatewayAddresses(inputs, placed.listeners);
     const idle = listeners.some(({ working }) => working)
       ? undefined
       : { reason: 'Invalid', message: 'No listener works' };
@@ -176,9 +216,11 @@ export function gatewayVerdicts(inputs: TranslationInputs, parts: GatewayParts):
         shape: 'gateway',
         conditions,
         listeners: listeners.map(({ verdict }) => verdict),
-        addresses: (addresses ?? []).map((value) => ({ type: isIP(value) ? 'IPAddress' : 'Hostname', value })),
+        addresses: (addresses ?? []).map((value) => ({ type: addressType(value), value })),
+        ...(gateway.allowedListeners && { attachedListenerSets: attachedSets.get(key) ?? 0 }),
       },
-      warnings: distinctFaults([...listeners.flatMap(({ warnings }) => warnings), ...extraCertificates(gateway)]),
+      warnings: [...warningsOf(gateway, listeners), ...unwatchedSets(inputs, gateway)],
     };
   });
+  return [gateways, sets];
 }

@@ -5,7 +5,7 @@ import { reportable } from '../conditions.ts';
 import { faultOf } from '../origin.ts';
 import type { Attached } from '../plugins/attach.ts';
 import type { FailAction, ForwardAction } from '../routing-model.ts';
-import { tcpPort } from '../services.ts';
+import { portOf } from '../services.ts';
 import type { Services } from '../services.ts';
 
 export interface BackendContext {
@@ -33,7 +33,7 @@ export function portText({ name, number }: Port): string {
 
 /** A name may be that of the Service's port or of its target. An ExternalName Service takes any number. */
 function portNumber({ type, ports }: Service, { name, number = 0 }: Port): number | undefined {
-  if (!name) return type === 'ExternalName' && number > 0 && number < 65_536 ? number : tcpPort(ports, number)?.port;
+  if (!name) return type === 'ExternalName' && number > 0 && number < 65_536 ? number : portOf(ports, number)?.port;
   const tcp = ports.filter(({ protocol }) => protocol === 'TCP');
   return (tcp.find((port) => port.name === name) ?? tcp.find(({ targetPort }) => targetPort === name))?.port;
 }
@@ -60,6 +60,7 @@ export function destinationOf(
   if (port === undefined) return nowhere(`${describeKey(key)} has no TCP port ${portText(named.port)}`);
 
   const { protocol = 'http', path, ...rest } = served.options;
+  if (!/^(http|grpc)/.test(protocol)) return nowhere(`${describeKey(key)} is annotated with the protocol ${protocol}`);
   const action: ForwardAction = {
     type: 'forward',
     backends: [{ origin: served.origin, port, weight: 1, ...(named.port.name && { portName: named.port.name }) }],

@@ -56,7 +56,7 @@ export class Carriers {
   /** Adds `config` to the route's plugin of this type. False, with nothing changed, when that cannot be done. */
   carry(type: string, config: SealedObject): boolean {
     const { profile } = this.#around;
-    if (!profile.plugins.includes(type) || (type === 'post-function' && !profile.lua)) return false;
+    if (!profile.plugins.includes(type) || (type.endsWith('-function') && !profile.lua)) return false;
     const ours = merge(this.#carried.get(type)?.config, config);
     if (!isRecord(ours)) return false;
 

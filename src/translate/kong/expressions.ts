@@ -34,8 +34,8 @@ export function anyOf(terms: readonly string[]): string {
   return terms.length === 1 ? terms.join('') : `(${terms.map((term) => `(${term})`).join(' || ')})`;
 }
 
-export function hostTerm(host: string): string {
-  return `lower(http.host) ${host.startsWith('*') ? `=^ ${quote(host.slice(1))}` : `== ${quote(host)}`}`;
+export function hostTerm(host: string, field: 'http.host' | 'tls.sni' = 'http.host'): string {
+  return `lower(${field}) ${host.startsWith('*') ? `=^ ${quote(host.slice(1))}` : `== ${quote(host)}`}`;
 }
 
 function pathTerm({ type, value }: MatchModel['path']): string {
@@ -115,7 +115,7 @@ export function expressionPlacer(
   inUse: () => boolean,
 ): (route: RouteModel) => Placed {
   const entries = graph.each('kong.contenders', routes, (route) =>
-    inUse() ? unlessThrown(() => contestsOf(route)) : undefined,
+    inUse() && route.protocol !== 'stream' ? unlessThrown(() => contestsOf(route)) : undefined,
   );
   const contests = graph.index('kong.contests', entries, (list) => list);
   const seniors = (group: string, self: Seniority): number =>

@@ -11,7 +11,7 @@ function isEmpty({ set, add, remove }: HeaderModifier): boolean {
   return set.length + add.length + remove.length === 0;
 }
 
-function checkHeaders({ set, add, remove }: HeaderModifier): void {
+export function checkHeaders({ set, add, remove }: HeaderModifier): void {
   for (const { name, value } of [...set, ...add, ...remove.map((each) => ({ name: each, value: '' }))]) {
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || hasControlCharacters(value)) {
       throw new Inexpressible(
@@ -47,7 +47,7 @@ function transformerConfig(
   };
 }
 
-function headerLua(api: string, { set, add, remove }: HeaderModifier): string[] {
+export function headerLua(api: string, { set, add, remove }: HeaderModifier): string[] {
   const call = (verb: string, ...texts: string[]): string =>
     `${api}.${verb}_header(${texts.map(luaString).join(', ')})`;
   return [

@@ -5,6 +5,7 @@ import type { Entity, Fragment, Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { BackendModel, PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
 import { Carriers } from './carriers.ts';
+import { carryCors } from './cors.ts';
 import { carryFailingShares, carryTermination, failureStatus } from './failures.ts';
 import { carryPathTemplate, carryRequestChanges, carryResponseChanges } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
@@ -15,6 +16,8 @@ import type { KongRefusal } from './refusal.ts';
 import { proxyFields, withMatchOptions } from './route-options.ts';
 import { forwardOf, servicesOf } from './services.ts';
 import { sharedService } from './shared-services.ts';
+import { carryShares } from './shares.ts';
+import { checkStreamGuards } from './streams.ts';
 
 export interface Context {
   readonly profile: Profile;
@@ -47,8 +50,25 @@ function withOptions(route: RouteModel, placement: Placement, { flavor }: Profil
 /** Answers whatever other plugins there are, and cannot be refused. */
 function terminated(route: RouteModel, placement: Placement, profile: Profile, status: number): Entity[] {
   const carriers = new Carriers({ profile, onRoute: [], onService: [], globals: () => [] });
-  carryTermination(carriers, status);
+  // Kong closes a connection whose route has no service.
+  if (route.protocol !== 'stream') carryTermination(carriers, status);
   return routeEntities(route, withOptions(route, placement, profile, true), {}, carriers);
+}
+
+/** No Lua runs on a stream, so the valid backends take the share of those that are not. */
+function servedStream(
+  route: RouteModel,
+  placement: Placement,
+  profile: Profile,
+  serviceFor: ReturnType<typeof servicesOf>,
+): Entity[] {
+  const [rule] = placement.rules;
+  const forward = forwardOf(rule);
+  if (!forward) return terminated(route, placement, profile, failureStatus(route));
+  checkStreamGuards([...rule.plugins, ...forward.plugins]);
+  const carriers = new Carriers({ profile, globals: () => [], onRoute: rule.plugins, onService: forward.plugins });
+  const service = serviceFor(placement.serviceStem, rule, forward);
+  return [...service.entities, ...routeEntities(route, placement, { service: service.id }, carriers)];
 }
 
 function served(
@@ -58,6 +78,7 @@ function served(
   serviceFor: ReturnType<typeof servicesOf>,
 ): Entity[] {
   const { profile, globals, hasNoEndpoints } = context;
+  if (route.protocol === 'stream') return servedStream(route, bare, profile, serviceFor);
   const [rule] = bare.rules;
   // Only requests that already use HTTPS get this far, and for them there is no such route.
   if (bare.upgradeOnly) return terminated(route, bare, profile, 404);
@@ -66,6 +87,7 @@ function served(
   const placement = withOptions(route, bare, profile, false);
   const forward = forwardOf(rule);
   const carriers = new Carriers({ profile, globals, onRoute: rule.plugins, onService: forward?.plugins ?? [] });
+  carryCors(carriers, rule.cors);
   carryResponseChanges(carriers, rule);
   if (rule.action.type === 'redirect') {
     return routeEntities(route, placement, carryRedirect(carriers, rule.action, placement), carriers);
@@ -83,6 +105,7 @@ function served(
   carryFailingShares(carriers, forward, failureStatus(route), hasNoEndpoints);
   carryRequestChanges(carriers, rule, forward, replacesPrefix && !strips ? placement.match : undefined);
   if (template) carryPathTemplate(carriers, template, profile.lua);
+  carryShares(carriers, forward, hasNoEndpoints);
   const service = serviceFor(placement.serviceStem, rule, forward);
   const fields = {
     service: service.id,

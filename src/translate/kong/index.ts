@@ -1,3 +1,4 @@
+export { misdirectedEntities } from './answers.ts';
 export { entityId, tagsOf } from './identity.ts';
 export { pluginEntities, specimenOf } from './plugins.ts';
 export { lowerRoutes } from './routes.ts';

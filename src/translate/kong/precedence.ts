@@ -44,8 +44,11 @@ function matchRank(match: MatchModel): number {
 
 /** Gateway API's precedence short of age, as one number below 2^34. The higher wins. `host` is empty for any host. */
 export function rankOf(host: string, match: MatchModel): number {
-  const hostRank = isPlainHost(host) ? MAX_HOST + 1 : Math.min(host.length, MAX_HOST);
-  return hostRank * MATCH_RANKS + matchRank(match);
+  return hostRank(host) * MATCH_RANKS + matchRank(match);
+}
+
+export function hostRank(host: string): number {
+  return isPlainHost(host) ? MAX_HOST + 1 : Math.min(host.length, MAX_HOST);
 }
 
 /** A match's place among those of equal rank. */

@@ -7,7 +7,7 @@ import { isPlainHost } from './precedence.ts';
 import { ALLOW_LUA, Inexpressible } from './refusal.ts';
 import { encodePath, luaString } from './text.ts';
 
-const DEFAULT_PORTS = { http: 80, https: 443 };
+const DEFAULT_PORTS: Partial<Record<Binding['scheme'], number>> = { http: 80, https: 443 };
 
 /** The plugins known to run before `redirect`. Any other guard may run after it, and so not at all. */
 const RUN_BEFORE_REDIRECT = new Set([
@@ -36,13 +36,13 @@ const RUN_BEFORE_REDIRECT = new Set([
 
 /** The status, if the rule only sends plain HTTP to the same URL on HTTPS. A Kong route can do that with no plugin. */
 export function upgradeStatus(
-  { action, plugins, responseHeaders }: RuleModel,
+  { action, plugins, responseHeaders, cors }: RuleModel,
   bindings: readonly Binding[],
 ): number | undefined {
   if (action.type !== 'redirect' || action.scheme !== 'https' || action.path || (action.port ?? 443) !== 443)
     return undefined;
   const sameUrl = bindings.every(({ scheme, host }) => scheme === 'http' && (action.host ?? host) === host);
-  const bare = plugins.length === 0 && !responseHeaders;
+  const bare = plugins.length === 0 && !responseHeaders && !cors;
   return sameUrl && bare && [301, 302, 307, 308].includes(action.status) ? action.status : undefined;
 }
 

@@ -5,14 +5,16 @@ import { sortedUnique } from '../../model/order.ts';
 import type { Fragment, Profile } from '../../model/plan.ts';
 import type { Lowered } from '../../model/translation.ts';
 import type { BackendModel, IngressModel, PluginModel, RouteModel } from '../routing-model.ts';
+import { unmatchedCalls } from './answers.ts';
 import { expressionPlacer } from './expressions.ts';
 import { buildFragment } from './fragment.ts';
 import { ingressPlacer } from './ingress/index.ts';
 import type { Placed } from './placement.ts';
 import { closedRule, unlessThrown } from './refusal.ts';
 import type { KongRefusal } from './refusal.ts';
-import { forwardOf, upstreamOf } from './services.ts';
+import { forwardOf, upstreamsOf } from './services.ts';
 import { lowerSharedServices, sharedService } from './shared-services.ts';
+import { placeStream } from './streams.ts';
 import { traditionalPlacer } from './traditional/index.ts';
 import type { EndpointsOf, UpstreamModel } from './upstreams.ts';
 
@@ -27,10 +29,12 @@ export interface RouteInputs {
   readonly endpointsOf?: EndpointsOf;
 }
 
-/** All but `services` are keyed by the route's key. */
+/** All but the first two are keyed by the route's key. */
 export interface LoweredRoutes {
   /** The Kong services that Ingresses share. */
   readonly services: Collection<Lowered>;
+  /** The answer to gRPC calls that no route matches. */
+  readonly unmatched: Collection<Lowered>;
   readonly fragments: Collection<Lowered>;
   readonly refusals: Collection<readonly KongRefusal[]>;
   readonly upstreams: Collection<readonly UpstreamModel[]>;
@@ -70,6 +74,7 @@ export function lowerRoutes(
   );
 
   function place(route: RouteModel | IngressModel, { flavor }: Profile): Placed {
+    if (route.protocol === 'stream') return placeStream(route, flavor);
     if ('entries' in route) return placeIngress(route, flavor);
     return flavor === 'expressions' ? placeByExpression(route) : placeTraditionally(route, flavor);
   }
@@ -83,7 +88,9 @@ export function lowerRoutes(
       lowered[profile.id] = built.fragment;
       refusals.push(...placed.refusals, ...built.refusals);
     }
-    const upstreams = route.rules.flatMap((rule) => forwardOf(rule) ?? []).map((action) => upstreamOf(route, action));
+    const upstreams = route.rules
+      .flatMap((rule) => forwardOf(rule) ?? [])
+      .flatMap((action) => upstreamsOf(route, action));
     return {
       lowered,
       upstreams: distinct(upstreams, ({ name }) => name),
@@ -117,6 +124,7 @@ export function lowerRoutes(
   );
   return {
     services: lowerSharedServices(graph, shared),
+    unmatched: unmatchedCalls(graph, routes, profiles),
     fragments: graph.each('kong.route-fragments', outcomes, ({ lowered }) => lowered),
     refusals: graph.each('kong.route-refusals', outcomes, ({ refusals }) =>
       refusals.length > 0 ? refusals : undefined,

@@ -23,8 +23,8 @@ const KONG_DEFAULTS: Readonly<Record<string, unknown>> = {
   write_timeout: 60_000,
 };
 
-function addressOf({ origin, port, portName }: BackendModel): string {
-  return `${origin.name}.${origin.namespace}.${portName ?? port}.svc`;
+export function addressOf({ origin, port, portName, transport }: BackendModel): string {
+  return `${origin.name}.${origin.namespace}.${portName ?? port}${transport ? '.udp' : ''}.svc`;
 }
 
 function sortedBackends({ backends }: ForwardAction): BackendModel[] {
@@ -56,6 +56,12 @@ export function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamMo
   const { origin } = route;
   const label = `${origin.name.replaceAll(/[^a-z\d]/g, '-').slice(0, 40)}-${digestOf([route.key, members, variant])}`;
   return { name: `${label}.${origin.namespace}.split`, backends, origin, ...settings };
+}
+
+/** The rule's own, and that of each backend that Lua may pick. */
+export function upstreamsOf(route: RouteModel, action: ForwardAction): UpstreamModel[] {
+  const alone = (action.shares ?? []).map(({ backend }) => ({ ...action, backends: [backend] }));
+  return [action, ...alone].map((each) => upstreamOf(route, each));
 }
 
 /** Kong takes these only for the protocols `https` and `tls`. */

@@ -7,7 +7,7 @@ import { compareText, sortedUnique } from '../../model/order.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
 import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered } from '../../model/translation.ts';
-import type { BackendModel, Origin } from '../routing-model.ts';
+import type { BackendModel, Origin, Transport } from '../routing-model.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { endpointWeights } from './weights.ts';
 
@@ -34,7 +34,7 @@ export interface Endpoint {
 export type PolicyFields = (policy: ObjectKey) => SealedObject | undefined;
 
 /** A tracked read of a Service port's ready endpoints, and of those that are draining. */
-export type EndpointsOf = (service: ObjectKey, port: number) => readonly Endpoint[];
+export type EndpointsOf = (service: ObjectKey, port: number, transport?: Transport) => readonly Endpoint[];
 
 const DEFAULT_TARGET_WEIGHT = 100;
 
@@ -60,9 +60,9 @@ function targetOf({ address, port }: Endpoint): string {
 }
 
 function targetsFragment(key: string, { name, backends }: UpstreamModel, endpointsOf: EndpointsOf): Fragment {
-  const pools = backends.map(({ origin, port, weight }) => {
+  const pools = backends.map(({ origin, port, transport, weight }) => {
     const endpoints = new Map(
-      endpointsOf(keyOf(origin), port)
+      endpointsOf(keyOf(origin), port, transport)
         .toReversed()
         .map((one) => [targetOf(one), one]),
     );

@@ -1,74 +1,62 @@
 import { objectKey } from '../../model/keys.ts';
-import { GATEWAY_GROUP } from '../../model/kinds.ts';
-import type { GRPCRoute, HTTPRoute, LabelSelector, ParentReference, StringMap } from '../../model/objects/index.ts';
+import { GATEWAY_GROUP, isStreamKind, STREAM_KINDS } from '../../model/kinds.ts';
+import type { ObjectOf, ParentReference } from '../../model/objects/index.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
 import type { Store } from '../../model/store.ts';
 import { hostAliasesOf } from '../annotations/route.ts';
 import type { Problem } from '../conditions.ts';
+import { admits } from '../gateways/namespaces.ts';
 import type { Gateways, PlacedGateway, PlacedListener } from '../gateways/placement.ts';
+import { isStream } from '../gateways/protocols.ts';
 import { ANY_HOST, covers, hostnameProblem, intersect } from '../hostnames.ts';
 import type { Binding } from '../routing-model.ts';
 
-export type Route = HTTPRoute | GRPCRoute;
+export const ROUTE_KINDS = ['HTTPRoute', 'GRPCRoute', ...STREAM_KINDS] as const;
+
+export type Route = ObjectOf<(typeof ROUTE_KINDS)[number]>;
+
+export function isStreamRoute({ kind }: Route): boolean {
+  return isStreamKind(kind);
+}
 
 /** A route on one listener. */
 export interface Seat {
   readonly listener: PlacedListener;
   /** The names that they have in common. */
   readonly hosts: readonly string[];
-  /** The listeners of its Gateway and port that take some of its names, being more specific. */
-  readonly narrower: readonly Pick<PlacedListener, 'id' | 'host'>[];
+  /** Those among them whose connections go to an older route. */
+  readonly taken?: readonly string[];
 }
 
-/** A parentRef that names a Gateway of ours. It has either seats or a refusal. */
+/** A parentRef that names a Gateway or ListenerSet of ours. It has either seats or a refusal. */
 export interface Parent {
   readonly parentRef: ParentReference;
   readonly seats: readonly Seat[];
   readonly refusal?: Problem;
 }
 
-function selects({ matchLabels = {}, matchExpressions = [] }: LabelSelector, labels: StringMap): boolean {
-  const terms = Object.entries(matchLabels).map(([key, value]) => ({ key, operator: 'In', values: [value] }));
-  return [...terms, ...matchExpressions].every(({ key, operator, values = [] }) => {
-    const exists = Object.hasOwn(labels, key);
-    const listed = exists && values.includes(labels[key] ?? '');
-    return { In: listed, NotIn: !listed, Exists: exists, DoesNotExist: !exists }[operator] === true;
-  });
-}
-
-function allows(store: Store, gateway: PlacedGateway, { kinds, namespaces }: PlacedListener, route: Route): boolean {
-  if (!kinds.includes(route.kind)) return false;
-  if (namespaces.from === 'Same') return route.namespace === gateway.namespace;
-  if (namespaces.from !== 'Selector') return namespaces.from === 'All';
-  // Labels that are not known could be the ones that a `NotIn` is there to keep out.
-  const namespace = store.find('Namespace', '', route.namespace);
-  return !!namespaces.selector && !!namespace && !namespace.defect && selects(namespaces.selector, namespace.labels);
-}
-
-function seatOn(gateway: PlacedGateway, listener: PlacedListener, names: readonly string[]): Seat {
-  const { port, scheme, host } = listener;
-  const narrower = gateway.listeners
-    .filter(
-      (other) => other.port === port && other.scheme === scheme && other.host !== host && covers(host, other.host),
-    )
-    .map((other) => ({ id: other.id, host: other.host }));
-  return { listener, hosts: sortedUnique(names.flatMap((name) => intersect(name, host) ?? [])), narrower };
+function seatOn(listener: PlacedListener, names: readonly string[]): Seat {
+  return { listener, hosts: sortedUnique(names.flatMap((name) => intersect(name, listener.host) ?? [])) };
 }
 
 function attachTo(store: Store, gateway: PlacedGateway, parentRef: ParentReference, route: Route): Parent {
   const refuse = (reason: string, message: string): Parent => ({ parentRef, seats: [], refusal: { reason, message } });
+  if (gateway.detached) return refuse('NoMatchingParent', 'The ListenerSet is not attached to its Gateway');
   const picked = gateway.listeners.filter(
     ({ name, port }) => (parentRef.sectionName ?? name) === name && (parentRef.port ?? port) === port,
   );
   if (picked.length === 0) return refuse('NoMatchingParent', 'No listener has this sectionName and port');
-  const willing = picked.filter((listener) => allows(store, gateway, listener, route));
+  const willing = picked.filter(
+    ({ kinds, namespaces }) =>
+      kinds.includes(route.kind) && admits(store, namespaces, gateway.holder.namespace, route.namespace),
+  );
   if (willing.length === 0)
     return refuse('NotAllowedByListeners', `No listener allows ${route.kind}s of this namespace`);
 
   const written = [...route.hostnames, ...hostAliasesOf(route)];
   const names = written.length > 0 ? written.filter((name) => !hostnameProblem(name)) : [ANY_HOST];
   if (names.length === 0) return refuse('UnsupportedValue', hostnameProblem(route.hostnames[0] ?? '') ?? '');
-  const seats = willing.map((listener) => seatOn(gateway, listener, names)).filter(({ hosts }) => hosts.length > 0);
+  const seats = willing.map((listener) => seatOn(listener, names)).filter(({ hosts }) => hosts.length > 0);
   return seats.length > 0
     ? { parentRef, seats }
     : refuse('NoMatchingListenerHostname', 'No listener has a hostname in common with the route');
@@ -77,8 +65,9 @@ function attachTo(store: Store, gateway: PlacedGateway, parentRef: ParentReferen
 export function attach(store: Store, gateways: Gateways, route: Route): Parent[] {
   const distinct = new Map(route.parentRefs.map((parentRef) => [JSON.stringify(parentRef), parentRef]));
   return [...distinct.values()].flatMap((parentRef) => {
-    if (parentRef.group !== GATEWAY_GROUP || parentRef.kind !== 'Gateway') return [];
-    const gateway = gateways.placed.get(objectKey('Gateway', parentRef.namespace ?? route.namespace, parentRef.name));
+    const { group, kind, namespace = route.namespace, name } = parentRef;
+    if (group !== GATEWAY_GROUP || (kind !== 'Gateway' && kind !== 'ListenerSet')) return [];
+    const gateway = gateways.placed.get(objectKey(kind, namespace, name));
     return gateway ? [attachTo(store, gateway, parentRef, route)] : [];
   });
 }
@@ -93,8 +82,10 @@ export function seatsOf(parents: readonly Parent[]): Seat[] {
 }
 
 /** The names for which requests on this listener reach the route. */
-export function answeredHosts({ listener, hosts, narrower }: Seat): readonly string[] {
-  return listener.open ? hosts.filter((host) => !narrower.some((other) => covers(other.host, host))) : [];
+export function answeredHosts({ listener: { open, narrower }, hosts, taken }: Seat): readonly string[] {
+  return open
+    ? hosts.filter((host) => !taken?.includes(host) && !narrower.some((other) => covers(other.host, host)))
+    : [];
 }
 
 /** One binding for each name and scheme. It keeps out only what all of its listeners keep out. */
@@ -102,16 +93,16 @@ export function bindingsOf(seats: readonly Seat[]): Binding[] {
   const attached = new Set(seats.map(({ listener }) => listener.id));
   const bindings = new Map<string, Binding>();
   for (const seat of seats) {
-    const { scheme, port, otherPorts } = seat.listener;
+    const { scheme, port, kongPorts, otherPorts, narrower } = seat.listener;
     if (!scheme) continue;
     for (const host of answeredHosts(seat)) {
-      const foreign = seat.narrower.filter((other) => !attached.has(other.id) && covers(host, other.host));
+      const foreign = narrower.filter((other) => !attached.has(other.id) && covers(host, other.host));
       const otherHosts = sortedUnique(foreign.map((other) => other.host));
       const earlier = bindings.get(`${host} ${scheme}`) ?? { ports: [], otherPorts, otherHosts };
       bindings.set(`${host} ${scheme}`, {
         ...(host !== ANY_HOST && { host }),
         scheme,
-        ports: [...new Set([...earlier.ports, port])].sort((a, b) => a - b),
+        ports: [...new Set([...earlier.ports, ...(isStream(scheme) ? kongPorts : [port])])].sort((a, b) => a - b),
         otherPorts: otherPorts.filter((other) => earlier.otherPorts.includes(other)),
         otherHosts: otherHosts.filter((other) => earlier.otherHosts.includes(other)),
       });

@@ -3,7 +3,7 @@ import { keyOf } from '../../model/keys.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { reportable } from '../conditions.ts';
 import type { Attached } from '../plugins/attach.ts';
-import type { BackendModel, FailAction, ForwardAction, ServiceOptions } from '../routing-model.ts';
+import type { BackendModel, FailAction, ForwardAction, HeaderChanges, ServiceOptions } from '../routing-model.ts';
 import type { ServiceDraft, Services } from '../services.ts';
 import type { Route } from './attachment.ts';
 import type { Rule } from './filters.ts';
@@ -23,11 +23,20 @@ export interface Destination extends Omit<Attached, 'plugins'> {
 
 function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target): ServiceOptions {
   const { protocol: asked = tls ? 'https' : 'http', path, ...limits } = options;
+  // A stream's bytes pass as they are, so a backend that speaks TLS gets the client's own unless it says `tls`.
+  if (kind === 'TCPRoute' || kind === 'TLSRoute') return { protocol: asked === 'tls' ? asked : 'tcp', ...limits };
+  if (kind === 'UDPRoute') return { protocol: 'udp', ...limits };
   const protocol = kind === 'GRPCRoute' ? (asked.endsWith('s') ? 'grpcs' : 'grpc') : asked;
   return { protocol, ...(path && protocol.startsWith('http') && { path }), ...limits };
 }
 
-export function destinationOf(context: BackendContext, route: Route, rule: Rule): Destination {
+export function destinationOf(
+  context: BackendContext,
+  route: Route,
+  rule: Rule,
+  backendHeaders?: readonly HeaderChanges[],
+): Destination {
+  const shares: (HeaderChanges & { backend: BackendModel })[] = [];
   const backends = new Map<string, BackendModel>();
   const settings: Pick<ForwardAction, 'options' | 'plugins'>[] = [];
   const asked: Attached[] = [];
@@ -35,7 +44,8 @@ export function destinationOf(context: BackendContext, route: Route, rule: Rule)
   const warnings: Fault[] = [];
   let invalidWeight = 0;
 
-  for (const reference of rule.backendRefs.filter(({ weight }) => weight > 0)) {
+  for (const [index, reference] of rule.backendRefs.entries()) {
+    if (reference.weight <= 0) continue;
     const target = resolveBackend(context, route, reference);
     if ('reason' in target) {
       invalidWeight += reference.weight;
@@ -51,14 +61,26 @@ export function destinationOf(context: BackendContext, route: Route, rule: Rule)
     settings.push({ options: optionsOf(route, served, target), plugins: served.attached.plugins });
     const id = `${target.service}:${target.port}`;
     const weight = (backends.get(id)?.weight ?? 0) + reference.weight;
-    backends.set(id, { origin: served.origin, port: target.port, weight });
+    const backend = {
+      origin: served.origin,
+      port: target.port,
+      ...(route.kind === 'UDPRoute' && { transport: 'UDP' as const }),
+    };
+    backends.set(id, { ...backend, weight });
+    shares.push({ backend: { ...backend, weight: reference.weight }, ...backendHeaders?.[index] });
   }
 
   const [first] = settings;
   const comparable = settings.map(({ options, plugins }) => [options, plugins.map(({ origin }) => keyOf(origin))]);
   return {
     action: first
-      ? { type: 'forward', backends: [...backends.values()], invalidWeight, ...first }
+      ? {
+          type: 'forward',
+          backends: [...backends.values()],
+          ...(backendHeaders && { shares }),
+          invalidWeight,
+          ...first,
+        }
       : { type: 'fail', closed: false },
     disagree: comparable.some((other) => !dequal(other, comparable[0])),
     named: asked.flatMap(({ named }) => named),

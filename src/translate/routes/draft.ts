@@ -10,6 +10,7 @@ import { hostnameProblem } from '../hostnames.ts';
 import { faultOf, originOf, tagFaults } from '../origin.ts';
 import type { Attached, PluginAttacher } from '../plugins/attach.ts';
 import type { Criteria, Origin, RouteOptions, RuleModel } from '../routing-model.ts';
+import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
 import { destinationOf } from './backends.ts';
 import type { BackendContext } from './backends.ts';
@@ -44,6 +45,14 @@ interface RuleDraft extends Omit<Attached, 'plugins'> {
 type Annotated = Attached & { readonly criteria?: Criteria };
 
 const EVERY_CALL: GRPCMatch = { headers: [] };
+const EVERY_CONNECTION: HTTPMatch = { path: { type: 'PathPrefix', value: '/' }, headers: [], queryParams: [] };
+
+function matchesOf(route: Route, rule: Rule, index: number): readonly (HTTPMatch | GRPCMatch)[] {
+  if (!isStreamRoute(route))
+    return route.kind === 'GRPCRoute' && rule.matches.length === 0 ? [EVERY_CALL] : rule.matches;
+  if (index > 0) throw new InvalidRule('backendRefs', 'only the first rule gets connections: list the backends there');
+  return [EVERY_CONNECTION];
+}
 
 function draftRule(context: RouteContext, route: Route, annotated: Annotated, rule: Rule, index: number): RuleDraft {
   const field = `spec.rules[${index}]`;
@@ -58,14 +67,13 @@ function draftRule(context: RouteContext, route: Route, annotated: Annotated, ru
     }
   }
 
-  const written: readonly (HTTPMatch | GRPCMatch)[] =
-    route.kind === 'GRPCRoute' && rule.matches.length === 0 ? [EVERY_CALL] : rule.matches;
+  const written = checked(() => matchesOf(route, rule, index)).flat();
   const { criteria } = annotated;
   const matches = written
     .flatMap((match, position) => checked(() => readMatch(match, position)))
     .flatMap((match) => (criteria ? checked(() => withCriteria(match, criteria)).flat() : []));
   const [treatment] = checked(() => readTreatment(route.kind, rule));
-  const { action, disagree, ...backends } = destinationOf(context, route, rule);
+  const { action, disagree, ...backends } = destinationOf(context, route, rule, treatment?.backendHeaders);
   if (disagree) {
     errors.push(
       new InvalidRule('backendRefs', 'the Services must agree on protocol, konghq.com annotations and plugins'),
@@ -89,6 +97,7 @@ function draftRule(context: RouteContext, route: Route, annotated: Annotated, ru
       matches,
       action: treatment?.redirect ?? (action.type === 'forward' ? { ...action, ...treatment?.forward } : action),
       ...treatment?.headers,
+      ...(treatment?.cors && { cors: treatment.cors }),
       plugins: own.plugins,
     },
     reason: errors[0]?.reason,

@@ -1,20 +1,27 @@
 import type { HeaderModifier, PathModifier, RouteFilter } from '../../model/objects/index.ts';
 import { hostnameProblem } from '../hostnames.ts';
-import type { ForwardAction, PathChange, RedirectAction, RuleModel } from '../routing-model.ts';
+import type { CorsModel, ForwardAction, HeaderChanges, PathChange, RedirectAction } from '../routing-model.ts';
 import type { Route } from './attachment.ts';
+import { readCors } from './cors.ts';
 import { InvalidRule, oneLine, oneOf, token } from './invalid.ts';
 
 export type Rule = Route['rules'][number];
 
 /** What a rule's filters and timeouts ask for, apart from plugins. */
 export interface Treatment {
-  readonly headers: Pick<RuleModel, 'requestHeaders' | 'responseHeaders'>;
+  readonly headers: HeaderChanges;
+  /** One for each backendRef, when any has a filter. */
+  readonly backendHeaders?: readonly HeaderChanges[];
+  readonly cors?: CorsModel;
   readonly redirect?: RedirectAction;
   readonly forward: Pick<ForwardAction, 'rewrite' | 'timeoutMs'>;
 }
 
-const GRPC_FILTERS = ['RequestHeaderModifier', 'ResponseHeaderModifier', 'ExtensionRef'];
-const FILTERS = { GRPCRoute: GRPC_FILTERS, HTTPRoute: ['RequestRedirect', 'URLRewrite', ...GRPC_FILTERS] };
+const HEADER_FILTERS = ['RequestHeaderModifier', 'ResponseHeaderModifier'];
+const FILTERS: Partial<Record<Route['kind'], readonly string[]>> = {
+  GRPCRoute: [...HEADER_FILTERS, 'ExtensionRef'],
+  HTTPRoute: ['RequestRedirect', 'URLRewrite', 'CORS', ...HEADER_FILTERS, 'ExtensionRef'],
+};
 const UNIT_MS: Readonly<Record<string, number>> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 
 function readHeaders(field: string, modifier: HeaderModifier): HeaderModifier {
@@ -78,38 +85,53 @@ function readTimeout({ timeouts }: Rule): { timeoutMs?: number } {
   return request === undefined && backend === undefined ? {} : { timeoutMs: backend || request || 0 };
 }
 
-/** Throws `InvalidRule`. */
-export function readTreatment(kind: Route['kind'], rule: Rule): Treatment {
-  const types = rule.filters.map(({ type }, index) => oneOf(`filters[${index}].type`, type, FILTERS[kind]));
+/** Checks a list of filters, and returns how to read the settings of one type. */
+function filterReader(field: string, filters: readonly RouteFilter[], allowed: readonly string[] | undefined) {
+  if (!allowed && filters.length > 0) throw new InvalidRule(field, 'do not exist for this kind of route');
+  const types = filters.map(({ type }, index) => oneOf(`${field}[${index}].type`, type, allowed ?? []));
   const repeated = types.find((type, index) => type !== 'ExtensionRef' && types.indexOf(type) < index);
-  if (repeated) throw new InvalidRule('filters', `${repeated} cannot be repeated`, 'IncompatibleFilters');
-  if (types.includes('RequestRedirect') && (types.includes('URLRewrite') || rule.backendRefs.length > 0)) {
-    throw new InvalidRule('filters', 'RequestRedirect cannot go with URLRewrite or backendRefs', 'IncompatibleFilters');
-  }
-  const filtered = rule.backendRefs.findIndex(({ filters }) => filters.length > 0);
-  if (filtered >= 0)
-    throw new InvalidRule(`backendRefs[${filtered}].filters`, 'are not supported: move them to the rule');
+  if (repeated) throw new InvalidRule(field, `${repeated} cannot be repeated`, 'IncompatibleFilters');
 
-  function read<F extends Exclude<keyof RouteFilter, 'type'>, T>(
+  return <F extends Exclude<keyof RouteFilter, 'type'>, T>(
     type: string,
     name: F,
-    parse: (field: string, settings: NonNullable<RouteFilter[F]>, rule: Rule) => T,
-  ): T | undefined {
+    parse: (at: string, settings: NonNullable<RouteFilter[F]>) => T,
+  ): T | undefined => {
     const index = types.indexOf(type);
     if (index < 0) return undefined;
-    const settings = rule.filters[index]?.[name];
-    if (!settings) throw new InvalidRule(`filters[${index}].${name}`, `is required for ${type}`);
-    return parse(`filters[${index}].${name}`, settings, rule);
-  }
+    const settings = filters[index]?.[name];
+    if (!settings) throw new InvalidRule(`${field}[${index}].${name}`, `is required for ${type}`);
+    return parse(`${field}[${index}].${name}`, settings);
+  };
+}
+
+function readHeaderChanges(read: ReturnType<typeof filterReader>): HeaderChanges {
   const requestHeaders = read('RequestHeaderModifier', 'requestHeaderModifier', readHeaders);
   const responseHeaders = read('ResponseHeaderModifier', 'responseHeaderModifier', readHeaders);
-  const redirect = read('RequestRedirect', 'requestRedirect', readRedirect);
+  return { ...(requestHeaders && { requestHeaders }), ...(responseHeaders && { responseHeaders }) };
+}
+
+/** Throws `InvalidRule`. */
+export function readTreatment(kind: Route['kind'], rule: Rule): Treatment {
+  const read = filterReader('filters', rule.filters, FILTERS[kind]);
+  const has = (type: string): boolean => rule.filters.some((filter) => filter.type === type);
+  if (has('RequestRedirect') && (has('URLRewrite') || rule.backendRefs.length > 0)) {
+    throw new InvalidRule('filters', 'RequestRedirect cannot go with URLRewrite or backendRefs', 'IncompatibleFilters');
+  }
+  const backendHeaders = rule.backendRefs.map(({ filters }, index) =>
+    readHeaderChanges(filterReader(`backendRefs[${index}].filters`, filters, FILTERS[kind] && HEADER_FILTERS)),
+  );
+  const headers = readHeaderChanges(read);
+  const redirect = read('RequestRedirect', 'requestRedirect', (field, settings) => readRedirect(field, settings, rule));
   const rewrite = read('URLRewrite', 'urlRewrite', (field, { hostname, path }) => ({
     ...readHost(field, hostname),
     ...readPathChange(field, rule, path),
   }));
+  const cors = read('CORS', 'cors', readCors);
   return {
-    headers: { ...(requestHeaders && { requestHeaders }), ...(responseHeaders && { responseHeaders }) },
+    headers,
+    ...(rule.backendRefs.some(({ filters }) => filters.length > 0) && { backendHeaders }),
+    ...(cors && { cors }),
     ...(redirect && { redirect }),
     forward: { ...(rewrite && { rewrite }), ...readTimeout(rule) },
   };

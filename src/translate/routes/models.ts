@@ -5,7 +5,7 @@ import { ALL_PARTS } from '../../model/overlay.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { PairWithConsumers } from '../consumers/pairs.ts';
 import type { RouteModel, RuleModel } from '../routing-model.ts';
-import { bindingsOf } from './attachment.ts';
+import { bindingsOf, isStreamRoute } from './attachment.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
 
@@ -48,7 +48,7 @@ export function routeModels(graph: Derivations, parts: RouteParts, pair: PairWit
     return {
       key,
       origin: draft.origin,
-      protocol: applicant.route.kind === 'GRPCRoute' ? 'grpc' : 'http',
+      protocol: isStreamRoute(applicant.route) ? 'stream' : applicant.route.kind === 'GRPCRoute' ? 'grpc' : 'http',
       bindings,
       rules: rules.map((rule) => paired(rule, pair)),
       ...(draft.options && { options: draft.options }),

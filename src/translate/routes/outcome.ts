@@ -36,9 +36,9 @@ export function outcomeOf({ store, gateways, seating, decisions }: RouteParts, a
   if (chosen.version === route.version) return { parents, decision, seats: wanted };
 
   // An earlier version keeps its own host names, but only on listeners that would take it now and are still wanted.
-  const seats = seatsOf(attach(store, gateways, chosen)).filter(
-    ({ listener }) => isUnreadable(route) || wanted.some((seat) => seat.listener.id === listener.id),
-  );
+  const seats = seatsOf(attach(store, gateways, chosen))
+    .filter(({ listener }) => isUnreadable(route) || wanted.some((seat) => seat.listener.id === listener.id))
+    .map((seat) => seating.settle(chosen, seat));
   if (seats.length > 0 || decision.mode !== 'substitute') return { parents, decision, seats };
 
   // With no such listener there is nothing to fall back to. Kong has not seen the new rules, so none may serve.

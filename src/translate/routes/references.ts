@@ -8,7 +8,8 @@ import type { MayRefer } from '../grants.ts';
 import { listAnnotation } from '../origin.ts';
 import { PLUGINS_ANNOTATION, PLUGINS_FIELD } from '../plugins/attach.ts';
 import type { PluginCatalog } from '../plugins/catalog.ts';
-import { tcpPort } from '../services.ts';
+import { portOf } from '../services.ts';
+import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
 
 export interface ReferenceContext {
@@ -29,7 +30,7 @@ export type Unresolved = Problem & { readonly field: string };
 const TLS_PROTOCOLS = ['https', 'grpcs', 'kubernetes.io/wss'];
 
 /** Kong speaks HTTP/2 to gRPC backends, and to no others. */
-const FOREIGN_PROTOCOLS = {
+const FOREIGN_PROTOCOLS: Partial<Record<Route['kind'], readonly string[]>> = {
   HTTPRoute: ['kubernetes.io/h2c', 'grpc', 'grpcs'],
   GRPCRoute: ['kubernetes.io/ws', 'kubernetes.io/wss'],
 };
@@ -52,13 +53,21 @@ export function resolveBackend(
   const service = store.all('Service').get(key);
   if (!service) return refuse('BackendNotFound', 'does not exist');
   if (port === undefined) return refuse('BackendNotFound', 'is named without a port');
-  const found = tcpPort(service.ports, port);
+  const transport = route.kind === 'UDPRoute' ? 'UDP' : 'TCP';
+  const found = portOf(service.ports, port, transport);
   // A Service that could not be read is a fault of its own, not a wrong reference. An external one has any port.
   if (!found && !service.defect && service.type !== 'ExternalName')
-    return refuse('BackendNotFound', `has no TCP port ${port}`);
+    return refuse('BackendNotFound', `has no ${transport} port ${port}`);
   const appProtocol = found?.appProtocol?.toLowerCase() ?? '';
-  if (FOREIGN_PROTOCOLS[route.kind].includes(appProtocol) && !service.annotations['konghq.com/protocol']) {
+  if (FOREIGN_PROTOCOLS[route.kind]?.includes(appProtocol) && !service.annotations['konghq.com/protocol']) {
     return refuse('UnsupportedProtocol', `has the appProtocol ${appProtocol}, which ${route.kind}s cannot use`);
+  }
+  const annotated = service.annotations['konghq.com/protocol'] ?? '';
+  if (!isStreamRoute(route) && ['tcp', 'tls', 'udp'].includes(annotated)) {
+    return refuse(
+      'UnsupportedProtocol',
+      `is annotated with the protocol ${annotated}, which ${route.kind}s cannot use`,
+    );
   }
   return { service: key, port, tls: TLS_PROTOCOLS.includes(appProtocol) };
 }

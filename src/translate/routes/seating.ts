@@ -1,13 +1,15 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import { STREAM_KINDS } from '../../model/kinds.ts';
 import { compareAge } from '../../model/order.ts';
 import type { Aged } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Gateways } from '../gateways/placement.ts';
 import { coveringNames } from '../hostnames.ts';
-import { attach, isUnreadable, seatsOf } from './attachment.ts';
+import { attach, isStreamRoute, isUnreadable, seatsOf } from './attachment.ts';
 import type { Parent, Route, Seat } from './attachment.ts';
+import { contestStreams } from './streams.ts';
 
 /** A route of ours, before HTTPRoutes and GRPCRoutes are set against each other. */
 export interface Applicant {
@@ -26,13 +28,16 @@ export interface Seating {
   readonly applicants: readonly Collection<Applicant>[];
   /** A tracked read of an applicant's parents, less the seats that it lost. */
   readonly parentsOf: (applicant: Applicant) => readonly Parent[];
+  /** A tracked read of a seat as it stands among the other routes on its port. */
+  readonly settle: (route: Route, seat: Seat) => Seat;
 }
 
 /**
  * An HTTPRoute and a GRPCRoute cannot share a host name on a listener, and the older stays. GRPCRoutes are indexed under
  * each name and each wildcard above it, so a route meets only those it overlaps.
  */
-export function seatRoutes({ graph, store }: TranslationInputs, gateways: Gateways): Seating {
+export function seatRoutes(inputs: TranslationInputs, gateways: Gateways): Seating {
+  const { graph, store } = inputs;
   function apply(route: Route): Applicant | undefined {
     const parents = attach(store, gateways, route);
     return parents.length > 0 || isUnreadable(route) ? { route, parents, rivals: [] } : undefined;
@@ -77,6 +82,14 @@ export function seatRoutes({ graph, store }: TranslationInputs, gateways: Gatewa
     return rivals.filter(({ listener }) => !unsure.has(listener)).map(({ listener, key }) => `${listener} ${key}`);
   });
 
+  const streams = graph.each<Route, Applicant>(
+    'stream.applicant',
+    STREAM_KINDS.map((kind) => store.all(kind)),
+    apply,
+  );
+  const contest = contestStreams(inputs, streams);
+  const settle = (route: Route, seat: Seat): Seat => (isStreamRoute(route) ? contest(route, seat) : seat);
+
   function parentsOf({ route, parents, rivals }: Applicant): readonly Parent[] {
     const keeps = ({ listener: { id } }: Seat): boolean =>
       route.kind === 'GRPCRoute'
@@ -88,10 +101,10 @@ export function seatRoutes({ graph, store }: TranslationInputs, gateways: Gatewa
       message: `${other} already has one of these hostnames on the listener`,
     };
     return parents.map((parent) => {
-      const seats = parent.seats.filter(keeps);
+      const seats = parent.seats.filter(keeps).map((seat) => settle(route, seat));
       return parent.refusal || seats.length > 0 ? { ...parent, seats } : { ...parent, seats, refusal };
     });
   }
 
-  return { applicants: [http, grpc], parentsOf };
+  return { applicants: [http, grpc, streams], parentsOf, settle };
 }

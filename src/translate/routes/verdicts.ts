@@ -8,7 +8,7 @@ import { combine, describeFaults, heldBack, negative, notProgrammed, positive, r
 import type { Problem } from '../conditions.ts';
 import { faultOf } from '../origin.ts';
 import type { Refusal } from '../routing-model.ts';
-import { answeredHosts, seatsOf } from './attachment.ts';
+import { answeredHosts, isStreamRoute, seatsOf } from './attachment.ts';
 import type { Parent, Route } from './attachment.ts';
 import type { RouteDraft } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
@@ -46,9 +46,11 @@ function judgeContent(route: Route, decision: Decision<RouteDraft>, refused: rea
   ]);
 
   const cause = describeFaults(ruleFaults, key);
-  const closed = faults.every(({ rules }) => rules)
-    ? 'Valid matches of the rules at fault answer 500'
-    : 'Its valid matches answer 500';
+  const closed = isStreamRoute(route)
+    ? 'Its connections are closed'
+    : faults.every(({ rules }) => rules)
+      ? 'Valid matches of the rules at fault answer 500'
+      : 'Its valid matches answer 500';
   const unprogrammed =
     heldBack(key, decision, closed) ??
     (refused.length > 0 ? { reason: 'Invalid', message: describeFaults(refused, key) } : undefined);
@@ -72,6 +74,9 @@ function judgeContent(route: Route, decision: Decision<RouteDraft>, refused: rea
 
 function unserved({ seats }: Parent): Problem | undefined {
   if (seats.some((seat) => answeredHosts(seat).length > 0)) return undefined;
+  if (seats.some(({ taken }) => taken)) {
+    return { reason: 'Conflicted', message: 'An older route has the same port and hostnames, and gets the traffic' };
+  }
   const message = seats.some(({ listener }) => listener.open)
     ? 'All of its hostnames belong to more specific listeners, to which it is not attached here'
     : "None of its listeners is served: see the Gateway's status";

@@ -51,10 +51,10 @@ export class Rig {
   };
   #revision = 0;
 
-  constructor(flavor: Profile['flavor']) {
+  constructor(flavor: Profile['flavor'], { streams = false } = {}) {
     this.#flavor = flavor;
     beforeAll(async () => {
-      this.gateway = await startTestGateway({ flavor });
+      this.gateway = await startTestGateway({ flavor, streams });
     });
     afterAll(async () => {
       for (const agent of Object.values(this.#agents)) agent.destroy();

@@ -64,7 +64,7 @@ export function traditionalPlacer(
   const servesHttps = httpsHosts(graph, routes);
   const claims = graph.each('kong.claims', routes, (route) => {
     const inUse = flavors();
-    return inUse.length > 0
+    return inUse.length > 0 && route.protocol !== 'stream'
       ? unlessThrown(() => inUse.flatMap((flavor) => claimsOf(route, flavor, servesHttps).results))
       : undefined;
   });

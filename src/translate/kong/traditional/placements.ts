@@ -63,7 +63,7 @@ function dependsOnPath({ action }: RuleModel): boolean {
 /** Like KIC, matches that differ only in path share a route, unless Kong may refuse one or the path shapes the action. */
 function families(route: RouteModel): [Source, ...Source[]][] {
   const sources = route.rules.flatMap((rule) => {
-    const behaviour = digestOf([rule.action, rule.requestHeaders, rule.responseHeaders, rule.plugins]);
+    const behaviour = digestOf([rule.action, rule.requestHeaders, rule.responseHeaders, rule.cors, rule.plugins]);
     return rule.matches.map((match) => ({ rule, match, behaviour }));
   });
   return groupBy(sources, ({ rule, match, behaviour }) =>

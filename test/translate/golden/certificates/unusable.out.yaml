@@ -22,8 +22,8 @@ only the listeners that use a bad Secret are affected:
       - Programmed=False Invalid | A certificate must be a Secret of the core group
     Gateway/default/edge listener bare:
       - Accepted, HTTPRoute+GRPCRoute, 0 attached
-      - ResolvedRefs=False InvalidCertificateRef | An HTTPS listener needs a certificate in tls.certificateRefs
-      - Programmed=False Invalid | An HTTPS listener needs a certificate in tls.certificateRefs
+      - ResolvedRefs=False InvalidCertificateRef | A listener that terminates TLS needs a certificate in tls.certificateRefs
+      - Programmed=False Invalid | A listener that terminates TLS needs a certificate in tls.certificateRefs
   warnings:
     Gateway/default/edge:
       - invalid Secret/default/mismatched data | tls.key does not match the first certificate in tls.crt
@@ -33,8 +33,20 @@ only the listeners that use a bad Secret are affected:
     Secret/default/empty: closed for invalid Secret/default/empty data
     Secret/default/mismatched: closed for invalid Secret/default/mismatched data
   kong expressions:
+    routes gateway.default.edge~good.misdirected: {expression: lower(http.host) == "good.test" && tls.sni != "" && !(lower(tls.sni) == "good.test"), priority: 70368744177662}
+    routes gateway.default.edge~mismatched.misdirected: {expression: lower(http.host) == "mismatched.test" && tls.sni != "" && !(lower(tls.sni) == "mismatched.test"), priority: 70368744177662}
+    routes gateway.default.edge~empty.misdirected: {expression: lower(http.host) == "empty.test" && tls.sni != "" && !(lower(tls.sni) == "empty.test"), priority: 70368744177662}
+    routes gateway.default.edge~absent.misdirected: {expression: lower(http.host) == "absent.test" && tls.sni != "" && !(lower(tls.sni) == "absent.test"), priority: 70368744177662}
+    routes gateway.default.edge~wrong-kind.misdirected: {expression: lower(http.host) == "kind.test" && tls.sni != "" && !(lower(tls.sni) == "kind.test"), priority: 70368744177662}
+    routes gateway.default.edge~bare.misdirected: {expression: lower(http.host) == "bare.test" && tls.sni != "" && !(lower(tls.sni) == "bare.test"), priority: 70368744177662}
     certificates good: {cert: (pem), key: (pem)}
     snis good.test on good: {}
+    plugins request-termination on gateway.default.edge~good.misdirected: {config: {status_code: 421, message: Misdirected request}}
+    plugins request-termination on gateway.default.edge~mismatched.misdirected: {config: {status_code: 421, message: Misdirected request}}
+    plugins request-termination on gateway.default.edge~empty.misdirected: {config: {status_code: 421, message: Misdirected request}}
+    plugins request-termination on gateway.default.edge~absent.misdirected: {config: {status_code: 421, message: Misdirected request}}
+    plugins request-termination on gateway.default.edge~wrong-kind.misdirected: {config: {status_code: 421, message: Misdirected request}}
+    plugins request-termination on gateway.default.edge~bare.misdirected: {config: {status_code: 421, message: Misdirected request}}
 fixing a Secret restores its listener:
   status:
     Gateway/default/edge:

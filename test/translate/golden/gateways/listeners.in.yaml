@@ -7,7 +7,7 @@
     gatewayClassName: kong
     listeners:
       - { name: http, port: 80, protocol: HTTP }
-      - { name: tcp, port: 80, protocol: TCP }
+      - { name: sctp, port: 80, protocol: SCTP }
       - { name: pass, port: 443, protocol: HTTPS, tls: { mode: Passthrough } }
       - {
           name: kinds,
@@ -24,7 +24,7 @@
   spec:
     gatewayClassName: kong
     listeners:
-      - { name: udp, port: 53, protocol: UDP }
+      - { name: quic, port: 443, protocol: QUIC }
 
 - step: inside a Gateway all clashing listeners lose
 - kind: Gateway

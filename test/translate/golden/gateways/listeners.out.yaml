@@ -1,18 +1,18 @@
 unsupported protocols, values and kinds:
   status:
     Gateway/default/edge:
-      - Accepted=True ListenersNotValid | Listeners that do not work - tcp, pass, marker
+      - Accepted=True ListenersNotValid | Listeners that do not work - sctp, pass, marker
       - ResolvedRefs=False ListenersNotResolved | Listeners with unresolved references - pass, kinds
     Gateway/default/edge listener http: Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 0 attached
-    Gateway/default/edge listener tcp:
+    Gateway/default/edge listener sctp:
       - ResolvedRefs, no kinds, 0 attached
-      - Accepted=False UnsupportedProtocol | The protocol TCP is not supported - use HTTP or HTTPS
-      - Programmed=False Invalid | The protocol TCP is not supported - use HTTP or HTTPS
+      - Accepted=False UnsupportedProtocol | The protocol SCTP is not supported - use one of HTTP, HTTPS, TLS, TCP, UDP
+      - Programmed=False Invalid | The protocol SCTP is not supported - use one of HTTP, HTTPS, TLS, TCP, UDP
     Gateway/default/edge listener pass:
       - HTTPRoute+GRPCRoute, 0 attached
-      - Accepted=False UnsupportedValue | An HTTPS listener must have the TLS mode Terminate, not "Passthrough"
-      - ResolvedRefs=False InvalidCertificateRef | An HTTPS listener needs a certificate in tls.certificateRefs
-      - Programmed=False Invalid | An HTTPS listener must have the TLS mode Terminate, not "Passthrough"
+      - Accepted=False UnsupportedValue | The protocol HTTPS must have the TLS mode Terminate, not "Passthrough"
+      - ResolvedRefs=False InvalidCertificateRef | A listener that terminates TLS needs a certificate in tls.certificateRefs
+      - Programmed=False Invalid | The protocol HTTPS must have the TLS mode Terminate, not "Passthrough"
     Gateway/default/edge listener kinds:
       - Accepted, HTTPRoute, 0 attached
       - ResolvedRefs=False InvalidRouteKinds | Not supported on HTTP - TCPRoute
@@ -24,14 +24,14 @@ no usable listener:
   status:
     Gateway/default/edge:
       - ResolvedRefs
-      - Accepted=False ListenersNotValid | Listeners that do not work - udp
+      - Accepted=False ListenersNotValid | Listeners that do not work - quic
       - Programmed=False Invalid | No listener works
-    Gateway/default/edge listener udp:
+    Gateway/default/edge listener quic:
       - ResolvedRefs, no kinds, 0 attached
-      - Accepted=False UnsupportedProtocol | The protocol UDP is not supported - use HTTP or HTTPS
-      - Programmed=False Invalid | The protocol UDP is not supported - use HTTP or HTTPS
+      - Accepted=False UnsupportedProtocol | The protocol QUIC is not supported - use one of HTTP, HTTPS, TLS, TCP, UDP
+      - Programmed=False Invalid | The protocol QUIC is not supported - use one of HTTP, HTTPS, TLS, TCP, UDP
     Gateway/default/edge listener http: gone
-    Gateway/default/edge listener tcp: gone
+    Gateway/default/edge listener sctp: gone
     Gateway/default/edge listener pass: gone
     Gateway/default/edge listener kinds: gone
     Gateway/default/edge listener marker: gone
@@ -61,4 +61,4 @@ inside a Gateway all clashing listeners lose:
       - Accepted=False ProtocolConflict | Listener plain uses port 8443 for another protocol
       - Programmed=False Invalid | Listener plain uses port 8443 for another protocol
       - Conflicted=True ProtocolConflict | Listener plain uses port 8443 for another protocol
-    Gateway/default/edge listener udp: gone
+    Gateway/default/edge listener quic: gone

@@ -38,7 +38,7 @@ an empty address:
   status:
     Gateway/default/edge:
       - Accepted, ResolvedRefs
-      - Programmed=False AddressNotAssigned | Addresses cannot be requested - the Gateway is served on those of the fleet's Service
+      - Programmed=False AddressNotAssigned | The fleet has no address of the type IPAddress
 a client certificate for backends:
   status:
     Gateway/default/edge:

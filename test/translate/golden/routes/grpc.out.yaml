@@ -9,6 +9,7 @@ matches by service and method:
       - invalid GRPCRoute/default/echo spec.rules[1].backendRefs[0] | Service default/absent does not exist
   kong expressions:
     services grpcroute.default.echo.grpc.test.0: {host: web.default.80.svc, protocol: grpc}
+    routes lockstep.unmatched-grpc: {expression: 'http.headers.content_type ~ "^application/grpc($|[+;])"', priority: 0}
     routes grpcroute.default.echo.grpc.test.0.0 to grpcroute.default.echo.grpc.test.0: {protocols: [grpc, grpcs], expression: lower(http.host) == "grpc.test" && http.path == "/pkg.Echo/Say" && net.protocol == "http", priority: 69828720689151}
     routes grpcroute.default.echo.grpc.test.0.1 to grpcroute.default.echo.grpc.test.0: {protocols: [grpc, grpcs], expression: lower(http.host) == "grpc.test" && ((http.path == "/pkg.Echo") || (http.path ^= "/pkg.Echo/")) && any(http.headers.v) == "2" && net.protocol == "http", priority: 69828720279551}
     routes grpcroute.default.echo.grpc.test.0.2 to grpcroute.default.echo.grpc.test.0: {protocols: [grpc, grpcs], expression: 'lower(http.host) == "grpc.test" && http.path ~ "^(?:/[^/]+/Say$)" && net.protocol == "http"', priority: 69827578720255}
@@ -16,6 +17,7 @@ matches by service and method:
     routes grpcroute.default.echo.grpc.test.1.0: {protocols: [grpc, grpcs], expression: lower(http.host) == "grpc.test" && http.path ^= "/" && net.protocol == "http", priority: 69827578306559}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
+    plugins request-termination on lockstep.unmatched-grpc: {config: {status_code: 501, message: no Route matched with those values}}
     plugins request-termination on grpcroute.default.echo.grpc.test.1.0: {config: {status_code: 503}}
   kong traditional:
     services grpcroute.default.echo.0: {host: web.default.80.svc, protocol: grpc}

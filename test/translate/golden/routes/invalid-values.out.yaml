@@ -3,8 +3,8 @@ each is named with its field:
     Gateway/default/edge listener http: Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 2 attached
     HTTPRoute/default/backend-filter on edge:
       - ResolvedRefs
-      - Accepted=False UnsupportedValue | spec.rules[0].backendRefs[0].filters - are not supported - move them to the rule
-      - Programmed=False Invalid | Valid matches of the rules at fault answer 500 - spec.rules[0].backendRefs[0].filters - are not supported - move them to the rule
+      - Accepted=False UnsupportedValue | spec.rules[0].backendRefs[0].filters[0].requestHeaderModifier - is required for RequestHeaderModifier
+      - Programmed=False Invalid | Valid matches of the rules at fault answer 500 - spec.rules[0].backendRefs[0].filters[0].requestHeaderModifier - is required for RequestHeaderModifier
     HTTPRoute/default/backreference on edge:
       - ResolvedRefs
       - Accepted=False UnsupportedValue | spec.rules[0].matches[0].headers[0] - Kong's regular expressions have no look-around and no backreferences

@@ -1,0 +1,33 @@
+import type { Lowered, TranslationInputs } from '../../model/translation.ts';
+import type { Entity, Fragment } from '../../model/plan.ts';
+import { ANY_PROFILE } from '../../model/translation.ts';
+import { misdirectedEntities } from '../kong/index.ts';
+import type { Gateways, PlacedGateway } from './placement.ts';
+
+/** Adds to a holder's fragment the answer 421 for each HTTPS listener that shares its port with others of its Gateway. */
+export function withMisdirection(
+  { fleet }: TranslationInputs,
+  { open }: Gateways,
+  { holder, gateway, listeners }: PlacedGateway,
+  fragment: Fragment,
+): Lowered {
+  const shared = listeners.filter(
+    ({ id, open: isOpen, scheme, port }) =>
+      isOpen &&
+      scheme === 'https' &&
+      open.get(scheme)?.some((other) => other.id !== id && other.port === port && other.gateway.key === gateway.key),
+  );
+  if (shared.length === 0) return { [ANY_PROFILE]: fragment };
+  return Object.fromEntries(
+    fleet('profiles').map((profile) => {
+      const answers = shared.flatMap(({ name, host, narrower, otherPorts }): Entity[] =>
+        misdirectedEntities(profile, holder.key, name, {
+          host,
+          otherHosts: narrower.map((other) => other.host),
+          otherPorts,
+        }),
+      );
+      return [profile.id, { ...fragment, entities: [...fragment.entities, ...answers] }];
+    }),
+  );
+}

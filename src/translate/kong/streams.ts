@@ -1,0 +1,85 @@
+import { digestOf } from '../../model/digest.ts';
+import { MARKER_HOST } from '../../model/plan.ts';
+import type { Profile } from '../../model/plan.ts';
+import type { SealedObject } from '../../model/sealed.ts';
+import type { Binding, PluginModel, RouteModel } from '../routing-model.ts';
+import { anyOf, hostTerm } from './expressions.ts';
+import { lowerMatches, stemOf } from './placement.ts';
+import type { Placed, Placement } from './placement.ts';
+import { hostRank, isPlainHost } from './precedence.ts';
+import { Inexpressible, USE_EXPRESSIONS } from './refusal.ts';
+
+type Group = readonly [Binding, ...Binding[]];
+
+/** The bindings that one Kong route can stand for: they differ only in names of equal rank. */
+function groupsOf(bindings: readonly Binding[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const binding of bindings) {
+    const shape = shapeOf(binding);
+    const earlier = groups.get(shape);
+    groups.set(shape, earlier ? [...earlier, binding] : [binding]);
+  }
+  return [...groups.values()];
+}
+
+function shapeOf({ scheme, ports, host = '' }: Binding): string {
+  return digestOf([scheme, ports, hostRank(host)]);
+}
+
+function byExpression(group: Group): SealedObject {
+  const [{ ports, host = '' }] = group;
+  const names = group.map((binding) =>
+    [
+      ...(binding.host ? [hostTerm(binding.host, 'tls.sni')] : []),
+      ...binding.otherHosts.map((other) => `!(${hostTerm(other, 'tls.sni')})`),
+    ].join(' && '),
+  );
+  const terms = [anyOf(ports.map((port) => `net.dst.port == ${port}`)), ...(names.includes('') ? [] : [anyOf(names)])];
+  return { expression: terms.join(' && '), priority: hostRank(host) + 1 };
+}
+
+function byFields(group: Group): SealedObject {
+  const [{ scheme, ports, host = '' }] = group;
+  const destinations = ports.map((port) => ({ port }));
+  if (scheme === 'tcp' || scheme === 'udp') return { destinations };
+  if (!isPlainHost(host)) {
+    throw new Inexpressible(`this router needs a hostname without a wildcard; name each one, or ${USE_EXPRESSIONS}`);
+  }
+  return { destinations, snis: group.map((binding) => binding.host ?? '') };
+}
+
+/** No two routes have the same port and name, so that the name's rank is all the precedence there is. */
+export function placeStream(route: RouteModel, flavor: Profile['flavor']): Placed {
+  const stem = stemOf(route.origin);
+  const { results, refusals } = lowerMatches(route, (rule, match) =>
+    groupsOf(route.bindings).map((group, position): Placement => ({
+      name: `${stem}.${rule.index}.0${position > 0 ? `~${shapeOf(group[0]).slice(0, 8)}` : ''}`,
+      rules: [rule],
+      match,
+      bindings: group,
+      fields: { protocols: [group[0].scheme], ...(flavor === 'expressions' ? byExpression(group) : byFields(group)) },
+      // Only routes on the same port compete.
+      reach: { hosts: group[0].ports.map((port) => `${port}.${MARKER_HOST}`), path: '/' },
+      serviceStem: stem,
+      matchesPrefix: false,
+    })),
+  );
+  return { placements: results, refusals };
+}
+
+/** Kong takes any plugin on a stream route, and silently skips those that are not for streams. */
+export function checkStreamGuards(plugins: readonly PluginModel[]): void {
+  const runs = ({ type, protocols }: PluginModel): boolean =>
+    protocols.length === 0 ? type === 'ip-restriction' : protocols.some((protocol) => /^(tcp|udp|tls)/.test(protocol));
+  const idle = plugins.find(
+    (plugin) =>
+      plugin.guard &&
+      plugin.enabled &&
+      !plugin.consumers &&
+      (!runs(plugin) || /^(pre|post)-function$/.test(plugin.type)),
+  );
+  if (!idle) return;
+  throw new Inexpressible(
+    `the ${idle.type} plugin would not guard its connections; remove it, or if it works on streams, list tcp in its protocols`,
+  );
+}

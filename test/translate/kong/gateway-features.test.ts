@@ -1,0 +1,173 @@
+// What the stand-in cannot show: streams, and the filters that Lua carries. From manifests, on real Kong.
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import * as net from 'node:net';
+import { text } from 'node:stream/consumers';
+import * as tls from 'node:tls';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { isSealed } from '../../../src/model/sealed.ts';
+import { makeCertificate } from '../../support/certificates.ts';
+import { CompileBench, entitiesOf, profileOf } from '../../support/compile.ts';
+import { GATEWAY_CLASS, tlsSecret } from '../../support/manifests.ts';
+import { needRealKong } from '../../support/needs.ts';
+import { Registry } from '../scene.ts';
+import { FLAVORS } from './models.ts';
+import { Rig } from './rig.ts';
+
+const LOOPBACK = '127.0.0.1';
+const PATIENCE = { timeout: 20_000 };
+
+const object = (kind, name, spec, annotations = {}) => ({ kind, metadata: { name, annotations }, spec });
+const edge = (...listeners) =>
+  object('Gateway', 'edge', {
+    gatewayClassName: GATEWAY_CLASS.metadata.name,
+    listeners: listeners.map((listener, index) => ({ name: `l${index}`, ...listener })),
+  });
+const route = (kind, name, rule, { hostnames = [] as string[], plugins = '' } = {}) =>
+  object(kind, name, { parentRefs: [{ name: 'edge' }], hostnames, rules: [rule] }, { 'konghq.com/plugins': plugins });
+const to = (...names: string[]) => ({ backendRefs: names.map((name) => ({ name, port: 80 })) });
+
+function serviceAt(name: string, port: number, protocol = 'TCP') {
+  const labels = { 'kubernetes.io/service-name': name };
+  const slice = { addressType: 'IPv4', ports: [{ port, protocol }], endpoints: [{ addresses: [LOOPBACK] }] };
+  return [
+    object('Service', name, { ports: [{ port: 80, protocol }] }),
+    { kind: 'EndpointSlice', metadata: { name, labels }, ...slice },
+  ];
+}
+
+/** A Service whose backend says its name and hangs up. */
+async function greeter(name: string, secure = false) {
+  const greet = (socket: net.Socket) => void socket.on('error', () => {}).end(name);
+  const server = secure ? tls.createServer(await makeCertificate({ names: [name] }), greet) : net.createServer(greet);
+  await once(server.listen(0, LOOPBACK), 'listening');
+  onTestFinished(() => void server.close());
+  return serviceAt(name, (server.address() as net.AddressInfo).port);
+}
+
+async function hear(port: number, servername?: string): Promise<string> {
+  const socket = servername
+    ? tls.connect({ host: LOOPBACK, port, servername, rejectUnauthorized: false })
+    : net.connect(port, LOOPBACK);
+  return (await text(socket).catch(() => '')) || 'closed';
+}
+
+describe.each(FLAVORS)('under %s', (flavor) => {
+  const rig = new Rig(flavor, { streams: true });
+  let ports: { tcp: number; tls: number; udp: number };
+  beforeEach((context) => {
+    needRealKong(context);
+    ports = rig.gateway.streamPorts!;
+  });
+
+  async function serve(...manifests): Promise<void> {
+    const bench = new CompileBench({ profiles: [profileOf(flavor)] });
+    const registry = new Registry();
+    bench.apply(...[GATEWAY_CLASS, ...manifests.flat()].map((manifest) => registry.admit(manifest)));
+    const filled = JSON.stringify(entitiesOf(bench.compile()[flavor]!), (_, value) =>
+      isSealed(value) ? bench.vault.open(value) : value,
+    );
+    await rig.post(JSON.parse(filled));
+  }
+
+  test('a TCP port goes to the oldest route, past its guard, and is closed when the guard cannot run', async () => {
+    const common = [edge({ port: ports.tcp, protocol: 'TCP' }), await greeter('old'), await greeter('new')];
+    const routes = (plugins = '') => [
+      route('TCPRoute', 'z', to('old'), { plugins }),
+      route('TCPRoute', 'a', to('new')),
+    ];
+    const guard = (plugin, config = {}) => ({ kind: 'KongPlugin', metadata: { name: 'guard' }, plugin, config });
+    const steps = [
+      ['old', routes()],
+      ['closed', [routes('guard'), guard('key-auth')].flat()],
+      ['old', [routes('guard'), guard('ip-restriction', { allow: [LOOPBACK] })].flat()],
+      [/^(?!old|new)/, [routes('guard'), guard('ip-restriction', { deny: [LOOPBACK] })].flat()],
+      ['new', routes().slice(1)],
+    ] as const;
+    for (const [heard, manifests] of steps) {
+      await serve(...common, manifests);
+      await expect.poll(() => hear(ports.tcp), PATIENCE).toMatch(heard);
+    }
+  });
+
+  test('TLS is passed through or terminated, by server name', async () => {
+    const certificateRefs = [{ name: 'pair' }];
+    await serve(
+      tlsSecret('pair', await makeCertificate({ names: ['end.test'] })),
+      edge(
+        { port: ports.tls, protocol: 'TLS', hostname: '*.pass.test', tls: { mode: 'Passthrough' } },
+        { port: ports.tls, protocol: 'TLS', hostname: 'end.test', tls: { mode: 'Terminate', certificateRefs } },
+      ),
+      await greeter('secure', true),
+      await greeter('rest', true),
+      await greeter('plain'),
+      route('TLSRoute', 'rest', to('rest'), { hostnames: ['*.pass.test'] }),
+      route('TLSRoute', 'pass', to('secure'), { hostnames: ['a.pass.test'] }),
+      route('TLSRoute', 'broken', to('missing'), { hostnames: ['b.pass.test'] }),
+      route('TLSRoute', 'end', to('plain'), { hostnames: ['end.test'] }),
+    );
+    const names = ['a.pass.test', 'b.pass.test', 'c.pass.test', 'end.test', 'other.test'];
+    await expect
+      .poll(() => Promise.all(names.map((name) => hear(ports.tls, name))), PATIENCE)
+      .toEqual(['secure', 'closed', flavor === 'expressions' ? 'rest' : 'closed', 'plain', 'closed']);
+  });
+
+  test('a datagram is answered', async () => {
+    const [server, client] = [createSocket('udp4'), createSocket('udp4')];
+    onTestFinished(() => [server, client].forEach((socket) => socket.close()));
+    server.on('message', (message, { port }) => server.send(`got ${String(message)}`, port, LOOPBACK));
+    await once(server.bind(0, LOOPBACK), 'listening');
+    await once(client.bind(0, LOOPBACK), 'listening');
+    const backend = serviceAt('dns', server.address().port, 'UDP');
+    await serve(edge({ port: ports.udp, protocol: 'UDP' }), backend, route('UDPRoute', 'dns', to('dns')));
+    async function ask(): Promise<string> {
+      client.send('it', ports.udp, LOOPBACK);
+      return String((await once(client, 'message', { signal: AbortSignal.timeout(1000) }))[0]);
+    }
+    await expect.poll(ask, PATIENCE).toBe('got it');
+  });
+
+  const HTTP = edge({ port: 80, protocol: 'HTTP' });
+  const web = async (name: string) => serviceAt(name, (await rig.backend(name)).port);
+
+  test('CORS answers a preflight ahead of a guard, and only the origins listed', async () => {
+    const cors = { allowOrigins: ['https://*.a-b.test:443'], allowMethods: ['*'], exposeHeaders: ['*'] };
+    const rule = { ...to('web'), filters: [{ type: 'CORS', cors: { ...cors, allowCredentials: true } }] };
+    const auth = { kind: 'KongPlugin', metadata: { name: 'auth' }, plugin: 'key-auth' };
+    await serve(HTTP, await web('web'), auth, route('HTTPRoute', 'r', rule, { plugins: 'auth' }));
+    async function ask(method: string, origin: string) {
+      const { status, headers } = await rig.send({
+        method,
+        headers: { origin, 'access-control-request-method': 'PUT' },
+      });
+      return [status, headers['access-control-allow-origin'], headers['access-control-allow-methods']];
+    }
+    expect(await ask('OPTIONS', 'https://x.y.a-b.test')).toEqual([204, 'https://x.y.a-b.test', 'PUT']);
+    expect(await ask('GET', 'https://x.a-b.test')).toEqual([401, 'https://x.a-b.test', undefined]);
+    for (const other of [
+      'https://a-b.test',
+      'https://x.a-bxtest',
+      'https://x.a-b.test.other.test',
+      'http://x.a-b.test',
+    ]) {
+      expect(await ask('OPTIONS', other)).toEqual([204, undefined, undefined]);
+    }
+  });
+
+  test('each backend gets the header changes of its own backendRef', async () => {
+    const backendRefs = ['one', 'two'].map((name) => {
+      const change = { set: [{ name: 'x-for', value: `${name} "]] $(error())` }] };
+      const filters = [
+        { type: 'RequestHeaderModifier', requestHeaderModifier: change },
+        { type: 'ResponseHeaderModifier', responseHeaderModifier: change },
+      ];
+      return { name, port: 80, filters };
+    });
+    await serve(HTTP, await web('one'), await web('two'), route('HTTPRoute', 'r', { backendRefs }));
+    const answers = await Promise.all(Array.from({ length: 40 }, () => rig.send({})));
+    const lines = answers.map(({ seen, headers }) => [seen?.backend, seen?.headers['x-for'], headers['x-for']].join());
+    expect([...new Set(lines)].sort()).toEqual(
+      ['one', 'two'].map((name) => `${name},${name} "]] $(error()),${name} "]] $(error())`),
+    );
+  });
+});
