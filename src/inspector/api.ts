@@ -22,7 +22,7 @@ export interface Session {
   readonly to: number;
   /** Differs whenever an answer about the present may. */
   readonly steps: number;
-  /** What to know before trusting a replay: another build, missing steps, a crash. */
+  /** What to know before trusting the rest: a shadow, another build's journal, missing steps, a crash. */
   readonly caveats?: readonly string[];
   readonly demo?: DemoState;
 }

@@ -90,8 +90,12 @@ export const leadershipMachine = setup({
   on: { stop: '.stopped' },
   states: {
     idle: { on: { start: [{ guard: 'noElection', target: 'alone' }, { target: 'following' }] } },
-    alone: { tags: 'leading' },
+    alone: {
+      description: 'No election is held, so this replica leads.',
+      tags: 'leading',
+    },
     following: {
+      description: 'On standby. It takes the Lease once that is free or has run out.',
       initial: 'reading',
       states: {
         reading: {
@@ -131,6 +135,7 @@ export const leadershipMachine = setup({
       },
     },
     leading: {
+      description: 'It holds the Lease, and stops leading if it cannot renew it in time.',
       tags: 'leading',
       exit: { type: 'disarm', params: 'renewal' },
       initial: 'holding',
@@ -180,6 +185,7 @@ export const leadershipMachine = setup({
     },
     // A renewal may have been under way, so the Lease is read before it is given up.
     releasing: {
+      description: 'Shutting down. It gives up the Lease, so that a standby need not wait.',
       initial: 'reading',
       states: {
         reading: {

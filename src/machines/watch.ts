@@ -109,6 +109,7 @@ export const watchMachine = setup({
   states: {
     idle: { on: { start: 'listing' } },
     listing: {
+      description: 'Reading every object of the kind. A list that fails removes nothing.',
       entry: 'list',
       exit: { type: 'withdraw', params: 'list' },
       on: {
@@ -120,6 +121,7 @@ export const watchMachine = setup({
       },
     },
     watching: {
+      description: 'Changes arrive as they happen.',
       entry: 'watch',
       exit: { type: 'withdraw', params: 'watch' },
       initial: 'connecting',
@@ -135,8 +137,18 @@ export const watchMachine = setup({
       },
     },
     resuming: { always: [{ guard: 'canResume', target: 'watching' }, { target: 'listing' }] },
-    backoff: { entry: 'backOff', exit: 'disarm', on: { 'retry.due': 'resuming', nudge: 'resuming' } },
-    absent: { entry: 'lookAgainLater', exit: 'disarm', on: { 'retry.due': 'listing' } },
+    backoff: {
+      description: 'A call failed, and will be tried again. What was known stays in force.',
+      entry: 'backOff',
+      exit: 'disarm',
+      on: { 'retry.due': 'resuming', nudge: 'resuming' },
+    },
+    absent: {
+      description: 'The kind is not installed. It is looked for again from time to time.',
+      entry: 'lookAgainLater',
+      exit: 'disarm',
+      on: { 'retry.due': 'listing' },
+    },
     stopped: {},
   },
 });

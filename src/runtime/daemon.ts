@@ -73,7 +73,11 @@ export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   );
   const inspector = {
     token: options.inspector?.token,
-    routes: [liveInspector({ core, journal, clock }, options.inspector), journal.routes, companions.routes],
+    routes: [
+      liveInspector({ core, journal, clock, shadow: options.shadow }, options.inspector),
+      journal.routes,
+      companions.routes,
+    ],
   };
   const servers = await startServers(surroundings, metrics, listen, inspector).catch(async (error: unknown) => {
     await companions.close();

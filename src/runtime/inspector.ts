@@ -13,14 +13,17 @@ export interface InspectorOptions {
   readonly assets?: string;
 }
 
+const SHADOW = 'This is a shadow: it pushes nothing. The page shows what the gateways would serve, not what they do.';
+
 /** The page and its API, over a core that has taken no input yet. */
 export function liveInspector(
-  { core, journal, clock }: { core: Core; journal: LiveJournal; clock: Clock },
+  { core, journal, clock, shadow }: { core: Core; journal: LiveJournal; clock: Clock; shadow?: boolean },
   { demo, assets = ASSETS }: InspectorOptions = {},
 ): Routes {
   return (app) => {
     const { recorder, history } = journal;
-    const source = new Live({ core, recorder, history, assets, now: () => clock.now() });
+    const caveats = shadow ? [SHADOW] : undefined;
+    const source = new Live({ core, recorder, history, assets, caveats, now: () => clock.now() });
     inspectorRoutes(app, { source, demo, assets });
   };
 }

@@ -45,6 +45,8 @@ export interface ReplicaOptions {
   settings?: Partial<Settings>;
   /** To watch or spoil its calls to gateways. For the cluster, there is `cluster.intercept`. */
   wrapKong?: (port: KongPort) => KongPort;
+  /** The folder of the inspector's page and thread, in place of the one in `dist`. */
+  assets?: string;
 }
 
 export interface Replica extends Daemon {
@@ -132,6 +134,7 @@ export class World {
     const daemon = await startDaemon({
       ...configured,
       settings,
+      inspector: { ...configured.inspector, assets: options.assets },
       cluster: this.cluster.port(name),
       kong: (unsealer) => (options.wrapKong ?? ((port) => port))(configured.kong(unsealer)),
       observers: [(input, commands) => steps.push({ input, commands })],

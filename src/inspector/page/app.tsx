@@ -59,7 +59,7 @@ function Page({ place }: { place: Place }): VNode {
         </Await>
         {session?.caveats?.map((caveat) => (
           <p key={caveat} class="callout warn message">
-            <Icon tone="warn" /> <strong>About this journal:</strong> {caveat}
+            <Icon tone="warn" /> {session.mode === 'replay' && <strong>About this journal:</strong>} {caveat}
           </p>
         ))}
         <DemoBar />

@@ -4,10 +4,9 @@ import type { FleetSummary, Overview, Tone } from '../api.ts';
 import { count } from '../count.ts';
 import { Badge, Card, Icon, Table } from './parts.tsx';
 import { linkTo } from './place.ts';
-import { duration, gatewayWording } from './words.ts';
+import { byName, duration, gatewayWording } from './words.ts';
 
 const URGENCY: readonly Tone[] = ['bad', 'warn', 'idle', 'busy', 'good'];
-const byName = new Intl.Collator('en', { numeric: true });
 
 /** Trouble comes first. A push in progress is none, or the rows would jump at every revision. */
 function byUrgency(a: GatewayView, b: GatewayView): number {

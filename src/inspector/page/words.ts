@@ -1,12 +1,14 @@
 import type { GatewayView } from '../../model/view.ts';
 import type { Fate, ObjectDetail, Tone } from '../api.ts';
 
+export const byName = new Intl.Collator('en', { numeric: true });
+
 export type Wording = readonly [tone: Tone, label: string, meaning: string];
 
 export const FATES: Readonly<Record<Fate, Wording>> = {
-  serving: ['good', 'Not held', 'Nothing holds it back. It works with whatever is in effect.'],
+  serving: ['good', 'Not held back', 'It goes on: with the last good version of the culprit, or without it.'],
   retained: ['warn', 'Retained', 'Its last accepted version keeps serving. The new one does not.'],
-  closed: ['bad', 'Closed', 'It fails closed: a route answers 500, so traffic cannot slip past.'],
+  closed: ['bad', 'Closed', 'It lets nothing through: a route answers 500, and a consumer has no credentials.'],
   dropped: ['idle', 'Dropped', 'Nothing of it is in the configuration.'],
   missing: ['bad', 'Missing', 'There is no such object in the cluster.'],
 };

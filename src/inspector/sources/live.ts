@@ -18,6 +18,7 @@ export interface LiveOptions extends Omit<PastOptions, 'recorder'> {
   readonly core: Core;
   readonly recorder: Recorder;
   readonly history: History;
+  readonly caveats?: readonly string[];
 }
 
 /** The present is read from the running core, and the past is replayed from its recording. */
@@ -35,10 +36,11 @@ export class Live implements Source {
   }
 
   session(): Session {
-    const { recorder, now } = this.#options;
+    const { recorder, now, caveats } = this.#options;
     const [oldest] = recorder.segments;
     const to = now();
-    return { mode: 'live', from: oldest?.checkpoint?.at ?? oldest?.steps[0]?.input.at ?? to, to, steps: recorder.seq };
+    const from = oldest?.checkpoint?.at ?? oldest?.steps[0]?.input.at ?? to;
+    return { mode: 'live', from, to, steps: recorder.seq, caveats };
   }
 
   ask(query: Query): Promise<string> {

@@ -13,8 +13,10 @@ const NOTHING: never = new Proxy({}, { get: () => NOTHING }) as never;
 function guardName(guard: unknown): string | undefined {
   if (guard === undefined || typeof guard === 'string') return guard;
   const { name, type, guards = [] } = guard as { name?: string; type?: string; guards?: unknown[] };
-  if (name === 'not') return `not ${guardName(guards[0])}`;
-  return guards.length > 0 ? guards.map(guardName).join(` ${name} `) : (type ?? name);
+  if (guards.length === 0) return type ?? name;
+  // The bundler numbers functions whose names clash.
+  const operator = name?.replace(/\d+$/, '');
+  return operator === 'not' ? `not ${guardName(guards[0])}` : guards.map(guardName).join(` ${operator} `);
 }
 
 function transitionsOf(node: AnyStateNode): ChartTransition[] {

@@ -8,7 +8,7 @@ import { SHAPES } from '../parts.tsx';
 import { linkWith } from '../place.ts';
 import { FATES, shorten } from '../words.ts';
 
-const SIZE = { width: 250, height: 52 };
+const SIZE = { width: 290, height: 52 };
 
 function Node({ node: { key, fate, folded = 0 }, culprit }: { node: GraphNode; culprit: boolean }): VNode {
   const [tone, label] = FATES[fate];
@@ -23,7 +23,7 @@ function Node({ node: { key, fate, folded = 0 }, culprit }: { node: GraphNode; c
         {culprit && <tspan class="blame"> · culprit</tspan>}
       </text>
       <text class="name" x={12} y={36}>
-        {shorten(title, 30)}
+        {shorten(title, 32)}
       </text>
       <text class="fate" x={SIZE.width - 28} y={17}>
         {label}

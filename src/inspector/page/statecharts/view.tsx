@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { Actor, ActorDetail } from '../../api.ts';
+import type { Actor, ActorDetail, ActorEvent } from '../../api.ts';
 import { isWithin, statesOf } from '../../statecharts/chart.ts';
 import type { ChartState } from '../../statecharts/chart.ts';
 import { useApi } from '../connection.ts';
 import { Await, Card, FleetTag } from '../parts.tsx';
 import { adjust, linkWith } from '../place.ts';
 import type { Place } from '../place.ts';
-import { clock } from '../words.ts';
+import { byName, clock } from '../words.ts';
 import { Diagram } from './diagram.tsx';
 
 const GROUPS: Readonly<Record<string, string>> = {
@@ -17,7 +17,20 @@ const GROUPS: Readonly<Record<string, string>> = {
   watch: 'Watches',
 };
 
-const readable = (paths: readonly string[]): string => paths.map((path) => path.replaceAll('.', ' › ')).join(', ');
+const readable = (path: string): string => path.replaceAll('.', ' › ');
+const isGone = ({ states }: Actor): boolean => states.includes('gone');
+
+/** One line for each region that moved, such as `sync: pushing → confirming`. */
+function movesOf({ left, entered }: ActorEvent): string[] {
+  const moves = entered.map((path) => {
+    const to = path.split('.');
+    const shared = (from: string[]): number => from.findIndex((name, i) => name !== to[i]);
+    const [from = []] = left.map((other) => other.split('.')).sort((a, b) => shared(b) - shared(a));
+    const depth = Math.max(0, shared(from));
+    return `${depth > 0 ? `${to[depth - 1]}: ` : ''}${from[depth] ?? ''} → ${to[depth]}`;
+  });
+  return moves.length > 0 ? [...new Set(moves)] : ['No change of state'];
+}
 
 function Picker({ actors, chosen }: { actors: readonly Actor[]; chosen: Actor }): VNode {
   return (
@@ -28,10 +41,11 @@ function Picker({ actors, chosen }: { actors: readonly Actor[]; chosen: Actor })
           <optgroup key={machine} label={title}>
             {actors
               .filter((actor) => actor.machine === machine)
-              .map(({ name, label, states }) => (
-                <option key={name} value={name}>
-                  {label}
-                  {states.includes('gone') && ' (gone)'}
+              .sort((a, b) => Number(isGone(a)) - Number(isGone(b)) || byName.compare(a.label, b.label))
+              .map((actor) => (
+                <option key={actor.name} value={actor.name}>
+                  {actor.label}
+                  {isGone(actor) && ' (gone)'}
                 </option>
               ))}
           </optgroup>
@@ -51,7 +65,7 @@ function Facts({ actor, chart }: { actor: ActorDetail; chart: ChartState }): VNo
         <ul class="rows">
           {actor.states.map((path, i) => (
             <li key={path}>
-              <strong>{readable([path])}</strong>
+              <strong>{readable(path)}</strong>
               {meanings.indexOf(meanings[i]) === i && <small>{meanings[i]}</small>}
             </li>
           ))}
@@ -59,10 +73,13 @@ function Facts({ actor, chart }: { actor: ActorDetail; chart: ChartState }): VNo
       </Card>
       <Card title="Recent events" aside="newest first">
         <ol class="rows tall" tabIndex={0}>
-          {actor.events.map(({ at, event, count, left, entered }) => (
-            <li key={[event, left, entered].join(' ')}>
-              <time>{clock(at, true)}</time> <code>{event}</code> {count > 1 && <span class="quiet">×{count}</span>}
-              <small>{entered.length > 0 ? `${readable(left)} → ${readable(entered)}` : 'No change of state'}</small>
+          {actor.events.map((one) => (
+            <li key={[one.event, one.left, one.entered].join(' ')}>
+              <time>{clock(one.at, true)}</time> <code>{one.event}</code>{' '}
+              {one.count > 1 && <span class="quiet">×{one.count}</span>}
+              {movesOf(one).map((move) => (
+                <small key={move}>{move}</small>
+              ))}
             </li>
           ))}
           {actor.events.length === 0 && <li class="quiet">None shortly before this moment.</li>}
@@ -90,9 +107,7 @@ function Chosen({ name, actors, place }: { name: string; actors: readonly Actor[
           <input type="checkbox" checked={full} onChange={() => adjust({ full: full ? undefined : 1 })} />
           Unfold every state
         </label>
-        <span class="quiet">
-          ● marks an active state. An arrow turns bold as it is taken. [Brackets] hold its condition.
-        </span>
+        <span class="quiet">● active state · bold arrow: just taken · [condition] · +1: hover for more</span>
       </div>
       <Await answer={answer}>
         {(actor) => {
@@ -122,7 +137,7 @@ function Chosen({ name, actors, place }: { name: string; actors: readonly Actor[
 
 export function StatechartsView({ place }: { place: Place }): VNode {
   const answer = useApi<Actor[]>('actors', { at: place.at }, { restMs: 1000 });
-  const first = (answer.data?.find(({ machine }) => machine === 'gateway') ?? answer.data?.[0])?.name;
+  const first = (answer.data?.find((actor) => actor.machine === 'gateway' && !isGone(actor)) ?? answer.data?.[0])?.name;
   const name = place.params['actor'];
   useEffect(() => {
     if (!name && first) adjust({ actor: first });

@@ -8,6 +8,7 @@ import { clock, stateWording } from '../words.ts';
 const HEIGHT = 30;
 const MARGIN = 12;
 const TICK_SPACING = 130;
+const LABEL_WIDTH = 100;
 
 /** Each is drawn from its centre. */
 export const MARKS: Readonly<Record<MarkKind, readonly [label: string, shape: string]>> = {
@@ -34,12 +35,13 @@ function Track({ lane: { spans, marks }, x }: { lane: Lane; x: (at: number) => n
       {spans.map(({ from, to, state }, i) => {
         const [tone, label] = stateWording(state);
         const width = x(to) - x(from);
+        const clear = marks.every(({ at }) => x(at) < x(to) - LABEL_WIDTH || at > to);
         return (
           <g key={i} class={`span ${tone}`}>
             <title>{label}</title>
             <rect x={x(from)} y={tone === 'good' ? 5 : 9} width={width} height={tone === 'good' ? 20 : 12} rx={3} />
-            {width > 90 && (
-              <text x={x(from) + 22} y={HEIGHT / 2}>
+            {width > LABEL_WIDTH && clear && (
+              <text x={x(to) - 10} y={HEIGHT / 2}>
                 {label}
               </text>
             )}
