@@ -18,7 +18,7 @@ afterAll(() => rmSync(assets, { recursive: true }));
 const fatesOf = ({ radius }) => Object.fromEntries(radius.nodes.map(({ id, fate }) => [id, fate]));
 
 describe('the present', () => {
-  it('gives a verdict that follows holds, silent gateways and failing watches', async () => {
+  it('gives a verdict that follows holds, failing watches and a lost gateway', async () => {
     const { cluster, daemon, pod, breakLimit } = await shop();
     const verdict = async () => (await api(daemon, 'overview')).verdict;
     const serving = () => `1 of 1 gateway serves revision ${daemon.fleet().revision}`;
@@ -48,13 +48,13 @@ describe('the present', () => {
       });
   });
 
-  it('follows a missing Secret through its plugin to the routes, and folds those that are alike', async () => {
+  it('draws the routes that a guard without its Secret closes, and folds those that are alike', async () => {
     const auth = plugin('auth', 'key-auth', { configFrom: { secretKeyRef: { name: 'settings', key: 'config' } } });
     const routes = times(10, (i) => route(`guarded-${i}`, { plugins: 'auth' }));
     const { daemon } = await shop({}, [auth, ...routes]);
     const { culprits, radius } = await api(daemon, 'fallback');
-    expect(culprits.items).toMatchObject([{ key: 'Secret/default/settings', fate: 'missing' }]);
-    expect(radius.edges).toContainEqual({ from: 'Secret/default/settings', to: 'KongPlugin/default/auth' });
+    expect(culprits.items).toMatchObject([{ key: 'KongPlugin/default/auth', fate: 'dropped' }]);
+    expect(radius.dependants).toEqual({ closed: 10 });
     expect(radius.edges).toContainEqual({ from: 'KongPlugin/default/auth', to: 'HTTPRoute/default/guarded-0' });
     expect(radius.nodes.filter(({ key }) => key?.startsWith('HTTPRoute'))).toHaveLength(6);
     expect(radius.nodes.filter(({ key }) => !key)).toMatchObject([{ fate: 'closed', folded: 4 }]);

@@ -4,7 +4,7 @@ import { parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { compareText } from '../../model/order.ts';
 import type { BlastRadius, Culprit, Fallback, Fate, GraphNode } from '../api.ts';
-import { fatesIn, isObjectKey } from './fates.ts';
+import { fatesIn, isObjectKey, isRoute } from './fates.ts';
 import { firstOf } from './listing.ts';
 
 const CULPRITS_LISTED = 200;
@@ -47,7 +47,7 @@ function dependantsOf({ bench, reporter }: Fleet, culprit: ObjectKey): Map<Objec
   const parents = new Map([[culprit, culprit]]);
   for (const key of parents.keys()) {
     // Routes read each other only to settle precedence, and there may be thousands.
-    if (parseKey(key).kind.endsWith('Route')) continue;
+    if (isRoute(key)) continue;
     for (const reader of [...readersOf(bench.compiler.graph, key)].sort(compareText)) {
       if (!parents.has(reader)) parents.set(reader, key);
     }

@@ -1,6 +1,7 @@
 import type { Entry } from '../../journal/index.ts';
 import { describeKey } from '../../model/keys.ts';
 import type { MarkKind, TimelineEvent } from '../api.ts';
+import { fateOfHold } from './fates.ts';
 
 const PROBLEMS_TOLD = 3;
 
@@ -26,8 +27,6 @@ const LIFECYCLE = {
   terminating: 'is terminating',
   gone: 'is gone',
 };
-
-const HOLDS = { retained: 'is retained', closed: 'is closed', waiting: 'is dropped' };
 
 function problems(all: readonly { readonly field?: string; readonly message: string }[]): string {
   const told = all.slice(0, PROBLEMS_TOLD).map(({ field, message }) => (field ? `${field}: ${message}` : message));
@@ -73,7 +72,7 @@ function textOf(entry: Entry): string {
     case 'pushes-held':
       return `Nothing new is pushed: ${entry.why}`;
     case 'held':
-      return `${describeKey(entry.hold.key)} ${HOLDS[entry.hold.state]}: ${problems(entry.hold.faults)}`;
+      return `${describeKey(entry.hold.key)} is ${fateOfHold(entry.hold)}: ${problems(entry.hold.faults)}`;
     case 'released':
       return `${describeKey(entry.key)} is no longer held back`;
     case 'warning':
