@@ -78,10 +78,12 @@ cluster.apply([
 const flags = {
   'kong-admin-svc': 'kong/admin',
   'election-namespace': 'kong',
+  // A machine that is busy enough could cost it the Lease while it loads.
+  'force-leader-election': 'disabled',
   'health-probe-bind-address': 'off',
   'metrics-bind-address': 'off',
   'inspector-bind-address': '127.0.0.1:0',
-  'log-level': process.env['LOG_LEVEL'] ?? 'error',
+  'log-level': 'error',
 };
 const options = configure(readFlags(flags, {}), {});
 const daemon = await startDaemon({

@@ -2,7 +2,7 @@
 import type { Explanation } from '../journal/explain/types.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Fault } from '../model/overlay.ts';
-import type { CoreView, FleetView } from '../model/view.ts';
+import type { CoreView, FleetView, PauseView } from '../model/view.ts';
 
 export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'idle';
 
@@ -38,8 +38,13 @@ export interface FleetSummary extends Omit<FleetView, 'holds'> {
   readonly held: number;
 }
 
-export interface Overview extends Omit<CoreView, 'fleets'> {
+export interface Pause extends Omit<PauseView, 'heldEdits'> {
+  readonly heldEdits: Listing<ObjectKey>;
+}
+
+export interface Overview extends Omit<CoreView, 'fleets' | 'pause'> {
   readonly verdict: Verdict;
+  readonly pause?: Pause;
   readonly held: number;
   readonly fleets: readonly FleetSummary[];
 }
@@ -73,8 +78,9 @@ export interface ActorDetail extends Actor {
 /**
  * - `serving`: not held back itself. `retained`: its last accepted version serves.
  * - `closed`: it fails closed. `dropped`: nothing of it is in the configuration. `missing`: there is no such object.
+ * - `paused`: an edit to it waits for the end of a pause.
  */
-export type Fate = 'serving' | 'retained' | 'closed' | 'dropped' | 'missing';
+export type Fate = 'serving' | 'retained' | 'closed' | 'dropped' | 'missing' | 'paused';
 
 export interface ObjectSummary {
   readonly key: ObjectKey;
@@ -118,9 +124,11 @@ export interface Fallback {
 export interface ObjectDetail extends Omit<Explanation, 'entities' | 'holdsBack' | 'nodes'> {
   readonly entities: Listing<Explanation['entities'][number]>;
   readonly holdsBack: Listing<ObjectKey>;
+  /** A pause holds an edit to it, so the rest tells of the object as it was before. */
+  readonly editHeld: boolean;
 }
 
-export type MarkKind = 'change' | 'revision' | 'push' | 'note' | 'failure' | 'rejection';
+export type MarkKind = 'change' | 'revision' | 'push' | 'note' | 'brake' | 'failure' | 'rejection';
 
 export interface TimelineEvent {
   readonly at: number;

@@ -9,7 +9,7 @@ import { failure } from '../../src/model/failure.ts';
 import { expectHolds, settled } from '../scenarios/stage.ts';
 import { until } from '../support/daemon.ts';
 import { consumerWithKey, plugin, route, secret, times } from '../support/manifests.ts';
-import { api, limit, shop } from './support.ts';
+import { addTenant, api, limit, shop } from './support.ts';
 
 const assets = mkdtempSync(join(tmpdir(), 'inspector-'));
 beforeAll(() => buildInspector(assets));
@@ -34,6 +34,17 @@ describe('the present', () => {
     await pod.remove();
     await until('the empty fleet', async () => (await verdict()).text.startsWith('There are no gateways'));
     expect((await verdict()).tone).toBe('bad');
+  });
+
+  it('alarms on an empty shared fleet only while a Gateway needs it', async () => {
+    const { world, cluster, daemon, pod } = await shop();
+    const verdict = () => expect.poll(async () => (await api(daemon, 'overview')).verdict, { timeout: 30_000 });
+    await addTenant(world, 'red');
+    await verdict().toEqual({ tone: 'good', text: '2 of 2 gateways in 2 fleets are up to date' });
+    await pod.remove();
+    await verdict().toEqual({ tone: 'bad', text: expect.stringContaining('no gateways in fleet default') });
+    cluster.remove('Gateway', 'default', 'edge');
+    await verdict().toEqual({ tone: 'good', text: expect.stringContaining('1 of 1 gateway serves') });
   });
 
   it('does not alarm on a standby, which pushes nothing', async () => {

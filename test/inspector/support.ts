@@ -1,8 +1,9 @@
 import { expect } from 'vitest';
+import { FLEET_ANNOTATION, GATEWAY_LABEL } from '../../src/model/fleets.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { emptyStage, expectHolds, settled } from '../scenarios/stage.ts';
-import type { Replica, ReplicaOptions } from '../support/daemon.ts';
-import { plugin, route } from '../support/manifests.ts';
+import type { Replica, ReplicaOptions, World } from '../support/daemon.ts';
+import { gateway, GATEWAY_CLASS, plugin, route } from '../support/manifests.ts';
 
 export const limit = (config: object): RawObject => plugin('limit', 'rate-limiting', { config });
 
@@ -19,6 +20,17 @@ export async function shop(options: ReplicaOptions = {}, more: readonly RawObjec
     await expectHolds(daemon, { 'KongPlugin/default/limit': 'retained' });
   }
   return { world, cluster, pod, daemon, breakLimit };
+}
+
+/** A Gateway `door` with a fleet of its own, which is one pod. */
+export async function addTenant(world: World, namespace: string) {
+  const { spec, ...rest } = gateway();
+  const service = { namespace, name: 'kong', labels: { [GATEWAY_LABEL]: 'door' } };
+  world.cluster.apply([
+    { ...GATEWAY_CLASS, metadata: { name: 'own', annotations: { [FLEET_ANNOTATION]: 'dedicated' } } },
+    { ...rest, metadata: { namespace, name: 'door' }, spec: { ...(spec as object), gatewayClassName: 'own' } },
+  ]);
+  return world.addPod({ service });
 }
 
 export async function api(daemon: Replica, path: string) {

@@ -27,7 +27,7 @@ export function answer(moment: Moment, question: Question): unknown {
   const { at, core, trail } = moment;
   switch (question.about) {
     case 'overview':
-      return overviewOf(core.view(), at);
+      return overviewOf(core, at);
     case 'actors':
       return trail.actors();
     case 'actor': {

@@ -12,14 +12,15 @@ const MATCHES_LISTED = 50;
 const PARTS_LISTED = 100;
 
 /** Those whose key has every word of `query`, in any case. Objects that are held back come first. */
-export function searchObjects({ fleets }: Core, query: string): Listing<ObjectSummary> {
+export function searchObjects(core: Core, query: string): Listing<ObjectSummary> {
   const words = query.toLowerCase().split(/\s+/);
-  const keys = new Set<ObjectKey>();
-  for (const { bench } of fleets) for (const object of bench.compiler.store.objects()) keys.add(keyOf(object));
-  const fateOf = fatesIn(fleets);
+  const paused = new Set(core.view().pause?.heldEdits);
+  const keys = new Set(paused);
+  for (const { bench } of core.fleets) for (const object of bench.compiler.store.objects()) keys.add(keyOf(object));
+  const fateOf = fatesIn(core.fleets);
   const matches = [...keys]
     .filter((key) => words.every((word) => key.toLowerCase().includes(word)))
-    .map((key) => ({ key, fate: fateOf(key) }));
+    .map((key): ObjectSummary => ({ key, fate: paused.has(key) ? 'paused' : fateOf(key) }));
   const rank = ({ fate }: ObjectSummary): number => Number(fate === 'serving');
   return firstOf(
     matches.sort((a, b) => rank(a) - rank(b) || compareText(a.key, b.key)),
@@ -29,5 +30,11 @@ export function searchObjects({ fleets }: Core, query: string): Listing<ObjectSu
 
 export function objectDetail(core: Core, history: History, key: ObjectKey): ObjectDetail {
   const { entities, holdsBack, nodes: _, ...explanation } = explain(core, history, key);
-  return { ...explanation, entities: firstOf(entities, PARTS_LISTED), holdsBack: firstOf(holdsBack, PARTS_LISTED) };
+  const editHeld = core.view().pause?.heldEdits.includes(key) ?? false;
+  return {
+    ...explanation,
+    editHeld,
+    entities: firstOf(entities, PARTS_LISTED),
+    holdsBack: firstOf(holdsBack, PARTS_LISTED),
+  };
 }

@@ -1,9 +1,15 @@
+import type { Core } from '../../machines/core.ts';
+import type { Fleet } from '../../machines/fleet.ts';
+import { keyOf } from '../../model/keys.ts';
 import type { CoreView, FleetView, GatewayView } from '../../model/view.ts';
 import type { Overview, Tone, Verdict } from '../api.ts';
 import { count } from '../count.ts';
+import { firstOf } from './listing.ts';
 
 type Clause = readonly [Tone, string];
 
+const EDITS_LISTED = 100;
+const UNUSED: Verdict = { tone: 'idle', text: 'No Gateway or Ingress uses it' };
 const WORST_FIRST: readonly Tone[] = ['bad', 'warn', 'busy', 'good'];
 const TROUBLES = new Set(['rejected', 'backoff', 'uncertain', 'incompatible']);
 
@@ -43,10 +49,18 @@ function heldClause(fleets: readonly FleetView[]): Clause | false {
   return held > 0 && ['warn', `${count(held, 'object')} held back`];
 }
 
+function brakeClauses(fleets: readonly FleetView[]): (Clause | false)[] {
+  const staying = fleets.flatMap(stayingIn);
+  const alone = staying.filter(({ leftAlone }) => leftAlone).length;
+  const queued = staying.filter((one) => one.queued).length;
+  return [alone > 0 && ['warn', `${alone} left alone`], queued > 0 && ['busy', `${queued} queued`]];
+}
+
 function clausesOf(fleet: FleetView): (Clause | false)[] {
   const { pushesHeld, isolating } = fleet;
   return [
     servingClause(fleet),
+    ...brakeClauses([fleet]),
     heldClause([fleet]),
     isolating === 'isolating' && ['warn', 'searching for what Kong refuses'],
     pushesHeld !== undefined && ['bad', `nothing new is pushed: ${pushesHeld}`],
@@ -63,25 +77,38 @@ function clausesOfMany(fleets: readonly FleetView[]): (Clause | false)[] {
   };
   return [
     [worstOf(fleets.map(servingClause)), tally],
+    ...brakeClauses(fleets),
     which('bad', 'no gateways in', (fleet) => stayingIn(fleet).length === 0),
     heldClause(fleets),
     which('bad', 'nothing new is pushed to', ({ pushesHeld }) => pushesHeld !== undefined),
   ];
 }
 
-export function verdictOf({ fleets, watches, leadership }: CoreView): Verdict {
+function verdictOf({ fleets, watches, leadership, pause }: CoreView): Verdict {
   const failing = watches.filter(({ error }) => error !== undefined).length;
   return joined([
+    !!pause && ['warn', `Paused, with ${count(pause.heldEdits.length, 'edit')} held`],
     ...(fleets.length === 1 ? fleets.flatMap(clausesOf) : clausesOfMany(fleets)),
     failing > 0 && ['warn', `${failing} of ${watches.length} watches failing`],
     !leadership.leading && ['good', 'this replica is on standby'],
   ]);
 }
 
-export function overviewOf(view: CoreView, at: number): Overview {
+function isInUse({ bench: { compiler } }: Fleet): boolean {
+  const entrances = [...compiler.store.all('Gateway').entries(), ...compiler.store.all('Ingress').entries()];
+  return entrances.some(([, object]) => compiler.finding(keyOf(object)).verdict);
+}
+
+export function overviewOf(core: Core, at: number): Overview {
+  const view = core.view();
+  const [shared, ...dedicated] = view.fleets;
+  // Where every Gateway has a fleet of its own, an empty shared one is no cause for alarm.
+  const unused = dedicated.length > 0 && shared?.gateways.length === 0 && !core.fleets.slice(0, 1).some(isInUse);
   const fleets = view.fleets.map((fleet) => {
     const { holds, ...rest } = fleet;
-    return { verdict: joined(clausesOf(fleet)), ...rest, held: holds.length };
+    return { verdict: unused && fleet === shared ? UNUSED : joined(clausesOf(fleet)), ...rest, held: holds.length };
   });
-  return { verdict: verdictOf(view), ...view, at, held: heldIn(view.fleets), fleets };
+  const verdict = verdictOf({ ...view, fleets: unused ? dedicated : view.fleets });
+  const pause = view.pause && { ...view.pause, heldEdits: firstOf(view.pause.heldEdits, EDITS_LISTED) };
+  return { verdict, ...view, at, held: heldIn(view.fleets), pause, fleets };
 }

@@ -10,7 +10,7 @@ const EVENTS_BEFORE = 80;
 const EVENTS_AFTER = 5;
 /** A lane has this many places for a mark, and the gravest in each is the one shown. */
 const PLACES = 120;
-const GRAVITY: readonly MarkKind[] = ['note', 'change', 'push', 'revision', 'failure', 'rejection'];
+const GRAVITY: readonly MarkKind[] = ['note', 'change', 'push', 'revision', 'brake', 'failure', 'rejection'];
 const byName = new Intl.Collator('en', { numeric: true });
 
 export interface Window {
@@ -23,6 +23,7 @@ export interface Window {
 /** A rejected or failed push changes nothing here: the gateway serves what it did. */
 function stateAfter(entry: Entry): string | undefined {
   if (entry.what === 'gateway') return entry.state === 'ready' ? 'stale' : entry.state;
+  if (entry.what === 'brake') return entry.reason === undefined ? 'gone' : 'paused';
   if (entry.what === 'drifted') return 'stale';
   return entry.what === 'serving' || entry.what === 'incompatible' ? entry.what : undefined;
 }

@@ -18,6 +18,8 @@ const KINDS: Partial<Record<Entry['what'], MarkKind>> = {
   'pushes-held': 'failure',
   drifted: 'failure',
   held: 'failure',
+  brake: 'brake',
+  'left-alone': 'brake',
 };
 
 const LIFECYCLE = {
@@ -87,6 +89,12 @@ function textOf(entry: Entry): string {
       return `${entry.leading ? 'Leading' : 'Not leading'}: ${entry.why}`;
     case 'call-failing':
       return `${entry.call} keeps failing: ${entry.failure.message}`;
+    case 'brake':
+      return entry.reason === undefined ? 'The pause has ended' : `Paused: ${entry.reason}`;
+    case 'left-alone':
+      return entry.leftAlone ? 'is left alone, as an annotation on its pod asks' : 'is no longer left alone';
+    case 'fleet':
+      return `A dedicated fleet has ${entry.state}`;
     case 'weakened':
       return `A promise is weakened: ${entry.weakness.problem}`;
     // It has no words of its own here, or comes from the journal of another build.

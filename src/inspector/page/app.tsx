@@ -7,6 +7,7 @@ import { DemoBar } from './demo-bar.tsx';
 import { FallbackView } from './fallback/view.tsx';
 import { FleetView } from './fleet.tsx';
 import { Await, Icon } from './parts.tsx';
+import { PauseNotice } from './pause.tsx';
 import { adjust, linkTo, usePlace, VIEWS } from './place.ts';
 import type { Place } from './place.ts';
 import { StatechartsView } from './statecharts/view.tsx';
@@ -62,6 +63,7 @@ function Page({ place }: { place: Place }): VNode {
             <Icon tone="warn" /> {session.mode === 'replay' && <strong>About this journal:</strong>} {caveat}
           </p>
         ))}
+        {overview.data?.pause && <PauseNotice pause={overview.data.pause} now={overview.data.at} />}
         <DemoBar />
         {place.view === 'fleet' && overview.data && (
           <div class="await" aria-busy={overview.outdated}>

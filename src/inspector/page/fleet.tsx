@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { GATEWAY_LABEL } from '../../model/fleets.ts';
 import type { GatewayView, WatchView } from '../../model/view.ts';
 import type { FleetSummary, Overview, Tone } from '../api.ts';
 import { count } from '../count.ts';
@@ -113,7 +114,7 @@ const COLUMNS = [
 
 /** A sole fleet needs no name, and its verdict is already at the top of the page. */
 function Gateways({ fleet, sole, now }: { fleet: FleetSummary; sole: boolean; now: number }): VNode {
-  const { name, verdict, gateways, held } = fleet;
+  const { name, gateway: owner, verdict, gateways, held } = fleet;
   const aside = (
     <div class="toolbar">
       {!sole && (
@@ -125,9 +126,11 @@ function Gateways({ fleet, sole, now }: { fleet: FleetSummary; sole: boolean; no
     </div>
   );
   return (
-    <Card title={sole ? 'Gateways' : `Fleet ${name}`} aside={aside}>
+    <Card title={sole ? 'Gateways' : owner ? `Fleet ${name}, for Gateway ${owner}` : 'Shared fleet'} aside={aside}>
       {gateways.length === 0 ? (
-        <p class="note">No gateway has been found behind the admin Service.</p>
+        <p class="note">
+          No gateway has been found behind {owner ? `a Service labelled ${GATEWAY_LABEL}` : 'the admin Service'}.
+        </p>
       ) : (
         <Table head={COLUMNS}>
           {gateways.toSorted(byUrgency).map((gateway) => (
@@ -149,9 +152,11 @@ export function FleetView({ overview }: { overview: Overview }): VNode {
           {remedy}.
         </p>
       ))}
-      {fleets.map((fleet) => (
-        <Gateways key={fleet.name} fleet={fleet} sole={fleets.length === 1} now={at} />
-      ))}
+      {fleets
+        .toSorted((a, b) => Number(b.verdict.tone === 'bad') - Number(a.verdict.tone === 'bad'))
+        .map((fleet) => (
+          <Gateways key={fleet.name} fleet={fleet} sole={fleets.length === 1} now={at} />
+        ))}
       <div class="split">
         <Controller overview={overview} />
         <Card title="Watches" aside="How the controller learns of changes in the cluster">

@@ -1,3 +1,4 @@
+import { PAUSED_ANNOTATION } from '../../model/brake.ts';
 import type { GatewayView } from '../../model/view.ts';
 import type { Fate, ObjectDetail, Tone } from '../api.ts';
 
@@ -11,6 +12,7 @@ export const FATES: Readonly<Record<Fate, Wording>> = {
   closed: ['bad', 'Closed', 'It lets nothing through: a route answers 500, and a consumer has no credentials.'],
   dropped: ['idle', 'Dropped', 'Nothing of it is in the configuration.'],
   missing: ['bad', 'Missing', 'There is no such object in the cluster.'],
+  paused: ['warn', 'Edit held', 'An edit to it waits for the end of the pause.'],
 };
 
 export const STANDINGS: Readonly<Record<ObjectDetail['standing'], Tone>> = {
@@ -26,7 +28,7 @@ export const STANDINGS: Readonly<Record<ObjectDetail['standing'], Tone>> = {
   unknown: 'idle',
 };
 
-const GATEWAYS: Readonly<Record<string, Wording>> = {
+const STATES: Readonly<Record<string, Wording>> = {
   discovered: ['idle', 'Discovered', 'Found behind the admin Service'],
   pending: ['idle', 'Pending', 'Its Admin API does not answer'],
   ready: ['busy', 'Ready', 'Its Admin API answers'],
@@ -39,14 +41,18 @@ const GATEWAYS: Readonly<Record<string, Wording>> = {
   backoff: ['bad', 'Push failing', 'The push will be tried again'],
   uncertain: ['warn', 'Uncertain', 'A push timed out, and may still land'],
   incompatible: ['bad', 'Incompatible', 'Cannot run what the others serve'],
+  queued: ['busy', 'Queued', 'Waits its turn under --max-concurrent-pushes'],
+  'left-alone': ['warn', 'Left alone', `No pushes while its pod has ${PAUSED_ANNOTATION}`],
+  paused: ['warn', 'Paused', 'Edits are held'],
 };
 
 export function stateWording(state: string): Wording {
-  return GATEWAYS[state] ?? ['idle', state, ''];
+  return STATES[state] ?? ['idle', state, ''];
 }
 
-export function gatewayWording({ state, activity }: GatewayView): Wording {
-  return stateWording(activity ?? state);
+export function gatewayWording({ state, activity, leftAlone, queued }: GatewayView): Wording {
+  if (leftAlone && state !== 'terminating') return stateWording('left-alone');
+  return stateWording(queued ? 'queued' : (activity ?? state));
 }
 
 export function clock(at: number, precise = false): string {

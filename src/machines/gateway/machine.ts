@@ -139,6 +139,7 @@ export function gatewayMachine(fleet: FleetAccess) {
                 on: { 'confirm.done': { target: 'stale', actions: 'keepConfirmation' } },
               },
               serving: {
+                description: 'It serves the wanted revision.',
                 entry: 'arrive',
                 always: [
                   { guard: 'behind', target: 'stale' },
@@ -168,6 +169,7 @@ export function gatewayMachine(fleet: FleetAccess) {
           },
 
           health: {
+            description: 'Probes notice a restart, or a configuration from elsewhere.',
             initial: 'waiting',
             states: {
               waiting: {
@@ -199,6 +201,7 @@ export function gatewayMachine(fleet: FleetAccess) {
           },
 
           gate: {
+            description: 'Keeps the readiness gate on its pod true to what it serves.',
             initial: 'steady',
             states: {
               steady: { always: { guard: 'gateAmiss', target: 'setting' } },

@@ -79,8 +79,13 @@ export function ObjectPanel({ object, at }: { object: string; at: number | undef
   const answer = useApi<ObjectDetail>('object', { key: object, at }, { restMs: 1000 });
   return (
     <Await answer={answer}>
-      {({ key, standing, verdict, standby, chain, fixes, conditions, dependsOn, entities }) => (
+      {({ key, standing, verdict, standby, chain, fixes, conditions, dependsOn, entities, editHeld }) => (
         <Card title={describeKey(key)} aside="As lockstep explain tells it">
+          {editHeld && (
+            <p class="callout warn">
+              <Icon tone="warn" /> <strong>The pause holds an edit to it.</strong> What follows is how it stood before.
+            </p>
+          )}
           <p class={`callout message ${STANDINGS[standing]}`}>
             <Icon tone={STANDINGS[standing]} /> {verdict}
             <small>{standby?.text}</small>

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { DEFAULT_FLEET } from '../../../model/node.ts';
 import type { Actor, ActorDetail, ActorEvent } from '../../api.ts';
 import { isWithin, statesOf } from '../../statecharts/chart.ts';
 import type { ChartState } from '../../statecharts/chart.ts';
@@ -14,6 +15,7 @@ const GROUPS: Readonly<Record<string, string>> = {
   gateway: 'Gateways',
   'config-sync': 'Config sync',
   leadership: 'Leadership',
+  brake: 'Brake',
   watch: 'Watches',
 };
 
@@ -45,6 +47,7 @@ function Picker({ actors, chosen }: { actors: readonly Actor[]; chosen: Actor })
               .map((actor) => (
                 <option key={actor.name} value={actor.name}>
                   {actor.label}
+                  {machine === 'gateway' && actor.fleet !== DEFAULT_FLEET && `, fleet ${actor.fleet}`}
                   {isGone(actor) && ' (gone)'}
                 </option>
               ))}

@@ -16,6 +16,7 @@ export const MARKS: Readonly<Record<MarkKind, readonly [label: string, shape: st
   revision: ['New revision', 'm0-6l5 6l-5 6l-5-6z'],
   push: ['Push', 'm-4-5l9 5l-9 5z'],
   note: ['Other event', 'm-1-5h2v10h-2z'],
+  brake: ['Pause or resume', 'm-5-5h4v10h-4zm6 0h4v10h-4z'],
   failure: ['Failure', 'm-4-4h8v8h-8z'],
   rejection: ['Rejection', 'm-5-3l2-2l3 3l3-3l2 2l-3 3l3 3l-2 2l-3-3l-3 3l-2-2l3-3z'],
 };

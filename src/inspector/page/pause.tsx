@@ -1,0 +1,29 @@
+import type { VNode } from 'preact';
+import type { Pause } from '../api.ts';
+import { count } from '../count.ts';
+import { Icon, More, ObjectLink } from './parts.tsx';
+import { duration } from './words.ts';
+
+export function PauseNotice({ pause: { reason, since, heldEdits }, now }: { pause: Pause; now: number }): VNode {
+  return (
+    <section class="callout warn message" aria-label="Pause">
+      <Icon tone="warn" /> <strong>Paused for {duration(now - since)}:</strong> {reason}
+      <p>
+        Edits wait for <code>lockstep resume</code>. Endpoints and new pods still flow.
+      </p>
+      {heldEdits.total > 0 && (
+        <details>
+          <summary>{count(heldEdits.total, 'held edit')}</summary>
+          <ul class="needs">
+            {heldEdits.items.map((key) => (
+              <li key={key}>
+                <ObjectLink object={key} />
+              </li>
+            ))}
+          </ul>
+          <More of={heldEdits} />
+        </details>
+      )}
+    </section>
+  );
+}
