@@ -109,6 +109,21 @@ describe('with no Kong', () => {
     expect((await checked(byQuery, { routerFlavor: 'expressions' })).result).toBe('clean');
   });
 
+  it("judges a dedicated fleet's routes too, apart from the shared fleet's", async () => {
+    const metadata = { name: 'own', annotations: { 'lockstep.internal/fleet': 'dedicated' } };
+    const tenant = [
+      { ...GATEWAY_CLASS, metadata },
+      { ...gateway(), metadata: { name: 'own' }, spec: { ...(gateway()['spec'] as object), gatewayClassName: 'own' } },
+      route('shared', { path: '/' }),
+      route('fine', { parent: 'own', path: '/' }),
+    ];
+    const clean = await checked(tenant);
+    expect(clean).toMatchObject({ result: 'clean', problems: [] });
+    expect(clean.text).not.toContain('default/fine');
+    const byQuery = route('query', { parent: 'own', match: { queryParams: [{ name: 'v', value: '2' }] } });
+    expect((await checked([...tenant, byQuery])).problems).toMatchObject([{ object: 'HTTPRoute default/query' }]);
+  });
+
   it('says when a broken global guard would hold every push', async () => {
     const from = { configFrom: { secretKeyRef: { namespace: 'default', name: 'gone', key: 'config' } } };
     const report = await checked([clusterPlugin('auth', 'key-auth', from, true), route('a')]);

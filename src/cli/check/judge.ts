@@ -1,7 +1,10 @@
 import { identityOf } from '../../adapters/files/manifest.ts';
 import type { Core } from '../../machines/core.ts';
+import { concerns } from '../../machines/fleets/dedicated.ts';
 import { keyOf, parseKey, type ObjectKey } from '../../model/keys.ts';
+import type { Kind } from '../../model/kinds.ts';
 import { MemoryObjects } from '../../model/memory-objects.ts';
+import type { ClusterObject } from '../../model/objects/index.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { Finding } from '../../model/verdict.ts';
@@ -51,6 +54,19 @@ async function judgeEveryPlugin(
 }
 
 /** Has the real core serve these objects to a node that only judges them. */
+async function serve(
+  objects: readonly RawObject[],
+  settings: Settings,
+  kong: CheckedKong,
+  vault: Vault,
+): Promise<Core> {
+  const memory = new MemoryObjects({ identify: identityOf });
+  for (const object of objects) memory.put(object.kind as Kind, object);
+  const cluster = memory.port(() => undefined);
+  const log = createLogger({ level: 'error', format: 'text' });
+  return runToRest({ settings, cluster, kong: kong.port, vault, log }).finally(() => cluster.close());
+}
+
 export async function judge(
   objects: ReadonlyMap<ObjectKey, RawObject>,
   settings: Settings,
@@ -58,19 +74,27 @@ export async function judge(
   vault: Vault,
 ): Promise<Judged> {
   const memory = new MemoryObjects({ identify: identityOf });
-  const stored = [...objects].map(([key, object]) => memory.put(parseKey(key).kind, object));
-  const cluster = memory.port(() => undefined);
-  const log = createLogger({ level: 'error', format: 'text' });
-  const core = await runToRest({ settings, cluster, kong: kong.port, vault, log }).finally(() => cluster.close());
+  const raws = [...objects].map(([key, object]) => memory.put(parseKey(key).kind, object));
+  const core = await serve(raws, settings, kong, vault);
+  const cores = [core];
+  // A dedicated fleet finds no pods here, so each is run again with the one node as its own.
+  for (const { settings: own } of core.fleets) {
+    const { dedicated } = own;
+    if (!dedicated) continue;
+    const isForeign = (object?: ClusterObject): boolean => object !== undefined && !concerns(dedicated, object);
+    const concerning = [...objects.keys()].flatMap((key, i) => (isForeign(core.object(key)) ? [] : (raws[i] ?? [])));
+    cores.push(await serve(concerning, { ...own, fleet: settings.fleet }, kong, vault));
+  }
 
-  const findings = new Map<ObjectKey, Finding | undefined>(
-    [...objects.keys()].map((key) => [key, core.fleets[0]?.bench.compiler.finding(key)]),
+  const findings = cores.flatMap(({ fleets: [fleet] }) =>
+    [...objects.keys()].flatMap((key) => fleet?.bench.compiler.finding(key) ?? []),
   );
-  const issues = [...findings.values()].flatMap((finding) => (finding ? issuesOf(finding) : []));
-  const ofPlugins = await judgeEveryPlugin(stored, settings, kong, vault);
+  const keysWhere = (test: (finding: Finding) => unknown) => new Set(findings.filter(test).map(({ key }) => key));
+  const [held, judged] = [keysWhere(({ hold }) => hold), keysWhere(({ hold, verdict }) => hold ?? verdict)];
+  const ofPlugins = await judgeEveryPlugin(raws, settings, kong, vault);
   return {
     core,
-    issues: [...issues, ...ofPlugins.filter(({ subject }) => !findings.get(subject)?.hold)],
-    isJudged: (key) => (findings.get(key)?.verdict ?? findings.get(key)?.hold) !== undefined,
+    issues: [...findings.flatMap(issuesOf), ...ofPlugins.filter(({ subject }) => !held.has(subject))],
+    isJudged: (key) => judged.has(key),
   };
 }
