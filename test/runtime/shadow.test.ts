@@ -1,0 +1,95 @@
+import { describe, expect, it } from 'vitest';
+import { alternativesOf, spell } from '../../src/runtime/shadow/expression.ts';
+import { request, until, World, type Replica } from '../support/daemon.ts';
+import { consumerWithKey, FOUNDATION, plugin, route } from '../support/manifests.ts';
+
+const limit = (minute: number) => plugin('limit', 'rate-limiting', { config: { minute, policy: 'local' } });
+const token = (value: string) => plugin('token', 'request-transformer', { config: { add: { headers: [value] } } });
+
+async function reportOnce(shadow: Replica, counts: object) {
+  const read = async () => JSON.parse((await shadow.get('/api/shadow')).body);
+  await expect.poll(read, { timeout: 30_000 }).toMatchObject({ counts });
+  return read();
+}
+
+describe('--shadow', () => {
+  it.each(['traditional', 'expressions'] as const)(
+    'tells what would become of each route that a %s router serves, and changes nothing',
+    async (flavor) => {
+      const world = new World();
+      await Promise.all([world.addBackend('web'), world.addBackend('other')]);
+      world.cluster.apply([
+        ...FOUNDATION,
+        ...consumerWithKey('till', 'hunter1'),
+        plugin('auth', 'key-auth'),
+        limit(5),
+        token('token:hunter2'),
+        route('same', { plugins: 'auth', hostnames: ['shop.test'] }),
+        route('limited', { plugins: 'limit,token' }),
+        ...['moved', 'guarded', 'dropped'].map((name) => route(name)),
+      ]);
+      const { gateway } = await world.addTestPod({ flavor });
+      const incumbent = await world.addReplica();
+      await world.answers('/dropped', 200);
+      await world.podsReady();
+      await incumbent.stop();
+      const hash = async () => JSON.parse((await request(`${gateway.statusUrl}/status`)).body).configuration_hash;
+      const served = await hash();
+
+      const shadow = await world.addReplica({ flags: { shadow: 'true' } });
+      await shadow.ready();
+      await reportOnce(shadow, { added: 0, changed: 0, closed: 0, removed: 0, unchanged: 5 });
+
+      world.cluster.apply([
+        limit(6),
+        token('token:hunter3'),
+        route('moved', { backend: 'other' }),
+        route('guarded', { plugins: 'typo' }),
+        route('fresh'),
+      ]);
+      world.cluster.remove('HTTPRoute', 'default', 'dropped');
+      const report = await reportOnce(shadow, { added: 1, changed: 2, closed: 1, removed: 1, unchanged: 1 });
+      expect(report.routes).toMatchObject([
+        { change: 'removed', object: 'HTTPRoute/default/dropped' },
+        { change: 'added', object: 'HTTPRoute/default/fresh' },
+        { change: 'closed', object: 'HTTPRoute/default/guarded', why: expect.stringContaining('typo') },
+        {
+          change: 'changed',
+          differences: [
+            { what: 'plugin rate-limiting: config.minute' },
+            { what: 'plugin request-transformer: config.add' },
+          ],
+        },
+        { change: 'changed', object: 'HTTPRoute/default/moved', differences: [{ what: 'targets' }] },
+      ]);
+      await until('the log line', () => shadow.logs.some(({ msg }) => /guarded.* would be closed: .*typo/.test(msg)));
+
+      const metrics = (await shadow.get('/metrics')).body;
+      expect(metrics).toContain('lockstep_shadow_routes{change="changed"} 2');
+      expect(metrics).not.toMatch(/^ingress_controller_configuration_push_count/m);
+      expect(JSON.stringify([report, shadow.logs])).not.toContain('hunter');
+      expect(await hash()).toBe(served);
+      expect(world.cluster.writes.filter(({ client }) => client === shadow.name)).toEqual([]);
+    },
+  );
+
+  it('says why there is no comparison, and opens no readiness gate', async () => {
+    const world = new World();
+    world.cluster.apply([...FOUNDATION, route('shop')]);
+    const shadow = await world.addReplica({ flags: { shadow: 'true' } });
+    await until('a reason', async () => (await shadow.get('/api/shadow')).body.includes('no gateway answers'));
+    const pod = await world.addPod();
+    await reportOnce(shadow, { unchanged: 0, removed: 0 });
+    expect(pod.ready).toBe(false);
+    expect(world.cluster.writes.filter(({ client }) => client === shadow.name)).toEqual([]);
+  });
+
+  it('tells expressions apart by what they match, not by how they are written', () => {
+    const meaning = (expression: string) => spell(alternativesOf(expression));
+    const plain = meaning('http.host == "a.test" && (http.path == "/a" || http.path ^= "/a/")');
+    expect(meaning('((http.path ^= r#"/a/"#) || (http.path == "/a")) && (lower(http.host) == "a.test")')).toEqual(
+      plain,
+    );
+    expect(meaning('(http.host == "a.test" && http.path == "/a") || http.path ^= "/a/"')).not.toEqual(plain);
+  });
+});
