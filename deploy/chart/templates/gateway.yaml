@@ -1,0 +1,103 @@
+{{- $values := .Values.gateway }}
+
+{{- $listens := dict "proxy" (list "8000" "8443 http2 ssl") "admin" (list "8444 ssl") "status" (list "8100") "stream" list }}
+{{- range $values.streams }}
+  {{- $listen := print (int .containerPort) (get (dict "TLS" " ssl" "UDP" " udp reuseport") .protocol) }}
+  {{- $_ := set $listens "stream" (append $listens.stream $listen) }}
+{{- end }}
+
+{{- $config := dict
+  "database" "off"
+  "prefix" "/kong_prefix"
+  "router_flavor" $values.routerFlavor
+  "nginx_worker_processes" $values.workers
+  "port_maps" "80:8000, 443:8443"
+  "admin_ssl_cert" "/etc/lockstep/tls/tls.crt"
+  "admin_ssl_cert_key" "/etc/lockstep/tls/tls.key"
+  "nginx_admin_ssl_client_certificate" "/etc/lockstep/tls/ca.crt"
+  "nginx_admin_ssl_verify_client" "on"
+  "nginx_admin_client_max_body_size" $values.maxConfigSize
+  "nginx_admin_client_body_buffer_size" $values.maxConfigSize
+  "admin_gui_listen" "off"
+  "anonymous_reports" "off"
+  "admin_access_log" "off"
+  "admin_error_log" "/dev/stderr"
+  "proxy_access_log" "/dev/stdout"
+  "proxy_error_log" "/dev/stderr"
+  "proxy_stream_access_log" "/dev/stdout basic"
+  "proxy_stream_error_log" "/dev/stderr"
+  "status_error_log" "/dev/stderr" }}
+{{- range $role, $ports := $listens }}
+  {{- $entries := list }}
+  {{- range $ports }}
+    {{- $entries = append $entries (print "0.0.0.0:" .) }}
+    {{- if $values.ipv6 }}{{ $entries = append $entries (print "[::]:" .) }}{{ end }}
+  {{- end }}
+  {{- $_ := set $config (print $role "_listen") (join ", " $entries | default "off") }}
+{{- end }}
+{{- /* YAML reads a bare on or off as a boolean. */}}
+{{- range $name, $value := $values.config }}
+  {{- if kindIs "bool" $value }}{{ $value = ternary "on" "off" $value }}{{ end }}
+  {{- $_ := set $config (lower $name) $value }}
+{{- end }}
+
+{{- $volumes := list
+  (dict "name" "tls" "secret" (dict "secretName" (printf "%s-gateway-tls" .Release.Name)))
+  (dict "name" "prefix" "emptyDir" dict)
+  (dict "name" "tmp" "emptyDir" dict) }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "lockstep.metadata" (list . "gateway" "gateway") | nindent 2 }}
+spec:
+  {{- if not (kindIs "invalid" $values.replicas) }}
+  replicas: {{ $values.replicas }}
+  {{- end }}
+  selector:
+    matchLabels:
+      {{- include "lockstep.selector" (list . "gateway") | nindent 6 }}
+  strategy:
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 25% }
+  template:
+    metadata:
+      {{- include "lockstep.podMetadata" (list . "gateway") | nindent 6 }}
+    spec:
+      automountServiceAccountToken: false
+      readinessGates:
+        - conditionType: lockstep.internal/serving
+      terminationGracePeriodSeconds: {{ add $values.drainSeconds $values.finishSeconds }}
+      {{- include "lockstep.podSpec" (list . "gateway" $volumes) | nindent 6 }}
+      containers:
+        - name: kong
+          image: "{{ $values.image.repository }}:{{ $values.image.tag }}"
+          env:
+            {{- range $name, $value := $config }}
+            - name: KONG_{{ upper $name }}
+              value: {{ include "lockstep.text" $value | quote }}
+            {{- end }}
+          ports:
+            - { name: proxy, containerPort: 8000 }
+            - { name: proxy-tls, containerPort: 8443 }
+            - { name: admin-tls, containerPort: 8444 }
+            - { name: status, containerPort: 8100 }
+          # Kong stalls for seconds while it loads a large configuration, and must not lose its traffic for that.
+          readinessProbe:
+            httpGet: { path: /status/ready, port: status }
+            periodSeconds: 2
+            timeoutSeconds: 10
+          livenessProbe:
+            httpGet: { path: /status, port: status }
+            timeoutSeconds: 10
+            failureThreshold: 6
+          # The image's stop signal then has nginx finish the requests in flight.
+          lifecycle:
+            preStop: { sleep: { seconds: {{ $values.drainSeconds }} } }
+          resources:
+            {{- toYaml $values.resources | nindent 12 }}
+          securityContext:
+            {{- include "lockstep.containerSecurity" . | nindent 12 }}
+          volumeMounts:
+            - { name: tls, mountPath: /etc/lockstep/tls, readOnly: true }
+            - { name: prefix, mountPath: /kong_prefix }
+            - { name: tmp, mountPath: /tmp }
+            {{- with $values.volumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}

@@ -1,0 +1,48 @@
+# For Kong's `ingress` chart, after image-only.yaml: restores every promise. It replaces the gateway pods.
+# A list in a values file replaces the one before it, so copy any extraObjects of your own into this one.
+controller:
+  # A standby takes over at once, so that a new gateway never waits for its gate.
+  replicaCount: 2
+  extraObjects:
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      metadata:
+        name: '{{ .Release.Name }}-lockstep'
+        namespace: '{{ include "kong.namespace" . }}'
+      rules:
+        # The readiness gate.
+        - apiGroups: ['']
+          resources: [pods/status]
+          verbs: [update]
+        # The Secrets of the ledger and the brake, which are named after the Lease. RBAC cannot tie a create to a name.
+        - apiGroups: ['']
+          resources: [secrets]
+          verbs: [create]
+        - apiGroups: ['']
+          resources: [secrets]
+          resourceNames:
+            - kong-ingress-controller-leader-{{ .Values.ingressController.ingressClass }}-ledger
+            - kong-ingress-controller-leader-{{ .Values.ingressController.ingressClass }}-brake
+          verbs: [update]
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: RoleBinding
+      metadata:
+        name: '{{ .Release.Name }}-lockstep'
+        namespace: '{{ include "kong.namespace" . }}'
+      roleRef:
+        apiGroup: rbac.authorization.k8s.io
+        kind: Role
+        name: '{{ .Release.Name }}-lockstep'
+      subjects:
+        - kind: ServiceAccount
+          name: '{{ include "kong.serviceAccountName" . }}'
+          namespace: '{{ include "kong.namespace" . }}'
+
+gateway:
+  # The chart has no value for readiness gates. It does paste this one into the pod's spec as it is, so the gate rides
+  # along, indented as that template is. Should that ever stop working, Lockstep reports `no-readiness-gate`.
+  terminationGracePeriodSeconds: "30\n      readinessGates: [{ conditionType: lockstep.internal/serving }]"
+  env:
+    # Kong's default of 10m is about 8,000 routes.
+    nginx_admin_client_max_body_size: 128m
+    nginx_admin_client_body_buffer_size: 128m
