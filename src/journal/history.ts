@@ -63,14 +63,15 @@ export class History {
     if (this.#entries.length > this.#limit) this.#entries = this.#entries.slice(-Math.ceil(this.#limit * 0.75));
   }
 
-  /** Its edits and holds, the holds that it causes, and the refusals behind them. */
+  /** Its edits and holds, the holds that it causes, the refusals behind them, and when the gateways followed. */
   ofObject(key: ObjectKey): Entry[] {
     const own = new Set(this.#entries.filter((entry) => concerns(entry, key)));
     for (const entry of own) {
       if (entry.what !== 'held') continue;
       for (const fault of entry.hold.faults) own.add(this.refusalBehind(fault, entry.seq) ?? entry);
     }
-    return this.#entries.filter((entry) => own.has(entry));
+    const arrivals = arrivalsAfter(this.#entries, own);
+    return this.#entries.filter((entry) => own.has(entry) || arrivals.has(entry));
   }
 
   ofGateway(name: string): Entry[] {
@@ -114,6 +115,27 @@ export class History {
     const fragments = [...new Set(entities.map(({ fragment }) => fragment))];
     enter({ what: 'vetted', fleet, url: node.url, build, fragments, objections: input.result.objections });
   }
+}
+
+/** For each revision that follows one of the `causes`, the first time that each gateway served it or a later one. */
+function arrivalsAfter(entries: readonly Entry[], causes: ReadonlySet<Entry>): Set<Entry> {
+  const steps = new Set([...causes].map(({ seq }) => seq));
+  const awaited = new Map<string, { revision: number; arrived: Set<string> }>();
+  const arrivals = new Set<Entry>();
+  let edited = false;
+  for (const entry of entries) {
+    edited ||= causes.has(entry) && (entry.what === 'edited' || entry.what === 'deleted');
+    if (entry.what === 'revision' && (edited || steps.has(entry.seq))) {
+      awaited.set(entry.fleet, { revision: entry.revision, arrived: new Set() });
+      edited = false;
+    }
+    if (entry.what !== 'serving') continue;
+    const { revision = Infinity, arrived } = awaited.get(entry.fleet) ?? {};
+    if (entry.revision < revision || arrived?.has(entry.gateway)) continue;
+    arrived?.add(entry.gateway);
+    arrivals.add(entry);
+  }
+  return arrivals;
 }
 
 function concerns(entry: Entry, key: ObjectKey): boolean {

@@ -142,9 +142,10 @@ export class Recorder {
 
   #trim(): void {
     const segments = this.#segments;
+    const [first] = segments;
     for (let oldest = segments[0]; oldest && oldest !== this.#open; oldest = segments[0]) {
       const over = this.#bytes > this.#limits.bytes || this.#seq - oldest.after > this.#limits.steps;
-      const orphaned = oldest.after > 0 && !oldest.checkpoint && segments.some(({ checkpoint }) => checkpoint);
+      const orphaned = oldest !== first && !oldest.checkpoint && segments.some(({ checkpoint }) => checkpoint);
       if (!over && !orphaned) return;
       this.#bytes -= oldest.bytes;
       segments.shift();

@@ -59,7 +59,8 @@ export class Replayer implements Iterable<ReplayedStep> {
     const step = steps[countWhile(steps, ({ seq, input }) => reached(seq, input.at)) - 1];
     const checkpoint = checkpoints.findLast(({ seq, at }) => reached(seq, at));
     const seq = Math.max(step?.seq ?? 0, checkpoint?.seq ?? 0);
-    if (seq === 0 && steps[0]?.seq !== 1) throw new OutOfReach('the journal does not reach back that far');
+    if (seq === 0 && ('at' in point || steps[0]?.seq !== 1))
+      throw new OutOfReach('the journal does not reach back that far');
 
     const gap = this.recording.gaps.find(({ from }) => from === seq + 1);
     const past = 'seq' in point ? point.seq > seq : point.at > (step?.input.at ?? 0);

@@ -6,6 +6,8 @@ import type { Objection } from '../../model/ports/kong.ts';
 const objected = (objections: readonly Objection[]): string =>
   objections.map(({ field, message }) => (field ? `${field}: ${message}` : message)).join('; ') || 'no reason given';
 
+const isStep = (build: string): boolean => build.includes('-after-');
+
 function inWords(entry: Entry): string | undefined {
   switch (entry.what) {
     case 'started':
@@ -33,7 +35,7 @@ function inWords(entry: Entry): string | undefined {
     case 'drifted':
       return `${entry.gateway} was found ${entry.empty ? 'empty' : 'with another configuration'}`;
     case 'pushed':
-      return `${entry.gateway} ${entry.reloaded ? 'loaded' : 'already had'} revision ${entry.revision} (${entry.durationMs} ms)`;
+      return `${entry.gateway} ${entry.reloaded ? 'loaded' : 'already had'} ${isStep(entry.build) ? 'a step towards ' : ''}revision ${entry.revision} (${entry.durationMs} ms)`;
     case 'push-rejected':
       return `${entry.gateway} rejected revision ${entry.revision}: ${objected(entry.objections)}`;
     case 'push-failed':

@@ -10,6 +10,7 @@ import { serveJournal } from './ui.ts';
 import type { UiOptions } from './ui.ts';
 
 const POINT = "a step's number, or a time such as 2026-03-01T03:12:00Z or 03:12 (UTC)";
+const QUESTIONS = ['state', 'config', 'diff', 'timeline', 'object', 'gateway'];
 const RUN = 'only this run of a folder, by its id or its place from 1';
 const NOT_WITH_UI = ['everyCheckpoint', 'state', 'config', 'diff', 'timeline', 'object', 'gateway', 'json'];
 
@@ -30,7 +31,9 @@ export function declareJournalCommands(program: Command): void {
     .description('Rerun a journal through the core. Exits 0 if identical, 1 if not, and 2 if it cannot be read.')
     .argument('<journal>', 'a file, or a folder that --journal-dir wrote')
     .option('--at <point>', `stop at ${POINT}`)
-    .option('--every-checkpoint', 'verify from each checkpoint as well as from the start')
+    .addOption(
+      new Option('--every-checkpoint', 'verify from each checkpoint as well as from the start').conflicts(QUESTIONS),
+    )
     .addOption(
       new Option('--state [actor]', "show every actor's state, or one actor's context").conflicts(['config', 'diff']),
     )

@@ -25,16 +25,20 @@ export async function openRuns(path: string, run: string | undefined, terminal: 
 
 const endOf = ({ steps, header }: Recording): number => steps.at(-1)?.input.at ?? header.startedAt;
 
-/** A step's number or a time, in UTC unless it says otherwise. With no date, the last such time in the journal. */
+/** A step's number or a time, in UTC unless it says otherwise. With no date: the last such time in the journal, or the nearest. */
 export function parsePoint(text: string | undefined, runs: readonly Recording[]): Point {
   if (text === undefined) return { seq: Infinity };
   if (/^\d+$/.test(text)) return { seq: Number(text) };
   const end = Math.max(...runs.map(endOf));
   const [, date, time, zone = 'Z'] = TIME.exec(text) ?? [];
   const at = Date.parse(`${date ?? timeOf(end).slice(0, 10)}T${time}${zone}`);
-  if (Number.isNaN(at))
+  // Date.parse takes 30 February for a day in March.
+  if (Number.isNaN(at) || (date && !timeOf(Date.parse(date)).startsWith(date)))
     throw new Error(`"${text}" is neither a step's number nor a time such as 2026-03-01T03:12:00Z or 03:12`);
-  return { at: date ? at : at + Math.floor((end - at) / DAY_MS) * DAY_MS };
+  if (date) return { at };
+  const start = Math.min(...runs.map(({ steps }) => steps[0]?.input.at ?? end));
+  const last = at + Math.floor((end - at) / DAY_MS) * DAY_MS;
+  return { at: last + DAY_MS - end < start - last ? last + DAY_MS : last };
 }
 
 /** For a time, the run that was going on then, or had been last. For a step's number, the last run. */

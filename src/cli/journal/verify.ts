@@ -54,7 +54,8 @@ function verifyRun(run: Recording, { until, everyCheckpoint }: VerifyOptions, te
     replayer.verify((done, total) => bar.show(done, total), { from, to });
   let from = 0;
   let outcome = verifyFrom(from);
-  for (const { seq } of everyCheckpoint && !outcome.difference ? run.checkpoints : []) {
+  const starts = everyCheckpoint ? run.checkpoints.filter(({ seq }) => seq < to) : [];
+  for (const { seq } of outcome.difference ? [] : starts) {
     const again = verifyFrom(seq);
     if (!again.difference && again.skipped <= outcome.skipped) continue;
     [from, outcome] = [seq, again];
@@ -70,8 +71,9 @@ function verifyRun(run: Recording, { until, everyCheckpoint }: VerifyOptions, te
   const span =
     first && last ? `steps ${first.seq} to ${last.seq}, ${timeOf(first.at)} to ${timeOf(last.at)}` : 'no steps';
   const upTo = until ? ` up to step ${to}` : '';
+  const also = everyCheckpoint ? `, and again from each of ${counted(starts.length, 'checkpoint')}` : '';
   const verdict = identical
-    ? `Identical${upTo}: ${counted(verified, 'step')} replayed.`
+    ? `Identical${upTo}: ${counted(verified, 'step')} replayed${also}.`
     : `Not confirmed: ${counted(verified, 'step')} replayed identically.`;
   const facts = { first, last, checkpoints: checkpoints.length, gaps, cutShort, crash: steps.at(-1)?.threw };
   return {

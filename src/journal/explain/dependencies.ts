@@ -10,7 +10,7 @@ const MOST_CELLS = 2_000;
 const MOST_DEPENDENCIES = 100;
 
 function isObjectKey(key: string): key is ObjectKey {
-  return /^\w+\/[^/\s]*\/[^/\s]+$/.test(key) && isKind(parseKey(key as ObjectKey).kind);
+  return /^\w+\/[^/\s]*\/[^/\s#]+$/.test(key) && isKind(parseKey(key as ObjectKey).kind);
 }
 
 /** Visits each cell once, and goes on to those that `next` gives. */
@@ -24,12 +24,8 @@ function explore(start: readonly Cell[], next: (cell: Cell) => readonly Cell[]):
 }
 
 /** The objects that the derivations of one object read, whether or not they exist. */
-function readBy({ graph, translation }: Compiler, key: ObjectKey): Set<ObjectKey> {
-  const families = [parseKey(key).kind, ...[...translation.verdicts, ...translation.config].map(({ name }) => name)];
-  const own = explore(
-    families.map((family) => ({ family, key })),
-    (cell) => graph.neighbours(cell, 'readers').filter((reader) => reader.key === key),
-  );
+function readBy({ graph }: Compiler, key: ObjectKey): Set<ObjectKey> {
+  const own = graph.familyNames.map((family) => ({ family, key }));
   const isOther = (cell: Cell): boolean => cell.key !== key && isObjectKey(cell.key);
   const read = explore(own, (cell) => (isOther(cell) ? [] : graph.neighbours(cell, 'reads')));
   return new Set(read.filter(isOther).map((cell) => cell.key as ObjectKey));

@@ -78,6 +78,10 @@ export class Derivations {
     return found ? this.#tracker.neighbours(found, key, direction) : [];
   }
 
+  get familyNames(): string[] {
+    return [...this.#families.keys()];
+  }
+
   get cellCount(): number {
     return this.#tracker.size;
   }

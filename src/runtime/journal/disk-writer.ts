@@ -117,7 +117,7 @@ export class DiskWriter {
       current.bytes += chunk.length;
     }
     current.useful = true;
-    this.#written = due.at(-1)?.seq ?? this.#written;
+    this.#written = due.at(-1)?.seq ?? after;
     if (gap) onGap(gap);
   }
 

@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { describeRun, saveRun } from './report.ts';
 import { simulate } from './run.ts';
 
-const PROGRESS_EVERY = 1000;
+const PROGRESS_EVERY = 250;
 
 function wholeNumber(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('It must be a whole number of up to nine digits.');
@@ -14,18 +14,18 @@ const options = new Command('npm run simulate --')
   .option('--start <seed>', 'the first seed', wholeNumber, 1)
   .option('--count <runs>', 'how many seeds to run', wholeNumber, 20_000)
   .addOption(
-    new Option('--seed <seed>', 'run this one, and print its whole transcript')
-      .argParser(wholeNumber)
+    new Option('--seed <seeds>', 'run only these, separated by commas, and leave their journals')
+      .argParser((text) => text.split(',').map(wholeNumber))
       .conflicts(['start', 'count']),
   )
-  .option('--tail <lines>', 'how much of a failed transcript to print', wholeNumber, 40)
+  .option('--tail <lines>', 'how much of a transcript to print', wholeNumber, 40)
   .option('--failures <count>', 'stop after so many', wholeNumber, 5)
   .option('--out <folder>', 'where journals and transcripts go', '.cache/simulator')
   .parse()
-  .opts<{ start: number; count: number; seed?: number; tail: number; failures: number; out: string }>();
+  .opts<{ start: number; count: number; seed?: number[]; tail: number; failures: number; out: string }>();
 
-const single = options.seed !== undefined;
-const [start, count] = [options.seed ?? options.start, single ? 1 : options.count];
+const chosen = options.seed;
+const [start, count] = [chosen?.[0] ?? options.start, chosen?.length ?? options.count];
 let [runs, failures] = [0, 0];
 
 function summary(): string {
@@ -35,10 +35,11 @@ function summary(): string {
 }
 
 while (runs < count && failures < Math.max(1, options.failures)) {
-  const run = await simulate(start + runs++);
+  const run = await simulate(chosen?.[runs] ?? start + runs);
+  runs++;
   if (run.violation) failures++;
-  if (run.violation ?? single) {
-    console.log(describeRun(run, single ? Infinity : options.tail));
+  if (run.violation ?? chosen) {
+    console.log(describeRun(run, options.tail));
     console.log(`  Journals and transcript: ${await saveRun(run, options.out)}`);
   }
   if (runs % PROGRESS_EVERY === 0 && runs < count) console.log(summary());

@@ -2,6 +2,7 @@ import type { RawObject } from '../../model/ports/cluster.ts';
 
 export const NAMESPACE = 'shop';
 export const CONTROLLER_NAME = 'konghq.com/kic-gateway-controller';
+export const BRAKE = { namespace: 'kong', name: 'lockstep-brake' };
 export const PLUGINS_ANNOTATION = 'konghq.com/plugins';
 export const TAGS_ANNOTATION = 'konghq.com/tags';
 

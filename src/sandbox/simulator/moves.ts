@@ -1,10 +1,12 @@
+import { PAUSED_ANNOTATION, pausedBecause } from '../../model/brake.ts';
 import type { Resource } from '../../model/kinds.ts';
 import { ROUTER_FLAVORS } from '../gateway/options.ts';
 import { TROUBLES } from './api-link.ts';
 import { NO_CONFIG } from './kong/worker.ts';
+import { BRAKE } from './manifests.ts';
 import type { Pod } from './pod.ts';
 import type { Replica } from './replica.ts';
-import { TIMES } from './scene.ts';
+import { TIMES, type Scene } from './scene.ts';
 import type { World } from './world.ts';
 
 /** Does one thing to the world. A fault says how long its trouble lasts. */
@@ -106,6 +108,32 @@ const cutWatches: Move = ({ scene }) => {
   if (expired) scene.clock.after(dice.between(0, 200), () => cluster.forgetHistory());
 };
 
+/** Annotates an object as paused, for a while. */
+function pauseFor(scene: Scene, kind: 'ConfigMap' | 'Pod', name: string): number {
+  const { clock, cluster, dice } = scene;
+  const annotate = (annotations: object): void => {
+    const object = cluster.read(kind, BRAKE.namespace, name);
+    if (object) cluster.apply({ ...object, metadata: { ...object.metadata, annotations } });
+    scene.tell('operator', `annotates ${kind} ${name} with ${JSON.stringify(annotations)}`);
+  };
+  const ms = dice.between(100, 6000);
+  annotate({ [PAUSED_ANNOTATION]: `since ${clock.now()}` });
+  clock.after(ms, () => annotate({}));
+  return ms;
+}
+
+const pause: Move = ({ scene }) => {
+  const { cluster } = scene;
+  const brake = cluster.read('ConfigMap', BRAKE.namespace, BRAKE.name);
+  if (pausedBecause(brake?.metadata['annotations'])) return 0;
+  cluster.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: BRAKE });
+  return pauseFor(scene, 'ConfigMap', BRAKE.name);
+};
+
+const pausePod = onPod('is to be left alone', ({ node }, { scene }) => pauseFor(scene, 'Pod', node.name));
+
+const BRAKE_MOVES = [[8, pause] as const, [3, pausePod] as const];
+
 /** Each with its weight. */
 const MOVES: readonly (readonly [number, Move])[] = [
   [12, ({ tenants }) => tenants.editRoute(false)],
@@ -134,5 +162,7 @@ const MOVES: readonly (readonly [number, Move])[] = [
 /** The moves of one run. Leaving out a different third each time lets the rest meet more often. */
 export function repertoire({ scene }: World): Move[] {
   const chosen = MOVES.filter((_, i) => i === 0 || scene.dice.chance(2 / 3));
-  return chosen.flatMap(([weight, move]) => Array.from({ length: weight }, () => move));
+  return [...chosen, ...(scene.setup.brake ? BRAKE_MOVES : [])].flatMap(([weight, move]) =>
+    Array.from({ length: weight }, () => move),
+  );
 }

@@ -10,7 +10,7 @@ import { Vault } from '../../streams/index.ts';
 import { ApiLink } from './api-link.ts';
 import type { ModelNode } from './kong/node.ts';
 import { modelKong, type Wiring } from './kong/port.ts';
-import { CONTROLLER_NAME } from './manifests.ts';
+import { BRAKE, CONTROLLER_NAME } from './manifests.ts';
 import { ADMIN_SERVICE } from './pod.ts';
 import { TIMES, type Scene } from './scene.ts';
 
@@ -43,6 +43,8 @@ function settingsOf({ setup }: Scene, name: string, sidecarOf: ModelNode | undef
     fleet: sidecarOf ? { fixed } : { discovery: ADMIN_SERVICE },
     election: { namespace, name: 'lockstep', leaseMs, renewDeadlineMs, retryMs },
     ledger: { namespace, name: 'lockstep-ledger' },
+    ...(setup.brake && { brake: BRAKE }),
+    ...(setup.oneAtATime && { maxConcurrentPushes: 1 }),
     probeIntervalMs,
     vetLimit: setup.vetLimit,
     updateStatus: true,

@@ -1,7 +1,7 @@
 /* oxlint-disable no-restricted-imports -- a journal is made by the real recorder */
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Recorder } from '../../journal/index.ts';
+import { Recorder, type RecorderOptions } from '../../journal/index.ts';
 import { Core } from '../../machines/core.ts';
 import type { Replica } from './replica.ts';
 import type { Run } from './run.ts';
@@ -17,9 +17,12 @@ export function describeRun(run: Run, lines: number): string {
 }
 
 /** Made afterwards, from the inputs, so that a run that passes pays nothing for it. */
-function journalOf({ settings, inputs }: Replica): AsyncIterable<Uint8Array> {
+export function journalOf(
+  { settings, inputs }: Replica,
+  options: Partial<Pick<RecorderOptions, 'build' | 'limits'>> = {},
+): AsyncIterable<Uint8Array> {
   const core = new Core(settings);
-  const recorder = new Recorder({ settings, build: BUILD, core });
+  const recorder = new Recorder({ settings, build: BUILD, core, ...options });
   for (const input of inputs) {
     try {
       recorder.record(input, core.step(input));
@@ -35,6 +38,6 @@ export async function saveRun(run: Run, parent: string): Promise<string> {
   const folder = join(parent, `seed-${run.seed}`);
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, 'transcript.txt'), `${describeRun(run, Infinity)}\n`);
-  for (const replica of run.replicas) await writeFile(join(folder, `${replica.name}.journal`), journalOf(replica));
+  for (const replica of run.replicas) await writeFile(join(folder, `${replica.name}.jsonl`), journalOf(replica));
   return folder;
 }

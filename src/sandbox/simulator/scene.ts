@@ -26,6 +26,10 @@ export interface Setup {
   readonly vetLimit: number;
   /** Whether an open route takes every request that no other does. */
   readonly catchAll: boolean;
+  /** Whether operators pause the installation, and single pods. */
+  readonly brake: boolean;
+  /** `--max-concurrent-pushes=1`. */
+  readonly oneAtATime: boolean;
 }
 
 export interface Violation {
@@ -43,7 +47,7 @@ export class Scene {
   violation: Violation | undefined;
   readonly #lines: { at: number; who: string; what: string | (() => string) }[] = [];
 
-  constructor(seed: number) {
+  constructor(seed: number, given: Partial<Setup> = {}) {
     const dice = new Dice(seed);
     this.dice = dice;
     this.setup = {
@@ -56,6 +60,9 @@ export class Scene {
       fallback: dice.chance(0.8) ? 'retain' : 'exclude',
       vetLimit: dice.pick([0, 16]),
       catchAll: dice.chance(0.5),
+      brake: dice.chance(0.2),
+      oneAtATime: dice.chance(0.25),
+      ...given,
     };
   }
 

@@ -119,6 +119,8 @@ export class World {
     this.scene.tell(writer, `writes the status of ${name}: Programmed for generation ${generation}`);
     if (!stored || stored.metadata.resourceVersion !== resourceVersion) return;
     if (generation !== stored.metadata['generation'] || generation === programmedIn(stored)) return;
+    // What was True stays so as nodes come and go, even if the first write of it was lost.
+    if (!conduct.vouchesAnew(`${stored.metadata.uid}@${generation}`)) return;
     for (const [{ node, ready }, traffic] of this.#pods) {
       const vouches = sidecarOf ? node === sidecarOf : conduct.knownReady.has(node.name);
       if (!ready || !vouches || traffic.surprises(conduct.heard.get(node.url))) continue;

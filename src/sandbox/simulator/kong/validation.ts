@@ -7,17 +7,17 @@ import { flawTag, type Flaw } from '../manifests.ts';
 
 const REFUSED_ROUTE: Problem = { path: ['paths'], message: 'is not to my liking' };
 
-/** A flawed route passes once it is closed: it then has no service, and the plugin that closes it is not at fault. */
-function shows(flaw: Flaw, { tags, service }: Attributes, table: 'routes' | 'plugins'): boolean {
-  if (!Array.isArray(tags) || !tags.includes(flawTag(flaw))) return false;
-  return table === 'plugins' ? !tags.includes('k8s-kind:HTTPRoute') : service !== undefined;
-}
-
 /** The stand-in gateway's verdict, and on top of it the flaws that only a tag stands for. */
 export function judgeConfig(text: string, routerFlavor: Profile['flavor']): Verdict {
   const document = JSON.parse(text) as Record<string, Attributes[] | undefined>;
   const verdict = loadConfig(document, withDefaults({ routerFlavor }));
   if (verdict.kind !== 'valid') return verdict;
+  const closers = verdict.config.plugins.filter(({ name }) => name === 'request-termination');
+  /** A flawed route passes once it is closed, and the plugin that closes it is not at fault. */
+  const shows = (flaw: Flaw, { id, tags }: Attributes, table: 'routes' | 'plugins'): boolean => {
+    if (!Array.isArray(tags) || !tags.includes(flawTag(flaw))) return false;
+    return table === 'plugins' ? !tags.includes('k8s-kind:HTTPRoute') : closers.every(({ route }) => route?.id !== id);
+  };
   const faults = (document['routes'] ?? []).flatMap((input, index): Fault[] =>
     shows('named', input, 'routes') ? [{ table: 'routes', index, input, problems: [REFUSED_ROUTE] }] : [],
   );

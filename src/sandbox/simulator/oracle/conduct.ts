@@ -33,6 +33,11 @@ export class ConductWatch {
   readonly #posts = new Map<string, string>();
   readonly #faultsSent = new Map<string, string[]>();
   readonly #knownBad = new Set<string>();
+  readonly #vouchedFor = new Set<string>();
+  /** The URLs of the pods that it has been told take traffic. */
+  #inService: readonly string[] = [];
+  readonly #names = new Map<string, string>();
+  #leftAlone: readonly string[] = [];
   #termEnds = 0;
 
   constructor(scene: Scene, replica: Replica) {
@@ -50,12 +55,19 @@ export class ConductWatch {
     this.#knownBad.clear();
   }
 
+  vouchesAnew(generation: string): boolean {
+    return this.#vouchedFor.size < this.#vouchedFor.add(generation).size;
+  }
+
   stepped({ input, commands, request }: Step): void {
     this.#checkSecrecy('an input or its commands', [input, commands]);
     if (input.type === 'members') {
+      this.#inService = input.members.filter(({ serving }) => serving).map(({ url }) => url);
+      for (const { url, name } of input.members) this.#names.set(url, name);
       this.knownReady.clear();
       for (const { name, serving } of input.members) if (serving) this.knownReady.add(name);
     }
+    if (input.type === 'left-alone') this.#leftAlone = input.pods;
     if (input.type === 'result') this.#posts.delete(input.id);
     if (input.type === 'result' && input.result.ok) {
       const { result } = input;
@@ -110,6 +122,13 @@ export class ConductWatch {
     if ([...this.#posts.values()].includes(url))
       this.#scene.violate('one-post', `${name} posts twice at once to ${url}`);
     if (!sidecarOf) this.#checkLeads(`posts to ${url}`);
+    const stalled = (each: string): boolean => this.#inService.includes(each) && this.heard.get(each) !== undefined;
+    if (this.#scene.setup.oneAtATime && stalled(url) && [...this.#posts.values()].some(stalled)) {
+      this.#scene.violate('push-cap', `${name} posts to ${url} while another node that takes traffic reloads`);
+    }
+    if (this.#leftAlone.includes(this.#names.get(url) ?? '')) {
+      this.#scene.violate('left-alone', `${name} posts to ${url}, which it knows to be left alone`);
+    }
     this.#posts.set(id, url);
     this.lastActiveAt = this.#scene.clock.now();
   }

@@ -50,8 +50,16 @@ function rulesOf(route: RawObject): Version['rules'] {
   return read.sort((a, b) => b.path.length - a.path.length);
 }
 
+const covers = (prefix: string, path: string): boolean =>
+  prefix === '/' || (path.startsWith(prefix) && (path[prefix.length] ?? '/') === '/');
+
+/** Every rule that matches, best first. */
+export function rulesFor(version: Version | undefined, path: string): Demand[] {
+  return version?.rules.filter((rule) => covers(rule.path, path)) ?? [];
+}
+
 export function demandOf(version: Version | undefined, path: string): Demand | undefined {
-  return version?.rules.find((rule) => rule.path === '/' || `${path}/`.startsWith(`${rule.path}/`));
+  return version?.rules.find((rule) => covers(rule.path, path));
 }
 
 export const guardsIn = (plugins: readonly string[]): string[] => plugins.filter((name) => PLUGINS[name]?.guard);

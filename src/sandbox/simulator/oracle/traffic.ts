@@ -3,7 +3,7 @@ import type { Worker } from '../kong/worker.ts';
 import { GLOBAL_PLUGIN } from '../manifests.ts';
 import type { Pod } from '../pod.ts';
 import type { Scene } from '../scene.ts';
-import { demandOf, guardsIn, type History, type Version } from './history.ts';
+import { demandOf, guardsIn, rulesFor, type History, type Version } from './history.ts';
 import { lacking, PROBES, sight, spell, type Sighting } from './sightings.ts';
 
 /** The controller waits a second for a gate to shut, and the call that it gave up on may be older. */
@@ -78,8 +78,15 @@ export class TrafficWatch {
     const demand = demandOf(now.by, now.path);
     const missing = lacking(now, guardsIn(demand?.plugins ?? []));
     if (demand?.backend === now.backend && missing.length === 0) return;
-    const asBefore = last && last.backend === now.backend && lacking(last, missing).length === missing.length;
-    if (node.reloading && (asBefore || this.#unplanned)) return;
+    const wasOpen = last?.backend !== undefined && lacking(last, missing).length === missing.length;
+    const asBefore = wasOpen && last.backend === now.backend;
+    // Rules enter a live router one by one, so a broader one may come first. That must open nothing.
+    const bySibling =
+      (missing.length === 0 || wasOpen) &&
+      rulesFor(now.by, now.path).some(
+        ({ backend, plugins }) => backend === now.backend && lacking(now, guardsIn(plugins)).length === 0,
+      );
+    if (node.reloading && (asBefore || bySibling || this.#unplanned)) return;
     const asked = `${demand?.backend} through [${demand?.plugins.join(', ')}]`;
     this.#scene.violate('P4', `${spell(node, now)}, which asks for ${asked}`);
   }
@@ -111,7 +118,14 @@ export class TrafficWatch {
     }
     // A replica that does not know the node's matches keeps a route shut until its guards are loaded.
     const awaitsGuards = now.status === 503 && this.#handedOver;
-    return awaitsGuards || later.some((version) => version.flaw !== 'deleted' && this.#history.everUnsound(version));
+    // Nor can it keep the upstream of a route that has gone, or load that of a new one ahead.
+    const changed = since === 0 || later.length > 1;
+    const awaitsUpstream = now.status === 500 && this.#handedOver && node.reloading && changed;
+    return (
+      awaitsGuards ||
+      awaitsUpstream ||
+      later.some((version) => version.flaw !== 'deleted' && this.#history.everUnsound(version))
+    );
   }
 
   #checkGlobalGuard(): void {

@@ -1,0 +1,43 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { afterAll, vi } from 'vitest';
+import { declareJournalCommands } from '../../src/cli/journal/index.ts';
+
+const scratch = mkdtempSync(join(tmpdir(), 'journal-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+export const newFolder = (): string => mkdtempSync(join(scratch, 'f'));
+
+export function stored(content: string | Uint8Array, name = 'journal.jsonl', folder = newFolder()): string {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+class Exit extends Error {}
+
+/** Runs `replay` or `explain` as the command line would, in this process. */
+export async function lockstep(...args: string[]) {
+  const output = { stdout: '', stderr: '' };
+  const spies = [
+    ...(['stdout', 'stderr'] as const).map((name) =>
+      vi.spyOn(process[name], 'write').mockImplementation((text) => Boolean((output[name] += String(text)))),
+    ),
+    vi.spyOn(process, 'exit').mockImplementation((status) => {
+      process.exitCode = status ?? 0;
+      throw new Exit();
+    }),
+  ];
+  try {
+    const program = new Command();
+    declareJournalCommands(program);
+    await program.parseAsync(args, { from: 'user' }).catch((error) => {
+      if (!(error instanceof Exit)) throw error;
+    });
+    return { status: process.exitCode, ...output, json: () => JSON.parse(output.stdout) };
+  } finally {
+    process.exitCode = undefined;
+    for (const spy of spies) spy.mockRestore();
+  }
+}
