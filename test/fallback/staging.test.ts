@@ -147,7 +147,10 @@ describe('from an unknown configuration', () => {
   it('keeps the name of an upstream until the new one is loaded', () => {
     const serviceHosts = Object.fromEntries(idsOf('services').map((id) => [id, 'old']));
     const upstreamIds = { old: '11111111-1111-4111-8111-111111111111' };
-    const { plan } = stepFromUnknown({ pluginIds: idsOf('plugins'), serviceHosts, upstreamIds, routes: {} }, wanted);
+    const survey = { pluginIds: idsOf('plugins'), serviceHosts, upstreamIds };
+    expect(stepFromUnknown({ ...survey, routes: {} }, wanted).plan, 'not for new matches').toBe(wanted);
+    const routes = Object.fromEntries(entitiesOf(wanted).map(({ body }) => [body.id, routeDigest(body)]));
+    const { plan } = stepFromUnknown({ ...survey, routes }, wanted);
     expect([sketch(plan), ...pushes(plan, wanted)]).toEqual([
       '/a>old /b>old+key-auth | old web',
       '/a>web /b>web+key-auth | old web',

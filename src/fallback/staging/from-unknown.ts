@@ -4,7 +4,7 @@ import type { Survey } from '../../model/ports/kong.ts';
 import { routeDigest } from '../../model/route-digest.ts';
 import { lookUp, withChanges } from '../../model/table.ts';
 import type { Step } from './from-known.ts';
-import { Outline, textField } from './outline.ts';
+import { liveRoutes, Outline, textField } from './outline.ts';
 import { withFields } from './rewrite.ts';
 import { shelteredAmong } from './shelter.ts';
 
@@ -13,7 +13,8 @@ export const NOTHING_LOADED: Survey = { pluginIds: [], upstreamIds: {}, serviceH
 /**
  * The first push to a node that takes traffic with a configuration this process did not send, or with none. Its old
  * routes cannot be sent back, so one that is new or changed, and whose guards the node lacks, answers 503 until the
- * next push. A service keeps the name of its upstream for one more push, with the wanted targets behind it.
+ * next push. A service with an unchanged route keeps the name of its upstream for one more push, with the wanted
+ * targets behind it.
  */
 export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
   const fragments = wanted.config.flat();
@@ -23,9 +24,24 @@ export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
     wanted.profile.flavor !== 'traditional' &&
     outline.pluginsOn(scope).some(({ guard, body }) => guard && !loaded.has(body.id));
   const lacksGlobalGuard = lacksGuard();
+  const routes = fragments.flatMap(liveRoutes);
+  const unchanged = new Set(routes.filter(({ body }) => survey.routes[body.id] === routeDigest(body)));
   const isAsServed = (route: Entity): boolean =>
-    survey.routes[route.body.id] === routeDigest(route.body) &&
-    survey.serviceHosts[textField(route, 'service') ?? ''] === outline.hostOf(route);
+    unchanged.has(route) && survey.serviceHosts[textField(route, 'service') ?? ''] === outline.hostOf(route);
+
+  const aliases = new Map<string, string>();
+  const aliased = new Map<string | undefined, string>();
+  for (const route of unchanged) {
+    const [service = '', host = ''] = [textField(route, 'service'), outline.hostOf(route)];
+    const oldHost = survey.serviceHosts[service];
+    if (!oldHost || !Object.hasOwn(survey.upstreamIds, oldHost)) continue;
+    if (outline.hasUpstream(oldHost) || !outline.hasUpstream(host)) continue;
+    // One old name can stand for one upstream only.
+    if ((aliases.get(oldHost) ?? host) !== host) continue;
+    aliases.set(oldHost, host);
+    aliased.set(service, oldHost);
+  }
+
   const unsheltered = new Set(
     fragments.flatMap((fragment) =>
       wanted.profile.flavor === 'traditional' ? [] : [...shelteredAmong(fragment, (route) => !isAsServed(route))],
@@ -34,20 +50,15 @@ export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
   const exposed = (entity: Entity): boolean => {
     const service = textField(entity, 'service');
     if (entity.section !== 'routes' || service === undefined || isAsServed(entity)) return false;
+    // Until the reload ends the old name leads to the old targets, which a new match must never reach.
+    if (aliased.has(service) && !unchanged.has(entity)) return true;
     return unsheltered.has(entity.body.id) || lacksGlobalGuard || lacksGuard(entity.body.id) || lacksGuard(service);
   };
 
-  const aliases = new Map<string, string>();
   const stage = (entity: Entity): Entity => {
     if (exposed(entity)) return withFields(entity, { service: undefined });
-    const host = textField(entity, 'host') ?? '';
-    const oldHost = entity.section === 'services' ? survey.serviceHosts[entity.body.id] : undefined;
-    if (!oldHost || !Object.hasOwn(survey.upstreamIds, oldHost)) return entity;
-    if (outline.hasUpstream(oldHost) || !outline.hasUpstream(host)) return entity;
-    // One old name can stand for one upstream only.
-    if ((aliases.get(oldHost) ?? host) !== host) return entity;
-    aliases.set(oldHost, host);
-    return withFields(entity, { host: oldHost });
+    const oldHost = aliased.get(entity.body.id);
+    return oldHost ? withFields(entity, { host: oldHost }) : entity;
   };
 
   const config = new Map<string, Fragment>();

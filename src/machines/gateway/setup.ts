@@ -155,13 +155,15 @@ export function gatewaySetup(fleet: FleetAccess) {
 
         const { attempt } = context;
         const landedLate =
-          attempt?.rendering && attempt.rendering.hash === hash && fleet.revisions.build(attempt.build);
+          attempt?.rendering && attempt.rendering.hash === hash ? fleet.revisions.build(attempt.build) : undefined;
+        // Fallback starts from what was accepted, and must not take the node back to something older.
+        if (landedLate?.withheld.length === 0) enqueue.emit({ type: 'accepted', revision: landedLate.revision });
         if (context.loaded && context.mayPush && !landedLate) {
           enqueue.emit({ type: 'note', note: { what: 'drifted', empty: hash === undefined, ...subjectOf(context) } });
         }
         enqueue.assign({
           hash,
-          loaded: landedLate && attempt.rendering ? { ...attempt.rendering, build: attempt.build } : undefined,
+          loaded: landedLate && attempt?.rendering ? { ...attempt.rendering, build: attempt.build } : undefined,
           ...(!landedLate && { serves: undefined, complete: false }),
           differsSince: context.wanted === undefined ? undefined : (context.differsSince ?? event.at),
           foreignAt: undefined,

@@ -119,7 +119,7 @@ describe.each(SETUPS)('a gateway with %j', (setup) => {
     const admin = adminFor();
     const { profile } = await factsOf(admin);
     const service = entity('services', 'service', { host: '127.0.0.1' });
-    const match = profile.flavor === 'expressions' ? { expression: 'http.path == "/a"' } : { paths: ['/a'] };
+    const match = setup.flavor === 'expressions' ? { expression: 'http.path == "/a"' } : { paths: ['/a'] };
     const route = entity('routes', 'route', { ...match, service: idOf('service') });
     const config = { minute: vault.seal('PLANTED-secret'), policy: vault.seal('local') };
     const bad = entity('plugins', 'bad', { name: 'rate-limiting', route: idOf('route'), config });
@@ -134,7 +134,7 @@ describe.each(SETUPS)('a gateway with %j', (setup) => {
   });
 
   it('is surveyed', async () => {
-    const match = profile.flavor === 'expressions' ? { expression: 'http.path ^= "/a"' } : { paths: ['/a'] };
+    const match = setup.flavor === 'expressions' ? { expression: 'http.path ^= "/a"' } : { paths: ['/a'] };
     const route = entity('routes', 'route', { ...match, service: idOf('service') });
     const { admin } = await pushAndConfirm([
       route,
