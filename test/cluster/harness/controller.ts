@@ -2,6 +2,7 @@ import { daemonBundle } from './bundles.ts';
 import type { Cluster } from './cluster.ts';
 import { request, type Reply } from './http.ts';
 import { DAEMON_PORTS, INSPECTOR_TOKEN } from './images.ts';
+import { journalEnv } from './journals.ts';
 import { Metrics } from './metrics.ts';
 import { hostPort } from './network.ts';
 import type { Pod } from './pod.ts';
@@ -51,7 +52,7 @@ export async function startController(cluster: Cluster, options: ControllerOptio
   const daemon = new Process(name, {
     path: process.execPath,
     args: [await daemonBundle(), ...args, ...flags],
-    env: { POD_NAME: name, POD_NAMESPACE: 'default', POD_IP: address, ...env },
+    env: { POD_NAME: name, POD_NAMESPACE: 'default', POD_IP: address, ...journalEnv(), ...env },
   });
   cluster.cleanups.add(() => daemon.kill());
   return new Controller(daemon, address);

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { daemonBundle, standInBundle } from './bundles.ts';
 import { ECHO_PORT, listenEcho } from './echo.ts';
+import { journalEnv } from './journals.ts';
 import { hostPort } from './network.ts';
 import { Process, signalIfAlive, type Command } from './process.ts';
 
@@ -88,6 +89,7 @@ const IMAGES: Record<string, (launch: Launch) => Promise<Running>> = {
       CONTROLLER_METRICS_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS.metrics),
       CONTROLLER_INSPECTOR_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS.inspector),
       CONTROLLER_INSPECTOR_TOKEN: INSPECTOR_TOKEN,
+      ...journalEnv(),
     };
     return run(label, { path: process.execPath, args: [await daemonBundle(), ...args], env: { ...defaults, ...env } });
   },
