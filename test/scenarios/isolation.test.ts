@@ -1,11 +1,16 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { connect } from 'node:tls';
 import { describe, expect, it } from 'vitest';
 import { failure } from '../../src/model/failure.ts';
 import type { Config } from '../../src/sandbox/gateway/index.ts';
 import { INSTANT_TIMING } from '../../src/sandbox/gateway/index.ts';
 import { makeCertificate } from '../support/certificates.ts';
+import { customPlugin } from '../support/custom-plugin.ts';
 import { request, sliceFor, until } from '../support/daemon.ts';
 import { gateway, plugin, route, times, tlsSecret } from '../support/manifests.ts';
+import { needRealKong } from '../support/needs.ts';
 import { answer, culprits, emptyStage, expectFlow, expectHolds, settled, stage } from './stage.ts';
 
 const poisoned = (config: Config): boolean => JSON.stringify([config.routes, config.plugins]).includes('poison');
@@ -42,6 +47,32 @@ describe('a culprit that Kong does not name (F14)', () => {
       await expectFlow(staged);
     },
   );
+
+  it.for([
+    { changes: 256, most: 12 },
+    { changes: 4, most: 6 },
+  ])('is found among $changes changes when its schema crashes real Kong', async ({ changes, most }, context) => {
+    needRealKong(context);
+    const root = mkdtempSync(join(tmpdir(), 'plugin-'));
+    context.onTestFinished(() => rmSync(root, { recursive: true }));
+    const moody = (i: number, mood: string) => plugin(`p${i}`, 'moody', { config: { mood } });
+    const world = await emptyStage(
+      times(changes, (i) => [moody(i, 'calm'), route(`r${i}`, { plugins: `p${i}` })]).flat(),
+    );
+    await world.addTestPod({ flavor: 'expressions', workers: 2, env: customPlugin(root, 'moody') });
+    const daemon = await world.addReplica();
+    await settled(daemon);
+
+    const before = daemon.requests('post').length;
+    world.cluster.apply(times(changes, (i) => moody(i, i === 2 ? 'poison' : 'merry')));
+    await until('the blame', () => daemon.fleet().holds.length > 0, { timeoutMs: 240_000 });
+    await expectHolds(daemon, { 'KongPlugin/default/p2': 'retained' });
+    const pushes = daemon.requests('post').length - before;
+    await context.annotate(`${pushes} pushes`);
+    expect(pushes).toBeLessThanOrEqual(most);
+    expect(daemon.notes('held').map(({ hold }) => hold.key)).toEqual(['KongPlugin/default/p2']);
+    await expectFlow({ world, cluster: world.cluster, daemon });
+  });
 
   it.each([
     ['KongPlugin/default/p3', 'poison', '/r3'],

@@ -18,6 +18,8 @@ export interface TestGatewayOptions {
   proxyProtocol?: boolean;
   /** Gives real Kong stream ports. */
   streams?: boolean;
+  /** More of Kong's variables, which the stand-in does without. */
+  env?: Record<string, string>;
 }
 
 export interface TestGateway {
@@ -93,6 +95,7 @@ async function startKong(bin: string, options: TestGatewayOptions): Promise<Test
     KONG_NGINX_WORKER_PROCESSES: String(workers),
     KONG_UNTRUSTED_LUA: untrustedLua,
     KONG_ALLOW_DEBUG_HEADER: 'on',
+    ...options.env,
   };
 
   const pidFile = join(prefix, 'pids', 'nginx.pid');

@@ -1,7 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import type { GatewayView } from '../../../src/model/view.ts';
+import { customPlugin } from '../../support/custom-plugin.ts';
 import { namespace, sleep, waitFor, type Cluster, type Controller, type Gateways, type Pod } from '../harness/index.ts';
 import { newFolder } from '../harness/network.ts';
 import {
@@ -24,23 +23,10 @@ import {
   warningsOn,
 } from '../support/index.ts';
 
-/** The variables that give Kong a plugin `house-rule`, which does nothing. */
-function withCustomPlugin(): Record<string, string> {
-  const root = newFolder();
-  const folder = join(root, 'kong/plugins/house-rule');
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, 'handler.lua'), 'return { PRIORITY = 1, VERSION = "1" }');
-  writeFileSync(
-    join(folder, 'schema.lua'),
-    'return { name = "house-rule", fields = { { config = { type = "record", fields = {} } } } }',
-  );
-  return { KONG_PLUGINS: 'bundled,house-rule', KONG_LUA_PACKAGE_PATH: `${root}/?.lua;;` };
-}
-
 let cluster: Cluster;
 let gateways: Gateways;
 beforeAll(async () => {
-  ({ cluster, gateways } = await startStack({ replicas: 2, env: withCustomPlugin() }));
+  ({ cluster, gateways } = await startStack({ replicas: 2, env: customPlugin(newFolder(), 'house-rule') }));
   await cluster.api.createAll([namespace('careful'), namespace('careless')]);
   for (const ref of ['careful/web', 'careless/web']) await addBackend(cluster, ref);
 });

@@ -23,6 +23,7 @@ import {
   gatewaysForTest,
   holdStart,
   launchController,
+  median,
   printFigures,
   served,
   timed,
@@ -99,7 +100,7 @@ describe('an Admin API that is not there', () => {
   it('is no failure while it is down, and is sent its config within 500 ms of listening', async () => {
     const released = new Set<string>();
     holdStart(cluster, (pod) => !released.has(pod.metadata.name));
-    const gateways = await gatewaysForTest(cluster, { replicas: 4 });
+    const gateways = await gatewaysForTest(cluster, { replicas: 3 });
     // No periodic probe can then happen to come at the right moment.
     const controller = await launchController(cluster, { args: ['--probe-interval=1h'] });
     for (const pod of gateways.pods()) await waitForState(controller, pod, { state: 'pending' });
@@ -119,8 +120,7 @@ describe('an Admin API that is not there', () => {
       sentMs.push(Math.round(Date.parse(push['time']) - push['durationMs'] - listenedAt));
     }
     printFigures({ sentMs, loadedMs });
-    // The best of several, as a busy machine can delay any one of them.
-    expect(Math.min(...sentMs)).toBeLessThan(500);
+    expect(median(sentMs)).toBeLessThan(500);
     expect(await failures(controller)).toEqual(NO_FAILURE);
   });
 

@@ -19,6 +19,7 @@ import {
   gatewaysForTest,
   launchController,
   printFigures,
+  routeCondition,
   trafficFigures,
   trafficForTest,
 } from '../support/index.ts';
@@ -87,15 +88,13 @@ describe('a live route among 1,000 others', () => {
       const backend = async (name: string) => serviceFor(await startEcho(cluster, name), { name });
       await applyForTest(cluster, [...(await backend('stable')), ...(await backend('canary')), split({ stable: 1 })]);
       const gateways = await gatewaysForTest(cluster, { flavor });
-      const controller = await launchController(cluster);
+      await launchController(cluster);
       await gateways.waitReady();
       const traffic = await trafficForTest(cluster, { path: '/split', perSecond: 100 });
       const answersFrom = (name: string): number => traffic.report.backends[name] ?? 0;
       const change = async (weights: Record<string, number>): Promise<void> => {
-        const running = async () => (await controller.metrics()).sum('lockstep_gateway_running_revision');
-        const before = await running();
         await cluster.api.apply(split(weights));
-        await expect.poll(running, { interval: 250 }).toBeGreaterThan(before);
+        await routeCondition(cluster, 'split', 'Programmed', 'True');
         await traffic.waitForMore(30);
       };
       /** Which backends answer the next 60 requests. */
