@@ -72,7 +72,7 @@ export class ObjectCalls {
     const path = `${collectionPath(apiVersion, address)}${name}${verb === 'update status of' ? '/status' : ''}`;
     const timeoutMs = Math.max(1, Math.round(deadline - performance.now()));
     const call = { action: describeAction(verb, address), path, method: METHODS[verb], body, timeoutMs, signal };
-    return this.#transport.send(call, async (answer) => ({
+    return this.#transport.send({ ...call, single: true }, async (answer) => ({
       ok: true,
       object: objectFrom(await json(answer), apiVersion, address),
     }));

@@ -23,6 +23,7 @@ const statusSchema = z
     message: z.string().optional(),
     details: z
       .object({
+        name: z.string().optional(),
         retryAfterSeconds: z.number().optional(),
         causes: z.array(z.object({ reason: word, field: word })).optional(),
       })
@@ -37,10 +38,12 @@ export interface Refusal {
   readonly retryAfter?: string;
   /** The request carried no object. */
   readonly reading: boolean;
+  /** The call was on one object, rather than a list or a watch. */
+  readonly single?: boolean;
 }
 
 /** A Status's messages can quote the object, so only its reasons and field names are kept, and RBAC's answer to a read. */
-export function failureOfRefusal(action: string, { code, body, retryAfter, reading }: Refusal): Failure {
+export function failureOfRefusal(action: string, { code, body, retryAfter, reading, single }: Refusal): Failure {
   const { reason, message, details } = statusSchema.parse(body);
   const causes = details?.causes ?? [];
   const detail =
@@ -53,8 +56,10 @@ export function failureOfRefusal(action: string, { code, body, retryAfter, readi
           .join(', ');
   // A server restored from a backup has not reached our resourceVersion: only a new list helps.
   const rewound = causes.some((cause) => cause.reason === 'ResourceVersionTooLarge');
+  // A starting API server, or a proxy before it, answers 404 for anything. A real verdict names what is missing.
+  const vague = code === 404 && single && !details?.name;
   const refused = failure(
-    rewound ? 'expired' : (REASONS[code] ?? 'error'),
+    rewound ? 'expired' : vague ? 'error' : (REASONS[code] ?? 'error'),
     `${action}: ${code} ${reason ?? STATUS_CODES[code] ?? 'error'}${detail ? ` (${detail})` : ''}`,
   );
   const seconds = Number(retryAfter) || details?.retryAfterSeconds || 0;

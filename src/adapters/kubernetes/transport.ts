@@ -15,6 +15,8 @@ export interface Call {
   readonly method?: 'POST' | 'PUT';
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: unknown;
+  /** It is on one object. */
+  readonly single?: boolean;
   /** For all of it, from the credentials to the last byte. */
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
@@ -125,6 +127,7 @@ export class Transport {
       body: await json(body).catch(() => undefined),
       retryAfter: response.headers['retry-after'],
       reading: call.body === undefined,
+      single: call.single,
     });
   }
 

@@ -40,6 +40,15 @@ describe('failures', () => {
     expect(await server.client().get(lease, never)).toMatchObject({ reason: 'unreachable' });
   });
 
+  it('take a 404 for absence only when it names the object', async () => {
+    const server = await mockServer(({ path }, response) =>
+      reply(response, 404, { reason: 'NotFound', details: path.endsWith('/gone') ? { name: 'gone' } : {} }),
+    );
+    const reasonFor = (name: string) => server.client().updateStatus('HTTPRoute', named(name), never);
+    expect(await reasonFor('gone')).toMatchObject({ reason: 'not-found' });
+    expect(await reasonFor('present')).toMatchObject({ reason: 'error' });
+  });
+
   it('do not cost the connection', async () => {
     const server = await mockServer((_, response) => reply(response, 409));
     const port = server.client();
