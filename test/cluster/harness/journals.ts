@@ -17,7 +17,9 @@ export async function verifyJournals(): Promise<void> {
   const path = folder;
   if (!path || !readdirSync(path).some((name) => statSync(join(path, name)).size > 0)) return;
   const args = [await daemonBundle(), 'replay', path, '--every-checkpoint'];
-  await promisify(execFile)(process.execPath, args, { maxBuffer: 2 ** 26 }).catch(({ stdout, stderr }) => {
+  const { stdout: said } = await promisify(execFile)(process.execPath, args).catch(({ stdout, stderr }) => {
     throw new Error(`The journals in ${path} do not replay identically:\n${stdout}${stderr}`);
   });
+  const steps = [...said.matchAll(/^Identical: ([\d,]+)/gm)].map(([, count = '']) => count);
+  console.log(`Journals replayed identically, in steps: ${steps.join('; ')}`);
 }

@@ -1,6 +1,7 @@
 // Loaded before every cluster test file.
 import { afterAll, aroundEach, type RunnerTestSuite } from 'vitest';
 import { fileCleanups } from './cleanup.ts';
+import { verifyJournals } from './journals.ts';
 import { runFolder } from './network.ts';
 import { logTails } from './process.ts';
 
@@ -20,4 +21,5 @@ const hookFailed = (suite: RunnerTestSuite): boolean =>
 afterAll(async ({}, file) => {
   if (hookFailed(file as RunnerTestSuite)) console.error(logTails(0));
   await fileCleanups.run();
+  await verifyJournals();
 });
