@@ -17,6 +17,7 @@ export function blame(
   editions: Table<InEffect>,
   signature: string,
 ): Quarantined[] {
+  if (objections.length === 0) return [];
   const entities = entitiesById(plan, new Set(objections.map(({ entity }) => entity?.id)));
   const charges = new Map<ObjectKey, { objection: Objection; part: string | undefined }[]>();
   for (const objection of objections) {
