@@ -36,6 +36,7 @@ export const KINDS = {
   TLSRoute: custom(GATEWAY_GROUP, 'tlsroutes', ['v1', 'v1alpha3', 'v1alpha2']),
   UDPRoute: custom(GATEWAY_GROUP, 'udproutes', ['v1', 'v1alpha2']),
   ListenerSet: custom(GATEWAY_GROUP, 'listenersets', ['v1']),
+  BackendTLSPolicy: custom(GATEWAY_GROUP, 'backendtlspolicies', ['v1', 'v1alpha3']),
   ReferenceGrant: custom(GATEWAY_GROUP, 'referencegrants', ['v1', 'v1beta1']),
   KongPlugin: custom(KONG_GROUP, 'kongplugins', ['v1']),
   KongClusterPlugin: custom(KONG_GROUP, 'kongclusterplugins', ['v1'], false),

@@ -10,7 +10,7 @@ import { canonical, isRecord } from './plain-data.ts';
 import { salvage, type Report } from './salvage.ts';
 import type { FieldsSchema } from './schemas/common.ts';
 import { endpointSlice, service } from './schemas/core.ts';
-import { gateway, gatewayClass, listenerSet, referenceGrant } from './schemas/gateway.ts';
+import { backendTlsPolicy, gateway, gatewayClass, listenerSet, referenceGrant } from './schemas/gateway.ts';
 import { ingress, ingressClass, ingressClassParameters } from './schemas/ingress.ts';
 import { kongClusterPlugin, kongConsumer, kongPlugin, kongVault } from './schemas/kong.ts';
 import { grpcRoute, httpRoute, portRoute, tlsRoute } from './schemas/routes.ts';
@@ -33,6 +33,7 @@ const SCHEMAS: { readonly [K in Exclude<Kind, 'Namespace' | 'Secret' | 'ConfigMa
   Gateway: gateway,
   ReferenceGrant: referenceGrant,
   ListenerSet: listenerSet,
+  BackendTLSPolicy: backendTlsPolicy,
   TCPRoute: portRoute,
   TLSRoute: tlsRoute,
   UDPRoute: portRoute,

@@ -14,6 +14,7 @@ const KINDS_WITH_STATUS: ReadonlySet<Kind> = new Set([
   'GatewayClass',
   'Gateway',
   'ListenerSet',
+  'BackendTLSPolicy',
   'TCPRoute',
   'TLSRoute',
   'UDPRoute',

@@ -7,6 +7,7 @@ import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
 import { certificates as gatewayCertificates, gatewayNameClaims } from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
+import { clientCertificates } from './gateways/client-certificates.ts';
 import { placeGateways } from './gateways/placement.ts';
 import { gatewayVerdicts } from './gateways/verdicts.ts';
 import { referenceGrants } from './grants.ts';
@@ -27,6 +28,8 @@ import { routeVerdicts } from './routes/verdicts.ts';
 import { decideServices, serviceNeeds } from './services.ts';
 import { certificateAuthorities } from './tls/authorities.ts';
 import { decideKeyPairs, keyPairFragments } from './tls/key-pairs.ts';
+import { decideTlsPolicies } from './tls/policies.ts';
+import { tlsPolicyOutput } from './tls/policy-output.ts';
 import { nameWinners } from './tls/server-names.ts';
 import { backendVerdicts, decideUpstreamPolicies } from './upstream-policies.ts';
 import { vaults as kongVaults } from './vaults.ts';
@@ -64,12 +67,15 @@ export const translate: Translator = (inputs) => {
   const winners = nameWinners(graph, [gatewayNameClaims(graph, gateways, keyPairs), ingressNames]);
   const certificates = gatewayCertificates(inputs, gateways, keyPairs, winners);
 
-  const context = { store, mayRefer, catalog, attach, services };
+  const clients = clientCertificates(graph, gateways, keyPairs);
+
+  const tlsPolicies = decideTlsPolicies(inputs);
+  const context = { store, mayRefer, catalog, attach, services, tlsPolicies };
   const seating = seatRoutes(inputs, gateways);
   const decisions = overlay.onDemand('route', { kinds: ROUTE_KINDS, retention: 'allowed' }, (route) =>
     draftRoute(context, route),
   );
-  const routeParts = { ...context, gateways, seating, decisions };
+  const routeParts = { ...context, gateways, clients, seating, decisions };
 
   const accounts = consumerAccounts(inputs, catalog, attach, consumerScope(inputs, routeParts, globals));
   const namers = pluginNamers(graph, accounts);
@@ -90,10 +96,13 @@ export const translate: Translator = (inputs) => {
 
   const verdicts = routeVerdicts(inputs, routeParts, routes.refusals);
   const attachedRoutes = graph.tally('listener.routes', verdicts, ({ listeners }) => listeners);
+  const policyUses = namedBy(graph, 'tls-policy.uses', verdicts, (verdict) => verdict.policies);
+  const backendTls = tlsPolicyOutput(inputs, tlsPolicies, policyUses);
   const onIngresses = ingressVerdicts(inputs, { ...ingresses, keyPairs, winners }, routes.refusals);
   const needs = serviceNeeds(graph, services);
   const keyPairUsers = [
     graph.each('sni.secret', winners, ({ secret }) => secret),
+    graph.each('gateway.client-secret', clients, ({ shown }) => shown?.secret),
     graph.each('service.client-secret', needs, ({ clientCertificate }) => clientCertificate),
   ];
   const pluginUsers = [
@@ -112,6 +121,7 @@ export const translate: Translator = (inputs) => {
       ingressNameFragments(graph, ingressNames, winners),
       keyPairFragments(graph, keyPairs, keyPairUsers),
       authorities.fragments,
+      backendTls.fragments,
       consumers.fragments,
       globals.fragments,
       vaults.fragments,
@@ -119,12 +129,13 @@ export const translate: Translator = (inputs) => {
     targets: upstreams.targets,
     verdicts: [
       classVerdicts(inputs),
-      ...gatewayVerdicts(inputs, { gateways, certificates, mayRefer, attachedRoutes }),
+      ...gatewayVerdicts(inputs, { gateways, certificates, clients, attachedRoutes }),
       verdicts,
       onIngresses,
       parameters.verdicts,
       ...backendVerdicts(inputs, policies, needs),
       authorities.verdicts,
+      backendTls.verdicts,
       vaults.verdicts,
       consumers.verdicts,
       pluginVerdicts(inputs, catalog, globals, pluginUsers),

@@ -75,6 +75,8 @@ export type PathTemplate = readonly (string | number)[];
 export interface BackendTls {
   readonly verify?: boolean;
   readonly verifyDepth?: number;
+  /** Kong has one variable for the server name and `Host`, so this replaces both. */
+  readonly serverName?: string;
   /** The ids of the CA certificates to trust. */
   readonly authorities?: readonly string[];
   readonly clientCertificate?: { readonly id: string; readonly secret: ObjectKey };

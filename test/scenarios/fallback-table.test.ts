@@ -285,6 +285,15 @@ describe('every kind', () => {
     TCPRoute: streamCase('TCPRoute', { protocol: 'TCP' }),
     TLSRoute: streamCase('TLSRoute', { protocol: 'TLS', tls: { mode: 'Passthrough' } }),
     UDPRoute: streamCase('UDPRoute', { protocol: 'UDP' }),
+    async BackendTLSPolicy({ cluster, daemon, world }) {
+      const validation = { hostname: 'other.test', caCertificateRefs: [{ kind: 'ConfigMap', name: 'absent' }] };
+      cluster.apply([
+        ofGatewayApi('BackendTLSPolicy', 'other', { targetRefs: [{ kind: 'Service', name: 'other' }], validation }),
+        route('shop', { backend: 'other' }),
+      ]);
+      await expectHolds(daemon, { 'BackendTLSPolicy/default/other': 'closed' });
+      expect(await answer(world, '/shop')).toBe(500);
+    },
     async ListenerSet({ cluster, daemon }) {
       const edge = gateway();
       const twice = { name: 'twice', port: 80, protocol: 'HTTP', hostname: 'set.test' };

@@ -54,6 +54,16 @@ const SAMPLES = {
   ReferenceGrant: { spec: { from: [{ group: '', kind: 'A', namespace: 'n' }], to: [{ group: '', kind: 'B' }] } },
   HTTPRoute: routeBody,
   GRPCRoute: routeBody,
+  TCPRoute: routeBody,
+  TLSRoute: routeBody,
+  UDPRoute: routeBody,
+  ListenerSet: { spec: { parentRef: { name: 'gw' }, listeners: [{ name: 'http', port: 80, protocol: 'HTTP' }] } },
+  BackendTLSPolicy: {
+    spec: {
+      targetRefs: [{ kind: 'Service', name: 's' }],
+      validation: { hostname: 'a.test', caCertificateRefs: [{ kind: 'ConfigMap', name: 'c' }] },
+    },
+  },
   KongPlugin: plugin,
   KongClusterPlugin: plugin,
   KongConsumer: { custom_id: '7', credentials: ['s'] },

@@ -25,6 +25,8 @@ const isRoute = (kind: string): boolean => kind.endsWith('Route') || kind === 'I
 const classOf = (object: unknown): string | undefined =>
   annotationOf(object, CLASS_ANNOTATION) ?? textOf(dig(object, 'spec', 'ingressClassName'));
 
+const isParent = (key: ObjectKey): boolean => /^(Gateway|ListenerSet)/.test(key);
+
 function unjudged(manifest: Manifest, field: string | undefined, message: string, hint?: string): Problem {
   return { severity: 'unjudged', ...placeOf(manifest, field), field, message, hint, takesDown: [] };
 }
@@ -36,6 +38,10 @@ function whyNoVerdict(
   settings: Settings,
 ): Problem[] | 'foreign' {
   const { kind } = parseKey(manifest.key);
+  if (kind === 'ListenerSet' && !settings.kinds.includes(kind)) {
+    const hint = 'give --enable-controller-gwapi-listenerset, here and to the controller';
+    return [unjudged(manifest, undefined, 'ListenerSets are not watched by default', hint)];
+  }
   if (!settings.kinds.includes(kind)) return 'foreign';
   if (CLASSED_KINDS.includes(kind)) {
     const named = classOf(manifest.object);
@@ -58,7 +64,7 @@ function whyNoVerdict(
     ];
   }
   if (kind !== 'Gateway' && !isRoute(kind)) return [];
-  const parents = referencesOf(manifest.object).filter(({ key }) => key.startsWith('Gateway'));
+  const parents = referencesOf(manifest.object).filter(({ key }) => isParent(key));
   const written = [dig(manifest.object, 'spec', 'parentRefs') ?? []].flat();
   if (kind !== 'Gateway' && written.length === 0) {
     return [
@@ -79,7 +85,7 @@ function lacksClass(key: ObjectKey, objects: ReadonlyMap<ObjectKey, RawObject>):
 function danglingParents(manifest: Manifest, objects: ReadonlyMap<ObjectKey, RawObject>): Problem[] {
   const hint = 'mend the name, add its file to the paths, or give --assume gateways';
   return referencesOf(manifest.object)
-    .filter(({ key }) => key.startsWith('Gateway') && (!objects.has(key) || lacksClass(key, objects)))
+    .filter(({ key }) => isParent(key) && (!objects.has(key) || lacksClass(key, objects)))
     .map(({ key, field }) =>
       objects.has(key)
         ? unjudged(manifest, field, `the class of ${describeKey(key)} is not in the input`, hint)

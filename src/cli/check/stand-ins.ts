@@ -27,7 +27,7 @@ export function referencesOf(object: RawObject): Reference[] {
     if (
       named !== kind ||
       typeof name !== 'string' ||
-      (kind === 'Gateway' && (group ?? GATEWAY_GROUP) !== GATEWAY_GROUP)
+      ((kind === 'Gateway' || kind === 'ListenerSet') && (group ?? GATEWAY_GROUP) !== GATEWAY_GROUP)
     )
       return;
     references.push({ key: objectKey(kind, kind === 'GatewayClass' ? '' : String(namespace), name), field, asks });
@@ -36,7 +36,8 @@ export function referencesOf(object: RawObject): Reference[] {
   for (const [field, value] of walk(rest)) {
     const { port, sectionName, key } = fieldsOf(value);
     const at = (pattern: RegExp): boolean => pattern.test(field);
-    if (at(/^spec\.parentRefs\[\d+\]$/)) refer('Gateway', field, value, { port, sectionName, kind: object.kind });
+    const parent = fieldsOf(value)['kind'] === 'ListenerSet' ? 'ListenerSet' : 'Gateway';
+    if (at(/^spec\.parentRef(s\[\d+\])?$/)) refer(parent, field, value, { port, sectionName, kind: object.kind });
     else if (at(/^spec\.gatewayClassName$/)) refer('GatewayClass', field, { name: value });
     else if (at(/backendRefs\[\d+\]$/)) refer('Service', field, value, { number: port, kind: object.kind });
     else if (at(/[bB]ackend\.service$/)) refer('Service', field, value, fieldsOf(port));
@@ -79,7 +80,10 @@ function gatewayFor(asks: readonly Reference['asks'][], className: string): obje
       allowedRoutes: { namespaces: { from: 'All' } },
     });
   }
-  return { spec: { gatewayClassName: className, listeners: [...listeners.values()] } };
+  const allowedListeners = asks.some(({ kind }) => kind === 'ListenerSet')
+    ? { namespaces: { from: 'All' } }
+    : undefined;
+  return { spec: { gatewayClassName: className, allowedListeners, listeners: [...listeners.values()] } };
 }
 
 function secretFor(key: ObjectKey, asks: readonly Reference['asks'][]): { labels: object; stringData: object } {

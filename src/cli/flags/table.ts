@@ -1,7 +1,7 @@
 import { DEFAULT_ADMIN_PORT_NAMES } from '../../model/fleets.ts';
 import type { Kind } from '../../model/kinds.ts';
 import { LOG_FORMATS, LOG_LEVELS } from '../../runtime/logs/logger.ts';
-import { flag, moot, optional, type Flag } from './flag.ts';
+import { flag, optional, type Flag } from './flag.ts';
 import { featureGates } from './gates.ts';
 import { KIC_ONLY_FLAGS } from './kic-only.ts';
 import * as value from './values.ts';
@@ -17,6 +17,7 @@ export const CONTROLLER_FLAGS = {
   'enable-controller-gwapi-gateway': controller('GatewayClass', 'Gateway'),
   // KIC's role cannot list them, and a watch that is refused holds everything back.
   'enable-controller-gwapi-listenerset': { ...controller('ListenerSet'), default: 'false' },
+  'enable-controller-gwapi-backendtlspolicy': controller('BackendTLSPolicy'),
   'enable-controller-gwapi-tcproute': controller('TCPRoute'),
   'enable-controller-gwapi-tlsroute': controller('TLSRoute'),
   'enable-controller-gwapi-udproute': controller('UDPRoute'),

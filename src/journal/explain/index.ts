@@ -23,6 +23,7 @@ const WHY_NOT_OURS: Partial<Record<Kind, string>> = {
   TCPRoute: NO_PARENT,
   TLSRoute: NO_PARENT,
   UDPRoute: NO_PARENT,
+  BackendTLSPolicy: 'no HTTPRoute or GRPCRoute of this controller has one of its targets as a backend',
   ListenerSet: 'its parentRef names no Gateway of this controller',
   Gateway: "its GatewayClass is not this controller's, or --gateway-to-reconcile names another Gateway",
   GatewayClass: 'its controllerName is not that of --gateway-api-controller-name',

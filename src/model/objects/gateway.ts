@@ -60,6 +60,15 @@ export interface ListenerSet extends ObjectBase<'ListenerSet'> {
   readonly listeners: readonly Listener[];
 }
 
+export interface BackendTLSPolicy extends ObjectBase<'BackendTLSPolicy'> {
+  readonly targetRefs: readonly (Reference & { readonly sectionName?: string })[];
+  /** These are from `validation`. */
+  readonly hostname: string;
+  readonly caCertificateRefs: readonly Reference[];
+  readonly wellKnownCACertificates?: string;
+  readonly subjectAltNames: readonly { readonly type: string; readonly hostname?: string }[];
+}
+
 export interface ReferenceGrant extends ObjectBase<'ReferenceGrant'> {
   readonly from: readonly { readonly group: string; readonly kind: string; readonly namespace: string }[];
   readonly to: readonly { readonly group: string; readonly kind: string; readonly name?: string }[];

@@ -1,6 +1,6 @@
 import type { Kind } from '../kinds.ts';
 import type { ConfigMap, EndpointSlice, Namespace, Secret, Service } from './core.ts';
-import type { Gateway, GatewayClass, ListenerSet, ReferenceGrant } from './gateway.ts';
+import type { BackendTLSPolicy, Gateway, GatewayClass, ListenerSet, ReferenceGrant } from './gateway.ts';
 import type { Ingress, IngressClass, IngressClassParameters } from './ingress.ts';
 import type { KongClusterPlugin, KongConsumer, KongPlugin, KongUpstreamPolicy, KongVault } from './kong.ts';
 import type { GRPCRoute, HTTPRoute, StreamRoute } from './routes.ts';
@@ -24,6 +24,7 @@ export type ClusterObject =
   | GatewayClass
   | Gateway
   | ListenerSet
+  | BackendTLSPolicy
   | ReferenceGrant
   | StreamRoute
   | HTTPRoute

@@ -68,6 +68,20 @@ export const listenerSet: FieldsSchema<'ListenerSet'> = fromSpec(
   }),
 );
 
+export const backendTlsPolicy: FieldsSchema<'BackendTLSPolicy'> = fromSpec(
+  z
+    .object({
+      targetRefs: listOf(reference.extend({ sectionName: optionalText })),
+      validation: z.object({
+        hostname: text,
+        caCertificateRefs: listOf(reference),
+        wellKnownCACertificates: optionalText,
+        subjectAltNames: listOf(z.object({ type: text, hostname: optionalText })),
+      }),
+    })
+    .transform(({ targetRefs, validation }) => ({ targetRefs, ...validation })),
+);
+
 export const referenceGrant: FieldsSchema<'ReferenceGrant'> = fromSpec(
   z.object({
     from: listOf(z.object({ group: text.default(''), kind: text, namespace: text })),

@@ -1,14 +1,17 @@
+import type { ObjectKey } from '../../model/keys.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
 import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
 import { faultOf } from '../origin.ts';
-import { draftListeners, frontendValidation } from './listeners.ts';
+import { draftListeners, frontendValidation, secretOf } from './listeners.ts';
 import type { Holder, ListenerDraft } from './listeners.ts';
 
 export interface GatewayDraft extends Draft {
   /** The reason for `Accepted` when it has faults. */
   readonly reason: string;
   readonly listeners: readonly ListenerDraft[];
+  /** The Secret that it shows to backends, or why it cannot have the one it names. */
+  readonly clientCertificate?: ObjectKey | Problem;
 }
 
 const ADDRESS_TYPES = ['IPAddress', 'Hostname'];
@@ -41,7 +44,9 @@ export function draftHolder(holder: Holder, mayRefer: MayRefer): GatewayDraft {
   const validated = holder.listeners.filter(
     ({ port }) => holder.kind === 'Gateway' && frontendValidation(holder, port),
   );
+  const client = holder.kind === 'Gateway' ? holder.tls?.backend?.clientCertificateRef : undefined;
   return {
+    ...(client && { clientCertificate: secretOf(holder, client, mayRefer) }),
     faults,
     guards: { '*': validated.map(({ port }) => `client certificates on ${port}`) },
     reason: problems[0]?.reason ?? 'Invalid',

@@ -20,6 +20,8 @@ import { familyOf, isStream } from './protocols.ts';
 import { kongPorts, unpublishedPort } from './publish.ts';
 
 export interface PlacedListener extends ListenerDraft {
+  /** Its own, or that of its ListenerSet. */
+  readonly gateway: ObjectKey;
   /** Whether routes answer on it. A certificate's trouble does not change that: it shows in the handshake. */
   readonly open: boolean;
   /** The numbers by which Kong may know its port. */
@@ -169,7 +171,14 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer): Ga
 
   function place(gateway: PlacedGateway<ListenerDraft>, listener: ListenerDraft): PlacedListener {
     const { id, scheme, host } = listener;
-    const shut = { ...listener, open: false, kongPorts: [], otherPorts: [], narrower: [] };
+    const shut = {
+      ...listener,
+      gateway: gateway.gateway.key,
+      open: false,
+      kongPorts: [],
+      otherPorts: [],
+      narrower: [],
+    };
     if (!gateway.served || !scheme || listener.refusal || listener.conflict) return shut;
     const won = winners.get(socketOf(listener)) ?? [];
     if (!won.some((winner) => winner.id === id)) {
@@ -189,7 +198,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer): Ga
     ];
     const others = isStream(scheme) ? [] : usedBy(scheme).filter((port) => !ports.includes(port));
     return {
-      ...listener,
+      ...shut,
       open: true,
       kongPorts: ports,
       otherPorts: [...new Set(others)].sort((a, b) => a - b),

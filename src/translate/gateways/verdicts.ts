@@ -17,12 +17,11 @@ import {
   reportable,
 } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
-import type { MayRefer } from '../grants.ts';
 import { faultOf } from '../origin.ts';
 import type { Certificates } from './certificates.ts';
+import type { ClientCertificate } from './client-certificates.ts';
 import type { GatewayDraft } from './draft.ts';
 import { isolationProblem, NOT_ISOLATED, overlappingTls } from './isolation.ts';
-import { secretOf } from './listeners.ts';
 import type { Holder } from './listeners.ts';
 import type { Gateways, PlacedGateway, PlacedListener } from './placement.ts';
 import { gatewayAddresses, unheardPort, whyNoAddress } from './publish.ts';
@@ -30,7 +29,7 @@ import { gatewayAddresses, unheardPort, whyNoAddress } from './publish.ts';
 export interface GatewayParts {
   readonly gateways: Gateways;
   readonly certificates: Certificates;
-  readonly mayRefer: MayRefer;
+  readonly clients: Collection<ClientCertificate>;
   /** By listener id. */
   readonly attachedRoutes: Collection<number>;
 }
@@ -122,19 +121,7 @@ function addressProblem(
   return lacking && { reason: 'AddressNotAssigned', message: `The fleet has no address of the type ${lacking.type}` };
 }
 
-function unresolvedReferences(
-  gateway: Gateway,
-  listeners: readonly JudgedListener[],
-  mayRefer: MayRefer,
-): Problem | undefined {
-  const reference = gateway.tls?.backend?.clientCertificateRef;
-  if (reference) {
-    const secret = secretOf(gateway, reference, mayRefer);
-    const message = 'A client certificate for backends is not supported, and none is presented';
-    return typeof secret !== 'string' && secret.reason === 'RefNotPermitted'
-      ? secret
-      : { reason: 'InvalidClientCertificateRef', message };
-  }
+function unresolvedListeners(listeners: readonly JudgedListener[]): Problem | undefined {
   const unresolved = listeners.filter(({ resolved }) => !resolved);
   const message = `Listeners with unresolved references: ${namesOf(unresolved)}`;
   return unresolved.length > 0 ? { reason: 'ListenersNotResolved', message } : undefined;
@@ -203,7 +190,7 @@ export function gatewayVerdicts(inputs: TranslationInputs, parts: GatewayParts):
       : { reason: 'Invalid', message: 'No listener works' };
     const conditions = [
       acceptance(placed, decision, listeners),
-      positive('ResolvedRefs', unresolvedReferences(gateway, listeners, parts.mayRefer)),
+      positive('ResolvedRefs', parts.clients.get(key)?.unresolved ?? unresolvedListeners(listeners)),
       ...notProgrammed(
         heldBack(key, decision, 'It is not served') ?? idle ?? addressProblem(inputs, gateway, addresses),
       ),

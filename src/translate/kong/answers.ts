@@ -3,6 +3,7 @@ import { parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { MARKER_PRIORITY } from '../../model/plan.ts';
 import type { Entity, Profile, Reach } from '../../model/plan.ts';
+import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
 import type { Binding, RouteModel } from '../routing-model.ts';
 import { hostTerm } from './expressions.ts';
@@ -15,20 +16,25 @@ interface Answer {
   readonly name: string;
   readonly expression: string;
   readonly priority: number;
-  readonly status: number;
-  readonly message: string;
+  /** The configuration of each plugin that gives the answer. */
+  readonly plugins: Readonly<Record<string, SealedObject>>;
   readonly reach: Reach;
 }
 
 function answerEntities(profile: Profile, owner: ObjectKey, answer: Answer): Entity[] {
-  const type = 'request-termination';
-  if (profile.flavor !== 'expressions' || !profile.plugins.includes(type)) return [];
-  const { name, expression, priority, status, message, reach } = answer;
+  const { name, expression, priority, reach } = answer;
+  const plugins = Object.entries(answer.plugins);
+  if (profile.flavor !== 'expressions' || plugins.some(([type]) => !profile.plugins.includes(type))) return [];
   const route = { id: entityId('routes', name), name };
-  const config = { status_code: status, message };
   return [
     { section: 'routes', body: { ...route, expression, priority }, owner, reach },
-    { section: 'plugins', body: { id: pluginId(type, { route }), name: type, route: route.id, config }, owner },
+    ...plugins.map(([type, config]): Entity => {
+      return {
+        section: 'plugins',
+        body: { id: pluginId(type, { route }), name: type, route: route.id, config },
+        owner,
+      };
+    }),
   ];
 }
 
@@ -54,19 +60,25 @@ export function misdirectedEntities(
     name: `${kind.toLowerCase()}.${namespace}.${name}~${listener}.misdirected`,
     expression: terms.join(' && '),
     priority: MARKER_PRIORITY - 1,
-    status: 421,
-    message: 'Misdirected request',
+    plugins: { 'request-termination': { status_code: 421, message: 'Misdirected request' } },
     reach: { hosts: host === '*' ? [] : [host], path: '/' },
   });
 }
 
-/** Kong turns 501 into gRPC's UNIMPLEMENTED, where its own 404 would be NOT_FOUND. */
+const UNIMPLEMENTED = 'grpc-status:12';
+
+/** Kong's own answer is NOT_FOUND. Clients read a gRPC status only beside the content type, which Kong leaves out. */
 const UNMATCHED_CALL: Answer = {
   name: 'lockstep.unmatched-grpc',
   expression: 'http.headers.content_type ~ "^application/grpc($|[+;])"',
   priority: 0,
-  status: 501,
-  message: 'no Route matched with those values',
+  plugins: {
+    'request-termination': { status_code: 200, message: 'no Route matched with those values' },
+    'response-transformer': {
+      replace: { headers: [UNIMPLEMENTED] },
+      add: { headers: [UNIMPLEMENTED, 'content-type:application/grpc'] },
+    },
+  },
   reach: { hosts: [], path: '/' },
 };
 

@@ -107,7 +107,8 @@ export function carryRequestChanges(
   action: ForwardAction,
   unstripped: MatchModel | undefined,
 ): void {
-  const { host, path } = action.rewrite ?? {};
+  const { path } = action.rewrite ?? {};
+  const host = action.options.tls?.serverName ?? action.rewrite?.host;
   const asked = rule.requestHeaders ?? NO_CHANGE;
   const headers = host ? { ...asked, set: [...asked.set, { name: 'host', value: host }] } : asked;
   checkHeaders(headers);

@@ -68,7 +68,7 @@ export function upstreamsOf(route: RouteModel, action: ForwardAction): UpstreamM
 function tlsFields({ protocol, tls }: ServiceOptions): SealedObject {
   if (protocol === 'grpcs' && tls?.verify) {
     throw new Inexpressible(
-      "Kong cannot verify a gRPC backend's certificate; remove konghq.com/tls-verify from its Service",
+      "Kong cannot verify a gRPC backend's certificate; remove its Service's konghq.com/tls-verify or BackendTLSPolicy",
     );
   }
   if (!tls || !['https', 'tls'].includes(protocol)) return {};

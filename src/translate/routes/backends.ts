@@ -3,8 +3,17 @@ import { keyOf } from '../../model/keys.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { reportable } from '../conditions.ts';
 import type { Attached } from '../plugins/attach.ts';
-import type { BackendModel, FailAction, ForwardAction, HeaderChanges, ServiceOptions } from '../routing-model.ts';
+import type {
+  BackendModel,
+  BackendTls,
+  FailAction,
+  ForwardAction,
+  HeaderChanges,
+  ServiceOptions,
+} from '../routing-model.ts';
 import type { ServiceDraft, Services } from '../services.ts';
+import type { TlsPolicies } from '../tls/policies.ts';
+import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
 import type { Rule } from './filters.ts';
 import { resolveBackend } from './references.ts';
@@ -12,6 +21,7 @@ import type { ReferenceContext, Target } from './references.ts';
 
 export interface BackendContext extends ReferenceContext {
   readonly services: Services;
+  readonly tlsPolicies: TlsPolicies;
 }
 
 /** Where a rule sends its requests, and what its Services ask for. */
@@ -21,8 +31,9 @@ export interface Destination extends Omit<Attached, 'plugins'> {
   readonly disagree: boolean;
 }
 
-function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target): ServiceOptions {
-  const { protocol: asked = tls ? 'https' : 'http', path, ...limits } = options;
+function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target, policy?: BackendTls): ServiceOptions {
+  const governed = policy && ({ protocol: 'https', tls: { ...options.tls, ...policy } } as const);
+  const { protocol: asked = tls ? 'https' : 'http', path, ...limits } = { ...options, ...governed };
   // A stream's bytes pass as they are, so a backend that speaks TLS gets the client's own unless it says `tls`.
   if (kind === 'TCPRoute' || kind === 'TLSRoute') return { protocol: asked === 'tls' ? asked : 'tcp', ...limits };
   if (kind === 'UDPRoute') return { protocol: 'udp', ...limits };
@@ -58,7 +69,13 @@ export function destinationOf(
       continue;
     }
     warnings.push(...reportable(causes), ...served.attached.warnings);
-    settings.push({ options: optionsOf(route, served, target), plugins: served.attached.plugins });
+    const policy = isStreamRoute(route) ? undefined : context.tlsPolicies.governing(target.service, target.portName);
+    if (policy && !policy.served) {
+      warnings.push(...reportable(policy.faults));
+      invalidWeight += reference.weight;
+      continue;
+    }
+    settings.push({ options: optionsOf(route, served, target, policy?.served.tls), plugins: served.attached.plugins });
     const id = `${target.service}:${target.port}`;
     const weight = (backends.get(id)?.weight ?? 0) + reference.weight;
     const backend = {

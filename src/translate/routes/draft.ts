@@ -76,7 +76,10 @@ function draftRule(context: RouteContext, route: Route, annotated: Annotated, ru
   const { action, disagree, ...backends } = destinationOf(context, route, rule, treatment?.backendHeaders);
   if (disagree) {
     errors.push(
-      new InvalidRule('backendRefs', 'the Services must agree on protocol, konghq.com annotations and plugins'),
+      new InvalidRule(
+        'backendRefs',
+        'the Services must agree on protocol, konghq.com annotations, TLS policy and plugins',
+      ),
     );
   }
 

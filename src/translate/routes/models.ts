@@ -4,6 +4,7 @@ import type { ObjectKey } from '../../model/keys.ts';
 import { ALL_PARTS } from '../../model/overlay.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { PairWithConsumers } from '../consumers/pairs.ts';
+import type { ClientCertificate } from '../gateways/client-certificates.ts';
 import type { RouteModel, RuleModel } from '../routing-model.ts';
 import { bindingsOf, isStreamRoute } from './attachment.ts';
 import { outcomeOf } from './outcome.ts';
@@ -36,7 +37,19 @@ export function paired(rule: RuleModel, pair: PairWithConsumers): RuleModel {
   return plugins.length > 0 ? { ...rule, plugins: pair(plugins) } : rule;
 }
 
-export function routeModels(graph: Derivations, parts: RouteParts, pair: PairWithConsumers): Collection<NamingRoute> {
+/** A Gateway's certificate is shown to the backends that a policy verifies, unless their Service names its own. */
+function showing(rule: RuleModel, clientCertificate: ClientCertificate['shown']): RuleModel {
+  const { action } = rule;
+  if (!clientCertificate || action.type !== 'forward' || !action.options.tls?.serverName) return rule;
+  const options = { ...action.options, tls: { clientCertificate, ...action.options.tls } };
+  return { ...rule, action: { ...action, options } };
+}
+
+export function routeModels(
+  graph: Derivations,
+  parts: RouteParts & { readonly clients: Collection<ClientCertificate> },
+  pair: PairWithConsumers,
+): Collection<NamingRoute> {
   return graph.each('route.model', parts.seating.applicants, (applicant): NamingRoute | undefined => {
     const { decision, seats } = outcomeOf(parts, applicant);
     const draft = decision?.served ?? decision?.wanted;
@@ -45,12 +58,14 @@ export function routeModels(graph: Derivations, parts: RouteParts, pair: PairWit
 
     const key = keyOf(applicant.route);
     const rules = decision.served ? draft.rules : closeRules(key, draft.rules, decision.faults);
+    // A Kong service has one, so of several Gateways the first counts.
+    const client = seats.map(({ listener }) => parts.clients.get(listener.gateway)?.shown).find(Boolean);
     return {
       key,
       origin: draft.origin,
       protocol: isStreamRoute(applicant.route) ? 'stream' : applicant.route.kind === 'GRPCRoute' ? 'grpc' : 'http',
       bindings,
-      rules: rules.map((rule) => paired(rule, pair)),
+      rules: rules.map((rule) => showing(paired(rule, pair), client)),
       ...(draft.options && { options: draft.options }),
       named: draft.named,
     };

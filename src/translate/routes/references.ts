@@ -21,6 +21,7 @@ export interface ReferenceContext {
 export interface Target {
   readonly service: ObjectKey;
   readonly port: number;
+  readonly portName: string;
   /** Whether its `appProtocol` asks for TLS. */
   readonly tls: boolean;
 }
@@ -69,7 +70,7 @@ export function resolveBackend(
       `is annotated with the protocol ${annotated}, which ${route.kind}s cannot use`,
     );
   }
-  return { service: key, port, tls: TLS_PROTOCOLS.includes(appProtocol) };
+  return { service: key, port, portName: found?.name ?? '', tls: TLS_PROTOCOLS.includes(appProtocol) };
 }
 
 /** The plugin's name for each `ExtensionRef` of a rule, or why it names none. */

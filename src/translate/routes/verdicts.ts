@@ -8,19 +8,22 @@ import { combine, describeFaults, heldBack, negative, notProgrammed, positive, r
 import type { Problem } from '../conditions.ts';
 import { faultOf } from '../origin.ts';
 import type { Refusal } from '../routing-model.ts';
+import { policyUse } from '../tls/policy-output.ts';
 import { answeredHosts, isStreamRoute, seatsOf } from './attachment.ts';
-import type { Parent, Route } from './attachment.ts';
+import type { Parent, Route, Seat } from './attachment.ts';
+import type { BackendContext } from './backends.ts';
 import type { RouteDraft } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
-import { unresolvedReferences } from './references.ts';
-import type { ReferenceContext } from './references.ts';
+import { resolveBackend, unresolvedReferences } from './references.ts';
 
 /** With what the tallies count, which saves every route a cell. */
 export interface RouteVerdict extends Verdict {
   /** The ids of the listeners on which it is accepted. */
   readonly listeners: readonly string[];
   readonly plugins: readonly ObjectKey[];
+  /** See `policyUse`. */
+  readonly policies: readonly string[];
 }
 
 /** What is true of the route under every parent that takes it. */
@@ -94,14 +97,25 @@ function judgeParent(parent: Parent, content: Content | undefined, resolved: Jud
   return { parentRef, conditions: [accepted, resolved, ...rest] };
 }
 
+/** Those that target its backends, whether or not they prevail. */
+function policyUses(context: BackendContext, route: Route, seats: readonly Seat[]): string[] {
+  if (isStreamRoute(route)) return [];
+  const targets = route.rules.flatMap(({ backendRefs }) =>
+    backendRefs.map((one) => resolveBackend(context, route, one)),
+  );
+  return targets
+    .flatMap((target) => ('service' in target && context.tlsPolicies.targeting.get(target.service)) || [])
+    .flatMap(({ policy }) => seats.map(({ listener }) => policyUse(policy, listener.gateway)));
+}
+
 export function routeVerdicts(
   { graph }: TranslationInputs,
-  parts: RouteParts & ReferenceContext,
+  parts: RouteParts & BackendContext,
   refusals: Collection<readonly Refusal[]>,
 ): Collection<RouteVerdict> {
   return graph.each('route.verdict', parts.seating.applicants, (applicant, name): RouteVerdict => {
     const { route } = applicant;
-    const { parents, decision } = outcomeOf(parts, applicant);
+    const { parents, decision, seats: serving } = outcomeOf(parts, applicant);
     const refused = (refusals.get(name) ?? []).map(({ rule, message }) => ({
       ...faultOf(route, 'invalid', `spec.rules[${rule}]`, message),
       rules: [rule],
@@ -122,6 +136,13 @@ export function routeVerdicts(
         ...backends.map(({ field, message }) => faultOf(route, 'invalid', field, message)),
         ...(decision?.wanted?.warnings ?? []),
         ...refused,
+      ],
+      policies: [
+        ...new Set(
+          [route, decision?.edition?.object as Route | undefined].flatMap((version) =>
+            version ? policyUses(parts, version, serving) : [],
+          ),
+        ),
       ],
       listeners: [...new Set(seats.map(({ listener }) => listener.id))],
       plugins: [...new Set([...(decision?.wanted?.named ?? []), ...(decision?.served?.named ?? [])])],

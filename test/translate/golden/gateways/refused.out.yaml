@@ -43,7 +43,7 @@ a client certificate for backends:
   status:
     Gateway/default/edge:
       - Accepted
-      - ResolvedRefs=False InvalidClientCertificateRef | A client certificate for backends is not supported, and none is presented
+      - ResolvedRefs=False InvalidClientCertificateRef | Secret default/client does not exist
 the same from another namespace:
   status:
     Gateway/default/edge:
@@ -52,8 +52,8 @@ the same from another namespace:
 a broken edit keeps the earlier version:
   status:
     Gateway/default/edge:
-      - ResolvedRefs
       - Accepted=True Accepted at generation 6
+      - ResolvedRefs=False RefNotPermitted | No ReferenceGrant allows the use of Secret vault/client
       - Programmed=False Retained | An earlier version is served instead - spec.infrastructure.parametersRef - Lockstep takes no parameters
   holds:
     Gateway/default/edge: retained for invalid Gateway/default/edge spec.infrastructure.parametersRef

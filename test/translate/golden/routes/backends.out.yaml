@@ -85,8 +85,8 @@ Services of one rule must agree:
   status:
     HTTPRoute/default/mixed on edge:
       - ResolvedRefs
-      - Accepted=False UnsupportedValue | spec.rules[0].backendRefs - the Services must agree on protocol, konghq.com annotations and plugins
-      - Programmed=False Invalid | Valid matches of the rules at fault answer 500 - spec.rules[0].backendRefs - the Services must agree on protocol, konghq.com annotations and plugins
+      - Accepted=False UnsupportedValue | spec.rules[0].backendRefs - the Services must agree on protocol, konghq.com annotations, TLS policy and plugins
+      - Programmed=False Invalid | Valid matches of the rules at fault answer 500 - spec.rules[0].backendRefs - the Services must agree on protocol, konghq.com annotations, TLS policy and plugins
   holds:
     HTTPRoute/default/mixed: closed for invalid HTTPRoute/default/mixed spec.rules[0].backendRefs (rule 0)
   kong expressions:

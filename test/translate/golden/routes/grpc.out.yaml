@@ -17,7 +17,8 @@ matches by service and method:
     routes grpcroute.default.echo.grpc.test.1.0: {protocols: [grpc, grpcs], expression: lower(http.host) == "grpc.test" && http.path ^= "/" && net.protocol == "http", priority: 69827578306559}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
-    plugins request-termination on lockstep.unmatched-grpc: {config: {status_code: 501, message: no Route matched with those values}}
+    plugins request-termination on lockstep.unmatched-grpc: {config: {status_code: 200, message: no Route matched with those values}}
+    plugins response-transformer on lockstep.unmatched-grpc: {config: {replace: {headers: [grpc-status:12]}, add: {headers: [grpc-status:12, content-type:application/grpc]}}}
     plugins request-termination on grpcroute.default.echo.grpc.test.1.0: {config: {status_code: 503}}
   kong traditional:
     services grpcroute.default.echo.0: {host: web.default.80.svc, protocol: grpc}
