@@ -102,6 +102,10 @@ const IMAGES: Record<string, (launch: Launch) => Promise<Running>> = {
   },
 };
 
+export function addImage(name: string, start: (launch: Launch) => Promise<Running>): void {
+  IMAGES[name] = start;
+}
+
 /** Starts the program that an image such as `kong:3.9` stands for. */
 export async function startImage(image: string, launch: Launch): Promise<Running> {
   const start = IMAGES[image.replace(/^.*\//, '').replace(/[:@].*/, '')];
@@ -109,7 +113,7 @@ export async function startImage(image: string, launch: Launch): Promise<Running
   return start(launch);
 }
 
-function run(label: string, command: Command): Running {
+export function run(label: string, command: Command): Running {
   const process = new Process(label, command);
   return {
     process,

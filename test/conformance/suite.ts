@@ -1,0 +1,75 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { openSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { condition, startCluster, startController, type Cluster } from '../cluster/harness/index.ts';
+import { addSuiteImages } from './backends.ts';
+import { provideFleets } from './fleets.ts';
+import { describeResults, readResults } from './results.ts';
+
+const { CONFORMANCE_BIN = '', CONFORMANCE_TESTS, KONG_ROUTER_FLAVOR = 'expressions' } = process.env;
+const RESULTS = join(import.meta.dirname, 'results.jsonl');
+const CLASS = 'gateway-conformance';
+const API_VERSION = 'gateway.networking.k8s.io/v1';
+
+/** Served as far as Kong allows. Their tests are run and counted, but not all pass, so the class does not list them. */
+const UNCLAIMED = ['BackendTLSPolicy', 'GatewayBackendClientCertificate'];
+
+/** A class lists what its nodes can do, so it needs a Gateway before it can be asked. */
+async function claimedFeatures({ api }: Cluster): Promise<string[]> {
+  await api.createAll([
+    {
+      apiVersion: API_VERSION,
+      kind: 'GatewayClass',
+      metadata: { name: CLASS, annotations: { 'lockstep.internal/fleet': 'dedicated' } },
+      spec: { controllerName: 'konghq.com/kic-gateway-controller' },
+    },
+    {
+      apiVersion: API_VERSION,
+      kind: 'Gateway',
+      metadata: { name: 'first', namespace: 'default' },
+      spec: { gatewayClassName: CLASS, listeners: [{ name: 'http', port: 80, protocol: 'HTTP' }] },
+    },
+  ]);
+  const patience = { timeoutMs: 180_000 };
+  await api.waitFor('Gateway', 'default/first', (one) => condition(one, 'Programmed')?.['status'] === 'True', patience);
+  const names = ({ status }: { status?: any }): string[] => status.supportedFeatures.map(({ name }: any) => name);
+  return names(await api.waitFor('GatewayClass', CLASS, (one) => names(one).includes('HTTPRouteCORS')));
+}
+
+test('every test of the features that the GatewayClass lists passes', async () => {
+  const cluster = await startCluster({ crds: ['gateway-api'] });
+  addSuiteImages(cluster.api, join(CONFORMANCE_BIN, 'echo-basic'));
+  await provideFleets(cluster, KONG_ROUTER_FLAVOR);
+  const controller = await startController(cluster, {
+    args: ['--enable-controller-gwapi-listenerset', '--configmap-label-selector='],
+  });
+  await controller.waitReady();
+  const claimed = await claimedFeatures(cluster);
+
+  const args = [
+    '-test.v=test2json',
+    `-test.run=^TestCatalog$|^TestConformance$/^(${CONFORMANCE_TESTS || '.*'})$`,
+    // Each Gateway costs a Kong, so tests take turns.
+    '-test.parallel=1',
+    `--gateway-class=${CLASS}`,
+    `--supported-features=${[...claimed, ...UNCLAIMED].join()}`,
+    '--cleanup-base-resources=false',
+  ];
+  console.log(`Running the suite. Follow it in ${RESULTS}`);
+  const suite = spawn(join(CONFORMANCE_BIN, 'test2json'), ['-t', join(CONFORMANCE_BIN, 'suite'), ...args], {
+    env: { KUBECONFIG: cluster.admin.kubeconfig },
+    stdio: ['ignore', openSync(RESULTS, 'w'), 'inherit'],
+  });
+  await once(suite, 'exit');
+
+  const results = readResults(readFileSync(RESULTS, 'utf8'));
+  console.log(describeResults(results));
+  const chosen = new RegExp(`^(${CONFORMANCE_TESTS || '.*'})$`);
+  const due = results.filter(
+    ({ name, features }) => chosen.test(name) && features.every((one) => claimed.includes(one)),
+  );
+  expect(results.some(({ outcome }) => outcome === 'pass')).toBe(true);
+  expect(due.filter(({ outcome }) => outcome !== 'pass').map(({ name }) => name)).toEqual([]);
+});
