@@ -11,7 +11,7 @@ import { mergeConditions, newestGeneration } from './conditions.ts';
 import type { Stamp } from './conditions.ts';
 import { fieldsOf, listOf } from './json.ts';
 import type { Fields } from './json.ts';
-import { mergeParents } from './parents.ts';
+import { gatewayOf, mergeParents } from './parents.ts';
 import { withProgrammed } from './programmed.ts';
 import type { ReporterSettings } from './settings.ts';
 import { mergeSigned, signatureOf } from './signature.ts';
@@ -59,14 +59,19 @@ export function composeStatus(subject: Subject, around: Surroundings, now: numbe
 }
 
 /** Another installation may share our controller name. We answer for a Gateway that would be ours if it had that name. */
-function answersFor(gateway: ObjectKey, routeNamespace: string, { settings, subject, lookUp }: Surroundings): boolean {
+function answersFor(gateway: ObjectKey, routeNamespace: string, around: Surroundings): boolean {
+  const { settings, subject, lookUp } = around;
   if (subject(gateway)?.verdict?.status) return true;
   const found = lookUp(gateway);
+  if (found?.kind === 'ListenerSet') {
+    const parent = found.defect ? undefined : gatewayOf(found.parentRef, found.namespace);
+    return parent !== undefined && parent.startsWith('Gateway/') && answersFor(parent, routeNamespace, around);
+  }
   const tenancy = found?.kind === 'Gateway' ? tenancyOf(found, lookUp, settings) : undefined;
   if (tenancy && tenancy !== ownTenancy(settings)) return false;
-  const { namespace, name } = parseKey(gateway);
+  const { kind, namespace, name } = parseKey(gateway);
   const { onlyGateway, namespaces = [routeNamespace] } = settings;
-  if (onlyGateway !== undefined && onlyGateway !== `${namespace}/${name}`) return false;
+  if (onlyGateway !== undefined && (kind !== 'Gateway' || onlyGateway !== `${namespace}/${name}`)) return false;
   return namespaces.length === 0 || namespaces.includes(namespace);
 }
 

@@ -17,6 +17,7 @@ import {
   ROUTE,
   stored,
   yes,
+  SETTINGS,
 } from './fixtures.ts';
 
 const types = (conditions: Record<string, any>[]) => conditions.map(({ type }) => type);
@@ -142,6 +143,21 @@ describe('parents', () => {
       expect(bench.api.status(ROUTE).parents).toHaveLength(left);
     },
   );
+
+  it.each([
+    { fleet: 'dedicated', left: 1 },
+    { fleet: 'shared', left: 0 },
+  ])('have $left of an unjudged entry left for a ListenerSet whose Gateway has a $fleet fleet', ({ fleet, left }) => {
+    const bench = new Bench();
+    const ref = parent('set', { kind: 'ListenerSet' });
+    const annotations = { 'lockstep.internal/fleet': fleet };
+    bench.api.apply('GatewayClass//kong', { controllerName: SETTINGS.controllerName, annotations });
+    bench.api.apply(GATEWAY, { gatewayClassName: 'kong' });
+    bench.api.apply('ListenerSet/shop/set', { parentRef: parent() });
+    bench.api.apply(ROUTE, { parentRefs: [ref] }, { parents: [entry(ref)] });
+    bench.serve();
+    expect(bench.api.status(ROUTE).parents).toHaveLength(left);
+  });
 
   it.each([
     ['is deleted', (bench: Bench) => bench.api.delete(GATEWAY)],

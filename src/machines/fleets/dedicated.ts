@@ -31,6 +31,9 @@ export function dedicatedSettings(
 export function concerns(gateway: Dedication, object: ClusterObject): boolean {
   const isIt = (namespace: string, name: string): boolean => namespace === gateway.namespace && name === gateway.name;
   if (object.kind === 'Gateway') return isIt(object.namespace, object.name);
+  if (object.kind === 'ListenerSet') {
+    return object.defect !== undefined || isIt(object.parentRef.namespace || object.namespace, object.parentRef.name);
+  }
   if (!('parentRefs' in object)) return !SHARED_FLEET_ONLY.includes(object.kind);
   return (
     object.defect !== undefined ||
