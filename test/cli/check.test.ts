@@ -76,6 +76,7 @@ describe('with no Kong', () => {
     ['a missing Service', [route('a', { backend: 'typo' })], '- name: typo', /default\/typo does not exist/],
     ['a mistyped Gateway', [route('a', { parent: 'egde' })], '- namespace: default', /egde is not in the input/],
     ['a route with no parent', [{ ...route('a'), spec: {} }], 'spec: {}', /names no Gateway/],
+    ['a Gateway with no class', [{ ...gateway(), metadata: { name: 'b' }, spec: {} }], 'spec: {}', /names no class/],
     ['a field of the wrong type', [route('a', { hostnames: 'shop.test' as never })], 'hostnames: shop.test', /./],
     ['a credential that is not there', [consumer('till')], 'credentials:', /till-key.* does not exist/],
     ['a plugin that nothing names yet', [plugin('a', 'cors', fromSecret('gone'))], 'configFrom:', /does not exist/],

@@ -55,7 +55,7 @@ export function addCheckCommand(program: Command, env: Environment, complain: (m
     .option(
       `--assume <${ASSUMABLE.join('|')},...>`,
       'Take those that are named, but not in the input, to exist and be right.',
-      (text, earlier: string[] = []) => [...earlier, text],
+      (text, earlier: string[] | undefined) => [...(earlier ?? []), text],
     )
     .option('--json', 'Print the report as JSON.')
     .option('--print-config', "Print Kong's configuration as JSON, with secrets redacted. The report goes to stderr.")

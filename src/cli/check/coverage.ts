@@ -64,6 +64,11 @@ function whyNoVerdict(
     ];
   }
   if (kind !== 'Gateway' && !isRoute(kind)) return [];
+  if (kind === 'Gateway' && !textOf(dig(manifest.object, 'spec', 'gatewayClassName'))) {
+    return [
+      { ...unjudged(manifest, 'spec.gatewayClassName', 'it names no class, so nothing serves it'), severity: 'error' },
+    ];
+  }
   const parents = referencesOf(manifest.object).filter(({ key }) => isParent(key));
   const written = [dig(manifest.object, 'spec', 'parentRefs') ?? []].flat();
   if (kind !== 'Gateway' && written.length === 0) {
@@ -109,7 +114,7 @@ function passedOverProblem({ source, file, line }: PassedOver, settings: Setting
     return { severity: 'warning', ...about, message, hint: 'kubectl kustomize FOLDER | lockstep check -' };
   }
   // Other projects have a Gateway or a Service of their own, but none a KongPlugin.
-  const misplaced = isKind(kind) && /^Kong|^(HTTP|GRPC)Route$/.test(kind) && !/linkerd\.io$/.test(group);
+  const misplaced = isKind(kind) && /^Kong|^(HTTP|GRPC)Route$/.test(kind) && !group.endsWith('linkerd.io');
   if (misplaced)
     return {
       severity: 'error',
