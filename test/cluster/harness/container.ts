@@ -1,11 +1,13 @@
-import type { KubeObject } from './api.ts';
+import type { Api, KubeObject } from './api.ts';
 import { request } from './http.ts';
 import { startImage, type Launch, type Running } from './images.ts';
 import { hostPort, newFolder } from './network.ts';
 import type { Process } from './process.ts';
+import { mountsOf, type Mount } from './volumes.ts';
 import { sleep, waitFor } from './wait.ts';
 
 export interface ContainerHost {
+  api: Api;
   pod: KubeObject;
   address: string;
   kubeconfig: string;
@@ -28,6 +30,7 @@ export class Container {
   readonly #done: Promise<void>;
   #running: Running | undefined;
   #folder = newFolder();
+  #mounts: Mount[] | undefined;
   #starts = 0;
   #startedAt = '';
   #ending = false;
@@ -106,6 +109,7 @@ export class Container {
         await sleep(10);
         continue;
       }
+      this.#mounts ??= await mountsOf(this.#host, this.#spec['volumeMounts']);
       const running = await startImage(this.#spec['image'], this.#launch());
       if (this.#ending) running.kill();
       this.#running = running;
@@ -165,6 +169,7 @@ export class Container {
       env,
       port: this.#spec['ports']?.[0]?.containerPort,
       folder: this.#folder,
+      mounts: this.#mounts ?? [],
       kubeconfig,
     };
   }

@@ -102,6 +102,8 @@ export class ControlPlane {
       'service-account-key-file': this.#path('sa.key'),
       'service-account-signing-key-file': this.#path('sa.key'),
       'authorization-mode': 'RBAC',
+      // Nothing routes a Service's address, so a webhook is called at one of its endpoints.
+      'enable-aggregator-routing': true,
       'disable-admission-plugins': 'ServiceAccount',
       // With an old etcd, streaming lists break every watch that names no resourceVersion.
       'feature-gates': 'WatchList=false,SizeBasedListCostEstimate=false',

@@ -1,10 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { daemonBundle, standInBundle } from './bundles.ts';
+import { confined } from './confinement.ts';
 import { ECHO_PORT, listenEcho } from './echo.ts';
 import { journalEnv } from './journals.ts';
 import { hostPort } from './network.ts';
 import { Process, signalIfAlive, type Command } from './process.ts';
+import { apiServerOf, outsidePath, SERVICE_ACCOUNT_PATH, type Mount } from './volumes.ts';
 
 /** What an image is started with. */
 export interface Launch {
@@ -15,6 +17,7 @@ export interface Launch {
   port: number | undefined;
   /** Stands for the container's file system. */
   folder: string;
+  mounts: Mount[];
   kubeconfig: string;
 }
 
@@ -54,15 +57,42 @@ const KONG_DEFAULTS = {
   ...(process.getuid?.() === 0 && { KONG_NGINX_USER: 'root root' }),
 };
 
+/** Pods share one network, so "any address" and "loopback" both have to mean this pod's address. */
+function atAddress(listen: string, address: string): string {
+  const anyOrLoopback = /(?:0\.0\.0\.0|127\.0\.0\.1|\[::1?\]|(?<=^|=)):(\d+)/g;
+  return listen.replaceAll(anyOrLoopback, (_, port) => hostPort(address, Number(port)));
+}
+
+/** For a pod that names a ServiceAccount. It is given nothing but what a kubelet would, and its own address. */
+async function runAsInACluster({ label, pod, args, env, mounts, kubeconfig }: Launch): Promise<Running> {
+  const { hostname, port } = apiServerOf(kubeconfig).url;
+  const own = (name: string, value: string): string => (/listen/i.test(name) ? atAddress(value, pod.address) : value);
+  const command = {
+    args: args.map((arg) => own(arg, arg)),
+    env: {
+      KUBERNETES_SERVICE_HOST: hostname.replaceAll(/[[\]]/g, ''),
+      KUBERNETES_SERVICE_PORT: port,
+      CONTROLLER_DIAGNOSTIC_SERVER_PORT: '0',
+      ...bindAddresses(pod.address),
+      ...Object.fromEntries(Object.entries(env).map(([name, value]) => [name, own(name, value)])),
+    },
+  };
+  return run(label, confined(await daemonBundle(), mounts, command));
+}
+
+function bindAddresses(address: string): Record<string, string> {
+  return {
+    CONTROLLER_HEALTH_PROBE_BIND_ADDRESS: hostPort(address, DAEMON_PORTS['health-probe']),
+    CONTROLLER_METRICS_BIND_ADDRESS: hostPort(address, DAEMON_PORTS.metrics),
+  };
+}
+
 const IMAGES: Record<string, (launch: Launch) => Promise<Running>> = {
-  async kong({ label, pod, env: given, folder }) {
+  async kong({ label, pod, env: given, folder, mounts }) {
     const env: Record<string, string> = { ...KONG_DEFAULTS, ...given, KONG_PREFIX: folder };
-    // Pods share one network, so "any address" and "loopback" both have to mean this pod's address.
     for (const [name, value] of Object.entries(env)) {
-      if (!name.endsWith('_LISTEN')) continue;
-      env[name] = value.replaceAll(/(?:0\.0\.0\.0|127\.0\.0\.1|\[::1?\]):(\d+)/g, (_, port) =>
-        hostPort(pod.address, Number(port)),
-      );
+      if (name.endsWith('_LISTEN')) env[name] = [...new Set(atAddress(value, pod.address).split(/, */))].join(', ');
+      else if (name in given && name !== 'KONG_PREFIX') env[name] = outsidePath(value, mounts);
     }
     const kong = process.env['KONG_BIN'];
     if (!kong) return run(label, { path: process.execPath, args: [await standInBundle()], env });
@@ -78,15 +108,16 @@ const IMAGES: Record<string, (launch: Launch) => Promise<Running>> = {
     return { ...running, terminate };
   },
 
-  async lockstep({ label, pod, args, env, kubeconfig }) {
+  async lockstep(launch) {
+    const { label, pod, args, env, mounts, kubeconfig } = launch;
+    if (mounts.some(({ path }) => path === SERVICE_ACCOUNT_PATH)) return runAsInACluster(launch);
     const defaults = {
       POD_NAME: pod.name,
       POD_NAMESPACE: pod.namespace,
       POD_IP: pod.address,
       CONTROLLER_KUBECONFIG: kubeconfig,
       CONTROLLER_LOG_FORMAT: 'json',
-      CONTROLLER_HEALTH_PROBE_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS['health-probe']),
-      CONTROLLER_METRICS_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS.metrics),
+      ...bindAddresses(pod.address),
       CONTROLLER_INSPECTOR_BIND_ADDRESS: hostPort(pod.address, DAEMON_PORTS.inspector),
       CONTROLLER_INSPECTOR_TOKEN: INSPECTOR_TOKEN,
       ...journalEnv(),

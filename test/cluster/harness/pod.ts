@@ -38,6 +38,7 @@ export class Pod {
     this.#api = api;
     this.#bound = Boolean(object['spec'].nodeName);
     const host = {
+      api,
       pod: object,
       address,
       kubeconfig,

@@ -8,7 +8,7 @@ import { fixturePath } from '../../support/needs.ts';
 export const REPOSITORY = fileURLToPath(new URL('../../..', import.meta.url));
 
 const CACHE = join(homedir(), '.cache/lockstep/cluster');
-const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl'];
+const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl', 'helm'];
 const CRD_SOURCES = {
   'gateway-api': 'config/crd/standard/*.yaml of kubernetes-sigs/gateway-api v1.6.1',
   kong: 'config/crd/ingress-controller/*.yaml of Kong/kubernetes-configuration v1.5.2',
@@ -53,7 +53,7 @@ export function missingPrerequisites(): string[] {
   if (programs) {
     missing.push(
       `Not found: ${programs}. Name their folder in LOCKSTEP_CLUSTER_BIN, or install them:\n` +
-        `  micromamba create -y -p ${CACHE} -c conda-forge kubernetes-server=1.34 kubernetes-client=1.34 etcd`,
+        `  micromamba create -y -p ${CACHE} -c conda-forge kubernetes-server=1.34 kubernetes-client=1.34 etcd kubernetes-helm`,
     );
   }
 

@@ -3,6 +3,7 @@ export { times } from '../../support/manifests.ts';
 export * from './answers.ts';
 export * from './conditions.ts';
 export * from './figures.ts';
+export * from './installed.ts';
 export * from './objects.ts';
 export * from './per-test.ts';
 export * from './probing.ts';
