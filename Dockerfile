@@ -1,7 +1,8 @@
-FROM node:24-slim AS build
+# The bundle is the same for every platform.
+FROM --platform=$BUILDPLATFORM node:24-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
-RUN npm ci
+RUN npm ci --ignore-scripts
 COPY . .
 RUN npm run build
 
@@ -15,4 +16,4 @@ COPY --from=build /app/dist dist
 # A number, so that Kubernetes can verify runAsNonRoot.
 USER 1000:1000
 EXPOSE 10254 10255
-ENTRYPOINT ["node", "dist/lockstep.js"]
+ENTRYPOINT ["node", "/app/dist/lockstep.js"]
