@@ -47,9 +47,11 @@ export function stepFromKnown(served: Plan, wanted: Plan): Step {
     if (step?.withheld) withheld.push(key);
   }
 
-  const leftovers = stillCalledFor(changes, had);
-  const kept = new Outline(leftovers);
+  const calledFor = stillCalledFor(changes, had);
+  const kept = new Outline(calledFor);
   const gone = (id: string): boolean => had.has(id) && !will.has(id) && !kept.has(id) && !isParkingLot(served, id);
+  // A shared service may have plugins for consumers that go.
+  const leftovers = calledFor.map((left) => pruned(left, () => false, gone));
   for (const [key, fragment] of staged) {
     const own = new Outline([lookUp(wanted.config, key)]);
     const nowAnothers = ({ body }: Entity): boolean => will.has(body.id) && !own.has(body.id);
@@ -135,13 +137,13 @@ function takesLiveTraffic(served: Plan, route: Entity): boolean {
   );
 }
 
-/** The shared services and upstreams that are no longer wanted, but that a route now serving still sends to. */
+/** The shared services, upstreams and client certificates that are no longer wanted, but that a serving route needs. */
 function stillCalledFor(changes: readonly Difference<Fragment>[], had: Outline): Fragment[] {
   const routes = changes.flatMap(({ before }) => liveRoutes(before));
-  const services = new Set(routes.map((route) => textField(route, 'service')));
+  const ids = new Set(routes.flatMap((route) => [textField(route, 'service'), had.clientCertificateOf(route)]));
   const hosts = new Set(routes.map((route) => had.hostOf(route)));
   const calledFor = (entity: Entity): boolean =>
-    entity.section === 'upstreams' ? hosts.has(textField(entity, 'name')) : services.has(entity.body.id);
+    entity.section === 'upstreams' ? hosts.has(textField(entity, 'name')) : ids.has(entity.body.id);
   return changes.flatMap(({ before, after }) => {
     const shared = before && !after && !before.entities.some(({ section }) => section === 'routes');
     return shared && before.entities.some(calledFor) ? [before] : [];

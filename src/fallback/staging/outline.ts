@@ -49,6 +49,10 @@ export class Outline {
     return textField(this.#entities.get(textField(route, 'service') ?? ''), 'host');
   }
 
+  clientCertificateOf(route: Entity): string | undefined {
+    return textField(this.#entities.get(textField(route, 'service') ?? ''), 'client_certificate');
+  }
+
   hasUpstream(name: string | undefined): boolean {
     return name !== undefined && this.#upstreams.has(name);
   }
