@@ -120,7 +120,7 @@ export const translate: Translator = (inputs) => {
       certificates.fragments,
       ingressNameFragments(graph, ingressNames, winners),
       keyPairFragments(graph, keyPairs, keyPairUsers),
-      authorities.fragments,
+      authorities.fragments(graph.each('service.authorities', needs, (each) => each.authorities)),
       backendTls.fragments,
       consumers.fragments,
       globals.fragments,

@@ -91,6 +91,7 @@ export function decideServices(
 /** What the Services that some route names ask for beyond their Kong service. Most ask for nothing, and are absent. */
 export interface ServiceNeeds {
   readonly clientCertificate?: ObjectKey;
+  readonly authorities?: readonly string[];
   readonly upstreamPolicy?: string;
   readonly warnings: readonly Fault[];
 }
@@ -98,7 +99,11 @@ export interface ServiceNeeds {
 export function serviceNeeds(graph: Derivations, services: Services): Collection<ServiceNeeds> {
   const needy = graph.index('service.needy', services, ({ served, wanted }, key) => {
     const { tls, upstreamPolicy } = served?.options ?? {};
-    const needs = compact({ clientCertificate: tls?.clientCertificate?.secret, upstreamPolicy });
+    const needs = compact({
+      clientCertificate: tls?.clientCertificate?.secret,
+      authorities: tls?.authorities,
+      upstreamPolicy,
+    });
     const warnings = wanted?.warnings ?? [];
     return warnings.length + Object.keys(needs).length > 0 ? [[key, { ...needs, warnings }]] : [];
   });

@@ -4,17 +4,21 @@ import type { Kind } from '../../src/model/kinds.ts';
 import { makeCertificate } from '../support/certificates.ts';
 import { sliceFor, until } from '../support/daemon.ts';
 import {
+  authority,
   clusterPlugin,
   consumer,
   consumerWithKey,
   gateway,
   GATEWAY_CLASS,
+  ingress,
   plugin,
   route,
   rule,
   secret,
   service,
   tlsSecret,
+  upstreamPolicy,
+  vault,
 } from '../support/manifests.ts';
 import { answer, culprits, emptyStage, expectFlow, expectHolds, settled, stage } from './stage.ts';
 import type { Stage } from './stage.ts';
@@ -356,6 +360,42 @@ describe('every kind', () => {
     async Namespace({ cluster, daemon }) {
       cluster.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'odd', labels: 7 } });
       await until('it to be seen', () => daemon.core.object('Namespace//odd'));
+    },
+    async Ingress({ cluster, daemon, world }) {
+      const paths = {
+        '/shop': 'web',
+        'ImplementationSpecific /~/a{2,1}': 'web',
+        'ImplementationSpecific /~/b+': 'web',
+      };
+      cluster.apply([catchAll, ingress('shop', { paths })]);
+      await expectHolds(daemon, { 'Ingress/default/shop': 'closed' });
+      const answers = await Promise.all(['/shop', '/bb', '/aa'].map((path) => answer(world, path)));
+      expect(answers).toEqual([500, 500, 'other']);
+    },
+    async IngressClassParameters({ cluster, daemon, world }) {
+      const [apiGroup, kind] = ['configuration.konghq.com', 'IngressClassParameters'];
+      const metadata = { namespace: 'default', name: 'odd' };
+      const spec = { parameters: { apiGroup, kind, ...metadata } };
+      cluster.apply([
+        { apiVersion: `${apiGroup}/v1alpha1`, kind, metadata, spec: { serviceUpstream: 7 } },
+        { apiVersion: 'networking.k8s.io/v1', kind: 'IngressClass', metadata: { name: 'kong' }, spec },
+        ingress('shop'),
+      ]);
+      await world.answers('/shop', 200);
+      expect(daemon.notes('warning').at(-1)?.warning.message).toContain('spec.serviceUpstream');
+    },
+    async ConfigMap({ cluster, daemon }) {
+      cluster.apply(authority('ConfigMap', 'root', 'garbage', crypto.randomUUID()));
+      await expectHolds(daemon, { 'ConfigMap/default/root': 'closed' });
+    },
+    async KongUpstreamPolicy({ cluster, daemon, world }) {
+      cluster.apply([service('web', { 'konghq.com/upstream-policy': 'few' }), upstreamPolicy('few', { slots: 1 })]);
+      await expectHolds(daemon, { 'KongUpstreamPolicy/default/few': 'closed' });
+      expect(await answer(world, '/bystander')).toBe('web');
+    },
+    async KongVault({ cluster, daemon }) {
+      cluster.apply(vault('typo', { backend: 'no-such-vault', prefix: 'typo' }));
+      await expectHolds(daemon, { 'KongVault//typo': 'closed' });
     },
     async IngressClass({ cluster, daemon }) {
       cluster.apply({

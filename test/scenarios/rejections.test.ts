@@ -5,9 +5,11 @@ import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { makeCertificate } from '../support/certificates.ts';
 import { sliceFor } from '../support/daemon.ts';
 import {
+  authority,
   consumer,
   consumerWithKey,
   gateway,
+  ingress,
   plugin,
   route,
   rule,
@@ -26,7 +28,8 @@ interface Cause {
   blamed: string[];
 }
 
-const [pair, otherPair] = await Promise.all([
+const [expiredCa, pair, otherPair] = await Promise.all([
+  makeCertificate({ names: ['ca'], ca: true, notAfter: new Date('2020-01-01') }),
   makeCertificate({ names: ['a.test'] }),
   makeCertificate({ names: ['a.test'] }),
 ]);
@@ -140,6 +143,21 @@ const CAUSES: Cause[] = [
     blamed: ['Secret/default/mismatch'],
   },
   {
+    recordings: ['ca-certificate-expired'],
+    objects: [authority('Secret', 'expired-ca', expiredCa.cert, crypto.randomUUID())],
+    blamed: ['Secret/default/expired-ca'],
+  },
+  {
+    recordings: ['ca-certificate-not-ca'],
+    objects: [authority('ConfigMap', 'leaf', pair.cert, crypto.randomUUID())],
+    blamed: ['ConfigMap/default/leaf'],
+  },
+  {
+    recordings: ['route-snis-on-http'],
+    objects: [ingress('plain-snis', { annotations: { protocols: 'http', snis: 'a.test' } })],
+    blamed: ['Ingress/default/plain-snis'],
+  },
+  {
     recordings: ['duplicate-sni'],
     objects: [
       tlsSecret('one', pair),
@@ -204,15 +222,15 @@ const CAUSES: Cause[] = [
 /** No object can cause these, since translation alone decides the layout, references, ids, names and field types. */
 const OURS_ALONE =
   /^(dangling-|entity-|format-version|top-level|layout-nested|tag-not-string|upstream-name|route-(bad-id|expression|grpc-strip-path|name|no-matcher|unknown-field))|-(nested|mixed-layout)(-no-ids)?$/;
-/** These take kinds and annotations that have tests of their own. */
-const ELSEWHERE = /^(ca-certificate-|route-snis-on-http|plugin-bad-lua)/;
+/** It has a cause above only when there is a real Kong to refuse it. */
+const NEEDS_KONG = /^plugin-bad-lua/;
 
 it('every recorded refusal has a cause below, or cannot be caused', (context) => {
   const recorded = readdirSync(needFixture(context, 'kong', 'exchanges')).flatMap(
     (file) => /^reject-(.*)\.json$/.exec(file)?.[1] ?? [],
   );
   const caused = CAUSES.flatMap(({ recordings }) => recordings);
-  expect(recorded.filter((name) => !caused.includes(name) && !OURS_ALONE.test(name) && !ELSEWHERE.test(name))).toEqual(
+  expect(recorded.filter((name) => !caused.includes(name) && !OURS_ALONE.test(name) && !NEEDS_KONG.test(name))).toEqual(
     [],
   );
   expect(caused.filter((name) => !recorded.includes(name))).toEqual([]);

@@ -89,6 +89,57 @@ export function route(
   };
 }
 
+export interface IngressOptions {
+  host?: string;
+  /** From `PathType path`, or the path alone for a Prefix, to the Service. Unless given, `/<name>` to `web`. */
+  paths?: Record<string, string>;
+  /** Those without a prefix get Kong's. */
+  annotations?: Record<string, string>;
+  /** The Secret with the certificate for `host`. */
+  tls?: string;
+  defaultBackend?: string;
+}
+
+export function ingress(reference: string, options: IngressOptions = {}): RawObject {
+  const { name, namespace } = named(reference);
+  const { host, paths = { [`/${name}`]: 'web' }, annotations = {}, tls, defaultBackend } = options;
+  const backendOf = (service: string) => ({ service: { name: service, port: { number: 80 } } });
+  const written = Object.entries(paths).map(([text, service]) => {
+    const [path, pathType = 'Prefix'] = text.split(' ').reverse();
+    return { path, pathType, backend: backendOf(service) };
+  });
+  const prefixed = Object.entries(annotations).map(([key, value]) => [
+    key.includes('/') ? key : `konghq.com/${key}`,
+    value,
+  ]);
+  return {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'Ingress',
+    metadata: { name, namespace, annotations: Object.fromEntries(prefixed) },
+    spec: {
+      ingressClassName: 'kong',
+      rules: written.length > 0 ? [{ host, http: { paths: written } }] : undefined,
+      tls: tls && [{ hosts: [host], secretName: tls }],
+      defaultBackend: defaultBackend && backendOf(defaultBackend),
+    },
+  };
+}
+
+export function upstreamPolicy(reference: string, spec: object): RawObject {
+  return { apiVersion: `${KONG_API}beta1`, kind: 'KongUpstreamPolicy', metadata: named(reference), spec };
+}
+
+export function vault(name: string, spec: object): RawObject {
+  return { apiVersion: `${KONG_API}alpha1`, kind: 'KongVault', metadata: { name, annotations: OUR_CLASS }, spec };
+}
+
+/** A CA certificate in a Secret or a ConfigMap, with the labels that have it served. */
+export function authority(kind: 'Secret' | 'ConfigMap', reference: string, cert: string, id: string): RawObject {
+  const labels = { 'konghq.com/ca-cert': 'true', 'konghq.com/configmap': 'true' };
+  const metadata = { ...named(reference), labels };
+  return { apiVersion: 'v1', kind, metadata, [kind === 'Secret' ? 'stringData' : 'data']: { id, cert } };
+}
+
 export function service(reference: string, annotations: Record<string, string> = {}): RawObject {
   const metadata = { ...named(reference), annotations };
   return { apiVersion: 'v1', kind: 'Service', metadata, spec: { ports: [{ name: 'http', port: 80 }] } };

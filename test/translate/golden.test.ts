@@ -12,7 +12,7 @@ import type { KeyPair } from '../support/certificates.ts';
 import { CompileBench, profileOf } from '../support/compile.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { needRealKong } from '../support/needs.ts';
-import { expectSound, Registry } from './scene.ts';
+import { expectFiledByKey, expectSound, Registry } from './scene.ts';
 import { changesOf, summarise } from './summary.ts';
 import type { Summary } from './summary.ts';
 
@@ -100,6 +100,7 @@ async function play(path: string, node?: Listener): Promise<string> {
     for (const manifest of manifests) bench.apply(registry.admit(await withKeys(manifest as RawObject)));
     const plans = bench.compile();
     Object.values(plans).forEach(expectSound);
+    expectFiledByKey(bench);
     for (const plan of node ? Object.values(plans) : []) {
       const document = renderDocument(plan, (sealed) => bench.vault.open(sealed), 'golden');
       await node?.take(step, JSON.stringify(document), refusedByKong);
@@ -146,7 +147,8 @@ describe.each(['expressions', 'traditional', 'traditional_compatible'] as const)
         const headers = { 'content-type': 'text/yaml' };
         const response = await fetch(`${kong.adminUrl}/config`, { method: 'POST', headers, body });
         const { message = '' } = (await response.json()) as { message?: string };
-        if (response.status !== (refusedByKong ? 400 : 201)) surprises.push(`${path}, ${step}: ${response.status} ${message}`);
+        if (response.status !== (refusedByKong ? 400 : 201))
+          surprises.push(`${path}, ${step}: ${response.status} ${message}`);
       }
       await play(path, { flavor, take });
     }

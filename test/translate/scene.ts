@@ -5,6 +5,7 @@ import type { Plan } from '../../src/model/plan.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { keyOfRaw } from '../../src/streams/metadata.ts';
 import { entitiesOf, START } from '../support/compile.ts';
+import type { CompileBench } from '../support/compile.ts';
 
 const UID_NAMESPACE = '00000000-0000-0000-0000-000000000000';
 
@@ -45,4 +46,11 @@ export function expectSound(plan: Plan): void {
   expect(claims.filter((claim, index) => claims.indexOf(claim) < index)).toEqual([]);
   const references = entities.flatMap(({ body }) => REFERENCES.flatMap((field) => body[field] ?? []));
   expect(references.filter((id) => !ids.has(id as string))).toEqual([]);
+}
+
+/** A fragment filed under another key than its own would never leave the plan. */
+export function expectFiledByKey({ compiler }: CompileBench): void {
+  const filed = compiler.translation.config.flatMap((fragments) => [...fragments.entries()]);
+  const misfiled = filed.filter(([key, lowered]) => Object.values(lowered).some((fragment) => fragment.key !== key));
+  expect(misfiled.map(([key]) => key)).toEqual([]);
 }

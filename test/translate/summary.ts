@@ -62,7 +62,7 @@ function statusEntries(key: string, status: StatusVerdict | undefined): [string,
 }
 
 function faultLine({ culprit, kind, field, message, rules }: Fault, withMessage: boolean): string {
-  const line = [kind, culprit, field, rules && `(rule ${rules.join(', ')})`].filter(Boolean).join(' ');
+  const line = [kind, culprit, field, rules?.length && `(rule ${rules.join(', ')})`].filter(Boolean).join(' ');
   return withMessage ? `${line} | ${message.replaceAll(': ', ' - ')}` : line;
 }
 

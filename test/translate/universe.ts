@@ -68,6 +68,26 @@ function route(kind: string, match: fc.Arbitrary<unknown>): fc.Arbitrary<RawObje
   return object(kind, ['r', 's', 't'], { spec }, { annotations: fc.record({ 'konghq.com/plugins': pluginNames }) });
 }
 
+function ingress(): fc.Arbitrary<RawObject> {
+  const backend = fc.record({ service: fc.record({ name: pick('s', 't'), port: pick({ number: 80 }) }) });
+  const path = fc.record({
+    path: mostly('/a', '/', '/a/b', '/~/a+', '/~/(?=c)', '/.well-known/acme-challenge/x'),
+    pathType: pick('Prefix', 'Exact', 'ImplementationSpecific'),
+    backend,
+  });
+  const spec = fc.record({
+    ingressClassName: ingressClass,
+    defaultBackend: sometimes(backend),
+    tls: few(fc.record({ hosts: few(hostname), secretName: pick('tls-1', 'tls-2') })),
+    rules: few(fc.record({ host: sometimes(hostname), http: fc.record({ paths: few(path, 1) }) })),
+  });
+  const annotations = fc.record({
+    'konghq.com/plugins': pluginNames,
+    'konghq.com/methods': sometimes(pick('GET', 'GET,?')),
+  });
+  return object('Ingress', ['i', 'j'], { spec }, { annotations });
+}
+
 const pluginFields = {
   plugin: pick('key-auth', 'ip-restriction', 'rate-limiting', 'request-transformer', 'http-log'),
   configFrom: sometimes(fc.record({ secretKeyRef })),
@@ -135,6 +155,9 @@ export function universe(pairs: KeyPair[]): fc.Arbitrary<RawObject>[] {
         annotations: fc.record({
           'konghq.com/plugins': pluginNames,
           'konghq.com/retries': sometimes(pick('1', 'many')),
+          'konghq.com/protocol': sometimes(pick('https')),
+          'konghq.com/client-cert': sometimes(pick('tls-1')),
+          'konghq.com/upstream-policy': sometimes(pick('u')),
         }),
       },
     ),
@@ -152,6 +175,14 @@ export function universe(pairs: KeyPair[]): fc.Arbitrary<RawObject>[] {
         stringData: fc.record({ config: mostly('a: 1', 'text'), key: mostly('one', 'two', ''), group: pick('staff') }),
       },
       { labels: fc.record({ 'konghq.com/credential': mostly('key-auth', 'acl', 'unknown') }) },
+    ),
+    ingress(),
+    object('KongUpstreamPolicy', ['u'], { spec: pick({ slots: 10 }, { hashOn: { input: 'ip', header: 'h' } }) }),
+    object(
+      'KongVault',
+      ['v', 'w'],
+      { spec: fc.record({ backend: pick('env'), prefix: mostly('one', 'two', '!') }) },
+      { annotations: classAndPlugins },
     ),
     object('KongPlugin', ['p', 'q'], pluginFields),
     object('KongClusterPlugin', ['q', 'r'], pluginFields, {

@@ -126,6 +126,10 @@ export function readRouteAnnotations(object: ClusterObject): RouteAnnotations {
     delete options.stripPath;
     delete criteria.methods;
   }
+  if (options.snis && protocols?.every((protocol) => /^(http|grpc|ws)$/.test(protocol))) {
+    strict.complain('snis', 'needs a protocol with TLS in konghq.com/protocols');
+    delete options.snis;
+  }
   const choices = [criteria.methods, options.snis, ...criteria.headers.map(({ values }) => values)];
   return {
     options,

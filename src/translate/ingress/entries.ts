@@ -1,11 +1,12 @@
 import type { Ingress, IngressBackend } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { hostnameProblem } from '../hostnames.ts';
+import { isChallenge } from '../kong/index.ts';
 import { faultOf } from '../origin.ts';
 import { InvalidRule } from '../routes/invalid.ts';
 import type { IngressEntry } from '../routing-model.ts';
 import { portText } from './backends.ts';
-import { isChallenge, looksLikePattern, readPath } from './paths.ts';
+import { looksLikePattern, readPath } from './paths.ts';
 import type { Path, PathSyntax } from './paths.ts';
 
 /** The paths that share a host and a backend, and so a Kong route. */

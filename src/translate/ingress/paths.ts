@@ -15,7 +15,6 @@ export type Path = MatchModel['path'];
 
 const PATH_TYPES = ['Exact', 'Prefix', 'ImplementationSpecific'] as const;
 const UNUSUAL = /[^\w.~/%-]/;
-const CHALLENGE = /^\/\.well-known\/acme-challenge\/[\w-]+$/;
 
 function literal(path: string): string {
   try {
@@ -37,11 +36,6 @@ export function readPath({ path: written, pathType }: IngressPath, { regexPrefix
   if (!marked && !(detectsRegex && UNUSUAL.test(path))) return { type: 'prefix', value: literal(path), partial: true };
   const pattern = marked ? path.slice(regexPrefix.length) || '/' : path;
   return { type: 'regex', value: balanced('path', regex('path', pattern)) };
-}
-
-/** The path at which an ACME server looks for the answer to one HTTP-01 challenge. */
-export function isChallenge({ type, value }: Path): boolean {
-  return type !== 'regex' && CHALLENGE.test(value);
 }
 
 /** A path that is taken as it is written, though its owner seems to mean a pattern. */

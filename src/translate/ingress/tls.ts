@@ -13,6 +13,8 @@ import type { TlsName } from './draft.ts';
 import { draftInEffect } from './index.ts';
 import type { Ingresses } from './index.ts';
 
+const FRAGMENT = 'names:';
+
 /** A closed Ingress keeps its certificates, so that its 500 can be read. */
 export function ingressNameClaims(graph: Derivations, { ours, decisions }: Ingresses, keyPairs: KeyPairs): NameClaims {
   return graph.each('ingress.names', ours, ({ namespace, name, createdAt }, key) => {
@@ -37,12 +39,16 @@ export function ingressNameFragments(
   claims: NameClaims,
   winners: Collection<NameClaim>,
 ): Collection<Lowered> {
-  return graph.each('ingress.names-fragment', claims, (own, name): Lowered => {
-    const owner = name as ObjectKey;
+  // The Ingress's own key is that of its routes' fragment.
+  const rekeyed = graph.index('ingress.names-by-fragment', claims, (own, key) =>
+    own.map((claim) => [`${FRAGMENT}${key}`, claim]),
+  );
+  return graph.each('ingress.names-fragment', rekeyed, (own, key): Lowered => {
+    const owner = key.slice(FRAGMENT.length) as ObjectKey;
     const won = own.filter(([host]) => winners.get(host)?.id === owner);
     const entities = won.map(([host, claim]) => serverNameEntity(host, claim, owner));
     const uses = sortedUnique([owner, ...won.map(([, { secret }]) => secret)]);
-    return { [ANY_PROFILE]: { key: `names:${owner}`, entities, uses } };
+    return { [ANY_PROFILE]: { key, entities, uses } };
   });
 }
 

@@ -2,9 +2,10 @@ import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { digestOf } from '../../model/digest.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../routing-model.ts';
+import { answersChallenge } from './challenges.ts';
 import { bindingsByHost, lowerMatches, reachOf, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';
-import { compareSeniority, rankOf, seniorityOf } from './precedence.ts';
+import { CHALLENGE_PRIORITY, compareSeniority, isPlainHost, rankOf, seniorityOf } from './precedence.ts';
 import type { Seniority } from './precedence.ts';
 import { Inexpressible, unlessThrown } from './refusal.ts';
 import { escapeRegex, normalisePath } from './text.ts';
@@ -133,7 +134,8 @@ export function expressionPlacer(
         if (ahead >= TIES) {
           throw new Inexpressible(`${TIES} older matches rank the same; give it another hostname or path`);
         }
-        const priority = rankOf(host, match) * TIES + (TIES - 1 - ahead);
+        const first = answersChallenge(match) && isPlainHost(host) ? CHALLENGE_PRIORITY : rankOf(host, match) * TIES;
+        const priority = first + (TIES - 1 - ahead);
         return splitByScheme(rule, bindings).map((some, position): Placement => ({
           name: `${stem}.${rule.index}.${match.index}${position > 0 ? '~https' : ''}`,
           rules: [rule],

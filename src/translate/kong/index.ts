@@ -1,4 +1,5 @@
 export { misdirectedEntities } from './answers.ts';
+export { isChallenge } from './challenges.ts';
 export { entityId, tagsOf } from './identity.ts';
 export { pluginEntities, specimenOf } from './plugins.ts';
 export { lowerRoutes } from './routes.ts';

@@ -23,13 +23,21 @@ interface AuthorityDraft extends Draft {
 }
 
 export interface Authorities {
-  readonly fragments: Collection<Lowered>;
+  /**
+   * Declares the fragments, given the ids that Services name. The shared fleet gets every CA, since a plugin may name
+   * one by its id. A dedicated fleet gets only those, and the ones of its own namespace.
+   */
+  readonly fragments: (named: Collection<readonly string[]>) => Collection<Lowered>;
   readonly verdicts: Collection<Verdict>;
   /** A tracked read of the id under which Kong has the CA of a Secret or ConfigMap, or of why it has none. */
   readonly idOf: (key: ObjectKey) => string | readonly Fault[];
 }
 
 const LABEL = 'konghq.com/ca-cert';
+
+function fragmentKey({ entity }: Authority): string {
+  return `authority:${entity.body.id}`;
+}
 
 function draftAuthority(overlay: Overlay, holder: Secret | ConfigMap): AuthorityDraft {
   const refuse = (message: string): AuthorityDraft => ({ faults: [faultOf(holder, 'invalid', 'data', message)] });
@@ -49,8 +57,8 @@ function draftAuthority(overlay: Overlay, holder: Secret | ConfigMap): Authority
   return { faults: tagFaults(holder), authority: { origin, fingerprint, entity } };
 }
 
-/** The labelled CA certificates. All are sent, since a plugin may name one by its id. */
-export function certificateAuthorities({ graph, store, overlay }: TranslationInputs): Authorities {
+/** The CA certificates in labelled Secrets and ConfigMaps. */
+export function certificateAuthorities({ graph, store, overlay, settings }: TranslationInputs): Authorities {
   const decisions = overlay.onDemand('authority', { kinds: ['Secret', 'ConfigMap'], retention: 'allowed' }, (holder) =>
     draftAuthority(overlay, holder),
   );
@@ -59,9 +67,9 @@ export function certificateAuthorities({ graph, store, overlay }: TranslationInp
     [store.all('Secret'), store.all('ConfigMap')],
     ({ labels }, key) => (labels[LABEL] === 'true' ? decisions.get(key).served?.authority : undefined),
   );
-  const byId = graph.index('authority.by-id', offered, (authority) => [[authority.entity.body.id, authority]]);
+  const byId = graph.index('authority.by-id', offered, (authority) => [[fragmentKey(authority), authority]]);
   const holderOf = (authority: Authority): Authority =>
-    byId.get(authority.entity.body.id)?.toSorted((a, b) => compareAge(a.origin, b.origin))[0] ?? authority;
+    byId.get(fragmentKey(authority))?.toSorted((a, b) => compareAge(a.origin, b.origin))[0] ?? authority;
 
   /** Copies of one CA in several namespaces are as good as one. */
   function conflictOf(authority: Authority): Fault[] {
@@ -86,12 +94,17 @@ export function certificateAuthorities({ graph, store, overlay }: TranslationInp
 
   return {
     idOf,
-    fragments: graph.each('authority.fragment', offered, (authority, name): Lowered => {
-      const { entity } = authority;
-      const entities = holderOf(authority).entity.owner === entity.owner ? [entity] : [];
-      const key = `authority:${name}`;
-      return { [ANY_PROFILE]: { key, entities, uses: [entity.owner] } };
-    }),
+    fragments(named) {
+      const counts = graph.tally('authority.users', named, (ids) => ids);
+      return graph.each('authority.fragment', byId, (offers, key): Lowered | undefined => {
+        const [first] = offers;
+        if (!first) return undefined;
+        const { entity } = holderOf(first);
+        const isOwn = ({ origin }: Authority): boolean => origin.namespace === settings.dedicated?.namespace;
+        if (settings.dedicated && !offers.some(isOwn) && !counts.get(entity.body.id)) return undefined;
+        return { [ANY_PROFILE]: { key, entities: [entity], uses: offers.map((offer) => offer.entity.owner) } };
+      });
+    },
     verdicts: graph.each('authority.verdict', offered, (authority): Verdict | undefined => {
       const warnings = conflictOf(authority);
       return warnings.length > 0 ? { key: authority.entity.owner, generation: 0, warnings } : undefined;

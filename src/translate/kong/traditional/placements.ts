@@ -2,6 +2,7 @@ import { digestOf } from '../../../model/digest.ts';
 import { MARKER_HOST } from '../../../model/plan.ts';
 import type { SealedObject } from '../../../model/sealed.ts';
 import type { MatchModel, RouteModel, RuleModel, ValueCondition } from '../../routing-model.ts';
+import { answersChallenge, challengeFields } from '../challenges.ts';
 import { reachOf, stemOf } from '../placement.ts';
 import type { Placement } from '../placement.ts';
 import { isPlainHost } from '../precedence.ts';
@@ -67,7 +68,7 @@ function families(route: RouteModel): [Source, ...Source[]][] {
     return rule.matches.map((match) => ({ rule, match, behaviour }));
   });
   return groupBy(sources, ({ rule, match, behaviour }) =>
-    match.grpc || match.path.type === 'regex' || dependsOnPath(rule)
+    match.grpc || match.path.type === 'regex' || dependsOnPath(rule) || answersChallenge(match)
       ? [rule.index, match.index]
       : [behaviour, match.method, match.headers],
   );
@@ -101,6 +102,7 @@ export function placePieces(route: RouteModel, pieces: readonly Piece[]): Placem
       const [first] = row;
       const present = family.filter((source) => group.some((each) => each.row.some((piece) => isFrom(piece, source))));
       const [lead = { rule, match }, ...rest] = present;
+      const isChallengeRoute = answersChallenge(match) && isPlainHost(first.region.host) && !first.region.method;
       const suffix = position > 0 ? `~${digestOf([shape(first), hosts]).slice(0, 8)}` : '';
       return {
         name: `${stem}.${rule.index}.${match.index}${suffix}`,
@@ -111,6 +113,7 @@ export function placePieces(route: RouteModel, pieces: readonly Piece[]): Placem
           ...(first.region.host && { hosts }),
           paths: group.map((each) => each.row[0].path),
           ...sharedFields(first),
+          ...(isChallengeRoute && challengeFields(first.claim.flavor, hosts)),
         },
         reach: reachOf(
           hosts,

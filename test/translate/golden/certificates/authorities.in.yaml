@@ -5,7 +5,11 @@
 - { kind: Secret, metadata: { name: unlabelled }, authority: { pair: root, id: 22222222-2222-4222-8222-222222222222 } }
 
 - step: a copy shares its id, and another CA cannot
-- { kind: ConfigMap, metadata: { name: copy, namespace: far, labels: *labels }, authority: { pair: expiring-root, id: *id } }
+- {
+    kind: ConfigMap,
+    metadata: { name: copy, namespace: far, labels: *labels },
+    authority: { pair: expiring-root, id: *id },
+  }
 - { kind: Secret, metadata: { name: rival, namespace: far, labels: *labels }, authority: { pair: root, id: *id } }
 
 - step: what Kong would refuse is never sent

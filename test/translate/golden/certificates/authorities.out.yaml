@@ -17,3 +17,5 @@ nor is a CA once it has expired:
   holds:
     ConfigMap/far/copy: closed for invalid ConfigMap/far/copy data
     Secret/default/root: closed for invalid Secret/default/root data
+  kong expressions:
+    ca_certificates root: gone

@@ -13,7 +13,8 @@
       konghq.com/regex-priority: '7'
   spec: &spec
     ingressClassName: kong
-    rules: [{ host: a.test, http: { paths: [{ path: /app, backend: { service: { name: web, port: { number: 80 } } } }] } }]
+    rules:
+      [{ host: a.test, http: { paths: [{ path: /app, backend: { service: { name: web, port: { number: 80 } } } }] } }]
 
 - step: more hosts
 - kind: Ingress

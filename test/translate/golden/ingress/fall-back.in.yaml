@@ -29,7 +29,16 @@
   metadata: { name: patterns }
   spec:
     ingressClassName: kong
-    rules: [{ http: { paths: [{ path: /a, backend: *web }, { path: '/~/b+', backend: *web }, { path: '/~/c{2,1}', backend: *web }] } }]
+    rules:
+      [
+        {
+          http:
+            {
+              paths:
+                [{ path: /a, backend: *web }, { path: '/~/b+', backend: *web }, { path: '/~/c{2,1}', backend: *web }],
+            },
+        },
+      ]
 
 - step: Kong refuses the route, so each pattern is closed on its own
   reject: { key: Ingress/default/patterns, message: invalid regex, parts: ['0'] }

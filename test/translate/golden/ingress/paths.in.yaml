@@ -11,7 +11,11 @@
           paths:
             - { path: /a.b, pathType: Exact, backend: &web { service: { name: web, port: { number: 80 } } } }
             - { path: //cart//, pathType: Prefix, backend: *web }
-            - { path: /api, pathType: ImplementationSpecific, backend: &api { service: { name: api, port: { number: 80 } } } }
+            - {
+                path: /api,
+                pathType: ImplementationSpecific,
+                backend: &api { service: { name: api, port: { number: 80 } } },
+              }
             - { path: '/~/v\d+/items$', pathType: ImplementationSpecific, backend: *api }
       - host: '*.shop.test'
         http: { paths: [{ path: /caf%C3%A9, pathType: Prefix, backend: *web }] }

@@ -62,7 +62,7 @@ an invalid path or host is left out alone, and a pattern in a Prefix is pointed 
       - invalid Ingress/default/odd spec.rules[0].http.paths[0].path | is matched as it is written - a pattern needs the pathType ImplementationSpecific, and "/~" first
       - invalid Ingress/default/odd spec.rules[2].http.paths[0] (rule 1) | match 0 is dropped - the host lockstep.invalid is reserved; use another
   holds:
-    Ingress/default/odd: closed for invalid Ingress/default/odd spec.rules[0].http.paths[1].path (rule ); invalid Ingress/default/odd spec.rules[0].http.paths[2].path (rule ); invalid Ingress/default/odd spec.rules[0].http.paths[3].path (rule ); invalid Ingress/default/odd spec.rules[0].http.paths[4].pathType (rule ); invalid Ingress/default/odd spec.rules[1].host (rule )
+    Ingress/default/odd: closed for invalid Ingress/default/odd spec.rules[0].http.paths[1].path; invalid Ingress/default/odd spec.rules[0].http.paths[2].path; invalid Ingress/default/odd spec.rules[0].http.paths[3].path; invalid Ingress/default/odd spec.rules[0].http.paths[4].pathType; invalid Ingress/default/odd spec.rules[1].host
   kong traditional:
     routes default.odd.web..80 to default.web.80: {paths: [~/files/\*$, /files/*/]}
     routes default.marked.web..80 to default.web.80: gone

@@ -5,7 +5,8 @@
   metadata: { name: app, annotations: { konghq.com/rewrite: /v2/$2/$1 } }
   spec: &spec
     ingressClassName: kong
-    rules: [{ http: { paths: [{ path: '/~/(\w+)/(.*)', backend: &web { service: { name: web, port: { number: 80 } } } }] } }]
+    rules:
+      [{ http: { paths: [{ path: '/~/(\w+)/(.*)', backend: &web { service: { name: web, port: { number: 80 } } } }] } }]
 - kind: Ingress
   metadata: { name: plain }
   spec: { ingressClassName: kong, rules: [{ host: a.test, http: { paths: [{ backend: *web }] } }] }

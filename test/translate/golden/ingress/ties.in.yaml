@@ -8,7 +8,8 @@
     defaultBackend: &web { service: { name: web, port: { number: 80 } } }
     rules:
       - host: a.test
-        http: { paths: [{ path: /, pathType: Prefix, backend: *web }, { path: /shop, pathType: Prefix, backend: *web }] }
+        http:
+          { paths: [{ path: /, pathType: Prefix, backend: *web }, { path: /shop, pathType: Prefix, backend: *web }] }
 
 - step: the same again from a newer Ingress is not served
 - kind: Ingress

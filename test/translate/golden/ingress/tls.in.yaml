@@ -32,7 +32,8 @@
   metadata: { name: rival, namespace: far }
   spec:
     gatewayClassName: kong
-    listeners: [{ name: https, port: 443, protocol: HTTPS, hostname: shop.test, tls: { certificateRefs: [{ name: rival }] } }]
+    listeners:
+      [{ name: https, port: 443, protocol: HTTPS, hostname: shop.test, tls: { certificateRefs: [{ name: rival }] } }]
 
 - step: until the older is deleted
   remove: [Ingress/default/shop]

@@ -10,7 +10,7 @@ reached by its name, with annotations that do nothing:
   warnings:
     Service/default/web:
       - invalid Service/default/web metadata.annotations[konghq.com/override] | has no effect, as KongIngress is not supported - use annotations and a KongUpstreamPolicy
-      - invalid Service/default/web metadata.annotations[konghq.com/strip-path] | has no effect, as it belongs on an Ingress or a route
+      - invalid Service/default/web metadata.annotations[konghq.com/strip-path] | has no effect, as it belongs on an Ingress, HTTPRoute or GRPCRoute
   kong traditional:
     services default.web.80: {host: web.default.80.svc}
     targets web.default.svc.cluster.test:80 on web.default.80.svc: {}

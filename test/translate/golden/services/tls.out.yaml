@@ -2,8 +2,8 @@ a client certificate, and CAs from a Secret and a ConfigMap:
   kong traditional:
     services default.web.80: {host: web.default.80.svc, protocol: https, tls_verify: true, tls_verify_depth: 2, ca_certificates: [11111111-1111-4111-8111-111111111111, 22222222-2222-4222-8222-222222222222], client_certificate: client}
     certificates client: {cert: (pem), key: (pem)}
-    ca_certificates root: {cert: (pem)}
     ca_certificates partner: {cert: (pem)}
+    ca_certificates root: {cert: (pem)}
 it does without the client certificate and one CA:
   warnings:
     Service/default/web:
@@ -12,6 +12,7 @@ it does without the client certificate and one CA:
   kong traditional:
     services default.web.80: {host: web.default.80.svc, protocol: https, tls_verify: true, tls_verify_depth: 2, ca_certificates: [22222222-2222-4222-8222-222222222222]}
     certificates client: gone
+    ca_certificates root: gone
 but not without any CA:
   status:
     Ingress/default/app:
@@ -29,6 +30,7 @@ but not without any CA:
     routes default.app to default.web.80: gone
     upstreams web.default.80.svc: gone
     targets 127.0.0.11:8080 on web.default.80.svc: gone
+    ca_certificates partner: gone
 over plain HTTP they do nothing:
   status:
     Ingress/default/app: no objection
