@@ -365,11 +365,11 @@ describe('every kind', () => {
       const paths = {
         '/shop': 'web',
         'ImplementationSpecific /~/a{2,1}': 'web',
-        'ImplementationSpecific /~/b+': 'web',
+        'ImplementationSpecific /~/z+': 'web',
       };
       cluster.apply([catchAll, ingress('shop', { paths })]);
       await expectHolds(daemon, { 'Ingress/default/shop': 'closed' });
-      const answers = await Promise.all(['/shop', '/bb', '/aa'].map((path) => answer(world, path)));
+      const answers = await Promise.all(['/shop', '/zz', '/aa'].map((path) => answer(world, path)));
       expect(answers).toEqual([500, 500, 'other']);
     },
     async IngressClassParameters({ cluster, daemon, world }) {

@@ -103,7 +103,9 @@ async function play(path: string, node?: Listener): Promise<string> {
     expectFiledByKey(bench);
     for (const plan of node ? Object.values(plans) : []) {
       const document = renderDocument(plan, (sealed) => bench.vault.open(sealed), 'golden');
-      await node?.take(step, JSON.stringify(document), refusedByKong);
+      // No Kong has the plugin that stands for one of the user's own.
+      const plugins = (document['plugins'] as { name: string }[] | undefined)?.filter(({ name }) => name !== 'custom');
+      await node?.take(step, JSON.stringify({ ...document, plugins }), refusedByKong);
     }
     if (!refusedByKong) bench.accept();
     return summarise(bench, plans);

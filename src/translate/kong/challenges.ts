@@ -18,14 +18,7 @@ export function answersChallenge({ path, method, headers, query }: MatchModel): 
   return path.type === 'exact' && isChallenge(path) && !method && headers.length + query.length === 0;
 }
 
-/**
- * `traditional` prefers the route with more kinds of criteria, so there a challenge names all that its requests are
- * sure to meet. `snis` does not apply to plain HTTP.
- */
-export function challengeFields(flavor: Flavor, hosts: readonly string[]): SealedObject {
-  const plain = hosts.length > 0 && hosts.every((host) => host !== '' && !host.includes('*'));
-  return {
-    ...(flavor === 'traditional' && { methods: ['GET', 'HEAD'], ...(plain && { snis: hosts }) }),
-    regex_priority: TOP_REGEX_PRIORITY[flavor],
-  };
+/** `traditional` prefers the route with more kinds of criteria, so there a challenge names its methods too. */
+export function challengeFields(flavor: Flavor): SealedObject {
+  return { ...(flavor === 'traditional' && { methods: ['GET', 'HEAD'] }), regex_priority: TOP_REGEX_PRIORITY[flavor] };
 }

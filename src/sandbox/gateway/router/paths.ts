@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import type { RouteMatch } from './match.ts';
 
@@ -7,7 +8,11 @@ export function normalisePath(path: string): string {
     const character = String.fromCharCode(Number.parseInt(hex, 16));
     return /[\w.~ -]/.test(character) ? character : escape.toUpperCase();
   });
-  return posix.normalize(decoded.replace(/\/\.\.?$/, '$&/'));
+  const spelled = decoded.replace(/(%[89A-F][0-9A-F])+/g, (escapes) => {
+    const bytes = Buffer.from(escapes.replaceAll('%', ''), 'hex');
+    return isUtf8(bytes) ? bytes.toString() : escapes;
+  });
+  return posix.normalize(spelled.replace(/\/\.\.?$/, '$&/'));
 }
 
 /** Escapes what cannot stand in a request line, and leaves existing escapes alone. */

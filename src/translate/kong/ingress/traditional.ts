@@ -26,6 +26,6 @@ export function traditionalFields(flavor: Flavor, scope: Scope, pieces: readonly
     ...(methods && { methods }),
     ...(headers.length > 0 && { headers: Object.fromEntries(headers.map((one) => [one.name, headerValues(one)])) }),
     ...(regexPriority && { regex_priority: regexPriority }),
-    ...(role === 'challenge' && challengeFields(flavor, hosts)),
+    ...(role === 'challenge' && challengeFields(flavor)),
   };
 }

@@ -113,7 +113,7 @@ export function placePieces(route: RouteModel, pieces: readonly Piece[]): Placem
           ...(first.region.host && { hosts }),
           paths: group.map((each) => each.row[0].path),
           ...sharedFields(first),
-          ...(isChallengeRoute && challengeFields(first.claim.flavor, hosts)),
+          ...(isChallengeRoute && challengeFields(first.claim.flavor)),
         },
         reach: reachOf(
           hosts,

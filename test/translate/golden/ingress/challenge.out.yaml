@@ -2,7 +2,7 @@ a challenge that cert-manager adds to an Ingress for HTTPS alone has a route of 
   kong traditional:
     services default.api.80: {host: api.default.80.svc}
     services default.web.80: {host: web.default.80.svc}
-    routes default.shop.api.shop.test.80 to default.api.80: {hosts: [shop.test], paths: [~/\.well-known/acme-challenge/token_1$], methods: [GET, HEAD], snis: [shop.test], regex_priority: 2147483647}
+    routes default.shop.api.shop.test.80 to default.api.80: {hosts: [shop.test], paths: [~/\.well-known/acme-challenge/token_1$], methods: [GET, HEAD], regex_priority: 2147483647}
     routes default.shop.web.shop.test.80 to default.web.80: {hosts: [shop.test], paths: [/], protocols: [https], strip_path: true}
     upstreams web.default.80.svc: {}
     upstreams api.default.80.svc: {}
