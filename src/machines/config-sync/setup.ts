@@ -54,8 +54,12 @@ export function syncSetup(around: Surroundings) {
 
       byNewcomer: ({ event }) => event.type === 'rejected' && event.newcomer,
       namesCulprits: ({ context, event }) => culprits(context, event).some((entry) => ledger.isNews(entry)),
-      outdated: ({ context, event }) =>
-        (revisionIn(event) ?? 0) <= context.superseded || revisions.get(revisionIn(event))?.trialOf !== undefined,
+      outdated: ({ context, event }) => {
+        const refused = revisionIn(event) ?? 0;
+        // The leader's ledger may have named the culprits first.
+        const explained = refused < revisions.latest && culprits(context, event).length > 0;
+        return explained || refused <= context.superseded || revisions.get(refused)?.trialOf !== undefined;
+      },
       ofTrial: ({ context: { hunt }, event }) =>
         'node' in event && event.node === hunt?.node && revisionIn(event) === hunt.trial,
       ofHuntNode: ({ context, event }) => 'node' in event && event.node === context.hunt?.node,
@@ -193,7 +197,10 @@ export function syncSetup(around: Surroundings) {
       }),
       endHunt: assign(() => ({ hunt: undefined, ...learn([]) })),
       giveUp: enqueueActions(({ context, enqueue }) => {
-        enqueue.assign({ hopelessShape: revisions.get(context.wanted)?.shape, pushesHeld: HOPELESS });
+        // An edit that came during the post may be the cure, and must have its own try.
+        const { shape } = revisions.get(revisions.build(context.refusal?.build)?.revision) ?? {};
+        enqueue.assign({ hopelessShape: shape, pushesHeld: HOPELESS });
+        if (shape !== revisions.get(context.wanted)?.shape) return;
         enqueue.emit({ type: 'note', note: { what: 'pushes-held', fleet: context.fleet, why: HOPELESS } });
       }),
       hopeAgain: assign({ hopelessShape: undefined, dirty: true }),

@@ -80,9 +80,13 @@ export class TrafficWatch {
     if (demand?.backend === now.backend && missing.length === 0) return;
     const wasOpen = last?.backend !== undefined && lacking(last, missing).length === missing.length;
     const asBefore = wasOpen && last.backend === now.backend;
-    // Rules enter a live router one by one, so a broader one may come first. That must open nothing.
+    // Rules enter a live router one by one, so a broader one may come first. That must open nothing, though a replica
+    // that does not know the node's rules has no say in the order in which they leave.
+    const leaving =
+      this.#handedOver &&
+      !node.stored.config.routes.some(({ tags }) => this.#history.behind('HTTPRoute', tags) === now.by);
     const bySibling =
-      (missing.length === 0 || wasOpen) &&
+      (missing.length === 0 || wasOpen || leaving) &&
       rulesFor(now.by, now.path).some(
         ({ backend, plugins }) => backend === now.backend && lacking(now, guardsIn(plugins)).length === 0,
       );

@@ -1,0 +1,64 @@
+// Races that the simulator found. They are scripted, since a seed means another run after any change to the core.
+import { expect, it, onTestFinished } from 'vitest';
+import * as make from '../../src/sandbox/simulator/manifests.ts';
+import type { Flaw } from '../../src/sandbox/simulator/manifests.ts';
+import { tagged } from '../../src/sandbox/simulator/oracle/history.ts';
+import type { Pod } from '../../src/sandbox/simulator/pod.ts';
+import { Scene, TIMES, type Setup } from '../../src/sandbox/simulator/scene.ts';
+import { World } from '../../src/sandbox/simulator/world.ts';
+
+function start(setup: Partial<Setup> = {}) {
+  const scene = new Scene(1, { mode: 'discovery', fallback: 'retain', vetLimit: 0, ...setup });
+  const world = new World(scene);
+  onTestFinished(() => {
+    for (const replica of world.replicas) replica.kill();
+    expect(scene.violation, scene.transcript().join('\n')).toBeUndefined();
+  });
+  const write = (edit: number, flaw?: Flaw): void =>
+    scene.cluster.apply(make.route('pay', { plugins: [], rules: [{ path: '/a', backend: 'blue' }] }, { edit, flaw }));
+  write(100);
+  return { scene, world, write };
+}
+
+function editOn({ node }: Pod): number {
+  const route = node.stored.config.routes.find(({ tags }) => tagged(tags, 'k8s-name:') === 'pay');
+  return Number(tagged(route?.tags, 'edit-'));
+}
+
+it('the version that a late post brought is the one retained', async () => {
+  const { scene, world, write } = start();
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  pod.node.nextPostDelayMs = TIMES.postTimeoutMs + 100;
+  write(101);
+  await scene.pass(100);
+  write(102, 'named');
+  await scene.pass(10_000);
+  expect(editOn(pod)).toBe(101);
+});
+
+it('a cure that comes during a hopeless post is pushed at once', async () => {
+  const { scene, world, write } = start();
+  write(101, 'unnamed');
+  const pod = world.addPod(0);
+  pod.node.nextPostDelayMs = 2000;
+  world.addReplica();
+  await scene.pass(1000);
+  write(102);
+  await scene.pass(5000);
+  expect(editOn(pod)).toBe(102);
+});
+
+it("a sidecar does not repost what the leader's ledger has explained meanwhile", async () => {
+  const { scene, world, write } = start({ mode: 'sidecar' });
+  const pods = [world.addPod(0), world.addPod(0)];
+  for (const { node } of pods) {
+    world.addReplica(node);
+    await scene.pass(2000);
+  }
+  pods[1]!.node.nextPostDelayMs = 1500;
+  write(101, 'named');
+  await scene.pass(5000);
+  expect(pods.map(editOn)).toEqual([100, 100]);
+});
