@@ -32,6 +32,8 @@ export interface Bisection {
   readonly witnessed: boolean;
   readonly failedRemedies: readonly Remedy[];
   readonly remedy?: Remedy;
+  /** A suspect has been edited since the refusal, so the culprit may be gone. */
+  readonly disturbed?: true;
 }
 
 /** What to add to the accepted state. */
@@ -76,6 +78,15 @@ export function startBisection(changes: readonly Suspect[]): Bisection {
   return { changes, suspects: changes, cleared: [], grounded: false, witnessed: false, failedRemedies: [] };
 }
 
+/** Versions that the cluster no longer has can be neither tried nor blamed. */
+export function without(bisection: Bisection, isGone: (suspect: Suspect) => boolean): Bisection {
+  const left = (list: readonly Suspect[]): Suspect[] => list.filter((suspect) => !isGone(suspect));
+  const { changes, suspects, cleared, grounded } = bisection;
+  if (!changes.some(isGone)) return bisection;
+  const lists = { changes: left(changes), suspects: left(suspects), cleared: left(cleared) };
+  return { ...lists, grounded, witnessed: false, failedRemedies: [], disturbed: true };
+}
+
 function remediesFor({ key, closed }: Suspect): Remedy[] {
   if (closed) return ['dropped'];
   return TRIAL_ORDER.includes(parseKey(key).kind) ? ['fallback'] : ['fallback', 'dropped'];
@@ -89,8 +100,9 @@ function nextSuspects({ suspects, witnessed }: Bisection): readonly Suspect[] {
 
 /** The last suspect is tried as a culprit with all other changes, since a pass is both the proof and the cure. */
 export function nextTrial(bisection: Bisection): Trial {
-  const { changes, suspects, cleared, failedRemedies } = bisection;
-  const suspect = suspects.length === 1 && !bisection.remedy ? suspects[0] : undefined;
+  const { changes, suspects, cleared, failedRemedies, witnessed, disturbed } = bisection;
+  // With the culprit gone that trial would pass, and close an innocent.
+  const suspect = suspects.length === 1 && !bisection.remedy && (witnessed || !disturbed) ? suspects[0] : undefined;
   const remedy = suspect && remediesFor(suspect).find((each) => !failedRemedies.includes(each));
   if (suspect && remedy) return { allowed: changes, accused: { suspect, remedy } };
   return { allowed: bisection.remedy ? changes : [...cleared, ...nextSuspects(bisection)] };

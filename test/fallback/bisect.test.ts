@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { afterTrial, conclusionOf, nextTrial, startBisection } from '../../src/fallback/bisect.ts';
+import { afterTrial, conclusionOf, nextTrial, startBisection, without } from '../../src/fallback/bisect.ts';
 import { times } from '../support/manifests.ts';
 
 function hunt(count: number, refuses: (names: string[]) => boolean, closedFormFails = false) {
@@ -27,6 +27,14 @@ it.each([false, true])(
     }
   },
 );
+
+it('accuses no innocent once the culprit has been edited', () => {
+  const [innocent, culprit] = times(2, (i) => ({ key: `HTTPRoute/a/${i}`, fingerprint: String(i), closed: false }));
+  const bisection = without(startBisection([innocent, culprit]), (suspect) => suspect === culprit);
+  expect(nextTrial(bisection)).toEqual({ allowed: [innocent] });
+  expect(conclusionOf(afterTrial(bisection, true))).toBe('no-culprit');
+  expect(nextTrial(afterTrial(bisection, false)).accused?.suspect).toBe(innocent);
+});
 
 it('blames the later of two that clash', () => {
   expect(hunt(16, (tried) => tried.includes('2') && tried.includes('11')).found).toBe('11');

@@ -110,6 +110,17 @@ describe('from a known configuration', () => {
     expect(between([], site, 'traditional')).toHaveLength(1);
   });
 
+  it('does so too when the guarded rule is merged with a shallower one', () => {
+    const guarded = ['/shop/admin', '/b'].map((path) => rule({ path, extension: 'auth' }));
+    const [first, second] = between(
+      [],
+      [route('a', { rules: [...guarded, rule({ path: '/shop' })] })],
+      'traditional_compatible',
+    );
+    expect(first).not.toContain('>');
+    expect(second).toMatch(/^\(\/shop\) \/\w+>web\+key-auth \| web$/);
+  });
+
   it('leaves no plugin behind for a consumer that goes meanwhile', () => {
     const before = [route('a', { plugins: 'limit' }), consumer('alice', { plugins: 'limit', credentials: [] })];
     expect(between(before, [route('a', { backend: 'other' })])[0]).toBe('(/a) /a>web | other web');

@@ -1,42 +1,72 @@
-import type { Entity, Fragment } from '../../model/plan.ts';
+import type { Entity, Fragment, Reach } from '../../model/plan.ts';
 import { liveMatches, liveRoutes, matchesOf, mayOverlap, Outline, textField } from './outline.ts';
 import { narrowed } from './rewrite.ts';
 
-/**
- * The ids of those `routes` that would take the requests of a better guarded one among them, were that one missing from
- * the router: an open `/` beside a guarded `/admin`. A live router is edited in no useful order, so such a route may
- * serve only while the other does.
- */
-function sheltered(routes: readonly Entity[], outline: Outline): Set<string> {
-  const withGuards = routes.map((route) => ({ route, guards: guardsOn(route, outline) }));
-  const guarded = withGuards.filter(({ guards }) => guards.length > 0);
-  const found = withGuards.filter(
-    ({ route, guards }) =>
-      textField(route, 'service') !== undefined &&
-      guarded.some((other) => {
-        if (other.guards.every((guard) => guards.includes(guard))) return false;
-        // Of two with one path the less guarded waits, so that no two wait for each other.
-        const narrower = depthOf(other.route) - depthOf(route) || other.guards.length - guards.length;
-        return narrower > 0 && mayOverlap(route.reach, other.route.reach);
-      }),
-  );
-  return new Set(found.map(({ route }) => route.body.id));
+/** One path of a route, since the traditional flavors merge rules whose paths lie at different depths. */
+interface Way {
+  readonly route: Entity;
+  readonly match: string;
+  readonly reach: Reach | undefined;
+  readonly guards: readonly string[];
 }
 
-/** The sheltered ones among those routes of `fragment` that come, or go, together. */
+const WHOLE_SEGMENTS = /^~?((?:\/[\w-]+(?=\/|\$$))*)[^|]*$/;
+
+function waysOf(fragment: Fragment | undefined): Way[] {
+  const outline = new Outline([fragment]);
+  return liveRoutes(fragment).flatMap((route) => {
+    const [{ reach, body }, guards] = [route, guardsOn(route, outline)];
+    return matchesOf(route).map((match, i) => {
+      const path: unknown = Array.isArray(body['paths']) && body['paths'][i];
+      const stem = (typeof path === 'string' && WHOLE_SEGMENTS.exec(path)?.[1]) || '';
+      return {
+        route,
+        match,
+        guards,
+        reach: reach && stem.length > reach.path.length ? { ...reach, path: stem } : reach,
+      };
+    });
+  });
+}
+
+/**
+ * Those `ways` that would take the requests of a better guarded one among them, were that one missing from the router:
+ * an open `/` beside a guarded `/admin`. A live router is edited in no useful order, so such a way may serve only while
+ * the other does.
+ */
+function sheltered(ways: readonly Way[]): Way[] {
+  const guarded = ways.filter(({ guards }) => guards.length > 0);
+  return ways.filter(
+    (way) =>
+      textField(way.route, 'service') !== undefined &&
+      guarded.some((other) => {
+        if (other.guards.every((guard) => way.guards.includes(guard))) return false;
+        // Of two with one path the less guarded waits, so that no two wait for each other.
+        const narrower = depthOf(other) - depthOf(way) || other.guards.length - way.guards.length;
+        return narrower > 0 && mayOverlap(way.reach, other.reach);
+      }),
+  );
+}
+
+const idsOf = (ways: readonly Way[]): Set<string> => new Set(ways.map(({ route }) => route.body.id));
+
+/** The ids of the sheltered ones among those routes of `fragment` that come, or go, together. */
 export function shelteredAmong(fragment: Fragment | undefined, moves: (route: Entity) => boolean): Set<string> {
-  const moving = liveRoutes(fragment).filter(moves);
-  return moving.length > 1 ? sheltered(moving, new Outline([fragment])) : new Set();
+  if (liveRoutes(fragment).length < 2) return new Set();
+  return idsOf(sheltered(waysOf(fragment).filter(({ route }) => moves(route))));
 }
 
 /** `fragment` less the sheltered matches that `other` lacks; or nothing, when there are none. */
 export function lessSheltered(fragment: Fragment, other: Fragment | undefined): Fragment | undefined {
-  const shared = liveMatches(other);
-  const ids = shelteredAmong(fragment, (route) => matchesOf(route).some((match) => !shared.has(match)));
-  return ids.size > 0 ? narrowed(fragment, ids, shared) : undefined;
+  if (liveRoutes(fragment).length < 2) return undefined;
+  const [ways, shared] = [waysOf(fragment), liveMatches(other)];
+  const waiting = new Set(sheltered(ways.filter(({ match }) => !shared.has(match))));
+  if (waiting.size === 0) return undefined;
+  const kept = new Set(ways.filter((way) => !waiting.has(way)).map(({ match }) => match));
+  return narrowed(fragment, idsOf([...waiting]), kept);
 }
 
-function depthOf({ reach }: Entity): number {
+function depthOf({ reach }: Way): number {
   return reach?.path.length ?? 0;
 }
 

@@ -1,5 +1,13 @@
 import { assertEvent, assign, enqueueActions, setup } from 'xstate';
-import { afterTrial, conclusionOf, convict, nextTrial, startBisection, suspectsIn } from '../../fallback/bisect.ts';
+import {
+  afterTrial,
+  conclusionOf,
+  convict,
+  nextTrial,
+  startBisection,
+  suspectsIn,
+  without,
+} from '../../fallback/bisect.ts';
 import type { Conclusion } from '../../fallback/bisect.ts';
 import type { Quarantined } from '../../model/ledger.ts';
 import type { RequestType } from '../../model/requests.ts';
@@ -182,8 +190,9 @@ export function syncSetup(around: Surroundings) {
       }),
       runTrial: enqueueActions(({ context: { hunt, acceptedInFull }, event, enqueue }) => {
         if (!hunt?.bisection) return;
-        const { number } = bench.trial(nextTrial(hunt.bisection), acceptedInFull, event.at);
-        enqueue.assign({ hunt: { ...hunt, trial: number } });
+        const bisection = without(hunt.bisection, ({ key }) => bench.editedSince(hunt.refused, key));
+        const { number } = bench.trial(nextTrial(bisection), acceptedInFull, event.at);
+        enqueue.assign({ hunt: { ...hunt, bisection, trial: number } });
         enqueue.emit({ type: 'offer', revision: number, node: hunt.node, again: true });
       }),
       scoreTrial: assign(({ context: { hunt }, event }) =>

@@ -132,6 +132,17 @@ export class Workbench {
     return this.revisions.add(compileTrial(this.compiler, trial, at), { at, fallback: true, trialOf }, true);
   }
 
+  /** Whether the cluster has moved on from the object, or one of its Secrets, as that revision had it. */
+  editedSince(revision: number, key: ObjectKey): boolean {
+    // A retained version is out of date on purpose.
+    if (this.#holds.get(key)?.state === 'retained') return false;
+    const edition = lookUp(this.revisions.get(revision)?.editions ?? EMPTY_TABLE, key)?.edition;
+    return [edition?.object ?? [], edition?.secrets ?? []].flat().some((then) => {
+      const now = this.compiler.store.get(keyOf(then));
+      return now?.uid !== then.uid || now.version !== then.version;
+    });
+  }
+
   /** Whether `revision` changes endpoints that the accepted state has too. */
   movesEndpoints(revision: Revision): boolean {
     return differences(this.compiler.ledger.acceptedEditions, revision.editions, sameInEffect).some(

@@ -54,7 +54,11 @@ export class TrafficWatch {
         if (ready && now.backend) this.#checkGuards(now, last);
         if (ready && served && !this.#unplanned) this.#checkStillServed(now, served);
         const kept = ready && !this.#unplanned && !this.#mayHaveGone(now, served) ? served : undefined;
-        memory[i] = { last: now, served: ready && now.backend && !this.#unplanned ? now : kept };
+        // What is first served in the middle of a reload is not live yet.
+        memory[i] = {
+          last: now,
+          served: ready && now.backend && !this.#unplanned && (served ?? !node.reloading) ? now : kept,
+        };
       });
     }
     if (node.reloading) return;
@@ -90,7 +94,7 @@ export class TrafficWatch {
       rulesFor(now.by, now.path).some(
         ({ backend, plugins }) => backend === now.backend && lacking(now, guardsIn(plugins)).length === 0,
       );
-    if (node.reloading && (asBefore || bySibling || this.#unplanned)) return;
+    if (node.reloading ? asBefore || bySibling || this.#unplanned : bySibling && missing.length === 0) return;
     const asked = `${demand?.backend} through [${demand?.plugins.join(', ')}]`;
     this.#scene.violate('P4', `${spell(node, now)}, which asks for ${asked}`);
   }
