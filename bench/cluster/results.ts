@@ -1,0 +1,34 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { REPOSITORY } from '../../test/cluster/harness/prerequisites.ts';
+
+/** By measure, then by who was measured. */
+export type Results = Record<string, Record<string, number>>;
+
+const FILE = join(REPOSITORY, '.cache/bench.json');
+
+export function readResults(): Results {
+  return existsSync(FILE) ? JSON.parse(readFileSync(FILE, 'utf8')) : {};
+}
+
+/** Prints the figures, and keeps them for the plot. */
+export function record(measure: string, figures: Record<string, number>): void {
+  const rounded = Object.fromEntries(
+    Object.entries(figures).map(([who, value]) => [who, Number(value.toPrecision(3))]),
+  );
+  const results = readResults();
+  mkdirSync(dirname(FILE), { recursive: true });
+  writeFileSync(FILE, JSON.stringify({ ...results, [measure]: { ...results[measure], ...rounded } }, undefined, 2));
+  process.stdout.write(`${measure}: ${JSON.stringify(rounded)}\n`);
+}
+
+/** By nearest rank. */
+export function percentile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? NaN;
+}
+
+export async function samples(count: number, take: (index: number) => Promise<number>): Promise<number[]> {
+  const values = [];
+  for (let index = 0; index < count; index++) values.push(await take(index));
+  return values;
+}

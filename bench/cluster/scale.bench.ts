@@ -1,0 +1,117 @@
+// What the controller itself costs. Its gateways are sinks, so Kong's own time is in none of these figures.
+import { beforeAll, it } from 'vitest';
+import { service, sleep } from '../../test/cluster/harness/index.ts';
+import type { Process } from '../../test/cluster/harness/process.ts';
+import { CONTENDERS, cpuDuring, cpuSeconds, start, statusWritten, stop, type Contender } from './contenders.ts';
+import { Estate } from './estate.ts';
+import { percentile, record, samples } from './results.ts';
+import { Sink } from './sink.ts';
+
+const MB = 1e6;
+const CHURN_SECONDS = 30;
+const IDLE_SECONDS = 30;
+const REVISIONS_FOR_FLEET = 5;
+
+let estate: Estate;
+beforeAll(async () => {
+  estate = await Estate.start();
+  const ports = [{ name: 'kong-proxy', port: 80, targetPort: 8001 }];
+  await estate.cluster.api.create(service({ name: 'kong-proxy', spec: { ports } }));
+});
+
+interface Running {
+  controller: Process;
+  sinks: Sink[];
+  /** From the start of the process until the start of the first post with every route. */
+  startMs: number;
+  configBytes: number;
+}
+
+async function run(contender: Contender, gateways = 1): Promise<Running> {
+  const sinks = await Promise.all(Array.from({ length: gateways }, () => Sink.start(estate.cluster)));
+  const isWhole = `/${estate.lastRoute}`;
+  const pushes = Promise.all(
+    sinks.map(async (sink) => sink.next(isWhole).then(({ startedAt, body }) => ({ startedAt, bytes: body.length }))),
+  );
+  const controller = await start(
+    contender,
+    estate.cluster,
+    sinks.map(({ url }) => url),
+  );
+  const since = performance.now();
+  const [first] = await pushes;
+  return { controller, sinks, startMs: first!.startedAt - since, configBytes: first!.bytes };
+}
+
+/** From the API server's answer to the change until the post with it starts to arrive. */
+async function changeEndpoint({ sinks }: Running): Promise<number> {
+  const { address, apply } = estate.endpointChange();
+  const posts = Promise.all(sinks.map((sink) => sink.next(address).then(({ startedAt }) => startedAt)));
+  await apply();
+  const since = performance.now();
+  return Math.max(0, (await posts)[0]! - since);
+}
+
+async function ownShare(running: Running): Promise<void> {
+  const taken = await samples(100, async () => {
+    await sleep(250);
+    return changeEndpoint(running);
+  });
+  for (const rank of [50, 99]) {
+    record(`Endpoint change until the push starts, ${estate.size} routes, p${rank}, ms`, {
+      lockstep: percentile(taken, rank / 100),
+    });
+  }
+}
+
+it('at 1,000 routes', async () => {
+  await estate.growTo(1000);
+  for (const gateways of [1, 100]) {
+    const running = await run('lockstep', gateways);
+    await statusWritten(estate.cluster);
+    const before = cpuSeconds(running.controller);
+    await samples(REVISIONS_FOR_FLEET, () => sleep(1000).then(() => changeEndpoint(running)));
+    await sleep(1000);
+    record(`With ${gateways} gateways, 1000 routes`, {
+      'config, MB': running.configBytes / MB,
+      'peak memory, MB': running.controller.memory().peakRss / MB,
+      'CPU for a revision, ms': (1000 * (cpuSeconds(running.controller) - before)) / REVISIONS_FOR_FLEET,
+    });
+    if (gateways === 1) await ownShare(running);
+    await stop(running.controller);
+  }
+});
+
+it('at 5,000 routes', async () => {
+  await estate.growTo(5000);
+  for (const contender of CONTENDERS) {
+    const { controller } = await run(contender);
+    await statusWritten(estate.cluster);
+    const churn = () =>
+      samples(CHURN_SECONDS, async () => (await Promise.all([estate.endpointChange().apply(), sleep(1000)])).length);
+    record('CPU at one endpoint change a second, 5000 routes, % of a core', {
+      [contender]: await cpuDuring(controller, churn),
+    });
+    await sleep(5000);
+    record('CPU when idle, 5000 routes, % of a core', {
+      [contender]: await cpuDuring(controller, () => sleep(IDLE_SECONDS * 1000)),
+    });
+    await stop(controller);
+  }
+});
+
+it('at 10,000 routes', async () => {
+  await estate.growTo(10_000);
+  for (const contender of CONTENDERS) {
+    const running = await run(contender);
+    record('Start until the first push, 10000 routes, ms', { [contender]: running.startMs });
+    if (contender === 'lockstep') {
+      await statusWritten(estate.cluster);
+      await ownShare(running);
+    } else await samples(10, () => changeEndpoint(running));
+    const { rss, peakRss } = running.controller.memory();
+    record('Memory, 10000 routes, MB', { [contender]: rss / MB });
+    record('Peak memory, 10000 routes, MB', { [contender]: peakRss / MB });
+    await stop(running.controller);
+  }
+});
