@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import { createFolderCluster } from '../adapters/files/index.ts';
 import { createKubernetesCluster } from '../adapters/kubernetes/index.ts';
@@ -24,6 +25,8 @@ function openSource(flags: Flags, log: Logger): ClusterPort {
 
 /** Runs until SIGTERM or SIGINT, and gives the exit status. Throws one line when it cannot start. */
 export async function run(flags: Flags, env: Environment): Promise<number> {
+  // By default V8 lets the heap reach up to four times what is live, which a memory limit would have to allow for.
+  setFlagsFromString('--heap-growing-percent=25');
   const shutdown = shutdownSignal();
   const options = configure(flags, env);
   const companions = [...(options.companions ?? []), ...clusterCompanionsOf(flags)];

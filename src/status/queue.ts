@@ -22,8 +22,8 @@ export interface QueueSnapshot<K> extends Turns<K> {
 export class Queue<K extends string> {
   #ready = new Map<K, number>();
   #later = new Map<K, number>();
-  /** Caches the least time in `#later`. */
-  #earliest: number | undefined;
+  /** Caches the least time in `#later`, and how many keys have it: after a bulk load, all do. */
+  #earliest: { at: number; count: number } | undefined;
   #turns: Turns<K> = { favourites: [], turn: 0, pausedUntil: 0, setbacks: 0 };
 
   get size(): number {
@@ -47,12 +47,13 @@ export class Queue<K extends string> {
     if (at <= now) this.#ready.set(key, now);
     else {
       this.#later.set(key, at);
-      if (this.#earliest !== undefined) this.#earliest = Math.min(this.#earliest, at);
+      this.#count(at);
     }
   }
 
   remove(key: K): void {
-    if (this.#later.get(key) === this.#earliest) this.#earliest = undefined;
+    const earliest = this.#earliest;
+    if (earliest && this.#later.get(key) === earliest.at && --earliest.count === 0) this.#earliest = undefined;
     this.#later.delete(key);
     this.#ready.delete(key);
   }
@@ -101,10 +102,15 @@ export class Queue<K extends string> {
   }
 
   #earliestLater(): number {
-    if (this.#earliest === undefined) {
-      this.#earliest = Infinity;
-      for (const at of this.#later.values()) this.#earliest = Math.min(this.#earliest, at);
+    if (!this.#earliest) {
+      this.#earliest = { at: Infinity, count: 0 };
+      for (const at of this.#later.values()) this.#count(at);
     }
-    return this.#earliest;
+    return this.#earliest.at;
+  }
+
+  #count(at: number): void {
+    if (this.#earliest?.at === at) this.#earliest.count++;
+    else if (this.#earliest && at < this.#earliest.at) this.#earliest = { at, count: 1 };
   }
 }

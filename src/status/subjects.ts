@@ -1,4 +1,5 @@
 import type { StoredStatus } from '../model/changes.ts';
+import { compact } from '../model/compact.ts';
 import { parseKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import { compareText } from '../model/order.ts';
@@ -125,7 +126,8 @@ export class Subjects {
     this.#fleet = undefined;
   }
 
-  #adopt(key: ObjectKey, stored: StoredStatus, aheadOfWatch: boolean): Partial<Subject> {
+  #adopt(key: ObjectKey, given: StoredStatus, aheadOfWatch: boolean): Partial<Subject> {
+    const stored = compact(given);
     const { stored: known, delivery, pace } = this.#all.get(key) ?? {};
     if (known?.resourceVersion === stored.resourceVersion) return { stored, aheadOfWatch };
     return {

@@ -1,4 +1,5 @@
 import type { Fleet } from '../../machines/fleet.ts';
+import { Affected } from '../../model/affected.ts';
 import type { Cell, Derivations } from '../../model/derive/index.ts';
 import { parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
@@ -52,9 +53,8 @@ function dependantsOf({ bench, reporter }: Fleet, culprit: ObjectKey): Map<Objec
       if (!parents.has(reader)) parents.set(reader, key);
     }
   }
-  for (const { key, faults } of reporter.holds()) {
-    if (!parents.has(key) && faults.some((fault) => fault.culprit === culprit)) parents.set(key, culprit);
-  }
+  for (const key of new Affected(reporter.holds()).dependantsOf(culprit))
+    if (!parents.has(key)) parents.set(key, culprit);
   parents.delete(culprit);
   return parents;
 }

@@ -1,5 +1,6 @@
 import type { Core } from '../../machines/core.ts';
 import type { Fleet } from '../../machines/fleet.ts';
+import { Affected } from '../../model/affected.ts';
 import { describeKey, objectKey, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { ALL_KINDS, KINDS } from '../../model/kinds.ts';
@@ -59,9 +60,7 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
   const dependsOn = object ? dependenciesOf(compiler, key, yielded.uses) : [];
   const takesEffect = yielded.entities.length > 0 || yielded.fragments.length > 0;
   const nodes = takesEffect || hold ? fleetView.gateways.map((gateway) => nodeStanding(fleet, gateway, key)) : [];
-  const holdsBack = fleetView.holds
-    .filter((other) => other.key !== key && other.faults.some(({ culprit }) => culprit === key))
-    .map((other) => other.key);
+  const holdsBack = new Affected(fleetView.holds).dependantsOf(key);
   const name = describeKey(key);
 
   function rule(): Ruling {

@@ -1,6 +1,7 @@
 import { dequal } from 'dequal/lite';
+import { compact } from '../compact.ts';
 import { compareText } from '../order.ts';
-import type { TrackedFamily, Tracker } from './tracker.ts';
+import type { Node, TrackedFamily, Tracker } from './tracker.ts';
 import type { Collection, Listener, Observed } from './types.ts';
 
 export interface Placement {
@@ -14,6 +15,7 @@ export class Family<V> implements TrackedFamily {
   readonly name: string;
   readonly level: number;
   readonly dirty = new Set<string>();
+  readonly nodes = new Map<string, Node>();
   protected readonly tracker: Tracker;
   protected readonly values = new Map<string, V>();
   readonly #listeners: Listener<V>[] = [];
@@ -33,7 +35,7 @@ export class Family<V> implements TrackedFamily {
     const previous = this.values.get(key);
     if (dequal(previous, value)) return;
     this.tracker.wakeReaders(this, key);
-    this.publish(key, value, previous);
+    this.publish(key, compact(value), previous);
   }
 
   entries(): Iterable<readonly [string, V]> {
@@ -89,7 +91,7 @@ export class MemoFamily<V> extends Family<V> {
     // A read from outside any derivation would never be released, so it is not kept.
     if (!this.tracker.tracking) return this.#compute(key);
     this.tracker.read(this, key);
-    const value = this.tracker.run(this, key, () => this.#compute(key));
+    const value = compact(this.tracker.run(this, key, () => this.#compute(key)));
     this.#live.add(key);
     if (value !== undefined) this.publish(key, value, undefined);
     return value;
@@ -120,9 +122,12 @@ export class MemoFamily<V> extends Family<V> {
 
 export type Grouping<S, E> = (member: S, key: string) => Iterable<readonly [group: string, entry: E]>;
 
+type Members<E> = Map<string, readonly E[]>;
+
 /** Entries by group, summarised once per change of the group rather than once per member. */
 export class GroupFamily<S, E, V> extends Family<V> {
-  readonly #groups = new Map<string, Map<string, E[]>>();
+  /** Most groups have one member, and a Map would be many times its size. */
+  readonly #groups = new Map<string, Members<E> | readonly [string, readonly E[]]>();
   readonly #summarise: (members: ReadonlyMap<string, readonly E[]>) => V;
 
   constructor(
@@ -138,28 +143,36 @@ export class GroupFamily<S, E, V> extends Family<V> {
         const before = byGroup(previous === undefined ? [] : grouping(previous, key));
         const after = byGroup(member === undefined ? [] : grouping(member, key));
         for (const group of new Set([...before.keys(), ...after.keys()])) {
-          if (!dequal(before.get(group), after.get(group))) this.#place(group, `${key}\0${position}`, after.get(group));
+          if (!dequal(before.get(group), after.get(group)))
+            this.#place(compact(group), position === 0 ? key : `${key}\0${position}`, after.get(group));
         }
       });
     });
   }
 
   override refresh(group: string): void {
-    const members = this.#groups.get(group);
-    this.set(group, members && this.#summarise(members));
+    const members = this.#membersOf(group);
+    this.set(group, members.size > 0 ? this.#summarise(members) : undefined);
+  }
+
+  #membersOf(group: string): Members<E> {
+    const kept = this.#groups.get(group);
+    return kept instanceof Map ? kept : new Map(kept && [kept]);
   }
 
   #place(group: string, member: string, entries: E[] | undefined): void {
-    const members = this.#groups.get(group) ?? new Map<string, E[]>();
-    if (entries) members.set(member, entries);
+    const members = this.#membersOf(group);
+    if (entries) members.set(member, compact(entries));
     else members.delete(member);
-    if (members.size > 0) this.#groups.set(group, members);
+    const kept = members.size > 1 ? members : members.entries().next().value;
+    if (kept) this.#groups.set(group, kept);
     else this.#groups.delete(group);
     this.dirty.add(group);
   }
 }
 
 export function listByMember<E>(members: ReadonlyMap<string, readonly E[]>): readonly E[] {
+  if (members.size === 1) for (const entries of members.values()) return entries;
   return [...members.keys()].sort(compareText).flatMap((key) => members.get(key) ?? []);
 }
 

@@ -83,7 +83,7 @@ export class Derivations {
   }
 
   get cellCount(): number {
-    return this.#tracker.size;
+    return [...this.#families.values()].reduce((sum, { nodes }) => sum + nodes.size, 0);
   }
 
   #declare<F extends TrackedFamily & { refresh(key: string): void }>(name: string, make: (place: Placement) => F): F {

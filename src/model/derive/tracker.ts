@@ -1,4 +1,3 @@
-import { DirectedGraph } from 'graphology';
 import type { Cell } from './types.ts';
 
 export interface TrackedFamily {
@@ -6,26 +5,47 @@ export interface TrackedFamily {
   /** Declaration order. A family reads only lower levels, so one pass upwards brings everything up to date. */
   readonly level: number;
   readonly dirty: Set<string>;
+  /** Its cells that read something or are read. Only the tracker touches them. */
+  readonly nodes: Map<string, Node>;
   /** Called when nothing reads the key any more. */
   release(key: string): void;
 }
 
-interface NodeAttributes {
-  family: TrackedFamily;
-  key: string;
+/** A cell in the dependency graph. Most have few readers, which then need no Set. */
+export interface Node {
+  readonly family: TrackedFamily;
+  readonly key: string;
+  reads: readonly Node[];
+  readers: readonly Node[] | Set<Node>;
 }
 
-const NO_ATTRIBUTES = {};
+const NO_NODES: readonly Node[] = [];
 
-function nodeId(family: TrackedFamily, key: string): string {
-  return `${family.level}:${key}`;
+const FEW_READERS = 8;
+
+function link(read: Node, reader: Node): void {
+  const { readers } = read;
+  if (readers instanceof Set) readers.add(reader);
+  else read.readers = readers.length < FEW_READERS ? readers.concat(reader) : new Set([...readers, reader]);
 }
 
-/** Records what each derivation reads. An edge runs from what was read to its reader. */
+function unlink(read: Node, reader: Node): void {
+  const { readers } = read;
+  if (readers instanceof Set) readers.delete(reader);
+  else read.readers = readers.filter((other) => other !== reader);
+}
+
+function isRead({ readers }: Node): boolean {
+  return (readers instanceof Set ? readers.size : readers.length) > 0;
+}
+
+/**
+ * Records what each derivation reads. The edges are plain references: with dozens for each route, a graph library
+ * took a quarter of the first compilation and more memory than the objects.
+ */
 export class Tracker {
-  readonly #graph = new DirectedGraph<NodeAttributes>();
-  readonly #unread = new Set<string>();
-  #running: { readonly family: TrackedFamily; readonly reads: Set<string> } | undefined;
+  readonly #unread = new Set<Node>();
+  #running: { readonly family: TrackedFamily; readonly reads: Set<Node> } | undefined;
 
   get tracking(): boolean {
     return this.#running !== undefined;
@@ -43,64 +63,57 @@ export class Tracker {
   /** Runs `compute`, and makes its reads the cell's edges, also when it throws. */
   run<V>(family: TrackedFamily, key: string, compute: () => V): V {
     const outer = this.#running;
-    const reads = new Set<string>();
+    const reads = new Set<Node>();
     this.#running = { family, reads };
     try {
       return compute();
     } finally {
       this.#running = outer;
-      this.#replaceReads(this.#ensure(family, key), reads);
+      if (reads.size > 0 || family.nodes.has(key)) this.#replaceReads(this.#ensure(family, key), reads);
     }
   }
 
   /** Drops the edges of a cell that is no longer computed. */
   forget(family: TrackedFamily, key: string): void {
-    const id = nodeId(family, key);
-    if (!this.#graph.hasNode(id)) return;
-    this.#replaceReads(id, new Set());
-    this.#unread.add(id);
+    const node = family.nodes.get(key);
+    if (node) this.#replaceReads(node, new Set());
   }
 
   wakeReaders(family: TrackedFamily, key: string): void {
-    const id = nodeId(family, key);
-    if (!this.#graph.hasNode(id)) return;
-    this.#graph.forEachOutNeighbor(id, (_, reader) => reader.family.dirty.add(reader.key));
+    for (const reader of family.nodes.get(key)?.readers ?? NO_NODES) reader.family.dirty.add(reader.key);
   }
 
   /** Releases every cell that lost its last reader. Releasing one may add more, which the loop then meets. */
   sweep(): void {
-    for (const id of this.#unread) {
-      this.#unread.delete(id);
-      if (!this.#graph.hasNode(id) || this.#graph.outDegree(id) > 0) continue;
-      const { family, key } = this.#graph.getNodeAttributes(id);
+    for (const node of this.#unread) {
+      const { family, key } = node;
+      this.#unread.delete(node);
+      if (isRead(node) || family.nodes.get(key) !== node) continue;
       family.release(key);
-      if (this.#graph.degree(id) === 0) this.#graph.dropNode(id);
+      if (node.reads.length === 0) family.nodes.delete(key);
     }
   }
 
   neighbours(family: TrackedFamily, key: string, direction: 'reads' | 'readers'): Cell[] {
-    const id = nodeId(family, key);
-    if (!this.#graph.hasNode(id)) return [];
-    const toCell = (_: string, node: NodeAttributes): Cell => ({ family: node.family.name, key: node.key });
-    return direction === 'reads' ? this.#graph.mapInNeighbors(id, toCell) : this.#graph.mapOutNeighbors(id, toCell);
+    const found = [...(family.nodes.get(key)?.[direction] ?? [])];
+    return found.map((each) => ({ family: each.family.name, key: each.key }));
   }
 
-  get size(): number {
-    return this.#graph.order;
+  #ensure(family: TrackedFamily, key: string): Node {
+    let node = family.nodes.get(key);
+    if (!node) family.nodes.set(key, (node = { family, key, reads: NO_NODES, readers: NO_NODES }));
+    return node;
   }
 
-  #ensure(family: TrackedFamily, key: string): string {
-    const id = nodeId(family, key);
-    if (!this.#graph.hasNode(id)) this.#graph.addNode(id, { family, key });
-    return id;
-  }
-
-  #replaceReads(id: string, reads: Set<string>): void {
-    for (const earlier of this.#graph.inNeighbors(id)) {
+  #replaceReads(node: Node, reads: Set<Node>): void {
+    const before = node.reads;
+    node.reads = reads.size > 0 ? [...reads] : NO_NODES;
+    if (reads.size === 0) this.#unread.add(node);
+    for (const earlier of before) {
       if (reads.delete(earlier)) continue;
-      this.#graph.dropEdge(earlier, id);
+      unlink(earlier, node);
       this.#unread.add(earlier);
     }
-    for (const added of reads) this.#graph.addEdge(added, id, NO_ATTRIBUTES);
+    for (const added of reads) link(added, node);
   }
 }

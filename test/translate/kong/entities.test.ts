@@ -335,13 +335,15 @@ describe.each(FLAVORS)('work under %s', (flavor) => {
       route(`r${i}`, both(i % 2 ? 'a.test' : `${i}.test`), [rule(`/${i}`, 'b')]),
     );
     const reads = new Set<string>();
-    const watched = routes.map((each) => ({
-      ...each,
-      get rules() {
-        reads.add(each.origin.name);
-        return each.rules;
-      },
-    }));
+    const watched = routes.map((each) =>
+      Object.freeze({
+        ...each,
+        get rules() {
+          reads.add(each.origin.name);
+          return each.rules;
+        },
+      }),
+    );
     const lowering = new Lowering(profile(flavor), ...watched);
     reads.clear();
     lowering.endpoints.set('b', [{ address: '127.0.0.1', port: 1 }]);
