@@ -5,7 +5,7 @@ import { deployGateways, httpRoute, sleep, usesRealKong, waitFor } from '../../t
 import type { Gateways, Pod } from '../../test/cluster/harness/index.ts';
 import { CONTENDERS, start, statusWritten, stop } from './contenders.ts';
 import { Estate } from './estate.ts';
-import { percentile, record, samples } from './results.ts';
+import { expectWithin, percentile, record, samples } from './results.ts';
 import { Sink, type Post } from './sink.ts';
 
 const ROUTE_SAMPLES = 9;
@@ -116,6 +116,7 @@ describe.each([100, 1000])('at %i routes', (size) => {
       await stop(controller);
       await cluster.api.deleteAll(routes.map((name) => httpRoute({ name })));
     }
+    expectWithin(measure, (figures) => 1.1 * figures['floor']! + 100);
   });
 
   it.runIf(size === 1000)('a gateway starts', async () => {
@@ -134,5 +135,6 @@ describe.each([100, 1000])('at %i routes', (size) => {
       record(measure, { [contender]: percentile(taken, 0.5) });
       await stop(controller);
     }
+    expectWithin(measure, (figures) => figures['floor']! + 500);
   });
 });

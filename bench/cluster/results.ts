@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { expect } from 'vitest';
 import { REPOSITORY } from '../../test/cluster/harness/prerequisites.ts';
 
 /** By measure, then by who was measured. */
 export type Results = Record<string, Record<string, number>>;
 
+const thisRun: Results = {};
 const FILE = join(REPOSITORY, '.cache/bench.json');
 
 export function readResults(): Results {
@@ -16,10 +18,17 @@ export function record(measure: string, figures: Record<string, number>): void {
   const rounded = Object.fromEntries(
     Object.entries(figures).map(([who, value]) => [who, Number(value.toPrecision(3))]),
   );
-  const results = readResults();
+  thisRun[measure] = { ...thisRun[measure], ...rounded };
   mkdirSync(dirname(FILE), { recursive: true });
-  writeFileSync(FILE, JSON.stringify({ ...results, [measure]: { ...results[measure], ...rounded } }, undefined, 2));
+  writeFileSync(FILE, JSON.stringify({ ...readResults(), ...thisRun }, undefined, 2));
   process.stdout.write(`${measure}: ${JSON.stringify(rounded)}\n`);
+}
+
+/** Marks the run as failed when Lockstep misses a target, and lets it go on. A bound that needs an absent KIC is none. */
+export function expectWithin(measure: string, bound: (figures: Record<string, number>) => number): void {
+  const figures = thisRun[measure] ?? {};
+  const most = bound(figures);
+  if (!Number.isNaN(most)) expect.soft(figures['lockstep'], measure).toBeLessThanOrEqual(most);
 }
 
 /** By nearest rank. */

@@ -1,10 +1,10 @@
 // What the controller itself costs. Its gateways are sinks, so Kong's own time is in none of these figures.
-import { beforeAll, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { service, sleep } from '../../test/cluster/harness/index.ts';
 import type { Process } from '../../test/cluster/harness/process.ts';
 import { CONTENDERS, cpuDuring, cpuSeconds, start, statusWritten, stop, type Contender } from './contenders.ts';
 import { Estate } from './estate.ts';
-import { percentile, record, samples } from './results.ts';
+import { expectWithin, percentile, record, samples } from './results.ts';
 import { Sink } from './sink.ts';
 
 const MB = 1e6;
@@ -52,66 +52,74 @@ async function changeEndpoint({ sinks }: Running): Promise<number> {
   return Math.max(0, (await posts)[0]! - since);
 }
 
-async function ownShare(running: Running): Promise<void> {
-  const taken = await samples(100, async () => {
-    await sleep(250);
-    return changeEndpoint(running);
-  });
-  for (const rank of [50, 99]) {
-    record(`Endpoint change until the push starts, ${estate.size} routes, p${rank}, ms`, {
-      lockstep: percentile(taken, rank / 100),
-    });
-  }
+const ownShareAt = (size: number, rank: number) =>
+  `Endpoint change until the push starts, ${size} routes, p${rank}, ms`;
+
+/** Gives the median. */
+async function ownShare(running: Running): Promise<number> {
+  const taken = await samples(100, () => sleep(250).then(() => changeEndpoint(running)));
+  for (const rank of [50, 99]) record(ownShareAt(estate.size, rank), { lockstep: percentile(taken, rank / 100) });
+  return percentile(taken, 0.5);
 }
+
+let smallMedian = NaN;
 
 it('at 1,000 routes', async () => {
   await estate.growTo(1000);
+  const peaks: number[] = [];
+  let configBytes = 0;
   for (const gateways of [1, 100]) {
     const running = await run('lockstep', gateways);
     await statusWritten(estate.cluster);
     const before = cpuSeconds(running.controller);
     await samples(REVISIONS_FOR_FLEET, () => sleep(1000).then(() => changeEndpoint(running)));
     await sleep(1000);
+    configBytes = running.configBytes;
+    peaks.push(running.controller.memory().peakRss);
     record(`With ${gateways} gateways, 1000 routes`, {
-      'config, MB': running.configBytes / MB,
-      'peak memory, MB': running.controller.memory().peakRss / MB,
+      'config, MB': configBytes / MB,
+      'peak memory, MB': peaks.at(-1)! / MB,
       'CPU for a revision, ms': (1000 * (cpuSeconds(running.controller) - before)) / REVISIONS_FOR_FLEET,
     });
-    if (gateways === 1) await ownShare(running);
+    if (gateways === 1) smallMedian = await ownShare(running);
     await stop(running.controller);
   }
+  expect.soft((peaks[1]! - peaks[0]!) / 99, 'memory for each further gateway').toBeLessThan(configBytes / 2);
 });
 
 it('at 5,000 routes', async () => {
+  const busy = 'CPU at one endpoint change a second, 5000 routes, % of a core';
+  const idle = 'CPU when idle, 5000 routes, % of a core';
+  const change = () => Promise.all([estate.endpointChange().apply(), sleep(1000)]).then(() => 0);
   await estate.growTo(5000);
   for (const contender of CONTENDERS) {
     const { controller } = await run(contender);
     await statusWritten(estate.cluster);
-    const churn = () =>
-      samples(CHURN_SECONDS, async () => (await Promise.all([estate.endpointChange().apply(), sleep(1000)])).length);
-    record('CPU at one endpoint change a second, 5000 routes, % of a core', {
-      [contender]: await cpuDuring(controller, churn),
-    });
+    record(busy, { [contender]: await cpuDuring(controller, () => samples(CHURN_SECONDS, change)) });
     await sleep(5000);
-    record('CPU when idle, 5000 routes, % of a core', {
-      [contender]: await cpuDuring(controller, () => sleep(IDLE_SECONDS * 1000)),
-    });
+    record(idle, { [contender]: await cpuDuring(controller, () => sleep(IDLE_SECONDS * 1000)) });
     await stop(controller);
   }
+  expectWithin(busy, (figures) => figures['kic']! / 10);
+  expectWithin(idle, () => 1);
 });
 
 it('at 10,000 routes', async () => {
+  const [startUp, memory] = ['Start until the first push, 10000 routes, ms', 'Peak memory, 10000 routes, MB'];
   await estate.growTo(10_000);
   for (const contender of CONTENDERS) {
     const running = await run(contender);
-    record('Start until the first push, 10000 routes, ms', { [contender]: running.startMs });
+    record(startUp, { [contender]: running.startMs });
     if (contender === 'lockstep') {
       await statusWritten(estate.cluster);
       await ownShare(running);
-    } else await samples(10, () => changeEndpoint(running));
-    const { rss, peakRss } = running.controller.memory();
-    record('Memory, 10000 routes, MB', { [contender]: rss / MB });
-    record('Peak memory, 10000 routes, MB', { [contender]: peakRss / MB });
+    } else await samples(5, () => changeEndpoint(running));
+    record(memory, { [contender]: running.controller.memory().peakRss / MB });
     await stop(running.controller);
   }
+  expectWithin(ownShareAt(10_000, 50), () => 25);
+  expectWithin(ownShareAt(10_000, 50), () => 3 * smallMedian);
+  expectWithin(ownShareAt(10_000, 99), () => 100);
+  expectWithin(startUp, (figures) => Number(figures['kic']));
+  expectWithin(memory, (figures) => Math.min(400, figures['kic'] ?? Infinity));
 });

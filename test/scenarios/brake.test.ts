@@ -8,12 +8,12 @@ import { consumerWithKey, plugin, route, secret, times } from '../support/manife
 import { answer, emptyStage, settled, stage } from './stage.ts';
 
 const INSTALLATION = { namespace: 'kong', electionId: 'lockstep' };
-const poll = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
+const expectSoon = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
 const heldBy = (daemon: Replica) => daemon.view().pause?.heldEdits.toSorted();
 
 async function turn({ cluster, replicas }: World, reason: string | undefined): Promise<void> {
   await setBrake(cluster.port('operator'), INSTALLATION, reason);
-  await poll(() => replicas.at(-1)?.view().pause?.reason).toBe(reason);
+  await expectSoon(() => replicas.at(-1)?.view().pause?.reason).toBe(reason);
 }
 
 const objects = [
@@ -44,7 +44,7 @@ const BEFORE = ['web', 404, 'web', 'web'];
 const AFTER = ['other', 'web', 404, 401];
 
 async function savedPause({ cluster }: World, daemon: Replica): Promise<void> {
-  await poll(() => heldBy(daemon)).toEqual(HELD);
+  await expectSoon(() => heldBy(daemon)).toEqual(HELD);
   await until('the pause to be saved', () => {
     const { context, value } = daemon.core.actors().find(({ name }) => name === 'brake')!.snapshot;
     return value.loaded.originals === 'saved' && context.saved && cluster.read('Secret', 'kong', 'lockstep-brake');
@@ -56,7 +56,7 @@ describe('a pause', () => {
     const { world, cluster, daemon } = await stage({ objects });
     await turn(world, 'incident');
     edit(world);
-    await poll(() => heldBy(daemon)).toEqual(HELD);
+    await expectSoon(() => heldBy(daemon)).toEqual(HELD);
     await world.pods[0]?.remove();
     await world.addTestPod({ flavor: 'expressions' });
     await world.podsReady();
@@ -67,11 +67,11 @@ describe('a pause', () => {
     expect((await daemon.get('/metrics')).body).toMatch(/^lockstep_paused 1\n[^]*^lockstep_paused_edits 4$/m);
 
     cluster.apply(sliceFor('default', 'web', await world.addBackend('moved')));
-    await poll(() => answer(world, '/cart')).toBe('moved');
+    await expectSoon(() => answer(world, '/cart')).toBe('moved');
 
     await turn(world, undefined);
-    await poll(() => answers(world)).toEqual(['other', 'moved', 404, 401]);
-    await poll(() => JSON.stringify(cluster.read('HTTPRoute', 'default', 'new')?.['status'])).toContain(
+    await expectSoon(() => answers(world)).toEqual(['other', 'moved', 404, 401]);
+    await expectSoon(() => JSON.stringify(cluster.read('HTTPRoute', 'default', 'new')?.['status'])).toContain(
       'ConfiguredInGateway',
     );
     expect(daemon.notes('brake').map(({ reason }) => reason)).toEqual(['incident', undefined]);
@@ -95,7 +95,7 @@ describe('a pause', () => {
     expect(JSON.stringify(next.inputs)).not.toContain('first-key');
 
     await turn(world, undefined);
-    await poll(() => answers(world)).toEqual(AFTER);
+    await expectSoon(() => answers(world)).toEqual(AFTER);
   });
 
   it('takes nothing over from an earlier pause', async () => {
@@ -106,7 +106,7 @@ describe('a pause', () => {
     await daemon.stop();
     for (const reason of [undefined, 'second']) await setBrake(world.cluster.port('operator'), INSTALLATION, reason);
     const next = await world.addReplica();
-    await poll(() => answers(world)).toEqual(AFTER);
+    await expectSoon(() => answers(world)).toEqual(AFTER);
     expect(next.view().pause).toMatchObject({ reason: 'second', heldEdits: [] });
   });
 
@@ -116,10 +116,10 @@ describe('a pause', () => {
     cluster.remove('HTTPRoute', 'default', 'cart');
     cluster.apply([route('cart', { path: '~/cart(' }), route('fleeting')]);
     cluster.remove('HTTPRoute', 'default', 'fleeting');
-    await poll(() => heldBy(daemon)).toEqual(['HTTPRoute/default/cart']);
+    await expectSoon(() => heldBy(daemon)).toEqual(['HTTPRoute/default/cart']);
     expect(await answer(world, '/cart')).toBe('web');
     await turn(world, undefined);
-    await poll(() => answer(world, '/cart')).not.toBe('web');
+    await expectSoon(() => answer(world, '/cart')).not.toBe('web');
   });
 
   it('still holds, and says that a restart would not, when it cannot be saved', async () => {
@@ -128,7 +128,7 @@ describe('a pause', () => {
       verb === 'create' && resource === 'Secret' ? failure('forbidden', 'no') : undefined;
     await turn(world, 'incident');
     edit(world);
-    await poll(() => daemon.view().weaknesses.map(({ id }) => id)).toContain('brake-unusable');
+    await expectSoon(() => daemon.view().weaknesses.map(({ id }) => id)).toContain('brake-unusable');
     expect(await answers(world)).toEqual(BEFORE);
   });
 
@@ -154,14 +154,14 @@ describe('a pod with the annotation', () => {
       world.cluster.apply({ ...pod, metadata: { ...pod.metadata, annotations } });
     };
     annotate({ [PAUSED_ANNOTATION]: 'true' });
-    await poll(() => daemon.notes('left-alone')).toHaveLength(1);
+    await expectSoon(() => daemon.notes('left-alone')).toHaveLength(1);
     const posts = left.gateway.posts.length;
 
     const next = await daemon.restart();
     world.cluster.apply(route('new'));
     const status = () => JSON.stringify(world.cluster.read('HTTPRoute', 'default', 'new')?.['status']);
-    await poll(status).toContain(`Waiting for Kong node ${left.name}`);
-    await poll(async () => (await request(`${other.gateway.proxyUrl}/new`)).status).toBe(200);
+    await expectSoon(status).toContain(`Waiting for Kong node ${left.name}`);
+    await expectSoon(async () => (await request(`${other.gateway.proxyUrl}/new`)).status).toBe(200);
     expect(left.gateway.posts).toHaveLength(posts);
     expect(left.ready).toBe(true);
     expect((await next.get('/metrics')).body).toContain(
@@ -170,7 +170,7 @@ describe('a pod with the annotation', () => {
 
     annotate({});
     await world.answers('/new', 200);
-    await poll(status).toContain('ConfiguredInGateway');
+    await expectSoon(status).toContain('ConfiguredInGateway');
   });
 });
 
@@ -196,7 +196,7 @@ describe('--max-concurrent-pushes', () => {
     const daemon = await world.addReplica({ flags: { 'max-concurrent-pushes': String(cap) } });
     await world.podsReady();
     await settled(daemon);
-    await poll(() =>
+    await expectSoon(() =>
       daemon.inputs.findLast((input) => input.type === 'members')?.members.every(({ serving }) => serving),
     ).toBe(true);
     expect(mostAtOnce(daemon, 0)).toBeGreaterThan(cap);

@@ -58,7 +58,7 @@ async function configOf({ gateway: node }): Promise<string> {
   return text(response);
 }
 
-const poll = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
+const expectSoon = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
 const statusOf = (world: World, kind, namespace: string, name: string) =>
   world.cluster.read(kind, namespace, name)?.['status'] as any;
 const conditionOf = (holder, type: string) => holder?.conditions?.find((each) => each.type === type);
@@ -111,12 +111,12 @@ describe('dedicated fleets', () => {
         expect(sent[own]).not.toContain(foreign);
     }
     expect(await answerOf(shared)).toBe(404);
-    await poll(() => conditionOf(statusOf(world, 'Gateway', 'blue', 'door'), 'Programmed')?.status).toBe('True');
+    await expectSoon(() => conditionOf(statusOf(world, 'Gateway', 'blue', 'door'), 'Programmed')?.status).toBe('True');
     expect(statusOf(world, 'Gateway', 'blue', 'door').addresses).toEqual([{ type: 'IPAddress', value: '127.0.9.2' }]);
-    await poll(() => statusOf(world, 'GatewayClass', '', 'own').supportedFeatures).toContainEqual({
+    await expectSoon(() => statusOf(world, 'GatewayClass', '', 'own').supportedFeatures).toContainEqual({
       name: 'HTTPRouteQueryParamMatching',
     });
-    await poll(() => world.cluster.all('ConfigMap').map(({ metadata }) => metadata.namespace)).toEqual([
+    await expectSoon(() => world.cluster.all('ConfigMap').map(({ metadata }) => metadata.namespace)).toEqual([
       'kong',
       'kong',
       'kong',
@@ -129,12 +129,12 @@ describe('dedicated fleets', () => {
     world.cluster.apply(route('guest', { parent: 'red/door', hostnames: [HOST.host] }));
     const pod = await world.addPod({ service: frontOf('red') });
     await world.addReplica();
-    await poll(() => answerOf(pod, {}, '/guest')).toBe('web');
+    await expectSoon(() => answerOf(pod, {}, '/guest')).toBe('web');
     expect(JSON.stringify(pod.gateway.config)).not.toContain('carol');
 
     world.cluster.apply(route('guest', { parent: 'red/door', hostnames: [HOST.host], plugins: 'auth' }));
-    await poll(() => answerOf(pod, {}, '/guest')).toBe(401);
-    await poll(() => answerOf(pod, { apikey: 'key-of-default' }, '/guest')).toBe('web');
+    await expectSoon(() => answerOf(pod, {}, '/guest')).toBe(401);
+    await expectSoon(() => answerOf(pod, { apikey: 'key-of-default' }, '/guest')).toBe('web');
   });
 
   it("are not shown the shared fleet's admin token", async () => {
@@ -145,7 +145,7 @@ describe('dedicated fleets', () => {
     const curious = await world.addPod({ service: frontOf('red'), adminToken: 'shared-token' });
     const daemon = await world.addReplica({ flags: { 'kong-admin-token': 'shared-token' } });
     await until('the others to be Ready', () => shared.ready && open.ready);
-    await poll(
+    await expectSoon(
       () => daemon.view().fleets[1]?.gateways.find(({ name }) => name === curious.name)?.lastError?.message,
     ).toMatch(/401/);
     expect(curious.gateway.posts).toEqual([]);
@@ -181,10 +181,10 @@ describe('dedicated fleets', () => {
       route('red/broken', { parent: 'red/door', backend: 'red', plugins: 'odd' }),
       route('blue/next', { parent: 'blue/door', backend: 'blue' }),
     ]);
-    await poll(() => programmedOn(world, 'blue', 'next')).toEqual(['blue True']);
+    await expectSoon(() => programmedOn(world, 'blue', 'next')).toEqual(['blue True']);
     expect((await request(`${blue.gateway.proxyUrl}/next`)).status).toBe(200);
     thaw();
-    await poll(() => daemon.view().fleets.map(({ name, holds }) => [name, holds.length > 0])).toEqual([
+    await expectSoon(() => daemon.view().fleets.map(({ name, holds }) => [name, holds.length > 0])).toEqual([
       ['default', false],
       ['door.blue', false],
       ['door.red', true],
@@ -202,12 +202,12 @@ describe('dedicated fleets', () => {
     world.cluster.apply(both);
     await Promise.all([world.addPod(), world.addPod({ service: frontOf('red') })]);
     const daemon = await world.addReplica();
-    await poll(() => programmedOn(world, 'default', 'both')).toEqual(['default True', 'red True']);
-    await poll(() => daemon.view().fleets.map(({ statusBacklog }) => statusBacklog)).toEqual([0, 0]);
+    await expectSoon(() => programmedOn(world, 'default', 'both')).toEqual(['default True', 'red True']);
+    await expectSoon(() => daemon.view().fleets.map(({ statusBacklog }) => statusBacklog)).toEqual([0, 0]);
 
     world.cluster.apply(route('both'));
-    await poll(() => programmedOn(world, 'default', 'both')).toEqual(['default True']);
-    await poll(() => daemon.view().fleets.map(({ statusBacklog }) => statusBacklog)).toEqual([0, 0]);
+    await expectSoon(() => programmedOn(world, 'default', 'both')).toEqual(['default True']);
+    await expectSoon(() => daemon.view().fleets.map(({ statusBacklog }) => statusBacklog)).toEqual([0, 0]);
   });
 
   it.for([
@@ -219,27 +219,27 @@ describe('dedicated fleets', () => {
     await addTenant(world, 'red');
     const [shared, own] = [await world.addPod(), await world.addPod({ service: frontOf('red') })];
     const daemon = await world.addReplica();
-    await poll(() => programmedOn(world, 'red', 'shop')).toEqual(['red True']);
+    await expectSoon(() => programmedOn(world, 'red', 'shop')).toEqual(['red True']);
 
     change(world);
-    await poll(() => fleetNames(daemon)).toEqual(['default']);
+    await expectSoon(() => fleetNames(daemon)).toEqual(['default']);
     expect(await answerOf(own)).toBe(404);
-    await poll(() => answerOf(shared)).toBe(onShared);
-    await poll(() => programmedOn(world, 'red', 'shop')).toEqual(entries);
+    await expectSoon(() => answerOf(shared)).toBe(onShared);
+    await expectSoon(() => programmedOn(world, 'red', 'shop')).toEqual(entries);
     expect(daemon.view().watches.filter(({ id }) => id.includes('door'))).toEqual([]);
 
     world.cluster.apply([dedicatedClass(), gatewayOf('red')]);
-    await poll(() => answerOf(own)).toBe('red');
+    await expectSoon(() => answerOf(own)).toBe('red');
   });
 
   it('say what is missing, and take a misspelt annotation as dedicated', async () => {
     const world = await emptyStage([dedicatedClass('dedicted'), gatewayOf('red')]);
     await world.addPod();
     const daemon = await world.addReplica();
-    await poll(() => conditionOf(statusOf(world, 'Gateway', 'red', 'door'), 'Programmed')?.message).toContain(
+    await expectSoon(() => conditionOf(statusOf(world, 'Gateway', 'red', 'door'), 'Programmed')?.message).toContain(
       `${GATEWAY_LABEL}=door`,
     );
-    await poll(() => conditionOf(statusOf(world, 'GatewayClass', '', 'own'), 'Accepted')?.reason).toBe(
+    await expectSoon(() => conditionOf(statusOf(world, 'GatewayClass', '', 'own'), 'Accepted')?.reason).toBe(
       'InvalidParameters',
     );
     expect(fleetNames(daemon)).toEqual(['default', 'door.red']);

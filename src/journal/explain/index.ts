@@ -1,5 +1,4 @@
 import type { Core } from '../../machines/core.ts';
-import type { Fleet } from '../../machines/fleet.ts';
 import { Affected } from '../../model/affected.ts';
 import { describeKey, objectKey, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
