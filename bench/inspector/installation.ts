@@ -1,5 +1,5 @@
 // The real daemon, on an in-memory cluster with many routes. Its gateways are no servers: they take whatever is posted.
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { readNodeFacts } from '../../src/adapters/kong/node-facts.ts';
 import { configure } from '../../src/cli/configure.ts';
 import { readFlags } from '../../src/cli/flags/index.ts';
@@ -42,7 +42,7 @@ function obliging(real: KongPort): KongPort {
     },
     confirm: async () => ({ confirmed: true }),
     vet: async () => ({ ok: true, objections: [] }),
-    survey: async () => ({ ok: true, survey: { pluginIds: [], upstreamIds: {}, serviceHosts: {} } }),
+    survey: async () => ({ ok: true, survey: { pluginIds: [], upstreamIds: {}, serviceHosts: {}, routes: {} } }),
     close: () => real.close(),
   };
 }
@@ -62,10 +62,12 @@ const adminSlice: RawObject = {
 };
 
 /** One route in ten names a plugin that lacks its Secret, and is closed. */
-const routeOf = (i: number, path?: string): RawObject =>
+const routeOf = (i: number, path = `/route-${i}`): RawObject =>
   route(`route-${i}`, { path, backend: `web-${i % SERVICES}`, plugins: i % 10 === 9 ? 'broken' : undefined });
 
 const cluster = new MemoryCluster({ now: Date.now });
+// As over a network, an answer comes in a later turn of the event loop.
+cluster.intercept = () => nextTurn();
 cluster.apply([
   ...FOUNDATION,
   ...pods.map((metadata) => ({ apiVersion: 'v1', kind: 'Pod', metadata, spec: {} })),
@@ -93,11 +95,15 @@ const daemon = await startDaemon({
 });
 process.once('disconnect', () => process.exit());
 
-await until(
-  'every gateway to serve',
-  () => daemon.core.view().fleets[0]?.gateways.filter(({ activity }) => activity === 'serving').length === gateways,
-  { timeoutMs: 240_000 },
-);
+function isSettled(): boolean {
+  const [fleet] = daemon.core.view().fleets;
+  const serving = fleet?.gateways.filter(({ activity }) => activity === 'serving');
+  return serving?.length === gateways && fleet?.statusBacklog === 0;
+}
+await until('every gateway to serve, and status to be written', () => sleep(500).then(isSettled), {
+  timeoutMs: 200_000,
+});
+console.log(`Loaded and pushed in ${process.uptime().toFixed(0)} s`);
 let edits = 0;
 setInterval(() => cluster.apply(routeOf(0, `/edit-${++edits}`)), EDIT_PERIOD_MS);
 process.send?.(daemon.urls.inspector ?? '');

@@ -33,6 +33,8 @@ export interface RevisionsState {
 export class Revisions {
   readonly #revisions = new Map<number, Revision>();
   readonly #builds = new Map<string, Build>();
+  /** The steps that turned out to need no staging, so that each node does not work that out again. Only a cache. */
+  readonly #direct = new WeakMap<Build['plan'], Set<string>>();
   #latest = 0;
   #latestInFull = 0;
 
@@ -84,12 +86,12 @@ export class Revisions {
     const step = from.revision === wanted.revision ? from.step + 1 : 1;
     if (step > MOST_STEPS || from.plan.profile.id !== wanted.plan.profile.id) return wanted;
     const id = `${wanted.id}/${step}-after-${from.revision}.${from.step}.${digestOf(from.id).slice(0, 6)}`;
-    return this.build(id) ?? this.#staged(id, wanted, stepFromKnown(from.plan, wanted.plan), step);
+    return this.#staged(id, wanted, step, () => stepFromKnown(from.plan, wanted.plan));
   }
 
   stepAfterSurvey(survey: Survey, wanted: Build): Build {
     const id = `${wanted.id}/1-after-${digestOf(survey)}`;
-    return this.build(id) ?? this.#staged(id, wanted, stepFromUnknown(survey, wanted.plan), 1);
+    return this.#staged(id, wanted, 1, () => stepFromUnknown(survey, wanted.plan));
   }
 
   /** Newest first. */
@@ -127,8 +129,14 @@ export class Revisions {
     this.#latestInFull = latestInFull;
   }
 
-  #staged(id: string, wanted: Build, { plan, withheld }: Step, step: number): Build {
-    if (plan === wanted.plan) return wanted;
+  #staged(id: string, wanted: Build, step: number, work: () => Step): Build {
+    const known = this.#direct.get(wanted.plan)?.has(id) ? wanted : this.build(id);
+    if (known) return known;
+    const { plan, withheld } = work();
+    if (plan === wanted.plan) {
+      this.#direct.set(plan, (this.#direct.get(plan) ?? new Set<string>()).add(id));
+      return wanted;
+    }
     const build = { id, revision: wanted.revision, plan, withheld, step };
     this.#builds.set(id, build);
     return build;

@@ -3,22 +3,22 @@ import { setBrake } from '../../src/cli/brake.ts';
 import { PAUSED_ANNOTATION } from '../../src/model/brake.ts';
 import { addTenant, shop } from '../inspector/support.ts';
 import { plugin, route } from '../support/manifests.ts';
-import { card, open, textOf, verdict } from './support.ts';
+import { card, expectText, expectVerdict, open } from './support.ts';
 
 it('shows each fleet with its own gateways and verdict', async () => {
   const { world, cluster, daemon } = await shop();
   await addTenant(world, 'red');
   await world.addBackend('web', 'red');
   const page = await open(`${daemon.urls.inspector}/`);
-  await verdict(page).toBe('2 of 2 gateways in 2 fleets are up to date');
+  await expectVerdict(page).toBe('2 of 2 gateways in 2 fleets are up to date');
   cluster.apply([
     plugin('red/quota', 'rate-limiting', { config: { hour: 'many' } }),
     route('red/shop', { parent: 'red/door', plugins: 'quota' }),
   ]);
-  await textOf(card(page, /Gateway red\/door/)).toMatch(/2 objects held back.*kong-2/);
-  await textOf(card(page, 'Shared fleet')).toMatch(/serves revision \d+Gateway.*kong-1/);
+  await expectText(card(page, /Gateway red\/door/)).toMatch(/2 objects held back.*kong-2/);
+  await expectText(card(page, 'Shared fleet')).toMatch(/serves revision \d+Gateway.*kong-1/);
   await page.keyboard.press('3');
-  await textOf(card(page, /affects/)).toMatch(/fleet door\.red.*red\/shop/);
+  await expectText(card(page, /affects/)).toMatch(/fleet door\.red.*red\/shop/);
 });
 
 it('shows a queued gateway, one left alone, and a pause with its held edits', async () => {
@@ -33,26 +33,26 @@ it('shows a queued gateway, one left alone, and a pause with its held edits', as
   });
   const second = await world.addPod();
   const page = await open(`${daemon.urls.inspector}/`);
-  await verdict(page).toMatch(/^2 of 2/);
+  await expectVerdict(page).toMatch(/^2 of 2/);
 
   posting = new Promise((resolve) => (letPost = resolve));
   cluster.apply(route('search'));
-  await verdict(page).toContain('1 queued');
-  await textOf(card(page, 'Gateways')).toContain('Queued');
+  await expectVerdict(page).toContain('1 queued');
+  await expectText(card(page, 'Gateways')).toContain('Queued');
   letPost();
-  await verdict(page).toMatch(/^2 of 2/);
+  await expectVerdict(page).toMatch(/^2 of 2/);
 
   const pod = cluster.read('Pod', 'kong', second.name)!;
   cluster.apply({ ...pod, metadata: { ...pod.metadata, annotations: { [PAUSED_ANNOTATION]: 'true' } } });
-  await textOf(page.getByRole('row', { name: second.name })).toContain('Left alone');
+  await expectText(page.getByRole('row', { name: second.name })).toContain('Left alone');
 
   await setBrake(cluster.port('operator'), { namespace: 'kong', electionId: 'lockstep' }, 'checkout is down');
-  await textOf(card(page, 'Pause')).toContain('checkout is down');
+  await expectText(card(page, 'Pause')).toContain('checkout is down');
   cluster.apply([route('new'), route('cart')]);
-  await verdict(page).toMatch(/^Paused, with 2 edits held; .*1 left alone/);
+  await expectVerdict(page).toMatch(/^Paused, with 2 edits held; .*1 left alone/);
   await page.getByText('2 held edits').click();
   await card(page, 'Pause').getByRole('link', { name: 'HTTPRoute default/new' }).click();
-  await textOf(card(page, 'HTTPRoute default/new')).toContain('The pause holds an edit to it');
+  await expectText(card(page, 'HTTPRoute default/new')).toContain('The pause holds an edit to it');
   await page.keyboard.press('4');
-  await textOf(card(page, 'Events')).toContain('Paused: checkout is down');
+  await expectText(card(page, 'Events')).toContain('Paused: checkout is down');
 });

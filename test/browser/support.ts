@@ -22,10 +22,10 @@ export async function open(url: string, options: BrowserContextOptions = {}): Pr
   return page;
 }
 
-export const textOf = (locator: Locator) => expect.poll(async () => (await locator.allTextContents()).join('\n'));
+export const expectText = (locator: Locator) => expect.poll(async () => (await locator.allTextContents()).join('\n'));
 export const card = (page: Page, name: string | RegExp) => page.getByRole('region', { name });
-export const verdict = (page: Page) => textOf(page.getByRole('heading', { level: 1 }));
-export const mode = (page: Page) => textOf(page.locator('.mode'));
+export const expectVerdict = (page: Page) => expectText(page.getByRole('heading', { level: 1 }));
+export const expectMode = (page: Page) => expectText(page.locator('.mode'));
 
 /** Runs the built command, and gives the address of its inspector. */
 export async function lockstep(...args: string[]): Promise<string> {

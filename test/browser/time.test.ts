@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { api, limit, shop } from '../inspector/support.ts';
 import { expectHolds } from '../scenarios/stage.ts';
 import { route } from '../support/manifests.ts';
-import { card, lockstep, mode, open, textOf, verdict } from './support.ts';
+import { card, expectMode, expectText, expectVerdict, lockstep, open } from './support.ts';
 
 const STAY_MS = 500;
 
@@ -31,8 +31,8 @@ it('shows the earlier state when a downloaded journal is scrubbed back', async (
   await daemon.stop();
 
   const page = await open(`${url}#/timeline`);
-  await mode(page).toBe('Replay');
-  await verdict(page).toBe(after.text);
+  await expectMode(page).toBe('Replay');
+  await expectVerdict(page).toBe(after.text);
   const { from, to } = await (await fetch(`${url}api/session`)).json();
   await page.locator('.cursor').waitFor();
   const box = (await page.locator('.surface').boundingBox())!;
@@ -42,49 +42,49 @@ it('shows the earlier state when a downloaded journal is scrubbed back', async (
   await moveTo(to);
   await page.mouse.down();
   await moveTo(before.at);
-  await verdict(page).toBe(before.text);
+  await expectVerdict(page).toBe(before.text);
   await moveTo(during.at);
   await page.mouse.up();
-  await verdict(page).toBe(during.text);
+  await expectVerdict(page).toBe(during.text);
   expect(during.text).toContain('1 object held back');
 
   await page.getByRole('link', { name: /^fallback/ }).click();
   const shared = await open(page.url());
-  await textOf(card(shared, 'Broken objects')).toContain('KongPlugin default/limit');
+  await expectText(card(shared, 'Broken objects')).toContain('KongPlugin default/limit');
   await shared.getByRole('button', { name: 'Go to the end' }).click();
-  await textOf(card(shared, 'Broken objects')).toContain('None.');
+  await expectText(card(shared, 'Broken objects')).toContain('None.');
 });
 
 it('goes into the past and back from the keyboard, and compares two revisions', async () => {
   const { daemon, before, during, after } = await incident();
   const page = await open(`${daemon.urls.inspector}/#/fleet?at=${during.at}`);
-  await mode(page).toBe('Past');
-  await verdict(page).toBe(during.text);
+  await expectMode(page).toBe('Past');
+  await expectVerdict(page).toBe(during.text);
   await page.keyboard.press('l');
-  await mode(page).toBe('Live');
-  await verdict(page).toBe(after.text);
+  await expectMode(page).toBe('Live');
+  await expectVerdict(page).toBe(after.text);
   await page.getByRole('slider').press('ArrowLeft');
-  await mode(page).toBe('Past');
+  await expectMode(page).toBe('Past');
 
   await page.keyboard.press('4');
   await card(page, 'Compare revisions').getByLabel(/^From/).selectOption(before.revision);
   await card(page, 'Compare revisions').getByLabel(/^To/).selectOption(after.revision);
-  await textOf(page.locator('del')).toContain('config.minute: 500');
-  await textOf(page.locator('ins')).toContain('config.minute: 7');
+  await expectText(page.locator('del')).toContain('config.minute: 500');
+  await expectText(page.locator('ins')).toContain('config.minute: 7');
 });
 
 it('works behind a token, says when the daemon has gone, and reconnects by itself', async () => {
   const { world, daemon } = await shop({ flags: { 'inspector-token': 'token' } });
   const page = await open(`${daemon.urls.inspector}/`, { httpCredentials: { username: 'me', password: 'token' } });
-  await verdict(page).toContain('1 of 1 gateway');
-  await mode(page).toBe('Live');
+  await expectVerdict(page).toContain('1 of 1 gateway');
+  await expectMode(page).toBe('Live');
   await daemon.stop();
-  await mode(page).toBe('Disconnected');
+  await expectMode(page).toBe('Disconnected');
 
   await world.addPod();
   const address = new URL(daemon.urls.inspector!).host;
   await world.addReplica({ flags: { 'inspector-token': 'token', 'inspector-bind-address': address } });
-  await mode(page).toBe('Live');
-  await verdict(page).toContain('2 of 2 gateways');
+  await expectMode(page).toBe('Live');
+  await expectVerdict(page).toContain('2 of 2 gateways');
   expect(await card(page, 'Demo').count()).toBe(0);
 });

@@ -156,7 +156,10 @@ it('holds no secret in any answer, present or past', async () => {
   await breakLimit({ minute: 'inline-value-3c59d' });
   await settled(daemon);
   const paths = [
-    ...['overview?', 'fallback?', 'timeline?', `diff?from=1&to=${daemon.fleet().revision}`],
+    'overview?',
+    'fallback?',
+    'timeline?',
+    `diff?from=1&to=${daemon.fleet().revision}`,
     ...(await api(daemon, 'actors')).map(({ name }) => `actor?name=${encodeURIComponent(name)}`),
     ...(await api(daemon, 'objects')).items.map((object) => `object?key=${object.key}`),
   ];

@@ -129,7 +129,7 @@ export function FallbackView({ place }: { place: Place }): VNode {
             {({ culprits }) =>
               culprits.total === 0 ? (
                 <p class="note">
-                  <Icon tone="good" /> None. Every object is served as written.
+                  <Icon tone="good" /> None. No fault holds anything back.
                 </p>
               ) : (
                 <ObjectList
