@@ -141,15 +141,15 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer): Ga
         listeners: [],
       });
       const { served, edition } = decisions.get(keyOf(parent));
+      const inEffect = (edition?.object ?? parent) as Gateway;
       // A permission that was taken back is gone, even while an earlier version of the Gateway serves.
-      const { allowedListeners = { from: 'None' } } = parent.defect && served ? (edition?.object as Gateway) : parent;
+      const { allowedListeners = { from: 'None' } } = parent.defect && served ? inEffect : parent;
       if (!admits(store, allowedListeners, parent.namespace, set.namespace)) {
         return detach('NotAllowed', "The Gateway's allowedListeners does not admit ListenerSets of this namespace");
       }
       if (!served) return detach('ParentNotAccepted', 'The Gateway is not served');
-      const versions = [parent, edition?.object as Gateway];
       const refuse = (listener: ListenerDraft): Problem | undefined =>
-        versions.map((version) => unvalidated(version, listener)).find(Boolean);
+        unvalidated(parent, listener) ?? unvalidated(inEffect, listener);
       return { ...ownership, ...listenersOf(set, refuse) };
     },
   );
