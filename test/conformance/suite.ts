@@ -4,6 +4,7 @@ import { openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { condition, startCluster, startController, type Cluster } from '../cluster/harness/index.ts';
+import { newFolder } from '../cluster/harness/network.ts';
 import { addSuiteImages } from './backends.ts';
 import { provideFleets } from './fleets.ts';
 import { describeResults, readResults } from './results.ts';
@@ -44,6 +45,8 @@ test('every test of the features that the GatewayClass lists passes', async () =
   await provideFleets(cluster, KONG_ROUTER_FLAVOR);
   const controller = await startController(cluster, {
     args: ['--enable-controller-gwapi-listenerset', '--configmap-label-selector='],
+    // Apart from the harness's, whose replay from every checkpoint would take as long as the run.
+    env: { CONTROLLER_JOURNAL_DIR: newFolder() },
   });
   await controller.waitReady();
   const claimed = await claimedFeatures(cluster);

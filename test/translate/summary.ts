@@ -77,6 +77,8 @@ function configOf(bench: CompileBench, plan: Plan): Record<string, unknown> {
   const fill = (value: unknown): unknown => {
     if (isSealed(value)) return fill(bench.vault.open(value));
     if (typeof value === 'string' && value.startsWith('-----BEGIN')) return '(pem)';
+    // Such an id is made from the certificate, which is new in each run.
+    if (byId.get(value as string)?.owner.startsWith('BackendTLSPolicy/')) return '(ca)';
     if (typeof value === 'string' && /\b(kong|ngx)\.\w+\.\w+/.test(value)) return '(lua)';
     if (Array.isArray(value)) return value.map(fill);
     if (typeof value !== 'object' || value === null) return value;

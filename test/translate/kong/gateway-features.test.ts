@@ -1,6 +1,7 @@
-// What the stand-in cannot show: streams, and the filters that Lua carries. From manifests, on real Kong.
+// What the stand-in cannot show: streams, TLS to backends, and the filters that Lua carries. From manifests, on real Kong.
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
+import { createServer } from 'node:https';
 import * as net from 'node:net';
 import { text } from 'node:stream/consumers';
 import * as tls from 'node:tls';
@@ -151,6 +152,34 @@ describe.each(FLAVORS)('under %s', (flavor) => {
       'http://x.a-b.test',
     ]) {
       expect(await ask('OPTIONS', other)).toEqual([204, undefined, undefined]);
+    }
+  });
+
+  test("a backend is reached only if the policy's CA and hostname fit its certificate", async () => {
+    const [ca, stranger] = await Promise.all(
+      ['ca', 'other'].map((name) => makeCertificate({ names: [name], ca: true })),
+    );
+    const pair = await makeCertificate({ names: ['inner.test'], issuer: ca });
+    // Kong would reuse an open connection without verifying it again.
+    const server = createServer(pair, (_, response) => response.writeHead(200, { connection: 'close' }).end());
+    await once(server.listen(0, LOOPBACK), 'listening');
+    onTestFinished(() => void server.close());
+    const backend = serviceAt('inner', (server.address() as net.AddressInfo).port);
+    const steps = [
+      [ca, 'inner.test', 200],
+      [stranger, 'inner.test', 502],
+      [ca, 'other.test', 502],
+    ] as const;
+    for (const [trusted, hostname, status] of steps) {
+      const validation = { hostname, caCertificateRefs: [{ kind: 'ConfigMap', name: 'ca' }] };
+      await serve(
+        HTTP,
+        backend,
+        { kind: 'ConfigMap', metadata: { name: 'ca' }, data: { 'ca.crt': trusted!.cert } },
+        object('BackendTLSPolicy', 'inner', { targetRefs: [{ kind: 'Service', name: 'inner' }], validation }),
+        route('HTTPRoute', 'r', to('inner')),
+      );
+      await expect.poll(async () => (await rig.send({})).status, PATIENCE).toBe(status);
     }
   });
 

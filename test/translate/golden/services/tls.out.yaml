@@ -51,7 +51,7 @@ over plain HTTP they do nothing:
 Kong cannot verify a gRPC backend:
   warnings:
     Ingress/default/app:
-      - invalid Ingress/default/app spec.defaultBackend (rule 0) | the rule is closed - Kong cannot verify a gRPC backend's certificate; remove konghq.com/tls-verify from its Service
+      - invalid Ingress/default/app spec.defaultBackend (rule 0) | the rule is closed - Kong cannot verify a gRPC backend's certificate; remove its Service's konghq.com/tls-verify or BackendTLSPolicy
     Service/default/web: gone
   kong traditional:
     routes default.app: {paths: [/]}
