@@ -38,9 +38,8 @@ it(`soaks for ${MINUTES} minutes`, async () => {
   const done: Record<string, number> = {};
   /** A call that fails, as when the API server is away, is not counted. */
   const every = async (seconds: number, name: string, act: (turn: number) => Promise<unknown>, until = 1) => {
-    for (let turn = 0; ; turn++) {
-      await sleep(Math.min(seconds * 1000, Math.max(0, (until - progress()) * 60_000 * MINUTES)));
-      if (progress() >= until) return;
+    for (let turn = 0; progress() + seconds / (60 * MINUTES) < until; turn++) {
+      await sleep(seconds * 1000);
       await act(turn).then(
         () => (done[name] = (done[name] ?? 0) + 1),
         () => {},
