@@ -77,7 +77,11 @@ export class Fleet {
     this.nodes = new Nodes({
       fleet: name,
       board,
-      access: { revisions: bench.revisions, promised: () => this.#promised },
+      access: {
+        revisions: bench.revisions,
+        promised: () => this.#promised,
+        isSuperseded: (revision) => revision <= this.sync.context.superseded && revision !== this.sync.context.accepted,
+      },
       maxReloading: settings.maxConcurrentPushes ?? Infinity,
       probeIntervalMs: settings.probeIntervalMs,
       onJoin: (node, at) => this.#brief(node, at),

@@ -45,6 +45,8 @@ export interface Entity {
   readonly reach?: Reach;
   /** Loaded ahead of time by a staged push, and out of traffic's reach. */
   readonly parked?: true;
+  /** A route that a staged push has left without its service, so that it answers 503. */
+  readonly shut?: true;
 }
 
 export interface Reach {

@@ -155,6 +155,15 @@ describe('from an unknown configuration', () => {
     expect(sketch(stepFromUnknown(NOTHING_LOADED, site).plan)).toBe('/>nowhere /admin>nowhere+key-auth | web');
   });
 
+  it('keeps a rule shut while a guarded one is added below it', () => {
+    const [broad, narrow] = [rule({ path: '/', extension: 'auth' }), rule({ path: '/admin', extension: 'fence' })];
+    const site = (...rules: object[]): Plan => planOf([plugin('fence', 'basic-auth'), route('a', { rules })]);
+    expect(pushes(stepFromUnknown(NOTHING_LOADED, site(broad)).plan, site(broad, narrow)).slice(1)).toEqual([
+      '/>nowhere+key-auth /admin>web+basic-auth | web',
+      '/>web+key-auth /admin>web+basic-auth | web',
+    ]);
+  });
+
   it('keeps the name of an upstream until the new one is loaded', () => {
     const serviceHosts = Object.fromEntries(idsOf('services').map((id) => [id, 'old']));
     const upstreamIds = { old: '11111111-1111-4111-8111-111111111111' };

@@ -50,6 +50,17 @@ it('a cure that comes during a hopeless post is pushed at once', async () => {
   expect(editOn(pod)).toBe(102);
 });
 
+it('a node that waits its turn is not sent what the one before it refused', async () => {
+  const { scene, world, write } = start({ oneAtATime: true, vetLimit: 16 });
+  const pods = [world.addPod(0), world.addPod(0)];
+  const replica = world.addReplica();
+  await scene.pass(3000);
+  write(101, 'named');
+  await scene.pass(5000);
+  expect(pods.map(editOn)).toEqual([100, 100]);
+  expect(replica.steps.filter(({ input }) => JSON.stringify(input).includes('"rejected"'))).toHaveLength(1);
+});
+
 it("a sidecar does not repost what the leader's ledger has explained meanwhile", async () => {
   const { scene, world, write } = start({ mode: 'sidecar' });
   const pods = [world.addPod(0), world.addPod(0)];

@@ -5,7 +5,7 @@ import { routeDigest } from '../../model/route-digest.ts';
 import { lookUp, withChanges } from '../../model/table.ts';
 import type { Step } from './from-known.ts';
 import { liveRoutes, Outline, textField } from './outline.ts';
-import { withFields } from './rewrite.ts';
+import { shut, withFields } from './rewrite.ts';
 import { shelteredAmong } from './shelter.ts';
 
 export const NOTHING_LOADED: Survey = { pluginIds: [], upstreamIds: {}, serviceHosts: {}, routes: {} };
@@ -56,7 +56,7 @@ export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
   };
 
   const stage = (entity: Entity): Entity => {
-    if (exposed(entity)) return withFields(entity, { service: undefined });
+    if (exposed(entity)) return shut(entity);
     const oldHost = aliased.get(entity.body.id);
     return oldHost ? withFields(entity, { host: oldHost }) : entity;
   };

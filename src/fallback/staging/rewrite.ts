@@ -19,6 +19,10 @@ export function withFields(entity: Entity, fields: Partial<EntityBody>): Entity 
   return { ...entity, body: Object.fromEntries(entries) as EntityBody };
 }
 
+export function shut(route: Entity): Entity {
+  return { ...withFields(route, { service: undefined }), shut: true };
+}
+
 function park(entity: Entity): Entity {
   return { ...(entity.section === 'routes' ? withFields(entity, { service: PARKING_ID }) : entity), parked: true };
 }

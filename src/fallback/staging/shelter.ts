@@ -1,6 +1,6 @@
 import type { Entity, Fragment, Reach } from '../../model/plan.ts';
 import { liveMatches, liveRoutes, matchesOf, mayOverlap, Outline, textField } from './outline.ts';
-import { narrowed } from './rewrite.ts';
+import { narrowed, shut } from './rewrite.ts';
 
 /** One path of a route, since the traditional flavors merge rules whose paths lie at different depths. */
 interface Way {
@@ -30,12 +30,12 @@ function waysOf(fragment: Fragment | undefined): Way[] {
 }
 
 /**
- * Those `ways` that would take the requests of a better guarded one among them, were that one missing from the router:
+ * Those `ways` that would take the requests of a better guarded one that `moves`, were that one missing from the router:
  * an open `/` beside a guarded `/admin`. A live router is edited in no useful order, so such a way may serve only while
  * the other does.
  */
-function sheltered(ways: readonly Way[]): Way[] {
-  const guarded = ways.filter(({ guards }) => guards.length > 0);
+function sheltered(ways: readonly Way[], moves = ways): Way[] {
+  const guarded = moves.filter(({ guards }) => guards.length > 0);
   return ways.filter(
     (way) =>
       textField(way.route, 'service') !== undefined &&
@@ -60,10 +60,20 @@ export function shelteredAmong(fragment: Fragment | undefined, moves: (route: En
 export function lessSheltered(fragment: Fragment, other: Fragment | undefined): Fragment | undefined {
   if (liveRoutes(fragment).length < 2) return undefined;
   const [ways, shared] = [waysOf(fragment), liveMatches(other)];
-  const waiting = new Set(sheltered(ways.filter(({ match }) => !shared.has(match))));
-  if (waiting.size === 0) return undefined;
+  const moving = ways.filter(({ match }) => !shared.has(match));
+  const waiting = new Set(sheltered(moving));
+  // One that is shut in the router comes when it gets its service.
+  const wasShut = new Set(liveRoutes(other).flatMap((route) => (route.shut ? matchesOf(route) : [])));
+  const staysShut = idsOf(
+    sheltered(
+      ways.filter(({ match }) => wasShut.has(match)),
+      moving,
+    ),
+  );
+  if (waiting.size + staysShut.size === 0) return undefined;
   const kept = new Set(ways.filter((way) => !waiting.has(way)).map(({ match }) => match));
-  return narrowed(fragment, idsOf([...waiting]), kept);
+  const entities = fragment.entities.map((entity) => (staysShut.has(entity.body.id) ? shut(entity) : entity));
+  return narrowed({ ...fragment, entities }, idsOf([...waiting]), kept);
 }
 
 function depthOf({ reach }: Way): number {

@@ -11,6 +11,8 @@ export interface FleetAccess {
   readonly revisions: Revisions;
   /** The newest revision that status has called served. No node with an older one may start to take traffic. */
   readonly promised: () => number;
+  /** Whether an object has been blamed since this revision was made. Another is then on its way. */
+  readonly isSuperseded: (revision: number) => boolean;
   /** Whether this node may reload now, given how many others do. */
   readonly hasRoom: (id: string) => boolean;
 }

@@ -63,7 +63,8 @@ export function gatewaySetup(fleet: FleetAccess) {
         context.hash !== undefined &&
         !context.loaded &&
         context.foreignAt !== context.wanted,
-      pushDue: ({ context }) => context.mayPush && policy.wantedBuild(context, fleet) !== undefined,
+      pushDue: ({ context }) =>
+        context.mayPush && policy.wantedBuild(context, fleet) !== undefined && !fleet.isSuperseded(context.wanted ?? 0),
       unchecked: ({ context }) =>
         context.mayPush && context.loaded !== undefined && context.loaded.confirmed === undefined,
       hashLost: ({ context }) => !context.loaded,
