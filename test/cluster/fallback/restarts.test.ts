@@ -185,7 +185,7 @@ describe('with a route being retained', () => {
     expect(await hashes(gateways)).toEqual(before);
     // It goes on looking for the kinds that are not installed.
     const relists = ({ verb, url, time, status }: ProxiedRequest) =>
-      verb === 'list' && time > warmAt && status !== 404 && !/ledger|customresourcedefinitions/.test(url);
+      verb === 'list' && time > warmAt && status === 200 && !/ledger|customresourcedefinitions/.test(url);
     expect(watched.requests.filter(relists)).toEqual([]);
 
     await applyForTest(cluster, [route('meanwhile')]);

@@ -1,6 +1,4 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { connect } from 'node:net';
 import { beforeAll, describe, expect, it } from 'vitest';
 import {
   endpointSlice,
@@ -76,15 +74,13 @@ async function failures(controller: Controller): Promise<typeof NO_FAILURE> {
   };
 }
 
-/** The time at which the Admin API first accepts a connection. */
-function firstListens(pod: Pod): Promise<number> {
+/** When the Admin API first answers. Kong opens its port earlier, to test its settings and while its workers start. */
+function firstListens(gateways: Gateways, pod: Pod): Promise<number> {
   const attempt = async (): Promise<number> => {
-    const socket = connect(ADMIN_PORT, pod.address);
-    const time = Date.now();
-    await once(socket, 'connect').finally(() => socket.destroy());
-    return time;
+    await gateways.admin(pod, '/status');
+    return Date.now();
   };
-  return waitFor(`${pod.name} to listen`, attempt, { intervalMs: 5 });
+  return waitFor(`${pod.name} to listen`, attempt, { intervalMs: 10 });
 }
 
 /** The client's end of each connection to the pod's Admin API that the client still holds open. */
@@ -111,7 +107,7 @@ describe('an Admin API that is not there', () => {
     const sentMs: number[] = [];
     const loadedMs: number[] = [];
     for (const pod of gateways.pods()) {
-      const listening = firstListens(pod);
+      const listening = firstListens(gateways, pod);
       released.add(pod.name);
       const listenedAt = await listening;
       await waitFor(`${pod.name} to be Ready`, () => pod.ready);
@@ -159,7 +155,7 @@ describe('a gateway that loses its config while no object changes', () => {
     const before = await gateways.hash(pod);
 
     await pod.container().restart();
-    await firstListens(pod);
+    await firstListens(gateways, pod);
     printFigures({ listeningToServingMs: await timed(() => served([pod], '/shop', 200)) });
     await controller.waitForLog(/has lost its configuration/);
     await gateways.waitReady();
