@@ -99,7 +99,7 @@ describe('a route whose auth plugin cannot be had', () => {
     const [noPlugin, noSecret] = [trio('no-plugin'), trio('no-secret')];
     const [lostPlugin, lostSecret] = [trio('lost-plugin'), trio('lost-secret')];
     await applyForTest(cluster, [...Object.values(lostPlugin), ...Object.values(lostSecret)]);
-    await controllerForTest(cluster, { args: ['--settle-time=2s'] });
+    await settled(await controllerForTest(cluster, { args: ['--settle-time=2s'] }), gateways);
     await gateways.waitReady();
     for (const path of ['/lost-plugin', '/lost-secret']) await served(gateways, path, 401);
 
