@@ -16,10 +16,11 @@ import {
   applyForTest,
   complaints,
   flavorsAtScale,
+  fleetOf,
   gatewaysForTest,
   launchController,
   printFigures,
-  routeCondition,
+  settled,
   trafficFigures,
   trafficForTest,
 } from '../support/index.ts';
@@ -27,6 +28,8 @@ import {
 const ROUTES = 1000;
 // A stride that shares no factor with the count visits every route, and early and late ones alike.
 const anyRoute = (index: number): string => `/route-${(index * 387) % ROUTES}`;
+// Writing it would cost more than the rest of a test, and has no bearing on traffic.
+const NO_STATUS = { args: ['--update-status=false'] };
 
 let cluster: Cluster;
 beforeAll(async () => {
@@ -53,19 +56,19 @@ describe('replacing three gateway pods at 1,000 routes and 50 requests/s', () =>
 
   it('F1: fails no request with discovery and the readiness gate', async () => {
     const gateways = await gatewaysForTest(cluster, fleet);
-    const controller = await launchController(cluster);
+    const controller = await launchController(cluster, NO_STATUS);
     expect((await rollUnderTraffic(gateways)).failures).toEqual([]);
     expect(complaints(controller)).toEqual([]);
   });
 
   it('F1: fails no request with one sidecar per Kong', async () => {
-    const gateways = await gatewaysForTest(cluster, { ...fleet, sidecar: true });
+    const gateways = await gatewaysForTest(cluster, { ...fleet, sidecar: NO_STATUS });
     expect((await rollUnderTraffic(gateways)).failures).toEqual([]);
   });
 
   it('F1, the control: answers 404 when pods rely on /status/ready alone', async () => {
     const gateways = await gatewaysForTest(cluster, { ...fleet, gate: false });
-    const controller = await launchController(cluster);
+    const controller = await launchController(cluster, NO_STATUS);
     await gateways.waitReady();
     // The first pods have the same window, which must not be taken for that of a rollout.
     await expect.poll(async () => (await controller.metrics()).sum('lockstep_gateway_confirmed')).toBe(fleet.replicas);
@@ -88,13 +91,15 @@ describe('a live route among 1,000 others', () => {
       const backend = async (name: string) => serviceFor(await startEcho(cluster, name), { name });
       await applyForTest(cluster, [...(await backend('stable')), ...(await backend('canary')), split({ stable: 1 })]);
       const gateways = await gatewaysForTest(cluster, { flavor });
-      await launchController(cluster);
+      const controller = await launchController(cluster, NO_STATUS);
       await gateways.waitReady();
       const traffic = await trafficForTest(cluster, { path: '/split', perSecond: 100 });
       const answersFrom = (name: string): number => traffic.report.backends[name] ?? 0;
       const change = async (weights: Record<string, number>): Promise<void> => {
+        const { revision = 0 } = await fleetOf(controller);
         await cluster.api.apply(split(weights));
-        await routeCondition(cluster, 'split', 'Programmed', 'True');
+        await expect.poll(async () => (await fleetOf(controller)).revision).toBeGreaterThan(revision);
+        await settled(controller, gateways);
         await traffic.waitForMore(30);
       };
       /** Which backends answer the next 60 requests. */

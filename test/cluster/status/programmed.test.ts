@@ -9,6 +9,7 @@ import {
   sleep,
   startEcho,
   tlsSecret,
+  usesRealKong,
   waitFor,
   type Cluster,
   type FaultProxy,
@@ -51,7 +52,8 @@ beforeAll(async () => {
 
 describe('a request sent the moment a route turns Programmed', () => {
   const TRIALS = 200;
-  const AT_ONCE = 8;
+  // Smaller batches mean more reloads to race with, and only Kong's prove anything.
+  const AT_ONCE = usesRealKong ? 8 : 20;
 
   /** Returns a function that applies a route and asks every gateway for its path as soon as the watch says so. */
   async function startTrials(): Promise<(object: KubeObject) => Promise<{ given: Answer[]; tookMs: number }>> {
