@@ -252,6 +252,8 @@ export class Fleet {
     for (const report of reports) {
       if (report.type === 'accepted') {
         this.#mail.push(() => this.sync.send({ type: 'accepted', node, revision: report.revision }, at));
+      } else if (report.type === 'stepped') {
+        this.#mail.push(() => this.sync.send(report, at));
       } else if (report.type === 'rejected') {
         const { build, objections } = report;
         const signature = host.context.facts?.signature ?? '';

@@ -46,6 +46,11 @@ export const leadershipMachine = setup({
   guards: {
     noElection: ({ context }) => !context.election,
     succeeded: ({ event }) => 'result' in event && event.result.ok,
+    // A slow answer can come after the term that it grants has ended.
+    grantsTerm: ({ context, event }) =>
+      event.type === 'write-lease.done' &&
+      event.result.ok &&
+      event.at < event.request.lease.renewedAt + (context.election?.renewDeadlineMs ?? 0),
     vacant: ({ context: { lease, seenAt, identity }, event }) =>
       !lease?.holder || lease.holder === identity || event.at >= seenAt + lease.durationMs,
     heldByAnother: ({ context, event }) => ![undefined, '', context.identity].includes(leaseIn(event)?.holder),
@@ -115,7 +120,7 @@ export const leadershipMachine = setup({
           on: {
             'write-lease.done': [
               {
-                guard: 'succeeded',
+                guard: 'grantsTerm',
                 target: '#leadership.leading',
                 actions: [
                   'observe',

@@ -44,6 +44,7 @@ describe('from a journal', () => {
     ['HTTPRoute/shop/pay', '00:00:07', 'retained'],
     ['HTTPRoute/shop/cart', '00:00:07', 'unknown'],
     ['HTTPRoute/shop/cart', '00:00:15', 'serving'],
+    ['HTTPRoute/shop/search', '00:00:17', 'pending'],
     ['Gateway/shop/edge', '00:00:15', 'serving'],
     ['GatewayClass/kong', '00:00:15', 'in-use'],
     ['KongPlugin/shop/quota', '00:00:15', 'unused'],

@@ -1,4 +1,5 @@
 // One scripted incident in the simulator's world, so that its journal is the same every time.
+import { PAUSED_ANNOTATION } from '../../src/model/brake.ts';
 import * as make from '../../src/sandbox/simulator/manifests.ts';
 import type { Replica } from '../../src/sandbox/simulator/replica.ts';
 import { journalOf } from '../../src/sandbox/simulator/report.ts';
@@ -14,6 +15,7 @@ const to = (backend: string, plugin?: string) => ({ plugins: [], rules: [{ path:
  * - 00:00:04 It is moved to `green` in a version that Kong rejects, so the first is retained.
  * - 00:00:08 `cart` is written with a broken guard, and is closed.
  * - 00:00:12 Both are mended.
+ * - 00:00:16 An operator pauses, and then `search` is written.
  */
 export async function playStory(): Promise<{ leader: Replica; standby: Replica }> {
   const setup = { mode: 'discovery', flavor: 'expressions', gated: true, fallback: 'retain', vetLimit: 0 } as const;
@@ -35,6 +37,12 @@ export async function playStory(): Promise<{ leader: Replica; standby: Replica }
   await scene.pass(4000);
   cluster.apply([make.plugin('keys', { edit: 105 }), make.route('pay', to('green'), { edit: 106 })]);
   await scene.pass(4000);
+
+  const annotations = { [PAUSED_ANNOTATION]: 'a sale' };
+  cluster.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...make.BRAKE, annotations } });
+  await scene.pass(100);
+  cluster.apply(make.route('search', to('red'), { edit: 107 }));
+  await scene.pass(1000);
 
   for (const replica of world.replicas) replica.kill();
   if (scene.violation) throw new Error(scene.transcript().join('\n'));

@@ -20,8 +20,8 @@ function start(setup: Partial<Setup> = {}) {
   return { scene, world, write };
 }
 
-function editOn({ node }: Pod): number {
-  const route = node.stored.config.routes.find(({ tags }) => tagged(tags, 'k8s-name:') === 'pay');
+function editOn({ node }: Pod, name = 'pay'): number {
+  const route = node.stored.config.routes.find(({ tags }) => tagged(tags, 'k8s-name:') === name);
   return Number(tagged(route?.tags, 'edit-'));
 }
 
@@ -57,8 +57,47 @@ it('a node that waits its turn is not sent what the one before it refused', asyn
   await scene.pass(3000);
   write(101, 'named');
   await scene.pass(5000);
-  expect(pods.map(editOn)).toEqual([100, 100]);
+  expect(pods.map((pod) => editOn(pod))).toEqual([100, 100]);
   expect(replica.steps.filter(({ input }) => JSON.stringify(input).includes('"rejected"'))).toHaveLength(1);
+});
+
+it('a route that a staged push has made live is retained, though the rest of its revision never arrives', async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const put = (name: string, edit: number, flaw?: Flaw): void =>
+    scene.cluster.apply(
+      make.route(name, { plugins: ['keys'], rules: [{ path: '/a', backend: 'red' }] }, { edit, flaw }),
+    );
+  for (const name of ['cart', 'search']) scene.cluster.remove('HTTPRoute', make.NAMESPACE, name);
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  // Each edit comes while the post before it is held up: search is parked, then live beside a parked cart.
+  for (const [name, edit] of [
+    ['search', 101],
+    ['cart', 102],
+  ] as const) {
+    pod.node.nextPostDelayMs = 1000;
+    put(name, edit);
+    await scene.pass(name === 'search' ? 500 : 1200);
+  }
+  put('search', 103, 'named');
+  await scene.pass(10_000);
+  expect(editOn(pod, 'search')).toBe(101);
+});
+
+it('a replica whose claim is answered after the renew deadline does not lead', async () => {
+  const { scene, world } = start();
+  world.addPod(0);
+  const { link, steps } = world.addReplica();
+  const create = link.port.create.bind(link.port);
+  link.port.create = async (...call) => {
+    const written = await create(...call);
+    if (call[0] === 'Lease') await scene.clock.sleep(TIMES.renewDeadlineMs + 1);
+    return written;
+  };
+  await scene.pass(TIMES.renewDeadlineMs + 100);
+  expect(JSON.stringify(steps)).toContain('"holder":"lockstep-1"');
+  expect(JSON.stringify(steps)).not.toContain('"leading":true');
 });
 
 it("a sidecar does not repost what the leader's ledger has explained meanwhile", async () => {
@@ -71,5 +110,5 @@ it("a sidecar does not repost what the leader's ledger has explained meanwhile",
   pods[1]!.node.nextPostDelayMs = 1500;
   write(101, 'named');
   await scene.pass(5000);
-  expect(pods.map(editOn)).toEqual([100, 100]);
+  expect(pods.map((pod) => editOn(pod))).toEqual([100, 100]);
 });

@@ -44,7 +44,11 @@ export function stateAt(moment: Moment, name: string | undefined): Report {
   const lineOf = ({ actor, gateway, state }: (typeof actors)[number]): string =>
     `${actor}${gateway ? ` (${gateway})` : ''}: ${describeState(state)}`;
   if (name === undefined) {
-    const json = { ...stamp, actors: actors.map(({ context: _, ...actor }) => actor), view: core.view() };
+    const json = {
+      ...stamp,
+      actors: actors.map(({ actor, gateway, state }) => ({ actor, gateway, state })),
+      view: core.view(),
+    };
     return { json, lines: [`After ${heading}`, ...actors.map(lineOf)] };
   }
   const found = actors.find(({ actor, gateway }) => actor === name || gateway === name || actor.endsWith(`/${name}`));
@@ -54,18 +58,18 @@ export function stateAt(moment: Moment, name: string | undefined): Report {
   return { json: { ...stamp, ...found, context }, lines: [`After ${heading}`, lineOf(found), ...jsonLines(context)] };
 }
 
-/** The wanted revision, or what one gateway had loaded. */
+/** The shared fleet's wanted revision, or what one gateway had loaded. */
 function configOf({ core, heading }: Reached, gateway: string | undefined): { revision?: number; plan?: Plan } {
-  const [fleet] = core.fleets;
   if (gateway === undefined) {
+    const [fleet] = core.fleets;
     const wanted = fleet?.bench.revisions.get(fleet.sync.context.wanted);
     return { revision: wanted?.number, plan: Object.values(wanted?.plans ?? {})[0] };
   }
-  const nodes = fleet?.nodes.all.map(({ context }) => context) ?? [];
+  const nodes = core.fleets.flatMap(({ nodes: { all }, bench }) => all.map(({ context }) => ({ ...context, bench })));
   const node = nodes.find(({ member }) => member.name === gateway);
   const names = nodes.map(({ member }) => member.name).join(', ') || 'none';
   if (!node) throw new Error(`there is no gateway "${gateway}" after ${heading}: there are ${names}`);
-  return fleet?.bench.revisions.build(node.loaded?.build) ?? {};
+  return node.bench.revisions.build(node.loaded?.build) ?? {};
 }
 
 export function configAt(moment: Moment, gateway: string | undefined): Report {

@@ -64,6 +64,14 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
 
   function rule(): Ruling {
     if (!fleet.loaded) return stillLoading(view, name);
+    if (view.pause?.heldEdits.includes(key)) {
+      const verdict = `${name} has an edit that is held by the pause: ${view.pause.reason}`;
+      return {
+        standing: 'pending',
+        verdict,
+        fixes: ['Run "lockstep resume". Until then it is served as before the pause'],
+      };
+    }
     if (hold) {
       const causes = [...new Set(hold.faults.map((fault) => describeFault(fault, key)))];
       const more = causes.length > 1 ? ` (and ${causes.length - 1} more)` : '';

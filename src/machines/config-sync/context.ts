@@ -71,6 +71,7 @@ export type SyncEvent = Stamped<
   | { type: 'changed' }
   | { type: 'leadership'; leading: boolean }
   | { type: 'accepted'; node: string; revision: number }
+  | { type: 'stepped'; build: string }
   | ({ type: 'rejected' } & Rejection)
   | { type: 'node-lost'; node: string }
   | Done<'vet' | 'save-ledger'>

@@ -75,6 +75,7 @@ export function syncMachine(around: Surroundings) {
         initial: 'nominal',
         on: {
           accepted: { actions: 'accept' },
+          stepped: { actions: 'acceptInPart' },
           rejected: [
             { guard: 'byNewcomer', actions: ['keepRefusal', 'setNodeAside'] },
             { guard: 'namesCulprits', actions: ['keepRefusal', 'quarantine'] },

@@ -152,6 +152,11 @@ export function syncSetup(around: Surroundings) {
           ledgerDigest: ledgerDigest(bench, event.at),
         });
       }),
+      acceptInPart: assign(({ context, event }) => {
+        const build = revisions.build(event.type === 'stepped' ? event.build : undefined);
+        if (build && build.revision > (context.accepted ?? 0)) bench.acceptInPart(build);
+        return { dirty: context.dirty || !bench.compiler.graph.settled };
+      }),
 
       keepRefusal: assign(({ event }) =>
         event.type === 'rejected' ? { refusal: { build: event.build, objections: event.objections } } : {},

@@ -9,9 +9,9 @@ import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Table } from '../../model/table.ts';
 import type { FleetFacts } from '../../model/translation.ts';
 import type { RevisionsState } from '../revisions.ts';
-import type { Compiled, InEffect, Revision } from '../../model/revision.ts';
+import type { Build, Compiled, InEffect, Revision } from '../../model/revision.ts';
 import type { CompileSettings } from '../../model/settings.ts';
-import { differences, EMPTY_TABLE, lookUp } from '../../model/table.ts';
+import { differences, EMPTY_TABLE, lookUp, withChanges } from '../../model/table.ts';
 import type { Finding, Hold } from '../../model/verdict.ts';
 import { Compiler } from '../compiler.ts';
 import { Revisions } from '../revisions.ts';
@@ -154,6 +154,21 @@ export class Workbench {
     this.compiler.ledger.accept(editions);
     const globals = [...this.compiler.translation.globals.entries()].map(([key]) => key as ObjectKey);
     this.#globals = sortedUnique(globals.filter((key) => lookUp(editions, key)?.closed === false));
+  }
+
+  /** What a staged push does not withhold is live, and fallback must not treat it as never served. */
+  acceptInPart(build: Build): void {
+    const { ledger } = this.compiler;
+    const revision = this.revisions.get(build.revision);
+    if (!revision || revision.trialOf !== undefined) return;
+    const withheld = new Set(build.withheld);
+    const live = new Set(
+      build.plan.config.flat().flatMap(({ key, uses }) => (withheld.has(key) ? [] : [key, ...uses])),
+    );
+    const rows = differences(ledger.acceptedEditions, revision.editions, sameInEffect).flatMap(({ key, after }) =>
+      after && live.has(key) && !withheld.has(key) ? [[key, after] as const] : [],
+    );
+    if (rows.length > 0) ledger.accept(withChanges(ledger.acceptedEditions, rows));
   }
 
   /** The signatures of the fleet's nodes; empty while some node that takes traffic has not said. Says whether they changed. */

@@ -83,6 +83,8 @@ export type GatewayEvent = Stamped<
 export type GatewayReport =
   | Noted
   | { readonly type: 'accepted'; readonly revision: number }
+  /** It has loaded a step that withholds part of its revision. */
+  | { readonly type: 'stepped'; readonly build: string }
   | { readonly type: 'rejected'; readonly build: string; readonly objections: readonly Objection[] };
 
 export function initialContext(input: GatewayInput): GatewayContext {

@@ -4,6 +4,7 @@ import type { Failure } from '../../model/failure.ts';
 import type { Note } from '../../model/notes.ts';
 import type { PostResult } from '../../model/ports/kong.ts';
 import type { RequestType } from '../../model/requests.ts';
+import type { Build } from '../../model/revision.ts';
 import { arm, ask, backoffMs, disarm, withdraw } from '../effects.ts';
 import { addressOf, subjectOf } from './context.ts';
 import type { GatewayContext, GatewayEvent, GatewayInput, GatewayReport } from './context.ts';
@@ -16,6 +17,10 @@ function failureIn(event: GatewayEvent): Failure | undefined {
 
 function verdictIn(event: GatewayEvent): string | undefined {
   return event.type === 'post.done' && event.result.ok ? event.result.verdict : undefined;
+}
+
+function reportOf({ id, revision, withheld }: Build): GatewayReport {
+  return withheld.length === 0 ? { type: 'accepted', revision } : { type: 'stepped', build: id };
 }
 
 function noteOfPush(context: GatewayContext, result: PostResult, at: number, fleet: FleetAccess): Note {
@@ -158,7 +163,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         const landedLate =
           attempt?.rendering && attempt.rendering.hash === hash ? fleet.revisions.build(attempt.build) : undefined;
         // Fallback starts from what was accepted, and must not take the node back to something older.
-        if (landedLate?.withheld.length === 0) enqueue.emit({ type: 'accepted', revision: landedLate.revision });
+        if (landedLate) enqueue.emit(reportOf(landedLate));
         if (context.loaded && context.mayPush && !landedLate) {
           enqueue.emit({ type: 'note', note: { what: 'drifted', empty: hash === undefined, ...subjectOf(context) } });
         }
@@ -186,7 +191,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         const build = fleet.revisions.build(match?.build);
         if (!match || !build) return;
         enqueue.assign({ loaded: { ...match.rendering, build: build.id } });
-        if (build.withheld.length === 0) enqueue.emit({ type: 'accepted', revision: build.revision });
+        enqueue.emit(reportOf(build));
       }),
       survey: assign(({ context }) => ask(context, { type: 'survey', node: addressOf(context) })),
       keepSurvey: assign(({ event }) => {
@@ -225,7 +230,7 @@ export function gatewaySetup(fleet: FleetAccess) {
           survey: undefined,
           lastError: undefined,
         });
-        if (build?.withheld.length === 0) enqueue.emit({ type: 'accepted', revision: build.revision });
+        if (build) enqueue.emit(reportOf(build));
       }),
       reportRefusal: enqueueActions(({ context, event, enqueue }) => {
         assertEvent(event, 'post.done');

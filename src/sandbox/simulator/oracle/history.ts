@@ -32,6 +32,19 @@ function listIn({ metadata }: RawObject, annotation: string): string[] {
   return (metadata['annotations'] as Record<string, string> | undefined)?.[annotation]?.split(',') ?? [];
 }
 
+interface RouteStatus {
+  readonly parents?: readonly {
+    readonly conditions: readonly { type: string; status: string; observedGeneration: number }[];
+  }[];
+}
+
+/** The generation that a route's status calls Programmed. */
+export function programmedIn(route: RawObject | undefined): number | undefined {
+  const { parents = [] } = (route?.['status'] ?? {}) as RouteStatus;
+  const conditions = parents.flatMap((parent) => parent.conditions);
+  return conditions.find(({ type, status }) => type === 'Programmed' && status === 'True')?.observedGeneration;
+}
+
 export function tagged(tags: readonly string[] | undefined, prefix: string): string | undefined {
   return tags?.find((tag) => tag.startsWith(prefix))?.slice(prefix.length);
 }
@@ -67,6 +80,7 @@ export const guardsIn = (plugins: readonly string[]): string[] => plugins.filter
 /** Every version of the tenants' objects, read from the cluster as it changes. */
 export class History {
   readonly #versions = new Map<string, Version[]>();
+  readonly #programmed = new Set<string | undefined>();
 
   constructor(cluster: MemoryCluster) {
     cluster.onChange((change) => this.#record(change));
@@ -94,7 +108,12 @@ export class History {
     return [route, ...needed].some(({ flaw }) => flaw !== undefined);
   }
 
+  everProgrammed({ uid }: Version): boolean {
+    return this.#programmed.has(uid);
+  }
+
   #record({ type, resource, object }: ObjectChange): void {
+    if (resource === 'HTTPRoute' && programmedIn(object)) this.#programmed.add(object.metadata.uid);
     const tags = listIn(object, TAGS_ANNOTATION);
     if (tags.length === 0) return;
     const { name, uid, resourceVersion, generation } = object.metadata;

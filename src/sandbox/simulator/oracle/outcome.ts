@@ -1,9 +1,9 @@
 import type { MemoryCluster } from '../../cluster/index.ts';
 import { CATCH_ALL, CONSUMER, GLOBAL_PLUGIN, NAMESPACE, PLANTED_SECRET } from '../manifests.ts';
 import type { Pod } from '../pod.ts';
-import { demandOf, guardsIn, type History, type Version } from './history.ts';
+import { demandOf, guardsIn, programmedIn, type History, type Version } from './history.ts';
 import { lacking, PROBES, sight, spell, type Sighting } from './sightings.ts';
-import { programmedIn, shortfall } from './status.ts';
+import { shortfall } from './status.ts';
 
 /** What must hold once the machinery works again and all has come to rest, whatever objects are still broken. */
 export class Outcome {

@@ -1,20 +1,6 @@
-import type { RawObject } from '../../../model/ports/cluster.ts';
 import type { ModelNode } from '../kong/node.ts';
 import { demandOf, type History } from './history.ts';
 import { PROBES, sight, spell } from './sightings.ts';
-
-interface RouteStatus {
-  readonly parents?: readonly {
-    readonly conditions: readonly { type: string; status: string; observedGeneration: number }[];
-  }[];
-}
-
-/** The generation that a route's status calls Programmed. */
-export function programmedIn(route: RawObject | undefined): number | undefined {
-  const { parents = [] } = (route?.['status'] ?? {}) as RouteStatus;
-  const conditions = parents.flatMap((parent) => parent.conditions);
-  return conditions.find(({ type, status }) => type === 'Programmed' && status === 'True')?.observedGeneration;
-}
 
 /** How a node falls short of serving the route's present generation, if it does. */
 export function shortfall(history: History, node: ModelNode, name: string): string | undefined {

@@ -54,10 +54,10 @@ export class TrafficWatch {
         if (ready && now.backend) this.#checkGuards(now, last);
         if (ready && served && !this.#unplanned) this.#checkStillServed(now, served);
         const kept = ready && !this.#unplanned && !this.#mayHaveGone(now, served) ? served : undefined;
-        // What is first served in the middle of a reload is not live yet.
+        // What is served only in the middle of a reload is not live yet.
         memory[i] = {
           last: now,
-          served: ready && now.backend && !this.#unplanned && (served ?? !node.reloading) ? now : kept,
+          served: ready && now.backend && !this.#unplanned && !node.reloading ? now : kept,
         };
       });
     }
@@ -84,11 +84,13 @@ export class TrafficWatch {
     if (demand?.backend === now.backend && missing.length === 0) return;
     const wasOpen = last?.backend !== undefined && lacking(last, missing).length === missing.length;
     const asBefore = wasOpen && last.backend === now.backend;
-    // Rules enter a live router one by one, so a broader one may come first. That must open nothing, though a replica
-    // that does not know the node's rules has no say in the order in which they leave.
-    const leaving =
-      this.#handedOver &&
-      !node.stored.config.routes.some(({ tags }) => this.#history.behind('HTTPRoute', tags) === now.by);
+    // Rules enter and leave a live router one by one, so a broader one may answer. That must open nothing that stays
+    // guarded, though a replica that does not know the node's rules has no say in the order in which they leave.
+    const stored = node.stored.config.routes.map(({ tags }) => this.#history.behind('HTTPRoute', tags));
+    const opens = (version: Version | undefined): boolean =>
+      version?.name === now.route &&
+      lacking(now, guardsIn(demandOf(version, now.path)?.plugins ?? missing)).length === 0;
+    const leaving = !stored.includes(now.by) && (this.#handedOver || stored.some(opens));
     const bySibling =
       (missing.length === 0 || wasOpen || leaving) &&
       rulesFor(now.by, now.path).some(
@@ -122,7 +124,9 @@ export class TrafficWatch {
       const changingHands = this.#handedOver && node.reloading && later.length > 1;
       const unmatched =
         behind || changingHands || later.some((version) => !demandOf(version, now.path) || version.flaw === 'named');
-      return since > 0 && unmatched && (now.backend !== undefined || now.status === 404);
+      // A route that lacks something is left out until it has been served, which one node's late post does not make it.
+      const waiting = !this.#history.everProgrammed(served.by) && later.some((one) => this.#history.everUnsound(one));
+      return since > 0 && (unmatched || waiting) && (now.backend !== undefined || now.status === 404);
     }
     // A replica that does not know the node's matches keeps a route shut until its guards are loaded.
     const awaitsGuards = now.status === 503 && this.#handedOver;
