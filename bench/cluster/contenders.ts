@@ -21,6 +21,8 @@ export async function start(contender: Contender, cluster: Cluster, urls: string
   const args = [
     gateways,
     '--anonymous-reports=false',
+    // The test cluster lacks these CRDs, for which it would wait and then end.
+    ...['kongingress', 'kong-custom-entity', 'kong-license'].map((kind) => `--enable-controller-${kind}=false`),
     `--kubeconfig=${cluster.lockstep.kubeconfig}`,
     '--kong-admin-tls-skip-verify',
     '--publish-service=default/kong-proxy',
