@@ -88,13 +88,16 @@ function lacksClass(key: ObjectKey, objects: ReadonlyMap<ObjectKey, RawObject>):
 
 /** A parent that is not there, whether or not the object has others. */
 function danglingParents(manifest: Manifest, objects: ReadonlyMap<ObjectKey, RawObject>): Problem[] {
-  const hint = 'mend the name, add its file to the paths, or give --assume gateways';
+  const hintFor = (key: ObjectKey): string =>
+    key.startsWith('ListenerSet/')
+      ? 'mend the name, or add its file to the paths'
+      : 'mend the name, add its file to the paths, or give --assume gateways';
   return referencesOf(manifest.object)
     .filter(({ key }) => isParent(key) && (!objects.has(key) || lacksClass(key, objects)))
     .map(({ key, field }) =>
       objects.has(key)
-        ? unjudged(manifest, field, `the class of ${describeKey(key)} is not in the input`, hint)
-        : { ...unjudged(manifest, field, `${describeKey(key)} is not in the input`, hint), severity: 'error' },
+        ? unjudged(manifest, field, `the class of ${describeKey(key)} is not in the input`, hintFor(key))
+        : { ...unjudged(manifest, field, `${describeKey(key)} is not in the input`, hintFor(key)), severity: 'error' },
     );
 }
 
