@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -9,6 +10,9 @@ export default defineConfig({
           name: 'unit',
           include: ['test/**/*.test.ts'],
           exclude: ['test/cluster/**', 'test/browser/**'],
+          // Loading the modules anew for each file would take longer than most of the tests, and many tests wait.
+          isolate: false,
+          maxWorkers: Math.min(8, availableParallelism() + 1),
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
@@ -16,6 +20,7 @@ export default defineConfig({
       {
         test: {
           name: 'browser',
+          sequence: { groupOrder: 2 },
           include: ['test/browser/*.test.ts'],
           testTimeout: 120_000,
           hookTimeout: 120_000,

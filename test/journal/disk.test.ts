@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { journalFiles, journalFolder, type JournalFolder } from '../../src/adapters/journal/index.ts';
 import { readRuns, Recorder, Replayer, type Gap, type Limits } from '../../src/journal/index.ts';
 import { Core } from '../../src/machines/core.ts';
@@ -10,7 +10,9 @@ import { VirtualClock } from '../../src/sandbox/simulator/clock.ts';
 import type { Replica } from '../../src/sandbox/simulator/replica.ts';
 import { expectFlow, stage } from '../scenarios/stage.ts';
 import { playStory } from './story.ts';
-import { lockstep, newFolder, stored } from './terminal.ts';
+import { lockstep, newFolder, removeFolders, stored } from './terminal.ts';
+
+afterAll(removeFolders);
 
 let leader: Replica;
 beforeAll(async () => {

@@ -1,10 +1,12 @@
-import { beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { BUILD } from '../../src/runtime/index.ts';
 import { closedPort } from '../adapters/kong/support.ts';
 import { expectHolds, stage } from '../scenarios/stage.ts';
 import { plugin, route } from '../support/manifests.ts';
 import { journalBytes, playStory } from './story.ts';
-import { lockstep, stored } from './terminal.ts';
+import { lockstep, removeFolders, stored } from './terminal.ts';
+
+afterAll(removeFolders);
 
 describe('from a journal', () => {
   let path: string;

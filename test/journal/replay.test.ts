@@ -1,10 +1,12 @@
 import { gzipSync } from 'node:zlib';
-import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { progressBar } from '../../src/cli/journal/terminal.ts';
 import { seal } from '../../src/journal/format/lines.ts';
 import { BUILD } from '../../src/runtime/index.ts';
 import { journalBytes, playStory } from './story.ts';
-import { lockstep, newFolder, stored } from './terminal.ts';
+import { lockstep, newFolder, removeFolders, stored } from './terminal.ts';
+
+afterAll(removeFolders);
 
 let text: string;
 let path: string;

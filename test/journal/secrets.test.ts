@@ -1,12 +1,14 @@
 import { hash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { afterAll, expect, it } from 'vitest';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { answer, expectHolds, settled, stage } from '../scenarios/stage.ts';
 import { makeCertificate } from '../support/certificates.ts';
 import { clusterPlugin, consumerWithKey, gateway, plugin, route, secret, tlsSecret } from '../support/manifests.ts';
-import { newFolder } from './terminal.ts';
+import { newFolder, removeFolders } from './terminal.ts';
+
+afterAll(removeFolders);
 
 const MARKER = 'Zq9marker4Zq9marker4Zq9';
 

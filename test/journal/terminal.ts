@@ -2,13 +2,21 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { afterAll, vi } from 'vitest';
+import { vi } from 'vitest';
 import { declareJournalCommands } from '../../src/cli/journal/index.ts';
 
-const scratch = mkdtempSync(join(tmpdir(), 'journal-'));
-afterAll(() => rmSync(scratch, { recursive: true }));
+const folders: string[] = [];
 
-export const newFolder = (): string => mkdtempSync(join(scratch, 'f'));
+export function newFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'journal-'));
+  folders.push(folder);
+  return folder;
+}
+
+/** For each test file's `afterAll`. Files share this module, so it cannot register the hook itself. */
+export function removeFolders(): void {
+  for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true });
+}
 
 export function stored(content: string | Uint8Array, name = 'journal.jsonl', folder = newFolder()): string {
   writeFileSync(join(folder, name), content);

@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { afterAll, expect, it } from 'vitest';
 import { describeRun, saveRun } from '../../src/sandbox/simulator/report.ts';
 import { simulate } from '../../src/sandbox/simulator/run.ts';
-import { lockstep, newFolder } from '../journal/terminal.ts';
+import { lockstep, newFolder, removeFolders } from '../journal/terminal.ts';
 import { times } from '../support/manifests.ts';
+
+afterAll(removeFolders);
 
 // Seed 50 also sits out a long silence.
 const SEEDS = [...times(24, (i) => i + 1), 50];

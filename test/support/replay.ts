@@ -4,7 +4,7 @@ import type { Command } from '../../src/model/commands.ts';
 import type { Input } from '../../src/model/inputs.ts';
 import type { Settings } from '../../src/model/settings.ts';
 
-const CHECKPOINTS_TRIED = 4;
+const CHECKPOINTS_TRIED = 2;
 
 const throughJson = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 

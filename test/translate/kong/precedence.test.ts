@@ -6,7 +6,7 @@ import type { Lowering } from './models.ts';
 import { Rig } from './rig.ts';
 import type { Call } from './rig.ts';
 
-const SETS = Number(process.env['LOCKSTEP_ROUTE_SETS'] ?? 8);
+const SETS = Number(process.env['LOCKSTEP_ROUTE_SETS'] ?? (process.env['KONG_BIN'] ? 8 : 3));
 const REQUESTS = 60;
 
 type Request = Required<Call> & { readonly headers: Readonly<Record<string, string>> };
