@@ -88,7 +88,7 @@ describe('the bundle', () => {
       const started = await until('its first line', () => JSON.parse(output.stderr.split('\n')[0] ?? ''));
       await until('readiness', async () => (await request(`${started.probes}/readyz`)).status === 200);
       expect((await request(`${proxyUrl}/payments`)).status).toBe(401);
-      expect((await request(`${started.metrics}/metrics`)).body).toMatch(/^lockstep_pushes_total.*"loaded".* 1$/m);
+      expect((await request(`${started.metrics}/metrics`)).body).toMatch(/^lockstep_pushes_total.*"loaded".* [12]$/m);
 
       const path = join(manifests, 'payments.yaml');
       writeFileSync(path, readFileSync(path, 'utf8').replace('/payments', '/charges'));

@@ -74,7 +74,7 @@ describe("the demo's traffic", () => {
     const pod = await new World().addPod();
     const traffic = new Traffic(() => pod, [{ path: '/shop', expected: 200 }]);
     traffic.start();
-    await until('a failure', () => traffic.failures).finally(() => traffic.stop());
+    await until('a failure', () => traffic.tally.failed).finally(() => traffic.stop());
     expect(traffic.summary()).toContain('GET /shop gave 404, not 200');
   });
 });

@@ -79,7 +79,9 @@ async function scrape(metrics: Metrics, fleet: Partial<FleetView> = {}): Promise
 describe('metrics', () => {
   it("counts pushes under KIC's names, those in fallback in the twin", async () => {
     const metrics = new Metrics();
-    metrics.count(...step([PUSHED, FAILED, { ...PUSHED, fallback: true, reloaded: false }]));
+    metrics.count(
+      ...step([PUSHED, FAILED, { what: 'held', hold: HOLD }, { ...PUSHED, fallback: true, reloaded: false }]),
+    );
     const node = `ID,dataplane="${GATEWAY.url}"`;
     expect(await scrape(metrics)).toEqual(
       expect.arrayContaining([

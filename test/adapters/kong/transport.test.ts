@@ -127,7 +127,12 @@ describe('calls', () => {
     });
     expect(await adminFor().survey(node, never)).toEqual({
       ok: true,
-      survey: { pluginIds: ['1', '2'], upstreamIds: { a: '1', b: '2' }, serviceHosts: { 1: 'h', 2: 'h' } },
+      survey: {
+        pluginIds: ['1', '2'],
+        upstreamIds: { a: '1', b: '2' },
+        serviceHosts: { 1: 'h', 2: 'h' },
+        routes: { 1: expect.any(String), 2: expect.any(String) },
+      },
     });
     const endless = await serve(answer(200, { data: {}, offset: 'same' }));
     expect(await adminFor().survey(endless, never)).toMatchObject({ reason: 'error' });
