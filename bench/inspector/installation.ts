@@ -82,6 +82,8 @@ const flags = {
   'election-namespace': 'kong',
   // A machine that is busy enough could cost it the Lease while it loads.
   'force-leader-election': 'disabled',
+  // The page does not read it, and writing it for every route is most of the start.
+  'update-status': 'false',
   'health-probe-bind-address': 'off',
   'metrics-bind-address': 'off',
   'inspector-bind-address': '127.0.0.1:0',
@@ -98,9 +100,9 @@ process.once('disconnect', () => process.exit());
 function isSettled(): boolean {
   const [fleet] = daemon.core.view().fleets;
   const serving = fleet?.gateways.filter(({ activity }) => activity === 'serving');
-  return serving?.length === gateways && fleet?.statusBacklog === 0;
+  return serving?.length === gateways;
 }
-await until('every gateway to serve, and status to be written', () => sleep(500).then(isSettled), {
+await until('every gateway to serve', () => sleep(500).then(isSettled), {
   timeoutMs: 200_000,
 });
 console.log(`Loaded and pushed in ${process.uptime().toFixed(0)} s`);
