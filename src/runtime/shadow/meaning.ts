@@ -1,6 +1,6 @@
 import { fieldsOf, itemsOf, textOf } from '../../adapters/kong/loose-json.ts';
 import type { KongEntity, Routing } from '../../adapters/kong/reader.ts';
-import { sortedUnique } from '../../model/order.ts';
+import { compareText, sortedUnique } from '../../model/order.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import { withoutSortMarks } from '../../translate/kong/traditional/kong-order.ts';
 import { alternativesOf, spell } from './expression.ts';
@@ -50,7 +50,7 @@ const setOf = (list: unknown): string[] =>
         JSON.stringify(
           Object.entries(fieldsOf(item))
             .filter(([, part]) => part !== null)
-            .sort(),
+            .sort(([a], [b]) => compareText(a, b)),
         ),
     ),
   );
