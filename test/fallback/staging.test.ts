@@ -34,8 +34,10 @@ function sketch(plan: Plan): string {
   const routes = entities
     .filter(({ section }) => section === 'routes')
     .map(({ body, parked }) => {
-      const path = /\/\w+/.exec(String(body.expression ?? body.paths))?.[0] ?? '/';
-      const plugins = entities.filter((other) => other.body.route === body.id).map((other) => `+${other.body.name}`);
+      const path = /\/\w+/.exec(JSON.stringify(body.expression ?? body.paths))?.[0] ?? '/';
+      const plugins = entities
+        .filter((other) => other.body.route === body.id)
+        .map((other) => `+${short(other.body.name)}`);
       if (parked) return `(${path}${plugins.join('')})`;
       return `${path}>${body.service ? short(byId.get(body.service)?.host) : 'nowhere'}${plugins.join('')}`;
     });
