@@ -46,6 +46,21 @@ function lossOf({ rule, match, scope }: Piece, self: Contender, winner: Contende
   return { rule: rule.index, match: match.index, message: `is not served, as ${rival} ${what}` };
 }
 
+function isClosed({ action }: RuleModel): boolean {
+  return action.type === 'fail' && action.closed;
+}
+
+/** A rule's pieces by Kong route: one for most, and one for each match that has to be apart. */
+function split(own: Pieces, outranking: ReadonlySet<Piece>): Pieces[] {
+  // Kong names only the route that it refuses. While closed each pattern has its own, so that just the bad one goes.
+  const leaves = (piece: Piece): boolean =>
+    outranking.has(piece) || (isClosed(piece.rule) && piece.path.type === 'regex');
+  const leaving = new Set(own.filter(leaves).map(({ match }) => match));
+  const apart = own.filter(({ match }) => leaving.has(match));
+  const together = own.filter(({ match }) => !leaving.has(match));
+  return [...groupBy(together, () => ''), ...groupBy(apart, ({ match }) => match.index)];
+}
+
 /** Declares what Ingresses need to know of each other, and returns how to place one. */
 export function ingressPlacer(
   graph: Derivations,
@@ -82,25 +97,19 @@ export function ingressPlacer(
   }
 
   /** A route has one priority, that of its longest path. A shorter one must leave it if another rule has paths within. */
-  function isOutranking(piece: Piece, own: Pieces, all: readonly Piece[]): boolean {
-    if (piece.path.type === 'exact' || own.every((other) => pathRank(other) <= pathRank(piece))) return false;
-    const siblings = all.filter(({ rule }) => rule !== piece.rule).flatMap((other) => shelvesOf(other).flat());
-    return shelvesOf(piece).some((shelves) => {
-      const shelf = shelves.at(-1) ?? '';
-      return siblings.includes(shelf) || (occupants.get(shelf) ?? 0) > 1;
-    });
-  }
-
-  function split(own: Pieces, all: readonly Piece[], flavor: Profile['flavor']): Pieces[] {
-    const [{ rule }] = own;
-    const closed = rule.action.type === 'fail' && rule.action.closed;
-    // Kong names only the route that it refuses. While closed each pattern has its own, so that just the bad one goes.
-    const leaves = (piece: Piece): boolean =>
-      (closed && piece.path.type === 'regex') || (flavor === 'expressions' && isOutranking(piece, own, all));
-    const leaving = new Set(own.filter(leaves).map(({ match }) => match));
-    const apart = own.filter(({ match }) => leaving.has(match));
-    const together = own.filter(({ match }) => !leaving.has(match));
-    return [...groupBy(together, () => ''), ...groupBy(apart, ({ match }) => match.index)];
+  function findOutranking(rules: readonly Pieces[]): Set<Piece> {
+    const rulesOn = new Map<string, number>();
+    for (const shelf of rules.flatMap((own) => [...new Set(own.flatMap((piece) => shelvesOf(piece).flat()))])) {
+      rulesOn.set(shelf, (rulesOn.get(shelf) ?? 0) + 1);
+    }
+    const isShared = (shelf = ''): boolean => (rulesOn.get(shelf) ?? 0) > 1 || (occupants.get(shelf) ?? 0) > 1;
+    return new Set(
+      rules.flatMap((own) => {
+        const highest = Math.max(...own.map(pathRank));
+        const shorter = own.filter((piece) => piece.path.type !== 'exact' && pathRank(piece) < highest);
+        return shorter.filter((piece) => shelvesOf(piece).some((shelves) => isShared(shelves.at(-1))));
+      }),
+    );
   }
 
   /** Dots make names ambiguous, and the oldest keeps the name. */
@@ -115,17 +124,18 @@ export function ingressPlacer(
   return (ingress, flavor) => {
     const { results, refusals } = piecesOf(ingress);
     const { kept, lost } = standing(ingress, results);
-    const placements = groupBy(kept, ({ rule }) => rule.index).flatMap((own) =>
-      split(own, kept, flavor).map((pieces, position): Placement => {
+    const rules = groupBy(kept, ({ rule }) => rule.index);
+    const outranking = findOutranking(flavor === 'expressions' ? rules : []);
+    const placements = rules.flatMap((own) =>
+      split(own, outranking).map((pieces, position): Placement => {
         const [{ rule, match, scope }] = pieces;
         const matches = [...new Set(pieces.map((piece) => piece.match))];
-        const closed = rule.action.type === 'fail' && rule.action.closed;
         return {
           name: nameOf(ingress, rule) + (position > 0 ? `~${digestOf(match.path).slice(0, 8)}` : ''),
           rules: [rule],
           match,
           // Were the first match blamed for all, it would be left out though it is sound.
-          ...(matches.length > 1 && !closed && { part: String(rule.index) }),
+          ...(matches.length > 1 && !isClosed(rule) && { part: String(rule.index) }),
           bindings: [],
           fields: flavor === 'expressions' ? expressionFields(scope, pieces) : traditionalFields(flavor, scope, pieces),
           options: scope.options,

@@ -1,0 +1,65 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { sliceFor } from '../../../src/sandbox/demo/backend.ts';
+import { CompileBench, entitiesOf, profileOf } from '../../support/compile.ts';
+import { ingress, service } from '../../support/manifests.ts';
+import { Registry } from '../scene.ts';
+import { Rig } from './rig.ts';
+
+// Random sets of Ingresses, each answer compared with a plain reading of the Ingress specification.
+
+const SETS = Number(process.env['LOCKSTEP_ROUTE_SETS'] ?? 5);
+const BACKENDS = ['one', 'two', 'three'];
+const PATHS = ['/', '/a', '/a/', '/ab', '/a/b', '/a/b/c', '/b/long/path'];
+const ASKED = [...PATHS, '/abc', '/a/bc', '/a/b/', '/a/b/c/d', '/b', '/b/long/path/x'];
+
+const path = fc.record({
+  type: fc.constantFrom('Prefix', 'Prefix', 'Exact', 'ImplementationSpecific'),
+  value: fc.constantFrom(...PATHS),
+  backend: fc.constantFrom(...BACKENDS),
+});
+const ingresses = fc.array(
+  fc.record({
+    host: fc.constantFrom('a.test', 'a.test', undefined),
+    paths: fc.uniqueArray(path, { minLength: 1, maxLength: 4, selector: ({ value }) => value.replace(/\/$/, '') }),
+  }),
+  { minLength: 2, maxLength: 5 },
+);
+
+/** How much of the request's path it spells out, with an edge for all of it. -1 if it does not match. */
+function specificity(type: string, value: string, asked: string): number {
+  if (type === 'Exact') return asked === value ? 1001 : -1;
+  if (type === 'ImplementationSpecific') return asked.startsWith(value) ? value.length : -1;
+  const stem = value.replace(/\/$/, '');
+  return asked === stem ? 1000 : asked.startsWith(`${stem}/`) ? stem.length + 1 : -1;
+}
+
+describe.each(['expressions', 'traditional', 'traditional_compatible'] as const)('under %s', (flavor) => {
+  const rig = new Rig(flavor);
+
+  it('the host, then an exact path, then the longest, then the oldest Ingress wins', { timeout: 600_000 }, async () => {
+    const backends = await Promise.all(
+      BACKENDS.map(async (name) => [service(name), sliceFor('default', name, await rig.backend(name))]),
+    );
+    for (const set of fc.sample(ingresses, { seed: 7, numRuns: SETS })) {
+      const registry = new Registry();
+      const manifests = set.map(({ host, paths }, index) => {
+        const written = paths.map(({ type, value, backend }) => [`${type} ${value}`, backend]);
+        return registry.admit(ingress(`i${index}`, { host, paths: Object.fromEntries(written) }));
+      });
+      const bench = new CompileBench({ profiles: [profileOf(flavor)] }).apply(...backends.flat(), ...manifests);
+      await rig.post(Object.values(bench.compile()).flatMap(entitiesOf));
+
+      for (const [host, asked] of ['a.test', 'b.test'].flatMap((each) => ASKED.map((one) => [each, one]))) {
+        const [winner] = set
+          .filter((each) => (each.host ?? host) === host)
+          .flatMap((each) => each.paths.map((one) => ({ ...one, named: Number(each.host !== undefined) })))
+          .map((one) => ({ ...one, rank: specificity(one.type, one.value, asked) }))
+          .filter(({ rank }) => rank >= 0)
+          .sort((a, b) => b.named - a.named || b.rank - a.rank);
+        const outcome = await rig.outcome({ host, path: asked });
+        expect(outcome, `${host}${asked} among ${JSON.stringify(set)}`).toBe(winner?.backend ?? '404');
+      }
+    }
+  });
+});
