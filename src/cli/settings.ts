@@ -78,6 +78,7 @@ export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVI
     publishAddressesUdp: flags['publish-status-address-udp'],
     onMissingPlugin: flags['on-missing-plugin'],
     rewriteUris: isOn(flags['feature-gates'], 'RewriteURIs'),
+    upstreamPerService: flags['upstream-per-service'],
     drainSupport: flags['enable-drain-support'],
     clusterDomain: flags['cluster-domain'],
     allowLocalExternalNames: flags['allow-local-external-names'],

@@ -34,6 +34,8 @@ export interface TranslationSettings {
   readonly onMissingPlugin: 'close' | 'ignore';
   /** Whether `konghq.com/rewrite` may be used. */
   readonly rewriteUris?: boolean;
+  /** Whether each Kong service of a Gateway API route has an upstream of its own name, as with KIC. */
+  readonly upstreamPerService?: boolean;
   /** Whether terminating endpoints stay as targets of weight 0. */
   readonly drainSupport?: boolean;
   /** Ends the name of a Service that is reached by its name. */

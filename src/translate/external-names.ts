@@ -1,11 +1,8 @@
-import { BlockList, isIP } from 'node:net';
+import { isIP } from 'node:net';
 
-const LOCAL = new BlockList();
-LOCAL.addSubnet('0.0.0.0', 8);
-LOCAL.addSubnet('127.0.0.0', 8);
-LOCAL.addSubnet('169.254.0.0', 16);
-LOCAL.addSubnet('::', 127, 'ipv6');
-LOCAL.addSubnet('fe80::', 10, 'ipv6');
+// Both are for addresses in their canonical form. The second has the first's ranges too, as IPv6 maps them.
+const LOCAL_V4 = /^(0|127|169\.254)\./;
+const LOCAL_V6 = /^(::1?$|fe[89ab][\da-f]:|::ffff:((7f)?[\da-f]{2}|[\da-f]|a9fe):)/;
 
 /** The names that `/etc/hosts` or a cloud's resolver commonly gives to such addresses. */
 const LOCAL_NAMES =
@@ -22,7 +19,7 @@ function canonicalHost(name: string): string | undefined {
 export function externalNameProblem(name: string, allowLocal: boolean): string | undefined {
   const host = canonicalHost(name);
   if (!host) return 'is not a host name or an IP address';
-  const local = isIP(host) ? LOCAL.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4') : LOCAL_NAMES.test(host);
+  const local = ({ 4: LOCAL_V4, 6: LOCAL_V6 }[isIP(host)] ?? LOCAL_NAMES).test(host);
   return local && !allowLocal
     ? 'names a loopback or link-local address, which needs --allow-local-external-names'
     : undefined;

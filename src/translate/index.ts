@@ -91,6 +91,7 @@ export const translate: Translator = (inputs) => {
     globals: () => [...consumerOnly(), ...globals.running()],
     profiles: () => fleet('profiles'),
     endpointsOf,
+    upstreamPerService: settings.upstreamPerService,
   });
   const upstreams = lowerUpstreams(graph, routes.upstreams, endpointsOf, (key) => policies.get(key).served?.fields);
 

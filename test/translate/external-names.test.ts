@@ -17,6 +17,9 @@ const LOCAL = [
   '::1',
   '::',
   '::ffff:127.0.0.1',
+  '0:0:0:0:0:0:0:1',
+  '::ffff:0.0.0.0',
+  '::ffff:169.254.0.1',
   '169.254.0.1',
   'fe80::1',
 ];
@@ -26,10 +29,15 @@ it.each(LOCAL)('%s needs the flag', (name) => {
   expect(externalNameProblem(name, true)).toBeUndefined();
 });
 
-it.each(['outside.test', 'outside.test.', 'localhost.outside.test', 'notlocalhost', '192.0.2.1', '2001:db8::1'])(
-  '%s does not',
-  (name) => expect(externalNameProblem(name, false)).toBeUndefined(),
-);
+it.each([
+  'outside.test',
+  'outside.test.',
+  'localhost.outside.test',
+  'notlocalhost',
+  '192.0.2.1',
+  '2001:db8::1',
+  '::ffff:192.0.2.1',
+])('%s does not', (name) => expect(externalNameProblem(name, false)).toBeUndefined());
 
 it.each(['', 'a b', 'outside.test:80', 'a@localhost', 'fe80::1%eth0', '1.2.3.4.5'])('%j is no host', (name) => {
   expect(externalNameProblem(name, true)).toBe('is not a host name or an IP address');

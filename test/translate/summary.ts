@@ -95,7 +95,9 @@ function configOf(bench: CompileBench, plan: Plan): Record<string, unknown> {
     const forwards = entity.section === 'routes' && service !== undefined;
     const fields = {
       ...others,
-      ...(forwards && strips === undefined && !String(others['protocols']).includes('grpc') && { strip_path: true }),
+      ...(forwards &&
+        strips === undefined &&
+        !JSON.stringify(others['protocols'] ?? []).includes('grpc') && { strip_path: true }),
       ...(forwards && !preserves && { preserve_host: false }),
       ...(client && { client_certificate: named(client).join() }),
     };

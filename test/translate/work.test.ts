@@ -3,6 +3,7 @@ import { Tracker } from '../../src/model/derive/tracker.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { readObject } from '../../src/streams/index.ts';
 import { COMPILE_SETTINGS, CompileBench, entitiesOf } from '../support/compile.ts';
+import { ingress } from '../support/manifests.ts';
 import { Registry } from './scene.ts';
 
 afterEach(() => vi.restoreAllMocks());
@@ -29,6 +30,10 @@ function route(name: string, { path = '/', kind = 'HTTPRoute', parent = 'edge', 
   return { kind, metadata, spec: { parentRefs: [{ name: parent }], hostnames: [`${name}.test`], rules } };
 }
 
+function site(name: string, path = '/'): RawObject {
+  return ingress(name, { host: `${name}.test`, paths: { [path]: 'web' }, annotations: { plugins: 'auth' } });
+}
+
 function slice(address: string): RawObject {
   const metadata = { name: 'web', labels: { 'kubernetes.io/service-name': 'web' } };
   return {
@@ -51,7 +56,10 @@ function workFor(routes: number, change: RawObject): string[] {
     slice('127.0.0.1'),
     plugin,
   ];
-  const all = [...manifests, ...Array.from({ length: routes }, (_, index) => route(`r${index}`))];
+  const all = [
+    ...manifests,
+    ...Array.from({ length: routes }, (_, index) => [route(`r${index}`), site(`i${index}`)]).flat(),
+  ];
   const bench = new CompileBench().apply(...all.map((manifest) => registry.admit(manifest)));
   bench.compile();
   bench.accept().compile();
@@ -66,6 +74,8 @@ function workFor(routes: number, change: RawObject): string[] {
 test.each([
   ['an edited route', route('r0', { path: '/moved' })],
   ['a new route', route('new')],
+  ['an edited Ingress', site('i0', '/moved')],
+  ['a new Ingress', site('new')],
   ['the first GRPCRoute', route('rpc', { kind: 'GRPCRoute' })],
   ['a moved endpoint', slice('127.0.0.2')],
 ])('%s costs the same among 5 routes and 100', (_, change) => {

@@ -102,6 +102,11 @@ export const FLAG_GROUPS = {
     ),
     'cluster-domain': optional(value.text('domain'), 'Ends the name of a Service that is reached by its name.'),
     'enable-drain-support': flag(value.boolean, 'false', 'Keep terminating endpoints as targets of weight 0.'),
+    'upstream-per-service': flag(
+      value.boolean,
+      'false',
+      "Name the upstreams of Gateway API's routes as KIC does. Turn it on before going back to KIC.",
+    ),
     'allow-local-external-names': flag(
       value.boolean,
       'false',

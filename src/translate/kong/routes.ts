@@ -9,6 +9,7 @@ import { unmatchedCalls } from './answers.ts';
 import { expressionPlacer } from './expressions.ts';
 import { buildFragment } from './fragment.ts';
 import { ingressPlacer } from './ingress/index.ts';
+import { withOwnUpstreams } from './own-upstreams.ts';
 import type { Placed } from './placement.ts';
 import { closedRule, unlessThrown } from './refusal.ts';
 import type { KongRefusal } from './refusal.ts';
@@ -27,6 +28,7 @@ export interface RouteInputs {
   readonly profiles: () => readonly Profile[];
   /** As for `lowerUpstreams`. Without it, the share of a backend that has no endpoints goes to the other backends. */
   readonly endpointsOf?: EndpointsOf;
+  readonly upstreamPerService?: boolean;
 }
 
 /** All but the first two are keyed by the route's key. */
@@ -57,7 +59,14 @@ function distinct<T>(items: readonly T[], keyFor: (item: T) => string): T[] {
 
 export function lowerRoutes(
   graph: Derivations,
-  { routes, ingresses = graph.source('kong.no-ingresses'), globals, profiles, endpointsOf }: RouteInputs,
+  {
+    routes,
+    ingresses = graph.source('kong.no-ingresses'),
+    globals,
+    profiles,
+    endpointsOf,
+    upstreamPerService,
+  }: RouteInputs,
 ): LoweredRoutes {
   // Between endpoints and routes, so that a route is woken only when a backend loses its last or gains its first.
   const deserted = graph.memo('kong.deserted-backends', (key) => {
@@ -82,18 +91,21 @@ export function lowerRoutes(
   function lower(route: RouteModel): Outcome {
     const lowered: Record<string, Fragment> = {};
     const refusals: KongRefusal[] = [];
-    for (const profile of profiles()) {
-      const placed = place(route, profile);
-      const built = buildFragment(route, placed.placements, { profile, globals, hasNoEndpoints });
-      lowered[profile.id] = built.fragment;
-      refusals.push(...placed.refusals, ...built.refusals);
-    }
     const upstreams = route.rules
       .flatMap((rule) => forwardOf(rule) ?? [])
       .flatMap((action) => upstreamsOf(route, action));
+    const ownUpstreams: UpstreamModel[] = [];
+    for (const profile of profiles()) {
+      const placed = place(route, profile);
+      const built = buildFragment(route, placed.placements, { profile, globals, hasNoEndpoints });
+      const own = upstreamPerService ? withOwnUpstreams(built.fragment, upstreams) : undefined;
+      lowered[profile.id] = own?.fragment ?? built.fragment;
+      ownUpstreams.push(...(own?.upstreams ?? []));
+      refusals.push(...placed.refusals, ...built.refusals);
+    }
     return {
       lowered,
-      upstreams: distinct(upstreams, ({ name }) => name),
+      upstreams: distinct([...upstreams, ...ownUpstreams], ({ name }) => name),
       refusals: distinct(refusals, ({ rule, match, message }) => `${rule} ${match} ${message}`).sort(
         (a, b) => a.rule - b.rule,
       ),

@@ -13,7 +13,9 @@ import type { Service } from './services.ts';
 
 /** The Kong service of an Ingress's rule, with its entities. Throws `Inexpressible`. */
 export function sharedService(ingress: RouteModel, action: ForwardAction): Service {
-  const [{ origin = ingress.origin, port = 0, portName = undefined } = {}] = action.backends;
+  const [backend] = action.backends;
+  if (!backend) throw new Error('a rule that forwards has no backend');
+  const { origin, port, portName } = backend;
   const name = `${origin.namespace}.${origin.name}.${portName ?? port}`;
   const service = { id: entityId('services', name), name };
   const body = { ...service, ...serviceFields(ingress, action), tags: tagsOf(origin) };
