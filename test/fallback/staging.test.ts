@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { stepFromKnown } from '../../src/fallback/staging/from-known.ts';
 import { NOTHING_LOADED, stepFromUnknown } from '../../src/fallback/staging/from-unknown.ts';
+import { digestOf } from '../../src/model/digest.ts';
 import type { Plan, Profile } from '../../src/model/plan.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { routeDigest } from '../../src/model/route-digest.ts';
@@ -164,6 +165,38 @@ describe('from an unknown configuration', () => {
       '/>nowhere+key-auth /admin>web+basic-auth | web',
       '/>web+key-auth /admin>web+basic-auth | web',
     ]);
+  });
+
+  describe("beside KIC's names for upstreams", () => {
+    const settings = { upstreamPerService: true };
+    const likeKic = new CompileBench({ settings }).apply(...COMMON, route('a')).compile()['expressions']!;
+    const shared = planOf([route('a')]);
+    function surveyOf(plan: Plan) {
+      const column = (section: string, entry) =>
+        Object.fromEntries(entitiesOf(plan).flatMap((one) => (one.section === section ? [entry(one.body)] : [])));
+      return {
+        pluginIds: [],
+        upstreamIds: column('upstreams', ({ name, id }) => [name, id]),
+        serviceHosts: column('services', ({ id, host }) => [id, host]),
+        serviceSources: column('services', ({ id, tags }) => [id, digestOf(tags)]),
+        routes: column('routes', (body) => [body.id, routeDigest(body)]),
+      };
+    }
+
+    it('keeps them for one push however the matches are spelt, unless the backend is another', () => {
+      const survey = { ...surveyOf(likeKic), routes: {} };
+      expect(sketch(stepFromUnknown(survey, shared).plan)).toBe('/a>httproute | httproute web');
+      const moved = planOf([route('a', { backend: 'other' })]);
+      expect(stepFromUnknown(survey, moved).plan).toBe(moved);
+    });
+
+    it('takes them on one push after they are loaded', () => {
+      const { plan } = stepFromUnknown({ ...surveyOf(shared), serviceSources: {} }, likeKic);
+      expect([sketch(plan), ...pushes(plan, likeKic)]).toEqual([
+        '/a>web | httproute web',
+        '/a>httproute | httproute web',
+      ]);
+    });
   });
 
   it('keeps the name of an upstream until the new one is loaded', () => {

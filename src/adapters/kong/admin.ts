@@ -1,3 +1,4 @@
+import { digestOf } from '../../model/digest.ts';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
 import type { NodeFacts } from '../../model/node.ts';
 import { sortedUnique } from '../../model/order.ts';
@@ -109,7 +110,12 @@ export class KongAdmin implements KongPort {
     return this.#run(signal, async (own) => {
       const plugins = await this.#column(node, 'plugins', ({ id }) => id, own);
       if (!plugins.ok) return plugins;
-      const services = await this.#column(node, 'services', ({ host }) => host, own);
+      const serviceSources: Record<string, string> = {};
+      const readService = ({ id, name, host, tags }: Readonly<Record<string, unknown>>): unknown => {
+        if (typeof id === 'string' && host === name) serviceSources[id] = digestOf(tags);
+        return host;
+      };
+      const services = await this.#column(node, 'services', readService, own);
       if (!services.ok) return services;
       const upstreams = await this.#column(node, 'upstreams', ({ name }) => name, own);
       if (!upstreams.ok) return upstreams;
@@ -119,6 +125,7 @@ export class KongAdmin implements KongPort {
         pluginIds: sortedUnique(plugins.byId.keys()).filter((id) => !MARKER_PLUGIN_IDS.has(id)),
         upstreamIds: Object.fromEntries([...upstreams.byId].map(([id, name]) => [name, id])),
         serviceHosts: Object.fromEntries(services.byId),
+        ...(Object.keys(serviceSources).length > 0 && { serviceSources }),
         routes: Object.fromEntries(routes.byId),
       };
       return { ok: true, survey };

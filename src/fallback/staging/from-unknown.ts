@@ -1,4 +1,4 @@
-import { uuid5 } from '../../model/digest.ts';
+import { digestOf, uuid5 } from '../../model/digest.ts';
 import type { Entity, Fragment, Plan } from '../../model/plan.ts';
 import type { Survey } from '../../model/ports/kong.ts';
 import { routeDigest } from '../../model/route-digest.ts';
@@ -29,12 +29,26 @@ export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
   const isAsServed = (route: Entity): boolean =>
     unchanged.has(route) && survey.serviceHosts[textField(route, 'service') ?? ''] === outline.hostOf(route);
 
+  // KIC spells the same matches differently, but its tags tell that the old name leads to the wanted backend.
+  const services = new Map(
+    fragments.flatMap(({ entities }) =>
+      entities.flatMap(({ section, body }) => (section === 'services' ? [[body.id, body] as const] : [])),
+    ),
+  );
+  const mayKeepOldName = (route: Entity): boolean => {
+    const service = textField(route, 'service') ?? '';
+    return unchanged.has(route) || survey.serviceSources?.[service] === digestOf(services.get(service)?.['tags']);
+  };
+
   const aliases = new Map<string, string>();
   const aliased = new Map<string | undefined, string>();
-  for (const route of unchanged) {
+  for (const route of routes.filter(mayKeepOldName)) {
     const [service = '', host = ''] = [textField(route, 'service'), outline.hostOf(route)];
     const oldHost = survey.serviceHosts[service];
     if (!oldHost || !Object.hasOwn(survey.upstreamIds, oldHost)) continue;
+    // With `--upstream-per-service` the shared upstream stays beside the new one, and needs no stand-in.
+    const getsOwnUpstream = host === services.get(service)?.['name'] && !Object.hasOwn(survey.upstreamIds, host);
+    if (getsOwnUpstream && outline.hasUpstream(oldHost)) aliased.set(service, oldHost);
     if (outline.hasUpstream(oldHost) || !outline.hasUpstream(host)) continue;
     // One old name can stand for one upstream only.
     if ((aliases.get(oldHost) ?? host) !== host) continue;
@@ -51,7 +65,7 @@ export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
     const service = textField(entity, 'service');
     if (entity.section !== 'routes' || service === undefined || isAsServed(entity)) return false;
     // Until the reload ends the old name leads to the old targets, which a new match must never reach.
-    if (aliased.has(service) && !unchanged.has(entity)) return true;
+    if (aliased.has(service) && !mayKeepOldName(entity)) return true;
     return unsheltered.has(entity.body.id) || lacksGlobalGuard || lacksGuard(entity.body.id) || lacksGuard(service);
   };
 

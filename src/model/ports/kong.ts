@@ -51,6 +51,8 @@ export interface Survey {
   readonly upstreamIds: Readonly<Record<string, string>>;
   /** Each service's `host`, by id. */
   readonly serviceHosts: Readonly<Record<string, string>>;
+  /** For each service whose upstream has its own name, as with KIC: the digest of its tags, which name its backend. */
+  readonly serviceSources?: Readonly<Record<string, string>>;
   /** Each route's `routeDigest`, by id. */
   readonly routes: Readonly<Record<string, string>>;
 }

@@ -2,8 +2,8 @@ import type { Fragment } from '../../model/plan.ts';
 import type { UpstreamModel } from './upstreams.ts';
 
 /**
- * Gives each of a route's services an upstream of its own name, as KIC does. While Kong reloads, its old router meets
- * the new upstreams, so a push that renames them fails requests. KIC cannot do that in two steps, and Lockstep can.
+ * Gives each of a route's services an upstream of its own name, as KIC does. Kong may edit its live router before
+ * it loads new upstreams, so a push that renames them fails requests. KIC cannot do that in two steps, and Lockstep can.
  */
 export function withOwnUpstreams(
   fragment: Fragment,

@@ -1,4 +1,4 @@
-// With many routes a reload is long enough for requests to fall between the old router and the new upstreams.
+// With many routes a reload is long enough for requests to fall between a router that is edited live and the new upstreams.
 import { expect, test } from 'vitest';
 import { needRealKong } from '../../support/needs.ts';
 import { gateway, gatewayClass, manyRoutes, sleep, startCluster, startEcho, waitFor } from '../harness/index.ts';
@@ -13,7 +13,7 @@ test('HTTPRoutes go from KIC to Lockstep, and by --upstream-per-service back, wi
   needRealKong(context);
   const cluster = await startCluster();
   await cluster.api.applyAll([gatewayClass(), gateway(), ...manyRoutes(ROUTES, await startEcho(cluster, 'web'))]);
-  const gateways = await gatewaysForTest(cluster, { flavor: 'traditional', gate: false });
+  const gateways = await gatewaysForTest(cluster, { flavor: 'expressions', gate: false });
   const [pod] = await gateways.waitListening();
   const expected = Object.fromEntries(
     times(ROUTES, (index) => [`http://a.test/route-${index}`, `web /route-${index}`]),
