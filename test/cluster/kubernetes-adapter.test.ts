@@ -20,6 +20,7 @@ import {
   succeeded,
 } from '../support/cluster-contract.ts';
 import { startCluster, type Cluster, type KubeObject } from './harness/index.ts';
+import { FULL_SIZE } from './support/index.ts';
 
 let cluster: Cluster;
 let namespaces = 0;
@@ -123,15 +124,16 @@ describe('the Kubernetes adapter', () => {
   });
 });
 
-// On a mock, since these Secrets would not fit in etcd's default quota. It is here because it moves a gigabyte.
-it('lists 4,000 Secrets with the largest possible annotation in under 50 MB', { timeout: 300_000 }, async () => {
+// On a mock, since these Secrets would not fit in etcd's default quota. At full size it moves a gigabyte.
+const SECRETS = FULL_SIZE ? 4000 : 800;
+it(`lists ${SECRETS} Secrets with the largest possible annotation in under 50 MB`, async () => {
   const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': randomBytes(190_000).toString('base64') };
   const item = gzipSync(JSON.stringify({ metadata: { name: 'release', annotations } }));
   const server = await mockServer(({ path, query }, response) => {
     if (!path.endsWith('/secrets')) return reply(response, 200, page([]));
     const limit = Number(query['limit']);
     const sent = Number(query['continue'] ?? 0) + limit;
-    const metadata = { resourceVersion: '1', continue: sent < 4000 ? String(sent) : '' };
+    const metadata = { resourceVersion: '1', continue: sent < SECRETS ? String(sent) : '' };
     response.writeHead(200, { 'content-encoding': 'gzip' });
     for (let i = 0; i < limit; i++) response.write(Buffer.concat([gzipSync(i === 0 ? '{"items":[' : ','), item]));
     return response.end(gzipSync(`],"metadata":${JSON.stringify(metadata)}}`));
@@ -144,7 +146,7 @@ it('lists 4,000 Secrets with the largest possible annotation in under 50 MB', { 
   await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm', banner: { js } });
   const { stdout } = await promisify(execFile)(process.execPath, [outfile, server.kubeconfig()]);
   const { outcome, count, addedMb } = JSON.parse(stdout);
-  expect({ outcome, count }).toMatchObject({ outcome: { ok: true }, count: 4000 });
+  expect({ outcome, count }).toMatchObject({ outcome: { ok: true }, count: SECRETS });
   console.info(`Listing added ${addedMb.toFixed(0)} MB at peak`);
   expect(addedMb).toBeLessThan(50);
 });

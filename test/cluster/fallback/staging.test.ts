@@ -53,6 +53,7 @@ const shop = (...first: object[]): KubeObject =>
   route('shop', { plugins: 'auth', rules: [...first, rule('/shop/cart'), rule('/shop/orders')] });
 const mixed = (...first: object[]): KubeObject =>
   route('mixed', { rules: [...first, rule('/mixed/open', 'trace'), rule('/mixed/private', 'auth')] });
+const vault = (plugins: string): KubeObject => route('vault', { path: '/hall/vault', plugins });
 
 const CHANGES = {
   'adding a route with key-auth': { object: route('added', { plugins: 'auth' }), path: '/added', live: {} },
@@ -76,6 +77,9 @@ beforeAll(async () => {
     ...KEY_HOLDER,
     plugin('auth', 'key-auth'),
     plugin('trace', 'correlation-id'),
+    plugin('unknown', 'no-such-plugin'),
+    route('hall'),
+    vault('auth'),
     ...times(ROUTES, (index) => route(`route-${index}`, { plugins: isProtected(index) ? 'auth' : 'trace' })),
   ]);
 });
@@ -113,6 +117,19 @@ describe.each(flavorsAtScale('expressions', 'traditional_compatible'))('at 3,000
       expect(findings.wrong).toEqual({});
     },
   );
+
+  it('closing a protected route and mending it lets nothing slip to the open route above it (F17)', async () => {
+    const probing = startProbing(gateways, { keyless: { path: '/hall/vault', allowed: [401, 500, 503] } }, PAUSE_MS);
+    await cluster.api.apply(vault('auth,unknown'));
+    await served(gateways, '/hall/vault', 500, { headers: WITH_KEY });
+    await settled(controller, gateways);
+    await cluster.api.apply(vault('auth'));
+    await served(gateways, '/hall/vault', 'web', { headers: WITH_KEY });
+    await settled(controller, gateways);
+    const findings = await probing.stop();
+    printFigures(findings);
+    expect(findings.wrong).toEqual({});
+  });
 
   it('the same probing catches a bare push letting requests in without a key', async () => {
     await controller.stop();

@@ -7,6 +7,7 @@ import {
   serviceFor,
   startCluster,
   startEcho,
+  usesRealKong,
   waitFor,
   type Cluster,
   type Gateways,
@@ -38,7 +39,8 @@ beforeAll(async () => {
 });
 
 describe('replacing three gateway pods at 1,000 routes and 50 requests/s', () => {
-  const fleet = { replicas: 3, flavor: 'expressions' } as const;
+  // The stand-in is several times quicker under `traditional`.
+  const fleet = { replicas: 3, flavor: usesRealKong ? 'expressions' : 'traditional' } as const;
 
   async function rollUnderTraffic(gateways: Gateways): Promise<TrafficReport> {
     const before = await gateways.waitReady();
