@@ -12,7 +12,7 @@ import type { UiOptions } from './ui.ts';
 const POINT = "a step's number, or a time such as 2026-03-01T03:12:00Z or 03:12 (UTC)";
 const QUESTIONS = ['state', 'config', 'diff', 'timeline', 'object', 'gateway'];
 const RUN = 'only this run of a folder, by its id or its place from 1';
-const NOT_WITH_UI = ['everyCheckpoint', 'state', 'config', 'diff', 'timeline', 'object', 'gateway', 'json'];
+const NOT_WITH_UI = ['everyCheckpoint', 'state', 'config', 'diff', 'timeline', 'object', 'gateway', 'fleet', 'json'];
 
 async function finish(work: Promise<number>): Promise<void> {
   process.exitCode = await work.catch((error: unknown) => {
@@ -49,6 +49,7 @@ export function declareJournalCommands(program: Command): void {
       ]),
     )
     .option('--gateway <name>', "list one gateway's timeline; or with --config or --diff, use what it had loaded")
+    .option('--fleet <name>', 'with --config or --diff, use a dedicated fleet: GATEWAY.NAMESPACE')
     .option('--run <run>', RUN)
     .option('--json', 'print JSON')
     .addOption(new Option('--ui', 'open it in the inspector').conflicts(NOT_WITH_UI))

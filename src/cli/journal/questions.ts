@@ -58,24 +58,36 @@ export function stateAt(moment: Moment, name: string | undefined): Report {
   return { json: { ...stamp, ...found, context }, lines: [`After ${heading}`, lineOf(found), ...jsonLines(context)] };
 }
 
-/** The shared fleet's wanted revision, or what one gateway had loaded. */
-function configOf({ core, heading }: Reached, gateway: string | undefined): { revision?: number; plan?: Plan } {
+/** Pods of different fleets may have the same name. */
+export interface Whose {
+  readonly fleet?: string;
+  readonly gateway?: string;
+}
+
+/** A fleet's wanted revision, the shared one's unless told, or what one gateway had loaded. */
+function configOf({ core, heading }: Reached, { fleet: named, gateway }: Whose): { revision?: number; plan?: Plan } {
+  const fleets = core.fleets.filter(({ name }) => name === (named ?? name));
+  if (fleets.length === 0) {
+    const known = core.fleets.map(({ name }) => name).join(', ');
+    throw new Error(`there is no fleet "${named}" after ${heading}: there are ${known}`);
+  }
   if (gateway === undefined) {
-    const [fleet] = core.fleets;
+    const [fleet] = fleets;
     const wanted = fleet?.bench.revisions.get(fleet.sync.context.wanted);
     return { revision: wanted?.number, plan: Object.values(wanted?.plans ?? {})[0] };
   }
-  const nodes = core.fleets.flatMap(({ nodes: { all }, bench }) => all.map(({ context }) => ({ ...context, bench })));
+  const nodes = fleets.flatMap(({ nodes: { all }, bench }) => all.map(({ context }) => ({ ...context, bench })));
   const node = nodes.find(({ member }) => member.name === gateway);
   const names = nodes.map(({ member }) => member.name).join(', ') || 'none';
   if (!node) throw new Error(`there is no gateway "${gateway}" after ${heading}: there are ${names}`);
   return node.bench.revisions.build(node.loaded?.build) ?? {};
 }
 
-export function configAt(moment: Moment, gateway: string | undefined): Report {
+export function configAt(moment: Moment, whose: Whose): Report {
   const reached = reach(moment);
-  const { revision, plan } = configOf(reached, gateway);
-  if (!plan) throw new Error(`no configuration is known${gateway ? ` for ${gateway}` : ''} after ${reached.heading}`);
+  const { revision, plan } = configOf(reached, whose);
+  const name = whose.gateway ?? whose.fleet;
+  if (!plan) throw new Error(`no configuration is known${name ? ` for ${name}` : ''} after ${reached.heading}`);
   const config = showPlan(plan);
   return {
     json: { ...reached.stamp, revision, profile: plan.profile.id, config },
@@ -91,10 +103,10 @@ function describeChange({ change, section, id, name, owner, fields }: EntityChan
   ];
 }
 
-export function diffBetween(from: Moment, to: Moment, gateway: string | undefined): Report {
+export function diffBetween(from: Moment, to: Moment, whose: Whose): Report {
   const sideAt = (moment: Moment) => {
     const reached = reach(moment);
-    const { revision, plan } = configOf(reached, gateway);
+    const { revision, plan } = configOf(reached, whose);
     const label = `${revision === undefined ? 'no revision' : `revision ${revision}`} (${reached.heading})`;
     return { plan, label, stamp: { ...reached.stamp, revision } };
   };

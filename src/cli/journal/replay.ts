@@ -15,12 +15,14 @@ export interface ReplayOptions {
   readonly timeline?: true;
   readonly object?: string;
   readonly gateway?: string;
+  readonly fleet?: string;
   readonly json?: true;
 }
 
 /** Gives the exit status. Throws one line when the journal cannot be read, or cannot answer. */
 export async function replay(path: string, options: ReplayOptions, terminal: Terminal): Promise<number> {
-  const { at, state, config, diff, timeline, object, gateway, json } = options;
+  const { at, state, config, diff, timeline, object, gateway, fleet, json } = options;
+  if (fleet !== undefined && (config ?? diff) === undefined) throw new Error('--fleet needs --config or --diff');
   const runs = await openRuns(path, options.run, terminal);
   function momentOf(text: string | undefined): Moment {
     const point = parsePoint(text, runs);
@@ -31,8 +33,8 @@ export async function replay(path: string, options: ReplayOptions, terminal: Ter
 
   function answer(): Report | undefined {
     if (state) return stateAt(moment, state === true ? gateway : state);
-    if (config) return configAt(moment, gateway);
-    if (diff !== undefined) return diffBetween(momentOf(diff), moment, gateway);
+    if (config) return configAt(moment, { fleet, gateway });
+    if (diff !== undefined) return diffBetween(momentOf(diff), moment, { fleet, gateway });
     if ((timeline ?? object ?? gateway) === undefined) return undefined;
     return timelineOf('at' in moment.point ? runs : concerned, moment.point, { object, gateway });
   }
