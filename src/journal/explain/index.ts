@@ -110,6 +110,8 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
       : editsOf(history, [key]);
   const unmet = hold || warnings.length > 0 ? [] : conditions.filter(isTrouble);
   const noTargets = lacksTargets(yielded.entities);
+  const needed = new Set([...culprits, ...dependsOn.map((each) => each.key)]);
+  const paused = view.pause?.heldEdits.filter((each) => each !== key && needed.has(each)).map(describeKey) ?? [];
   return {
     key,
     at: view.at,
@@ -118,6 +120,7 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
     ...standbyOf(view),
     chain: [
       ...story,
+      ...paused.map((other) => ({ text: `It depends on ${other}, which has an edit that is held by the pause` })),
       ...warnings.map((warning) => ({ text: `Warning: ${describeFault(warning, key)}` })),
       ...noTargets.map((upstream) => ({ text: `Upstream ${upstream} has no ready endpoint, so its requests fail` })),
       ...(holdsBack.length > 0 ? [{ text: `It holds back ${listed(holdsBack.map(describeKey))}` }] : []),
@@ -129,6 +132,7 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
     ],
     fixes: [
       ...new Set([
+        ...(paused.length > 0 ? [`Run "lockstep resume" for the edit to ${listed(paused)} to take effect`] : []),
         ...fixes,
         ...warnings.flatMap((warning) => fixFor(warning) ?? []),
         ...unmet
