@@ -62,12 +62,19 @@ export function certificateAuthorities({ graph, store, overlay, settings }: Tran
   const decisions = overlay.onDemand('authority', { kinds: ['Secret', 'ConfigMap'], retention: 'allowed' }, (holder) =>
     draftAuthority(overlay, holder),
   );
-  const offered = graph.each<Secret | ConfigMap, Authority>(
-    'authority.offered',
+  // A CA is on offer for as long as its decision is read: here, or by a Service that names it. So a dedicated fleet
+  // never fetches another tenant's, nor loses an id to it.
+  const isNear = (namespace: string): boolean => namespace === (settings.dedicated?.namespace ?? namespace);
+  graph.each<Secret | ConfigMap, string>(
+    'authority.unasked',
     [store.all('Secret'), store.all('ConfigMap')],
-    ({ labels }, key) => (labels[LABEL] === 'true' ? decisions.get(key).served?.authority : undefined),
+    ({ labels, namespace }, key) =>
+      labels[LABEL] === 'true' && isNear(namespace) ? decisions.get(key).mode : undefined,
   );
-  const byId = graph.index('authority.by-id', offered, (authority) => [[fragmentKey(authority), authority]]);
+  const offered = graph.index('authority.offered', decisions, ({ served }, key) =>
+    served?.authority ? [[key, served.authority]] : [],
+  );
+  const byId = graph.index('authority.by-id', offered, (offers) => offers.map((one) => [fragmentKey(one), one]));
   const holderOf = (authority: Authority): Authority =>
     byId.get(fragmentKey(authority))?.toSorted((a, b) => compareAge(a.origin, b.origin))[0] ?? authority;
 
@@ -86,8 +93,9 @@ export function certificateAuthorities({ graph, store, overlay, settings }: Tran
     const holder = store.get(key);
     if (!holder) return refuse('does not exist, or lacks the label that has it watched');
     if (holder.labels[LABEL] !== 'true') return refuse(`lacks the label ${LABEL}: "true"`);
-    const authority = offered.get(key);
-    if (!authority) return decisions.get(key).faults;
+    const { served, faults } = decisions.get(key);
+    const authority = served?.authority;
+    if (!authority) return faults;
     const conflict = conflictOf(authority);
     return conflict.length > 0 ? conflict : authority.entity.body.id;
   }
@@ -100,14 +108,13 @@ export function certificateAuthorities({ graph, store, overlay, settings }: Tran
         const [first] = offers;
         if (!first) return undefined;
         const { entity } = holderOf(first);
-        const isOwn = ({ origin }: Authority): boolean => origin.namespace === settings.dedicated?.namespace;
-        if (settings.dedicated && !offers.some(isOwn) && !counts.get(entity.body.id)) return undefined;
+        if (!offers.some(({ origin }) => isNear(origin.namespace)) && !counts.get(entity.body.id)) return undefined;
         return { [ANY_PROFILE]: { key, entities: [entity], uses: offers.map((offer) => offer.entity.owner) } };
       });
     },
-    verdicts: graph.each('authority.verdict', offered, (authority): Verdict | undefined => {
-      const warnings = conflictOf(authority);
-      return warnings.length > 0 ? { key: authority.entity.owner, generation: 0, warnings } : undefined;
+    verdicts: graph.each('authority.verdict', offered, (offers, key): Verdict | undefined => {
+      const warnings = offers.flatMap(conflictOf);
+      return warnings.length > 0 ? { key: key as ObjectKey, generation: 0, warnings } : undefined;
     }),
   };
 }
