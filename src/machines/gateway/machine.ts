@@ -106,7 +106,10 @@ export function gatewayMachine(fleet: FleetAccess) {
                   queued: {
                     description: 'As many nodes as --max-concurrent-pushes allows are reloading.',
                     tags: 'queued',
-                    always: { guard: 'arrived', target: 'waiting' },
+                    always: [
+                      { guard: 'arrived', target: 'waiting' },
+                      { guard: 'needsNoTurn', target: 'waiting' },
+                    ],
                     on: { turn: 'waiting' },
                   },
                 },

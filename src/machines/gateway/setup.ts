@@ -83,6 +83,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         context.failures < policy.SURVEY_RETRIES,
       tired: ({ context, event }) => context.loaded !== undefined && event.at < context.restUntil,
       crowded: ({ context }) => policy.isInService(context) && !fleet.hasRoom(context.member.id),
+      needsNoTurn: ({ context }) => !context.mayPush || !policy.isInService(context),
       settled: ({ context }) =>
         context.loaded?.build === context.attempt?.build || context.steadyProbes >= policy.STEADY_PROBES,
       worthAnotherTry: ({ context, event }) =>
