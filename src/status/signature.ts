@@ -12,8 +12,13 @@ import type { ReporterSettings } from './settings.ts';
 const WEIGHT: Readonly<Record<string, number>> = { Unknown: 0, True: 1, False: 2 };
 const SIGNATURE = /\(installation [^()]*\)$/;
 
-export function signatureOf({ controllerName, ingressClass, onlyGateway, publishService }: ReporterSettings): string {
-  const digest = digestOf([controllerName, ingressClass, onlyGateway, publishService]).slice(0, 6);
+/** Each fleet signs for itself, even where --gateway-to-reconcile names a dedicated fleet's Gateway. */
+export function signatureOf(settings: ReporterSettings): string {
+  const { controllerName, ingressClass, onlyGateway, publishService, dedicated } = settings;
+  const digest = digestOf([controllerName, ingressClass, onlyGateway, dedicated ? 'dedicated' : publishService]).slice(
+    0,
+    6,
+  );
   return `(installation ${ingressClass.replaceAll(/[()]/g, '')}-${digest})`;
 }
 
