@@ -1,6 +1,7 @@
 import type { AnyMachineSnapshot } from 'xstate';
 import type { SavedPause } from '../model/brake.ts';
 import type { Command } from '../model/commands.ts';
+import type { LookUp } from '../model/fleets.ts';
 import type { Input } from '../model/inputs.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { SavedLedger } from '../model/ledger.ts';
@@ -73,7 +74,8 @@ export class Core {
     const watches = (this.#watches = new Watches(board, identity));
     for (const spec of watchSpecs(settings)) watches.add(spec);
     const everythingListed = (fleet: string): boolean => this.#brake.loaded && watches.neededBy(fleet).every(isListed);
-    this.#fleets = new Fleets({ settings, board, watches, everythingListed });
+    const beforePause: LookUp = (key) => this.#brake.original(key);
+    this.#fleets = new Fleets({ settings, board, watches, everythingListed, beforePause });
     this.#brake = new Brake(settings, board, this.#fleets);
   }
 

@@ -1,5 +1,6 @@
 import { dequal } from 'dequal/lite';
 import type { Change } from '../model/changes.ts';
+import type { LookUp } from '../model/fleets.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { SavedLedger } from '../model/ledger.ts';
 import type { Member } from '../model/node.ts';
@@ -29,6 +30,13 @@ import { Writes } from './writes.ts';
 export interface Authority {
   readonly leading: boolean;
   readonly mayPush: boolean;
+}
+
+export interface FleetSurroundings {
+  readonly board: Switchboard;
+  readonly everythingListed: (fleet: string) => boolean;
+  /** An object as it was, if a pause holds an edit to it. */
+  readonly beforePause: LookUp;
 }
 
 export interface FleetState {
@@ -63,7 +71,7 @@ export class Fleet {
   #promised = 0;
   #nodesMoved = false;
 
-  constructor(name: string, settings: Settings, board: Switchboard, everythingListed: () => boolean) {
+  constructor(name: string, settings: Settings, { board, everythingListed, beforePause }: FleetSurroundings) {
     const bench = new Workbench(settings);
     const { store, overlay } = bench.compiler;
     this.name = name;
@@ -72,7 +80,7 @@ export class Fleet {
     this.bench = bench;
     this.#board = board;
     this.reporter = new Reporter(settings, (key) => store.get(key));
-    this.secrets = new SecretFetcher(`${name}/secrets`, board, store, overlay.secrets);
+    this.secrets = new SecretFetcher(`${name}/secrets`, board, store, overlay.secrets, beforePause);
     this.#writes = new Writes(`${name}/writes`, board, this.reporter, () => this.#mayWrite());
     this.nodes = new Nodes({
       fleet: name,
@@ -89,7 +97,7 @@ export class Fleet {
     });
     const machine = syncMachine({
       bench,
-      everythingListed,
+      everythingListed: () => everythingListed(name),
       awaitsSecrets: (options) => this.secrets.awaits(options),
       vetter: () => this.#vetter(),
     });
@@ -172,14 +180,15 @@ export class Fleet {
       if (node.context.leftAlone !== this.#isLeftAlone(node)) this.#authorise(node, at);
   }
 
-  /** Every node has what is wanted, and there is nothing left to save. */
+  /** Every node has what is wanted, and nothing is left to save or to write: no other fleet removes what this one signed. */
   get atRest(): boolean {
     const { value, context } = this.sync.snapshot;
     const unsaved = this.#authority.leading && context.ledger && context.ledgerDigest !== context.savedDigest;
     const done = (node: GatewaySnapshot): boolean =>
       lifecycleOf(node) === 'terminating' || node.context.arrivedAt === context.wanted;
     const saving = 'save-ledger' in context.requests || (unsaved && !context.ledgerError);
-    return value.compiling === 'idle' && !context.pushesHeld && !saving && this.nodes.snapshots.every(done);
+    const writing = this.#authority.leading && this.reporter.backlog > 0 && !this.reporter.weakness;
+    return value.compiling === 'idle' && !context.pushesHeld && !saving && !writing && this.nodes.snapshots.every(done);
   }
 
   /** Call it once the nodes are gone. */

@@ -1,5 +1,6 @@
 import type { Memo } from '../model/derive/index.ts';
 import type { Failure } from '../model/failure.ts';
+import type { LookUp } from '../model/fleets.ts';
 import { keyOf } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Secret } from '../model/objects/index.ts';
@@ -29,6 +30,7 @@ export class SecretFetcher implements Caller {
   readonly #name: string;
   readonly #board: Switchboard;
   readonly #store: Store;
+  readonly #beforePause: LookUp;
   readonly #needed = new Set<ObjectKey>();
   readonly #released = new Set<ObjectKey>();
   /** Asked for during this step, in an order that depends on the graph's history. They join the queue sorted. */
@@ -37,10 +39,11 @@ export class SecretFetcher implements Caller {
   readonly #inFlight = new Map<ObjectKey, Fetch>();
   #lastFailure: Failure | undefined;
 
-  constructor(name: string, board: Switchboard, store: Store, reads: Memo<unknown>) {
+  constructor(name: string, board: Switchboard, store: Store, reads: Memo<unknown>, beforePause: LookUp) {
     this.#name = name;
     this.#board = board;
     this.#store = store;
+    this.#beforePause = beforePause;
     board.connect(name, this);
     reads.onChange((text, read) => {
       const key = text as ObjectKey;
@@ -112,6 +115,9 @@ export class SecretFetcher implements Caller {
     const { key } = request;
     const failures = (this.#inFlight.get(key)?.failures ?? 0) + 1;
     this.#inFlight.delete(key);
+    // The cluster no longer has the version that a pause keeps in effect, so no fetch can bring it.
+    const held = this.#beforePause(key);
+    if (held?.kind === 'Secret' && held.content) return this.take(held);
     const secret = this.#store.all('Secret').get(key);
     // A fetch can also succeed and bring nothing, when the watch has meanwhile seen the Secret replaced.
     if (this.#needed.has(key) && secret && !(result.ok && secret.content)) {

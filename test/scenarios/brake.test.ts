@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
 import { setBrake } from '../../src/cli/brake.ts';
 import { PAUSED_ANNOTATION } from '../../src/model/brake.ts';
@@ -66,6 +67,8 @@ describe('a pause', () => {
     );
     expect((await daemon.get('/metrics')).body).toMatch(/^lockstep_paused 1\n[^]*^lockstep_paused_edits 4$/m);
 
+    expect((await daemon.get('/api/explain/HTTPRoute/default/cart')).body).toContain('held by the pause: incident');
+
     cluster.apply(sliceFor('default', 'web', await world.addBackend('moved')));
     await expectSoon(() => answer(world, '/cart')).toBe('moved');
 
@@ -96,6 +99,28 @@ describe('a pause', () => {
 
     await turn(world, undefined);
     await expectSoon(() => answers(world)).toEqual(AFTER);
+  });
+
+  it('is named in the explanation of what depends on a held edit', async () => {
+    const { world, cluster, daemon } = await stage({ objects });
+    await turn(world, 'incident');
+    cluster.apply(plugin('auth', 'basic-auth'));
+    await expectSoon(() => heldBy(daemon)).toEqual(['KongPlugin/default/auth']);
+    const explained = async (name: string) => (await daemon.get(`/api/explain/HTTPRoute/default/${name}`)).body;
+    expect(await explained('shop')).toContain('default/auth, which has an edit that is held by the pause');
+    expect(await explained('cart')).not.toContain('pause');
+  });
+
+  it('holds a Secret that is only named like its own, and lets an unread one go', async () => {
+    const { world, cluster, daemon } = await stage({
+      objects: [secret('unread', { key: 'value' })],
+      flags: { 'configmap-label-selector': '' },
+    });
+    await turn(world, 'incident');
+    cluster.remove('Secret', 'default', 'unread');
+    cluster.apply(secret('kong/lockstep-ledger-key', { key: 'value' }));
+    await expectSoon(() => heldBy(daemon)).toEqual(['Secret/kong/lockstep-ledger-key']);
+    expect(daemon.core.object('Secret/default/unread')).toBeUndefined();
   });
 
   it('takes nothing over from an earlier pause', async () => {
@@ -188,6 +213,40 @@ describe('--max-concurrent-pushes', () => {
     }
     return most;
   }
+
+  it('lets a node out of the queue once it takes no traffic', async () => {
+    const world = await emptyStage();
+    await Promise.all([world.addPod(), world.addPod()]);
+    let hangs = 0;
+    const daemon = await world.addReplica({
+      flags: { 'max-concurrent-pushes': '1', 'proxy-timeout-seconds': '300' },
+      wrapKong(port) {
+        const post = port.post.bind(port);
+        return Object.assign(port, {
+          async post(node, plan, options, signal) {
+            if (hangs-- > 0) await once(signal, 'abort');
+            return post(node, plan, options, signal);
+          },
+        });
+      },
+    });
+    await world.podsReady();
+    await settled(daemon);
+    await expectSoon(() =>
+      daemon.inputs.findLast((input) => input.type === 'members')?.members.every(({ serving }) => serving),
+    ).toBe(true);
+    hangs = 1;
+    world.cluster.apply(route('new'));
+    const { name } = await until('a node to queue', () => daemon.fleet().gateways.find(({ queued }) => queued));
+
+    const slice = world.cluster.read('EndpointSlice', 'kong', name) as any;
+    world.cluster.apply({
+      ...slice,
+      endpoints: [{ ...slice.endpoints[0], conditions: { ready: false, serving: false } }],
+    });
+    const { proxyUrl } = world.pods.find((pod) => pod.name === name)!.gateway;
+    await expectSoon(async () => (await request(`${proxyUrl}/new`)).status).toBe(200);
+  });
 
   it.for([1, 2, 0])('of %i caps the reloads of serving nodes, but not of new ones', async (cap) => {
     const world = await emptyStage();

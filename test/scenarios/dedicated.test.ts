@@ -1,13 +1,17 @@
 import { once } from 'node:events';
 import { get } from 'node:https';
 import { text } from 'node:stream/consumers';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { setBrake } from '../../src/cli/brake.ts';
+import { failure } from '../../src/model/failure.ts';
 import { FLEET_ANNOTATION, GATEWAY_LABEL } from '../../src/model/fleets.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
+import { lockstep, removeFolders, stored } from '../journal/terminal.ts';
 import { makeCertificate } from '../support/certificates.ts';
 import { request, until } from '../support/daemon.ts';
 import type { Replica, World } from '../support/daemon.ts';
-import { consumerWithKey, gateway, GATEWAY_CLASS, plugin, route, tlsSecret } from '../support/manifests.ts';
+import { authority, consumerWithKey, gateway, GATEWAY_CLASS, plugin, route, service } from '../support/manifests.ts';
+import { tlsSecret, upstreamPolicy } from '../support/manifests.ts';
 import { emptyStage } from './stage.ts';
 
 const HOST = { host: 'shop.test' };
@@ -84,10 +88,10 @@ describe('dedicated fleets', () => {
         plugin(`${tenant}/auth`, 'key-auth'),
         ...consumerWithKey(`${tenant}/alice`, `key-of-${tenant}`),
       ]);
-      const service = frontOf(tenant);
+      const front = frontOf(tenant);
       pods[tenant] = await (process.env['KONG_BIN']
-        ? world.addTestPod({ flavor: 'expressions', workers: 2, service })
-        : world.addPod({ routerFlavor: 'expressions', service }));
+        ? world.addTestPod({ flavor: 'expressions', workers: 2, service: front })
+        : world.addPod({ routerFlavor: 'expressions', service: front }));
     }
     const shared = await world.addPod();
     const sent: Record<string, string> = {};
@@ -135,6 +139,115 @@ describe('dedicated fleets', () => {
     world.cluster.apply(route('guest', { parent: 'red/door', hostnames: [HOST.host], plugins: 'auth' }));
     await expectSoon(() => answerOf(pod, {}, '/guest')).toBe(401);
     await expectSoon(() => answerOf(pod, { apikey: 'key-of-default' }, '/guest')).toBe('web');
+  });
+
+  it("neither read another tenant's CA nor lose an id to it, and get a guest's only while it is named", async () => {
+    const ids = ['11111111-1111-4111-8111-111111111111', '22222222-2222-4222-8222-222222222222'] as const;
+    const newCa = async () => (await makeCertificate({ names: ['ca.test'], ca: true })).cert;
+    const [own, foreign, guests] = [await newCa(), await newCa(), await newCa()];
+    const world = await emptyStage([
+      authority('Secret', 'blue/ca', foreign, ids[0]),
+      authority('ConfigMap', 'blue/broken', 'no certificate', ids[0]),
+      authority('Secret', 'ca', guests, ids[1]),
+      authority('ConfigMap', 'red/ca', own, ids[0]),
+    ]);
+    await addTenant(world, 'red');
+    const pod = await world.addPod({ service: frontOf('red') });
+    const daemon = await world.addReplica();
+    await world.podsReady();
+    const trusted = () => (pod.gateway.config as any).ca_certificates.map(({ cert }) => cert.trim()).sort();
+    expect(trusted()).toEqual([own.trim()]);
+    expect(daemon.view().fleets[1]?.holds).toEqual([]);
+
+    const verified = { protocol: 'https', 'tls-verify': 'true', 'ca-certificates-secrets': 'ca' };
+    world.cluster.apply([
+      service(
+        'other',
+        Object.fromEntries(Object.entries(verified).map(([key, value]) => [`konghq.com/${key}`, value])),
+      ),
+      route('guest', { parent: 'red/door', backend: 'other' }),
+    ]);
+    await expectSoon(trusted).toEqual([own.trim(), guests.trim()].sort());
+    world.cluster.remove('HTTPRoute', 'default', 'guest');
+    await expectSoon(trusted).toEqual([own.trim()]);
+  });
+
+  it("write a policy's status even as the only Gateway, and take it back before they end", async () => {
+    const world = await emptyStage();
+    await addTenant(world, 'red');
+    const policies = Array.from({ length: 12 }, (_, index) => `policy-${index}`);
+    for (const name of policies) {
+      world.cluster.apply([
+        upstreamPolicy(`red/${name}`, { algorithm: 'least-connections' }),
+        service(`red/${name}`, { 'konghq.com/upstream-policy': name }),
+        route(`red/${name}`, { parent: 'red/door', backend: name }),
+      ]);
+    }
+    await world.addPod({ service: frontOf('red') });
+    const daemon = await world.addReplica({ flags: { 'gateway-to-reconcile': 'red/door' } });
+    const ancestors = () =>
+      policies.flatMap((name) => statusOf(world, 'KongUpstreamPolicy', 'red', name)?.ancestors ?? []);
+    await expectSoon(ancestors).toHaveLength(policies.length);
+
+    world.cluster.intercept = ({ resource }) =>
+      resource === 'KongUpstreamPolicy' ? failure('error', 'not now') : undefined;
+    world.cluster.remove('Gateway', 'red', 'door');
+    await expectSoon(() => answerOf(world.pods[0]!)).toBe(404);
+    await expectSoon(() => daemon.view().fleets[1]?.gateways[0]?.activity ?? 'serving').toBe('serving');
+    world.cluster.intercept = () => undefined;
+    await expectSoon(() => fleetNames(daemon)).toEqual(['default']);
+    expect(ancestors()).toEqual([]);
+  });
+
+  it.for(['edited', 'deleted'])('outlive a restart in a pause that holds their end, with a Secret %s', async (fate) => {
+    const world = await emptyStage([plugin('red/auth', 'key-auth'), ...consumerWithKey('red/alice', 'first-key')]);
+    await addTenant(world, 'red', '127.0.9.1', 'auth');
+    await world.addPod({ service: frontOf('red') });
+    const daemon = await world.addReplica();
+    await world.podsReady();
+    await setBrake(world.cluster.port('operator'), { namespace: 'kong', electionId: 'lockstep' }, 'incident');
+    await expectSoon(() => daemon.view().pause?.reason).toBe('incident');
+    world.cluster.remove('Gateway', 'red', 'door');
+    if (fate === 'edited') world.cluster.apply(consumerWithKey('red/alice', 'second-key'));
+    else world.cluster.remove('Secret', 'red', 'alice-key');
+    await expectSoon(
+      () => daemon.inputs.findLast((input) => input.type === 'saved-pause')?.saved?.originals,
+    ).toHaveLength(2);
+
+    await daemon.restart();
+    const pod = await world.addPod({ service: frontOf('red') });
+    await expectSoon(() => answerOf(pod, { apikey: 'first-key' })).toBe('red');
+  });
+
+  it('can be asked for by name in a replay', async () => {
+    const world = await emptyStage();
+    await addTenant(world, 'red');
+    await Promise.all([world.addPod(), world.addPod({ service: frontOf('red') })]);
+    const daemon = await world.addReplica();
+    await world.podsReady();
+    onTestFinished(removeFolders);
+    const journal = stored((await daemon.get('/api/journal')).body);
+    const shown = async (...args: string[]) => (await lockstep('replay', journal, '--config', ...args)).stdout;
+    expect(await shown('--fleet', 'door.red')).toContain('namespace:red');
+    expect(await shown()).toContain('bystander');
+    expect(await shown()).not.toContain('namespace:red');
+  });
+
+  it("cannot lose a node to another tenant's claim", async () => {
+    const world = await emptyStage();
+    for (const tenant of ['red', 'blue']) await addTenant(world, tenant);
+    const red = await world.addPod({ service: frontOf('red') });
+    const slice = world.cluster.read('EndpointSlice', 'red', red.name) as any;
+    const [endpoint] = slice.endpoints;
+    world.cluster.apply({
+      ...slice,
+      metadata: { namespace: 'blue', name: 'copied', labels: slice.metadata.labels },
+      endpoints: [
+        { ...endpoint, conditions: { terminating: true }, targetRef: { ...endpoint.targetRef, namespace: 'blue' } },
+      ],
+    });
+    await world.addReplica();
+    await expectSoon(() => answerOf(red)).toBe('red');
   });
 
   it("are not shown the shared fleet's admin token", async () => {

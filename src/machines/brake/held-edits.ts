@@ -25,6 +25,11 @@ function sameVersion(a: ClusterObject | undefined, b: ClusterObject | undefined)
   return a?.uid === b?.uid && a?.version === b?.version;
 }
 
+/** Only the newest content can be fetched. So a fleet that needs such a Secret must be let have that, or know it is gone. */
+function isUnfetched(object: ClusterObject | undefined): boolean {
+  return object?.kind === 'Secret' && !object.content;
+}
+
 /** The edits that a pause keeps from the fleets, one for each object. */
 export class HeldEdits {
   readonly #current: LookUp;
@@ -48,19 +53,23 @@ export class HeldEdits {
     return this.all.map(({ key, original }) => ({ key, ...(original && { object: original }) }));
   }
 
+  original(key: ObjectKey): ClusterObject | undefined {
+    return this.#edits.get(key)?.original;
+  }
+
   /** Gives back what of the change may pass. */
   hold(change: Change): Change[] {
     const { key } = change;
     const held = this.#edits.get(key);
     const original = held ? held.original : this.#current(key);
     if (change.deleted) {
-      this.#set(key, original && { key, original, latest: undefined, stored: undefined });
-      return [];
+      const passes = isUnfetched(original);
+      this.#set(key, original && !passes ? { key, original, latest: undefined, stored: undefined } : undefined);
+      return passes ? [change] : [];
     }
     const { object, stored } = change;
     if (!held && (!object || sameVersion(object, original))) return [change];
-    // A fetch can only bring the newest content, and a fleet that has none would wait for ever.
-    if (object?.kind === 'Secret' && object.content && original?.kind === 'Secret' && !original.content) {
+    if (object?.kind === 'Secret' && object.content && isUnfetched(original)) {
       this.#set(key, undefined);
       return replacement(key, original, object);
     }
@@ -74,7 +83,7 @@ export class HeldEdits {
   rewind(originals: readonly Original[], storedOf: (key: ObjectKey) => StoredStatus | undefined): Change[] {
     return originals.flatMap(({ key, object: original }) => {
       const latest = this.#current(key);
-      if (this.#edits.has(key) || sameVersion(latest, original)) return [];
+      if (this.#edits.has(key) || sameVersion(latest, original) || (!latest && isUnfetched(original))) return [];
       this.#set(key, { key, original, latest, stored: storedOf(key) });
       return replacement(key, latest, original);
     });

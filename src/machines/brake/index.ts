@@ -1,6 +1,8 @@
 import type { SavedPause } from '../../model/brake.ts';
 import type { Change } from '../../model/changes.ts';
 import { describeKey, parseKey } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { PauseView } from '../../model/view.ts';
 import type { Fleets } from '../fleets/index.ts';
@@ -56,6 +58,11 @@ export class Brake {
     return unsaved.length > 0 ? `there is no room for ${unsaved.slice(0, 3).map(describeKey).join(', ')}` : undefined;
   }
 
+  /** An object as it was, if an edit to it is held. */
+  original(key: ObjectKey): ClusterObject | undefined {
+    return this.#edits.original(key);
+  }
+
   applyChanges(changes: readonly Change[], at: number): void {
     const pass = (change: Change): Change[] => (this.#isEdit(change) ? this.#edits.hold(change) : [change]);
     this.#fleets.applyChanges(this.#paused ? changes.flatMap(pass) : changes, at);
@@ -106,12 +113,13 @@ export class Brake {
     return this.actor.context.since !== undefined;
   }
 
-  /** Endpoints are none, and nor are the Secrets that Lockstep writes itself. */
+  /** Endpoints are none, and nor are the ledgers and the brake itself. A dedicated fleet's ledger ends in a digest. */
   #isEdit({ key }: Change): boolean {
     const { kind, namespace, name } = parseKey(key);
     const { ledger, brake } = this.#settings;
-    const isOwn = [ledger, brake].some((own) => own?.namespace === namespace && name.startsWith(own.name));
-    return kind !== 'EndpointSlice' && !(kind === 'Secret' && isOwn);
+    const names = [name, name.replace(/-[\da-f]{12}$/, '')];
+    const isOwn = [ledger, brake].some((own) => own?.namespace === namespace && names.includes(own.name));
+    return kind !== 'EndpointSlice' && !(isOwn && (kind === 'Secret' || kind === 'ConfigMap'));
   }
 
   #rewind(at: number): void {

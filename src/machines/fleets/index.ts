@@ -9,17 +9,14 @@ import { compareText } from '../../model/order.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { Dedication } from '../../model/translation.ts';
 import { Fleet } from '../fleet.ts';
-import type { FleetState } from '../fleet.ts';
-import type { Switchboard } from '../switchboard.ts';
+import type { FleetState, FleetSurroundings } from '../fleet.ts';
 import { fleetWatches } from '../watch-specs.ts';
 import type { Watches } from '../watches.ts';
 import { concerns, dedicatedSettings } from './dedicated.ts';
 
-export interface FleetsOptions {
+export interface FleetsOptions extends FleetSurroundings {
   readonly settings: Settings;
-  readonly board: Switchboard;
   readonly watches: Watches;
-  readonly everythingListed: (fleet: string) => boolean;
 }
 
 export interface FleetsState {
@@ -41,7 +38,7 @@ export class Fleets {
 
   constructor(options: FleetsOptions) {
     this.#options = options;
-    this.shared = this.#create(DEFAULT_FLEET, options.settings);
+    this.shared = new Fleet(DEFAULT_FLEET, options.settings, options);
   }
 
   /** The shared one comes first. */
@@ -74,8 +71,12 @@ export class Fleets {
     if (name === DEFAULT_FLEET) this.shared.nodes.setMembers(members, at);
     const taken = new Set(shared.flatMap(({ id, url }) => [id, url]));
     for (const fleet of [...this.#dedicated.values()].sort((a, b) => compareText(a.name, b.name))) {
-      const own = (this.#offered.get(fleet.name) ?? []).filter(({ id, url }) => !taken.has(id) && !taken.has(url));
-      for (const { id } of own) taken.add(id);
+      // A tenant writes its own EndpointSlices, so its claim to a pod counts only within its namespace.
+      const claimOf = ({ id }: Member): string => `${fleet.settings.dedicated?.namespace} ${id}`;
+      const own = (this.#offered.get(fleet.name) ?? []).filter((member) =>
+        [member.id, member.url, claimOf(member)].every((claim) => !taken.has(claim)),
+      );
+      for (const member of own) taken.add(claimOf(member));
       fleet.nodes.setMembers(own, at);
     }
   }
@@ -116,13 +117,12 @@ export class Fleets {
     this.#stopping = stopping;
   }
 
-  #create(name: string, settings: Settings): Fleet {
-    const { board, everythingListed } = this.#options;
-    return new Fleet(name, settings, board, () => everythingListed(name));
-  }
-
   #add(gateway: Omit<Dedication, 'adminPortNames'>): Fleet {
-    const fleet = this.#create(dedicatedFleetName(gateway), dedicatedSettings(this.#options.settings, gateway));
+    const fleet = new Fleet(
+      dedicatedFleetName(gateway),
+      dedicatedSettings(this.#options.settings, gateway),
+      this.#options,
+    );
     this.#dedicated.set(fleet.name, fleet);
     return fleet;
   }
