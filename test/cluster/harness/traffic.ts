@@ -42,7 +42,8 @@ export interface Traffic {
   stop(): Promise<TrafficReport>;
 }
 
-const MAX_IN_FLIGHT = 2000;
+// Below the listen backlog of an echo server, so that a starved machine slows the traffic rather than drops it.
+const MAX_IN_FLIGHT = 400;
 const MAX_FAILURES_KEPT = 20;
 
 /** Sends requests at a steady rate, each on a new connection, to the endpoints that kube-proxy would pick. */

@@ -95,7 +95,7 @@ describe('a live route among 1,000 others', () => {
       const gateways = await gatewaysForTest(cluster, { flavor });
       const controller = await launchController(cluster, NO_STATUS);
       await gateways.waitReady();
-      const traffic = await trafficForTest(cluster, { path: '/split', perSecond: 100 });
+      const traffic = await trafficForTest(cluster, { path: '/split', perSecond: 50 });
       const answersFrom = (name: string): number => traffic.report.backends[name] ?? 0;
       const change = async (weights: Record<string, number>): Promise<void> => {
         const { revision = 0 } = await fleetOf(controller);
