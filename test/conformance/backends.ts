@@ -1,12 +1,11 @@
 // What the images of the suite's own Deployments stand for.
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { join } from 'node:path';
 import { addImage, run, type Launch, type Running } from '../cluster/harness/images.ts';
-import { waitFor, type Api } from '../cluster/harness/index.ts';
+import { waitFor } from '../cluster/harness/index.ts';
 import { program } from '../cluster/harness/prerequisites.ts';
+import { outsidePath } from '../cluster/harness/volumes.ts';
 
 /** The echo server binds every address, so each gets a network namespace, joined to the cluster's and to no other. */
 const JOIN_NETWORK = `
@@ -19,23 +18,6 @@ outside route replace table local "$POD_IP/32" dev "$LINK" src 10.244.0.1
 "$IP" link set eth0 up
 "$IP" route add 10.244.0.0/16 dev eth0
 exec "$@"`;
-
-/** Writes the pod's Secret and ConfigMap volumes under its folder, and returns the variables that lead there. */
-async function mountVolumes(api: Api, { pod, env, folder }: Launch): Promise<Record<string, string>> {
-  const { spec } = await api.get('Pod', `${pod.namespace}/${pod.name}`);
-  const moved = { ...env };
-  for (const { name, mountPath } of spec.containers[0].volumeMounts ?? []) {
-    const { secret, configMap } = spec.volumes.find((volume: { name: string }) => volume.name === name);
-    const ref = `${pod.namespace}/${secret?.secretName ?? configMap.name}`;
-    const { data } = await api.waitFor(secret ? 'Secret' : 'ConfigMap', ref, () => true);
-    mkdirSync(join(folder, mountPath), { recursive: true });
-    for (const { key, path } of (secret ?? configMap).items) {
-      writeFileSync(join(folder, mountPath, path), Buffer.from(data[key], secret ? 'base64' : 'utf8'));
-    }
-    for (const [key, value] of Object.entries(env)) if (value.startsWith(mountPath)) moved[key] = join(folder, value);
-  }
-  return moved;
-}
 
 async function accepts(address: string, port: number): Promise<boolean> {
   const socket = connect(port, address);
@@ -59,13 +41,14 @@ async function answerQueries({ pod }: Launch): Promise<Running> {
   return { exited, terminate: () => stopped.abort(), kill: () => stopped.abort() };
 }
 
-export function addSuiteImages(api: Api, echoServer: string): void {
+export function addSuiteImages(echoServer: string): void {
   let links = 0;
   addImage('coredns', answerQueries);
   addImage('echo-basic', async (launch) => {
-    const { label, pod } = launch;
+    const { label, pod, mounts } = launch;
+    const own = Object.entries(launch.env).map(([name, value]) => [name, outsidePath(value, mounts)]);
     const network = { IP: program('ip'), LINK: `pod${links++}`, POD_IP: pod.address };
-    const env = { ...(await mountVolumes(api, launch)), ...network };
+    const env = { ...Object.fromEntries(own), ...network };
     const args = ['--net', 'sh', '-ec', JOIN_NETWORK, 'sh', echoServer];
     const running = run(label, { path: program('unshare'), args, env, chatty: true });
     await waitFor(`${label} to listen`, () =>

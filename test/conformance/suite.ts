@@ -41,7 +41,7 @@ async function claimedFeatures({ api }: Cluster): Promise<string[]> {
 
 test('every test of the features that the GatewayClass lists passes', async () => {
   const cluster = await startCluster({ crds: ['gateway-api'] });
-  addSuiteImages(cluster.api, join(CONFORMANCE_BIN, 'echo-basic'));
+  addSuiteImages(join(CONFORMANCE_BIN, 'echo-basic'));
   await provideFleets(cluster, KONG_ROUTER_FLAVOR);
   const controller = await startController(cluster, {
     args: ['--enable-controller-gwapi-listenerset', '--configmap-label-selector='],

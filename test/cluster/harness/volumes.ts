@@ -27,7 +27,7 @@ export function apiServerOf(kubeconfig: string): { url: URL; ca: Buffer } {
   return { url: new URL(cluster.server), ca: readFileSync(cluster['certificate-authority']) };
 }
 
-/** A container's Secrets as they are at its start, its empty folders, and the token of its pod's ServiceAccount. */
+/** A container's Secrets and ConfigMaps as at its start, its empty folders, and the token of its pod's ServiceAccount. */
 export async function mountsOf(
   { api, pod, kubeconfig }: { api: Api; pod: KubeObject; kubeconfig: string },
   volumeMounts: { name: string; mountPath: string }[] = [],
@@ -36,11 +36,15 @@ export async function mountsOf(
   const { volumes = [], serviceAccountName } = pod['spec'];
   const mounts: Mount[] = [];
   for (const { name, mountPath: path } of volumeMounts.filter(({ mountPath }) => mountPath !== SERVICE_ACCOUNT_PATH)) {
-    const { secret, emptyDir } = volumes.find((volume: { name: string }) => volume.name === name);
-    if (!secret && !emptyDir) throw new Error(`Volume ${name}: only secret and emptyDir are supported`);
-    const found = secret && (await waitFor(name, () => api.get('Secret', `${namespace}/${secret.secretName}`)));
-    const files = Object.entries<string>(found?.data ?? {}).map(([key, text]) => [key, Buffer.from(text, 'base64')]);
-    mounts.push({ path, folder: folderWith(Object.fromEntries(files)), writable: !secret });
+    const { secret, configMap, emptyDir } = volumes.find((volume: { name: string }) => volume.name === name);
+    const source = secret ?? configMap;
+    if (!source && !emptyDir) throw new Error(`Volume ${name}: only secret, configMap and emptyDir are supported`);
+    const ref = `${namespace}/${secret?.secretName ?? configMap?.name}`;
+    const { data = {} } = source ? await waitFor(name, () => api.get(secret ? 'Secret' : 'ConfigMap', ref)) : {};
+    const items: { key: string; path: string }[] =
+      source?.items ?? Object.keys(data).map((key) => ({ key, path: key }));
+    const files = items.map((item) => [item.path, Buffer.from(data[item.key], secret ? 'base64' : 'utf8')]);
+    mounts.push({ path, folder: folderWith(Object.fromEntries(files)), writable: !source });
   }
   if (!serviceAccountName) return mounts;
   const request = `/api/v1/namespaces/${namespace}/serviceaccounts/${serviceAccountName}/token`;
