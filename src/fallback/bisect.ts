@@ -70,7 +70,7 @@ function rank(key: ObjectKey): number {
 export function suspectsIn(editions: Table<InEffect>, accepted: Table<InEffect>): Suspect[] {
   return differences(accepted, editions, sameInEffect)
     .flatMap(({ after }) => (after && after.edition.object.kind !== 'EndpointSlice' ? [after] : []))
-    .map(({ key, edition, closed }) => ({ key, fingerprint: edition.fingerprint, closed }))
+    .map(({ key, edition, closed, inPart }) => ({ key, fingerprint: edition.fingerprint, closed: closed && !inPart }))
     .sort((a, b) => rank(a.key) - rank(b.key) || compareText(a.key, b.key));
 }
 

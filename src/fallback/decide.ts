@@ -103,6 +103,15 @@ function keepAsServed<K extends Kind, T extends Draft>(
     earlier.edition.object as ObjectOf<K>,
     secretsOf(earlier.edition, () => true),
   );
+  if (deferred && earlier.closed && !earlier.inPart) {
+    // Kong has never judged its rules, and a trial that failed because of them would blame another.
+    return {
+      mode: 'close',
+      wanted: served.draft,
+      edition: served.edition,
+      faults: [...served.faults, ...matter.faults],
+    };
+  }
   if (served.faults.length > 0) {
     // Only the rules that were closed before stay closed.
     const partly = served.faults.every(({ rules }) => rules !== undefined);

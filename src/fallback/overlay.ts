@@ -74,7 +74,9 @@ export class FallbackOverlay implements Overlay {
   inEffect(key: ObjectKey): InEffect | undefined {
     const rulings = this.#rulingsOn(key);
     const ruling = rulings.find(({ served }) => served !== undefined) ?? rulings.find(({ mode }) => mode === 'close');
-    return ruling?.edition && { key, edition: ruling.edition, closed: ruling.mode === 'close' };
+    const closed = ruling?.mode === 'close';
+    const inPart = closed && ruling.faults.every(({ rules }) => rules !== undefined);
+    return ruling?.edition && { key, edition: ruling.edition, closed, ...(inPart && { inPart }) };
   }
 
   hold(key: ObjectKey): Hold | undefined {

@@ -8,10 +8,12 @@ export interface InEffect {
   readonly key: ObjectKey;
   readonly edition: Edition;
   readonly closed: boolean;
+  /** Only some of its rules are closed, so Kong has been shown the rest. */
+  readonly inPart?: true;
 }
 
 export function sameInEffect(a: InEffect | undefined, b: InEffect | undefined): boolean {
-  return a?.edition.fingerprint === b?.edition.fingerprint && a?.closed === b?.closed;
+  return a?.edition.fingerprint === b?.edition.fingerprint && a?.closed === b?.closed && a?.inPart === b?.inPart;
 }
 
 /** What one compilation yields. */

@@ -100,6 +100,32 @@ it('a replica whose claim is answered after the renew deadline does not lead', a
   expect(JSON.stringify(steps)).not.toContain('"leading":true');
 });
 
+it('a plugin is not blamed for a closed route that its cure opens', async () => {
+  const { scene, world } = start();
+  for (const name of make.EDITED_ROUTES) scene.cluster.remove('HTTPRoute', make.NAMESPACE, name);
+  const rules = [
+    { path: '/a', backend: 'red' },
+    { path: '/b', backend: 'red', plugin: 'quota' },
+  ];
+  const plugins = (edit: number, flaw?: Flaw) => ['keys', 'quota'].map((name) => make.plugin(name, { edit, flaw }));
+  scene.cluster.apply([
+    ...plugins(101, 'local'),
+    make.route('pay', { plugins: ['keys'], rules }, { edit: 102, flaw: 'unnamed' }),
+  ]);
+  world.addPod(0);
+  const { steps } = world.addReplica();
+  await scene.pass(3000);
+  scene.cluster.apply(plugins(103));
+  await scene.pass(10_000);
+  const holds = steps.flatMap(({ commands }) =>
+    commands.flatMap((one) => (one.type === 'note' && one.note.what === 'held' ? one.note.hold : [])),
+  );
+  const blamed = holds.flatMap(({ faults }) =>
+    faults.filter(({ kind }) => kind === 'rejected').map(({ culprit }) => culprit),
+  );
+  expect(new Set(blamed)).toEqual(new Set(['HTTPRoute/shop/pay']));
+});
+
 it("a sidecar does not repost what the leader's ledger has explained meanwhile", async () => {
   const { scene, world, write } = start({ mode: 'sidecar' });
   const pods = [world.addPod(0), world.addPod(0)];
