@@ -155,9 +155,12 @@ export interface Timeline {
   readonly revisions: readonly {
     readonly fleet: string;
     readonly number: number;
-    readonly at: number;
-    readonly endpointsOnly: boolean;
+    /** Both are absent for a revision that is older than the first event. */
+    readonly at?: number;
+    readonly endpointsOnly?: boolean;
   }[];
+  /** Present when the events before this time, though within the window, are no longer kept. */
+  readonly forgottenUntil?: number;
 }
 
 export interface EntityChange {

@@ -17,7 +17,14 @@ it('shows each fleet with its own gateways and verdict', async () => {
   ]);
   await expectText(card(page, /Gateway red\/door/)).toMatch(/2 objects held back.*kong-2/);
   await expectText(card(page, 'Shared fleet')).toMatch(/serves revision \d+Gateway.*kong-1/);
-  await page.keyboard.press('3');
+  cluster.apply([
+    plugin('another', 'rate-limiting', { config: { hour: 'few' } }),
+    route('new', { plugins: 'another' }),
+  ]);
+  await expectText(card(page, 'Shared fleet')).toContain('held back');
+  await card(page, /Gateway red\/door/)
+    .getByRole('link', { name: /held back/ })
+    .click();
   await expectText(card(page, /affects/)).toMatch(/fleet door\.red.*red\/shop/);
 });
 

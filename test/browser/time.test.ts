@@ -73,6 +73,29 @@ it('goes into the past and back from the keyboard, and compares two revisions', 
   await expectText(page.locator('ins')).toContain('config.minute: 7');
 });
 
+it('keeps a zoomed timeline on the moment that is shown', async () => {
+  const { daemon, before } = await incident();
+  const page = await open(`${daemon.urls.inspector}/#/timeline?at=${before.at}&span=400&until=${before.at + 200}`);
+  const marks = (kind: string) => expect.poll(() => page.locator(`.surface .mark.${kind}`).count());
+  await page.locator('.cursor').waitFor();
+  await marks('rejection').toBe(0);
+
+  const { events } = await api(daemon, 'timeline');
+  const { at } = events.find(({ kind }) => kind === 'rejection');
+  await page.goto(page.url().replace(/at=\d+/, `at=${at}`));
+  await marks('rejection').toBe(1);
+
+  const asked = page.waitForRequest(/timeline\?span=400$/);
+  await page.keyboard.press('l');
+  await asked;
+});
+
+it('survives a URL whose moment is no date', async () => {
+  const { daemon } = await shop();
+  const page = await open(`${daemon.urls.inspector}/#/fleet?at=${'9'.repeat(20)}`);
+  await expectMode(page).toBe('Live');
+});
+
 it('works behind a token, says when the daemon has gone, and reconnects by itself', async () => {
   const { world, daemon } = await shop({ flags: { 'inspector-token': 'token' } });
   const page = await open(`${daemon.urls.inspector}/`, { httpCredentials: { username: 'me', password: 'token' } });

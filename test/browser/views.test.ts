@@ -39,6 +39,9 @@ it('shows a gateway walk through all four states', async () => {
   await expectText(page.locator('.wire.taken')).toContain('probe.done');
   await expectText(events).toContain('pending → ready');
   await expectText(card(page, 'Context')).toContain('"version": "3.9.3"');
+  await expectText(card(page, 'Context')).not.toMatch(/: \d{13}/);
+  await page.getByText(/All \d+ transitions/).press('Enter');
+  await page.getByRole('row', { name: 'any state removed gone' }).waitFor();
 
   pod.terminate();
   await lit().toEqual(['gateway.terminating']);
@@ -67,6 +70,7 @@ it("names the dependants of a broken plugin, each one's fate, and no bystander",
     'HTTPRoute default/refunds: Closed',
     'KongPlugin default/quota: Dropped',
   ]);
+  await expectText(card(page, /^KongPlugin default\/quota/)).toMatch(/Holds back.*default\/orders.*default\/refunds/);
 
   await page.getByRole('searchbox').fill('bystander');
   await card(page, 'Find any object')

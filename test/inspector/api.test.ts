@@ -42,7 +42,7 @@ describe('the present', () => {
     await addTenant(world, 'red');
     await verdict().toEqual({ tone: 'good', text: '2 of 2 gateways in 2 fleets are up to date' });
     await pod.remove();
-    await verdict().toEqual({ tone: 'bad', text: expect.stringContaining('no gateways in fleet default') });
+    await verdict().toEqual({ tone: 'bad', text: expect.stringContaining('no gateways in the shared fleet') });
     cluster.remove('Gateway', 'default', 'edge');
     await verdict().toEqual({ tone: 'good', text: expect.stringContaining('1 of 1 gateway serves') });
   });

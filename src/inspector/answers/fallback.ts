@@ -86,7 +86,8 @@ function radiusOf(culprit: Culprit, parents: Map<ObjectKey, ObjectKey>, fateOf: 
 export function fallbackOf(fleets: readonly Fleet[], asked: { culprit?: ObjectKey; fleet?: string }): Fallback {
   const culprits = fleets.flatMap(culpritsOf).sort((a, b) => compareText(a.key, b.key));
   const alike = culprits.filter(({ key }) => key === asked.culprit);
-  const chosen = alike.find(({ fleet }) => fleet === asked.fleet) ?? alike[0] ?? culprits[0];
+  const isInFleet = ({ fleet }: Culprit): boolean => fleet === asked.fleet;
+  const chosen = alike.find(isInFleet) ?? alike[0] ?? culprits.find(isInFleet) ?? culprits[0];
   const fleet = fleets.find(({ name }) => name === chosen?.fleet);
   return {
     culprits: firstOf(culprits, CULPRITS_LISTED),

@@ -67,19 +67,23 @@ function clausesOf(fleet: FleetView): (Clause | false)[] {
   ];
 }
 
+const nameOf = ({ name, gateway }: FleetView): string => (gateway ? `fleet ${name}` : 'the shared fleet');
+
 /** Each fleet numbers its own revisions and has a verdict of its own, so this only counts. */
 function clausesOfMany(fleets: readonly FleetView[]): (Clause | false)[] {
   const [arrived, staying] = [fleets.flatMap(arrivedIn).length, fleets.flatMap(stayingIn).length];
   const tally = `${arrived} of ${count(staying, 'gateway')} in ${count(fleets.length, 'fleet')} are up to date`;
   const which = (tone: Tone, words: string, test: (fleet: FleetView) => boolean): Clause | false => {
     const [first, ...others] = fleets.filter(test);
-    return !!first && [tone, `${words} ${others.length > 0 ? `${others.length + 1} fleets` : `fleet ${first.name}`}`];
+    return !!first && [tone, `${words} ${others.length > 0 ? `${others.length + 1} fleets` : nameOf(first)}`];
   };
   return [
     [worstOf(fleets.map(servingClause)), tally],
     ...brakeClauses(fleets),
+    which('busy', 'still loading for', ({ compiling }) => compiling === 'loading'),
     which('bad', 'no gateways in', (fleet) => stayingIn(fleet).length === 0),
     heldClause(fleets),
+    which('warn', 'searching for what Kong refuses in', ({ isolating }) => isolating === 'isolating'),
     which('bad', 'nothing new is pushed to', ({ pushesHeld }) => pushesHeld !== undefined),
   ];
 }

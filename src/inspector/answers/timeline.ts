@@ -1,7 +1,6 @@
 import type { Entry } from '../../journal/index.ts';
-import type { FleetView, GatewayView } from '../../model/view.ts';
+import type { CoreView, GatewayView } from '../../model/view.ts';
 import type { Lane, MarkKind, Timeline, TimelineEvent } from '../api.ts';
-import { firstOf } from './listing.ts';
 import { eventOf, kindOf } from './wording.ts';
 
 const LANES_LISTED = 300;
@@ -19,6 +18,9 @@ export interface Window {
   /** The moment around which events are listed. */
   readonly at: number;
 }
+
+/** How the fleets stood at one time. It tells of the gateways and revisions that are older than the first entry. */
+export type Landmark = Pick<CoreView, 'at' | 'fleets'>;
 
 /** A rejected or failed push changes nothing here: the gateway serves what it did. */
 function stateAfter(entry: Entry): string | undefined {
@@ -59,7 +61,7 @@ function eventsAround(entries: readonly Entry[], { from, at }: Window): Timeline
   return near.flatMap((entry) => (entry.at >= from ? eventOf(entry) : [])).reverse();
 }
 
-function gatewayLanes(entries: readonly Entry[], fleets: readonly FleetView[], window: Window): Lane[] {
+function gatewayLanes(entries: readonly Entry[], { at, fleets }: Landmark, window: Window): Lane[] {
   const tracks = new Map<string, { fleet: string; gateway: string; known: string; own: Entry[] }>();
   const trackOf = (fleet: string, gateway: string, known = 'gone'): Entry[] => {
     const id = `${fleet} ${gateway}`;
@@ -73,23 +75,36 @@ function gatewayLanes(entries: readonly Entry[], fleets: readonly FleetView[], w
   return [...tracks.values()]
     .sort((a, b) => byName.compare(a.fleet, b.fleet) || byName.compare(a.gateway, b.gateway))
     .map(({ fleet, gateway, known, own }) => {
-      const isNew = own[0] && stateAfter(own[0]) === 'discovered';
-      return { fleet, gateway, ...laneOf(own, isNew ? 'gone' : known, window) };
+      // The state in which a change left it says nothing of the time before that change.
+      const changed = own.some((entry) => entry.at <= at && stateAfter(entry));
+      return { fleet, gateway, ...laneOf(own, changed ? 'gone' : known, window) };
     })
     .filter(({ spans, marks }) => spans.length + marks.length > 0);
 }
 
-/** `fleets` are as they stood at some time, for the gateways whose discovery lies before the first entry. */
-export function timelineOf(entries: readonly Entry[], fleets: readonly FleetView[], window: Window): Timeline {
+/** A few rollouts leave more lanes than are listed, and those that ended first give way. */
+function latestOf(lanes: readonly Lane[], most: number): Lane[] {
+  const end = ({ spans }: Lane): number => spans.at(-1)?.to ?? 0;
+  const kept = new Set(lanes.toSorted((a, b) => end(b) - end(a)).slice(0, most));
+  return lanes.filter((lane) => kept.has(lane));
+}
+
+export function timelineOf(entries: readonly Entry[], landmark: Landmark, window: Window): Timeline {
   const general = entries.filter((entry) => !('gateway' in entry));
   const revisions = general
     .filter((entry) => entry.what === 'revision')
     .map(({ fleet, revision, at, endpointsOnly }) => ({ fleet, number: revision, at, endpointsOnly }));
+  const inherited = landmark.fleets.flatMap(({ name, revision }) =>
+    revision === undefined || revisions.some(({ fleet, number }) => fleet === name && number <= revision)
+      ? []
+      : { fleet: name, number: revision },
+  );
+  const lanes = gatewayLanes(entries, landmark, window);
   return {
     from: window.from,
     to: window.to,
-    lanes: firstOf([laneOf(general, 'gone', window), ...gatewayLanes(entries, fleets, window)], LANES_LISTED),
+    lanes: { total: lanes.length + 1, items: [laneOf(general, 'gone', window), ...latestOf(lanes, LANES_LISTED)] },
     events: eventsAround(entries, window),
-    revisions: revisions.slice(-REVISIONS_LISTED),
+    revisions: [...inherited, ...revisions].slice(-REVISIONS_LISTED),
   };
 }

@@ -1,5 +1,7 @@
 import type { Entry } from '../../journal/index.ts';
 import { describeKey } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { Fault } from '../../model/overlay.ts';
 import type { MarkKind, TimelineEvent } from '../api.ts';
 import { fateOfHold } from './fates.ts';
 
@@ -37,6 +39,17 @@ function problems(all: readonly { readonly field?: string; readonly message: str
   );
 }
 
+/** A dependant passes on the words of its culprit, which would read as its own. */
+function faultsOf(key: ObjectKey, faults: readonly Fault[]): string {
+  return problems(
+    faults.map((fault) =>
+      fault.culprit === key || fault.message.includes(describeKey(fault.culprit))
+        ? fault
+        : { message: `${describeKey(fault.culprit)} is broken: ${problems([fault])}` },
+    ),
+  );
+}
+
 function textOf(entry: Entry): string {
   switch (entry.what) {
     case 'started':
@@ -52,7 +65,7 @@ function textOf(entry: Entry): string {
     case 'vetted':
       return entry.objections.length > 0
         ? `Kong refused a change before it was pushed: ${problems(entry.objections)}`
-        : 'Kong found no fault in a change before it was pushed';
+        : "What is to be pushed next has passed Kong's schema checks";
     case 'revision':
       return `Revision ${entry.revision} is wanted${entry.endpointsOnly ? ' (endpoints only)' : ''}`;
     case 'gateway':
@@ -74,11 +87,11 @@ function textOf(entry: Entry): string {
     case 'pushes-held':
       return `Nothing new is pushed: ${entry.why}`;
     case 'held':
-      return `${describeKey(entry.hold.key)} is ${fateOfHold(entry.hold)}: ${problems(entry.hold.faults)}`;
+      return `${describeKey(entry.hold.key)} is ${fateOfHold(entry.hold)}: ${faultsOf(entry.hold.key, entry.hold.faults)}`;
     case 'released':
       return `${describeKey(entry.key)} is no longer held back`;
     case 'warning':
-      return `${describeKey(entry.key)}: ${problems([entry.warning])}`;
+      return `Warning for ${describeKey(entry.key)}: ${faultsOf(entry.key, [entry.warning])}`;
     case 'watch-failing':
       return `The watch on ${entry.watch} is failing: ${entry.failure.message}`;
     case 'watch-recovered':

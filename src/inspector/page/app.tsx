@@ -19,7 +19,7 @@ function followShortcut(event: KeyboardEvent): void {
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   const view = VIEWS[Number(event.key) - 1];
   if (view) location.assign(linkTo(view));
-  if (event.key === 'l') adjust({ at: undefined });
+  if (event.key.toLowerCase() === 'l') adjust({ at: undefined });
 }
 
 function Page({ place }: { place: Place }): VNode {

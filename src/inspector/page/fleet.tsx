@@ -44,13 +44,18 @@ function GatewayRow({ gateway, fleet, now }: { gateway: GatewayView; fleet: stri
   );
 }
 
+/** Most watches are named after their kind. These two are not, and "gateways" would be taken for one. */
+function watchName({ id }: WatchView): string {
+  return id.replace(/(?<=^|\/)gateways$/, 'Kong endpoints').replace(/(?<=^|\/)pods$/, 'Kong pods');
+}
+
 function WatchRow({ watch, now }: { watch: WatchView; now: number }): VNode {
   const { id, state, error, staleSince, lastHeardAt } = watch;
   const settled: Record<string, [Tone, string]> = { watching: ['good', 'Watching'], absent: ['idle', 'Not installed'] };
   const [tone, label] = error ? (['bad', 'Failing'] as const) : (settled[state] ?? (['busy', state] as const));
   return (
     <li>
-      <a href={linkTo('statecharts', { actor: `watch/${id}` })}>{id}</a>
+      <a href={linkTo('statecharts', { actor: `watch/${id}` })}>{watchName(watch)}</a>
       <span class="quiet">{lastHeardAt !== undefined && `heard ${duration(now - lastHeardAt)} ago`}</span>
       <Badge tone={tone}>{label}</Badge>
       {error && (
@@ -92,10 +97,8 @@ function Controller({ overview: { leadership, readiness, fleets } }: { overview:
             ))}
           </details>
         </dd>
-        <dt>Status</dt>
-        <dd>
-          {backlog > 0 ? `${count(backlog, 'object')} waiting to be written` : 'Nothing is waiting to be written'}
-        </dd>
+        <dt>Status writes</dt>
+        <dd>{backlog > 0 ? `${count(backlog, 'object')} waiting` : 'None waiting'}</dd>
       </dl>
     </Card>
   );
@@ -122,7 +125,9 @@ function Gateways({ fleet, sole, now }: { fleet: FleetSummary; sole: boolean; no
           <Icon tone={verdict.tone} /> {verdict.text}
         </span>
       )}
-      {held > 0 && <a href={linkTo('fallback')}>See what is held back, and why →</a>}
+      {held > 0 && (
+        <a href={linkTo('fallback', { fleet: sole ? undefined : name })}>See what is held back, and why →</a>
+      )}
     </div>
   );
   return (
@@ -162,7 +167,7 @@ export function FleetView({ overview }: { overview: Overview }): VNode {
         <Card title="Watches" aside="How the controller learns of changes in the cluster">
           <ul class="watches">
             {watches
-              .toSorted((a, b) => Number(!a.error) - Number(!b.error))
+              .toSorted((a, b) => Number(!a.error) - Number(!b.error) || byName.compare(watchName(a), watchName(b)))
               .map((watch) => (
                 <WatchRow key={watch.id} watch={watch} now={at} />
               ))}

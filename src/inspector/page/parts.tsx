@@ -1,11 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useContext } from 'preact/hooks';
 import { describeKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { DEFAULT_FLEET } from '../../model/node.ts';
 import type { Fate, Listing, Tone } from '../api.ts';
+import { ConnectionContext } from './connection.ts';
 import type { Answer } from './connection.ts';
-import { linkTo } from './place.ts';
-import { FATES } from './words.ts';
+import { currentPlace, linkTo } from './place.ts';
+import { dated, FATES } from './words.ts';
 
 /** Each tone has a shape, so that none is told by colour alone. */
 export const SHAPES: Readonly<Record<Tone, string>> = {
@@ -44,6 +46,12 @@ export function FleetTag({ fleet = DEFAULT_FLEET }: { fleet: string | undefined 
 
 export function ObjectLink({ object }: { object: ObjectKey }): VNode {
   return <a href={linkTo('fallback', { object })}>{describeKey(object)}</a>;
+}
+
+/** A time of day would pass for one of the day that is shown, so any other has its date. */
+export function When({ at, precise }: { at: number; precise?: boolean }): VNode {
+  const { session } = useContext(ConnectionContext);
+  return <>{dated(at, currentPlace().at ?? session?.to ?? at, precise)}</>;
 }
 
 export function Card(props: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode {

@@ -22,7 +22,8 @@ export function queryOf(params: Params): string {
 export function currentPlace(): Place {
   const [, name, query] = /^#\/(\w*)\??(.*)$/.exec(location.hash) ?? [];
   const params = Object.fromEntries(new URLSearchParams(query));
-  const at = /^\d+$/.test(params['at'] ?? '') ? Number(params['at']) : undefined;
+  // A longer number is no date that can be written.
+  const at = /^\d{1,14}$/.test(params['at'] ?? '') ? Number(params['at']) : undefined;
   return { view: VIEWS.find((view) => view === name) ?? 'fleet', at, params };
 }
 

@@ -3,14 +3,15 @@ import { useContext } from 'preact/hooks';
 import { ConnectionContext } from './connection.ts';
 import type { Connection } from './connection.ts';
 import { adjust } from './place.ts';
-import { clock, duration, moment } from './words.ts';
+import { clock, dated, duration, moment } from './words.ts';
 
 const KEY_STEPS: Readonly<Record<string, number>> = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
 function standing({ session, lost }: Connection, at: number | undefined): [mode: string, detail: string] {
   if (!session) return [lost ? 'Disconnected' : 'Connecting', ''];
   if (lost) return ['Disconnected', `Last heard ${clock(session.to)} UTC. Trying again…`];
-  if (session.mode === 'replay') return ['Replay', `${moment(at ?? session.to)}${at ? '' : ', the end'}`];
+  const atEnd = at === undefined || at >= session.to;
+  if (session.mode === 'replay') return ['Replay', atEnd ? `${moment(session.to)}, the end` : moment(at)];
   if (at === undefined) return ['Live', `${clock(session.to)} UTC`];
   return ['Past', `${moment(at)}, ${duration(session.to - at)} ago`];
 }
@@ -37,7 +38,7 @@ export function TimeBar({ at }: { at: number | undefined }): VNode {
       <span class="moment">{detail}</span>
       {connection.session && (
         <>
-          <span class="edge">{clock(from)}</span>
+          <span class="edge">{dated(from, to)}</span>
           <input
             type="range"
             aria-label="Moment shown"

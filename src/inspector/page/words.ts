@@ -55,12 +55,19 @@ export function gatewayWording({ state, activity, leftAlone, queued }: GatewayVi
   return stateWording(queued ? 'queued' : (activity ?? state));
 }
 
+const day = (at: number): string => new Date(at).toISOString().slice(0, 10);
+
 export function clock(at: number, precise = false): string {
   return new Date(at).toISOString().slice(11, precise ? 23 : 19);
 }
 
+/** With its date, unless that is the date of `now`. */
+export function dated(at: number, now: number, precise = false): string {
+  return `${day(at) === day(now) ? '' : `${day(at)} `}${clock(at, precise)}`;
+}
+
 export function moment(at: number): string {
-  return `${new Date(at).toISOString().slice(0, 10)} ${clock(at, true)} UTC`;
+  return `${day(at)} ${clock(at, true)} UTC`;
 }
 
 export function duration(ms: number): string {

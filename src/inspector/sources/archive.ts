@@ -2,13 +2,12 @@ import { diffPlans, History, OutOfReach, Replayer } from '../../journal/index.ts
 import type { Recording } from '../../journal/index.ts';
 import type { Core } from '../../machines/core.ts';
 import type { Revision } from '../../model/revision.ts';
-import type { FleetView } from '../../model/view.ts';
 import { answer } from '../answers/index.ts';
 import type { Moment } from '../answers/index.ts';
 import { firstOf } from '../answers/listing.ts';
 import { Refusal } from '../answers/refusal.ts';
 import { timelineOf } from '../answers/timeline.ts';
-import type { Window } from '../answers/timeline.ts';
+import type { Landmark, Window } from '../answers/timeline.ts';
 import { Trail } from '../answers/trail.ts';
 import type { Diff, Session, Timeline } from '../api.ts';
 import type { Comparison, Query, Source } from './source.ts';
@@ -21,7 +20,7 @@ export class Archive implements Source {
   readonly #history: History;
   readonly #session: Session;
   #position: { readonly trail: Trail; readonly core: Core; seq: number } | undefined;
-  #firstFleets: readonly FleetView[] | undefined;
+  #start: Landmark | undefined;
 
   constructor(recording: Recording, caveats?: readonly string[]) {
     const { header, steps, checkpoints } = recording;
@@ -49,12 +48,22 @@ export class Archive implements Source {
   }
 
   async timeline(window: Window): Promise<Timeline> {
-    this.#firstFleets ??= this.momentAt(this.#session.from).core.view().fleets;
-    return timelineOf(this.#history.entries, this.#firstFleets, window);
+    return timelineOf(this.#history.entries, (this.#start ??= this.#landmark()), window);
   }
 
   async close(): Promise<void> {
     this.#position = undefined;
+  }
+
+  /** The events need no core, so they are shown even where this build cannot replay the journal's start. */
+  #landmark(): Landmark {
+    const at = this.#session.from;
+    try {
+      return { at, fleets: this.momentAt(at).core.view().fleets };
+    } catch (error) {
+      if (error instanceof Refusal) return { at, fleets: [] };
+      throw error;
+    }
   }
 
   /** It stops at the checkpoint on the way, so that the trail begins where the core does. */

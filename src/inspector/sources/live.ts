@@ -53,7 +53,11 @@ export class Live implements Source {
 
   timeline(window: Window): Promise<Timeline> {
     const { core, history } = this.#options;
-    return this.#queue.run(() => timelineOf(history.entries, core.view().fleets, window));
+    return this.#queue.run(() => {
+      const [first] = history.entries;
+      const forgottenUntil = first && first.seq > 1 && first.at > window.from ? first.at : undefined;
+      return { ...timelineOf(history.entries, core.view(), window), forgottenUntil };
+    });
   }
 
   close(): Promise<void> {

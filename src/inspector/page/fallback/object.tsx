@@ -2,9 +2,9 @@ import type { ComponentChildren, VNode } from 'preact';
 import { describeKey } from '../../../model/keys.ts';
 import type { ObjectDetail } from '../../api.ts';
 import { useApi } from '../connection.ts';
-import { Await, Badge, Card, Icon, More, ObjectLink, Table } from '../parts.tsx';
+import { Await, Badge, Card, Icon, More, ObjectLink, Table, When } from '../parts.tsx';
 import { linkWith } from '../place.ts';
-import { clock, STANDINGS } from '../words.ts';
+import { STANDINGS } from '../words.ts';
 
 const TONES = { True: 'good', False: 'bad', Unknown: 'idle' } as const;
 /** Conditions for which False is the good news. */
@@ -43,12 +43,12 @@ function Part(props: { title: string; of: readonly unknown[]; children: Componen
 function Story({ chain }: Pick<ObjectDetail, 'chain'>): VNode {
   return (
     <ol class="story">
-      {chain.map(({ at, text }) => (
-        <li key={text}>
+      {chain.map(({ at, text }, i) => (
+        <li key={i}>
           <time>
             {at !== undefined && (
               <a href={linkWith({ at })} title="Go to that moment">
-                {clock(at, true)}
+                <When at={at} precise />
               </a>
             )}
           </time>
@@ -79,7 +79,7 @@ export function ObjectPanel({ object, at }: { object: string; at: number | undef
   const answer = useApi<ObjectDetail>('object', { key: object, at }, { restMs: 1000 });
   return (
     <Await answer={answer}>
-      {({ key, standing, verdict, standby, chain, fixes, conditions, dependsOn, entities, editHeld }) => (
+      {({ key, standing, verdict, standby, chain, fixes, conditions, dependsOn, holdsBack, entities, editHeld }) => (
         <Card title={describeKey(key)} aside="As lockstep explain tells it">
           {editHeld && (
             <p class="callout warn">
@@ -113,6 +113,16 @@ export function ObjectPanel({ object, at }: { object: string; at: number | undef
                 </li>
               ))}
             </ul>
+          </Part>
+          <Part title="Holds back" of={holdsBack.items}>
+            <ul class="needs">
+              {holdsBack.items.map((held) => (
+                <li key={held}>
+                  <ObjectLink object={held} />
+                </li>
+              ))}
+            </ul>
+            <More of={holdsBack} />
           </Part>
           <Part title="Kong entities" of={entities.items}>
             <Entities entities={entities} />

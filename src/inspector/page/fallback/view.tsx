@@ -4,10 +4,10 @@ import type { Fault } from '../../../model/overlay.ts';
 import type { BlastRadius, Fallback, Fate, Listing, ObjectSummary } from '../../api.ts';
 import { count } from '../../count.ts';
 import { useApi } from '../connection.ts';
-import { Await, Card, FateBadge, FleetTag, Icon, More } from '../parts.tsx';
+import { Await, Card, FateBadge, FleetTag, Icon, More, When } from '../parts.tsx';
 import { adjust, linkWith } from '../place.ts';
 import type { Params, Place } from '../place.ts';
-import { clock, FATES } from '../words.ts';
+import { FATES } from '../words.ts';
 import { BlastGraph } from './graph.tsx';
 import { ObjectPanel } from './object.tsx';
 
@@ -85,7 +85,7 @@ function Radius({ radius }: { radius: BlastRadius }): VNode {
       title={`What ${describeKey(culprit.key)} affects`}
       aside={
         <>
-          <FleetTag fleet={culprit.fleet} /> Broken since {clock(culprit.since)} UTC
+          <FleetTag fleet={culprit.fleet} /> Broken since <When at={culprit.since} /> UTC
         </>
       }
     >

@@ -56,14 +56,20 @@ function StateBox({ shape, lights }: { shape: Shape; lights: Lights }): VNode {
 }
 
 function Inside({ inside, lights }: { inside: Arrangement<Shape, Wire>; lights: Lights }): VNode {
+  const classOf = (arrow?: Arrow): string => (arrow && lights.wasTaken(arrow) ? 'wire taken' : 'wire');
+  // The labels come after every arrow, so that none is struck through.
   return (
     <>
-      {inside.links.map(({ from, to, arrow, path, lines, x = 0, y = 0 }) => (
-        <g key={`${from} ${to}`} class={arrow && lights.wasTaken(arrow) ? 'wire taken' : 'wire'}>
+      {inside.links.map(({ from, to, arrow, path }) => (
+        <g key={`${from} ${to}`} class={classOf(arrow)}>
+          <path class="arrow" d={path} marker-end="url(#arrowhead)" />
+        </g>
+      ))}
+      {inside.links.map(({ from, to, arrow, lines, x = 0, y = 0 }) => (
+        <g key={`label ${from} ${to}`} class={classOf(arrow)}>
           <title>
             {arrow?.transitions.map((one) => `${one.source} → ${one.target}: ${triggerOf(one)}`).join('\n')}
           </title>
-          <path class="arrow" d={path} marker-end="url(#arrowhead)" />
           {lines.map((line, i) => (
             <text key={line} x={x} y={y + (i - (lines.length - 1) / 2) * LINE_HEIGHT}>
               {line}

@@ -2,13 +2,13 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { DEFAULT_FLEET } from '../../../model/node.ts';
 import type { Actor, ActorDetail, ActorEvent } from '../../api.ts';
-import { isWithin, statesOf } from '../../statecharts/chart.ts';
+import { isWithin, statesOf, triggerOf } from '../../statecharts/chart.ts';
 import type { ChartState } from '../../statecharts/chart.ts';
 import { useApi } from '../connection.ts';
-import { Await, Card, FleetTag } from '../parts.tsx';
+import { Await, Card, FleetTag, Table, When } from '../parts.tsx';
 import { adjust, linkWith } from '../place.ts';
 import type { Place } from '../place.ts';
-import { byName, clock } from '../words.ts';
+import { byName, dated } from '../words.ts';
 import { Diagram } from './diagram.tsx';
 
 const GROUPS: Readonly<Record<string, string>> = {
@@ -78,8 +78,10 @@ function Facts({ actor, chart }: { actor: ActorDetail; chart: ChartState }): VNo
         <ol class="rows tall" tabIndex={0}>
           {actor.events.map((one) => (
             <li key={[one.event, one.left, one.entered].join(' ')}>
-              <time>{clock(one.at, true)}</time> <code>{one.event}</code>{' '}
-              {one.count > 1 && <span class="quiet">×{one.count}</span>}
+              <time>
+                <When at={one.at} precise />
+              </time>{' '}
+              <code>{one.event}</code> {one.count > 1 && <span class="quiet">×{one.count}</span>}
               {movesOf(one).map((move) => (
                 <small key={move}>{move}</small>
               ))}
@@ -88,12 +90,40 @@ function Facts({ actor, chart }: { actor: ActorDetail; chart: ChartState }): VNo
           {actor.events.length === 0 && <li class="quiet">None shortly before this moment.</li>}
         </ol>
       </Card>
-      <Card title="Context">
-        <pre class="tall" tabIndex={0}>
-          {JSON.stringify(actor.context, undefined, 2) ?? 'This actor has ended.'}
-        </pre>
-      </Card>
     </div>
+  );
+}
+
+function Context({ actor: { context, at } }: { actor: ActorDetail }): VNode {
+  const text = JSON.stringify(context, undefined, 2)?.replace(/(?<=: )\d{13}(?=,?$)/gm, (ms) =>
+    dated(Number(ms), at, true),
+  );
+  return (
+    <Card title="Context" aside="Times are UTC">
+      <pre class="tall" tabIndex={0}>
+        {text ?? 'This actor has ended.'}
+      </pre>
+    </Card>
+  );
+}
+
+/** What hovering over the diagram tells, for a keyboard or a screen reader. */
+function Transitions({ chart }: { chart: ChartState }): VNode {
+  const all = statesOf(chart).flatMap(({ arrows }) => arrows.flatMap(({ transitions }) => transitions));
+  const name = (id: string): string => readable(id.slice(chart.id.length + 1)) || 'any state';
+  return (
+    <details class="transitions">
+      <summary>All {all.length} transitions</summary>
+      <Table head={['From', 'On', 'To']}>
+        {all.map((one, i) => (
+          <tr key={i}>
+            <td>{name(one.source)}</td>
+            <td>{triggerOf(one) || 'otherwise'}</td>
+            <td>{name(one.target)}</td>
+          </tr>
+        ))}
+      </Table>
+    </details>
   );
 }
 
@@ -110,7 +140,9 @@ function Chosen({ name, actors, place }: { name: string; actors: readonly Actor[
           <input type="checkbox" checked={full} onChange={() => adjust({ full: full ? undefined : 1 })} />
           Unfold every state
         </label>
-        <span class="quiet">● active state · bold arrow: just taken · [condition] · +1: hover for more</span>
+        <span class="quiet">
+          ● active state · bold arrow: just taken · [condition] · +1: one more way, listed below
+        </span>
       </div>
       <Await answer={answer}>
         {(actor) => {
@@ -118,16 +150,20 @@ function Chosen({ name, actors, place }: { name: string; actors: readonly Actor[
           return (
             chart && (
               <div class="split wide-first">
-                <Card
-                  title={actor.label}
-                  aside={
-                    <>
-                      <FleetTag fleet={actor.fleet} /> {chart.id} statechart
-                    </>
-                  }
-                >
-                  <Diagram chart={chart} actor={actor} full={full} />
-                </Card>
+                <div class="stack">
+                  <Card
+                    title={actor.label}
+                    aside={
+                      <>
+                        <FleetTag fleet={actor.fleet} /> {chart.id} statechart
+                      </>
+                    }
+                  >
+                    <Diagram chart={chart} actor={actor} full={full} />
+                    <Transitions chart={chart} />
+                  </Card>
+                  <Context actor={actor} />
+                </div>
                 <Facts actor={actor} chart={chart} />
               </div>
             )

@@ -54,7 +54,7 @@ export function Comparison({ revisions, params }: Pick<Timeline, 'revisions'> & 
         <option value="">revision…</option>
         {own.toReversed().map(({ number, at, endpointsOnly }) => (
           <option key={number} value={number}>
-            {`${number}, at ${clock(at)}${endpointsOnly ? ' (endpoints)' : ''}`}
+            {`${number}, ${at === undefined ? 'from before' : `at ${clock(at)}`}${endpointsOnly ? ' (endpoints)' : ''}`}
           </option>
         ))}
       </select>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Lane, MarkKind, Timeline } from '../../api.ts';
+import type { Lane, MarkKind, Timeline, Tone } from '../../api.ts';
 import { FleetTag } from '../parts.tsx';
 import { adjust } from '../place.ts';
 import { clock, stateWording } from '../words.ts';
@@ -13,13 +13,35 @@ const LABEL_WIDTH = 100;
 /** Each is drawn from its centre. */
 export const MARKS: Readonly<Record<MarkKind, readonly [label: string, shape: string]>> = {
   change: ['Cluster change', 'm-3.5 0a3.5 3.5 0 107 0a3.5 3.5 0 10-7 0'],
-  revision: ['New revision', 'm0-6l5 6l-5 6l-5-6z'],
+  revision: ['New revision, pushed if Kong would see a difference', 'm0-6l5 6l-5 6l-5-6z'],
   push: ['Push', 'm-4-5l9 5l-9 5z'],
   note: ['Other event', 'm-1-5h2v10h-2z'],
   brake: ['Pause or resume', 'm-5-5h4v10h-4zm6 0h4v10h-4z'],
   failure: ['Failure', 'm-4-4h8v8h-8z'],
   rejection: ['Rejection', 'm-5-3l2-2l3 3l3-3l2 2l-3 3l3 3l-2 2l-3-3l-3 3l-2-2l3-3z'],
 };
+
+/** Each has a thickness or an outline of its own, so that none is told by colour alone. */
+export const BARS: Readonly<Record<Tone, readonly [label: string, thickness: number]>> = {
+  good: ['Serving', 20],
+  busy: ['Not serving yet', 12],
+  idle: ['Pending or terminating', 4],
+  bad: ['Incompatible', 16],
+  warn: ['Paused', 16],
+};
+
+function Bar({ tone, x, width }: { tone: Tone; x: number; width: number }): VNode {
+  const [, height] = BARS[tone];
+  return <rect x={x} y={(HEIGHT - height) / 2} width={width} height={height} rx={2} />;
+}
+
+export function Swatch({ tone }: { tone: Tone }): VNode {
+  return (
+    <svg class={`swatch span ${tone}`} viewBox={`0 4 28 ${HEIGHT - 8}`} aria-hidden="true">
+      <Bar tone={tone} x={1} width={26} />
+    </svg>
+  );
+}
 
 export function Mark({ kind }: { kind: MarkKind }): VNode {
   return (
@@ -40,9 +62,9 @@ function Track({ lane: { spans, marks }, x }: { lane: Lane; x: (at: number) => n
         return (
           <g key={i} class={`span ${tone}`}>
             <title>{label}</title>
-            <rect x={x(from)} y={tone === 'good' ? 5 : 9} width={width} height={tone === 'good' ? 20 : 12} rx={3} />
+            <Bar tone={tone} x={x(from)} width={width} />
             {width > LABEL_WIDTH && clear && (
-              <text x={x(to) - 10} y={HEIGHT / 2}>
+              <text x={x(to) - 10} y={tone === 'idle' ? 6 : HEIGHT / 2}>
                 {label}
               </text>
             )}

@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { MarkKind, Timeline } from '../../api.ts';
+import type { MarkKind, Timeline, Tone } from '../../api.ts';
 import { ConnectionContext, useApi } from '../connection.ts';
-import { Await, Card, FleetTag, More } from '../parts.tsx';
+import { Await, Card, FleetTag, More, When } from '../parts.tsx';
 import { adjust, linkWith } from '../place.ts';
 import type { Place } from '../place.ts';
-import { clock } from '../words.ts';
 import { Comparison } from './diff.tsx';
-import { Lanes, Mark, MARKS } from './lanes.tsx';
+import { BARS, Lanes, Mark, MARKS, Swatch } from './lanes.tsx';
 
 const ZOOMS = { '10 s': 10_000, '1 min': 60_000, '10 min': 600_000 };
 
@@ -18,7 +17,9 @@ function Events({ events, at }: Pick<Timeline, 'events'> & Pick<Place, 'at'>): V
         {events.map((event, i) => (
           <li key={i} class={event.at > (at ?? Infinity) ? 'later' : undefined}>
             <a href={linkWith({ at: event.at })} aria-current={event.at === at}>
-              <time>{clock(event.at, true)}</time>
+              <time>
+                <When at={event.at} precise />
+              </time>
               <Mark kind={event.kind} />
               <span class="message">
                 {event.gateway && <strong>{event.gateway} </strong>}
@@ -32,10 +33,20 @@ function Events({ events, at }: Pick<Timeline, 'events'> & Pick<Place, 'at'>): V
   );
 }
 
-export function TimelineView({ place: { at, params } }: { place: Place }): VNode {
+/** A zoomed window stays where it was put while the cursor is in it, and otherwise goes where the cursor has. */
+function windowEnd({ at, params }: Place, now = Infinity): number | undefined {
+  const [span, until] = [Number(params['span']), Number(params['until'])];
+  if (at === undefined || !span) return undefined;
+  if (until - span <= at && at <= until) return until;
+  // On a grid, or it would slide under a drag.
+  return at >= now - span ? undefined : Math.ceil(at / span) * span;
+}
+
+export function TimelineView({ place }: { place: Place }): VNode {
+  const { at, params } = place;
   const { session } = useContext(ConnectionContext);
-  const { span, until } = params;
-  const answer = useApi<Timeline>('timeline', { span, until, at }, { restMs: 1000 });
+  const { span } = params;
+  const answer = useApi<Timeline>('timeline', { span, until: windowEnd(place, session?.to), at }, { restMs: 1000 });
 
   /** Zooming centres on the cursor once. Were the window to follow it, the lanes would slide under a drag. */
   const zoom = (label: string, ms?: number): VNode => (
@@ -65,13 +76,26 @@ export function TimelineView({ place: { at, params } }: { place: Place }): VNode
           >
             <Lanes timeline={timeline} at={at} />
             <More of={timeline.lanes} />
+            {timeline.forgottenUntil !== undefined && (
+              <p class="note">
+                Events before <When at={timeline.forgottenUntil} /> are only in the journal: download it, and open it
+                with <code>lockstep replay --ui</code>.
+              </p>
+            )}
             <ul class="legend">
               {(Object.keys(MARKS) as MarkKind[]).map((kind) => (
                 <li key={kind}>
                   <Mark kind={kind} /> {MARKS[kind][0]}
                 </li>
               ))}
-              <li>Thick bar: serving. Thin bar: not yet, or no longer. Times are UTC.</li>
+            </ul>
+            <ul class="legend">
+              {(Object.keys(BARS) as Tone[]).map((tone) => (
+                <li key={tone}>
+                  <Swatch tone={tone} /> {BARS[tone][0]}
+                </li>
+              ))}
+              <li>Times are UTC.</li>
             </ul>
           </Card>
           <div class="split even">

@@ -1,0 +1,61 @@
+import { expect, it } from 'vitest';
+import { timelineOf } from '../../src/inspector/answers/timeline.ts';
+import type { Landmark } from '../../src/inspector/answers/timeline.ts';
+import { eventOf } from '../../src/inspector/answers/wording.ts';
+import { Live } from '../../src/inspector/index.ts';
+import type { LiveOptions } from '../../src/inspector/sources/live.ts';
+import { dated } from '../../src/inspector/page/words.ts';
+import type { Entry } from '../../src/journal/index.ts';
+import { times } from '../support/manifests.ts';
+
+const WINDOW = { from: 0, to: 1000, at: 1000 };
+
+const entry = (at: number, rest: object) => ({ seq: at, at, fleet: 'default', ...rest }) as Entry;
+const turned = (at: number, gateway: string, state: string) => entry(at, { what: 'gateway', gateway, state });
+const landmark = (at: number, gateways: object[] = [], revision?: number) =>
+  ({ at, fleets: [{ name: 'default', revision, gateways }] }) as unknown as Landmark;
+
+it("does not draw a gateway's state of today over the time before it changed", () => {
+  const spans = (known: Landmark) => timelineOf([turned(600, 'kong', 'pending')], known, WINDOW).lanes.items[1]?.spans;
+  const pending = { from: 600, to: 1000, state: 'pending' };
+  expect(spans(landmark(1000, [{ name: 'kong', state: 'pending' }]))).toEqual([pending]);
+  expect(spans(landmark(0, [{ name: 'kong', state: 'ready', runningRevision: 1 }]))).toEqual([
+    { from: 0, to: 600, state: 'serving' },
+    pending,
+  ]);
+});
+
+it('keeps the lane of a running gateway among hundreds that have gone', () => {
+  const past = times(400, (i) => [turned(10, `old-${i}`, 'discovered'), turned(500, `old-${i}`, 'gone')]).flat();
+  const { lanes } = timelineOf([...past, turned(600, 'young', 'discovered')], landmark(1000), WINDOW);
+  expect(lanes.items.length).toBeLessThan(lanes.total);
+  expect(lanes.items.at(-1)?.gateway).toBe('young');
+});
+
+it('offers the revision with which a journal begins for comparison', () => {
+  const made = [entry(500, { what: 'revision', revision: 42, endpointsOnly: false })];
+  const numbers = (known: Landmark) => timelineOf(made, known, WINDOW).revisions.map(({ number }) => number);
+  expect(numbers(landmark(0, [], 41))).toEqual([41, 42]);
+  expect(numbers(landmark(1000, [], 42))).toEqual([42]);
+});
+
+it('says when a daemon has forgotten the start of the window', async () => {
+  const core = { actors: () => [], onTransition() {}, view: () => landmark(1000) };
+  const forgotten = async (first: Entry) =>
+    (await new Live({ core, history: { entries: [first] } } as unknown as LiveOptions).timeline(WINDOW)).forgottenUntil;
+  expect(await forgotten(entry(1, { what: 'started' }))).toBeUndefined();
+  expect(await forgotten(turned(600, 'kong', 'ready'))).toBe(600);
+});
+
+it("names the culprit of a dependant's fault", () => {
+  const faults = [{ culprit: 'KongPlugin/shop/limit', field: 'config.minute', message: 'expected a number' }];
+  const said = (key: string) => eventOf(entry(1, { what: 'held', hold: { key, state: 'retained', faults } })).text;
+  expect(said('KongPlugin/shop/limit')).toBe('KongPlugin shop/limit is retained: config.minute: expected a number');
+  expect(said('HTTPRoute/shop/cart')).toContain('is retained: KongPlugin shop/limit is broken: config.minute');
+});
+
+it('gives a time its date unless it is of the day that is shown', () => {
+  const now = Date.parse('2030-01-02T00:10:00Z');
+  expect(dated(now - 60_000, now)).toBe('00:09:00');
+  expect(dated(now - 3_600_000, now)).toBe('2030-01-01 23:10:00');
+});
