@@ -92,7 +92,7 @@ describe('readObject', () => {
     const file = needFixture(
       context,
       'crds',
-      kind.startsWith('Kong') ? 'kong' : 'gateway-api',
+      group.endsWith('konghq.com') ? 'kong' : 'gateway-api',
       `${group}_${plural}.yaml`,
     );
     const schema = parse(readFileSync(file, 'utf8')).spec.versions[0].schema.openAPIV3Schema;
