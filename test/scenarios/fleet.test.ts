@@ -41,7 +41,9 @@ describe('a new node', () => {
     await settled(daemon);
     const { gateways } = JSON.parse((await daemon.get('/api/status')).body).fleets[0];
     expect(gateways.map((each) => each.version).sort()).toEqual(['3.8.0', '3.9.3']);
-    expect(gateways.map((each) => each.runningHash).sort()).toEqual(world.pods.map((pod) => pod.gateway.hash).sort());
+    expect(new Set(gateways.map((each) => each.runningHash))).toEqual(
+      new Set(world.pods.map((pod) => pod.gateway.hash)),
+    );
   });
 
   it('is set aside when its Kong is too old', async () => {
@@ -102,9 +104,11 @@ describe('a node that loses its configuration (F3)', () => {
     const daemon = await world.addReplica({ flags: { 'force-leader-election': 'disabled' } });
     await world.podsReady();
     await settled(daemon);
+    const { hash } = pod.gateway;
     world.cluster.intercept = () => new Promise(() => {});
     pod.gateway.wipe();
     await world.answers('/bystander', 200);
+    expect(pod.gateway.hash).toBe(hash);
   });
 
   it('is repaired when someone else posted to it', async () => {

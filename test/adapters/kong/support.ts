@@ -55,7 +55,7 @@ export async function serve(
 ): Promise<Mock> {
   const server = tls ? https.createServer(tls, handler) : http.createServer(handler);
   await once(server.listen(0, host), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const { port } = server.address() as AddressInfo;
   const url = `${tls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${port}`;
   const mock = { url, port, server, connections: 0 };
