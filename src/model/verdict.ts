@@ -59,6 +59,8 @@ export interface Verdict {
   readonly status?: StatusVerdict;
   /** What its owner should hear of, though it does not hold the object back: a missing backend, a left-out logger. */
   readonly warnings: readonly Fault[];
+  /** Where the parts that Kong refused are written, if their numbers do not tell. */
+  readonly partFields?: Readonly<Record<string, string>>;
 }
 
 /** An object that is not served as written. */

@@ -227,6 +227,8 @@ export interface Refusal {
   readonly rule: number;
   /** Set when only this match is dropped. Otherwise the whole rule is closed. */
   readonly match?: number;
+  /** It is sound, and is served once another object is gone. */
+  readonly outranked?: true;
   /** Says what cannot be done, and the remedy. */
   readonly message: string;
 }

@@ -61,10 +61,6 @@ export function decideServices(
     const { tls, ...ofTls } = readBackendTls(tlsContext, service);
     const attached = attach.byAnnotation(service);
 
-    const speaksTls = options.protocol
-      ? options.protocol.endsWith('s')
-      : service.ports.some((port) => port.appProtocol);
-    if (tls && !speaksTls) lenient.complain('protocol', 'must be https for the TLS annotations to have an effect');
     const externalName = service.type === 'ExternalName' ? (service.externalName ?? '') : undefined;
     const refusal = externalName !== undefined && externalNameProblem(externalName, !!settings.allowLocalExternalNames);
     return {

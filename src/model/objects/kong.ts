@@ -17,6 +17,8 @@ interface PluginFields {
   readonly disabled: boolean;
   readonly protocols: readonly string[];
   readonly instanceName?: string;
+  /** It has an `ordering`, which only Kong Enterprise knows. */
+  readonly ordered?: true;
 }
 
 export interface KongPlugin extends ObjectBase<'KongPlugin'>, PluginFields {}
@@ -27,6 +29,8 @@ export interface KongConsumer extends ObjectBase<'KongConsumer'> {
   readonly customId?: string;
   readonly credentials: readonly string[];
   readonly consumerGroups: readonly string[];
+  /** The type of its `controlPlaneRef`, unless that is `kic`. It is then meant for other gateways. */
+  readonly controlPlane?: string;
 }
 
 export interface UpstreamHash {

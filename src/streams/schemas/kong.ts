@@ -13,18 +13,32 @@ function pluginFields(secretKeyRef: z.ZodType<SecretKeyReference>): FieldsSchema
       disabled: z.boolean().default(false),
       protocols: listOf(text),
       instance_name: optionalText,
+      ordering: z.looseObject({}).default({}),
     })
-    .transform(({ instance_name: instanceName, ...fields }) => ({ ...fields, ...(instanceName && { instanceName }) }));
+    .transform(({ instance_name: instanceName, ordering, ...fields }) => ({
+      ...fields,
+      ...(instanceName && { instanceName }),
+      ...(Object.keys(ordering).length > 0 && { ordered: true as const }),
+    }));
 }
 
 export const kongPlugin = pluginFields(z.object({ name: text, key: text }));
 export const kongClusterPlugin = pluginFields(z.object({ namespace: text, name: text, key: text }));
 
+const controlPlaneRef = z.object({ type: text.default('kic') }).prefault({});
+
 export const kongConsumer: FieldsSchema<'KongConsumer'> = z
-  .object({ username: optionalText, custom_id: optionalText, credentials: listOf(text), consumerGroups: listOf(text) })
-  .transform(({ username, custom_id: customId, ...fields }) => ({
+  .object({
+    username: optionalText,
+    custom_id: optionalText,
+    credentials: listOf(text),
+    consumerGroups: listOf(text),
+    spec: z.object({ controlPlaneRef }).prefault({}),
+  })
+  .transform(({ username, custom_id: customId, spec, ...fields }) => ({
     ...(username && { username }),
     ...(customId && { customId }),
+    ...(spec.controlPlaneRef.type !== 'kic' && { controlPlane: spec.controlPlaneRef.type }),
     ...fields,
   }));
 
@@ -36,7 +50,7 @@ export const kongVault: FieldsSchema<'KongVault'> = fromSpec(
       prefix: text,
       description: optionalText,
       tags: listOf(text),
-      controlPlaneRef: z.object({ type: text.default('kic') }).prefault({}),
+      controlPlaneRef,
     })
-    .transform(({ controlPlaneRef, ...spec }) => ({ ...spec, controlPlane: controlPlaneRef.type })),
+    .transform(({ controlPlaneRef: { type }, ...spec }) => ({ ...spec, controlPlane: type })),
 );

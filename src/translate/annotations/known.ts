@@ -4,8 +4,6 @@ import type { Fault } from '../../model/overlay.ts';
 import { annotationField, faultOf } from '../origin.ts';
 import { KONG_PREFIX } from './reader.ts';
 
-const ANYWHERE = ['plugins', 'tags'];
-
 const ON_ROUTES = [
   'headers',
   'headers-separator',
@@ -20,9 +18,13 @@ const ON_ROUTES = [
   'response-buffering',
   'snis',
   'strip-path',
+  'ingress.kubernetes.io/force-ssl-redirect',
 ];
 
 const PLACES = {
+  'a route, Service or KongConsumer': ['plugins'],
+  'a Gateway': ['publish-service'],
+  'a GatewayClass': ['gatewayclass-unmanaged'],
   'an Ingress, HTTPRoute or GRPCRoute': ON_ROUTES,
   'an Ingress': ['regex-prefix', 'rewrite'],
   'a Service': [
@@ -39,30 +41,40 @@ const PLACES = {
     'tls-verify-depth',
     'upstream-policy',
     'write-timeout',
+    'ingress.kubernetes.io/service-upstream',
   ],
 };
 
 function placesOf({ kind }: ClusterObject): (keyof typeof PLACES)[] {
-  if (kind === 'Service') return ['a Service'];
-  if (isStreamKind(kind)) return [];
-  return kind === 'Ingress'
-    ? ['an Ingress', 'an Ingress, HTTPRoute or GRPCRoute']
-    : ['an Ingress, HTTPRoute or GRPCRoute'];
+  const plugged = 'a route, Service or KongConsumer';
+  if (kind === 'Service') return [plugged, 'a Service'];
+  if (kind === 'Ingress') return [plugged, 'an Ingress', 'an Ingress, HTTPRoute or GRPCRoute'];
+  if (kind === 'HTTPRoute' || kind === 'GRPCRoute') return [plugged, 'an Ingress, HTTPRoute or GRPCRoute'];
+  if (kind === 'KongConsumer' || isStreamKind(kind)) return [plugged];
+  if (kind === 'Gateway') return ['a Gateway'];
+  return kind === 'GatewayClass' ? ['a GatewayClass'] : [];
 }
 
-function whyIdle(object: ClusterObject, name: string): string | undefined {
+function whyIdle(object: ClusterObject, annotation: string): string | undefined {
+  const isKongs = annotation.startsWith(KONG_PREFIX);
+  const name = isKongs ? annotation.slice(KONG_PREFIX.length) : annotation;
+  if (name === 'tags') return undefined;
   if (name === 'override') return 'KongIngress is not supported: use annotations and a KongUpstreamPolicy';
   if (name === 'headers') return 'it names no header: write konghq.com/headers.<name>';
   const family = name.replace(/^headers\..+/, 'headers');
-  if (ANYWHERE.includes(name) || placesOf(object).some((place) => PLACES[place].includes(family))) return undefined;
+  if (placesOf(object).some((place) => PLACES[place].includes(family))) {
+    // A template with an unset value leaves one, and the route then takes the requests that it was to keep out.
+    return family === 'headers' && !object.annotations[annotation] ? 'it is empty' : undefined;
+  }
   const [place] = Object.entries(PLACES).find(([, names]) => names.includes(family)) ?? [];
-  return place ? `it belongs on ${place}` : 'there is no such annotation';
+  if (place) return `it belongs on ${place}`;
+  return isKongs ? 'there is no such annotation' : undefined;
 }
 
-/** A warning for each of Kong's annotations that does nothing on this Ingress, route or Service. */
+/** A warning for each of Kong's annotations that does nothing on this object. */
 export function idleAnnotations(object: ClusterObject): Fault[] {
   return Object.keys(object.annotations).flatMap((annotation) => {
-    const why = annotation.startsWith(KONG_PREFIX) && whyIdle(object, annotation.slice(KONG_PREFIX.length));
+    const why = whyIdle(object, annotation);
     return why ? [faultOf(object, 'invalid', annotationField(annotation), `has no effect, as ${why}`)] : [];
   });
 }

@@ -2,7 +2,7 @@ import { InvalidRule } from '../routes/invalid.ts';
 import type { Criteria, MatchModel, ValueCondition } from '../routing-model.ts';
 
 /** Gateway API's limit for one rule, so the numbers from here on are free. */
-const MAX_MATCHES = 64;
+export const MAX_MATCHES = 64;
 const MAX_VARIANTS = 32;
 
 /**

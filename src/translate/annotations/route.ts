@@ -26,6 +26,8 @@ const HEADERS = `${KONG_PREFIX}headers.`;
 const REGEX_MARK = '~*';
 const MAX_INTEGER = 2 ** 31 - 1;
 
+const isPlain = (protocol: string): boolean => /^(http|grpc|ws)$/.test(protocol);
+
 function serverName(item: string): string | undefined {
   const name = item.toLowerCase();
   return name.startsWith('*') || hostnameProblem(name) ? undefined : name;
@@ -66,10 +68,14 @@ function readHeader(reader: AnnotationReader, annotation: string, separator: str
 
 function readHeaders(object: ClusterObject, reader: AnnotationReader): HeaderChoice[] {
   const separator = reader.text('headers-separator') ?? ',';
-  const headers = Object.keys(object.annotations)
-    .filter((annotation) => annotation.startsWith(HEADERS) && reader.text(annotation))
-    .map((annotation) => readHeader(reader, annotation, separator));
-  return [...new Map(headers.map((header) => [header.name, header])).values()];
+  const headers = new Map<string, HeaderChoice>();
+  for (const annotation of Object.keys(object.annotations)) {
+    if (!annotation.startsWith(HEADERS) || !reader.text(annotation)) continue;
+    const header = readHeader(reader, annotation, separator);
+    if (headers.has(header.name)) reader.complain(annotation, 'another annotation names the same header');
+    headers.set(header.name, header);
+  }
+  return [...headers.values()];
 }
 
 /** A Kong route is for HTTP or for gRPC. An explicit list wins over the forced redirect. */
@@ -91,6 +97,8 @@ function readProtocols(
     const reader = fitting.length > 0 ? lenient : strict;
     reader.complain('protocols', `${grpc ? 'a gRPC route takes only' : 'an HTTP route cannot take'} grpc and grpcs`);
   }
+  if (forced && fitting.some(isPlain))
+    lenient.complain(FORCE_TLS, 'has no effect, as konghq.com/protocols allows plain requests');
   return fitting.length > 0 ? fitting.sort() : undefined;
 }
 
@@ -126,7 +134,7 @@ export function readRouteAnnotations(object: ClusterObject): RouteAnnotations {
     delete options.stripPath;
     delete criteria.methods;
   }
-  if (options.snis && protocols?.every((protocol) => /^(http|grpc|ws)$/.test(protocol))) {
+  if (options.snis && protocols?.every(isPlain)) {
     strict.complain('snis', 'needs a protocol with TLS in konghq.com/protocols');
     delete options.snis;
   }

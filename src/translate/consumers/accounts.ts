@@ -6,6 +6,7 @@ import { compareAge } from '../../model/order.ts';
 import type { Aged } from '../../model/order.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
+import { idleAnnotations } from '../annotations/known.ts';
 import { heldBack, reportable } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { hasOurClass } from '../ingress-class.ts';
@@ -71,7 +72,7 @@ export function consumerAccounts(
 ): Collection<Account> {
   const { graph, store, overlay } = inputs;
   const ours = graph.each('consumer.ours', store.all('KongConsumer'), (consumer) =>
-    hasOurClass(inputs, consumer) && inScope(consumer.namespace) ? consumer : undefined,
+    hasOurClass(inputs, consumer) && !consumer.controlPlane && inScope(consumer.namespace) ? consumer : undefined,
   );
   // Only current versions claim here, so an earlier version keeps a name only if nobody else wants it now.
   const claimants = graph.index('consumer.claimants', ours, (consumer) =>
@@ -166,6 +167,7 @@ export function consumerAccounts(
       warnings: [
         ...(decision.wanted?.attached.warnings ?? []),
         ...(consumer.consumerGroups.length > 0 ? [groups] : []),
+        ...idleAnnotations(consumer),
       ],
     };
   });

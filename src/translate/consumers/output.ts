@@ -11,6 +11,7 @@ import { describeFaults, notProgrammed } from '../conditions.ts';
 import { entityId, pluginEntities, tagsOf } from '../kong/index.ts';
 import type { Account, ServedConsumer } from './accounts.ts';
 import type { Credential } from './credentials.ts';
+import { followsConsumer } from './pairs.ts';
 
 function consumerEntity({ origin, handle, username, customId }: ServedConsumer): Entity {
   const names = { ...(username && { username }), ...(customId && { custom_id: customId }) };
@@ -22,7 +23,7 @@ function credentialEntity({ handle }: ServedConsumer, { origin, section, fields 
   return { section, body: { id, consumer: handle.id, ...fields, tags: tagsOf(origin) }, owner: keyOf(origin) };
 }
 
-/** `onRoutes` holds the plugins that routes and Services name: those apply to a consumer only there. */
+/** `onRoutes` holds the plugins that routes and Services name. */
 export function consumerOutput(
   graph: Derivations,
   accounts: Collection<Account>,
@@ -60,7 +61,7 @@ export function consumerOutput(
       consumerEntity(served),
       ...contest(served).won.map((credential) => credentialEntity(served, credential)),
       ...served.plugins
-        .filter(({ origin }) => !onRoutes.get(keyOf(origin)))
+        .filter((plugin) => followsConsumer(plugin, onRoutes))
         .flatMap((plugin) => pluginEntities({ ...plugin, consumers: [served.handle] }, {})),
     ];
     return { [ANY_PROFILE]: { key, entities, uses: sortedUnique(entities.map(({ owner }) => owner)) } };

@@ -36,15 +36,25 @@ export function consumerPairs(namers: Namers): PairWithConsumers {
     });
 }
 
+/**
+ * Whether a consumer's plugin applies on every route, and not just on those that name it too. Any tenant can name a
+ * KongClusterPlugin, which must not take a guard off another's consumer.
+ */
+export function followsConsumer({ origin, guard }: PluginModel, onRoutes: Collection<true>): boolean {
+  return (guard && origin.kind === 'KongClusterPlugin') || !onRoutes.get(keyOf(origin));
+}
+
 /** A tracked read of the plugins that follow consumers everywhere, and so compete with those on any route. */
 export function consumerOnlyPlugins(
   graph: Derivations,
   namers: Namers,
   onRoutes: Collection<true>,
 ): () => readonly PluginModel[] {
-  const plugins = graph.each('plugin.consumer-only', namers, (named, key): PluginModel | undefined => {
+  const plugins = graph.each('plugin.consumer-only', namers, (named): PluginModel | undefined => {
     const copies = named.flat();
-    return copies[0] && !onRoutes.get(key) ? { ...copies[0], consumers: consumersOf(copies) } : undefined;
+    return copies[0] && followsConsumer(copies[0], onRoutes)
+      ? { ...copies[0], consumers: consumersOf(copies) }
+      : undefined;
   });
   const all = graph.index('plugin.consumer-only.all', plugins, (plugin) => [[ALL, plugin]]);
   return () => all.get(ALL) ?? [];

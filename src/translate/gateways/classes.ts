@@ -4,6 +4,7 @@ import { keyOf } from '../../model/keys.ts';
 import type { Gateway, GatewayClass } from '../../model/objects/index.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { idleAnnotations } from '../annotations/known.ts';
 import { positive } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { featuresOf } from './features.ts';
@@ -39,6 +40,11 @@ export function classVerdicts({ graph, store, settings, fleet }: TranslationInpu
       supportedFeatures,
       ...(profiles.length === 0 && { provisional: true }),
     } as const;
-    return { key: keyOf(gatewayClass), generation: gatewayClass.generation, status, warnings: [] };
+    return {
+      key: keyOf(gatewayClass),
+      generation: gatewayClass.generation,
+      status,
+      warnings: idleAnnotations(gatewayClass),
+    };
   });
 }

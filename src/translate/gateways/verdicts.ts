@@ -6,6 +6,7 @@ import type { Gateway } from '../../model/objects/index.ts';
 import type { Decision, Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Judgement, ListenerVerdict, Verdict } from '../../model/verdict.ts';
+import { idleAnnotations } from '../annotations/known.ts';
 import {
   combine,
   describeFaults,
@@ -140,7 +141,11 @@ function warningsOf(holder: Holder, listeners: readonly JudgedListener[]): Fault
     const several = tls && tls.certificateRefs.length > 1;
     return several ? [faultOf(holder, 'invalid', field, 'only the first certificate is served')] : [];
   });
-  return distinctFaults([...listeners.flatMap(({ warnings }) => warnings), ...extraCertificates]);
+  return distinctFaults([
+    ...listeners.flatMap(({ warnings }) => warnings),
+    ...extraCertificates,
+    ...idleAnnotations(holder),
+  ]);
 }
 
 function unwatchedSets({ settings }: TranslationInputs, gateway: Gateway): Fault[] {

@@ -7,6 +7,7 @@ import type { Attached } from '../plugins/attach.ts';
 import type { FailAction, ForwardAction } from '../routing-model.ts';
 import { portOf } from '../services.ts';
 import type { Services } from '../services.ts';
+import { idleTls } from '../tls/backend.ts';
 
 export interface BackendContext {
   readonly store: Store;
@@ -68,5 +69,6 @@ export function destinationOf(
     options: { protocol, ...(path && protocol.startsWith('http') && { path }), ...rest },
     plugins: served.attached.plugins,
   };
-  return { action, ...asks, faults: [], warnings: [...reportable(faults), ...served.attached.warnings] };
+  const warnings = [...reportable(faults), ...served.attached.warnings, ...idleTls(served.origin, action.options)];
+  return { action, ...asks, faults: [], warnings };
 }

@@ -28,10 +28,17 @@ export function ingressVerdicts(
     const decision = decisions.get(key);
     const { wanted, served } = decision;
     const inEffect = draftInEffect(decision);
-    const refused = (refusals.get(key) ?? []).map(({ rule, match = 0, message }) => ({
-      ...faultOf(ingress, 'invalid', inEffect?.fields[rule]?.[match] ?? 'spec.rules', message),
+    const refused = (refusals.get(key) ?? []).map(({ rule, match = 0, message, outranked }) => ({
+      ...faultOf(ingress, outranked ? 'conflict' : 'invalid', inEffect?.fields[rule]?.[match] ?? 'spec.rules', message),
       rules: [rule],
     }));
+    const refusedParts = decision.faults
+      .flatMap(({ culprit, parts = [] }) => (culprit === key ? parts : []))
+      .flatMap((part) => {
+        const [rule, match = 0] = part.split('.').map(Number);
+        const field = wanted?.fields[rule ?? 0]?.[match];
+        return field ? [[part, field] as const] : [];
+      });
     const conditions = notProgrammed(heldBack(key, decision, 'The paths at fault answer 500, or are left out'));
     return {
       key,
@@ -42,6 +49,7 @@ export function ingressVerdicts(
         ...(inEffect?.tls ?? []).flatMap((name) => tlsWarnings(overlay, tls, key, name)),
         ...refused,
       ]),
+      ...(refusedParts.length > 0 && { partFields: Object.fromEntries(refusedParts) }),
       plugins: [...new Set([...(wanted?.named ?? []), ...(served?.named ?? [])])],
     };
   });

@@ -17,7 +17,7 @@ import { proxyFields, withMatchOptions } from './route-options.ts';
 import { forwardOf, servicesOf } from './services.ts';
 import { sharedService } from './shared-services.ts';
 import { carryShares } from './shares.ts';
-import { checkStreamGuards } from './streams.ts';
+import { checkHttpGuards, checkStreamGuards } from './streams.ts';
 
 export interface Context {
   readonly profile: Profile;
@@ -86,6 +86,7 @@ function served(
 
   const placement = withOptions(route, bare, profile, false);
   const forward = forwardOf(rule);
+  checkHttpGuards([...rule.plugins, ...(forward?.plugins ?? [])]);
   const carriers = new Carriers({ profile, globals, onRoute: rule.plugins, onService: forward?.plugins ?? [] });
   carryCors(carriers, rule.cors);
   carryResponseChanges(carriers, rule);

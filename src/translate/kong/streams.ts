@@ -67,10 +67,12 @@ export function placeStream(route: RouteModel, flavor: Profile['flavor']): Place
   return { placements: results, refusals };
 }
 
+const isStreamProtocol = (protocol: string): boolean => /^(tcp|udp|tls)/.test(protocol);
+
 /** Kong takes any plugin on a stream route, and silently skips those that are not for streams. */
 export function checkStreamGuards(plugins: readonly PluginModel[]): void {
   const runs = ({ type, protocols }: PluginModel): boolean =>
-    protocols.length === 0 ? type === 'ip-restriction' : protocols.some((protocol) => /^(tcp|udp|tls)/.test(protocol));
+    protocols.length === 0 ? type === 'ip-restriction' : protocols.some(isStreamProtocol);
   const idle = plugins.find(
     (plugin) =>
       plugin.guard &&
@@ -81,5 +83,17 @@ export function checkStreamGuards(plugins: readonly PluginModel[]): void {
   if (!idle) return;
   throw new Inexpressible(
     `the ${idle.type} plugin would not guard its connections; remove it, or if it works on streams, list tcp in its protocols`,
+  );
+}
+
+/** It skips a plugin that is only for streams on an HTTP route, too. */
+export function checkHttpGuards(plugins: readonly PluginModel[]): void {
+  const idle = plugins.find(
+    ({ guard, consumers, protocols }) =>
+      guard && !consumers && protocols.length > 0 && protocols.every(isStreamProtocol),
+  );
+  if (!idle) return;
+  throw new Inexpressible(
+    `the ${idle.type} plugin would not guard its requests; remove it, or list http and https in its protocols`,
   );
 }

@@ -1,30 +1,54 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
+import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { idleAnnotations } from '../annotations/known.ts';
 import { describeFaults, heldBack, notProgrammed } from '../conditions.ts';
+import { hasOurClass } from '../ingress-class.ts';
+import { faultOf } from '../origin.ts';
+import { isGlobal } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
 import type { Plugin } from './config.ts';
 import type { GlobalPlugins } from './globals.ts';
 
+/** Its owner takes it to run on every route, and it does not. */
+function idleLabel(inputs: TranslationInputs, plugin: Plugin): Fault[] {
+  const asksToBeGlobal = !/^(false)?$/i.test(plugin.labels['global'] ?? '');
+  if (!asksToBeGlobal || isGlobal(plugin) || !hasOurClass(inputs, plugin)) return [];
+  const why = plugin.kind === 'KongPlugin' ? 'only a KongClusterPlugin can be global' : 'it is not "true"';
+  return [faultOf(plugin, 'invalid', 'metadata.labels[global]', `has no effect, as ${why}`)];
+}
+
+function idleOrdering(plugin: Plugin): Fault[] {
+  const message = "is not supported, so the plugin runs in Kong's usual order";
+  return plugin.ordered ? [faultOf(plugin, 'invalid', 'ordering', message)] : [];
+}
+
 /** A KongPlugin has no class, so it is ours to judge only while one of `users` names it. */
 export function pluginVerdicts(
-  { graph, store }: TranslationInputs,
+  inputs: TranslationInputs,
   catalog: PluginCatalog,
   globals: GlobalPlugins,
   users: readonly Collection<true>[],
 ): Collection<Verdict> {
+  const { graph, store } = inputs;
   const plugins = [store.all('KongPlugin'), store.all('KongClusterPlugin')];
   return graph.each<Plugin, Verdict>('plugin.verdict', plugins, (plugin) => {
     const key = keyOf(plugin);
     const standing = globals.standings.get(key);
-    if (!standing && !users.some((named) => named.get(key))) return undefined;
-    const warnings = standing?.conflict ? [standing.conflict] : [];
+    const { generation } = plugin;
+    const ofLabel = idleLabel(inputs, plugin);
+    if (!standing && !users.some((named) => named.get(key))) {
+      return ofLabel.length > 0 ? { key, generation, warnings: ofLabel } : undefined;
+    }
+    const conflicts = standing?.conflict ? [standing.conflict] : [];
     const lost = standing?.conflict && !standing.model;
     const problem =
       heldBack(key, catalog.decisions.get(key), 'It cannot be used') ??
-      (lost ? { reason: 'Conflicted', message: describeFaults(warnings, key) } : undefined);
+      (lost ? { reason: 'Conflicted', message: describeFaults(conflicts, key) } : undefined);
     const status = { shape: 'conditions', conditions: notProgrammed(problem) } as const;
-    return { key, generation: plugin.generation, status, warnings };
+    const warnings = [...conflicts, ...ofLabel, ...idleOrdering(plugin), ...idleAnnotations(plugin)];
+    return { key, generation, status, warnings };
   });
 }

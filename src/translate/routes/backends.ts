@@ -12,6 +12,7 @@ import type {
   ServiceOptions,
 } from '../routing-model.ts';
 import type { ServiceDraft, Services } from '../services.ts';
+import { idleTls } from '../tls/backend.ts';
 import type { TlsPolicies } from '../tls/policies.ts';
 import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
@@ -75,7 +76,9 @@ export function destinationOf(
       invalidWeight += reference.weight;
       continue;
     }
-    settings.push({ options: optionsOf(route, served, target, policy?.served.tls), plugins: served.attached.plugins });
+    const options = optionsOf(route, served, target, policy?.served.tls);
+    warnings.push(...idleTls(served.origin, options));
+    settings.push({ options, plugins: served.attached.plugins });
     const id = `${target.service}:${target.port}`;
     const weight = (backends.get(id)?.weight ?? 0) + reference.weight;
     const backend = {

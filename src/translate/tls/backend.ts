@@ -1,10 +1,11 @@
-import { objectKey } from '../../model/keys.ts';
+import { keyOf, objectKey } from '../../model/keys.ts';
 import type { Service } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { AnnotationReader, compact } from '../annotations/reader.ts';
 import { reportable } from '../conditions.ts';
-import type { BackendTls } from '../routing-model.ts';
+import { annotationField } from '../origin.ts';
+import type { BackendTls, Origin, ServiceOptions } from '../routing-model.ts';
 import type { Authorities } from './authorities.ts';
 import { troubleWith } from './key-pairs.ts';
 import type { KeyPairs } from './key-pairs.ts';
@@ -55,4 +56,13 @@ export function readBackendTls(
     clientCertificate: secret && id ? { id, secret } : undefined,
   });
   return { ...(Object.keys(tls).length > 0 && { tls }), faults, warnings };
+}
+
+/** Only the route knows the protocol: it may come from `appProtocol` or a policy, of which an Ingress reads neither. */
+export function idleTls(service: Origin, { protocol, tls }: ServiceOptions): Fault[] {
+  // Asking to verify a gRPC backend closes the rule, and is reported there.
+  const asked = tls?.clientCertificate ?? tls?.verifyDepth ?? (tls?.verify && protocol !== 'grpcs');
+  if (!asked || protocol === 'https' || protocol === 'tls') return [];
+  const message = `must be https or tls for the TLS annotations to have an effect, and Kong speaks ${protocol} to it`;
+  return [{ culprit: keyOf(service), kind: 'invalid', field: annotationField('konghq.com/protocol'), message }];
 }

@@ -20,8 +20,8 @@ import { traditionalFields } from './traditional.ts';
 
 type Pieces = [Piece, ...Piece[]];
 
-/** A namespace may be called `httproute`. */
-const LIKE_A_GATEWAY_ROUTE = /^(http|grpc|tcp|tls|udp)route\..*\.\d+\.\d+$/;
+/** The names of other kinds of route. A namespace may be called `httproute` or `lockstep`. */
+const RESERVED_NAME = /^((http|grpc|tcp|tls|udp)route\..*\.\d+\.\d+|lockstep\.unmatched-grpc)$/;
 
 function nameContests(ingress: IngressModel): (readonly [string, Contender])[] {
   const { key, origin, entries } = ingress;
@@ -43,7 +43,8 @@ function lossOf({ rule, match, scope }: Piece, self: Contender, winner: Contende
   const other = winner.namespace === self.namespace ? describeKey(winner.route) : 'an older Ingress';
   const rival = winner.route === self.route ? 'an earlier path of this Ingress' : other;
   const what = scope.role === 'default' ? 'takes the requests that match nothing else' : 'has the same host and path';
-  return { rule: rule.index, match: match.index, message: `is not served, as ${rival} ${what}` };
+  const message = `is not served, as ${rival} ${what}`;
+  return { rule: rule.index, match: match.index, message, ...(winner.route !== self.route && { outranked: true }) };
 }
 
 function isClosed({ action }: RuleModel): boolean {
@@ -117,7 +118,7 @@ export function ingressPlacer(
     const entry = entries[index];
     const name = entry?.name ?? '';
     const holder = winnerOf(`name ${name}`);
-    const taken = LIKE_A_GATEWAY_ROUTE.test(name) || holder?.route !== key || holder.rule !== index;
+    const taken = RESERVED_NAME.test(name) || holder?.route !== key || holder.rule !== index;
     return taken ? `${name}~${digestOf([key, holder?.route === key ? index : entry]).slice(0, 8)}` : name;
   }
 

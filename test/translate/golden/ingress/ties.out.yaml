@@ -18,8 +18,8 @@ the same again from a newer Ingress is not served:
     Ingress/default/new: no objection
   warnings:
     Ingress/default/new:
-      - invalid Ingress/default/new spec.rules[0].http.paths[0] (rule 0) | is not served, as Ingress default/old has the same host and path
-      - invalid Ingress/default/new spec.defaultBackend (rule 1) | is not served, as Ingress default/old takes the requests that match nothing else
+      - conflict Ingress/default/new spec.rules[0].http.paths[0] (rule 0) | is not served, as Ingress default/old has the same host and path
+      - conflict Ingress/default/new spec.defaultBackend (rule 1) | is not served, as Ingress default/old takes the requests that match nothing else
   kong traditional:
     services default.api.80: {host: api.default.80.svc}
     upstreams api.default.80.svc: {}
@@ -38,7 +38,7 @@ an Exact path wins from its Prefix whatever the age, and a rule from the default
     Ingress/default/new: gone
   warnings:
     Ingress/default/old:
-      - invalid Ingress/default/old spec.defaultBackend (rule 1) | is not served, as Ingress default/exact takes the requests that match nothing else
+      - conflict Ingress/default/old spec.defaultBackend (rule 1) | is not served, as Ingress default/exact takes the requests that match nothing else
     Ingress/default/new: gone
   kong traditional:
     routes default.exact.api.a.test.80 to default.api.80: {hosts: [a.test], paths: [~/shop$]}

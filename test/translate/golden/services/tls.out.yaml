@@ -35,8 +35,9 @@ over plain HTTP they do nothing:
   status:
     Ingress/default/app: no objection
   warnings:
+    Ingress/default/app:
+      - invalid Service/default/web metadata.annotations[konghq.com/protocol] | must be https or tls for the TLS annotations to have an effect, and Kong speaks http to it
     Service/default/web:
-      - invalid Service/default/web metadata.annotations[konghq.com/protocol] | must be https for the TLS annotations to have an effect
       - invalid Service/default/web metadata.annotations[konghq.com/ca-certificates-secrets] | has no effect without konghq.com/tls-verify
   holds:
     Ingress/default/app: gone
