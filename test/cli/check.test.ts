@@ -16,6 +16,7 @@ import {
   FOUNDATION,
   gateway,
   GATEWAY_CLASS,
+  ingress,
   plugin,
   route,
   rule,
@@ -176,6 +177,23 @@ describe("a team's part of the whole", () => {
     ]);
   });
 
+  it("stands in for a backend's CA, and for a plugin on a stream route", async () => {
+    const trusting = service('web', {
+      'konghq.com/protocol': 'https',
+      'konghq.com/tls-verify': 'true',
+      'konghq.com/ca-certificates-secrets': 'ca',
+    });
+    const rules = [{ backendRefs: [{ name: 'db', port: 80 }] }];
+    const objects = [
+      trusting,
+      ingress('shop'),
+      service('db'),
+      route('db', { kind: 'TCPRoute', plugins: 'fence', rules }),
+    ];
+    const report = await checked(objects, { platform: '# none', assume: ['secrets', 'plugins'] });
+    expect(report).toMatchObject({ result: 'clean', problems: [] });
+  });
+
   it('assumes only the Gateway unasked', async () => {
     expect(await checked(part, { platform: '# none' })).toMatchObject({
       result: 'refused',
@@ -265,6 +283,12 @@ describe('with --kong-admin-url', () => {
     ]);
     expect(report.text).not.toContain('hunter2');
     expect(JSON.parse((await request(`${kong.adminUrl}/status`)).body).configuration_hash).toMatch(/^0+$/);
+  });
+
+  it("names an Ingress's path as it is written", async () => {
+    const paths = { '/a': 'web', '/b': 'web', 'ImplementationSpecific /~/x{2,1}': 'web' };
+    const { problems } = await checked([ingress('shop', { paths })], { flags });
+    expect(problems).toMatchObject([{ field: 'spec.rules[0].http.paths[2]', at: '- path: /~/x{2,1}' }]);
   });
 
   it("does not hold an assumed Secret's made-up content against a plugin", async () => {

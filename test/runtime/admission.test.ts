@@ -6,7 +6,16 @@ import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { scratch } from '../adapters/files/scratch.ts';
 import { makeCertificate } from '../support/certificates.ts';
 import { until, World, type ReplicaOptions } from '../support/daemon.ts';
-import { consumer, consumerWithKey, FOUNDATION, plugin, route, secret, service } from '../support/manifests.ts';
+import {
+  consumer,
+  consumerWithKey,
+  FOUNDATION,
+  ingress,
+  plugin,
+  route,
+  secret,
+  service,
+} from '../support/manifests.ts';
 
 const fromSecret = (name: string) => ({ configFrom: { secretKeyRef: { name, key: 'config' } } });
 
@@ -60,6 +69,7 @@ describe('the admission webhook', () => {
       settings,
       plugin('limit', 'rate-limiting', fromSecret('limits')),
       route('shop', { plugins: 'limit' }),
+      ingress('old', { paths: { '/site': 'web' }, defaultBackend: 'web' }),
     ]);
     const { revision } = daemon.fleet();
     const cases: [RawObject, RegExp][] = [
@@ -78,7 +88,10 @@ describe('the admission webhook', () => {
         /^refused: Secret default\/limits.*KongPlugin default\/limit: /,
       ],
       [secret('limits', { config: 'minute: 6' }), /^allowed$/],
+      [ingress('odd', { annotations: { protocols: 'smtp' } }), /^refused: Ingress default\/odd.*smtp/],
       // Deploy tools apply in any order.
+      [ingress('renamed', { paths: { '/site': 'web' }, defaultBackend: 'web' }), /^warned: .*same host and path/],
+      [ingress('early', { host: 'a.test', paths: { '/': 'later' }, tls: 'later' }), /^warned: .*later does not exist/],
       [route('early', { plugins: 'later' }), /^warned: .*later does not exist/],
       [route('early', { backend: 'later' }), /^warned: .*later does not exist/],
       [plugin('early', 'cors', fromSecret('later')), /^warned: .*does not exist/],
@@ -89,7 +102,7 @@ describe('the admission webhook', () => {
     expect(rulings).toEqual(cases.map(([, expected]) => expect.stringMatching(expected)));
     expect(JSON.stringify([rulings, daemon.logs])).not.toContain('hunter');
     expect(daemon.fleet()).toMatchObject({ revision, holds: [] });
-    expect((await daemon.get('/metrics')).body).toContain('lockstep_admission_reviews_total{outcome="warned"} 4');
+    expect((await daemon.get('/metrics')).body).toContain('lockstep_admission_reviews_total{outcome="warned"} 6');
   });
 
   it('F26: lets bystanders in while others conflict or are broken, and lets the broken be edited', async () => {

@@ -3,11 +3,10 @@ import { failure, type Failure } from '../../model/failure.ts';
 import { parseKey, type ObjectKey } from '../../model/keys.ts';
 import { addressOf, MemoryObjects } from '../../model/memory-objects.ts';
 import type { ClusterPort, ObjectAddress, RawObject } from '../../model/ports/cluster.ts';
-import { FolderReader } from './folder-reader.ts';
+import { FolderReader, type FolderContent } from './folder-reader.ts';
 import { FolderWatcher } from './folder-watcher.ts';
 import { identityOf, withNamespaces } from './manifest.ts';
 import { problemFrom, type Problem } from './problem.ts';
-import type { ManifestSet } from './read-manifests.ts';
 
 export interface FolderOptions {
   /** Called once for each problem, when it appears. */
@@ -32,8 +31,8 @@ export function createFolderCluster(dir: string, options: FolderOptions): Cluste
   let reported = new Set<string>();
   let closed = false;
 
-  function take({ manifests, problems, duplicates }: ManifestSet): void {
-    const all = [...problems, ...duplicates];
+  function take({ manifests, problems, duplicates, unserved }: FolderContent): void {
+    const all = [...problems, ...duplicates, ...unserved];
     for (const problem of all) if (!reported.has(problem.message)) onProblem(problem);
     reported = new Set(all.map(({ message }) => message));
 

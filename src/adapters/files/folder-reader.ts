@@ -1,20 +1,29 @@
 import { relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dequal } from 'dequal';
+import { isUnserved, whyUnserved } from '../unserved-kinds.ts';
 import { findFiles, type Listing } from './find-files.ts';
-import type { Manifest } from './manifest.ts';
+import type { Manifest, PassedOver } from './manifest.ts';
 import { problemIn, type Problem } from './problem.ts';
 import { readManifestFile, withoutDuplicates, type FileContent, type ManifestSet } from './read-manifests.ts';
 
 /** A folder that is never quiet is read after this many waits, but for the files that keep changing. */
 const MAX_WAITS = 10;
 
+/** `unserved` tells of the objects that KIC would serve and Lockstep does not. */
+export type FolderContent = ManifestSet & { readonly unserved: readonly Problem[] };
+
+function whyNotServed({ file, line, source: { kind, apiVersion } }: PassedOver): Problem[] {
+  const isKongs = typeof apiVersion === 'string' && apiVersion.includes('konghq.com/');
+  return isKongs && typeof kind === 'string' && isUnserved(kind) ? [problemIn(file, whyUnserved(kind), line)] : [];
+}
+
 /** Reads a folder again and again. What cannot be read now goes on standing for what it held before. */
 export class FolderReader {
   readonly #dir: string;
   readonly #quietMs: number;
   readonly #onListing: (listing: Listing) => void;
-  readonly #cache = new Map<string, { stamp: string; content: FileContent }>();
+  readonly #cache = new Map<string, { stamp: string; content: FileContent; unserved: Problem[] }>();
   #last: { listing: Listing; problems: readonly Problem[] } | undefined;
   /** Each object in use, with the path that answers for it. */
   #held: { path: string; manifest: Manifest }[] = [];
@@ -26,7 +35,7 @@ export class FolderReader {
   }
 
   /** Waits until the folder is quiet, so that one edit is seen whole. Undefined if nothing has changed. */
-  async read(): Promise<ManifestSet | undefined> {
+  async read(): Promise<FolderContent | undefined> {
     let listing = await this.#list();
     if (this.#last?.problems.length === 0 && dequal(listing, this.#last.listing)) return undefined;
     for (let waits = 1; ; waits++) {
@@ -50,11 +59,14 @@ export class FolderReader {
       const cached = this.#cache.get(file);
       // A problem with no line may pass without an edit, as an I/O error does.
       const passing = cached?.content.problem && !cached.content.problem.line;
-      if (cached?.stamp !== stamp || passing) this.#cache.set(file, { stamp, content: await readManifestFile(file) });
+      if (cached?.stamp === stamp && !passing) continue;
+      const unserved: Problem[] = [];
+      const content = await readManifestFile(file, (other) => unserved.push(...whyNotServed(other)));
+      this.#cache.set(file, { stamp, content, unserved });
     }
   }
 
-  #combine(listing: Listing): ManifestSet {
+  #combine(listing: Listing): FolderContent {
     const contents = [...listing.files].map(([file, stamp]) => this.#contentOf(file, stamp));
     const problems = [...listing.problems, ...contents.flatMap(({ problem }) => problem ?? [])];
     const { manifests, duplicates } = withoutDuplicates(contents.flatMap((content) => content.manifests));
@@ -69,7 +81,8 @@ export class FolderReader {
     });
     this.#held = [...manifests.map((manifest) => ({ path: manifest.file, manifest })), ...kept];
     this.#last = { listing, problems };
-    return { manifests: this.#held.map(({ manifest }) => manifest), problems, duplicates };
+    const unserved = [...this.#cache.values()].flatMap((cached) => cached.unserved);
+    return { manifests: this.#held.map(({ manifest }) => manifest), problems, duplicates, unserved };
   }
 
   #contentOf(file: string, stamp: string): FileContent {

@@ -5,7 +5,8 @@ import { findConnection, type ConnectionOptions } from './kubeconfig.ts';
 import { Transport } from './transport.ts';
 
 const TIMEOUT_MS = 30_000;
-const MOST_OBJECTS = 500;
+const PAGE_SIZE = 500;
+const MOST_PAGES = 20;
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
 /** Lists kinds that are no part of the model, only to learn that objects of them exist. */
@@ -16,22 +17,29 @@ export class Census {
     this.#transport = new Transport(findConnection(options));
   }
 
-  /** The metadata of the first few hundred. A licence's content, for one, is never asked for. */
+  /** The metadata of the first ten thousand. A licence's content, for one, is never asked for. */
   async list(
     { apiVersion, plural }: UnservedKind,
     namespace: string | undefined,
     signal: AbortSignal,
   ): Promise<Outcome<{ readonly objects: readonly RawObject['metadata'][] }>> {
-    const answer = await this.#transport.json({
-      action: `list ${plural}`,
-      path: `/apis/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${plural}?limit=${MOST_OBJECTS}`,
-      headers: { accept: METADATA_ONLY },
-      timeoutMs: TIMEOUT_MS,
-      signal,
-    });
-    if (!answer.ok) return answer;
-    const { items } = answer.body as { items?: RawObject[] | null };
-    return { ok: true, objects: (items ?? []).map(({ metadata }) => metadata) };
+    const objects: RawObject['metadata'][] = [];
+    const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
+    for (let page = 0; page < MOST_PAGES; page++) {
+      const answer = await this.#transport.json({
+        action: `list ${plural}`,
+        path: `/apis/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${plural}?${query.toString()}`,
+        headers: { accept: METADATA_ONLY },
+        timeoutMs: TIMEOUT_MS,
+        signal,
+      });
+      if (!answer.ok) return answer;
+      const list = answer.body as { items?: RawObject[] | null; metadata?: { continue?: string } };
+      objects.push(...(list.items ?? []).map(({ metadata }) => metadata));
+      if (!list.metadata?.continue) break;
+      query.set('continue', list.metadata.continue);
+    }
+    return { ok: true, objects };
   }
 
   close(): void {

@@ -16,7 +16,13 @@ function isShared({ name, group }: { name: FlagName; group: string }): boolean {
   if (group === 'What is served') return !['watch-namespace', 'secret-label-selector'].includes(name);
   const reachesKong = group === 'Gateways' && /^kong-admin-(?!svc)/.test(name);
   return (
-    reachesKong || ['on-missing-plugin', 'publish-service', 'gateway-discovery-readiness-check-timeout'].includes(name)
+    reachesKong ||
+    [
+      'on-missing-plugin',
+      'publish-service',
+      'publish-service-udp',
+      'gateway-discovery-readiness-check-timeout',
+    ].includes(name)
   );
 }
 

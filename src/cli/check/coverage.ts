@@ -44,6 +44,7 @@ function whyNoVerdict(
   }
   if (!settings.kinds.includes(kind)) return 'foreign';
   if (CLASSED_KINDS.includes(kind)) {
+    if ((dig(manifest.object, 'spec', 'controlPlaneRef', 'type') ?? 'kic') !== 'kic') return 'foreign';
     const named = classOf(manifest.object);
     if (named) return named === settings.ingressClass ? [] : 'foreign';
     if (

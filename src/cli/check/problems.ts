@@ -1,6 +1,7 @@
 import { lineOf, type Manifest } from '../../adapters/files/index.ts';
 import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
 import { causeOf, isPlugin, type Issue } from '../../runtime/dry-run/index.ts';
+import { MAX_MATCHES } from '../../translate/annotations/matches.ts';
 import { withoutSortMarks } from '../../translate/kong/traditional/kong-order.ts';
 import type { Casualty, Place, Problem } from './report.ts';
 import { referencesOf } from './stand-ins.ts';
@@ -18,7 +19,10 @@ export function placeOf(manifest: Manifest, field?: string): Place {
 }
 
 /** The field of the manifest, where the issue gives one of Kong's, or has it at the start of its message. */
-function inManifestsTerms({ culprit, kind, field, message, parts }: Issue): { field?: string; message: string } {
+function inManifestsTerms({ culprit, kind, field, message, parts, partFields }: Issue): {
+  field?: string;
+  message: string;
+} {
   if (kind !== 'rejected') {
     const [, leading, rest = message] = (!field && /^([a-z]\w*(?:[.[][^\s:]+)?): (.*)$/s.exec(message)) || [];
     return { field: field ?? leading, message: rest };
@@ -29,9 +33,11 @@ function inManifestsTerms({ culprit, kind, field, message, parts }: Issue): { fi
       field === 'name' ? 'plugin' : field?.replaceAll(/\.(\d+)(?=\.|$)/g, (_, place) => `[${Number(place) - 1}]`);
     return { field: own, message: `Kong refuses it: ${message}` };
   }
-  const [, rule, match] = /^(\d+)\.(\d+)$/.exec(parts?.[0] ?? '') ?? [];
+  // A rule is blamed whole until Kong has named the match.
+  const part = parts?.find((one) => one.includes('.')) ?? parts?.[0] ?? '';
+  const [, rule, match] = /^(\d+)\.(\d+)$/.exec(part) ?? [];
   return {
-    field: rule && `spec.rules[${rule}].matches[${match}]`,
+    field: partFields?.[part] ?? (rule && `spec.rules[${rule}].matches[${Number(match) % MAX_MATCHES}]`),
     message: `Kong refuses it: ${withoutSortMarks(message)}`,
   };
 }

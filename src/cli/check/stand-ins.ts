@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { objectKey, parseKey, type ObjectKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP, type Kind } from '../../model/kinds.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
@@ -17,6 +18,7 @@ export interface Reference {
 export const ASSUMED_CLASS: ObjectKey = 'GatewayClass//assumed';
 
 const LISTENER_PROTOCOLS: Record<string, string> = { TCPRoute: 'TCP', UDPRoute: 'UDP', TLSRoute: 'TLS' };
+const CA_SECRETS = 'konghq.com/ca-certificates-secrets';
 const FIRST_SPARE_PORT = 20_000;
 
 /** Read from the manifest as it is written, so that each comes with its field. */
@@ -50,6 +52,9 @@ export function referencesOf(object: RawObject): Reference[] {
   for (const item of annotationOf(object, 'konghq.com/plugins')?.split(',') ?? []) {
     const [name, namespace] = item.trim().split(':').reverse();
     if (name) refer('KongPlugin', 'metadata.annotations[konghq.com/plugins]', { name, namespace });
+  }
+  for (const item of annotationOf(object, CA_SECRETS)?.split(',') ?? []) {
+    if (item.trim()) refer('Secret', `metadata.annotations[${CA_SECRETS}]`, { name: item.trim() }, { authority: true });
   }
   return references;
 }
@@ -89,12 +94,18 @@ function gatewayFor(asks: readonly Reference['asks'][], className: string): obje
 function secretFor(key: ObjectKey, asks: readonly Reference['asks'][]): { labels: object; stringData: object } {
   const pair = asks.some(({ tls }) => tls) ? selfSigned() : undefined;
   const credential = asks.some((one) => one['credential']);
+  const authority = asks.some((one) => one['authority']);
   const stringData = {
     ...Object.fromEntries(asks.flatMap((one) => (typeof one['key'] === 'string' ? [[one['key'], '{}']] : []))),
     ...(pair && { 'tls.crt': pair.cert, 'tls.key': pair.key }),
     ...(credential && { key: JSON.stringify({ key }) }),
+    ...(authority && { id: randomUUID(), cert: selfSigned({ ca: true }).cert }),
   };
-  return { labels: credential ? { 'konghq.com/credential': 'key-auth' } : {}, stringData };
+  const labels = {
+    ...(credential && { 'konghq.com/credential': 'key-auth' }),
+    ...(authority && { 'konghq.com/ca-cert': 'true' }),
+  };
+  return { labels, stringData };
 }
 
 function standInFor(key: ObjectKey, asks: readonly Reference['asks'][], settings: Settings): RawObject {
@@ -102,7 +113,7 @@ function standInFor(key: ObjectKey, asks: readonly Reference['asks'][], settings
   const metadata = { namespace, name };
   if (kind === 'GatewayClass') return { metadata, spec: { controllerName: settings.controllerName } };
   if (kind === 'Gateway') return { metadata, ...gatewayFor(asks, parseKey(ASSUMED_CLASS).name) };
-  if (kind === 'KongPlugin') return { metadata, plugin: `assumed-${name}` };
+  if (kind === 'KongPlugin') return { metadata, plugin: `assumed-${name}`, protocols: ['http', 'https', 'tcp'] };
   if (kind === 'Secret') {
     const { labels, stringData } = secretFor(key, asks);
     return { metadata: { ...metadata, labels }, stringData };

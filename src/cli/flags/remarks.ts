@@ -9,6 +9,7 @@ const SERVICE_LINK = /_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_\w+)?)$/;
 /** Flags that have no effect beside another. */
 const OVERRIDDEN = [
   ['kong-admin-url', 'kong-admin-svc'],
+  ['kong-admin-tls-server-name', 'kong-admin-svc'],
   ['use-last-valid-config-for-fallback', 'fallback'],
   ['diagnostic-server-port', 'inspector-bind-address'],
   ['admission-webhook-listen', 'shadow'],

@@ -13,6 +13,8 @@ const isClash = ({ kind, field }: Issue): boolean => kind === 'conflict' && fiel
 function isMistake(issue: Issue, all: readonly Issue[]): boolean {
   if (!['invalid', 'conflict', 'rejected'].includes(issue.kind)) return false;
   if (issue.effect === 'held' || isClash(issue)) return true;
+  // The Ingress that has the path may be about to go, as when one is renamed.
+  if (issue.kind === 'conflict') return false;
   // Some rules can be served only once all their backends exist.
   const lacksBackend = (rule: number): boolean =>
     all.some(({ field, effect }) => effect !== 'held' && field?.startsWith(`spec.rules[${rule}].backendRefs`));

@@ -2,7 +2,7 @@ import { parseKey, type ObjectKey } from '../../model/keys.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Entity } from '../../model/plan.ts';
 import type { Objection } from '../../model/ports/kong.ts';
-import type { Finding, Judgement, StatusVerdict } from '../../model/verdict.ts';
+import type { Finding, Judgement, StatusVerdict, Verdict } from '../../model/verdict.ts';
 
 /** One thing that is wrong with an object, whichever part of its finding says so. */
 export interface Issue extends Omit<Fault, 'kind'> {
@@ -13,6 +13,7 @@ export interface Issue extends Omit<Fault, 'kind'> {
   readonly effect: 'held' | 'impaired' | 'none';
   /** For a route that is fine in itself: the Gateway that would not serve it. */
   readonly gateway?: ObjectKey;
+  readonly partFields?: Verdict['partFields'];
 }
 
 type Failing = Judgement & Pick<Issue, 'field' | 'gateway'>;
@@ -53,7 +54,12 @@ export function issuesOf({ key: subject, hold, verdict }: Finding): Issue[] {
   const impairs = ({ rules, field = '', message }: Fault): boolean =>
     rules !== undefined || /backend/i.test(field) || conditions.some((one) => one.message.includes(message));
   const faults: Issue[] = [
-    ...(hold?.faults ?? []).map((fault): Issue => ({ ...fault, subject, effect: 'held' })),
+    ...(hold?.faults ?? []).map((fault): Issue => ({
+      ...fault,
+      subject,
+      effect: 'held',
+      partFields: verdict?.partFields,
+    })),
     ...(verdict?.warnings ?? []).map((fault): Issue => ({
       ...fault,
       subject,

@@ -164,3 +164,9 @@ describe('a folder as a cluster', () => {
     expect(names).not.toContain('e1');
   });
 });
+
+it('tells of a kind that only KIC serves, and serves the rest', async () => {
+  const old = 'apiVersion: configuration.konghq.com/v1beta1\nkind: TCPIngress\nmetadata: { name: db }\n';
+  const { problems } = await watched(scratch({ 'old.yaml': old }));
+  expect(problems).toEqual(['old.yaml:1: TCPIngress is not supported: use a TCPRoute or TLSRoute']);
+});

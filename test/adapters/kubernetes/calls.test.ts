@@ -3,7 +3,9 @@ import { createServer } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { Census } from '../../../src/adapters/kubernetes/census.ts';
 import { TokenBucket } from '../../../src/adapters/kubernetes/token-bucket.ts';
+import { UNSERVED_KINDS } from '../../../src/adapters/unserved-kinds.ts';
 import { listAll, never, secret } from '../../support/cluster-contract.ts';
 import { mockServer, page, reply } from './mock-server.ts';
 
@@ -132,4 +134,16 @@ it("goes through the kubeconfig's proxy, and keeps the server's path", async () 
   expect(await port.get(lease, never)).toMatchObject({ ok: true });
   expect(tunnels).toEqual([server.url]);
   expect(server.requests[0]?.path).toBe('/clusters/one/apis/coordination.k8s.io/v1/namespaces/kong/leases/leader');
+});
+
+it('counts the objects of an unserved kind past the first page', async () => {
+  const server = await mockServer(({ query }, response) =>
+    reply(response, 200, query['continue'] ? page(['b']) : page(['a'], { continue: 'more' })),
+  );
+  const census = new Census({ kubeconfig: server.kubeconfig() });
+  onTestFinished(() => census.close());
+  expect(await census.list(UNSERVED_KINDS.TCPIngress, undefined, never)).toEqual({
+    ok: true,
+    objects: [{ name: 'a' }, { name: 'b' }],
+  });
 });
