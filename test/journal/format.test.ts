@@ -118,12 +118,13 @@ describe('a file', () => {
 });
 
 it('a checkpoint keeps what JSON loses, and what is shared stays shared', () => {
-  const shared = { list: [1, undefined, [], null] };
+  const shared = { list: [1, undefined, [], null], '': {}, long: times(1000, (i) => ({ i })) };
   const state = { a: shared, b: shared, none: undefined, far: Infinity, ...JSON.parse('{"__proto__":{"x":1}}') };
   const [encoder, decoder] = [new StateEncoder(), new StateDecoder()];
-  decoder.add(JSON.parse(`[${[...encoder.nodes(state)].join()}]`));
+  for (const batch of encoder.batches(state)) decoder.add(JSON.parse(JSON.stringify(batch)));
   const loaded = decoder.load(CODEC, encoder.reference(state)) as typeof state;
   expect(Object.entries(loaded)).toStrictEqual(Object.entries(state));
   expect(loaded.a).toBe(loaded.b);
+  expect([...encoder.batches({ again: shared })]).toEqual([[{ again: encoder.reference(shared) }]]);
   expect(() => decoder.load('another/1', [0])).toThrow('cannot read checkpoints');
 });

@@ -4,7 +4,6 @@ import { CODEC, StateEncoder } from './state-codec.ts';
 
 export type Closing = 'exported' | 'rotated' | 'stopped' | 'crashed';
 
-const STATE_LINE_LENGTH = 32 * 1024;
 const ITEMS_PER_LINE = 100;
 
 const line = (record: object): string => seal(JSON.stringify(record));
@@ -20,23 +19,17 @@ export class FileEncoder {
 
   /** Long lists go ahead in parts, so that no line grows with the cluster. */
   *step(step: Step): Iterable<string> {
-    const { seq } = step;
+    const { seq, digest, threw } = step;
     let { input, commands } = step;
-    if (input.type === 'objects') input = { ...input, changes: yield* this.#parts(seq, 'changes', input.changes) };
-    commands = yield* this.#parts(seq, 'commands', commands);
-    yield this.#line({ type: 'step', ...step, input, commands });
+    if (input.type === 'objects' && input.changes.length > ITEMS_PER_LINE)
+      input = { ...input, changes: yield* this.#parts(seq, 'changes', input.changes) };
+    if (commands.length > ITEMS_PER_LINE) commands = yield* this.#parts(seq, 'commands', commands);
+    yield line({ n: ++this.#records, type: 'step', seq, input, digest, commands, threw });
   }
 
   *checkpoint(saved: SavedState): Iterable<string> {
     const state = saved.load();
-    let batch = '';
-    for (const node of this.#state.nodes(state)) {
-      batch += batch ? `,${node}` : node;
-      if (batch.length < STATE_LINE_LENGTH) continue;
-      yield this.#stateLine(batch);
-      batch = '';
-    }
-    if (batch) yield this.#stateLine(batch);
+    for (const data of this.#state.batches(state)) yield line({ n: ++this.#records, type: 'state', data });
     const { seq, at } = saved;
     yield this.#line({ type: 'checkpoint', seq, at, codec: CODEC, data: this.#state.reference(state) });
   }
@@ -60,9 +53,5 @@ export class FileEncoder {
 
   #line(record: object): string {
     return line({ n: ++this.#records, ...record });
-  }
-
-  #stateLine(batch: string): string {
-    return seal(`{"n":${++this.#records},"type":"state","data":[${batch}]}`);
   }
 }

@@ -9,27 +9,70 @@ type Node = Record<string, unknown>;
 
 const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null;
 
+const NODES_PER_BATCH = 400;
+const MOST_DEPTH = 10_000;
+
+/** A node whose children are being swapped for references, in a copy. */
+interface Visit {
+  readonly node: object;
+  readonly copy: Node;
+  /** Absent for an array. */
+  readonly keys: readonly string[] | undefined;
+  readonly length: number;
+  next: number;
+}
+
+function visit(node: object): Visit {
+  if (Array.isArray(node))
+    return { node, copy: node.slice() as unknown as Node, keys: undefined, length: node.length, next: 0 };
+  if (Symbol.iterator in node) throw new Error('a checkpoint must be plain data');
+  const keys = Object.keys(node);
+  return { node, copy: { ...node }, keys, length: keys.length, next: 0 };
+}
+
 export class StateEncoder {
   readonly #numbers = new WeakMap<object, number>();
   #count = 0;
 
-  /** The JSON text of every node under `node` that has not been written yet. */
-  *nodes(node: object): Iterable<string> {
-    if (this.#numbers.has(node)) return;
-    if (Symbol.iterator in node && !Array.isArray(node)) throw new Error('a checkpoint must be plain data');
-    for (const child of Object.values(node)) if (isNode(child) && !this.#numbers.has(child)) yield* this.nodes(child);
-    this.#numbers.set(node, this.#count++);
-    yield JSON.stringify(
-      Array.isArray(node)
-        ? node.map((item) => this.reference(item))
-        : Object.fromEntries(Object.entries(node).map(([key, child]) => [key, this.reference(child)])),
-    );
+  /**
+   * The nodes under `root` that have not been written yet, ready for JSON. A file's first checkpoint has the whole
+   * cluster, so the walk keeps its own stack: a generator for each node would cost more than the node.
+   */
+  *batches(root: object): Iterable<Node[]> {
+    const stack = this.#numbers.has(root) ? [] : [visit(root)];
+    let batch: Node[] = [];
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      const child = this.#nextUnwritten(top);
+      if (child) {
+        if (stack.push(visit(child)) > MOST_DEPTH) throw new Error('a checkpoint must have no cycle');
+        continue;
+      }
+      stack.pop();
+      this.#numbers.set(top.node, this.#count++);
+      if (batch.push(top.copy) < NODES_PER_BATCH && stack.length > 0) continue;
+      yield batch;
+      batch = [];
+    }
   }
 
   reference(value: unknown): unknown {
     if (isNode(value)) return [this.#numbers.get(value)];
     if (typeof value === 'number' && !Number.isFinite(value)) return [String(value)];
     return value === undefined ? [] : value;
+  }
+
+  /** Fills in references up to the first child that has no number yet. */
+  #nextUnwritten(top: Visit): object | undefined {
+    const { copy, keys, length } = top;
+    for (; top.next < length; top.next++) {
+      const key = keys?.[top.next] ?? top.next;
+      const child = copy[key];
+      if (typeof child === 'string') continue;
+      const number = isNode(child) ? this.#numbers.get(child) : undefined;
+      if (isNode(child) && number === undefined) return child;
+      copy[key] = number === undefined ? this.reference(child) : [number];
+    }
+    return undefined;
   }
 }
 
