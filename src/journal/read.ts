@@ -49,12 +49,14 @@ function merge(sections: [Section, ...Section[]]): Recording {
     const from = (steps[i - 1]?.seq ?? (mark?.from ?? seq) - 1) + 1;
     return from < seq ? [{ from, to: seq - 1, why: mark?.why ?? 'the file that held them is missing' }] : [];
   });
+  const last = steps.at(-1)?.seq ?? 0;
+  const trailing = marked.filter(({ from }) => from > last).sort((a, b) => a.from - b.from);
   const reach = Math.max(...sections.map(reachOf));
   return {
     header: sections[0].header,
     steps,
     checkpoints: inOrder(sections.flatMap((section) => section.checkpoints)),
-    gaps,
+    gaps: [...gaps, ...trailing],
     cutShort: !sections.some((section) => section.closed && reachOf(section) === reach),
   };
 }

@@ -63,7 +63,7 @@ export class Replayer implements Iterable<ReplayedStep> {
       throw new OutOfReach('the journal does not reach back that far');
 
     const gap = this.recording.gaps.find(({ from }) => from === seq + 1);
-    const past = 'seq' in point ? point.seq > seq : point.at > (step?.input.at ?? 0);
+    const past = 'seq' in point ? point.seq > seq && point.seq < Infinity : point.at > (step?.input.at ?? 0);
     if (gap && past) throw new OutOfReach(`steps ${gap.from} to ${gap.to} are missing: ${gap.why}`);
     return seq;
   }

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { journalFiles, journalFolder, type JournalFolder } from '../../src/adapters/journal/index.ts';
+import { fileNameOf, journalFiles, journalFolder, type JournalFolder } from '../../src/adapters/journal/index.ts';
 import { readRuns, Recorder, Replayer, type Gap, type Limits } from '../../src/journal/index.ts';
 import { Core } from '../../src/machines/core.ts';
 import { BUILD } from '../../src/runtime/index.ts';
@@ -76,6 +76,19 @@ it('rotates within its cap into files that each replay alone, and removes only i
   expect(statSync(join(path, 'notes.txt')).size).toBe(5);
 });
 
+it('makes room among old files while its own outgrows its share', async () => {
+  const cap = 400_000;
+  const { path, writer, write } = rig({}, cap);
+  for (let i = 0; i < 8; i++) stored('x'.repeat(cap / 8), fileNameOf({ run: 'a', startedAt: 0 }, i), path);
+  const sizes = (): number[] => readdirSync(path).map((name) => statSync(join(path, name)).size);
+  for (let written = 0; written < leader.inputs.length; written += 5) {
+    await write(5);
+    expect(sizes().reduce((sum, bytes) => sum + bytes)).toBeLessThanOrEqual(cap);
+  }
+  await writer.close('stopped');
+  expect(Math.max(...sizes())).toBeGreaterThan(cap / 4);
+});
+
 it('loses nothing to a full disk that recovers while the steps are in memory, and leaves no litter', async () => {
   const { path, disk, writer, errors, gaps, write } = rig();
   await write(50);
@@ -116,10 +129,11 @@ it.each([
 });
 
 it('moves on when memory has let go of every step', async () => {
-  const { writer, gaps, feed } = rig({ bytes: 1 });
+  const { path, writer, gaps, feed } = rig({ bytes: 1 });
   feed(10);
   await writer.close('stopped');
   expect([writer.lag, gaps]).toMatchObject([0, [{ from: 1, to: 10 }]]);
+  expect((await lockstep('replay', path)).stdout).toContain('Steps 1 to 10 are missing');
 });
 
 it('does not keep the process from ending when the disk hangs', async () => {

@@ -20,11 +20,14 @@ interface Current {
   readonly file: OpenFile;
   readonly encoder: FileEncoder;
   bytes: number;
+  /** How long it may grow before old files have to make way. */
+  room: number;
   /** It holds a step that no earlier file does. */
   useful: boolean;
 }
 
 const LEAST_FILES = 4;
+const ROOM_SHARE = 1 / 16;
 const GATHER_MS = 250;
 const RETRY_MS = 5_000;
 const CLOSE_PATIENCE_MS = 2_000;
@@ -93,7 +96,7 @@ export class DiskWriter {
   }
 
   async #write({ after, checkpoint, steps }: Segment): Promise<void> {
-    const { recorder, folder, bytes, onGap } = this.#options;
+    const { recorder, bytes, onGap } = this.#options;
     const fileBytes = bytes / LEAST_FILES;
     const atStart = after >= this.#written;
     // Only a file that begins with a checkpoint replays by itself, so one is worth waiting for, up to a point.
@@ -101,7 +104,6 @@ export class DiskWriter {
 
     const isNew = !this.#current;
     const current = (this.#current ??= await this.#startFile());
-    if (isNew) await folder.prune(bytes - fileBytes);
     const { encoder } = current;
     const why = this.#trouble ? `the disk failed (${this.#trouble})` : 'the disk was too slow';
     const gap = after > this.#written ? { from: this.#written + 1, to: after, why } : undefined;
@@ -112,25 +114,35 @@ export class DiskWriter {
       if (checkpoint && (isNew || atStart)) yield* encoder.checkpoint(checkpoint);
       for (const step of due) yield* encoder.step(step);
     }
-    for await (const chunk of inChunks(lines())) {
-      await current.file.append(chunk);
-      current.bytes += chunk.length;
-    }
+    for await (const chunk of inChunks(lines())) await this.#append(current, chunk);
     current.useful = true;
     this.#written = due.at(-1)?.seq ?? after;
     if (gap) onGap(gap);
   }
 
+  /** A file outgrows its share while it waits for a checkpoint, so room is made as it grows. */
+  async #append(current: Current, chunk: Uint8Array): Promise<void> {
+    const { folder, bytes } = this.#options;
+    if (current.bytes + chunk.length > current.room) {
+      const more = Math.max(bytes * ROOM_SHARE, chunk.length);
+      await folder.prune(bytes - more);
+      current.room = current.bytes + more;
+    }
+    await current.file.append(chunk);
+    current.bytes += chunk.length;
+  }
+
   async #startFile(): Promise<Current> {
     const { recorder, folder } = this.#options;
     const name = fileNameOf(recorder.header, ++this.#files);
-    return { name, file: await folder.create(name), encoder: new FileEncoder(), bytes: 0, useful: false };
+    return { name, file: await folder.create(name), encoder: new FileEncoder(), bytes: 0, room: 0, useful: false };
   }
 
   async #finishFile(why: Closing): Promise<void> {
     const current = this.#current;
-    await current?.file.append(Buffer.from(current.encoder.end(why)));
-    await current?.file.close();
+    if (!current) return;
+    await this.#append(current, Buffer.from(current.encoder.end(why)));
+    await current.file.close();
     this.#current = undefined;
   }
 
