@@ -4,6 +4,7 @@ import type { Note } from '../model/notes.ts';
 import type { Fault } from '../model/overlay.ts';
 import type { Objection } from '../model/ports/kong.ts';
 import type { RequestOf } from '../model/requests.ts';
+import { countWhile } from './recording.ts';
 import type { Outline, Recording } from './recording.ts';
 
 /** Every note of the core, and what the inputs add to them. */
@@ -34,6 +35,7 @@ export class History {
   #entries: Entry[] = [];
   readonly #vetting = new Map<string, RequestOf<'vet'>>();
   #listing = false;
+  #seq = 0;
 
   constructor(limit = DEFAULT_LIMIT) {
     this.#limit = limit;
@@ -52,6 +54,9 @@ export class History {
 
   observe(seq: number, input: Input, commands: readonly Outline[]): void {
     const enter = (occurrence: Occurrence): void => void this.#entries.push({ seq, at: input.at, ...occurrence });
+    // The end of the first listing may lie in a gap.
+    if (seq > this.#seq + 1) this.#listing = false;
+    this.#seq = seq;
     this.#takeInput(input, enter);
     for (const command of commands) {
       if (command.type === 'note') enter(command.note);
@@ -78,20 +83,23 @@ export class History {
     return this.#entries.filter((entry) => 'gateway' in entry && entry.gateway === name);
   }
 
-  /** By time, both ends included. */
-  between(from: number, to: number): Entry[] {
-    return this.#entries.filter(({ at }) => from <= at && at <= to);
-  }
-
-  /** The last time, up to step `upTo`, that Kong said what the fault repeats. */
+  /** Where Kong said what the fault repeats, as of step `upTo`. Later ones may say the same of another object. */
   refusalBehind(fault: Fault, upTo = Infinity): EntryOf<'vetted' | 'push-rejected'> | undefined {
     if (fault.kind !== 'rejected') return undefined;
-    return this.#entries.findLast(
-      (entry): entry is EntryOf<'vetted' | 'push-rejected'> =>
-        entry.seq <= upTo &&
-        'objections' in entry &&
-        entry.objections.some(({ message }) => fault.message.includes(message)),
+    const entries = this.#entries;
+    const isSame = ({ message }: Fault): boolean => message === fault.message;
+    const isSaid = ({ message }: Objection): boolean => fault.message.includes(message);
+    const lastOf = (end: number, passes: (entry: Entry) => boolean): Entry | undefined => {
+      for (let i = countWhile(entries, ({ seq }) => seq <= end) - 1; i >= 0; i--)
+        if (passes(entries[i] as Entry)) return entries[i];
+      return undefined;
+    };
+    const blamed = lastOf(
+      upTo,
+      (entry) => entry.what === 'held' && entry.hold.key === fault.culprit && entry.hold.faults.some(isSame),
     );
+    const refusal = lastOf(blamed?.seq ?? upTo, (entry) => 'objections' in entry && entry.objections.some(isSaid));
+    return refusal as EntryOf<'vetted' | 'push-rejected'> | undefined;
   }
 
   #takeInput(input: Input, enter: (occurrence: Occurrence) => void): void {
@@ -126,6 +134,8 @@ function arrivalsAfter(entries: readonly Entry[], causes: ReadonlySet<Entry>): S
   for (const entry of entries) {
     edited ||= causes.has(entry) && (entry.what === 'edited' || entry.what === 'deleted');
     if (entry.what === 'revision' && (edited || steps.has(entry.seq))) {
+      // Other fleets may follow in the same step.
+      steps.add(entry.seq);
       awaited.set(entry.fleet, { revision: entry.revision, arrived: new Set() });
       edited = false;
     }

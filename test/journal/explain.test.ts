@@ -1,8 +1,11 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { effectOf } from '../../src/journal/index.ts';
 import { BUILD } from '../../src/runtime/index.ts';
+import { Scene } from '../../src/sandbox/simulator/scene.ts';
+import { World } from '../../src/sandbox/simulator/world.ts';
 import { closedPort } from '../adapters/kong/support.ts';
-import { expectHolds, stage } from '../scenarios/stage.ts';
-import { plugin, route } from '../support/manifests.ts';
+import { answer, expectHolds, settled, stage } from '../scenarios/stage.ts';
+import { gateway, ingress, plugin, route, service } from '../support/manifests.ts';
 import { journalBytes, playStory } from './story.ts';
 import { lockstep, removeFolders, stored } from './terminal.ts';
 
@@ -83,6 +86,85 @@ it('a daemon gives the answer that its journal does, and a standby names the lea
   const elsewhere = await lockstep('explain', 'HTTPRoute/default/new', '--url', daemon.urls.probes!);
   expect(elsewhere).toMatchObject({ status: 2, stderr: expect.stringContaining("Lockstep's inspector port?") });
   expect((await daemon.get('/api/explain/Pod/a/b')).status).toBe(400);
+});
+
+it('a sidecar that does not lead speaks for its own Kong', async () => {
+  const setup = { mode: 'sidecar', flavor: 'expressions', gated: false, fallback: 'retain', vetLimit: 0 } as const;
+  const scene = new Scene(1, { ...setup, catchAll: false, brake: false });
+  const world = new World(scene);
+  const leader = world.addReplica(world.addPod(0).node);
+  await scene.pass(1000);
+  const follower = world.addReplica(world.addPod(0).node);
+  await scene.pass(1000);
+  for (const replica of world.replicas) replica.kill();
+  const path = stored(await journalBytes(follower, { build: BUILD }));
+  const { stdout } = await lockstep('explain', 'Gateway/shop/edge', '--journal', path);
+  expect(stdout).toContain(`its own gateways only. The leader is ${leader.settings.identity}`);
+});
+
+it('tells why requests fail, and what an object lost, though it is not held back itself', async () => {
+  const limit = (name: string, config: object) => plugin(name, 'rate-limiting', { config });
+  const { world, cluster, daemon } = await stage({
+    objects: [
+      gateway({ 'gone.test': 'gone' }),
+      limit('limit', { minute: 500 }),
+      route('limited', { plugins: 'limit' }),
+      service('doomed'),
+      route('cart', { backend: 'doomed' }),
+      ingress('lost', { paths: { '/lost': 'doomed' } }),
+      ingress('shut', { annotations: { plugins: 'absent' } }),
+    ],
+  });
+  const explain = async (object: string) =>
+    (await lockstep('explain', object, '--json', '--url', daemon.urls.inspector!)).json();
+  const chainOf = async (object: string): Promise<string[]> => (await explain(object)).chain.map(({ text }) => text);
+  const expected = { 'Ingress/default/shut': 'closed', 'KongPlugin/default/limit': 'retained' };
+  cluster.remove('Service', 'default', 'doomed');
+  cluster.apply(limit('limit', { minute: 1, typo: 1 }));
+  await expectHolds(daemon, expected);
+
+  for (const [object, path, status] of [
+    ['HTTPRoute/default/cart', '/cart', 500],
+    ['Ingress/default/lost', '/lost', 503],
+    ['Ingress/default/shut', '/shut', 500],
+  ] as const) {
+    expect(await answer(world, path)).toBe(status);
+    expect((await explain(object)).verdict).toContain(`answer ${status}`);
+  }
+  expect((await chainOf('HTTPRoute/default/cart'))[0]).toBe('Service default/doomed was deleted');
+  expect((await explain('Gateway/default/edge')).fixes).toEqual([expect.stringMatching(/^Create .*default\/gone/)]);
+
+  // Another plugin is refused in the same words, the first is edited in vain, and only then does a route name it.
+  cluster.apply([limit('twin', { minute: 1, typo: 1 }), route('twin', { plugins: 'twin' })]);
+  await expectHolds(daemon, { ...expected, 'KongPlugin/default/twin': 'closed', 'HTTPRoute/default/twin': 'closed' });
+  cluster.apply(limit('limit', { minute: 2, typo: 1 }));
+  await expect.poll(() => daemon.core.object('KongPlugin/default/limit')?.generation).toBe(3);
+  await settled(daemon);
+  expect(await chainOf('HTTPRoute/default/limited')).toEqual([
+    'KongPlugin default/limit was edited (generation 2)',
+    expect.stringContaining('config.typo: unknown field'),
+    'So KongPlugin default/limit is held back, and generation 1 still serves',
+    'KongPlugin default/limit was edited (generation 3), and the hold remains',
+    expect.stringContaining('kong-1 runs revision'),
+  ]);
+  const { chain } = await explain('HTTPRoute/default/limited');
+  const times = chain.flatMap(({ at }) => at ?? []);
+  expect(times).toEqual(times.toSorted((a, b) => a - b));
+
+  cluster.apply(route('late', { plugins: 'twin' }));
+  await expect.poll(async () => (await explain('HTTPRoute/default/late')).standing).toBe('closed');
+  const refusalOf = async (object: string) => (await explain(object)).chain.find(({ text }) => text.includes('typo'));
+  expect(await refusalOf('HTTPRoute/default/late')).toEqual(await refusalOf('KongPlugin/default/twin'));
+});
+
+it.each([
+  ['TCPRoute', 'connections are dropped'],
+  ['GRPCRoute', 'answer UNAVAILABLE'],
+] as const)('says that a closed %s gives no 500', (kind, effect) => {
+  const key = `${kind}/a/b` as const;
+  expect(effectOf({ key, state: 'closed', faults: [{ culprit: key, kind: 'invalid', message: '' }] })).toContain(
+    effect,
+  );
 });
 
 it.each([

@@ -12,11 +12,13 @@ let text: string;
 let path: string;
 let folder: string;
 let steps: number;
+let lateStandby: Buffer;
 
 beforeAll(async () => {
   const { leader, standby } = await playStory();
   steps = leader.inputs.length;
   text = (await journalBytes(leader, { build: BUILD })).toString();
+  lateStandby = await journalBytes(standby, { build: BUILD, limits: { steps: 20 } });
   folder = newFolder();
   path = stored(text, 'leader.jsonl', folder);
   stored(gzipSync(await journalBytes(standby, { build: BUILD })), 'standby.jsonl.gz', folder);
@@ -119,6 +121,7 @@ describe('exits 2, with one line that names the cause,', () => {
     ['a time before any configuration', () => [path, '--config', '--at', '1'], /no configuration is known/],
     ['an unknown kind', () => [path, '--object', 'Pod/a/b'], /"Pod" is not a kind/],
     ['options that conflict', () => [path, '--config', '--state'], /cannot be used with/],
+    ['two actors', () => [path, '--state', 'brake', '--gateway', 'kong-1'], /not both/],
     ['a check that would not be made', () => [path, '--config', '--every-checkpoint'], /cannot be used with/],
   ])('for %s', async (_, args, problem) => {
     const { status, stdout, stderr } = await lockstep('replay', ...args());
@@ -157,6 +160,23 @@ describe('a moment', () => {
     expect([wanted, had].map((each) => JSON.stringify(each).includes('green'))).toEqual([true, false]);
   });
 
+  it('says which run it is of, and when the journal ends before it', async () => {
+    const caveats = async (...args: string[]) => (await lockstep(...args)).stderr;
+    expect(await caveats('replay', path, '--config', '--at', '00:00:07')).toBe('');
+    expect(await caveats('replay', folder, '--config')).toMatch(/^It is run 2 of 2, .*--run opens another/);
+    const beyond = `It ends before that point, so this is as of step ${steps}, 2025-01-01T00:00:1`;
+    expect(await caveats('replay', path, '--state', '--at', '99999')).toContain(beyond);
+    expect(await caveats('explain', 'HTTPRoute/shop/pay', '--journal', path, '--at', '03:12')).toContain(beyond);
+  });
+
+  it('is taken from the run that still holds it', async () => {
+    const both = newFolder();
+    stored(text, 'leader.jsonl', both);
+    stored(lateStandby, 'standby.jsonl', both);
+    const { stderr, status } = await lockstep('replay', both, '--state', '--at', '00:00:02');
+    expect([status, stderr]).toEqual([0, expect.stringContaining('It is run 1 of 2')]);
+  });
+
   it('is compared with an earlier one', async () => {
     expect((await ask('00:00:11', '--diff', '00:00:07')).changes).toMatchObject([
       { change: 'added', section: 'routes', owner: 'HTTPRoute/shop/cart' },
@@ -191,6 +211,26 @@ describe('a timeline', () => {
     const lines = await told('--gateway', 'kong-1');
     expect(lines.filter((line) => !line.startsWith('kong-1 '))).toEqual([]);
     expect(lines).toContainEqual(expect.stringContaining('loaded a step towards revision N'));
+  });
+
+  it('is all in words', async () => {
+    const lines = await told('--timeline');
+    expect(lines).toContain('Edits are paused: a sale');
+    expect(lines.filter((line) => line.includes('{'))).toEqual([]);
+  });
+
+  it('has the edits after a gap that hides the end of loading', async () => {
+    const holed = forged((record) => {
+      if (record.commands?.some(({ note }) => note?.what === 'loaded')) record.type = 'lost';
+    });
+    expect((await lockstep('replay', holed, '--timeline')).stdout).toContain('HTTPRoute shop/pay was written');
+  });
+
+  it('of several runs tells what each one lacks', async () => {
+    const both = newFolder();
+    stored(text.slice(0, text.length >> 1), 'leader.jsonl', both);
+    stored(lateStandby, 'standby.jsonl', both);
+    expect((await lockstep('replay', both, '--timeline')).stderr).toMatch(/^Run \w+: It was cut short/);
   });
 
   it('of everything ends at the point given', async () => {

@@ -1,7 +1,9 @@
 import { describeFault, effectOf } from '../../journal/index.ts';
 import type { Entry } from '../../journal/index.ts';
 import { describeKey } from '../../model/keys.ts';
+import { DEFAULT_FLEET } from '../../model/node.ts';
 import type { Objection } from '../../model/ports/kong.ts';
+import { counted } from './terminal.ts';
 
 const objected = (objections: readonly Objection[]): string =>
   objections.map(({ field, message }) => (field ? `${field}: ${message}` : message)).join('; ') || 'no reason given';
@@ -50,17 +52,36 @@ function inWords(entry: Entry): string | undefined {
       return `Pushes are held: ${entry.why}`;
     case 'weakened':
       return `A promise is weakened: ${entry.weakness.problem}`;
+    case 'watch-failing':
+      return `The watch of ${entry.watch} is failing: ${entry.failure.message}`;
+    case 'watch-recovered':
+      return `The watch of ${entry.watch} has recovered`;
+    case 'kind-absent':
+      return `${entry.watch} is not installed`;
+    case 'call-failing':
+      return `The call ${entry.call} keeps failing: ${entry.failure.message}`;
+    case 'brake':
+      return entry.reason === undefined ? 'The pause has ended' : `Edits are paused: ${entry.reason}`;
+    case 'fleet':
+      return `A dedicated fleet has ${entry.state}`;
+    case 'left-alone':
+      return `${entry.gateway} is ${entry.leftAlone ? '' : 'no longer '}left alone`;
+    case 'bisecting':
+      return `Kong named no culprit, so ${counted(entry.suspects, 'change')} will be searched for it`;
     default:
+      entry satisfies never;
       return undefined;
   }
 }
 
-/** A rare entry, or one that another build shaped differently, is shown as it was recorded. */
+/** An entry that only another build knows, or shaped differently, is shown as it was recorded. */
 export function describeEntry(entry: Entry): string {
   const { what, seq: _, at: __, ...fields } = entry;
   const asRecorded = `${what} ${JSON.stringify(fields)}`;
   try {
-    return inWords(entry) ?? asRecorded;
+    const words = inWords(entry);
+    const fleet = 'fleet' in entry && entry.fleet !== DEFAULT_FLEET ? ` (fleet ${entry.fleet})` : '';
+    return words === undefined ? asRecorded : words + fleet;
   } catch {
     return asRecorded;
   }

@@ -5,7 +5,7 @@ import { messageOf } from '../../model/failure.ts';
 import { describeKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { url as urlType } from '../flags/values.ts';
-import { caveatsOf, openRuns, parsePoint, runAt } from './open.ts';
+import { caveatsAt, openRuns, parsePoint, runAt } from './open.ts';
 import { reach } from './questions.ts';
 import { print, timeOf, warn } from './terminal.ts';
 import type { Terminal } from './terminal.ts';
@@ -64,8 +64,8 @@ async function fromJournal(
   const runs = await openRuns(path, options.run, terminal);
   const point = parsePoint(options.at, runs);
   const run = runAt(runs, point);
-  warn(terminal, caveatsOf(run));
   const { core, stamp } = reach({ run, point });
+  warn(terminal, caveatsAt(runs, run, point));
   return explainIn(core, History.of(run, stamp.seq), key);
 }
 

@@ -25,6 +25,8 @@ export async function openRuns(path: string, run: string | undefined, terminal: 
 
 const endOf = ({ steps, header }: Recording): number => steps.at(-1)?.input.at ?? header.startedAt;
 
+const startOf = ({ steps, header }: Recording): number => steps[0]?.input.at ?? header.startedAt;
+
 /** A step's number or a time, in UTC unless it says otherwise. With no date: the last such time in the journal, or the nearest. */
 export function parsePoint(text: string | undefined, runs: readonly Recording[]): Point {
   if (text === undefined) return { seq: Infinity };
@@ -36,14 +38,14 @@ export function parsePoint(text: string | undefined, runs: readonly Recording[])
   if (Number.isNaN(at) || (date && !timeOf(Date.parse(date)).startsWith(date)))
     throw new Error(`"${text}" is neither a step's number nor a time such as 2026-03-01T03:12:00Z or 03:12`);
   if (date) return { at };
-  const start = Math.min(...runs.map(({ steps }) => steps[0]?.input.at ?? end));
+  const start = Math.min(...runs.map(startOf));
   const last = at + Math.floor((end - at) / DAY_MS) * DAY_MS;
   return { at: last + DAY_MS - end < start - last ? last + DAY_MS : last };
 }
 
 /** For a time, the run that was going on then, or had been last. For a step's number, the last run. */
 export function runAt(runs: readonly Recording[], point: Point): Recording {
-  const begun = runs.filter(({ header }) => !('at' in point) || header.startedAt <= point.at);
+  const begun = runs.filter((run) => !('at' in point) || startOf(run) <= point.at);
   return (begun.findLast((run) => 'at' in point && endOf(run) >= point.at) ?? begun.at(-1) ?? runs[0]) as Recording;
 }
 
@@ -63,5 +65,17 @@ export function caveatsOf(run: Recording): string[] {
       ? [`It was cut short${last ? `: the last whole step is ${last.seq}` : ' before its first step'}.`]
       : []),
     ...(last?.threw === undefined ? [] : [`The process crashed at step ${last.seq}: ${last.threw}`]),
+  ];
+}
+
+/** The same for one moment, with the run that was picked for it, and whether it gets that far. */
+export function caveatsAt(runs: readonly Recording[], run: Recording, point: Point): string[] {
+  const last = run.steps.at(-1)?.seq ?? 0;
+  const isBeyond = 'at' in point ? point.at > endOf(run) : Number.isFinite(point.seq) && point.seq > last;
+  const which = `It is run ${runs.indexOf(run) + 1} of ${runs.length}, of ${run.header.settings.identity}, started ${timeOf(run.header.startedAt)}: --run opens another.`;
+  return [
+    ...(runs.length > 1 ? [which] : []),
+    ...caveatsOf(run),
+    ...(isBeyond ? [`It ends before that point, so this is as of step ${last}, ${timeOf(endOf(run))}.`] : []),
   ];
 }

@@ -1,4 +1,5 @@
-import { caveatsOf, openRuns, parsePoint, runAt } from './open.ts';
+import type { Recording } from '../../journal/index.ts';
+import { caveatsAt, caveatsOf, openRuns, parsePoint, runAt } from './open.ts';
 import { configAt, diffBetween, stateAt, timelineOf } from './questions.ts';
 import type { Moment } from './questions.ts';
 import { print, warn } from './terminal.ts';
@@ -23,6 +24,8 @@ export interface ReplayOptions {
 export async function replay(path: string, options: ReplayOptions, terminal: Terminal): Promise<number> {
   const { at, state, config, diff, timeline, object, gateway, fleet, json } = options;
   if (fleet !== undefined && (config ?? diff) === undefined) throw new Error('--fleet needs --config or --diff');
+  if (typeof state === 'string' && gateway !== undefined)
+    throw new Error('give --state an actor or --gateway, not both');
   const runs = await openRuns(path, options.run, terminal);
   function momentOf(text: string | undefined): Moment {
     const point = parsePoint(text, runs);
@@ -31,18 +34,26 @@ export async function replay(path: string, options: ReplayOptions, terminal: Ter
   const moment = momentOf(at);
   const concerned = at === undefined ? runs : [moment.run];
 
-  function answer(): Report | undefined {
-    if (state) return stateAt(moment, state === true ? gateway : state);
-    if (config) return configAt(moment, { fleet, gateway });
-    if (diff !== undefined) return diffBetween(momentOf(diff), moment, { fleet, gateway });
-    if ((timeline ?? object ?? gateway) === undefined) return undefined;
-    return timelineOf('at' in moment.point ? runs : concerned, moment.point, { object, gateway });
+  function answer(): [Report, caveats: string[]] {
+    const caveats = caveatsAt(runs, moment.run, moment.point);
+    if (state !== undefined) return [stateAt(moment, state === true ? gateway : state), caveats];
+    if (config) return [configAt(moment, { fleet, gateway }), caveats];
+    if (diff !== undefined) {
+      const since = momentOf(diff);
+      const both = new Set([...caveatsAt(runs, since.run, since.point), ...caveats]);
+      return [diffBetween(since, moment, { fleet, gateway }), [...both]];
+    }
+    if ((timeline ?? object ?? gateway) !== undefined) {
+      const told = 'at' in moment.point ? runs : concerned;
+      const named = (run: Recording): string[] =>
+        caveatsOf(run).map((caveat) => (runs.length > 1 ? `Run ${run.header.run}: ${caveat}` : caveat));
+      return [timelineOf(told, moment.point, { object, gateway }), told.flatMap(named)];
+    }
+    const until = at === undefined ? undefined : moment.point;
+    return [verifyRuns(concerned, { until, everyCheckpoint: options.everyCheckpoint ?? false }, terminal), []];
   }
-  const answered = answer();
-  if (answered) warn(terminal, caveatsOf(moment.run));
-  const until = at === undefined ? undefined : moment.point;
-  const report =
-    answered ?? verifyRuns(concerned, { until, everyCheckpoint: options.everyCheckpoint ?? false }, terminal);
+  const [report, caveats] = answer();
+  warn(terminal, caveats);
   print(terminal, report, json);
   return report.exitCode ?? 0;
 }

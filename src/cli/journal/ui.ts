@@ -3,8 +3,8 @@ import { listen } from '../../adapters/http/index.ts';
 import { Archive, ASSETS, checkAccess, guard, inspectorRoutes } from '../../inspector/index.ts';
 import { readFlags } from '../flags/index.ts';
 import { shutdownSignal } from '../signals.ts';
-import { caveatsOf, openRuns, parsePoint, runAt } from './open.ts';
-import { timeOf, warn } from './terminal.ts';
+import { caveatsAt, openRuns, parsePoint, runAt } from './open.ts';
+import { warn } from './terminal.ts';
 import type { Terminal } from './terminal.ts';
 
 export interface UiOptions {
@@ -28,8 +28,7 @@ export async function serveJournal(path: string, options: UiOptions, terminal: T
   const runs = await openRuns(path, options.run, terminal);
   const point = parsePoint(options.at, runs);
   const run = runAt(runs, point);
-  const which = `It is run ${runs.indexOf(run) + 1} of ${runs.length}, started ${timeOf(run.header.startedAt)}: --run opens another.`;
-  const caveats = [...(runs.length > 1 ? [which] : []), ...caveatsOf(run)];
+  const caveats = caveatsAt(runs, run, point);
   const at = 'at' in point ? point.at : run.steps.find(({ seq }) => seq === point.seq)?.input.at;
 
   const shutdown = shutdownSignal();

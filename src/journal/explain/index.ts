@@ -4,14 +4,16 @@ import { describeKey, objectKey, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { ALL_KINDS, KINDS } from '../../model/kinds.ts';
 import type { Kind } from '../../model/kinds.ts';
+import type { Fault } from '../../model/overlay.ts';
+import type { Hold } from '../../model/verdict.ts';
 import type { CoreView, FleetView } from '../../model/view.ts';
 import type { History } from '../history.ts';
 import { showEntity } from '../plans.ts';
 import { dependenciesOf, isRead } from './dependencies.ts';
 import { conditionsOf, nodeStanding, yieldOf } from './facts.ts';
-import { describeFault, editsOf, effectOf, fixFor, listed } from './story.ts';
-import { storyOfHold, storyOfNodes, storyOfRecovery } from './story.ts';
-import type { Explanation, NodeStanding, ShownCondition } from './types.ts';
+import { describeFault, editsOf, effectOf, effectOfWarning, fixFor, inOrder, listed } from './story.ts';
+import { storyOfHold, storyOfNodes, storyOfRecovery, storyOfWarning } from './story.ts';
+import type { Explanation, Link, NodeStanding, ShownCondition } from './types.ts';
 
 type Ruling = Pick<Explanation, 'standing' | 'verdict'> & { readonly fixes?: readonly string[] };
 
@@ -35,7 +37,7 @@ const WHY_NOT_OURS: Partial<Record<Kind, string>> = {
 /** These are looked up as a group, so the graph does not tell which one of them counted. */
 const ALWAYS_IN_FORCE: readonly Kind[] = ['ReferenceGrant', 'IngressClass', 'Namespace'];
 
-/** Reads `KIND/NAMESPACE/NAME`, or `KIND/NAME` for a kind with no namespace. The kind may be as kubectl takes it. */
+/** Reads `KIND/NAMESPACE/NAME`, or `KIND/NAME` for a kind with no namespace. The kind may be plural, in any case. */
 export function parseObjectKey(text: string): ObjectKey {
   const [given = '', ...rest] = text.split('/');
   const kind = ALL_KINDS.find((each) => [each.toLowerCase(), KINDS[each].plural].includes(given.toLowerCase()));
@@ -95,33 +97,52 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
 
   const { fixes = [], ...ruling } = rule();
   const warnings = verdict?.warnings ?? [];
-  const since = fleetView.holds.find((each) => each.key === key)?.since;
   const culprits = new Set([key, ...(hold?.faults ?? []).map(({ culprit }) => culprit)]);
-  const secrets = dependsOn.filter((each) => parseKey(each.key).kind === 'Secret' && culprits.has(each.via ?? key));
-  const story = hold
-    ? storyOfHold(
-        history,
-        hold,
-        since,
-        secrets.map((each) => each.key),
-      )
-    : object
-      ? storyOfRecovery(history, key)
-      : editsOf(history, [key]);
+
+  function storyOf(held: Hold): Link[] {
+    const users = new Set([held.key, ...held.faults.map(({ culprit }) => culprit)]);
+    const secrets = dependsOn.filter((each) => parseKey(each.key).kind === 'Secret' && users.has(each.via ?? key));
+    const since = fleetView.holds.find((each) => each.key === held.key)?.since;
+    const related = secrets.map((each) => each.key);
+    return storyOfHold(history, held, since, related);
+  }
+
+  // A warning's cause lies elsewhere: in something that is held back itself, or was deleted.
+  const heldOthers = [...new Set(warnings.map(({ culprit }) => culprit))].flatMap((other) =>
+    culprits.has(other) ? [] : (compiler.finding(other).hold ?? []),
+  );
+  const missing = dependsOn.filter((each) => each.state === 'missing' && !culprits.has(each.key));
+  const parts = [
+    ...(hold ? storyOf(hold) : object ? storyOfRecovery(history, key) : editsOf(history, [key])),
+    ...heldOthers.flatMap(storyOf),
+    ...editsOf(history, warnings.length > 0 ? missing.map((each) => each.key) : []),
+    ...warnings
+      .filter(({ culprit }) => heldOthers.every((other) => other.key !== culprit))
+      .map((warning) => storyOfWarning(history, key, warning)),
+  ];
+  const story = parts.every(({ seq }) => seq !== undefined) ? inOrder(parts) : parts;
   const unmet = hold || warnings.length > 0 ? [] : conditions.filter(isTrouble);
   const noTargets = lacksTargets(yielded.entities);
   const needed = new Set([...culprits, ...dependsOn.map((each) => each.key)]);
   const paused = view.pause?.heldEdits.filter((each) => each !== key && needed.has(each)).map(describeKey) ?? [];
+  const [flaw, ...otherFlaws] = [
+    ...warnings.map((warning) => flawOf(key, warning)),
+    ...noTargets.map((upstream) => `${upstream} has no ready endpoint`),
+    ...unmet.map((each) => `it has ${each.type}=False: ${wordsOf(each)}`),
+  ];
+  const more = otherFlaws.length > 0 ? ` (and ${otherFlaws.length} more)` : '';
+  const fixForWarning = (warning: Fault): string | undefined =>
+    fixFor(core.object(warning.culprit) ? warning : { ...warning, kind: 'missing' });
   return {
     key,
     at: view.at,
     ...ruling,
+    ...(flaw && ruling.standing === 'serving' && { verdict: `${ruling.verdict}, but ${flaw}${more}` }),
     ...(object && object.generation > 0 && { generation: object.generation }),
-    ...standbyOf(view),
+    ...standbyOf(view, 'fixed' in fleet.settings.fleet),
     chain: [
       ...story,
       ...paused.map((other) => ({ text: `It depends on ${other}, which has an edit that is held by the pause` })),
-      ...warnings.map((warning) => ({ text: `Warning: ${describeFault(warning, key)}` })),
       ...noTargets.map((upstream) => ({ text: `Upstream ${upstream} has no ready endpoint, so its requests fail` })),
       ...(holdsBack.length > 0 ? [{ text: `It holds back ${listed(holdsBack.map(describeKey))}` }] : []),
       ...(fleetView.pushesHeld ? [{ text: `No change is being pushed: ${fleetView.pushesHeld}` }] : []),
@@ -134,7 +155,7 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
       ...new Set([
         ...(paused.length > 0 ? [`Run "lockstep resume" for the edit to ${listed(paused)} to take effect`] : []),
         ...fixes,
-        ...warnings.flatMap((warning) => fixFor(warning) ?? []),
+        ...warnings.flatMap((warning) => fixForWarning(warning) ?? []),
         ...unmet
           .filter(({ reason }) => reason !== 'NotAccepted')
           .map((each) => `Resolve ${each.reason}: ${wordsOf(each)}`),
@@ -147,6 +168,10 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
     holdsBack,
     nodes,
   };
+}
+
+function flawOf(key: ObjectKey, warning: Fault): string {
+  return `${effectOfWarning(key, warning) ?? 'it has a warning'}: ${describeFault(warning, key)}`;
 }
 
 function lacksTargets(entities: ReturnType<typeof yieldOf>['entities']): string[] {
@@ -200,10 +225,12 @@ function onItsWay({ pushesHeld, gateways }: FleetView, name: string, nodes: read
   return { standing: 'pending', verdict: `${name} is accepted, but ${state}`, fixes };
 }
 
-function standbyOf({ leadership: { leading, holder } }: CoreView): Pick<Explanation, 'standby'> {
+function standbyOf({ leadership: { leading, holder } }: CoreView, pushes: boolean): Pick<Explanation, 'standby'> {
   if (leading) return {};
   const text = holder
-    ? `This replica is a standby. The leader is ${holder}: ask it about pushes and rejections.`
+    ? pushes
+      ? `This replica speaks for its own gateways only. The leader is ${holder}, which writes status.`
+      : `This replica is a standby. The leader is ${holder}: ask it about pushes and rejections.`
     : 'This replica does not lead, and knows of no leader.';
   return { standby: { ...(holder && { leader: holder }), text } };
 }
