@@ -44,7 +44,7 @@ it('shows a queued gateway, one left alone, and a pause with its held edits', as
 
   posting = new Promise((resolve) => (letPost = resolve));
   cluster.apply(route('search'));
-  await expectVerdict(page).toContain('1 queued');
+  await expectVerdict(page).toMatch(/^0 of 2 .*; 2 still serve an earlier revision; 1 queued/);
   await expectText(card(page, 'Gateways')).toContain('Queued');
   letPost();
   await expectVerdict(page).toMatch(/^2 of 2/);

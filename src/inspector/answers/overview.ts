@@ -40,6 +40,17 @@ function servingClause(fleet: FleetView): Clause {
   return [tone, `${arrived} of ${gateways} ${staying.length === 1 ? 'serves' : 'serve'} revision ${fleet.revision}`];
 }
 
+/** Without it, every push would begin with what reads as an outage: "0 of 3 gateways serve". */
+function earlierClause(fleets: readonly FleetView[]): Clause | false {
+  const { length } = fleets.flatMap((fleet) =>
+    stayingIn(fleet).filter(
+      ({ state, takesTraffic, runningRevision = Infinity }) =>
+        state === 'ready' && takesTraffic && runningRevision < (fleet.revision ?? 0),
+    ),
+  );
+  return length > 0 && ['busy', `${length} still ${length === 1 ? 'serves' : 'serve'} an earlier revision`];
+}
+
 function heldIn(fleets: readonly FleetView[]): number {
   return new Set(fleets.flatMap(({ holds }) => holds.map(({ key }) => key))).size;
 }
@@ -60,6 +71,7 @@ function clausesOf(fleet: FleetView): (Clause | false)[] {
   const { pushesHeld, isolating } = fleet;
   return [
     servingClause(fleet),
+    earlierClause([fleet]),
     ...brakeClauses([fleet]),
     heldClause([fleet]),
     isolating === 'isolating' && ['warn', 'searching for what Kong refuses'],
@@ -79,6 +91,7 @@ function clausesOfMany(fleets: readonly FleetView[]): (Clause | false)[] {
   };
   return [
     [worstOf(fleets.map(servingClause)), tally],
+    earlierClause(fleets),
     ...brakeClauses(fleets),
     which('busy', 'still loading for', ({ compiling }) => compiling === 'loading'),
     which('bad', 'no gateways in', (fleet) => stayingIn(fleet).length === 0),

@@ -33,6 +33,30 @@ export function statesOf(state: ChartState): ChartState[] {
   return [state, ...state.children.flatMap(statesOf)];
 }
 
+/**
+ * Which of one state's arrows an event took. A state that is left within the step that enters it is in neither list, so
+ * two arrows through it count too, if there is no other such way.
+ */
+export function arrowsTaken(
+  arrows: readonly Arrow[],
+  { event, left, entered }: { event: string; left: readonly string[]; entered: readonly string[] },
+): Arrow[] {
+  const reach = (ids: readonly string[], ancestor: string): boolean => ids.some((id) => isWithin(id, ancestor));
+  const fires = ({ transitions }: Arrow, on: string): boolean => transitions.some((one) => one.event === on);
+  const firsts = arrows.filter(
+    (arrow) =>
+      (arrow.from ? reach(left, arrow.from) : !reach(left, arrow.to)) && (fires(arrow, event) || fires(arrow, '')),
+  );
+  const direct = firsts.filter(({ to }) => reach(entered, to));
+  if (direct.length > 0) return direct;
+  const ways = firsts.flatMap((first) =>
+    arrows
+      .filter((next) => next.from === first.to && next.to !== first.from && reach(entered, next.to) && fires(next, ''))
+      .map((next) => [first, next]),
+  );
+  return ways.length === 1 ? ways.flat() : [];
+}
+
 export function triggerOf({ event, guard }: ChartTransition): string {
   return [event, guard && `[${guard}]`].filter(Boolean).join(' ');
 }

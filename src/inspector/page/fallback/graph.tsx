@@ -44,7 +44,8 @@ export function BlastGraph({ radius: { culprit, nodes, edges } }: { radius: Blas
     () =>
       arrange(
         nodes.map((node) => ({ ...node, ...SIZE })),
-        edges,
+        // dagre stacks siblings from the bottom up.
+        edges.toReversed(),
         { rankdir: 'LR', nodesep: 10, ranksep: 70, marginx: 3, marginy: 3 },
       ),
     // Every answer is a new object, and most are equal.

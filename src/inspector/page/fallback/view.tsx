@@ -16,7 +16,7 @@ const SPEAKERS: Readonly<Record<Fault['kind'], string>> = {
   invalid: 'It is invalid',
   conflict: 'It conflicts with another object',
   forbidden: 'No grant allows it',
-  missing: 'It does not exist',
+  missing: 'Something is missing',
   unread: 'It is being read',
   deferred: 'It is waiting for its trial',
 };

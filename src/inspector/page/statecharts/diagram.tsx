@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { ActorDetail } from '../../api.ts';
-import { isWithin, triggerOf } from '../../statecharts/chart.ts';
+import { arrowsTaken, isWithin, triggerOf } from '../../statecharts/chart.ts';
 import type { Arrow, ChartState } from '../../statecharts/chart.ts';
 import { Arrowhead } from '../arrowhead.tsx';
 import type { Arrangement } from '../layout.ts';
@@ -13,20 +13,17 @@ const AFTERGLOW_MS = 2500;
 
 interface Lights {
   readonly isActive: (id: string) => boolean;
-  readonly wasTaken: (arrow: Arrow) => boolean;
+  readonly takenOf: (siblings: readonly Arrow[]) => Arrow[];
 }
 
 function lightsOf({ machine, states, events, at }: ActorDetail): Lights {
-  const reach = (paths: readonly string[], id: string) => paths.some((path) => isWithin(`${machine}.${path}`, id));
+  const ids = (paths: readonly string[]): string[] => paths.map((path) => `${machine}.${path}`);
   const recent = events.filter((event) => at - event.at < AFTERGLOW_MS);
   return {
-    isActive: (id) => reach(states, id),
-    wasTaken: ({ from, to, transitions }) =>
-      recent.some(
-        ({ event, left, entered }) =>
-          reach(entered, to) &&
-          (from ? reach(left, from) : !reach(left, to)) &&
-          transitions.some((transition) => transition.event === '' || transition.event === event),
+    isActive: (id) => ids(states).some((state) => isWithin(state, id)),
+    takenOf: (siblings) =>
+      recent.flatMap(({ event, left, entered }) =>
+        arrowsTaken(siblings, { event, left: ids(left), entered: ids(entered) }),
       ),
   };
 }
@@ -56,7 +53,8 @@ function StateBox({ shape, lights }: { shape: Shape; lights: Lights }): VNode {
 }
 
 function Inside({ inside, lights }: { inside: Arrangement<Shape, Wire>; lights: Lights }): VNode {
-  const classOf = (arrow?: Arrow): string => (arrow && lights.wasTaken(arrow) ? 'wire taken' : 'wire');
+  const taken = lights.takenOf(inside.links.flatMap(({ arrow }) => arrow ?? []));
+  const classOf = (arrow?: Arrow): string => (arrow && taken.includes(arrow) ? 'wire taken' : 'wire');
   // The labels come after every arrow, so that none is struck through.
   return (
     <>
