@@ -87,7 +87,9 @@ function lineOf(note: Note): Line {
       return ['info', 'watch', 'Everything is loaded', { objects: note.objects }];
     case 'watch-failing': {
       const { message, reason } = note.failure;
-      return ['warn', 'watch', `Watch ${note.watch} is failing, and will be retried: ${message}`, { reason }];
+      // A healthy API server answers 429 while it fills its cache for a kind's first watcher.
+      const level = reason === 'throttled' ? 'info' : 'warn';
+      return [level, 'watch', `Watch ${note.watch} is failing, and will be retried: ${message}`, { reason }];
     }
     case 'watch-recovered':
       return ['info', 'watch', `Watch ${note.watch} has recovered`];
