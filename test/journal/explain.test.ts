@@ -52,6 +52,7 @@ describe('from a journal', () => {
     ['HTTPRoute/shop/search', '00:00:17', 'pending'],
     ['Gateway/shop/edge', '00:00:15', 'serving'],
     ['GatewayClass/kong', '00:00:15', 'in-use'],
+    ['EndpointSlice/kong/kong-1', '00:00:15', 'in-use'],
     ['KongPlugin/shop/quota', '00:00:15', 'unused'],
   ])('finds %s at %s %s, with nothing missing', async (object, at, standing) => {
     const explanation = (await explain(object, at, '--json')).json();

@@ -4,7 +4,9 @@ import { describeKey, objectKey, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { ALL_KINDS, KINDS } from '../../model/kinds.ts';
 import type { Kind } from '../../model/kinds.ts';
+import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
+import type { Settings } from '../../model/settings.ts';
 import type { Hold } from '../../model/verdict.ts';
 import type { CoreView, FleetView } from '../../model/view.ts';
 import type { History } from '../history.ts';
@@ -90,6 +92,9 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
     if (verdict?.status ?? (takesEffect || isRead(compiler, key) || ALWAYS_IN_FORCE.includes(object.kind))) {
       return { standing: 'in-use', verdict: `${name} is in force, and nothing holds it back` };
     }
+    if (listsGateways(fleet.settings, object)) {
+      return { standing: 'in-use', verdict: `${name} is where this controller finds its gateways` };
+    }
     const why = WHY_NOT_OURS[object.kind];
     const words = why ? `is not ours: ${why}` : 'is not in use: nothing that this controller serves refers to it';
     return { standing: 'unused', verdict: `${name} ${words}` };
@@ -168,6 +173,12 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
     holdsBack,
     nodes,
   };
+}
+
+function listsGateways({ fleet }: Settings, object: ClusterObject): boolean {
+  if ('fixed' in fleet || object.namespace !== fleet.discovery.namespace) return false;
+  const service = object.kind === 'EndpointSlice' ? object.serviceName : object.kind === 'Service' && object.name;
+  return service === fleet.discovery.name;
 }
 
 function flawOf(key: ObjectKey, warning: Fault): string {
