@@ -36,6 +36,14 @@ describe('logs', () => {
     ]);
   });
 
+  it.each([
+    ['throttled', 'INFO'],
+    ['forbidden', 'WARN'],
+  ] as const)('reports a watch that is %s at %s', (reason, level) => {
+    const note: Note = { what: 'watch-failing', watch: 'HTTPRoute', failure: failure(reason, 'no') };
+    expect(linesOf({ level: 'info', format: 'text' }, note)).toEqual([expect.stringContaining(`${level}  watch:`)]);
+  });
+
   it("keeps users' text on one harmless line, in both formats", () => {
     const message = 'a\nb\u001b[2J\u009b\u2028\u202e %s';
     const note: Note = { what: 'warning', key: HOLD.key, warning: { culprit: HOLD.key, kind: 'invalid', message } };
