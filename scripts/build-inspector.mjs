@@ -12,6 +12,8 @@ export const FOR_NODE = {
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
+  // The Kubernetes client brings in this polyfill, whose use of `punycode` makes Node 22 and later print a warning.
+  alias: { 'whatwg-url': 'node:url' },
   logLevel: 'warning',
 };
 
