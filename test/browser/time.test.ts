@@ -111,3 +111,16 @@ it('works behind a token, says when the daemon has gone, and reconnects by itsel
   await expectVerdict(page).toContain('2 of 2 gateways');
   expect(await card(page, 'Demo').count()).toBe(0);
 });
+
+it("dates the timeline's axis and revisions when they are of another day", async () => {
+  const { daemon } = await shop();
+  const timeline = await api(daemon, 'timeline');
+  const from = timeline.to - 2 * 86_400_000;
+  const page = await open(`${daemon.urls.inspector}/`);
+  const json = { ...timeline, from, revisions: [{ fleet: 'default', number: 1, at: from }] };
+  await page.route('**/api/timeline', (call) => call.fulfill({ json }));
+  await page.keyboard.press('4');
+  const day = new Date(from).toISOString().slice(0, 10);
+  await expectText(page.locator('.axis')).toContain(day);
+  await expectText(card(page, 'Compare revisions')).toContain(day);
+});

@@ -22,13 +22,13 @@ export async function shop(options: ReplicaOptions = {}, more: readonly RawObjec
   return { world, cluster, pod, daemon, breakLimit };
 }
 
-/** A Gateway `door` with a fleet of its own, which is one pod. */
-export async function addTenant(world: World, namespace: string) {
+/** A Gateway with a fleet of its own, which is one pod. */
+export async function addTenant(world: World, namespace: string, name = 'door') {
   const { spec, ...rest } = gateway();
-  const service = { namespace, name: 'kong', labels: { [GATEWAY_LABEL]: 'door' } };
+  const service = { namespace, name: 'kong', labels: { [GATEWAY_LABEL]: name } };
   world.cluster.apply([
     { ...GATEWAY_CLASS, metadata: { name: 'own', annotations: { [FLEET_ANNOTATION]: 'dedicated' } } },
-    { ...rest, metadata: { namespace, name: 'door' }, spec: { ...(spec as object), gatewayClassName: 'own' } },
+    { ...rest, metadata: { namespace, name }, spec: { ...(spec as object), gatewayClassName: 'own' } },
   ]);
   return world.addPod({ service });
 }

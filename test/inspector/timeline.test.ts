@@ -32,6 +32,13 @@ it('keeps the lane of a running gateway among hundreds that have gone', () => {
   expect(lanes.items.at(-1)?.gateway).toBe('young');
 });
 
+it('keeps the same marks while a live window grows', () => {
+  const from = Date.parse('2030-01-02T00:00:00Z');
+  const edits = times(100, (i) => entry(from + i * 170, { what: 'edited', key: 'HTTPRoute/shop/cart' }));
+  const marks = (to: number) => timelineOf(edits, landmark(to), { from, to, at: to }).lanes.items[0]?.marks;
+  expect(marks(from + 61_000)).toEqual(marks(from + 60_000));
+});
+
 it('offers the revision with which a journal begins for comparison', () => {
   const made = [entry(500, { what: 'revision', revision: 42, endpointsOnly: false })];
   const numbers = (known: Landmark) => timelineOf(made, known, WINDOW).revisions.map(({ number }) => number);

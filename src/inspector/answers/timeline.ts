@@ -7,7 +7,7 @@ const LANES_LISTED = 300;
 const REVISIONS_LISTED = 500;
 const EVENTS_BEFORE = 80;
 const EVENTS_AFTER = 5;
-/** A lane has this many places for a mark, and the gravest in each is the one shown. */
+/** A lane has up to this many places for a mark, and the gravest in each is the one shown. */
 const PLACES = 120;
 const GRAVITY: readonly MarkKind[] = ['note', 'change', 'push', 'revision', 'brake', 'failure', 'rejection'];
 const byName = new Intl.Collator('en', { numeric: true });
@@ -36,7 +36,8 @@ function stateOf({ state, activity, runningRevision }: GatewayView): string {
 }
 
 function laneOf(entries: readonly Entry[], initial: string, { from, to }: Window): Lane {
-  const grain = Math.max(1, (to - from) / PLACES);
+  // A power of two, so that marks keep their places while a live window grows.
+  const grain = 2 ** Math.ceil(Math.log2(Math.max(1, (to - from) / PLACES)));
   const spans = [{ from, to, state: initial }];
   const marks = new Map<number, Lane['marks'][number]>();
   for (const entry of entries) {

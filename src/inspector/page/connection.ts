@@ -55,14 +55,19 @@ export function useEventStream(): Connection {
   return connection;
 }
 
+/** The connection failed, so asking again may help. */
+class Silence extends Error {}
+
+function throwSilence(): never {
+  throw new Silence('Lockstep does not answer.');
+}
+
 export async function call<T>(url: string, init?: RequestInit): Promise<T> {
   // Against the origin, since `fetch` refuses a base URL that has a token in it.
-  const response = await fetch(new URL(url, location.origin + location.pathname), init).catch(() => {
-    throw new Error('Lockstep does not answer.');
-  });
-  const body: unknown = await response.json().catch(() => ({}));
-  if (response.ok) return body as T;
-  throw new Error((body as { error?: string }).error ?? `Lockstep answered ${response.status}.`);
+  const response = await fetch(new URL(url, location.origin + location.pathname), init).catch(throwSilence);
+  if (response.ok) return (await response.json().catch(throwSilence)) as T;
+  const { error } = (await response.json().catch(() => ({}))) as { error?: string };
+  throw new Error(error ?? `Lockstep answered ${response.status}.`);
 }
 
 export interface Answer<T> {
@@ -79,31 +84,43 @@ export interface Pace {
   readonly restMs?: number;
 }
 
+interface Outcome<T> {
+  readonly url?: string;
+  readonly version?: string;
+  readonly at: number;
+  readonly data?: T;
+  readonly failure?: Error;
+}
+
 /** Keeps one call in flight at most, and then asks the newest question. */
 export function useApi<T>(path: string, params: Params = {}, pace: Pace = {}): Answer<T> {
   const { follow = params['at'] === undefined, restMs = 0 } = pace;
   const { session, lost } = useContext(ConnectionContext);
   const url = `api/${path}${queryOf(params)}`;
   const version = `${lost} ${follow ? session?.steps : ''}`;
-  const [last, setLast] = useState<{ url?: string; version?: string; at: number; data?: T; error?: string }>({ at: 0 });
-  const busy = useRef(false);
+  const [last, setLast] = useState<Outcome<T>>({ at: 0 });
+  const inFlight = useRef<AbortController>();
+
+  // A call to a daemon that went away may hang for minutes.
+  useEffect(() => () => inFlight.current?.abort(), [lost]);
 
   useEffect(() => {
-    if (busy.current || (last.url === url && last.version === version)) return undefined;
-    function settle(outcome: { data?: T; error?: string }): void {
-      busy.current = false;
+    const unheard = last.failure instanceof Silence;
+    if (inFlight.current || (last.url === url && last.version === version && !unheard)) return undefined;
+    function settle(outcome: Pick<Outcome<T>, 'data' | 'failure'>): void {
+      inFlight.current = undefined;
       setLast({ url, version, at: Date.now(), ...outcome });
     }
     function ask(): void {
-      busy.current = true;
-      call<T>(url).then(
+      inFlight.current = new AbortController();
+      call<T>(url, { signal: inFlight.current.signal }).then(
         (data) => settle({ data }),
-        ({ message }: Error) => settle({ data: last.url === url ? last.data : undefined, error: message }),
+        (failure: Error) => settle({ data: last.url === url ? last.data : undefined, failure }),
       );
     }
-    const timer = setTimeout(ask, last.url === url ? last.at + restMs - Date.now() : 0);
+    const timer = setTimeout(ask, last.url === url ? last.at + (unheard ? RETRY_MS : restMs) - Date.now() : 0);
     return () => clearTimeout(timer);
   }, [url, version, last, restMs]);
 
-  return { data: last.data, error: last.url === url ? last.error : undefined, outdated: last.url !== url };
+  return { data: last.data, error: last.url === url ? last.failure?.message : undefined, outdated: last.url !== url };
 }

@@ -9,7 +9,10 @@ const KEY_STEPS: Readonly<Record<string, number>> = { ArrowLeft: -1, ArrowDown: 
 
 function standing({ session, lost }: Connection, at: number | undefined): [mode: string, detail: string] {
   if (!session) return [lost ? 'Disconnected' : 'Connecting', ''];
-  if (lost) return ['Disconnected', `Last heard ${clock(session.to)} UTC. Trying again…`];
+  if (lost) {
+    const shown = at === undefined ? '' : `Showing ${moment(at)}. `;
+    return ['Disconnected', `${shown}Last heard ${clock(session.to)} UTC. Trying again…`];
+  }
   const atEnd = at === undefined || at >= session.to;
   if (session.mode === 'replay') return ['Replay', atEnd ? `${moment(session.to)}, the end` : moment(at)];
   if (at === undefined) return ['Live', `${clock(session.to)} UTC`];

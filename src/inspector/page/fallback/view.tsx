@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import { describeKey } from '../../../model/keys.ts';
 import type { Fault } from '../../../model/overlay.ts';
 import type { BlastRadius, Fallback, Fate, Listing, ObjectSummary } from '../../api.ts';
 import { count } from '../../count.ts';
 import { useApi } from '../connection.ts';
 import { Await, Card, FateBadge, FleetTag, Icon, More, When } from '../parts.tsx';
-import { adjust, linkWith } from '../place.ts';
+import { adjust, currentPlace, linkWith } from '../place.ts';
 import type { Params, Place } from '../place.ts';
 import { FATES } from '../words.ts';
 import { BlastGraph } from './graph.tsx';
@@ -54,13 +55,18 @@ function ObjectList({ objects, chosen, choose }: ListProps): VNode {
 
 function Search({ place: { at, params } }: { place: Place }): VNode {
   const answer = useApi<Listing<ObjectSummary>>('objects', { q: params['q'], at }, { restMs: 3000 });
+  const box = useRef<HTMLInputElement>(null);
+  // The URL lags behind the keys, so it is read afresh rather than bound.
+  useEffect(() => {
+    if (box.current) box.current.value = currentPlace().params['q'] ?? '';
+  }, [params]);
   return (
     <Card title="Find any object">
       <input
+        ref={box}
         type="search"
         aria-label="Kind, namespace or name"
         placeholder="Kind, namespace or name"
-        defaultValue={params['q']}
         onInput={(event) => adjust({ q: event.currentTarget.value })}
       />
       <Await answer={answer}>
@@ -118,7 +124,7 @@ export function FallbackView({ place }: { place: Place }): VNode {
     { restMs: 1000 },
   );
   const radius = answer.data?.radius;
-  const object = params['object'] ?? radius?.culprit.key;
+  const object = params['object'] ?? params['culprit'] ?? radius?.culprit.key;
   const ofGraph = radius?.nodes.some(({ key }) => key === object);
   const panel = object && <ObjectPanel key="panel" object={object} at={at} />;
   return (

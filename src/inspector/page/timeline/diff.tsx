@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
+import { DEFAULT_FLEET } from '../../../model/node.ts';
 import type { Diff, EntityChange, Timeline } from '../../api.ts';
 import { useApi } from '../connection.ts';
 import { Await, Card, More, ObjectLink } from '../parts.tsx';
 import { adjust } from '../place.ts';
 import type { Place } from '../place.ts';
-import { clock } from '../words.ts';
+import { dated } from '../words.ts';
 
 const SIGNS = { added: '+ added', removed: '− removed', changed: '± changed' } as const;
 
@@ -43,18 +44,19 @@ function Changes({ fleet, from, to }: { fleet: string | undefined; from: string;
   );
 }
 
-export function Comparison({ revisions, params }: Pick<Timeline, 'revisions'> & Pick<Place, 'params'>): VNode {
+export function Comparison({ timeline, params }: { timeline: Timeline } & Pick<Place, 'params'>): VNode {
+  const { revisions } = timeline;
   const fleets = [...new Set(revisions.map((revision) => revision.fleet))].sort();
-  const { from, to, fleet = fleets[0] } = params;
+  const { from, to, fleet = fleets.includes(DEFAULT_FLEET) ? DEFAULT_FLEET : fleets[0] } = params;
   const own = revisions.filter((revision) => revision.fleet === fleet);
   const picker = (name: 'from' | 'to', title: string): VNode => (
     <label class="field">
       {title}
-      <select value={params[name] ?? ''} onChange={(event) => adjust({ [name]: event.currentTarget.value })}>
+      <select value={params[name] ?? ''} onChange={(event) => adjust({ fleet, [name]: event.currentTarget.value })}>
         <option value="">revision…</option>
         {own.toReversed().map(({ number, at, endpointsOnly }) => (
           <option key={number} value={number}>
-            {`${number}, ${at === undefined ? 'from before' : `at ${clock(at)}`}${endpointsOnly ? ' (endpoints)' : ''}`}
+            {`${number}, ${at === undefined ? 'from before' : `at ${dated(at, timeline.to)}`}${endpointsOnly ? ' (endpoints)' : ''}`}
           </option>
         ))}
       </select>

@@ -3,11 +3,11 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Lane, MarkKind, Timeline, Tone } from '../../api.ts';
 import { FleetTag } from '../parts.tsx';
 import { adjust } from '../place.ts';
-import { clock, stateWording } from '../words.ts';
+import { dated, stateWording } from '../words.ts';
 
 const HEIGHT = 30;
 const MARGIN = 12;
-const TICK_SPACING = 130;
+const TICK_SPACING = 150;
 const LABEL_WIDTH = 100;
 
 /** Each is drawn from its centre. */
@@ -117,7 +117,7 @@ export function Lanes({ timeline, at }: { timeline: Timeline; at: number | undef
             <g key={i} transform={`translate(${x(tick)} 0)`}>
               <path d={`M0 8V${HEIGHT}`} />
               <text x={5} y={HEIGHT / 2}>
-                {clock(tick, to - from < 20_000)}
+                {dated(tick, to, to - from < 20_000)}
               </text>
             </g>
           ))}

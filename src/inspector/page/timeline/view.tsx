@@ -100,7 +100,7 @@ export function TimelineView({ place }: { place: Place }): VNode {
           </Card>
           <div class="split even">
             <Events events={timeline.events} at={at} />
-            <Comparison revisions={timeline.revisions} params={params} />
+            <Comparison timeline={timeline} params={params} />
           </div>
         </div>
       )}
