@@ -103,11 +103,13 @@ describe('a route whose auth plugin cannot be had', () => {
     await gateways.waitReady();
     for (const path of ['/lost-plugin', '/lost-secret']) await served(gateways, path, 401);
 
+    // A closed route has no service, so it gives 503 until the worker has loaded the plugin that makes it 500.
+    const closed = [500, 503];
     const probes: Record<string, Probe> = {
-      'no-plugin': { path: '/no-plugin', allowed: ['broad', 500] },
-      'no-secret': { path: '/no-secret', allowed: ['broad', 500] },
-      'lost-plugin': { path: '/lost-plugin', allowed: [401, 500] },
-      'lost-secret': { path: '/lost-secret', allowed: [401, 500] },
+      'no-plugin': { path: '/no-plugin', allowed: ['broad', ...closed] },
+      'no-secret': { path: '/no-secret', allowed: ['broad', ...closed] },
+      'lost-plugin': { path: '/lost-plugin', allowed: [401, ...closed] },
+      'lost-secret': { path: '/lost-secret', allowed: [401, ...closed] },
     };
     const probing = startProbing(gateways, probes, 10);
     await applyForTest(cluster, [noPlugin.route, noSecret.route, noSecret.plugin]);
