@@ -5,7 +5,7 @@ import { declareFlags, readFlags, type Environment, type FlagName, type GivenFla
 import { FLAGS, variableOf } from '../flags/table.ts';
 import { boolean, listOf, oneOf } from '../flags/values.ts';
 
-export const ASSUMABLE = ['secrets', 'services', 'plugins', 'gateways'] as const;
+const ASSUMABLE = ['secrets', 'services', 'plugins', 'gateways'] as const;
 export type Assumable = (typeof ASSUMABLE)[number];
 
 const FLAVORS: readonly Profile['flavor'][] = ['traditional', 'traditional_compatible', 'expressions'];

@@ -6,8 +6,6 @@ export interface Size {
   readonly height: number;
 }
 
-export type Box = Size & Point;
-
 export interface Link {
   readonly from: string;
   readonly to: string;
