@@ -36,7 +36,7 @@ function forged(change: (record: any) => void): string {
 describe('verifying', () => {
   it('exits 0 when identical, from the start and from every checkpoint', async () => {
     const { status, stdout } = await lockstep('replay', path, '--every-checkpoint');
-    expect(stdout).toMatch(new RegExp(`Identical: ${steps} steps replayed, and again from each of [1-9] checkpoints`));
+    expect(stdout).toMatch(new RegExp(`Identical: ${steps} steps replayed, and again from [1-9] checkpoints`));
     expect(status).toBe(0);
   });
 

@@ -71,7 +71,7 @@ function verifyRun(run: Recording, { until, everyCheckpoint }: VerifyOptions, te
   const span =
     first && last ? `steps ${first.seq} to ${last.seq}, ${timeOf(first.at)} to ${timeOf(last.at)}` : 'no steps';
   const upTo = until ? ` up to step ${to}` : '';
-  const also = everyCheckpoint ? `, and again from each of ${counted(starts.length, 'checkpoint')}` : '';
+  const also = everyCheckpoint ? `, and again from ${counted(starts.length, 'checkpoint')}` : '';
   const verdict = identical
     ? `Identical${upTo}: ${counted(verified, 'step')} replayed${also}.`
     : `Not confirmed: ${counted(verified, 'step')} replayed identically.`;

@@ -99,7 +99,7 @@ export function useApi<T>(path: string, params: Params = {}, pace: Pace = {}): A
   const url = `api/${path}${queryOf(params)}`;
   const version = `${lost} ${follow ? session?.steps : ''}`;
   const [last, setLast] = useState<Outcome<T>>({ at: 0 });
-  const inFlight = useRef<AbortController>();
+  const inFlight = useRef<AbortController | undefined>(undefined);
 
   // A call to a daemon that went away may hang for minutes.
   useEffect(() => () => inFlight.current?.abort(), [lost]);
