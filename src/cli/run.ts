@@ -23,10 +23,18 @@ function openSource(flags: Flags, log: Logger): ClusterPort {
   });
 }
 
+/**
+ * By default V8 lets the old heap reach four times what is live, and on Node 24 the young one nearly 200 MB. A memory
+ * limit would have to allow for both. These two flags, unlike the maximum sizes, still take effect after the start.
+ */
+function keepHeapTight(): void {
+  setFlagsFromString('--heap-growing-percent=12');
+  setFlagsFromString('--semi-space-growth-factor=1');
+}
+
 /** Runs until SIGTERM or SIGINT, and gives the exit status. Throws one line when it cannot start. */
 export async function run(flags: Flags, env: Environment): Promise<number> {
-  // By default V8 lets the heap reach up to four times what is live, which a memory limit would have to allow for.
-  setFlagsFromString('--heap-growing-percent=25');
+  keepHeapTight();
   const shutdown = shutdownSignal();
   const options = configure(flags, env);
   const companions = [...(options.companions ?? []), ...clusterCompanionsOf(flags)];
