@@ -17,6 +17,9 @@ export interface ProbeLimits {
   readonly answerMs: number;
 }
 
+/** After a long step of our own, a timer is due before the event loop has seen the connection that was made meanwhile. */
+const GRACE_MS = 100;
+
 function proxyHeader({ remoteFamily, localAddress, remoteAddress, localPort, remotePort }: net.Socket): string {
   const family = remoteFamily === 'IPv6' ? 'TCP6' : 'TCP4';
   return `PROXY ${family} ${localAddress} ${remoteAddress} ${localPort} ${remotePort}\r\n`;
@@ -48,7 +51,9 @@ export function probe(
     const broke = (error: unknown): void =>
       finish({ saw: 'nothing', detail: `cannot be reached (${messageOf(error).trim() || 'no connection'})` });
     const abandon = (): void => broke('abandoned');
-    let timer = setTimeout(() => broke('no connection in time'), limits.connectMs);
+    let timer = setTimeout(() => {
+      timer = setTimeout(() => broke('no connection in time'), GRACE_MS);
+    }, limits.connectMs);
 
     const ask = (): void => {
       if (socket.destroyed) return;
