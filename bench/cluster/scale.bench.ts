@@ -9,6 +9,8 @@ import { Sink } from './sink.ts';
 
 const MB = 1e6;
 const CHURN_SECONDS = 30;
+/** Once work ends, V8 shrinks its heap and KIC drains its queues. Neither is a cost of being idle. */
+const WIND_DOWN_SECONDS = 30;
 const IDLE_SECONDS = 30;
 const REVISIONS_FOR_FLEET = 5;
 
@@ -96,7 +98,7 @@ it('at 5,000 routes', async () => {
     const { controller } = await run(contender);
     await statusWritten(estate.cluster);
     record(busy, { [contender]: await cpuDuring(controller, () => samples(CHURN_SECONDS, change)) });
-    await sleep(5000);
+    await sleep(WIND_DOWN_SECONDS * 1000);
     record(idle, { [contender]: await cpuDuring(controller, () => sleep(IDLE_SECONDS * 1000)) });
     await stop(controller);
   }
