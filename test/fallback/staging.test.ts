@@ -101,6 +101,15 @@ describe('from a known configuration', () => {
     ]);
   });
 
+  it('lets twins carry the requests that one rule gives up and a broader one begins to take', () => {
+    const site = (...paths: string[]) => [route('a', { rules: paths.map((path) => rule({ path })) })];
+    expect(between(site('/a/deep'), site('/b', '/a'))).toEqual([
+      '(/a) (/b) /a>web /b>web | web',
+      '/a>web /b>web | web',
+    ]);
+    expect(between(site('/a/deep'), site('/b', '/c'))).toHaveLength(1);
+  });
+
   it('never lets an open rule serve without the guarded rule below it', () => {
     const rules = [rule({ path: '/' }), rule({ path: '/admin', extension: 'auth' })];
     const site = [route('a', { rules })];

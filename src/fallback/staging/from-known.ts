@@ -2,9 +2,11 @@ import { dequal } from 'dequal/lite';
 import type { Entity, Fragment, Plan } from '../../model/plan.ts';
 import { differences, lookUp, withChanges } from '../../model/table.ts';
 import type { Difference } from '../../model/table.ts';
-import { liveMatches, liveRoutes, matchesOf, mayOverlap, Outline, textField } from './outline.ts';
+import { liveRoutes, matchesOf, mayOverlap, Outline, textField } from './outline.ts';
 import { PARKING_KEY, parkingLot, pruned, twinOf, withParked } from './rewrite.ts';
 import { lessSheltered } from './shelter.ts';
+import { waysOf } from './ways.ts';
+import type { Way } from './ways.ts';
 
 export interface Step {
   /** The wanted plan itself when one push will do. */
@@ -96,13 +98,11 @@ function needOf(move: Move, before: Fragment | undefined, after: Fragment): Need
   const own = new Outline([after]);
   const serving = new Map(liveRoutes(before).map((route) => [route.body.id, route]));
   const routes = liveRoutes(after);
-  const matches = liveMatches(after);
+  if (handsOver(before, after)) return 'other-ids';
   const needs = routes.map((route): Need => {
     const old = serving.get(route.body.id);
-    const [had, has] = [old ? matchesOf(old) : [], matchesOf(route)];
-    const sameMatch = has.every((match) => had.includes(match));
-    // A match lives on under another id, and the router would be without it between the two edits.
-    if (had.some((match) => !has.includes(match) && matches.has(match))) return 'other-ids';
+    const had = old ? matchesOf(old) : [];
+    const sameMatch = matchesOf(route).every((match) => had.includes(match));
     const service = textField(route, 'service');
     if (!service || (old && isClosed(old, move.had))) return 'nothing';
     const host = own.hostOf(route) ?? move.will.hostOf(route);
@@ -118,6 +118,23 @@ function needOf(move: Move, before: Fragment | undefined, after: Fragment): Need
     return newUpstream && (old || takesLiveTraffic(move.served, route)) ? 'loading' : 'nothing';
   });
   return needs.includes('other-ids') ? 'other-ids' : needs.includes('loading') ? 'loading' : 'nothing';
+}
+
+/**
+ * Whether a route that stays gives up requests that another one begins to take. The router would have none for them
+ * between the two edits. A route that goes altogether is no such case, since Kong removes those last.
+ */
+function handsOver(before: Fragment | undefined, after: Fragment): boolean {
+  if (!before) return false;
+  const [were, are] = [waysOf(before), waysOf(after)];
+  const placeOf = ({ route, match }: Way): string => `${route.body.id} ${match}`;
+  const [had, has] = [new Set(were.map(placeOf)), new Set(are.map(placeOf))];
+  const staying = new Set(are.map(({ route }) => route.body.id));
+  const lost = were.filter((way) => staying.has(way.route.body.id) && !has.has(placeOf(way)));
+  const gained = are.filter((way) => !had.has(placeOf(way)));
+  return lost.some((old) =>
+    gained.some((way) => way.route.body.id !== old.route.body.id && mayOverlap(way.reach, old.reach)),
+  );
 }
 
 /** Until the plugins are swapped such a route goes on answering 500, whatever its service. */

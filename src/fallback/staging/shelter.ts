@@ -1,33 +1,8 @@
-import type { Entity, Fragment, Reach } from '../../model/plan.ts';
-import { liveMatches, liveRoutes, matchesOf, mayOverlap, Outline, textField } from './outline.ts';
+import type { Entity, Fragment } from '../../model/plan.ts';
+import { liveMatches, liveRoutes, matchesOf, mayOverlap, textField } from './outline.ts';
 import { narrowed, shut } from './rewrite.ts';
-
-/** One path of a route, since the traditional flavors merge rules whose paths lie at different depths. */
-interface Way {
-  readonly route: Entity;
-  readonly match: string;
-  readonly reach: Reach | undefined;
-  readonly guards: readonly string[];
-}
-
-const WHOLE_SEGMENTS = /^~?((?:\/[\w-]+(?=\/|\$$))*)[^|]*$/;
-
-function waysOf(fragment: Fragment | undefined): Way[] {
-  const outline = new Outline([fragment]);
-  return liveRoutes(fragment).flatMap((route) => {
-    const [{ reach, body }, guards] = [route, guardsOn(route, outline)];
-    return matchesOf(route).map((match, i) => {
-      const path: unknown = Array.isArray(body['paths']) && body['paths'][i];
-      const stem = (typeof path === 'string' && WHOLE_SEGMENTS.exec(path)?.[1]) || '';
-      return {
-        route,
-        match,
-        guards,
-        reach: reach && stem.length > reach.path.length ? { ...reach, path: stem } : reach,
-      };
-    });
-  });
-}
+import { waysOf } from './ways.ts';
+import type { Way } from './ways.ts';
 
 /**
  * Those `ways` that would take the requests of a better guarded one that `moves`, were that one missing from the router:
@@ -78,13 +53,4 @@ export function lessSheltered(fragment: Fragment, other: Fragment | undefined): 
 
 function depthOf({ reach }: Way): number {
   return reach?.path.length ?? 0;
-}
-
-/** A route that is closed counts as guarded by whatever closes it. */
-function guardsOn(route: Entity, outline: Outline): string[] {
-  const service = textField(route, 'service');
-  const plugins = [...outline.pluginsOn(route.body.id), ...(service ? outline.pluginsOn(service) : [])];
-  return plugins
-    .filter(({ guard, body }) => guard ?? (!service && body['name'] === 'request-termination'))
-    .map(({ owner }) => owner);
 }
