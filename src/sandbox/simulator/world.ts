@@ -123,7 +123,7 @@ export class World {
     if (!conduct.vouchesAnew(`${stored.metadata.uid}@${generation}`)) return;
     for (const [{ node, ready }, traffic] of this.#pods) {
       const vouches = sidecarOf ? node === sidecarOf : conduct.knownReady.has(node.name);
-      if (!ready || !vouches || traffic.surprises(conduct.heard.get(node.url))) continue;
+      if (!ready || !vouches || traffic.surprises(conduct.heard.get(node.url)) || traffic.hasLost(name)) continue;
       const short = shortfall(this.history, node, name);
       if (short)
         this.scene.violate('P5', `${writer} calls generation ${generation} of ${name} Programmed, but ${short}`);

@@ -22,6 +22,8 @@ export class TrafficWatch {
   #gateExcused = false;
   #handedOver = false;
   #globalGuard: Version | undefined;
+  /** The routes that the node had loaded, and lost to a restart or an outsider. */
+  readonly #wiped = new Set<Version | undefined>();
 
   constructor(scene: Scene, history: History, pod: Pod) {
     this.#scene = scene;
@@ -34,8 +36,17 @@ export class TrafficWatch {
     return this.#unplanned || this.#pod.node.stored.hash !== expected;
   }
 
+  /** A replica may have seen such a generation serve, and be late in writing so. */
+  hasLost(name: string): boolean {
+    const now = this.#history.of('HTTPRoute', name).at(-1);
+    return [...this.#wiped].some((had) => had?.uid === now?.uid && had?.generation === now?.generation);
+  }
+
   stored(replaced: Load, wasReloading: boolean): void {
     const { sender } = this.#pod.node.stored;
+    if (!sender && !wasReloading) {
+      for (const { tags } of replaced.config.routes) this.#wiped.add(this.#history.behind('HTTPRoute', tags));
+    }
     this.#handedOver = sender?.name !== replaced.sender?.name;
     this.#unplanned ||= !sender || sender.expects !== replaced.hash || (this.#handedOver && wasReloading);
     this.#gateExcused ||= this.#unplanned || (replaced.hash === undefined && sender?.cutOff === true);
