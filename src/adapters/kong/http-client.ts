@@ -4,6 +4,7 @@ import { Readable } from 'node:stream';
 import { createSecureContext } from 'node:tls';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
 import type { NodeAddress } from '../../model/ports/kong.ts';
+import { timeLimit } from '../time-limit.ts';
 
 /** Certificates and keys are PEM. */
 export interface AdminTls {
@@ -128,8 +129,8 @@ export class HttpClient {
       const body = Readable.from(call.body?.chunks ?? []);
 
       const finish = (answer: Answer): void => {
-        clearTimeout(overall);
-        clearTimeout(connecting);
+        liftOverallLimit();
+        liftConnectLimit();
         signal.removeEventListener('abort', abandon);
         body.destroy();
         if (!answer.ok || !request.writableFinished) request.destroy();
@@ -143,13 +144,12 @@ export class HttpClient {
         if (TLS_REFUSAL.test(message)) finish(failure('forbidden', message));
         else fail('interrupted', message);
       };
-      const overall = setTimeout(
-        () => fail('timeout', `no ${connected ? 'answer' : 'connection'} within ${call.timeoutMs} ms`),
-        Math.max(0, deadline - performance.now()),
+      const liftOverallLimit = timeLimit(deadline - performance.now(), () =>
+        fail('timeout', `no ${connected ? 'answer' : 'connection'} within ${call.timeoutMs} ms`),
       );
-      const connecting = setTimeout(() => {
+      const liftConnectLimit = timeLimit(this.#connectTimeoutMs, () => {
         if (!connected) fail('unreachable', `no connection within ${this.#connectTimeoutMs} ms`);
-      }, this.#connectTimeoutMs);
+      });
 
       request.on('error', broke);
       request.once('socket', (socket) => {

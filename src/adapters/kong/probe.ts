@@ -4,6 +4,7 @@ import tls from 'node:tls';
 import { messageOf } from '../../model/failure.ts';
 import type { ProxyListener } from '../../model/node.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
+import { timeLimit } from '../time-limit.ts';
 import { textOf } from './loose-json.ts';
 import { REVISION_HEADER, WORKER_HEADER } from './marker.ts';
 
@@ -16,9 +17,6 @@ export interface ProbeLimits {
   readonly connectMs: number;
   readonly answerMs: number;
 }
-
-/** After a long step of our own, a timer is due before the event loop has seen the connection that was made meanwhile. */
-const GRACE_MS = 100;
 
 function proxyHeader({ remoteFamily, localAddress, remoteAddress, localPort, remotePort }: net.Socket): string {
   const family = remoteFamily === 'IPv6' ? 'TCP6' : 'TCP4';
@@ -42,7 +40,7 @@ export function probe(
     const socket = net.connect({ host, port: listener.port, noDelay: true });
     let request: http.ClientRequest | undefined;
     const finish = (sighting: Sighting): void => {
-      clearTimeout(timer);
+      liftLimit();
       signal.removeEventListener('abort', abandon);
       request?.destroy();
       socket.destroy();
@@ -51,9 +49,7 @@ export function probe(
     const broke = (error: unknown): void =>
       finish({ saw: 'nothing', detail: `cannot be reached (${messageOf(error).trim() || 'no connection'})` });
     const abandon = (): void => broke('abandoned');
-    let timer = setTimeout(() => {
-      timer = setTimeout(() => broke('no connection in time'), GRACE_MS);
-    }, limits.connectMs);
+    let liftLimit = timeLimit(limits.connectMs, () => broke('no connection in time'));
 
     const ask = (): void => {
       if (socket.destroyed) return;
@@ -68,8 +64,8 @@ export function probe(
     signal.addEventListener('abort', abandon);
     socket.on('error', broke);
     socket.once('connect', () => {
-      clearTimeout(timer);
-      timer = setTimeout(() => finish({ saw: 'busy', detail: 'is slow to answer' }), limits.answerMs);
+      liftLimit();
+      liftLimit = timeLimit(limits.answerMs, () => finish({ saw: 'busy', detail: 'is slow to answer' }));
       if (listener.proxyProtocol) socket.write(proxyHeader(socket), ask);
       else ask();
     });

@@ -4,6 +4,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
+import { timeLimit } from '../time-limit.ts';
 import { Credentials } from './credentials.ts';
 import type { Connection } from './kubeconfig.ts';
 import { failureOfRefusal } from './refusal.ts';
@@ -51,7 +52,7 @@ export class Transport {
       const ending = new AbortController();
       let connected = false;
       const end = (outcome: Outcome<T>) => {
-        clearTimeout(deadline);
+        liftLimit();
         call.signal.removeEventListener('abort', abandon);
         this.#inFlight.delete(abandon);
         resolve(outcome);
@@ -61,11 +62,11 @@ export class Transport {
         ending.abort();
       };
       const abandon = () => cutOff(fail('interrupted', 'abandoned'));
-      const deadline = setTimeout(() => {
+      const liftLimit = timeLimit(call.timeoutMs, () => {
         const awaited = connected ? 'complete answer' : 'connection';
         cutOff(fail(connected ? 'timeout' : 'unreachable', `no ${awaited} within ${call.timeoutMs / 1000} s`));
         this.#startAfresh(connected);
-      }, call.timeoutMs);
+      });
       call.signal.addEventListener('abort', abandon);
       this.#inFlight.add(abandon);
 

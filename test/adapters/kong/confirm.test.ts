@@ -1,7 +1,7 @@
 import type { RequestListener } from 'node:http';
-import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import type { ConfirmOptions } from '../../../src/model/ports/kong.ts';
+import { stallDuring } from '../../support/stall.ts';
 import { adminFor, answer, closedPort, never, PROFILE, serve, type Mock } from './support.ts';
 
 const FOREVER_MS = 600_000;
@@ -46,11 +46,7 @@ describe('confirming', () => {
 
   it('does not blame the node for a stall of its own process', async () => {
     const proxy = await serve(inTurn(showing('new', 'a'), showing('new', 'b')));
-    // From the check phase, the event loop comes to its timers before it looks at any socket.
-    await setImmediate();
-    const confirming = confirm([proxy], { standInMs: 0 });
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400);
-    expect(await confirming).toMatchObject({ confirmed: true });
+    expect(await stallDuring(400, () => confirm([proxy], { standInMs: 0 }))).toMatchObject({ confirmed: true });
   });
 
   it('reaches an IPv6 address', async (context) => {

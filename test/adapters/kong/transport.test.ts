@@ -5,6 +5,7 @@ import type { TLSSocket } from 'node:tls';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { makeCertificate } from '../../support/certificates.ts';
+import { stallDuring } from '../../support/stall.ts';
 import { adminFor, answer, closedPort, entity, never, planOf, serve } from './support.ts';
 
 const FLAT = { flatten: true };
@@ -69,6 +70,11 @@ describe('calls', () => {
       admin.vet(silent, [entity('routes', 'r')], never),
     ]);
     for (const result of results) expect(result).toMatchObject({ reason: 'timeout' });
+  });
+
+  it('does not blame the node for a stall of its own process', async () => {
+    const [admin, node] = [adminFor({ probeTimeoutMs: 1000 }), await serve(healthy)];
+    expect(await stallDuring(1100, () => admin.status(node, never))).toEqual({ ok: true, hash: 'abc' });
   });
 
   it.each(['signal', 'close'])('ends a call in flight on %s', async (how) => {

@@ -7,6 +7,7 @@ import { Census } from '../../../src/adapters/kubernetes/census.ts';
 import { TokenBucket } from '../../../src/adapters/kubernetes/token-bucket.ts';
 import { UNSERVED_KINDS } from '../../../src/adapters/unserved-kinds.ts';
 import { listAll, never, secret } from '../../support/cluster-contract.ts';
+import { stallDuring } from '../../support/stall.ts';
 import { mockServer, page, reply } from './mock-server.ts';
 
 const lease = { resource: 'Lease', namespace: 'kong', name: 'leader' } as const;
@@ -40,6 +41,11 @@ describe('failures', () => {
     });
     server.stop();
     expect(await server.client().get(lease, never)).toMatchObject({ reason: 'unreachable' });
+  });
+
+  it('are not made of a stall of our own process', async () => {
+    const port = (await agreeable()).client({ timeouts: { requestMs: 1500 } });
+    expect(await stallDuring(1600, () => port.get(lease, never))).toMatchObject({ ok: true });
   });
 
   it('take a 404 for absence only when it names the object', async () => {
