@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { fileNameOf, journalFiles, journalFolder, type JournalFolder } from '../../src/adapters/journal/index.ts';
 import { readRuns, Recorder, Replayer, type Gap, type Limits } from '../../src/journal/index.ts';
 import { Core } from '../../src/machines/core.ts';
@@ -133,12 +133,12 @@ it('moves on when memory has let go of every step', async () => {
   feed(10);
   await writer.close('stopped');
   expect([writer.lag, gaps]).toMatchObject([0, [{ from: 1, to: 10 }]]);
-  expect((await lockstep('replay', path)).stdout).toContain('Steps 1 to 10 are missing');
+  expect((await lockstep('replay', path)).stdout).toContain('Steps 1 to 10 are missing: they did not fit in --journal-memory-mib');
 });
 
 it('does not keep the process from ending when the disk hangs', async () => {
   const { disk, clock, writer, feed } = rig();
-  disk.hang = new Promise(() => {});
+  disk.hang = new Promise((resume) => onTestFinished(() => (resume(), writer.close('stopped'))));
   feed(10);
   const closed = writer.close('stopped');
   await clock.advance(2000, () => false);

@@ -42,6 +42,8 @@ export class DiskWriter {
   #files = 0;
   #written = 0;
   #trouble: string | undefined;
+  /** Memory let steps go during the last write. */
+  #outpaced = false;
   #cancelTimer: Cancel | undefined;
   #writing: Promise<void> | undefined;
   #closed = false;
@@ -92,6 +94,7 @@ export class DiskWriter {
       if (!segment) return;
       await this.#write(segment);
       this.#trouble = undefined;
+      this.#outpaced = (recorder.segments[0]?.after ?? 0) > this.#written;
     }
   }
 
@@ -105,8 +108,7 @@ export class DiskWriter {
     const isNew = !this.#current;
     const current = (this.#current ??= await this.#startFile());
     const { encoder } = current;
-    const why = this.#trouble ? `the disk failed (${this.#trouble})` : 'the disk was too slow';
-    const gap = after > this.#written ? { from: this.#written + 1, to: after, why } : undefined;
+    const gap = after > this.#written ? { from: this.#written + 1, to: after, why: this.#whyLost() } : undefined;
     const due = steps.slice(isNew || atStart ? 0 : this.#written - after);
     function* lines(): Iterable<string> {
       if (isNew) yield encoder.header(recorder.header);
@@ -118,6 +120,11 @@ export class DiskWriter {
     current.useful = true;
     this.#written = due.at(-1)?.seq ?? after;
     if (gap) onGap(gap);
+  }
+
+  #whyLost(): string {
+    if (this.#trouble) return `the disk failed (${this.#trouble})`;
+    return this.#outpaced ? 'the disk was too slow' : 'they did not fit in --journal-memory-mib';
   }
 
   /** A file outgrows its share while it waits for a checkpoint, so room is made as it grows. */
