@@ -95,11 +95,10 @@ function isParkingLot(plan: Plan, id: string): boolean {
 }
 
 function needOf(move: Move, before: Fragment | undefined, after: Fragment): Need {
+  if (handsOver(before, after)) return 'other-ids';
   const own = new Outline([after]);
   const serving = new Map(liveRoutes(before).map((route) => [route.body.id, route]));
-  const routes = liveRoutes(after);
-  if (handsOver(before, after)) return 'other-ids';
-  const needs = routes.map((route): Need => {
+  const needs = liveRoutes(after).map((route): Need => {
     const old = serving.get(route.body.id);
     const had = old ? matchesOf(old) : [];
     const sameMatch = matchesOf(route).every((match) => had.includes(match));
