@@ -3,7 +3,6 @@ import {
   afterTrial,
   conclusionOf,
   convict,
-  nextTrial,
   startBisection,
   suspectsIn,
   without,
@@ -196,7 +195,7 @@ export function syncSetup(around: Surroundings) {
       runTrial: enqueueActions(({ context: { hunt, acceptedInFull }, event, enqueue }) => {
         if (!hunt?.bisection) return;
         const bisection = without(hunt.bisection, ({ key }) => bench.editedSince(hunt.refused, key));
-        const { number } = bench.trial(nextTrial(bisection), acceptedInFull, event.at);
+        const { number } = bench.trial(bisection, hunt.refused, acceptedInFull, event.at);
         enqueue.assign({ hunt: { ...hunt, bisection, trial: number } });
         enqueue.emit({ type: 'offer', revision: number, node: hunt.node, again: true });
       }),

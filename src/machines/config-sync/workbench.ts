@@ -1,4 +1,5 @@
-import type { Trial } from '../../fallback/bisect.ts';
+import { nextTrial, suspectsIn } from '../../fallback/bisect.ts';
+import type { Bisection } from '../../fallback/bisect.ts';
 import { fingerprintOf } from '../../fallback/attempt.ts';
 import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
@@ -128,7 +129,15 @@ export class Workbench {
     return `the global guard ${lost.sort().join(', ')} is broken and may be in effect: mend or delete it`;
   }
 
-  trial(trial: Trial, trialOf: number, at: number): Revision {
+  /** The next trial in the search for what made Kong refuse revision `refused`. */
+  trial(bisection: Bisection, refused: number, trialOf: number, at: number): Revision {
+    const next = nextTrial(bisection);
+    const changes = new Set(bisection.changes.map(({ key }) => key));
+    // What only a suspect uses leaves the accepted state with a trial that lacks the suspect, and must come back with it.
+    const lapsed = suspectsIn(this.#editionsOf(refused), this.compiler.ledger.acceptedEditions).filter(
+      ({ key }) => !changes.has(key) && !this.editedSince(refused, key),
+    );
+    const trial = { ...next, allowed: [...next.allowed, ...lapsed] };
     return this.revisions.add(compileTrial(this.compiler, trial, at), { at, fallback: true, trialOf }, true);
   }
 
@@ -136,7 +145,7 @@ export class Workbench {
   editedSince(revision: number, key: ObjectKey): boolean {
     // A retained version is out of date on purpose.
     if (this.#holds.get(key)?.state === 'retained') return false;
-    const edition = lookUp(this.revisions.get(revision)?.editions ?? EMPTY_TABLE, key)?.edition;
+    const edition = lookUp(this.#editionsOf(revision), key)?.edition;
     return [edition?.object ?? [], edition?.secrets ?? []].flat().some((then) => {
       const now = this.compiler.store.get(keyOf(then));
       return now?.uid !== then.uid || now.version !== then.version;
@@ -208,6 +217,10 @@ export class Workbench {
       .flatMap(({ key }) => overlay.inEffect(key)?.edition ?? [])
       .sort((a, b) => Number(globals.includes(b.key)) - Number(globals.includes(a.key)) || compareText(a.key, b.key));
     return { record: { quarantine: ledger.quarantined(), globals, settling }, retained };
+  }
+
+  #editionsOf(revision: number): Table<InEffect> {
+    return this.revisions.get(revision)?.editions ?? EMPTY_TABLE;
   }
 
   /** An object that was served, in a version that was not saved, gets no more time: left out, it would be open. */
