@@ -138,3 +138,32 @@ it("a sidecar does not repost what the leader's ledger has explained meanwhile",
   await scene.pass(5000);
   expect(pods.map((pod) => editOn(pod))).toEqual([100, 100]);
 });
+
+it('a culprit is found though a staged push has brought the Service that only it uses', async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  for (const name of ['cart', 'search']) scene.cluster.remove('HTTPRoute', make.NAMESPACE, name);
+  const pod = world.addPod(0);
+  const { steps } = world.addReplica();
+  await scene.pass(3000);
+  const rules = [{ path: '/a', backend: 'green' }];
+  scene.cluster.apply(make.route('pay', { plugins: [], rules }, { edit: 101, flaw: 'unnamed' }));
+  await scene.pass(5000);
+  expect(editOn(pod)).toBe(100);
+  expect(JSON.stringify(steps).match(/"what":"bisecting"/g)).toHaveLength(1);
+});
+
+it('a leader that has read a pod does not open its gate once the term is over', async () => {
+  const { scene, world } = start({ gated: true });
+  const pod = world.addPod(0);
+  const { link } = world.addReplica();
+  const get = link.port.get.bind(link.port);
+  link.port.get = async (...call) => {
+    const read = await get(...call);
+    if (call[0].resource !== 'Pod' || !pod.node.stored.hash) return read;
+    link.spoil('down', 'Lease', 60_000);
+    await scene.clock.sleep(TIMES.renewDeadlineMs + 100);
+    return read;
+  };
+  await scene.pass(10_000);
+  expect([editOn(pod), pod.ready]).toEqual([100, false]);
+});

@@ -211,6 +211,7 @@ export function gatewayMachine(fleet: FleetAccess) {
               setting: {
                 entry: 'setGate',
                 exit: { type: 'withdraw', params: 'gate' },
+                always: { guard: 'unauthorised', target: 'steady' },
                 on: {
                   'gate.done': [{ guard: 'succeeded', target: 'steady', actions: 'keepGate' }, { target: 'retrying' }],
                 },

@@ -90,6 +90,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         event.type === 'want' &&
         (event.again || event.revision !== fleet.revisions.build(context.attempt?.build)?.revision),
       mayFitNow: ({ context }) => !policy.whyUnsupported(context.facts) && !policy.stillMismatched(context, fleet),
+      unauthorised: ({ context }) => !context.mayPush,
       gateAmiss: ({ context }) => policy.gateWish(context, fleet) !== undefined,
     },
     actions: {
