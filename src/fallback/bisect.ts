@@ -32,7 +32,7 @@ export interface Bisection {
   readonly witnessed: boolean;
   readonly failedRemedies: readonly Remedy[];
   readonly remedy?: Remedy;
-  /** A suspect has been edited since the refusal, so the culprit may be gone. */
+  /** A suspect has been edited or blamed since the refusal, so the culprit may be gone. */
   readonly disturbed?: true;
 }
 
@@ -78,7 +78,7 @@ export function startBisection(changes: readonly Suspect[]): Bisection {
   return { changes, suspects: changes, cleared: [], grounded: false, witnessed: false, failedRemedies: [] };
 }
 
-/** Versions that the cluster no longer has can be neither tried nor blamed. */
+/** Versions that are out of play can be neither tried nor blamed. */
 export function without(bisection: Bisection, isGone: (suspect: Suspect) => boolean): Bisection {
   const left = (list: readonly Suspect[]): Suspect[] => list.filter((suspect) => !isGone(suspect));
   const { changes, suspects, cleared, grounded } = bisection;

@@ -167,3 +167,54 @@ it('a leader that has read a pod does not open its gate once the term is over', 
   await scene.pass(10_000);
   expect([editOn(pod), pod.ready]).toEqual([100, false]);
 });
+
+it('a trial that passes after its hunt is over does not replace a newer revision', async () => {
+  const { scene, world, write } = start();
+  const pod = world.addPod(0);
+  const replica = world.addReplica();
+  await scene.pass(3000);
+  const watch = replica.onStep;
+  replica.onStep = (step) => {
+    watch(step);
+    const said = JSON.stringify(step.commands);
+    if (said.includes('"push-rejected"')) scene.cluster.apply(make.endpoints('blue', { edit: 102 }));
+    if (!said.includes('"bisecting"')) return;
+    // The trial is under way when the term ends, and the cure comes meanwhile.
+    pod.node.nextPostDelayMs = TIMES.postTimeoutMs - 200;
+    scene.clock.after(100, () => write(103));
+  };
+  replica.link.spoil('down', 'Lease', TIMES.renewDeadlineMs + 2000);
+  await scene.pass(2000);
+  write(101, 'unnamed');
+  await scene.pass(15_000);
+  expect(editOn(pod)).toBe(103);
+});
+
+it("a sidecar closes no innocent in search of a culprit that the leader's ledger has named meanwhile", async () => {
+  const { scene, world, write } = start({ mode: 'sidecar' });
+  scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'search');
+  const pods = [world.addPod(0), world.addPod(0)];
+  const replicas = [];
+  for (const { node } of pods) {
+    replicas.push(world.addReplica(node));
+    await scene.pass(2000);
+  }
+  const { node } = pods[1]!;
+  const terminated: unknown[] = [];
+  const { onChange } = node;
+  node.onChange = (replaced) => {
+    onChange(replaced);
+    terminated.push(...node.stored.config.plugins.filter(({ name }) => name === 'request-termination'));
+  };
+  // While one post is held up, the next two edits merge into one revision.
+  node.nextPostDelayMs = 200;
+  write(101);
+  await scene.pass(150);
+  node.nextPostDelayMs = 2500;
+  write(102, 'unnamed');
+  scene.cluster.apply(make.route('search', { plugins: [], rules: [{ path: '/a', backend: 'blue' }] }, { edit: 103 }));
+  await scene.pass(8000);
+  expect(JSON.stringify(replicas[1]!.steps)).toContain('"bisecting","fleet":"default","suspects":2');
+  expect([editOn(pods[1]!), editOn(pods[1]!, 'search')]).toEqual([101, 103]);
+  expect(terminated.filter((plugin) => JSON.stringify(plugin).includes('search'))).toEqual([]);
+});

@@ -140,7 +140,8 @@ export function syncSetup(around: Surroundings) {
         const revision = revisions.get(revisionIn(event));
         if (!revision || revision.number <= (context.accepted ?? 0)) return;
         const trial = revision.trialOf !== undefined;
-        if (trial && bench.movesEndpoints(revision)) {
+        // A trial can pass after its hunt has ended, when the nodes have been offered something newer.
+        if (trial && revision.number > (context.wanted ?? 0) && bench.movesEndpoints(revision)) {
           enqueue.emit({ type: 'offer', revision: revision.number, except: context.hunt?.node ?? '' });
         }
         bench.accept(revision);
@@ -194,7 +195,7 @@ export function syncSetup(around: Surroundings) {
       }),
       runTrial: enqueueActions(({ context: { hunt, acceptedInFull }, event, enqueue }) => {
         if (!hunt?.bisection) return;
-        const bisection = without(hunt.bisection, ({ key }) => bench.editedSince(hunt.refused, key));
+        const bisection = without(hunt.bisection, ({ key }) => bench.isOvertaken(hunt.refused, key));
         const { number } = bench.trial(bisection, hunt.refused, acceptedInFull, event.at);
         enqueue.assign({ hunt: { ...hunt, bisection, trial: number } });
         enqueue.emit({ type: 'offer', revision: number, node: hunt.node, again: true });

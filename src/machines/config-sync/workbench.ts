@@ -135,19 +135,24 @@ export class Workbench {
     const changes = new Set(bisection.changes.map(({ key }) => key));
     // What only a suspect uses leaves the accepted state with a trial that lacks the suspect, and must come back with it.
     const lapsed = suspectsIn(this.#editionsOf(refused), this.compiler.ledger.acceptedEditions).filter(
-      ({ key }) => !changes.has(key) && !this.editedSince(refused, key),
+      ({ key }) => !changes.has(key) && !this.isOvertaken(refused, key),
     );
     const trial = { ...next, allowed: [...next.allowed, ...lapsed] };
     return this.revisions.add(compileTrial(this.compiler, trial, at), { at, fallback: true, trialOf }, true);
   }
 
-  /** Whether the cluster has moved on from the object, or one of its Secrets, as that revision had it. */
-  editedSince(revision: number, key: ObjectKey): boolean {
+  /** Whether an object can no longer be tried as that revision had it: it or a Secret was edited, or the leader blamed it. */
+  isOvertaken(revision: number, key: ObjectKey): boolean {
+    const row = lookUp(this.#editionsOf(revision), key);
+    if (!row) return false;
+    const { object, secrets, fingerprint } = row.edition;
+    const { ledger, store } = this.compiler;
+    if (!row.closed && ledger.restraint(key).quarantine.some((entry) => entry.fingerprint === fingerprint)) return true;
     // A retained version is out of date on purpose.
-    if (this.#holds.get(key)?.state === 'retained') return false;
-    const edition = lookUp(this.#editionsOf(revision), key)?.edition;
-    return [edition?.object ?? [], edition?.secrets ?? []].flat().some((then) => {
-      const now = this.compiler.store.get(keyOf(then));
+    const retained = this.#holds.get(key)?.state === 'retained' && lookUp(this.#compiled.editions, key);
+    if (retained) return retained.edition.fingerprint !== fingerprint;
+    return [object, ...secrets].some((then) => {
+      const now = store.get(keyOf(then));
       return now?.uid !== then.uid || now.version !== then.version;
     });
   }

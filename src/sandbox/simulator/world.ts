@@ -5,7 +5,7 @@ import { ModelNode } from './kong/node.ts';
 import { judgeConfig } from './kong/validation.ts';
 import { NAMESPACE } from './manifests.ts';
 import { narrate } from './narration.ts';
-import { ConductWatch } from './oracle/conduct.ts';
+import { ConductWatch, type Pauses } from './oracle/conduct.ts';
 import { History, programmedIn } from './oracle/history.ts';
 import { shortfall } from './oracle/status.ts';
 import { TrafficWatch } from './oracle/traffic.ts';
@@ -24,6 +24,7 @@ export class World {
   readonly #pods = new Map<Pod, TrafficWatch>();
   readonly #replicas = new Map<Replica, ConductWatch>();
   readonly #verdicts = new Map<string, Verdict>();
+  readonly #pauses: Pauses = new Map();
 
   constructor(scene: Scene) {
     this.scene = scene;
@@ -84,7 +85,7 @@ export class World {
         return conduct.posting(node, verdict);
       },
     });
-    const conduct = new ConductWatch(scene, replica);
+    const conduct = new ConductWatch(scene, replica, this.#pauses);
     this.#replicas.set(replica, conduct);
     replica.onStep = (step) => {
       narrate(scene, name, step);

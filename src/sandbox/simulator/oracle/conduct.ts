@@ -17,6 +17,9 @@ const SECRET_FORMS = [0, 1, 2]
 /** Names one version of a broken object, with the Secret it was made from. */
 const versionIn = ({ tags, config }: Attributes): string => JSON.stringify([tags, config]);
 
+/** For each pause, by its reason: the resourceVersion up to which every replica had taken routes in when it heard of it. */
+export type Pauses = Map<string, number>;
+
 /** Watches what one replica says and does: P2, P7, who may write, and how it posts. */
 export class ConductWatch {
   /** The hash that it last heard from each node, by URL. */
@@ -39,10 +42,14 @@ export class ConductWatch {
   readonly #names = new Map<string, string>();
   #leftAlone: readonly string[] = [];
   #termEnds = 0;
+  readonly #pauses: Pauses;
+  #pause: string | undefined;
+  #routesTaken = 0;
 
-  constructor(scene: Scene, replica: Replica) {
+  constructor(scene: Scene, replica: Replica, pauses: Pauses) {
     this.#scene = scene;
     this.#replica = replica;
+    this.#pauses = pauses;
   }
 
   leaseWritten({ spec }: RawObject): void {
@@ -67,6 +74,8 @@ export class ConductWatch {
       this.knownReady.clear();
       for (const { name, serving } of input.members) if (serving) this.knownReady.add(name);
     }
+    if (input.type === 'objects') this.#routesTaken = this.#replica.link.seen.get('HTTPRoute') ?? 0;
+    if (input.type === 'brake') this.#pausedBy(input.reason);
     if (input.type === 'left-alone') this.#leftAlone = input.pods;
     if (input.type === 'result') this.#posts.delete(input.id);
     if (input.type === 'result' && input.result.ok) {
@@ -107,7 +116,16 @@ export class ConductWatch {
       this.#scene.violate('P2', `${name} sends ${node.name} a configuration without a route that was always there`);
     }
     const cutOff = link.troubled('Pod', GATE_TROUBLE_MS);
-    return { name, expects: this.heard.get(node.url), seen: new Map(link.seen), cutOff };
+    const seen = new Map(link.seen);
+    // A replica that hears of a pause late takes back the edits that the leader holds.
+    const held = this.#pauses.get(this.#pause ?? '');
+    if (held !== undefined) seen.set('HTTPRoute', held);
+    return { name, expects: this.heard.get(node.url), seen, cutOff };
+  }
+
+  #pausedBy(reason: string | undefined): void {
+    this.#pause = reason;
+    if (reason) this.#pauses.set(reason, Math.min(this.#routesTaken, this.#pauses.get(reason) ?? Infinity));
   }
 
   /** An empty node's word does not count against an object. */
