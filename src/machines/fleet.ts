@@ -260,7 +260,7 @@ export class Fleet {
     this.#nodesMoved = true;
     for (const report of reports) {
       if (report.type === 'accepted') {
-        this.#mail.push(() => this.sync.send({ type: 'accepted', node, revision: report.revision }, at));
+        this.#mail.push(() => this.#passOnAcceptance(node, report.revision, at));
       } else if (report.type === 'stepped') {
         this.#mail.push(() => this.sync.send(report, at));
       } else if (report.type === 'rejected') {
@@ -273,6 +273,12 @@ export class Fleet {
     if (this.sync.context.hunt?.node === node && lifecycleOf(host.snapshot) !== 'ready') {
       this.#mail.push(() => this.sync.send({ type: 'node-lost', node }, at));
     }
+  }
+
+  /** Every node says so of every revision, but only the first word is news, unless a hunt awaits it. */
+  #passOnAcceptance(node: string, revision: number, at: number): void {
+    const { accepted = 0, hunt } = this.sync.context;
+    if (revision > accepted || hunt) this.sync.send({ type: 'accepted', node, revision }, at);
   }
 
   /** Passes on what the nodes add up to. */

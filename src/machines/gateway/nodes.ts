@@ -14,6 +14,8 @@ import type { GatewaySnapshot } from './standing.ts';
 
 export type GatewayHost = Host<GatewayMachine>;
 
+type Summary = Pick<FleetFacts, 'profiles' | 'listeners'>;
+
 export interface NodesOptions {
   readonly fleet: string;
   readonly board: Switchboard;
@@ -30,6 +32,8 @@ export class Nodes {
   readonly #options: NodesOptions;
   readonly #machine: GatewayMachine;
   readonly #hosts = new Map<string, GatewayHost>();
+  /** Only a cache: it is asked for at every step, and hardly ever changes. */
+  #summary: { readonly of: readonly NodeFacts[]; readonly facts?: Summary | undefined } = { of: [] };
 
   constructor(options: NodesOptions) {
     this.#options = options;
@@ -89,17 +93,12 @@ export class Nodes {
   }
 
   /** Nothing while no node has described itself. */
-  facts(): Pick<FleetFacts, 'profiles' | 'listeners'> | undefined {
+  facts(): Summary | undefined {
     const described = this.#described();
-    if (described.length === 0) return undefined;
-    const listeners = described.flatMap((facts) => facts.listeners.map(({ ip: _, ...listener }) => listener));
-    return {
-      profiles: distinct(
-        described.map(({ profile }) => profile),
-        ({ id }) => id,
-      ),
-      listeners: distinct(listeners, (listener) => JSON.stringify(listener)),
-    };
+    const { of } = this.#summary;
+    if (described.length !== of.length || described.some((facts, place) => facts !== of[place]))
+      this.#summary = { of: described, facts: described.length > 0 ? summarise(described) : undefined };
+    return this.#summary.facts;
   }
 
   /** None until every Ready node has said, or a quarantine would be lifted for want of news. */
@@ -124,6 +123,15 @@ export class Nodes {
       lifecycleOf(snapshot) === 'terminating' ? [] : (snapshot.context.facts ?? []),
     );
   }
+}
+
+function summarise(described: readonly NodeFacts[]): Summary {
+  const profiles = described.map(({ profile }) => profile);
+  const listeners = described.flatMap((facts) => facts.listeners.map(({ ip: _, ...listener }) => listener));
+  return {
+    profiles: distinct(profiles, ({ id }) => id),
+    listeners: distinct(listeners, (listener) => JSON.stringify(listener)),
+  };
 }
 
 function distinct<T>(values: readonly T[], keyOf: (value: T) => string): T[] {

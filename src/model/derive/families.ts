@@ -66,7 +66,7 @@ export class EachFamily<S, V> extends Family<V> {
     super(place);
     this.#over = over;
     this.#compute = compute;
-    for (const collection of over) collection.onChange((key) => this.dirty.add(key));
+    for (const collection of over) collection.onChange((key) => this.tracker.markDirty(this, key));
   }
 
   override refresh(key: string): void {
@@ -114,7 +114,7 @@ export class MemoFamily<V> extends Family<V> {
 
   override release(key: string): void {
     this.#live.delete(key);
-    this.dirty.delete(key);
+    this.tracker.markClean(this, key);
     this.set(key, undefined);
     this.tracker.forget(this, key);
   }
@@ -167,7 +167,7 @@ export class GroupFamily<S, E, V> extends Family<V> {
     const kept = members.size > 1 ? members : members.entries().next().value;
     if (kept) this.#groups.set(group, kept);
     else this.#groups.delete(group);
-    this.dirty.add(group);
+    this.tracker.markDirty(this, group);
   }
 }
 

@@ -58,7 +58,7 @@ export class Derivations {
   settle(): void {
     for (const family of this.#families.values()) {
       for (const key of family.dirty) {
-        family.dirty.delete(key);
+        this.#tracker.markClean(family, key);
         family.refresh(key);
       }
     }
@@ -68,8 +68,7 @@ export class Derivations {
   }
 
   get settled(): boolean {
-    for (const family of this.#families.values()) if (family.dirty.size > 0) return false;
-    return true;
+    return this.#tracker.settled;
   }
 
   /** The cells that a cell read when it last ran, or those that read it. */

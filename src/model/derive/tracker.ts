@@ -4,6 +4,7 @@ export interface TrackedFamily {
   readonly name: string;
   /** Declaration order. A family reads only lower levels, so one pass upwards brings everything up to date. */
   readonly level: number;
+  /** Its cells that are out of date. Only the tracker changes it. */
   readonly dirty: Set<string>;
   /** Its cells that read something or are read. Only the tracker touches them. */
   readonly nodes: Map<string, Node>;
@@ -46,6 +47,20 @@ function isRead({ readers }: Node): boolean {
 export class Tracker {
   readonly #unread = new Set<Node>();
   #running: { readonly family: TrackedFamily; readonly reads: Set<Node> } | undefined;
+  #dirtyCells = 0;
+
+  get settled(): boolean {
+    return this.#dirtyCells === 0;
+  }
+
+  markDirty({ dirty }: TrackedFamily, key: string): void {
+    if (!dirty.has(key)) this.#dirtyCells++;
+    dirty.add(key);
+  }
+
+  markClean({ dirty }: TrackedFamily, key: string): void {
+    if (dirty.delete(key)) this.#dirtyCells--;
+  }
 
   get tracking(): boolean {
     return this.#running !== undefined;
@@ -80,7 +95,7 @@ export class Tracker {
   }
 
   wakeReaders(family: TrackedFamily, key: string): void {
-    for (const reader of family.nodes.get(key)?.readers ?? NO_NODES) reader.family.dirty.add(reader.key);
+    for (const reader of family.nodes.get(key)?.readers ?? NO_NODES) this.markDirty(reader.family, reader.key);
   }
 
   /** Releases every cell that lost its last reader. Releasing one may add more, which the loop then meets. */
