@@ -1,15 +1,16 @@
-// What the journal costs the daemon, and how fast it replays. Everything is CPU time, so other load matters little.
-import { spawn } from 'node:child_process';
+// What the journal costs the daemon, and how fast it replays. The cost is CPU time; replay wants an idle machine.
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { buildId } from '../scripts/build-id.mjs';
 import { journalFiles, journalFolder } from '../src/adapters/journal/index.ts';
 import { readNodeFacts } from '../src/adapters/kong/node-facts.ts';
 import { configure } from '../src/cli/configure.ts';
 import { readFlags } from '../src/cli/flags/index.ts';
-import { History, readRuns, Recorder, Replayer } from '../src/journal/index.ts';
+import { History, Recorder } from '../src/journal/index.ts';
 import { Core } from '../src/machines/core.ts';
 import type { Outcome } from '../src/model/failure.ts';
 import { BUILDING_BLOCKS } from '../src/model/plan.ts';
@@ -106,7 +107,7 @@ async function record(path: string, sink: NodeAddress) {
   const calls: Call[] = [];
   const kong = willingKong(clock, adapter(vault), sink, calls);
   const shell = new Shell({ settings, core, cluster: cluster.port(), kong, vault, clock, log, onCrash: fail });
-  const [recorder, history] = [new Recorder({ settings, core, build: BUILD }), new History()];
+  const [recorder, history] = [new Recorder({ settings, core, build: { ...BUILD, id: buildId() } }), new History()];
   const disk = { folder: journalFolder(path), bytes: Infinity, onError: fail, onGap: fail };
   const writer = new DiskWriter({ recorder, clock: new VirtualClock(), ...disk });
 
@@ -132,29 +133,38 @@ async function record(path: string, sink: NodeAddress) {
   shell.close();
   kong.close();
   await writer.close('stopped');
-  return { spent, revisions: core.view().fleets[0]?.revision, heldBytes: recorder.bytes };
+  return { spent, steps: recorder.seq, revisions: core.view().fleets[0]?.revision, heldBytes: recorder.bytes };
+}
+
+/** By the clock, from the start of the command to its end. */
+function replaySeconds(dist: string, ...args: string[]): string {
+  const began = performance.now();
+  const said = execFileSync(process.execPath, [join(dist, 'lockstep.js'), 'replay', '--json', ...args]);
+  const [{ verified }] = JSON.parse(said.toString()).runs;
+  if (verified < inputs) throw new Error(`only ${verified} steps replayed identically`);
+  return `${((performance.now() - began) / 1000).toFixed(1)} s`;
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'bench-journal-'));
 const sink = spawn(process.execPath, ['-e', SINK], { stdio: ['ignore', 'inherit', 'inherit', 'ipc'] });
 try {
   const [port] = await once(sink, 'message');
-  const { spent, revisions, heldBytes } = await record(folder, { url: `http://127.0.0.1:${port}` });
-  const began = cpuSeconds();
+  const dist = join(folder, 'dist');
+  execFileSync(process.execPath, ['scripts/build.mjs', '--outdir', dist]);
+  writeFileSync(join(dist, 'package.json'), '{"type":"module"}');
+  const { spent, steps, revisions, heldBytes } = await record(folder, { url: `http://127.0.0.1:${port}` });
   const files = await journalFiles(folder);
-  const [run] = await readRuns(files);
-  const { verified = 0, difference } = run ? new Replayer(run).verify() : {};
-  if (difference || verified < inputs) throw new Error(`only ${verified} steps replayed identically`);
 
   const bare = spent.all - spent.memory - spent.disk;
   const share = (seconds: number): string => `${seconds.toFixed(2)} s, ${((100 * seconds) / bare).toFixed(1)}% more`;
   const mib = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
   console.log(`${cpus()[0]?.model}, Node ${process.version}`);
-  console.log(`${verified} inputs, ${routes} routes, ${GATEWAYS.length} gateways, ${revisions} revisions`);
+  console.log(`${steps} inputs, ${routes} routes, ${GATEWAYS.length} gateways, ${revisions} revisions`);
   console.log(`Controller without a journal: ${bare.toFixed(1)} s`);
   console.log(`Journal in memory:            ${share(spent.memory)}; ${mib(heldBytes)} held`);
   console.log(`Also on disk:                 ${share(spent.memory + spent.disk)}; ${mib(files[0]?.bytes ?? 0)}`);
-  console.log(`Reading and replaying:        ${(cpuSeconds() - began).toFixed(1)} s`);
+  console.log(`lockstep replay, ${availableParallelism()} cores:     ${replaySeconds(dist, folder)}`);
+  console.log(`The same on one thread:       ${replaySeconds(dist, folder, '--threads', '1')}`);
 } finally {
   sink.kill();
   rmSync(folder, { recursive: true });

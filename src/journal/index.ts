@@ -5,6 +5,8 @@ export type { Closing } from './format/encoder.ts';
 export { FORMAT } from './format/lines.ts';
 export { History } from './history.ts';
 export type { Entry, EntryOf, Occurrence } from './history.ts';
+export { isIdentical, legsOf } from './legs.ts';
+export type { Leg } from './legs.ts';
 export { diffPlans, redact, REDACTED, showEntity, showPlan } from './plans.ts';
 export type { EntityChange, ShownEntity } from './plans.ts';
 export { readJournal, readRuns } from './read.ts';

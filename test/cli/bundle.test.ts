@@ -6,9 +6,12 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
+import { buildId } from '../../scripts/build-id.mjs';
+import { seal } from '../../src/journal/format/lines.ts';
 import { request } from '../../src/sandbox/demo/request.ts';
 import { until } from '../../src/sandbox/demo/until.ts';
 import { startGateway } from '../../src/sandbox/gateway/index.ts';
+import { journalBytes, playStory } from '../journal/story.ts';
 
 const REPOSITORY = join(import.meta.dirname, '../..');
 const folder = mkdtempSync(join(tmpdir(), 'bundle-'));
@@ -148,5 +151,42 @@ describe('the bundle', () => {
     await until('the rollout', () => output.stdout.includes('2. '));
     child.kill('SIGINT');
     expect(await ended).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining('In all') });
+  });
+});
+
+describe('replay on several threads', () => {
+  let records: any[];
+  beforeAll(async () => {
+    const build = { version: manifest.version, id: buildId() };
+    const text = String(await journalBytes((await playStory()).leader, { build, limits: { segmentSteps: 10 } }));
+    records = text
+      .trimEnd()
+      .split('\n')
+      .map((line) => ({ ...JSON.parse(line), crc: undefined }));
+  });
+
+  async function verdict(change: (record: any) => object | false, ...args: string[]) {
+    const path = join(folder, 'journal.jsonl');
+    writeFileSync(path, records.map((record) => seal(JSON.stringify({ ...record, ...change(record) }))).join(''));
+    const { status, stdout } = await lockstep('replay', path, '--json', '--threads', '3', ...args).ended;
+    return { status, ...JSON.parse(stdout).runs[0] };
+  }
+  const lastStep = (): number => records.findLast(({ type }) => type === 'step').seq;
+
+  it('covers every step, or all up to a point', async () => {
+    expect(await verdict(() => false)).toMatchObject({ status: 0, threads: 3, verified: lastStep(), skipped: 0 });
+    const at = lastStep() - 7;
+    expect(await verdict(() => false, '--at', `${at}`)).toMatchObject({ status: 0, threads: 3, verified: at });
+  });
+
+  it('finds a difference in the last leg', async () => {
+    const seq = lastStep();
+    const found = await verdict((record) => record.type === 'step' && record.seq === seq && { digest: '0' });
+    expect(found).toMatchObject({ status: 1, threads: 1, verified: seq - 1, difference: { seq } });
+  });
+
+  it("does not lean on another build's checkpoints", async () => {
+    const found = await verdict(({ build }) => Boolean(build) && { build: { ...build, id: 'abc' } });
+    expect(found).toMatchObject({ status: 0, threads: 1, verified: lastStep() });
   });
 });

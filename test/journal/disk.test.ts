@@ -133,7 +133,9 @@ it('moves on when memory has let go of every step', async () => {
   feed(10);
   await writer.close('stopped');
   expect([writer.lag, gaps]).toMatchObject([0, [{ from: 1, to: 10 }]]);
-  expect((await lockstep('replay', path)).stdout).toContain('Steps 1 to 10 are missing: they did not fit in --journal-memory-mib');
+  expect((await lockstep('replay', path)).stdout).toContain(
+    'Steps 1 to 10 are missing: they did not fit in --journal-memory-mib',
+  );
 });
 
 it('does not keep the process from ending when the disk hangs', async () => {

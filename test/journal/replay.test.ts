@@ -121,6 +121,7 @@ describe('exits 2, with one line that names the cause,', () => {
     ['a time before any configuration', () => [path, '--config', '--at', '1'], /no configuration is known/],
     ['an unknown kind', () => [path, '--object', 'Pod/a/b'], /"Pod" is not a kind/],
     ['options that conflict', () => [path, '--config', '--state'], /cannot be used with/],
+    ['no threads', () => [path, '--threads', '0'], /whole number from 1/],
     ['two actors', () => [path, '--state', 'brake', '--gateway', 'kong-1'], /not both/],
     ['a check that would not be made', () => [path, '--config', '--every-checkpoint'], /cannot be used with/],
   ])('for %s', async (_, args, problem) => {

@@ -1,4 +1,4 @@
-import { Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import type { Command } from 'commander';
 import { messageOf } from '../../model/failure.ts';
 import { explain } from './explain.ts';
@@ -13,6 +13,11 @@ const POINT = "a step's number, or a time such as 2026-03-01T03:12:00Z or 03:12 
 const QUESTIONS = ['state', 'config', 'diff', 'timeline', 'object', 'gateway'];
 const RUN = 'only this run of a folder, by its id or its place from 1';
 const NOT_WITH_UI = ['everyCheckpoint', 'state', 'config', 'diff', 'timeline', 'object', 'gateway', 'fleet', 'json'];
+
+function threadCount(text: string): number {
+  if (!/^[1-9]\d?$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1 to 99.');
+  return Number(text);
+}
 
 async function finish(work: Promise<number>): Promise<void> {
   process.exitCode = await work.catch((error: unknown) => {
@@ -33,6 +38,11 @@ export function declareJournalCommands(program: Command): void {
     .option('--at <point>', `stop at ${POINT}`)
     .addOption(
       new Option('--every-checkpoint', 'verify from each checkpoint as well as from the start').conflicts(QUESTIONS),
+    )
+    .addOption(
+      new Option('--threads <count>', 'how many may verify side by side (default: up to 4, for a long journal)')
+        .argParser(threadCount)
+        .conflicts([...QUESTIONS, 'everyCheckpoint', 'ui']),
     )
     .addOption(
       new Option('--state [actor]', "show every actor's state, or one actor's context").conflicts(['config', 'diff']),

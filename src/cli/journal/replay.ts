@@ -10,6 +10,7 @@ export interface ReplayOptions {
   readonly run?: string;
   readonly at?: string;
   readonly everyCheckpoint?: true;
+  readonly threads?: number;
   readonly state?: string | true;
   readonly config?: true;
   readonly diff?: string;
@@ -34,7 +35,7 @@ export async function replay(path: string, options: ReplayOptions, terminal: Ter
   const moment = momentOf(at);
   const concerned = at === undefined ? runs : [moment.run];
 
-  function answer(): [Report, caveats: string[]] {
+  async function answer(): Promise<[Report, caveats: string[]]> {
     const caveats = caveatsAt(runs, moment.run, moment.point);
     if (state !== undefined) return [stateAt(moment, state === true ? gateway : state), caveats];
     if (config) return [configAt(moment, { fleet, gateway }), caveats];
@@ -50,9 +51,10 @@ export async function replay(path: string, options: ReplayOptions, terminal: Ter
       return [timelineOf(told, moment.point, { object, gateway }), told.flatMap(named)];
     }
     const until = at === undefined ? undefined : moment.point;
-    return [verifyRuns(concerned, { until, everyCheckpoint: options.everyCheckpoint ?? false }, terminal), []];
+    const { everyCheckpoint = false, threads } = options;
+    return [await verifyRuns(concerned, { until, everyCheckpoint, threads }, terminal), []];
   }
-  const [report, caveats] = answer();
+  const [report, caveats] = await answer();
   warn(terminal, caveats);
   print(terminal, report, json);
   return report.exitCode ?? 0;

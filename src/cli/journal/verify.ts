@@ -3,6 +3,7 @@ import type { Outline, Point, Recording, Verification } from '../../journal/inde
 import { caveatsOf, isOwnBuild, nameOfBuild } from './open.ts';
 import { counted, progressBar, timeOf } from './terminal.ts';
 import type { Report, Terminal } from './terminal.ts';
+import { threadsWorthUsing, verifySideBySide } from './threads.ts';
 
 const LINE_LENGTH = 400;
 
@@ -44,16 +45,23 @@ export interface VerifyOptions {
   readonly until: Point | undefined;
   /** Also replay from each checkpoint, which shows that it holds all of the state. */
   readonly everyCheckpoint: boolean;
+  readonly threads: number | undefined;
 }
 
-function verifyRun(run: Recording, { until, everyCheckpoint }: VerifyOptions, terminal: Terminal): Report {
+async function verifyRun(run: Recording, options: VerifyOptions, terminal: Terminal): Promise<Report> {
+  const { until, everyCheckpoint, threads = threadsWorthUsing(run.steps.length) } = options;
   const replayer = new Replayer(run);
   const to = until ? replayer.resolve(until) : Infinity;
   const bar = progressBar(terminal, 'Replaying');
-  const verifyFrom = (from: number): Verification =>
-    replayer.verify((done, total) => bar.show(done, total), { from, to });
+  const onProgress = (done: number, total: number): void => bar.show(done, total);
+  const verifyFrom = (from: number): Verification => replayer.verify(onProgress, { from, to });
+  // Another build's checkpoints could hide a difference in the state that this one would have come to.
+  const divided = threads > 1 && !everyCheckpoint && isOwnBuild(run);
+  const legs = divided ? await verifySideBySide(run, { to, threads, onProgress }) : undefined;
   let from = 0;
-  let outcome = verifyFrom(from);
+  let outcome: Verification = legs
+    ? { verified: legs.reduce((sum, length) => sum + length), skipped: 0 }
+    : verifyFrom(from);
   const starts = everyCheckpoint ? run.checkpoints.filter(({ seq }) => seq < to) : [];
   for (const { seq } of outcome.difference ? [] : starts) {
     const again = verifyFrom(seq);
@@ -84,6 +92,7 @@ function verifyRun(run: Recording, { until, everyCheckpoint }: VerifyOptions, te
       sameBuild: isOwnBuild(run),
       ...facts,
       identical,
+      threads: legs?.length ?? 1,
       from,
       verified,
       skipped,
@@ -101,8 +110,13 @@ function verifyRun(run: Recording, { until, everyCheckpoint }: VerifyOptions, te
   };
 }
 
-export function verifyRuns(runs: readonly Recording[], options: VerifyOptions, terminal: Terminal): Report {
-  const reports = runs.map((run) => verifyRun(run, options, terminal));
+export async function verifyRuns(
+  runs: readonly Recording[],
+  options: VerifyOptions,
+  terminal: Terminal,
+): Promise<Report> {
+  const reports: Report[] = [];
+  for (const run of runs) reports.push(await verifyRun(run, options, terminal));
   const exitCode = Math.max(...reports.map((report) => report.exitCode ?? 0));
   return {
     exitCode,

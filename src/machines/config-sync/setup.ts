@@ -1,12 +1,5 @@
 import { assertEvent, assign, enqueueActions, setup } from 'xstate';
-import {
-  afterTrial,
-  conclusionOf,
-  convict,
-  startBisection,
-  suspectsIn,
-  without,
-} from '../../fallback/bisect.ts';
+import { afterTrial, conclusionOf, convict, startBisection, suspectsIn, without } from '../../fallback/bisect.ts';
 import type { Conclusion } from '../../fallback/bisect.ts';
 import type { Quarantined } from '../../model/ledger.ts';
 import type { RequestType } from '../../model/requests.ts';

@@ -1,0 +1,45 @@
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import { isIdentical, legsOf } from '../../journal/index.ts';
+import type { Recording } from '../../journal/index.ts';
+
+/** Each thread builds a whole core of its own, which takes memory, and time that a short leg would not repay. */
+const MOST_THREADS = 4;
+const LEAST_STEPS_EACH = 10_000;
+
+const SCRIPT = new URL('replay-thread.js', import.meta.url);
+
+export interface Division {
+  readonly to: number;
+  readonly threads: number;
+  readonly onProgress?: (done: number, total: number) => void;
+}
+
+export function threadsWorthUsing(steps: number): number {
+  return Math.min(availableParallelism(), MOST_THREADS, Math.floor(steps / LEAST_STEPS_EACH));
+}
+
+/**
+ * Replays the legs of a run side by side, and gives the length of each if all are identical. Otherwise, and when a
+ * thread fails, it gives nothing: only a replay from the start can say where the first difference is.
+ */
+export async function verifySideBySide(
+  run: Recording,
+  { to, threads, onProgress }: Division,
+): Promise<number[] | undefined> {
+  const workers: Worker[] = [];
+  try {
+    const legs = legsOf(run, to, threads);
+    const [own, ...others] = legs;
+    for (const leg of others) workers.push(new Worker(SCRIPT, { workerData: leg }));
+    const verdicts = Promise.allSettled(workers.map((worker) => once(worker, 'message')));
+    if (!own || !isIdentical(own, onProgress)) return undefined;
+    const agreed = (await verdicts).every((verdict) => verdict.status === 'fulfilled' && verdict.value[0] === true);
+    return agreed ? legs.map(({ steps }) => steps.length) : undefined;
+  } catch {
+    return undefined;
+  } finally {
+    await Promise.all(workers.map((worker) => worker.terminate()));
+  }
+}

@@ -1,0 +1,35 @@
+import type { Checkpoint } from '../machines/core.ts';
+import { countWhile } from './recording.ts';
+import type { Header, Recording, Step } from './recording.ts';
+import { Replayer } from './replayer.ts';
+
+/** A stretch of a run that replays by itself. Plain data, so that it can go to another thread. */
+export interface Leg {
+  readonly header: Header;
+  readonly checkpoints: readonly { readonly seq: number; readonly state: Checkpoint }[];
+  readonly steps: readonly Step[];
+}
+
+/** Cuts the steps up to `to` into at most `count` legs, as even as the checkpoints allow. */
+export function legsOf({ header, checkpoints, steps }: Recording, to: number, count: number): Leg[] {
+  const upTo = (end: number): number => countWhile(steps, ({ seq }) => seq <= end);
+  const total = upTo(to);
+  const cuts = checkpoints.map(({ seq }) => upTo(seq)).filter((cut) => cut > 0 && cut < total);
+  const nearest = (aim: number): number => cuts.toSorted((a, b) => Math.abs(a - aim) - Math.abs(b - aim))[0] ?? 0;
+  const starts = [...new Set([0, ...Array.from({ length: count - 1 }, (_, i) => nearest((total * (i + 1)) / count))])];
+
+  return starts.map((start, i) => {
+    const own = steps.slice(start, starts[i + 1] ?? total);
+    // A replay needs a checkpoint where it begins, and after each gap.
+    const resumptions = new Set(own.flatMap(({ seq }, j) => (own[j - 1]?.seq === seq - 1 ? [] : [seq - 1])));
+    const needed = checkpoints.filter(({ seq }) => resumptions.has(seq));
+    return { header, checkpoints: needed.map((saved) => ({ seq: saved.seq, state: saved.load() })), steps: own };
+  });
+}
+
+/** Whether every step of it gives the recorded commands. */
+export function isIdentical(leg: Leg, onProgress?: (done: number, total: number) => void): boolean {
+  const checkpoints = leg.checkpoints.map(({ seq, state }) => ({ seq, at: state.at, load: () => state }));
+  const { verified } = new Replayer({ ...leg, checkpoints, gaps: [], cutShort: false }).verify(onProgress);
+  return verified === leg.steps.length;
+}
