@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { buildId } from '../scripts/build-id.mjs';
@@ -140,9 +140,9 @@ async function record(path: string, sink: NodeAddress) {
 function replaySeconds(dist: string, ...args: string[]): string {
   const began = performance.now();
   const said = execFileSync(process.execPath, [join(dist, 'lockstep.js'), 'replay', '--json', ...args]);
-  const [{ verified }] = JSON.parse(said.toString()).runs;
+  const [{ verified, threads }] = JSON.parse(said.toString()).runs;
   if (verified < inputs) throw new Error(`only ${verified} steps replayed identically`);
-  return `${((performance.now() - began) / 1000).toFixed(1)} s`;
+  return `${((performance.now() - began) / 1000).toFixed(1)} s, threads: ${threads}`;
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'bench-journal-'));
@@ -163,8 +163,8 @@ try {
   console.log(`Controller without a journal: ${bare.toFixed(1)} s`);
   console.log(`Journal in memory:            ${share(spent.memory)}; ${mib(heldBytes)} held`);
   console.log(`Also on disk:                 ${share(spent.memory + spent.disk)}; ${mib(files[0]?.bytes ?? 0)}`);
-  console.log(`lockstep replay, ${availableParallelism()} cores:     ${replaySeconds(dist, folder)}`);
-  console.log(`The same on one thread:       ${replaySeconds(dist, folder, '--threads', '1')}`);
+  console.log(`lockstep replay:              ${replaySeconds(dist, folder)}`);
+  console.log(`The same with --threads 1:    ${replaySeconds(dist, folder, '--threads', '1')}`);
 } finally {
   sink.kill();
   rmSync(folder, { recursive: true });

@@ -1,3 +1,4 @@
+import { dequal } from 'dequal/lite';
 import type { Checkpoint } from '../machines/core.ts';
 import { countWhile } from './recording.ts';
 import type { Header, Recording, Step } from './recording.ts';
@@ -8,6 +9,8 @@ export interface Leg {
   readonly header: Header;
   readonly checkpoints: readonly { readonly seq: number; readonly state: Checkpoint }[];
   readonly steps: readonly Step[];
+  /** The state from which the next leg starts, unless steps are missing between them. */
+  readonly end: Checkpoint | undefined;
 }
 
 /** Cuts the steps up to `to` into at most `count` legs, as even as the checkpoints allow. */
@@ -23,13 +26,20 @@ export function legsOf({ header, checkpoints, steps }: Recording, to: number, co
     // A replay needs a checkpoint where it begins, and after each gap.
     const resumptions = new Set(own.flatMap(({ seq }, j) => (own[j - 1]?.seq === seq - 1 ? [] : [seq - 1])));
     const needed = checkpoints.filter(({ seq }) => resumptions.has(seq));
-    return { header, checkpoints: needed.map((saved) => ({ seq: saved.seq, state: saved.load() })), steps: own };
+    const end = i + 1 < starts.length ? checkpoints.find(({ seq }) => seq === own.at(-1)?.seq)?.load() : undefined;
+    return { header, checkpoints: needed.map((saved) => ({ seq: saved.seq, state: saved.load() })), steps: own, end };
   });
 }
 
-/** Whether every step of it gives the recorded commands. */
+/** Whether every step of it gives the recorded commands, and it hands over the state that the next one assumes. */
 export function isIdentical(leg: Leg, onProgress?: (done: number, total: number) => void): boolean {
   const checkpoints = leg.checkpoints.map(({ seq, state }) => ({ seq, at: state.at, load: () => state }));
-  const { verified } = new Replayer({ ...leg, checkpoints, gaps: [], cutShort: false }).verify(onProgress);
-  return verified === leg.steps.length;
+  let done = 0;
+  for (const { same, core } of new Replayer({ ...leg, checkpoints, gaps: [], cutShort: false })) {
+    if (!same) return false;
+    done++;
+    onProgress?.(done, leg.steps.length);
+    if (done === leg.steps.length) return !leg.end || dequal(core.checkpoint(), leg.end);
+  }
+  return false;
 }

@@ -185,6 +185,12 @@ describe('replay on several threads', () => {
     expect(found).toMatchObject({ status: 1, threads: 1, verified: seq - 1, difference: { seq } });
   });
 
+  it('does not go on from a checkpoint that the steps before it do not lead to', async () => {
+    const unseen = (node: object) => ('toldWeaknesses' in node ? { ...node, at: 0 } : node);
+    const found = await verdict(({ type, data }) => type === 'state' && { data: data.map(unseen) });
+    expect(found).toMatchObject({ status: 0, threads: 1, verified: lastStep() });
+  });
+
   it("does not lean on another build's checkpoints", async () => {
     const found = await verdict(({ build }) => Boolean(build) && { build: { ...build, id: 'abc' } });
     expect(found).toMatchObject({ status: 0, threads: 1, verified: lastStep() });

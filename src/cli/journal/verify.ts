@@ -49,13 +49,14 @@ export interface VerifyOptions {
 }
 
 async function verifyRun(run: Recording, options: VerifyOptions, terminal: Terminal): Promise<Report> {
-  const { until, everyCheckpoint, threads = threadsWorthUsing(run.steps.length) } = options;
+  const { until, everyCheckpoint } = options;
   const replayer = new Replayer(run);
   const to = until ? replayer.resolve(until) : Infinity;
+  const threads = options.threads ?? threadsWorthUsing(run.steps.findLastIndex(({ seq }) => seq <= to) + 1);
   const bar = progressBar(terminal, 'Replaying');
   const onProgress = (done: number, total: number): void => bar.show(done, total);
   const verifyFrom = (from: number): Verification => replayer.verify(onProgress, { from, to });
-  // Another build's checkpoints could hide a difference in the state that this one would have come to.
+  // This build would seldom come to the very state in another's checkpoints.
   const divided = threads > 1 && !everyCheckpoint && isOwnBuild(run);
   const legs = divided ? await verifySideBySide(run, { to, threads, onProgress }) : undefined;
   let from = 0;
