@@ -52,6 +52,18 @@ function pushes(from: Plan, wanted: Plan): string[] {
   return steps.map(sketch);
 }
 
+function surveyOf(plan: Plan) {
+  const column = (section: string, entry) =>
+    Object.fromEntries(entitiesOf(plan).flatMap((one) => (one.section === section ? [entry(one.body)] : [])));
+  return {
+    pluginIds: [],
+    upstreamIds: column('upstreams', ({ name, id }) => [name, id]),
+    serviceHosts: column('services', ({ id, host }) => [id, host]),
+    serviceSources: column('services', ({ id, tags }) => [id, digestOf(tags)]),
+    routes: column('routes', (body) => [body.id, routeDigest(body)]),
+  };
+}
+
 const between = (before: RawObject[], after: RawObject[], flavor?: Profile['flavor']): string[] =>
   pushes(planOf(before, flavor), planOf(after, flavor));
 
@@ -180,17 +192,6 @@ describe('from an unknown configuration', () => {
     const settings = { upstreamPerService: true };
     const likeKic = new CompileBench({ settings }).apply(...COMMON, route('a')).compile()['expressions']!;
     const shared = planOf([route('a')]);
-    function surveyOf(plan: Plan) {
-      const column = (section: string, entry) =>
-        Object.fromEntries(entitiesOf(plan).flatMap((one) => (one.section === section ? [entry(one.body)] : [])));
-      return {
-        pluginIds: [],
-        upstreamIds: column('upstreams', ({ name, id }) => [name, id]),
-        serviceHosts: column('services', ({ id, host }) => [id, host]),
-        serviceSources: column('services', ({ id, tags }) => [id, digestOf(tags)]),
-        routes: column('routes', (body) => [body.id, routeDigest(body)]),
-      };
-    }
 
     it('keeps them for one push however the matches are spelt, unless the backend is another', () => {
       const survey = { ...surveyOf(likeKic), routes: {} };
@@ -219,6 +220,16 @@ describe('from an unknown configuration', () => {
       '/a>old /b>old+key-auth | old web',
       '/a>web /b>web+key-auth | old web',
       '/a>web /b>web+key-auth | web',
+    ]);
+  });
+
+  it('gives up a kept name once an upstream of that name is wanted again', () => {
+    const [old, moved] = [planOf([route('a')]), planOf([route('a', { backend: 'other' })])];
+    const { plan } = stepFromUnknown({ ...surveyOf(old), serviceSources: {} }, moved);
+    expect([sketch(plan), ...pushes(plan, planOf([route('a', { backend: 'other' }), route('b')]))]).toEqual([
+      '/a>web | other web',
+      '(/b) /a>other | other web',
+      '/a>other /b>web | other web',
     ]);
   });
 });

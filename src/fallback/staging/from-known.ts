@@ -24,6 +24,8 @@ interface Move {
   readonly had: Outline;
   readonly will: Outline;
   readonly newGlobalGuard: boolean;
+  /** Wanted upstreams whose names, on the node, still stand in for another's targets. */
+  readonly reclaimed: ReadonlySet<string | undefined>;
 }
 
 /**
@@ -39,7 +41,14 @@ export function stepFromKnown(served: Plan, wanted: Plan): Step {
   const had = new Outline(changes.map(({ before }) => before));
   const will = new Outline(changes.map(({ after }) => after));
   const newGlobalGuard = will.pluginsOn().some(({ guard, body }) => guard && !had.has(body.id));
-  const move = { served, had, will, newGlobalGuard };
+  const leaving = changes.flatMap(({ before, after }) => (after ? [] : upstreamNames(before)));
+  const move = {
+    served,
+    had,
+    will,
+    newGlobalGuard,
+    reclaimed: new Set(leaving.filter((name) => will.hasUpstream(name))),
+  };
 
   const staged = new Map<string, Fragment>();
   const withheld: string[] = [];
@@ -49,7 +58,7 @@ export function stepFromKnown(served: Plan, wanted: Plan): Step {
     if (step?.withheld) withheld.push(key);
   }
 
-  const calledFor = stillCalledFor(changes, had);
+  const calledFor = stillCalledFor(changes, move);
   const kept = new Outline(calledFor);
   const gone = (id: string): boolean => had.has(id) && !will.has(id) && !kept.has(id) && !isParkingLot(served, id);
   // A shared service may have plugins for consumers that go.
@@ -112,7 +121,7 @@ function needOf(move: Move, before: Fragment | undefined, after: Fragment): Need
       (id) => !dequal(bodies(move.had.pluginsOn(id)), bodies(wantedOn(id))),
     );
     if (unready.some((id) => own.has(id) && move.had.isLive(id))) return 'other-ids';
-    if (unready.length > 0 || move.newGlobalGuard) return 'loading';
+    if (unready.length > 0 || move.newGlobalGuard || move.reclaimed.has(host)) return 'loading';
     const newUpstream = move.will.hasUpstream(host) && !move.had.hasUpstream(host);
     return newUpstream && (old || takesLiveTraffic(move.served, route)) ? 'loading' : 'nothing';
   });
@@ -143,6 +152,10 @@ function isClosed(route: Entity, outline: Outline): boolean {
   return textField(route, 'service') === undefined && outline.pluginsOn(route.body.id).some(terminates);
 }
 
+function upstreamNames(fragment: Fragment | undefined): (string | undefined)[] {
+  return fragment?.entities.filter(({ section }) => section === 'upstreams').map((one) => textField(one, 'name')) ?? [];
+}
+
 function bodies(entities: readonly Entity[]): unknown[] {
   return entities.map(({ body }) => body);
 }
@@ -154,10 +167,10 @@ function takesLiveTraffic(served: Plan, route: Entity): boolean {
 }
 
 /** The shared services, upstreams and client certificates that are no longer wanted, but that a serving route needs. */
-function stillCalledFor(changes: readonly Difference<Fragment>[], had: Outline): Fragment[] {
+function stillCalledFor(changes: readonly Difference<Fragment>[], { had, reclaimed }: Move): Fragment[] {
   const routes = changes.flatMap(({ before }) => liveRoutes(before));
   const ids = new Set(routes.flatMap((route) => [textField(route, 'service'), had.clientCertificateOf(route)]));
-  const hosts = new Set(routes.map((route) => had.hostOf(route)));
+  const hosts = new Set(routes.map((route) => had.hostOf(route)).filter((host) => !reclaimed.has(host)));
   const calledFor = (entity: Entity): boolean =>
     entity.section === 'upstreams' ? hosts.has(textField(entity, 'name')) : ids.has(entity.body.id);
   return changes.flatMap(({ before, after }) => {
