@@ -1,5 +1,6 @@
 // Races that the simulator found. They are scripted, since a seed means another run after any change to the core.
 import { expect, it, onTestFinished } from 'vitest';
+import type { Config } from '../../src/sandbox/gateway/config/schemas.ts';
 import * as make from '../../src/sandbox/simulator/manifests.ts';
 import type { Flaw } from '../../src/sandbox/simulator/manifests.ts';
 import { tagged } from '../../src/sandbox/simulator/oracle/history.ts';
@@ -20,8 +21,10 @@ function start(setup: Partial<Setup> = {}) {
   return { scene, world, write };
 }
 
-function editOn({ node }: Pod, name = 'pay'): number {
-  const route = node.stored.config.routes.find(({ tags }) => tagged(tags, 'k8s-name:') === name);
+const editOn = ({ node }: Pod, name?: string): number => editIn(node.stored.config, name);
+
+function editIn(config: Config, name = 'pay'): number {
+  const route = config.routes.find(({ tags }) => tagged(tags, 'k8s-name:') === name);
   return Number(tagged(route?.tags, 'edit-'));
 }
 
@@ -217,4 +220,50 @@ it("a sidecar closes no innocent in search of a culprit that the leader's ledger
   expect(JSON.stringify(replicas[1]!.steps)).toContain('"bisecting","fleet":"default","suspects":2');
   expect([editOn(pods[1]!), editOn(pods[1]!, 'search')]).toEqual([101, 103]);
   expect(terminated.filter((plugin) => JSON.stringify(plugin).includes('search'))).toEqual([]);
+});
+
+it('a culprit that one node names while another hunts is not sent again', async () => {
+  const { scene, world, write } = start();
+  const [hunter, other] = [world.addPod(0), world.addPod(0)];
+  const { steps } = world.addReplica();
+  await scene.pass(3000);
+  // The hunt waits on a slow node, and the other is late enough to be sent both faults.
+  other.node.nextPostDelayMs = 600;
+  scene.cluster.apply(make.endpoints('blue', { edit: 101 }));
+  await scene.pass(400);
+  hunter.node.nextPostDelayMs = 100;
+  write(102, 'unnamed');
+  await scene.pass(50);
+  hunter.node.nextPostDelayMs = 2000;
+  const rules = [{ path: '/a', backend: 'blue' }];
+  scene.cluster.apply(make.route('cart', { plugins: [], rules }, { edit: 103, flaw: 'named' }));
+  await scene.pass(15_000);
+  expect(JSON.stringify(steps)).toContain('not to my liking');
+  expect([editOn(hunter), editOn(other)]).toEqual([100, 100]);
+});
+
+it('a trial does not take back a newer revision that another node has accepted', async () => {
+  const { scene, world, write } = start();
+  const hunter = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  // While one post is held up, the culprit and two innocents merge into one revision.
+  hunter.node.nextPostDelayMs = 200;
+  write(99);
+  await scene.pass(50);
+  hunter.node.nextPostDelayMs = 300;
+  write(101, 'unnamed');
+  const spec = { plugins: [], rules: [{ path: '/b', backend: 'red' }] };
+  scene.cluster.apply(['cart', 'search'].map((name) => make.route(name, spec, { edit: 101 })));
+  await scene.pass(650);
+  // The cure comes before the refusal does, and a new pod takes it while the first trial is on its way.
+  write(103);
+  await scene.pass(370);
+  hunter.node.nextPostDelayMs = 2500;
+  const { node } = world.addPod(0);
+  await scene.pass(1000);
+  scene.cluster.apply(make.endpoints('blue', { edit: 104 }));
+  await scene.pass(10_000);
+  expect(node.earlier.map(({ config }) => editIn(config))).toEqual([103, 103]);
+  expect(editOn(hunter)).toBe(103);
 });

@@ -1,4 +1,4 @@
-import { and } from 'xstate';
+import { and, not } from 'xstate';
 import { initialContext } from './context.ts';
 import type { Surroundings } from './judgement.ts';
 import { syncSetup } from './setup.ts';
@@ -97,7 +97,16 @@ export function syncMachine(around: Surroundings) {
             exit: 'endHunt',
             initial: 'reposting',
             on: {
-              rejected: {},
+              // Another node may get further than the one that hunts.
+              accepted: { guard: 'newerThanRefused', target: 'nominal', actions: ['forgetTrials', 'accept'] },
+              rejected: [
+                {
+                  guard: and([not('byNewcomer'), 'namesCulprits']),
+                  target: 'nominal',
+                  actions: ['keepRefusal', 'quarantine'],
+                },
+                {},
+              ],
               'node-lost': { guard: 'ofHuntNode', target: 'nominal' },
               'hunt.due': 'nominal',
             },

@@ -62,6 +62,12 @@ export function syncSetup(around: Surroundings) {
       },
       ofTrial: ({ context: { hunt }, event }) =>
         'node' in event && event.node === hunt?.node && revisionIn(event) === hunt.trial,
+      newerThanRefused: ({ context: { hunt }, event }) => {
+        const revision = revisions.get(revisionIn(event));
+        return (
+          revision !== undefined && revision.trialOf === undefined && revision.number > (hunt?.refused ?? Infinity)
+        );
+      },
       ofHuntNode: ({ context, event }) => 'node' in event && event.node === context.hunt?.node,
       hasAcceptedState: ({ context }) => context.accepted !== undefined,
       culpritFound: ({ context }) => typeof conclusion(context) === 'object',
@@ -133,6 +139,8 @@ export function syncSetup(around: Surroundings) {
         const revision = revisions.get(revisionIn(event));
         if (!revision || revision.number <= (context.accepted ?? 0)) return;
         const trial = revision.trialOf !== undefined;
+        // A trial would take back what a node has accepted since it was made.
+        if ((revision.trialOf ?? Infinity) < context.acceptedInFull) return;
         // A trial can pass after its hunt has ended, when the nodes have been offered something newer.
         if (trial && revision.number > (context.wanted ?? 0) && bench.movesEndpoints(revision)) {
           enqueue.emit({ type: 'offer', revision: revision.number, except: context.hunt?.node ?? '' });
@@ -145,6 +153,7 @@ export function syncSetup(around: Surroundings) {
           ledgerDigest: ledgerDigest(bench, event.at),
         });
       }),
+      forgetTrials: assign({ accepted: ({ context }) => context.acceptedInFull }),
       acceptInPart: assign(({ context, event }) => {
         const build = revisions.build(event.type === 'stepped' ? event.build : undefined);
         if (build && build.revision > (context.accepted ?? 0)) bench.acceptInPart(build);
