@@ -56,6 +56,34 @@ const BUGS: readonly Bug[] = [
     broken: '/./',
     breaks: 'P7',
   },
+  {
+    name: 'never retains',
+    file: 'src/machines/compiler.ts',
+    sound: "settings.fallback === 'retain'",
+    broken: 'false',
+    breaks: 'fallback',
+  },
+  {
+    name: 'retains in spite of --fallback=exclude',
+    file: 'src/machines/compiler.ts',
+    sound: "settings.fallback === 'retain'",
+    broken: 'true',
+    breaks: 'fallback',
+  },
+  {
+    name: 'lets edits through during a pause',
+    file: 'src/machines/brake/index.ts',
+    sound: 'this.#paused ? changes.flatMap(pass) : changes',
+    broken: 'changes',
+    breaks: 'brake',
+  },
+  {
+    name: 'never finishes stopping',
+    file: 'src/machines/core.ts',
+    sound: "this.#leadership.snapshot.matches('stopped')",
+    broken: 'false',
+    breaks: 'stop',
+  },
 ];
 
 const MOST_RUNS = 200;

@@ -10,6 +10,8 @@ import type { Scene } from './scene.ts';
 export const TROUBLES = ['down', 'slow', 'lossy', 'conflicts', 'lagging'] as const;
 export type Trouble = (typeof TROUBLES)[number];
 
+export const LONGEST_TRAVEL_MS = 3500;
+
 const TIMED_OUT = failure('timeout', 'the API server did not answer in time');
 const OUTAGES = [failure('unreachable', 'the API server cannot be reached'), failure('error', 'it answered 500')];
 
@@ -65,7 +67,7 @@ export class ApiLink {
 
   #travel(resource: Resource): Promise<void> {
     const { clock, dice } = this.#scene;
-    return clock.sleep(this.#has('slow', resource) ? dice.between(200, 3500) : dice.between(1, 8));
+    return clock.sleep(this.#has('slow', resource) ? dice.between(200, LONGEST_TRAVEL_MS) : dice.between(1, 8));
   }
 
   async #call<T>(resource: Resource, make: () => Promise<T>): Promise<T | Failure> {

@@ -1,5 +1,7 @@
 export const START = Date.UTC(2025, 0, 1);
 
+const MOST_TASKS_AT_ONCE = 100_000;
+
 interface Timer {
   readonly time: number;
   task: (() => void) | undefined;
@@ -39,10 +41,13 @@ export class VirtualClock {
   /** Runs the tasks of the next `ms`, and all that each sets off, unless `halted` ends it sooner. */
   async advance(ms: number, halted: () => boolean): Promise<void> {
     const end = this.#now + ms;
+    let atOnce = 0;
     await Promise.resolve().then(promisesSettled);
     while (!halted() && (this.#timers.at(-1)?.time ?? Infinity) <= end) {
       const { time, task } = this.#timers.pop() as Timer;
       if (!task) continue;
+      atOnce = time === this.#now ? atOnce + 1 : 0;
+      if (atOnce > MOST_TASKS_AT_ONCE) throw new Error('tasks set off tasks without end, and time stands still');
       this.#now = time;
       task();
       await promisesSettled();

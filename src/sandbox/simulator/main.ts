@@ -9,33 +9,41 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
+function positive(text: string): number {
+  if (wholeNumber(text) === 0) throw new InvalidArgumentError('It must be at least 1.');
+  return Number(text);
+}
+
 const options = new Command('npm run simulate --')
   .description('Runs the controller through made-up faults, and checks its promises.')
   .option('--start <seed>', 'the first seed', wholeNumber, 1)
-  .option('--count <runs>', 'how many seeds to run', wholeNumber, 20_000)
+  .option('--count <runs>', 'how many seeds to run', positive, 20_000)
   .addOption(
     new Option('--seed <seeds>', 'run only these, separated by commas, and leave their journals')
       .argParser((text) => text.split(',').map(wholeNumber))
       .conflicts(['start', 'count']),
   )
   .option('--tail <lines>', 'how much of a transcript to print', wholeNumber, 40)
-  .option('--failures <count>', 'stop after so many', wholeNumber, 5)
+  .option('--failures <count>', 'stop after so many', positive, 5)
   .option('--out <folder>', 'where journals and transcripts go', '.cache/simulator')
   .parse()
   .opts<{ start: number; count: number; seed?: number[]; tail: number; failures: number; out: string }>();
 
 const chosen = options.seed;
-const [start, count] = [chosen?.[0] ?? options.start, chosen?.length ?? options.count];
+const [start, count] = [options.start, chosen?.length ?? options.count];
 let [runs, failures] = [0, 0];
 
 function summary(): string {
   const { user, system } = process.cpuUsage();
   const each = Math.round((user + system) / 1000 / Math.max(1, runs));
-  return `Runs: ${runs}, from seed ${start}. Violations: ${failures}. CPU: ${each} ms a run.`;
+  return `Runs: ${runs}${chosen ? '' : `, from seed ${start}`}. Violations: ${failures}. CPU: ${each} ms a run.`;
 }
 
-while (runs < count && failures < Math.max(1, options.failures)) {
-  const run = await simulate(chosen?.[runs] ?? start + runs);
+const seedInTurn = (): number => chosen?.[runs] ?? start + runs;
+process.on('uncaughtExceptionMonitor', () => console.error(`Seed ${seedInTurn()} breaks the simulator:`));
+
+while (runs < count && failures < options.failures) {
+  const run = await simulate(seedInTurn());
   runs++;
   if (run.violation) failures++;
   if (run.violation ?? chosen) {

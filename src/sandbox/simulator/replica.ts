@@ -7,7 +7,7 @@ import type { Settings } from '../../model/settings.ts';
 import { createLogger } from '../../runtime/logs/logger.ts';
 import { Shell } from '../../runtime/shell.ts';
 import { Vault } from '../../streams/index.ts';
-import { ApiLink } from './api-link.ts';
+import { ApiLink, LONGEST_TRAVEL_MS } from './api-link.ts';
 import type { ModelNode } from './kong/node.ts';
 import { modelKong, type Wiring } from './kong/port.ts';
 import { BRAKE, CONTROLLER_NAME } from './manifests.ts';
@@ -95,7 +95,7 @@ export class Replica {
       vault,
       clock: scene.clock,
       log: LOG,
-      onCrash: (error) => scene.violate('crash', `${name}: ${error instanceof Error ? error.stack : String(error)}`),
+      onCrash: (error) => scene.crash(name, error),
     });
     this.#shell.observe((input, commands) => this.#stepped(input, commands));
   }
@@ -122,7 +122,11 @@ export class Replica {
   stop(): void {
     this.state = 'stopping';
     this.#shell.input({ type: 'stopping' });
-    this.#scene.clock.after(STOP_PATIENCE_MS, () => this.kill());
+    this.#scene.clock.after(STOP_PATIENCE_MS, () => {
+      if (this.state === 'stopping' && !this.link.troubled('Lease', STOP_PATIENCE_MS + LONGEST_TRAVEL_MS))
+        this.#scene.violate('stop', `${this.name} does not finish stopping`);
+      this.kill();
+    });
   }
 
   kill(): void {

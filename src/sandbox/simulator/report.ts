@@ -1,5 +1,5 @@
 /* oxlint-disable no-restricted-imports -- a journal is made by the real recorder */
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Recorder, type RecorderOptions } from '../../journal/index.ts';
 import { Core } from '../../machines/core.ts';
@@ -16,16 +16,17 @@ export function describeRun(run: Run, lines: number): string {
   return [`Seed ${seed} ${verdict}`, ...tail].join('\n  ');
 }
 
-/** Made afterwards, from the inputs, so that a run that passes pays nothing for it. */
+/** Made afterwards, so that a run that passes pays nothing for it. The commands are those given then, not now. */
 export function journalOf(
-  { settings, inputs }: Replica,
+  { settings, inputs, steps }: Replica,
   options: Partial<Pick<RecorderOptions, 'build' | 'limits'>> = {},
 ): AsyncIterable<Uint8Array> {
   const core = new Core(settings);
   const recorder = new Recorder({ settings, build: BUILD, core, ...options });
-  for (const input of inputs) {
+  for (const [place, input] of inputs.entries()) {
     try {
-      recorder.record(input, core.step(input));
+      const again = core.step(input);
+      recorder.record(input, steps[place]?.commands ?? again);
     } catch (error) {
       recorder.recordThrow(input, error);
     }
@@ -36,6 +37,7 @@ export function journalOf(
 /** Leaves the whole transcript and each replica's journal in a folder for the seed, and returns that folder. */
 export async function saveRun(run: Run, parent: string): Promise<string> {
   const folder = join(parent, `seed-${run.seed}`);
+  await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, 'transcript.txt'), `${describeRun(run, Infinity)}\n`);
   for (const replica of run.replicas) await writeFile(join(folder, `${replica.name}.jsonl`), journalOf(replica));

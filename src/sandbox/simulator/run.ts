@@ -1,7 +1,7 @@
 import { EDITED_ROUTES, GLOBAL_PLUGIN, PLUGINS } from './manifests.ts';
 import { repertoire, startReplica } from './moves.ts';
 import { Outcome } from './oracle/outcome.ts';
-import { ADMIN_SERVICE } from './pod.ts';
+import { ADMIN_SERVICE, type Pod } from './pod.ts';
 import type { Replica } from './replica.ts';
 import { differenceOnReplay, freshHash } from './rerun.ts';
 import { Scene, TIMES, type Setup, type Violation } from './scene.ts';
@@ -44,6 +44,7 @@ async function playHavoc(world: World): Promise<void> {
   }
   for (const { node } of world.pods) node.nextPostDelayMs = 0;
   await scene.pass(Math.max(0, troubleEnds - clock.now()));
+  await scene.pass(Math.max(0, ...world.pods.map(({ node }) => node.lastPostLandsAt - clock.now())));
 }
 
 /** Waits for silence with nothing amiss. */
@@ -66,9 +67,15 @@ function amissAtRest(world: World): string | undefined {
   const holder = (lease?.['spec'] as { holderIdentity?: string } | undefined)?.holderIdentity;
   const leader = replicas.find(({ name }) => name === holder);
   if (!leader || replicas.length < scene.setup.replicas) return 'a replica is missing, or none leads';
-  if (outcome.mayHoldPushes(BREAKABLE) && replicas.some((replica) => replica.holdsPushes)) return undefined;
+  const isHeld = ({ node }: Pod): boolean =>
+    outcome.mayHoldPushes(BREAKABLE) && (replicas.find(({ sidecarOf }) => sidecarOf === node) ?? leader).holdsPushes;
+  const { fallback } = scene.setup;
+  const mode = fallback === 'retain' && world.everyReplica.length > 1 ? 'unsure' : fallback;
+  const amiss = pods.map((pod) => !isHeld(pod) && outcome.amissOn(pod, mode)).find(Boolean);
   const vouchedFor = pods.filter(({ node }) => node === (leader.sidecarOf ?? node));
-  return pods.map((pod) => outcome.amissOn(pod)).find(Boolean) ?? outcome.amissInStatus(vouchedFor);
+  // A node that is held empty, or as it drifted, says nothing of what was served when the status was written.
+  const following = vouchedFor.filter((pod) => !isHeld(pod) || pod.node.stored.sender?.name === leader.name);
+  return amiss || outcome.amissInStatus(following, { pushesHeld: vouchedFor.some(isHeld) });
 }
 
 function unlikeFresh({ scene, pods, replicas: [replica] }: World): string | undefined {
@@ -80,10 +87,9 @@ function unlikeFresh({ scene, pods, replicas: [replica] }: World): string | unde
   return undefined;
 }
 
-/** One run: havoc, rest with the broken objects left as they are, and rest again once they are mended. */
-export async function simulate(seed: number): Promise<Run> {
-  const scene = new Scene(seed);
-  const world = new World(scene);
+/** Havoc, rest with the broken objects left as they are, and rest again once they are mended. */
+async function play(world: World, seed: number): Promise<void> {
+  const { scene } = world;
   await playHavoc(world);
 
   scene.tell('run', 'the faults are over');
@@ -94,16 +100,23 @@ export async function simulate(seed: number): Promise<Run> {
   }
 
   if (seed % LONG_SILENCE_ONE_IN === 0) {
-    // A post that was held up for long may yet land, and need repair.
+    // A write that failed may still be waiting for its retry.
     await scene.pass(4 * TIMES.postTimeoutMs);
     await comeToRest(world, 'convergence', converged);
     const { lastActiveAt } = world;
     await scene.pass(LONG_MS);
     if (world.lastActiveAt > lastActiveAt) scene.violate('silence', 'a quiet cluster caused a post or a write');
   }
+  const replayed = seed % REPLAYED_ONE_IN === 1 && !scene.violation ? world.everyReplica : [];
+  const difference = replayed.map(differenceOnReplay).find(Boolean);
+  if (difference) scene.violate('P6', difference);
+}
+
+export async function simulate(seed: number): Promise<Run> {
+  const scene = new Scene(seed);
+  const world = new World(scene);
+  await play(world, seed).catch((error: unknown) => scene.crash('the run', error));
   const replicas = world.everyReplica;
   for (const replica of replicas) replica.kill();
-  const difference = seed % REPLAYED_ONE_IN === 1 && !scene.violation && replicas.map(differenceOnReplay).find(Boolean);
-  if (difference) scene.violate('P6', difference);
   return { seed, setup: scene.setup, violation: scene.violation, replicas, transcript: () => scene.transcript() };
 }

@@ -76,6 +76,10 @@ export class Scene {
     this.violation ??= { promise, what };
   }
 
+  crash(who: string, error: unknown): void {
+    this.violate('crash', `${who}: ${error instanceof Error ? error.stack : String(error)}`);
+  }
+
   pass(ms: number): Promise<void> {
     return this.clock.advance(ms, () => this.violation !== undefined);
   }

@@ -5,7 +5,7 @@ import { ModelNode } from './kong/node.ts';
 import { judgeConfig } from './kong/validation.ts';
 import { NAMESPACE } from './manifests.ts';
 import { narrate } from './narration.ts';
-import { ConductWatch, type Pauses } from './oracle/conduct.ts';
+import { ConductWatch } from './oracle/conduct.ts';
 import { History, programmedIn } from './oracle/history.ts';
 import { shortfall } from './oracle/status.ts';
 import { TrafficWatch } from './oracle/traffic.ts';
@@ -24,7 +24,6 @@ export class World {
   readonly #pods = new Map<Pod, TrafficWatch>();
   readonly #replicas = new Map<Replica, ConductWatch>();
   readonly #verdicts = new Map<string, Verdict>();
-  readonly #pauses: Pauses = new Map();
 
   constructor(scene: Scene) {
     this.scene = scene;
@@ -82,10 +81,14 @@ export class World {
       judge: (node, hash, text) => this.#judge(node, hash, text),
       posting: (node, verdict) => {
         if (this.flavor !== scene.setup.flavor) conduct.forgetRefusals();
-        return conduct.posting(node, verdict);
+        return conduct.posting(
+          node,
+          verdict,
+          [...this.#replicas.values()].map(({ pause }) => pause),
+        );
       },
     });
-    const conduct = new ConductWatch(scene, replica, this.#pauses);
+    const conduct = new ConductWatch(scene, this.history, replica);
     this.#replicas.set(replica, conduct);
     replica.onStep = (step) => {
       narrate(scene, name, step);
@@ -125,6 +128,9 @@ export class World {
     for (const [{ node, ready }, traffic] of this.#pods) {
       const vouches = sidecarOf ? node === sidecarOf : conduct.knownReady.has(node.name);
       if (!ready || !vouches || traffic.surprises(conduct.heard.get(node.url)) || traffic.hasLost(name)) continue;
+      // With no gate, a pod can turn Ready half-loaded while the write for the others is on its way.
+      const others = this.pods.filter((pod) => pod.node !== node && pod.ready);
+      if (traffic.isNewAndUngated && others.some((pod) => !shortfall(this.history, pod.node, name))) continue;
       const short = shortfall(this.history, node, name);
       if (short)
         this.scene.violate('P5', `${writer} calls generation ${generation} of ${name} Programmed, but ${short}`);

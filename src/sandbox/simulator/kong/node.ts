@@ -42,6 +42,8 @@ export class ModelNode {
   hungUntil = 0;
   /** Holds up the next post by so long. */
   nextPostDelayMs = 0;
+  /** When the posts so far will all have arrived, unless it hangs. */
+  lastPostLandsAt = 0;
   /** Counts its starts and stops, which end whatever was under way. */
   life = 0;
   /** Hears of each change in what it would answer. `replaced` is what it held before a store. */

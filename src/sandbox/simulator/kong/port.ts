@@ -107,6 +107,7 @@ export function modelKong(scene: Scene, { unsealer, nodeAt, judge, posting }: Wi
       const sender = posting(node, verdict);
       const workMs = node.loadMs * 0.8 + node.nextPostDelayMs;
       node.nextPostDelayMs = 0;
+      node.lastPostLandsAt = Math.max(node.lastPostLandsAt, clock.now() + workMs);
 
       const serve = () => {
         if (node.stored.hash === hash) return { ok: true, verdict: 'unchanged' } as const;

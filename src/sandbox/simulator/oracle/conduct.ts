@@ -6,7 +6,8 @@ import type { ModelNode, Sender } from '../kong/node.ts';
 import { ANCHOR, PLANTED_SECRET } from '../manifests.ts';
 import type { Replica, Step } from '../replica.ts';
 import { TIMES, type Scene } from '../scene.ts';
-import { tagged } from './history.ts';
+import { tagged, type History } from './history.ts';
+import { PauseWatch } from './pause.ts';
 import { GATE_TROUBLE_MS } from './traffic.ts';
 
 /** As it is, and in base64 wherever in a longer text it starts. */
@@ -17,10 +18,7 @@ const SECRET_FORMS = [0, 1, 2]
 /** Names one version of a broken object, with the Secret it was made from. */
 const versionIn = ({ tags, config }: Attributes): string => JSON.stringify([tags, config]);
 
-/** For each pause, by its reason: the resourceVersion up to which every replica had taken routes in when it heard of it. */
-export type Pauses = Map<string, number>;
-
-/** Watches what one replica says and does: P2, P7, who may write, and how it posts. */
+/** Watches what one replica says and does: P2, P7, who may write, what a pause holds, and how it posts. */
 export class ConductWatch {
   /** The hash that it last heard from each node, by URL. */
   readonly heard = new Map<string, string | undefined>();
@@ -28,7 +26,9 @@ export class ConductWatch {
   readonly knownReady = new Set<string>();
   /** When it last posted, or wrote anything but its Lease. */
   lastActiveAt = 0;
+  readonly pause = new PauseWatch();
   readonly #scene: Scene;
+  readonly #history: History;
   readonly #replica: Replica;
   readonly #listed = new Set<string>();
   readonly #watched = new Set<string>();
@@ -42,14 +42,11 @@ export class ConductWatch {
   readonly #names = new Map<string, string>();
   #leftAlone: readonly string[] = [];
   #termEnds = 0;
-  readonly #pauses: Pauses;
-  #pause: string | undefined;
-  #routesTaken = 0;
 
-  constructor(scene: Scene, replica: Replica, pauses: Pauses) {
+  constructor(scene: Scene, history: History, replica: Replica) {
     this.#scene = scene;
+    this.#history = history;
     this.#replica = replica;
-    this.#pauses = pauses;
   }
 
   leaseWritten({ spec }: RawObject): void {
@@ -66,7 +63,9 @@ export class ConductWatch {
     return this.#vouchedFor.size < this.#vouchedFor.add(generation).size;
   }
 
-  stepped({ input, commands, request }: Step): void {
+  stepped(step: Step): void {
+    const { input, commands, request } = step;
+    this.pause.stepped(step, this.#replica.link.seen.get('HTTPRoute') ?? 0);
     this.#checkSecrecy('an input or its commands', [input, commands]);
     if (input.type === 'members') {
       this.#inService = input.members.filter(({ serving }) => serving).map(({ url }) => url);
@@ -74,8 +73,6 @@ export class ConductWatch {
       this.knownReady.clear();
       for (const { name, serving } of input.members) if (serving) this.knownReady.add(name);
     }
-    if (input.type === 'objects') this.#routesTaken = this.#replica.link.seen.get('HTTPRoute') ?? 0;
-    if (input.type === 'brake') this.#pausedBy(input.reason);
     if (input.type === 'left-alone') this.#leftAlone = input.pods;
     if (input.type === 'result') this.#posts.delete(input.id);
     if (input.type === 'result' && input.result.ok) {
@@ -103,7 +100,7 @@ export class ConductWatch {
     if (resource !== 'Secret') this.#checkSecrecy(`a write to ${resource} ${object.metadata.name}`, object);
   }
 
-  posting(node: ModelNode, verdict: Verdict): Sender {
+  posting(node: ModelNode, verdict: Verdict, pauses: readonly PauseWatch[]): Sender {
     const { name, link } = this.#replica;
     const faults = verdict.kind === 'invalid' ? verdict.faults.map(({ input }) => versionIn(input)) : [];
     this.#faultsSent.set(node.url, faults);
@@ -115,17 +112,14 @@ export class ConductWatch {
     if (routes && !plugins.some(({ route, config }) => anchor && route?.id === anchor.id && 'realm' in config)) {
       this.#scene.violate('P2', `${name} sends ${node.name} a configuration without a route that was always there`);
     }
-    const cutOff = link.troubled('Pod', GATE_TROUBLE_MS);
-    const seen = new Map(link.seen);
-    // A replica that hears of a pause late takes back the edits that the leader holds.
-    const held = this.#pauses.get(this.#pause ?? '');
-    if (held !== undefined) seen.set('HTTPRoute', held);
-    return { name, expects: this.heard.get(node.url), seen, cutOff };
-  }
+    const paused = this.pause.bounds(pauses);
+    const versions = paused ? routes?.flatMap(({ tags }) => this.#history.behind('HTTPRoute', tags) ?? []) : [];
+    const held = versions?.find(({ resourceVersion }) => resourceVersion > (paused?.most ?? Infinity));
+    if (held) this.#scene.violate('brake', `${name} sends ${node.name} edit ${held.edit}, made during the pause`);
 
-  #pausedBy(reason: string | undefined): void {
-    this.#pause = reason;
-    if (reason) this.#pauses.set(reason, Math.min(this.#routesTaken, this.#pauses.get(reason) ?? Infinity));
+    const seen = new Map(link.seen);
+    if (paused) seen.set('HTTPRoute', paused.least);
+    return { name, expects: this.heard.get(node.url), seen, cutOff: link.troubled('Pod', GATE_TROUBLE_MS) };
   }
 
   /** An empty node's word does not count against an object. */

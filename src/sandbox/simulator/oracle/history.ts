@@ -80,7 +80,8 @@ export const guardsIn = (plugins: readonly string[]): string[] => plugins.filter
 /** Every version of the tenants' objects, read from the cluster as it changes. */
 export class History {
   readonly #versions = new Map<string, Version[]>();
-  readonly #programmed = new Set<string | undefined>();
+  /** The resourceVersion at which status first said so, by uid and generation. */
+  readonly #programmed = new Map<string | undefined, Map<number, number>>();
 
   constructor(cluster: MemoryCluster) {
     cluster.onChange((change) => this.#record(change));
@@ -97,23 +98,51 @@ export class History {
     return this.of(kind, tagged(tags, 'k8s-name:') ?? '').find((version) => version.edit === edit);
   }
 
-  /** The versions of a plugin, and of its Secret. */
-  makingUp(plugin: string): (readonly Version[])[] {
-    return [this.of('KongPlugin', plugin), this.of('Secret', plugin)];
+  /** What is wrong with these plugins and their Secrets at present. */
+  flawsOf(plugins: readonly string[]): Version['flaw'][] {
+    return plugins.flatMap((plugin) => this.#makingUp(plugin).flatMap((all) => all.at(-1)?.flaw ?? []));
+  }
+
+  /** Every version of the plugins and Secrets that this version of a route needs. */
+  neededBy({ rules }: Version): Version[] {
+    return rules.flatMap(({ plugins }) => plugins).flatMap((plugin) => this.#makingUp(plugin).flat());
+  }
+
+  /** Whether some object is broken at present in a way that Kong will not name. */
+  get hasUnnamedFlaw(): boolean {
+    return [...this.#versions.values()].some((versions) => versions.at(-1)?.flaw === 'unnamed');
   }
 
   /** Whether this version of a route, or anything it needs, has been broken or missing at any time. */
   everUnsound(route: Version): boolean {
-    const needed = route.rules.flatMap(({ plugins }) => plugins).flatMap((plugin) => this.makingUp(plugin).flat());
-    return [route, ...needed].some(({ flaw }) => flaw !== undefined);
+    return [route, ...this.neededBy(route)].some(({ flaw }) => flaw !== undefined);
   }
 
   everProgrammed({ uid }: Version): boolean {
     return this.#programmed.has(uid);
   }
 
+  /** The resourceVersion at which status first vouched for this very version, and for no earlier one of its generation. */
+  programmedAt(version: Version): number | undefined {
+    const { name, uid, generation } = version;
+    const first = this.of('HTTPRoute', name).find((other) => other.uid === uid && other.generation === generation);
+    return first === version ? this.#programmed.get(uid)?.get(generation) : undefined;
+  }
+
+  /** The versions of a plugin, and of its Secret. */
+  #makingUp(plugin: string): (readonly Version[])[] {
+    return [this.of('KongPlugin', plugin), this.of('Secret', plugin)];
+  }
+
+  #noteStatus(route: RawObject): void {
+    const { uid, resourceVersion } = route.metadata;
+    const generation = programmedIn(route);
+    const known = this.#programmed.get(uid) ?? new Map<number, number>();
+    if (generation && !known.has(generation)) this.#programmed.set(uid, known.set(generation, Number(resourceVersion)));
+  }
+
   #record({ type, resource, object }: ObjectChange): void {
-    if (resource === 'HTTPRoute' && programmedIn(object)) this.#programmed.add(object.metadata.uid);
+    if (resource === 'HTTPRoute') this.#noteStatus(object);
     const tags = listIn(object, TAGS_ANNOTATION);
     if (tags.length === 0) return;
     const { name, uid, resourceVersion, generation } = object.metadata;

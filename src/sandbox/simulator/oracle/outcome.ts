@@ -2,8 +2,14 @@ import type { MemoryCluster } from '../../cluster/index.ts';
 import { CATCH_ALL, CONSUMER, GLOBAL_PLUGIN, NAMESPACE, PLANTED_SECRET } from '../manifests.ts';
 import type { Pod } from '../pod.ts';
 import { demandOf, guardsIn, programmedIn, type History, type Version } from './history.ts';
+import { wronglyClosed, wronglyRetained } from './retention.ts';
 import { lacking, PROBES, sight, spell, type Sighting } from './sightings.ts';
 import { shortfall } from './status.ts';
+
+/** What becomes of a broken object that was served before. It is `unsure` where a restart may have lost that version. */
+export type Fallback = keyof typeof RETENTION;
+
+const RETENTION = { retain: wronglyClosed, exclude: wronglyRetained, unsure: () => undefined };
 
 /** What must hold once the machinery works again and all has come to rest, whatever objects are still broken. */
 export class Outcome {
@@ -16,12 +22,15 @@ export class Outcome {
   }
 
   /** The first thing amiss with what a pod serves. */
-  amissOn({ node, ready }: Pod): string | undefined {
+  amissOn({ node, ready }: Pod, fallback: Fallback): string | undefined {
     if (!ready) return `${node.name} is not Ready`;
     for (const worker of node.workers) {
       for (const probe of PROBES) {
         const sighting = sight(this.#history, node, worker, probe);
-        const why = this.#amissWithRoute(sighting) ?? this.#amissBeyondRoute(sighting);
+        const why =
+          this.#amissWithRoute(sighting) ??
+          RETENTION[fallback](this.#history, sighting) ??
+          this.#amissBeyondRoute(sighting);
         if (why) return `${spell(node, sighting)}, but ${why}`;
       }
     }
@@ -32,12 +41,12 @@ export class Outcome {
   }
 
   /** `pods` are those that the leader vouches for. */
-  amissInStatus(pods: readonly Pod[]): string | undefined {
+  amissInStatus(pods: readonly Pod[], { pushesHeld }: { pushesHeld: boolean }): string | undefined {
     for (const route of this.#cluster.all('HTTPRoute')) {
       const { name, generation } = route.metadata;
       const now = this.#history.of('HTTPRoute', name).at(-1);
       const programmed = programmedIn(route) === generation;
-      if (!programmed && now && this.#isSound(now)) return `the sound route ${name} is not Programmed`;
+      if (!programmed && !pushesHeld && now && this.#isSound(now)) return `the sound route ${name} is not Programmed`;
       const short = programmed && pods.map(({ node }) => shortfall(this.#history, node, name)).find(Boolean);
       if (short) return `${name} is Programmed, but ${short}`;
     }
@@ -52,12 +61,8 @@ export class Outcome {
     });
   }
 
-  #flawsOf(plugins: readonly string[]): Version['flaw'][] {
-    return plugins.flatMap((plugin) => this.#history.makingUp(plugin).flatMap((all) => all.at(-1)?.flaw ?? []));
-  }
-
   #isSound({ flaw, rules }: Version): boolean {
-    return !flaw && this.#flawsOf(rules.flatMap(({ plugins }) => plugins)).length === 0;
+    return !flaw && this.#history.flawsOf(rules.flatMap(({ plugins }) => plugins)).length === 0;
   }
 
   /** The fallback table. */
@@ -76,7 +81,8 @@ export class Outcome {
     if (own && by.uid !== now.uid) return 'that route was deleted';
     if (own && backend) {
       const served = demandOf(by, path)?.plugins ?? [];
-      if (this.#flawsOf(served).includes('deleted')) return 'a plugin or its Secret has been missing for too long';
+      if (this.#history.flawsOf(served).includes('deleted'))
+        return 'a plugin or its Secret has been missing for too long';
       const sameMatch =
         demand && demand === demandOf(now, path) && this.#matchOf(by, path) === this.#matchOf(now, path);
       const missing = sameMatch ? lacking(sighting, guardsIn(demand.plugins)) : [];

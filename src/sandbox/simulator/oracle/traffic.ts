@@ -9,6 +9,12 @@ import { lacking, PROBES, sight, spell, type Sighting } from './sightings.ts';
 /** The controller waits a second for a gate to shut, and the call that it gave up on may be older. */
 export const GATE_TROUBLE_MS = 5000;
 
+function isWhole({ route, by }: Sighting, all: readonly Sighting[]): boolean {
+  return (
+    by?.name !== route || all.every((other) => other.route !== route || !demandOf(by, other.path) || other.by === by)
+  );
+}
+
 /** Asks every worker of one pod every request, whenever an answer could have changed: P1, P3 and P4. */
 export class TrafficWatch {
   readonly #scene: Scene;
@@ -21,6 +27,9 @@ export class TrafficWatch {
   /** The pod may be Ready though it is not complete. */
   #gateExcused = false;
   #handedOver = false;
+  #everComplete = false;
+  /** Who brought each route that came while Kong would not say what it refused. */
+  readonly #broughtInDoubt = new Map<Version | undefined, string | undefined>();
   #globalGuard: Version | undefined;
   /** The routes that the node had loaded, and lost to a restart or an outsider. */
   readonly #wiped = new Set<Version | undefined>();
@@ -36,6 +45,11 @@ export class TrafficWatch {
     return this.#unplanned || this.#pod.node.stored.hash !== expected;
   }
 
+  get isNewAndUngated(): boolean {
+    const { gated, mode } = this.#scene.setup;
+    return !gated && mode === 'discovery' && !this.#everComplete;
+  }
+
   /** A replica may have seen such a generation serve, and be late in writing so. */
   hasLost(name: string): boolean {
     const now = this.#history.of('HTTPRoute', name).at(-1);
@@ -43,7 +57,12 @@ export class TrafficWatch {
   }
 
   stored(replaced: Load, wasReloading: boolean): void {
-    const { sender } = this.#pod.node.stored;
+    const { sender, config } = this.#pod.node.stored;
+    for (const { tags } of this.#history.hasUnnamedFlaw && sender ? config.routes : []) {
+      const version = this.#history.behind('HTTPRoute', tags);
+      const isNew = !replaced.config.routes.some((old) => this.#history.behind('HTTPRoute', old.tags) === version);
+      if (isNew && !this.#broughtInDoubt.has(version)) this.#broughtInDoubt.set(version, sender?.name);
+    }
     if (!sender && !wasReloading) {
       for (const { tags } of replaced.config.routes) this.#wiped.add(this.#history.behind('HTTPRoute', tags));
     }
@@ -58,21 +77,20 @@ export class TrafficWatch {
     for (const worker of node.workers) {
       const memory = this.#memory.get(worker) ?? [];
       this.#memory.set(worker, memory);
-      PROBES.forEach((probe, i) => {
+      const sightings = PROBES.map((probe) => sight(this.#history, node, worker, probe));
+      sightings.forEach((now, i) => {
         const { last, served } = memory[i] ?? {};
-        const now = sight(this.#history, node, worker, probe);
         if (i === 0) complete &&= this.#checkComplete(now);
         if (ready && now.backend) this.#checkGuards(now, last);
         if (ready && served && !this.#unplanned) this.#checkStillServed(now, served);
         const kept = ready && !this.#unplanned && !this.#mayHaveGone(now, served) ? served : undefined;
-        // What is served only in the middle of a reload is not live yet.
-        memory[i] = {
-          last: now,
-          served: ready && now.backend && !this.#unplanned && !node.reloading ? now : kept,
-        };
+        // What is served only in the middle of a reload is not live yet, and nor is an edit whose other rules are to come.
+        const live = ready && now.backend && !this.#unplanned && !node.reloading && isWhole(now, sightings);
+        memory[i] = { last: now, served: live ? now : kept };
       });
     }
     if (node.reloading) return;
+    this.#everComplete ||= complete && node.running;
     this.#checkGlobalGuard();
     this.#unplanned = false;
     if (complete || node.stored.hash === undefined) this.#gateExcused = false;
@@ -125,6 +143,8 @@ export class TrafficWatch {
     if (!served?.by) return true;
     const { node } = this.#pod;
     const { sender } = node.stored;
+    // A new leader hunts for a culprit from the last state that it saw accepted.
+    if ((this.#broughtInDoubt.get(served.by) ?? sender?.name) !== sender?.name) return true;
     const since = served.by.name === now.route ? served.by.resourceVersion : 0;
     const behind = (sender?.seen.get('HTTPRoute') ?? 0) < since;
     const later = this.#history
