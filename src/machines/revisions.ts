@@ -132,12 +132,12 @@ export class Revisions {
   #staged(id: string, wanted: Build, step: number, work: () => Step): Build {
     const known = this.#direct.get(wanted.plan)?.has(id) ? wanted : this.build(id);
     if (known) return known;
-    const { plan, withheld } = work();
+    const { plan, ...rest } = work();
     if (plan === wanted.plan) {
       this.#direct.set(plan, (this.#direct.get(plan) ?? new Set<string>()).add(id));
       return wanted;
     }
-    const build = { id, revision: wanted.revision, plan, withheld, step };
+    const build = { id, revision: wanted.revision, plan, ...rest, step };
     this.#builds.set(id, build);
     return build;
   }

@@ -267,3 +267,22 @@ it('a trial does not take back a newer revision that another node has accepted',
   expect(node.earlier.map(({ config }) => editIn(config))).toEqual([103, 103]);
   expect(editOn(hunter)).toBe(103);
 });
+
+it('routes that a first push has shut are opened, though an unnamed culprit comes before the next', async () => {
+  const { scene, world, write } = start({ flavor: 'expressions', gated: false });
+  const pod = world.addPod(0);
+  const { onChange } = pod.node;
+  pod.node.onChange = (replaced) => {
+    onChange(replaced);
+    if (replaced && !replaced.hash) write(101, 'unnamed');
+  };
+  world.addReplica();
+  await scene.pass(10_000);
+  const isShut = ({ routes }: Config): boolean =>
+    routes.some(({ service, tags }) => !service && tags?.includes('k8s-name:anchor'));
+  expect([isShut(pod.node.earlier[0]!.config), isShut(pod.node.stored.config), editOn(pod)]).toEqual([
+    true,
+    false,
+    100,
+  ]);
+});

@@ -1,5 +1,6 @@
 import { dequal } from 'dequal/lite';
 import type { Entity, Fragment, Plan } from '../../model/plan.ts';
+import type { Build } from '../../model/revision.ts';
 import { differences, lookUp, withChanges } from '../../model/table.ts';
 import type { Difference } from '../../model/table.ts';
 import { liveRoutes, matchesOf, mayOverlap, Outline, textField } from './outline.ts';
@@ -8,12 +9,8 @@ import { lessSheltered } from './shelter.ts';
 import { waysOf } from './ways.ts';
 import type { Way } from './ways.ts';
 
-export interface Step {
-  /** The wanted plan itself when one push will do. */
-  readonly plan: Plan;
-  /** The fragments that do not yet serve as wanted. */
-  readonly withheld: readonly string[];
-}
+/** Its plan is the wanted one itself when one push will do. */
+export type Step = Pick<Build, 'plan' | 'withheld' | 'judgedInFull'>;
 
 /** What a route needs before it may be switched on. */
 type Need = 'nothing' | 'loading' | 'other-ids';

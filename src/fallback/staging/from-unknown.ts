@@ -98,7 +98,7 @@ export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
     targets.set(key, { key, uses: [], entities: copies });
   }
   const plan = { ...wanted, config: withChanges(wanted.config, config), targets: withChanges(wanted.targets, targets) };
-  return { plan, withheld };
+  return { plan, withheld, judgedInFull: true };
 }
 
 function upstreamsByName(fragments: readonly Fragment[]): Map<string | undefined, { entity: Entity; key: string }> {

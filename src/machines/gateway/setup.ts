@@ -19,8 +19,8 @@ function verdictIn(event: GatewayEvent): string | undefined {
   return event.type === 'post.done' && event.result.ok ? event.result.verdict : undefined;
 }
 
-function reportOf({ id, revision, withheld }: Build): GatewayReport {
-  return withheld.length === 0 ? { type: 'accepted', revision } : { type: 'stepped', build: id };
+function reportOf({ id, revision, withheld, judgedInFull }: Build): GatewayReport {
+  return withheld.length === 0 || judgedInFull ? { type: 'accepted', revision } : { type: 'stepped', build: id };
 }
 
 function noteOfPush(context: GatewayContext, result: PostResult, at: number, fleet: FleetAccess): Note {
