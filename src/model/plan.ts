@@ -47,6 +47,8 @@ export interface Entity {
   readonly parked?: true;
   /** A route that a staged push has left without its service, so that it answers 503. */
   readonly shut?: true;
+  /** An upstream that a staged push keeps under an old name, with the targets of the upstream named here. */
+  readonly standsFor?: string;
 }
 
 export interface Reach {

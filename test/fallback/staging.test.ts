@@ -223,11 +223,12 @@ describe('from an unknown configuration', () => {
     ]);
   });
 
-  it('gives up a kept name once an upstream of that name is wanted again', () => {
+  it('moves traffic off a kept name before an upstream of that name comes back', () => {
     const [old, moved] = [planOf([route('a')]), planOf([route('a', { backend: 'other' })])];
     const { plan } = stepFromUnknown({ ...surveyOf(old), serviceSources: {} }, moved);
     expect([sketch(plan), ...pushes(plan, planOf([route('a', { backend: 'other' }), route('b')]))]).toEqual([
       '/a>web | other web',
+      '/a>other | other web',
       '(/b) /a>other | other web',
       '/a>other /b>web | other web',
     ]);

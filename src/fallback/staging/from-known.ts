@@ -6,6 +6,8 @@ import type { Difference } from '../../model/table.ts';
 import { liveRoutes, matchesOf, mayOverlap, Outline, textField } from './outline.ts';
 import { PARKING_KEY, parkingLot, pruned, twinOf, withParked } from './rewrite.ts';
 import { lessSheltered } from './shelter.ts';
+import { reclaimedNames, vacate } from './stand-ins.ts';
+import type { Reclaimed } from './stand-ins.ts';
 import { waysOf } from './ways.ts';
 import type { Way } from './ways.ts';
 
@@ -21,8 +23,7 @@ interface Move {
   readonly had: Outline;
   readonly will: Outline;
   readonly newGlobalGuard: boolean;
-  /** Wanted upstreams whose names, on the node, still stand in for another's targets. */
-  readonly reclaimed: ReadonlySet<string | undefined>;
+  readonly reclaimed: Reclaimed;
 }
 
 /**
@@ -38,14 +39,14 @@ export function stepFromKnown(served: Plan, wanted: Plan): Step {
   const had = new Outline(changes.map(({ before }) => before));
   const will = new Outline(changes.map(({ after }) => after));
   const newGlobalGuard = will.pluginsOn().some(({ guard, body }) => guard && !had.has(body.id));
-  const leaving = changes.flatMap(({ before, after }) => (after ? [] : upstreamNames(before)));
-  const move = {
-    served,
-    had,
-    will,
-    newGlobalGuard,
-    reclaimed: new Set(leaving.filter((name) => will.hasUpstream(name))),
-  };
+  const reclaimed = reclaimedNames(changes, will);
+  const vacated = vacate(changes, reclaimed);
+  if (vacated.length > 0)
+    return {
+      plan: { ...served, config: withChanges(served.config, vacated) },
+      withheld: changes.map(({ key }) => key),
+    };
+  const move = { served, had, will, newGlobalGuard, reclaimed };
 
   const staged = new Map<string, Fragment>();
   const withheld: string[] = [];
@@ -55,7 +56,7 @@ export function stepFromKnown(served: Plan, wanted: Plan): Step {
     if (step?.withheld) withheld.push(key);
   }
 
-  const calledFor = stillCalledFor(changes, move);
+  const calledFor = stillCalledFor(changes, had);
   const kept = new Outline(calledFor);
   const gone = (id: string): boolean => had.has(id) && !will.has(id) && !kept.has(id) && !isParkingLot(served, id);
   // A shared service may have plugins for consumers that go.
@@ -149,10 +150,6 @@ function isClosed(route: Entity, outline: Outline): boolean {
   return textField(route, 'service') === undefined && outline.pluginsOn(route.body.id).some(terminates);
 }
 
-function upstreamNames(fragment: Fragment | undefined): (string | undefined)[] {
-  return fragment?.entities.filter(({ section }) => section === 'upstreams').map((one) => textField(one, 'name')) ?? [];
-}
-
 function bodies(entities: readonly Entity[]): unknown[] {
   return entities.map(({ body }) => body);
 }
@@ -164,10 +161,10 @@ function takesLiveTraffic(served: Plan, route: Entity): boolean {
 }
 
 /** The shared services, upstreams and client certificates that are no longer wanted, but that a serving route needs. */
-function stillCalledFor(changes: readonly Difference<Fragment>[], { had, reclaimed }: Move): Fragment[] {
+function stillCalledFor(changes: readonly Difference<Fragment>[], had: Outline): Fragment[] {
   const routes = changes.flatMap(({ before }) => liveRoutes(before));
   const ids = new Set(routes.flatMap((route) => [textField(route, 'service'), had.clientCertificateOf(route)]));
-  const hosts = new Set(routes.map((route) => had.hostOf(route)).filter((host) => !reclaimed.has(host)));
+  const hosts = new Set(routes.map((route) => had.hostOf(route)));
   const calledFor = (entity: Entity): boolean =>
     entity.section === 'upstreams' ? hosts.has(textField(entity, 'name')) : ids.has(entity.body.id);
   return changes.flatMap(({ before, after }) => {

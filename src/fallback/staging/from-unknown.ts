@@ -94,7 +94,7 @@ export function stepFromUnknown(survey: Survey, wanted: Plan): Step {
     const copies = (lookUp(wanted.targets, hostKey)?.entities ?? []).map((target) =>
       withFields(target, { id: uuid5(id, target.body.id), upstream: id }),
     );
-    config.set(key, { key, uses: [], entities: [withFields(entity, { id, name })] });
+    config.set(key, { key, uses: [], entities: [{ ...withFields(entity, { id, name }), standsFor: host }] });
     targets.set(key, { key, uses: [], entities: copies });
   }
   const plan = { ...wanted, config: withChanges(wanted.config, config), targets: withChanges(wanted.targets, targets) };
