@@ -286,3 +286,27 @@ it('routes that a first push has shut are opened, though an unnamed culprit come
     100,
   ]);
 });
+
+it('a trial does not send the broken version of a retained plugin as a specimen', async () => {
+  const { scene, world } = start();
+  const put = (name: string, plugins: string[], edit: number, flaw?: Flaw): void =>
+    scene.cluster.apply(make.route(name, { plugins, rules: [{ path: '/a', backend: 'blue' }] }, { edit, flaw }));
+  for (const name of ['cart', 'search']) scene.cluster.remove('HTTPRoute', make.NAMESPACE, name);
+  put('pay', ['quota'], 101);
+  const pod = world.addPod(0);
+  const { steps } = world.addReplica();
+  await scene.pass(3000);
+  scene.cluster.apply(make.plugin('quota', { edit: 102, flaw: 'named' }));
+  await scene.pass(2000);
+  // While one post is held up, the plugin passes from one route to another in a single revision.
+  pod.node.nextPostDelayMs = 300;
+  put('pay', ['quota'], 103);
+  await scene.pass(100);
+  put('search', ['quota'], 104, 'unnamed');
+  await scene.pass(50);
+  put('pay', [], 105);
+  await scene.pass(10_000);
+  expect(JSON.stringify(steps)).toContain('"bisecting"');
+  expect(steps.filter(({ input }) => /"verdict":"rejected".*misspelt/.test(JSON.stringify(input)))).toHaveLength(1);
+  expect(editOn(pod)).toBe(105);
+});

@@ -10,10 +10,15 @@ import { fragmentFor } from '../plan-tables.ts';
 const MOST_DEFERRAL_ROUNDS = 8;
 
 /** The accepted state, plus the trial's suspects as they were when refused, with today's endpoints. */
-export function compileTrial(compiler: Compiler, { allowed, accused }: Trial, at: number): Compiled {
+export function compileTrial(
+  compiler: Compiler,
+  { allowed, accused }: Trial,
+  unproven: readonly Suspect[],
+  at: number,
+): Compiled {
   const supposed = accused && convict(accused.suspect, accused.remedy, '');
   const compiled = compiler.ledger.supposing(supposed, () => compileOnly(compiler, allowed, at));
-  return accused ? compiled : withSpecimens(compiler, compiled, allowed);
+  return accused ? compiled : withSpecimens(compiler, compiled, unproven);
 }
 
 function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number): Compiled {
@@ -31,8 +36,8 @@ function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number
 }
 
 /** A new plugin takes effect only with the route that names it. On a route of its own, Kong can judge it first. */
-function withSpecimens(compiler: Compiler, compiled: Compiled, allowed: readonly Suspect[]): Compiled {
-  const specimens = allowed
+function withSpecimens(compiler: Compiler, compiled: Compiled, unproven: readonly Suspect[]): Compiled {
+  const specimens = unproven
     .filter(({ key }) => parseKey(key).kind.endsWith('Plugin') && !lookUp(compiled.editions, key))
     .map(({ key }) => compiler.translation.specimens.get(key));
   const plans = Object.entries(compiled.plans).map(([id, plan]) => {

@@ -138,7 +138,9 @@ export class Workbench {
       ({ key }) => !changes.has(key) && !this.isOvertaken(refused, key),
     );
     const trial = { ...next, allowed: [...next.allowed, ...lapsed] };
-    return this.revisions.add(compileTrial(this.compiler, trial, at), { at, fallback: true, trialOf }, true);
+    // A retained version has been accepted before, and a specimen would be made of the broken one.
+    const unproven = next.allowed.filter(({ key }) => this.#holds.get(key)?.state !== 'retained');
+    return this.revisions.add(compileTrial(this.compiler, trial, unproven, at), { at, fallback: true, trialOf }, true);
   }
 
   /** Whether an object can no longer be tried as that revision had it: it or a Secret was edited, or the leader blamed it. */
