@@ -73,6 +73,8 @@ export class ConductWatch {
       this.knownReady.clear();
       for (const { name, serving } of input.members) if (serving) this.knownReady.add(name);
     }
+    // An edit that a pause takes back loses its quarantine.
+    if (input.type === 'brake') this.forgetRefusals();
     if (input.type === 'left-alone') this.#leftAlone = input.pods;
     if (input.type === 'result') this.#posts.delete(input.id);
     if (input.type === 'result' && input.result.ok) {
