@@ -21,6 +21,7 @@ export function reclaimedNames(changes: Changes, will: Outline): Reclaimed {
 
 /** The served fragments that use such a name, pointed at what it stands for, so that their traffic stays where it goes. */
 export function vacate(changes: Changes, reclaimed: Reclaimed): [string, Fragment][] {
+  if (reclaimed.size === 0) return [];
   return changes.flatMap(({ key, before }): [string, Fragment][] => {
     const entities = before?.entities.map((entity) => {
       const host = entity.section === 'services' && reclaimed.get(textField(entity, 'host'));
