@@ -7,10 +7,10 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { buildId } from '../../scripts/build-id.mjs';
-import { seal } from '../../src/journal/format/lines.ts';
 import { request } from '../../src/sandbox/demo/request.ts';
 import { until } from '../../src/sandbox/demo/until.ts';
 import { startGateway } from '../../src/sandbox/gateway/index.ts';
+import { recordsOf, sealed } from '../journal/forgery.ts';
 import { journalBytes, playStory } from '../journal/story.ts';
 
 const REPOSITORY = join(import.meta.dirname, '../..');
@@ -159,15 +159,12 @@ describe('replay on several threads', () => {
   beforeAll(async () => {
     const build = { version: manifest.version, id: buildId() };
     const text = String(await journalBytes((await playStory()).leader, { build, limits: { segmentSteps: 10 } }));
-    records = text
-      .trimEnd()
-      .split('\n')
-      .map((line) => ({ ...JSON.parse(line), crc: undefined }));
+    records = recordsOf(text);
   });
 
   async function verdict(change: (record: any) => object | false, ...args: string[]) {
     const path = join(folder, 'journal.jsonl');
-    writeFileSync(path, records.map((record) => seal(JSON.stringify({ ...record, ...change(record) }))).join(''));
+    writeFileSync(path, sealed(records.map((record) => ({ ...record, ...change(record) }))));
     const { status, stdout } = await lockstep('replay', path, '--json', '--threads', '3', ...args).ended;
     return { status, ...JSON.parse(stdout).runs[0] };
   }

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { progressBar } from '../../src/cli/journal/terminal.ts';
-import { seal } from '../../src/journal/format/lines.ts';
 import { BUILD } from '../../src/runtime/index.ts';
+import { recordsOf, sealed } from './forgery.ts';
 import { journalBytes, playStory } from './story.ts';
 import { lockstep, newFolder, removeFolders, stored } from './terminal.ts';
 
@@ -27,10 +27,9 @@ beforeAll(async () => {
 
 /** The journal with some records changed, and good checksums. */
 function forged(change: (record: any) => void): string {
-  const lines = text.trimEnd().split('\n');
-  const records = lines.map((line) => ({ ...JSON.parse(line), crc: undefined }));
+  const records = recordsOf(text);
   records.forEach(change);
-  return stored(records.map((record) => seal(JSON.stringify(record))).join(''));
+  return stored(sealed(records));
 }
 
 describe('verifying', () => {
