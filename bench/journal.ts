@@ -20,7 +20,7 @@ import { BUILD } from '../src/runtime/journal/build.ts';
 import { DiskWriter } from '../src/runtime/journal/disk-writer.ts';
 import { Shell } from '../src/runtime/shell.ts';
 import { MemoryCluster } from '../src/sandbox/cluster/index.ts';
-import { VirtualClock } from '../src/sandbox/simulator/clock.ts';
+import { VirtualClock } from '../test/simulator/clock.ts';
 import { Vault } from '../src/streams/index.ts';
 import { FOUNDATION, route, service, times } from '../test/support/manifests.ts';
 

@@ -6,8 +6,8 @@ import { readRuns, Recorder, Replayer, type Gap, type Limits } from '../../src/j
 import { Core } from '../../src/machines/core.ts';
 import { BUILD } from '../../src/runtime/index.ts';
 import { DiskWriter } from '../../src/runtime/journal/disk-writer.ts';
-import { VirtualClock } from '../../src/sandbox/simulator/clock.ts';
-import type { Replica } from '../../src/sandbox/simulator/replica.ts';
+import { VirtualClock } from '../simulator/clock.ts';
+import type { Replica } from '../simulator/replica.ts';
 import { expectFlow, stage } from '../scenarios/stage.ts';
 import { playStory } from './story.ts';
 import { lockstep, newFolder, removeFolders, stored } from './terminal.ts';

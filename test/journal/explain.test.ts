@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { effectOf } from '../../src/journal/index.ts';
 import { BUILD } from '../../src/runtime/index.ts';
-import { Scene } from '../../src/sandbox/simulator/scene.ts';
-import { World } from '../../src/sandbox/simulator/world.ts';
+import { Scene } from '../simulator/scene.ts';
+import { World } from '../simulator/world.ts';
 import { closedPort } from '../adapters/kong/support.ts';
 import { answer, expectHolds, settled, stage } from '../scenarios/stage.ts';
 import { gateway, ingress, plugin, route, service } from '../support/manifests.ts';

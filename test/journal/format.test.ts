@@ -4,8 +4,8 @@ import { StateDecoder, StateEncoder, CODEC } from '../../src/journal/format/stat
 import { FileEncoder, JournalError, readJournal, readRuns, Recorder, Replayer } from '../../src/journal/index.ts';
 import type { Limits, Step } from '../../src/journal/index.ts';
 import { Core } from '../../src/machines/core.ts';
-import { Dice } from '../../src/sandbox/simulator/dice.ts';
-import type { Replica } from '../../src/sandbox/simulator/replica.ts';
+import { Dice } from '../simulator/dice.ts';
+import type { Replica } from '../simulator/replica.ts';
 import { times } from '../support/manifests.ts';
 import { bytesOf, journalBytes, playStory } from './story.ts';
 

@@ -1,10 +1,10 @@
 // One scripted incident in the simulator's world, so that its journal is the same every time.
 import { PAUSED_ANNOTATION } from '../../src/model/brake.ts';
-import * as make from '../../src/sandbox/simulator/manifests.ts';
-import type { Replica } from '../../src/sandbox/simulator/replica.ts';
-import { journalOf } from '../../src/sandbox/simulator/report.ts';
-import { Scene } from '../../src/sandbox/simulator/scene.ts';
-import { World } from '../../src/sandbox/simulator/world.ts';
+import * as make from '../simulator/manifests.ts';
+import type { Replica } from '../simulator/replica.ts';
+import { journalOf } from '../simulator/report.ts';
+import { Scene } from '../simulator/scene.ts';
+import { World } from '../simulator/world.ts';
 
 const to = (backend: string, plugin?: string) => ({ plugins: [], rules: [{ path: '/a', backend, plugin }] });
 

@@ -100,7 +100,7 @@ function planting({ name, file, sound, broken }: Bug): Plugin {
 
 for (const bug of BUGS) {
   const outfile = '.cache/planted/simulate.mjs';
-  const entryPoints = ['src/sandbox/simulator/main.ts'];
+  const entryPoints = ['test/simulator/main.ts'];
   const forNode = { platform: 'node', format: 'esm', packages: 'external' } as const;
   await build({ entryPoints, outfile, bundle: true, ...forNode, plugins: [planting(bug)] });
   const args = [outfile, '--count', String(MOST_RUNS), '--failures', '1', '--tail', '0', '--out', '.cache/planted'];

@@ -1,12 +1,12 @@
 // Races that the simulator found. They are scripted, since a seed means another run after any change to the core.
 import { expect, it, onTestFinished } from 'vitest';
 import type { Config } from '../../src/sandbox/gateway/config/schemas.ts';
-import * as make from '../../src/sandbox/simulator/manifests.ts';
-import type { Flaw } from '../../src/sandbox/simulator/manifests.ts';
-import { tagged } from '../../src/sandbox/simulator/oracle/history.ts';
-import type { Pod } from '../../src/sandbox/simulator/pod.ts';
-import { Scene, TIMES, type Setup } from '../../src/sandbox/simulator/scene.ts';
-import { World } from '../../src/sandbox/simulator/world.ts';
+import * as make from './manifests.ts';
+import type { Flaw } from './manifests.ts';
+import { tagged } from './oracle/history.ts';
+import type { Pod } from './pod.ts';
+import { Scene, TIMES, type Setup } from './scene.ts';
+import { World } from './world.ts';
 
 function start(setup: Partial<Setup> = {}) {
   const scene = new Scene(1, { mode: 'discovery', fallback: 'retain', vetLimit: 0, ...setup });

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, it, onTestFinished, vi } from 'vitest';
-import { VirtualClock } from '../../src/sandbox/simulator/clock.ts';
-import { describeRun, saveRun } from '../../src/sandbox/simulator/report.ts';
-import { simulate } from '../../src/sandbox/simulator/run.ts';
-import { Tenants } from '../../src/sandbox/simulator/tenants.ts';
+import { VirtualClock } from './clock.ts';
+import { describeRun, saveRun } from './report.ts';
+import { simulate } from './run.ts';
+import { Tenants } from './tenants.ts';
 import { lockstep, newFolder, removeFolders } from '../journal/terminal.ts';
 import { times } from '../support/manifests.ts';
 

@@ -1,8 +1,7 @@
-/* oxlint-disable no-restricted-imports -- a journal is made by the real recorder */
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Recorder, type RecorderOptions } from '../../journal/index.ts';
-import { Core } from '../../machines/core.ts';
+import { Recorder, type RecorderOptions } from '../../src/journal/index.ts';
+import { Core } from '../../src/machines/core.ts';
 import type { Replica } from './replica.ts';
 import type { Run } from './run.ts';
 

@@ -1,5 +1,5 @@
-import type { Resource } from '../../model/kinds.ts';
-import type { RawObject } from '../../model/ports/cluster.ts';
+import type { Resource } from '../../src/model/kinds.ts';
+import type { RawObject } from '../../src/model/ports/cluster.ts';
 import * as make from './manifests.ts';
 import { ANCHOR, BACKENDS, CATCH_ALL, CONSUMER, EDITED_ROUTES, FLAWS, GLOBAL_PLUGIN, NAMESPACE } from './manifests.ts';
 import type { Flaw, RouteSpec, Rule, Stamp } from './manifests.ts';

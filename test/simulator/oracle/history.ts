@@ -1,5 +1,5 @@
-import type { RawObject } from '../../../model/ports/cluster.ts';
-import type { MemoryCluster, ObjectChange } from '../../cluster/index.ts';
+import type { RawObject } from '../../../src/model/ports/cluster.ts';
+import type { MemoryCluster, ObjectChange } from '../../../src/sandbox/cluster/index.ts';
 import { FLAWS, flawTag, GUARDED_BACKEND, PLUGINS, PLUGINS_ANNOTATION, TAGS_ANNOTATION } from '../manifests.ts';
 import type { Flaw } from '../manifests.ts';
 

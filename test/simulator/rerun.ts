@@ -1,10 +1,9 @@
-/* oxlint-disable no-restricted-imports -- these checks compare the controller with itself, and are no part of the oracle */
-import { Renderer } from '../../adapters/kong/render.ts';
-import { Compiler } from '../../machines/compiler.ts';
-import { Core } from '../../machines/core.ts';
-import { keyOf } from '../../model/keys.ts';
-import type { Settings } from '../../model/settings.ts';
-import { readObject, Vault } from '../../streams/index.ts';
+import { Renderer } from '../../src/adapters/kong/render.ts';
+import { Compiler } from '../../src/machines/compiler.ts';
+import { Core } from '../../src/machines/core.ts';
+import { keyOf } from '../../src/model/keys.ts';
+import type { Settings } from '../../src/model/settings.ts';
+import { readObject, Vault } from '../../src/streams/index.ts';
 import type { ModelNode } from './kong/node.ts';
 import { factsOf } from './kong/port.ts';
 import type { Replica } from './replica.ts';

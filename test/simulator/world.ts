@@ -1,6 +1,6 @@
-import type { Profile } from '../../model/plan.ts';
-import type { RawObject } from '../../model/ports/cluster.ts';
-import type { Verdict } from '../gateway/config/load.ts';
+import type { Profile } from '../../src/model/plan.ts';
+import type { RawObject } from '../../src/model/ports/cluster.ts';
+import type { Verdict } from '../../src/sandbox/gateway/config/load.ts';
 import { ModelNode } from './kong/node.ts';
 import { judgeConfig } from './kong/validation.ts';
 import { NAMESPACE } from './manifests.ts';

@@ -1,5 +1,5 @@
-import type { Profile } from '../../../model/plan.ts';
-import type { Config } from '../../gateway/config/schemas.ts';
+import type { Profile } from '../../../src/model/plan.ts';
+import type { Config } from '../../../src/sandbox/gateway/config/schemas.ts';
 import type { Scene } from '../scene.ts';
 import { sketch } from './sketch.ts';
 import { NO_CONFIG, Worker } from './worker.ts';

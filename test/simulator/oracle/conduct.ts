@@ -1,7 +1,7 @@
-import type { Resource } from '../../../model/kinds.ts';
-import type { RawObject } from '../../../model/ports/cluster.ts';
-import type { Attributes } from '../../gateway/config/entity.ts';
-import type { Verdict } from '../../gateway/config/load.ts';
+import type { Resource } from '../../../src/model/kinds.ts';
+import type { RawObject } from '../../../src/model/ports/cluster.ts';
+import type { Attributes } from '../../../src/sandbox/gateway/config/entity.ts';
+import type { Verdict } from '../../../src/sandbox/gateway/config/load.ts';
 import type { ModelNode, Sender } from '../kong/node.ts';
 import { ANCHOR, PLANTED_SECRET } from '../manifests.ts';
 import type { Replica, Step } from '../replica.ts';

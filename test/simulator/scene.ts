@@ -1,6 +1,6 @@
-import type { Profile } from '../../model/plan.ts';
-import { MemoryCluster } from '../cluster/index.ts';
-import { ROUTER_FLAVORS } from '../gateway/options.ts';
+import type { Profile } from '../../src/model/plan.ts';
+import { MemoryCluster } from '../../src/sandbox/cluster/index.ts';
+import { ROUTER_FLAVORS } from '../../src/sandbox/gateway/options.ts';
 import { START, VirtualClock } from './clock.ts';
 import { Dice } from './dice.ts';
 

@@ -1,6 +1,6 @@
-import { PAUSED_ANNOTATION, pausedBecause } from '../../model/brake.ts';
-import type { Resource } from '../../model/kinds.ts';
-import { ROUTER_FLAVORS } from '../gateway/options.ts';
+import { PAUSED_ANNOTATION, pausedBecause } from '../../src/model/brake.ts';
+import type { Resource } from '../../src/model/kinds.ts';
+import { ROUTER_FLAVORS } from '../../src/sandbox/gateway/options.ts';
 import { TROUBLES } from './api-link.ts';
 import { NO_CONFIG } from './kong/worker.ts';
 import { BRAKE } from './manifests.ts';

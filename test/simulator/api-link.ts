@@ -1,6 +1,6 @@
-import { failure, type Failure, type Outcome } from '../../model/failure.ts';
-import type { Resource } from '../../model/kinds.ts';
-import type { ClusterPort, RawObject, Scope, Written } from '../../model/ports/cluster.ts';
+import { failure, type Failure, type Outcome } from '../../src/model/failure.ts';
+import type { Resource } from '../../src/model/kinds.ts';
+import type { ClusterPort, RawObject, Scope, Written } from '../../src/model/ports/cluster.ts';
 import type { Scene } from './scene.ts';
 
 /**

@@ -1,12 +1,11 @@
-/* oxlint-disable no-restricted-imports -- this is the controller under test */
-import { Core } from '../../machines/core.ts';
-import type { Command } from '../../model/commands.ts';
-import type { Input } from '../../model/inputs.ts';
-import type { Request } from '../../model/requests.ts';
-import type { Settings } from '../../model/settings.ts';
-import { createLogger } from '../../runtime/logs/logger.ts';
-import { Shell } from '../../runtime/shell.ts';
-import { Vault } from '../../streams/index.ts';
+import { Core } from '../../src/machines/core.ts';
+import type { Command } from '../../src/model/commands.ts';
+import type { Input } from '../../src/model/inputs.ts';
+import type { Request } from '../../src/model/requests.ts';
+import type { Settings } from '../../src/model/settings.ts';
+import { createLogger } from '../../src/runtime/logs/logger.ts';
+import { Shell } from '../../src/runtime/shell.ts';
+import { Vault } from '../../src/streams/index.ts';
 import { ApiLink, LONGEST_TRAVEL_MS } from './api-link.ts';
 import type { ModelNode } from './kong/node.ts';
 import { modelKong, type Wiring } from './kong/port.ts';

@@ -1,5 +1,5 @@
-import type { Note } from '../../model/notes.ts';
-import type { Request } from '../../model/requests.ts';
+import type { Note } from '../../src/model/notes.ts';
+import type { Request } from '../../src/model/requests.ts';
 import type { Step } from './replica.ts';
 import type { Scene } from './scene.ts';
 

@@ -1,4 +1,4 @@
-import type { RawObject } from '../../model/ports/cluster.ts';
+import type { RawObject } from '../../src/model/ports/cluster.ts';
 
 export const NAMESPACE = 'shop';
 export const CONTROLLER_NAME = 'konghq.com/kic-gateway-controller';

@@ -1,4 +1,4 @@
-import type { Config, Route } from '../../gateway/config/schemas.ts';
+import type { Config, Route } from '../../../src/sandbox/gateway/config/schemas.ts';
 import { ANCHOR, CATCH_ALL } from '../manifests.ts';
 import { tagged } from '../oracle/history.ts';
 

@@ -1,5 +1,5 @@
-import { READINESS_GATE } from '../../model/node.ts';
-import type { RawObject } from '../../model/ports/cluster.ts';
+import { READINESS_GATE } from '../../src/model/node.ts';
+import type { RawObject } from '../../src/model/ports/cluster.ts';
 import type { ModelNode } from './kong/node.ts';
 import type { Scene } from './scene.ts';
 

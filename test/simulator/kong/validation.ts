@@ -1,8 +1,8 @@
-import type { Profile } from '../../../model/plan.ts';
-import { checkEntity, type Attributes } from '../../gateway/config/entity.ts';
-import type { Problem } from '../../gateway/config/fields.ts';
-import { loadConfig, type Fault, type Verdict } from '../../gateway/config/load.ts';
-import { withDefaults } from '../../gateway/options.ts';
+import type { Profile } from '../../../src/model/plan.ts';
+import { checkEntity, type Attributes } from '../../../src/sandbox/gateway/config/entity.ts';
+import type { Problem } from '../../../src/sandbox/gateway/config/fields.ts';
+import { loadConfig, type Fault, type Verdict } from '../../../src/sandbox/gateway/config/load.ts';
+import { withDefaults } from '../../../src/sandbox/gateway/options.ts';
 import { flawTag, type Flaw } from '../manifests.ts';
 
 const REFUSED_ROUTE: Problem = { path: ['paths'], message: 'is not to my liking' };

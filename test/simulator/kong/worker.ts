@@ -1,7 +1,13 @@
 import { dequal } from 'dequal/lite';
-import type { Profile } from '../../../model/plan.ts';
-import { emptyConfig, type Config, type Plugin, type Route, type Service } from '../../gateway/config/schemas.ts';
-import { buildRouter, type Router } from '../../gateway/router/router.ts';
+import type { Profile } from '../../../src/model/plan.ts';
+import {
+  emptyConfig,
+  type Config,
+  type Plugin,
+  type Route,
+  type Service,
+} from '../../../src/sandbox/gateway/config/schemas.ts';
+import { buildRouter, type Router } from '../../../src/sandbox/gateway/router/router.ts';
 
 export const NO_CONFIG = emptyConfig();
 

@@ -1,4 +1,4 @@
-import type { MemoryCluster } from '../../cluster/index.ts';
+import type { MemoryCluster } from '../../../src/sandbox/cluster/index.ts';
 import { CATCH_ALL, CONSUMER, GLOBAL_PLUGIN, NAMESPACE, PLANTED_SECRET } from '../manifests.ts';
 import type { Pod } from '../pod.ts';
 import { demandOf, guardsIn, programmedIn, type History, type Version } from './history.ts';
