@@ -2,7 +2,8 @@ import type { Collection, Derivations } from '../model/derive/index.ts';
 import type { Translator } from '../model/translation.ts';
 import { consumerAccounts } from './consumers/accounts.ts';
 import { consumerOutput } from './consumers/output.ts';
-import { consumerOnlyPlugins, consumerPairs, pluginNamers } from './consumers/pairs.ts';
+import { consumerOnlyPlugins, pluginNamers, withPairs } from './consumers/pairs.ts';
+import { pluginRange } from './consumers/range.ts';
 import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
 import { certificates as gatewayCertificates, gatewayNameClaims } from './gateways/certificates.ts';
@@ -77,17 +78,17 @@ export const translate: Translator = (inputs) => {
   );
   const routeParts = { ...context, gateways, clients, seating, decisions };
 
-  const accounts = consumerAccounts(inputs, catalog, attach, consumerScope(inputs, routeParts, globals));
+  const models = routeModels(graph, routeParts);
+  const ofIngresses = ingressModels(graph, ingresses);
+  const range = pluginRange(graph, [models, ofIngresses]);
+  const accounts = consumerAccounts(inputs, catalog, attach, consumerScope(inputs, routeParts, globals), range);
   const namers = pluginNamers(graph, accounts);
-  const models = routeModels(graph, routeParts, consumerPairs(namers));
-  const ofIngresses = ingressModels(graph, ingresses, consumerPairs(namers));
-  const onRoutes = namedBy(graph, 'plugin.on-routes', [models, ofIngresses], ({ named }) => named);
-  const consumerOnly = consumerOnlyPlugins(graph, namers, onRoutes);
-  const consumers = consumerOutput(graph, accounts, onRoutes);
+  const consumerOnly = consumerOnlyPlugins(graph, namers, range);
+  const consumers = consumerOutput(graph, accounts, range);
 
   const routes = lowerRoutes(graph, {
-    routes: models,
-    ingresses: ofIngresses,
+    routes: graph.each('route.paired', models, (model) => withPairs(namers, model)),
+    ingresses: graph.each('ingress.paired', ofIngresses, (model) => withPairs(namers, model)),
     globals: () => [...consumerOnly(), ...globals.running()],
     profiles: () => fleet('profiles'),
     endpointsOf,

@@ -162,7 +162,7 @@ export interface RuleModel extends HeaderChanges {
   readonly cors?: CorsModel;
   /**
    * From the route's annotation and the rule's `ExtensionRef`s.
-   * Types are distinct, but a guard may come again with `consumers`. Empty when closed.
+   * Each type is there once for all callers at most, and once for any consumer. Empty when closed.
    */
   readonly plugins: readonly PluginModel[];
 }

@@ -12,13 +12,15 @@ import type { Problem } from '../conditions.ts';
 import { hasOurClass } from '../ingress-class.ts';
 import { entityId } from '../kong/index.ts';
 import { faultOf, originOf, tagFaults } from '../origin.ts';
-import { PLUGINS_FIELD } from '../plugins/attach.ts';
 import type { Attached, PluginAttacher } from '../plugins/attach.ts';
+import { PLUGINS_FIELD } from '../plugins/catalog.ts';
 import type { PluginCatalog } from '../plugins/catalog.ts';
 import { fitsConsumer } from '../plugins/classes.ts';
+import { chooseForConsumer } from '../plugins/rivals.ts';
 import type { Origin, PluginModel } from '../routing-model.ts';
 import { decideCredentials } from './credentials.ts';
 import type { Credential } from './credentials.ts';
+import type { PluginRange } from './range.ts';
 import type { ConsumerScope } from './scope.ts';
 
 type Names = Pick<KongConsumer, 'username' | 'customId'>;
@@ -69,6 +71,7 @@ export function consumerAccounts(
   catalog: PluginCatalog,
   attach: PluginAttacher,
   inScope: ConsumerScope,
+  range: PluginRange,
 ): Collection<Account> {
   const { graph, store, overlay } = inputs;
   const ours = graph.each('consumer.ours', store.all('KongConsumer'), (consumer) =>
@@ -92,7 +95,7 @@ export function consumerAccounts(
 
   const decisions = overlay.onDemand('consumer', { kinds: ['KongConsumer'], retention: 'allowed' }, (consumer) => {
     const { username, customId } = consumer;
-    const attached = attach.byAnnotation(consumer);
+    const attached = attach.byAnnotation(consumer, chooseForConsumer(range.meet));
     const claims = claimsOf(consumer);
     const faults = [
       ...(claims.length > 0 ? [] : [faultOf(consumer, 'invalid', 'username', 'a username or custom_id is required')]),

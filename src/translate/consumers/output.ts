@@ -11,7 +11,7 @@ import { describeFaults, notProgrammed } from '../conditions.ts';
 import { entityId, pluginEntities, tagsOf } from '../kong/index.ts';
 import type { Account, ServedConsumer } from './accounts.ts';
 import type { Credential } from './credentials.ts';
-import { followsConsumer } from './pairs.ts';
+import type { PluginRange } from './range.ts';
 
 function consumerEntity({ origin, handle, username, customId }: ServedConsumer): Entity {
   const names = { ...(username && { username }), ...(customId && { custom_id: customId }) };
@@ -23,11 +23,10 @@ function credentialEntity({ handle }: ServedConsumer, { origin, section, fields 
   return { section, body: { id, consumer: handle.id, ...fields, tags: tagsOf(origin) }, owner: keyOf(origin) };
 }
 
-/** `onRoutes` holds the plugins that routes and Services name. */
 export function consumerOutput(
   graph: Derivations,
   accounts: Collection<Account>,
-  onRoutes: Collection<true>,
+  range: PluginRange,
 ): { fragments: Collection<Lowered>; verdicts: Collection<Verdict> } {
   const holders = graph.index('credential.holders', accounts, ({ served }) =>
     served
@@ -61,7 +60,7 @@ export function consumerOutput(
       consumerEntity(served),
       ...contest(served).won.map((credential) => credentialEntity(served, credential)),
       ...served.plugins
-        .filter((plugin) => followsConsumer(plugin, onRoutes))
+        .filter(range.followsConsumer)
         .flatMap((plugin) => pluginEntities({ ...plugin, consumers: [served.handle] }, {})),
     ];
     return { [ANY_PROFILE]: { key, entities, uses: sortedUnique(entities.map(({ owner }) => owner)) } };

@@ -1,10 +1,9 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
-import type { PluginModel } from '../routing-model.ts';
+import { staysForEveryone } from '../plugins/classes.ts';
+import type { PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
 import type { Account } from './accounts.ts';
-
-/** The plugins of a route or Service, with those that consumers name too narrowed to these consumers. */
-export type PairWithConsumers = (plugins: readonly PluginModel[]) => readonly PluginModel[];
+import type { PluginRange } from './range.ts';
 
 /** By plugin, a copy of it for each consumer that names it; an empty list for one that names it and cannot have it. */
 export type Namers = Collection<readonly (readonly PluginModel[])[]>;
@@ -25,36 +24,39 @@ function consumersOf(copies: readonly PluginModel[]): NonNullable<PluginModel['c
   return copies.flatMap(({ consumers = [] }) => consumers);
 }
 
-export function consumerPairs(namers: Namers): PairWithConsumers {
-  return (plugins) =>
-    plugins.flatMap((plugin) => {
-      const copies = namers.get(keyOf(plugin.origin))?.flat();
-      if (!copies) return [plugin];
-      // A guard stays for everyone: otherwise any consumer could open the route to all others just by naming it.
-      const pairs = copies.length > 0 ? [{ ...plugin, consumers: consumersOf(copies) }] : [];
-      return plugin.guard ? [plugin, ...pairs] : pairs;
-    });
+function pair(namers: Namers, plugins: readonly PluginModel[]): PluginModel[] {
+  return plugins.flatMap((plugin) => {
+    const copies = namers.get(keyOf(plugin.origin))?.flat();
+    const forEveryone = !plugin.consumers && (!copies || staysForEveryone(plugin));
+    const pairs = copies?.length ? [{ ...plugin, consumers: consumersOf(copies) }] : [];
+    return forEveryone ? [plugin, ...pairs] : pairs;
+  });
 }
 
-/**
- * Whether a consumer's plugin applies on every route, and not just on those that name it too. Any tenant can name a
- * KongClusterPlugin, which must not take a guard off another's consumer.
- */
-export function followsConsumer({ origin, guard }: PluginModel, onRoutes: Collection<true>): boolean {
-  return (guard && origin.kind === 'KongClusterPlugin') || !onRoutes.get(keyOf(origin));
+function pairRule(namers: Namers, rule: RuleModel): RuleModel {
+  const { action } = rule;
+  const plugins = pair(namers, rule.plugins);
+  if (action.type === 'forward' && action.plugins.length > 0) {
+    return { ...rule, plugins, action: { ...action, plugins: pair(namers, action.plugins) } };
+  }
+  return rule.plugins.length > 0 ? { ...rule, plugins } : rule;
+}
+
+/** The route, with each plugin that consumers name too repeated for these consumers. */
+export function withPairs<R extends RouteModel>(namers: Namers, route: R): R {
+  const rules = route.rules.map((rule) => pairRule(namers, rule));
+  return rules.every((rule, position) => rule === route.rules[position]) ? route : { ...route, rules };
 }
 
 /** A tracked read of the plugins that follow consumers everywhere, and so compete with those on any route. */
 export function consumerOnlyPlugins(
   graph: Derivations,
   namers: Namers,
-  onRoutes: Collection<true>,
+  range: PluginRange,
 ): () => readonly PluginModel[] {
   const plugins = graph.each('plugin.consumer-only', namers, (named): PluginModel | undefined => {
     const copies = named.flat();
-    return copies[0] && followsConsumer(copies[0], onRoutes)
-      ? { ...copies[0], consumers: consumersOf(copies) }
-      : undefined;
+    return copies[0] && range.followsConsumer(copies[0]) ? { ...copies[0], consumers: consumersOf(copies) } : undefined;
   });
   const all = graph.index('plugin.consumer-only.all', plugins, (plugin) => [[ALL, plugin]]);
   return () => all.get(ALL) ?? [];

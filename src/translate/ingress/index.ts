@@ -3,9 +3,8 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { Ingress } from '../../model/objects/index.ts';
 import type { Decision } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import type { PairWithConsumers } from '../consumers/pairs.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { closeRules, paired } from '../routes/models.ts';
+import { closeRules } from '../routes/models.ts';
 import type { NamingRoute } from '../routes/models.ts';
 import type { IngressModel } from '../routing-model.ts';
 import { draftIngress } from './draft.ts';
@@ -37,7 +36,6 @@ export function draftInEffect({ mode, served, wanted }: Decision<IngressDraft>):
 export function ingressModels(
   graph: Derivations,
   { ours, decisions }: Ingresses,
-  pair: PairWithConsumers,
 ): Collection<IngressModel & NamingRoute> {
   return graph.each('ingress.model', ours, (_, name) => {
     const key = name as ObjectKey;
@@ -46,6 +44,6 @@ export function ingressModels(
     if (!draft) return undefined;
     const { model, named } = draft;
     const rules = decision.served ? model.rules : closeRules(key, model.rules, decision.faults);
-    return { ...model, key, rules: rules.map((rule) => paired(rule, pair)), named };
+    return { ...model, key, rules, named };
   });
 }

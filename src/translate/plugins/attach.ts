@@ -1,21 +1,21 @@
 import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
-import { compareAge } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { reportable } from '../conditions.ts';
-import { annotationField, faultOf, listAnnotation } from '../origin.ts';
+import { faultOf, listAnnotation } from '../origin.ts';
 import type { PluginModel } from '../routing-model.ts';
+import { PLUGINS_ANNOTATION, PLUGINS_FIELD } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
+import { consumerClaims } from './claims.ts';
 import { classOf } from './classes.ts';
-
-export const PLUGINS_ANNOTATION = 'konghq.com/plugins';
-export const PLUGINS_FIELD = annotationField(PLUGINS_ANNOTATION);
+import { chooseForCallers, comparePlugins } from './rivals.ts';
+import type { Chooser } from './rivals.ts';
 
 /** The plugins that one route, rule, Service or consumer asks for. */
 export interface Attached {
-  /** Those that can be had. Types are distinct. */
+  /** Those that can be had. On a route or Service one of each type is for all callers, and the rest have `consumers`. */
   readonly plugins: readonly PluginModel[];
   /** Every plugin that a name leads to, usable or not. */
   readonly named: readonly ObjectKey[];
@@ -26,42 +26,39 @@ export interface Attached {
 }
 
 export interface PluginAttacher {
-  readonly byAnnotation: (referrer: ClusterObject) => Attached;
+  /** Without `choose`, as for a route or Service. */
+  readonly byAnnotation: (referrer: ClusterObject, choose?: Chooser) => Attached;
   /** A rule's own plugins, on top of those in `base`. Only the faults and warnings that they add are returned. */
   readonly byFilter: (referrer: ClusterObject, base: Attached, names: readonly string[], field: string) => Attached;
 }
 
 const NOTHING: Attached = { plugins: [], named: [], guards: [], faults: [], warnings: [] };
 
-/** Whether an earlier plugin takes the place of a later one: any that is enabled, then the oldest. */
-export function comparePlugins(a: PluginModel, b: PluginModel): number {
-  return Number(b.enabled) - Number(a.enabled) || compareAge(a.origin, b.origin);
-}
-
 /** Kong runs one plugin of a type on a scope, and wants instance names unique. */
-function onOneScope(referrer: ClusterObject, field: string, parts: readonly Attached[]): Attached {
-  const faults = parts.flatMap((part) => part.faults);
-  const warnings = parts.flatMap((part) => part.warnings);
-  const candidates = new Map(parts.flatMap((part) => part.plugins).map((plugin) => [keyOf(plugin.origin), plugin]));
+function onOneScope(referrer: ClusterObject, field: string, parts: readonly Attached[], choose: Chooser): Attached {
+  const conflict = (message: string): Fault => faultOf(referrer, 'conflict', field, message);
+  const listed = [...new Map(parts.flatMap((part) => part.plugins).map((one) => [keyOf(one.origin), one])).values()];
+  const types = new Set(listed.toSorted(comparePlugins).map(({ type }) => type));
+  const choices = [...types].map((type) => choose(listed.filter((plugin) => plugin.type === type)));
+  const faults = [...parts.flatMap((part) => part.faults), ...choices.flatMap((one) => one.faults).map(conflict)];
+  const warnings = [...parts.flatMap((part) => part.warnings), ...choices.flatMap((one) => one.warnings).map(conflict)];
+
   const plugins: PluginModel[] = [];
-  for (const plugin of [...candidates.values()].sort(comparePlugins)) {
-    const self = describeKey(keyOf(plugin.origin));
-    const rival = plugins.find(({ type }) => type === plugin.type);
+  for (const plugin of choices.flatMap((one) => one.plugins)) {
     const { instanceName, ...anonymous } = plugin;
-    if (rival) {
-      const clash = `${describeKey(keyOf(rival.origin))} and ${self} are both ${plugin.type}, and Kong runs only one`;
-      if (plugin.guard) faults.push(faultOf(referrer, 'conflict', field, clash));
-      else if (plugin.enabled) warnings.push(faultOf(referrer, 'conflict', field, `${clash}: the older is used`));
-    } else if (instanceName && plugins.some((other) => other.instanceName === instanceName)) {
-      warnings.push(faultOf(referrer, 'conflict', field, `${self} runs without its instance_name, which is taken`));
-      plugins.push(anonymous);
-    } else plugins.push(plugin);
+    const taken = instanceName && plugins.some((one) => one.instanceName === instanceName && one.type !== plugin.type);
+    const self = describeKey(keyOf(plugin.origin));
+    if (taken) warnings.push(conflict(`${self} runs without its instance_name, which is taken`));
+    plugins.push(taken ? anonymous : plugin);
   }
   const named = [...new Set(parts.flatMap((part) => part.named))];
   return { plugins, named, guards: [...new Set(parts.flatMap((part) => part.guards))], faults, warnings };
 }
 
-export function pluginAttacher({ settings }: TranslationInputs, catalog: PluginCatalog): PluginAttacher {
+export function pluginAttacher(inputs: TranslationInputs, catalog: PluginCatalog): PluginAttacher {
+  const { settings } = inputs;
+  const isClaimed = consumerClaims(inputs, catalog);
+
   function attachOne(referrer: ClusterObject, reference: string, field: string, mayBeMissing: boolean): Attached {
     const location = catalog.resolve(referrer, reference);
     const { asked, found } = location;
@@ -82,18 +79,25 @@ export function pluginAttacher({ settings }: TranslationInputs, catalog: PluginC
   }
 
   return {
-    byAnnotation(referrer) {
+    byAnnotation(referrer, choose = chooseForCallers(isClaimed, referrer.namespace)) {
       const references = listAnnotation(referrer, PLUGINS_ANNOTATION);
       if (references.length === 0) return NOTHING;
       const mayBeMissing = settings.onMissingPlugin === 'ignore';
       const parts = references.map((reference) => attachOne(referrer, reference, PLUGINS_FIELD, mayBeMissing));
-      return onOneScope(referrer, PLUGINS_FIELD, parts);
+      return onOneScope(referrer, PLUGINS_FIELD, parts, choose);
     },
     byFilter(referrer, base, names, field) {
       const inherited = { ...base, faults: [], warnings: [] };
       if (names.length === 0) return inherited;
       // Gateway API forbids skipping a filter, so none of these may be missing.
-      return onOneScope(referrer, field, [inherited, ...names.map((name) => attachOne(referrer, name, field, false))]);
+      const own = names.map((name) => attachOne(referrer, name, field, false));
+      const added = new Set(own.flatMap(({ plugins }) => plugins).map(({ type }) => type));
+      const choose = chooseForCallers(isClaimed, referrer.namespace);
+      return onOneScope(referrer, field, [...own, inherited], (rivals) =>
+        rivals.some(({ type }) => added.has(type))
+          ? choose(rivals.map(({ consumers: _, ...plugin }) => plugin))
+          : { plugins: rivals, faults: [], warnings: [] },
+      );
     },
   };
 }

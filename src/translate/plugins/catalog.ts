@@ -5,11 +5,14 @@ import type { Decision, Draft, Fault, SecretReader } from '../../model/overlay.t
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { MayRefer } from '../grants.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { faultOf, originOf, tagFaults } from '../origin.ts';
+import { annotationField, faultOf, originOf, tagFaults } from '../origin.ts';
 import type { PluginModel } from '../routing-model.ts';
 import { classOf } from './classes.ts';
 import { assembleConfig } from './config.ts';
 import type { Plugin } from './config.ts';
+
+export const PLUGINS_ANNOTATION = 'konghq.com/plugins';
+export const PLUGINS_FIELD = annotationField(PLUGINS_ANNOTATION);
 
 export interface PluginDraft extends Draft {
   readonly model: PluginModel;

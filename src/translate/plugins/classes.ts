@@ -1,3 +1,5 @@
+import type { PluginModel } from '../routing-model.ts';
+
 /**
  * - `observer`: only watches traffic, so a broken one is left out.
  * - `harmless`: changes traffic but does not decide who gets in, so an earlier version that lacks it may stand in.
@@ -19,16 +21,17 @@ const OBSERVERS = new Set([
   'zipkin',
 ]);
 
+const LIMITS = new Set(['rate-limiting', 'response-ratelimiting']);
+
 const HARMLESS = new Set([
+  ...LIMITS,
   'acme',
   'correlation-id',
   'cors',
   'grpc-gateway',
   'grpc-web',
   'proxy-cache',
-  'rate-limiting',
   'request-transformer',
-  'response-ratelimiting',
   'response-transformer',
 ]);
 
@@ -57,4 +60,9 @@ export function classOf(type: string): PluginClass {
 
 export function fitsConsumer(type: string): boolean {
   return !NEVER_ON_CONSUMERS.has(type);
+}
+
+/** Whether a route keeps it for all callers when consumers name it too. Otherwise naming it would lift it from the rest. */
+export function staysForEveryone({ type, guard }: PluginModel): boolean {
+  return guard || LIMITS.has(type) || !fitsConsumer(type);
 }

@@ -7,9 +7,9 @@ import type { Lowered, Translation, TranslationInputs } from '../../model/transl
 import { hasOurClass } from '../ingress-class.ts';
 import { pluginEntities } from '../kong/index.ts';
 import type { PluginModel } from '../routing-model.ts';
-import { comparePlugins } from './attach.ts';
 import { isGlobal, isGuard } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
+import { comparePlugins } from './rivals.ts';
 
 interface Candidate {
   readonly guard: boolean;

@@ -3,7 +3,6 @@ import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { ALL_PARTS } from '../../model/overlay.ts';
 import type { Fault } from '../../model/overlay.ts';
-import type { PairWithConsumers } from '../consumers/pairs.ts';
 import type { ClientCertificate } from '../gateways/client-certificates.ts';
 import type { RouteModel, RuleModel } from '../routing-model.ts';
 import { bindingsOf, isStreamRoute } from './attachment.ts';
@@ -29,14 +28,6 @@ export function closeRules(key: ObjectKey, rules: readonly RuleModel[], faults: 
     .filter(({ matches }) => matches.length > 0);
 }
 
-export function paired(rule: RuleModel, pair: PairWithConsumers): RuleModel {
-  const { action, plugins } = rule;
-  if (action.type === 'forward' && action.plugins.length > 0) {
-    return { ...rule, plugins: pair(plugins), action: { ...action, plugins: pair(action.plugins) } };
-  }
-  return plugins.length > 0 ? { ...rule, plugins: pair(plugins) } : rule;
-}
-
 /** A Gateway's certificate is shown to the backends that a policy verifies, unless their Service names its own. */
 function showing(rule: RuleModel, clientCertificate: ClientCertificate['shown']): RuleModel {
   const { action } = rule;
@@ -48,7 +39,6 @@ function showing(rule: RuleModel, clientCertificate: ClientCertificate['shown'])
 export function routeModels(
   graph: Derivations,
   parts: RouteParts & { readonly clients: Collection<ClientCertificate> },
-  pair: PairWithConsumers,
 ): Collection<NamingRoute> {
   return graph.each('route.model', parts.seating.applicants, (applicant): NamingRoute | undefined => {
     const { decision, seats } = outcomeOf(parts, applicant);
@@ -65,7 +55,7 @@ export function routeModels(
       origin: draft.origin,
       protocol: isStreamRoute(applicant.route) ? 'stream' : applicant.route.kind === 'GRPCRoute' ? 'grpc' : 'http',
       bindings,
-      rules: rules.map((rule) => showing(paired(rule, pair), client)),
+      rules: rules.map((rule) => showing(rule, client)),
       ...(draft.options && { options: draft.options }),
       named: draft.named,
     };

@@ -6,7 +6,7 @@ import type { Store } from '../../model/store.ts';
 import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
 import { listAnnotation } from '../origin.ts';
-import { PLUGINS_ANNOTATION, PLUGINS_FIELD } from '../plugins/attach.ts';
+import { PLUGINS_ANNOTATION, PLUGINS_FIELD } from '../plugins/catalog.ts';
 import type { PluginCatalog } from '../plugins/catalog.ts';
 import { portOf } from '../services.ts';
 import { isStreamRoute } from './attachment.ts';

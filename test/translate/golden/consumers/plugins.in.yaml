@@ -17,7 +17,7 @@
   username: alice
   credentials: [key]
 
-- step: named by a route too it makes pairs, and a guard also stays on the route
+- step: named by a route too it makes pairs, and a guard or limit also stays on the route
 - kind: HTTPRoute
   metadata: { name: app, annotations: { konghq.com/plugins: 'limit, fence' } }
   spec:

@@ -10,6 +10,9 @@ it keeps that everywhere when another tenant's route names the plugin too:
   status:
     Gateway/default/edge listener http: Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 1 attached
     HTTPRoute/default/app on edge: Accepted, ResolvedRefs
+  warnings:
+    HTTPRoute/default/app:
+      - conflict HTTPRoute/default/app metadata.annotations[konghq.com/plugins] | KongClusterPlugin fence is named by a consumer, and applies to the other callers here too - to give them another ip-restriction, list one before it
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
     routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}

@@ -7,7 +7,7 @@ of two harmless plugins the older is used:
     KongPlugin/default/old: no objection
   warnings:
     HTTPRoute/default/app:
-      - conflict HTTPRoute/default/app metadata.annotations[konghq.com/plugins] | KongPlugin default/old and KongPlugin default/new are both rate-limiting, and Kong runs only one - the older is used
+      - conflict HTTPRoute/default/app metadata.annotations[konghq.com/plugins] | KongPlugin default/old and KongPlugin default/new are both rate-limiting, and Kong runs only one - the first of these is used
       - conflict HTTPRoute/default/app metadata.annotations[konghq.com/plugins] | KongPlugin default/cors runs without its instance_name, which is taken
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
