@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { alternativesOf, spell } from '../../src/runtime/shadow/expression.ts';
+import { alternativesOf, spell } from '../../src/model/expression.ts';
 import { request, until, World, type Replica } from '../support/daemon.ts';
 import { consumerWithKey, FOUNDATION, plugin, route } from '../support/manifests.ts';
 

@@ -3,7 +3,7 @@ import type { KongEntity, Routing } from '../../adapters/kong/reader.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import { withoutSortMarks } from '../../translate/kong/traditional/kong-order.ts';
-import { alternativesOf, spell } from './expression.ts';
+import { alternativesOf, spell } from '../../model/expression.ts';
 import { digestConfig, type ConfigDigests, type ConfigSchema } from './plugin-config.ts';
 
 /** What a Kong route does, with defaults filled in and names resolved. It holds nothing secret. */

@@ -1,4 +1,4 @@
-import { sortedUnique } from '../../model/order.ts';
+import { sortedUnique } from './order.ts';
 
 /** Alternatives, each a list of conditions that must all hold. */
 export type Alternatives = readonly (readonly string[])[];
