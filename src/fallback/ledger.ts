@@ -24,12 +24,15 @@ export class Ledger {
   readonly accepted: Source<InEffect>;
   /** When an object's settle time ends. */
   readonly settling: Source<number>;
+  /** The plugins that have been global here, and may be on some node. */
+  readonly globals: Source<true>;
   readonly #restraints: Source<Restraint>;
   #acceptedTable: Table<InEffect> = EMPTY_TABLE;
 
   constructor(graph: Derivations) {
     this.accepted = graph.source('accepted');
     this.settling = graph.source('settling');
+    this.globals = graph.source('globals');
     this.#restraints = graph.source('restraints');
   }
 

@@ -55,6 +55,10 @@ export class FallbackOverlay implements Overlay {
     );
   }
 
+  wasGlobal(key: ObjectKey): boolean {
+    return this.#court.ledger.globals.get(key) !== undefined;
+  }
+
   hasPassed(time: number): boolean {
     return this.alarms.hasPassed(time);
   }

@@ -75,6 +75,7 @@ export class Compiler {
         const until = this.ledger.settling.get(key) ?? now + (fresh ? 0 : this.#settings.settleMs);
         this.ledger.settling.set(key, this.overlay.isSettling(key) ? until : undefined);
       }
+      this.#rememberGlobals();
     } while (!this.graph.settled);
 
     const changes = [...decided, ...this.#tables.takeUseChanges()].map(
@@ -94,5 +95,11 @@ export class Compiler {
     const findings = [...this.#unreported].sort().map((key) => this.finding(key));
     this.#unreported.clear();
     return findings;
+  }
+
+  /** From the moment it is compiled, as a push may be under way when the plugin loses its class. */
+  #rememberGlobals(): void {
+    const [now, before] = [this.translation.globals, this.ledger.globals];
+    for (const [key] of [...before.entries(), ...now.entries()]) before.set(key, now.get(key) && true);
   }
 }

@@ -97,6 +97,8 @@ export interface Overlay {
   ): Collection<Decision<T>>;
   /** Keyed by ObjectKey. Reading a Secret here has it fetched; it is not part of any edition. */
   readonly secrets: View<FetchedSecret | 'missing' | 'unread'>;
+  /** A tracked read of whether a plugin was global here at the last compilation, or by the ledger. */
+  wasGlobal(key: ObjectKey): boolean;
   /** Whether a time (in epoch milliseconds) has passed. The reader is run again when it does. */
   hasPassed(time: number): boolean;
 }

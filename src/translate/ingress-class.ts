@@ -6,10 +6,14 @@ import type { TranslationInputs } from '../model/translation.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { faultOf } from './origin.ts';
 
+export function classNamedBy(object: ClusterObject): string | undefined {
+  const inSpec = object.kind === 'Ingress' ? object.ingressClassName : undefined;
+  return object.annotations['kubernetes.io/ingress.class'] || inSpec || undefined;
+}
+
 /** An object that names no class is ours when our IngressClass is the cluster's default. */
 export function hasOurClass({ store, settings }: TranslationInputs, object: ClusterObject): boolean {
-  const inSpec = object.kind === 'Ingress' ? object.ingressClassName : undefined;
-  const named = object.annotations['kubernetes.io/ingress.class'] || inSpec;
+  const named = classNamedBy(object);
   if (named) return named === settings.ingressClass;
   const ours = store.find('IngressClass', '', settings.ingressClass);
   return ours?.annotations['ingressclass.kubernetes.io/is-default-class'] === 'true';

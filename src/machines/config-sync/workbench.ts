@@ -27,6 +27,9 @@ export interface WorkbenchState {
   readonly settling: readonly (readonly [string, number])[];
   readonly revisions: RevisionsState;
   readonly globals: readonly ObjectKey[] | undefined;
+  /** Checkpoints of earlier releases lack these two. */
+  readonly wereGlobal?: readonly string[];
+  readonly retained?: readonly ObjectKey[];
   readonly shared: readonly Quarantined[];
   readonly signatures: readonly string[];
 }
@@ -40,6 +43,8 @@ export class Workbench {
   #findings = new Map<ObjectKey, Finding>();
   /** The global plugins in effect. Unknown until a ledger or a node says. */
   #globals: readonly ObjectKey[] | undefined;
+  /** The objects whose accepted version is saved: each is retained, or was and Kong has yet to accept its successor. */
+  #retained = new Set<ObjectKey>();
   /** The leader's quarantine, which may name versions that this replica has yet to see. */
   #shared: readonly Quarantined[] = [];
   #signatures: readonly string[] = [];
@@ -73,6 +78,8 @@ export class Workbench {
       settling: [...ledger.settling.entries()],
       revisions: this.revisions.save(),
       globals: this.#globals,
+      wereGlobal: [...ledger.globals.entries()].map(([key]) => key).sort(compareText),
+      retained: sortedUnique(this.#retained),
       shared: this.#shared,
       signatures: this.#signatures,
     };
@@ -87,6 +94,8 @@ export class Workbench {
     for (const [key, until] of state.settling) ledger.settling.set(key, until);
     this.revisions.restore(state.revisions);
     this.#globals = state.globals;
+    for (const key of state.wereGlobal ?? []) ledger.globals.set(key, true);
+    this.#retained = new Set(state.retained);
     this.#shared = state.shared;
     this.#signatures = state.signatures;
     this.#derive(at, false);
@@ -168,6 +177,7 @@ export class Workbench {
 
   accept({ editions }: Revision): void {
     this.compiler.ledger.accept(editions);
+    this.#releaseSucceeded();
     const globals = [...this.compiler.translation.globals.entries()].map(([key]) => key as ObjectKey);
     this.#globals = sortedUnique(globals.filter((key) => lookUp(editions, key)?.closed === false));
   }
@@ -197,11 +207,13 @@ export class Workbench {
   load({ record, retained }: SavedLedger, { starting, sharing }: { starting: boolean; sharing: boolean }): void {
     const { ledger } = this.compiler;
     ledger.adopt(retained?.map((edition) => ({ key: edition.key, edition, closed: false })) ?? []);
+    for (const { key } of retained ?? []) this.#retained.add(key);
     if (starting) this.#resumeSettling(record);
     if (!record) return;
     this.#shared = sharing ? record.quarantine : [];
     for (const entry of record.quarantine) ledger.quarantine(entry);
     this.#globals = record.globals;
+    for (const key of record.globals) ledger.globals.set(key, true);
   }
 
   /** From now on this replica writes the ledger, and its own word counts. */
@@ -213,15 +225,14 @@ export class Workbench {
   ledgerToSave(at: number): Required<SavedLedger> | undefined {
     const globals = this.#globals;
     if (!globals) return undefined;
-    const { ledger, overlay } = this.compiler;
+    const { ledger } = this.compiler;
     const isWaiting = (key: string): boolean => this.#holds.get(key as ObjectKey)?.state === 'waiting';
     const settling: LedgerRecord['settling'] = [...ledger.settling.entries()]
       .filter(([, until]) => until > at)
       .map(([key, until]) => ({ key: key as ObjectKey, until, ...(isWaiting(key) && { waiting: true as const }) }))
       .sort((a, b) => compareText(a.key, b.key));
-    const retained = [...this.#holds.values()]
-      .filter(({ state }) => state === 'retained')
-      .flatMap(({ key }) => overlay.inEffect(key)?.edition ?? [])
+    const retained = [...this.#retained]
+      .flatMap((key) => ledger.accepted.get(key)?.edition ?? [])
       .sort((a, b) => Number(globals.includes(b.key)) - Number(globals.includes(a.key)) || compareText(a.key, b.key));
     return { record: { quarantine: ledger.quarantined(), globals, settling }, retained };
   }
@@ -244,6 +255,17 @@ export class Workbench {
       this.#findings.set(finding.key, finding);
       if (finding.hold) this.#holds.set(finding.key, finding.hold);
       else this.#holds.delete(finding.key);
+      if (finding.hold?.state === 'retained') this.#retained.add(finding.key);
+    }
+    this.#releaseSucceeded();
+  }
+
+  #releaseSucceeded(): void {
+    for (const key of this.#retained) {
+      const accepted = this.compiler.ledger.accepted.get(key);
+      const awaitsVerdict = accepted?.edition.fingerprint !== lookUp(this.#compiled.editions, key)?.edition.fingerprint;
+      const needed = accepted && !accepted.closed && (awaitsVerdict || this.#holds.get(key)?.state === 'retained');
+      if (!needed) this.#retained.delete(key);
     }
   }
 

@@ -4,7 +4,7 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered, Translation, TranslationInputs } from '../../model/translation.ts';
-import { hasOurClass } from '../ingress-class.ts';
+import { classNamedBy, hasOurClass } from '../ingress-class.ts';
 import { pluginEntities } from '../kong/index.ts';
 import type { PluginModel } from '../routing-model.ts';
 import { isGlobal, isGuard } from './catalog.ts';
@@ -63,11 +63,15 @@ function arbitrate(candidates: readonly Required<Candidate>[]): Record<string, G
 }
 
 export function globalPlugins(inputs: TranslationInputs, catalog: PluginCatalog): GlobalPlugins {
-  const { graph, store } = inputs;
+  const { graph, store, overlay } = inputs;
   const candidates = graph.each('global.candidate', store.all('KongClusterPlugin'), (plugin, key) => {
-    if (!isGlobal(plugin) || !hasOurClass(inputs, plugin)) return undefined;
+    if (!isGlobal(plugin)) return undefined;
+    const ours = hasOurClass(inputs, plugin);
+    // HTTPRoutes do not go with the default IngressClass, so a guard that went with it would leave them open.
+    if (!ours && (classNamedBy(plugin) || !overlay.wasGlobal(key as ObjectKey))) return undefined;
     const { served } = catalog.decisions.get(key);
     const model = served?.global ? served.model : undefined;
+    if (!ours && !isGuard(plugin) && !model?.guard) return undefined;
     const candidate: Candidate = {
       guard: isGuard(plugin),
       outdated: model?.type !== plugin.plugin,

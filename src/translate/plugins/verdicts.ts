@@ -6,7 +6,7 @@ import type { Verdict } from '../../model/verdict.ts';
 import { idleAnnotations } from '../annotations/known.ts';
 import { describeFaults, heldBack, notProgrammed } from '../conditions.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { faultOf } from '../origin.ts';
+import { annotationField, faultOf } from '../origin.ts';
 import { isGlobal } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
 import type { Plugin } from './config.ts';
@@ -23,6 +23,12 @@ function idleLabel(inputs: TranslationInputs, plugin: Plugin): Fault[] {
 function idleOrdering(plugin: Plugin): Fault[] {
   const message = "is not supported, so the plugin runs in Kong's usual order";
   return plugin.ordered ? [faultOf(plugin, 'invalid', 'ordering', message)] : [];
+}
+
+function lostClass(inputs: TranslationInputs, plugin: Plugin): Fault[] {
+  const message = `is not set, and "${inputs.settings.ingressClass}" is no longer the default IngressClass. This global guard stays in effect until it is deleted or given another class`;
+  const field = annotationField('kubernetes.io/ingress.class');
+  return hasOurClass(inputs, plugin) ? [] : [faultOf(plugin, 'invalid', field, message)];
 }
 
 /** A KongPlugin has no class, so it is ours to judge only while one of `users` names it. */
@@ -48,7 +54,13 @@ export function pluginVerdicts(
       heldBack(key, catalog.decisions.get(key), 'It cannot be used') ??
       (lost ? { reason: 'Conflicted', message: describeFaults(conflicts, key) } : undefined);
     const status = { shape: 'conditions', conditions: notProgrammed(problem) } as const;
-    const warnings = [...conflicts, ...ofLabel, ...idleOrdering(plugin), ...idleAnnotations(plugin)];
+    const warnings = [
+      ...conflicts,
+      ...(standing ? lostClass(inputs, plugin) : []),
+      ...ofLabel,
+      ...idleOrdering(plugin),
+      ...idleAnnotations(plugin),
+    ];
     return { key, generation, status, warnings };
   });
 }
