@@ -1,3 +1,4 @@
+import { accessControlRemedy, meansPlugins, restrictsAccess } from '../model/guard-annotations.ts';
 import { apiVersionOf, KINDS, type Kind } from '../model/kinds.ts';
 import type { ObjectBase, StringMap } from '../model/objects/index.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
@@ -23,16 +24,33 @@ export function keyOfRaw(kind: Kind, raw: RawObject): ObjectKey {
   return objectKey(kind, namespaceOf(kind, raw), raw.metadata.name);
 }
 
-function readMap(raw: RawObject, field: 'labels' | 'annotations', wanted: RegExp, report: Report): StringMap {
+/** What to keep of an entry: its value, something in its place, or nothing. */
+type Keep = (key: string, map: Readonly<Record<string, unknown>>) => unknown;
+
+function keeping(wanted: RegExp): Keep {
+  return (key, map) => (wanted.test(key) ? (map[key] ?? '') : undefined);
+}
+
+const meaningful: Keep = (key, map) => (MEANINGFUL.test(key) || meansPlugins(key) ? (map[key] ?? '') : undefined);
+
+/** Another controller's access-control annotation may hold a password, and only the fact of it counts. */
+const onIngress: Keep = (key, map) => {
+  if (!accessControlRemedy(key)) return meaningful(key, map);
+  return restrictsAccess(key, map) ? '(set)' : undefined;
+};
+
+const ANNOTATIONS: Partial<Record<Kind, Keep>> = { Secret: keeping(SECRET_ANNOTATION), Ingress: onIngress };
+
+function readMap(raw: RawObject, field: 'labels' | 'annotations', keep: Keep, report: Report): StringMap {
   const map = raw.metadata[field] ?? {};
   if (!isRecord(map)) {
     report(`metadata.${field}`, 'expected a map');
     return {};
   }
   const kept: [string, string][] = [];
-  for (const [key, given] of Object.entries(map)) {
-    if (!wanted.test(key)) continue;
-    const value = given ?? '';
+  for (const key of Object.keys(map)) {
+    const value = keep(key, map);
+    if (value === undefined) continue;
     if (typeof value !== 'string') report(`metadata.${field}.${key}`, 'expected a string');
     // An unquoted `global: true` is a defect, but one that must still be known as global.
     if (typeof value === 'string' || typeof value === 'boolean' || typeof value === 'number') {
@@ -49,7 +67,7 @@ function readTime(value: unknown): string {
 
 export function readMetadata(kind: Kind, raw: RawObject, report: Report): Omit<ObjectBase<Kind>, 'version'> {
   const { name, uid, generation, creationTimestamp } = raw.metadata;
-  const labels = readMap(raw, 'labels', kind === 'Namespace' ? LABEL_KEY : MEANINGFUL, report);
+  const labels = readMap(raw, 'labels', kind === 'Namespace' ? keeping(LABEL_KEY) : meaningful, report);
   return {
     kind,
     apiVersion: textOf(raw.apiVersion) || apiVersionOf(kind),
@@ -60,6 +78,6 @@ export function readMetadata(kind: Kind, raw: RawObject, report: Report): Omit<O
     createdAt: readTime(creationTimestamp),
     labels:
       kind === 'Namespace' ? sortedRecord(Object.entries({ ...labels, 'kubernetes.io/metadata.name': name })) : labels,
-    annotations: readMap(raw, 'annotations', kind === 'Secret' ? SECRET_ANNOTATION : MEANINGFUL, report),
+    annotations: readMap(raw, 'annotations', ANNOTATIONS[kind] ?? meaningful, report),
   };
 }

@@ -6,10 +6,13 @@ import type { Origin } from './routing-model.ts';
 const TAGS = 'konghq.com/tags';
 const UNUSABLE_IN_TAG = /[/\p{Cc}]/u;
 
-/** The distinct items of a comma-separated annotation. */
+/** The distinct items of a comma-separated list. */
+export function itemsIn(list: string): string[] {
+  return [...new Set(list.split(',').map((item) => item.trim()))].filter((item) => item !== '');
+}
+
 export function listAnnotation(object: ClusterObject, name: string): string[] {
-  const items = (object.annotations[name] ?? '').split(',').map((item) => item.trim());
-  return [...new Set(items)].filter((item) => item !== '');
+  return itemsIn(object.annotations[name] ?? '');
 }
 
 export function annotationField(name: string): string {

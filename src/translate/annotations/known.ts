@@ -1,3 +1,4 @@
+import { meansPlugins, PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
 import { isStreamKind } from '../../model/kinds.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
@@ -68,6 +69,7 @@ function whyIdle(object: ClusterObject, annotation: string): string | undefined 
   }
   const [place] = Object.entries(PLACES).find(([, names]) => names.includes(family)) ?? [];
   if (place) return `it belongs on ${place}`;
+  if (meansPlugins(annotation)) return `it is not spelt ${PLUGINS_ANNOTATION}`;
   return isKongs ? 'there is no such annotation' : undefined;
 }
 

@@ -5,6 +5,7 @@ import type { Ingress } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
 import type { TranslationSettings } from '../../model/translation.ts';
+import { foreignGuards } from '../annotations/access-control.ts';
 import { AnnotationReader } from '../annotations/reader.ts';
 import { readRouteAnnotations } from '../annotations/route.ts';
 import { distinctFaults } from '../conditions.ts';
@@ -67,6 +68,7 @@ function readTls(ingress: Ingress): { names: TlsName[]; warnings: Fault[] } {
 export function draftIngress(context: IngressContext, ingress: Ingress): IngressDraft {
   const { options, criteria, ...annotations } = readRouteAnnotations(ingress);
   const annotated = context.attach.byAnnotation(ingress);
+  const foreign = foreignGuards(ingress);
   const reader = new AnnotationReader(ingress);
   const template = readRewrite(ingress, reader, context.settings.rewriteUris ?? false);
   const { groups, ...paths } = groupPaths(ingress, {
@@ -78,7 +80,10 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
   const guards: Record<string, readonly string[]> = {};
   const parts = groups.map(({ entry, backend, backendField, paths: members }, index) => {
     const { action, faults, ...destination } = destinationOf(context, ingress, backend, backendField);
-    const asked = sortedUnique([...annotated.guards, ...destination.guards]);
+    const own = [...annotated.guards, ...destination.guards];
+    // Like every other annotation, those of another controller do not apply to a challenge.
+    const unmet = own.length === 0 && entry.role !== 'challenge' ? foreign : undefined;
+    const asked = sortedUnique([...own, ...(unmet?.guards ?? [])]);
     for (const { path } of members) guards[digestOf([entry.host, entry.role, path])] ??= asked;
     const matches = members.map(({ path }, position) => ({ index: position, path, headers: [], query: [] }));
     const rewrites = template && action.type === 'forward' && entry.role === 'rule';
@@ -88,7 +93,12 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
       action: rewrites ? { ...action, rewrite: { template } } : action,
       plugins: annotated.plugins,
     };
-    return { ...destination, rule, faults: faults.map((fault) => ({ ...fault, rules: [index] })) };
+    return {
+      ...destination,
+      rule,
+      faults: [...faults, ...(unmet?.faults ?? [])].map((fault) => ({ ...fault, rules: [index] })),
+      warnings: [...destination.warnings, ...(own.length > 0 ? foreign.warnings : [])],
+    };
   });
   const allGuards = sortedUnique(Object.values(guards).flat());
 

@@ -1,12 +1,13 @@
+import { meansPlugins, PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
 import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { reportable } from '../conditions.ts';
-import { faultOf, listAnnotation } from '../origin.ts';
+import { annotationField, faultOf, itemsIn, listAnnotation } from '../origin.ts';
 import type { PluginModel } from '../routing-model.ts';
-import { PLUGINS_ANNOTATION, PLUGINS_FIELD } from './catalog.ts';
+import { PLUGINS_FIELD } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
 import { consumerClaims } from './claims.ts';
 import { classOf } from './classes.ts';
@@ -78,13 +79,35 @@ export function pluginAttacher(inputs: TranslationInputs, catalog: PluginCatalog
     return dispensable ? { ...base, warnings: reportable(faults) } : { ...base, faults };
   }
 
+  /** A guard that is named only where Kong does not look is asked for, and cannot be had. */
+  function misspelt(referrer: ClusterObject, had: readonly string[], mayBeMissing: boolean): Attached[] {
+    const places = [
+      ...Object.entries(referrer.annotations)
+        .filter(([key]) => key !== PLUGINS_ANNOTATION && meansPlugins(key))
+        .map(([key, value]) => [annotationField(key), value] as const),
+      ...Object.entries(referrer.labels)
+        .filter(([key]) => meansPlugins(key))
+        .map(([key, value]) => [`metadata.labels[${key}]`, value] as const),
+    ];
+    return places.flatMap(([field, value]) =>
+      itemsIn(value).flatMap((reference) => {
+        const guards = attachOne(referrer, reference, field, mayBeMissing).guards.filter((one) => !had.includes(one));
+        const message = `the guard ${JSON.stringify(reference)} would not run: name it in the annotation ${PLUGINS_ANNOTATION}`;
+        return guards.length > 0
+          ? [{ ...NOTHING, guards, faults: [faultOf(referrer, 'invalid', field, message)] }]
+          : [];
+      }),
+    );
+  }
+
   return {
     byAnnotation(referrer, choose = chooseForCallers(isClaimed, referrer.namespace)) {
       const references = listAnnotation(referrer, PLUGINS_ANNOTATION);
-      if (references.length === 0) return NOTHING;
       const mayBeMissing = settings.onMissingPlugin === 'ignore';
       const parts = references.map((reference) => attachOne(referrer, reference, PLUGINS_FIELD, mayBeMissing));
-      return onOneScope(referrer, PLUGINS_FIELD, parts, choose);
+      const had = parts.flatMap(({ guards }) => guards);
+      parts.push(...misspelt(referrer, had, mayBeMissing));
+      return parts.length === 0 ? NOTHING : onOneScope(referrer, PLUGINS_FIELD, parts, choose);
     },
     byFilter(referrer, base, names, field) {
       const inherited = { ...base, faults: [], warnings: [] };

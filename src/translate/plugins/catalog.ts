@@ -1,4 +1,5 @@
 import type { Memo } from '../../model/derive/index.ts';
+import { PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
 import { describeKey, keyOf, objectKey } from '../../model/keys.ts';
 import type { ObjectKey, ObjectName } from '../../model/keys.ts';
 import type { Decision, Draft, Fault, SecretReader } from '../../model/overlay.ts';
@@ -11,7 +12,6 @@ import { classOf } from './classes.ts';
 import { assembleConfig } from './config.ts';
 import type { Plugin } from './config.ts';
 
-export const PLUGINS_ANNOTATION = 'konghq.com/plugins';
 export const PLUGINS_FIELD = annotationField(PLUGINS_ANNOTATION);
 
 export interface PluginDraft extends Draft {

@@ -1,9 +1,9 @@
+import { PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { hasOurClass } from '../ingress-class.ts';
 import { listAnnotation } from '../origin.ts';
 import type { PluginModel } from '../routing-model.ts';
-import { PLUGINS_ANNOTATION } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
 import { fitsConsumer } from './classes.ts';
 

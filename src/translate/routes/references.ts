@@ -1,3 +1,4 @@
+import { PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
 import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { KONG_GROUP } from '../../model/kinds.ts';
@@ -6,7 +7,7 @@ import type { Store } from '../../model/store.ts';
 import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
 import { listAnnotation } from '../origin.ts';
-import { PLUGINS_ANNOTATION, PLUGINS_FIELD } from '../plugins/catalog.ts';
+import { PLUGINS_FIELD } from '../plugins/catalog.ts';
 import type { PluginCatalog } from '../plugins/catalog.ts';
 import { portOf } from '../services.ts';
 import { isStreamRoute } from './attachment.ts';

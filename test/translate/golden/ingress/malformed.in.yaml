@@ -14,7 +14,7 @@
       konghq.com/https-redirect-status-code: '303'
       konghq.com/host-aliases: b.test, not a host
       konghq.com/protocols: https,grpcs
-      konghq.com/plugin: auth
+      konghq.com/strippath: 'true'
       konghq.com/retries: '3'
       konghq.com/override: legacy
   spec: &spec

@@ -13,8 +13,8 @@ where the default keeps nobody out, it holds and the owner is told:
       - invalid Ingress/default/app metadata.annotations[konghq.com/regex-priority] | must be a whole number from -2147483647 to 2147483647
       - invalid Ingress/default/app metadata.annotations[konghq.com/host-aliases] | "not a host" is not a host name
       - invalid Ingress/default/app metadata.annotations[konghq.com/override] | has no effect, as KongIngress is not supported - use annotations and a KongUpstreamPolicy
-      - invalid Ingress/default/app metadata.annotations[konghq.com/plugin] | has no effect, as there is no such annotation
       - invalid Ingress/default/app metadata.annotations[konghq.com/retries] | has no effect, as it belongs on a Service
+      - invalid Ingress/default/app metadata.annotations[konghq.com/strippath] | has no effect, as there is no such annotation
   kong traditional:
     services default.web.80: {host: web.default.80.svc}
     routes default.app.web.a.test.80 to default.web.80: {hosts: [a.test, b.test], paths: [/], protocols: [https]}

@@ -20,7 +20,7 @@
 - kind: KongConsumer
   metadata:
     name: alice
-    annotations: { kubernetes.io/ingress.class: kong, konghq.com/plugins: limit, konghq.com/plugin: local }
+    annotations: { kubernetes.io/ingress.class: kong, konghq.com/plugins: limit, konghq.com/plugin: limit }
   username: alice
 - kind: GatewayClass
   metadata: { name: kong, annotations: { konghq.com/plugins: local, konghq.com/gatewayclass-unmanaged: 'true' } }

@@ -21,7 +21,7 @@ so are an ordering, and annotations that are misspelt or misplaced on any kind:
     GatewayClass//kong:
       - invalid GatewayClass//kong metadata.annotations[konghq.com/plugins] | has no effect, as it belongs on a route, Service or KongConsumer
     KongConsumer/default/alice:
-      - invalid KongConsumer/default/alice metadata.annotations[konghq.com/plugin] | has no effect, as there is no such annotation
+      - invalid KongConsumer/default/alice metadata.annotations[konghq.com/plugin] | has no effect, as it is not spelt konghq.com/plugins
     KongPlugin/default/limit:
       - invalid KongPlugin/default/limit ordering | is not supported, so the plugin runs in Kong's usual order
       - invalid KongPlugin/default/limit metadata.annotations[konghq.com/protocols] | has no effect, as it belongs on an Ingress, HTTPRoute or GRPCRoute

@@ -1,0 +1,29 @@
+import { accessControlRemedy } from '../../model/guard-annotations.ts';
+import type { Ingress } from '../../model/objects/index.ts';
+import type { Fault } from '../../model/overlay.ts';
+import { annotationField, faultOf } from '../origin.ts';
+
+/** What another controller's access-control annotations ask of an Ingress. Kong does not enforce them. */
+export interface ForeignGuards {
+  readonly guards: readonly string[];
+  /** For the paths that have no guard of Kong's. */
+  readonly faults: readonly Fault[];
+  /** For those that have one. */
+  readonly warnings: readonly Fault[];
+}
+
+export function foreignGuards(ingress: Ingress): ForeignGuards {
+  const found = Object.keys(ingress.annotations).flatMap((key) => {
+    const remedy = accessControlRemedy(key);
+    return remedy ? [{ key, remedy }] : [];
+  });
+  const say = (advice: (remedy: string) => string): Fault[] =>
+    found.map(({ key, remedy }) =>
+      faultOf(ingress, 'invalid', annotationField(key), `is another controller's, and ${advice(remedy)}`),
+    );
+  return {
+    guards: found.map(({ key }) => key),
+    faults: say((remedy) => `Kong would let anyone in: name ${remedy} in konghq.com/plugins, or remove this`),
+    warnings: say((remedy) => `has no effect: remove it once ${remedy} does its job`),
+  };
+}
