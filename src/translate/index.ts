@@ -32,6 +32,7 @@ import { decideKeyPairs, keyPairFragments } from './tls/key-pairs.ts';
 import { decideTlsPolicies } from './tls/policies.ts';
 import { tlsPolicyOutput } from './tls/policy-output.ts';
 import { nameWinners } from './tls/server-names.ts';
+import { sharedPods } from './tls/shared-pods.ts';
 import { backendVerdicts, decideUpstreamPolicies } from './upstream-policies.ts';
 import { vaults as kongVaults } from './vaults.ts';
 
@@ -86,9 +87,10 @@ export const translate: Translator = (inputs) => {
   const consumerOnly = consumerOnlyPlugins(graph, namers, range);
   const consumers = consumerOutput(graph, accounts, range);
 
+  const markSharedPods = sharedPods(graph, [models, ofIngresses], endpointsOf);
   const routes = lowerRoutes(graph, {
-    routes: graph.each('route.paired', models, (model) => withPairs(namers, model)),
-    ingresses: graph.each('ingress.paired', ofIngresses, (model) => withPairs(namers, model)),
+    routes: graph.each('route.complete', models, (model) => markSharedPods(withPairs(namers, model))),
+    ingresses: graph.each('ingress.complete', ofIngresses, (model) => markSharedPods(withPairs(namers, model))),
     globals: () => [...consumerOnly(), ...globals.running()],
     profiles: () => fleet('profiles'),
     endpointsOf,

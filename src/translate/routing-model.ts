@@ -131,6 +131,8 @@ export interface ForwardAction {
   /** The summed weight of invalid references, whose share of the requests is answered with 500. */
   readonly invalidWeight: number;
   readonly options: ServiceOptions;
+  /** Its backend is verified, and another rule reaches the same pods with other CAs or none. */
+  readonly sharesPods?: true;
   /** From the Services' annotation. Types are distinct as in `RuleModel.plugins`. */
   readonly plugins: readonly PluginModel[];
   /** The stricter of the rule's two timeouts; 0 for no limit. */

@@ -5,6 +5,7 @@ import type { Entity, Fragment, Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { BackendModel, PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
 import { Carriers } from './carriers.ts';
+import { carryOwnPool } from './connections.ts';
 import { carryCors } from './cors.ts';
 import { carryFailingShares, carryTermination, failureStatus } from './failures.ts';
 import { carryPathTemplate, carryRequestChanges, carryResponseChanges } from './filters.ts';
@@ -107,6 +108,7 @@ function served(
   carryRequestChanges(carriers, rule, forward, replacesPrefix && !strips ? placement.match : undefined);
   if (template) carryPathTemplate(carriers, template, profile.lua);
   carryShares(carriers, forward, hasNoEndpoints);
+  carryOwnPool(carriers, forward);
   const service = serviceFor(placement.serviceStem, rule, forward);
   const fields = {
     service: service.id,

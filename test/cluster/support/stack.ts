@@ -24,8 +24,8 @@ const CRDS = [
 ];
 
 /** A cluster with the Gateway `kong`, and the Service `web` whose backend answers as `web`. */
-export async function startWebCluster(): Promise<Cluster> {
-  const cluster = await startCluster({ crds: CRDS });
+export async function startWebCluster(moreCrds: string[] = []): Promise<Cluster> {
+  const cluster = await startCluster({ crds: [...CRDS, ...moreCrds] });
   await cluster.api.applyAll([gatewayClass(), gateway()]);
   await addBackend(cluster, 'web');
   return cluster;

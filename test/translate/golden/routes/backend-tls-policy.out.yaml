@@ -27,6 +27,7 @@ then it is verified, under the policy's hostname:
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     ca_certificates web: {cert: (pem)}
     plugins request-transformer on httproute.default.app._.0.0: {config: {replace: {headers: [host:web.test]}, add: {headers: [host:web.test]}}}
+    plugins post-function on httproute.default.app._.0.0: {config: {access: [(lua)]}}
     routes httproute.default.app._.0.0: gone
     plugins request-termination on httproute.default.app._.0.0: gone
 a newer policy on the same target loses, and one on a port that is not there has no target:
@@ -80,6 +81,7 @@ Kong cannot verify a gRPC backend, so the rule is closed:
     services httproute.default.app.0: gone
     routes httproute.default.app._.0.0 to httproute.default.app.0: gone
     plugins request-transformer on httproute.default.app._.0.0: gone
+    plugins post-function on httproute.default.app._.0.0: gone
 an edit that Kong cannot honour fails the backend, and no earlier version stands in:
   status:
     BackendTLSPolicy/default/web on edge:

@@ -4,6 +4,7 @@ a client certificate, and CAs from a Secret and a ConfigMap:
     certificates client: {cert: (pem), key: (pem)}
     ca_certificates partner: {cert: (pem)}
     ca_certificates root: {cert: (pem)}
+    plugins post-function on default.app: {config: {access: [(lua)]}}
 it does without the client certificate and one CA:
   warnings:
     Service/default/web:
@@ -31,6 +32,7 @@ but not without any CA:
     upstreams web.default.80.svc: gone
     targets 127.0.0.11:8080 on web.default.80.svc: gone
     ca_certificates partner: gone
+    plugins post-function on default.app: gone
 over plain HTTP they do nothing:
   status:
     Ingress/default/app: no objection

@@ -1,0 +1,26 @@
+import { trustOf } from '../tls/shared-pods.ts';
+import type { ForwardAction } from '../routing-model.ts';
+import type { Carriers } from './carriers.ts';
+import { ALLOW_LUA, Inexpressible } from './refusal.ts';
+
+/**
+ * Kong verifies a backend only when it connects, and pools connections by address, `Host` and the id of the service's
+ * client certificate. It has set up TLS before plugins run, so from then on that id only names the pool.
+ */
+export function carryOwnPool(carriers: Carriers, { options, sharesPods }: ForwardAction): void {
+  const trust = trustOf(options);
+  if (!trust) return;
+  const carried = carriers.carryLua('access', [
+    // The service's own table is shared by all requests.
+    'local service = {}',
+    'for field, value in pairs(ngx.ctx.service) do service[field] = value end',
+    // No `Host` can hold a slash, so no client can spell this pool's name.
+    `service.client_certificate = { id = "verified/${trust}" }`,
+    'ngx.ctx.service = service',
+  ]);
+  if (carried || !sharesPods) return;
+  throw new Inexpressible(
+    "another Service reaches its backend's pods under other TLS settings, and Kong would reuse those connections " +
+      `without verifying them; give both the same settings, or ${ALLOW_LUA}`,
+  );
+}
