@@ -43,7 +43,6 @@ gateway:
     tag: '3.9'
   # null leaves the count to an autoscaler.
   replicas: 2
-  # On arm64 nodes use traditional_compatible: there Kong 3.9 ranks expression routes wrongly.
   routerFlavor: expressions
   workers: 2
   # The largest configuration that Kong takes. Its own default, 10m, is about 8,000 routes.

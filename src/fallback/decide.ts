@@ -23,7 +23,7 @@ export interface Court {
 
 interface Case<K extends Kind, T extends Draft> {
   readonly key: ObjectKey;
-  readonly policy: Policy<K>;
+  readonly policy: Policy<K, T>;
   readonly tryVersion: (object: ObjectOf<K>, readSecret: SecretReader) => Attempt<T>;
   /** The version in the cluster, if there is one. */
   readonly wanted: Attempt<T> | undefined;
@@ -36,7 +36,7 @@ const ABSENT: Ruling<never> = { mode: 'omit', faults: [], wanted: undefined, edi
 export function decide<K extends Kind, T extends Draft>(
   court: Court,
   key: ObjectKey,
-  policy: Policy<K>,
+  policy: Policy<K, T>,
   drafter: Drafter<K, T>,
 ): Ruling<T> {
   const { quarantine, deferred } = court.ledger.restraint(key);
@@ -103,20 +103,19 @@ function keepAsServed<K extends Kind, T extends Draft>(
     earlier.edition.object as ObjectOf<K>,
     secretsOf(earlier.edition, () => true),
   );
+  const { edition } = served;
+  const draft = standIn(matter, served);
+  // Kong has not judged the wanted rules, and a trial that failed because of them would blame another.
+  if (served.draft && !draft) return withhold(deferred ? 'omit' : 'close', matter);
   if (deferred && earlier.closed && !earlier.inPart) {
-    // Kong has never judged its rules, and a trial that failed because of them would blame another.
-    return {
-      mode: 'close',
-      wanted: served.draft,
-      edition: served.edition,
-      faults: [...served.faults, ...matter.faults],
-    };
+    // The same goes for the rules of a version that was closed.
+    return { mode: 'close', wanted: draft, edition, faults: [...served.faults, ...matter.faults] };
   }
   if (served.faults.length > 0) {
     // Only the rules that were closed before stay closed.
     const partly = served.faults.every(({ rules }) => rules !== undefined);
     return partly || deferred
-      ? { mode: 'close', wanted: served.draft, edition: served.edition, faults: served.faults }
+      ? { mode: 'close', wanted: draft, edition, faults: served.faults }
       : withhold('close', matter);
   }
   return (earlier.closed ? undefined : substitute(matter, served)) ?? withhold('close', matter);
@@ -151,9 +150,24 @@ function retainOrClose<K extends Kind, T extends Draft>(
   return withhold('close', matter);
 }
 
+function standIn<K extends Kind, T extends Draft>(
+  { policy, wanted }: Case<K, T>,
+  { draft }: Attempt<T>,
+): T | undefined {
+  return draft && wanted?.draft && policy.standIn ? policy.standIn(draft, wanted.draft) : draft;
+}
+
 function substitute<K extends Kind, T extends Draft>(matter: Case<K, T>, served: Attempt<T>): Decision<T> | undefined {
-  const { draft, edition } = served;
-  return draft && { mode: 'substitute', served: draft, edition, wanted: matter.wanted?.draft, faults: matter.faults };
+  const draft = standIn(matter, served);
+  return (
+    draft && {
+      mode: 'substitute',
+      served: draft,
+      edition: served.edition,
+      wanted: matter.wanted?.draft,
+      faults: matter.faults,
+    }
+  );
 }
 
 function withhold<K extends Kind, T extends Draft>(

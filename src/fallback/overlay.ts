@@ -40,13 +40,17 @@ export class FallbackOverlay implements Overlay {
     };
   }
 
-  onDemand<K extends Kind, T extends Draft>(name: string, policy: Policy<K>, draft: Drafter<K, T>): Memo<Decision<T>> {
+  onDemand<K extends Kind, T extends Draft>(
+    name: string,
+    policy: Policy<K, T>,
+    draft: Drafter<K, T>,
+  ): Memo<Decision<T>> {
     return this.#follow(this.#graph.memo(name, (key) => decide(this.#court, key as ObjectKey, policy, draft)));
   }
 
   forAll<K extends Kind, T extends Draft>(
     name: string,
-    policy: Policy<K>,
+    policy: Policy<K, T>,
     draft: Drafter<K, T>,
   ): Collection<Decision<T>> {
     const objects = policy.kinds.map((kind) => this.#court.store.all(kind));

@@ -53,7 +53,7 @@ export interface Edition {
  * - `use`: as written.
  * - `substitute`: an earlier accepted version, drafted again today.
  * - `close`: nothing of it may take effect. A route's matches answer 500; whatever needs the object takes on `faults`.
- * - `omit`: as if it did not exist yet. With no faults, it does not. Whatever needs it takes on `faults`.
+ * - `omit`: as if it did not exist yet, but a route's guarded matches answer 404. With no faults, it does not exist. Whatever needs it takes on `faults`.
  *
  * `wanted` is the draft of the version in the cluster, absent if there is none or drafting it threw.
  */
@@ -67,7 +67,7 @@ export type Decision<T> = {
   | { readonly mode: 'close' | 'omit'; readonly served?: undefined }
 );
 
-export interface Policy<K extends Kind> {
+export interface Policy<K extends Kind, T extends Draft> {
   /** The kinds that the keys name. */
   readonly kinds: readonly K[];
   /**
@@ -77,6 +77,8 @@ export interface Policy<K extends Kind> {
   readonly retention: 'never' | 'allowed' | ((earlier: ObjectOf<K>) => 'allowed' | 'always');
   /** A deleted object stays in effect for the settle time, while something still asks for it (plugins). */
   readonly lingers?: boolean;
+  /** An earlier version's draft as it may be served while `wanted` is not, if it may be. By default, as it is. */
+  readonly standIn?: (earlier: T, wanted: T) => T | undefined;
 }
 
 /** Drafts one version of an object. It is called again for an earlier version, so it must not look that object up. */
@@ -88,11 +90,15 @@ export type Drafter<K extends Kind, T extends Draft> = (object: ObjectOf<K>, rea
  */
 export interface Overlay {
   /** Keyed by ObjectKey. Decides only the objects that something reads. */
-  onDemand<K extends Kind, T extends Draft>(name: string, policy: Policy<K>, draft: Drafter<K, T>): Memo<Decision<T>>;
+  onDemand<K extends Kind, T extends Draft>(
+    name: string,
+    policy: Policy<K, T>,
+    draft: Drafter<K, T>,
+  ): Memo<Decision<T>>;
   /** Keyed by ObjectKey. Decides every object of the policy's kinds. */
   forAll<K extends Kind, T extends Draft>(
     name: string,
-    policy: Policy<K>,
+    policy: Policy<K, T>,
     draft: Drafter<K, T>,
   ): Collection<Decision<T>>;
   /** Keyed by ObjectKey. Reading a Secret here has it fetched; it is not part of any edition. */

@@ -102,4 +102,4 @@ export interface Plan {
 export const MARKER_HOST = 'lockstep.invalid';
 
 /** Under the expressions router the marker has this priority, and every other route a lower one. */
-export const MARKER_PRIORITY = 2 ** 46 - 1;
+export const MARKER_PRIORITY = 2 ** 31 - 1;

@@ -1,4 +1,5 @@
 import type { Collection, Derivations } from '../model/derive/index.ts';
+import { sortedUnique } from '../model/order.ts';
 import type { Translator } from '../model/translation.ts';
 import { consumerAccounts } from './consumers/accounts.ts';
 import { consumerOutput } from './consumers/output.ts';
@@ -22,7 +23,7 @@ import { pluginCatalog } from './plugins/catalog.ts';
 import { globalPlugins } from './plugins/globals.ts';
 import { pluginVerdicts } from './plugins/verdicts.ts';
 import { ROUTE_KINDS } from './routes/attachment.ts';
-import { draftRoute } from './routes/draft.ts';
+import { draftRoute, standInRoute } from './routes/draft.ts';
 import { routeModels } from './routes/models.ts';
 import { seatRoutes } from './routes/seating.ts';
 import { routeVerdicts } from './routes/verdicts.ts';
@@ -51,6 +52,8 @@ export const translate: Translator = (inputs) => {
   const { graph, store, overlay, settings, fleet } = inputs;
   const mayRefer = referenceGrants(inputs);
 
+  const hasPcre = (): boolean => sortedUnique(fleet('profiles').map(({ flavor }) => flavor)).join() === 'traditional';
+
   const catalog = pluginCatalog(inputs, mayRefer);
   const attach = pluginAttacher(inputs, catalog);
   const globals = globalPlugins(inputs, catalog);
@@ -63,7 +66,7 @@ export const translate: Translator = (inputs) => {
   const services = decideServices(inputs, attach, { keyPairs, authorities });
   const endpointsOf = readyEndpoints(inputs, services, parameters);
   const gateways = placeGateways(inputs, mayRefer);
-  const ingresses = decideIngresses(inputs, { store, settings, attach, services, parameters });
+  const ingresses = decideIngresses(inputs, { store, settings, attach, services, parameters, hasPcre });
 
   const ingressNames = ingressNameClaims(graph, ingresses, keyPairs);
   const winners = nameWinners(graph, [gatewayNameClaims(graph, gateways, keyPairs), ingressNames]);
@@ -72,10 +75,12 @@ export const translate: Translator = (inputs) => {
   const clients = clientCertificates(graph, gateways, keyPairs);
 
   const tlsPolicies = decideTlsPolicies(inputs);
-  const context = { store, mayRefer, catalog, attach, services, tlsPolicies };
+  const context = { store, mayRefer, catalog, attach, services, tlsPolicies, hasPcre };
   const seating = seatRoutes(inputs, gateways);
-  const decisions = overlay.onDemand('route', { kinds: ROUTE_KINDS, retention: 'allowed' }, (route) =>
-    draftRoute(context, route),
+  const decisions = overlay.onDemand(
+    'route',
+    { kinds: ROUTE_KINDS, retention: 'allowed', standIn: standInRoute },
+    (route) => draftRoute(context, route),
   );
   const routeParts = { ...context, gateways, clients, seating, decisions };
 
@@ -120,6 +125,7 @@ export const translate: Translator = (inputs) => {
       routes.fragments,
       routes.services,
       routes.unmatched,
+      routes.wildcards,
       upstreams.fragments,
       certificates.fragments,
       ingressNameFragments(graph, ingressNames, winners),

@@ -64,6 +64,15 @@ export interface MatchModel {
   readonly query: readonly ValueCondition[];
   /** For gRPC, whose precedence goes by these lengths and not by `path`. */
   readonly grpc?: { readonly serviceLength: number; readonly methodLength: number };
+  /** Set when it stands for a narrower match that cannot be served, whose rank it has. It may be used only closed. */
+  readonly written?: {
+    readonly path: MatchModel['path'];
+    readonly method: boolean;
+    readonly headers: number;
+    readonly query: number;
+  };
+  /** Kong has not accepted the match that it stands for. Its entities' `part` is that match's, and then `.wider`. */
+  readonly unvetted?: true;
 }
 
 export type PathChange = { readonly type: 'full' | 'prefix'; readonly value: string };
@@ -153,6 +162,8 @@ export interface RedirectAction {
 export interface FailAction {
   readonly type: 'fail';
   readonly closed: boolean;
+  /** It answers 404, as a route that is not there yet. */
+  readonly waiting?: true;
 }
 
 export interface RuleModel extends HeaderChanges {
@@ -162,6 +173,8 @@ export interface RuleModel extends HeaderChanges {
   readonly matches: readonly MatchModel[];
   readonly action: ForwardAction | RedirectAction | FailAction;
   readonly cors?: CorsModel;
+  /** What it and its Services ask for, whether or not it can be had. With any, none of its matches may be dropped. */
+  readonly guards?: readonly string[];
   /**
    * From the route's annotation and the rule's `ExtensionRef`s.
    * Each type is there once for all callers at most, and once for any consumer. Empty when closed.
@@ -194,6 +207,8 @@ export interface Criteria {
   readonly headers: readonly HeaderChoice[];
   readonly hostAliases: readonly string[];
   readonly regexPriority?: number;
+  /** Set when malformed ones were left out: all that were written. */
+  readonly written?: { readonly methods: boolean; readonly snis: boolean; readonly headers: readonly string[] };
 }
 
 export interface RouteModel {
@@ -227,7 +242,7 @@ export interface IngressModel extends RouteModel {
 /** A rule that some node's router or plugins cannot express. There it is closed or dropped, never served wrongly. */
 export interface Refusal {
   readonly rule: number;
-  /** Set when only this match is dropped. Otherwise the whole rule is closed. */
+  /** Set when only this match is dropped or closed. Otherwise the whole rule is closed. */
   readonly match?: number;
   /** It is sound, and is served once another object is gone. */
   readonly outranked?: true;

@@ -87,7 +87,7 @@ describe('a node that loses its configuration (F3)', () => {
     const seen = daemon.commands.length;
     pod.gateway.wipe();
     await until('the gate to shut', () => !pod.gateOpen);
-    await world.podsReady();
+    await until('the gate to open', () => pod.gateOpen);
     const calls = daemon.commands
       .slice(seen)
       .flatMap((command) => (command.type === 'request' ? [command.request] : []));

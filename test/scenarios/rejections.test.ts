@@ -258,7 +258,9 @@ describe.each(['expressions', 'traditional_compatible', 'traditional'] as const)
     const blamed = new Set(
       [...faults.map(({ culprit }) => culprit), ...refusedInStatus].filter((key) => !key.endsWith('/odd-headers')),
     );
-    expect([...blamed].sort()).toEqual(CAUSES.flatMap((cause) => cause.blamed).sort());
+    const isValidHere = (key: string) => flavor === 'traditional' && /-(lookahead|backreference)$/.test(key);
+    const culprits = CAUSES.flatMap((cause) => cause.blamed).filter((key) => !isValidHere(key));
+    expect([...blamed].sort()).toEqual(culprits.sort());
     expect(daemon.notes('bisecting')).toEqual([]);
     expect(daemon.notes('push-rejected').length).toBeLessThanOrEqual(3);
   });

@@ -100,8 +100,10 @@ async function startKong(bin: string, options: TestGatewayOptions): Promise<Test
 
   const pidFile = join(prefix, 'pids', 'nginx.pid');
   async function stop(): Promise<void> {
-    if (existsSync(pidFile)) {
-      process.kill(Number(await readFile(pidFile, 'utf8')), 'SIGTERM');
+    // A Kong that fails to start leaves the file empty, and pid 0 is our own process group.
+    const pid = existsSync(pidFile) && Number(await readFile(pidFile, 'utf8'));
+    if (pid) {
+      process.kill(pid, 'SIGTERM');
       await until('Kong to stop', async () => !existsSync(pidFile));
     }
     await rm(prefix, { recursive: true, force: true });

@@ -46,6 +46,11 @@ export function expectSound(plan: Plan): void {
   expect(claims.filter((claim, index) => claims.indexOf(claim) < index)).toEqual([]);
   const references = entities.flatMap(({ body }) => REFERENCES.flatMap((field) => body[field] ?? []));
   expect(references.filter((id) => !ids.has(id as string))).toEqual([]);
+  for (const { body } of entities.filter(({ section }) => section === 'routes')) {
+    expect(body['protocols']).toEqual(expect.arrayContaining([expect.any(String)]));
+    // Kong on arm64 keeps 31 bits, and the marker has the highest.
+    expect(body['priority'] ?? 0).toSatisfy((priority: number) => priority >= 0 && priority < 2 ** 31 - 1);
+  }
 }
 
 /** A fragment filed under another key than its own would never leave the plan. */

@@ -93,8 +93,9 @@ function configOf(bench: CompileBench, plan: Plan): Record<string, unknown> {
     const { id: _id, name, tags: _tags, target: _target, route, service, upstream, consumer, ...rest } = entity.body;
     const { strip_path: strips, preserve_host: preserves, certificate, client_certificate: client, ...others } = rest;
     const forwards = entity.section === 'routes' && service !== undefined;
+    const { protocols, ...unusual } = others;
     const fields = {
-      ...others,
+      ...(entity.section === 'routes' && JSON.stringify(protocols) === '["http","https"]' ? unusual : others),
       ...(forwards &&
         strips === undefined &&
         !JSON.stringify(others['protocols'] ?? []).includes('grpc') && { strip_path: true }),

@@ -122,6 +122,10 @@ test('only the Secrets that something served needs are asked for, and one being 
   const entities = Object.values(bench.compile()).flatMap(entitiesOf);
 
   expect([...bench.compiler.overlay.secrets.entries()].map(([key]) => key).sort()).toEqual(needed);
-  expect(entities.map(({ section }) => section)).toEqual(['consumers']);
+  expect(entities.map(({ section, body }) => [section, body['service'] ?? body['config']])).toEqual([
+    ['routes', undefined],
+    ['consumers', undefined],
+    ['plugins', { status_code: 404 }],
+  ]);
   expect([...bench.verdicts.values()].flatMap(({ warnings }) => warnings)).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { writtenOf } from '../kong/index.ts';
 import { InvalidRule } from '../routes/invalid.ts';
 import type { Criteria, MatchModel, ValueCondition } from '../routing-model.ts';
 
@@ -5,11 +6,27 @@ import type { Criteria, MatchModel, ValueCondition } from '../routing-model.ts';
 export const MAX_MATCHES = 64;
 const MAX_VARIANTS = 32;
 
+/** Without what these criteria would replace, and ranked as if it had them. */
+function makingRoomFor(match: MatchModel, criteria: NonNullable<Criteria['written']>): MatchModel {
+  const { method: _, ...anyMethod } = match;
+  const headers = match.headers.filter(({ name }) => !criteria.headers.includes(name));
+  const own = writtenOf(match);
+  const count = own.headers - match.headers.length + headers.length + criteria.headers.length;
+  const written = { ...own, method: own.method || criteria.methods, headers: count };
+  return { ...(criteria.methods ? anyMethod : match), headers, written };
+}
+
+/** For a guarded match with too many combinations: one wider match in place of them all. */
+export function aroundCriteria(match: MatchModel, { methods, headers, written }: Criteria): MatchModel {
+  return makingRoomFor(match, written ?? { methods: !!methods, snis: false, headers: headers.map(({ name }) => name) });
+}
+
 /**
  * A Gateway API match has one method, and one value for each header. Annotations list several, so they make a match
  * of each combination. Where both speak of the same thing, the annotation counts. Throws `InvalidRule`.
  */
-export function withCriteria(match: MatchModel, { methods, headers, regexPriority }: Criteria): MatchModel[] {
+export function withCriteria(asked: MatchModel, { methods, headers, regexPriority, written }: Criteria): MatchModel[] {
+  const match = written ? makingRoomFor(asked, written) : asked;
   const count = headers.reduce((product, { values }) => product * values.length, methods?.length ?? 1);
   if (count > MAX_VARIANTS) {
     const message = `the annotations for methods and headers make ${count} combinations, and ${MAX_VARIANTS} is the limit`;

@@ -26,6 +26,10 @@ export class AnnotationReader {
     this.problems.push(faultOf(this.#object, 'invalid', annotationField(fullName(name)), message));
   }
 
+  isMalformed(name: string): boolean {
+    return this.problems.some(({ field }) => field === annotationField(fullName(name)));
+  }
+
   value<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {
     const text = this.text(name);
     const value = text === undefined ? undefined : parse(text);

@@ -13,6 +13,8 @@ export interface RouteAnnotations {
   readonly options: RouteOptions;
   /** Less what is malformed. Absent when one is left with no value, so that no request can meet them. */
   readonly criteria?: Criteria;
+  /** Set when any that narrows a match is malformed: the same without it. A guarded match closes on these. */
+  readonly wider?: { readonly options: RouteOptions; readonly criteria: Criteria };
   /** Of those that keep requests out. Serving without one would let in more than was asked for. */
   readonly faults: readonly Fault[];
   /** Of the others, in whose place the default holds. */
@@ -102,6 +104,26 @@ function readProtocols(
   return fitting.length > 0 ? fitting.sort() : undefined;
 }
 
+function withoutMalformed(
+  object: ClusterObject,
+  strict: AnnotationReader,
+  { protocols, snis, ...options }: RouteOptions,
+  { methods, headers, ...criteria }: Criteria,
+): NonNullable<RouteAnnotations['wider']> {
+  const sound = <T>(name: string, value: T): T | undefined => (strict.isMalformed(name) ? undefined : value);
+  const malformed = Object.keys(object.annotations).filter((key) => key.startsWith(HEADERS) && strict.isMalformed(key));
+  const unsaid = new Set(malformed.map((key) => key.slice(HEADERS.length).toLowerCase()));
+  return {
+    options: { ...options, ...compact({ protocols: sound('protocols', protocols), snis: sound('snis', snis) }) },
+    criteria: {
+      ...criteria,
+      ...compact({ methods: sound('methods', methods) }),
+      headers: headers.filter(({ name }) => !unsaid.has(name)),
+      written: { methods: !!methods, snis: !!strict.text('snis'), headers: headers.map(({ name }) => name) },
+    },
+  };
+}
+
 export function readRouteAnnotations(object: ClusterObject): RouteAnnotations {
   if (isStreamKind(object.kind)) {
     return { options: {}, criteria: { headers: [], hostAliases: [] }, faults: [], warnings: idleAnnotations(object) };
@@ -142,6 +164,7 @@ export function readRouteAnnotations(object: ClusterObject): RouteAnnotations {
   return {
     options,
     ...(choices.every((values) => values?.length !== 0) && { criteria }),
+    ...(strict.problems.length > 0 && { wider: withoutMalformed(object, strict, options, criteria) }),
     faults: strict.problems,
     warnings: [...lenient.problems, ...idleAnnotations(object)],
   };

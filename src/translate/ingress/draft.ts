@@ -1,3 +1,4 @@
+import { dequal } from 'dequal/lite';
 import { digestOf } from '../../model/digest.ts';
 import { objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
@@ -11,18 +12,23 @@ import { readRouteAnnotations } from '../annotations/route.ts';
 import { distinctFaults } from '../conditions.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import type { ClassParameters } from '../ingress-class.ts';
+import { literalAround, writtenOf } from '../kong/index.ts';
 import { faultOf, originOf, tagFaults } from '../origin.ts';
 import type { PluginAttacher } from '../plugins/attach.ts';
-import type { IngressModel, RuleModel } from '../routing-model.ts';
+import { closeAdded, narrowsMore } from '../routes/closing.ts';
+import type { HasPcre } from '../routes/matches.ts';
+import type { IngressModel, MatchModel, RuleModel } from '../routing-model.ts';
 import { destinationOf } from './backends.ts';
 import type { BackendContext } from './backends.ts';
 import { groupPaths } from './entries.ts';
+import type { PathGroup } from './entries.ts';
 import { readRewrite } from './rewrite.ts';
 
 export interface IngressContext extends BackendContext {
   readonly settings: TranslationSettings;
   readonly attach: PluginAttacher;
   readonly parameters: ClassParameters;
+  readonly hasPcre: HasPcre;
 }
 
 /** One host name, and the Secret with its certificate. */
@@ -65,8 +71,20 @@ function readTls(ingress: Ingress): { names: TlsName[]; warnings: Fault[] } {
   return { names: [...names.values()], warnings };
 }
 
+/** `widened` says that its annotations are malformed, and that it is closed on what is left of them. */
+function matchesOf({ paths, fault }: PathGroup, guarded: boolean, widened: boolean): MatchModel[] {
+  const matches = paths.map(({ path }, index) => ({ index, path, headers: [], query: [] }));
+  if (!fault && !widened) return matches;
+  const widen = (match: MatchModel): MatchModel => ({
+    ...match,
+    path: fault ? literalAround(match.path) : match.path,
+    written: writtenOf(match),
+  });
+  return guarded ? matches.map(widen) : [];
+}
+
 export function draftIngress(context: IngressContext, ingress: Ingress): IngressDraft {
-  const { options, criteria, ...annotations } = readRouteAnnotations(ingress);
+  const annotations = readRouteAnnotations(ingress);
   const annotated = context.attach.byAnnotation(ingress);
   const foreign = foreignGuards(ingress);
   const reader = new AnnotationReader(ingress);
@@ -74,31 +92,40 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
   const { groups, ...paths } = groupPaths(ingress, {
     regexPrefix: reader.text('regex-prefix') ?? '/~',
     detectsRegex: context.parameters.isOn('enableLegacyRegexDetection'),
+    hasPcre: context.hasPcre,
   });
   const tls = readTls(ingress);
 
-  const guards: Record<string, readonly string[]> = {};
-  const parts = groups.map(({ entry, backend, backendField, paths: members }, index) => {
-    const { action, faults, ...destination } = destinationOf(context, ingress, backend, backendField);
+  const targets = groups.map((group) => {
+    const destination = destinationOf(context, ingress, group.backend, group.backendField);
     const own = [...annotated.guards, ...destination.guards];
     // Like every other annotation, those of another controller do not apply to a challenge.
-    const unmet = own.length === 0 && entry.role !== 'challenge' ? foreign : undefined;
-    const asked = sortedUnique([...own, ...(unmet?.guards ?? [])]);
-    for (const { path } of members) guards[digestOf([entry.host, entry.role, path])] ??= asked;
-    const matches = members.map(({ path }, position) => ({ index: position, path, headers: [], query: [] }));
-    const rewrites = template && action.type === 'forward' && entry.role === 'rule';
-    const rule: RuleModel = {
-      index,
-      matches: criteria || entry.role === 'challenge' ? matches : [],
-      action: rewrites ? { ...action, rewrite: { template } } : action,
-      plugins: annotated.plugins,
-    };
+    const unmet = own.length === 0 && group.entry.role !== 'challenge' ? foreign : undefined;
     return {
       ...destination,
-      rule,
-      faults: [...faults, ...(unmet?.faults ?? [])].map((fault) => ({ ...fault, rules: [index] })),
+      group,
+      guards: sortedUnique([...own, ...(unmet?.guards ?? [])]),
+      faults: [...(group.fault ? [group.fault] : []), ...destination.faults, ...(unmet?.faults ?? [])],
       warnings: [...destination.warnings, ...(own.length > 0 ? foreign.warnings : [])],
     };
+  });
+  const wider = targets.some((target) => target.guards.length > 0) ? annotations.wider : undefined;
+  const { options, criteria } = wider ?? annotations;
+
+  const guards: Record<string, readonly string[]> = {};
+  const parts = targets.map(({ group, action, guards: asked, faults, ...rest }, index) => {
+    const { host, role } = group.entry;
+    for (const { path } of group.paths) guards[digestOf([host, role, path])] ??= asked;
+    const rewrites = template && action.type === 'forward' && role === 'rule';
+    const rule: RuleModel = {
+      index,
+      matches:
+        criteria || role === 'challenge' ? matchesOf(group, asked.length > 0, !!wider && role !== 'challenge') : [],
+      action: rewrites ? { ...action, rewrite: { template } } : action,
+      ...(asked.length > 0 && { guards: asked }),
+      plugins: annotated.plugins,
+    };
+    return { ...rest, rule, faults: faults.map((fault) => ({ ...fault, rules: [index] })) };
   });
   const allGuards = sortedUnique(Object.values(guards).flat());
 
@@ -120,4 +147,25 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
     named: sortedUnique([annotated, ...parts].flatMap(({ named }) => named)),
     warnings: distinctFaults([...sources, tls].flatMap(({ warnings }) => warnings)),
   };
+}
+
+/** The earlier version, with the wanted one's new guarded paths closed, unless its annotations would narrow those. */
+export function standInIngress(earlier: IngressDraft, wanted: IngressDraft): IngressDraft | undefined {
+  if (!wanted.guards) return earlier;
+  const [had, asked] = [earlier.model, wanted.model];
+  const narrowed =
+    narrowsMore({ ...had.options, ...had.criteria }, { ...asked.options, ...asked.criteria }) ||
+    !had.criteria.headers.every((header) => asked.criteria.headers.some((other) => dequal(header, other))) ||
+    !asked.criteria.hostAliases.every((alias) => had.criteria.hostAliases.includes(alias));
+  if (narrowed) return undefined;
+  const added = asked.rules.flatMap((rule) => {
+    const { host = '', role } = asked.entries[rule.index] ?? {};
+    const onHost = had.rules.filter(
+      ({ index }) => had.entries[index]?.host === host && had.entries[index].role === role,
+    );
+    return closeAdded(rule, onHost, had.rules.length + rule.index);
+  });
+  if (added.length === 0) return earlier;
+  const model = { ...had, entries: [...had.entries, ...asked.entries], rules: [...had.rules, ...added] };
+  return { ...earlier, model, fields: [...earlier.fields, ...wanted.fields] };
 }

@@ -3,10 +3,10 @@ import type { Fault } from '../../model/overlay.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { isChallenge } from '../kong/index.ts';
 import { faultOf } from '../origin.ts';
-import { InvalidRule } from '../routes/invalid.ts';
+import { unlessInvalid } from '../routes/invalid.ts';
 import type { IngressEntry } from '../routing-model.ts';
 import { portText } from './backends.ts';
-import { looksLikePattern, readPath } from './paths.ts';
+import { checkPath, looksLikePattern, readPath } from './paths.ts';
 import type { Path, PathSyntax } from './paths.ts';
 
 /** The paths that share a host and a backend, and so a Kong route. */
@@ -15,6 +15,8 @@ export interface PathGroup {
   readonly backend: IngressBackend;
   readonly backendField: string;
   readonly paths: { readonly path: Path; readonly field: string }[];
+  /** Why its one path is invalid. */
+  readonly fault?: Fault;
 }
 
 const NOT_A_PATTERN =
@@ -25,7 +27,7 @@ function nameOf({ namespace, name }: Ingress, host: string, { service }: Ingress
   return [namespace, name, ...backend].join('.').replaceAll(/[^\w.-]/g, '_');
 }
 
-/** A path or host that is invalid is left out, and closes nothing else. */
+/** A host that is invalid is left out, as no request has it. An invalid path is a group of its own, after the others. */
 export function groupPaths(
   ingress: Ingress,
   syntax: PathSyntax,
@@ -33,30 +35,32 @@ export function groupPaths(
   const groups = new Map<string, PathGroup>();
   const faults: Fault[] = [];
   const warnings: Fault[] = [];
-  const drop = (field: string, why: string): void =>
-    void faults.push({ ...faultOf(ingress, 'invalid', field, why), rules: [] });
+  const invalid: PathGroup[] = [];
 
   for (const [ruleIndex, { host, paths }] of ingress.rules.entries()) {
     const problem = host && hostnameProblem(host);
-    if (problem) drop(`spec.rules[${ruleIndex}].host`, problem);
+    if (problem) faults.push({ ...faultOf(ingress, 'invalid', `spec.rules[${ruleIndex}].host`, problem), rules: [] });
     for (const [index, written] of problem ? [] : paths.entries()) {
       const field = `spec.rules[${ruleIndex}].http.paths[${index}]`;
-      try {
-        const read = readPath(written, syntax);
-        const role = isChallenge(read) ? 'challenge' : 'rule';
-        const path: Path = role === 'challenge' && read.partial ? { type: 'exact', value: read.value } : read;
-        if (looksLikePattern(path)) warnings.push(faultOf(ingress, 'invalid', `${field}.path`, NOT_A_PATTERN));
-
-        const { backend } = written;
-        const entry = { name: nameOf(ingress, host, backend), host, role } as const;
-        const id = JSON.stringify([entry, backend]);
-        const group = groups.get(id) ?? { entry, backend, backendField: `${field}.backend`, paths: [] };
-        group.paths.push({ path, field });
-        groups.set(id, group);
-      } catch (error) {
-        if (!(error instanceof InvalidRule)) throw error;
-        drop(`${field}.${error.field}`, error.message);
+      const read = readPath(written, syntax);
+      const role = isChallenge(read) ? 'challenge' : 'rule';
+      const path: Path = role === 'challenge' && read.partial ? { type: 'exact', value: read.value } : read;
+      const { backend } = written;
+      const entry = { name: nameOf(ingress, host, backend), host, role } as const;
+      const alone = { entry, backend, backendField: `${field}.backend`, paths: [{ path, field }] };
+      let fault: Fault | undefined;
+      unlessInvalid(
+        () => checkPath(written, read, syntax),
+        (error) => (fault = faultOf(ingress, 'invalid', `${field}.${error.field}`, error.message)),
+      );
+      if (fault) {
+        invalid.push({ ...alone, fault });
+        continue;
       }
+      if (looksLikePattern(path)) warnings.push(faultOf(ingress, 'invalid', `${field}.path`, NOT_A_PATTERN));
+      const id = JSON.stringify([entry, backend]);
+      if (groups.has(id)) groups.get(id)?.paths.push(...alone.paths);
+      else groups.set(id, alone);
     }
   }
 
@@ -65,5 +69,5 @@ export function groupPaths(
   const entry = { name: `${namespace}.${name}`, host: '', role: 'default' } as const;
   const paths = [{ path: { type: 'prefix', value: '/' } as const, field }];
   const last = backend ? [{ entry, backend, backendField: field, paths }] : [];
-  return { groups: [...groups.values(), ...last], faults, warnings };
+  return { groups: [...groups.values(), ...last, ...invalid], faults, warnings };
 }

@@ -4,10 +4,10 @@ import type { Ingress } from '../../model/objects/index.ts';
 import type { Decision } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { closeRules } from '../routes/models.ts';
+import { rulesInEffect } from '../routes/closing.ts';
 import type { NamingRoute } from '../routes/models.ts';
 import type { IngressModel } from '../routing-model.ts';
-import { draftIngress } from './draft.ts';
+import { draftIngress, standInIngress } from './draft.ts';
 import type { IngressContext, IngressDraft } from './draft.ts';
 
 export interface Ingresses {
@@ -22,8 +22,10 @@ export function decideIngresses(inputs: TranslationInputs, context: IngressConte
     ours: graph.each('ingress.ours', store.all('Ingress'), (ingress) =>
       hasOurClass(inputs, ingress) ? ingress : undefined,
     ),
-    decisions: overlay.onDemand('ingress', { kinds: ['Ingress'], retention: 'allowed' }, (ingress) =>
-      draftIngress(context, ingress),
+    decisions: overlay.onDemand(
+      'ingress',
+      { kinds: ['Ingress'], retention: 'allowed', standIn: standInIngress },
+      (ingress) => draftIngress(context, ingress),
     ),
   };
 }
@@ -40,10 +42,9 @@ export function ingressModels(
   return graph.each('ingress.model', ours, (_, name) => {
     const key = name as ObjectKey;
     const decision = decisions.get(key);
-    const draft = draftInEffect(decision);
-    if (!draft) return undefined;
+    const draft = decision.served ?? decision.wanted;
+    if (!draft || (decision.mode === 'omit' && !draft.guards)) return undefined;
     const { model, named } = draft;
-    const rules = decision.served ? model.rules : closeRules(key, model.rules, decision.faults);
-    return { ...model, key, rules, named };
+    return { ...model, key, rules: rulesInEffect(key, model.rules, decision), named };
   });
 }

@@ -2,6 +2,7 @@ import type { IngressPath } from '../../model/objects/index.ts';
 import { normalisePath } from '../kong/index.ts';
 import { InvalidRule, oneOf } from '../routes/invalid.ts';
 import { balanced, regex } from '../routes/matches.ts';
+import type { HasPcre } from '../routes/matches.ts';
 import type { MatchModel } from '../routing-model.ts';
 
 export interface PathSyntax {
@@ -9,6 +10,7 @@ export interface PathSyntax {
   readonly regexPrefix: string;
   /** Whether a path with unusual characters is one too. */
   readonly detectsRegex: boolean;
+  readonly hasPcre: HasPcre;
 }
 
 export type Path = MatchModel['path'];
@@ -16,26 +18,26 @@ export type Path = MatchModel['path'];
 const PATH_TYPES = ['Exact', 'Prefix', 'ImplementationSpecific'] as const;
 const UNUSUAL = /[^\w.~/%-]/;
 
-function literal(path: string): string {
-  try {
-    normalisePath(path);
-    return path;
-  } catch {
-    throw new InvalidRule('path', 'must start with "/", be UTF-8, and hold no dot segment or control character');
-  }
+/** What the Ingress says, whether or not that is valid. */
+export function readPath({ path: written, pathType }: IngressPath, { regexPrefix, detectsRegex }: PathSyntax): Path {
+  const path = written.replaceAll(/\/{2,}/g, '/') || '/';
+  if (pathType === 'Exact') return { type: 'exact', value: path };
+  if (pathType === 'Prefix') return { type: 'prefix', value: path.replace(/(?<=.)\/$/, '') };
+  if (path.startsWith(regexPrefix)) return { type: 'regex', value: path.slice(regexPrefix.length) || '/' };
+  return detectsRegex && UNUSUAL.test(path)
+    ? { type: 'regex', value: path }
+    : { type: 'prefix', value: path, partial: true };
 }
 
 /** Throws `InvalidRule`. */
-export function readPath({ path: written, pathType }: IngressPath, { regexPrefix, detectsRegex }: PathSyntax): Path {
-  const path = written.replaceAll(/\/{2,}/g, '/') || '/';
-  const type = oneOf('pathType', pathType, PATH_TYPES);
-  if (type === 'Exact') return { type: 'exact', value: literal(path) };
-  if (type === 'Prefix') return { type: 'prefix', value: literal(path).replace(/(?<=.)\/$/, '') };
-
-  const marked = path.startsWith(regexPrefix);
-  if (!marked && !(detectsRegex && UNUSUAL.test(path))) return { type: 'prefix', value: literal(path), partial: true };
-  const pattern = marked ? path.slice(regexPrefix.length) || '/' : path;
-  return { type: 'regex', value: balanced('path', regex('path', pattern)) };
+export function checkPath({ pathType }: IngressPath, { type, value }: Path, { hasPcre }: PathSyntax): void {
+  oneOf('pathType', pathType, PATH_TYPES);
+  if (type === 'regex') return void balanced('path', regex('path', value, hasPcre));
+  try {
+    normalisePath(value);
+  } catch {
+    throw new InvalidRule('path', 'must start with "/", be UTF-8, and hold no dot segment or control character');
+  }
 }
 
 /** A path that is taken as it is written, though its owner seems to mean a pattern. */

@@ -27,7 +27,7 @@ function answerEntities(profile: Profile, owner: ObjectKey, answer: Answer): Ent
   if (profile.flavor !== 'expressions' || plugins.some(([type]) => !profile.plugins.includes(type))) return [];
   const route = { id: entityId('routes', name), name };
   return [
-    { section: 'routes', body: { ...route, expression, priority }, owner, reach },
+    { section: 'routes', body: { ...route, protocols: ['http', 'https'], expression, priority }, owner, reach },
     ...plugins.map(([type, config]): Entity => {
       return {
         section: 'plugins',

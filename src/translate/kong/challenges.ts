@@ -14,8 +14,8 @@ export function isChallenge({ type, value }: MatchModel['path']): boolean {
 }
 
 /** A Gateway API match that asks for one challenge's path, and nothing more. */
-export function answersChallenge({ path, method, headers, query }: MatchModel): boolean {
-  return path.type === 'exact' && isChallenge(path) && !method && headers.length + query.length === 0;
+export function answersChallenge({ path, method, headers, query, written }: MatchModel): boolean {
+  return !written && path.type === 'exact' && isChallenge(path) && !method && headers.length + query.length === 0;
 }
 
 /** `traditional` prefers the route with more kinds of criteria, so there a challenge names its methods too. */

@@ -2,16 +2,15 @@ import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { digestOf } from '../../model/digest.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../routing-model.ts';
-import { answersChallenge } from './challenges.ts';
 import { bindingsByHost, lowerMatches, reachOf, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';
-import { CHALLENGE_PRIORITY, compareSeniority, isPlainHost, rankOf, seniorityOf } from './precedence.ts';
+import { compareSeniority, rankOf, seniorityOf } from './precedence.ts';
 import type { Seniority } from './precedence.ts';
-import { Inexpressible, unlessThrown } from './refusal.ts';
+import { entrantOf } from './priorities.ts';
+import type { Entrant, PriorityOf } from './priorities.ts';
+import { Inexpressible } from './refusal.ts';
+import { shelvesOf } from './shelves.ts';
 import { escapeRegex, normalisePath } from './text.ts';
-
-/** How many matches of equal rank a priority has room for. */
-const TIES = 2 ** 12;
 
 const ESCAPES: Readonly<Record<string, string>> = { '\n': 'n', '\r': 'r', '\t': 't' };
 
@@ -39,11 +38,11 @@ export function hostTerm(host: string, field: 'http.host' | 'tls.sni' = 'http.ho
   return `lower(${field}) ${host.startsWith('*') ? `=^ ${quote(host.slice(1))}` : `== ${quote(host)}`}`;
 }
 
-function pathTerm({ type, value }: MatchModel['path']): string {
+function pathTerm({ type, value, partial }: MatchModel['path']): string {
   if (type === 'regex') return matchesRegex('http.path', `^(?:${value})`);
   const path = normalisePath(value);
   if (type === 'exact') return compare('http.path', '==', path);
-  if (path === '/') return compare('http.path', '^=', path);
+  if (partial || path === '/') return compare('http.path', '^=', path);
   return anyOf([compare('http.path', '==', path), compare('http.path', '^=', `${path}/`)]);
 }
 
@@ -82,24 +81,32 @@ function expressionOf(host: string, bindings: readonly Binding[], match: MatchMo
   ].join(' && ');
 }
 
-/** Matches that only age can order. Any two regular expressions may overlap; other paths only when they are equal. */
-function tieGroup(host: string, match: MatchModel): string {
-  const path = match.path.type === 'regex' ? '' : normalisePath(match.path.value);
-  return `${host} ${rankOf(host, match)} ${path}`;
-}
-
 function hostStem(route: RouteModel, host: string): string {
   return `${stemOf(route.origin)}.${host.replace('*', '_') || '_'}`;
 }
 
-/** What a route contends for: its names, which dots make ambiguous, and a place in each tie. */
-function contestsOf(route: RouteModel): (readonly [string, Seniority])[] {
-  const contender = (rule: number, match: number): Seniority => seniorityOf(route.origin, rule, match);
+function entrantFor({ origin }: RouteModel, host: string, rule: RuleModel, match: MatchModel): Entrant {
+  return entrantOf(host, match, rankOf(host, match), seniorityOf(origin, rule.index, match.index));
+}
+
+/** What other routes need to know of one. */
+export interface Stakes {
+  readonly entrants: readonly Entrant[];
+  readonly shelves: readonly string[];
+  /** The names that it contends for, which dots make ambiguous. */
+  readonly names?: readonly (readonly [string, Seniority])[];
+}
+
+export function stakesOf(route: RouteModel): Stakes {
   const hosts = [...bindingsByHost(route).keys()];
-  const ties = lowerMatches(route, (rule, match) =>
-    hosts.map((host) => [tieGroup(host, match), contender(rule.index, match.index)] as const),
+  const { results } = lowerMatches(route, (rule, match) =>
+    hosts.map((host) => ({ entrant: entrantFor(route, host, rule, match), ...shelvesOf(host, '', match.path) })),
   );
-  return [...hosts.map((host) => [hostStem(route, host), contender(0, 0)] as const), ...ties.results];
+  return {
+    entrants: results.map(({ entrant }) => entrant),
+    shelves: sortedUnique(results.flatMap(({ occupied }) => occupied)),
+    names: hosts.map((host) => [hostStem(route, host), seniorityOf(route.origin, 0, 0)]),
+  };
 }
 
 /** A redirect that keeps the scheme needs a Kong route for each, since the `redirect` plugin's location is fixed. */
@@ -109,43 +116,30 @@ function splitByScheme({ action }: RuleModel, bindings: readonly Binding[]): (re
   return schemes.map((scheme) => bindings.filter((binding) => binding.scheme === scheme));
 }
 
-/** Declares what the `expressions` flavor needs to know across routes, and returns how to place one. */
+/** Declares which route gets each name, and returns how to place one. */
 export function expressionPlacer(
   graph: Derivations,
-  routes: Collection<RouteModel>,
-  inUse: () => boolean,
+  stakes: Collection<Stakes>,
+  priorityOf: PriorityOf,
 ): (route: RouteModel) => Placed {
-  const entries = graph.each('kong.contenders', routes, (route) =>
-    inUse() && route.protocol !== 'stream' ? unlessThrown(() => contestsOf(route)) : undefined,
-  );
-  const contests = graph.index('kong.contests', entries, (list) => list);
-  const seniors = (group: string, self: Seniority): number =>
-    (contests.get(group) ?? []).filter((other) => compareSeniority(other, self) < 0).length;
+  const contests = graph.index('kong.name-contests', stakes, ({ names = [] }) => names);
 
   return (route) => {
+    const self = seniorityOf(route.origin, 0, 0);
     const hosts = [...bindingsByHost(route)].map(([host, bindings]) => {
       const stem = hostStem(route, host);
-      const taken = seniors(stem, seniorityOf(route.origin, 0, 0)) > 0;
+      const taken = contests.get(stem)?.some((other) => compareSeniority(other, self) < 0);
       return { host, bindings, stem: taken ? `${stem}~${digestOf(route.key).slice(0, 8)}` : stem };
     });
     const { results, refusals } = lowerMatches(route, (rule, match) =>
       hosts.flatMap(({ host, bindings, stem }) => {
-        const ahead = seniors(tieGroup(host, match), seniorityOf(route.origin, rule.index, match.index));
-        if (ahead >= TIES) {
-          throw new Inexpressible(`${TIES} older matches rank the same; give it another hostname or path`);
-        }
-        const first = answersChallenge(match) && isPlainHost(host) ? CHALLENGE_PRIORITY : rankOf(host, match) * TIES;
-        const priority = first + (TIES - 1 - ahead);
+        const priority = priorityOf(entrantFor(route, host, rule, match), match);
         return splitByScheme(rule, bindings).map((some, position): Placement => ({
           name: `${stem}.${rule.index}.${match.index}${position > 0 ? '~https' : ''}`,
           rules: [rule],
           match,
           bindings: some,
-          fields: {
-            ...(route.protocol === 'grpc' && { protocols: ['grpc', 'grpcs'] }),
-            expression: expressionOf(host, some, match),
-            priority,
-          },
+          fields: { expression: expressionOf(host, some, match), priority },
           reach: reachOf([host], [match]),
           serviceStem: route.protocol === 'grpc' ? stem : stemOf(route.origin),
           matchesPrefix: true,

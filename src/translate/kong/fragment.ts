@@ -10,6 +10,7 @@ import { carryCors } from './cors.ts';
 import { carryFailingShares, carryTermination, failureStatus } from './failures.ts';
 import { carryPathTemplate, carryRequestChanges, carryResponseChanges } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
+import { partOf } from './placement.ts';
 import type { Placement } from './placement.ts';
 import { carryRedirect } from './redirects.ts';
 import { closedRule } from './refusal.ts';
@@ -33,8 +34,10 @@ function routeEntities(route: RouteModel, placement: Placement, fields: SealedOb
     route.origin,
     rules.flatMap((rule) => rule.name ?? []),
   );
-  const blame = { owner: route.key, part: placement.part ?? `${rules[0].index}.${match.index}` };
-  const body = { id: self.id, name, ...placement.fields, ...fields, tags };
+  const blame = { owner: route.key, part: placement.part ?? partOf(rules[0], match) };
+  // Kong's default differs between versions.
+  const protocols = route.protocol === 'grpc' ? ['grpc', 'grpcs'] : ['http', 'https'];
+  const body = { id: self.id, name, protocols, ...placement.fields, ...fields, tags };
   return [
     { section: 'routes', body, ...blame, reach: placement.reach },
     ...carriers.entities(self, { ...blame, tags }),
@@ -83,7 +86,8 @@ function served(
   const [rule] = bare.rules;
   // Only requests that already use HTTPS get this far, and for them there is no such route.
   if (bare.upgradeOnly) return terminated(route, bare, profile, 404);
-  if (rule.action.type === 'fail' && rule.action.closed) return terminated(route, bare, profile, failureStatus(route));
+  if (rule.action.type === 'fail' && rule.action.closed)
+    return terminated(route, bare, profile, rule.action.waiting ? 404 : failureStatus(route));
 
   const placement = withOptions(route, bare, profile, false);
   const forward = forwardOf(rule);

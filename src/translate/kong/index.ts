@@ -5,4 +5,6 @@ export { pluginEntities, specimenOf } from './plugins.ts';
 export { lowerRoutes } from './routes.ts';
 export { normalisePath } from './text.ts';
 export { lowerUpstreams } from './upstreams.ts';
+export { writtenOf } from './precedence.ts';
+export { closed, literalAround, withoutPatterns } from './widening.ts';
 export type { EndpointsOf, UpstreamModel } from './upstreams.ts';

@@ -3,9 +3,10 @@ import type { Reach } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { Binding, MatchModel, Origin, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
 import { hostCovers } from './precedence.ts';
-import { droppedMatch, Inexpressible } from './refusal.ts';
+import { closedMatch, droppedMatch, Inexpressible, unlessThrown } from './refusal.ts';
 import type { KongRefusal } from './refusal.ts';
 import { literalPrefix, normalisePath } from './text.ts';
+import { closed, pathAlone, widen } from './widening.ts';
 
 /** One Kong route as a router flavor wants it: where it matches, and for which rule. It says nothing of the action. */
 export interface Placement {
@@ -46,7 +47,10 @@ export function reachOf(hosts: readonly string[], matches: readonly MatchModel[]
   });
   const parting = first.findIndex((segment, depth) => others.some((other) => other[depth] !== segment));
   const path = (parting < 0 ? first : first.slice(0, parting)).join('/');
-  return { hosts: hosts.includes('') ? [] : hosts, path: path.replace(/\/$/, '') || '/' };
+  return {
+    hosts: hosts.some((host) => host === '' || host.endsWith('*')) ? [] : hosts,
+    path: path.replace(/\/$/, '') || '/',
+  };
 }
 
 /** The key is empty for any host. */
@@ -57,21 +61,40 @@ export function bindingsByHost(route: RouteModel): Map<string, Binding[]> {
   return hosts;
 }
 
-/** Collects what `lower` makes of every match. One for which it throws is dropped, alone. */
+export function coversMarker(host: string): boolean {
+  return host !== '' && hostCovers(host, MARKER_HOST);
+}
+
+/** What is blamed if Kong refuses the match. */
+export function partOf(rule: RuleModel, match: MatchModel): string {
+  return `${rule.index}.${match.index}${match.unvetted ? '.wider' : ''}`;
+}
+
+/**
+ * Collects what `lower` makes of every match. One for which it throws is refused, alone: without a guard it is dropped,
+ * and with one, what `lower` can take of it is lowered closed.
+ */
 export function lowerMatches<T>(
   route: RouteModel,
   lower: (rule: RuleModel, match: MatchModel) => readonly T[],
+  hostsOf: (rule: RuleModel) => readonly string[] = () => route.bindings.map(({ host = '' }) => host),
 ): { results: T[]; refusals: KongRefusal[] } {
   const results: T[] = [];
   const refusals: KongRefusal[] = [];
-  const reserved = route.bindings.some(({ host }) => host && hostCovers(host, MARKER_HOST));
   for (const rule of route.rules) {
+    const reserved = hostsOf(rule).some(coversMarker);
     for (const match of rule.matches) {
       try {
         if (reserved) throw new Inexpressible(`the host ${MARKER_HOST} is reserved; use another hostname`);
         results.push(...lower(rule, match));
       } catch (error) {
-        refusals.push(droppedMatch(rule.index, match.index, error));
+        refusals.push((rule.guards ? closedMatch : droppedMatch)(rule.index, match.index, error));
+        if (!rule.guards) continue;
+        const tryClosed = (wider: MatchModel): readonly T[] | undefined =>
+          unlessThrown(() => lower(closed(rule), wider));
+        // With more than a path, it might outrank the marker.
+        const wider = reserved ? pathAlone(match) : widen(match, (part) => tryClosed(part) !== undefined);
+        results.push(...(tryClosed(wider) ?? []));
       }
     }
   }

@@ -1,82 +1,108 @@
-import { compareAge } from '../../model/order.ts';
+import { compareAge, compareText } from '../../model/order.ts';
 import type { Aged } from '../../model/order.ts';
-import type { MatchModel } from '../routing-model.ts';
+import type { MatchModel, Origin } from '../routing-model.ts';
+import { answersChallenge } from './challenges.ts';
+import { unlessThrown } from './refusal.ts';
+import { normalisePath } from './text.ts';
 
-// Gateway API's own limits. Anything beyond them ranks as if it were at the limit.
-const MAX_TEXT = 1024;
-const MAX_CONDITIONS = 16;
-const MAX_HOST = 253;
+// The one order of all HTTP matches, whatever their kind and the router's flavor.
 
-const MATCH_RANKS = 2 ** 26;
-const FIRST_GRPC_RANK = 2 ** 21;
+/** The classes of match on one host, the lowest first. */
+export const CLASSES = [
+  'default backend',
+  'prefix',
+  'pattern',
+  'prioritised pattern',
+  'exact',
+  'grpc',
+  'ingress with criteria',
+  'challenge',
+] as const;
 
-/** Under `expressions`, Ingresses rank above Gateway API's routes, and the answer to an ACME challenge above both. */
-export const FIRST_INGRESS_PRIORITY = (MAX_HOST + 2) * 2 ** 38;
-export const CHALLENGE_PRIORITY = FIRST_INGRESS_PRIORITY + 2 ** 37;
+export type MatchClass = (typeof CLASSES)[number];
 
-type Digit = readonly [value: number, max: number];
+/** Precedence short of age: the host's rank, the class, and what orders that class. The first difference decides. */
+export type Rank = readonly number[];
 
-export function pack(...digits: readonly Digit[]): number {
-  return digits.reduce((sum, [value, max]) => sum * (max + 1) + Math.min(value, max), 0);
-}
+export const FIRST_WILDCARD_RANK = 128;
+export const PLAIN_HOST_RANK = 256;
 
-/** The length of a path. A pattern with a priority ranks above or below all that have none. */
-function pathRank({ path, regexPriority = 0 }: MatchModel): number {
-  if (path.type !== 'regex') return path.type === 'exact' ? 0 : path.value.length;
-  const middle = MAX_TEXT / 2;
-  return regexPriority === 0 ? Math.min(path.value.length, middle) : regexPriority > 0 ? middle + regexPriority : 0;
-}
-
-function matchRank(match: MatchModel): number {
-  const { path, method, headers, query, grpc } = match;
-  if (grpc) {
-    const lengths: Digit[] = [grpc.serviceLength, grpc.methodLength].map((length) => [length, MAX_TEXT]);
-    return FIRST_GRPC_RANK + pack(...lengths, [headers.length, MAX_CONDITIONS], [Number(path.type !== 'regex'), 1]);
-  }
-  return pack(
-    [{ prefix: 0, regex: 1, exact: 2 }[path.type], 2],
-    [pathRank(match), MAX_TEXT],
-    [Number(method !== undefined), 1],
-    [headers.length, MAX_CONDITIONS],
-    [query.length, MAX_CONDITIONS],
-  );
-}
-
-/** Gateway API's precedence short of age, as one number below 2^34. The higher wins. `host` is empty for any host. */
-export function rankOf(host: string, match: MatchModel): number {
-  return hostRank(host) * MATCH_RANKS + matchRank(match);
-}
-
+/** Any host, then `name.*`, then `*.name`, each by its labels, then a plain name. */
 export function hostRank(host: string): number {
-  return isPlainHost(host) ? MAX_HOST + 1 : Math.min(host.length, MAX_HOST);
+  if (isPlainHost(host)) return PLAIN_HOST_RANK;
+  return host.split('.').length - 1 + (host.startsWith('*') ? FIRST_WILDCARD_RANK - 1 : 0);
+}
+
+export function rankIn(host: string, matchClass: MatchClass, ...within: number[]): Rank {
+  return [hostRank(host), CLASSES.indexOf(matchClass), ...within];
+}
+
+/** Negative when `a` wins. */
+export function compareRanks(a: Rank, b: Rank): number {
+  const position = a.findIndex((value, i) => value !== b[i]);
+  return (b[position] ?? 0) - (a[position] ?? 0);
+}
+
+/** What a path spells out. A prefix of whole segments includes the slash that follows it. */
+export function spelling({ type, value, partial }: MatchModel['path']): string {
+  if (type === 'regex') return value;
+  const literal = unlessThrown(() => normalisePath(value)) ?? value;
+  return type === 'prefix' && !partial && literal !== '/' ? `${literal}/` : literal;
+}
+
+/** What ranks a match: for one that was widened, the original. */
+export function writtenOf(match: MatchModel): NonNullable<MatchModel['written']> {
+  const { path, method, headers, query, written } = match;
+  return written ?? { path, method: method !== undefined, headers: headers.length, query: query.length };
+}
+
+/** The values of the place after a path's length. An Ingress's pattern yields to a prefix that is as long. */
+export const METHOD_RANKS = { ingressPattern: 0, any: 1, named: 2 } as const;
+
+/** Gateway API's precedence. `host` is empty for any host. */
+export function rankOf(host: string, match: MatchModel): Rank {
+  const { grpc, regexPriority = 0 } = match;
+  const { path, method, headers, query } = writtenOf(match);
+  if (answersChallenge(match) && isPlainHost(host)) return rankIn(host, 'challenge');
+  if (grpc && grpc.serviceLength + grpc.methodLength > 0) {
+    return rankIn(host, 'grpc', grpc.serviceLength, grpc.methodLength, headers, Number(path.type !== 'regex'));
+  }
+  const conditions = [method ? METHOD_RANKS.named : METHOD_RANKS.any, headers, query];
+  if (path.type === 'exact') return rankIn(host, 'exact', 0, ...conditions);
+  if (path.type === 'prefix') return rankIn(host, 'prefix', spelling(path).length, ...conditions);
+  if (regexPriority > 0) return rankIn(host, 'prioritised pattern', regexPriority, ...conditions);
+  return rankIn(host, 'pattern', regexPriority < 0 ? 0 : path.value.length, ...conditions);
 }
 
 /** A match's place among those of equal rank. */
 export interface Seniority extends Aged {
+  readonly kind: Origin['kind'];
   readonly rule: number;
   readonly match: number;
 }
 
-export function seniorityOf({ createdAt, namespace, name }: Aged, rule: number, match: number): Seniority {
-  return { createdAt, namespace, name, rule, match };
+export function seniorityOf({ kind, createdAt, namespace, name }: Origin, rule: number, match: number): Seniority {
+  return { kind, createdAt, namespace, name, rule, match };
 }
 
 export function compareSeniority(a: Seniority, b: Seniority): number {
-  return compareAge(a, b) || a.rule - b.rule || a.match - b.match;
+  return compareAge(a, b) || compareText(a.kind, b.kind) || a.rule - b.rule || a.match - b.match;
 }
 
 export function isPlainHost(host: string): boolean {
-  return host !== '' && !host.startsWith('*');
+  return host !== '' && !host.includes('*');
 }
 
 export function hostCovers(outer: string, inner: string): boolean {
-  return outer === inner || outer === '' || (outer.startsWith('*') && inner.endsWith(outer.slice(1)));
+  if (outer === inner || outer === '') return true;
+  if (outer.endsWith('*')) return inner.startsWith(outer.slice(0, -1));
+  return outer.startsWith('*') && inner.endsWith(outer.slice(1));
 }
 
-/** Every other pattern that covers `host`, narrowest first. */
+/** Every other pattern that covers `host`, narrowest first, apart from those that end in a wildcard. */
 export function broaderHosts(host: string): string[] {
   if (host === '') return [];
-  const labels = host.split('.');
+  const labels = host.endsWith('*') ? [] : host.split('.');
   const wildcards = labels.slice(1).map((_, skipped) => `*.${labels.slice(skipped + 1).join('.')}`);
   return [...wildcards.filter((wildcard) => wildcard !== host), ''];
 }

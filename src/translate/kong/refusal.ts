@@ -17,6 +17,11 @@ export function droppedMatch(rule: number, match: number, cause: unknown): KongR
   return { rule, match, message: `match ${match} is dropped: ${reasonOf(cause)}` };
 }
 
+export function closedMatch(rule: number, match: number, cause: unknown): KongRefusal {
+  const message = `match ${match} has a guard, so it is closed, with the nearest wider match if need be: ${reasonOf(cause)}`;
+  return { rule, match, message };
+}
+
 export function closedRule(rule: number, cause: unknown): KongRefusal {
   return { rule, message: `the rule is closed: ${reasonOf(cause)}` };
 }

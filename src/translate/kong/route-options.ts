@@ -1,3 +1,4 @@
+import { sortedUnique } from '../../model/order.ts';
 import type { Profile } from '../../model/plan.ts';
 import type { SealedJson, SealedObject } from '../../model/sealed.ts';
 import type { RouteOptions } from '../routing-model.ts';
@@ -32,12 +33,14 @@ export function withMatchOptions(
   { flavor, closed }: { readonly flavor: Profile['flavor']; readonly closed: boolean },
 ): SealedObject {
   // Only Kong Enterprise has WebSocket routes, which may be just why the route is closed.
-  const protocols = closed ? asked.filter((protocol) => !protocol.startsWith('ws')) : asked;
+  const protocols = closed ? sortedUnique(asked.map((protocol) => protocol.replace('ws', 'http'))) : asked;
   // A route that its listeners keep to HTTPS is not opened by an annotation.
   const restricted = isTextList(fields['protocols']) && fields['protocols'].length === 1;
+  // Kong takes `snis` only beside a protocol with TLS, and in the traditional flavors a plain route serves both anyway.
+  const needsTls = 'snis' in fields && !protocols.some((protocol) => /^(https|grpcs|wss)$/.test(protocol));
   return {
     ...safeFromOverflow(withServerNames(fields, snis), flavor),
-    ...(protocols.length > 0 && !restricted && { protocols }),
+    ...(protocols.length > 0 && !restricted && !needsTls && { protocols }),
     ...(httpsRedirectStatus &&
       !fields['https_redirect_status_code'] && { https_redirect_status_code: httpsRedirectStatus }),
   };

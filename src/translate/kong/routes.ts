@@ -1,16 +1,23 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import { sortedUnique } from '../../model/order.ts';
 import type { Fragment, Profile } from '../../model/plan.ts';
 import type { Lowered } from '../../model/translation.ts';
 import type { BackendModel, IngressModel, PluginModel, RouteModel } from '../routing-model.ts';
 import { unmatchedCalls } from './answers.ts';
-import { expressionPlacer } from './expressions.ts';
+import { expressionPlacer, stakesOf } from './expressions.ts';
+import type { Stakes } from './expressions.ts';
 import { buildFragment } from './fragment.ts';
-import { ingressPlacer } from './ingress/index.ts';
+import {
+  claimantsOf,
+  ingressContests,
+  ingressStakesOf,
+  placeIngressByExpression,
+  placeIngressTraditionally,
+} from './ingress/index.ts';
 import { withOwnUpstreams } from './own-upstreams.ts';
 import type { Placed } from './placement.ts';
+import { prioritiser } from './priorities.ts';
 import { closedRule, unlessThrown } from './refusal.ts';
 import type { KongRefusal } from './refusal.ts';
 import { forwardOf, upstreamsOf } from './services.ts';
@@ -18,6 +25,7 @@ import { lowerSharedServices, sharedService } from './shared-services.ts';
 import { placeStream } from './streams.ts';
 import { traditionalPlacer } from './traditional/index.ts';
 import type { EndpointsOf, UpstreamModel } from './upstreams.ts';
+import { closed } from './widening.ts';
 
 export interface RouteInputs {
   readonly routes: Collection<RouteModel>;
@@ -31,12 +39,14 @@ export interface RouteInputs {
   readonly upstreamPerService?: boolean;
 }
 
-/** All but the first two are keyed by the route's key. */
+/** All but the first three are keyed by the route's key. */
 export interface LoweredRoutes {
   /** The Kong services that Ingresses share. */
   readonly services: Collection<Lowered>;
   /** The answer to gRPC calls that no route matches. */
   readonly unmatched: Collection<Lowered>;
+  /** The routes that keep `traditional` from preferring the broader of two wildcards. */
+  readonly wildcards: Collection<Lowered>;
   readonly fragments: Collection<Lowered>;
   readonly refusals: Collection<readonly KongRefusal[]>;
   readonly upstreams: Collection<readonly UpstreamModel[]>;
@@ -46,11 +56,6 @@ interface Outcome {
   readonly lowered: Lowered;
   readonly upstreams: readonly UpstreamModel[];
   readonly refusals: readonly KongRefusal[];
-}
-
-function closeRoute(route: RouteModel): RouteModel {
-  const action = { type: 'fail', closed: true } as const;
-  return { ...route, rules: route.rules.map(({ index, matches }) => ({ index, matches, action, plugins: [] })) };
 }
 
 function distinct<T>(items: readonly T[], keyFor: (item: T) => string): T[] {
@@ -75,17 +80,28 @@ export function lowerRoutes(
   });
   const hasNoEndpoints = ({ origin, port }: BackendModel): boolean => deserted.get(`${port} ${keyOf(origin)}`);
 
-  const usesExpressions = (): boolean => profiles().some(({ flavor }) => flavor === 'expressions');
-  const placeByExpression = expressionPlacer(graph, routes, usesExpressions);
-  const placeIngress = ingressPlacer(graph, ingresses, usesExpressions);
-  const placeTraditionally = traditionalPlacer(graph, routes, () =>
-    sortedUnique(profiles().flatMap(({ flavor }) => (flavor === 'expressions' ? [] : [flavor]))),
-  );
+  const contests = ingressContests(graph, ingresses);
+  const stakes = graph.each<RouteModel | IngressModel, Stakes>('kong.stakes', [routes, ingresses], (route) => {
+    if (route.protocol === 'stream' || !profiles().some(({ flavor }) => flavor === 'expressions')) return undefined;
+    return unlessThrown(() => ('entries' in route ? ingressStakesOf(route) : stakesOf(route)));
+  });
+  const priorityOf = prioritiser(graph, stakes);
+  const occupants = graph.tally('kong.shelves', stakes, ({ shelves }) => shelves);
+  const placeByExpression = expressionPlacer(graph, stakes, priorityOf);
+  const traditional = traditionalPlacer(graph, {
+    routes,
+    ingresses,
+    ofIngress: (ingress, flavor) => claimantsOf(ingress, contests.standing(ingress).kept, flavor),
+    profiles,
+  });
 
   function place(route: RouteModel | IngressModel, { flavor }: Profile): Placed {
     if (route.protocol === 'stream') return placeStream(route, flavor);
-    if ('entries' in route) return placeIngress(route, flavor);
-    return flavor === 'expressions' ? placeByExpression(route) : placeTraditionally(route, flavor);
+    if (!('entries' in route))
+      return flavor === 'expressions' ? placeByExpression(route) : traditional.place(route, flavor);
+    return flavor === 'expressions'
+      ? placeIngressByExpression(route, contests, { priorityOf, occupants })
+      : placeIngressTraditionally(route, contests, flavor, traditional.place(route, flavor));
   }
 
   function lower(route: RouteModel): Outcome {
@@ -115,7 +131,7 @@ export function lowerRoutes(
   function refuse(route: RouteModel, cause: unknown): Outcome {
     const refusals = route.rules.map(({ index }) => closedRule(index, cause));
     try {
-      return { ...lower(closeRoute(route)), refusals };
+      return { ...lower({ ...route, rules: route.rules.map(closed) }), refusals };
     } catch {
       const nothing: Fragment = { key: route.key, entities: [], uses: [route.key] };
       return { lowered: Object.fromEntries(profiles().map(({ id }) => [id, nothing])), upstreams: [], refusals };
@@ -136,6 +152,7 @@ export function lowerRoutes(
   );
   return {
     services: lowerSharedServices(graph, shared),
+    wildcards: traditional.wildcards,
     unmatched: unmatchedCalls(graph, routes, profiles),
     fragments: graph.each('kong.route-fragments', outcomes, ({ lowered }) => lowered),
     refusals: graph.each('kong.route-refusals', outcomes, ({ refusals }) =>

@@ -46,7 +46,7 @@ export function encodePath(path: string): string {
 /** Whether a part of the pattern may escape an anchor put in front of it. In doubt, yes. */
 export function hasOpenAlternative(pattern: string): boolean {
   if (!pattern.includes('|')) return false;
-  if (/\\Q|\(\?[^:P<]|\[\^?\]|\[[^\]]*\[/.test(pattern)) return true;
+  if (/\\Q|\(\?[^:P<=!]|\[\^?\]|\[[^\]]*\[/.test(pattern)) return true;
   let depth = 0;
   for (const character of pattern.replaceAll(/\\./gs, '').replaceAll(/\[[^\]]*\]/g, '')) {
     depth += Number(character === '(') - Number(character === ')');

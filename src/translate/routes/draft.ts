@@ -3,31 +3,37 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { GRPCMatch, HTTPMatch } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
-import { withCriteria } from '../annotations/matches.ts';
-import { readRouteAnnotations } from '../annotations/route.ts';
+import { aroundCriteria, withCriteria } from '../annotations/matches.ts';
+import { hostAliasesOf, readRouteAnnotations } from '../annotations/route.ts';
+import type { RouteAnnotations } from '../annotations/route.ts';
 import { distinctFaults } from '../conditions.ts';
-import { hostnameProblem } from '../hostnames.ts';
+import { ANY_HOST, hostnameProblem } from '../hostnames.ts';
 import { faultOf, originOf, tagFaults } from '../origin.ts';
 import type { Attached, PluginAttacher } from '../plugins/attach.ts';
-import type { Criteria, Origin, RouteOptions, RuleModel } from '../routing-model.ts';
+import type { MatchModel, Origin, RouteOptions, RuleModel } from '../routing-model.ts';
 import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
 import { destinationOf } from './backends.ts';
 import type { BackendContext } from './backends.ts';
+import { closeAdded, narrowsMore } from './closing.ts';
 import { readTreatment } from './filters.ts';
 import type { Rule } from './filters.ts';
-import { InvalidRule } from './invalid.ts';
-import { readMatch } from './matches.ts';
+import { InvalidRule, unlessInvalid } from './invalid.ts';
+import { readMatch, readWiderMatch } from './matches.ts';
+import type { HasPcre } from './matches.ts';
 import { extensionsOf } from './references.ts';
 
 export interface RouteContext extends BackendContext {
   readonly attach: PluginAttacher;
+  readonly hasPcre: HasPcre;
 }
 
 export interface RouteDraft extends Draft {
   readonly origin: Origin;
   readonly options?: RouteOptions;
-  /** Less their invalid matches. One that a fault names may be used only closed. */
+  /** Its host names and aliases. */
+  readonly hosts: readonly string[];
+  /** An invalid match is widened if it has a guard, or else left out. A rule that a fault names may be used only closed. */
   readonly rules: readonly RuleModel[];
   /** The rules that are wrong in themselves, whatever they refer to, each with its reason for `Accepted`. */
   readonly invalid: readonly { readonly rule: number; readonly reason: string }[];
@@ -41,8 +47,8 @@ interface RuleDraft extends Omit<Attached, 'plugins'> {
   readonly reason?: string;
 }
 
-/** What the route's annotations add to each rule. Without `criteria`, no request can meet them. */
-type Annotated = Attached & { readonly criteria?: Criteria };
+/** What the route's annotations add to each rule. */
+type Annotated = Attached & Pick<RouteAnnotations, 'criteria' | 'wider'>;
 
 const EVERY_CALL: GRPCMatch = { headers: [] };
 const EVERY_CONNECTION: HTTPMatch = { path: { type: 'PathPrefix', value: '/' }, headers: [], queryParams: [] };
@@ -54,25 +60,32 @@ function matchesOf(route: Route, rule: Rule, index: number): readonly (HTTPMatch
   return [EVERY_CONNECTION];
 }
 
+/** `complain` hears of each match that is invalid. */
+function readMatches(
+  { hasPcre }: RouteContext,
+  written: readonly (HTTPMatch | GRPCMatch)[],
+  { criteria: strict, wider }: Annotated,
+  guarded: boolean,
+  complain: (error: InvalidRule) => void,
+): MatchModel[] {
+  const criteria = (guarded && wider?.criteria) || strict;
+  return written.flatMap((asked, index) => {
+    const valid = unlessInvalid(() => readMatch(asked, index, hasPcre), complain);
+    const match = valid ?? (guarded && readWiderMatch(asked, index, hasPcre));
+    if (!match || !criteria) return [];
+    return (
+      unlessInvalid(() => withCriteria(match, criteria), complain) ?? (guarded ? aroundCriteria(match, criteria) : [])
+    );
+  });
+}
+
 function draftRule(context: RouteContext, route: Route, annotated: Annotated, rule: Rule, index: number): RuleDraft {
   const field = `spec.rules[${index}]`;
   const errors: InvalidRule[] = [];
-  function checked<T>(read: () => T): T[] {
-    try {
-      return [read()];
-    } catch (error) {
-      if (!(error instanceof InvalidRule)) throw error;
-      errors.push(error);
-      return [];
-    }
-  }
+  const complain = (error: InvalidRule): void => void errors.push(error);
 
-  const written = checked(() => matchesOf(route, rule, index)).flat();
-  const { criteria } = annotated;
-  const matches = written
-    .flatMap((match, position) => checked(() => readMatch(match, position)))
-    .flatMap((match) => (criteria ? checked(() => withCriteria(match, criteria)).flat() : []));
-  const [treatment] = checked(() => readTreatment(route.kind, rule));
+  const written = unlessInvalid(() => matchesOf(route, rule, index), complain) ?? [];
+  const treatment = unlessInvalid(() => readTreatment(route.kind, rule), complain);
   const { action, disagree, ...backends } = destinationOf(context, route, rule, treatment?.backendHeaders);
   if (disagree) {
     errors.push(
@@ -87,6 +100,9 @@ function draftRule(context: RouteContext, route: Route, annotated: Annotated, ru
   const names = extensions.filter((extension) => typeof extension === 'string');
   const own = context.attach.byFilter(route, annotated, names, `${field}.filters`);
   const foreign = extensions.filter((extension) => typeof extension !== 'string');
+  // A filter of a kind we do not know may be there to keep callers out.
+  const guards = sortedUnique([...own.guards, ...backends.guards, ...foreign.map(() => 'an unknown extension')]);
+  const matches = readMatches(context, written, annotated, guards.length > 0, complain);
   const scoped = [
     ...errors.map((error) => faultOf(route, 'invalid', `${field}.${error.field}`, error.message)),
     ...foreign.map(({ message }) => faultOf(route, 'invalid', `${field}.filters`, message)),
@@ -101,12 +117,12 @@ function draftRule(context: RouteContext, route: Route, annotated: Annotated, ru
       action: treatment?.redirect ?? (action.type === 'forward' ? { ...action, ...treatment?.forward } : action),
       ...treatment?.headers,
       ...(treatment?.cors && { cors: treatment.cors }),
+      ...(guards.length > 0 && { guards }),
       plugins: own.plugins,
     },
     reason: errors[0]?.reason,
     named: [...own.named, ...backends.named],
-    // A filter of a kind we do not know may be there to keep callers out.
-    guards: sortedUnique([...own.guards, ...backends.guards, ...foreign.map(() => 'an unknown extension')]),
+    guards,
     faults: [...scoped.map((fault) => ({ ...fault, rules: [index] })), ...backends.faults],
     warnings: [...own.warnings, ...backends.warnings],
   };
@@ -124,9 +140,12 @@ function guardScopes(rules: readonly RuleDraft[]): Draft['guards'] {
 }
 
 export function draftRoute(context: RouteContext, route: Route): RouteDraft {
-  const { options, criteria, ...annotations } = readRouteAnnotations(route);
-  const annotated = { ...context.attach.byAnnotation(route), criteria };
+  const { options: strict, criteria, wider, ...annotations } = readRouteAnnotations(route);
+  const annotated = { ...context.attach.byAnnotation(route), criteria, wider };
   const rules = route.rules.map((rule, index) => draftRule(context, route, annotated, rule, index));
+  const guards = guardScopes(rules);
+  const hosts = [...route.hostnames, ...hostAliasesOf(route)];
+  const options = (guards && wider?.options) ?? strict;
   const hostnameFaults = route.hostnames.flatMap((name, index) => {
     const problem = hostnameProblem(name);
     return problem ? [faultOf(route, 'invalid', `spec.hostnames[${index}]`, problem)] : [];
@@ -134,12 +153,22 @@ export function draftRoute(context: RouteContext, route: Route): RouteDraft {
   const parts = [{ ...annotations, named: [] }, annotated, ...rules];
   return {
     faults: distinctFaults([...hostnameFaults, ...tagFaults(route), ...parts.flatMap(({ faults }) => faults)]),
-    guards: guardScopes(rules),
+    guards,
     origin: originOf(route),
+    hosts: hosts.length > 0 ? hosts : [ANY_HOST],
     ...(Object.keys(options).length > 0 && { options }),
     rules: rules.map(({ model }) => model),
     invalid: rules.flatMap(({ model, reason }) => (reason ? [{ rule: model.index, reason }] : [])),
     named: sortedUnique(parts.flatMap(({ named }) => named)),
     warnings: distinctFaults(parts.flatMap(({ warnings }) => warnings)),
   };
+}
+
+/** The earlier version, with the wanted one's new guarded matches closed. Those on other hosts cannot be added to it. */
+export function standInRoute(earlier: RouteDraft, wanted: RouteDraft): RouteDraft | undefined {
+  if (!wanted.guards) return earlier;
+  const sameHosts = wanted.hosts.every((host) => earlier.hosts.includes(host));
+  if (!sameHosts || narrowsMore(earlier.options, wanted.options)) return undefined;
+  const added = wanted.rules.flatMap((rule) => closeAdded(rule, earlier.rules, earlier.rules.length + rule.index));
+  return added.length > 0 ? { ...earlier, rules: [...earlier.rules, ...added] } : earlier;
 }

@@ -11,6 +11,16 @@ export class InvalidRule extends Error {
   }
 }
 
+export function unlessInvalid<T>(read: () => T, onInvalid?: (error: InvalidRule) => void): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InvalidRule)) throw error;
+    onInvalid?.(error);
+    return undefined;
+  }
+}
+
 export function oneOf<T extends string | number>(field: string, value: unknown, allowed: readonly T[]): T {
   const found = allowed.find((candidate) => candidate === value);
   if (found !== undefined) return found;

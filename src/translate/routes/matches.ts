@@ -1,6 +1,7 @@
 import type { GRPCMatch, HTTPMatch, ValueMatch } from '../../model/objects/index.ts';
+import { literalAround } from '../kong/index.ts';
 import type { MatchModel, ValueCondition } from '../routing-model.ts';
-import { InvalidRule, oneLine, oneOf, token } from './invalid.ts';
+import { InvalidRule, oneLine, oneOf, token, unlessInvalid } from './invalid.ts';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'DELETE', 'CONNECT', 'OPTIONS', 'TRACE', 'PATCH'];
 const VALUE_TYPES = ['Exact', 'RegularExpression'] as const;
@@ -12,9 +13,12 @@ const GRPC_METHOD = /^[a-z_]\w*$/i;
 /** Escapes and character classes are matched so as to be skipped; the group holds what Kong's engine lacks. */
 const REGEX_PIECE = /(\\[1-9k]|\(\?<?[=!])|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]/gs;
 
+/** A tracked read of whether every node has the `traditional` router, which matches paths with PCRE. */
+export type HasPcre = () => boolean;
+
 /** Refuses only what is sure to fail. The rest is for Kong to judge, whose dialect is not JavaScript's. */
-export function regex(field: string, source: string): string {
-  if ([...source.matchAll(REGEX_PIECE)].some(([, lacking]) => lacking)) {
+export function regex(field: string, source: string, hasPcre?: HasPcre): string {
+  if ([...source.matchAll(REGEX_PIECE)].some(([, lacking]) => lacking) && !hasPcre?.()) {
     throw new InvalidRule(field, "Kong's regular expressions have no look-around and no backreferences");
   }
   return oneLine(field, source);
@@ -31,9 +35,9 @@ export function balanced(field: string, source: string): string {
   return source;
 }
 
-function readPath(field: string, { type, value }: HTTPMatch['path']): MatchModel['path'] {
+function readPath(field: string, { type, value }: HTTPMatch['path'], hasPcre: HasPcre): MatchModel['path'] {
   const known = oneOf(`${field}.type`, type, ['PathPrefix', ...VALUE_TYPES]);
-  if (known === 'RegularExpression') return { type: 'regex', value: regex(field, value) };
+  if (known === 'RegularExpression') return { type: 'regex', value: regex(field, value, hasPcre) };
   if (!PATH.test(value) || NOT_NORMAL.test(value)) {
     throw new InvalidRule(field, 'must start with "/", be percent-encoded, and hold no "//", "%2F" or dot segment');
   }
@@ -78,20 +82,56 @@ function readGrpcPath(field: string, match: GRPCMatch['method']): MatchModel['pa
   return method ? { type: 'exact', value: `${prefix}/${method}` } : { type: 'prefix', value: prefix };
 }
 
+function lengthsOf({ method: { service = '', method = '' } = { type: 'Exact' } }: GRPCMatch): MatchModel['grpc'] {
+  return { serviceLength: service.length, methodLength: method.length };
+}
+
 /** Throws `InvalidRule`. */
-export function readMatch(match: HTTPMatch | GRPCMatch, index: number): MatchModel {
+export function readMatch(match: HTTPMatch | GRPCMatch, index: number, hasPcre: HasPcre): MatchModel {
   const field = `matches[${index}]`;
   const headers = readValues(`${field}.headers`, match.headers, (name) => name.toLowerCase());
   if (!('path' in match)) {
-    const { service = '', method = '' } = match.method ?? {};
-    const grpc = { serviceLength: service.length, methodLength: method.length };
-    return { index, path: readGrpcPath(`${field}.method`, match.method), headers, query: [], grpc };
+    return { index, path: readGrpcPath(`${field}.method`, match.method), headers, query: [], grpc: lengthsOf(match) };
   }
   return {
     index,
-    path: readPath(`${field}.path`, match.path),
+    path: readPath(`${field}.path`, match.path, hasPcre),
     ...(match.method !== undefined && { method: oneOf(`${field}.method`, match.method, METHODS) }),
     headers,
     query: readValues(`${field}.queryParams`, match.queryParams, (name) => name),
+  };
+}
+
+/** What is valid of a match that is not, at the rank of the whole. It may be used only closed. */
+export function readWiderMatch(match: HTTPMatch | GRPCMatch, index: number, hasPcre: HasPcre): MatchModel {
+  const valid = (values: readonly ValueMatch[], normalise: (name: string) => string): ValueCondition[] =>
+    readValues(
+      '',
+      values.filter((value) => unlessInvalid(() => readValues('', [value], normalise))),
+      normalise,
+    );
+  const headers = valid(match.headers, (name) => name.toLowerCase());
+  if (!('path' in match)) {
+    const calls = [match.method, match.method && { ...match.method, method: undefined }, undefined];
+    const [path = readGrpcPath('', undefined)] = calls.flatMap(
+      (call) => unlessInvalid(() => readGrpcPath('', call)) ?? [],
+    );
+    const written = { path, method: false, headers: match.headers.length, query: 0 };
+    return { index, path, headers, query: [], grpc: lengthsOf(match), written };
+  }
+  const {
+    path: { type, value },
+    method,
+    queryParams,
+  } = match;
+  const read = unlessInvalid(() => readPath('', match.path, hasPcre));
+  const path = read ?? { type: type === 'Exact' ? 'exact' : type === 'PathPrefix' ? 'prefix' : 'regex', value };
+  return {
+    index,
+    path: read ?? literalAround(path),
+    ...(method && METHODS.includes(method) && { method }),
+    headers,
+    query: valid(queryParams, (name) => name),
+    written: { path, method: method !== undefined, headers: match.headers.length, query: queryParams.length },
   };
 }

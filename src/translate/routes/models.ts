@@ -1,31 +1,16 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import { ALL_PARTS } from '../../model/overlay.ts';
-import type { Fault } from '../../model/overlay.ts';
 import type { ClientCertificate } from '../gateways/client-certificates.ts';
 import type { RouteModel, RuleModel } from '../routing-model.ts';
 import { bindingsOf, isStreamRoute } from './attachment.ts';
+import { rulesInEffect } from './closing.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
 
 export interface NamingRoute extends RouteModel {
   /** The plugins that it or its Services name, also while it is closed. */
   readonly named: readonly ObjectKey[];
-}
-
-/** The rules that `faults` name answer 500, and the matches that Kong refused of the route itself are gone. */
-export function closeRules(key: ObjectKey, rules: readonly RuleModel[], faults: readonly Fault[]): RuleModel[] {
-  const refused = new Set(faults.flatMap(({ culprit, parts = [] }) => (culprit === key ? parts : [])));
-  if (refused.has(ALL_PARTS)) return [];
-  return rules
-    .map((rule): RuleModel => {
-      const { index } = rule;
-      if (!faults.some((fault) => fault.rules?.includes(index) ?? true)) return rule;
-      const matches = rule.matches.filter((match) => !refused.has(`${index}.${match.index}`));
-      return { index, matches, action: { type: 'fail', closed: true }, plugins: [] };
-    })
-    .filter(({ matches }) => matches.length > 0);
 }
 
 /** A Gateway's certificate is shown to the backends that a policy verifies, unless their Service names its own. */
@@ -44,10 +29,10 @@ export function routeModels(
     const { decision, seats } = outcomeOf(parts, applicant);
     const draft = decision?.served ?? decision?.wanted;
     const bindings = bindingsOf(seats);
-    if (!decision || !draft || decision.mode === 'omit' || bindings.length === 0) return undefined;
+    if (!decision || !draft || (decision.mode === 'omit' && !draft.guards) || bindings.length === 0) return undefined;
 
     const key = keyOf(applicant.route);
-    const rules = decision.served ? draft.rules : closeRules(key, draft.rules, decision.faults);
+    const rules = rulesInEffect(key, draft.rules, decision);
     // A Kong service has one, so of several Gateways the first counts.
     const client = seats.map(({ listener }) => parts.clients.get(listener.gateway)?.shown).find(Boolean);
     return {

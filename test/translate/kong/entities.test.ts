@@ -48,6 +48,7 @@ describe('names, ids and tags', () => {
         id: '4deff45c-4095-55d2-80ab-aea40c0ac7bd',
         name: `${stem}.1.0`,
         service: '672dc964-a7f8-5a80-a518-96fc39500cc8',
+        protocols: ['http', 'https'],
         paths: ['~/echo$', '/echo/', '~/content$', '/content/'],
         preserve_host: true,
         strip_path: false,
@@ -208,7 +209,6 @@ describe('refusals', () => {
   });
 
   test.for([
-    ['traditional', both('*.test'), match('/'), both('*.b.test'), match('/'), 'order'],
     [
       'traditional_compatible',
       HOST,
@@ -255,10 +255,11 @@ describe('refusals', () => {
     const lowering = new Lowering(
       profile('traditional'),
       route('secure', [https('*.test')], [rule('/', 'b')], { age: 3 }),
-      route('hider', [...HOST, ...both('*.a.test')], [rule('/', 'b')], { age: 1 }),
+      route('port', [http('other.example', { ports: [81] })], [rule('/', 'b')], { age: 2 }),
+      route('hider', [...HOST, ...both('other.example')], [rule('/', 'b')], { age: 1 }),
       route('upgrade', [http('a.test')], [rule('/', redirect({ scheme: 'https' }))]),
     );
-    expect(names(lowering, 'routes')).toEqual(['httproute.default.secure.0.0']);
+    expect(names(lowering, 'routes')).toEqual(['httproute.default.port.0.0', 'httproute.default.secure.0.0']);
     expect(lowering.refusals().map(({ key }) => key)).toContain('HTTPRoute/default/upgrade');
   });
 

@@ -146,7 +146,11 @@ export class Lowering {
 
   entities(): Entity[] {
     this.graph.settle();
-    const config = [...this.lowered.fragments.entries(), ...this.upstreams.fragments.entries()];
+    const config = [
+      ...this.lowered.fragments.entries(),
+      ...this.lowered.wildcards.entries(),
+      ...this.upstreams.fragments.entries(),
+    ];
     const fragments = config.flatMap(([, lowered]) => lowered[this.profile.id] ?? lowered[ANY_PROFILE] ?? []);
     const targets = [...this.upstreams.targets.entries()].map(([, fragment]) => fragment);
     return [...fragments.sort(byKey), ...targets.sort(byKey)].flatMap(({ entities }) => entities);

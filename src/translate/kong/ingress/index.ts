@@ -3,20 +3,27 @@ import { digestOf } from '../../../model/digest.ts';
 import { describeKey } from '../../../model/keys.ts';
 import type { Profile } from '../../../model/plan.ts';
 import type { IngressModel, RuleModel } from '../../routing-model.ts';
+import type { Stakes } from '../expressions.ts';
 import { reachOf } from '../placement.ts';
 import type { Placed, Placement } from '../placement.ts';
-import { seniorityOf } from '../precedence.ts';
+import { hostRank, seniorityOf } from '../precedence.ts';
+import { entrantOf } from '../priorities.ts';
+import type { Entrant, PriorityOf } from '../priorities.ts';
 import { unlessThrown } from '../refusal.ts';
 import type { KongRefusal } from '../refusal.ts';
-import { foldersOf } from '../traditional/atlas.ts';
+import { shelvesOf } from '../shelves.ts';
+import type { Flavor } from '../traditional/kong-order.ts';
 import { groupBy } from '../traditional/placements.ts';
-import { expressionFields, pathRank } from './expressions.ts';
-import { compareContenders, contenderOf, criteriaDigest, piecesOf, tiesOf } from './pieces.ts';
+import { closed } from '../widening.ts';
+import { expressionFields } from './expressions.ts';
+import { compareContenders, contenderOf, hostsOf, piecesOf, rankOfPiece, tiesOf, weightOf } from './pieces.ts';
 import type { Contender, Piece } from './pieces.ts';
 import { traditionalFields } from './traditional.ts';
 
-// An Ingress gets the Kong routes that KIC gives it, one for each host and backend, and Kong's own order among them.
-// Only where that order is left to chance, or puts a shorter path first, is anything done about it.
+export { claimantsOf } from './traditional.ts';
+
+// An Ingress gets the Kong routes that KIC gives it, one for each host and backend. A host or a path leaves its route
+// only where it would otherwise have the rank of another.
 
 type Pieces = [Piece, ...Piece[]];
 
@@ -31,11 +38,31 @@ function nameContests(ingress: IngressModel): (readonly [string, Contender])[] {
   ]);
 }
 
-/** The folders that a piece lies in, from the root down, for each of its hosts. */
-function shelvesOf({ scope, path }: Piece): string[][] {
-  const criteria = criteriaDigest(scope);
-  const hosts = scope.hosts.length > 0 ? scope.hosts : [''];
-  return hosts.map((host) => foldersOf(path).map((folder) => `${host} ${criteria} ${folder}`));
+function entrantFor({ origin }: IngressModel, host: string, piece: Piece): Entrant {
+  const { rule, match } = piece;
+  return entrantOf(host, match, rankOfPiece(host, piece, 'expressions'), seniorityOf(origin, rule.index, match.index));
+}
+
+function shelvesFor(host: string, { scope, match }: Piece): ReturnType<typeof shelvesOf> {
+  const { kinds, headers } = weightOf(scope);
+  return shelvesOf(host, kinds > 0 ? `${kinds}.${headers}` : '', match.path);
+}
+
+function occupiedBy(pieces: readonly Piece[]): string[] {
+  // A default backend outranks nothing.
+  const rules = pieces.filter(({ scope }) => scope.role !== 'default');
+  return [
+    ...new Set(rules.flatMap((piece) => hostsOf(piece.scope).flatMap((host) => shelvesFor(host, piece).occupied))),
+  ];
+}
+
+export function ingressStakesOf(ingress: IngressModel): Stakes {
+  const pieces = piecesOf(ingress).results;
+  const matches = groupBy(pieces, ({ rule, match }) => [rule.index, match.index]);
+  return {
+    entrants: matches.flatMap(([piece]) => hostsOf(piece.scope).map((host) => entrantFor(ingress, host, piece))),
+    shelves: occupiedBy(pieces),
+  };
 }
 
 function lossOf({ rule, match, scope }: Piece, self: Contender, winner: Contender): KongRefusal {
@@ -51,37 +78,45 @@ function isClosed({ action }: RuleModel): boolean {
   return action.type === 'fail' && action.closed;
 }
 
-/** A rule's pieces by Kong route: one for most, and one for each match that has to be apart. */
-function split(own: Pieces, outranking: ReadonlySet<Piece>): Pieces[] {
+/** The pieces that may share a Kong route: mostly those of one rule. */
+function bundlesOf(pieces: readonly Piece[]): Pieces[] {
   // Kong names only the route that it refuses. While closed each pattern has its own, so that just the bad one goes.
-  const leaves = (piece: Piece): boolean =>
-    outranking.has(piece) || (isClosed(piece.rule) && piece.path.type === 'regex');
-  const leaving = new Set(own.filter(leaves).map(({ match }) => match));
-  const apart = own.filter(({ match }) => leaving.has(match));
-  const together = own.filter(({ match }) => !leaving.has(match));
-  return [...groupBy(together, () => ''), ...groupBy(apart, ({ match }) => match.index)];
+  const isApart = ({ rule, match }: Piece): boolean =>
+    match.written !== undefined || (isClosed(rule) && match.path.type === 'regex');
+  const ordered = pieces.toSorted((a, b) => a.rule.index - b.rule.index || Number(isApart(a)) - Number(isApart(b)));
+  return groupBy(ordered, (piece) => [piece.rule.index, isClosed(piece.rule), isApart(piece) && piece.match.index]);
 }
 
-/** Declares what Ingresses need to know of each other, and returns how to place one. */
-export function ingressPlacer(
-  graph: Derivations,
-  ingresses: Collection<IngressModel>,
-  ranksByPriority: () => boolean,
-): (ingress: IngressModel, flavor: Profile['flavor']) => Placed {
+/** One Kong route. */
+interface Share {
+  readonly hosts: readonly string[];
+  readonly pieces: Pieces;
+  readonly priority?: number;
+}
+
+/** What Ingresses settle among themselves: names, and who gets the very same requests. */
+export interface IngressContests {
+  readonly standing: (ingress: IngressModel, pieces?: readonly Piece[]) => { kept: Piece[]; lost: KongRefusal[] };
+  readonly nameOf: (ingress: IngressModel, rule: RuleModel) => string;
+}
+
+export function ingressContests(graph: Derivations, ingresses: Collection<IngressModel>): IngressContests {
   const stakes = graph.each('kong.ingress-stakes', ingresses, (ingress) =>
-    unlessThrown(() => {
-      const pieces = piecesOf(ingress).results;
-      const ties = pieces.flatMap((piece) => tiesOf(piece).map((tie) => [tie, contenderOf(ingress, piece)] as const));
-      const shelves = ranksByPriority() ? pieces.flatMap((piece) => shelvesOf(piece).flat()) : [];
-      return { contests: [...nameContests(ingress), ...ties], shelves };
-    }),
+    unlessThrown(() => [
+      ...nameContests(ingress),
+      ...piecesOf(ingress).results.flatMap((piece) =>
+        tiesOf(piece).map((tie) => [tie, contenderOf(ingress, piece)] as const),
+      ),
+    ]),
   );
-  const contests = graph.index('kong.ingress-contests', stakes, (stake) => stake.contests);
-  const occupants = graph.tally('kong.ingress-shelves', stakes, ({ shelves }) => shelves);
+  const contests = graph.index('kong.ingress-contests', stakes, (list) => list);
   const winnerOf = (contest: string): Contender | undefined => contests.get(contest)?.toSorted(compareContenders)[0];
 
   /** Takes out each piece that another, which matches the very same requests, wins from. */
-  function standing(ingress: IngressModel, pieces: readonly Piece[]): { kept: Piece[]; lost: KongRefusal[] } {
+  function standing(
+    ingress: IngressModel,
+    pieces: readonly Piece[] = piecesOf(ingress).results,
+  ): { kept: Piece[]; lost: KongRefusal[] } {
     const lost: KongRefusal[] = [];
     const kept = pieces.filter((piece) => {
       const self = contenderOf(ingress, piece);
@@ -97,22 +132,6 @@ export function ingressPlacer(
     return { kept, lost };
   }
 
-  /** A route has one priority, that of its longest path. A shorter one must leave it if another rule has paths within. */
-  function findOutranking(rules: readonly Pieces[]): Set<Piece> {
-    const rulesOn = new Map<string, number>();
-    for (const shelf of rules.flatMap((own) => [...new Set(own.flatMap((piece) => shelvesOf(piece).flat()))])) {
-      rulesOn.set(shelf, (rulesOn.get(shelf) ?? 0) + 1);
-    }
-    const isShared = (shelf = ''): boolean => (rulesOn.get(shelf) ?? 0) > 1 || (occupants.get(shelf) ?? 0) > 1;
-    return new Set(
-      rules.flatMap((own) => {
-        const highest = Math.max(...own.map(pathRank));
-        const shorter = own.filter((piece) => piece.path.type !== 'exact' && pathRank(piece) < highest);
-        return shorter.filter((piece) => shelvesOf(piece).some((shelves) => isShared(shelves.at(-1))));
-      }),
-    );
-  }
-
   /** Dots make names ambiguous, and the oldest keeps the name. */
   function nameOf({ key, entries }: IngressModel, { index }: RuleModel): string {
     const entry = entries[index];
@@ -122,30 +141,128 @@ export function ingressPlacer(
     return taken ? `${name}~${digestOf([key, holder?.route === key ? index : entry]).slice(0, 8)}` : name;
   }
 
-  return (ingress, flavor) => {
-    const { results, refusals } = piecesOf(ingress);
-    const { kept, lost } = standing(ingress, results);
-    const rules = groupBy(kept, ({ rule }) => rule.index);
-    const outranking = findOutranking(flavor === 'expressions' ? rules : []);
-    const placements = rules.flatMap((own) =>
-      split(own, outranking).map((pieces, position): Placement => {
-        const [{ rule, match, scope }] = pieces;
-        const matches = [...new Set(pieces.map((piece) => piece.match))];
-        return {
-          name: nameOf(ingress, rule) + (position > 0 ? `~${digestOf(match.path).slice(0, 8)}` : ''),
-          rules: [rule],
-          match,
-          // Were the first match blamed for all, it would be left out though it is sound.
-          ...(matches.length > 1 && !isClosed(rule) && { part: String(rule.index) }),
-          bindings: [],
-          fields: flavor === 'expressions' ? expressionFields(scope, pieces) : traditionalFields(flavor, scope, pieces),
-          options: scope.options,
-          reach: reachOf(scope.hosts.some((host) => host.endsWith('*')) ? [] : scope.hosts, matches),
-          serviceStem: '',
-          matchesPrefix: true,
-        };
+  return { standing, nameOf };
+}
+
+function placeShares(ingress: IngressModel, { nameOf }: IngressContests, shares: Share[], flavor: Profile['flavor']) {
+  return groupBy(shares, ({ pieces }) => pieces[0].rule.index).flatMap((ofRule) =>
+    ofRule.map(({ hosts, pieces, priority = 0 }, position): Placement => {
+      const [{ rule, match, scope: whole }] = pieces;
+      const scope = { ...whole, hosts: hosts.filter(Boolean) };
+      const matches = [...new Set(pieces.map((piece) => piece.match))];
+      // Two that differ may be widened to the same path.
+      const identity = [
+        match.path,
+        ...(match.written ? [match.index] : []),
+        ...(hosts.length < whole.hosts.length ? hosts : []),
+      ];
+      const suffix = position > 0 ? `~${digestOf(identity.length > 1 ? identity : match.path).slice(0, 8)}` : '';
+      return {
+        name: nameOf(ingress, rule) + suffix,
+        rules: [rule],
+        match,
+        // Were the first match blamed for all, it would be left out though it is sound.
+        ...(matches.length > 1 && !isClosed(rule) && { part: String(rule.index) }),
+        bindings: [],
+        fields:
+          flavor === 'expressions'
+            ? expressionFields(scope, pieces, priority)
+            : traditionalFields(flavor, scope, pieces),
+        options: scope.options,
+        reach: reachOf(hosts, matches),
+        serviceStem: '',
+        matchesPrefix: true,
+      };
+    }),
+  );
+}
+
+export interface Ranking {
+  readonly priorityOf: PriorityOf;
+  /** How many objects are on each shelf. */
+  readonly occupants: Collection<number>;
+}
+
+/** A route has one priority, that of its highest path. A lower one shares it only where no other rule could tell. */
+export function placeIngressByExpression(
+  ingress: IngressModel,
+  contests: IngressContests,
+  { priorityOf, occupants }: Ranking,
+): Placed {
+  const ownPriority = (host: string, piece: Piece): number => priorityOf(entrantFor(ingress, host, piece), piece.match);
+  const { results, refusals } = piecesOf(ingress, (piece) => {
+    for (const host of hostsOf(piece.scope)) ownPriority(host, piece);
+  });
+  const { kept, lost } = contests.standing(ingress, results);
+  const bundles = bundlesOf(kept);
+  const bundlesOn = new Map<string, number>();
+  for (const shelf of bundles.flatMap(occupiedBy)) bundlesOn.set(shelf, (bundlesOn.get(shelf) ?? 0) + 1);
+  const ownShelves = new Set(occupiedBy(results));
+
+  const shares = bundles.flatMap((bundle) => {
+    const occupied = new Set(occupiedBy(bundle));
+    const hasOthers = (shelf: string): boolean =>
+      (bundlesOn.get(shelf) ?? 0) > Number(occupied.has(shelf)) ||
+      (occupants.get(shelf) ?? 0) > Number(ownShelves.has(shelf));
+    const rows = hostsOf(bundle[0].scope).flatMap((host) => {
+      const cells = bundle.map((piece) => ({ piece, priority: ownPriority(host, piece) }));
+      const highest = Math.max(...cells.map(({ priority }) => priority));
+      const leaves = ({ piece, priority }: (typeof cells)[number]): boolean =>
+        priority < highest && shelvesFor(host, piece).watched.some(hasOthers);
+      const together = cells.filter((cell) => !leaves(cell)).map(({ piece }) => ({ piece, priority: highest }));
+      const routes = [
+        ...groupBy(together, () => ''),
+        ...groupBy(cells.filter(leaves), ({ piece }) => piece.match.index),
+      ];
+      return routes.map(([{ piece, priority }, ...more]) => {
+        const pieces: Pieces = [piece, ...more.map((cell) => cell.piece)];
+        return { host, pieces, priority };
+      });
+    });
+    return groupBy(rows, ({ pieces, priority }) => [priority, pieces.map(({ match }) => match.index)]).map(
+      (alike): Share => ({
+        hosts: alike.map(({ host }) => host),
+        pieces: alike[0].pieces,
+        priority: alike[0].priority,
       }),
     );
-    return { placements, refusals: [...refusals, ...lost] };
+  });
+  return { placements: placeShares(ingress, contests, shares, 'expressions'), refusals: [...refusals, ...lost] };
+}
+
+/** `extra` is what the contest with all other routes made of it: further routes, and the matches that had to go. */
+export function placeIngressTraditionally(
+  ingress: IngressModel,
+  contests: IngressContests,
+  flavor: Flavor,
+  extra: Placed,
+): Placed {
+  const { results, refusals } = piecesOf(ingress);
+  const { kept, lost } = contests.standing(ingress, results);
+  const evicted = new Set(extra.refusals.map(({ rule, match }) => `${rule}.${match}`));
+  const fixed = kept
+    .filter(({ match }) => !match.written)
+    .flatMap((piece) => {
+      const { rule, match, scope } = piece;
+      if (!evicted.has(`${rule.index}.${match.index}`)) return [piece];
+      const stays = rule.guards && match.path.type !== 'regex' && !scope.methods && scope.headers.length === 0;
+      return stays ? [{ ...piece, rule: closed(rule) }] : [];
+    });
+  // Kong ranks a route by its widest host.
+  const shares = bundlesOf(fixed).flatMap((pieces) =>
+    groupBy(hostsOf(pieces[0].scope), hostRank).map((hosts): Share => ({ hosts, pieces })),
+  );
+  const scopes = new Map(kept.map(({ rule, match, scope }) => [`${rule.index}.${match.index}`, scope]));
+  const further = extra.placements.map((placement): Placement => {
+    const [rule] = placement.rules;
+    return {
+      ...placement,
+      name: `${contests.nameOf(ingress, rule)}~${digestOf(placement.name).slice(0, 8)}`,
+      options: scopes.get(`${rule.index}.${placement.match.index}`)?.options,
+    };
+  });
+  return {
+    placements: [...placeShares(ingress, contests, shares, flavor), ...further],
+    refusals: [...refusals, ...lost, ...extra.refusals],
   };
 }

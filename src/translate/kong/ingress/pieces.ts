@@ -1,12 +1,11 @@
 import { digestOf } from '../../../model/digest.ts';
 import type { ObjectKey } from '../../../model/keys.ts';
 import { sortedUnique } from '../../../model/order.ts';
-import { MARKER_HOST } from '../../../model/plan.ts';
+import type { Profile } from '../../../model/plan.ts';
 import type { Criteria, IngressEntry, IngressModel, MatchModel, RouteOptions, RuleModel } from '../../routing-model.ts';
-import { lowerMatches } from '../placement.ts';
-import { compareSeniority, hostCovers, seniorityOf } from '../precedence.ts';
-import type { Seniority } from '../precedence.ts';
-import { Inexpressible } from '../refusal.ts';
+import { coversMarker, lowerMatches } from '../placement.ts';
+import { compareSeniority, METHOD_RANKS, rankIn, rankOf, seniorityOf, spelling, writtenOf } from '../precedence.ts';
+import type { Rank, Seniority } from '../precedence.ts';
 import type { KongRefusal } from '../refusal.ts';
 import { pathsOf } from '../traditional/claims.ts';
 import type { PathRegion } from '../traditional/region.ts';
@@ -35,7 +34,7 @@ export interface Contender extends Seniority {
 }
 
 /** A challenge comes over plain HTTP and with nothing else, whatever the Ingress asks of other requests. */
-export function scopeOf({ entries, criteria, options }: IngressModel, rule: number): Scope {
+function scopeOf({ entries, criteria, options }: IngressModel, rule: number): Scope {
   const { host = '', role = 'rule' } = entries[rule] ?? {};
   const { hostAliases, ...rest } = criteria;
   const own = host ? [host] : [];
@@ -43,27 +42,81 @@ export function scopeOf({ entries, criteria, options }: IngressModel, rule: numb
   return { role, hosts: [...new Set([...own, ...hostAliases])], ...rest, options };
 }
 
-function coversMarker(host: string): boolean {
-  return hostCovers(host, MARKER_HOST) || (host.endsWith('*') && MARKER_HOST.startsWith(host.slice(0, -1)));
+/** The scope of a match that was widened, less what may be the reason. Its rank stays. */
+function widenedScope(scope: Scope, { unvetted }: MatchModel): Scope {
+  const { snis: _, ...unnamed } = scope.options;
+  return {
+    ...scope,
+    written: criteriaWritten(scope),
+    headers: scope.headers.filter(({ values }) => !unvetted || values.every(({ regex }) => !regex)),
+    // With `snis` it might outrank the marker.
+    options: scope.hosts.some(coversMarker) ? unnamed : scope.options,
+  };
 }
 
-export function piecesOf(ingress: IngressModel): { results: Piece[]; refusals: KongRefusal[] } {
-  return lowerMatches(ingress, (rule, match) => {
-    const scope = scopeOf(ingress, rule.index);
-    if (scope.hosts.some(coversMarker)) throw new Inexpressible(`the host ${MARKER_HOST} is reserved; use another`);
-    return pathsOf(match.path).map((path) => ({ rule, match, scope, path }));
-  });
+/** `check` throws for a piece that cannot be served. */
+export function piecesOf(
+  ingress: IngressModel,
+  check?: (piece: Piece) => void,
+): { results: Piece[]; refusals: KongRefusal[] } {
+  const lower = (rule: RuleModel, match: MatchModel): Piece[] => {
+    const own = scopeOf(ingress, rule.index);
+    const scope = match.written ? widenedScope(own, match) : own;
+    const pieces = pathsOf(match.path).map((path) => ({ rule, match, scope, path }));
+    for (const piece of pieces) check?.(piece);
+    return pieces;
+  };
+  return lowerMatches(ingress, lower, ({ index }) => scopeOf(ingress, index).hosts);
+}
+
+/** Empty for any host. */
+export function hostsOf({ hosts }: Scope): readonly string[] {
+  return hosts.length > 0 ? hosts : [''];
+}
+
+export function criteriaWritten({ written, methods, headers, options }: Scope): NonNullable<Criteria['written']> {
+  return written ?? { methods: !!methods, snis: !!options.snis, headers: headers.map(({ name }) => name) };
+}
+
+/** What the annotations add to its rank. */
+export function weightOf(scope: Scope): { kinds: number; headers: number } {
+  const { methods, snis, headers } = criteriaWritten(scope);
+  return { kinds: [methods, snis, headers.length].filter(Boolean).length, headers: headers.length };
+}
+
+/**
+ * Its place in the order that it shares with Gateway API. As with KIC, criteria count for more than the path, and a
+ * pattern ranks by `regex-priority` in the traditional flavors, and by its length among the prefixes under `expressions`.
+ */
+export function rankOfPiece(host: string, { scope, match }: Piece, flavor: Profile['flavor']): Rank {
+  const { role, regexPriority } = scope;
+  if (role !== 'rule') return rankIn(host, role === 'default' ? 'default backend' : 'challenge');
+  const { path } = writtenOf(match);
+  const { kinds, headers } = weightOf(scope);
+  const { length } = spelling(path);
+  const byLength = flavor === 'expressions';
+  const isPattern = path.type === 'regex';
+  if (kinds > 0) {
+    const [exact, pattern] = [Number(path.type === 'exact'), Number(isPattern)];
+    const byPath = byLength ? [length, 1 - pattern] : [pattern, pattern * (regexPriority ?? 0), length];
+    return rankIn(host, 'ingress with criteria', kinds - 1, headers, exact, ...byPath);
+  }
+  if (isPattern && byLength) return rankIn(host, 'prefix', length, METHOD_RANKS.ingressPattern, 0, 0);
+  return rankOf(host, { ...match, regexPriority });
 }
 
 /** Equal for scopes that differ at most in their hosts. */
-export function criteriaDigest({ methods, headers, options: { protocols = ['http', 'https'], snis } }: Scope): string {
+function criteriaDigest({ methods, headers, options: { protocols = ['http', 'https'], snis } }: Scope): string {
   return digestOf([methods && sortedUnique(methods), headers, protocols, snis && sortedUnique(snis)]);
 }
 
 /** The contests that a piece has to win. Of all default backends, only one counts. */
-export function tiesOf({ scope, path }: Piece): string[] {
+export function tiesOf({ scope, path, match }: Piece): string[] {
+  const defaults = scope.role === 'default' ? ['default'] : [];
+  // It ranks as a narrower one, and so not with those that match the same.
+  if (match.written) return defaults;
   const where = `${sortedUnique(scope.hosts).join()} ${criteriaDigest(scope)} ${scope.regexPriority ?? 0}`;
-  return [`${where} ${path.type} ${path.pattern ?? path.literal}`, ...(scope.role === 'default' ? ['default'] : [])];
+  return [`${where} ${path.type} ${path.pattern ?? path.literal}`, ...defaults];
 }
 
 export function contenderOf({ key, origin }: IngressModel, { rule, match, scope }: Piece): Contender {

@@ -1,31 +1,96 @@
 import type { SealedObject } from '../../../model/sealed.ts';
-import type { HeaderChoice } from '../../routing-model.ts';
+import type { HeaderChoice, IngressModel } from '../../routing-model.ts';
 import { challengeFields } from '../challenges.ts';
+import { isPlainHost, seniorityOf } from '../precedence.ts';
 import { escapeRegex } from '../text.ts';
+import { pathsOf, withStandIn } from '../traditional/claims.ts';
+import type { Claim, Claimant } from '../traditional/claims.ts';
+import { MAX_REGEX_PRIORITY } from '../traditional/kong-order.ts';
 import type { Flavor } from '../traditional/kong-order.ts';
-import { userPattern } from '../traditional/paths.ts';
+import { kongPath } from '../traditional/paths.ts';
+import { groupBy } from '../traditional/placements.ts';
+import { sortHeaders } from '../traditional/region.ts';
+import type { HeaderCondition, Region } from '../traditional/region.ts';
+import { criteriaWritten, hostsOf, rankOfPiece } from './pieces.ts';
 import type { Piece, Scope } from './pieces.ts';
 
-function kongPath({ path: { type, literal, pattern } }: Piece): string {
-  if (pattern !== undefined) return `~${userPattern(pattern)}`;
-  return type === 'exact' ? `~${escapeRegex(literal)}$` : literal;
-}
+/** An Ingress answers on both schemes, whatever the listeners. */
+const PORTS = { http: [80], https: [443] };
 
 /** Kong reads `~*` as the start of a pattern only in a header's sole value, so several become one pattern. */
-function headerValues({ values }: HeaderChoice): string[] {
-  if (values.every(({ regex }) => !regex)) return values.map(({ value }) => value);
+function headerPattern({ values }: HeaderChoice): string {
   const patterns = values.map(({ value, regex }) => (regex ? value : `^${escapeRegex(value.toLowerCase())}$`));
-  return [`~*${patterns.length > 1 ? patterns.map((pattern) => `(?:${pattern})`).join('|') : patterns.join('')}`];
+  return patterns.length > 1 ? patterns.map((pattern) => `(?:${pattern})`).join('|') : patterns.join('');
 }
 
+function headerValues(header: HeaderChoice): string[] {
+  const { values } = header;
+  return values.every(({ regex }) => !regex) ? values.map(({ value }) => value) : [`~*${headerPattern(header)}`];
+}
+
+function headerCondition(header: HeaderChoice): HeaderCondition {
+  const { name, values } = header;
+  const [only] = values;
+  if (only && values.length === 1 && !only.regex) return { name, ...only };
+  return { name, value: headerPattern(header), regex: true, keepsCase: true };
+}
+
+/** Beyond this range, `traditional_compatible` might put the route ahead of a narrower host's. */
+function regexPriorityOf(flavor: Flavor, host: string, { regexPriority = 0 }: Scope): number {
+  if (flavor === 'traditional' || isPlainHost(host)) return regexPriority;
+  return Math.min(Math.max(regexPriority, 0), MAX_REGEX_PRIORITY - 1);
+}
+
+function regionOf(flavor: Flavor, host: string, { scope, path }: Piece): Region {
+  const { snis } = scope.options;
+  return {
+    host,
+    path,
+    headers: sortHeaders(scope.headers.map(headerCondition)),
+    plainOnly: false,
+    ...(snis && { snis }),
+    ...(path.type !== 'prefix' && { regexPriority: regexPriorityOf(flavor, host, scope) }),
+  };
+}
+
+/** The scope's hosts must all rank alike. */
 export function traditionalFields(flavor: Flavor, scope: Scope, pieces: readonly Piece[]): SealedObject {
-  const { role, hosts, methods, headers, regexPriority } = scope;
+  const { role, hosts, methods, headers } = scope;
+  const [host = ''] = hosts;
+  const regexPriority = regexPriorityOf(flavor, host, scope);
   return {
     ...(hosts.length > 0 && { hosts }),
-    paths: pieces.map(kongPath),
+    paths: pieces.map((piece) => kongPath(flavor, regionOf(flavor, host, piece), [])),
     ...(methods && { methods }),
     ...(headers.length > 0 && { headers: Object.fromEntries(headers.map((one) => [one.name, headerValues(one)])) }),
     ...(regexPriority && { regex_priority: regexPriority }),
-    ...(role === 'challenge' && challengeFields(flavor)),
+    ...(role === 'challenge' && isPlainHost(host) && challengeFields(flavor)),
   };
+}
+
+/** What the pieces of an Ingress ask for, in the terms in which all routes are set against each other. */
+export function claimantsOf(ingress: IngressModel, pieces: readonly Piece[], flavor: Flavor): Claimant[] {
+  const claimsOf = (piece: Piece): Claim[] =>
+    hostsOf(piece.scope).flatMap((host) =>
+      (piece.scope.methods ?? [undefined]).map((method) => ({
+        ...seniorityOf(ingress.origin, piece.rule.index, piece.match.index),
+        ...regionOf(flavor, host, piece),
+        ...(method && { method }),
+        ...PORTS,
+        flavor,
+        route: ingress.key,
+        rank: rankOfPiece(host, piece, flavor),
+        grpc: ingress.protocol === 'grpc',
+        ...(piece.match.written ? { widened: true as const } : { fixed: true as const }),
+        ...(piece.rule.guards && { guarded: true as const }),
+      })),
+    );
+  return groupBy(pieces, ({ rule, match }) => [rule.index, match.index]).map((own) => {
+    const [{ rule, match, scope }] = own;
+    const { methods: _, ...rest } = scope;
+    const bare: Scope = { ...rest, headers: [], written: criteriaWritten(scope) };
+    return withStandIn({ rule, match, claims: own.flatMap(claimsOf) }, (wider) =>
+      pathsOf(wider.path).flatMap((path) => claimsOf({ rule, match: wider, scope: bare, path })),
+    );
+  });
 }

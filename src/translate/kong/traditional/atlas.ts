@@ -1,9 +1,10 @@
 import type { Collection, Derivations } from '../../../model/derive/index.ts';
 import type { RouteModel } from '../../routing-model.ts';
 import { broaderHosts, isPlainHost } from '../precedence.ts';
+import { isSimple } from './claims.ts';
 import type { Claim } from './claims.ts';
 import type { Flavor } from './kong-order.ts';
-import { isSimple, overlaps } from './region.ts';
+import { overlaps } from './region.ts';
 import type { PathRegion, Region } from './region.ts';
 
 /** Finds claims by host and path. Every lookup is a tracked read. */
@@ -16,6 +17,8 @@ export interface Atlas {
   around(flavor: Flavor, region: Region): Claim[];
   /** The overlapping claims, among them all that rank lower and could be in the claim's way. */
   rivals(claim: Claim): Claim[];
+  /** Whether all claims on the host are fixed, and Kong is sure to rank them above those of every broader host. */
+  isSettled(host: string): boolean;
 }
 
 /** The patterns in use that cover some host, and whether all their claims are simple. */
@@ -62,7 +65,20 @@ export function createAtlas(
   servesHttps: (host: string) => boolean,
 ): Atlas {
   const has = presence(graph, 'kong.claimed-hosts', claims, (list) =>
-    list.flatMap((claim) => [`any ${claim.host}`, ...(isSimple(claim) ? [] : [`intricate ${claim.host}`])]),
+    list.flatMap((claim) => {
+      const { host, path, fixed } = claim;
+      // On a plain host, only a claim that is not fixed can bring about an eviction.
+      if (claim.onEviction === 'enters' && isPlainHost(host)) return [];
+      const simple = isSimple(claim);
+      const traits = {
+        any: true,
+        intricate: !simple,
+        deep: path.type !== 'prefix' || path.literal !== '/',
+        movable: !fixed,
+      };
+      const own = Object.entries(traits).flatMap(([trait, holds]) => (holds ? [`${trait} ${host}`] : []));
+      return host.endsWith('*') ? [...own, 'trailing'] : own;
+    }),
   );
   const shelves = graph.index('kong.claims-by-path', claims, (list) =>
     list.flatMap((claim) =>
@@ -77,8 +93,15 @@ export function createAtlas(
     const hosts = [host, ...broaderHosts(host)].filter((each) => has(`any ${each}`));
     return { hosts, simple: !hosts.some((each) => has(`intricate ${each}`)) };
   });
-  const broaderThan = (host: string): Lineage =>
-    host === '' ? { hosts: [], simple: true } : lineages.get(broaderHosts(host)[0] ?? '');
+  function broaderThan(host: string): Lineage {
+    if (host === '') return { hosts: [], simple: true };
+    const lineage = lineages.get(broaderHosts(host)[0] ?? '');
+    if (!isPlainHost(host) || !has('trailing')) return lineage;
+    const trailing = [...host.matchAll(/\./g)]
+      .map(({ index }) => `${host.slice(0, index)}.*`)
+      .filter((each) => has(`any ${each}`));
+    return { hosts: [...lineage.hosts, ...trailing], simple: lineage.simple && trailing.length === 0 };
+  }
 
   const above: Atlas['above'] = (flavor, host, path) =>
     shelvesOf(path).flatMap((shelf) => shelves.get(`${flavor} ${host} on ${shelf}`) ?? []);
@@ -93,11 +116,19 @@ export function createAtlas(
     // Kong already ranks a plain host above simple routes without one, of which there may be thousands.
     const clear = (): boolean => isPlainHost(host) && broader.simple && (claim.https.length > 0 || !servesHttps(''));
     // On its own host, a longer path ranks lower only against these.
-    const own = claim.grpc || path.type === 'regex' ? [host] : [];
+    const own = claim.grpc || path.type === 'regex' || claim.widened || (claim.fixed && !isSimple(claim)) ? [host] : [];
     const deeper = [...own, ...broader.hosts.filter((each) => each !== '' || !clear())];
     const found = [...around(flavor, claim), ...deeper.flatMap((each) => below(flavor, each, path))];
     return found.filter((other) => overlaps(claim, other));
   }
 
-  return { above, below, around, rivals };
+  function isSettled(host: string): boolean {
+    const { hosts, simple } = broaderThan(host);
+    const plain = isPlainHost(host);
+    const isBelow = (broader: string): boolean =>
+      broader === '' ? plain || !has('deep ') : plain && !has(`deep ${broader}`);
+    return simple && !has(`movable ${host}`) && hosts.every(isBelow);
+  }
+
+  return { above, below, around, rivals, isSettled };
 }

@@ -1,12 +1,13 @@
 import type { ObjectKey } from '../../../model/keys.ts';
 import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../../routing-model.ts';
 import { bindingsByHost, lowerMatches } from '../placement.ts';
-import { compareSeniority, rankOf } from '../precedence.ts';
-import type { Seniority } from '../precedence.ts';
+import { compareRanks, compareSeniority, rankOf, seniorityOf } from '../precedence.ts';
+import type { Rank, Seniority } from '../precedence.ts';
 import { upgradeStatus } from '../redirects.ts';
 import { Inexpressible, USE_EXPRESSIONS } from '../refusal.ts';
 import type { KongRefusal } from '../refusal.ts';
 import { literalPrefix, normalisePath } from '../text.ts';
+import { pathAlone } from '../widening.ts';
 import type { Flavor } from './kong-order.ts';
 import { contains, containsApartFromPath, sortHeaders } from './region.ts';
 import type { PathRegion, Region } from './region.ts';
@@ -15,18 +16,50 @@ import type { PathRegion, Region } from './region.ts';
 export interface Claim extends Region, Seniority {
   readonly flavor: Flavor;
   readonly route: ObjectKey;
-  readonly rank: number;
+  readonly rank: Rank;
   readonly grpc: boolean;
   /** Its listeners' ports. */
   readonly http: readonly number[];
   readonly https: readonly number[];
   /** The status, when all it does is redirect plain HTTP to HTTPS. */
   readonly upgrade?: number;
+  readonly guarded?: true;
+  /** An Ingress's, which has its Kong route whatever other claims there are. On one host, Kong orders these itself. */
+  readonly fixed?: true;
+  /** It is closed, and has the rank of a narrower match. */
+  readonly widened?: true;
+  /** What it does when its match is evicted, if not leave. One that `enters` does not stand until then. */
+  readonly onEviction?: 'stays' | 'enters';
+}
+
+/** One match, and its claims. */
+export interface Claimant {
+  readonly rule: RuleModel;
+  readonly match: MatchModel;
+  readonly claims: readonly Claim[];
+}
+
+/** Only a host and a literal path. Kong orders such claims of one host as Gateway API does. */
+export function isSimple({ path, method, headers, plainOnly, snis, widened }: Claim): boolean {
+  return path.type !== 'regex' && !method && headers.length === 0 && !plainOnly && !snis && !widened;
+}
+
+/** A guarded match that is evicted closes on its literal path alone, which any higher claim can outrank. */
+export function withStandIn(claimant: Claimant, claimsFor: (wider: MatchModel) => Claim[]): Claimant {
+  const { rule, match, claims } = claimant;
+  if (!rule.guards) return claimant;
+  const marked = (list: readonly Claim[], onEviction: Claim['onEviction']): Claim[] =>
+    list.map((claim) => ({ ...claim, onEviction }));
+  const isBare = claims.every(({ path, method, headers }) => path.type !== 'regex' && !method && headers.length === 0);
+  return {
+    ...claimant,
+    claims: isBare ? marked(claims, 'stays') : [...claims, ...marked(claimsFor(pathAlone(match)), 'enters')],
+  };
 }
 
 /** Gateway API's order: the winner first. */
 export function compareBySpec(a: Claim, b: Claim): number {
-  return b.rank - a.rank || compareSeniority(a, b);
+  return compareRanks(a.rank, b.rank) || compareSeniority(a, b);
 }
 
 /** A redirect to HTTPS that would match HTTPS too loses ties, and the winner then redirects in its stead. */
@@ -36,7 +69,7 @@ function yieldsTies({ upgrade, plainOnly }: Claim): number {
 
 /** The order that Kong is to follow. */
 export function compareClaims(a: Claim, b: Claim): number {
-  return b.rank - a.rank || yieldsTies(a) - yieldsTies(b) || compareSeniority(a, b);
+  return compareRanks(a.rank, b.rank) || yieldsTies(a) - yieldsTies(b) || compareSeniority(a, b);
 }
 
 export function sharesScheme(claim: Claim, region: Region): boolean {
@@ -83,14 +116,14 @@ function portsOf(bindings: readonly Binding[], scheme: Binding['scheme']): numbe
 }
 
 /** `servesHttps` says whether any route serves HTTPS on a host, or on a broader one. */
-export function claimsOf(
+export function routeClaimants(
   route: RouteModel,
   flavor: Flavor,
   servesHttps: (host: string) => boolean,
-): { results: Claim[]; refusals: KongRefusal[] } {
-  const { createdAt, namespace, name } = route.origin;
+): { results: Claimant[]; refusals: KongRefusal[] } {
+  const { snis } = route.options ?? {};
   const hosts = [...bindingsByHost(route)];
-  return lowerMatches(route, (rule: RuleModel, match: MatchModel) => {
+  function claimsOf(rule: RuleModel, match: MatchModel): Claim[] {
     if (match.query.length > 0) {
       throw new Inexpressible(`Kong's traditional routers cannot match query parameters; ${USE_EXPRESSIONS}`);
     }
@@ -101,11 +134,7 @@ export function claimsOf(
       const [http, https] = [portsOf(bindings, 'http'), portsOf(bindings, 'https')];
       const upgrade = pathOnly ? upgradeStatus(rule, bindings) : undefined;
       return pathsOf(match.path).map((path): Claim => ({
-        createdAt,
-        namespace,
-        name,
-        rule: rule.index,
-        match: match.index,
+        ...seniorityOf(route.origin, rule.index, match.index),
         flavor,
         route: route.key,
         rank: rankOf(host, match),
@@ -119,7 +148,13 @@ export function claimsOf(
         ...(match.method && { method: match.method }),
         ...(path.type !== 'prefix' && { regexPriority: Number(path.type === 'regex') }),
         ...(upgrade && { upgrade }),
+        ...(snis && { snis }),
+        ...(rule.guards && { guarded: true }),
+        ...(match.written && { widened: true }),
       }));
     });
-  });
+  }
+  return lowerMatches(route, (rule, match) => [
+    withStandIn({ rule, match, claims: claimsOf(rule, match) }, (wider) => claimsOf(rule, wider)),
+  ]);
 }

@@ -1,10 +1,10 @@
 import { dequal } from 'dequal/lite';
 import { compareSeniority } from '../precedence.ts';
 import type { Atlas } from './atlas.ts';
-import { compareClaims, cutsInto, hides, sharesScheme } from './claims.ts';
+import { compareClaims, cutsInto, hides, isSimple, sharesScheme } from './claims.ts';
 import type { Claim } from './claims.ts';
 import { outrank, overflows, surelyBeats } from './kong-order.ts';
-import { isSimple, narrowsLoosely, overlaps, regionKey } from './region.ts';
+import { narrowsLoosely, overlaps, regionKey } from './region.ts';
 import type { Region } from './region.ts';
 
 // Kong's order cannot be set, so it is made not to matter. Wherever Kong might prefer a route of a lower claim, the
@@ -25,7 +25,7 @@ export interface Conflict {
   readonly kind: 'order' | 'size' | 'listeners' | 'case';
   /** The higher of the two. */
   readonly claim: Claim;
-  /** The newer party, which has to go. */
+  /** The party that has to go. */
   readonly loser: Claim;
   readonly other: Claim;
 }
@@ -39,26 +39,37 @@ function newer(a: Claim, b: Claim): Claim {
   return compareSeniority(a, b) > 0 ? a : b;
 }
 
+const isIngress = ({ kind }: Claim): boolean => kind === 'Ingress';
+
+/** Whether Kong has a route on just this region, whatever other claims there are. */
+function isFixed({ region, owner }: Stake): boolean {
+  return region === owner && owner.fixed === true;
+}
+
+/** The newer party goes. But a broader host gives way if a guard is at stake, or if one party is an Ingress. */
 function conflict(kind: Conflict['kind'], claim: Claim, { owner, newest }: Stake): Conflict {
-  const loser = newer(claim, newest);
+  const byHost = claim.host !== owner.host && (claim.guarded || isIngress(claim) || isIngress(owner));
+  const loser = byHost && (kind === 'order' || kind === 'size') ? newest : newer(claim, newest);
   return { kind, claim, loser, other: loser === claim ? owner : claim };
 }
 
 function doTheSame(a: Claim, b: Claim): boolean {
-  return a.route === b.route && a.rule === b.rule && dequal([a.http, a.https], [b.http, b.https]);
+  return (
+    a.route === b.route && a.rule === b.rule && a.widened === b.widened && dequal([a.http, a.https], [b.http, b.https])
+  );
 }
 
-function threatens({ region, owner }: Stake, claim: Claim): boolean {
+function threatens(stake: Stake, claim: Claim): boolean {
+  const { region, owner } = stake;
   const { flavor } = claim;
+  const givesWay = (): boolean => hides(claim, region) || (overflows(flavor, region) && cutsInto(claim, region));
   return (
     compareClaims(claim, owner) < 0 &&
     overlaps(claim, region) &&
     sharesScheme(claim, region) &&
     !surelyBeats(flavor, claim, region) &&
     !doTheSame(claim, owner) &&
-    // In these two cases the other side gives way.
-    !hides(claim, region) &&
-    !(overflows(flavor, region) && cutsInto(claim, region))
+    (isFixed(stake) ? !claim.fixed || claim.host !== owner.host : !givesWay())
   );
 }
 
@@ -69,19 +80,24 @@ function ownStake(claim: Claim): Stake {
 function defend(claim: Claim, lower: readonly Stake[]): { stakes: Stake[]; conflicts: Conflict[] } {
   const stakes = new Map([['', ownStake(claim)]]);
   const conflicts: Conflict[] = [];
+  let counted = 0;
   // Oldest first, so that it is the newest that find no room.
   const threats = lower.filter((stake) => threatens(stake, claim)).sort((a, b) => compareSeniority(a.newest, b.newest));
   for (const threat of threats) {
     const region = outrank(claim.flavor, claim, threat.region);
     // Kong refuses `methods` on a gRPC route.
     if (!region || (claim.grpc && region.method)) {
-      conflicts.push(conflict('order', claim, threat));
+      // On its own host, an Ingress that cannot be outranked keeps the place that Kong gives it.
+      if (!isFixed(threat) || claim.host !== threat.owner.host) conflicts.push(conflict('order', claim, threat));
       continue;
     }
     const newest = newer(claim, threat.newest);
     const key = `${regionKey(region)} ${region.regexPriority} ${newest.route} ${newest.rule}.${newest.match}`;
-    if (stakes.size < MAX_REGIONS) stakes.set(key, { region, owner: claim, newest });
-    else if (!stakes.has(key)) conflicts.push(conflict('size', claim, threat));
+    if (stakes.has(key)) continue;
+    // There is one of these for each path of a rival. Only regions that arise from others can multiply.
+    const free = threat.region === threat.owner && (isIngress(claim) || isIngress(threat.owner));
+    if (free || ++counted < MAX_REGIONS) stakes.set(key, { region, owner: claim, newest });
+    else conflicts.push(conflict('size', claim, threat));
   }
   return { stakes: [...stakes.values()], conflicts };
 }
@@ -92,7 +108,7 @@ function lowerClaims(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boole
   const queue = [claim];
   for (const next of queue) {
     for (const rival of atlas.rivals(next)) {
-      const id = `${rival.route} ${rival.rule}.${rival.match} ${rival.host} ${rival.path.type}`;
+      const id = `${rival.route} ${rival.rule}.${rival.match} ${rival.host} ${rival.path.type} ${rival.method} ${rival.onEviction}`;
       if (compareClaims(next, rival) >= 0 || found.has(id) || !stands(rival)) continue;
       found.set(id, rival);
       if (narrowsLoosely(rival)) queue.push(rival);
@@ -121,7 +137,8 @@ function blindSpots(
     !claim.headers.every((header) => other.headers.some((each) => dequal(header, each)));
 
   return lower.flatMap((other) => {
-    if (!overlaps(claim, other)) return [];
+    // An Ingress has no listeners.
+    if (isIngress(claim) || isIngress(other) || !overlaps(claim, other)) return [];
     if (takesHttps(other)) return [conflict('listeners', claim, ownStake(other))];
     if (!hides(claim, other) || other.upgrade) return [];
     if (!sharesListener(other)) return [conflict('listeners', claim, ownStake(other))];
@@ -131,9 +148,12 @@ function blindSpots(
 
 /** The regions on which a claim needs routes, given the claims that stand, and what no route can settle. */
 export function contest(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean): Contest {
+  if (claim.fixed && atlas.isSettled(claim.host)) return { regions: [claim], conflicts: [] };
   const lower = lowerClaims(claim, atlas, stands);
   const theirs: Stake[] = [];
-  const inOrder = lower.every((other) => isSimple(other) && other.host === claim.host);
+  const inOrder = lower.every(
+    (other) => isSimple(other) && other.host === claim.host && other.fixed === lower[0]?.fixed,
+  );
   for (const other of lower) theirs.push(...(inOrder ? [ownStake(other)] : defend(other, theirs).stakes));
   const { stakes, conflicts } = defend(claim, theirs);
   return {

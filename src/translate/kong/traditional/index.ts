@@ -2,19 +2,23 @@ import type { Collection, Derivations } from '../../../model/derive/index.ts';
 import { describeKey } from '../../../model/keys.ts';
 import type { ObjectKey } from '../../../model/keys.ts';
 import { sortedUnique } from '../../../model/order.ts';
-import type { RouteModel } from '../../routing-model.ts';
+import type { Profile } from '../../../model/plan.ts';
+import type { Lowered } from '../../../model/translation.ts';
+import type { IngressModel, RouteModel } from '../../routing-model.ts';
 import type { Placed } from '../placement.ts';
-import { droppedMatch, Inexpressible, unlessThrown, USE_EXPRESSIONS } from '../refusal.ts';
+import { closedMatch, droppedMatch, Inexpressible, unlessThrown, USE_EXPRESSIONS } from '../refusal.ts';
 import type { KongRefusal } from '../refusal.ts';
+import { closed, pathAlone } from '../widening.ts';
 import { createAtlas, httpsHosts } from './atlas.ts';
 import type { Atlas } from './atlas.ts';
-import { claimsOf } from './claims.ts';
-import type { Claim } from './claims.ts';
+import { routeClaimants } from './claims.ts';
+import type { Claim, Claimant } from './claims.ts';
 import type { Conflict } from './contest.ts';
 import type { Flavor } from './kong-order.ts';
 import { placePieces } from './placements.ts';
-import type { Piece } from './placements.ts';
+import type { Piece, Source } from './placements.ts';
 import { survey } from './survey.ts';
+import { nestedWildcards } from './wildcards.ts';
 
 interface Eviction {
   readonly flavor: Flavor;
@@ -34,7 +38,8 @@ function evictionOf({ kind, loser, other }: Conflict): Eviction {
   const named =
     other.namespace === loser.namespace ? `rule ${other.rule} of ${describeKey(other.route)}` : 'another route';
   const cause = new Inexpressible(`Kong's ${loser.flavor} router ${PROBLEMS[kind](named)}, or ${USE_EXPRESSIONS}`);
-  return { flavor: loser.flavor, route: loser.route, refusal: droppedMatch(loser.rule, loser.match, cause) };
+  const refusal = (loser.guarded ? closedMatch : droppedMatch)(loser.rule, loser.match, cause);
+  return { flavor: loser.flavor, route: loser.route, refusal };
 }
 
 /** What a route needs if no claim is evicted. */
@@ -47,25 +52,53 @@ interface Draft {
 
 function draftOf(claims: readonly Claim[], atlas: Atlas): Draft {
   const assumes = new Set<ObjectKey>();
-  const { pieces, conflicts } = survey(claims, atlas, ({ route }) => Boolean(assumes.add(route)));
+  const { pieces, conflicts } = survey(claims, atlas, ({ route, onEviction }) => {
+    assumes.add(route);
+    return onEviction !== 'enters';
+  });
   const evictions = new Map(conflicts.map(evictionOf).map((each) => [JSON.stringify(each), each]));
   return { pieces, assumes: sortedUnique(assumes), evictions: [...evictions.values()] };
 }
 
+/** Every match of the route, as it is served. A dropped one is there too, so that it still names its family. */
+function sourcesOf(route: RouteModel, claimants: readonly Claimant[], evicted: readonly KongRefusal[]): Source[] {
+  const placed = new Map(claimants.map((one) => [`${one.rule.index}.${one.match.index}`, one]));
+  const gone = new Set(evicted.map(({ rule, match }) => `${rule}.${match}`));
+  return route.rules.flatMap((ofRule) =>
+    ofRule.matches.map((ofMatch) => {
+      const id = `${ofRule.index}.${ofMatch.index}`;
+      const { rule, match } = placed.get(id) ?? { rule: ofRule, match: ofMatch };
+      return rule.guards && gone.has(id) ? { rule: closed(rule), match: pathAlone(match) } : { rule, match };
+    }),
+  );
+}
+
+export interface TraditionalInputs {
+  readonly routes: Collection<RouteModel>;
+  readonly ingresses: Collection<IngressModel>;
+  /** Both are tracked reads. */
+  readonly ofIngress: (ingress: IngressModel, flavor: Flavor) => Claimant[];
+  readonly profiles: () => readonly Profile[];
+}
+
 /**
  * Declares what the traditional flavors need to know across routes, and returns how to place one. It takes three
- * steps: each route states its claims, conflicts evict the newer party, and the claims that stand get their routes.
+ * steps: each route states its claims, each conflict evicts one party, and the claims that stand get their routes.
+ * An Ingress is given only the routes that it needs beyond its fixed ones.
  */
 export function traditionalPlacer(
   graph: Derivations,
-  routes: Collection<RouteModel>,
-  flavors: () => readonly Flavor[],
-): (route: RouteModel, flavor: Flavor) => Placed {
+  { routes, ingresses, ofIngress, profiles }: TraditionalInputs,
+): { place: (route: RouteModel | IngressModel, flavor: Flavor) => Placed; wildcards: Collection<Lowered> } {
   const servesHttps = httpsHosts(graph, routes);
-  const claims = graph.each('kong.claims', routes, (route) => {
-    const inUse = flavors();
+  const claimantsOf = (route: RouteModel | IngressModel, flavor: Flavor): ReturnType<typeof routeClaimants> =>
+    'entries' in route
+      ? { results: ofIngress(route, flavor), refusals: [] }
+      : routeClaimants(route, flavor, servesHttps);
+  const claims = graph.each<RouteModel, Claim[]>('kong.claims', [routes, ingresses], (route) => {
+    const inUse = sortedUnique(profiles().flatMap(({ flavor }) => (flavor === 'expressions' ? [] : [flavor])));
     return inUse.length > 0 && route.protocol !== 'stream'
-      ? unlessThrown(() => inUse.flatMap((flavor) => claimsOf(route, flavor, servesHttps).results))
+      ? unlessThrown(() => inUse.flatMap((flavor) => claimantsOf(route, flavor).results).flatMap((one) => one.claims))
       : undefined;
   });
   const atlas = createAtlas(graph, claims, servesHttps);
@@ -76,20 +109,18 @@ export function traditionalPlacer(
 
   const evictionFor = ({ route, flavor, rule, match }: Claim): Eviction | undefined =>
     evictions.get(route)?.find((e) => e.flavor === flavor && e.refusal.rule === rule && e.refusal.match === match);
+  const stands = (claim: Claim): boolean =>
+    evictionFor(claim) ? claim.onEviction !== undefined : claim.onEviction !== 'enters';
 
-  return (route, flavor) => {
-    const { results, refusals } = claimsOf(route, flavor, servesHttps);
+  function place(route: RouteModel | IngressModel, flavor: Flavor): Placed {
+    const { results, refusals } = claimantsOf(route, flavor);
     const draft = drafts.get(route.key);
     if (draft?.assumes.every((key) => !evictions.get(key))) {
-      return {
-        placements: placePieces(
-          route,
-          draft.pieces.filter(({ claim }) => claim.flavor === flavor),
-        ),
-        refusals,
-      };
+      const own = draft.pieces.filter(({ claim }) => claim.flavor === flavor);
+      return { placements: placePieces(route, sourcesOf(route, results, []), own), refusals };
     }
-    const { pieces, conflicts } = survey(results, atlas, (claim) => !evictionFor(claim));
+    const stated = results.flatMap((one) => one.claims);
+    const { pieces, conflicts } = survey(stated, atlas, stands);
     // An eviction can uncover a redirect to HTTPS that was hidden. Whatever its age it must go, as no other step follows.
     const uncovered = conflicts
       .filter(({ claim }) => claim.upgrade)
@@ -100,7 +131,12 @@ export function traditionalPlacer(
     const kept = pieces.filter(
       ({ claim }) => !uncovered.some(({ rule, match }) => rule === claim.rule && match === claim.match),
     );
-    const evicted = results.flatMap((claim) => evictionFor(claim)?.refusal ?? []);
-    return { placements: placePieces(route, kept), refusals: [...refusals, ...evicted, ...uncovered] };
-  };
+    const evicted = stated.flatMap((claim) => evictionFor(claim)?.refusal ?? []);
+    return {
+      placements: placePieces(route, sourcesOf(route, results, evicted), kept),
+      refusals: [...refusals, ...evicted, ...uncovered],
+    };
+  }
+
+  return { place, wildcards: nestedWildcards(graph, claims, profiles) };
 }

@@ -1,5 +1,5 @@
 import type { Profile } from '../../../model/plan.ts';
-import { isPlainHost } from '../precedence.ts';
+import { hostCovers, isPlainHost } from '../precedence.ts';
 import { narrow } from './region.ts';
 import type { Region } from './region.ts';
 
@@ -8,17 +8,17 @@ import type { Region } from './region.ts';
 export type Flavor = Exclude<Profile['flavor'], 'expressions'>;
 
 /** Higher values reach the bits that count criteria in `traditional_compatible`. */
-const MAX_REGEX_PRIORITY = 1023;
+export const MAX_REGEX_PRIORITY = 1023;
 
 function isAbove(a: readonly number[], b: readonly number[]): boolean {
   const position = a.findIndex((value, i) => value !== b[i]);
   return (a[position] ?? 0) > (b[position] ?? 0);
 }
 
-function traits({ host, path, method, headers, plainOnly, regexPriority }: Region) {
+function traits({ host, path, method, headers, plainOnly, snis, regexPriority }: Region) {
   const regex = regexPriority !== undefined;
   return {
-    criteria: 1 + [host, method, headers.length, plainOnly].filter(Boolean).length,
+    criteria: 1 + [host, method, headers.length, plainOnly || snis].filter(Boolean).length,
     plain: Number(isPlainHost(host)),
     headers: headers.length,
     regex: Number(regex),
@@ -67,7 +67,8 @@ function traditionalBeats(a: Region, b: Region): boolean {
   return (
     isAbove(order(x), order(y)) &&
     b.headers.every(({ name }) => a.headers.some((header) => header.name === name)) &&
-    (a.host === b.host || x.plain === 1) &&
+    // `nestedWildcards` sees to it that the narrowest wildcard has the shortlist.
+    (a.host === b.host || x.plain === 1 || (a.host.startsWith('*') && hostCovers(b.host, a.host))) &&
     (x.regex === 1 || (y.regex === 0 && x.length >= y.length))
   );
 }
@@ -81,8 +82,14 @@ export function surelyBeats(flavor: Flavor, a: Region, b: Region): boolean {
 export function outrank(flavor: Flavor, own: Region, rival: Region): Region | undefined {
   const overlap = narrow(own, rival);
   if (surelyBeats(flavor, overlap, rival)) return overlap;
+  const least = Math.max(overlap.regexPriority ?? 0, 0);
+  if (flavor === 'traditional') {
+    return [least, Math.min((rival.regexPriority ?? 0) + 1, 2 ** 31 - 1)]
+      .map((regexPriority) => ({ ...overlap, regexPriority }))
+      .find((region) => surelyBeats(flavor, region, rival));
+  }
   if (!surelyBeats(flavor, { ...overlap, regexPriority: MAX_REGEX_PRIORITY }, rival)) return undefined;
-  for (let regexPriority = overlap.regexPriority ?? 0; regexPriority <= MAX_REGEX_PRIORITY; regexPriority++) {
+  for (let regexPriority = least; regexPriority <= MAX_REGEX_PRIORITY; regexPriority++) {
     // The header count shares bits with the priority. Without those, a higher priority always ranks higher.
     if (regexPriority & (overlap.headers.length << 1)) continue;
     if (surelyBeats(flavor, { ...overlap, regexPriority }, rival)) return { ...overlap, regexPriority };
@@ -102,5 +109,5 @@ export function sortMark(flavor: Flavor, region: Region): string {
 
 /** For showing and comparing paths: a mark matches nothing. */
 export function withoutSortMarks(text: string): string {
-  return text.replaceAll(/\(\?:\d+-\d+-\d+\)\{0\}/g, '');
+  return text.replaceAll(/\(\?:\d+-\d+--?\d+\)\{0\}/g, '');
 }

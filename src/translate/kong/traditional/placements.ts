@@ -1,14 +1,14 @@
 import { digestOf } from '../../../model/digest.ts';
 import { MARKER_HOST } from '../../../model/plan.ts';
 import type { SealedObject } from '../../../model/sealed.ts';
-import type { MatchModel, RouteModel, RuleModel, ValueCondition } from '../../routing-model.ts';
+import type { MatchModel, RouteModel, RuleModel } from '../../routing-model.ts';
 import { answersChallenge, challengeFields } from '../challenges.ts';
 import { reachOf, stemOf } from '../placement.ts';
 import type { Placement } from '../placement.ts';
 import { isPlainHost } from '../precedence.ts';
 import { escapeRegex } from '../text.ts';
 import type { Claim } from './claims.ts';
-import type { Region } from './region.ts';
+import type { HeaderCondition, Region } from './region.ts';
 
 /** One host and path of a Kong route. */
 export interface Piece {
@@ -32,14 +32,14 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T
   return [...groups.values()];
 }
 
-function headerValue({ value, regex }: ValueCondition): string {
-  if (regex) return `~*${value.toLowerCase()}`;
+function headerValue({ value, regex, keepsCase }: HeaderCondition): string {
+  if (regex) return `~*${keepsCase ? value : value.toLowerCase()}`;
   return value.startsWith('~*') ? `~*^${escapeRegex(value.toLowerCase())}$` : value;
 }
 
 /** All fields but hosts and paths. */
 function sharedFields({ claim, region, upgrade }: Piece): SealedObject {
-  const { method, headers, plainOnly, regexPriority } = region;
+  const { method, headers, plainOnly, snis, regexPriority } = region;
   const httpsOnly = upgrade !== undefined || claim.http.length === 0;
   const protocols = claim.grpc ? ['grpc', 'grpcs'] : ['http', 'https'];
   return {
@@ -47,12 +47,13 @@ function sharedFields({ claim, region, upgrade }: Piece): SealedObject {
     ...(upgrade && { https_redirect_status_code: upgrade }),
     ...(method && { methods: [method] }),
     ...(headers.length > 0 && { headers: Object.fromEntries(headers.map((h) => [h.name, [headerValue(h)]])) }),
+    ...(snis && { snis }),
     ...(plainOnly && { snis: [`plain.${MARKER_HOST}`] }),
     ...(regexPriority && { regex_priority: regexPriority }),
   };
 }
 
-interface Source {
+export interface Source {
   readonly rule: RuleModel;
   readonly match: MatchModel;
 }
@@ -62,15 +63,18 @@ function dependsOnPath({ action }: RuleModel): boolean {
 }
 
 /** Like KIC, matches that differ only in path share a route, unless Kong may refuse one or the path shapes the action. */
-function families(route: RouteModel): [Source, ...Source[]][] {
-  const sources = route.rules.flatMap((rule) => {
-    const behaviour = digestOf([rule.action, rule.requestHeaders, rule.responseHeaders, rule.cors, rule.plugins]);
-    return rule.matches.map((match) => ({ rule, match, behaviour }));
-  });
-  return groupBy(sources, ({ rule, match, behaviour }) =>
-    match.grpc || match.path.type === 'regex' || dependsOnPath(rule) || answersChallenge(match)
+function families(sources: readonly Source[]): [Source, ...Source[]][] {
+  const rules = new Set(sources.map(({ rule }) => rule));
+  const behaviours = new Map(
+    [...rules].map((rule) => [
+      rule,
+      digestOf([rule.action, rule.requestHeaders, rule.responseHeaders, rule.cors, rule.plugins]),
+    ]),
+  );
+  return groupBy(sources, ({ rule, match }) =>
+    match.written || match.grpc || match.path.type === 'regex' || dependsOnPath(rule) || answersChallenge(match)
       ? [rule.index, match.index]
-      : [behaviour, match.method, match.headers],
+      : [behaviours.get(rule), match.method, match.headers],
   );
 }
 
@@ -79,9 +83,10 @@ function isFrom({ claim }: Piece, { rule, match }: Source): boolean {
 }
 
 /** Joins pieces into as few Kong routes as keep each piece's rank. A family's first route has KIC's name. */
-export function placePieces(route: RouteModel, pieces: readonly Piece[]): Placement[] {
+export function placePieces(route: RouteModel, sources: readonly Source[], pieces: readonly Piece[]): Placement[] {
+  if (pieces.length === 0) return [];
   const stem = stemOf(route.origin);
-  return families(route).flatMap((family) => {
+  return families(sources).flatMap((family) => {
     const [{ rule, match }] = family;
     const shape = (piece: Piece): unknown => [
       sharedFields(piece),

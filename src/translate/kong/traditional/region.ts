@@ -9,6 +9,11 @@ export interface PathRegion {
   readonly pattern?: string;
 }
 
+export interface HeaderCondition extends ValueCondition {
+  /** A pattern that goes to Kong as it is written, and not in lower case. */
+  readonly keepsCase?: true;
+}
+
 /** The requests that one host and path of a traditional Kong route match. */
 export interface Region {
   /** Empty for any host. */
@@ -16,9 +21,11 @@ export interface Region {
   readonly path: PathRegion;
   readonly method?: string;
   /** Sorted by name. Kong compares their values without case. */
-  readonly headers: readonly ValueCondition[];
+  readonly headers: readonly HeaderCondition[];
   /** Matches plain HTTP only, by asking TLS clients for a server name that none sends. */
   readonly plainOnly: boolean;
+  /** What TLS clients must ask for, unless it is `plainOnly`. */
+  readonly snis?: readonly string[];
   /** Present when the path is written as a regular expression, as all but a prefix must be. */
   readonly regexPriority?: number;
 }
@@ -57,6 +64,7 @@ export function containsApartFromPath(outer: Region, inner: Region): boolean {
     hostCovers(outer.host, inner.host) &&
     (!outer.method || outer.method === inner.method) &&
     (!outer.plainOnly || inner.plainOnly) &&
+    (!outer.snis || inner.plainOnly || (inner.snis?.every((name) => outer.snis?.includes(name)) ?? false)) &&
     outer.headers.every((header) => inner.headers.some((other) => sameCondition(header, other)))
   );
 }
@@ -72,6 +80,8 @@ export function narrow(own: Region, other: Region): Region {
   const narrower = own.path.type === 'prefix' && literal.startsWith(own.path.literal);
   const path: PathRegion = narrower ? { type: type === 'exact' ? 'exact' : 'prefix', literal } : own.path;
   const method = own.method ?? other.method;
+  // Against a route without a host, its own host does as well. `traditional` may skip a route with `snis` on plain HTTP.
+  const snis = own.snis ?? (other.host || !own.host ? other.snis : undefined);
   const added = other.headers.filter(({ name }) => !own.headers.some((header) => header.name === name));
   return {
     host: own.host,
@@ -79,6 +89,7 @@ export function narrow(own: Region, other: Region): Region {
     ...(method && { method }),
     headers: sortHeaders([...own.headers, ...added]),
     plainOnly: own.plainOnly || other.plainOnly,
+    ...(snis && { snis }),
     ...(path.type !== 'prefix' && { regexPriority: own.regexPriority ?? 0 }),
   };
 }
@@ -88,16 +99,11 @@ export function narrowsLoosely({ path, headers }: Region): boolean {
   return path.type === 'regex' || headers.some(({ regex }) => regex);
 }
 
-/** Only a host and a literal path. Kong orders such regions of one host as Gateway API does. */
-export function isSimple({ path, method, headers, plainOnly }: Region): boolean {
-  return path.type !== 'regex' && !method && headers.length === 0 && !plainOnly;
-}
-
-export function sortHeaders(headers: readonly ValueCondition[]): ValueCondition[] {
+export function sortHeaders(headers: readonly HeaderCondition[]): HeaderCondition[] {
   return headers.toSorted((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** Equal for regions that match the same requests. */
-export function regionKey({ host, path, method, headers, plainOnly }: Region): string {
-  return JSON.stringify([host, path.type, path.pattern ?? path.literal, method, headers, plainOnly]);
+export function regionKey({ host, path, method, headers, plainOnly, snis }: Region): string {
+  return JSON.stringify([host, path.type, path.pattern ?? path.literal, method, headers, plainOnly, snis]);
 }

@@ -23,7 +23,8 @@ function cutsOf(claim: Claim, region: Region, atlas: Atlas, stands: (claim: Clai
 
 function conflictsOf(claim: Claim, { regions, conflicts }: Contest, atlas: Atlas): Conflict[] {
   const tooIntricate = regions.flatMap((region): Conflict[] => {
-    const cuts = cutsOf(claim, region, atlas, () => true);
+    const cuts =
+      claim.fixed && region === claim ? [] : cutsOf(claim, region, atlas, ({ onEviction }) => onEviction !== 'enters');
     const length = cuts.reduce((sum, { path }) => sum + path.literal.length - region.path.literal.length, 0);
     return cuts[0] && length > MAX_CUT_LENGTH ? [{ kind: 'size', claim, loser: claim, other: cuts[0] }] : [];
   });
@@ -46,9 +47,11 @@ function piecesOf(claim: Claim, regions: readonly Region[], atlas: Atlas, stands
       strongest.set(regionKey(region), region);
   }
   return [...strongest.values()].flatMap((region): Piece[] => {
+    if (claim.fixed && region === claim) return [];
     const around = atlas.around(claim.flavor, region);
     if (around.some((other) => compareClaims(other, claim) < 0 && hides(other, region) && stands(other))) return [];
-    const upgrade = claim.upgrade ?? (claim.grpc ? undefined : upgradeOf(region, around, stands));
+    const upgrade =
+      claim.upgrade ?? (claim.grpc || claim.kind === 'Ingress' ? undefined : upgradeOf(region, around, stands));
     const holes: PathRegion[] = cutsOf(claim, region, atlas, stands).map(({ path }) => path);
     const whole = holes.length === 0 && region.path.literal === claim.path.literal;
     return [{ claim, region, path: kongPath(claim.flavor, region, holes), whole, ...(upgrade && { upgrade }) }];

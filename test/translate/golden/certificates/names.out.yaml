@@ -11,8 +11,8 @@ overlapping names on one port:
     Gateway/default/edge:
       - invalid Gateway/default/edge spec.listeners[1].tls.certificateRefs | only the first certificate is served
   kong expressions:
-    routes gateway.default.edge~wild.misdirected: {expression: lower(http.host) =^ ".a.test" && !(lower(http.host) == "x.a.test") && tls.sni != "" && !(lower(tls.sni) =^ ".a.test" && !(lower(tls.sni) == "x.a.test")), priority: 70368744177662}
-    routes gateway.default.edge~exact.misdirected: {expression: lower(http.host) == "x.a.test" && tls.sni != "" && !(lower(tls.sni) == "x.a.test"), priority: 70368744177662}
+    routes gateway.default.edge~wild.misdirected: {expression: lower(http.host) =^ ".a.test" && !(lower(http.host) == "x.a.test") && tls.sni != "" && !(lower(tls.sni) =^ ".a.test" && !(lower(tls.sni) == "x.a.test")), priority: 2147483646}
+    routes gateway.default.edge~exact.misdirected: {expression: lower(http.host) == "x.a.test" && tls.sni != "" && !(lower(tls.sni) == "x.a.test"), priority: 2147483646}
     certificates cert: {cert: (pem), key: (pem)}
     snis *.a.test on cert: {}
     snis x.a.test on cert: {}
@@ -38,8 +38,8 @@ the older Gateway keeps a name that two have different certificates for:
       - Conflicted=True HostnameConflict | An older listener has another certificate for this hostname, and Kong picks certificates by name alone
       - lockstep.internal/NotIsolated=True SharedAcrossPorts | The fleet has HTTPS listeners on several ports, and Kong cannot reliably keep their routes apart. Use one port, or a fleet for each
   kong expressions:
-    routes gateway.default.edge~wild.misdirected: {expression: lower(http.host) =^ ".a.test" && !(lower(http.host) == "x.a.test") && tls.sni != "" && !(lower(tls.sni) =^ ".a.test" && !(lower(tls.sni) == "x.a.test")) && net.dst.port != 8443, priority: 70368744177662}
-    routes gateway.default.edge~exact.misdirected: {expression: lower(http.host) == "x.a.test" && tls.sni != "" && !(lower(tls.sni) == "x.a.test") && net.dst.port != 8443, priority: 70368744177662}
+    routes gateway.default.edge~wild.misdirected: {expression: lower(http.host) =^ ".a.test" && !(lower(http.host) == "x.a.test") && tls.sni != "" && !(lower(tls.sni) =^ ".a.test" && !(lower(tls.sni) == "x.a.test")) && net.dst.port != 8443, priority: 2147483646}
+    routes gateway.default.edge~exact.misdirected: {expression: lower(http.host) == "x.a.test" && tls.sni != "" && !(lower(tls.sni) == "x.a.test") && net.dst.port != 8443, priority: 2147483646}
 a copy of the same certificate is no conflict:
   status:
     Gateway/team/late: Accepted, ResolvedRefs

@@ -33,12 +33,12 @@ only the listeners that use a bad Secret are affected:
     Secret/default/empty: closed for invalid Secret/default/empty data
     Secret/default/mismatched: closed for invalid Secret/default/mismatched data
   kong expressions:
-    routes gateway.default.edge~good.misdirected: {expression: lower(http.host) == "good.test" && tls.sni != "" && !(lower(tls.sni) == "good.test"), priority: 70368744177662}
-    routes gateway.default.edge~mismatched.misdirected: {expression: lower(http.host) == "mismatched.test" && tls.sni != "" && !(lower(tls.sni) == "mismatched.test"), priority: 70368744177662}
-    routes gateway.default.edge~empty.misdirected: {expression: lower(http.host) == "empty.test" && tls.sni != "" && !(lower(tls.sni) == "empty.test"), priority: 70368744177662}
-    routes gateway.default.edge~absent.misdirected: {expression: lower(http.host) == "absent.test" && tls.sni != "" && !(lower(tls.sni) == "absent.test"), priority: 70368744177662}
-    routes gateway.default.edge~wrong-kind.misdirected: {expression: lower(http.host) == "kind.test" && tls.sni != "" && !(lower(tls.sni) == "kind.test"), priority: 70368744177662}
-    routes gateway.default.edge~bare.misdirected: {expression: lower(http.host) == "bare.test" && tls.sni != "" && !(lower(tls.sni) == "bare.test"), priority: 70368744177662}
+    routes gateway.default.edge~good.misdirected: {expression: lower(http.host) == "good.test" && tls.sni != "" && !(lower(tls.sni) == "good.test"), priority: 2147483646}
+    routes gateway.default.edge~mismatched.misdirected: {expression: lower(http.host) == "mismatched.test" && tls.sni != "" && !(lower(tls.sni) == "mismatched.test"), priority: 2147483646}
+    routes gateway.default.edge~empty.misdirected: {expression: lower(http.host) == "empty.test" && tls.sni != "" && !(lower(tls.sni) == "empty.test"), priority: 2147483646}
+    routes gateway.default.edge~absent.misdirected: {expression: lower(http.host) == "absent.test" && tls.sni != "" && !(lower(tls.sni) == "absent.test"), priority: 2147483646}
+    routes gateway.default.edge~wrong-kind.misdirected: {expression: lower(http.host) == "kind.test" && tls.sni != "" && !(lower(tls.sni) == "kind.test"), priority: 2147483646}
+    routes gateway.default.edge~bare.misdirected: {expression: lower(http.host) == "bare.test" && tls.sni != "" && !(lower(tls.sni) == "bare.test"), priority: 2147483646}
     certificates good: {cert: (pem), key: (pem)}
     snis good.test on good: {}
     plugins request-termination on gateway.default.edge~good.misdirected: {config: {status_code: 421, message: Misdirected request}}

@@ -4,7 +4,7 @@ of KongClusterPlugins of a type, the first listed is for all callers:
       - conflict HTTPRoute/default/app metadata.annotations[konghq.com/plugins] | KongClusterPlugin free and KongClusterPlugin gold are both rate-limiting, and Kong runs only one - the first of these is used
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins rate-limiting on httproute.default.app._.0.0: {config: {minute: 1}}

@@ -18,7 +18,7 @@ named by a route too it makes pairs, and a guard or limit also stays on the rout
       - conflict HTTPRoute/default/app metadata.annotations[konghq.com/plugins] | KongPlugin default/fence is named by a consumer, and applies to the other callers here too - to give them another ip-restriction, list one before it
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins rate-limiting on httproute.default.app._.0.0: {config: {minute: 5}}

@@ -4,7 +4,7 @@ each consumer gets the limit that it names, and the other callers the first list
       - conflict HTTPRoute/default/app metadata.annotations[konghq.com/plugins] | KongPlugin default/bronze is named by a consumer, and applies to the other callers here too - to give them another rate-limiting, list one before it
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     consumers alice: {username: alice}
@@ -36,8 +36,8 @@ two guards of a type serve on a Service, and a consumer may name one for each pl
     services default.api.80: {host: api.default.80.svc}
     services grpcroute.default.calls._.0: {host: web.default.80.svc, protocol: grpc}
     routes lockstep.unmatched-grpc: {expression: 'http.headers.content_type ~ "^application/grpc($|[+;])"', priority: 0}
-    routes default.api to default.api.80: {expression: http.path ^= "/", priority: 0}
-    routes grpcroute.default.calls._.0.0 to grpcroute.default.calls._.0: {protocols: [grpc, grpcs], expression: http.path ^= "/" && net.protocol == "http", priority: 8589942783}
+    routes default.api to default.api.80: {expression: http.path ^= "/", priority: 4095}
+    routes grpcroute.default.calls._.0.0 to grpcroute.default.calls._.0: {protocols: [grpc, grpcs], expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams api.default.80.svc: {}
     targets 127.0.0.21:8080 on api.default.80.svc: {}
     targets 127.0.0.22:8080 on api.default.80.svc: {}
@@ -66,7 +66,7 @@ a guard that is left for nobody closes:
     Service/default/api: closed for conflict Service/default/api metadata.annotations[konghq.com/plugins]
     KongConsumer/default/carol: gone
   kong expressions:
-    routes default.api: {expression: http.path ^= "/", priority: 0}
+    routes default.api: {expression: http.path ^= "/", priority: 4095}
     plugins request-termination on default.api: {config: {status_code: 500}}
     services default.api.80: gone
     services grpcroute.default.calls._.0: gone

@@ -17,7 +17,7 @@ the older of two clashing listeners wins, and the routes of the newer are counte
       - Programmed=False NoServingListener | None of its listeners is served - see the Gateway's status
   kong expressions:
     services httproute.default.first.0: {host: web.default.80.svc}
-    routes httproute.default.first._.0.0 to httproute.default.first.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.first._.0.0 to httproute.default.first.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
 deleting the winner promotes the other:
@@ -30,7 +30,7 @@ deleting the winner promotes the other:
     HTTPRoute/default/first on edge: gone
   kong expressions:
     services httproute.default.second.0: {host: web.default.80.svc}
-    routes httproute.default.second._.0.0 to httproute.default.second.0: {expression: ((http.path == "/second") || (http.path ^= "/second/")) && net.protocol == "http", priority: 16576511}
+    routes httproute.default.second._.0.0 to httproute.default.second.0: {expression: ((http.path == "/second") || (http.path ^= "/second/")) && net.protocol == "http", priority: 19492863}
     services httproute.default.first.0: gone
     routes httproute.default.first._.0.0 to httproute.default.first.0: gone
 overlapping hostnames on two Gateways are not kept apart, and status says so:
@@ -45,4 +45,4 @@ overlapping hostnames on two Gateways are not kept apart, and status says so:
     HTTPRoute/default/first on edge: Accepted, ResolvedRefs
   kong expressions:
     services httproute.default.first.0: {host: web.default.80.svc}
-    routes httproute.default.first.a.test.0.0 to httproute.default.first.0: {expression: lower(http.host) == "a.test" && http.path ^= "/" && net.protocol == "http", priority: 69818990735359}
+    routes httproute.default.first.a.test.0.0 to httproute.default.first.0: {expression: lower(http.host) == "a.test" && http.path ^= "/" && net.protocol == "http", priority: 1981911039}

@@ -5,7 +5,7 @@ an HTTPS listener serves:
     HTTPRoute/default/app on edge: Accepted, ResolvedRefs
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "https", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "https", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     certificates cert: {cert: (pem), key: (pem)}

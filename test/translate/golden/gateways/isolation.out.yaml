@@ -18,8 +18,8 @@ a route answers only for the names of its own listeners:
   kong expressions:
     services httproute.default.wild.0: {host: web.default.80.svc}
     services httproute.default.any.0: {host: web.default.80.svc}
-    routes httproute.default.wild._.a.test.0.0 to httproute.default.wild.0: {expression: lower(http.host) =^ ".a.test" && http.path ^= "/" && net.protocol == "http" && !(lower(http.host) == "x.a.test"), priority: 2199025627135}
-    routes httproute.default.any._.0.0 to httproute.default.any.0: {expression: http.path ^= "/" && net.protocol == "http" && !(lower(http.host) =^ ".a.test") && !(lower(http.host) == "x.a.test"), priority: 2371583}
+    routes httproute.default.wild._.a.test.0.0 to httproute.default.wild.0: {expression: lower(http.host) =^ ".a.test" && http.path ^= "/" && net.protocol == "http" && !(lower(http.host) == "x.a.test"), priority: 471961599}
+    routes httproute.default.any._.0.0 to httproute.default.any.0: {expression: http.path ^= "/" && net.protocol == "http" && !(lower(http.host) =^ ".a.test") && !(lower(http.host) == "x.a.test"), priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
   kong traditional:

@@ -12,7 +12,7 @@ a Gateway admits none by default:
       - Programmed=False NotAllowed | The Gateway's allowedListeners does not admit ListenerSets of this namespace
   kong expressions:
     services httproute.default.wide.0: {host: web.default.80.svc}
-    routes httproute.default.wide._.test.0.0 to httproute.default.wide.0: {expression: lower(http.host) =^ ".test" && http.path ^= "/" && net.protocol == "http", priority: 1649269813247}
+    routes httproute.default.wide._.test.0.0 to httproute.default.wide.0: {expression: lower(http.host) =^ ".test" && http.path ^= "/" && net.protocol == "http", priority: 320966655}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
 once admitted, its listener takes its name from the Gateway's wider one:
@@ -23,8 +23,8 @@ once admitted, its listener takes its name from the Gateway's wider one:
     ListenerSet/default/shop listener shop: Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 1 attached
   kong expressions:
     services httproute.default.shop.0: {host: api.default.80.svc}
-    routes httproute.default.shop.shop.test.0.0 to httproute.default.shop.0: {expression: lower(http.host) == "shop.test" && http.path ^= "/" && net.protocol == "http", priority: 69818990735359}
-    routes httproute.default.wide._.test.0.0 to httproute.default.wide.0: {expression: lower(http.host) =^ ".test" && http.path ^= "/" && net.protocol == "http" && !(lower(http.host) == "shop.test"), priority: 1649269813247}
+    routes httproute.default.shop.shop.test.0.0 to httproute.default.shop.0: {expression: lower(http.host) == "shop.test" && http.path ^= "/" && net.protocol == "http", priority: 1981911039}
+    routes httproute.default.wide._.test.0.0 to httproute.default.wide.0: {expression: lower(http.host) =^ ".test" && http.path ^= "/" && net.protocol == "http" && !(lower(http.host) == "shop.test"), priority: 320966655}
     upstreams api.default.80.svc: {}
     targets 127.0.0.21:8080 on api.default.80.svc: {}
     targets 127.0.0.22:8080 on api.default.80.svc: {}
@@ -88,7 +88,7 @@ admission that is taken back ends at once, even by an edit that is itself refuse
   holds:
     Gateway/default/edge: retained for invalid Gateway/default/edge spec.infrastructure.parametersRef
   kong expressions:
-    routes httproute.default.wide._.test.0.0 to httproute.default.wide.0: {expression: lower(http.host) =^ ".test" && http.path ^= "/" && net.protocol == "http", priority: 1649269813247}
+    routes httproute.default.wide._.test.0.0 to httproute.default.wide.0: {expression: lower(http.host) =^ ".test" && http.path ^= "/" && net.protocol == "http", priority: 320966655}
     services httproute.default.shop.0: gone
     routes httproute.default.shop.shop.test.0.0 to httproute.default.shop.0: gone
     upstreams api.default.80.svc: gone

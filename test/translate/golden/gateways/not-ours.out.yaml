@@ -5,7 +5,7 @@ a route with parents under two controllers has an entry for ours alone:
     HTTPRoute/default/shared on edge: Accepted, ResolvedRefs
   kong expressions:
     services httproute.default.shared.0: {host: web.default.80.svc}
-    routes httproute.default.shared._.0.0 to httproute.default.shared.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.shared._.0.0 to httproute.default.shared.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
 classless objects become ours with the default IngressClass:

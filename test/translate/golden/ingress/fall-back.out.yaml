@@ -53,7 +53,7 @@ a pattern that only Kong can judge:
     Ingress/default/shop: gone
     Service/default/api: gone
   kong traditional:
-    routes default.patterns.web..80 to default.web.80: {paths: [/a, ~/b+, '~/c{2,1}']}
+    routes default.patterns.web..80 to default.web.80: {paths: [/a, '~/b+(?:0-0-0){0}', '~/c{2,1}(?:0-0-0){0}']}
     routes default.shop.web..80 to default.web.80: gone
     routes default.shop.api..80: gone
     plugins cors on default.shop.web..80: gone
@@ -66,8 +66,8 @@ Kong refuses the route, so each pattern is closed on its own:
     Ingress/default/patterns: closed for rejected Ingress/default/patterns
   kong traditional:
     routes default.patterns.web..80: {paths: [/a]}
-    routes default.patterns.web..80~5a516642: {paths: [~/b+]}
-    routes default.patterns.web..80~9e85d502: {paths: ['~/c{2,1}']}
+    routes default.patterns.web..80~5a516642: {paths: ['~/b+(?:0-0-0){0}']}
+    routes default.patterns.web..80~9e85d502: {paths: ['~/c{2,1}(?:0-0-0){0}']}
     plugins request-termination on default.patterns.web..80: {config: {status_code: 500}}
     plugins request-termination on default.patterns.web..80~5a516642: {config: {status_code: 500}}
     plugins request-termination on default.patterns.web..80~9e85d502: {config: {status_code: 500}}

@@ -17,7 +17,7 @@ where the default keeps nobody out, it holds and the owner is told:
       - invalid Ingress/default/app metadata.annotations[konghq.com/strippath] | has no effect, as there is no such annotation
   kong traditional:
     services default.web.80: {host: web.default.80.svc}
-    routes default.app.web.a.test.80 to default.web.80: {hosts: [a.test, b.test], paths: [/], protocols: [https]}
+    routes default.app.web.a.test.80 to default.web.80: {protocols: [https], hosts: [a.test, b.test], paths: [/]}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
 one that keeps requests out leaves the earlier version serving:

@@ -4,9 +4,9 @@ annotations that keep nobody out change nothing:
   kong expressions:
     services default.api.80: {host: api.default.80.svc}
     services default.web.80: {host: web.default.80.svc}
-    routes default.app.web..80 to default.web.80: {expression: ((http.path == "/web") || (http.path ^= "/web/")), priority: 70093866273280}
-    routes default.app.api..80 to default.api.80: {expression: ((http.path == "/api") || (http.path ^= "/api/")), priority: 70093866273280}
-    routes default.app.web..80~1f7548ad to default.web.80: {expression: http.path == "/.well-known/acme-challenge/token", priority: 70231305224192}
+    routes default.app.web..80 to default.web.80: {expression: ((http.path == "/web") || (http.path ^= "/web/")), priority: 19271679}
+    routes default.app.api..80 to default.api.80: {expression: ((http.path == "/api") || (http.path ^= "/api/")), priority: 19271679}
+    routes default.app.web..80~1f7548ad to default.web.80: {expression: http.path == "/.well-known/acme-challenge/token", priority: 132124671}
     upstreams web.default.80.svc: {}
     upstreams api.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
@@ -19,8 +19,8 @@ access control closes every path but a challenge, and the open version does not 
   holds:
     Ingress/default/app: closed for invalid Ingress/default/app metadata.annotations[haproxy.org/allow-list] (rule 0); invalid Ingress/default/app metadata.annotations[nginx.ingress.kubernetes.io/auth-type] (rule 0); invalid Ingress/default/app metadata.annotations[haproxy.org/allow-list] (rule 1); invalid Ingress/default/app metadata.annotations[nginx.ingress.kubernetes.io/auth-type] (rule 1)
   kong expressions:
-    routes default.app.web..80: {expression: ((http.path == "/web") || (http.path ^= "/web/")), priority: 70093866273280}
-    routes default.app.api..80: {expression: ((http.path == "/api") || (http.path ^= "/api/")), priority: 70093866273280}
+    routes default.app.web..80: {expression: ((http.path == "/web") || (http.path ^= "/web/")), priority: 19271679}
+    routes default.app.api..80: {expression: ((http.path == "/api") || (http.path ^= "/api/")), priority: 19271679}
     plugins request-termination on default.app.web..80: {config: {status_code: 500}}
     plugins request-termination on default.app.api..80: {config: {status_code: 500}}
     services default.api.80: gone
@@ -40,7 +40,7 @@ a path is served once its Service has a guard:
     Ingress/default/app: closed for invalid Ingress/default/app metadata.annotations[haproxy.org/allow-list] (rule 0); invalid Ingress/default/app metadata.annotations[nginx.ingress.kubernetes.io/auth-type] (rule 0)
   kong expressions:
     services default.api.80: {host: api.default.80.svc}
-    routes default.app.api..80 to default.api.80: {expression: ((http.path == "/api") || (http.path ^= "/api/")), priority: 70093866273280}
+    routes default.app.api..80 to default.api.80: {expression: ((http.path == "/api") || (http.path ^= "/api/")), priority: 19271679}
     upstreams api.default.80.svc: {}
     targets 127.0.0.21:8080 on api.default.80.svc: {}
     targets 127.0.0.22:8080 on api.default.80.svc: {}
@@ -67,7 +67,7 @@ all are served once the Ingress has one:
   holds:
     Ingress/default/app: gone
   kong expressions:
-    routes default.app.web..80 to default.web.80: {expression: ((http.path == "/web") || (http.path ^= "/web/")), priority: 70093866273280}
+    routes default.app.web..80 to default.web.80: {expression: ((http.path == "/web") || (http.path ^= "/web/")), priority: 19271679}
     plugins basic-auth on default.app.web..80: {config: {}}
     plugins basic-auth on default.app.api..80: {config: {}}
     plugins basic-auth on default.app.web..80~1f7548ad: {config: {}}

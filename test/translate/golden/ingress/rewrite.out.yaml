@@ -4,7 +4,7 @@ groups are filled in, and only for the Ingress that asks:
     Ingress/default/plain: no objection
   kong traditional:
     services default.web.80: {host: web.default.80.svc}
-    routes default.app.web..80 to default.web.80: {paths: [~/(\w+)/(.*)]}
+    routes default.app.web..80 to default.web.80: {paths: ['~/(\w+)/(.*)(?:0-0-0){0}']}
     routes default.plain.web.a.test.80 to default.web.80: {hosts: [a.test], paths: [/]}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}

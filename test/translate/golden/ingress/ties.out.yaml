@@ -9,8 +9,8 @@ a prefix and a default backend:
     targets 127.0.0.11:8080 on web.default.80.svc: {}
   kong expressions:
     services default.web.80: {host: web.default.80.svc}
-    routes default.old.web.a.test.80 to default.web.80: {expression: lower(http.host) == "a.test" && ((http.path ^= "/") || (http.path == "/shop") || (http.path ^= "/shop/")), priority: 70111079697408}
-    routes default.old to default.web.80: {expression: http.path ^= "/", priority: 0}
+    routes default.old.web.a.test.80 to default.web.80: {expression: lower(http.host) == "a.test" && ((http.path ^= "/") || (http.path == "/shop") || (http.path ^= "/shop/")), priority: 1982279679}
+    routes default.old to default.web.80: {expression: http.path ^= "/", priority: 4095}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
 the same again from a newer Ingress is not served:
@@ -27,8 +27,8 @@ the same again from a newer Ingress is not served:
     targets 127.0.0.22:8080 on api.default.80.svc: {}
   kong expressions:
     services default.api.80: {host: api.default.80.svc}
-    routes default.old.web.a.test.80 to default.web.80: {expression: lower(http.host) == "a.test" && ((http.path == "/shop") || (http.path ^= "/shop/")), priority: 70111079697408}
-    routes default.old.web.a.test.80~85012c36 to default.web.80: {expression: lower(http.host) == "a.test" && http.path ^= "/", priority: 70111079694848}
+    routes default.old.web.a.test.80 to default.web.80: {expression: lower(http.host) == "a.test" && ((http.path == "/shop") || (http.path ^= "/shop/")), priority: 1982279679}
+    routes default.old.web.a.test.80~85012c36 to default.web.80: {expression: lower(http.host) == "a.test" && http.path ^= "/", priority: 1981911039}
     upstreams api.default.80.svc: {}
     targets 127.0.0.21:8080 on api.default.80.svc: {}
     targets 127.0.0.22:8080 on api.default.80.svc: {}
@@ -46,9 +46,9 @@ an Exact path wins from its Prefix whatever the age, and a rule from the default
     routes default.old.web.a.test.80 to default.web.80: {hosts: [a.test], paths: [/, /shop/]}
     routes default.old to default.web.80: gone
   kong expressions:
-    routes default.exact.api.a.test.80 to default.api.80: {expression: lower(http.host) == "a.test" && http.path == "/shop", priority: 70111079697664}
-    routes default.exact.api..80 to default.api.80: {expression: http.path ^= "/", priority: 70093866271232}
-    routes default.old.web.a.test.80 to default.web.80: {expression: lower(http.host) == "a.test" && http.path ^= "/shop/", priority: 70111079697408}
+    routes default.exact.api.a.test.80 to default.api.80: {expression: lower(http.host) == "a.test" && http.path == "/shop", priority: 2038460415}
+    routes default.exact.api..80 to default.api.80: {expression: http.path ^= "/", priority: 18976767}
+    routes default.old.web.a.test.80 to default.web.80: {expression: lower(http.host) == "a.test" && http.path ^= "/shop/", priority: 1982279679}
     routes default.old to default.web.80: gone
 names that dots make equal stay apart:
   status:
@@ -65,8 +65,8 @@ names that dots make equal stay apart:
     routes default.exact.api..80 to default.api.80: gone
     routes default.old.web.a.test.80 to default.web.80: gone
   kong expressions:
-    routes default.a.web.api.test.80~ef13c55f to default.api.80: {expression: lower(http.host) == "test" && http.path ^= "/", priority: 70111079694848}
-    routes default.a.web.api.test.80 to default.web.80: {expression: lower(http.host) == "api.test" && http.path ^= "/", priority: 70111079694848}
+    routes default.a.web.api.test.80~ef13c55f to default.api.80: {expression: lower(http.host) == "test" && http.path ^= "/", priority: 1981911039}
+    routes default.a.web.api.test.80 to default.web.80: {expression: lower(http.host) == "api.test" && http.path ^= "/", priority: 1981911039}
     routes default.exact.api.a.test.80 to default.api.80: gone
     routes default.exact.api..80 to default.api.80: gone
     routes default.old.web.a.test.80 to default.web.80: gone

@@ -8,8 +8,8 @@ by annotation, on a Service and by ExtensionRef:
     KongPlugin/default/off: no objection
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/a") || (http.path ^= "/a/")) && net.protocol == "http", priority: 4739071}
-    routes httproute.default.app._.1.0 to httproute.default.app.0: {expression: ((http.path == "/b") || (http.path ^= "/b/")) && net.protocol == "http", priority: 4739071}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/a") || (http.path ^= "/a/")) && net.protocol == "http", priority: 19124223}
+    routes httproute.default.app._.1.0 to httproute.default.app.0: {expression: ((http.path == "/b") || (http.path ^= "/b/")) && net.protocol == "http", priority: 19124223}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins file-log on httproute.default.app.0: {config: {path: /dev/null}}

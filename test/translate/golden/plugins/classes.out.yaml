@@ -11,7 +11,7 @@ a broken observer is left out:
     KongPlugin/default/log: closed for invalid KongPlugin/default/log config
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 9474047}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 19271679}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
 an earlier version stands in for a broken harmless plugin:
@@ -40,7 +40,7 @@ but not for a guard that it lacks:
     KongPlugin/default/auth: closed for invalid KongPlugin/default/auth config
     KongPlugin/default/cors: gone
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 9474047}
+    routes httproute.default.app._.0.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 19271679}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
     services httproute.default.app.0: gone
     routes httproute.default.app._.0.0 to httproute.default.app.0: gone
@@ -57,5 +57,5 @@ a broken Service closes the routes that name it:
     Service/default/api: closed for invalid KongPlugin/default/auth config
     KongPlugin/default/log: gone
   kong expressions:
-    routes httproute.default.other._.0.0: {expression: ((http.path == "/other") || (http.path ^= "/other/")) && net.protocol == "http", priority: 14209023}
+    routes httproute.default.other._.0.0: {expression: ((http.path == "/other") || (http.path ^= "/other/")) && net.protocol == "http", priority: 19419135}
     plugins request-termination on httproute.default.other._.0.0: {config: {status_code: 500}}

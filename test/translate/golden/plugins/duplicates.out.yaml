@@ -11,7 +11,7 @@ of two harmless plugins the older is used:
       - conflict HTTPRoute/default/app metadata.annotations[konghq.com/plugins] | KongPlugin default/cors runs without its instance_name, which is taken
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 9474047}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 19271679}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins rate-limiting on httproute.default.app._.0.0: {instance_name: same-3671dd99e, config: {minute: 1}}
@@ -31,7 +31,7 @@ two guards close the route:
   holds:
     HTTPRoute/default/app: closed for conflict HTTPRoute/default/app metadata.annotations[konghq.com/plugins]
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 9474047}
+    routes httproute.default.app._.0.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 19271679}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
     services httproute.default.app.0: gone
     routes httproute.default.app._.0.0 to httproute.default.app.0: gone

@@ -10,8 +10,8 @@ an unresolved ExtensionRef closes its own rule:
     HTTPRoute/default/app: closed for invalid HTTPRoute/default/app spec.rules[1].filters (rule 1)
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/good") || (http.path ^= "/good/")) && net.protocol == "http", priority: 11841535}
-    routes httproute.default.app._.1.0: {expression: ((http.path == "/foreign") || (http.path ^= "/foreign/")) && net.protocol == "http", priority: 18943999}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/good") || (http.path ^= "/good/")) && net.protocol == "http", priority: 19345407}
+    routes httproute.default.app._.1.0: {expression: ((http.path == "/foreign") || (http.path ^= "/foreign/")) && net.protocol == "http", priority: 19566591}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins request-termination on httproute.default.app._.1.0: {config: {status_code: 500}}

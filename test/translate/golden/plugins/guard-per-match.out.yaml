@@ -5,8 +5,8 @@ one of two rules has a guard:
     KongPlugin/default/auth: no objection
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/a") || (http.path ^= "/a/")) && net.protocol == "http", priority: 4739071}
-    routes httproute.default.app._.1.0 to httproute.default.app.0: {expression: ((http.path == "/b") || (http.path ^= "/b/")) && net.protocol == "http", priority: 4739071}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/a") || (http.path ^= "/a/")) && net.protocol == "http", priority: 19124223}
+    routes httproute.default.app._.1.0 to httproute.default.app.0: {expression: ((http.path == "/b") || (http.path ^= "/b/")) && net.protocol == "http", priority: 19124223}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins key-auth on httproute.default.app._.0.0: {config: {}}
@@ -19,6 +19,6 @@ a broken edit that guards the other too does not fall back:
   holds:
     HTTPRoute/default/app: closed for invalid HTTPRoute/default/app spec.rules[2].filters[0].type (rule 2)
   kong expressions:
-    routes httproute.default.app._.2.0: {expression: ((http.path == "/c") || (http.path ^= "/c/")) && net.protocol == "http", priority: 4739071}
+    routes httproute.default.app._.2.0: {expression: ((http.path == "/c") || (http.path ^= "/c/")) && net.protocol == "http", priority: 19124223}
     plugins key-auth on httproute.default.app._.1.0: {config: {}}
     plugins request-termination on httproute.default.app._.2.0: {config: {status_code: 500}}

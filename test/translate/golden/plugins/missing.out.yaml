@@ -7,6 +7,9 @@ a new route waits for its plugin:
       - Programmed=False Pending | Not served yet - KongPlugin default/auth does not exist, nor a KongClusterPlugin of that name and our class
   holds:
     HTTPRoute/default/app: waiting for missing KongPlugin/default/auth
+  kong expressions:
+    routes httproute.default.app._.0.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 19271679}
+    plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 404}}
 then it is closed:
   status:
     HTTPRoute/default/app on edge:
@@ -16,7 +19,6 @@ then it is closed:
   holds:
     HTTPRoute/default/app: closed for missing KongPlugin/default/auth
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 9474047}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
 a plugin of another class does not count: nothing changes
 the plugin arrives:
@@ -27,7 +29,7 @@ the plugin arrives:
     HTTPRoute/default/app: gone
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 9474047}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 19271679}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins key-auth on httproute.default.app._.0.0: {config: {}}
@@ -56,7 +58,7 @@ until the settle time is over:
     HTTPRoute/default/app: closed for missing KongPlugin/default/auth
     KongPlugin/default/auth: gone
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 9474047}
+    routes httproute.default.app._.0.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 19271679}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
     services httproute.default.app.0: gone
     routes httproute.default.app._.0.0 to httproute.default.app.0: gone

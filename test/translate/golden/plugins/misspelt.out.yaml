@@ -7,7 +7,7 @@ a misspelt annotation that names no guard is only reported:
       - invalid HTTPRoute/default/app metadata.annotations[konghq.com/plugin] | has no effect, as it is not spelt konghq.com/plugins
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
 one that names a guard closes, and the open version does not stand in:
@@ -18,7 +18,7 @@ one that names a guard closes, and the open version does not stand in:
   holds:
     HTTPRoute/default/app: closed for invalid HTTPRoute/default/app metadata.annotations[konghq.com/plugin]
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
     services httproute.default.app.0: gone
     routes httproute.default.app._.0.0 to httproute.default.app.0: gone
@@ -32,7 +32,7 @@ it serves once the guard is named rightly too:
     HTTPRoute/default/app: gone
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins key-auth on httproute.default.app._.0.0: {config: {}}
@@ -63,5 +63,5 @@ a Service and a consumer close too, also for a plugin that has yet to arrive:
     KongConsumer/default/alice: closed for invalid KongConsumer/default/alice metadata.annotations[konghq.com/Plguins]
     Service/default/api: closed for invalid Service/default/api metadata.annotations[konghq.io/plugins]
   kong expressions:
-    routes default.api: {expression: http.path ^= "/", priority: 0}
+    routes default.api: {expression: http.path ^= "/", priority: 4095}
     plugins request-termination on default.api: {config: {status_code: 500}}

@@ -41,7 +41,7 @@ and those that leave a route wider than it seems:
       - invalid HTTPRoute/default/app metadata.annotations[konghq.com/headers.x-token] | has no effect, as it is empty
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http" && net.dst.port != 81, priority: 2371583, protocols: [http, https], https_redirect_status_code: 302}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http" && net.dst.port != 81, priority: 18976767, https_redirect_status_code: 302}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
 a guard that is only for streams closes an HTTP route:
@@ -58,7 +58,7 @@ a guard that is only for streams closes an HTTP route:
     HTTPRoute/default/app:
       - invalid HTTPRoute/default/app spec.rules[0] (rule 0) | the rule is closed - the ip-restriction plugin would not guard its requests; remove it, or list http and https in its protocols
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http" && net.dst.port != 81, priority: 2371583}
+    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http" && net.dst.port != 81, priority: 18976767}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
     services httproute.default.app.0: gone
     routes httproute.default.app._.0.0 to httproute.default.app.0: gone
@@ -72,5 +72,5 @@ an Ingress reads no appProtocol, so its Service is not verified, and two spellin
   holds:
     Ingress/default/plain: closed for invalid Ingress/default/plain metadata.annotations[konghq.com/headers.x-a]
   kong expressions:
-    routes default.plain: {expression: http.path ^= "/" && any(http.headers.x_a) == "two", priority: 0}
+    routes default.plain: {expression: http.path ^= "/" && any(http.headers.x_a) == "two", priority: 4095}
     plugins request-termination on default.plain: {config: {status_code: 500}}

@@ -8,7 +8,7 @@ without a grant the route is closed:
   holds:
     HTTPRoute/default/app: closed for forbidden HTTPRoute/default/app metadata.annotations[konghq.com/plugins]
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
 the answer does not depend on whether the plugin exists: nothing changes
 a grant opens it:
@@ -19,7 +19,7 @@ a grant opens it:
     HTTPRoute/default/app: gone
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins key-auth on httproute.default.app._.0.0: {config: {}}
@@ -35,7 +35,7 @@ revoking the grant closes it at once:
   holds:
     HTTPRoute/default/app: closed for forbidden HTTPRoute/default/app metadata.annotations[konghq.com/plugins]
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
     services httproute.default.app.0: gone
     routes httproute.default.app._.0.0 to httproute.default.app.0: gone

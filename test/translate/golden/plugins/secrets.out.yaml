@@ -6,7 +6,7 @@ configFrom and configPatches:
     KongPlugin/default/custom: no objection
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins key-auth on httproute.default.app._.0.0: {config: {key_names: [token]}}
@@ -43,5 +43,5 @@ other mistakes:
     KongPlugin/default/both: closed for invalid KongPlugin/default/both configFrom
     KongPlugin/default/through: closed for invalid KongPlugin/default/through configPatches[0]
   kong expressions:
-    routes httproute.default.new._.0.0: {expression: ((http.path == "/new") || (http.path ^= "/new/")) && net.protocol == "http", priority: 9474047}
+    routes httproute.default.new._.0.0: {expression: ((http.path == "/new") || (http.path ^= "/new/")) && net.protocol == "http", priority: 19271679}
     plugins request-termination on httproute.default.new._.0.0: {config: {status_code: 500}}

@@ -11,7 +11,7 @@ until its CA exists, a backend under a policy gets no request:
   holds:
     BackendTLSPolicy/default/web: closed for invalid BackendTLSPolicy/default/web spec.validation.caCertificateRefs
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
 then it is verified, under the policy's hostname:
   status:
@@ -22,7 +22,7 @@ then it is verified, under the policy's hostname:
     BackendTLSPolicy/default/web: gone
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc, protocol: https, tls_verify: true, ca_certificates: [(ca)]}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     ca_certificates web: {cert: (pem)}
@@ -74,7 +74,7 @@ Kong cannot verify a gRPC backend, so the rule is closed:
       - invalid GRPCRoute/default/calls spec.rules[0] (rule 0) | the rule is closed - Kong cannot verify a gRPC backend's certificate; remove its Service's konghq.com/tls-verify or BackendTLSPolicy
   kong expressions:
     routes lockstep.unmatched-grpc: {expression: 'http.headers.content_type ~ "^application/grpc($|[+;])"', priority: 0}
-    routes grpcroute.default.calls._.0.0: {protocols: [grpc, grpcs], expression: http.path ^= "/" && net.protocol == "http", priority: 8589942783}
+    routes grpcroute.default.calls._.0.0: {protocols: [grpc, grpcs], expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     plugins request-termination on lockstep.unmatched-grpc: {config: {status_code: 200, message: no Route matched with those values}}
     plugins response-transformer on lockstep.unmatched-grpc: {config: {replace: {headers: [grpc-status:12]}, add: {headers: [grpc-status:12, content-type:application/grpc]}}}
     plugins request-termination on grpcroute.default.calls._.0.0: {config: {status_code: 503}}
@@ -97,7 +97,7 @@ an edit that Kong cannot honour fails the backend, and no earlier version stands
   holds:
     BackendTLSPolicy/default/web: closed for invalid BackendTLSPolicy/default/web spec.validation.subjectAltNames
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
     routes lockstep.unmatched-grpc: gone
     routes grpcroute.default.calls._.0.0: gone

@@ -4,7 +4,7 @@ weights, with 0 for none:
     HTTPRoute/default/app on edge: Accepted, ResolvedRefs
   kong expressions:
     services httproute.default.app.0: {host: app-5c65115916fe200a.default.split}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams app-5c65115916fe200a.default.split: {}
     targets 127.0.0.11:8080 on app-5c65115916fe200a.default.split: {weight: 6}
     targets 127.0.0.21:8080 on app-5c65115916fe200a.default.split: {weight: 1}
@@ -32,7 +32,7 @@ no backends answer 500:
   warnings:
     HTTPRoute/default/app: gone
   kong expressions:
-    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
     services httproute.default.app.0: gone
     routes httproute.default.app._.0.0 to httproute.default.app.0: gone
@@ -70,7 +70,7 @@ an external name:
     HTTPRoute/default/app: gone
   kong expressions:
     services httproute.default.app.0: {host: outside.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams outside.default.80.svc: {}
     targets outside.test:80 on outside.default.80.svc: {}
     routes httproute.default.app._.0.0: gone
@@ -90,5 +90,5 @@ Services of one rule must agree:
   holds:
     HTTPRoute/default/mixed: closed for invalid HTTPRoute/default/mixed spec.rules[0].backendRefs (rule 0)
   kong expressions:
-    routes httproute.default.mixed.mixed.test.0.0: {expression: lower(http.host) == "mixed.test" && http.path ^= "/" && net.protocol == "http", priority: 69818990735359}
+    routes httproute.default.mixed.mixed.test.0.0: {expression: lower(http.host) == "mixed.test" && http.path ^= "/" && net.protocol == "http", priority: 1981911039}
     plugins request-termination on httproute.default.mixed.mixed.test.0.0: {config: {status_code: 500}}

@@ -9,8 +9,8 @@ CORS is carried by a pre-function:
     HTTPRoute/default/cors: closed for invalid HTTPRoute/default/cors spec.rules[1].filters[0].cors.allowOrigins (rule 1)
   kong expressions:
     services httproute.default.cors.0: {host: web.default.80.svc}
-    routes httproute.default.cors._.0.0 to httproute.default.cors.0: {expression: ((http.path == "/cors") || (http.path ^= "/cors/")) && net.protocol == "http", priority: 11841535}
-    routes httproute.default.cors._.1.0: {expression: ((http.path == "/bad") || (http.path ^= "/bad/")) && net.protocol == "http", priority: 9474047}
+    routes httproute.default.cors._.0.0 to httproute.default.cors.0: {expression: ((http.path == "/cors") || (http.path ^= "/cors/")) && net.protocol == "http", priority: 19345407}
+    routes httproute.default.cors._.1.0: {expression: ((http.path == "/bad") || (http.path ^= "/bad/")) && net.protocol == "http", priority: 19271679}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins pre-function on httproute.default.cors._.0.0: {config: {access: [(lua)], header_filter: [(lua)]}}
@@ -26,8 +26,8 @@ backends with filters of their own each need an upstream, and take header filter
     HTTPRoute/default/shares: closed for invalid HTTPRoute/default/shares spec.rules[1].backendRefs[0].filters[0].type (rule 1)
   kong expressions:
     services httproute.default.shares.0: {host: shares-cd28fbdbd9b117b0.default.split}
-    routes httproute.default.shares._.0.0 to httproute.default.shares.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
-    routes httproute.default.shares._.1.0: {expression: ((http.path == "/bad") || (http.path ^= "/bad/")) && net.protocol == "http", priority: 9474046}
+    routes httproute.default.shares._.0.0 to httproute.default.shares.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
+    routes httproute.default.shares._.1.0: {expression: ((http.path == "/bad") || (http.path ^= "/bad/")) && net.protocol == "http", priority: 19271678}
     upstreams api.default.80.svc: {}
     upstreams shares-cd28fbdbd9b117b0.default.split: {}
     targets 127.0.0.21:8080 on api.default.80.svc: {}

@@ -1,7 +1,7 @@
 ready endpoints of the named port, once each, in the family of the Service:
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     targets 127.0.0.12:8080 on web.default.80.svc: {}

@@ -6,8 +6,8 @@ a route serves:
     HTTPRoute/default/app on edge: Accepted, ResolvedRefs
   kong expressions:
     services httproute.default.app.0: {host: web.default.80.svc}
-    routes httproute.default.app.a.test.0.0 to httproute.default.app.0: {expression: lower(http.host) == "a.test" && ((http.path == "/one") || (http.path ^= "/one/")) && net.protocol == "http", priority: 69818997837823}
-    routes httproute.default.app.b.test.0.0 to httproute.default.app.0: {expression: lower(http.host) == "b.test" && ((http.path == "/one") || (http.path ^= "/one/")) && net.protocol == "http", priority: 69818997837823}
+    routes httproute.default.app.a.test.0.0 to httproute.default.app.0: {expression: lower(http.host) == "a.test" && ((http.path == "/one") || (http.path ^= "/one/")) && net.protocol == "http", priority: 1982205951}
+    routes httproute.default.app.b.test.0.0 to httproute.default.app.0: {expression: lower(http.host) == "b.test" && ((http.path == "/one") || (http.path ^= "/one/")) && net.protocol == "http", priority: 1982205951}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
 an edit adds an invalid rule:

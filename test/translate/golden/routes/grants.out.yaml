@@ -8,7 +8,7 @@ without a grant:
     HTTPRoute/team/app:
       - invalid HTTPRoute/team/app spec.rules[0].backendRefs[0] | no ReferenceGrant allows the use of Service default/shared
   kong expressions:
-    routes httproute.team.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.team.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     plugins request-termination on httproute.team.app._.0.0: {config: {status_code: 500}}
 the answer does not depend on whether the Service exists: nothing changes
 a grant for another kind does not help: nothing changes
@@ -19,7 +19,7 @@ a grant lets traffic through:
     HTTPRoute/team/app: gone
   kong expressions:
     services httproute.team.app.0: {host: shared.default.80.svc}
-    routes httproute.team.app._.0.0 to httproute.team.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.team.app._.0.0 to httproute.team.app.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     upstreams shared.default.80.svc: {}
     routes httproute.team.app._.0.0: gone
     plugins request-termination on httproute.team.app._.0.0: gone
@@ -33,7 +33,7 @@ a broken edit keeps the earlier version:
     HTTPRoute/team/app: retained for invalid HTTPRoute/team/app spec.rules[0].timeouts.request (rule 0)
 which loses its backend with the grant:
   kong expressions:
-    routes httproute.team.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 2371583}
+    routes httproute.team.app._.0.0: {expression: http.path ^= "/" && net.protocol == "http", priority: 18976767}
     plugins request-termination on httproute.team.app._.0.0: {config: {status_code: 500}}
     services httproute.team.app.0: gone
     routes httproute.team.app._.0.0 to httproute.team.app.0: gone

@@ -9,9 +9,9 @@ an invalid rule is closed and an invalid match dropped, while the other rules se
     HTTPRoute/default/partly: closed for invalid HTTPRoute/default/partly spec.rules[1].filters[0].type (rule 1); invalid HTTPRoute/default/partly spec.rules[2].matches[0].path (rule 2)
   kong expressions:
     services httproute.default.partly.0: {host: web.default.80.svc}
-    routes httproute.default.partly._.0.0 to httproute.default.partly.0: {expression: ((http.path == "/good") || (http.path ^= "/good/")) && net.protocol == "http", priority: 11841535}
-    routes httproute.default.partly._.1.0: {expression: ((http.path == "/mirror") || (http.path ^= "/mirror/")) && net.protocol == "http", priority: 16576511}
-    routes httproute.default.partly._.2.1: {expression: ((http.path == "/sibling") || (http.path ^= "/sibling/")) && net.protocol == "http", priority: 18943999}
+    routes httproute.default.partly._.0.0 to httproute.default.partly.0: {expression: ((http.path == "/good") || (http.path ^= "/good/")) && net.protocol == "http", priority: 19345407}
+    routes httproute.default.partly._.1.0: {expression: ((http.path == "/mirror") || (http.path ^= "/mirror/")) && net.protocol == "http", priority: 19492863}
+    routes httproute.default.partly._.2.1: {expression: ((http.path == "/sibling") || (http.path ^= "/sibling/")) && net.protocol == "http", priority: 19566591}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins request-termination on httproute.default.partly._.1.0: {config: {status_code: 500}}
@@ -25,7 +25,7 @@ with all rules invalid it is not accepted, and not counted:
   holds:
     HTTPRoute/default/wholly: closed for invalid HTTPRoute/default/wholly spec.rules[0].filters (rule 0)
   kong expressions:
-    routes httproute.default.wholly._.0.0: {expression: ((http.path == "/both") || (http.path ^= "/both/")) && net.protocol == "http", priority: 11841535}
+    routes httproute.default.wholly._.0.0: {expression: ((http.path == "/both") || (http.path ^= "/both/")) && net.protocol == "http", priority: 19345407}
     plugins request-termination on httproute.default.wholly._.0.0: {config: {status_code: 500}}
 an unknown enum value:
   status:

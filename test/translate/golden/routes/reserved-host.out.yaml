@@ -11,5 +11,5 @@ the marker host is never served:
   holds:
     HTTPRoute/default/among: closed for invalid HTTPRoute/default/among spec.hostnames[0]
   kong expressions:
-    routes httproute.default.among.a.test.0.0: {expression: lower(http.host) == "a.test" && http.path ^= "/" && net.protocol == "http", priority: 69818990735359}
+    routes httproute.default.among.a.test.0.0: {expression: lower(http.host) == "a.test" && http.path ^= "/" && net.protocol == "http", priority: 1981911039}
     plugins request-termination on httproute.default.among.a.test.0.0: {config: {status_code: 500}}

@@ -14,9 +14,9 @@ passthrough and termination share a port, and only expressions can rank wildcard
   kong expressions:
     services tlsroute.default.rest.0: {host: api.default.80.svc, protocol: tcp}
     services tlsroute.default.named.0: {host: web.default.80.svc, protocol: tcp}
-    routes tlsroute.default.rest.0.0 to tlsroute.default.rest.0: {protocols: [tls_passthrough], expression: net.dst.port == 8443 && lower(tls.sni) =^ ".test" && !(lower(tls.sni) == "end.test"), priority: 7, strip_path: true, preserve_host: false}
-    routes tlsroute.default.named.0.0 to tlsroute.default.named.0: {protocols: [tls_passthrough], expression: net.dst.port == 8443 && ((lower(tls.sni) == "a.test") || (lower(tls.sni) == "b.test")), priority: 255, strip_path: true, preserve_host: false}
-    routes tlsroute.default.named.0.0~bf319741 to tlsroute.default.named.0: {protocols: [tls], expression: net.dst.port == 8443 && lower(tls.sni) == "end.test", priority: 255, strip_path: true, preserve_host: false}
+    routes tlsroute.default.rest.0.0 to tlsroute.default.rest.0: {protocols: [tls_passthrough], expression: net.dst.port == 8443 && lower(tls.sni) =^ ".test" && !(lower(tls.sni) == "end.test"), priority: 129, strip_path: true, preserve_host: false}
+    routes tlsroute.default.named.0.0 to tlsroute.default.named.0: {protocols: [tls_passthrough], expression: net.dst.port == 8443 && ((lower(tls.sni) == "a.test") || (lower(tls.sni) == "b.test")), priority: 257, strip_path: true, preserve_host: false}
+    routes tlsroute.default.named.0.0~07d9b990 to tlsroute.default.named.0: {protocols: [tls], expression: net.dst.port == 8443 && lower(tls.sni) == "end.test", priority: 257, strip_path: true, preserve_host: false}
     upstreams web.default.80.svc: {}
     upstreams api.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
@@ -27,7 +27,7 @@ passthrough and termination share a port, and only expressions can rank wildcard
   kong traditional_compatible:
     services tlsroute.default.named.0: {host: web.default.80.svc, protocol: tcp}
     routes tlsroute.default.named.0.0 to tlsroute.default.named.0: {protocols: [tls_passthrough], destinations: [{port: 8443}], snis: [a.test, b.test], strip_path: true, preserve_host: false}
-    routes tlsroute.default.named.0.0~bf319741 to tlsroute.default.named.0: {protocols: [tls], destinations: [{port: 8443}], snis: [end.test], strip_path: true, preserve_host: false}
+    routes tlsroute.default.named.0.0~07d9b990 to tlsroute.default.named.0: {protocols: [tls], destinations: [{port: 8443}], snis: [end.test], strip_path: true, preserve_host: false}
     upstreams web.default.80.svc: {}
     upstreams api.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
@@ -41,7 +41,7 @@ a newer route keeps the names that no older one has:
     TLSRoute/default/late on edge: Accepted, ResolvedRefs
   kong expressions:
     services tlsroute.default.late.0: {host: api.default.80.svc, protocol: tcp}
-    routes tlsroute.default.late.0.0 to tlsroute.default.late.0: {protocols: [tls_passthrough], expression: net.dst.port == 8443 && lower(tls.sni) == "c.test", priority: 255, strip_path: true, preserve_host: false}
+    routes tlsroute.default.late.0.0 to tlsroute.default.late.0: {protocols: [tls_passthrough], expression: net.dst.port == 8443 && lower(tls.sni) == "c.test", priority: 257, strip_path: true, preserve_host: false}
   kong traditional_compatible:
     services tlsroute.default.late.0: {host: api.default.80.svc, protocol: tcp}
     routes tlsroute.default.late.0.0 to tlsroute.default.late.0: {protocols: [tls_passthrough], destinations: [{port: 8443}], snis: [c.test], strip_path: true, preserve_host: false}

@@ -1,0 +1,25 @@
+import type { MatchModel } from '../routing-model.ts';
+import { foldersOf } from './traditional/atlas.ts';
+import { pathsOf } from './traditional/claims.ts';
+
+/**
+ * A cheap way to tell under `expressions` that nothing outranks a path on any of its requests: no other is on a shelf
+ * that it watches. `tier` is equal for matches that their paths order.
+ */
+export function shelvesOf(
+  host: string,
+  tier: string,
+  path: MatchModel['path'],
+): { occupied: string[]; watched: string[] } {
+  const occupied: string[] = [];
+  const watched: string[] = [];
+  for (const region of pathsOf(path)) {
+    const folders = foldersOf(region);
+    const own = region.type === 'exact' ? [`=${region.literal}`] : folders.slice(-1);
+    // A pattern may outrank a path that lies deeper than its own literal prefix.
+    occupied.push(...folders, ...own, ...(region.type === 'regex' ? [`~${folders.at(-1)}`] : []));
+    watched.push(...own, ...folders.map((folder) => `~${folder}`));
+  }
+  const named = (shelf: string): string => `${host} ${tier} ${shelf}`;
+  return { occupied: occupied.map(named), watched: watched.map(named) };
+}

@@ -1,0 +1,43 @@
+import type { Collection, Derivations } from '../../../model/derive/index.ts';
+import { MARKER_HOST } from '../../../model/plan.ts';
+import type { Entity, Profile } from '../../../model/plan.ts';
+import type { Lowered } from '../../../model/translation.ts';
+import { entityId } from '../identity.ts';
+import { broaderHosts } from '../precedence.ts';
+import type { Claim } from './claims.ts';
+
+const FRAGMENT = 'wildcard:';
+
+/**
+ * `traditional` first tries the routes of one wildcard: the first that matches, in the order of all its routes. So each
+ * wildcard within another gets a route that matches nothing and sorts ahead, the narrowest first. A wildcard with a port
+ * is what puts it there.
+ */
+export function nestedWildcards(
+  graph: Derivations,
+  claims: Collection<readonly Claim[]>,
+  profiles: () => readonly Profile[],
+): Collection<Lowered> {
+  const users = graph.index('kong.wildcard-users', claims, (list) => {
+    const wild = list.filter(({ flavor, host }) => flavor === 'traditional' && host.startsWith('*'));
+    return new Map(wild.map(({ host, route }) => [FRAGMENT + host, route]));
+  });
+  return graph.each('kong.nested-wildcards', users, ([owner], key): Lowered | undefined => {
+    const host = key.slice(FRAGMENT.length);
+    if (!owner || !broaderHosts(host).some((broader) => users.get(FRAGMENT + broader))) return undefined;
+    const name = `lockstep~wildcard${host.slice(1)}`;
+    const body = {
+      id: entityId('routes', name),
+      name,
+      protocols: ['http', 'https'],
+      hosts: [host, `*.${MARKER_HOST}:1`],
+      paths: ['~/[^\\s\\S]'],
+      regex_priority: host.split('.').length,
+    };
+    const route: Entity = { section: 'routes', body, owner, reach: { hosts: body.hosts, path: '/' } };
+    const fragments = profiles().map(
+      ({ id, flavor }) => [id, { key, entities: flavor === 'traditional' ? [route] : [], uses: [] }] as const,
+    );
+    return Object.fromEntries(fragments);
+  });
+}

@@ -1,0 +1,52 @@
+import { posix } from 'node:path';
+import type { MatchModel, RuleModel } from '../routing-model.ts';
+import { writtenOf } from './precedence.ts';
+import { unlessThrown } from './refusal.ts';
+import { literalPrefix, normalisePath } from './text.ts';
+
+// A match with a guard is never dropped, since its requests would go to a broader route that may have none. If it
+// cannot be served, the nearest wider match that can be said is closed in its place, at its rank.
+
+type Path = MatchModel['path'];
+
+const ANY_PATH: Path = { type: 'prefix', value: '/' };
+
+export function closed({ index, matches, guards }: RuleModel): RuleModel {
+  return { index, matches, action: { type: 'fail', closed: true }, plugins: [], ...(guards && { guards }) };
+}
+
+/** A literal path that every router can say, and that covers all that `path` may have been meant to match. */
+export function literalAround(path: Path): Path {
+  const isPattern = path.type === 'regex';
+  const meant = posix.normalize(`/${isPattern ? literalPrefix(path.value) : path.value}`);
+  if (isPattern) return { type: 'prefix', value: meant, partial: true };
+  if (unlessThrown(() => normalisePath(meant)) !== undefined) {
+    return { ...path, value: path.type === 'prefix' && !path.partial ? meant.replace(/(?<=.)\/$/, '') : meant };
+  }
+  return { type: 'prefix', value: meant.replace(/\.*[^\w/.~-].*/s, ''), partial: true };
+}
+
+/** The match less each condition that `canSay` refuses when it stands alone. It keeps its rank. */
+export function widen(match: MatchModel, canSay: (match: MatchModel) => boolean): MatchModel {
+  const { method, headers, query, ...rest } = match;
+  const bare: MatchModel = { ...rest, path: ANY_PATH, headers: [], query: [], written: writtenOf(match) };
+  return {
+    ...bare,
+    path: canSay({ ...bare, path: match.path }) ? match.path : literalAround(match.path),
+    ...(method && canSay({ ...bare, method }) && { method }),
+    headers: headers.filter((header) => canSay({ ...bare, headers: [header] })),
+    query: query.filter((parameter) => canSay({ ...bare, query: [parameter] })),
+  };
+}
+
+/** The match less its patterns, which are all that Kong can find fault with. */
+export function withoutPatterns(match: MatchModel): MatchModel {
+  const isLiteral = ({ path, headers, query }: MatchModel): boolean =>
+    path.type !== 'regex' && [...headers, ...query].every(({ regex }) => !regex);
+  return { ...widen(match, isLiteral), unvetted: true };
+}
+
+/** The match as a literal path and nothing more. */
+export function pathAlone(match: MatchModel): MatchModel {
+  return widen(match, () => false);
+}

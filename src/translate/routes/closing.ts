@@ -1,0 +1,55 @@
+import type { ObjectKey } from '../../model/keys.ts';
+import { ALL_PARTS } from '../../model/overlay.ts';
+import type { Decision } from '../../model/overlay.ts';
+import { closed, withoutPatterns } from '../kong/index.ts';
+import type { MatchModel, RouteOptions, RuleModel } from '../routing-model.ts';
+
+// What becomes of the rules of a route that is held back. Whatever else is left out, each guarded match keeps its requests
+// from other routes.
+
+/** `rules` are those of the version that the decision serves, or else of the wanted one. */
+export function rulesInEffect(
+  key: ObjectKey,
+  rules: readonly RuleModel[],
+  { mode, served, faults }: Decision<unknown>,
+): readonly RuleModel[] {
+  if (served) return rules;
+  if (mode === 'omit') {
+    const action = { type: 'fail', closed: true, waiting: true } as const;
+    return rules.flatMap((rule) => closeAdded(rule, [], rule.index)).map((rule) => ({ ...rule, action }));
+  }
+  const refused = new Set(faults.flatMap(({ culprit, parts = [] }) => (culprit === key ? parts : [])));
+  return rules
+    .map((rule): RuleModel => {
+      if (!refused.has(ALL_PARTS) && !faults.some((fault) => fault.rules?.includes(rule.index) ?? true)) return rule;
+      const matches = rule.matches.flatMap((match) => {
+        const part = `${rule.index}.${match.index}`;
+        if (!refused.has(part) && !refused.has(ALL_PARTS)) return [match];
+        return rule.guards && !refused.has(`${part}.wider`) ? [withoutPatterns(match)] : [];
+      });
+      return closed({ ...rule, matches });
+    })
+    .filter(({ matches }) => matches.length > 0);
+}
+
+function requestsOf({ path, method, headers, query }: MatchModel): string {
+  return JSON.stringify([path.type, path.value, path.partial, method, headers, query]);
+}
+
+/** Those matches of a guarded rule that `served` lacks, as a closed rule that Kong is sure to accept. */
+export function closeAdded(rule: RuleModel, served: readonly RuleModel[], index: number): RuleModel[] {
+  const had = new Set(served.flatMap(({ matches }) => matches.map(requestsOf)));
+  const matches = rule.guards ? rule.matches.filter((match) => !had.has(requestsOf(match))) : [];
+  return matches.length > 0 ? [closed({ ...rule, index, matches: matches.map(withoutPatterns) })] : [];
+}
+
+/** Whether the `earlier` annotations may keep out a request that the `wanted` ones take. */
+export function narrowsMore<T extends Pick<RouteOptions, 'snis'> & { readonly methods?: readonly string[] }>(
+  earlier: T | undefined,
+  wanted: T | undefined,
+): boolean {
+  return (['snis', 'methods'] as const).some((field) => {
+    const [had, asked] = [earlier?.[field], wanted?.[field]];
+    return had !== undefined && !asked?.every((value) => had.includes(value));
+  });
+}
