@@ -63,7 +63,7 @@ function willingKong(clock: VirtualClock, admin: KongPort, sink: NodeAddress, ca
       return after(1, { ok: true, hash: hashes.get(url) });
     },
     describe: () => after(1, facts),
-    survey: () => after(1, { ok: true, survey: { pluginIds: [], upstreamIds: {}, serviceHosts: {}, routes: {} } }),
+    survey: () => after(1, { ok: true, listing: {} }),
     vet: () => after(2, { ok: true, objections: [] }),
     confirm: () => after(POST_MS, { confirmed: true }),
     render: (plan) => admin.render(plan),

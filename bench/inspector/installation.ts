@@ -42,7 +42,7 @@ function obliging(real: KongPort): KongPort {
     },
     confirm: async () => ({ confirmed: true }),
     vet: async () => ({ ok: true, objections: [] }),
-    survey: async () => ({ ok: true, survey: { pluginIds: [], upstreamIds: {}, serviceHosts: {}, routes: {} } }),
+    survey: async () => ({ ok: true, listing: {} }),
     close: () => real.close(),
   };
 }

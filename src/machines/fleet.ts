@@ -308,9 +308,25 @@ export class Fleet {
 
     if (this.#mail.length > 0) return void (this.#nodesMoved = true);
     const contexts = nodes.snapshots.map(({ context }) => context);
+    const builds = contexts.flatMap(({ loaded, attempt, surveyed, requests }) => [
+      loaded?.build,
+      attempt?.build,
+      surveyed,
+      requests.survey?.build,
+    ]);
+    const unfinished = builds.map((id) => bench.revisions.build(id)).filter((build) => build?.withheld.length);
     bench.revisions.keepOnly(
-      [wanted, candidate, vetted, accepted, hunt?.refused, hunt?.trial, ...contexts.map((context) => context.wanted)],
-      new Set([refusal?.build, ...contexts.flatMap(({ loaded, attempt }) => [loaded?.build, attempt?.build])]),
+      [
+        wanted,
+        candidate,
+        vetted,
+        accepted,
+        hunt?.refused,
+        hunt?.trial,
+        ...contexts.map((context) => context.wanted),
+        ...unfinished.map((build) => build?.revision),
+      ],
+      new Set([refusal?.build, ...builds]),
     );
   }
 

@@ -1,18 +1,14 @@
 import { dequal } from 'dequal/lite';
-import { stepFromKnown } from '../fallback/staging/from-known.ts';
-import type { Step } from '../fallback/staging/from-known.ts';
-import { stepFromUnknown } from '../fallback/staging/from-unknown.ts';
+import { nextStep } from '../fallback/staging/index.ts';
 import { digestOf } from '../model/digest.ts';
 import type { Plan } from '../model/plan.ts';
-import type { Survey } from '../model/ports/kong.ts';
 import type { Build, Compiled, Revision } from '../model/revision.ts';
-import { sameTable } from '../model/table.ts';
+import { surveyedPlan } from '../model/survey.ts';
+import type { Survey } from '../model/survey.ts';
+import { differences, EMPTY_TABLE, lookUp, sameTable, withChanges } from '../model/table.ts';
 
 /** Recent revisions stay, so that a standby can tell which one the leader has sent. */
 const RECENT_REVISIONS = 8;
-
-/** No change needs more steps than this. Should planning ever go in circles, it ends here. */
-const MOST_STEPS = 8;
 
 function samePlan(a: Plan, b: Plan | undefined): boolean {
   return a === b || (b !== undefined && sameShape(a, b) && sameTable(a.targets, b.targets, dequal));
@@ -20,6 +16,15 @@ function samePlan(a: Plan, b: Plan | undefined): boolean {
 
 function sameShape(a: Plan, b: Plan | undefined): boolean {
   return a.profile.id === b?.profile.id && sameTable(a.config, b.config, dequal);
+}
+
+/** Each upstream of `plan` with the targets that `newest` gives it, if it has it too. */
+function withTargetsOf(newest: Plan, plan: Plan): Plan {
+  const shared = differences(plan.targets, newest.targets, dequal).filter(({ key }) =>
+    [plan, newest].every(({ config }) => lookUp(config, key)),
+  );
+  const changes = shared.map(({ key, after }) => [key, after] as const);
+  return shared.length === 0 ? plan : { ...plan, targets: withChanges(plan.targets, changes) };
 }
 
 export interface RevisionsState {
@@ -81,23 +86,38 @@ export class Revisions {
     return plan !== undefined && samePlan(plan, this.whole(revision, plan.profile.id)?.plan);
   }
 
-  /** The next push for a node that has loaded `from`. Nodes at the same place share it. */
-  stepAfter(from: Build, wanted: Build): Build {
-    const step = from.revision === wanted.revision ? from.step + 1 : 1;
-    if (step > MOST_STEPS || from.plan.profile.id !== wanted.plan.profile.id) return wanted;
-    const id = `${wanted.id}/${step}-after-${from.revision}.${from.step}.${digestOf(from.id).slice(0, 6)}`;
-    return this.#staged(id, wanted, step, () => stepFromKnown(from.plan, wanted.plan));
+  /**
+   * The next push toward `goal` for a node that has `from`, or nothing, with the endpoints of the `newest` build.
+   * Nodes at the same place share it.
+   */
+  stepAfter(from: Build | undefined, goal: Build, newest: Build): Build {
+    const id = `${goal.id}/step-after-${digestOf([from?.id, newest.id]).slice(0, 8)}`;
+    const known = this.#direct.get(goal.plan)?.has(id) ? goal : this.build(id);
+    if (known) return known;
+    const served = from?.plan ?? { ...goal.plan, config: EMPTY_TABLE, targets: EMPTY_TABLE };
+    const { plan, withheld } = nextStep(served, withTargetsOf(newest.plan, goal.plan));
+    if (plan === goal.plan) {
+      this.#direct.set(plan, (this.#direct.get(plan) ?? new Set<string>()).add(id));
+      return goal;
+    }
+    const step = from?.revision === goal.revision ? from.step + 1 : 1;
+    const build = { id, revision: goal.revision, plan, withheld, step };
+    this.#builds.set(id, build);
+    return build;
   }
 
-  stepAfterSurvey(survey: Survey, wanted: Build): Build {
-    const id = `${wanted.id}/1-after-${digestOf(survey)}`;
-    return this.#staged(id, wanted, 1, () => stepFromUnknown(survey, wanted.plan));
+  /** Keeps what a node was found to have as a build of no revision, and gives its id. */
+  addSurveyed(base: Build, survey: Survey): string {
+    const id = `surveyed-${digestOf([base.id, survey])}`;
+    if (!this.#builds.has(id))
+      this.#builds.set(id, { id, revision: 0, plan: surveyedPlan(base.plan, survey), withheld: [], step: 0 });
+    return id;
   }
 
   /** Newest first. */
   recentBuilds(profile: string): string[] {
     return [...this.#builds.values()]
-      .filter(({ plan }) => plan.profile.id === profile)
+      .filter(({ plan, revision }) => revision > 0 && plan.profile.id === profile)
       .sort((a, b) => b.revision - a.revision || a.step - b.step)
       .map(({ id }) => id);
   }
@@ -105,7 +125,8 @@ export class Revisions {
   /** Forgets all but the recent revisions and those that are named. */
   keepOnly(revisions: Iterable<number | undefined>, builds: ReadonlySet<string | undefined>): void {
     const named = new Set([...revisions, this.#latestInFull]);
-    const wanted = (number: number): boolean => named.has(number) || number > this.#latest - RECENT_REVISIONS;
+    const wanted = (number: number): boolean =>
+      named.has(number) || number > Math.max(0, this.#latest - RECENT_REVISIONS);
     const inUse = new Set([...builds].map((id) => this.build(id)?.revision));
     for (const { id, revision } of this.#builds.values())
       if (!wanted(revision) && !builds.has(id)) this.#builds.delete(id);
@@ -127,18 +148,5 @@ export class Revisions {
     for (const build of builds) this.#builds.set(build.id, build);
     this.#latest = latest;
     this.#latestInFull = latestInFull;
-  }
-
-  #staged(id: string, wanted: Build, step: number, work: () => Step): Build {
-    const known = this.#direct.get(wanted.plan)?.has(id) ? wanted : this.build(id);
-    if (known) return known;
-    const { plan, ...rest } = work();
-    if (plan === wanted.plan) {
-      this.#direct.set(plan, (this.#direct.get(plan) ?? new Set<string>()).add(id));
-      return wanted;
-    }
-    const build = { id, revision: wanted.revision, plan, ...rest, step };
-    this.#builds.set(id, build);
-    return build;
   }
 }

@@ -41,21 +41,6 @@ export interface Entity {
   readonly part?: string;
   /** A plugin that traffic must not get past. */
   readonly guard?: true;
-  /** For a route: no request outside this can match it. Without it, any might. */
-  readonly reach?: Reach;
-  /** Loaded ahead of time by a staged push, and out of traffic's reach. */
-  readonly parked?: true;
-  /** A route that a staged push has left without its service, so that it answers 503. */
-  readonly shut?: true;
-  /** An upstream that a staged push keeps under an old name, with the targets of the upstream named here. */
-  readonly standsFor?: string;
-}
-
-export interface Reach {
-  /** Any host when empty. `*.` starts a wildcard. */
-  readonly hosts: readonly string[];
-  /** Every path it matches is this one or lies below it. */
-  readonly path: string;
 }
 
 /**

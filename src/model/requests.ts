@@ -3,7 +3,8 @@ import type { ObjectKey } from './keys.ts';
 import type { NodeFacts, PodName } from './node.ts';
 import type { Cursor, Scope } from './ports/cluster.ts';
 import type { Confirmation, ConfirmOptions, NodeAddress, Objection, PostResult } from './ports/kong.ts';
-import type { Rendering, Survey } from './ports/kong.ts';
+import type { Rendering } from './ports/kong.ts';
+import type { Survey } from './survey.ts';
 import type { Discovery, Place } from './settings.ts';
 import type { StoredStatus } from './changes.ts';
 
@@ -61,7 +62,11 @@ export interface Exchanges {
     { fleet: string; hash: string; builds: readonly string[] },
     Outcome<{ match?: { build: string; rendering: Rendering } }>
   >;
-  survey: Exchange<{ node: NodeAddress }, Outcome<{ survey: Survey }>>;
+  /** How the configuration with this hash differs from a build. Nothing is `found` if the node has another by then. */
+  survey: Exchange<
+    { fleet: string; node: NodeAddress; hash: string; build: string; wait: Omit<ConfirmOptions, 'marker'> },
+    Outcome<{ found?: Survey }>
+  >;
   vet: Exchange<
     { fleet: string; node: NodeAddress; build: string; entities: readonly { fragment: string; id: string }[] },
     Outcome<{ objections: readonly Objection[] }>

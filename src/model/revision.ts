@@ -43,6 +43,4 @@ export interface Build {
   readonly withheld: readonly string[];
   /** 0 for the revision itself; for a step, its place on the way. */
   readonly step: number;
-  /** What it withholds is only shut, so Kong's yes to it is a yes to the whole revision. */
-  readonly judgedInFull?: true;
 }

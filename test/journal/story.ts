@@ -33,8 +33,9 @@ export async function playStory(): Promise<{ leader: Replica; standby: Replica }
   cluster.apply(make.route('pay', to('green'), { edit: 102, flaw: 'named' }));
   await scene.pass(4000);
   cluster.apply(make.plugin('keys', { edit: 103, flaw: 'named' }));
+  await scene.pass(100);
   cluster.apply(make.route('cart', to('red', 'keys'), { edit: 104 }));
-  await scene.pass(4000);
+  await scene.pass(3900);
   cluster.apply([make.plugin('keys', { edit: 105 }), make.route('pay', to('green'), { edit: 106 })]);
   await scene.pass(4000);
 

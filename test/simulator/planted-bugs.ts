@@ -37,9 +37,9 @@ const BUGS: readonly Bug[] = [
   },
   {
     name: 'switches a route on in the push that brings its plugins',
-    file: 'src/fallback/staging/from-known.ts',
-    sound: 'unready.length > 0 ||',
-    broken: '',
+    file: 'src/fallback/staging/index.ts',
+    sound: 'sameTable(served.config, wanted.config, dequal)',
+    broken: 'true',
     breaks: 'P4',
   },
   {

@@ -268,7 +268,7 @@ it('a trial does not take back a newer revision that another node has accepted',
   expect(editOn(hunter)).toBe(103);
 });
 
-it('routes that a first push has shut are opened, though an unnamed culprit comes before the next', async () => {
+it('routes that a first push has parked are served, though an unnamed culprit comes before the next', async () => {
   const { scene, world, write } = start({ flavor: 'expressions', gated: false });
   const pod = world.addPod(0);
   const { onChange } = pod.node;
@@ -278,9 +278,8 @@ it('routes that a first push has shut are opened, though an unnamed culprit come
   };
   world.addReplica();
   await scene.pass(10_000);
-  const isShut = ({ routes }: Config): boolean =>
-    routes.some(({ service, tags }) => !service && tags?.includes('k8s-name:anchor'));
-  expect([isShut(pod.node.earlier[0]!.config), isShut(pod.node.stored.config), editOn(pod)]).toEqual([
+  const isParked = ({ services }: Config): boolean => services.some(({ enabled }) => enabled === false);
+  expect([isParked(pod.node.earlier[0]!.config), isParked(pod.node.stored.config), editOn(pod)]).toEqual([
     true,
     false,
     100,

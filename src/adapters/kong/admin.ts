@@ -1,26 +1,23 @@
-import { digestOf } from '../../model/digest.ts';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
 import type { NodeFacts } from '../../model/node.ts';
-import { sortedUnique } from '../../model/order.ts';
 import type { Entity, Plan } from '../../model/plan.ts';
 import type {
   Confirmation,
   ConfirmOptions,
   KongPort,
+  Listing,
   NodeAddress,
   Objection,
   PostResult,
   Rendering,
-  Survey,
 } from '../../model/ports/kong.ts';
-import { routeDigest } from '../../model/route-digest.ts';
 import type { Unsealer } from '../../model/sealed.ts';
 import { confirm } from './confirm.ts';
 import { HttpClient, type AdminTls, type Reply } from './http-client.ts';
-import { fieldsOf, itemsOf, textOf } from './loose-json.ts';
-import { MARKER_PLUGIN_IDS } from './marker.ts';
+import { fieldsOf, textOf } from './loose-json.ts';
 import { readNodeFacts } from './node-facts.ts';
 import { configObjections, schemaObjections } from './objections.ts';
+import { KongReader } from './reader.ts';
 import { entitiesOf, filled, Renderer } from './render.ts';
 import { failureOf, isGenericError, isRejection } from './replies.ts';
 
@@ -39,19 +36,19 @@ type Vetted = Outcome<{ readonly objections: readonly Objection[] }>;
 const NO_CONFIGURATION = /^0+$/;
 const NOT_RENDERED: Rendering = { hash: '', marker: '', bytes: 0 };
 const VETS_AT_ONCE = 4;
-const PAGE_SIZE = 1000;
-const MOST_PAGES = 1000;
 
 export class KongAdmin implements KongPort {
   readonly #options: KongAdminOptions;
   readonly #client: HttpClient;
   readonly #renderer: Renderer;
+  readonly #reader: KongReader;
   readonly #calls = new Set<AbortController>();
   #closed = false;
 
   constructor(options: KongAdminOptions) {
     this.#options = options;
     this.#client = new HttpClient(options.tls, options.headers, options.probeTimeoutMs);
+    this.#reader = new KongReader(options, this.#client);
     this.#renderer = new Renderer(options.unsealer);
   }
 
@@ -106,30 +103,12 @@ export class KongAdmin implements KongPort {
     });
   }
 
-  survey(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly survey: Survey }>> {
-    return this.#run(signal, async (own) => {
-      const plugins = await this.#column(node, 'plugins', ({ id }) => id, own);
-      if (!plugins.ok) return plugins;
-      const serviceSources: Record<string, string> = {};
-      const readService = ({ id, name, host, tags }: Readonly<Record<string, unknown>>): unknown => {
-        if (typeof id === 'string' && host === name) serviceSources[id] = digestOf(tags);
-        return host;
-      };
-      const services = await this.#column(node, 'services', readService, own);
-      if (!services.ok) return services;
-      const upstreams = await this.#column(node, 'upstreams', ({ name }) => name, own);
-      if (!upstreams.ok) return upstreams;
-      const routes = await this.#column(node, 'routes', routeDigest, own);
-      if (!routes.ok) return routes;
-      const survey = {
-        pluginIds: sortedUnique(plugins.byId.keys()).filter((id) => !MARKER_PLUGIN_IDS.has(id)),
-        upstreamIds: Object.fromEntries([...upstreams.byId].map(([id, name]) => [name, id])),
-        serviceHosts: Object.fromEntries(services.byId),
-        ...(Object.keys(serviceSources).length > 0 && { serviceSources }),
-        routes: Object.fromEntries(routes.byId),
-      };
-      return { ok: true, survey };
-    });
+  survey(
+    node: NodeAddress,
+    known: ReadonlySet<string>,
+    signal: AbortSignal,
+  ): Promise<Outcome<{ readonly listing: Listing; readonly marker?: string }>> {
+    return this.#run(signal, (own) => this.#reader.survey(node, known, own));
   }
 
   close(): void {
@@ -153,13 +132,8 @@ export class KongAdmin implements KongPort {
     }
   }
 
-  async #get(
-    node: NodeAddress,
-    path: string,
-    signal: AbortSignal,
-    timeoutMs = this.#options.probeTimeoutMs,
-  ): Promise<Outcome<Pick<Reply, 'json'>>> {
-    const answer = await this.#client.call(node, { path, timeoutMs }, signal);
+  async #get(node: NodeAddress, path: string, signal: AbortSignal): Promise<Outcome<Pick<Reply, 'json'>>> {
+    const answer = await this.#client.call(node, { path, timeoutMs: this.#options.probeTimeoutMs }, signal);
     if (!answer.ok) return answer;
     const { status, json } = answer.reply;
     if (status !== 200) return failureOf(answer.reply);
@@ -206,32 +180,6 @@ export class KongAdmin implements KongPort {
     if (status === 200) return { ok: true, objections: [] };
     if (status !== 400 || typeof fieldsOf(json)['code'] !== 'number') return failureOf(answer.reply);
     return { ok: true, objections: schemaObjections(json, entity, unsealer) };
-  }
-
-  /** One field of every entity in a collection. The rest of each page, secrets included, is dropped at once. */
-  async #column(
-    node: NodeAddress,
-    collection: string,
-    read: (entity: Readonly<Record<string, unknown>>) => unknown,
-    signal: AbortSignal,
-  ): Promise<Outcome<{ readonly byId: ReadonlyMap<string, string> }>> {
-    const byId = new Map<string, string>();
-    const query = new URLSearchParams({ size: String(PAGE_SIZE) });
-    for (let page = 0; page < MOST_PAGES; page++) {
-      const answer = await this.#get(node, `/${collection}?${query.toString()}`, signal, this.#options.postTimeoutMs);
-      if (!answer.ok) return answer;
-      const { data, offset } = fieldsOf(answer.json);
-      if (typeof data !== 'object') return failure('error', `the answer for /${collection} is not a list`);
-      for (const item of itemsOf(data)) {
-        const entity = fieldsOf(item);
-        const [id, value] = [entity['id'], read(entity)];
-        if (typeof id === 'string' && typeof value === 'string') byId.set(id, value);
-      }
-      if (typeof offset !== 'string') return { ok: true, byId };
-      if (offset === query.get('offset')) break;
-      query.set('offset', offset);
-    }
-    return failure('error', `the pages of /${collection} do not end`);
   }
 }
 

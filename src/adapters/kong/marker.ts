@@ -1,6 +1,8 @@
 import { uuid5 } from '../../model/digest.ts';
 import { MARKER_HOST, MARKER_PRIORITY, type Entity, type Profile } from '../../model/plan.ts';
+import type { KongEntity, Listing } from '../../model/ports/kong.ts';
 import type { SealedObject } from '../../model/sealed.ts';
+import { fieldsOf } from './loose-json.ts';
 
 export const REVISION_HEADER = 'X-Lockstep-Revision';
 /** Whatever comes before a `#` names the worker. */
@@ -42,9 +44,15 @@ function pluginConfigs(marker: string): Record<string, SealedObject> {
   };
 }
 
-export const MARKER_PLUGIN_IDS: ReadonlySet<string> = new Set(
-  Object.keys(pluginConfigs('')).map((name) => uuid5(ID_NAMESPACE, name)),
-);
+/** Takes the marker's entities out of what a node lists, and gives the marker's text if it is there. */
+export function withoutMarker(listing: Listing): { readonly listing: Listing; readonly marker?: string } {
+  const isMarkers = ({ id, route }: KongEntity): boolean => (fieldsOf(route)['id'] ?? id) === ROUTE_ID;
+  const marker = /\b[\da-f]{16}\b/.exec(
+    JSON.stringify(listing.plugins?.filter(isMarkers).map(({ config }) => config) ?? []),
+  )?.[0];
+  const [routes, plugins] = [listing.routes, listing.plugins].map((all) => all?.filter((one) => !isMarkers(one)));
+  return { listing: { ...listing, routes, plugins }, ...(marker && { marker }) };
+}
 
 function runs(profile: Profile, plugin: string): boolean {
   return profile.plugins.includes(plugin) && (profile.lua || plugin !== 'pre-function');

@@ -1,26 +1,26 @@
 import { failure, type Outcome } from '../../model/failure.ts';
-import type { NodeAddress } from '../../model/ports/kong.ts';
+import type { Section } from '../../model/plan.ts';
+import type { KongEntity, Listing, NodeAddress } from '../../model/ports/kong.ts';
 import type { KongAdminOptions } from './admin.ts';
 import { HttpClient } from './http-client.ts';
 import { fieldsOf, itemsOf } from './loose-json.ts';
+import { withoutMarker } from './marker.ts';
 import { failureOf } from './replies.ts';
-
-export type KongEntity = Readonly<Record<string, unknown>>;
-
-/** The part of a configuration that decides what becomes of a request. Its plugins hold secrets. */
-export type Routing = { readonly [Section in (typeof ROUTING_SECTIONS)[number] | 'targets']?: readonly KongEntity[] };
 
 const ROUTING_SECTIONS = ['routes', 'services', 'plugins', 'upstreams'] as const;
 const PAGE_SIZE = 1000;
 const MOST_PAGES = 1000;
 
-/** Reads what a node serves, with GET alone. Consumers, credentials and certificates are never asked for. */
+/** Reads what a node serves, with GET alone. Credentials are never asked for, but plugins and certificates hold secrets. */
 export class KongReader {
   readonly #client: HttpClient;
   readonly #timeoutMs: number;
 
-  constructor({ tls, headers, probeTimeoutMs, postTimeoutMs }: Omit<KongAdminOptions, 'unsealer'>) {
-    this.#client = new HttpClient(tls, headers, probeTimeoutMs);
+  constructor(
+    { tls, headers, probeTimeoutMs, postTimeoutMs }: Omit<KongAdminOptions, 'unsealer'>,
+    client = new HttpClient(tls, headers, probeTimeoutMs),
+  ) {
+    this.#client = client;
     this.#timeoutMs = postTimeoutMs;
   }
 
@@ -30,20 +30,50 @@ export class KongReader {
     return status.ok ? { ok: true, hash: String(status.body['configuration_hash']) } : status;
   }
 
-  async routing(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly routing: Routing }>> {
-    const routing: { -readonly [Section in keyof Routing]: Routing[Section] } = {};
+  /** The part of a configuration that decides what becomes of a request. The targets of `known` upstreams are left out. */
+  async routing(
+    node: NodeAddress,
+    signal: AbortSignal,
+    known: ReadonlySet<unknown> = new Set(),
+  ): Promise<Outcome<{ readonly routing: Listing }>> {
+    const routing: { [S in Section]?: KongEntity[] } = {};
     for (const section of ROUTING_SECTIONS) {
       const listed = await this.#list(node, `/${section}`, signal);
       if (!listed.ok) return listed;
       routing[section] = listed.items;
     }
     const targets: KongEntity[] = [];
-    for (const { id } of routing.upstreams ?? []) {
+    for (const { id } of routing.upstreams?.filter((upstream) => !known.has(upstream['id'])) ?? []) {
       const listed = await this.#list(node, `/upstreams/${encodeURIComponent(String(id))}/targets`, signal);
       if (!listed.ok) return listed;
       targets.push(...listed.items);
     }
     return { ok: true, routing: { ...routing, targets } };
+  }
+
+  async survey(
+    node: NodeAddress,
+    known: ReadonlySet<unknown>,
+    signal: AbortSignal,
+  ): Promise<Outcome<{ readonly listing: Listing; readonly marker?: string }>> {
+    const read = await this.routing(node, signal, known);
+    if (!read.ok) return read;
+    const consumers = await this.#list(node, '/consumers', signal);
+    if (!consumers.ok) return consumers;
+    const { services = [] } = read.routing;
+    const named = {
+      certificates: services.flatMap((service) => fieldsOf(service['client_certificate'])['id'] ?? []),
+      ca_certificates: services.flatMap((service) => itemsOf(service['ca_certificates'])),
+    };
+    const certificates: Record<string, KongEntity[]> = {};
+    for (const [section, ids] of Object.entries(named)) {
+      if (ids.every((id) => known.has(id))) continue;
+      const listed = await this.#list(node, `/${section}`, signal);
+      if (!listed.ok) return listed;
+      const needed = new Set(ids);
+      certificates[section] = listed.items.filter(({ id }) => needed.has(id) && !known.has(id));
+    }
+    return { ok: true, ...withoutMarker({ ...read.routing, consumers: consumers.items, ...certificates }) };
   }
 
   /** Fails as `not-found` for a plugin that the node lacks. */
@@ -73,6 +103,7 @@ export class KongReader {
       if (typeof data !== 'object') return failure('error', `the answer for ${path} is not a list`);
       items.push(...itemsOf(data).map(fieldsOf));
       if (typeof offset !== 'string') return { ok: true, items };
+      if (offset === query.get('offset')) break;
       query.set('offset', offset);
     }
     return failure('error', `the pages of ${path} do not end`);

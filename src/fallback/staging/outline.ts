@@ -1,84 +1,71 @@
-import { digestOf } from '../../model/digest.ts';
-import type { Entity, Fragment, Reach } from '../../model/plan.ts';
+import { dequal } from 'dequal/lite';
+import { groupBy } from '../../model/group.ts';
+import type { Entity, Plan, Section } from '../../model/plan.ts';
 
-export function textField(entity: Entity | undefined, field: string): string | undefined {
-  const value = entity?.body[field];
-  return typeof value === 'string' ? value : undefined;
+/** A Kong route, with all that is attached to it. */
+export interface Route {
+  readonly id: string;
+  readonly entity: Entity;
+  readonly plugins: readonly Entity[];
+  readonly service: Entity | undefined;
+  readonly servicePlugins: readonly Entity[];
 }
 
-export function liveRoutes(fragment: Fragment | undefined): Entity[] {
-  return fragment?.entities.filter(({ section, parked }) => section === 'routes' && !parked) ?? [];
-}
-
-/** One for each of its paths, since the traditional flavors merge rules into one route. Equal ones match the same requests. */
-export function matchesOf({ body }: Entity): string[] {
-  const { hosts, paths, methods, headers, snis, protocols, expression, sources, destinations } = body;
-  const rest = digestOf([hosts, methods, headers, snis, protocols, expression, sources, destinations]);
-  return Array.isArray(paths) && paths.length > 0 ? paths.map((path) => `${rest} ${JSON.stringify(path)}`) : [rest];
-}
-
-export function liveMatches(fragment: Fragment | undefined): Set<string> {
-  return new Set(liveRoutes(fragment).flatMap(matchesOf));
-}
-
-/** Some fragments' entities, by what staging asks of them. */
+/** A configuration, indexed for planning. */
 export class Outline {
-  readonly #entities = new Map<string, Entity>();
-  readonly #plugins = new Map<string, Entity[]>();
-  readonly #upstreams = new Set<string>();
+  readonly plan: Plan;
+  /** By id. Those of a disabled service are not in Kong's router, and not here. */
+  readonly routes = new Map<string, Route>();
+  /** The guards on no route, service or consumer. */
+  readonly globalGuards: readonly Entity[];
+  readonly #sections: ReadonlyMap<Section, readonly Entity[]>;
+  readonly #plugins: ReadonlyMap<unknown, readonly Entity[]>;
 
-  constructor(fragments: Iterable<Fragment | undefined>) {
-    for (const fragment of fragments) for (const entity of fragment?.entities ?? []) this.#add(entity);
+  constructor(plan: Plan) {
+    this.plan = plan;
+    const entities = plan.config.flat().flatMap((fragment) => fragment.entities);
+    this.#sections = groupBy(entities, ({ section }) => section);
+    this.#plugins = groupBy(this.all('plugins'), ({ body }) => body['route'] ?? body['service']);
+    this.globalGuards = this.pluginsOn(undefined).filter(({ guard, body }) => guard && !body['consumer']);
+    const services = new Map<unknown, Entity>(this.all('services').map((service) => [service.body.id, service]));
+    for (const entity of this.all('routes')) {
+      const [{ id }, service] = [entity.body, services.get(entity.body['service'])];
+      if (service?.body['enabled'] === false) continue;
+      const servicePlugins = service ? this.pluginsOn(service.body.id) : [];
+      this.routes.set(id, { id, entity, plugins: this.pluginsOn(id), service, servicePlugins });
+    }
   }
 
-  has(id: string | undefined): boolean {
-    return id !== undefined && this.#entities.has(id);
+  all(...sections: Section[]): Entity[] {
+    return sections.flatMap((section) => this.#sections.get(section) ?? []);
   }
 
-  isLive(id: string): boolean {
-    return this.has(id) && !this.#entities.get(id)?.parked;
-  }
-
-  /** The plugins on a route or a service; without an id, those on neither. */
-  pluginsOn(id = ''): readonly Entity[] {
+  /** The plugins on a route or a service, or on neither. */
+  pluginsOn(id: string | undefined): readonly Entity[] {
     return this.#plugins.get(id) ?? [];
   }
-
-  /** Where a route's traffic goes, if its service is among these fragments. */
-  hostOf(route: Entity): string | undefined {
-    return textField(this.#entities.get(textField(route, 'service') ?? ''), 'host');
-  }
-
-  clientCertificateOf(route: Entity): string | undefined {
-    return textField(this.#entities.get(textField(route, 'service') ?? ''), 'client_certificate');
-  }
-
-  hasUpstream(name: string | undefined): boolean {
-    return name !== undefined && this.#upstreams.has(name);
-  }
-
-  #add(entity: Entity): void {
-    this.#entities.set(entity.body.id, entity);
-    if (entity.section === 'upstreams') this.#upstreams.add(textField(entity, 'name') ?? '');
-    if (entity.section !== 'plugins') return;
-    const scope = textField(entity, 'route') ?? textField(entity, 'service') ?? '';
-    const plugins = this.#plugins.get(scope);
-    if (plugins) plugins.push(entity);
-    else this.#plugins.set(scope, [entity]);
-  }
 }
 
-export function mayOverlap(a: Reach | undefined, b: Reach | undefined): boolean {
-  if (!a || !b) return true;
-  if (!contains(a.path, b.path) && !contains(b.path, a.path)) return false;
-  if (a.hosts.length === 0 || b.hosts.length === 0) return true;
-  return a.hosts.some((one) => b.hosts.some((other) => covers(one, other) || covers(other, one)));
+/** Of the plugins that share this, only the most specific runs. */
+export function typeOf({ body }: Entity): string {
+  return JSON.stringify([body['name'], body['consumer']]);
 }
 
-function contains(outer: string, inner: string): boolean {
-  return inner.startsWith(outer) && (outer.endsWith('/') || (inner[outer.length] ?? '/') === '/');
+/** What a plugin does, wherever it is attached. */
+export function effectOf({ body }: Entity): string {
+  return JSON.stringify(['name', 'consumer', 'config', 'protocols', 'enabled'].map((field) => body[field]));
 }
 
-function covers(pattern: string, host: string): boolean {
-  return pattern === host || (pattern.startsWith('*') && host.endsWith(pattern.slice(1)));
+export function samePlugins(a: readonly Entity[], b: readonly Entity[]): boolean {
+  return dequal(a, b) || dequal(a.map(effectOf).sort(), b.map(effectOf).sort());
+}
+
+/** The effects of the guards that run on a route. None is given for one that has no backend to guard. */
+export function guardsOf(route: Route, { globalGuards }: Outline): readonly string[] | undefined {
+  if (!route.service) return undefined;
+  const enabled = [...globalGuards, ...route.servicePlugins, ...route.plugins].filter(
+    ({ body }) => body['enabled'] !== false,
+  );
+  const running = new Map(enabled.map((plugin) => [typeOf(plugin), plugin]));
+  return [...running.values()].filter(({ guard }) => guard).map(effectOf);
 }

@@ -1,7 +1,7 @@
 import type { Failure } from '../../model/failure.ts';
 import type { Member, NodeFacts } from '../../model/node.ts';
 import type { Note } from '../../model/notes.ts';
-import type { NodeAddress, Objection, Rendering, Survey } from '../../model/ports/kong.ts';
+import type { NodeAddress, Objection, Rendering } from '../../model/ports/kong.ts';
 import type { GatewayView } from '../../model/view.ts';
 import { NO_EFFECTS } from '../effects.ts';
 import type { Done, Due, Effects, Noted, Stamped } from '../effects.ts';
@@ -38,7 +38,8 @@ export interface GatewayContext extends Effects, GatewayInput {
   readonly complete: boolean;
   /** The wanted revision at which `hash` was last found to be none of ours. */
   readonly foreignAt: number | undefined;
-  readonly survey: Survey | undefined;
+  /** The build that stands for a configuration that this process did not send, once it has been read back. */
+  readonly surveyed: string | undefined;
 
   readonly wanted: number | undefined;
   /** The last wanted revision that the node was found to have. */
@@ -97,7 +98,7 @@ export function initialContext(input: GatewayInput): GatewayContext {
     serves: undefined,
     complete: false,
     foreignAt: undefined,
-    survey: undefined,
+    surveyed: undefined,
     wanted: undefined,
     arrivedAt: undefined,
     flatten: true,

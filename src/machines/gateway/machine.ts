@@ -89,16 +89,13 @@ export function gatewayMachine(fleet: FleetAccess) {
                     on: { 'sync.due': { target: 'waiting', actions: 'waiveGate' } },
                   },
                   surveying: {
+                    description: 'No push is safe to plan until we have read back what it has.',
                     entry: 'survey',
                     exit: { type: 'withdraw', params: 'survey' },
                     on: {
                       'survey.done': [
-                        {
-                          guard: 'surveyWorthRepeating',
-                          target: '#gateway.ready.sync.backoff',
-                          actions: 'countFailure',
-                        },
-                        { target: 'waiting', actions: 'keepSurvey' },
+                        { guard: 'found', target: 'waiting', actions: 'keepSurvey' },
+                        { target: '#gateway.ready.sync.backoff', actions: 'keepSurveyFailure' },
                       ],
                     },
                   },

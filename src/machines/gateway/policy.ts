@@ -1,10 +1,9 @@
-import { NOTHING_LOADED } from '../../fallback/staging/from-unknown.ts';
 import type { NodeFacts } from '../../model/node.ts';
 import type { ConfirmOptions } from '../../model/ports/kong.ts';
 import type { Build } from '../../model/revision.ts';
 import { lookUp } from '../../model/table.ts';
 import type { Revisions } from '../revisions.ts';
-import type { GatewayContext, Loaded } from './context.ts';
+import type { GatewayContext } from './context.ts';
 
 /** What a gateway actor may read of its fleet. */
 export interface FleetAccess {
@@ -28,8 +27,6 @@ export const GATE_FORBIDDEN_RETRY_MS = 30_000;
 export const GATE_PATIENCE_MS = 1000;
 /** After a post of unknown fate, this many probes must report one hash before the next. */
 export const STEADY_PROBES = 3;
-/** A push without a survey shuts every guarded route for a moment, but a node must not go without pushes for want of one. */
-export const SURVEY_RETRIES = 3;
 
 const OLDEST_VERSION = [3, 4];
 
@@ -39,17 +36,8 @@ export function restMs(loadMs: number): number {
 }
 
 /** A worker's rebuild has been measured at up to twice the time of the post. */
-export function confirmOptions(
-  loaded: Loaded,
-  { workers, listeners, profile }: NodeFacts,
-  postMs: number,
-): ConfirmOptions {
-  return {
-    marker: loaded.marker,
-    node: { workers, listeners, profile },
-    standInMs: 250 + 2 * postMs,
-    patienceMs: 10_000 + 6 * postMs,
-  };
+export function markerWait({ workers, listeners, profile }: NodeFacts, postMs: number): Omit<ConfirmOptions, 'marker'> {
+  return { node: { workers, listeners, profile }, standInMs: 250 + 2 * postMs, patienceMs: 10_000 + 6 * postMs };
 }
 
 export function whyUnsupported(facts: NodeFacts | undefined): string | undefined {
@@ -79,10 +67,26 @@ export function isExposed(context: GatewayContext): boolean {
   return context.gate !== 'shut' || isInService(context);
 }
 
+/**
+ * The revision that the node is part of the way to. It finishes that one first, since under constant edits a node that
+ * always turned to the newest would never get past the first step.
+ */
+export function unfinishedRevision(
+  { loaded, wanted = 0, lastError }: GatewayContext,
+  fleet: FleetAccess,
+): number | undefined {
+  const { revision = 0, withheld = [] } = fleet.revisions.build(loaded?.build) ?? {};
+  const doubtful = lastError?.kind === 'rejection' || fleet.isSuperseded(revision);
+  const trial = [revision, wanted].some((number) => fleet.revisions.get(number)?.trialOf !== undefined);
+  return withheld.length > 0 && revision < wanted && !doubtful && !trial ? revision : undefined;
+}
+
 export function nextBuild(context: GatewayContext, wanted: Build, fleet: FleetAccess): Build {
-  const from = fleet.revisions.build(context.loaded?.build);
-  if (from) return fleet.revisions.stepAfter(from, wanted);
-  return isExposed(context) ? fleet.revisions.stepAfterSurvey(context.survey ?? NOTHING_LOADED, wanted) : wanted;
+  const { revisions } = fleet;
+  const from = revisions.build(context.loaded?.build ?? context.surveyed);
+  if (!from && !isExposed(context)) return wanted;
+  const goal = revisions.whole(unfinishedRevision(context, fleet), wanted.plan.profile.id) ?? wanted;
+  return revisions.stepAfter(from, goal, wanted);
 }
 
 /** How the readiness gate should be set, or `look` when it only needs reading. */

@@ -1,5 +1,4 @@
 import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
-import { NOTHING_LOADED } from '../../fallback/staging/from-unknown.ts';
 import type { Failure } from '../../model/failure.ts';
 import type { Note } from '../../model/notes.ts';
 import type { PostResult } from '../../model/ports/kong.ts';
@@ -19,8 +18,8 @@ function verdictIn(event: GatewayEvent): string | undefined {
   return event.type === 'post.done' && event.result.ok ? event.result.verdict : undefined;
 }
 
-function reportOf({ id, revision, withheld, judgedInFull }: Build): GatewayReport {
-  return withheld.length === 0 || judgedInFull ? { type: 'accepted', revision } : { type: 'stepped', build: id };
+function reportOf({ id, revision, withheld }: Build): GatewayReport {
+  return withheld.length === 0 ? { type: 'accepted', revision } : { type: 'stepped', build: id };
 }
 
 function noteOfPush(context: GatewayContext, result: PostResult, at: number, fleet: FleetAccess): Note {
@@ -77,10 +76,9 @@ export function gatewaySetup(fleet: FleetAccess) {
       gateInTheWay: ({ context }) => !context.gateWaived && policy.gateWish(context, fleet) === 'shut',
       gateOutOfTheWay: ({ context }) => policy.gateWish(context, fleet) !== 'shut',
       needsSurvey: ({ context }) =>
-        context.hash !== undefined && !context.loaded && !context.survey && policy.isExposed(context),
-      surveyWorthRepeating: ({ context, event }) =>
-        ['timeout', 'interrupted', 'unreachable', 'throttled'].includes(failureIn(event)?.reason ?? '') &&
-        context.failures < policy.SURVEY_RETRIES,
+        context.hash !== undefined && !context.loaded && !context.surveyed && policy.isExposed(context),
+      found: ({ context, event }) =>
+        event.type === 'survey.done' && event.result.ok && !!event.result.found && event.request.hash === context.hash,
       tired: ({ context, event }) => context.loaded !== undefined && event.at < context.restUntil,
       crowded: ({ context }) => policy.isInService(context) && !fleet.hasRoom(context.member.id),
       needsNoTurn: ({ context }) => !context.mayPush || !policy.isInService(context),
@@ -175,7 +173,7 @@ export function gatewaySetup(fleet: FleetAccess) {
           ...(!landedLate && { serves: undefined, complete: false }),
           differsSince: context.wanted === undefined ? undefined : (context.differsSince ?? event.at),
           foreignAt: undefined,
-          survey: undefined,
+          surveyed: undefined,
           gateWaived: false,
         });
       }),
@@ -195,13 +193,27 @@ export function gatewaySetup(fleet: FleetAccess) {
         enqueue.assign({ loaded: { ...match.rendering, build: build.id } });
         enqueue.emit(reportOf(build));
       }),
-      survey: assign(({ context }) => ask(context, { type: 'survey', node: addressOf(context) })),
+      survey: assign(({ context }) => {
+        const { facts, hash = '', loadMs } = context;
+        const build = policy.wantedBuild(context, fleet)?.id;
+        if (!facts || !build) return {};
+        const wait = policy.markerWait(facts, loadMs);
+        return ask(context, { type: 'survey', fleet: context.fleet, node: addressOf(context), hash, build, wait });
+      }),
       keepSurvey: assign(({ event }) => {
         assertEvent(event, 'survey.done');
-        // Without an answer, assuming that it has no guard at all errs on the closed side.
-        return { survey: event.result.ok ? event.result.survey : NOTHING_LOADED };
+        const [base, found] = [fleet.revisions.build(event.request.build), event.result.ok && event.result.found];
+        return { surveyed: base && found ? fleet.revisions.addSurveyed(base, found) : undefined, failures: 0 };
       }),
-      countFailure: assign({ failures: ({ context }) => context.failures + 1 }),
+      keepSurveyFailure: enqueueActions(({ context, event, enqueue }) => {
+        const failure = failureIn(event);
+        enqueue.assign({ failures: context.failures + 1 });
+        if (!failure) return;
+        enqueue.assign({ lastError: { kind: 'transport', message: failure.message, at: event.at } });
+        if (failure.message === context.lastError?.message) return;
+        const call = `to read back the configuration of gateway ${context.member.name}`;
+        enqueue.emit({ type: 'note', note: { what: 'call-failing', call, failure } });
+      }),
       awaitGate: assign(({ context, event }) => arm(context, 'sync', event.at + policy.GATE_PATIENCE_MS)),
       waiveGate: assign({ gateWaived: true }),
       rest: assign(({ context }) => arm(context, 'sync', context.restUntil)),
@@ -229,7 +241,7 @@ export function gatewaySetup(fleet: FleetAccess) {
           loaded: { ...rendering, build: event.request.build },
           loadMs: event.at - (context.attempt?.startedAt ?? event.at),
           failures: 0,
-          survey: undefined,
+          surveyed: undefined,
           lastError: undefined,
         });
         if (build) enqueue.emit(reportOf(build));
@@ -263,7 +275,7 @@ export function gatewaySetup(fleet: FleetAccess) {
       confirm: assign(({ context }) => {
         const { loaded, facts, loadMs } = context;
         if (!loaded || !facts) return {};
-        const options = policy.confirmOptions(loaded, facts, loadMs);
+        const options = { marker: loaded.marker, ...policy.markerWait(facts, loadMs) };
         return ask(context, { type: 'confirm', ...options, node: { ...addressOf(context), ...options.node } });
       }),
       keepConfirmation: enqueueActions(({ context, event, enqueue }) => {

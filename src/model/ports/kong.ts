@@ -44,18 +44,11 @@ export interface ConfirmOptions {
 
 export type Confirmation = { readonly confirmed: true } | { readonly confirmed: false; readonly why: string };
 
-/** What planning needs to know of a configuration that this process did not send. */
-export interface Survey {
-  readonly pluginIds: readonly string[];
-  /** By name. */
-  readonly upstreamIds: Readonly<Record<string, string>>;
-  /** Each service's `host`, by id. */
-  readonly serviceHosts: Readonly<Record<string, string>>;
-  /** For each service whose upstream has its own name, as with KIC: the digest of its tags, which name its backend. */
-  readonly serviceSources?: Readonly<Record<string, string>>;
-  /** Each route's `routeDigest`, by id. */
-  readonly routes: Readonly<Record<string, string>>;
-}
+/** An entity as the Admin API lists it, secrets included. */
+export type KongEntity = Readonly<Record<string, unknown>>;
+
+/** Some of what a node has, by section. */
+export type Listing = { readonly [S in Section]?: readonly KongEntity[] };
 
 /** Kong's Admin API, and the marker on its proxy port. Each call is one attempt under a deadline. */
 export interface KongPort {
@@ -71,6 +64,14 @@ export interface KongPort {
     entities: readonly Entity[],
     signal: AbortSignal,
   ): Promise<Outcome<{ readonly objections: readonly Objection[] }>>;
-  survey(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly survey: Survey }>>;
+  /**
+   * Reads back a node's routes, services, plugins, upstreams and consumers. Targets and the certificates that services
+   * name come only for ids that are not `known`. The marker's entities are left out, and its text is given instead.
+   */
+  survey(
+    node: NodeAddress,
+    known: ReadonlySet<string>,
+    signal: AbortSignal,
+  ): Promise<Outcome<{ readonly listing: Listing; readonly marker?: string }>>;
   close(): void;
 }

@@ -78,8 +78,7 @@ export function dryKong(reads: KongReads): KongPort {
       return { ok: true, verdict: 'loaded', rendering };
     },
     confirm: () => Promise.resolve({ confirmed: true }),
-    survey: () =>
-      Promise.resolve({ ok: true, survey: { pluginIds: [], upstreamIds: {}, serviceHosts: {}, routes: {} } }),
+    survey: () => Promise.resolve({ ok: true, listing: {} }),
     render: (plan) => reads.render(plan),
     close: () => reads.close(),
   };

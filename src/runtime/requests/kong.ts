@@ -2,6 +2,7 @@ import type { Entity, Plan } from '../../model/plan.ts';
 import { lookUp } from '../../model/table.ts';
 import type { Surroundings } from '../surroundings.ts';
 import type { Performers } from './performer.ts';
+import { surveyOf } from './survey.ts';
 
 type KongRequest = 'probe' | 'recognise' | 'survey' | 'vet' | 'post' | 'confirm';
 
@@ -35,7 +36,19 @@ export function kongRequests({ core, kong, vault }: Surroundings): Performers<Ko
       return { ok: true };
     },
 
-    survey: ({ node }, { signal }) => kong.survey(node, signal),
+    survey: ({ fleet, node, hash, build, wait }, { signal }) =>
+      withPlan(fleet, build, async (plan) => {
+        const entities = new Map(
+          plan.config.flat().flatMap((fragment) => fragment.entities.map((one) => [one.body.id, one])),
+        );
+        const read = await kong.survey(node, new Set(entities.keys()), signal);
+        if (!read.ok) return read;
+        // The last leader's push may not have reached every worker, and a push on top of it would mix three versions.
+        if (read.marker) await kong.confirm(node, { ...wait, marker: read.marker }, signal);
+        const status = await kong.status(node, signal);
+        if (!status.ok) return status;
+        return status.hash === hash ? { ok: true, found: surveyOf(read.listing, entities, vault) } : { ok: true };
+      }),
 
     vet: ({ fleet, node, build, entities }, { signal }) =>
       withPlan(fleet, build, (plan) =>

@@ -1,5 +1,6 @@
 import { renderDocument } from '../../adapters/kong/index.ts';
-import type { KongReader, Routing } from '../../adapters/kong/reader.ts';
+import type { KongReader } from '../../adapters/kong/reader.ts';
+import type { Listing } from '../../model/ports/kong.ts';
 import type { Outcome } from '../../model/failure.ts';
 import { describeKey } from '../../model/keys.ts';
 import type { Member } from '../../model/node.ts';
@@ -55,7 +56,7 @@ export class Comparison {
       if (hash === undefined || !routes) return undefined;
       if (this.#last?.plan === plan && this.#last.hash === hash) return this.#last.report;
 
-      const wanted = renderDocument(plan, (sealed) => vault.open(sealed)) as Routing;
+      const wanted = renderDocument(plan, (sealed) => vault.open(sealed)) as Listing;
       const learnt = await this.#learnSchemas(node, wanted, signal);
       if (!learnt.ok) return waiting(`cannot read the schemas of ${node.name}: ${learnt.message}`);
       const reasons = new Map<string, string>(
@@ -96,7 +97,7 @@ export class Comparison {
     return { ok: true, reading: this.#served };
   }
 
-  async #learnSchemas(node: Member, { plugins = [] }: Routing, signal: AbortSignal): Promise<Outcome> {
+  async #learnSchemas(node: Member, { plugins = [] }: Listing, signal: AbortSignal): Promise<Outcome> {
     for (const type of new Set(plugins.map(({ name }) => String(name)))) {
       if (this.#schemas.has(type)) continue;
       const answer = await this.#reader.pluginSchema(node, type, signal);

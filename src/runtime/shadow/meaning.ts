@@ -1,5 +1,6 @@
 import { fieldsOf, itemsOf, textOf } from '../../adapters/kong/loose-json.ts';
-import type { KongEntity, Routing } from '../../adapters/kong/reader.ts';
+import { groupBy } from '../../model/group.ts';
+import type { KongEntity, Listing } from '../../model/ports/kong.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import { withoutSortMarks } from '../../translate/kong/traditional/kong-order.ts';
@@ -54,19 +55,6 @@ const setOf = (list: unknown): string[] =>
         ),
     ),
   );
-
-function groupBy(
-  entities: readonly KongEntity[] = [],
-  keyOf: (entity: KongEntity) => string,
-): Map<string, KongEntity[]> {
-  const groups = new Map<string, KongEntity[]>();
-  for (const entity of entities) {
-    const group = groups.get(keyOf(entity)) ?? [];
-    groups.set(keyOf(entity), group);
-    group.push(entity);
-  }
-  return groups;
-}
 
 function picked(entity: KongEntity | undefined, defaults: KongEntity, prefix = ''): KongEntity {
   return Object.fromEntries(
@@ -138,12 +126,12 @@ function sharesOf(targets: readonly KongEntity[]): string[] {
 }
 
 /** Takes a configuration as Lockstep writes it or as the Admin API lists it, and gives the same for both. */
-export function meaningOf(routing: Routing, schemas: Schemas): RouteMeaning[] {
+export function meaningOf(routing: Listing, schemas: Schemas): RouteMeaning[] {
   const services = new Map(routing.services?.map((service) => [idOf(service), service]));
   const upstreams = new Map(routing.upstreams?.map((upstream) => [upstream['name'], upstream]));
-  const targets = groupBy(routing.targets, ({ upstream }) => idOf(upstream));
+  const targets = groupBy(routing.targets ?? [], ({ upstream }) => idOf(upstream));
   const enabled = routing.plugins?.filter((plugin) => plugin['enabled'] !== false);
-  const plugins = groupBy(enabled, ({ route, service }) => idOf(route) || idOf(service));
+  const plugins = groupBy(enabled ?? [], ({ route, service }) => idOf(route) || idOf(service));
   const digests = new Map(enabled?.map((one) => [one, digestConfig(one['config'], schemas.get(String(one['name'])))]));
 
   function destinationOf(route: KongEntity): KongEntity {

@@ -2,7 +2,7 @@ import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { MARKER_PRIORITY } from '../../model/plan.ts';
-import type { Entity, Profile, Reach } from '../../model/plan.ts';
+import type { Entity, Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
 import type { Binding, RouteModel } from '../routing-model.ts';
@@ -18,16 +18,15 @@ interface Answer {
   readonly priority: number;
   /** The configuration of each plugin that gives the answer. */
   readonly plugins: Readonly<Record<string, SealedObject>>;
-  readonly reach: Reach;
 }
 
 function answerEntities(profile: Profile, owner: ObjectKey, answer: Answer): Entity[] {
-  const { name, expression, priority, reach } = answer;
+  const { name, expression, priority } = answer;
   const plugins = Object.entries(answer.plugins);
   if (profile.flavor !== 'expressions' || plugins.some(([type]) => !profile.plugins.includes(type))) return [];
   const route = { id: entityId('routes', name), name };
   return [
-    { section: 'routes', body: { ...route, protocols: ['http', 'https'], expression, priority }, owner, reach },
+    { section: 'routes', body: { ...route, protocols: ['http', 'https'], expression, priority }, owner },
     ...plugins.map(([type, config]): Entity => {
       return {
         section: 'plugins',
@@ -61,7 +60,6 @@ export function misdirectedEntities(
     expression: terms.join(' && '),
     priority: MARKER_PRIORITY - 1,
     plugins: { 'request-termination': { status_code: 421, message: 'Misdirected request' } },
-    reach: { hosts: host === '*' ? [] : [host], path: '/' },
   });
 }
 
@@ -79,7 +77,6 @@ const UNMATCHED_CALL: Answer = {
       add: { headers: [UNIMPLEMENTED, 'content-type:application/grpc'] },
     },
   },
-  reach: { hosts: [], path: '/' },
 };
 
 /** There while any gRPC route is. */

@@ -2,7 +2,7 @@ import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { digestOf } from '../../model/digest.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../routing-model.ts';
-import { bindingsByHost, lowerMatches, reachOf, stemOf } from './placement.ts';
+import { bindingsByHost, lowerMatches, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';
 import { compareSeniority, rankOf, seniorityOf } from './precedence.ts';
 import type { Seniority } from './precedence.ts';
@@ -140,7 +140,6 @@ export function expressionPlacer(
           match,
           bindings: some,
           fields: { expression: expressionOf(host, some, match), priority },
-          reach: reachOf([host], [match]),
           serviceStem: route.protocol === 'grpc' ? stem : stemOf(route.origin),
           matchesPrefix: true,
         }));

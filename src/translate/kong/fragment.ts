@@ -38,10 +38,7 @@ function routeEntities(route: RouteModel, placement: Placement, fields: SealedOb
   // Kong's default differs between versions.
   const protocols = route.protocol === 'grpc' ? ['grpc', 'grpcs'] : ['http', 'https'];
   const body = { id: self.id, name, protocols, ...placement.fields, ...fields, tags };
-  return [
-    { section: 'routes', body, ...blame, reach: placement.reach },
-    ...carriers.entities(self, { ...blame, tags }),
-  ];
+  return [{ section: 'routes', body, ...blame }, ...carriers.entities(self, { ...blame, tags })];
 }
 
 function withOptions(route: RouteModel, placement: Placement, { flavor }: Profile, closed: boolean): Placement {

@@ -1,11 +1,9 @@
 import { MARKER_HOST } from '../../model/plan.ts';
-import type { Reach } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { Binding, MatchModel, Origin, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
 import { hostCovers } from './precedence.ts';
 import { closedMatch, droppedMatch, Inexpressible, unlessThrown } from './refusal.ts';
 import type { KongRefusal } from './refusal.ts';
-import { literalPrefix, normalisePath } from './text.ts';
 import { closed, pathAlone, widen } from './widening.ts';
 
 /** One Kong route as a router flavor wants it: where it matches, and for which rule. It says nothing of the action. */
@@ -21,7 +19,6 @@ export interface Placement {
   readonly options?: RouteOptions;
   /** The Kong route's fields that decide what it matches. */
   readonly fields: SealedObject;
-  readonly reach: Reach;
   /** What the name of its service begins with. */
   readonly serviceStem: string;
   /** Whether the part of the path that Kong matches is the match's prefix, so that `strip_path` removes just that. */
@@ -37,20 +34,6 @@ export interface Placed {
 
 export function stemOf({ kind, namespace, name }: Origin): string {
   return `${kind.toLowerCase()}.${namespace}.${name}`;
-}
-
-/** The hosts, and the longest run of whole segments, that every request for one of the matches has. */
-export function reachOf(hosts: readonly string[], matches: readonly MatchModel[]): Reach {
-  const [first = [], ...others] = matches.map(({ path }) => {
-    const segments = (path.type === 'regex' ? literalPrefix(path.value) : normalisePath(path.value)).split('/');
-    return path.type === 'regex' || path.partial ? segments.slice(0, -1) : segments;
-  });
-  const parting = first.findIndex((segment, depth) => others.some((other) => other[depth] !== segment));
-  const path = (parting < 0 ? first : first.slice(0, parting)).join('/');
-  return {
-    hosts: hosts.some((host) => host === '' || host.endsWith('*')) ? [] : hosts,
-    path: path.replace(/\/$/, '') || '/',
-  };
 }
 
 /** The key is empty for any host. */

@@ -70,7 +70,7 @@ export function specimenOf(plugin: PluginModel): Lowered {
   const route = { id: entityId('routes', name), name };
   const body = { ...route, hosts: [`specimen.${MARKER_HOST}`], methods: ['TRACE'] };
   const entities: Entity[] = [
-    { section: 'routes', body, owner, reach: { hosts: body.hosts, path: '/' } },
+    { section: 'routes', body, owner },
     ...pluginEntities({ ...plugin, consumers: undefined }, { route }),
   ];
   return { [ANY_PROFILE]: { key: `specimen:${owner}`, entities, uses: [owner] } };

@@ -1,5 +1,4 @@
 import { digestOf } from '../../model/digest.ts';
-import { MARKER_HOST } from '../../model/plan.ts';
 import type { Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { Binding, PluginModel, RouteModel } from '../routing-model.ts';
@@ -58,8 +57,6 @@ export function placeStream(route: RouteModel, flavor: Profile['flavor']): Place
       match,
       bindings: group,
       fields: { protocols: [group[0].scheme], ...(flavor === 'expressions' ? byExpression(group) : byFields(group)) },
-      // Only routes on the same port compete.
-      reach: { hosts: group[0].ports.map((port) => `${port}.${MARKER_HOST}`), path: '/' },
       serviceStem: stem,
       matchesPrefix: false,
     })),

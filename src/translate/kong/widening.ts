@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { MatchModel, RuleModel } from '../routing-model.ts';
 import { writtenOf } from './precedence.ts';
 import { unlessThrown } from './refusal.ts';
@@ -15,10 +14,19 @@ export function closed({ index, matches, guards }: RuleModel): RuleModel {
   return { index, matches, action: { type: 'fail', closed: true }, plugins: [], ...(guards && { guards }) };
 }
 
+function withoutDotSegments(path: string): string {
+  const segments: string[] = [];
+  for (const segment of path.split('/')) {
+    if (segment === '..') segments.pop();
+    else if (segment !== '.' && segment !== '') segments.push(segment);
+  }
+  return `/${segments.join('/')}${segments.length > 0 && path.endsWith('/') ? '/' : ''}`;
+}
+
 /** A literal path that every router can say, and that covers all that `path` may have been meant to match. */
 export function literalAround(path: Path): Path {
   const isPattern = path.type === 'regex';
-  const meant = posix.normalize(`/${isPattern ? literalPrefix(path.value) : path.value}`);
+  const meant = withoutDotSegments(isPattern ? literalPrefix(path.value) : path.value);
   if (isPattern) return { type: 'prefix', value: meant, partial: true };
   if (unlessThrown(() => normalisePath(meant)) !== undefined) {
     return { ...path, value: path.type === 'prefix' && !path.partial ? meant.replace(/(?<=.)\/$/, '') : meant };

@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { KongAdmin } from '../../../src/adapters/kong/index.ts';
+import { filled } from '../../../src/adapters/kong/render.ts';
 import type { NodeFacts } from '../../../src/model/node.ts';
 import { MARKER_HOST, MARKER_PRIORITY, type Entity, type Profile } from '../../../src/model/plan.ts';
-import { routeDigest } from '../../../src/model/route-digest.ts';
+import { surveyedPlan } from '../../../src/model/survey.ts';
+import { surveyOf } from '../../../src/runtime/requests/survey.ts';
 import { startTestGateway, type TestGateway, type TestGatewayOptions } from '../../support/gateway.ts';
 import { adminFor, entity, idOf, never, planOf, vault } from './support.ts';
 
@@ -133,23 +135,41 @@ describe.each(SETUPS)('a gateway with %j', (setup) => {
     expect(await admin.post(node, planOf(all, profile), { flatten: false }, never)).toMatchObject({ objections });
   });
 
-  it('is surveyed', async () => {
+  it('is surveyed in a form that it takes back', async () => {
     const match = setup.flavor === 'expressions' ? { expression: 'http.path ^= "/a"' } : { paths: ['/a'] };
-    const route = entity('routes', 'route', { ...match, service: idOf('service') });
-    const { admin } = await pushAndConfirm([
-      route,
+    const limit = { minute: 5, policy: 'redis', redis: { host: 'localhost', password: 'PLANTED' } };
+    const entities = [
+      entity('routes', 'route', { ...match, service: idOf('service') }),
       entity('services', 'service', { host: 'pool' }),
       entity('upstreams', 'upstream', { name: 'pool' }),
+      entity('targets', 'target', { target: '127.0.0.1:1', upstream: idOf('upstream') }),
+      entity('plugins', 'limit', { name: 'rate-limiting', route: idOf('route'), config: limit }),
       GLOBALS['key-auth'],
-    ]);
-    expect(await admin.survey(node, never)).toEqual({
-      ok: true,
-      survey: {
-        pluginIds: [idOf('key-auth')],
-        upstreamIds: { pool: idOf('upstream') },
-        serviceHosts: { [idOf('service')]: 'pool' },
-        routes: expect.objectContaining({ [idOf('route')]: routeDigest(route.body) }),
-      },
+    ];
+    const { admin } = await pushAndConfirm(entities);
+    const { profile } = await factsOf(admin);
+    const survey = async (planned: Entity[]) => {
+      const byId = new Map(planned.map((one) => [one.body.id, one]));
+      const read = await admin.survey(node, new Set(byId.keys()), never);
+      if (!read.ok) throw new Error(read.message);
+      return { ...surveyOf(read.listing, byId, vault), marker: read.marker };
+    };
+
+    const extra = entity('services', 'extra', { host: 'pool' });
+    const known = await survey([...entities, extra]);
+    expect(known.marker).toBe(admin.render(planOf(entities, profile)).marker);
+    expect(known.lacks).toEqual([idOf('limit'), idOf('key-auth'), idOf('extra')]);
+    expect(Object.fromEntries(known.others.map(({ body, guard }) => [body.name, guard]))).toEqual({
+      'key-auth': true,
+      'rate-limiting': undefined,
     });
+
+    const unknown = await survey([]);
+    expect(unknown.others.map(({ body }) => body.id)).toEqual(entities.map(({ body }) => body.id).sort());
+    expect(JSON.stringify(unknown)).not.toContain('PLANTED');
+    const back = await admin.post(node, surveyedPlan(planOf([], profile), unknown), { flatten: true }, never);
+    expect(back).toMatchObject({ verdict: 'loaded' });
+    const plain = ({ others }) => others.map(({ body }) => filled(body, (sealed) => vault.open(sealed)));
+    expect(plain(await survey([]))).toEqual(plain(unknown));
   });
 });

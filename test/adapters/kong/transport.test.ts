@@ -66,7 +66,7 @@ describe('calls', () => {
     const results = await Promise.all([
       admin.post(silent, planOf([]), FLAT, never),
       admin.describe(stalled, never),
-      admin.survey(silent, never),
+      admin.survey(silent, new Set(), never),
       admin.vet(silent, [entity('routes', 'r')], never),
     ]);
     for (const result of results) expect(result).toMatchObject({ reason: 'timeout' });
@@ -128,20 +128,15 @@ describe('calls', () => {
   it('surveys every page, and gives up on pages that do not end', async () => {
     const node = await serve((request, response) => {
       const second = request.url?.includes('offset=a%2B');
-      const data = [{ id: second ? '2' : '1', name: second ? 'b' : 'a', host: 'h', config: { key: 'PLANTED' } }];
-      response.end(JSON.stringify({ data, offset: second ? undefined : 'a+' }));
+      response.end(JSON.stringify({ data: [{ id: second ? '2' : '1' }], offset: second ? undefined : 'a+' }));
     });
-    expect(await adminFor().survey(node, never)).toEqual({
+    const both = [{ id: '1' }, { id: '2' }];
+    expect(await adminFor().survey(node, new Set(['1']), never)).toEqual({
       ok: true,
-      survey: {
-        pluginIds: ['1', '2'],
-        upstreamIds: { a: '1', b: '2' },
-        serviceHosts: { 1: 'h', 2: 'h' },
-        routes: { 1: expect.any(String), 2: expect.any(String) },
-      },
+      listing: { routes: both, services: both, plugins: both, upstreams: both, consumers: both, targets: both },
     });
     const endless = await serve(answer(200, { data: {}, offset: 'same' }));
-    expect(await adminFor().survey(endless, never)).toMatchObject({ reason: 'error' });
+    expect(await adminFor().survey(endless, new Set(), never)).toMatchObject({ reason: 'error' });
   });
 });
 

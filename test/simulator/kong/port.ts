@@ -1,12 +1,11 @@
-import { MARKER_PLUGIN_IDS } from '../../../src/adapters/kong/marker.ts';
+import { withoutMarker } from '../../../src/adapters/kong/marker.ts';
 import { readNodeFacts } from '../../../src/adapters/kong/node-facts.ts';
 import { configObjections, schemaObjections } from '../../../src/adapters/kong/objections.ts';
 import { entitiesOf, filled, Renderer } from '../../../src/adapters/kong/render.ts';
 import { failure, type Failure, type Outcome } from '../../../src/model/failure.ts';
 import type { NodeFacts } from '../../../src/model/node.ts';
 import { BUILDING_BLOCKS } from '../../../src/model/plan.ts';
-import type { KongPort, NodeAddress, Objection, Survey } from '../../../src/model/ports/kong.ts';
-import { routeDigest } from '../../../src/model/route-digest.ts';
+import type { KongPort, Listing, NodeAddress, Objection } from '../../../src/model/ports/kong.ts';
 import type { Unsealer } from '../../../src/model/sealed.ts';
 import { configRejection, schemaViolation } from '../../../src/sandbox/gateway/admin/rejections.ts';
 import type { Attributes } from '../../../src/sandbox/gateway/config/entity.ts';
@@ -41,13 +40,10 @@ export function factsOf({ flavor }: ModelNode, { setup }: Scene): Outcome<{ read
   });
 }
 
-function surveyOf({ plugins, upstreams, services, routes }: Config): Survey {
-  return {
-    pluginIds: plugins.flatMap(({ id }) => (MARKER_PLUGIN_IDS.has(id) ? [] : [id])).sort(),
-    upstreamIds: Object.fromEntries(upstreams.map(({ name, id }) => [name, id])),
-    serviceHosts: Object.fromEntries(services.map(({ id, host }) => [id, host])),
-    routes: Object.fromEntries(routes.map((route) => [route.id, routeDigest({ ...route })])),
-  };
+function surveyOf({ routes, services, plugins, upstreams, targets, consumers }: Config, known: ReadonlySet<string>) {
+  const unknown = targets.filter(({ upstream }) => !known.has(upstream.id));
+  const listing = { routes, services, plugins, upstreams, targets: unknown, consumers };
+  return withoutMarker(JSON.parse(JSON.stringify(listing)) as Listing);
 }
 
 /** One replica's way to the model nodes. As with Kong, a call that has left takes effect whoever still waits for it. */
@@ -80,7 +76,7 @@ export function modelKong(scene: Scene, { unsealer, nodeAt, judge, posting }: Wi
   return {
     status: (address) => call(address, ({ stored: { hash } }) => ({ ok: true, ...(hash && { hash }) })),
     describe: (address) => call(address, (node) => factsOf(node, scene)),
-    survey: (address) => call(address, ({ stored }) => ({ ok: true, survey: surveyOf(stored.config) })),
+    survey: (address, known) => call(address, ({ stored }) => ({ ok: true, ...surveyOf(stored.config, known) })),
     render: (plan) => renderer.payloadOf(plan).rendering(),
 
     vet: (address, entities) =>

@@ -43,7 +43,6 @@ describe('names, ids and tags', () => {
       section: 'routes',
       owner: sample.key,
       part: '1.0',
-      reach: { hosts: [], path: '/' },
       body: {
         id: '4deff45c-4095-55d2-80ab-aea40c0ac7bd',
         name: `${stem}.1.0`,

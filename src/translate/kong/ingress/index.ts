@@ -4,7 +4,6 @@ import { describeKey } from '../../../model/keys.ts';
 import type { Profile } from '../../../model/plan.ts';
 import type { IngressModel, RuleModel } from '../../routing-model.ts';
 import type { Stakes } from '../expressions.ts';
-import { reachOf } from '../placement.ts';
 import type { Placed, Placement } from '../placement.ts';
 import { hostRank, seniorityOf } from '../precedence.ts';
 import { entrantOf } from '../priorities.ts';
@@ -169,7 +168,6 @@ function placeShares(ingress: IngressModel, { nameOf }: IngressContests, shares:
             ? expressionFields(scope, pieces, priority)
             : traditionalFields(flavor, scope, pieces),
         options: scope.options,
-        reach: reachOf(hosts, matches),
         serviceStem: '',
         matchesPrefix: true,
       };

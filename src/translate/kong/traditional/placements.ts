@@ -3,7 +3,7 @@ import { MARKER_HOST } from '../../../model/plan.ts';
 import type { SealedObject } from '../../../model/sealed.ts';
 import type { MatchModel, RouteModel, RuleModel } from '../../routing-model.ts';
 import { answersChallenge, challengeFields } from '../challenges.ts';
-import { reachOf, stemOf } from '../placement.ts';
+import { stemOf } from '../placement.ts';
 import type { Placement } from '../placement.ts';
 import { isPlainHost } from '../precedence.ts';
 import { escapeRegex } from '../text.ts';
@@ -120,10 +120,6 @@ export function placePieces(route: RouteModel, sources: readonly Source[], piece
           ...sharedFields(first),
           ...(isChallengeRoute && challengeFields(first.claim.flavor)),
         },
-        reach: reachOf(
-          hosts,
-          present.map((source) => source.match),
-        ),
         serviceStem: stem,
         matchesPrefix: first.whole,
         ...(first.claim.upgrade !== undefined && { upgradeOnly: true }),

@@ -34,7 +34,7 @@ export function nestedWildcards(
       paths: ['~/[^\\s\\S]'],
       regex_priority: host.split('.').length,
     };
-    const route: Entity = { section: 'routes', body, owner, reach: { hosts: body.hosts, path: '/' } };
+    const route: Entity = { section: 'routes', body, owner };
     const fragments = profiles().map(
       ({ id, flavor }) => [id, { key, entities: flavor === 'traditional' ? [route] : [], uses: [] }] as const,
     );

@@ -1,0 +1,114 @@
+import { dequal } from 'dequal/lite';
+import { sortedUnique } from '../../model/order.ts';
+import { SECTIONS } from '../../model/plan.ts';
+import type { Entity, Fragment } from '../../model/plan.ts';
+import type { Build } from '../../model/revision.ts';
+import { withChanges } from '../../model/table.ts';
+import { withFields } from './copies.ts';
+import type { Outline, Route } from './outline.ts';
+
+/** Its plan is the wanted one itself when nothing is left to do afterwards. */
+export type Step = Pick<Build, 'plan' | 'withheld'>;
+
+export interface Draft {
+  /** Where two have the same route or service id, the first keeps it. */
+  readonly routes: readonly Route[];
+  /** The plugins on no route or service. */
+  readonly globals: readonly Entity[];
+  /** Routes in the node's router that change or go. The backends that they name stay for this push. */
+  readonly outgoing: readonly Route[];
+  /** Routes that keep their objects from being served as wanted. */
+  readonly lagging: readonly Route[];
+}
+
+/** The fragment for whatever a step has and the wanted configuration does not. */
+const STAGED = 'staged';
+const ROUTING = new Set(['routes', 'services', 'plugins']);
+const CREDENTIALS = SECTIONS.filter((section) => /_(?:credentials|secrets)$/.test(section));
+
+const idsOf = (entities: readonly Entity[]): Set<unknown> => new Set(entities.map(({ body }) => body.id));
+
+/** The wanted configuration with the draft's routes and plugins in place of its own. */
+export function assemble(draft: Draft, had: Outline, wanted: Outline): Step {
+  const backends = backendsStillNamed(draft.outgoing, had, wanted);
+  const staged = new Map([...routingOf(draft, wanted), ...backends].map((entity) => [entity.body.id, entity]));
+  const early = earlyCredentials(had, wanted);
+  const withheld: string[] = draft.lagging.map(({ entity }) => entity.owner);
+  const isKept = (entity: Entity): boolean =>
+    ROUTING.has(entity.section)
+      ? dequal(entity.body, staged.get(entity.body.id)?.body) && staged.delete(entity.body.id)
+      : !early.has(entity);
+
+  const changes = new Map<string, Fragment>();
+  for (const fragment of wanted.plan.config.flat()) {
+    const entities = fragment.entities.filter(isKept);
+    if (entities.length === fragment.entities.length) continue;
+    changes.set(fragment.key, { ...fragment, entities });
+    if (draft.lagging.length > 0 || fragment.entities.some((entity) => early.has(entity))) withheld.push(fragment.key);
+  }
+  if (changes.size + staged.size === 0) return { plan: wanted.plan, withheld: [] };
+
+  const config = withChanges(wanted.plan.config, changes);
+  const others = config.flat().flatMap(({ entities }) => entities);
+  const upstreams = idsOf(backends);
+  const targets = had.plan.targets.flat().flatMap(({ entities }) => entities);
+  const fragment = (entities: Entity[]): [string, Fragment] => [STAGED, { key: STAGED, uses: [], entities }];
+  const plan = {
+    profile: wanted.plan.profile,
+    config: withChanges(config, [fragment(withUniqueNames(staged.values(), others))]),
+    targets: withChanges(wanted.plan.targets, [
+      fragment(targets.filter(({ body }) => upstreams.has(body['upstream']))),
+    ]),
+  };
+  return { plan, withheld: sortedUnique(withheld) };
+}
+
+function routingOf({ routes, globals }: Draft, wanted: Outline): Entity[] {
+  const scopes = new Map<string, readonly Entity[]>();
+  const add = (scope: Entity | undefined, plugins: readonly Entity[]): void => {
+    if (scope && !scopes.has(scope.body.id)) scopes.set(scope.body.id, [scope, ...plugins]);
+  };
+  for (const { entity, plugins, service, servicePlugins } of routes) {
+    add(entity, plugins);
+    add(service, servicePlugins);
+  }
+  for (const entity of wanted.all('services', 'routes')) add(entity, wanted.pluginsOn(entity.body.id));
+  const consumers = idsOf(wanted.all('consumers'));
+  return [...[...scopes.values()].flat(), ...globals].filter(
+    ({ body }) => !body['consumer'] || consumers.has(body['consumer']),
+  );
+}
+
+/** A service names its upstream and certificates in fields, and a weighted split names upstreams in Lua. */
+function backendsStillNamed(outgoing: readonly Route[], had: Outline, wanted: Outline): Entity[] {
+  const text = JSON.stringify(outgoing.map(({ service, plugins }) => [service?.body, plugins.map(({ body }) => body)]));
+  const named = new Set<unknown>(text.match(/[\w.-]+/g));
+  const sections = ['upstreams', 'certificates', 'ca_certificates'] as const;
+  const nameOf = ({ body }: Entity): unknown => body['name'] ?? body.id;
+  for (const entity of wanted.all(...sections)) named.delete(nameOf(entity));
+  return had.all(...sections).filter((entity) => named.has(nameOf(entity)));
+}
+
+/** Kong finds a credential as soon as it is stored, which is before it has loaded the guards on its consumer. */
+function earlyCredentials(had: Outline, wanted: Outline): Set<Entity> {
+  const loaded = idsOf(had.all('plugins'));
+  const missing = wanted.all('plugins').filter(({ guard, body }) => guard && body['consumer'] && !loaded.has(body.id));
+  const unguarded = new Set(missing.map(({ body }) => body['consumer']));
+  if (unguarded.size === 0) return new Set();
+  const known = idsOf(had.all('consumers', ...CREDENTIALS));
+  const isNew = ({ body }: Entity): boolean => !known.has(body.id) || !known.has(body['consumer']);
+  return new Set(wanted.all(...CREDENTIALS).filter((one) => unguarded.has(one.body['consumer']) && isNew(one)));
+}
+
+/** Kong wants names unique, and a twin or a route that is leaving may share one with another. */
+function withUniqueNames(entities: Iterable<Entity>, others: readonly Entity[]): Entity[] {
+  const fieldOf = ({ section }: Entity): string => (section === 'plugins' ? 'instance_name' : 'name');
+  const nameOf = (entity: Entity): string => JSON.stringify([entity.section, entity.body[fieldOf(entity)]]);
+  const taken = new Set(others.map(nameOf));
+  return [...entities].map((entity) => {
+    const [name, clashes] = [entity.body[fieldOf(entity)], taken.has(nameOf(entity))];
+    taken.add(nameOf(entity));
+    const unique = typeof name === 'string' && clashes && `${name}~${entity.body.id.slice(-6)}`;
+    return unique ? withFields(entity, { [fieldOf(entity)]: unique }) : entity;
+  });
+}

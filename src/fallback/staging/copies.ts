@@ -1,0 +1,58 @@
+import { digestOf, uuid5 } from '../../model/digest.ts';
+import type { Entity, EntityBody } from '../../model/plan.ts';
+import { MATCH_FIELDS } from '../../model/route-match.ts';
+import { typeOf } from './outline.ts';
+import type { Route } from './outline.ts';
+
+const PARKING_ID = '6b1d7c1e-52f4-5c0b-9d0e-0f3f6a1c8e42';
+/** Kong gives a tie to the higher id. */
+const SHUT_ID_START = 'ffffffff-ffff-4fff-bfff-';
+
+export function withFields(entity: Entity, fields: Partial<EntityBody>): Entity {
+  return { ...entity, body: { ...entity.body, ...fields } };
+}
+
+/** Kong's router leaves out the routes of a disabled service, yet loads their plugins. */
+export function parked(route: Route): Route {
+  const body = { id: PARKING_ID, name: 'lockstep.parking', host: 'lockstep.invalid', enabled: false };
+  const service = { section: 'services', body, owner: route.entity.owner } as const;
+  return { ...route, entity: withFields(route.entity, { service: PARKING_ID }), service, servicePlugins: [] };
+}
+
+/** The same route under other ids, to serve while its own mean something else. They sort as its own do, so ties hold. */
+export function twinOf({ id, entity, plugins, service, servicePlugins }: Route): Route {
+  const twinId = (own: string): string => own.slice(0, -12) + digestOf(own).slice(0, 12);
+  const twin = (one: Entity, fields = {}): Entity => withFields(one, { id: twinId(one.body.id), ...fields });
+  const onService = service && { service: twinId(service.body.id) };
+  return {
+    id: twinId(id),
+    entity: twin(entity, onService),
+    plugins: plugins.map((plugin) => twin(plugin, { route: twinId(id) })),
+    service: service && twin(service),
+    servicePlugins: servicePlugins.map((plugin) => twin(plugin, onService)),
+  };
+}
+
+/** Gives a route its own copy of these global plugins, so that it runs them whichever globals the node has. */
+export function withGlobals(route: Route, globals: readonly Entity[]): Route {
+  const own = new Set([...route.plugins, ...route.servicePlugins].map(typeOf));
+  const copies = globals
+    .filter((plugin) => route.service && !own.has(typeOf(plugin)))
+    .map((plugin) => withFields(plugin, { id: uuid5(route.id, plugin.body.id), route: route.id }));
+  return { ...route, plugins: [...route.plugins, ...copies] };
+}
+
+/** Routes with no service that take exactly this one's requests from it. One per path, or Kong would make up their ids. */
+export function shutCopiesOf({ entity }: Route): Route[] {
+  const { paths } = entity.body;
+  return (Array.isArray(paths) ? paths.map((path: string) => [path]) : [undefined]).map((path) => {
+    const match = { ...Object.fromEntries(MATCH_FIELDS.map((field) => [field, entity.body[field]])), paths: path };
+    const id = SHUT_ID_START + digestOf(match).slice(0, 12);
+    const copy = { section: 'routes', body: { id, ...match }, owner: entity.owner } as const;
+    return { id, entity: copy, plugins: [], service: undefined, servicePlugins: [] };
+  });
+}
+
+export function isShutCopy({ id }: Route): boolean {
+  return id.startsWith(SHUT_ID_START);
+}

@@ -1,0 +1,114 @@
+import { groupBy } from '../../model/group.ts';
+import { matchesOf } from '../../model/route-match.ts';
+import type { Match } from '../../model/route-match.ts';
+import { guardsOf } from './outline.ts';
+import type { Outline, Route } from './outline.ts';
+
+interface Placed extends Match {
+  readonly route: Route;
+}
+
+function placed(routes: Iterable<Route>): Placed[] {
+  return [...routes].flatMap((route) => matchesOf(route.entity.body).map((match) => ({ ...match, route })));
+}
+
+function requestsOf({ host, path, exact, conditions }: Match): string {
+  return JSON.stringify([host, path, exact, conditions.toSorted()]);
+}
+
+function includesHost(wide: string, narrow: string): boolean {
+  return wide === narrow || wide === '' || (wide.startsWith('*') && narrow.endsWith(wide.slice(1)));
+}
+
+function outranks(a: Placed, b: Placed): boolean {
+  return a.rank === b.rank ? a.route.id > b.route.id : a.rank > b.rank;
+}
+
+/** Whether `top` matches every request that both of the others do. */
+function takesOverlap(top: Match, ...both: Match[]): boolean {
+  return (
+    both.some(({ host }) => includesHost(top.host, host)) &&
+    both.some(({ path, exact }) => (top.exact ? exact && path === top.path : path.startsWith(top.path))) &&
+    top.conditions.every((condition) => both.some(({ conditions }) => conditions.includes(condition)))
+  );
+}
+
+/** Pairs each of `deep` with those of `shallow` that share a host with it, and whose path starts its own. */
+function* nested(deep: readonly Placed[], shallow: readonly Placed[]): Generator<[Placed, Placed]> {
+  const byPath = [...groupBy(shallow, ({ path }) => path)];
+  const index = new Map(byPath.map(([path, group]) => [path, groupBy(group, ({ host }) => host)]));
+  const lengths = new Set(shallow.map(({ path }) => path.length));
+  for (const one of deep) {
+    const wider = ['', ...[...one.host.matchAll(/\./g)].map(({ index: dot }) => `*${one.host.slice(dot)}`)];
+    for (const length of lengths) {
+      const byHost = length <= one.path.length && index.get(one.path.slice(0, length));
+      if (!byHost) continue;
+      const isName = !wider.includes(one.host);
+      const within = isName ? [one.host] : [...byHost.keys()].filter((host) => includesHost(one.host, host));
+      for (const other of [...new Set([...wider, ...within])].flatMap((host) => byHost.get(host) ?? []))
+        if (!other.exact || other.path === one.path) yield [one, other];
+    }
+  }
+}
+
+function* overlaps(these: readonly Placed[], those: readonly Placed[]): Generator<[Placed, Placed]> {
+  yield* nested(these, those);
+  for (const [that, one] of nested(those, these)) yield [one, that];
+}
+
+/** Each of `routes` that may share a request with one of `others` under another id. */
+export function overlapping(routes: readonly Route[], others: Iterable<Route>): Set<Route> {
+  const found = new Set<Route>();
+  if (routes.length === 0) return found;
+  for (const [one, other] of overlaps(placed(routes), placed(others)))
+    if (one.route.id !== other.route.id) found.add(one.route);
+  return found;
+}
+
+/** Which matches some routes have. */
+export class MatchSet {
+  readonly #ranks: ReadonlyMap<string, readonly Match[]>;
+
+  constructor(routes: Iterable<Route>) {
+    this.#ranks = groupBy(placed(routes), requestsOf);
+  }
+
+  has(match: Match): boolean {
+    return this.#ranks.get(requestsOf(match))?.some(({ rank }) => rank === match.rank) ?? false;
+  }
+
+  hasAtAnyRank(match: Match): boolean {
+    return this.#ranks.has(requestsOf(match));
+  }
+}
+
+/**
+ * Pairs of one side's routes, where the `lower` may be in the router only while the `higher` is. Without it, the lower
+ * would take its requests with fewer guards, or would take requests that the `otherSide` serves too, at another rank.
+ * A match that the other side has as it is never goes missing.
+ */
+export function* dependencies(
+  routes: readonly Route[],
+  side: Outline,
+  otherSide: MatchSet,
+): Generator<{ higher: Route; lower: Route }> {
+  const guards = new Map(routes.map((route) => [route, guardsOf(route, side)]));
+  const matches = placed(routes);
+  const missing = matches.filter((match) => !otherSide.has(match));
+  const reranked = new Set(missing.filter((match) => otherSide.hasAtAnyRank(match)));
+  const pairs = [...overlaps(missing, matches)].filter(([high, low]) => {
+    const [needed, given] = [guards.get(high.route), guards.get(low.route)];
+    const matters = reranked.has(high) || (given && !needed?.every((guard) => given.includes(guard)));
+    return matters && high.route !== low.route && outranks(high, low);
+  });
+  if (pairs.length === 0) return;
+  // A match does not count where a third one takes the requests anyway.
+  const rivals = groupBy(
+    overlaps([...new Set(pairs.map(([high]) => high))], placed(side.routes.values())),
+    ([high]) => high,
+  );
+  for (const [high, low] of pairs) {
+    const neverWins = rivals.get(high)?.some(([, top]) => top.rank > high.rank && takesOverlap(top, high, low));
+    if (!neverWins) yield { higher: high.route, lower: low.route };
+  }
+}

@@ -1,0 +1,170 @@
+import { dequal } from 'dequal/lite';
+import { groupBy } from '../../model/group.ts';
+import type { Entity } from '../../model/plan.ts';
+import { matchesOf } from '../../model/route-match.ts';
+import type { Draft } from './assemble.ts';
+import { isShutCopy, parked, shutCopiesOf, twinOf, withGlobals } from './copies.ts';
+import { dependencies, MatchSet, overlapping } from './order.ts';
+import { effectOf, guardsOf, samePlugins, typeOf } from './outline.ts';
+import type { Outline, Route } from './outline.ts';
+
+const hostOf = ({ service }: Route): unknown => service?.body['host'];
+const sameMatch = (a: Route, b: Route): boolean => dequal(matchesOf(a.entity.body), matchesOf(b.entity.body));
+const sameService = (a: Route, b: Route): boolean => a.service?.body.id === b.service?.body.id;
+
+/** Kong swaps all plugins at once, so a route that takes the same requests to the same place needs no planning. */
+function staysPut(a: Route, b: Route | undefined): boolean {
+  return b !== undefined && sameMatch(a, b) && sameService(a, b) && hostOf(a) === hostOf(b);
+}
+
+/**
+ * Plans the way from the configuration that a node has to the wanted one, over all routes together.
+ *
+ * A Kong worker serves requests while it reloads. It adds and edits routes one by one, then removes routes one by one,
+ * then swaps plugins, then upstreams. So first the node gets the plugins and upstreams of new routes, then those routes,
+ * each after the ones that it depends on. Only then does the old configuration go, in the reverse order.
+ */
+export class Planner {
+  readonly #had: Outline;
+  readonly #wanted: Outline;
+  /** The routes that differ, as the node has them and as they are wanted. A change of global guards changes all. */
+  readonly #outgoing: readonly Route[];
+  readonly #incoming: readonly Route[];
+
+  constructor(had: Outline, wanted: Outline) {
+    const sameGlobals = samePlugins(had.globalGuards, wanted.globalGuards);
+    const changed = (side: Outline, other: Outline): Route[] =>
+      [...side.routes.values()].filter((route) => !sameGlobals || !dequal(route, other.routes.get(route.id)));
+    [this.#had, this.#wanted] = [had, wanted];
+    [this.#outgoing, this.#incoming] = [changed(had, wanted), changed(wanted, had)];
+  }
+
+  /** The pushes that could come next, the one that disturbs traffic least first. */
+  *drafts(): Generator<Draft> {
+    const { draft, begun } = this.closing();
+    if (!begun) {
+      yield this.#next();
+      // Old routes with several paths can depend on each other, and then none can go first.
+      yield this.#withWanted([]);
+    }
+    yield draft;
+  }
+
+  /** The next push on a way that fails no request. */
+  #next(): Draft {
+    // This flavor swaps its router whole, together with the plugins.
+    if (this.#wanted.plan.profile.flavor === 'traditional') return this.#withWanted([]);
+    const goals = this.#goals();
+    const moving = goals.filter((route) => !staysPut(route, this.#had.routes.get(route.id)));
+    const present = new MatchSet(this.#outgoing);
+    const unloaded = this.#unloaded(moving);
+    const blocked = new Set([...dependencies(moving, this.#wanted, present)].map(({ lower }) => lower));
+    if (unloaded.size + blocked.size === 0) return this.#switchTo(goals);
+
+    const ready = moving.filter((route) => !unloaded.has(route) && !blocked.has(route));
+    const added = ready.filter(({ id }) => !this.#had.routes.has(id));
+    // Routes with several paths can depend on each other. Shut copies then stand for their new matches.
+    const inCycle = added.length + unloaded.size === 0 ? [...blocked].flatMap(shutCopiesOf) : [];
+    const shut = inCycle.filter(({ entity }) => !matchesOf(entity.body).every((match) => present.has(match)));
+    return this.#withOld([...added, ...shut, ...moving.map(parked), ...moving]);
+  }
+
+  /** The way that is always safe: shut every match that moves, and then change everything behind the shut copies. */
+  closing(): { readonly draft: Draft; readonly begun: boolean } {
+    const moving = [
+      ...this.#outgoing.filter((route) => !isShutCopy(route) && !staysPut(route, this.#wanted.routes.get(route.id))),
+      ...this.#incoming.filter((route) => !staysPut(route, this.#had.routes.get(route.id))),
+    ];
+    const shut = moving.flatMap(shutCopiesOf);
+    const begun = shut.length > 0 && shut.every(({ id }) => this.#had.routes.has(id));
+    return { begun, draft: begun || shut.length === 0 ? this.#withWanted(shut, shut) : this.#withOld(shut) };
+  }
+
+  /** The incoming routes, each under ids that it can have without changing what a route in the router does. */
+  #goals(): Route[] {
+    const had = this.#had.routes;
+    const crowded = overlapping([...this.#outgoing, ...this.#incoming], [...this.#outgoing, ...this.#incoming]);
+    const users = groupBy(this.#outgoing, ({ service }) => service?.body.id);
+    const keepsService = (old: Route, route = this.#wanted.routes.get(old.id)): boolean =>
+      route !== undefined && sameMatch(old, route) && sameService(old, route);
+    const losesUsers = new Set([...users].flatMap(([id, all]) => (all.every((old) => keepsService(old)) ? [] : [id])));
+
+    const fitsRouteId = (route: Route, alone: boolean, old = had.get(route.id)): boolean => {
+      if (!old || staysPut(route, old) || (!route.service && sameMatch(route, old))) return true;
+      // Kong splits a route with several paths into parts, and edits those one by one.
+      const whole = [old, route].every(({ entity: { body } }) => !Array.isArray(body['paths']) || !body['paths'][1]);
+      return (
+        samePlugins(old.plugins, route.plugins) && (sameMatch(route, old) || (alone && whole && !crowded.has(old)))
+      );
+    };
+    const fitsServiceId = (route: Route, old = had.get(route.id)): boolean => {
+      const [user] = (route.service && users.get(route.service.body.id)) ?? [];
+      if (!user) return true;
+      const same = [hostOf(user) === hostOf(route), samePlugins(user.servicePlugins, route.servicePlugins)];
+      const stays = old !== undefined && keepsService(old, route) && !losesUsers.has(route.service?.body.id);
+      return stays ? same.some(Boolean) : same.every(Boolean);
+    };
+
+    const loaded = new Map(this.#had.globalGuards.map((guard) => [typeOf(guard), effectOf(guard)]));
+    const edited = this.#wanted.globalGuards.filter(
+      (one) => (loaded.get(typeOf(one)) ?? effectOf(one)) !== effectOf(one),
+    );
+    return this.#incoming.map((wanted) => {
+      let route = staysPut(wanted, had.get(wanted.id)) ? wanted : withGlobals(wanted, edited);
+      while (!fitsRouteId(route, !crowded.has(wanted)) || !fitsServiceId(route)) route = twinOf(route);
+      return route;
+    });
+  }
+
+  /** Those whose plugins the node lacks, or whose upstream it lacks while other routes serve their requests. */
+  #unloaded(routes: readonly Route[]): Set<Route> {
+    const had = this.#had;
+    const newUpstreams = new Set<unknown>(this.#wanted.all('upstreams').map(({ body }) => body['name']));
+    for (const { body } of had.all('upstreams')) newUpstreams.delete(body['name']);
+    const withNewUpstream = routes.filter((route) => newUpstreams.has(hostOf(route)));
+    const lacksGlobals = this.#newGlobals().some(({ guard, body }) => guard && !body['consumer']);
+    const lacksPlugins = ({ id, plugins, service, servicePlugins }: Route): boolean =>
+      service !== undefined &&
+      (lacksGlobals ||
+        !samePlugins(had.pluginsOn(id), plugins) ||
+        !samePlugins(had.pluginsOn(service.body.id), servicePlugins));
+    return new Set([
+      ...routes.filter(lacksPlugins),
+      ...withNewUpstream.filter(({ id }) => had.routes.has(id)),
+      ...overlapping(withNewUpstream, had.routes.values()),
+    ]);
+  }
+
+  /** Every goal serves. An old route stays for as long as another old one depends on it. */
+  #switchTo(goals: readonly Route[]): Draft {
+    const goal = new Map(goals.map((route) => [route.id, route]));
+    const isDone = (old: Route, route = goal.get(old.id)): boolean =>
+      route !== undefined && staysPut(old, route) && dequal(guardsOf(old, this.#had), guardsOf(route, this.#wanted));
+    const undone = this.#outgoing.filter((old) => !isDone(old));
+    const needed = new Set([...dependencies(undone, this.#had, new MatchSet(goals))].map(({ higher }) => higher));
+    const staying = new Set(this.#wanted.globalGuards.map(effectOf));
+    const leaving = this.#had.globalGuards.filter((guard) => !staying.has(effectOf(guard)));
+    const kept = [...needed].map((route) => withGlobals(route, leaving));
+    return this.#withWanted([...goals, ...kept, ...this.#incoming.filter(({ id }) => !goal.has(id)).map(parked)], kept);
+  }
+
+  /** The wanted configuration, except where `routes` take its ids. */
+  #withWanted(routes: readonly Route[], lagging: readonly Route[] = []): Draft {
+    return { routes, globals: this.#wanted.pluginsOn(undefined), outgoing: this.#outgoing, lagging };
+  }
+
+  /** What the node serves, untouched, and `routes` where their ids are free. */
+  #withOld(routes: readonly Route[]): Draft {
+    return {
+      routes: [...this.#had.routes.values(), ...routes, ...this.#incoming.map(parked)],
+      globals: [...this.#had.pluginsOn(undefined), ...this.#newGlobals()],
+      outgoing: this.#outgoing,
+      lagging: [...this.#outgoing, ...this.#incoming],
+    };
+  }
+
+  #newGlobals(): Entity[] {
+    const loaded = new Set(this.#had.pluginsOn(undefined).map(typeOf));
+    return this.#wanted.pluginsOn(undefined).filter((plugin) => !loaded.has(typeOf(plugin)));
+  }
+}

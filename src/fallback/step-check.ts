@@ -1,0 +1,190 @@
+import { dequal } from 'dequal/lite';
+import { groupBy } from '../model/group.ts';
+import { compareText } from '../model/order.ts';
+import type { Entity, EntityBody, Plan } from '../model/plan.ts';
+import { matchesOf } from '../model/route-match.ts';
+import type { Match } from '../model/route-match.ts';
+import { differences } from '../model/table.ts';
+
+// A second opinion on each push. It imports nothing from the planner, and looks at requests where that looks at routes.
+
+/** A match of a route that is in the router. */
+interface Entry extends Match {
+  readonly route: EntityBody;
+}
+
+/** An entry and the guards that run on it. It has none if it refuses its requests, which is as safe as having all. */
+interface Answer extends Entry {
+  readonly guards: ReadonlySet<string> | undefined;
+}
+
+/** The versions that one route may be in at some stage of a reload. An empty one means that it is absent. */
+type Versions = readonly (readonly Answer[])[];
+
+/** A host pattern and a path, standing for the requests that no narrower pattern or longer path takes. */
+type Request = Pick<Match, 'host' | 'path' | 'exact'>;
+
+class Config {
+  readonly routes: ReadonlyMap<string, EntityBody>;
+  readonly consumers: ReadonlySet<unknown>;
+  readonly #plugins: ReadonlyMap<unknown, readonly Entity[]>;
+  readonly #byHost: ReadonlyMap<string, readonly EntityBody[]>;
+  readonly #byPath = new Map<string, ReadonlyMap<string, readonly Entry[]>>();
+
+  constructor({ config }: Plan) {
+    const entities = config.flat().flatMap((fragment) => fragment.entities);
+    const sections = groupBy(entities, ({ section }) => section);
+    const bodies = (section: Entity['section']): EntityBody[] => (sections.get(section) ?? []).map(({ body }) => body);
+    const disabled = new Set<unknown>(bodies('services').flatMap(({ id, enabled }) => (enabled === false ? id : [])));
+    const routes = bodies('routes').filter(({ service }) => !disabled.has(service));
+    const hosts = groupBy(
+      routes.flatMap((route) =>
+        [...new Set(matchesOf(route).map(({ host }) => host))].map((host) => ({ host, route })),
+      ),
+      ({ host }) => host,
+    );
+    const enabled = (sections.get('plugins') ?? []).filter(({ body }) => body['enabled'] !== false);
+    this.routes = new Map(routes.map((route) => [route.id, route]));
+    this.consumers = new Set(bodies('consumers').map(({ id }) => id));
+    this.#plugins = groupBy(enabled, ({ body }) => body['route'] ?? body['service'] ?? body['consumer']);
+    this.#byHost = new Map([...hosts].map(([host, pairs]) => [host, pairs.map(({ route }) => route)]));
+  }
+
+  get hosts(): string[] {
+    return [...this.#byHost.keys()];
+  }
+
+  /** By path. */
+  entriesOn(pattern: string): ReadonlyMap<string, readonly Entry[]> {
+    let entries = this.#byPath.get(pattern);
+    if (!entries) {
+      const all = (this.#byHost.get(pattern) ?? []).flatMap((route) =>
+        matchesOf(route).flatMap((match) => (match.host === pattern ? { ...match, route } : [])),
+      );
+      this.#byPath.set(pattern, (entries = groupBy(all, ({ path }) => path)));
+    }
+    return entries;
+  }
+
+  /** The entries that may match, best first. */
+  entriesFor({ host, path, exact }: Request): Entry[] {
+    return patternsOf(host)
+      .flatMap((pattern) => startsOf(path).flatMap((start) => this.entriesOn(pattern).get(start) ?? []))
+      .filter((entry) => !entry.exact || (exact && entry.path === path))
+      .sort(byPrecedence);
+  }
+
+  /** Of each type of plugin the most specific runs. A guard on a consumer that is gone has nobody to stop. */
+  guardsOn({ id, service }: EntityBody, consumers: ReadonlySet<unknown>): Set<string> | undefined {
+    if (!service) return undefined;
+    const plugins = [undefined, service, id].flatMap((scope) => this.#plugins.get(scope) ?? []);
+    const running = new Map(plugins.map((one) => [JSON.stringify([one.body['name'], one.body['consumer']]), one]));
+    const guards = [...running.values()].flatMap(({ guard, body }) => (guard ? [body] : []));
+    const inForce = guards.filter(({ consumer }) => !consumer || consumers.has(consumer));
+    return new Set(
+      inForce.map(({ name, consumer, config, protocols }) => JSON.stringify([name, consumer, config, protocols])),
+    );
+  }
+}
+
+/** The host patterns that take this one's requests. */
+function patternsOf(host: string): string[] {
+  const labels = host.split('.');
+  return [...new Set([host, ...labels.slice(1).map((_, i) => ['*', ...labels.slice(i + 1)].join('.')), ''])];
+}
+
+function startsOf(path: string): string[] {
+  return Array.from({ length: path.length }, (_, i) => path.slice(0, i + 1));
+}
+
+function byPrecedence(a: Entry, b: Entry): number {
+  return b.rank - a.rank || compareText(b.route.id, a.route.id);
+}
+
+/**
+ * Whether every request, in every state that a worker can be in from `served` up to and including `step`, is refused, or
+ * meets the guards that `served` gives it, or meets those that `wanted` gives it.
+ */
+export function isSafeStep(served: Plan, step: Plan, wanted: Plan): boolean {
+  const [before, after] = [new Config(served), new Config(step)];
+  const goal = step === wanted ? after : new Config(wanted);
+
+  return requestsAtStake(served, step, [before, after, goal]).every((request) => {
+    const answers = (router: Config, plugins: Config): Answer[] =>
+      router.entriesFor(request).map((entry) => ({ ...entry, guards: plugins.guardsOn(entry.route, after.consumers) }));
+    const [old, loading, loaded] = [answers(before, before), answers(after, before), answers(after, after)];
+    const byRoute = (all: Answer[]): Map<string, Answer[]> => groupBy(all, ({ route }) => route.id);
+    const [olds, news] = [byRoute(old), byRoute(loading)];
+
+    const adding: Versions[] = [];
+    const removing: Versions[] = [];
+    for (const id of new Set([...olds.keys(), ...news.keys()])) {
+      const [was, is] = [olds.get(id) ?? [], news.get(id) ?? []];
+      const removed = !after.routes.has(id);
+      adding.push(
+        removed ? [was] : [was, is, ...(isEditedInParts(before.routes.get(id), after.routes.get(id)) ? [[]] : [])],
+      );
+      removing.push(removed ? [was, []] : [is]);
+    }
+    const swapped = [...byRoute(loaded).values()].map((version) => [version]);
+    const stages = step.profile.flavor === 'traditional' ? [swapped] : [adding, removing, swapped];
+    const sides = [old, answers(goal, goal)] as const;
+    return !stages.some((router) => router.flat(2).some((answer) => opens(answer, router, sides)));
+  });
+}
+
+/** Kong splits a route by its paths, and numbers the parts. */
+function isEditedInParts(was: EntityBody | undefined, is: EntityBody | undefined): boolean {
+  const lists = [was?.['paths'], is?.['paths']];
+  return !dequal(lists[0], lists[1]) && lists.some((paths) => Array.isArray(paths) && paths.length > 1);
+}
+
+/** Whether `answer` can win a request for which both sides ask more than it does. */
+function opens(answer: Answer, router: readonly Versions[], sides: readonly [Answer[], Answer[]]): boolean {
+  const { guards } = answer;
+  if (!guards) return false;
+  const asksMore = (winner: Answer | undefined): boolean =>
+    !winner?.guards || [...winner.guards].some((guard) => !guards.has(guard));
+
+  /** A request that meets these entries' conditions and no others has the fewest rivals, so it is the one to try. */
+  const happens = (...outcomes: (readonly [side: Answer[], winner: Answer | undefined])[]): boolean => {
+    const holding = new Set([...answer.conditions, ...outcomes.flatMap(([, winner]) => winner?.conditions ?? [])]);
+    const applies = ({ conditions }: Entry): boolean => conditions.every((condition) => holding.has(condition));
+    const beats = (other: Entry): boolean =>
+      other.route.id !== answer.route.id && byPrecedence(other, answer) < 0 && applies(other);
+    return (
+      outcomes.every(([side, winner]) => side.find(applies) === winner) &&
+      !router.some((versions) => versions.every((version) => version.some(beats)))
+    );
+  };
+  const [old = [], wanted = []] = sides.map((side) =>
+    [undefined, ...side]
+      .filter(asksMore)
+      .map((winner) => [side, winner] as const)
+      .filter((outcome) => happens(outcome)),
+  );
+  return old.some((one) => wanted.some((other) => happens(one, other)));
+}
+
+/** One request for each host pattern and path, of any side, that a route which the step touches may match. */
+function requestsAtStake(served: Plan, step: Plan, configs: readonly [Config, Config, Config]): Request[] {
+  const touched = new Set<unknown>();
+  for (const { before, after } of differences(served.config, step.config, dequal)) {
+    for (const { section, body } of [...(before?.entities ?? []), ...(after?.entities ?? [])])
+      touched.add(section === 'plugins' ? (body['route'] ?? body['service'] ?? body['consumer'] ?? 'all') : body.id);
+  }
+  const routes = [...configs[0].routes.values(), ...configs[1].routes.values()];
+  const changed = routes.filter(({ id, service }) => ['all', id, service].some((scope) => touched.has(scope)));
+  const byHost = groupBy(changed.flatMap(matchesOf), ({ host }) => host);
+  const changedPaths = new Map([...byHost].map(([host, matches]) => [host, new Set(matches.map(({ path }) => path))]));
+
+  return [...new Set(configs.flatMap(({ hosts }) => hosts))].flatMap((host) => {
+    const patterns = patternsOf(host);
+    const roots = patterns.flatMap((pattern) => changedPaths.get(pattern) ?? []);
+    if (roots.length === 0) return [];
+    const paths = configs.flatMap((config) => patterns.flatMap((pattern) => [...config.entriesOn(pattern).keys()]));
+    return [...new Set(paths)]
+      .filter((path) => startsOf(path).some((start) => roots.some((root) => root.has(start))))
+      .flatMap((path) => [true, false].map((exact) => ({ host, path, exact })));
+  });
+}

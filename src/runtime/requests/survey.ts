@@ -1,0 +1,54 @@
+import { dequal } from 'dequal/lite';
+import { fieldsOf } from '../../adapters/kong/loose-json.ts';
+import { compareText } from '../../model/order.ts';
+import { SECTIONS } from '../../model/plan.ts';
+import type { Entity, EntityBody, Section } from '../../model/plan.ts';
+import type { KongEntity, Listing } from '../../model/ports/kong.ts';
+import { matchesOf } from '../../model/route-match.ts';
+import type { Survey } from '../../model/survey.ts';
+import type { Vault } from '../../streams/index.ts';
+import { classOf } from '../../translate/plugins/classes.ts';
+
+/** Listed whole, so that an entity which is not listed is not there. */
+const COMPLETE = new Set<Section>(['routes', 'services', 'plugins', 'upstreams', 'consumers']);
+/** Kong fills these in, and SNIs are entities of their own. */
+const NOT_SENT = new Set(['created_at', 'updated_at', 'cert_digest']);
+const REFERENCES = new Set(['service', 'route', 'consumer', 'upstream', 'client_certificate']);
+const SECRETS = new Set(['config', 'key', 'key_alt', 'cert', 'cert_alt', 'healthchecks']);
+
+/** No object of ours yields these, so none is blamed for them. */
+const NO_OWNER = 'Gateway//';
+
+/** Compares what a node lists with the `planned` entities, by id. */
+export function surveyOf(listing: Listing, planned: ReadonlyMap<string, Entity>, vault: Vault): Survey {
+  const listed = SECTIONS.flatMap((section) => (listing[section] ?? []).map((one) => entityOf(section, one, vault)));
+  const same = new Set(listed.filter((one) => isAsPlanned(one, planned.get(one.body.id))).map(({ body }) => body.id));
+  return {
+    others: listed
+      .filter(({ section, body }) => section !== 'consumers' && !same.has(body.id))
+      .sort((a, b) => compareText(a.body.id, b.body.id)),
+    lacks: [...planned].flatMap(([id, { section }]) => (COMPLETE.has(section) && !same.has(id) ? id : [])),
+  };
+}
+
+/** Kong lists an entity with its defaults, and a plugin's cannot be told from what was sent. */
+function isAsPlanned({ section, body }: Entity, planned: Entity | undefined): boolean {
+  if (!planned || section === 'plugins') return false;
+  if (section !== 'routes' && section !== 'services') return true;
+  const sameFields = Object.entries(planned.body).every(([field, value]) => dequal(body[field], value));
+  if (section === 'services') return sameFields && body['enabled'] !== false;
+  return sameFields && body['service'] === planned.body['service'] && dequal(matchesOf(body), matchesOf(planned.body));
+}
+
+/** In the form in which it can be sent back. */
+function entityOf(section: Section, listed: KongEntity, vault: Vault): Entity {
+  const fields = Object.entries(listed).flatMap(([field, value]): [string, unknown][] => {
+    const isEmpty = value === null || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
+    if (isEmpty || NOT_SENT.has(field) || (field === 'snis' && section === 'certificates')) return [];
+    if (SECRETS.has(field)) return [[field, { ...vault.seal(JSON.stringify(value)), as: 'parsed' }]];
+    return [[field, REFERENCES.has(field) ? fieldsOf(value)['id'] : value]];
+  });
+  const body = Object.fromEntries(fields.sort(([a], [b]) => compareText(a, b))) as EntityBody;
+  const guard = section === 'plugins' && classOf(String(listed['name'])) === 'guard';
+  return { section, body, owner: NO_OWNER, ...(guard && { guard }) };
+}

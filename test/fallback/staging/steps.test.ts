@@ -1,0 +1,106 @@
+import { describe, expect, it } from 'vitest';
+import { nextStep } from '../../../src/fallback/staging/index.ts';
+import type { Profile } from '../../../src/model/plan.ts';
+import type { RawObject } from '../../../src/model/ports/cluster.ts';
+import { entitiesOf } from '../../support/compile.ts';
+import { clusterPlugin, consumer, consumerWithKey, ingress, plugin, route, rule } from '../../support/manifests.ts';
+import { planOf, sketch, stepsBetween } from './support.ts';
+
+const between = (before: RawObject[], after: RawObject[], flavor?: Profile['flavor']): string[] =>
+  stepsBetween(planOf(before, flavor), planOf(after, flavor)).map(sketch);
+
+const open = route('site', { path: '/' });
+const admin = (name: string) => route(name, { path: '/admin', plugins: 'auth' });
+
+/** Kong adds routes before it removes any, so the second push can do both. */
+const HANDED_OVER = ['(/admin+key-auth) />web /admin>web+key-auth | web', '/>web /admin>web+key-auth | web'];
+
+describe('one route', () => {
+  it('takes one push if it is new and plain, or only gains a plugin', () => {
+    expect(between([route('a')], [route('a'), route('b', { backend: 'other' })])).toEqual([
+      '/a>web /b>other | other web',
+    ]);
+    expect(between([route('a')], [route('a', { plugins: 'auth' })])).toEqual(['/a>web+key-auth | web']);
+  });
+
+  it('has its plugins loaded first, except where the router is swapped whole', () => {
+    const after = [route('a'), route('b', { plugins: 'auth' })];
+    expect(between([route('a')], after)).toEqual(['(/b+key-auth) /a>web | web', '/a>web /b>web+key-auth | web']);
+    expect(between([route('a')], after, 'traditional')).toHaveLength(1);
+  });
+
+  it('waits for a global guard that comes with it', () => {
+    const guard = clusterPlugin('gate', 'key-auth', {}, true);
+    expect(between([route('a')], [route('a'), route('b'), guard])).toEqual([
+      '(/b) /a>web | web',
+      '/a>web /b>web | web',
+    ]);
+  });
+
+  it('has its upstream loaded first if it takes over live traffic', () => {
+    const narrower = route('b', { path: '/a/b', backend: 'other' });
+    expect(between([route('a')], [route('a'), narrower])).toEqual([
+      '(/a/b) /a>web | other web',
+      '/a/b>other /a>web | other web',
+    ]);
+  });
+
+  it('has both upstreams while it moves from one to the other', () => {
+    const [before, after] = [[route('a')], [route('a', { backend: 'other' })]];
+    expect(between(before, after)).toEqual(['/a>web | other web', '/a>other | other web', '/a>other | other']);
+    expect(between(before, after, 'traditional')).toEqual(['/a>other | other web', '/a>other | other']);
+    expect(between(before, [])).toEqual(['| web', '|']);
+  });
+
+  it('has twins carry its traffic while an inserted rule shifts the ids', () => {
+    const [plain, guarded] = [rule({ path: '/open' }), rule({ path: '/safe', extension: 'auth' })];
+    expect(between([route('a', { rules: [plain] })], [route('a', { rules: [guarded, plain] })])).toEqual([
+      '(/safe+key-auth) /open>web /open>web | web',
+      '(/safe+key-auth) /open>web /safe>web+key-auth | web',
+      '/open>web /safe>web+key-auth | web',
+    ]);
+  });
+});
+
+describe('routes that share a host', () => {
+  it('keeps a renamed guarded route until its successor serves', () => {
+    expect(between([open, admin('old')], [open, admin('new')])).toEqual(HANDED_OVER);
+  });
+
+  it('keeps a guarded rule until the route that it moves to serves', () => {
+    const both = route('site', { rules: [rule({ path: '/' }), rule({ path: '/admin', extension: 'auth' })] });
+    expect(between([both], [open, admin('admin')])).toEqual(HANDED_OVER);
+  });
+
+  it('never lets an open route serve without the guarded one within it', () => {
+    const site = [
+      ingress('admin', { host: 'a.test', paths: { '/admin': 'web' }, annotations: { plugins: 'auth' } }),
+      ingress('site', { host: 'a.test', paths: { '/': 'web' } }),
+    ];
+    expect(between([], site)).toEqual([
+      '(/) (/admin+key-auth) | web',
+      '(/) /admin>web+key-auth | web',
+      '/>web /admin>web+key-auth | web',
+    ]);
+    expect(between(site, [])).toEqual(['/admin>web+key-auth | web', '| web', '|']);
+    expect(between([], site, 'traditional')).toHaveLength(1);
+  });
+});
+
+describe('consumers', () => {
+  it('leaves no plugin behind for one that goes meanwhile', () => {
+    const before = [route('a', { plugins: 'limit' }), consumer('alice', { plugins: 'limit', credentials: [] })];
+    expect(between(before, [route('a', { backend: 'other' })])[0]).toBe('(/a) /a>web+rate-limiting | other web');
+  });
+
+  it('withholds the credential of a new one until its guards are loaded', () => {
+    const site = [route('a', { plugins: 'auth' })];
+    const alice = [...consumerWithKey('alice', 'k', { plugins: 'office' }), plugin('office', 'ip-restriction')];
+    const [before, after] = [planOf(site), planOf([...site, ...alice])];
+    const keys = stepsBetween(before, after).map(
+      (plan) => entitiesOf(plan).filter(({ section }) => section === 'keyauth_credentials').length,
+    );
+    expect(keys).toEqual([0, 1]);
+    expect(nextStep(before, after).withheld).toEqual(['KongConsumer/default/alice']);
+  });
+});
