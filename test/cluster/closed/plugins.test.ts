@@ -151,6 +151,7 @@ describe.each(FLAVORS)('under %s', (flavor) => {
     }
     if (!usesRealKong) return;
 
+    // Kong words a refused call by its status alone.
     async function refusalOfCall(apikey: string): Promise<unknown> {
       const session = connect(`http://${hostPort(gateways.pod().address, GRPC_PORT)}`);
       const headers = { ':method': 'POST', ':authority': 'calls.test', ':path': '/shop.Till/Pay', apikey };
@@ -158,7 +159,9 @@ describe.each(FLAVORS)('under %s', (flavor) => {
       session.destroy();
       return reply['grpc-message'];
     }
-    await expect.poll(() => Promise.all(['dave', 'carol'].map(refusalOfCall))).toEqual(['fence 451', 'fence 403']);
+    await expect
+      .poll(() => Promise.all(['dave', 'carol'].map(refusalOfCall)))
+      .toEqual(['InvalidArgument', 'PermissionDenied']);
   });
 
   it("keeps a route's limit when consumers of another namespace name it, valid or not", async () => {
@@ -237,10 +240,13 @@ describe.each(FLAVORS)('under %s', (flavor) => {
         makeCertificate({ names: ['stranger'], ca: true }),
       ]);
       const pair = await makeCertificate({ names: [HOST], issuer: ca });
-      let connections = 0;
+      const connections = new Set();
       const server = createServer({ ...pair, keepAliveTimeout: 0 }, (_, response) => response.end('{"pod":"secure"}'));
       const backend = { address: cluster.newAddress(), port: 8443 };
-      await once(server.on('secureConnection', () => connections++).listen(backend.port, backend.address), 'listening');
+      await once(
+        server.on('request', ({ socket }) => connections.add(socket)).listen(backend.port, backend.address),
+        'listening',
+      );
       onTestFinished(() => server.close().closeAllConnections());
 
       const trusting = (name: string, { cert }: KeyPair): KubeObject => {
@@ -274,13 +280,13 @@ describe.each(FLAVORS)('under %s', (flavor) => {
       await settled(controller, gateways);
 
       const rounds = 20;
-      connections = 0;
+      connections.clear();
       for (let round = 0; round < rounds; round++) {
         const seen = [];
         for (const name of ['unverified', 'right', 'wrong']) seen.push(await answers(gateways, `/${name}`, as()));
         expect(seen).toEqual([['secure'], ['secure'], [502]]);
       }
-      expect(connections, 'connections are still reused').toBeLessThan(rounds);
+      expect(connections.size, 'connections are still reused').toBeLessThan(rounds);
 
       await cluster.api.apply(trusting('right', stranger));
       await served(gateways, '/right', 502, as());
