@@ -4,7 +4,7 @@ import { Derivations } from '../model/derive/index.ts';
 import type { Source } from '../model/derive/index.ts';
 import { GATEWAY_LABEL } from '../model/fleets.ts';
 import type { ObjectKey } from '../model/keys.ts';
-import type { Service } from '../model/objects/index.ts';
+import type { ClusterObject, Service } from '../model/objects/index.ts';
 import { sameInEffect } from '../model/revision.ts';
 import type { Compiled, InEffect } from '../model/revision.ts';
 import type { CompileSettings } from '../model/settings.ts';
@@ -22,6 +22,10 @@ function servicesOf(graph: Derivations, store: Store, gateway: Dedication | unde
     service.namespace === gateway.namespace && service.labels[GATEWAY_LABEL] === gateway.name ? [['', service]] : [],
   );
   return () => labelled.get('') ?? [];
+}
+
+function hasRules(object: ClusterObject): boolean {
+  return 'rules' in object && object.rules.length > 0;
 }
 
 /** Objects in, plans and findings out: the store, fallback's overlay and translation on one dependency graph. */
@@ -78,9 +82,7 @@ export class Compiler {
       this.#rememberGlobals();
     } while (!this.graph.settled);
 
-    const changes = [...decided, ...this.#tables.takeUseChanges()].map(
-      (key) => [key, this.#tables.uses(key) ? this.overlay.inEffect(key) : undefined] as const,
-    );
+    const changes = [...decided, ...this.#tables.takeUseChanges()].map((key) => [key, this.#inEffect(key)] as const);
     this.#editions = withChanges(this.#editions, changes, sameInEffect);
     return { plans: this.#tables.plans(this.fleetFact('profiles')), editions: this.#editions };
   }
@@ -95,6 +97,12 @@ export class Compiler {
     const findings = [...this.#unreported].sort().map((key) => this.finding(key));
     this.#unreported.clear();
     return findings;
+  }
+
+  #inEffect(key: ObjectKey): InEffect | undefined {
+    const row = this.#tables.uses(key) ? this.overlay.inEffect(key) : undefined;
+    if (!row || !this.#tables.isEmpty(key) || !hasRules(row.edition.object)) return row;
+    return row.closed && !row.inPart ? row : { key, edition: row.edition, closed: true, hidden: true };
   }
 
   /** From the moment it is compiled, as a push may be under way when the plugin loses its class. */

@@ -16,6 +16,7 @@ export class PlanTables {
   readonly #configChanges = new Map<string, Lowered | undefined>();
   readonly #targetChanges = new Map<string, Fragment | undefined>();
   readonly #useCounts = new Map<ObjectKey, number>();
+  readonly #empty = new Set<string>();
   #useChanges = new Set<ObjectKey>();
   #targets: Table<Fragment> = EMPTY_TABLE;
   #plans: Readonly<Record<string, Plan>> = {};
@@ -25,6 +26,7 @@ export class PlanTables {
     for (const collection of translation.config) {
       collection.onChange((key, lowered, previous) => {
         this.#configChanges.set(key, lowered);
+        this.#noteEmpty(key, lowered);
         for (const fragment of Object.values(lowered ?? {})) this.#count(fragment, 1);
         for (const fragment of Object.values(previous ?? {})) this.#count(fragment, -1);
       });
@@ -49,7 +51,12 @@ export class PlanTables {
     return this.#useCounts.has(key);
   }
 
-  /** The objects that may have come into use, or gone out of it, since this was last asked. */
+  /** Whether the fragment of the object's own key has no entity under some profile. */
+  isEmpty(key: ObjectKey): boolean {
+    return this.#empty.has(key);
+  }
+
+  /** The objects that may have come into use, gone out of it, or turned empty or back, since this was last asked. */
   takeUseChanges(): Set<ObjectKey> {
     const changed = this.#useChanges;
     this.#useChanges = new Set();
@@ -64,6 +71,13 @@ export class PlanTables {
     return before?.config === config && before.targets === this.#targets
       ? before
       : { profile, config, targets: this.#targets };
+  }
+
+  #noteEmpty(key: string, lowered: Lowered | undefined): void {
+    const empty = Object.values(lowered ?? {}).some(({ entities }) => entities.length === 0);
+    if (empty !== this.#empty.has(key)) this.#useChanges.add(key as ObjectKey);
+    if (empty) this.#empty.add(key);
+    else this.#empty.delete(key);
   }
 
   #count(fragment: Fragment, step: 1 | -1): void {

@@ -10,6 +10,8 @@ export interface InEffect {
   readonly closed: boolean;
   /** Only some of its rules are closed, so Kong has been shown the rest. */
   readonly inPart?: true;
+  /** Other routes take all its requests, so it has no Kong route. It counts as closed, as Kong has not judged it. */
+  readonly hidden?: true;
 }
 
 export function sameInEffect(a: InEffect | undefined, b: InEffect | undefined): boolean {

@@ -84,8 +84,8 @@ export class MatchSet {
 
 /**
  * Pairs of one side's routes, where the `lower` may be in the router only while the `higher` is. Without it, the lower
- * would take its requests with fewer guards, or would take requests that the `otherSide` serves too, at another rank.
- * A match that the other side has as it is never goes missing.
+ * would take its requests with fewer guards or to another object's backend, or take those that the `otherSide` serves too,
+ * at another rank. A match that the other side has as it is never goes missing.
  */
 export function* dependencies(
   routes: readonly Route[],
@@ -98,7 +98,8 @@ export function* dependencies(
   const reranked = new Set(missing.filter((match) => otherSide.hasAtAnyRank(match)));
   const pairs = [...overlaps(missing, matches)].filter(([high, low]) => {
     const [needed, given] = [guards.get(high.route), guards.get(low.route)];
-    const matters = reranked.has(high) || (given && !needed?.every((guard) => given.includes(guard)));
+    const isOthers = high.route.entity.owner !== low.route.entity.owner;
+    const matters = reranked.has(high) || (given && (isOthers || !needed?.every((guard) => given.includes(guard))));
     return matters && high.route !== low.route && outranks(high, low);
   });
   if (pairs.length === 0) return;

@@ -93,6 +93,6 @@ export function nodeStanding({ bench, nodes }: Fleet, gateway: GatewayView, key:
   const { uid, version, generation } = row.edition.object;
   const current = bench.compiler.store.get(key);
   const isCurrent = current?.uid === uid && current.version === version;
-  const serves = row.closed ? 'closed' : isCurrent ? 'current' : 'earlier';
+  const serves = row.closed && !row.hidden ? 'closed' : isCurrent ? 'current' : 'earlier';
   return { ...node, revision: revision.number, serves, ...(generation > 0 && { generation }) };
 }

@@ -2,13 +2,13 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { sliceFor } from '../../../src/sandbox/demo/backend.ts';
 import { CompileBench, entitiesOf, profileOf } from '../../support/compile.ts';
-import { ingress, service } from '../../support/manifests.ts';
+import { FOUNDATION, ingress, route, rule, service } from '../../support/manifests.ts';
 import { Registry } from '../scene.ts';
 import { Rig } from './rig.ts';
 
-// Random sets of Ingresses, each answer compared with a plain reading of the Ingress specification.
+// Random sets of Ingresses and HTTPRoutes, each answer compared with a plain reading of their specifications.
 
-const SETS = Number(process.env['LOCKSTEP_ROUTE_SETS'] ?? 5);
+const SETS = Number(process.env['LOCKSTEP_ROUTE_SETS'] ?? 12);
 const BACKENDS = ['one', 'two', 'three'];
 const PATHS = ['/', '/a', '/a/', '/ab', '/a/b', '/a/b/c', '/b/long/path'];
 const ASKED = [...PATHS, '/abc', '/a/bc', '/a/b/', '/a/b/c/d', '/b', '/b/long/path/x'];
@@ -18,13 +18,32 @@ const path = fc.record({
   value: fc.constantFrom(...PATHS),
   backend: fc.constantFrom(...BACKENDS),
 });
-const ingresses = fc.array(
+const sets = fc.array(
   fc.record({
-    host: fc.constantFrom('a.test', 'a.test', undefined),
+    kind: fc.constantFrom('Ingress', 'Ingress', 'HTTPRoute'),
+    host: fc.constantFrom('a.test', 'a.test', '*.test', undefined),
     paths: fc.uniqueArray(path, { minLength: 1, maxLength: 4, selector: ({ value }) => value.replace(/\/$/, '') }),
   }),
   { minLength: 2, maxLength: 5 },
 );
+
+/** The HTTPRoute needs a pattern to win its tie, and that must not outrank the wildcard's prefix. */
+const TIE_BELOW_WILDCARD = [
+  { kind: 'HTTPRoute', host: undefined, paths: [{ type: 'Prefix', value: '/', backend: 'one' }] },
+  { kind: 'Ingress', host: undefined, paths: [{ type: 'Prefix', value: '/', backend: 'two' }] },
+  { kind: 'Ingress', host: '*.test', paths: [{ type: 'Prefix', value: '/a', backend: 'three' }] },
+];
+
+function manifestOf({ kind, host, paths }, index: number) {
+  const written = paths.map(({ type, value, backend }) => [`${type} ${value}`, backend]);
+  if (kind === 'Ingress') return ingress(`i${index}`, { host, paths: Object.fromEntries(written) });
+  const rules = paths.map(({ type, value, backend }) =>
+    rule({ backend, match: { path: { type: type === 'Exact' ? type : 'PathPrefix', value } } }),
+  );
+  return route(`i${index}`, { hostnames: host && [host], rules });
+}
+
+const hostRank = (host?: string): number => (host ? 2 - Number(host.startsWith('*')) : 0);
 
 /** How much of the request's path it spells out, with an edge for all of it. -1 if it does not match. */
 function specificity(type: string, value: string, asked: string): number {
@@ -37,23 +56,32 @@ function specificity(type: string, value: string, asked: string): number {
 describe.each(['expressions', 'traditional', 'traditional_compatible'] as const)('under %s', (flavor) => {
   const rig = new Rig(flavor);
 
-  it('the host, then an exact path, then the longest, then the oldest Ingress wins', { timeout: 600_000 }, async () => {
+  it('the host, then an exact path, then the longest, then the oldest wins', { timeout: 600_000 }, async () => {
     const backends = await Promise.all(
       BACKENDS.map(async (name) => [service(name), sliceFor('default', name, await rig.backend(name))]),
     );
-    for (const set of fc.sample(ingresses, { seed: 7, numRuns: SETS })) {
+    for (const set of [TIE_BELOW_WILDCARD, ...fc.sample(sets, { seed: 7, numRuns: SETS })]) {
       const registry = new Registry();
-      const manifests = set.map(({ host, paths }, index) => {
-        const written = paths.map(({ type, value, backend }) => [`${type} ${value}`, backend]);
-        return registry.admit(ingress(`i${index}`, { host, paths: Object.fromEntries(written) }));
-      });
-      const bench = new CompileBench({ profiles: [profileOf(flavor)] }).apply(...backends.flat(), ...manifests);
+      const manifests = set.map((one, index) => registry.admit(manifestOf(one, index)));
+      const bench = new CompileBench({ profiles: [profileOf(flavor)] }).apply(
+        ...FOUNDATION,
+        ...backends.flat(),
+        ...manifests,
+      );
       await rig.post(Object.values(bench.compile()).flatMap(entitiesOf));
 
-      for (const [host, asked] of ['a.test', 'b.test'].flatMap((each) => ASKED.map((one) => [each, one]))) {
+      for (const [host, asked] of ['a.test', 'b.test', 'elsewhere'].flatMap((each) =>
+        ASKED.map((one) => [each, one]),
+      )) {
         const [winner] = set
-          .filter((each) => (each.host ?? host) === host)
-          .flatMap((each) => each.paths.map((one) => ({ ...one, named: Number(each.host !== undefined) })))
+          .filter((each) => !each.host || host.endsWith(each.host.replace('*', '')))
+          .flatMap((each) =>
+            each.paths.map((one) => ({
+              ...one,
+              type: each.kind === 'Ingress' || one.type === 'Exact' ? one.type : 'Prefix',
+              named: hostRank(each.host),
+            })),
+          )
           .map((one) => ({ ...one, rank: specificity(one.type, one.value, asked) }))
           .filter(({ rank }) => rank >= 0)
           .sort((a, b) => b.named - a.named || b.rank - a.rank);

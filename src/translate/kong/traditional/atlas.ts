@@ -75,6 +75,7 @@ export function createAtlas(
         intricate: !simple,
         deep: path.type !== 'prefix' || path.literal !== '/',
         movable: !fixed,
+        fixed,
       };
       const own = Object.entries(traits).flatMap(([trait, holds]) => (holds ? [`${trait} ${host}`] : []));
       return host.endsWith('*') ? [...own, 'trailing'] : own;
@@ -125,8 +126,11 @@ export function createAtlas(
   function isSettled(host: string): boolean {
     const { hosts, simple } = broaderThan(host);
     const plain = isPlainHost(host);
+    // Where an Ingress meets another route, one of them may get a pattern with which to outrank the other.
+    const mayHavePattern = (each: string): boolean =>
+      has(`deep ${each}`) || (has(`fixed ${each}`) && has(`movable ${each}`));
     const isBelow = (broader: string): boolean =>
-      broader === '' ? plain || !has('deep ') : plain && !has(`deep ${broader}`);
+      broader === '' ? plain || !mayHavePattern('') : plain && !mayHavePattern(broader);
     return simple && !has(`movable ${host}`) && hosts.every(isBelow);
   }
 
