@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { alternativesOf, spell } from '../../src/model/expression.ts';
 import { request, until, World, type Replica } from '../support/daemon.ts';
-import { consumerWithKey, FOUNDATION, plugin, route } from '../support/manifests.ts';
+import { consumerWithKey, FOUNDATION, ingress, plugin, route, rule } from '../support/manifests.ts';
 
 const limit = (minute: number) => plugin('limit', 'rate-limiting', { config: { minute, policy: 'local' } });
 const token = (value: string) => plugin('token', 'request-transformer', { config: { add: { headers: [value] } } });
@@ -72,6 +72,31 @@ describe('--shadow', () => {
       expect(world.cluster.writes.filter(({ client }) => client === shadow.name)).toEqual([]);
     },
   );
+
+  it('names each input that would close because it asks for a guard', async () => {
+    const world = new World();
+    await world.addBackend('web');
+    world.cluster.apply([...FOUNDATION, plugin('auth', 'key-auth'), route('open')]);
+    await world.addTestPod({ flavor: 'expressions' });
+    const incumbent = await world.addReplica();
+    await world.podsReady();
+    await incumbent.stop();
+
+    const query = { match: { queryParams: [{ type: 'Exact', name: 'debug-mode', value: 'on' }] } };
+    world.cluster.apply([
+      ingress('a', { annotations: { plugins: 'auth', methods: 'GET POST' } }),
+      ingress('b', { annotations: { plugins: 'auth' }, paths: { 'ImplementationSpecific /~/b/(?!health)': 'web' } }),
+      ingress('c', { annotations: { 'nginx.ingress.kubernetes.io/auth-type': 'basic' } }),
+      ingress('d', { annotations: { plugin: 'auth' } }),
+      route('e', { plugins: 'auth', rules: [rule({ path: '/e', ...query })] }),
+    ]);
+    const { routes } = await reportOnce(await world.addReplica({ flags: { shadow: 'true' } }), { closed: 5 });
+    expect(routes.map(({ why }) => why)).toEqual(
+      ['methods', 'look-around', 'auth-type', 'konghq.com/plugin]', 'debug-mode'].map((cause) =>
+        expect.stringContaining(cause),
+      ),
+    );
+  });
 
   it('says why there is no comparison, and opens no readiness gate', async () => {
     const world = new World();

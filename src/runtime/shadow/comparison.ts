@@ -3,6 +3,7 @@ import type { KongReader } from '../../adapters/kong/reader.ts';
 import type { Listing } from '../../model/ports/kong.ts';
 import type { Outcome } from '../../model/failure.ts';
 import { describeKey } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
 import type { Member } from '../../model/node.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Roster } from '../dry-run/index.ts';
@@ -59,16 +60,20 @@ export class Comparison {
       const wanted = renderDocument(plan, (sealed) => vault.open(sealed)) as Listing;
       const learnt = await this.#learnSchemas(node, wanted, signal);
       if (!learnt.ok) return waiting(`cannot read the schemas of ${node.name}: ${learnt.message}`);
-      const reasons = new Map<string, string>(
-        fleet.holds.map(({ key, faults }) => [
-          key,
-          faults
-            .map(({ culprit, field, message }) => [describeKey(culprit), field, message].filter(Boolean).join(': '))
-            .join('; '),
-        ]),
-      );
-      const { changes, unchanged } = compareRoutes(routes, meaningOf(wanted, this.#schemas), this.#schemas, (key) =>
-        reasons.get(key),
+      const whyNotServed = (key: string): string | undefined => {
+        const { hold, verdict } = core.fleets[0]?.bench.compiler.finding(key as ObjectKey) ?? {};
+        // A rule that this router cannot serve is closed, though its object is not held back.
+        const faults = hold?.faults ?? verdict?.warnings.filter(({ rules }) => rules) ?? [];
+        const reasons = faults.map(({ culprit, field, message }) =>
+          [describeKey(culprit), field, message].filter(Boolean).join(': '),
+        );
+        return reasons.join('; ') || undefined;
+      };
+      const { changes, unchanged } = compareRoutes(
+        routes,
+        meaningOf(wanted, this.#schemas),
+        this.#schemas,
+        whyNotServed,
       );
       const at = new Date(clock.now()).toISOString();
       this.#last = { plan, hash, report: { state: 'compared', at, gateway: node.name, unchanged, routes: changes } };
