@@ -22,7 +22,6 @@ export async function playStory(): Promise<{ leader: Replica; standby: Replica }
   const scene = new Scene(1, { ...setup, catchAll: false, brake: true });
   const world = new World(scene);
   const { cluster } = scene;
-  for (const name of make.EDITED_ROUTES) cluster.remove('HTTPRoute', make.NAMESPACE, name);
   cluster.apply(make.route('pay', to('blue'), { edit: 101 }));
   world.addPod(0);
   const leader = world.addReplica();

@@ -20,6 +20,7 @@ export class ApiLink {
   readonly port: ClusterPort;
   /** The newest resourceVersion that the replica has been shown, by kind. */
   readonly seen = new Map<string, number>();
+  onShow: () => void = () => {};
   /** Hears of each write as it leaves. */
   onWrite: (resource: Resource, object: RawObject) => void = () => {};
   readonly #scene: Scene;
@@ -119,6 +120,8 @@ export class ApiLink {
   }
 
   #show({ resource, namespace }: Scope, resourceVersion: string | undefined): void {
-    if (!namespace) this.seen.set(resource, Number(resourceVersion));
+    if (namespace) return;
+    this.seen.set(resource, Number(resourceVersion));
+    this.onShow();
   }
 }

@@ -19,6 +19,11 @@ export class Dice {
     return choices[this.between(0, choices.length - 1)] as T;
   }
 
+  shuffled<T>(items: readonly T[]): T[] {
+    const keyed = items.map((item) => ({ item, key: this.#next() }));
+    return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item);
+  }
+
   #next(): number {
     let mixed = (this.#state = (this.#state + 0x9e3779b9) | 0);
     mixed = Math.imul(mixed ^ (mixed >>> 16), 0x21f0aaad);

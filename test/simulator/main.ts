@@ -25,9 +25,18 @@ const options = new Command('npm run simulate --')
   )
   .option('--tail <lines>', 'how much of a transcript to print', wholeNumber, 40)
   .option('--failures <count>', 'stop after so many', positive, 5)
+  .option('--only <promise>', 'count only violations of this promise, such as P4')
   .option('--out <folder>', 'where journals and transcripts go', '.cache/simulator')
   .parse()
-  .opts<{ start: number; count: number; seed?: number[]; tail: number; failures: number; out: string }>();
+  .opts<{
+    start: number;
+    count: number;
+    seed?: number[];
+    tail: number;
+    failures: number;
+    only?: string;
+    out: string;
+  }>();
 
 const chosen = options.seed;
 const [start, count] = [options.start, chosen?.length ?? options.count];
@@ -45,8 +54,9 @@ process.on('uncaughtExceptionMonitor', () => console.error(`Seed ${seedInTurn()}
 while (runs < count && failures < options.failures) {
   const run = await simulate(seedInTurn());
   runs++;
-  if (run.violation) failures++;
-  if (run.violation ?? chosen) {
+  const failed = run.violation && (options.only ?? run.violation.promise) === run.violation.promise;
+  if (failed) failures++;
+  if (failed || chosen) {
     console.log(describeRun(run, options.tail));
     console.log(`  Journals and transcript: ${await saveRun(run, options.out)}`);
   }

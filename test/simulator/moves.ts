@@ -2,6 +2,7 @@ import { PAUSED_ANNOTATION, pausedBecause } from '../../src/model/brake.ts';
 import type { Resource } from '../../src/model/kinds.ts';
 import { ROUTER_FLAVORS } from '../../src/sandbox/gateway/options.ts';
 import { TROUBLES } from './api-link.ts';
+import type { Load } from './kong/node.ts';
 import { NO_CONFIG } from './kong/worker.ts';
 import { BRAKE } from './manifests.ts';
 import type { Pod } from './pod.ts';
@@ -13,7 +14,14 @@ import type { World } from './world.ts';
 type Move = (world: World) => number | void;
 
 const MOST_PODS = 3;
-const WATCHED: readonly Resource[] = ['HTTPRoute', 'KongPlugin', 'KongClusterPlugin', 'Secret', 'EndpointSlice'];
+const WATCHED: readonly Resource[] = [
+  'HTTPRoute',
+  'Ingress',
+  'KongPlugin',
+  'KongClusterPlugin',
+  'Secret',
+  'EndpointSlice',
+];
 const SPOILT: readonly (Resource | undefined)[] = [
   undefined,
   undefined,
@@ -96,8 +104,11 @@ const delayPost = onPod('will get its next post late', ({ node }, { scene }) => 
 });
 
 const driftNode = onPod('drifts', ({ node }, { scene }) => {
-  const { config, hash } = scene.dice.pick([...node.earlier, { config: { ...NO_CONFIG }, hash: 'foreign' }]);
-  if (node.running && hash !== node.stored.hash) node.store({ config, hash });
+  const { config, hash, basis }: Load = scene.dice.pick([
+    ...node.earlier,
+    { config: { ...NO_CONFIG }, hash: 'foreign' },
+  ]);
+  if (node.running && hash !== node.stored.hash) node.store({ config, hash, basis });
 });
 
 const cutWatches: Move = ({ scene }) => {
@@ -132,19 +143,34 @@ const pause: Move = ({ scene }) => {
 
 const pausePod = onPod('is to be left alone', ({ node }, { scene }) => pauseFor(scene, 'Pod', node.name));
 
-const BRAKE_MOVES = [[8, pause] as const, [3, pausePod] as const];
+type Weighted = readonly [weight: number, move: Move];
 
-/** Each with its weight. */
-const MOVES: readonly (readonly [number, Move])[] = [
-  [12, ({ tenants }) => tenants.editRoute(false)],
-  [3, ({ tenants }) => tenants.editRoute(true)],
-  [1, ({ tenants }) => tenants.deleteRoute()],
+/** Each needs the part of the set-up that it is named for. */
+const SPECIAL_MOVES: Readonly<Record<'brake' | 'consumers' | 'tls', readonly Weighted[]>> = {
+  brake: [
+    [8, pause],
+    [3, pausePod],
+  ],
+  consumers: [[5, ({ tenants }) => tenants.editConsumer()]],
+  tls: [[2, ({ tenants }) => tenants.renewCertificate()]],
+};
+
+const MOVES: readonly Weighted[] = [
+  [9, ({ routes }) => routes.edit(false)],
+  [3, ({ routes }) => routes.edit(true)],
+  [1, ({ routes }) => routes.delete()],
+  [3, ({ routes }) => routes.rename()],
+  [3, ({ routes }) => routes.split()],
+  [2, ({ routes }) => routes.merge()],
+  [3, ({ routes }) => routes.applyTogether()],
+  [1, ({ routes }) => routes.deleteTogether()],
+  [1, ({ routes }) => routes.moveGuardToService()],
+  [1, ({ tenants }) => tenants.editService()],
   [2, ({ tenants }) => tenants.editPlugin(false)],
   [3, ({ tenants }) => tenants.editPlugin(true)],
   [1, ({ tenants }) => tenants.deletePlugin()],
   [1, ({ tenants, scene }) => tenants.editSecret(scene.dice.chance(0.6))],
   [1, ({ tenants }) => tenants.deleteSecret()],
-  [1, ({ tenants, scene }) => (scene.dice.chance(0.7) ? tenants.rotateCredential() : tenants.deleteCredential())],
   [3, ({ tenants }) => tenants.moveEndpoints()],
   [2, ({ tenants }) => void tenants.mend(1)],
   [2, addPod],
@@ -162,7 +188,8 @@ const MOVES: readonly (readonly [number, Move])[] = [
 /** The moves of one run. Leaving out a different third each time lets the rest meet more often. */
 export function repertoire({ scene }: World): Move[] {
   const chosen = MOVES.filter((_, i) => i === 0 || scene.dice.chance(2 / 3));
-  return [...chosen, ...(scene.setup.brake ? BRAKE_MOVES : [])].flatMap(([weight, move]) =>
-    Array.from({ length: weight }, () => move),
+  const special = (['brake', 'consumers', 'tls'] as const).flatMap((part) =>
+    scene.setup[part] ? SPECIAL_MOVES[part] : [],
   );
+  return [...chosen, ...special].flatMap(([weight, move]) => Array.from({ length: weight }, () => move));
 }

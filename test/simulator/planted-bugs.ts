@@ -11,6 +11,8 @@ interface Bug {
   readonly broken: string;
   /** The promise that it must be seen to break. */
   readonly breaks: string;
+  /** Where to start looking. A change to the core may make this seed miss, and then the search only takes longer. */
+  readonly seed: number;
 }
 
 const BUGS: readonly Bug[] = [
@@ -20,6 +22,7 @@ const BUGS: readonly Bug[] = [
     sound: 'around.everythingListed()',
     broken: 'true',
     breaks: 'P2',
+    seed: 3,
   },
   {
     name: 'drops a broken auth plugin, and serves the route',
@@ -27,6 +30,7 @@ const BUGS: readonly Bug[] = [
     sound: "classOf(model.type) === 'observer'",
     broken: 'true',
     breaks: 'P4',
+    seed: 32,
   },
   {
     name: 'opens the readiness gate before the workers serve',
@@ -34,13 +38,47 @@ const BUGS: readonly Bug[] = [
     sound: "complete ? 'open'",
     broken: "true ? 'open'",
     breaks: 'P1',
+    seed: 1,
   },
   {
-    name: 'switches a route on in the push that brings its plugins',
+    name: 'sends each change in one push',
     file: 'src/fallback/staging/index.ts',
     sound: 'sameTable(served.config, wanted.config, dequal)',
     broken: 'true',
     breaks: 'P4',
+    seed: 2,
+  },
+  {
+    name: 'lets a new leader push without reading the node',
+    file: 'src/machines/gateway/policy.ts',
+    sound: '!from && !isExposed(context)',
+    broken: '!context.loaded && context.hash',
+    breaks: 'P4',
+    seed: 71,
+  },
+  {
+    name: 'drops a guarded match that the router cannot say',
+    file: 'src/translate/kong/placement.ts',
+    sound: 'if (!rule.guards) continue;',
+    broken: 'continue;',
+    breaks: 'P4',
+    seed: 14,
+  },
+  {
+    name: 'drops the guarded matches of a route that waits for its plugin',
+    file: 'src/translate/routes/closing.ts',
+    sound: 'closeAdded(rule, [], rule.index)',
+    broken: '[]',
+    breaks: 'P4',
+    seed: 129,
+  },
+  {
+    name: 'ranks a named host no higher than none',
+    file: 'src/translate/kong/precedence.ts',
+    sound: 'return [hostRank(host), ',
+    broken: 'return [0, ',
+    breaks: 'P4',
+    seed: 17,
   },
   {
     name: 'calls a route Programmed while it is still parked',
@@ -48,6 +86,7 @@ const BUGS: readonly Bug[] = [
     sound: 'serves?.withheld ?? []',
     broken: '[]',
     breaks: 'P5',
+    seed: 2,
   },
   {
     name: "lets a Secret's annotations into the core",
@@ -55,6 +94,7 @@ const BUGS: readonly Bug[] = [
     sound: String.raw`/^konghq\.com\/tags$/`,
     broken: '/./',
     breaks: 'P7',
+    seed: 1,
   },
   {
     name: 'never retains',
@@ -62,6 +102,7 @@ const BUGS: readonly Bug[] = [
     sound: "settings.fallback === 'retain'",
     broken: 'false',
     breaks: 'fallback',
+    seed: 33,
   },
   {
     name: 'retains in spite of --fallback=exclude',
@@ -69,6 +110,7 @@ const BUGS: readonly Bug[] = [
     sound: "settings.fallback === 'retain'",
     broken: 'true',
     breaks: 'fallback',
+    seed: 51,
   },
   {
     name: 'lets edits through during a pause',
@@ -76,6 +118,7 @@ const BUGS: readonly Bug[] = [
     sound: 'this.#paused ? changes.flatMap(pass) : changes',
     broken: 'changes',
     breaks: 'brake',
+    seed: 19,
   },
   {
     name: 'never finishes stopping',
@@ -83,10 +126,12 @@ const BUGS: readonly Bug[] = [
     sound: "this.#leadership.snapshot.matches('stopped')",
     broken: 'false',
     breaks: 'stop',
+    seed: 5,
   },
 ];
 
-const MOST_RUNS = 200;
+const MOST_RUNS = 1000;
+const AT_ONCE = 2;
 
 function planting({ name, file, sound, broken }: Bug): Plugin {
   const parts = readFileSync(file, 'utf8').split(sound);
@@ -98,15 +143,36 @@ function planting({ name, file, sound, broken }: Bug): Plugin {
   };
 }
 
-for (const bug of BUGS) {
-  const outfile = '.cache/planted/simulate.mjs';
+async function hunt(bug: Bug): Promise<void> {
+  const folder = `.cache/planted/${BUGS.indexOf(bug)}`;
+  const outfile = `${folder}/simulate.mjs`;
   const entryPoints = ['test/simulator/main.ts'];
   const forNode = { platform: 'node', format: 'esm', packages: 'external' } as const;
   await build({ entryPoints, outfile, bundle: true, ...forNode, plugins: [planting(bug)] });
-  const args = [outfile, '--count', String(MOST_RUNS), '--failures', '1', '--tail', '0', '--out', '.cache/planted'];
+  const args = [
+    outfile,
+    '--start',
+    String(bug.seed),
+    '--count',
+    String(MOST_RUNS),
+    '--failures',
+    '1',
+    '--only',
+    bug.breaks,
+    '--tail',
+    '0',
+    '--out',
+    folder,
+  ];
   const said = await new Promise<string>((done) => execFile(process.execPath, args, (_, out, err) => done(out + err)));
-  const [finding, promise] = /^Seed \d+ breaks (\S+): .*/m.exec(said) ?? [];
-  const caught = promise === bug.breaks;
-  console.log(`${caught ? 'Caught' : 'MISSED'}: ${bug.name}\n  ${(finding ?? said).slice(0, 200)}`);
-  if (!caught) process.exitCode = 1;
+  const [finding] = /^Seed \d+ breaks .*/m.exec(said) ?? [];
+  console.log(`${finding ? 'Caught' : 'MISSED'}: ${bug.name}\n  ${(finding ?? said).slice(0, 200)}`);
+  if (!finding) process.exitCode = 1;
 }
+
+const queue = BUGS.values();
+await Promise.all(
+  Array.from({ length: AT_ONCE }, async () => {
+    for (const bug of queue) await hunt(bug);
+  }),
+);

@@ -105,7 +105,6 @@ it('a replica whose claim is answered after the renew deadline does not lead', a
 
 it('a plugin is not blamed for a closed route that its cure opens', async () => {
   const { scene, world } = start();
-  for (const name of make.EDITED_ROUTES) scene.cluster.remove('HTTPRoute', make.NAMESPACE, name);
   const rules = [
     { path: '/a', backend: 'red' },
     { path: '/b', backend: 'red', plugin: 'quota' },
@@ -213,6 +212,8 @@ it("a sidecar closes no innocent in search of a culprit that the leader's ledger
   node.nextPostDelayMs = 200;
   write(101);
   await scene.pass(150);
+  // The leader finds the culprit while the sidecar's post of that revision is on its way.
+  pods[0]!.node.nextPostDelayMs = 1500;
   node.nextPostDelayMs = 2500;
   write(102, 'unnamed');
   scene.cluster.apply(make.route('search', { plugins: [], rules: [{ path: '/a', backend: 'blue' }] }, { edit: 103 }));

@@ -37,7 +37,7 @@ function settingsOf({ setup }: Scene, name: string, sidecarOf: ModelNode | undef
     onMissingPlugin: 'close',
     fallback: setup.fallback,
     settleMs,
-    kinds: ['Service', 'EndpointSlice', 'Secret', 'GatewayClass', 'Gateway', 'HTTPRoute', ...ofKong],
+    kinds: ['Service', 'EndpointSlice', 'Secret', 'GatewayClass', 'Gateway', 'HTTPRoute', 'Ingress', ...ofKong],
     namespaces: [],
     fleet: sidecarOf ? { fixed } : { discovery: ADMIN_SERVICE },
     election: { namespace, name: 'lockstep', leaseMs, renewDeadlineMs, retryMs },
@@ -73,6 +73,7 @@ export class Replica {
   readonly steps: Step[] = [];
   state: 'running' | 'stopping' | 'ended' = 'running';
   onStep: (step: Step) => void = () => {};
+  onEnd: () => void = () => {};
   readonly #scene: Scene;
   readonly #core: WatchedCore;
   readonly #shell: Shell;
@@ -132,6 +133,7 @@ export class Replica {
     this.state = 'ended';
     this.#shell.close();
     this.link.port.close();
+    this.onEnd();
   }
 
   #stepped(input: Input, commands: readonly Command[]): void {

@@ -11,7 +11,7 @@ export function describeRun(run: Run, lines: number): string {
   const { seed, setup, violation } = run;
   const verdict = violation ? `breaks ${violation.promise}: ${violation.what}` : 'keeps every promise';
   const settings = Object.entries(setup).map(([name, value]) => `${name}=${value}`);
-  const tail = lines > 0 ? [settings.join(' '), ...run.transcript().slice(-lines)] : [];
+  const tail = lines > 0 ? [settings.join(' '), ...run.transcript().slice(-lines), ...(violation?.account ?? [])] : [];
   return [`Seed ${seed} ${verdict}`, ...tail].join('\n  ');
 }
 

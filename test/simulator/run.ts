@@ -1,4 +1,3 @@
-import { EDITED_ROUTES, GLOBAL_PLUGIN, PLUGINS } from './manifests.ts';
 import { repertoire, startReplica } from './moves.ts';
 import { Outcome } from './oracle/outcome.ts';
 import { ADMIN_SERVICE, type Pod } from './pod.ts';
@@ -23,15 +22,11 @@ const LOOK_MS = 650;
 const REPLAYED_ONE_IN = 10;
 const LONG_SILENCE_ONE_IN = 50;
 
-const BREAKABLE = [
-  ...EDITED_ROUTES.map((name) => ['HTTPRoute', name] as const),
-  ...Object.keys(PLUGINS).map((name) => [name === GLOBAL_PLUGIN ? 'KongClusterPlugin' : 'KongPlugin', name] as const),
-];
-
 async function playHavoc(world: World): Promise<void> {
   const { scene } = world;
   const { dice, clock, setup } = scene;
   const sidecar = setup.mode === 'sidecar';
+  for (let left = dice.between(2, 3); left > 0; left--) world.routes.create();
   for (let left = sidecar ? setup.replicas : dice.between(1, 2); left > 0; left--) world.addPod(dice.between(0, 100));
   for (let i = 0; i < setup.replicas; i++) startReplica(world, sidecar ? world.pods[i]?.node : undefined);
   await scene.pass(dice.pick([30, 1500, 1500]));
@@ -62,20 +57,28 @@ async function comeToRest(world: World, promise: string, amiss: () => string | u
 
 function amissAtRest(world: World): string | undefined {
   const { scene, history, pods, replicas } = world;
-  const outcome = new Outcome(scene.cluster, history);
+  const { present } = world.views;
+  const outcome = new Outcome(scene, history, present);
   const lease = scene.cluster.read('Lease', ADMIN_SERVICE.namespace, 'lockstep');
   const holder = (lease?.['spec'] as { holderIdentity?: string } | undefined)?.holderIdentity;
   const leader = replicas.find(({ name }) => name === holder);
   if (!leader || replicas.length < scene.setup.replicas) return 'a replica is missing, or none leads';
   const isHeld = ({ node }: Pod): boolean =>
-    outcome.mayHoldPushes(BREAKABLE) && (replicas.find(({ sidecarOf }) => sidecarOf === node) ?? leader).holdsPushes;
+    present.mayHoldPushes && (replicas.find(({ sidecarOf }) => sidecarOf === node) ?? leader).holdsPushes;
   const { fallback } = scene.setup;
   const mode = fallback === 'retain' && world.everyReplica.length > 1 ? 'unsure' : fallback;
   const amiss = pods.map((pod) => !isHeld(pod) && outcome.amissOn(pod, mode)).find(Boolean);
   const vouchedFor = pods.filter(({ node }) => node === (leader.sidecarOf ?? node));
   // A node that is held empty, or as it drifted, says nothing of what was served when the status was written.
   const following = vouchedFor.filter((pod) => !isHeld(pod) || pod.node.stored.sender?.name === leader.name);
-  return amiss || outcome.amissInStatus(following, { pushesHeld: vouchedFor.some(isHeld) });
+  return (
+    amiss ||
+    outcome.amissInStatus(
+      following,
+      vouchedFor.map(({ node }) => node.flavor),
+      vouchedFor.some(isHeld),
+    )
+  );
 }
 
 function unlikeFresh({ scene, pods, replicas: [replica] }: World): string | undefined {
@@ -94,6 +97,8 @@ async function play(world: World, seed: number): Promise<void> {
 
   scene.tell('run', 'the faults are over');
   await comeToRest(world, 'fallback', () => amissAtRest(world));
+  for (const { name } of world.replicas) world.views.acting.add(name);
+  for (const traffic of scene.violation ? [] : world.traffic) traffic.rested();
   const converged = (): string | undefined => amissAtRest(world) ?? unlikeFresh(world);
   if (!scene.violation && (world.tenants.mend(Infinity) || unlikeFresh(world))) {
     await comeToRest(world, 'convergence', converged);

@@ -1,8 +1,16 @@
 import type { Profile } from '../../src/model/plan.ts';
 import { MemoryCluster } from '../../src/sandbox/cluster/index.ts';
 import { ROUTER_FLAVORS } from '../../src/sandbox/gateway/options.ts';
+import { makeCertificate, type KeyPair } from '../support/certificates.ts';
 import { START, VirtualClock } from './clock.ts';
 import { Dice } from './dice.ts';
+import { TLS_HOST } from './manifests.ts';
+import { probesFor, type Probe } from './probes.ts';
+
+const newKeyPair = (): Promise<KeyPair> => makeCertificate({ names: [TLS_HOST], notAfter: new Date('2099-01-01') });
+const KEY_PAIRS = [await newKeyPair(), await newKeyPair()];
+
+export const spellTime = (at: number): string => ((at - START) / 1000).toFixed(3).padStart(8);
 
 export const TIMES = {
   probeIntervalMs: 2000,
@@ -30,11 +38,19 @@ export interface Setup {
   readonly brake: boolean;
   /** `--max-concurrent-pushes=1`. */
   readonly oneAtATime: boolean;
+  /** What the tenants use. Leaving some out lets the rest meet more often. */
+  readonly namespaces: number;
+  readonly ingresses: boolean;
+  readonly narrowMatches: boolean;
+  readonly consumers: boolean;
+  readonly tls: boolean;
 }
 
 export interface Violation {
   readonly promise: string;
   readonly what: string;
+  /** More on the request concerned, if there is one. */
+  readonly account?: readonly string[];
 }
 
 /** What every part of one run shares. */
@@ -43,6 +59,8 @@ export class Scene {
   readonly cluster = new MemoryCluster({ now: () => this.clock.now(), pageSize: 3 });
   readonly dice: Dice;
   readonly setup: Setup;
+  readonly probes: readonly Probe[];
+  readonly keyPairs: readonly KeyPair[];
   /** The first one, which ends the run. */
   violation: Violation | undefined;
   readonly #lines: { at: number; who: string; what: string | (() => string) }[] = [];
@@ -62,8 +80,15 @@ export class Scene {
       catchAll: dice.chance(0.5),
       brake: dice.chance(0.2),
       oneAtATime: dice.chance(0.25),
+      namespaces: dice.between(1, 2),
+      ingresses: dice.chance(0.6),
+      narrowMatches: dice.chance(0.5),
+      consumers: dice.chance(0.3),
+      tls: dice.chance(0.25),
       ...given,
     };
+    this.probes = probesFor(this.setup.tls);
+    this.keyPairs = this.setup.tls ? KEY_PAIRS : [];
   }
 
   /** Most transcripts are never read, so costly wording can be left for later. */
@@ -71,9 +96,9 @@ export class Scene {
     if (!this.violation) this.#lines.push({ at: this.clock.now(), who, what });
   }
 
-  violate(promise: string, what: string): void {
+  violate(promise: string, what: string, account?: readonly string[]): void {
     this.tell('oracle', `${promise}: ${what}`);
-    this.violation ??= { promise, what };
+    this.violation ??= { promise, what, account };
   }
 
   crash(who: string, error: unknown): void {
@@ -85,9 +110,8 @@ export class Scene {
   }
 
   transcript(): string[] {
-    return this.#lines.map(({ at, who, what }) => {
-      const time = ((at - START) / 1000).toFixed(3).padStart(8);
-      return `${time} ${who.padEnd(10)} ${typeof what === 'string' ? what : what()}`;
-    });
+    return this.#lines.map(
+      ({ at, who, what }) => `${spellTime(at)} ${who.padEnd(10)} ${typeof what === 'string' ? what : what()}`,
+    );
   }
 }

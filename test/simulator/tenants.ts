@@ -1,69 +1,101 @@
 import type { Resource } from '../../src/model/kinds.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
+import type { KeyPair } from '../support/certificates.ts';
 import * as make from './manifests.ts';
-import { ANCHOR, BACKENDS, CATCH_ALL, CONSUMER, EDITED_ROUTES, FLAWS, GLOBAL_PLUGIN, NAMESPACE } from './manifests.ts';
-import type { Flaw, RouteSpec, Rule, Stamp } from './manifests.ts';
+import { ANCHOR, BACKENDS, CATCH_ALL, CONSUMER_GUARD, CONSUMERS, FLAWS, GLOBAL_PLUGIN } from './manifests.ts';
+import { NAMESPACE, PLUGINS, SERVICE_GUARD, type Flaw, type RouteSpec, type Stamp } from './manifests.ts';
 import type { Scene } from './scene.ts';
 
-const ROUTE_PLUGINS = ['keys', 'office', 'quota'];
-const ROUTE_BACKENDS = BACKENDS.filter((name) => name !== CATCH_ALL);
-
-function spell({ plugins, rules }: RouteSpec): string {
-  const each = rules.map(({ path, backend, plugin }) => `${path} -> ${backend}${plugin ? ` +${plugin}` : ''}`);
-  return each.join(', ') + (plugins.length > 0 ? `; all +${plugins.join()}` : '');
-}
-
-/** The teams that edit, break and delete objects. */
+/** The teams that write, break, mend and delete objects. Each name is used once in a kind, whatever the namespace. */
 export class Tenants {
   readonly #scene: Scene;
-  readonly #routes = new Map<string, RouteSpec>();
+  readonly #backends: readonly string[];
+  /** Those that are edited, apart from the global one. */
+  readonly #plugins: readonly string[];
+  readonly #consumers: readonly string[];
+  readonly #guardedServices = new Set<string>();
   /** How to mend each object that is broken or missing. */
   readonly #mends = new Map<string, () => void>();
   #edits = 0;
 
   constructor(scene: Scene) {
-    const { cluster, dice, setup } = scene;
+    const { cluster, setup, keyPairs } = scene;
+    const inUse = (namespace = NAMESPACE): boolean => namespace === NAMESPACE || setup.namespaces > 1;
     this.#scene = scene;
+    this.#backends = Object.keys(BACKENDS).filter((name) => inUse(BACKENDS[name]));
+    this.#consumers = setup.consumers ? Object.keys(CONSUMERS) : [];
+    this.#plugins = [
+      'keys',
+      'office',
+      'quota',
+      'pass',
+      SERVICE_GUARD,
+      ...(setup.consumers ? [CONSUMER_GUARD] : []),
+    ].filter((name) => inUse(PLUGINS[name]?.namespace));
     const stamp = { edit: 0 };
-    const fixed = (name: string, rule: Rule): RawObject => make.route(name, { plugins: [], rules: [rule] }, stamp);
+    const lobby = { hosts: [], plugins: [], rules: [{ path: '/', backend: CATCH_ALL }] };
+    const limits = this.#consumers.flatMap((name) => CONSUMERS[name] ?? []);
     cluster.apply([
-      ...make.FOUNDATION,
-      ...BACKENDS.map((backend) => make.endpoints(backend, stamp)),
-      ...[...ROUTE_PLUGINS, 'badge', 'lock'].map((name) => make.plugin(name, stamp)),
+      ...make.gateway(setup.tls),
+      ...keyPairs.slice(0, 1).map((pair) => make.certificate(pair, stamp)),
+      ...this.#backends.flatMap((name) => [make.service(name, [], stamp), make.endpoints(name, stamp)]),
+      ...[...this.#plugins, ...limits, 'lock'].map((name) => make.plugin(name, stamp)),
       ...['office', 'lock'].map((name) => make.pluginSecret(name, stamp)),
-      make.consumer(stamp),
-      make.credential(stamp),
-      fixed(ANCHOR, { path: '/a', backend: 'blue', plugin: 'lock' }),
-      ...(setup.catchAll ? [fixed(CATCH_ALL, { path: '/', backend: CATCH_ALL })] : []),
+      make.route(ANCHOR, { plugins: [], rules: [{ path: '/a', backend: CATCH_ALL, plugin: 'lock' }] }, stamp),
+      ...(setup.catchAll ? [make.route(CATCH_ALL, lobby, stamp)] : []),
     ]);
-    for (const name of EDITED_ROUTES) if (dice.chance(0.6)) this.#putRoute(name, this.#newRoute());
-    if (dice.chance(0.15)) this.#putPlugin(GLOBAL_PLUGIN);
+    for (const name of this.#consumers) {
+      this.#putConsumer(name, false);
+      this.#putCredential(name);
+    }
   }
 
-  editRoute(broken: boolean): void {
-    const { dice } = this.#scene;
-    const name = dice.pick(EDITED_ROUTES);
-    const before = this.#routes.get(name);
-    this.#putRoute(name, before ? this.#changed(before) : this.#newRoute(), broken ? dice.pick(FLAWS) : undefined);
+  putRoute(name: string, spec: RouteSpec, flaw?: Flaw): void {
+    this.#put((stamp) => make.route(name, spec, stamp), flaw);
+    // These make an Ingress invalid, so that an earlier version may stand in.
+    const rules = spec.rules.map((rule) =>
+      rule.narrowing === 'look-ahead' ? { ...rule, narrowing: undefined } : rule,
+    );
+    const valid = { ...spec, methods: spec.methods?.replace(' ', ','), rules };
+    if (JSON.stringify(valid) !== JSON.stringify(spec))
+      this.#mends.set(`Ingress ${name}`, () => this.putRoute(name, valid));
   }
 
-  deleteRoute(): void {
-    const name = this.#scene.dice.pick(EDITED_ROUTES);
-    this.#routes.delete(name);
-    this.#delete('HTTPRoute', name);
+  deleteRoute(name: string, { kind = 'HTTPRoute', namespace = NAMESPACE }: RouteSpec): void {
+    this.#delete(kind, namespace, name);
+  }
+
+  isGuarded(backend: string): boolean {
+    return this.#guardedServices.has(backend);
+  }
+
+  putService(name: string, guarded: boolean): void {
+    if (guarded) this.#guardedServices.add(name);
+    else this.#guardedServices.delete(name);
+    this.#put((stamp) => make.service(name, guarded ? [SERVICE_GUARD] : [], stamp));
+  }
+
+  editService(): void {
+    const name = this.#scene.dice.pick(['green', 'red']);
+    this.putService(name, !this.isGuarded(name));
+  }
+
+  putPlugin(name: string, flaw?: Flaw): void {
+    this.#put((stamp) => make.plugin(name, stamp), flaw);
   }
 
   editPlugin(broken: boolean): void {
     const { dice } = this.#scene;
-    const name = dice.pick([...ROUTE_PLUGINS, 'badge', GLOBAL_PLUGIN]);
-    const flaws = FLAWS.filter((flaw) => flaw !== 'named' || !make.PLUGINS[name]?.secret);
-    this.#putPlugin(name, broken ? dice.pick(flaws) : undefined);
+    const name = dice.pick([...this.#plugins, GLOBAL_PLUGIN]);
+    // Kong's schema is what names a flaw, and the model knows none for the consumers' guard.
+    const flaws = FLAWS.filter((flaw) => flaw !== 'named' || !(PLUGINS[name]?.secret ?? name === CONSUMER_GUARD));
+    this.putPlugin(name, broken ? dice.pick(flaws) : undefined);
   }
 
   deletePlugin(): void {
-    const name = this.#scene.dice.pick([...ROUTE_PLUGINS, GLOBAL_PLUGIN]);
-    if (name === GLOBAL_PLUGIN) this.#delete('KongClusterPlugin', name);
-    else this.#delete('KongPlugin', name, () => this.#putPlugin(name));
+    const name = this.#scene.dice.pick([...this.#plugins, GLOBAL_PLUGIN]);
+    if (name === GLOBAL_PLUGIN) this.#delete('KongClusterPlugin', '', name);
+    else this.#delete('KongPlugin', PLUGINS[name]?.namespace ?? NAMESPACE, name, () => this.putPlugin(name));
   }
 
   editSecret(broken: boolean): void {
@@ -71,20 +103,28 @@ export class Tenants {
   }
 
   deleteSecret(): void {
-    this.#delete('Secret', 'office', () => this.#putSecret());
+    this.#delete('Secret', NAMESPACE, 'office', () => this.#putSecret());
   }
 
-  rotateCredential(): void {
-    this.#put(make.credential, undefined);
+  editConsumer(): void {
+    const { dice } = this.#scene;
+    const name = dice.pick(this.#consumers);
+    const change = dice.pick(['guard', 'guard', 'rotate', 'rotate', 'revoke']);
+    if (change === 'guard') this.#putConsumer(name, dice.chance(0.6));
+    else if (change === 'rotate') this.#putCredential(name);
+    else this.#delete('Secret', NAMESPACE, name, () => this.#putCredential(name));
   }
 
-  deleteCredential(): void {
-    this.#delete('Secret', CONSUMER, () => this.rotateCredential());
+  renewCertificate(): void {
+    const pair: KeyPair = this.#scene.dice.pick(this.#scene.keyPairs);
+    this.#put((stamp) => make.certificate(pair, stamp));
   }
 
   moveEndpoints(): void {
-    const backend = this.#scene.dice.pick(BACKENDS);
-    this.#put((stamp) => make.endpoints(backend, stamp), undefined);
+    const backend = this.#scene.dice.pick(this.#backends);
+    const edit = ++this.#edits;
+    this.#scene.tell('tenant', `moves the endpoints of ${backend}`);
+    this.#scene.cluster.apply(make.endpoints(backend, { edit }));
   }
 
   /** Says whether anything was broken. */
@@ -94,67 +134,31 @@ export class Tenants {
     return mends.length > 0;
   }
 
-  #newRule(taken: readonly Rule[]): Rule {
-    const { dice } = this.#scene;
-    const path = dice.pick(make.PATHS.filter((free) => !taken.some((rule) => rule.path === free)));
-    return {
-      path,
-      backend: dice.pick(ROUTE_BACKENDS),
-      plugin: dice.chance(0.3) ? dice.pick(ROUTE_PLUGINS) : undefined,
-    };
-  }
-
-  #somePlugins(): string[] {
-    return ROUTE_PLUGINS.filter(() => this.#scene.dice.chance(0.25));
-  }
-
-  #newRoute(): RouteSpec {
-    return { plugins: this.#somePlugins(), rules: [this.#newRule([])] };
-  }
-
-  #changed({ plugins, rules }: RouteSpec): RouteSpec {
-    const { dice } = this.#scene;
-    const at = dice.between(0, rules.length - 1);
-    const rule = rules[at] as Rule;
-    const change = dice.pick(['insert', 'insert', 'remove', 'replace', 'backend', 'plugins', 'reverse']);
-    if (change === 'plugins') return { plugins: this.#somePlugins(), rules };
-    if (change === 'backend')
-      return { plugins, rules: rules.with(at, { ...rule, backend: dice.pick(ROUTE_BACKENDS) }) };
-    if (change === 'remove' && rules.length > 1) return { plugins, rules: rules.toSpliced(at, 1) };
-    if (change === 'reverse' && rules.length > 1) return { plugins, rules: rules.toReversed() };
-    if (change !== 'replace' && rules.length < make.PATHS.length) {
-      return { plugins, rules: rules.toSpliced(dice.between(0, rules.length), 0, this.#newRule(rules)) };
-    }
-    return { plugins, rules: rules.with(at, this.#newRule(rules.toSpliced(at, 1))) };
-  }
-
-  #putRoute(name: string, spec: RouteSpec, flaw?: Flaw): void {
-    this.#routes.set(name, spec);
-    this.#put((stamp) => make.route(name, spec, stamp), flaw, spell(spec));
-  }
-
-  #putPlugin(name: string, flaw?: Flaw): void {
-    this.#put((stamp) => make.plugin(name, stamp), flaw);
-  }
-
   #putSecret(flaw?: Flaw): void {
     this.#put((stamp) => make.pluginSecret('office', stamp), flaw);
   }
 
-  #put(build: (stamp: Stamp) => RawObject, flaw: Flaw | undefined, detail = ''): void {
-    const edit = ++this.#edits;
-    const object = build({ edit, flaw });
+  #putConsumer(name: string, guarded: boolean): void {
+    const plugins = [CONSUMERS[name] ?? [], guarded ? CONSUMER_GUARD : []].flat();
+    this.#put((stamp) => make.consumer(name, plugins, stamp));
+  }
+
+  #putCredential(name: string): void {
+    this.#put((stamp) => make.credential(name, stamp));
+  }
+
+  #put(build: (stamp: Stamp) => RawObject, flaw?: Flaw): void {
+    const object = build({ edit: ++this.#edits, flaw });
     const key = `${object.kind} ${object.metadata.name}`;
-    if (flaw) this.#mends.set(key, () => this.#put(build, undefined, detail));
+    if (flaw) this.#mends.set(key, () => this.#put(build));
     else this.#mends.delete(key);
-    this.#scene.tell('tenant', `edit ${edit}: ${key}${flaw ? `, broken (${flaw})` : ''}${detail && `: ${detail}`}`);
     this.#scene.cluster.apply(object);
   }
 
-  #delete(kind: Resource, name: string, mend?: () => void): void {
+  #delete(kind: Resource, namespace: string, name: string, mend?: () => void): void {
     const key = `${kind} ${name}`;
     if (mend) this.#mends.set(key, mend);
     else this.#mends.delete(key);
-    if (this.#scene.cluster.remove(kind, NAMESPACE, name)) this.#scene.tell('tenant', `deletes ${key}`);
+    this.#scene.cluster.remove(kind, namespace, name);
   }
 }

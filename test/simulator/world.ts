@@ -1,16 +1,20 @@
+import { pausedBecause } from '../../src/model/brake.ts';
 import type { Profile } from '../../src/model/plan.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import type { Verdict } from '../../src/sandbox/gateway/config/load.ts';
 import { ModelNode } from './kong/node.ts';
 import { judgeConfig } from './kong/validation.ts';
-import { NAMESPACE } from './manifests.ts';
+import { BRAKE } from './manifests.ts';
 import { narrate } from './narration.ts';
 import { ConductWatch } from './oracle/conduct.ts';
-import { History, programmedIn } from './oracle/history.ts';
+import { History, keyOf, programmedIn } from './oracle/history.ts';
+import { InEffect } from './oracle/in-effect.ts';
 import { shortfall } from './oracle/status.ts';
 import { TrafficWatch } from './oracle/traffic.ts';
+import { Views } from './oracle/views.ts';
 import { Pod } from './pod.ts';
 import { Replica } from './replica.ts';
+import { RouteEdits } from './route-edits.ts';
 import type { Scene } from './scene.ts';
 import { Tenants } from './tenants.ts';
 
@@ -18,7 +22,9 @@ import { Tenants } from './tenants.ts';
 export class World {
   readonly scene: Scene;
   readonly history: History;
+  readonly views: Views;
   readonly tenants: Tenants;
+  readonly routes: RouteEdits;
   /** Of the pods to come. */
   flavor: Profile['flavor'];
   readonly #pods = new Map<Pod, TrafficWatch>();
@@ -28,13 +34,18 @@ export class World {
   constructor(scene: Scene) {
     this.scene = scene;
     this.flavor = scene.setup.flavor;
-    this.history = new History(scene.cluster);
-    this.tenants = new Tenants(scene);
-    scene.cluster.onChange(({ type, resource, object }) => {
+    this.history = new History(scene);
+    this.views = new Views(this.history);
+    this.views.paused = () => this.#isPaused();
+    scene.cluster.onChange((change) => {
+      const { type, resource, object } = change;
+      this.history.record(change);
       if (resource === 'Lease') this.#leaseWritten(object);
       if (resource !== 'Pod' || type !== 'MODIFIED') return;
       this.pods.find(({ node }) => node.name === object.metadata.name)?.written(object);
     });
+    this.tenants = new Tenants(scene);
+    this.routes = new RouteEdits(scene, this.tenants);
   }
 
   get pods(): Pod[] {
@@ -53,12 +64,18 @@ export class World {
     return Math.max(...[...this.#replicas.values()].map((conduct) => conduct.lastActiveAt));
   }
 
+  /** Those of the pods that are not terminating. */
+  get traffic(): TrafficWatch[] {
+    return this.pods.flatMap((pod) => this.#pods.get(pod) ?? []);
+  }
+
   addPod(startMs: number): Pod {
     const { scene } = this;
     const number = this.#pods.size + 1;
     const node = new ModelNode(scene, `kong-${number}`, `https://127.0.0.${number}:8444`, this.flavor);
     const pod = new Pod(scene, node);
-    const traffic = new TrafficWatch(scene, this.history, pod);
+    const others = [...this.#pods.values()].map(({ inEffect }) => inEffect);
+    const traffic = new TrafficWatch(scene, this.history, pod, new InEffect(this.views, node.flavor, others));
     let wasReloading = false;
     this.#pods.set(pod, traffic);
     scene.tell(node.name, `is created: ${node.flavor}${node.markerReadable ? '' : ', with an unreadable marker'}`);
@@ -69,6 +86,11 @@ export class World {
       pod.probe();
       traffic.check();
     };
+    node.onEdit = (worker, probes) =>
+      traffic.check(
+        [worker],
+        probes.filter((probe) => scene.probes.includes(probe)),
+      );
     scene.clock.after(startMs, () => pod.terminating || node.running || node.start());
     return pod;
   }
@@ -81,11 +103,11 @@ export class World {
       judge: (node, hash, text) => this.#judge(node, hash, text),
       posting: (node, verdict) => {
         if (this.flavor !== scene.setup.flavor) conduct.forgetRefusals();
-        return conduct.posting(
-          node,
-          verdict,
-          [...this.#replicas.values()].map(({ pause }) => pause),
-        );
+        // A pause holds what the replica that saved it had seen.
+        for (const actor of this.#isPaused() ? this.everyReplica : [replica]) this.views.acting.add(actor.name);
+        const { floors = [] } = [...this.#pods].find(([pod]) => pod.node === node)?.[1].inEffect ?? {};
+        const pauses = [...this.#replicas.values()].map(({ pause }) => pause);
+        return { sender: conduct.posting(node, verdict, pauses), basis: { moment: this.views.moment, floors } };
       },
     });
     const conduct = new ConductWatch(scene, this.history, replica);
@@ -94,6 +116,8 @@ export class World {
       narrate(scene, name, step);
       conduct.stepped(step);
     };
+    replica.onEnd = () => this.views.ended(name);
+    replica.link.onShow = () => replica.state !== 'ended' && this.views.shown(name, replica.link.seen);
     replica.link.onWrite = (resource, object) => {
       conduct.writing(resource, object);
       if (resource === 'HTTPRoute') this.#checkProgrammed(replica, conduct, object);
@@ -111,27 +135,36 @@ export class World {
     return verdict;
   }
 
+  #isPaused(): boolean {
+    const brake = this.scene.cluster.read('ConfigMap', BRAKE.namespace, BRAKE.name);
+    const isHeld = ([{ state }, { pause }]: [Replica, ConductWatch]): boolean => state !== 'ended' && !!pause.reason;
+    return !!pausedBecause(brake?.metadata['annotations']) || [...this.#replicas].some(isHeld);
+  }
+
   #leaseWritten(lease: RawObject): void {
     for (const conduct of this.#replicas.values()) conduct.leaseWritten(lease);
   }
 
   /** Judges a write that would turn `Programmed` True, against the nodes that its writer can vouch for. */
   #checkProgrammed({ name: writer, sidecarOf }: Replica, conduct: ConductWatch, write: RawObject): void {
-    const { name, resourceVersion } = write.metadata;
-    const stored = this.scene.cluster.read('HTTPRoute', NAMESPACE, name);
+    const { namespace = '', name, resourceVersion } = write.metadata;
+    const stored = this.scene.cluster.read('HTTPRoute', namespace, name);
     const generation = programmedIn(write);
     this.scene.tell(writer, `writes the status of ${name}: Programmed for generation ${generation}`);
-    if (!stored || stored.metadata.resourceVersion !== resourceVersion) return;
+    const now = this.history.latest(keyOf('HTTPRoute', namespace, name));
+    if (!now || !stored || stored.metadata.resourceVersion !== resourceVersion) return;
     if (generation !== stored.metadata['generation'] || generation === programmedIn(stored)) return;
     // What was True stays so as nodes come and go, even if the first write of it was lost.
     if (!conduct.vouchesAnew(`${stored.metadata.uid}@${generation}`)) return;
+    const shortOn = (node: ModelNode): string | undefined =>
+      shortfall(this.history, this.views.present, node, now, this.scene.probes);
     for (const [{ node, ready }, traffic] of this.#pods) {
       const vouches = sidecarOf ? node === sidecarOf : conduct.knownReady.has(node.name);
-      if (!ready || !vouches || traffic.surprises(conduct.heard.get(node.url)) || traffic.hasLost(name)) continue;
+      if (!ready || !vouches || traffic.surprises(conduct.heard.get(node.url)) || traffic.hasLost(now)) continue;
       // With no gate, a pod can turn Ready half-loaded while the write for the others is on its way.
       const others = this.pods.filter((pod) => pod.node !== node && pod.ready);
-      if (traffic.isNewAndUngated && others.some((pod) => !shortfall(this.history, pod.node, name))) continue;
-      const short = shortfall(this.history, node, name);
+      if (traffic.isNewAndUngated && others.some((pod) => !shortOn(pod.node))) continue;
+      const short = shortOn(node);
       if (short)
         this.scene.violate('P5', `${writer} calls generation ${generation} of ${name} Programmed, but ${short}`);
     }

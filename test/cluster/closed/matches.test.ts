@@ -101,6 +101,7 @@ describe.each(flavorsAtScale('expressions', 'traditional_compatible', 'tradition
   it('keeps the requests of a new route from the open one while its guard is yet to come', async () => {
     await add(route('admin', { hostnames: [HOST], plugins: 'late' }));
     await served(gateways, '/admin/users', 404, KEYLESS);
+    expect(await answers(gateways, '/cart', KEYLESS)).toEqual(['web']);
     await applyForTest(cluster, [plugin('late', 'key-auth')]);
     await served(gateways, '/admin/users', 401, KEYLESS);
   });

@@ -47,8 +47,8 @@ it.each(flavorsAtScale('expressions', 'traditional_compatible', 'traditional'))(
       plugin('auth', 'key-auth'),
       plugin('fence', 'ip-restriction', { deny: ['0.0.0.0/0'] }),
       ...times(OTHERS, (index) => route(`route-${index}`, { hostnames: [`host-${index}.test`], path: '/' })),
-      ...[...estate.routes.values()].map(manifestOf),
     ]);
+    await cluster.api.applyAll([...estate.routes.values()].map(manifestOf));
     const gateways = await gatewaysForTest(cluster, { flavor });
     const launch = () =>
       launchController(cluster, {
@@ -133,7 +133,14 @@ it.each(flavorsAtScale('expressions', 'traditional_compatible', 'traditional'))(
     done.abort();
     await Promise.all(lanes);
 
-    printFigures({ changes: CHANGES, kills, ...found });
-    expect([found.passedGuard, found.failedUnchanged]).toEqual([[], []]);
+    const { passedGuard, failedUnchanged } = found;
+    printFigures({
+      changes: CHANGES,
+      kills,
+      ...found,
+      passedGuard: passedGuard.length,
+      failedUnchanged: failedUnchanged.length,
+    });
+    expect([...new Set([...passedGuard, ...failedUnchanged])]).toEqual([]);
   },
 );

@@ -1,5 +1,6 @@
 import type { Profile } from '../../../src/model/plan.ts';
 import type { Config } from '../../../src/sandbox/gateway/config/schemas.ts';
+import type { Probe } from '../probes.ts';
 import type { Scene } from '../scene.ts';
 import { sketch } from './sketch.ts';
 import { NO_CONFIG, Worker } from './worker.ts';
@@ -9,10 +10,14 @@ export interface Sender {
   readonly name: string;
   /** The hash that it had last heard from the node. */
   readonly expects: string | undefined;
-  /** The newest resourceVersion that it had been shown, by kind. */
-  readonly seen: ReadonlyMap<string, number>;
   /** Its calls to the API server had just been failing or slow. */
   readonly cutOff: boolean;
+}
+
+/** Which versions of the manifests could be in effect when a post was sent. See `InEffect`. */
+export interface Basis {
+  readonly moment: number;
+  readonly floors: readonly number[];
 }
 
 export interface Load {
@@ -20,6 +25,7 @@ export interface Load {
   readonly hash?: string;
   /** Absent for an empty node, and for an outsider's post. */
   readonly sender?: Sender;
+  readonly basis?: Basis;
 }
 
 /** A wait stands in for a marker that cannot be read, and covers a reload of this length. */
@@ -34,7 +40,7 @@ export class ModelNode {
   readonly flavor: Profile['flavor'];
   readonly markerReadable: boolean;
   readonly loadMs: number;
-  readonly earlier: Load[] = [];
+  readonly earlier: (Load & { readonly at: number })[] = [];
   stored = EMPTY;
   workers: Worker[] = [];
   running = false;
@@ -48,6 +54,8 @@ export class ModelNode {
   life = 0;
   /** Hears of each change in what it would answer. `replaced` is what it held before a store. */
   onChange: (replaced?: Load) => void = () => {};
+  /** Hears of each edit of a live router, with the requests that it bears on. */
+  onEdit: (worker: Worker, probes: readonly Probe[]) => void = () => {};
   readonly #scene: Scene;
   readonly #reloading = new Set<Worker>();
 
@@ -79,7 +87,7 @@ export class ModelNode {
     const from = load.sender?.name ?? 'an outsider';
     this.#scene.tell(this.name, () => `stores ${load.hash?.slice(0, 6)} from ${from}: ${sketch(load.config)}`);
     this.stored = load;
-    this.earlier.push(load);
+    this.earlier.push({ ...load, at: this.#scene.clock.now() });
     for (const worker of this.workers) if (!this.#reloading.has(worker)) void this.#reload(worker);
     this.onChange(replaced);
   }
@@ -104,11 +112,12 @@ export class ModelNode {
     this.#reloading.add(worker);
     while (await pause(1)) {
       const { config } = this.stored;
-      const edits = worker.editsTowards(config);
+      const { puts, removals } = worker.editsTowards(config);
+      const edits = [...dice.shuffled(puts), ...dice.shuffled(removals)];
+      const share = 1 / edits.length;
       for (const edit of this.flavor === 'traditional' ? [] : edits.splice(0)) {
-        if (!(await pause(1 / 8))) return;
-        edit();
-        this.onChange();
+        if (!(await pause(share))) return;
+        this.onEdit(worker, edit());
       }
       if (!(await pause(1 / 2))) return;
       for (const edit of edits) edit();

@@ -12,7 +12,7 @@ import type { Attributes } from '../../../src/sandbox/gateway/config/entity.ts';
 import type { Verdict } from '../../../src/sandbox/gateway/config/load.ts';
 import type { Config } from '../../../src/sandbox/gateway/config/schemas.ts';
 import { TIMES, type Scene } from '../scene.ts';
-import type { ModelNode, Sender } from './node.ts';
+import type { Load, ModelNode } from './node.ts';
 import { judgeEntity } from './validation.ts';
 
 export interface Wiring {
@@ -20,7 +20,7 @@ export interface Wiring {
   readonly nodeAt: (url: string) => ModelNode | undefined;
   readonly judge: (node: ModelNode, hash: string, text: string) => Verdict;
   /** Hears of each post as it leaves. */
-  readonly posting: (node: ModelNode, verdict: Verdict) => Sender;
+  readonly posting: (node: ModelNode, verdict: Verdict) => Pick<Load, 'sender' | 'basis'>;
 }
 
 const MARKER_POLL_MS = 40;
@@ -35,7 +35,10 @@ export function factsOf({ flavor }: ModelNode, { setup }: Scene): Outcome<{ read
       router_flavor: flavor,
       untrusted_lua: setup.lua ? 'sandbox' : 'off',
       nginx_worker_processes: setup.workers,
-      proxy_listeners: [{ ip: '127.0.0.1', port: 80 }],
+      proxy_listeners: [
+        { ip: '127.0.0.1', port: 80 },
+        { ip: '127.0.0.1', port: 443, ssl: true },
+      ],
     },
   });
 }
@@ -99,7 +102,7 @@ export function modelKong(scene: Scene, { unsealer, nodeAt, judge, posting }: Wi
       const node = nodeAt(address.url);
       if (!node?.running) return { ...REFUSED, rendering };
       const verdict = judge(node, hash, Buffer.concat(payload.chunks).toString());
-      const sender = posting(node, verdict);
+      const origin = posting(node, verdict);
       const workMs = node.loadMs * 0.8 + node.nextPostDelayMs;
       node.nextPostDelayMs = 0;
       node.lastPostLandsAt = Math.max(node.lastPostLandsAt, clock.now() + workMs);
@@ -107,7 +110,7 @@ export function modelKong(scene: Scene, { unsealer, nodeAt, judge, posting }: Wi
       const serve = () => {
         if (node.stored.hash === hash) return { ok: true, verdict: 'unchanged' } as const;
         if (verdict.kind === 'valid') {
-          node.store({ config: verdict.config, hash, sender });
+          node.store({ config: verdict.config, hash, ...origin });
           return { ok: true, verdict: 'loaded' } as const;
         }
         const reply = verdict.kind === 'invalid' ? configRejection(verdict.faults, {}, flatten) : undefined;

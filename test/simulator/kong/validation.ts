@@ -3,7 +3,7 @@ import { checkEntity, type Attributes } from '../../../src/sandbox/gateway/confi
 import type { Problem } from '../../../src/sandbox/gateway/config/fields.ts';
 import { loadConfig, type Fault, type Verdict } from '../../../src/sandbox/gateway/config/load.ts';
 import { withDefaults } from '../../../src/sandbox/gateway/options.ts';
-import { flawTag, type Flaw } from '../manifests.ts';
+import { flawTag, ROUTE_KINDS, type Flaw } from '../manifests.ts';
 
 const REFUSED_ROUTE: Problem = { path: ['paths'], message: 'is not to my liking' };
 
@@ -16,7 +16,9 @@ export function judgeConfig(text: string, routerFlavor: Profile['flavor']): Verd
   /** A flawed route passes once it is closed, and the plugin that closes it is not at fault. */
   const shows = (flaw: Flaw, { id, tags }: Attributes, table: 'routes' | 'plugins'): boolean => {
     if (!Array.isArray(tags) || !tags.includes(flawTag(flaw))) return false;
-    return table === 'plugins' ? !tags.includes('k8s-kind:HTTPRoute') : closers.every(({ route }) => route?.id !== id);
+    return table === 'plugins'
+      ? !ROUTE_KINDS.some((kind) => tags.includes(`k8s-kind:${kind}`))
+      : closers.every(({ route }) => route?.id !== id);
   };
   const faults = (document['routes'] ?? []).flatMap((input, index): Fault[] =>
     shows('named', input, 'routes') ? [{ table: 'routes', index, input, problems: [REFUSED_ROUTE] }] : [],

@@ -1,13 +1,9 @@
 import { dequal } from 'dequal/lite';
 import type { Profile } from '../../../src/model/plan.ts';
-import {
-  emptyConfig,
-  type Config,
-  type Plugin,
-  type Route,
-  type Service,
-} from '../../../src/sandbox/gateway/config/schemas.ts';
-import { buildRouter, type Router } from '../../../src/sandbox/gateway/router/router.ts';
+import { emptyConfig } from '../../../src/sandbox/gateway/config/schemas.ts';
+import type { Config, Plugin, Route, Service } from '../../../src/sandbox/gateway/config/schemas.ts';
+import type { Probe } from '../probes.ts';
+import { LiveRouter } from './router.ts';
 
 export const NO_CONFIG = emptyConfig();
 
@@ -26,57 +22,75 @@ interface Entry {
   readonly service: Service | undefined;
 }
 
-const NO_FIELDS = new Map<string, string[]>();
+/** Changes one route of the live router, and says which requests may now have another answer. */
+export type Edit = () => readonly Probe[];
 
+/** Routes of a disabled service are left out, though their plugins load. */
 function entriesOf({ routes, services }: Config): Map<string, Entry> {
   const entries = routes.map((route) => ({ route, service: services.find(({ id }) => id === route.service?.id) }));
   return new Map(entries.filter(({ service }) => service?.enabled !== false).map((entry) => [entry.route.id, entry]));
 }
 
-/** One nginx worker, whose router, plugins and upstreams need not be of the same configuration. */
+/** Of the plugins of one type, Kong runs the one with the highest. */
+function narrowness({ consumer, route, service }: Plugin): number {
+  const scopes = [consumer, route, service].map((scope) => Number(scope !== undefined));
+  return scopes.reduce((sum, one) => sum + one) * 8 + parseInt(scopes.join(''), 2);
+}
+
+/** One nginx worker, whose router need not be of the same configuration as its plugins and upstreams. */
 export class Worker {
-  /** Where its plugins and upstreams are from. */
+  /** Where its plugins, consumers and upstreams are from. */
   loaded = NO_CONFIG;
-  readonly #flavor: Profile['flavor'];
-  #entries = new Map<string, Entry>();
-  #router: Router | undefined;
+  readonly #router: LiveRouter;
+  readonly #entries = new Map<string, Entry>();
 
   constructor(flavor: Profile['flavor']) {
-    this.#flavor = flavor;
+    this.#router = new LiveRouter(flavor);
   }
 
-  /** The edits that bring the live router to `config`, one route each, with removals last. */
-  editsTowards(config: Config): (() => void)[] {
+  /** The edits that bring the live router to `config`. */
+  editsTowards(config: Config): { readonly puts: Edit[]; readonly removals: Edit[] } {
     const wanted = entriesOf(config);
-    const changed = [...wanted.keys()].sort().filter((id) => !dequal(wanted.get(id), this.#entries.get(id)));
+    const changed = [...wanted].filter(([id, entry]) => !dequal(entry, this.#entries.get(id)));
     const removed = [...this.#entries.keys()].filter((id) => !wanted.has(id));
-    return [...changed, ...removed].map((id) => () => {
-      const entry = wanted.get(id);
-      if (entry) this.#entries.set(id, entry);
-      else this.#entries.delete(id);
-      this.#router = undefined;
-    });
+    return {
+      puts: changed.map(([id, entry]) => () => {
+        this.#entries.set(id, entry);
+        return this.#router.set(id, entry.route);
+      }),
+      removals: removed.map((id) => () => {
+        this.#entries.delete(id);
+        return this.#router.set(id, undefined);
+      }),
+    };
   }
 
-  /** An upstream goes as soon as `stored` lacks it, but comes only with the rest of the reload. */
-  answer(host: string, path: string, stored: Config): Answer {
-    const routes = (): Route[] => [...this.#entries.values()].map((entry) => entry.route);
-    this.#router ??= buildRouter({ ...NO_CONFIG, routes: routes() }, this.#flavor);
-    const request = { host, path, method: 'GET', serverPort: 80, query: NO_FIELDS, headers: NO_FIELDS };
-    const { route, service } = this.#entries.get(this.#router({ ...request, protocol: 'http' })?.route.id ?? '') ?? {};
+  /** An upstream goes as soon as `stored` lacks it, but comes only at the end of the reload. */
+  answer(probe: Probe, stored: Config, consumer?: string): Answer {
+    const { route, service } = this.#entries.get(this.#router.find(probe) ?? '') ?? {};
     if (!route) return { status: 404, plugins: [], targets: [] };
 
     const applies = (scope: { id: string } | undefined, id: string | undefined): boolean => !scope || scope.id === id;
-    const plugins = this.loaded.plugins.filter(
-      (plugin) => plugin.enabled && applies(plugin.route, route.id) && applies(plugin.service, service?.id),
+    const inScope = this.loaded.plugins.filter(
+      (plugin) =>
+        applies(plugin.route, route.id) &&
+        applies(plugin.service, service?.id) &&
+        applies(plugin.consumer, consumer) &&
+        plugin.enabled &&
+        plugin.protocols.includes(probe.protocol),
+    );
+    const plugins = inScope.filter(
+      (one) =>
+        !inScope.some((other) => other !== one && other.name === one.name && narrowness(other) > narrowness(one)),
     );
     const failure = (status: number): Answer => ({ status, route, plugins, targets: [] });
     const termination = plugins.find(({ name }) => name === 'request-termination');
     if (termination) return failure(Number(termination.config['status_code']));
     if (!service) return failure(503);
-    const upstream = this.loaded.upstreams.find(({ name }) => name === service.host);
+    const { upstreams, targets: all } = this.loaded;
+    const upstream = upstreams.find(({ name }) => name === service.host);
     if (!upstream || !stored.upstreams.some(({ name }) => name === service.host)) return failure(500);
-    const targets = this.loaded.targets.filter((target) => target.upstream.id === upstream.id && target.weight > 0);
+    const targets = all.filter((target) => target.upstream.id === upstream.id && target.weight > 0);
     return targets.length > 0 ? { ...failure(200), targets: targets.map(({ target }) => target) } : failure(503);
   }
 }

@@ -114,14 +114,14 @@ export class ConductWatch {
     if (routes && !plugins.some(({ route, config }) => anchor && route?.id === anchor.id && 'realm' in config)) {
       this.#scene.violate('P2', `${name} sends ${node.name} a configuration without a route that was always there`);
     }
-    const paused = this.pause.bounds(pauses);
-    const versions = paused ? routes?.flatMap(({ tags }) => this.#history.behind('HTTPRoute', tags) ?? []) : [];
-    const held = versions?.find(({ resourceVersion }) => resourceVersion > (paused?.most ?? Infinity));
+    const newest = this.pause.newestAllowed(pauses);
+    const versions = newest !== undefined ? routes?.flatMap((route) => this.#history.behind(route) ?? []) : [];
+    const held = versions?.find(
+      ({ kind, resourceVersion }) => kind === 'HTTPRoute' && resourceVersion > (newest ?? Infinity),
+    );
     if (held) this.#scene.violate('brake', `${name} sends ${node.name} edit ${held.edit}, made during the pause`);
 
-    const seen = new Map(link.seen);
-    if (paused) seen.set('HTTPRoute', paused.least);
-    return { name, expects: this.heard.get(node.url), seen, cutOff: link.troubled('Pod', GATE_TROUBLE_MS) };
+    return { name, expects: this.heard.get(node.url), cutOff: link.troubled('Pod', GATE_TROUBLE_MS) };
   }
 
   /** An empty node's word does not count against an object. */

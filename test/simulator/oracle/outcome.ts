@@ -1,113 +1,144 @@
-import type { MemoryCluster } from '../../../src/sandbox/cluster/index.ts';
-import { CATCH_ALL, CONSUMER, GLOBAL_PLUGIN, NAMESPACE, PLANTED_SECRET } from '../manifests.ts';
+import type { ModelNode } from '../kong/node.ts';
+import type { Worker } from '../kong/worker.ts';
+import { BACKENDS, CERTIFICATE, CONSUMERS, GLOBAL_PLUGIN, NAMESPACE } from '../manifests.ts';
 import type { Pod } from '../pod.ts';
-import { demandOf, guardsIn, programmedIn, type History, type Version } from './history.ts';
+import type { Scene } from '../scene.ts';
+import { amissWithKeys, amissWithLimit, callersIn } from './callers.ts';
+import { keyOf, lineage, programmedIn, type History } from './history.ts';
+import { beats, canSay, sameRequests } from './matches.ts';
+import { guardsIn, type Reading } from './reading.ts';
 import { wronglyClosed, wronglyRetained } from './retention.ts';
-import { lacking, PROBES, sight, spell, type Sighting } from './sightings.ts';
+import { answering, lacking, sight, spell, type Sighting } from './sightings.ts';
 import { shortfall } from './status.ts';
 
 /** What becomes of a broken object that was served before. It is `unsure` where a restart may have lost that version. */
 export type Fallback = keyof typeof RETENTION;
 
 const RETENTION = { retain: wronglyClosed, exclude: wronglyRetained, unsure: () => undefined };
+const OWN_LIMITS = Object.values(CONSUMERS);
 
 /** What must hold once the machinery works again and all has come to rest, whatever objects are still broken. */
 export class Outcome {
-  readonly #cluster: MemoryCluster;
+  readonly #scene: Scene;
   readonly #history: History;
+  readonly #present: Reading;
 
-  constructor(cluster: MemoryCluster, history: History) {
-    this.#cluster = cluster;
+  constructor(scene: Scene, history: History, present: Reading) {
+    this.#scene = scene;
     this.#history = history;
+    this.#present = present;
   }
 
-  /** The first thing amiss with what a pod serves. */
+  /** The first thing amiss with what a pod serves. At rest its workers are alike. */
   amissOn({ node, ready }: Pod, fallback: Fallback): string | undefined {
-    if (!ready) return `${node.name} is not Ready`;
-    for (const worker of node.workers) {
-      for (const probe of PROBES) {
-        const sighting = sight(this.#history, node, worker, probe);
-        const why =
-          this.#amissWithRoute(sighting) ??
-          RETENTION[fallback](this.#history, sighting) ??
-          this.#amissBeyondRoute(sighting);
-        if (why) return `${spell(node, sighting)}, but ${why}`;
-      }
+    const [worker] = node.workers;
+    if (!ready || !worker || node.reloading) return `${node.name} is not Ready, or reloads`;
+    for (const probe of this.#scene.probes) {
+      const sighting = sight(this.#history, node, worker, probe);
+      const troubled = this.#present.troubling(probe, node.flavor).length > 0;
+      const why =
+        (troubled ? this.#amissInFallback(node, sighting) : this.#unlikeWritten(node, worker, sighting)) ??
+        RETENTION[fallback](this.#history, this.#present, sighting) ??
+        this.#amissBeyondRoute(sighting);
+      if (why) return `${spell(node, sighting)}, but ${why}`;
     }
-    const credential = this.#history.of('Secret', CONSUMER).at(-1);
-    const keys = node.stored.config.keyauth_credentials.map(({ key }) => key).join();
-    const valid = credential?.flaw ? '' : `${PLANTED_SECRET}-${credential?.edit}`;
-    return keys === valid ? undefined : `${node.name} has the keys [${keys}] in place of [${valid}]`;
+    const why = amissWithKeys(this.#present, node.stored.config) ?? this.#amissWithCertificate(node);
+    return why && `on ${node.name}, ${why}`;
   }
 
-  /** `pods` are those that the leader vouches for. */
-  amissInStatus(pods: readonly Pod[], { pushesHeld }: { pushesHeld: boolean }): string | undefined {
-    for (const route of this.#cluster.all('HTTPRoute')) {
-      const { name, generation } = route.metadata;
-      const now = this.#history.of('HTTPRoute', name).at(-1);
+  /** `pods` are those that the leader vouches for, and `flavors` those of its fleet. */
+  amissInStatus(pods: readonly Pod[], flavors: readonly string[], pushesHeld: boolean): string | undefined {
+    for (const route of this.#scene.cluster.all('HTTPRoute')) {
+      const { namespace, name, generation } = route.metadata;
+      const now = this.#present.get(keyOf('HTTPRoute', namespace, name));
+      if (!now) continue;
       const programmed = programmedIn(route) === generation;
-      if (!programmed && !pushesHeld && now && this.#isSound(now)) return `the sound route ${name} is not Programmed`;
-      const short = programmed && pods.map(({ node }) => shortfall(this.#history, node, name)).find(Boolean);
-      if (short) return `${name} is Programmed, but ${short}`;
+      const sound = flavors.every((flavor) => this.#present.isSound(now, flavor));
+      if (!programmed && !pushesHeld && sound) return `the sound ${now.key} is not Programmed`;
+      const shortOn = ({ node }: Pod): string | undefined =>
+        shortfall(this.#history, this.#present, node, now, this.#scene.probes);
+      const short = programmed && pods.map(shortOn).find(Boolean);
+      if (short) return `${now.key} is Programmed, but ${short}`;
     }
     return undefined;
   }
 
-  /** Whether an object is broken in a way that can leave a replica with nothing safe to push. */
-  mayHoldPushes(names: readonly (readonly [string, string])[]): boolean {
-    return names.some(([kind, name]) => {
-      const flaw = this.#history.of(kind, name).at(-1)?.flaw;
-      return flaw === 'unnamed' || (name === GLOBAL_PLUGIN && flaw !== undefined && flaw !== 'deleted');
+  /** For a request that no broken route comes near. */
+  #unlikeWritten(node: ModelNode, worker: Worker, sighting: Sighting): string | undefined {
+    const { probe, by, backend } = sighting;
+    const { winners } = this.#present.on(probe, node.flavor);
+    if (winners.length === 0) return by && 'no rule matches that';
+    const demand = winners.find(({ route, match, plugins }) => {
+      const forEveryone = plugins.filter((name) => !OWN_LIMITS.includes(name));
+      const others = lacking({ ...sighting, plugins: [...plugins, GLOBAL_PLUGIN] }, sighting.plugins);
+      return route === by && match.backend === backend && lacking(sighting, forEveryone).length + others.length === 0;
     });
-  }
-
-  #isSound({ flaw, rules }: Version): boolean {
-    return !flaw && this.#history.flawsOf(rules.flatMap(({ plugins }) => plugins)).length === 0;
+    if (!demand)
+      return `it belongs to ${winners.map(({ route }) => `${route.key}@${route.edit}`).join(' or ')}, as written`;
+    return [{ id: undefined, name: undefined }, ...callersIn(node.stored.config)]
+      .map(({ id, name }) => amissWithLimit(demand, name, sight(this.#history, node, worker, probe, id)))
+      .find(Boolean);
   }
 
   /** The fallback table. */
-  #amissWithRoute(sighting: Sighting): string | undefined {
-    const { route, path, by, backend, status } = sighting;
-    const now = this.#history.of('HTTPRoute', route).at(-1);
-    const demand = demandOf(now, path);
-    const own = by?.name === route;
-    if (!now || now.flaw === 'deleted') return own ? 'the route is deleted' : undefined;
-    if (this.#isSound(now)) {
-      if (!demand) return own ? 'no rule matches that' : undefined;
-      const asWritten = by === now && backend === demand.backend && lacking(sighting, demand.plugins).length === 0;
-      return asWritten ? undefined : `edit ${now.edit} is sound`;
-    }
+  #amissInFallback({ flavor }: ModelNode, sighting: Sighting): string | undefined {
+    const { probe, by, backend, status } = sighting;
+    const present = this.#present;
+    const now = by && present.get(by.key);
+    if (by && (now?.flaw === 'deleted' || by.uid !== now?.uid)) return 'that route was deleted';
+    const rules = answering(this.#history, sighting);
 
-    if (own && by.uid !== now.uid) return 'that route was deleted';
-    if (own && backend) {
-      const served = demandOf(by, path)?.plugins ?? [];
-      if (this.#history.flawsOf(served).includes('deleted'))
-        return 'a plugin or its Secret has been missing for too long';
-      const sameMatch =
-        demand && demand === demandOf(now, path) && this.#matchOf(by, path) === this.#matchOf(now, path);
-      const missing = sameMatch ? lacking(sighting, guardsIn(demand.plugins)) : [];
-      return missing.length > 0 ? `edit ${now.edit} asks for ${missing.join(', ')}` : undefined;
-    }
-    if (own) return status === 500 ? undefined : 'a closed route answers 500';
-    // An earlier version may lack the match, and one that Kong named has to go.
-    const versions = this.#history.of('HTTPRoute', route).filter(({ uid }) => uid === now.uid);
-    const mayLack = now.flaw === 'named' || versions.some((version) => !demandOf(version, path));
-    return mayLack ? undefined : 'a broken route is closed or retained';
-  }
+    // An earlier version may lack the match, and an open one that Kong names or cannot say has to go.
+    const lost = present.on(probe, flavor).takers.find((demand) => {
+      const { route, match, guards } = demand;
+      if (route !== present.get(route.key) || route.key === by?.key) return false;
+      const versions = lineage(route).filter(({ uid }) => uid === route.uid);
+      const alwaysHad =
+        canSay(flavor, match) && versions.every(({ matches }) => matches.some((it) => sameRequests(it, match)));
+      const mayGo =
+        guards.every((name) => name === GLOBAL_PLUGIN) &&
+        versions.some(
+          ({ flaw, matches }) => flaw === 'named' || (flaw && matches.some(({ methods }) => methods?.length === 2)),
+        );
+      const outranks = !by || rules.every((rule) => beats(demand, rule));
+      return outranks && (present.isSound(route, flavor) || (alwaysHad && !mayGo));
+    });
+    if (lost) return `${lost.route.key} comes first, and is sound, closed or retained`;
+    if (!by || !now) return undefined;
+    if (present.isSound(now, flavor)) return by === now && backend ? undefined : `edit ${now.edit} is sound`;
+    if (!backend) return status === 500 ? undefined : 'a closed route answers 500';
 
-  #matchOf(version: Version, path: string): string | undefined {
-    return version.rules.find((rule) => rule === demandOf(version, path))?.path;
+    const served = rules.map(({ match }) => match).filter((match) => match.backend === backend);
+    const lacksPart = served.every((match) =>
+      present.partsOf(present.demandOf(by, match).plugins).some(({ flaw }) => flaw === 'deleted'),
+    );
+    if (lacksPart) return 'a plugin or its Secret has been missing for too long';
+    const missing = served.map((old) => {
+      const match = now.matches.find((it) => sameRequests(it, old));
+      return lacking(sighting, guardsIn(match?.plugins ?? []));
+    });
+    return missing.every(({ length }) => length > 0)
+      ? `edit ${now.edit} asks for ${missing[0]?.join(', ')}`
+      : undefined;
   }
 
   #amissBeyondRoute(sighting: Sighting): string | undefined {
-    const { backend, addresses, by } = sighting;
-    if (!backend) return by?.name === CATCH_ALL ? 'the catch-all is sound' : undefined;
-    const slice = this.#cluster.read('EndpointSlice', NAMESPACE, backend);
+    const { backend, addresses, plugins } = sighting;
+    if (!backend) return undefined;
+    const slice = this.#scene.cluster.read('EndpointSlice', BACKENDS[backend] ?? '', backend);
     const today = (slice?.['endpoints'] as { addresses: string[] }[] | undefined)?.flatMap((one) => one.addresses);
     if (addresses.join() !== today?.join()) return `its endpoints are ${today?.join()}, not ${addresses.join()}`;
-    const global = this.#history.of('KongClusterPlugin', GLOBAL_PLUGIN).at(-1);
-    const applied = lacking(sighting, [GLOBAL_PLUGIN]).length === 0;
+    const { global } = this.#present;
+    const applied = plugins.includes(GLOBAL_PLUGIN);
     if (global && !global.flaw && !applied) return 'the global guard is sound';
-    return global?.flaw === 'deleted' && applied ? 'the global guard is deleted' : undefined;
+    return !global && applied ? 'the global guard is deleted' : undefined;
+  }
+
+  #amissWithCertificate({ stored: { config } }: ModelNode): string | undefined {
+    const now = this.#present.get(keyOf('Secret', NAMESPACE, CERTIFICATE));
+    const shown = config.snis.map(({ certificate }) => config.certificates.find(({ id }) => id === certificate.id));
+    const current =
+      shown.length > 0 && shown.every((certificate) => certificate && this.#history.behind(certificate) === now);
+    return !now || current ? undefined : `the certificate is not that of edit ${now.edit}`;
   }
 }

@@ -1,20 +1,41 @@
 import type { ModelNode } from '../kong/node.ts';
-import { demandOf, type History } from './history.ts';
-import { PROBES, sight, spell } from './sightings.ts';
+import type { Probe } from '../probes.ts';
+import { lineage, type History, type Version } from './history.ts';
+import { beats, takes } from './matches.ts';
+import type { Reading } from './reading.ts';
+import { answering, sight, spell, type Sighting } from './sightings.ts';
 
-/** How a node falls short of serving the route's present generation, if it does. */
-export function shortfall(history: History, node: ModelNode, name: string): string | undefined {
-  const versions = history.of('HTTPRoute', name);
-  const now = versions.at(-1);
+/** How a node falls short of serving a route's present generation, if it does. */
+export function shortfall(
+  history: History,
+  present: Reading,
+  node: ModelNode,
+  now: Version,
+  probes: readonly Probe[],
+): string | undefined {
   // Annotations change within a generation, and what a route needs can break after it was served.
-  const alike = versions.filter(({ uid, generation }) => uid === now?.uid && generation === now?.generation);
-  const mayFail = alike.some((version) => history.everUnsound(version));
+  const alike = lineage(now).filter(({ uid, generation }) => uid === now.uid && generation === now.generation);
+  const services = history.versions.filter(
+    ({ kind, name }) => kind === 'Service' && now.matches.some((it) => it.backend === name),
+  );
+  const needed = present.partsOf(
+    [...alike.flatMap(({ matches }) => matches), ...services].flatMap(({ plugins }) => plugins),
+  );
+  const mayFail = [...alike, ...needed.flatMap(lineage)].some(({ flaw }) => flaw);
+
+  const isShort = (sighting: Sighting): boolean => {
+    const { probe, by, backend } = sighting;
+    if (!by || by.key === now.key) return !(by && alike.includes(by) && (backend !== undefined || mayFail));
+    const own = now.matches.filter((match) => takes(match, probe));
+    return answering(history, sighting).every((rival) => own.some((match) => beats({ route: now, match }, rival)));
+  };
+  const taken = probes.filter(
+    (probe) =>
+      present.on(probe, node.flavor).winners.every(({ route }) => route === now) &&
+      now.matches.some((match) => takes(match, probe)),
+  );
   const short = node.workers
-    .flatMap((worker) =>
-      PROBES.filter(({ route, path }) => route === name && demandOf(now, path)).map((probe) =>
-        sight(history, node, worker, probe),
-      ),
-    )
-    .find(({ by, backend }) => !(by && alike.includes(by) && (backend !== undefined || mayFail)));
+    .flatMap((worker) => taken.map((probe) => sight(history, node, worker, probe)))
+    .find(isShort);
   return short && spell(node, short);
 }

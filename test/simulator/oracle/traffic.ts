@@ -1,40 +1,38 @@
 import type { Load } from '../kong/node.ts';
 import type { Worker } from '../kong/worker.ts';
-import { GLOBAL_PLUGIN } from '../manifests.ts';
+import { ANCHOR } from '../manifests.ts';
 import type { Pod } from '../pod.ts';
+import type { Probe } from '../probes.ts';
 import type { Scene } from '../scene.ts';
-import { demandOf, guardsIn, rulesFor, type History, type Version } from './history.ts';
-import { lacking, PROBES, sight, spell, type Sighting } from './sightings.ts';
+import { accountOf } from './account.ts';
+import { unguardedCaller } from './callers.ts';
+import type { History, Version } from './history.ts';
+import type { InEffect } from './in-effect.ts';
+import type { Demand } from './reading.ts';
+import { lacking, sight, spell, type Sighting } from './sightings.ts';
 
 /** The controller waits a second for a gate to shut, and the call that it gave up on may be older. */
 export const GATE_TROUBLE_MS = 5000;
 
-function isWhole({ route, by }: Sighting, all: readonly Sighting[]): boolean {
-  return (
-    by?.name !== route || all.every((other) => other.route !== route || !demandOf(by, other.path) || other.by === by)
-  );
-}
-
-/** Asks every worker of one pod every request, whenever an answer could have changed: P1, P3 and P4. */
+/** Asks the workers of one pod each request, whenever its answer could have changed: P1, P3 and P4. */
 export class TrafficWatch {
+  readonly inEffect: InEffect;
   readonly #scene: Scene;
   readonly #history: History;
   readonly #pod: Pod;
-  /** For each worker and probe: the last answer, and the last that reached a backend while the pod was Ready. */
-  #memory = new Map<Worker, { last?: Sighting; served?: Sighting }[]>();
-  /** The reload under way was not planned from what the node had. */
+  /** For each probe, how it reached a backend when the last reload ended. */
+  #served = new Map<Probe, Sighting>();
+  /** The reload under way was not planned from what the node had: it is an outsider's, or its post landed late. */
   #unplanned = false;
   /** The pod may be Ready though it is not complete. */
   #gateExcused = false;
-  #handedOver = false;
   #everComplete = false;
-  /** Who brought each route that came while Kong would not say what it refused. */
-  readonly #broughtInDoubt = new Map<Version | undefined, string | undefined>();
   #globalGuard: Version | undefined;
   /** The routes that the node had loaded, and lost to a restart or an outsider. */
   readonly #wiped = new Set<Version | undefined>();
 
-  constructor(scene: Scene, history: History, pod: Pod) {
+  constructor(scene: Scene, history: History, pod: Pod, inEffect: InEffect) {
+    this.inEffect = inEffect;
     this.#scene = scene;
     this.#history = history;
     this.#pod = pod;
@@ -51,137 +49,130 @@ export class TrafficWatch {
   }
 
   /** A replica may have seen such a generation serve, and be late in writing so. */
-  hasLost(name: string): boolean {
-    const now = this.#history.of('HTTPRoute', name).at(-1);
-    return [...this.#wiped].some((had) => had?.uid === now?.uid && had?.generation === now?.generation);
+  hasLost({ uid, generation }: Version): boolean {
+    return [...this.#wiped].some((had) => had?.uid === uid && had?.generation === generation);
   }
 
   stored(replaced: Load, wasReloading: boolean): void {
-    const { sender, config } = this.#pod.node.stored;
-    for (const { tags } of this.#history.hasUnnamedFlaw && sender ? config.routes : []) {
-      const version = this.#history.behind('HTTPRoute', tags);
-      const isNew = !replaced.config.routes.some((old) => this.#history.behind('HTTPRoute', old.tags) === version);
-      if (isNew && !this.#broughtInDoubt.has(version)) this.#broughtInDoubt.set(version, sender?.name);
-    }
-    if (!sender && !wasReloading) {
-      for (const { tags } of replaced.config.routes) this.#wiped.add(this.#history.behind('HTTPRoute', tags));
-    }
-    this.#handedOver = sender?.name !== replaced.sender?.name;
-    this.#unplanned ||= !sender || sender.expects !== replaced.hash || (this.#handedOver && wasReloading);
+    const { stored } = this.#pod.node;
+    const { sender } = stored;
+    if (!sender && !wasReloading)
+      for (const route of replaced.config.routes) this.#wiped.add(this.#history.behind(route));
+    this.#unplanned ||= !sender || sender.expects !== replaced.hash;
     this.#gateExcused ||= this.#unplanned || (replaced.hash === undefined && sender?.cutOff === true);
+    this.inEffect.stored(stored, replaced);
   }
 
-  check(): void {
+  /** Asks all workers all requests, unless fewer are given. */
+  check(workers: readonly Worker[] = this.#pod.node.workers, probes: readonly Probe[] = this.#scene.probes): void {
     const { node, ready } = this.#pod;
-    let complete = true;
-    for (const worker of node.workers) {
-      const memory = this.#memory.get(worker) ?? [];
-      this.#memory.set(worker, memory);
-      const sightings = PROBES.map((probe) => sight(this.#history, node, worker, probe));
-      sightings.forEach((now, i) => {
-        const { last, served } = memory[i] ?? {};
-        if (i === 0) complete &&= this.#checkComplete(now);
-        if (ready && now.backend) this.#checkGuards(now, last);
-        if (ready && served && !this.#unplanned) this.#checkStillServed(now, served);
-        const kept = ready && !this.#unplanned && !this.#mayHaveGone(now, served) ? served : undefined;
-        // What is served only in the middle of a reload is not live yet, and nor is an edit whose other rules are to come.
-        const live = ready && now.backend && !this.#unplanned && !node.reloading && isWhole(now, sightings);
-        memory[i] = { last: now, served: live ? now : kept };
-      });
+    if (!ready || this.#unplanned) this.#served.clear();
+    for (const worker of ready ? workers : []) {
+      for (const probe of probes) this.#judge(sight(this.#history, node, worker, probe));
     }
-    if (node.reloading) return;
-    this.#everComplete ||= complete && node.running;
-    this.#checkGlobalGuard();
-    this.#unplanned = false;
-    if (complete || node.stored.hash === undefined) this.#gateExcused = false;
+    if (!node.reloading) this.#settled();
   }
 
-  #checkComplete(anchor: Sighting): boolean {
+  /** At rest, no excuse is left but a broken object. */
+  rested(): void {
+    this.inEffect.rested();
+    this.check();
+  }
+
+  #sightings(): Sighting[] {
+    const { node } = this.#pod;
+    return node.workers
+      .slice(0, 1)
+      .flatMap((worker) => this.#scene.probes.map((probe) => sight(this.#history, node, worker, probe)));
+  }
+
+  #judge(now: Sighting): void {
+    const { node } = this.#pod;
     const { mode, gated } = this.#scene.setup;
-    const complete = anchor.by?.name === anchor.route && anchor.backend !== undefined;
-    if (!complete && this.#pod.ready && (gated || mode === 'sidecar') && !this.#gateExcused) {
-      this.#scene.violate('P1', `the pod is Ready, but ${spell(this.#pod.node, anchor)}`);
+    const mixedByOthers = this.#unplanned && node.reloading;
+    if (!mixedByOthers && this.#isOpen(now)) this.#violate('P4', now, 'which no version of the manifests allows');
+    if (now.probe.index === 0 && !isComplete(now) && (gated || mode === 'sidecar') && !this.#gateExcused) {
+      this.#violate('P1', now, 'though the pod is Ready');
     }
-    return complete;
-  }
-
-  /** While a guard is being added, a request that got through a moment ago may still do so. */
-  #checkGuards(now: Sighting, last: Sighting | undefined): void {
-    const { node } = this.#pod;
-    const demand = demandOf(now.by, now.path);
-    const missing = lacking(now, guardsIn(demand?.plugins ?? []));
-    if (demand?.backend === now.backend && missing.length === 0) return;
-    const wasOpen = last?.backend !== undefined && lacking(last, missing).length === missing.length;
-    const asBefore = wasOpen && last.backend === now.backend;
-    // Rules enter and leave a live router one by one, so a broader one may answer. That must open nothing that stays
-    // guarded, though a replica that does not know the node's rules has no say in the order in which they leave.
-    const stored = node.stored.config.routes.map(({ tags }) => this.#history.behind('HTTPRoute', tags));
-    const opens = (version: Version | undefined): boolean =>
-      version?.name === now.route &&
-      lacking(now, guardsIn(demandOf(version, now.path)?.plugins ?? missing)).length === 0;
-    const leaving = !stored.includes(now.by) && (this.#handedOver || stored.some(opens));
-    const bySibling =
-      (missing.length === 0 || wasOpen || leaving) &&
-      rulesFor(now.by, now.path).some(
-        ({ backend, plugins }) => backend === now.backend && lacking(now, guardsIn(plugins)).length === 0,
-      );
-    if (node.reloading ? asBefore || bySibling || this.#unplanned : bySibling && missing.length === 0) return;
-    const asked = `${demand?.backend} through [${demand?.plugins.join(', ')}]`;
-    this.#scene.violate('P4', `${spell(node, now)}, which asks for ${asked}`);
-  }
-
-  #checkStillServed(now: Sighting, served: Sighting): void {
-    const { node } = this.#pod;
-    const sameRoute = now.by?.name === served.by?.name;
-    if (now.backend && (sameRoute || now.by?.name === now.route)) return;
-    if (this.#mayHaveGone(now, served)) return;
-    this.#scene.violate(now.backend ? 'P4' : 'P3', `${spell(node, now)}, where before ${spell(node, served)}`);
-  }
-
-  /** Whether there is a reason why a request that was served no longer is, or is left to the catch-all. */
-  #mayHaveGone(now: Sighting, served: Sighting | undefined): boolean {
-    if (!served?.by) return true;
-    const { node } = this.#pod;
-    const { sender } = node.stored;
-    // A new leader hunts for a culprit from the last state that it saw accepted.
-    if ((this.#broughtInDoubt.get(served.by) ?? sender?.name) !== sender?.name) return true;
-    const since = served.by.name === now.route ? served.by.resourceVersion : 0;
-    const behind = (sender?.seen.get('HTTPRoute') ?? 0) < since;
-    const later = this.#history
-      .of('HTTPRoute', now.route)
-      .filter((version) => behind || version.resourceVersion >= since);
-    if (now.by?.name !== now.route) {
-      // A replica that does not know the node's matches cannot keep them apart while they change ids.
-      const changingHands = this.#handedOver && node.reloading && later.length > 1;
-      const unmatched =
-        behind || changingHands || later.some((version) => !demandOf(version, now.path) || version.flaw === 'named');
-      // A route that lacks something is left out until it has been served, which one node's late post does not make it.
-      const waiting = !this.#history.everProgrammed(served.by) && later.some((one) => this.#history.everUnsound(one));
-      return since > 0 && (unmatched || waiting) && (now.backend !== undefined || now.status === 404);
+    const served = this.#served.get(now.probe);
+    if (served && (!now.backend || now.by?.uid !== served.by?.uid) && this.#isUnchanged(served)) {
+      this.#violate('P3', now, `though it was served by ${served.by?.key}, which still takes it with the same guards`);
     }
-    // A replica that does not know the node's matches keeps a route shut until its guards are loaded.
-    const awaitsGuards = now.status === 503 && this.#handedOver;
-    // Nor can it keep the upstream of a route that has gone, or load that of a new one ahead.
-    const changed = since === 0 || later.length > 1;
-    const awaitsUpstream = now.status === 500 && this.#handedOver && node.reloading && changed;
+  }
+
+  /**
+   * The request must have the guards that some version gave it. And where matches lead it to this backend, it must have
+   * the guards of one of them.
+   */
+  #isOpen(now: Sighting): boolean {
+    if (!now.backend) return false;
+    const rulings = this.inEffect.for(now.probe).map(({ reading }) => reading.on(now.probe, this.#pod.node.flavor));
+    const isMet = ({ guards }: Demand): boolean => lacking(now, guards).length === 0;
+    if (!rulings.some(({ allowed }) => allowed.some(isMet))) return true;
+    const leadsThere = ({ match }: Demand): boolean => match.backend === now.backend;
     return (
-      awaitsGuards ||
-      awaitsUpstream ||
-      later.some((version) => version.flaw !== 'deleted' && this.#history.everUnsound(version))
+      !rulings.some(({ takers }) => takers.some((it) => leadsThere(it) && isMet(it))) &&
+      rulings.some(({ takers }) => takers.some(leadsThere))
     );
   }
 
-  #checkGlobalGuard(): void {
+  /** Whether every version in effect gives the request to the same route with the same guards, and can be served. */
+  #isUnchanged({ probe, by }: Sighting): boolean {
+    const { flavor } = this.#pod.node;
+    const readings = this.inEffect.for(probe).map(({ reading }) => reading);
+    const demands = readings.map((reading) => {
+      const { allowed, winners } = reading.on(probe, flavor);
+      const [only] = winners;
+      const clear =
+        allowed.length === 1 && only?.route.uid === by?.uid && reading.troubling(probe, flavor).length === 0;
+      return clear ? only?.guards.join() : undefined;
+    });
+    return demands.every((guards) => guards !== undefined && guards === demands[0]);
+  }
+
+  #settled(): void {
     const { node, ready } = this.#pod;
-    const { config, sender } = node.stored;
+    const sightings = this.#sightings();
+    const complete = sightings[0] !== undefined && isComplete(sightings[0]);
+    this.#everComplete ||= complete;
+    this.#checkBeyondRoutes(sightings);
+    this.#unplanned = false;
+    if (complete || node.stored.hash === undefined) this.#gateExcused = false;
+    this.inEffect.settled(sightings);
+    this.#served = new Map(sightings.filter(({ backend }) => ready && backend).map((it) => [it.probe, it]));
+  }
+
+  #checkBeyondRoutes([anchor]: readonly Sighting[]): void {
+    const { node, ready } = this.#pod;
+    const { config } = node.stored;
     const before = this.#globalGuard;
-    const versions = config.plugins.map(({ tags }) => this.#history.behind('KongClusterPlugin', tags));
-    this.#globalGuard = versions.find((version) => version !== undefined);
-    if (!before || this.#globalGuard || !ready || this.#unplanned) return;
-    const now = this.#history.of('KongClusterPlugin', GLOBAL_PLUGIN).at(-1);
-    const known = (sender?.seen.get('KongClusterPlugin') ?? 0) >= before.resourceVersion;
-    if (known && now?.uid === before.uid && now?.flaw !== 'deleted') {
-      this.#scene.violate('P4', `${node.name} has lost the global guard, which was not deleted`);
+    const versions = config.plugins.map((plugin) => this.#history.behind(plugin));
+    this.#globalGuard = versions.find((version) => version?.kind === 'KongClusterPlugin');
+    if (!ready || !anchor) return;
+    const readings = this.inEffect.for(anchor.probe).map(({ reading }) => reading);
+    const caller = unguardedCaller(this.#history, config, readings);
+    if (caller) this.#violate('P4', anchor, `and ${caller} has a key without the guard that it names`);
+    // A broken global guard is asked of no request, but one that is in effect stays.
+    if (
+      before &&
+      !this.#globalGuard &&
+      !this.#unplanned &&
+      readings.every(({ global }) => global?.uid === before.uid)
+    ) {
+      this.#violate('P4', anchor, 'as the node has lost the global guard, which was not deleted');
     }
   }
+
+  #violate(promise: string, now: Sighting, why: string): void {
+    if (this.#scene.violation) return;
+    this.#scene.violate(
+      promise,
+      `${spell(this.#pod.node, now)}, ${why}`,
+      accountOf(this.#history, this.#pod.node, now.probe, this.inEffect.for(now.probe)),
+    );
+  }
+}
+
+function isComplete({ by, backend }: Sighting): boolean {
+  return by?.name === ANCHOR && backend !== undefined;
 }

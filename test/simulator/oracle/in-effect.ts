@@ -1,0 +1,82 @@
+import type { Load } from '../kong/node.ts';
+import { PROBES, type Probe } from '../probes.ts';
+import type { Demand } from './reading.ts';
+import type { Sighting } from './sightings.ts';
+import type { View, Views } from './views.ts';
+
+/** So many pushes after a replica has heard of an edit, the node must have it. */
+export const MOST_PUSHES_BEHIND = 8;
+
+function isExactly({ route, match, guards }: Demand, { by, backend, plugins }: Sighting): boolean {
+  return route === by && match.backend === backend && guards.every((name) => plugins.includes(name));
+}
+
+/**
+ * Which views may still be in effect on one node, for each request. An earlier one stops counting once the node has
+ * answered by a later one, or has had enough pushes to do so, or has come to rest. A broken object, a search for a
+ * culprit and a pause each put that off, for as long as they last.
+ */
+export class InEffect {
+  /** For each probe, the earliest moment that counts. */
+  floors: readonly number[];
+  readonly #views: Views;
+  readonly #flavor: string;
+  #ceiling = 0;
+  /** The moments at which one replica sent the latest loads. */
+  #pushes: number[] = [];
+  #cache: (View[] | undefined)[] = [];
+
+  /** A new node may be given anything that another has. */
+  constructor(views: Views, flavor: string, others: readonly InEffect[]) {
+    this.#views = views;
+    this.#flavor = flavor;
+    this.floors = PROBES.map(({ index }) =>
+      others.length > 0 ? Math.min(...others.map(({ floors }) => floors[index] ?? 0)) : 0,
+    );
+  }
+
+  for(probe: Probe): View[] {
+    return (this.#cache[probe.index] ??= this.#views.between(this.floors[probe.index] ?? 0, this.#ceiling));
+  }
+
+  /** A post that lands late, or an outsider's copy of an old one, brings back what counted when it was sent. */
+  stored({ basis, sender }: Load, replaced: Load): void {
+    if (!basis) return;
+    this.#ceiling = Math.max(this.#ceiling, basis.moment);
+    this.#pushes = sender?.name === replaced.sender?.name ? [...this.#pushes, basis.moment] : [basis.moment];
+    this.#move((floor, { index }) => Math.min(floor, basis.floors[index] ?? 0));
+  }
+
+  /** Takes in the answers of a node that has finished reloading. */
+  settled(sightings: readonly Sighting[]): void {
+    if (this.#views.paused()) return void (this.#pushes = []);
+    const overdue = this.#pushes.at(-MOST_PUSHES_BEHIND) ?? 0;
+    this.#move((floor, probe) => {
+      const views = this.for(probe);
+      const sighting = sightings.find((it) => it.probe === probe);
+      // A new leader's search starts from the last state that it saw accepted.
+      if (!sighting || views.some(({ reading }) => reading.inDoubt)) return floor;
+      const shown = views.find(({ reading }) =>
+        reading.on(probe, this.#flavor).winners.some((it) => isExactly(it, sighting)),
+      );
+      const excused = overdue > floor && views.some((view) => view.until >= overdue && this.#isHeld(view, probe));
+      return Math.max(floor, shown?.from ?? 0, excused ? 0 : overdue);
+    });
+  }
+
+  /** All faults are over, and every replica has seen the manifests as they are. */
+  rested(): void {
+    const { moment, present: reading } = this.#views;
+    this.#ceiling = moment;
+    this.#move((floor, probe) => (this.#isHeld({ reading }, probe) ? floor : moment));
+  }
+
+  #isHeld({ reading }: Pick<View, 'reading'>, probe: Probe): boolean {
+    return reading.mayHoldPushes || reading.troubling(probe, this.#flavor).length > 0;
+  }
+
+  #move(to: (floor: number, probe: Probe) => number): void {
+    this.floors = PROBES.map((probe) => to(this.floors[probe.index] ?? 0, probe));
+    this.#cache = [];
+  }
+}
