@@ -6,7 +6,7 @@ import { ALL_PARTS } from '../model/overlay.ts';
 import { compareText } from '../model/order.ts';
 import { sameInEffect } from '../model/revision.ts';
 import type { InEffect } from '../model/revision.ts';
-import { differences } from '../model/table.ts';
+import { differences, lookUp } from '../model/table.ts';
 import type { Table } from '../model/table.ts';
 
 /** An edition that no node has accepted yet. */
@@ -14,6 +14,8 @@ export interface Suspect {
   readonly key: ObjectKey;
   readonly fingerprint: string;
   readonly closed: boolean;
+  /** It passed a trial in which other routes hid it, and has gone to the end of the list. */
+  readonly postponed?: true;
 }
 
 /** How a culprit is kept out: by the usual fallback, or, for a route whose closed form fails too, altogether. */
@@ -108,7 +110,8 @@ export function nextTrial(bisection: Bisection): Trial {
   return { allowed: bisection.remedy ? changes : [...cleared, ...nextSuspects(bisection)] };
 }
 
-export function afterTrial(bisection: Bisection, passed: boolean): Bisection {
+/** `editions` are those of the trial. */
+export function afterTrial(bisection: Bisection, passed: boolean, editions: Table<InEffect>): Bisection {
   const { witnessed, failedRemedies } = bisection;
   const remedy = nextTrial(bisection).accused?.remedy;
   if (remedy && passed)
@@ -117,10 +120,14 @@ export function afterTrial(bisection: Bisection, passed: boolean): Bisection {
 
   const tried = nextSuspects(bisection);
   if (!passed) return { ...bisection, suspects: tried, witnessed: true };
+  const unjudged = tried.filter(({ key, closed, postponed }) => !closed && !postponed && lookUp(editions, key)?.hidden);
   return {
     ...bisection,
-    suspects: bisection.suspects.slice(tried.length),
-    cleared: [...bisection.cleared, ...tried],
+    suspects: [
+      ...bisection.suspects.slice(tried.length),
+      ...unjudged.map((one) => ({ ...one, postponed: true as const })),
+    ],
+    cleared: [...bisection.cleared, ...tried.filter((one) => !unjudged.includes(one))],
     grounded: true,
     witnessed: witnessed && tried.length === 0,
   };

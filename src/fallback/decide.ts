@@ -151,10 +151,12 @@ function retainOrClose<K extends Kind, T extends Draft>(
 }
 
 function standIn<K extends Kind, T extends Draft>(
-  { policy, wanted }: Case<K, T>,
+  { policy, wanted, faults }: Case<K, T>,
   { draft }: Attempt<T>,
 ): T | undefined {
-  return draft && wanted?.draft && policy.standIn ? policy.standIn(draft, wanted.draft) : draft;
+  // A trial has every deletion, and one of those may be of the route that guarded these requests.
+  const inTrial = faults.some(({ kind }) => kind === 'deferred');
+  return draft && wanted?.draft && policy.standIn ? policy.standIn(draft, wanted.draft, inTrial) : draft;
 }
 
 function substitute<K extends Kind, T extends Draft>(matter: Case<K, T>, served: Attempt<T>): Decision<T> | undefined {

@@ -1,3 +1,4 @@
+import { changedPrefixes, overlap } from '../fallback/exposure.ts';
 import { Ledger } from '../fallback/ledger.ts';
 import { FallbackOverlay } from '../fallback/overlay.ts';
 import { Derivations } from '../model/derive/index.ts';
@@ -39,6 +40,7 @@ export class Compiler {
   readonly #fleet: Source<FleetFacts[keyof FleetFacts]>;
   readonly #tables: PlanTables;
   readonly #unreported = new Set<ObjectKey>();
+  #plans: Compiled['plans'] | undefined;
   #editions: Table<InEffect> = EMPTY_TABLE;
 
   constructor(settings: CompileSettings, translator: Translator = translate) {
@@ -84,7 +86,12 @@ export class Compiler {
 
     const changes = [...decided, ...this.#tables.takeUseChanges()].map((key) => [key, this.#inEffect(key)] as const);
     this.#editions = withChanges(this.#editions, changes, sameInEffect);
-    return { plans: this.#tables.plans(this.fleetFact('profiles')), editions: this.#editions };
+    const plans = this.#tables.plans(this.fleetFact('profiles'));
+    // The first compilation that is not fresh restores a checkpoint, and changes nothing.
+    const exposed = this.#exposedBy(fresh ? {} : (this.#plans ?? plans), plans);
+    this.#plans = plans;
+    for (const key of exposed) this.ledger.settling.set(key, now);
+    return exposed.length > 0 ? this.compile(now, { fresh }) : { plans, editions: this.#editions };
   }
 
   finding(key: ObjectKey): Finding {
@@ -97,6 +104,19 @@ export class Compiler {
     const findings = [...this.#unreported].sort().map((key) => this.finding(key));
     this.#unreported.clear();
     return findings;
+  }
+
+  /**
+   * A new route may wait for its guard only while its requests are answered as before it came. Otherwise a rename, or an
+   * open route that comes with it, would leave them open. So such a change ends its settle time.
+   */
+  #exposedBy(before: Compiled['plans'], after: Compiled['plans']): string[] {
+    const waiting = [...this.translation.awaited.entries()];
+    if (waiting.length === 0) return [];
+    const changed = Object.entries(after).flatMap(([id, plan]) => changedPrefixes(before[id], plan));
+    return waiting.flatMap(([key, own]) =>
+      own.some((one) => changed.some((other) => overlap(one, other))) ? key : [],
+    );
   }
 
   #inEffect(key: ObjectKey): InEffect | undefined {

@@ -53,7 +53,7 @@ export interface Edition {
  * - `use`: as written.
  * - `substitute`: an earlier accepted version, drafted again today.
  * - `close`: nothing of it may take effect. A route's matches answer 500; whatever needs the object takes on `faults`.
- * - `omit`: as if it did not exist yet, but a route's guarded matches answer 404. With no faults, it does not exist. Whatever needs it takes on `faults`.
+ * - `omit`: as if it did not exist yet, though a route's guarded matches may close. With no faults, it does not exist. Whatever needs it takes on `faults`.
  *
  * `wanted` is the draft of the version in the cluster, absent if there is none or drafting it threw.
  */
@@ -77,8 +77,11 @@ export interface Policy<K extends Kind, T extends Draft> {
   readonly retention: 'never' | 'allowed' | ((earlier: ObjectOf<K>) => 'allowed' | 'always');
   /** A deleted object stays in effect for the settle time, while something still asks for it (plugins). */
   readonly lingers?: boolean;
-  /** An earlier version's draft as it may be served while `wanted` is not, if it may be. By default, as it is. */
-  readonly standIn?: (earlier: T, wanted: T) => T | undefined;
+  /**
+   * An earlier version's draft as it may be served while `wanted` is not, if it may be. By default, as it is. With
+   * `onlyGuarded`, no part of it may serve that lacks a guard which `wanted` asks for.
+   */
+  readonly standIn?: (earlier: T, wanted: T, onlyGuarded: boolean) => T | undefined;
 }
 
 /** Drafts one version of an object. It is called again for an earlier version, so it must not look that object up. */

@@ -15,7 +15,8 @@ export interface InEffect {
 }
 
 export function sameInEffect(a: InEffect | undefined, b: InEffect | undefined): boolean {
-  return a?.edition.fingerprint === b?.edition.fingerprint && a?.closed === b?.closed && a?.inPart === b?.inPart;
+  const sameState = (['closed', 'inPart', 'hidden'] as const).every((flag) => a?.[flag] === b?.[flag]);
+  return sameState && a?.edition.fingerprint === b?.edition.fingerprint;
 }
 
 /** What one compilation yields. */

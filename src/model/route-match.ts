@@ -14,6 +14,13 @@ export interface Match {
   readonly rank: number;
 }
 
+/** All requests to a host whose path starts with this. */
+export type Prefix = Pick<Match, 'host' | 'path'>;
+
+export function includesHost(wide: string, narrow: string): boolean {
+  return wide === narrow || wide === '' || (wide.startsWith('*') && narrow.endsWith(wide.slice(1)));
+}
+
 type Unranked = Omit<Match, 'rank'>;
 
 /** The fields of a route that decide which requests it takes. */

@@ -4,6 +4,7 @@ import type { ProxyListener } from './node.ts';
 import type { Service } from './objects/index.ts';
 import type { Overlay } from './overlay.ts';
 import type { Fragment, Profile } from './plan.ts';
+import type { Prefix } from './route-match.ts';
 import type { Store } from './store.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -78,6 +79,8 @@ export interface Translation {
   readonly verdicts: readonly Collection<Verdict>[];
   /** Keyed by ObjectKey: the global plugins of our class. `broken` means that no version of it can take effect. */
   readonly globals: Collection<{ readonly guard: boolean; readonly broken: boolean }>;
+  /** For each new route that is left out while its plugin is missing, where its guarded matches lie. */
+  readonly awaited: Collection<readonly Prefix[]>;
   /** Keyed by a plugin's ObjectKey: the plugin on a route that matches nothing, so that Kong can judge it alone. */
   readonly specimens: View<Lowered | undefined>;
 }

@@ -162,8 +162,6 @@ export interface RedirectAction {
 export interface FailAction {
   readonly type: 'fail';
   readonly closed: boolean;
-  /** It answers 404, as a route that is not there yet. */
-  readonly waiting?: true;
 }
 
 export interface RuleModel extends HeaderChanges {

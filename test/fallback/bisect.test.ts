@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { afterTrial, conclusionOf, nextTrial, startBisection, without } from '../../src/fallback/bisect.ts';
+import { EMPTY_TABLE } from '../../src/model/table.ts';
 import { times } from '../support/manifests.ts';
 
 function hunt(count: number, refuses: (names: string[]) => boolean, closedFormFails = false) {
@@ -12,7 +13,7 @@ function hunt(count: number, refuses: (names: string[]) => boolean, closedFormFa
     const { allowed, accused } = nextTrial(bisection);
     const out = accused && (accused.remedy === 'dropped' || !closedFormFails) ? accused.suspect : undefined;
     const tried = allowed.filter((suspect) => suspect !== out).map(({ fingerprint }) => fingerprint);
-    bisection = afterTrial(bisection, !refuses(tried));
+    bisection = afterTrial(bisection, !refuses(tried), EMPTY_TABLE);
   }
   throw new Error('the search does not end');
 }
@@ -32,7 +33,7 @@ it('accuses no innocent once the culprit has been edited', () => {
   const [innocent, culprit] = times(2, (i) => ({ key: `HTTPRoute/a/${i}`, fingerprint: String(i), closed: false }));
   const bisection = without(startBisection([innocent, culprit]), (suspect) => suspect === culprit);
   expect(nextTrial(bisection)).toEqual({ allowed: [innocent] });
-  expect(conclusionOf(afterTrial(bisection, true))).toBe('no-culprit');
+  expect(conclusionOf(afterTrial(bisection, true, EMPTY_TABLE))).toBe('no-culprit');
   expect(nextTrial(afterTrial(bisection, false)).accused?.suspect).toBe(innocent);
 });
 

@@ -51,7 +51,7 @@ const BUGS: readonly Bug[] = [
   {
     name: 'lets a new leader push without reading the node',
     file: 'src/machines/gateway/policy.ts',
-    sound: '!from && !isExposed(context)',
+    sound: '!context.loaded && !isExposed(context)',
     broken: '!context.loaded && context.hash',
     breaks: 'P4',
     seed: 71,
@@ -65,10 +65,10 @@ const BUGS: readonly Bug[] = [
     seed: 14,
   },
   {
-    name: 'drops the guarded matches of a route that waits for its plugin',
-    file: 'src/translate/routes/closing.ts',
-    sound: 'closeAdded(rule, [], rule.index)',
-    broken: '[]',
+    name: 'lets a route wait for its guard though its requests fall to another',
+    file: 'src/machines/compiler.ts',
+    sound: 'waiting.length === 0',
+    broken: 'true',
     breaks: 'P4',
     seed: 129,
   },

@@ -1,5 +1,5 @@
 // Races that the simulator found. They are scripted, since a seed means another run after any change to the core.
-import { expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import type { Config } from '../../src/sandbox/gateway/config/schemas.ts';
 import * as make from './manifests.ts';
 import type { Flaw } from './manifests.ts';
@@ -194,7 +194,6 @@ it('a trial that passes after its hunt is over does not replace a newer revision
 
 it("a sidecar closes no innocent in search of a culprit that the leader's ledger has named meanwhile", async () => {
   const { scene, world, write } = start({ mode: 'sidecar' });
-  scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'search');
   const pods = [world.addPod(0), world.addPod(0)];
   const replicas = [];
   for (const { node } of pods) {
@@ -309,4 +308,34 @@ it('a trial does not send the broken version of a retained plugin as a specimen'
   expect(JSON.stringify(steps)).toContain('"bisecting"');
   expect(steps.filter(({ input }) => /"verdict":"rejected".*misspelt/.test(JSON.stringify(input)))).toHaveLength(1);
   expect(editOn(pod)).toBe(105);
+});
+
+describe('a culprit that an older route hid is the one blamed', () => {
+  const onPay = (name: string, paths: string[], edit: number, flaw?: Flaw) => {
+    const rules = paths.map((path) => ({ path, backend: 'blue' }));
+    return make.route(name, { hosts: ['pay.test'], plugins: flaw ? ['keys'] : [], rules }, { edit, flaw });
+  };
+
+  it.each([
+    ['when it came with the edit that uncovers it', 0],
+    ['when it came earlier', 3000],
+  ])('%s', async (_, gapMs) => {
+    const { scene, world } = start({ flavor: 'traditional_compatible' });
+    scene.cluster.apply(onPay('pay', ['/a', '/b'], 101));
+    const pod = world.addPod(0);
+    const { steps } = world.addReplica();
+    await scene.pass(3000);
+    // While this post is held up, edits without a gap merge into one revision.
+    pod.node.nextPostDelayMs = 500;
+    scene.cluster.apply(make.endpoints('blue', { edit: 102 }));
+    await scene.pass(50);
+    scene.cluster.apply(onPay('admin', ['/b'], 103, 'unnamed'));
+    await scene.pass(gapMs);
+    scene.cluster.apply(onPay('pay', ['/a'], 104));
+    await scene.pass(10_000);
+    const holds = steps.flatMap(({ commands }) =>
+      commands.flatMap((one) => (one.type === 'note' && one.note.what === 'held' ? one.note.hold.key : [])),
+    );
+    expect([holds, editOn(pod)]).toEqual([['HTTPRoute/shop/admin'], 104]);
+  });
 });

@@ -212,7 +212,12 @@ export class RouteEdits {
     return { ...spec, rules: distinct(rules.toSpliced(at, grows ? 0 : 1, this.#newRule(spec))) };
   }
 
-  #put(name: string, spec: Spec, flaw?: Flaw): void {
+  #put(name: string, written: Spec, flaw?: Flaw): void {
+    // The flaw stands for a fault in every rule, which Kong would not see in one that a router cannot say.
+    const sayable = written.rules.filter(
+      ({ narrowing }) => !narrowing?.endsWith('query') && narrowing !== 'look-ahead',
+    );
+    const spec = flaw === 'unnamed' && sayable.length > 0 ? { ...written, rules: sayable } : written;
     const before = this.#specs.get(name);
     if (before && (before.kind !== spec.kind || before.namespace !== spec.namespace)) this.#remove(name);
     this.#specs.set(name, spec);

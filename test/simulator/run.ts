@@ -67,15 +67,19 @@ function amissAtRest(world: World): string | undefined {
     present.mayHoldPushes && (replicas.find(({ sidecarOf }) => sidecarOf === node) ?? leader).holdsPushes;
   const { fallback } = scene.setup;
   const mode = fallback === 'retain' && world.everyReplica.length > 1 ? 'unsure' : fallback;
-  const amiss = pods.map((pod) => !isHeld(pod) && outcome.amissOn(pod, mode)).find(Boolean);
+  // What one flavor hides, Kong judges only under another, and a new node of that one is then `incompatible`.
+  const flavorsDisagree =
+    scene.flavors.size > 1 && present.routes.some(({ flaw }) => flaw === 'named' || flaw === 'unnamed');
+  const isExcused = (pod: Pod): boolean => isHeld(pod) || (flavorsDisagree && pod.node.stored.hash === undefined);
+  const amiss = pods.map((pod) => !isExcused(pod) && outcome.amissOn(pod, mode)).find(Boolean);
   const vouchedFor = pods.filter(({ node }) => node === (leader.sidecarOf ?? node));
   // A node that is held empty, or as it drifted, says nothing of what was served when the status was written.
-  const following = vouchedFor.filter((pod) => !isHeld(pod) || pod.node.stored.sender?.name === leader.name);
+  const following = vouchedFor.filter((pod) => !isExcused(pod) || pod.node.stored.sender?.name === leader.name);
   return (
     amiss ||
     outcome.amissInStatus(
       following,
-      vouchedFor.map(({ node }) => node.flavor),
+      vouchedFor.map(({ node }) => node.sayable),
       vouchedFor.some(isHeld),
     )
   );

@@ -61,6 +61,8 @@ export class Scene {
   readonly setup: Setup;
   readonly probes: readonly Probe[];
   readonly keyPairs: readonly KeyPair[];
+  /** Of every node so far. */
+  readonly flavors = new Set<Profile['flavor']>();
   /** The first one, which ends the run. */
   violation: Violation | undefined;
   readonly #lines: { at: number; who: string; what: string | (() => string) }[] = [];

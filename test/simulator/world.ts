@@ -75,7 +75,7 @@ export class World {
     const node = new ModelNode(scene, `kong-${number}`, `https://127.0.0.${number}:8444`, this.flavor);
     const pod = new Pod(scene, node);
     const others = [...this.#pods.values()].map(({ inEffect }) => inEffect);
-    const traffic = new TrafficWatch(scene, this.history, pod, new InEffect(this.views, node.flavor, others));
+    const traffic = new TrafficWatch(scene, this.history, pod, new InEffect(this.views, node, others));
     let wasReloading = false;
     this.#pods.set(pod, traffic);
     scene.tell(node.name, `is created: ${node.flavor}${node.markerReadable ? '' : ', with an unreadable marker'}`);

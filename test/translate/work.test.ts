@@ -125,7 +125,7 @@ test('only the Secrets that something served needs are asked for, and one being 
   expect(entities.map(({ section, body }) => [section, body['service'] ?? body['config']])).toEqual([
     ['routes', undefined],
     ['consumers', undefined],
-    ['plugins', { status_code: 404 }],
+    ['plugins', expect.objectContaining({ status_code: 500 })],
   ]);
   expect([...bench.verdicts.values()].flatMap(({ warnings }) => warnings)).toEqual([]);
 });

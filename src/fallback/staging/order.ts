@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/group.ts';
-import { matchesOf } from '../../model/route-match.ts';
+import { includesHost, matchesOf } from '../../model/route-match.ts';
 import type { Match } from '../../model/route-match.ts';
 import { guardsOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
@@ -14,10 +14,6 @@ function placed(routes: Iterable<Route>): Placed[] {
 
 function requestsOf({ host, path, exact, conditions }: Match): string {
   return JSON.stringify([host, path, exact, conditions.toSorted()]);
-}
-
-function includesHost(wide: string, narrow: string): boolean {
-  return wide === narrow || wide === '' || (wide.startsWith('*') && narrow.endsWith(wide.slice(1)));
 }
 
 function outranks(a: Placed, b: Placed): boolean {
@@ -67,30 +63,42 @@ export function overlapping(routes: readonly Route[], others: Iterable<Route>): 
 
 /** Which matches some routes have. */
 export class MatchSet {
-  readonly #ranks: ReadonlyMap<string, readonly Match[]>;
+  readonly #byHost: ReadonlyMap<string, readonly Match[]>;
+  readonly #byRequests = new Map<string, ReadonlyMap<string, readonly Match[]>>();
 
   constructor(routes: Iterable<Route>) {
-    this.#ranks = groupBy(placed(routes), requestsOf);
+    this.#byHost = groupBy(
+      [...routes].flatMap(({ entity }) => matchesOf(entity.body)),
+      ({ host }) => host,
+    );
   }
 
   has(match: Match): boolean {
-    return this.#ranks.get(requestsOf(match))?.some(({ rank }) => rank === match.rank) ?? false;
+    return this.#like(match).some(({ rank }) => rank === match.rank);
   }
 
   hasAtAnyRank(match: Match): boolean {
-    return this.#ranks.has(requestsOf(match));
+    return this.#like(match).length > 0;
+  }
+
+  /** Few hosts are asked about, so each is indexed only then. */
+  #like(match: Match): readonly Match[] {
+    const index = this.#byRequests.get(match.host) ?? groupBy(this.#byHost.get(match.host) ?? [], requestsOf);
+    this.#byRequests.set(match.host, index);
+    return index.get(requestsOf(match)) ?? [];
   }
 }
 
 /**
  * Pairs of one side's routes, where the `lower` may be in the router only while the `higher` is. Without it, the lower
- * would take its requests with fewer guards or to another object's backend, or take those that the `otherSide` serves too,
- * at another rank. A match that the other side has as it is never goes missing.
+ * would take its requests with fewer guards, or take those that the `otherSide` serves too, at another rank; or
+ * take those of a `live` object to another's backend. A match that the other side has as it is never goes missing.
  */
 export function* dependencies(
   routes: readonly Route[],
   side: Outline,
   otherSide: MatchSet,
+  live: ReadonlySet<string> = new Set(),
 ): Generator<{ higher: Route; lower: Route }> {
   const guards = new Map(routes.map((route) => [route, guardsOf(route, side)]));
   const matches = placed(routes);
@@ -98,7 +106,7 @@ export function* dependencies(
   const reranked = new Set(missing.filter((match) => otherSide.hasAtAnyRank(match)));
   const pairs = [...overlaps(missing, matches)].filter(([high, low]) => {
     const [needed, given] = [guards.get(high.route), guards.get(low.route)];
-    const isOthers = high.route.entity.owner !== low.route.entity.owner;
+    const isOthers = live.has(high.route.entity.owner) && high.route.entity.owner !== low.route.entity.owner;
     const matters = reranked.has(high) || (given && (isOthers || !needed?.every((guard) => given.includes(guard))));
     return matters && high.route !== low.route && outranks(high, low);
   });

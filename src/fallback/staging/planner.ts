@@ -56,9 +56,10 @@ export class Planner {
     if (this.#wanted.plan.profile.flavor === 'traditional') return this.#withWanted([]);
     const goals = this.#goals();
     const moving = goals.filter((route) => !staysPut(route, this.#had.routes.get(route.id)));
-    const present = new MatchSet(this.#outgoing);
+    const present = new MatchSet(this.#had.routes.values());
+    const live = new Set(this.#had.all('routes').map(({ owner }) => owner));
     const unloaded = this.#unloaded(moving);
-    const blocked = new Set([...dependencies(moving, this.#wanted, present)].map(({ lower }) => lower));
+    const blocked = new Set([...dependencies(moving, this.#wanted, present, live)].map(({ lower }) => lower));
     if (unloaded.size + blocked.size === 0) return this.#switchTo(goals);
 
     const ready = moving.filter((route) => !unloaded.has(route) && !blocked.has(route));
@@ -141,7 +142,12 @@ export class Planner {
     const isDone = (old: Route, route = goal.get(old.id)): boolean =>
       route !== undefined && staysPut(old, route) && dequal(guardsOf(old, this.#had), guardsOf(route, this.#wanted));
     const undone = this.#outgoing.filter((old) => !isDone(old));
-    const needed = new Set([...dependencies(undone, this.#had, new MatchSet(goals))].map(({ higher }) => higher));
+    const incoming = new Set(this.#incoming);
+    const present = new MatchSet([
+      ...goals,
+      ...[...this.#wanted.routes.values()].filter((route) => !incoming.has(route)),
+    ]);
+    const needed = new Set([...dependencies(undone, this.#had, present)].map(({ higher }) => higher));
     const staying = new Set(this.#wanted.globalGuards.map(effectOf));
     const leaving = this.#had.globalGuards.filter((guard) => !staying.has(effectOf(guard)));
     const kept = [...needed].map((route) => withGlobals(route, leaving));

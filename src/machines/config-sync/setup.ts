@@ -202,9 +202,11 @@ export function syncSetup(around: Surroundings) {
         enqueue.assign({ hunt: { ...hunt, bisection, trial: number } });
         enqueue.emit({ type: 'offer', revision: number, node: hunt.node, again: true });
       }),
-      scoreTrial: assign(({ context: { hunt }, event }) =>
-        hunt?.bisection ? { hunt: { ...hunt, bisection: afterTrial(hunt.bisection, event.type === 'accepted') } } : {},
-      ),
+      scoreTrial: assign(({ context: { hunt }, event }) => {
+        const { editions } = bench.revisions.get(hunt?.trial) ?? {};
+        if (!hunt?.bisection || !editions) return {};
+        return { hunt: { ...hunt, bisection: afterTrial(hunt.bisection, event.type === 'accepted', editions) } };
+      }),
       quarantineCulprit: assign(({ context }) => {
         const found = conclusion(context);
         return learn(

@@ -63,7 +63,7 @@ export function isInService({ hash, member }: GatewayContext): boolean {
 }
 
 /** Whether requests may reach the node while it reloads. */
-export function isExposed(context: GatewayContext): boolean {
+function isExposed(context: GatewayContext): boolean {
   return context.gate !== 'shut' || isInService(context);
 }
 
@@ -83,8 +83,8 @@ export function unfinishedRevision(
 
 export function nextBuild(context: GatewayContext, wanted: Build, fleet: FleetAccess): Build {
   const { revisions } = fleet;
+  if (!context.loaded && !isExposed(context)) return wanted;
   const from = revisions.build(context.loaded?.build ?? context.surveyed);
-  if (!from && !isExposed(context)) return wanted;
   const goal = revisions.whole(unfinishedRevision(context, fleet), wanted.plan.profile.id) ?? wanted;
   return revisions.stepAfter(from, goal, wanted);
 }

@@ -75,8 +75,7 @@ export function gatewaySetup(fleet: FleetAccess) {
       renumbered: ({ context }) => context.arrivedAt !== context.wanted,
       gateInTheWay: ({ context }) => !context.gateWaived && policy.gateWish(context, fleet) === 'shut',
       gateOutOfTheWay: ({ context }) => policy.gateWish(context, fleet) !== 'shut',
-      needsSurvey: ({ context }) =>
-        context.hash !== undefined && !context.loaded && !context.surveyed && policy.isExposed(context),
+      needsSurvey: ({ context }) => context.hash !== undefined && !context.loaded && !context.surveyed,
       found: ({ context, event }) =>
         event.type === 'survey.done' && event.result.ok && !!event.result.found && event.request.hash === context.hash,
       tired: ({ context, event }) => context.loaded !== undefined && event.at < context.restUntil,

@@ -15,7 +15,7 @@ import type { ClassParameters } from '../ingress-class.ts';
 import { literalAround, writtenOf } from '../kong/index.ts';
 import { faultOf, originOf, tagFaults } from '../origin.ts';
 import type { PluginAttacher } from '../plugins/attach.ts';
-import { closeAdded, narrowsMore } from '../routes/closing.ts';
+import { narrowsMore, standInRules } from '../routes/closing.ts';
 import type { HasPcre } from '../routes/matches.ts';
 import type { IngressModel, MatchModel, RuleModel } from '../routing-model.ts';
 import { destinationOf } from './backends.ts';
@@ -150,7 +150,11 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
 }
 
 /** The earlier version, with the wanted one's new guarded paths closed, unless its annotations would narrow those. */
-export function standInIngress(earlier: IngressDraft, wanted: IngressDraft): IngressDraft | undefined {
+export function standInIngress(
+  earlier: IngressDraft,
+  wanted: IngressDraft,
+  onlyGuarded: boolean,
+): IngressDraft | undefined {
   if (!wanted.guards) return earlier;
   const [had, asked] = [earlier.model, wanted.model];
   const narrowed =
@@ -158,14 +162,11 @@ export function standInIngress(earlier: IngressDraft, wanted: IngressDraft): Ing
     !had.criteria.headers.every((header) => asked.criteria.headers.some((other) => dequal(header, other))) ||
     !asked.criteria.hostAliases.every((alias) => had.criteria.hostAliases.includes(alias));
   if (narrowed) return undefined;
-  const added = asked.rules.flatMap((rule) => {
-    const { host = '', role } = asked.entries[rule.index] ?? {};
-    const onHost = had.rules.filter(
-      ({ index }) => had.entries[index]?.host === host && had.entries[index].role === role,
+  const onOneHost = (old: RuleModel, rule: RuleModel): boolean =>
+    (['host', 'role'] as const).every(
+      (field) => had.entries[old.index]?.[field] === asked.entries[rule.index]?.[field],
     );
-    return closeAdded(rule, onHost, had.rules.length + rule.index);
-  });
-  if (added.length === 0) return earlier;
-  const model = { ...had, entries: [...had.entries, ...asked.entries], rules: [...had.rules, ...added] };
+  const rules = standInRules(had.rules, asked.rules, onlyGuarded, onOneHost);
+  const model = { ...had, entries: [...had.entries, ...asked.entries], rules };
   return { ...earlier, model, fields: [...earlier.fields, ...wanted.fields] };
 }

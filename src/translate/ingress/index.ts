@@ -4,9 +4,9 @@ import type { Ingress } from '../../model/objects/index.ts';
 import type { Decision } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { rulesInEffect } from '../routes/closing.ts';
+import { awaitedBy, rulesInEffect } from '../routes/closing.ts';
 import type { NamingRoute } from '../routes/models.ts';
-import type { IngressModel } from '../routing-model.ts';
+import type { IngressModel, RuleModel } from '../routing-model.ts';
 import { draftIngress, standInIngress } from './draft.ts';
 import type { IngressContext, IngressDraft } from './draft.ts';
 
@@ -45,6 +45,16 @@ export function ingressModels(
     const draft = decision.served ?? decision.wanted;
     if (!draft || (decision.mode === 'omit' && !draft.guards)) return undefined;
     const { model, named } = draft;
-    return { ...model, key, rules: rulesInEffect(key, model.rules, decision), named };
+    const hostsOf = ({ index }: RuleModel): string[] => [
+      model.entries[index]?.host ?? '',
+      ...model.criteria.hostAliases,
+    ];
+    return {
+      ...model,
+      key,
+      rules: rulesInEffect(key, model.rules, decision),
+      named,
+      ...awaitedBy(model.rules, decision, hostsOf),
+    };
   });
 }

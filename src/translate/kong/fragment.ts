@@ -83,8 +83,7 @@ function served(
   const [rule] = bare.rules;
   // Only requests that already use HTTPS get this far, and for them there is no such route.
   if (bare.upgradeOnly) return terminated(route, bare, profile, 404);
-  if (rule.action.type === 'fail' && rule.action.closed)
-    return terminated(route, bare, profile, rule.action.waiting ? 404 : failureStatus(route));
+  if (rule.action.type === 'fail' && rule.action.closed) return terminated(route, bare, profile, failureStatus(route));
 
   const placement = withOptions(route, bare, profile, false);
   const forward = forwardOf(rule);

@@ -3,7 +3,7 @@ export { isChallenge } from './challenges.ts';
 export { entityId, tagsOf } from './identity.ts';
 export { pluginEntities, specimenOf } from './plugins.ts';
 export { lowerRoutes } from './routes.ts';
-export { normalisePath } from './text.ts';
+export { literalPrefix, normalisePath } from './text.ts';
 export { lowerUpstreams } from './upstreams.ts';
 export { writtenOf } from './precedence.ts';
 export { closed, literalAround, withoutPatterns } from './widening.ts';

@@ -1,11 +1,28 @@
 import type { ObjectKey } from '../../model/keys.ts';
 import { ALL_PARTS } from '../../model/overlay.ts';
-import type { Decision } from '../../model/overlay.ts';
-import { closed, withoutPatterns } from '../kong/index.ts';
+import type { Decision, Fault } from '../../model/overlay.ts';
+import type { Prefix } from '../../model/route-match.ts';
+import { closed, literalAround, literalPrefix, withoutPatterns } from '../kong/index.ts';
 import type { MatchModel, RouteOptions, RuleModel } from '../routing-model.ts';
 
 // What becomes of the rules of a route that is held back. Whatever else is left out, each guarded match keeps its requests
 // from other routes.
+
+const lacksPart = (faults: readonly Fault[]): boolean => faults.some(({ kind }) => kind === 'missing');
+
+/** Where the guarded matches lie of a new route that is left out for the settle time. */
+export function awaitedBy(
+  rules: readonly RuleModel[],
+  { mode, faults }: Decision<unknown>,
+  hostsOf: (rule: RuleModel) => readonly string[],
+): { readonly awaited?: readonly Prefix[] } {
+  if (mode !== 'omit' || !lacksPart(faults)) return {};
+  const awaited = rules.flatMap((rule) => {
+    const paths = rule.guards ? rule.matches.map(({ path }) => literalPrefix(literalAround(path).value)) : [];
+    return hostsOf(rule).flatMap((host) => paths.map((path) => ({ host: host.endsWith('*') ? '' : host, path })));
+  });
+  return { awaited };
+}
 
 /** `rules` are those of the version that the decision serves, or else of the wanted one. */
 export function rulesInEffect(
@@ -14,10 +31,7 @@ export function rulesInEffect(
   { mode, served, faults }: Decision<unknown>,
 ): readonly RuleModel[] {
   if (served) return rules;
-  if (mode === 'omit') {
-    const action = { type: 'fail', closed: true, waiting: true } as const;
-    return rules.flatMap((rule) => closeAdded(rule, [], rule.index)).map((rule) => ({ ...rule, action }));
-  }
+  if (mode === 'omit') return lacksPart(faults) ? [] : rules.flatMap((rule) => closeAdded(rule, [], rule.index));
   const refused = new Set(faults.flatMap(({ culprit, parts = [] }) => (culprit === key ? parts : [])));
   return rules
     .map((rule): RuleModel => {
@@ -37,10 +51,36 @@ function requestsOf({ path, method, headers, query }: MatchModel): string {
 }
 
 /** Those matches of a guarded rule that `served` lacks, as a closed rule that Kong is sure to accept. */
-export function closeAdded(rule: RuleModel, served: readonly RuleModel[], index: number): RuleModel[] {
+function closeAdded(rule: RuleModel, served: readonly RuleModel[], index: number): RuleModel[] {
   const had = new Set(served.flatMap(({ matches }) => matches.map(requestsOf)));
   const matches = rule.guards ? rule.matches.filter((match) => !had.has(requestsOf(match))) : [];
   return matches.length > 0 ? [closed({ ...rule, index, matches: matches.map(withoutPatterns) })] : [];
+}
+
+/**
+ * The `earlier` rules, and after them the `wanted` guarded matches that they lack, closed. With `onlyGuarded`, an earlier
+ * match that lacks a guard is closed too.
+ */
+export function standInRules(
+  earlier: readonly RuleModel[],
+  wanted: readonly RuleModel[],
+  onlyGuarded: boolean,
+  onOneHost: (earlier: RuleModel, wanted: RuleModel) => boolean = () => true,
+): RuleModel[] {
+  const kept = earlier.map((rule) => {
+    const asksMore = (other: RuleModel): boolean => !!other.guards?.some((guard) => !rule.guards?.includes(guard));
+    const rivals = onlyGuarded ? wanted.filter((other) => onOneHost(rule, other) && asksMore(other)) : [];
+    const unguarded = new Set(rivals.flatMap(({ matches }) => matches.map(requestsOf)));
+    return { ...rule, matches: rule.matches.filter((match) => !unguarded.has(requestsOf(match))) };
+  });
+  const added = wanted.flatMap((rule) =>
+    closeAdded(
+      rule,
+      kept.filter((other) => onOneHost(other, rule)),
+      earlier.length + rule.index,
+    ),
+  );
+  return [...kept, ...added];
 }
 
 /** Whether the `earlier` annotations may keep out a request that the `wanted` ones take. */

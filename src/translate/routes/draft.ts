@@ -15,7 +15,7 @@ import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
 import { destinationOf } from './backends.ts';
 import type { BackendContext } from './backends.ts';
-import { closeAdded, narrowsMore } from './closing.ts';
+import { narrowsMore, standInRules } from './closing.ts';
 import { readTreatment } from './filters.ts';
 import type { Rule } from './filters.ts';
 import { InvalidRule, unlessInvalid } from './invalid.ts';
@@ -165,10 +165,9 @@ export function draftRoute(context: RouteContext, route: Route): RouteDraft {
 }
 
 /** The earlier version, with the wanted one's new guarded matches closed. Those on other hosts cannot be added to it. */
-export function standInRoute(earlier: RouteDraft, wanted: RouteDraft): RouteDraft | undefined {
+export function standInRoute(earlier: RouteDraft, wanted: RouteDraft, onlyGuarded: boolean): RouteDraft | undefined {
   if (!wanted.guards) return earlier;
   const sameHosts = wanted.hosts.every((host) => earlier.hosts.includes(host));
   if (!sameHosts || narrowsMore(earlier.options, wanted.options)) return undefined;
-  const added = wanted.rules.flatMap((rule) => closeAdded(rule, earlier.rules, earlier.rules.length + rule.index));
-  return added.length > 0 ? { ...earlier, rules: [...earlier.rules, ...added] } : earlier;
+  return { ...earlier, rules: standInRules(earlier.rules, wanted.rules, onlyGuarded) };
 }

@@ -15,6 +15,7 @@ import {
   rule,
   served,
   settled,
+  startProbing,
   startWebCluster,
   WITH_KEY,
 } from '../support/index.ts';
@@ -98,12 +99,16 @@ describe.each(flavorsAtScale('expressions', 'traditional_compatible', 'tradition
     );
   });
 
-  it('keeps the requests of a new route from the open one while its guard is yet to come', async () => {
-    await add(route('admin', { hostnames: [HOST], plugins: 'late' }));
-    await served(gateways, '/admin/users', 404, KEYLESS);
-    expect(await answers(gateways, '/cart', KEYLESS)).toEqual(['web']);
+  it('closes a renamed route whose guard is yet to come, once the old one goes', async () => {
+    await add(guardedRoute(rule('/admin')));
+    await served(gateways, '/admin/users', 401, KEYLESS);
+    await applyForTest(cluster, [route('renamed', { hostnames: [HOST], path: '/admin', plugins: 'late' })]);
+    const probing = startProbing(gateways, { keyless: { path: '/admin', ...KEYLESS, allowed: [401, 500, 503] } }, 2);
+    await cluster.api.delete('HTTPRoute', 'admin');
+    await served(gateways, '/admin/users', 500, KEYLESS);
     await applyForTest(cluster, [plugin('late', 'key-auth')]);
     await served(gateways, '/admin/users', 401, KEYLESS);
+    expect((await probing.stop()).wrong).toEqual({});
   });
 
   it('closes a match that a broken edit adds, and serves the rest as before', async () => {

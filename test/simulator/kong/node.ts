@@ -12,6 +12,8 @@ export interface Sender {
   readonly expects: string | undefined;
   /** Its calls to the API server had just been failing or slow. */
   readonly cutOff: boolean;
+  /** It holds a pause that it knows only from what was saved, and so lets through the edits that were not. */
+  readonly restartedInPause: boolean;
 }
 
 /** Which versions of the manifests could be in effect when a post was sent. See `InEffect`. */
@@ -64,8 +66,14 @@ export class ModelNode {
     this.name = name;
     this.url = url;
     this.flavor = flavor;
+    scene.flavors.add(flavor);
     this.markerReadable = scene.dice.chance(0.9);
     this.loadMs = scene.dice.pick([20, 80, 300]);
+  }
+
+  /** The flavor whose matches it can be given. Look-ahead needs `traditional` on every node. */
+  get sayable(): Profile['flavor'] {
+    return this.flavor === 'traditional' && this.#scene.flavors.size > 1 ? 'traditional_compatible' : this.flavor;
   }
 
   get reloading(): boolean {

@@ -20,7 +20,7 @@ export function accountOf(history: History, node: ModelNode, probe: Probe, views
     it.kind === 'HTTPRoute' || it.kind === 'Ingress' ? isNear(it) : it.edit !== 0,
   );
   const allowed = views.map(
-    ({ reading }) => reading.on(probe, node.flavor).allowed.map(spellDemand).join(', or ') || '404',
+    ({ reading }) => reading.on(probe, node.sayable).allowed.map(spellDemand).join(', or ') || '404',
   );
   const pushes = node.earlier.slice(-PUSHES_TOLD).map(({ at, hash, sender, config }) => {
     return `${spellTime(at)} ${hash?.slice(0, 6)} from ${sender?.name ?? 'an outsider'}: ${sketch(config)}`;

@@ -121,7 +121,12 @@ export class ConductWatch {
     );
     if (held) this.#scene.violate('brake', `${name} sends ${node.name} edit ${held.edit}, made during the pause`);
 
-    return { name, expects: this.heard.get(node.url), cutOff: link.troubled('Pod', GATE_TROUBLE_MS) };
+    return {
+      name,
+      expects: this.heard.get(node.url),
+      cutOff: link.troubled('Pod', GATE_TROUBLE_MS),
+      restartedInPause: this.pause.inherited,
+    };
   }
 
   /** An empty node's word does not count against an object. */

@@ -1,11 +1,11 @@
-import type { Load } from '../kong/node.ts';
+import type { Load, ModelNode } from '../kong/node.ts';
 import { PROBES, type Probe } from '../probes.ts';
 import type { Demand } from './reading.ts';
 import type { Sighting } from './sightings.ts';
 import type { View, Views } from './views.ts';
 
-/** So many pushes after a replica has heard of an edit, the node must have it. */
-export const MOST_PUSHES_BEHIND = 8;
+/** A node finishes one plan and then follows the next, and with four levels of paths each may take six pushes. */
+const MOST_PUSHES_BEHIND = 12;
 
 function isExactly({ route, match, guards }: Demand, { by, backend, plugins }: Sighting): boolean {
   return route === by && match.backend === backend && guards.every((name) => plugins.includes(name));
@@ -20,16 +20,16 @@ export class InEffect {
   /** For each probe, the earliest moment that counts. */
   floors: readonly number[];
   readonly #views: Views;
-  readonly #flavor: string;
+  readonly #node: ModelNode;
   #ceiling = 0;
   /** The moments at which one replica sent the latest loads. */
   #pushes: number[] = [];
   #cache: (View[] | undefined)[] = [];
 
   /** A new node may be given anything that another has. */
-  constructor(views: Views, flavor: string, others: readonly InEffect[]) {
+  constructor(views: Views, node: ModelNode, others: readonly InEffect[]) {
     this.#views = views;
-    this.#flavor = flavor;
+    this.#node = node;
     this.floors = PROBES.map(({ index }) =>
       others.length > 0 ? Math.min(...others.map(({ floors }) => floors[index] ?? 0)) : 0,
     );
@@ -57,7 +57,7 @@ export class InEffect {
       // A new leader's search starts from the last state that it saw accepted.
       if (!sighting || views.some(({ reading }) => reading.inDoubt)) return floor;
       const shown = views.find(({ reading }) =>
-        reading.on(probe, this.#flavor).winners.some((it) => isExactly(it, sighting)),
+        reading.on(probe, this.#node.sayable).winners.some((it) => isExactly(it, sighting)),
       );
       const excused = overdue > floor && views.some((view) => view.until >= overdue && this.#isHeld(view, probe));
       return Math.max(floor, shown?.from ?? 0, excused ? 0 : overdue);
@@ -72,7 +72,7 @@ export class InEffect {
   }
 
   #isHeld({ reading }: Pick<View, 'reading'>, probe: Probe): boolean {
-    return reading.mayHoldPushes || reading.troubling(probe, this.#flavor).length > 0;
+    return reading.mayHoldPushes || reading.troubling(probe, this.#node.sayable).length > 0;
   }
 
   #move(to: (floor: number, probe: Probe) => number): void {

@@ -35,7 +35,7 @@ export class Outcome {
     if (!ready || !worker || node.reloading) return `${node.name} is not Ready, or reloads`;
     for (const probe of this.#scene.probes) {
       const sighting = sight(this.#history, node, worker, probe);
-      const troubled = this.#present.troubling(probe, node.flavor).length > 0;
+      const troubled = this.#present.troubling(probe, node.sayable).length > 0;
       const why =
         (troubled ? this.#amissInFallback(node, sighting) : this.#unlikeWritten(node, worker, sighting)) ??
         RETENTION[fallback](this.#history, this.#present, sighting) ??
@@ -66,7 +66,7 @@ export class Outcome {
   /** For a request that no broken route comes near. */
   #unlikeWritten(node: ModelNode, worker: Worker, sighting: Sighting): string | undefined {
     const { probe, by, backend } = sighting;
-    const { winners } = this.#present.on(probe, node.flavor);
+    const { winners } = this.#present.on(probe, node.sayable);
     if (winners.length === 0) return by && 'no rule matches that';
     const demand = winners.find(({ route, match, plugins }) => {
       const forEveryone = plugins.filter((name) => !OWN_LIMITS.includes(name));
@@ -81,7 +81,7 @@ export class Outcome {
   }
 
   /** The fallback table. */
-  #amissInFallback({ flavor }: ModelNode, sighting: Sighting): string | undefined {
+  #amissInFallback({ sayable: flavor }: ModelNode, sighting: Sighting): string | undefined {
     const { probe, by, backend, status } = sighting;
     const present = this.#present;
     const now = by && present.get(by.key);

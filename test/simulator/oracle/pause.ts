@@ -6,11 +6,14 @@ export class PauseWatch {
   reason: string | undefined;
   /** It has let through no newer resourceVersion. */
   atMost = 0;
+  /** It knew of the pause before it had loaded. */
+  inherited = false;
   #loaded = false;
 
   stepped({ input, commands }: Step, seen: number): void {
     if (!this.reason || !this.#loaded || input.type === 'brake') this.atMost = seen;
     if (input.type === 'brake') this.reason = input.reason;
+    this.inherited = this.reason !== undefined && (this.inherited || !this.#loaded);
     this.#loaded ||= commands.some((command) => command.type === 'note' && command.note.what === 'loaded');
   }
 

@@ -48,7 +48,14 @@ export function wronglyClosed(
     });
   const brokeOnlyLater = ({ flaw, resourceVersion }: Version): boolean =>
     !flaw || (flaw !== 'deleted' && resourceVersion > programmedAt);
+  // A match that another route hid was never served, nor were its plugins judged.
+  const wasHidden = history.versions.some(
+    ({ key, matches }) =>
+      key !== good.key &&
+      matches.some((it) => good.matches.some((own) => it.host === own.host && it.path === own.path)),
+  );
   const clear =
+    !wasHidden &&
     servicesAlike &&
     good.matches.every((match) => canSay('', match)) &&
     versions.slice(0, place).every((later) => asksNoMore(later) && !addsGuarded(later)) &&

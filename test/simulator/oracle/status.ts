@@ -1,7 +1,7 @@
 import type { ModelNode } from '../kong/node.ts';
 import type { Probe } from '../probes.ts';
 import { lineage, type History, type Version } from './history.ts';
-import { beats, takes } from './matches.ts';
+import { beats, takes, type Match } from './matches.ts';
 import type { Reading } from './reading.ts';
 import { answering, sight, spell, type Sighting } from './sightings.ts';
 
@@ -29,11 +29,13 @@ export function shortfall(
     const own = now.matches.filter((match) => takes(match, probe));
     return answering(history, sighting).every((rival) => own.some((match) => beats({ route: now, match }, rival)));
   };
-  const taken = probes.filter(
-    (probe) =>
-      present.on(probe, node.flavor).winners.every(({ route }) => route === now) &&
-      now.matches.some((match) => takes(match, probe)),
+  // A match that another route wins from, or did, needs no Kong route.
+  const others = history.versions.flatMap((route) =>
+    route.key === now.key ? [] : route.matches.map((match) => ({ route, match })),
   );
+  const wins = (match: Match, probe: Probe): boolean =>
+    takes(match, probe) && others.every((other) => !takes(other.match, probe) || beats({ route: now, match }, other));
+  const taken = probes.filter((probe) => now.matches.some((match) => wins(match, probe)));
   const short = node.workers
     .flatMap((worker) => taken.map((probe) => sight(history, node, worker, probe)))
     .find(isShort);

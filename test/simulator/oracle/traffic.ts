@@ -8,6 +8,7 @@ import { accountOf } from './account.ts';
 import { unguardedCaller } from './callers.ts';
 import type { History, Version } from './history.ts';
 import type { InEffect } from './in-effect.ts';
+import { sameRequests } from './matches.ts';
 import type { Demand } from './reading.ts';
 import { lacking, sight, spell, type Sighting } from './sightings.ts';
 
@@ -27,6 +28,8 @@ export class TrafficWatch {
   /** The pod may be Ready though it is not complete. */
   #gateExcused = false;
   #everComplete = false;
+  /** It was sent a mixture of held and unsaved edits, and has not been at rest since. */
+  #halfPaused = false;
   #globalGuard: Version | undefined;
   /** The routes that the node had loaded, and lost to a restart or an outsider. */
   readonly #wiped = new Set<Version | undefined>();
@@ -60,6 +63,7 @@ export class TrafficWatch {
       for (const route of replaced.config.routes) this.#wiped.add(this.#history.behind(route));
     this.#unplanned ||= !sender || sender.expects !== replaced.hash;
     this.#gateExcused ||= this.#unplanned || (replaced.hash === undefined && sender?.cutOff === true);
+    this.#halfPaused ||= sender?.restartedInPause === true;
     this.inEffect.stored(stored, replaced);
   }
 
@@ -75,6 +79,7 @@ export class TrafficWatch {
 
   /** At rest, no excuse is left but a broken object. */
   rested(): void {
+    this.#halfPaused = false;
     this.inEffect.rested();
     this.check();
   }
@@ -89,13 +94,13 @@ export class TrafficWatch {
   #judge(now: Sighting): void {
     const { node } = this.#pod;
     const { mode, gated } = this.#scene.setup;
-    const mixedByOthers = this.#unplanned && node.reloading;
+    const mixedByOthers = (this.#unplanned && node.reloading) || this.#halfPaused;
     if (!mixedByOthers && this.#isOpen(now)) this.#violate('P4', now, 'which no version of the manifests allows');
     if (now.probe.index === 0 && !isComplete(now) && (gated || mode === 'sidecar') && !this.#gateExcused) {
       this.#violate('P1', now, 'though the pod is Ready');
     }
     const served = this.#served.get(now.probe);
-    if (served && (!now.backend || now.by?.uid !== served.by?.uid) && this.#isUnchanged(served)) {
+    if (served && this.#isDisturbed(served, now)) {
       this.#violate('P3', now, `though it was served by ${served.by?.key}, which still takes it with the same guards`);
     }
   }
@@ -106,7 +111,7 @@ export class TrafficWatch {
    */
   #isOpen(now: Sighting): boolean {
     if (!now.backend) return false;
-    const rulings = this.inEffect.for(now.probe).map(({ reading }) => reading.on(now.probe, this.#pod.node.flavor));
+    const rulings = this.inEffect.for(now.probe).map(({ reading }) => reading.on(now.probe, this.#pod.node.sayable));
     const isMet = ({ guards }: Demand): boolean => lacking(now, guards).length === 0;
     if (!rulings.some(({ allowed }) => allowed.some(isMet))) return true;
     const leadsThere = ({ match }: Demand): boolean => match.backend === now.backend;
@@ -116,18 +121,26 @@ export class TrafficWatch {
     );
   }
 
-  /** Whether every version in effect gives the request to the same route with the same guards, and can be served. */
-  #isUnchanged({ probe, by }: Sighting): boolean {
-    const { flavor } = this.#pod.node;
+  /**
+   * A request must not fail while every version in effect gives it to one sound route with the same guards. If they also
+   * give it to the same match, no other route may take it.
+   */
+  #isDisturbed({ probe, by }: Sighting, now: Sighting): boolean {
+    // Until a change has ended, the version before it may still answer.
+    const sameRoute = now.by?.uid === by?.uid;
+    if (sameRoute && (now.backend || (now.by?.resourceVersion ?? 0) < (by?.resourceVersion ?? 0))) return false;
+    const flavor = this.#pod.node.sayable;
     const readings = this.inEffect.for(probe).map(({ reading }) => reading);
     const demands = readings.map((reading) => {
       const { allowed, winners } = reading.on(probe, flavor);
-      const [only] = winners;
-      const clear =
-        allowed.length === 1 && only?.route.uid === by?.uid && reading.troubling(probe, flavor).length === 0;
-      return clear ? only?.guards.join() : undefined;
+      const clear = allowed.length === 1 && reading.troubling(probe, flavor).length === 0;
+      return clear && winners[0]?.route.uid === by?.uid ? winners[0] : undefined;
     });
-    return demands.every((guards) => guards !== undefined && guards === demands[0]);
+    const [first] = demands;
+    if (!first || !demands.every((it) => it?.guards.join() === first.guards.join())) return false;
+    const sameMatch = demands.every((it) => it && sameRequests(it.match, first.match));
+    // A trial closes a guarded match that an edit adds, even within one that guards the same.
+    return sameMatch || (!now.backend && !readings.some(({ inDoubt }) => inDoubt));
   }
 
   #settled(): void {

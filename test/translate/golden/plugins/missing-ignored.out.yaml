@@ -21,9 +21,6 @@ an ExtensionRef is never skipped:
       - Programmed=False Pending | Not served yet - KongPlugin default/auth does not exist, nor a KongClusterPlugin of that name and our class
   holds:
     HTTPRoute/default/filtered: waiting for missing KongPlugin/default/auth (rule 0)
-  kong expressions:
-    routes httproute.default.filtered._.0.0: {expression: ((http.path == "/filtered") || (http.path ^= "/filtered/")) && net.protocol == "http", priority: 19640319}
-    plugins request-termination on httproute.default.filtered._.0.0: {config: {status_code: 404}}
 so it is closed after the settle time:
   status:
     HTTPRoute/default/filtered on edge:
@@ -33,4 +30,5 @@ so it is closed after the settle time:
   holds:
     HTTPRoute/default/filtered: closed for missing KongPlugin/default/auth (rule 0)
   kong expressions:
+    routes httproute.default.filtered._.0.0: {expression: ((http.path == "/filtered") || (http.path ^= "/filtered/")) && net.protocol == "http", priority: 19640319}
     plugins request-termination on httproute.default.filtered._.0.0: {config: {status_code: 500}}

@@ -7,9 +7,6 @@ a new route waits for its plugin:
       - Programmed=False Pending | Not served yet - KongPlugin default/auth does not exist, nor a KongClusterPlugin of that name and our class
   holds:
     HTTPRoute/default/app: waiting for missing KongPlugin/default/auth
-  kong expressions:
-    routes httproute.default.app._.0.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 19271679}
-    plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 404}}
 then it is closed:
   status:
     HTTPRoute/default/app on edge:
@@ -19,6 +16,7 @@ then it is closed:
   holds:
     HTTPRoute/default/app: closed for missing KongPlugin/default/auth
   kong expressions:
+    routes httproute.default.app._.0.0: {expression: ((http.path == "/app") || (http.path ^= "/app/")) && net.protocol == "http", priority: 19271679}
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
 a plugin of another class does not count: nothing changes
 the plugin arrives:
