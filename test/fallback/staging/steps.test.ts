@@ -1,9 +1,19 @@
 import { describe, expect, it } from 'vitest';
 import { nextStep } from '../../../src/fallback/staging/index.ts';
-import type { Profile } from '../../../src/model/plan.ts';
+import { isSafeStep } from '../../../src/fallback/step-check.ts';
+import type { Plan, Profile } from '../../../src/model/plan.ts';
 import type { RawObject } from '../../../src/model/ports/cluster.ts';
 import { entitiesOf } from '../../support/compile.ts';
-import { clusterPlugin, consumer, consumerWithKey, ingress, plugin, route, rule } from '../../support/manifests.ts';
+import {
+  clusterPlugin,
+  consumer,
+  consumerWithKey,
+  ingress,
+  plugin,
+  route,
+  rule,
+  times,
+} from '../../support/manifests.ts';
 import { planOf, sketch, stepsBetween } from './support.ts';
 
 const between = (before: RawObject[], after: RawObject[], flavor?: Profile['flavor']): string[] =>
@@ -84,6 +94,26 @@ describe('routes that share a host', () => {
     ]);
     expect(between(site, [])).toEqual(['/admin>web+key-auth | web', '| web', '|']);
     expect(between([], site, 'traditional')).toHaveLength(1);
+  });
+});
+
+describe('no plan ends in an unsafe push', () => {
+  const isSafeWay = (from: Plan, steps: Plan[]): boolean =>
+    steps.every((step, i) => isSafeStep(steps[i - 1] ?? from, step, steps.at(-1)!));
+
+  it('however many steps it takes', () => {
+    const nested = times(10, (depth) =>
+      route(`level-${depth}`, { path: '/a'.repeat(depth + 1), plugins: depth % 2 ? 'auth' : 'fence' }),
+    );
+    const [from, to] = [planOf([]), planOf([open, ...nested])];
+    const steps = stepsBetween(from, to);
+    expect([steps.length, isSafeWay(from, steps), isSafeStep(from, to, to)]).toEqual([12, true, false]);
+  });
+
+  it("when the node's profile has changed", () => {
+    const [from, to] = [planOf([open, admin('old')], 'traditional_compatible'), planOf([open, admin('new')])];
+    const steps = stepsBetween(from, to);
+    expect([isSafeWay(from, steps), isSafeStep(from, to, to)]).toEqual([true, false]);
   });
 });
 
