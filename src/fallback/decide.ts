@@ -63,11 +63,19 @@ export function decide<K extends Kind, T extends Draft>(
   }
 
   const wanted = tryVersion(object, court.readSecret);
-  const faults = deferred ? faultOf('deferred', 'is waiting for its trial') : wanted.faults;
+  const faults = deferred
+    ? faultOf('deferred', 'is waiting for its trial')
+    : [...wanted.faults, ...awaited(court, wanted)];
   if (faults.length === 0 && wanted.draft) {
     return { mode: 'use', served: wanted.draft, wanted: wanted.draft, edition: wanted.edition, faults };
   }
   return rule(court, { key, policy, tryVersion, wanted, faults });
+}
+
+function awaited(court: Court, { draft, edition }: Attempt<Draft>): readonly Fault[] {
+  if (!draft?.awaits) return [];
+  const earlier = court.ledger.accepted.get(edition.key);
+  return earlier?.edition.fingerprint === edition.fingerprint && !earlier.closed ? [] : draft.awaits;
 }
 
 function read(court: Court, key: ObjectKey): ObjectOf<Kind> | 'missing' | 'unread' {

@@ -27,6 +27,8 @@ export interface Fault {
 export interface Draft {
   /** Any fault here means that this version is not served as written. */
   readonly faults: readonly Fault[];
+  /** Faults only of a version that does not serve yet: something it needs is served, for now, without a guard. */
+  readonly awaits?: readonly Fault[];
   /**
    * The guards it asks for, whether or not they could be had. The scope `*` lists all; a route adds one scope for each
    * match, named by the match's content. An earlier version stands in only if it has every guard in each shared scope.

@@ -117,7 +117,7 @@ function classicRank({ hosts, paths, methods, headers, snis, regex_priority = 0 
   const criteria = [hosts, paths, methods, headers, snis].filter(Boolean).length;
   const counts = (criteria << 29) | (Object.keys(headers ?? {}).length << 20);
   const plainHosts = hosts?.every((host) => !host.includes('*')) ?? false;
-  const low = (counts | (regex ? regex_priority << 19 : Buffer.byteLength(path))) >>> 0;
+  const low = (counts | (regex ? regex_priority << 19 : new TextEncoder().encode(path).length)) >>> 0;
   return Number(plainHosts) * 2 ** 33 + Number(regex) * 2 ** 32 + low;
 }
 

@@ -114,3 +114,8 @@ export function portOf(
 ): ServicePort | undefined {
   return ports.find((candidate) => candidate.port === port && candidate.protocol === transport);
 }
+
+/** Why the version that serves lacks a guard that the Service now asks for, if it does. */
+export function guardAwaited({ served, wanted, faults }: Decision<ServiceDraft>): readonly Fault[] {
+  return wanted?.attached.guards.some((guard) => !served?.attached.guards.includes(guard)) ? faults : [];
+}

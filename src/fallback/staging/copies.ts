@@ -33,6 +33,19 @@ export function twinOf({ id, entity, plugins, service, servicePlugins }: Route):
   };
 }
 
+function pathsOf({ entity: { body } }: Route): (string[] | undefined)[] {
+  return Array.isArray(body['paths']) ? body['paths'].map((path: string) => [path]) : [undefined];
+}
+
+/** A twin for each path, on the route's own service. Each has one rank, so no two of them can depend on each other. */
+export function partsOf(route: Route): Route[] {
+  return pathsOf(route).map((paths) => {
+    const id = uuid5(route.id, String(paths));
+    const plugins = route.plugins.map((plugin) => withFields(plugin, { id: uuid5(id, plugin.body.id), route: id }));
+    return { ...route, id, entity: withFields(route.entity, { id, paths }), plugins };
+  });
+}
+
 /** Gives a route its own copy of these global plugins, so that it runs them whichever globals the node has. */
 export function withGlobals(route: Route, globals: readonly Entity[]): Route {
   const own = new Set([...route.plugins, ...route.servicePlugins].map(typeOf));
@@ -43,10 +56,10 @@ export function withGlobals(route: Route, globals: readonly Entity[]): Route {
 }
 
 /** Routes with no service that take exactly this one's requests from it. One per path, or Kong would make up their ids. */
-export function shutCopiesOf({ entity }: Route): Route[] {
-  const { paths } = entity.body;
-  return (Array.isArray(paths) ? paths.map((path: string) => [path]) : [undefined]).map((path) => {
-    const match = { ...Object.fromEntries(MATCH_FIELDS.map((field) => [field, entity.body[field]])), paths: path };
+export function shutCopiesOf(route: Route): Route[] {
+  const { entity } = route;
+  return pathsOf(route).map((paths) => {
+    const match = { ...Object.fromEntries(MATCH_FIELDS.map((field) => [field, entity.body[field]])), paths };
     const id = SHUT_ID_START + digestOf(match).slice(0, 12);
     const copy = { section: 'routes', body: { id, ...match }, owner: entity.owner } as const;
     return { id, entity: copy, plugins: [], service: undefined, servicePlugins: [] };

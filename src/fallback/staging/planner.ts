@@ -3,7 +3,7 @@ import { groupBy } from '../../model/group.ts';
 import type { Entity } from '../../model/plan.ts';
 import { matchesOf } from '../../model/route-match.ts';
 import type { Draft } from './assemble.ts';
-import { isShutCopy, parked, shutCopiesOf, twinOf, withGlobals } from './copies.ts';
+import { isShutCopy, parked, partsOf, shutCopiesOf, twinOf, withGlobals } from './copies.ts';
 import { dependencies, MatchSet, overlapping } from './order.ts';
 import { effectOf, guardsOf, samePlugins, typeOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
@@ -57,17 +57,27 @@ export class Planner {
     const goals = this.#goals();
     const moving = goals.filter((route) => !staysPut(route, this.#had.routes.get(route.id)));
     const present = new MatchSet(this.#had.routes.values());
-    const live = new Set(this.#had.all('routes').map(({ owner }) => owner));
-    const unloaded = this.#unloaded(moving);
-    const blocked = new Set([...dependencies(moving, this.#wanted, present, live)].map(({ lower }) => lower));
-    if (unloaded.size + blocked.size === 0) return this.#switchTo(goals);
+    const { waiting, added, stuck } = this.#sort(moving, present);
+    if (waiting.length === 0) return this.#switchTo(goals);
+    // Routes with several paths can depend on each other. Their paths then come one by one.
+    const isNew = ({ entity }: Route): boolean => !matchesOf(entity.body).every((match) => present.has(match));
+    const parts = stuck ? waiting.flatMap(partsOf).filter(isNew) : [];
+    return this.#withOld([
+      ...added,
+      ...this.#sort(parts, present).added,
+      ...[...moving, ...parts].map(parked),
+      ...moving,
+    ]);
+  }
 
-    const ready = moving.filter((route) => !unloaded.has(route) && !blocked.has(route));
-    const added = ready.filter(({ id }) => !this.#had.routes.has(id));
-    // Routes with several paths can depend on each other. Shut copies then stand for their new matches.
-    const inCycle = added.length + unloaded.size === 0 ? [...blocked].flatMap(shutCopiesOf) : [];
-    const shut = inCycle.filter(({ entity }) => !matchesOf(entity.body).every((match) => present.has(match)));
-    return this.#withOld([...added, ...shut, ...moving.map(parked), ...moving]);
+  /** Which routes have to wait, and which others can be added beside the old ones now. */
+  #sort(routes: readonly Route[], present: MatchSet): { waiting: Route[]; added: Route[]; stuck: boolean } {
+    const live = new Set(this.#had.all('routes').map(({ owner }) => owner));
+    const unloaded = this.#unloaded(routes);
+    const blocked = [...dependencies(routes, this.#wanted, present, live)].map(({ lower }) => lower);
+    const waiting = new Set([...unloaded, ...blocked]);
+    const added = routes.filter((route) => !waiting.has(route) && !this.#had.routes.has(route.id));
+    return { waiting: [...waiting], added, stuck: added.length + unloaded.size === 0 };
   }
 
   /** The way that is always safe: shut every match that moves, and then change everything behind the shut copies. */
@@ -151,7 +161,11 @@ export class Planner {
     const staying = new Set(this.#wanted.globalGuards.map(effectOf));
     const leaving = this.#had.globalGuards.filter((guard) => !staying.has(effectOf(guard)));
     const kept = [...needed].map((route) => withGlobals(route, leaving));
-    return this.#withWanted([...goals, ...kept, ...this.#incoming.filter(({ id }) => !goal.has(id)).map(parked)], kept);
+    const routes = [...goals, ...kept, ...this.#incoming.filter(({ id }) => !goal.has(id)).map(parked)];
+    return this.#withWanted(routes, [
+      ...kept,
+      ...(kept.length > 0 ? overlapping([...this.#wanted.routes.values()], kept) : []),
+    ]);
   }
 
   /** The wanted configuration, except where `routes` take its ids. */

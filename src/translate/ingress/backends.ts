@@ -1,11 +1,12 @@
 import { describeKey, objectKey } from '../../model/keys.ts';
 import type { Ingress, IngressBackend, Service } from '../../model/objects/index.ts';
+import type { Fault } from '../../model/overlay.ts';
 import type { Store } from '../../model/store.ts';
 import { reportable } from '../conditions.ts';
 import { faultOf } from '../origin.ts';
 import type { Attached } from '../plugins/attach.ts';
 import type { FailAction, ForwardAction } from '../routing-model.ts';
-import { portOf } from '../services.ts';
+import { guardAwaited, portOf } from '../services.ts';
 import type { Services } from '../services.ts';
 import { idleTls } from '../tls/backend.ts';
 
@@ -16,6 +17,7 @@ export interface BackendContext {
 
 export interface Destination extends Omit<Attached, 'plugins'> {
   readonly action: ForwardAction | FailAction;
+  readonly awaits?: readonly Fault[];
 }
 
 type Port = NonNullable<IngressBackend['service']>['port'];
@@ -70,5 +72,5 @@ export function destinationOf(
     plugins: served.attached.plugins,
   };
   const warnings = [...reportable(faults), ...served.attached.warnings, ...idleTls(served.origin, action.options)];
-  return { action, ...asks, faults: [], warnings };
+  return { action, ...asks, faults: [], awaits: guardAwaited(services.get(key)), warnings };
 }

@@ -129,9 +129,11 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
   });
   const allGuards = sortedUnique(Object.values(guards).flat());
 
+  const awaits = distinctFaults(parts.flatMap((part) => part.awaits ?? []));
   const sources = [annotations, paths, annotated, ...parts];
   return {
     faults: distinctFaults([...reader.problems, ...tagFaults(ingress), ...sources.flatMap(({ faults }) => faults)]),
+    ...(awaits.length > 0 && { awaits }),
     ...(allGuards.length > 0 && { guards: { ...guards, '*': allGuards } }),
     model: {
       origin: originOf(ingress),

@@ -11,6 +11,7 @@ import type {
   HeaderChanges,
   ServiceOptions,
 } from '../routing-model.ts';
+import { guardAwaited } from '../services.ts';
 import type { ServiceDraft, Services } from '../services.ts';
 import { idleTls } from '../tls/backend.ts';
 import type { TlsPolicies } from '../tls/policies.ts';
@@ -30,6 +31,7 @@ export interface Destination extends Omit<Attached, 'plugins'> {
   readonly action: ForwardAction | FailAction;
   /** The Services differ in their options or plugins, though they would share one Kong service. */
   readonly disagree: boolean;
+  readonly awaits: readonly Fault[];
 }
 
 function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target, policy?: BackendTls): ServiceOptions {
@@ -53,6 +55,7 @@ export function destinationOf(
   const settings: Pick<ForwardAction, 'options' | 'plugins'>[] = [];
   const asked: Attached[] = [];
   const faults: Fault[] = [];
+  const awaits: Fault[] = [];
   const warnings: Fault[] = [];
   let invalidWeight = 0;
 
@@ -63,12 +66,14 @@ export function destinationOf(
       invalidWeight += reference.weight;
       continue;
     }
-    const { served, wanted, faults: causes } = context.services.get(target.service);
+    const decision = context.services.get(target.service);
+    const { served, wanted, faults: causes } = decision;
     asked.push(...[wanted?.attached ?? [], served?.attached ?? []].flat());
     if (!served) {
       faults.push(...causes);
       continue;
     }
+    awaits.push(...guardAwaited(decision));
     warnings.push(...reportable(causes), ...served.attached.warnings);
     const policy = isStreamRoute(route) ? undefined : context.tlsPolicies.governing(target.service, target.portName);
     if (policy && !policy.served) {
@@ -106,6 +111,7 @@ export function destinationOf(
     named: asked.flatMap(({ named }) => named),
     guards: asked.flatMap(({ guards }) => guards),
     faults,
+    awaits,
     warnings,
   };
 }

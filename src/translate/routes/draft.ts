@@ -45,6 +45,7 @@ export interface RouteDraft extends Draft {
 interface RuleDraft extends Omit<Attached, 'plugins'> {
   readonly model: RuleModel;
   readonly reason?: string;
+  readonly awaits: readonly Fault[];
 }
 
 /** What the route's annotations add to each rule. */
@@ -121,6 +122,7 @@ function draftRule(context: RouteContext, route: Route, annotated: Annotated, ru
       plugins: own.plugins,
     },
     reason: errors[0]?.reason,
+    awaits: backends.awaits,
     named: [...own.named, ...backends.named],
     guards,
     faults: [...scoped.map((fault) => ({ ...fault, rules: [index] })), ...backends.faults],
@@ -144,6 +146,7 @@ export function draftRoute(context: RouteContext, route: Route): RouteDraft {
   const annotated = { ...context.attach.byAnnotation(route), criteria, wider };
   const rules = route.rules.map((rule, index) => draftRule(context, route, annotated, rule, index));
   const guards = guardScopes(rules);
+  const awaits = distinctFaults(rules.flatMap((rule) => rule.awaits));
   const hosts = [...route.hostnames, ...hostAliasesOf(route)];
   const options = (guards && wider?.options) ?? strict;
   const hostnameFaults = route.hostnames.flatMap((name, index) => {
@@ -153,6 +156,7 @@ export function draftRoute(context: RouteContext, route: Route): RouteDraft {
   const parts = [{ ...annotations, named: [] }, annotated, ...rules];
   return {
     faults: distinctFaults([...hostnameFaults, ...tagFaults(route), ...parts.flatMap(({ faults }) => faults)]),
+    ...(awaits.length > 0 && { awaits }),
     guards,
     origin: originOf(route),
     hosts: hosts.length > 0 ? hosts : [ANY_HOST],

@@ -73,3 +73,12 @@
 - kind: HTTPRoute
   metadata: { name: site }
   spec: { parentRefs: [{ name: edge }], hostnames: [b.test], rules: [{ backendRefs: [{ name: web, port: 80 }] }] }
+
+- step: while a Service waits for a new guard its routes serve as before, and a new route to it waits too
+  remove: [HTTPRoute/default/early]
+- kind: Service
+  metadata: { name: web, annotations: { konghq.com/plugins: late } }
+  spec: { ports: [{ port: 80 }] }
+- kind: HTTPRoute
+  metadata: { name: another }
+  spec: { parentRefs: [{ name: edge }], hostnames: [d.test], rules: [{ backendRefs: [{ name: web, port: 80 }] }] }
