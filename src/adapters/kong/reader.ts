@@ -61,18 +61,11 @@ export class KongReader {
     const consumers = await this.#list(node, '/consumers', signal);
     if (!consumers.ok) return consumers;
     const { services = [] } = read.routing;
-    const named = {
-      certificates: services.flatMap((service) => fieldsOf(service['client_certificate'])['id'] ?? []),
-      ca_certificates: services.flatMap((service) => itemsOf(service['ca_certificates'])),
-    };
-    const certificates: Record<string, KongEntity[]> = {};
-    for (const [section, ids] of Object.entries(named)) {
-      if (ids.every((id) => known.has(id))) continue;
-      const listed = await this.#list(node, `/${section}`, signal);
-      if (!listed.ok) return listed;
-      const needed = new Set(ids);
-      certificates[section] = listed.items.filter(({ id }) => needed.has(id) && !known.has(id));
-    }
+    const shown = services.flatMap((service) => fieldsOf(service['client_certificate'])['id'] ?? []);
+    const needed = new Set<unknown>(shown.filter((id) => !known.has(id)));
+    const all = needed.size > 0 ? await this.#list(node, '/certificates', signal) : undefined;
+    if (all?.ok === false) return all;
+    const certificates = all && { certificates: all.items.filter(({ id }) => needed.has(id)) };
     return { ok: true, ...withoutMarker({ ...read.routing, consumers: consumers.items, ...certificates }) };
   }
 

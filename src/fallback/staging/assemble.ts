@@ -3,6 +3,7 @@ import { sortedUnique } from '../../model/order.ts';
 import { SECTIONS } from '../../model/plan.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
 import type { Build } from '../../model/revision.ts';
+import { isSealed } from '../../model/sealed.ts';
 import { withChanges } from '../../model/table.ts';
 import { withFields } from './copies.ts';
 import type { Outline, Route } from './outline.ts';
@@ -68,7 +69,7 @@ function routingOf({ routes, globals }: Draft, wanted: Outline): Entity[] {
   const add = (scope: Entity | undefined, plugins: readonly Entity[]): void => {
     if (scope && !scopes.has(scope.body.id)) scopes.set(scope.body.id, [scope, ...plugins]);
   };
-  for (const { entity, plugins, service, servicePlugins } of routes) {
+  for (const { entity, plugins, service, servicePlugins } of routes.map(withWantedAuthorities(wanted))) {
     add(entity, plugins);
     add(service, servicePlugins);
   }
@@ -79,11 +80,27 @@ function routingOf({ routes, globals }: Draft, wanted: Outline): Entity[] {
   );
 }
 
-/** A service names its upstream and certificates in fields, and a weighted split names upstreams in Lua. */
+/** Kong refuses a CA that has expired, so none that is not wanted is sent again. An old route gets the new CAs, or shuts. */
+function withWantedAuthorities(wanted: Outline): (route: Route) => Route {
+  const authorities = idsOf(wanted.all('ca_certificates'));
+  return (route) => {
+    const { entity, service } = route;
+    const named = service?.body['ca_certificates'];
+    if (!service || !Array.isArray(named) || named.every((id) => authorities.has(id))) return route;
+    const successor = wanted.all('services').find(({ body }) => body.id === service.body.id)?.body['ca_certificates'];
+    if (successor) return { ...route, service: withFields(service, { ca_certificates: successor }) };
+    return { ...route, entity: withFields(entity, { service: undefined }), service: undefined };
+  };
+}
+
+/** A service names its upstream and certificate in fields. A weighted split names upstreams in Lua, which a survey seals. */
 function backendsStillNamed(outgoing: readonly Route[], had: Outline, wanted: Outline): Entity[] {
   const text = JSON.stringify(outgoing.map(({ service, plugins }) => [service?.body, plugins.map(({ body }) => body)]));
   const named = new Set<unknown>(text.match(/[\w.-]+/g));
-  const sections = ['upstreams', 'certificates', 'ca_certificates'] as const;
+  const isSealedLua = ({ body: { name, config } }: Entity): boolean => name === 'post-function' && isSealed(config);
+  if (outgoing.some(({ plugins }) => plugins.some(isSealedLua)))
+    for (const { body } of had.all('upstreams')) named.add(body['name']);
+  const sections = ['upstreams', 'certificates'] as const;
   const nameOf = ({ body }: Entity): unknown => body['name'] ?? body.id;
   for (const entity of wanted.all(...sections)) named.delete(nameOf(entity));
   return had.all(...sections).filter((entity) => named.has(nameOf(entity)));

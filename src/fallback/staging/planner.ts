@@ -175,16 +175,20 @@ export class Planner {
 
   /** What the node serves, untouched, and `routes` where their ids are free. */
   #withOld(routes: readonly Route[]): Draft {
+    const added = this.#newGlobals();
+    const replaced = new Set(added.map(typeOf));
     return {
       routes: [...this.#had.routes.values(), ...routes, ...this.#incoming.map(parked)],
-      globals: [...this.#had.pluginsOn(undefined), ...this.#newGlobals()],
+      globals: [...this.#had.pluginsOn(undefined).filter((plugin) => !replaced.has(typeOf(plugin))), ...added],
       outgoing: this.#outgoing,
       lagging: [...this.#outgoing, ...this.#incoming],
     };
   }
 
   #newGlobals(): Entity[] {
-    const loaded = new Set(this.#had.pluginsOn(undefined).map(typeOf));
-    return this.#wanted.pluginsOn(undefined).filter((plugin) => !loaded.has(typeOf(plugin)));
+    const running = (side: Outline): Entity[] =>
+      side.pluginsOn(undefined).filter(({ body }) => body['enabled'] !== false);
+    const loaded = new Set(running(this.#had).map(typeOf));
+    return running(this.#wanted).filter((plugin) => !loaded.has(typeOf(plugin)));
   }
 }

@@ -11,8 +11,14 @@ import { classOf } from '../../translate/plugins/classes.ts';
 
 /** Listed whole, so that an entity which is not listed is not there. */
 const COMPLETE = new Set<Section>(['routes', 'services', 'plugins', 'upstreams', 'consumers']);
-/** Kong fills these in, and SNIs are entities of their own. */
-const NOT_SENT = new Set(['created_at', 'updated_at', 'cert_digest']);
+/** Kong fills in the first three. SNIs are entities of their own, and the certificates of health checks are not read. */
+const NOT_SENT = new Set([
+  'created_at',
+  'updated_at',
+  'cert_digest',
+  'certificates.snis',
+  'upstreams.client_certificate',
+]);
 const REFERENCES = new Set(['service', 'route', 'consumer', 'upstream', 'client_certificate']);
 const SECRETS = new Set(['config', 'key', 'key_alt', 'cert', 'cert_alt', 'healthchecks']);
 
@@ -23,11 +29,17 @@ const NO_OWNER = 'Gateway//';
 export function surveyOf(listing: Listing, planned: ReadonlyMap<string, Entity>, vault: Vault): Survey {
   const listed = SECTIONS.flatMap((section) => (listing[section] ?? []).map((one) => entityOf(section, one, vault)));
   const same = new Set(listed.filter((one) => isAsPlanned(one, planned.get(one.body.id))).map(({ body }) => body.id));
+  const guardOf = ({ body }: Entity): string => JSON.stringify([body['consumer'], body['name']]);
+  const loaded = new Set(listed.filter(({ guard }) => guard).map(guardOf));
+  const missing = [...planned.values()].filter((one) => one.guard && one.body['consumer'] && !loaded.has(guardOf(one)));
+  const unguarded = new Set(missing.map(({ body }) => body['consumer']));
+  // Credentials are not read back, so any of a consumer whose guard the node lacks may be new.
+  const mayLack = ({ section, body }: Entity): boolean => COMPLETE.has(section) || unguarded.has(body['consumer']);
   return {
     others: listed
       .filter(({ section, body }) => section !== 'consumers' && !same.has(body.id))
       .sort((a, b) => compareText(a.body.id, b.body.id)),
-    lacks: [...planned].flatMap(([id, { section }]) => (COMPLETE.has(section) && !same.has(id) ? id : [])),
+    lacks: [...planned].flatMap(([id, entity]) => (mayLack(entity) && !same.has(id) ? id : [])),
   };
 }
 
@@ -44,7 +56,7 @@ function isAsPlanned({ section, body }: Entity, planned: Entity | undefined): bo
 function entityOf(section: Section, listed: KongEntity, vault: Vault): Entity {
   const fields = Object.entries(listed).flatMap(([field, value]): [string, unknown][] => {
     const isEmpty = value === null || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
-    if (isEmpty || NOT_SENT.has(field) || (field === 'snis' && section === 'certificates')) return [];
+    if (isEmpty || NOT_SENT.has(field) || NOT_SENT.has(`${section}.${field}`)) return [];
     if (SECRETS.has(field)) return [[field, { ...vault.seal(JSON.stringify(value)), as: 'parsed' }]];
     return [[field, REFERENCES.has(field) ? fieldsOf(value)['id'] : value]];
   });

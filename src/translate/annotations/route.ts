@@ -44,7 +44,10 @@ function hostAlias({ kind }: ClusterObject, item: string): string | undefined {
 
 export function hostAliasesOf(object: ClusterObject, reader = new AnnotationReader(object)): string[] {
   if (isStreamKind(object.kind)) return [];
-  return reader.list('host-aliases', 'a host name', (item) => hostAlias(object, item)) ?? [];
+  const valid = reader.list('host-aliases', 'a host name', (item) => hostAlias(object, item)) ?? [];
+  // Where commas are missing, the names must still get the route's plugins, and not fall to another route.
+  const words = reader.text('plugins') ? (reader.text('host-aliases')?.split(/[\s,;]+/) ?? []) : [];
+  return [...new Set([...valid, ...words.flatMap((word) => (word.includes('.') && hostAlias(object, word)) || [])])];
 }
 
 function readHeader(reader: AnnotationReader, annotation: string, separator: string): HeaderChoice {

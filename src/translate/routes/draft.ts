@@ -101,8 +101,9 @@ function draftRule(context: RouteContext, route: Route, annotated: Annotated, ru
   const names = extensions.filter((extension) => typeof extension === 'string');
   const own = context.attach.byFilter(route, annotated, names, `${field}.filters`);
   const foreign = extensions.filter((extension) => typeof extension !== 'string');
-  // A filter of a kind we do not know may be there to keep callers out.
-  const guards = sortedUnique([...own.guards, ...backends.guards, ...foreign.map(() => 'an unknown extension')]);
+  // An extension of a kind we do not know, or on a backend, may be there to keep callers out.
+  const unusable = [...foreign, ...rule.backendRefs.flatMap((backend) => extensionsOf(backend.filters ?? []))];
+  const guards = sortedUnique([...own.guards, ...backends.guards, ...unusable.map(() => 'an unknown extension')]);
   const matches = readMatches(context, written, annotated, guards.length > 0, complain);
   const scoped = [
     ...errors.map((error) => faultOf(route, 'invalid', `${field}.${error.field}`, error.message)),

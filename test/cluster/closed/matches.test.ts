@@ -45,7 +45,8 @@ describe.each(flavorsAtScale('expressions', 'traditional_compatible', 'tradition
   let controller: Controller;
   beforeAll(async () => {
     gateways = await deployGateways(cluster, { flavor });
-    controller = await startController(cluster);
+    // Events are written at a capped rate, and each test would wait for those of the last.
+    controller = await startController(cluster, { args: ['--emit-kubernetes-events=false'] });
     await gateways.waitReady();
   });
   afterAll(async () => {

@@ -4,6 +4,7 @@ import { createServer } from 'node:https';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { makeCertificate, type KeyPair } from '../../support/certificates.ts';
 import { ingress } from '../../support/manifests.ts';
+import { needRealKong } from '../../support/needs.ts';
 import {
   deployGateways,
   hostPort,
@@ -232,66 +233,59 @@ describe.each(FLAVORS)('under %s', (flavor) => {
     await served(gateways, '/keyed', 401, as('frank'));
   });
 
-  it.runIf(usesRealKong)(
-    'verifies each Service as its policy says, though they share pods and a hostname',
-    async () => {
-      const [ca, stranger] = await Promise.all([
-        makeCertificate({ names: ['ca'], ca: true }),
-        makeCertificate({ names: ['stranger'], ca: true }),
-      ]);
-      const pair = await makeCertificate({ names: [HOST], issuer: ca });
-      const connections = new Set();
-      const server = createServer({ ...pair, keepAliveTimeout: 0 }, (_, response) => response.end('{"pod":"secure"}'));
-      const backend = { address: cluster.newAddress(), port: 8443 };
-      await once(
-        server.on('request', ({ socket }) => connections.add(socket)).listen(backend.port, backend.address),
-        'listening',
-      );
-      onTestFinished(() => server.close().closeAllConnections());
+  it('verifies each Service as its policy says, though they share pods and a hostname', async (context) => {
+    needRealKong(context);
+    const [ca, stranger] = await Promise.all([
+      makeCertificate({ names: ['ca'], ca: true }),
+      makeCertificate({ names: ['stranger'], ca: true }),
+    ]);
+    const pair = await makeCertificate({ names: [HOST], issuer: ca });
+    const connections = new Set();
+    const server = createServer({ ...pair, keepAliveTimeout: 0 }, (_, response) => response.end('{"pod":"secure"}'));
+    const backend = { address: cluster.newAddress(), port: 8443 };
+    await once(
+      server.on('request', ({ socket }) => connections.add(socket)).listen(backend.port, backend.address),
+      'listening',
+    );
+    onTestFinished(() => server.close().closeAllConnections());
 
-      const trusting = (name: string, { cert }: KeyPair): KubeObject => {
-        const metadata = { name, namespace: 'default', labels: { 'konghq.com/configmap': 'true' } };
-        return { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { 'ca.crt': cert } };
-      };
-      const policy = (name: string): KubeObject => ({
-        apiVersion: GATEWAY_API,
-        kind: 'BackendTLSPolicy',
-        metadata: { name, namespace: 'default' },
-        spec: {
-          targetRefs: [{ group: '', kind: 'Service', name }],
-          validation: { hostname: HOST, caCertificateRefs: [{ group: '', kind: 'ConfigMap', name }] },
-        },
-      });
-      await applyForTest(cluster, [
-        trusting('right', ca),
-        trusting('wrong', stranger),
-        policy('right'),
-        policy('wrong'),
-      ]);
-      await applyForTest(
-        cluster,
-        ['unverified', 'right', 'wrong'].flatMap((name) => [
-          ...serviceFor(backend, { name, annotations: { 'konghq.com/protocol': 'https' } }),
-          onHost(name, { backends: [name] }),
-        ]),
-      );
-      for (const name of ['unverified', 'right']) await served(gateways, `/${name}`, 'secure', as());
-      await routeCondition(cluster, 'wrong', 'Programmed', 'True');
-      await settled(controller, gateways);
+    const trusting = (name: string, { cert }: KeyPair): KubeObject => {
+      const metadata = { name, namespace: 'default', labels: { 'konghq.com/configmap': 'true' } };
+      return { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { 'ca.crt': cert } };
+    };
+    const policy = (name: string): KubeObject => ({
+      apiVersion: GATEWAY_API,
+      kind: 'BackendTLSPolicy',
+      metadata: { name, namespace: 'default' },
+      spec: {
+        targetRefs: [{ group: '', kind: 'Service', name }],
+        validation: { hostname: HOST, caCertificateRefs: [{ group: '', kind: 'ConfigMap', name }] },
+      },
+    });
+    await applyForTest(cluster, [trusting('right', ca), trusting('wrong', stranger), policy('right'), policy('wrong')]);
+    await applyForTest(
+      cluster,
+      ['unverified', 'right', 'wrong'].flatMap((name) => [
+        ...serviceFor(backend, { name, annotations: { 'konghq.com/protocol': 'https' } }),
+        onHost(name, { backends: [name] }),
+      ]),
+    );
+    for (const name of ['unverified', 'right']) await served(gateways, `/${name}`, 'secure', as());
+    await routeCondition(cluster, 'wrong', 'Programmed', 'True');
+    await settled(controller, gateways);
 
-      const rounds = 20;
-      connections.clear();
-      for (let round = 0; round < rounds; round++) {
-        const seen = [];
-        for (const name of ['unverified', 'right', 'wrong']) seen.push(await answers(gateways, `/${name}`, as()));
-        expect(seen).toEqual([['secure'], ['secure'], [502]]);
-      }
-      expect(connections.size, 'connections are still reused').toBeLessThan(rounds);
+    const rounds = 20;
+    connections.clear();
+    for (let round = 0; round < rounds; round++) {
+      const seen = [];
+      for (const name of ['unverified', 'right', 'wrong']) seen.push(await answers(gateways, `/${name}`, as()));
+      expect(seen).toEqual([['secure'], ['secure'], [502]]);
+    }
+    expect(connections.size, 'connections are still reused').toBeLessThan(rounds);
 
-      await cluster.api.apply(trusting('right', stranger));
-      await served(gateways, '/right', 502, as());
-    },
-  );
+    await cluster.api.apply(trusting('right', stranger));
+    await served(gateways, '/right', 502, as());
+  });
 
   it('keeps retained plugins when it is stopped before Kong has judged their second broken edit', async () => {
     const names = times(50, (index) => `limit-${index}`);

@@ -3,8 +3,10 @@ import { nextStep } from '../../../src/fallback/staging/index.ts';
 import { isSafeStep } from '../../../src/fallback/step-check.ts';
 import type { Plan, Profile } from '../../../src/model/plan.ts';
 import type { RawObject } from '../../../src/model/ports/cluster.ts';
+import { makeCertificate } from '../../support/certificates.ts';
 import { entitiesOf } from '../../support/compile.ts';
 import {
+  authority,
   clusterPlugin,
   consumer,
   consumerWithKey,
@@ -12,6 +14,7 @@ import {
   plugin,
   route,
   rule,
+  service,
   times,
 } from '../../support/manifests.ts';
 import { planOf, sketch, stepsBetween } from './support.ts';
@@ -45,6 +48,31 @@ describe('one route', () => {
       '(/b) /a>web | web',
       '/a>web /b>web | web',
     ]);
+  });
+
+  it('waits for one that is enabled with it', () => {
+    const gate = (disabled: boolean) => clusterPlugin('gate', 'key-auth', { disabled }, true);
+    expect(between([route('a'), gate(true)], [route('a'), route('b'), gate(false)])).toEqual([
+      '(/b) /a>web | web',
+      '/a>web /b>web | web',
+    ]);
+  });
+
+  it('is never sent again with a CA that is no longer wanted, which may have expired', async () => {
+    const id = '11111111-1111-4111-8111-111111111111';
+    const ca = authority('Secret', 'ca', (await makeCertificate({ names: ['ca'], ca: true })).cert, id);
+    const annotations = { protocol: 'https', 'tls-verify': 'true', 'ca-certificates-secrets': 'ca' };
+    const verified = service(
+      'tls',
+      Object.fromEntries(Object.entries(annotations).map(([key, value]) => [`konghq.com/${key}`, value])),
+    );
+    const from = planOf([ca, verified, route('a', { backend: 'tls' })]);
+    const steps = stepsBetween(from, planOf([verified, route('a', { backend: 'tls' }), admin('new')]));
+    expect([from, ...steps].map((plan) => JSON.stringify(plan).includes(id))).toEqual([
+      true,
+      ...steps.map(() => false),
+    ]);
+    expect(steps.length).toBeGreaterThan(1);
   });
 
   it('has its upstream loaded first if it takes over live traffic', () => {

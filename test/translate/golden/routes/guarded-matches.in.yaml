@@ -82,3 +82,21 @@
 - kind: HTTPRoute
   metadata: { name: another }
   spec: { parentRefs: [{ name: edge }], hostnames: [d.test], rules: [{ backendRefs: [{ name: web, port: 80 }] }] }
+
+- step: a guard on a backend counts, and so do aliases that lack a comma
+  remove: [HTTPRoute/default/another, HTTPRoute/default/site]
+- { kind: Service, metadata: { name: web }, spec: { ports: [{ port: 80 }] } }
+- kind: HTTPRoute
+  metadata: { name: backend }
+  spec:
+    parentRefs: [{ name: edge }]
+    rules:
+      - matches: [{ path: { type: RegularExpression, value: '/admin/(?!health)' } }]
+        backendRefs:
+          - name: web
+            port: 80
+            filters:
+              [{ type: ExtensionRef, extensionRef: { group: configuration.konghq.com, kind: KongPlugin, name: auth } }]
+- kind: HTTPRoute
+  metadata: { name: aliased, annotations: { konghq.com/plugins: auth, konghq.com/host-aliases: f.test g.test } }
+  spec: { parentRefs: [{ name: edge }], hostnames: [e.test], rules: [{ backendRefs: [{ name: web, port: 80 }] }] }

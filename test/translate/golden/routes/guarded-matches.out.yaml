@@ -136,3 +136,33 @@ while a Service waits for a new guard its routes serve as before, and a new rout
   kong traditional_compatible:
     routes httproute.default.early.0.0: gone
     plugins request-termination on httproute.default.early.0.0: gone
+a guard on a backend counts, and so do aliases that lack a comma:
+  warnings:
+    HTTPRoute/default/aliased:
+      - invalid HTTPRoute/default/aliased metadata.annotations[konghq.com/host-aliases] | "f.test g.test" is not a host name
+    HTTPRoute/default/another: gone
+    HTTPRoute/default/site: gone
+  holds:
+    HTTPRoute/default/backend: closed for invalid HTTPRoute/default/backend spec.rules[0].backendRefs[0].filters[0].type (rule 0); invalid HTTPRoute/default/backend spec.rules[0].matches[0].path (rule 0)
+    HTTPRoute/default/another: gone
+    Service/default/web: gone
+  kong expressions:
+    services httproute.default.aliased.0: {host: web.default.80.svc}
+    routes httproute.default.aliased.e.test.0.0 to httproute.default.aliased.0: {expression: lower(http.host) == "e.test" && http.path ^= "/" && net.protocol == "http", priority: 1981911039}
+    routes httproute.default.aliased.f.test.0.0 to httproute.default.aliased.0: {expression: lower(http.host) == "f.test" && http.path ^= "/" && net.protocol == "http", priority: 1981911039}
+    routes httproute.default.aliased.g.test.0.0 to httproute.default.aliased.0: {expression: lower(http.host) == "g.test" && http.path ^= "/" && net.protocol == "http", priority: 1981911039}
+    routes httproute.default.backend._.0.0: {expression: http.path ^= "/admin/" && net.protocol == "http", priority: 39030783}
+    plugins key-auth on httproute.default.aliased.e.test.0.0: {config: {}}
+    plugins key-auth on httproute.default.aliased.f.test.0.0: {config: {}}
+    plugins key-auth on httproute.default.aliased.g.test.0.0: {config: {}}
+    plugins request-termination on httproute.default.backend._.0.0: {config: {status_code: 500}}
+    services httproute.default.site.0: gone
+    routes httproute.default.site.b.test.0.0 to httproute.default.site.0: gone
+  kong traditional_compatible:
+    services httproute.default.aliased.0: {host: web.default.80.svc}
+    routes httproute.default.aliased.0.0 to httproute.default.aliased.0: {hosts: [e.test, f.test, g.test], paths: [/]}
+    routes httproute.default.backend.0.0: {paths: [/admin/]}
+    plugins key-auth on httproute.default.aliased.0.0: {config: {}}
+    plugins request-termination on httproute.default.backend.0.0: {config: {status_code: 500}}
+    services httproute.default.site.0: gone
+    routes httproute.default.site.0.0 to httproute.default.site.0: gone
