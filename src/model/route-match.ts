@@ -134,6 +134,7 @@ function withPath(match: Unranked, path: string): Unranked {
 /** The pattern is anchored at its start. */
 function withPattern(match: Unranked, pattern: string): Unranked {
   const path = (!pattern.includes('|') && LITERAL_START.exec(pattern)?.[0]) || '/';
+  if (pattern === path) return { ...match, path };
   return pattern === `${path}$` ? { ...match, path, exact: true } : provided({ ...match, path }, `~${pattern}`);
 }
 

@@ -10,6 +10,7 @@ import { Events } from './events.ts';
 import type { EventsSnapshot } from './events.ts';
 import { admitPush } from './push-limiter.ts';
 import type { LastPushEvent } from './push-limiter.ts';
+import { placesOf } from './programmed.ts';
 import type { ReporterSettings } from './settings.ts';
 import { factsOf, isGateway } from './subject.ts';
 import { Subjects } from './subjects.ts';
@@ -198,6 +199,8 @@ export class Reporter {
       const { hold, warnings = [] } = this.#complaints.get(key) ?? {};
       const generation = this.#lookUp(key)?.generation ?? 0;
       const verdict = this.#subjects.get(key)?.verdict ?? { key, generation, warnings };
+      // A route that serves is always judged anew, perhaps only by a later revision than this one.
+      if (verdict.status?.shape === 'route' && placesOf(verdict).length > 0) return [];
       return verdict.generation === generation ? [{ key, verdict, hold }] : [];
     });
   }

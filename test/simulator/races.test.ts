@@ -339,3 +339,29 @@ describe('a culprit that an older route hid is the one blamed', () => {
     expect([holds, editOn(pod)]).toEqual([['HTTPRoute/shop/admin'], 104]);
   });
 });
+
+it('a new leader plans from what the node has now, not from what it had at the last probe', async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const pod = world.addPod(0);
+  const leader = world.addReplica();
+  await scene.pass(1000);
+  const { steps } = world.addReplica();
+  await scene.pass(3000);
+  const seen = steps.length;
+  leader.stop();
+  scene.cluster.apply(make.endpoints('blue', { edit: 101 }));
+  await scene.pass(5000);
+  const deeds = steps
+    .slice(seen)
+    .flatMap(({ commands }) =>
+      commands.flatMap((one) =>
+        one.type === 'request'
+          ? one.request.type
+          : one.type === 'note' && one.note.what === 'leadership'
+            ? 'leads'
+            : [],
+      ),
+    );
+  const since = deeds.slice(deeds.indexOf('leads')).filter((deed) => deed === 'probe' || deed === 'post');
+  expect([since.slice(0, 2), editOn(pod)]).toEqual([['probe', 'post'], 100]);
+});

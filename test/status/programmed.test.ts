@@ -145,15 +145,27 @@ describe('Programmed', () => {
     expect(bench.programmed()?.status).toBe('Unknown');
   });
 
-  it('is earned again by an object that is made anew and judged just as before', () => {
+  it('is not earned by a route that is made anew from a revision that was compiled without it', () => {
     const bench = new Bench();
     bench.serve(route());
+    bench.api.delete(ROUTE);
+    bench.api.apply(ROUTE);
+    bench.serve();
+    expect(bench.conditions()).toEqual([]);
+    bench.report(route());
+    bench.run();
+    expect(bench.programmed()?.status).toBe('Unknown');
+  });
+
+  it('is refused again to an object that is made anew and judged just as before', () => {
+    const bench = new Bench();
+    bench.serve(route({ conditions: BROKEN }));
     bench.api.delete(ROUTE);
     bench.api.apply(ROUTE);
     bench.run();
     expect(bench.conditions()).toEqual([]);
     bench.report();
     bench.run();
-    expect(bench.programmed()?.status).toBe('Unknown');
+    expect(bench.programmed()?.status).toBe('False');
   });
 });

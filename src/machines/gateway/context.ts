@@ -65,6 +65,8 @@ export interface GatewayContext extends Effects, GatewayInput {
   readonly gateError: Failure | undefined;
   /** The gate could not be shut in time, and the push goes ahead without. */
   readonly gateWaived: boolean;
+  /** It has not been probed since we may push, so another leader may have changed it. */
+  readonly unprobed: boolean;
 }
 
 export type GatewayEvent = Stamped<
@@ -117,6 +119,7 @@ export function initialContext(input: GatewayInput): GatewayContext {
     gate: input.member.pod ? 'unknown' : 'absent',
     gateError: undefined,
     gateWaived: false,
+    unprobed: false,
   };
 }
 

@@ -175,7 +175,10 @@ export function gatewayMachine(fleet: FleetAccess) {
               waiting: {
                 entry: 'awaitProbe',
                 exit: { type: 'disarm', params: 'probe' },
-                always: { guard: 'posting', target: 'paused' },
+                always: [
+                  { guard: 'posting', target: 'paused' },
+                  { guard: 'unprobed', target: 'probing' },
+                ],
                 on: { 'probe.due': 'probing' },
               },
               probing: {

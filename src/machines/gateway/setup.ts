@@ -56,6 +56,7 @@ export function gatewaySetup(fleet: FleetAccess) {
       slowWhileReloading: ({ context, event }) =>
         failureIn(event)?.reason === 'timeout' && 'confirm' in context.requests,
       refused: ({ event }) => verdictIn(event) === 'rejected',
+      unprobed: ({ context }) => context.unprobed,
       posting: ({ context }) => 'post' in context.requests,
       notPosting: ({ context }) => !('post' in context.requests),
 
@@ -68,7 +69,10 @@ export function gatewaySetup(fleet: FleetAccess) {
         !context.loaded &&
         context.foreignAt !== context.wanted,
       pushDue: ({ context }) =>
-        context.mayPush && policy.wantedBuild(context, fleet) !== undefined && !fleet.isSuperseded(context.wanted ?? 0),
+        context.mayPush &&
+        !context.unprobed &&
+        policy.wantedBuild(context, fleet) !== undefined &&
+        !fleet.isSuperseded(context.wanted ?? 0),
       unchecked: ({ context }) =>
         context.mayPush && context.loaded !== undefined && context.loaded.confirmed === undefined,
       hashLost: ({ context }) => !context.loaded,
@@ -103,6 +107,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         const { mayPush, leftAlone } = event;
         // Another leader may have moved the gate meanwhile.
         enqueue.assign({ mayPush, leftAlone, gate: context.gate === 'absent' ? context.gate : 'unknown' });
+        if (mayPush && !context.mayPush) enqueue.assign({ unprobed: true });
         if (leftAlone === context.leftAlone) return;
         enqueue.emit({ type: 'note', note: { what: 'left-alone', leftAlone, ...subjectOf(context) } });
       }),
@@ -154,6 +159,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         enqueue.assign({
           facts,
           untold: undefined,
+          unprobed: false,
           steadyProbes: hash === context.hash ? context.steadyProbes + 1 : 1,
         });
         if (hash === context.hash) return;
@@ -163,7 +169,7 @@ export function gatewaySetup(fleet: FleetAccess) {
           attempt?.rendering && attempt.rendering.hash === hash ? fleet.revisions.build(attempt.build) : undefined;
         // Fallback starts from what was accepted, and must not take the node back to something older.
         if (landedLate) enqueue.emit(reportOf(landedLate));
-        if (context.loaded && context.mayPush && !landedLate) {
+        if (context.loaded && context.mayPush && !context.unprobed && !landedLate) {
           enqueue.emit({ type: 'note', note: { what: 'drifted', empty: hash === undefined, ...subjectOf(context) } });
         }
         enqueue.assign({

@@ -40,7 +40,7 @@ beforeAll(async () => {
 });
 
 async function helm(command: string, release: string, ...settings: string[]): Promise<string> {
-  const values = ['controller.image.repository=lockstep', 'gateway.drainSeconds=2', ...settings];
+  const values = ['controller.image.repository=lockstep', 'gateway.drainSeconds=4', ...settings];
   const args = [...command.split(' '), release, join(REPOSITORY, 'deploy/chart'), '--namespace', release];
   const env = { HOME: newFolder(), KUBECONFIG: cluster.admin.kubeconfig };
   return (await promisify(execFile)(program('helm'), [...args, '--set', values.join()], { env })).stdout;

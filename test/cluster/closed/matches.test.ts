@@ -14,7 +14,6 @@ import {
   routeCondition,
   rule,
   served,
-  settled,
   startProbing,
   startWebCluster,
   WITH_KEY,
@@ -45,8 +44,7 @@ describe.each(flavorsAtScale('expressions', 'traditional_compatible', 'tradition
   let controller: Controller;
   beforeAll(async () => {
     gateways = await deployGateways(cluster, { flavor });
-    // Events are written at a capped rate, and each test would wait for those of the last.
-    controller = await startController(cluster, { args: ['--emit-kubernetes-events=false'] });
+    controller = await startController(cluster);
     await gateways.waitReady();
   });
   afterAll(async () => {
@@ -54,10 +52,9 @@ describe.each(flavorsAtScale('expressions', 'traditional_compatible', 'tradition
     await gateways.remove();
   });
 
-  /** Waits until what an earlier test applied is gone, so that no earlier version can stand in. */
+  /** Waits until what an earlier test applied is gone. */
   async function add(...objects: KubeObject[]): Promise<void> {
     await served(gateways, '/admin/users', 'web', KEYLESS);
-    await settled(controller, gateways);
     await applyForTest(cluster, objects);
   }
 
@@ -115,7 +112,6 @@ describe.each(flavorsAtScale('expressions', 'traditional_compatible', 'tradition
   it('closes a match that a broken edit adds, and serves the rest as before', async () => {
     await add(guardedRoute(rule('/staff')));
     await served(gateways, '/staff', 401, KEYLESS);
-    await settled(controller, gateways);
     await cluster.api.apply(guardedRoute(rule('/staff'), rule('/admin'), rule('~/other/[z-a]')));
     await served(gateways, '/admin/users', 500, KEYLESS);
     expect(await answers(gateways, '/staff', KEYED)).toEqual(['web']);
@@ -130,7 +126,6 @@ describe.each(flavorsAtScale('expressions', 'traditional_compatible', 'tradition
     );
     await served(gateways, '/cart', 'blog/posts', { headers: { host: 'other.test' } });
     await served(gateways, '/admin/users', 401, KEYLESS);
-    await settled(controller, gateways);
     expect(await answers(gateways, '/cart', KEYLESS)).toEqual(['web']);
     expect(await answers(gateways, '/admin/users', KEYLESS)).toEqual([401]);
   });
