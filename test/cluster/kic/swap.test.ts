@@ -17,6 +17,7 @@ const KNOWN_DIFFERENCES: Record<string, RegExp> = {
     /^(services default\.absent\.80|upstreams absent\.default\.80\.svc)$/,
   "KIC's server names get a random id": /^snis /,
   'a backend of weight 0 does not count for the tags': /^services httproute\.default\.split\.0$/,
+  'a wildcard host gets a route with which to outrank a pattern on no host': /^routes default\.wild\..*~/,
   'a route whose plugin is missing is closed': /^plugins request-termination on default\.unguarded\./,
   'a plugin made from a filter or a rewrite has an id and tags':
     /^plugins request-transformer on (default\.moved\.|httproute\.default\.site\.)/,
