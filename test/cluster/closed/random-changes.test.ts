@@ -24,7 +24,8 @@ const [CHANGES, OTHERS] = AT_SCALE ? [500, 1000] : [30, 100];
 /** After so many, the fleet comes to rest, and what earlier manifests allowed no longer counts. */
 const CHANGES_PER_ROUND = 10;
 const ROUNDS_PER_KILL = AT_SCALE ? 5 : 2;
-const LEASE = ['--election-lease-duration=4s', '--election-renew-deadline=3s', '--election-retry-period=200ms'];
+/** Short, as each kill waits for it, yet long enough that a busy machine deposes nobody. */
+const LEASE = ['--election-lease-duration=8s', '--election-renew-deadline=7s', '--election-retry-period=200ms'];
 
 interface Request {
   host: string;
