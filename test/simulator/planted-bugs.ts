@@ -54,7 +54,7 @@ const BUGS: readonly Bug[] = [
     sound: '!context.loaded && !isExposed(context)',
     broken: '!context.loaded && context.hash',
     breaks: 'P4',
-    seed: 71,
+    seed: 77,
   },
   {
     name: 'drops a guarded match that the router cannot say',
@@ -102,7 +102,7 @@ const BUGS: readonly Bug[] = [
     sound: "settings.fallback === 'retain'",
     broken: 'false',
     breaks: 'fallback',
-    seed: 33,
+    seed: 185,
   },
   {
     name: 'retains in spite of --fallback=exclude',
