@@ -1,6 +1,7 @@
 import { dequal } from 'dequal/lite';
+import { coversHost } from '../model/hosts.ts';
 import type { Plan } from '../model/plan.ts';
-import { includesHost, matchesOf } from '../model/route-match.ts';
+import { matchesOf } from '../model/route-match.ts';
 import type { Prefix } from '../model/route-match.ts';
 import { differences, EMPTY_TABLE } from '../model/table.ts';
 
@@ -18,6 +19,6 @@ export function changedPrefixes(before: Plan | undefined, after: Plan): Prefix[]
 }
 
 export function overlap(a: Prefix, b: Prefix): boolean {
-  const onOneHost = includesHost(a.host, b.host) || includesHost(b.host, a.host);
+  const onOneHost = coversHost(a.host, b.host) || coversHost(b.host, a.host);
   return onOneHost && (a.path.startsWith(b.path) || b.path.startsWith(a.path));
 }

@@ -111,7 +111,7 @@ export class Compiler {
    * open route that comes with it, would leave them open. So such a change ends its settle time.
    */
   #exposedBy(before: Compiled['plans'], after: Compiled['plans']): string[] {
-    const waiting = [...this.translation.awaited.entries()];
+    const waiting = [...this.translation.waitingPrefixes.entries()];
     if (waiting.length === 0) return [];
     const changed = Object.entries(after).flatMap(([id, plan]) => changedPrefixes(before[id], plan));
     return waiting.flatMap(([key, own]) =>

@@ -17,10 +17,6 @@ export interface Match {
 /** All requests to a host whose path starts with this. */
 export type Prefix = Pick<Match, 'host' | 'path'>;
 
-export function includesHost(wide: string, narrow: string): boolean {
-  return wide === narrow || wide === '' || (wide.startsWith('*') && narrow.endsWith(wide.slice(1)));
-}
-
 type Unranked = Omit<Match, 'rank'>;
 
 /** The fields of a route that decide which requests it takes. */

@@ -80,7 +80,7 @@ export interface Translation {
   /** Keyed by ObjectKey: the global plugins of our class. `broken` means that no version of it can take effect. */
   readonly globals: Collection<{ readonly guard: boolean; readonly broken: boolean }>;
   /** For each new route that is left out while its plugin is missing, where its guarded matches lie. */
-  readonly awaited: Collection<readonly Prefix[]>;
+  readonly waitingPrefixes: Collection<readonly Prefix[]>;
   /** Keyed by a plugin's ObjectKey: the plugin on a route that matches nothing, so that Kong can judge it alone. */
   readonly specimens: View<Lowered | undefined>;
 }

@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { coversHost } from '../model/hosts.ts';
 import { MARKER_HOST } from '../model/plan.ts';
 
 /** Stands for an unset host name, and is also how Kong names its default certificate. */
@@ -12,14 +13,9 @@ export function hostnameProblem(name: string): string | undefined {
   return name.length <= 253 && HOSTNAME.test(name) && !isIP(name) ? undefined : `"${name}" is not a valid host name`;
 }
 
-/** Whether every request for `narrow` is one for `wide` too. */
-export function covers(wide: string, narrow: string): boolean {
-  return wide === narrow || (wide.startsWith('*') && narrow.endsWith(wide.slice(1)));
-}
-
 /** The narrower of two names, if they have any request in common. */
 export function intersect(a: string, b: string): string | undefined {
-  return covers(a, b) ? b : covers(b, a) ? a : undefined;
+  return coversHost(a, b) ? b : coversHost(b, a) ? a : undefined;
 }
 
 /** The name itself and every wildcard that covers it. */

@@ -150,7 +150,7 @@ export const translate: Translator = (inputs) => {
       consumers.verdicts,
       pluginVerdicts(inputs, catalog, globals, pluginUsers),
     ],
-    awaited: graph.each('route.awaited', [models, ofIngresses], (model) => model.awaited),
+    waitingPrefixes: graph.each('route.waiting-prefixes', [models, ofIngresses], (model) => model.waitingPrefixes),
     globals: globals.health,
     specimens: graph.memo('plugin.specimen', (key) => {
       const { wanted } = catalog.decisions.get(key);

@@ -83,11 +83,12 @@ function routingOf({ routes, globals }: Draft, wanted: Outline): Entity[] {
 /** Kong refuses a CA that has expired, so none that is not wanted is sent again. An old route gets the new CAs, or shuts. */
 function withWantedAuthorities(wanted: Outline): (route: Route) => Route {
   const authorities = idsOf(wanted.all('ca_certificates'));
+  const services = new Map(wanted.all('services').map(({ body }) => [body.id, body]));
   return (route) => {
     const { entity, service } = route;
     const named = service?.body['ca_certificates'];
     if (!service || !Array.isArray(named) || named.every((id) => authorities.has(id))) return route;
-    const successor = wanted.all('services').find(({ body }) => body.id === service.body.id)?.body['ca_certificates'];
+    const successor = services.get(service.body.id)?.['ca_certificates'];
     if (successor) return { ...route, service: withFields(service, { ca_certificates: successor }) };
     return { ...route, entity: withFields(entity, { service: undefined }), service: undefined };
   };

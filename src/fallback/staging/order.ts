@@ -1,5 +1,6 @@
 import { groupBy } from '../../model/group.ts';
-import { includesHost, matchesOf } from '../../model/route-match.ts';
+import { coversHost } from '../../model/hosts.ts';
+import { matchesOf } from '../../model/route-match.ts';
 import type { Match } from '../../model/route-match.ts';
 import { guardsOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
@@ -23,7 +24,7 @@ function outranks(a: Placed, b: Placed): boolean {
 /** Whether `top` matches every request that both of the others do. */
 function takesOverlap(top: Match, ...both: Match[]): boolean {
   return (
-    both.some(({ host }) => includesHost(top.host, host)) &&
+    both.some(({ host }) => coversHost(top.host, host)) &&
     both.some(({ path, exact }) => (top.exact ? exact && path === top.path : path.startsWith(top.path))) &&
     top.conditions.every((condition) => both.some(({ conditions }) => conditions.includes(condition)))
   );
@@ -40,7 +41,7 @@ function* nested(deep: readonly Placed[], shallow: readonly Placed[]): Generator
       const byHost = length <= one.path.length && index.get(one.path.slice(0, length));
       if (!byHost) continue;
       const isName = !wider.includes(one.host);
-      const within = isName ? [one.host] : [...byHost.keys()].filter((host) => includesHost(one.host, host));
+      const within = isName ? [one.host] : [...byHost.keys()].filter((host) => coversHost(one.host, host));
       for (const other of [...new Set([...wider, ...within])].flatMap((host) => byHost.get(host) ?? []))
         if (!other.exact || other.path === one.path) yield [one, other];
     }

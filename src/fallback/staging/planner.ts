@@ -41,13 +41,14 @@ export class Planner {
 
   /** The pushes that could come next, the one that disturbs traffic least first. */
   *drafts(): Generator<Draft> {
-    const { draft, begun } = this.closing();
-    if (!begun) {
+    const shut = this.#shutCopies();
+    const isShut = shut.length > 0 && shut.every(({ id }) => this.#had.routes.has(id));
+    if (!isShut) {
       yield this.#next();
       // Old routes with several paths can depend on each other, and then none can go first.
       yield this.#withWanted([]);
     }
-    yield draft;
+    yield isShut || shut.length === 0 ? this.#withWanted(shut, shut) : this.#withOld(shut);
   }
 
   /** The next push on a way that fails no request. */
@@ -64,7 +65,7 @@ export class Planner {
     const parts = stuck ? waiting.flatMap(partsOf).filter(isNew) : [];
     return this.#withOld([
       ...added,
-      ...this.#sort(parts, present).added,
+      ...(stuck ? this.#sort(parts, present).added : []),
       ...[...moving, ...parts].map(parked),
       ...moving,
     ]);
@@ -80,15 +81,12 @@ export class Planner {
     return { waiting: [...waiting], added, stuck: added.length + unloaded.size === 0 };
   }
 
-  /** The way that is always safe: shut every match that moves, and then change everything behind the shut copies. */
-  closing(): { readonly draft: Draft; readonly begun: boolean } {
-    const moving = [
+  /** For the way that is always safe: shut every match that moves, and then change everything behind these copies. */
+  #shutCopies(): Route[] {
+    return [
       ...this.#outgoing.filter((route) => !isShutCopy(route) && !staysPut(route, this.#wanted.routes.get(route.id))),
       ...this.#incoming.filter((route) => !staysPut(route, this.#had.routes.get(route.id))),
-    ];
-    const shut = moving.flatMap(shutCopiesOf);
-    const begun = shut.length > 0 && shut.every(({ id }) => this.#had.routes.has(id));
-    return { begun, draft: begun || shut.length === 0 ? this.#withWanted(shut, shut) : this.#withOld(shut) };
+    ].flatMap(shutCopiesOf);
   }
 
   /** The incoming routes, each under ids that it can have without changing what a route in the router does. */

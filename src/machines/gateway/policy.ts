@@ -71,10 +71,7 @@ function isExposed(context: GatewayContext): boolean {
  * The revision that the node is part of the way to. It finishes that one first, since under constant edits a node that
  * always turned to the newest would never get past the first step.
  */
-export function unfinishedRevision(
-  { loaded, wanted = 0, lastError }: GatewayContext,
-  fleet: FleetAccess,
-): number | undefined {
+function unfinishedRevision({ loaded, wanted = 0, lastError }: GatewayContext, fleet: FleetAccess): number | undefined {
   const { revision = 0, withheld = [] } = fleet.revisions.build(loaded?.build) ?? {};
   const doubtful = lastError?.kind === 'rejection' || fleet.isSuperseded(revision);
   const trial = [revision, wanted].some((number) => fleet.revisions.get(number)?.trialOf !== undefined);

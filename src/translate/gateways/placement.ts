@@ -1,4 +1,5 @@
 import type { Collection, Memo } from '../../model/derive/index.ts';
+import { coversHost } from '../../model/hosts.ts';
 import { keyOf, objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP } from '../../model/kinds.ts';
@@ -9,7 +10,6 @@ import type { Decision } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
-import { covers } from '../hostnames.ts';
 import { isOurGateway } from './classes.ts';
 import { draftHolder } from './draft.ts';
 import type { GatewayDraft } from './draft.ts';
@@ -203,7 +203,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer): Ga
       kongPorts: ports,
       otherPorts: [...new Set(others)].sort((a, b) => a - b),
       narrower: siblings
-        .filter((other) => other.host !== host && covers(host, other.host))
+        .filter((other) => other.host !== host && coversHost(host, other.host))
         .map((other) => ({ id: other.id, host: other.host })),
     };
   }

@@ -4,7 +4,7 @@ import type { Ingress } from '../../model/objects/index.ts';
 import type { Decision } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { awaitedBy, rulesInEffect } from '../routes/closing.ts';
+import { waitingPrefixesOf, rulesInEffect } from '../routes/closing.ts';
 import type { NamingRoute } from '../routes/models.ts';
 import type { IngressModel, RuleModel } from '../routing-model.ts';
 import { draftIngress, standInIngress } from './draft.ts';
@@ -54,7 +54,7 @@ export function ingressModels(
       key,
       rules: rulesInEffect(key, model.rules, decision),
       named,
-      ...awaitedBy(model.rules, decision, hostsOf),
+      ...waitingPrefixesOf(model.rules, decision, hostsOf),
     };
   });
 }

@@ -1,7 +1,7 @@
+import { coversHost } from '../../model/hosts.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { Binding, MatchModel, Origin, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
-import { hostCovers } from './precedence.ts';
 import { closedMatch, droppedMatch, Inexpressible, unlessThrown } from './refusal.ts';
 import type { KongRefusal } from './refusal.ts';
 import { closed, pathAlone, widen } from './widening.ts';
@@ -45,7 +45,7 @@ export function bindingsByHost(route: RouteModel): Map<string, Binding[]> {
 }
 
 export function coversMarker(host: string): boolean {
-  return host !== '' && hostCovers(host, MARKER_HOST);
+  return host !== '' && coversHost(host, MARKER_HOST);
 }
 
 /** What is blamed if Kong refuses the match. */

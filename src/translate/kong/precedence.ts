@@ -93,12 +93,6 @@ export function isPlainHost(host: string): boolean {
   return host !== '' && !host.includes('*');
 }
 
-export function hostCovers(outer: string, inner: string): boolean {
-  if (outer === inner || outer === '') return true;
-  if (outer.endsWith('*')) return inner.startsWith(outer.slice(0, -1));
-  return outer.startsWith('*') && inner.endsWith(outer.slice(1));
-}
-
 /** Every other pattern that covers `host`, narrowest first, apart from those that end in a wildcard. */
 export function broaderHosts(host: string): string[] {
   if (host === '') return [];

@@ -1,3 +1,4 @@
+import { coversHost } from '../../model/hosts.ts';
 import { objectKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP, isStreamKind, STREAM_KINDS } from '../../model/kinds.ts';
 import type { ObjectOf, ParentReference } from '../../model/objects/index.ts';
@@ -8,7 +9,7 @@ import type { Problem } from '../conditions.ts';
 import { admits } from '../gateways/namespaces.ts';
 import type { Gateways, PlacedGateway, PlacedListener } from '../gateways/placement.ts';
 import { isStream } from '../gateways/protocols.ts';
-import { ANY_HOST, covers, hostnameProblem, intersect } from '../hostnames.ts';
+import { ANY_HOST, hostnameProblem, intersect } from '../hostnames.ts';
 import type { Binding } from '../routing-model.ts';
 
 export const ROUTE_KINDS = ['HTTPRoute', 'GRPCRoute', ...STREAM_KINDS] as const;
@@ -84,7 +85,7 @@ export function seatsOf(parents: readonly Parent[]): Seat[] {
 /** The names for which requests on this listener reach the route. */
 export function answeredHosts({ listener: { open, narrower }, hosts, taken }: Seat): readonly string[] {
   return open
-    ? hosts.filter((host) => !taken?.includes(host) && !narrower.some((other) => covers(other.host, host)))
+    ? hosts.filter((host) => !taken?.includes(host) && !narrower.some((other) => coversHost(other.host, host)))
     : [];
 }
 
@@ -96,7 +97,7 @@ export function bindingsOf(seats: readonly Seat[]): Binding[] {
     const { scheme, port, kongPorts, otherPorts, narrower } = seat.listener;
     if (!scheme) continue;
     for (const host of answeredHosts(seat)) {
-      const foreign = narrower.filter((other) => !attached.has(other.id) && covers(host, other.host));
+      const foreign = narrower.filter((other) => !attached.has(other.id) && coversHost(host, other.host));
       const otherHosts = sortedUnique(foreign.map((other) => other.host));
       const earlier = bindings.get(`${host} ${scheme}`) ?? { ports: [], otherPorts, otherHosts };
       bindings.set(`${host} ${scheme}`, {

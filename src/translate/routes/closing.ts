@@ -11,17 +11,17 @@ import type { MatchModel, RouteOptions, RuleModel } from '../routing-model.ts';
 const lacksPart = (faults: readonly Fault[]): boolean => faults.some(({ kind }) => kind === 'missing');
 
 /** Where the guarded matches lie of a new route that is left out for the settle time. */
-export function awaitedBy(
+export function waitingPrefixesOf(
   rules: readonly RuleModel[],
   { mode, faults }: Decision<unknown>,
   hostsOf: (rule: RuleModel) => readonly string[],
-): { readonly awaited?: readonly Prefix[] } {
+): { readonly waitingPrefixes?: readonly Prefix[] } {
   if (mode !== 'omit' || !lacksPart(faults)) return {};
-  const awaited = rules.flatMap((rule) => {
+  const waitingPrefixes = rules.flatMap((rule) => {
     const paths = rule.guards ? rule.matches.map(({ path }) => literalPrefix(literalAround(path).value)) : [];
     return hostsOf(rule).flatMap((host) => paths.map((path) => ({ host: host.endsWith('*') ? '' : host, path })));
   });
-  return { awaited };
+  return { waitingPrefixes };
 }
 
 /** `rules` are those of the version that the decision serves, or else of the wanted one. */

@@ -5,15 +5,15 @@ import type { Prefix } from '../../model/route-match.ts';
 import type { ClientCertificate } from '../gateways/client-certificates.ts';
 import type { RouteModel, RuleModel } from '../routing-model.ts';
 import { bindingsOf, isStreamRoute } from './attachment.ts';
-import { awaitedBy, rulesInEffect } from './closing.ts';
+import { waitingPrefixesOf, rulesInEffect } from './closing.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
 
 export interface NamingRoute extends RouteModel {
   /** The plugins that it or its Services name, also while it is closed. */
   readonly named: readonly ObjectKey[];
-  /** See `Translation.awaited`. */
-  readonly awaited?: readonly Prefix[];
+  /** See `Translation.waitingPrefixes`. */
+  readonly waitingPrefixes?: readonly Prefix[];
 }
 
 /** A Gateway's certificate is shown to the backends that a policy verifies, unless their Service names its own. */
@@ -46,7 +46,7 @@ export function routeModels(
       rules: rules.map((rule) => showing(rule, client)),
       ...(draft.options && { options: draft.options }),
       named: draft.named,
-      ...awaitedBy(draft.rules, decision, () => bindings.map(({ host = '' }) => host)),
+      ...waitingPrefixesOf(draft.rules, decision, () => bindings.map(({ host = '' }) => host)),
     };
   });
 }

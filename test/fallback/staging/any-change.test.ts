@@ -153,7 +153,7 @@ describe.each(['expressions', 'traditional_compatible'] as const)('under %s', (f
     forAnyChange((from, to) => {
       const close = (at: Plan) => {
         const sides = [new Outline(at), new Outline(to)] as const;
-        return assemble(new Planner(...sides).closing().draft, ...sides).plan;
+        return assemble([...new Planner(...sides).drafts()].at(-1)!, ...sides).plan;
       };
       const [shut, behind] = [close(from), close(close(from))];
       expect([isSafeStep(from, shut, to), isSafeStep(shut, behind, to)]).toEqual([true, true]);

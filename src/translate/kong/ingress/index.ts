@@ -1,5 +1,6 @@
 import type { Collection, Derivations } from '../../../model/derive/index.ts';
 import { digestOf } from '../../../model/digest.ts';
+import { partition } from '../../../model/group.ts';
 import { describeKey } from '../../../model/keys.ts';
 import type { Profile } from '../../../model/plan.ts';
 import type { IngressModel, RuleModel } from '../../routing-model.ts';
@@ -12,7 +13,6 @@ import { unlessThrown } from '../refusal.ts';
 import type { KongRefusal } from '../refusal.ts';
 import { shelvesOf } from '../shelves.ts';
 import type { Flavor } from '../traditional/kong-order.ts';
-import { groupBy } from '../traditional/placements.ts';
 import { closed } from '../widening.ts';
 import { expressionFields } from './expressions.ts';
 import { compareContenders, contenderOf, hostsOf, piecesOf, rankOfPiece, tiesOf, weightOf } from './pieces.ts';
@@ -57,7 +57,7 @@ function occupiedBy(pieces: readonly Piece[]): string[] {
 
 export function ingressStakesOf(ingress: IngressModel): Stakes {
   const pieces = piecesOf(ingress).results;
-  const matches = groupBy(pieces, ({ rule, match }) => [rule.index, match.index]);
+  const matches = partition(pieces, ({ rule, match }) => [rule.index, match.index]);
   return {
     entrants: matches.flatMap(([piece]) => hostsOf(piece.scope).map((host) => entrantFor(ingress, host, piece))),
     shelves: occupiedBy(pieces),
@@ -83,7 +83,7 @@ function bundlesOf(pieces: readonly Piece[]): Pieces[] {
   const isApart = ({ rule, match }: Piece): boolean =>
     match.written !== undefined || (isClosed(rule) && match.path.type === 'regex');
   const ordered = pieces.toSorted((a, b) => a.rule.index - b.rule.index || Number(isApart(a)) - Number(isApart(b)));
-  return groupBy(ordered, (piece) => [piece.rule.index, isClosed(piece.rule), isApart(piece) && piece.match.index]);
+  return partition(ordered, (piece) => [piece.rule.index, isClosed(piece.rule), isApart(piece) && piece.match.index]);
 }
 
 /** One Kong route. */
@@ -144,7 +144,7 @@ export function ingressContests(graph: Derivations, ingresses: Collection<Ingres
 }
 
 function placeShares(ingress: IngressModel, { nameOf }: IngressContests, shares: Share[], flavor: Profile['flavor']) {
-  return groupBy(shares, ({ pieces }) => pieces[0].rule.index).flatMap((ofRule) =>
+  return partition(shares, ({ pieces }) => pieces[0].rule.index).flatMap((ofRule) =>
     ofRule.map(({ hosts, pieces, priority = 0 }, position): Placement => {
       const [{ rule, match, scope: whole }] = pieces;
       const scope = { ...whole, hosts: hosts.filter(Boolean) };
@@ -209,15 +209,15 @@ export function placeIngressByExpression(
         priority < highest && shelvesFor(host, piece).watched.some(hasOthers);
       const together = cells.filter((cell) => !leaves(cell)).map(({ piece }) => ({ piece, priority: highest }));
       const routes = [
-        ...groupBy(together, () => ''),
-        ...groupBy(cells.filter(leaves), ({ piece }) => piece.match.index),
+        ...partition(together, () => ''),
+        ...partition(cells.filter(leaves), ({ piece }) => piece.match.index),
       ];
       return routes.map(([{ piece, priority }, ...more]) => {
         const pieces: Pieces = [piece, ...more.map((cell) => cell.piece)];
         return { host, pieces, priority };
       });
     });
-    return groupBy(rows, ({ pieces, priority }) => [priority, pieces.map(({ match }) => match.index)]).map(
+    return partition(rows, ({ pieces, priority }) => [priority, pieces.map(({ match }) => match.index)]).map(
       (alike): Share => ({
         hosts: alike.map(({ host }) => host),
         pieces: alike[0].pieces,
@@ -248,7 +248,7 @@ export function placeIngressTraditionally(
     });
   // Kong ranks a route by its widest host.
   const shares = bundlesOf(fixed).flatMap((pieces) =>
-    groupBy(hostsOf(pieces[0].scope), hostRank).map((hosts): Share => ({ hosts, pieces })),
+    partition(hostsOf(pieces[0].scope), hostRank).map((hosts): Share => ({ hosts, pieces })),
   );
   const scopes = new Map(kept.map(({ rule, match, scope }) => [`${rule.index}.${match.index}`, scope]));
   const further = extra.placements.map((placement): Placement => {

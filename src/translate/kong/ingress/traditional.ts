@@ -1,3 +1,4 @@
+import { partition } from '../../../model/group.ts';
 import type { SealedObject } from '../../../model/sealed.ts';
 import type { HeaderChoice, IngressModel } from '../../routing-model.ts';
 import { challengeFields } from '../challenges.ts';
@@ -8,7 +9,6 @@ import type { Claim, Claimant } from '../traditional/claims.ts';
 import { MAX_REGEX_PRIORITY } from '../traditional/kong-order.ts';
 import type { Flavor } from '../traditional/kong-order.ts';
 import { kongPath } from '../traditional/paths.ts';
-import { groupBy } from '../traditional/placements.ts';
 import { sortHeaders } from '../traditional/region.ts';
 import type { HeaderCondition, Region } from '../traditional/region.ts';
 import { criteriaWritten, hostsOf, rankOfPiece } from './pieces.ts';
@@ -85,7 +85,7 @@ export function claimantsOf(ingress: IngressModel, pieces: readonly Piece[], fla
         ...(piece.rule.guards && { guarded: true as const }),
       })),
     );
-  return groupBy(pieces, ({ rule, match }) => [rule.index, match.index]).map((own) => {
+  return partition(pieces, ({ rule, match }) => [rule.index, match.index]).map((own) => {
     const [{ rule, match, scope }] = own;
     const { methods: _, ...rest } = scope;
     const bare: Scope = { ...rest, headers: [], written: criteriaWritten(scope) };

@@ -1,5 +1,6 @@
+import { coversHost } from '../../../model/hosts.ts';
 import type { Profile } from '../../../model/plan.ts';
-import { hostCovers, isPlainHost } from '../precedence.ts';
+import { isPlainHost } from '../precedence.ts';
 import { narrow } from './region.ts';
 import type { Region } from './region.ts';
 
@@ -68,7 +69,7 @@ function traditionalBeats(a: Region, b: Region): boolean {
     isAbove(order(x), order(y)) &&
     b.headers.every(({ name }) => a.headers.some((header) => header.name === name)) &&
     // `nestedWildcards` sees to it that the narrowest wildcard has the shortlist.
-    (a.host === b.host || x.plain === 1 || (a.host.startsWith('*') && hostCovers(b.host, a.host))) &&
+    (a.host === b.host || x.plain === 1 || (a.host.startsWith('*') && coversHost(b.host, a.host))) &&
     (x.regex === 1 || (y.regex === 0 && x.length >= y.length))
   );
 }

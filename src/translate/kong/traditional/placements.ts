@@ -1,4 +1,5 @@
 import { digestOf } from '../../../model/digest.ts';
+import { partition } from '../../../model/group.ts';
 import { MARKER_HOST } from '../../../model/plan.ts';
 import type { SealedObject } from '../../../model/sealed.ts';
 import type { MatchModel, RouteModel, RuleModel } from '../../routing-model.ts';
@@ -19,17 +20,6 @@ export interface Piece {
   readonly whole: boolean;
   /** The status with which it redirects plain HTTP to HTTPS. */
   readonly upgrade?: number;
-}
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }
 
 function headerValue({ value, regex, keepsCase }: HeaderCondition): string {
@@ -71,7 +61,7 @@ function families(sources: readonly Source[]): [Source, ...Source[]][] {
       digestOf([rule.action, rule.requestHeaders, rule.responseHeaders, rule.cors, rule.plugins]),
     ]),
   );
-  return groupBy(sources, ({ rule, match }) =>
+  return partition(sources, ({ rule, match }) =>
     match.written || match.grpc || match.path.type === 'regex' || dependsOnPath(rule) || answersChallenge(match)
       ? [rule.index, match.index]
       : [behaviours.get(rule), match.method, match.headers],
@@ -97,12 +87,12 @@ export function placePieces(route: RouteModel, sources: readonly Source[], piece
       ...(route.options?.stripPath && !piece.whole ? [piece.claim.rule, piece.claim.match] : []),
     ];
     const members = pieces.filter((piece) => family.some((source) => isFrom(piece, source)));
-    const rows = groupBy(members, (piece) => [shape(piece), piece.path]).map((row) => ({
+    const rows = partition(members, (piece) => [shape(piece), piece.path]).map((row) => ({
       row,
       hosts: [...new Set(row.map(({ region }) => region.host))].sort(),
     }));
 
-    return groupBy(rows, ({ row, hosts }) => [shape(row[0]), hosts]).map((group, position): Placement => {
+    return partition(rows, ({ row, hosts }) => [shape(row[0]), hosts]).map((group, position): Placement => {
       const [{ row, hosts }] = group;
       const [first] = row;
       const present = family.filter((source) => group.some((each) => each.row.some((piece) => isFrom(piece, source))));

@@ -1,5 +1,5 @@
+import { coversHost } from '../../../model/hosts.ts';
 import type { ValueCondition } from '../../routing-model.ts';
-import { hostCovers } from '../precedence.ts';
 
 export interface PathRegion {
   /** Here a `prefix` compares characters, as Kong's does. */
@@ -53,7 +53,7 @@ function exclusive(a: ValueCondition, b: ValueCondition): boolean {
 export function overlaps(a: Region, b: Region): boolean {
   return (
     pathsOverlap(a.path, b.path) &&
-    (hostCovers(a.host, b.host) || hostCovers(b.host, a.host)) &&
+    (coversHost(a.host, b.host) || coversHost(b.host, a.host)) &&
     (!a.method || !b.method || a.method === b.method) &&
     !a.headers.some((header) => b.headers.some((other) => exclusive(header, other)))
   );
@@ -61,7 +61,7 @@ export function overlaps(a: Region, b: Region): boolean {
 
 export function containsApartFromPath(outer: Region, inner: Region): boolean {
   return (
-    hostCovers(outer.host, inner.host) &&
+    coversHost(outer.host, inner.host) &&
     (!outer.method || outer.method === inner.method) &&
     (!outer.plainOnly || inner.plainOnly) &&
     (!outer.snis || inner.plainOnly || (inner.snis?.every((name) => outer.snis?.includes(name)) ?? false)) &&
