@@ -2,6 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import { createFolderCluster } from '../adapters/files/index.ts';
 import { createKubernetesCluster } from '../adapters/kubernetes/index.ts';
+import { systemResolver } from '../adapters/resolver.ts';
 import type { ClusterPort } from '../model/ports/cluster.ts';
 import { startDaemon } from '../runtime/index.ts';
 import { clusterCompanionsOf } from './companions.ts';
@@ -38,7 +39,8 @@ export async function run(flags: Flags, env: Environment): Promise<number> {
   const shutdown = shutdownSignal();
   const options = configure(flags, env);
   const companions = [...(options.companions ?? []), ...clusterCompanionsOf(flags)];
-  const daemon = await startDaemon({ ...options, companions, cluster: openSource(flags, options.log) });
+  const cluster = openSource(flags, options.log);
+  const daemon = await startDaemon({ ...options, companions, cluster, resolver: systemResolver() });
   whenAborted(shutdown, () => {
     options.log.info(`Stopping on ${String(shutdown.reason)}`);
     void daemon.stop(flags['term-delay'] || undefined);

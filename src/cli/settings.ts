@@ -55,6 +55,14 @@ function kindsOf(flags: Flags): Settings['kinds'] {
   return ALL_KINDS.filter((kind) => !off.includes(kind));
 }
 
+/** Outside a pod, the installation is where its Lease or its gateways are. */
+function trustedOf(flags: Flags, ownNamespace: string | undefined): Settings['trustedNamespaces'] {
+  const listed = flags['trusted-namespaces'];
+  const own =
+    ownNamespace || flags['election-namespace'] || (flags['kong-admin-svc'] ?? flags['publish-service'])?.namespace;
+  return listed.includes('*') ? undefined : sortedUnique([...listed, ...(own ? [own] : [])]);
+}
+
 /** Throws one line for flags that do not go together. */
 export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVICE_ACCOUNT_NAMESPACE): Settings {
   const { POD_NAME: podName } = env;
@@ -81,6 +89,8 @@ export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVI
     upstreamPerService: flags['upstream-per-service'],
     drainSupport: flags['enable-drain-support'],
     clusterDomain: flags['cluster-domain'],
+    trustedNamespaces: trustedOf(flags, ownNamespace),
+    tenantPlugins: flags['tenant-plugins'],
     allowLocalExternalNames: flags['allow-local-external-names'],
     fallback: flags.fallback ?? (flags['use-last-valid-config-for-fallback'] === false ? 'exclude' : 'retain'),
     settleMs: flags['settle-time'],

@@ -1,24 +1,43 @@
 import { dequal } from 'dequal/lite';
 import { coversHost } from '../model/hosts.ts';
-import type { Plan } from '../model/plan.ts';
+import type { Entity, Fragment, Plan } from '../model/plan.ts';
 import { matchesOf } from '../model/route-match.ts';
 import type { Prefix } from '../model/route-match.ts';
 import { differences, EMPTY_TABLE } from '../model/table.ts';
+import type { Difference } from '../model/table.ts';
+import type { Waiting } from '../model/translation.ts';
 
 const EVERYWHERE: Prefix = { host: '', path: '' };
 
+const isForEveryone = ({ guard, body }: Entity): boolean => guard === true && !body['consumer'];
+
 /** Where requests may be answered otherwise than before. A guard on a service, or a global one, may be anywhere. */
-export function changedPrefixes(before: Plan | undefined, after: Plan): Prefix[] {
-  return differences(before?.config ?? EMPTY_TABLE, after.config, dequal)
-    .flatMap((change) => [change.before?.entities ?? [], change.after?.entities ?? []])
-    .flatMap((entities) => {
-      const routes = entities.filter(({ section }) => section === 'routes');
-      if (routes.length > 0) return routes.flatMap(({ body }): readonly Prefix[] => matchesOf(body));
-      return entities.some(({ guard, body }) => guard && !body['consumer']) ? [EVERYWHERE] : [];
-    });
+function prefixesOf({ before, after }: Difference<Fragment>): Prefix[] {
+  return [before?.entities ?? [], after?.entities ?? []].flatMap((entities) => {
+    const routes = entities.filter(({ section }) => section === 'routes');
+    if (routes.length > 0) return routes.flatMap(({ body }): readonly Prefix[] => matchesOf(body));
+    return entities.some(isForEveryone) ? [EVERYWHERE] : [];
+  });
 }
 
-export function overlap(a: Prefix, b: Prefix): boolean {
+function losesGuard({ before, after }: Difference<Fragment>): boolean {
+  const kept = new Set(after?.entities.filter(isForEveryone).map(({ body }) => body.id));
+  return before?.entities.some((entity) => isForEveryone(entity) && !kept.has(entity.body.id)) ?? false;
+}
+
+function overlap(a: Prefix, b: Prefix): boolean {
   const onOneHost = coversHost(a.host, b.host) || coversHost(b.host, a.host);
   return onOneHost && (a.path.startsWith(b.path) || b.path.startsWith(a.path));
+}
+
+/**
+ * A new route may wait for its guard only while its requests are answered as before it came. Otherwise a rename, or an
+ * open route that comes with it, would leave them open. One whose earlier version serves may wait only while those
+ * requests lose no other guard, which may be the one that is moving to it.
+ */
+export function exposedBy(before: Plan | undefined, after: Plan): (waiting: Waiting) => boolean {
+  const changes = differences(before?.config ?? EMPTY_TABLE, after.config, dequal);
+  const [changed, unguarded] = [changes.flatMap(prefixesOf), changes.filter(losesGuard).flatMap(prefixesOf)];
+  return ({ prefixes, served }) =>
+    prefixes.some((one) => (served ? unguarded : changed).some((other) => overlap(one, other)));
 }

@@ -1,4 +1,5 @@
 import { dequal } from 'dequal/lite';
+import { digestOf } from '../model/digest.ts';
 import { groupBy } from '../model/group.ts';
 import { compareText } from '../model/order.ts';
 import type { Entity, EntityBody, Plan } from '../model/plan.ts';
@@ -21,15 +22,36 @@ interface Answer extends Entry {
 /** The versions that one route may be in at some stage of a reload. An empty one means that it is absent. */
 type Versions = readonly (readonly Answer[])[];
 
+/** Which entry of one side wins a request. None means that it gets 404. */
+type Outcome = readonly [side: readonly Answer[], winner: Answer | undefined];
+
 /** A host pattern and a path, standing for the requests that no narrower pattern or longer path takes. */
 type Request = Pick<Match, 'host' | 'path' | 'exact'>;
+
+class PathIndex<T extends Match> {
+  readonly all: readonly T[];
+  readonly #byPath: ReadonlyMap<string, readonly T[]>;
+  readonly #lengths: readonly number[];
+
+  constructor(all: readonly T[]) {
+    this.all = all;
+    this.#byPath = groupBy(all, ({ path }) => path);
+    this.#lengths = [...new Set(all.map(({ path }) => path.length))];
+  }
+
+  /** Those whose path starts this one. */
+  above(path: string): T[] {
+    return this.#lengths.flatMap((length) => (length <= path.length && this.#byPath.get(path.slice(0, length))) || []);
+  }
+}
 
 class Config {
   readonly routes: ReadonlyMap<string, EntityBody>;
   readonly consumers: ReadonlySet<unknown>;
   readonly #plugins: ReadonlyMap<unknown, readonly Entity[]>;
   readonly #byHost: ReadonlyMap<string, readonly EntityBody[]>;
-  readonly #byPath = new Map<string, ReadonlyMap<string, readonly Entry[]>>();
+  readonly #byPath = new Map<string, PathIndex<Entry>>();
+  readonly #effects = new Map<EntityBody, string>();
 
   constructor({ config }: Plan) {
     const entities = config.flat().flatMap((fragment) => fragment.entities);
@@ -54,14 +76,13 @@ class Config {
     return [...this.#byHost.keys()];
   }
 
-  /** By path. */
-  entriesOn(pattern: string): ReadonlyMap<string, readonly Entry[]> {
+  entriesOn(pattern: string): PathIndex<Entry> {
     let entries = this.#byPath.get(pattern);
     if (!entries) {
       const all = (this.#byHost.get(pattern) ?? []).flatMap((route) =>
         matchesOf(route).flatMap((match) => (match.host === pattern ? { ...match, route } : [])),
       );
-      this.#byPath.set(pattern, (entries = groupBy(all, ({ path }) => path)));
+      this.#byPath.set(pattern, (entries = new PathIndex(all)));
     }
     return entries;
   }
@@ -69,7 +90,7 @@ class Config {
   /** The entries that may match, best first. */
   entriesFor({ host, path, exact }: Request): Entry[] {
     return patternsOf(host)
-      .flatMap((pattern) => startsOf(path).flatMap((start) => this.entriesOn(pattern).get(start) ?? []))
+      .flatMap((pattern) => this.entriesOn(pattern).above(path))
       .filter((entry) => !entry.exact || (exact && entry.path === path))
       .sort(byPrecedence);
   }
@@ -81,9 +102,14 @@ class Config {
     const running = new Map(plugins.map((one) => [JSON.stringify([one.body['name'], one.body['consumer']]), one]));
     const guards = [...running.values()].flatMap(({ guard, body }) => (guard ? [body] : []));
     const inForce = guards.filter(({ consumer }) => !consumer || consumers.has(consumer));
-    return new Set(
-      inForce.map(({ name, consumer, config, protocols }) => JSON.stringify([name, consumer, config, protocols])),
-    );
+    return new Set(inForce.map((body) => this.#effectOf(body)));
+  }
+
+  #effectOf(body: EntityBody): string {
+    const { name, consumer, config, protocols } = body;
+    const effect = this.#effects.get(body) ?? digestOf([name, consumer, config, protocols]);
+    this.#effects.set(body, effect);
+    return effect;
   }
 }
 
@@ -91,10 +117,6 @@ class Config {
 function patternsOf(host: string): string[] {
   const labels = host.split('.');
   return [...new Set([host, ...labels.slice(1).map((_, i) => ['*', ...labels.slice(i + 1)].join('.')), ''])];
-}
-
-function startsOf(path: string): string[] {
-  return Array.from({ length: path.length }, (_, i) => path.slice(0, i + 1));
 }
 
 function byPrecedence(a: Entry, b: Entry): number {
@@ -109,9 +131,19 @@ export function isSafeStep(served: Plan, step: Plan, wanted: Plan): boolean {
   const [before, after] = [new Config(served), new Config(step)];
   const goal = step === wanted ? after : new Config(wanted);
 
+  const known = new Map([before, after, goal].map((config) => [config, new Map<Entry, Answer>()]));
+  function answerOf(entry: Entry, plugins: Config): Answer {
+    const answer = known.get(plugins)?.get(entry) ?? {
+      ...entry,
+      guards: plugins.guardsOn(entry.route, after.consumers),
+    };
+    known.get(plugins)?.set(entry, answer);
+    return answer;
+  }
+
   return requestsAtStake(served, step, [before, after, goal]).every((request) => {
     const answers = (router: Config, plugins: Config): Answer[] =>
-      router.entriesFor(request).map((entry) => ({ ...entry, guards: plugins.guardsOn(entry.route, after.consumers) }));
+      router.entriesFor(request).map((entry) => answerOf(entry, plugins));
     const [old, loading, loaded] = [answers(before, before), answers(after, before), answers(after, after)];
     const byRoute = (all: Answer[]): Map<string, Answer[]> => groupBy(all, ({ route }) => route.id);
     const [olds, news] = [byRoute(old), byRoute(loading)];
@@ -129,7 +161,7 @@ export function isSafeStep(served: Plan, step: Plan, wanted: Plan): boolean {
     const swapped = [...byRoute(loaded).values()].map((version) => [version]);
     const stages = step.profile.flavor === 'traditional' ? [swapped] : [adding, removing, swapped];
     const sides = [old, answers(goal, goal)] as const;
-    return !stages.some((router) => router.flat(2).some((answer) => opens(answer, router, sides)));
+    return !stages.some((router) => [...new Set(router.flat(2))].some((answer) => opens(answer, router, sides)));
   });
 }
 
@@ -147,9 +179,8 @@ function opens(answer: Answer, router: readonly Versions[], sides: readonly [Ans
     !winner?.guards || [...winner.guards].some((guard) => !guards.has(guard));
 
   /** A request that meets these entries' conditions and no others has the fewest rivals, so it is the one to try. */
-  const happens = (...outcomes: (readonly [side: Answer[], winner: Answer | undefined])[]): boolean => {
-    const holding = new Set([...answer.conditions, ...outcomes.flatMap(([, winner]) => winner?.conditions ?? [])]);
-    const applies = ({ conditions }: Entry): boolean => conditions.every((condition) => holding.has(condition));
+  const happens = (...outcomes: readonly Outcome[]): boolean => {
+    const applies = appliesWith(answer, ...outcomes.flatMap(([, winner]) => winner ?? []));
     const beats = (other: Entry): boolean =>
       other.route.id !== answer.route.id && byPrecedence(other, answer) < 0 && applies(other);
     return (
@@ -157,13 +188,21 @@ function opens(answer: Answer, router: readonly Versions[], sides: readonly [Ans
       !router.some((versions) => versions.every((version) => version.some(beats)))
     );
   };
-  const [old = [], wanted = []] = sides.map((side) =>
-    [undefined, ...side]
-      .filter(asksMore)
-      .map((winner) => [side, winner] as const)
-      .filter((outcome) => happens(outcome)),
-  );
-  return old.some((one) => wanted.some((other) => happens(one, other)));
+  /** Nothing wins that ranks below an entry which matches all that `answer` does. */
+  const demandsOf = (side: Answer[]): Outcome[] => {
+    const last = side.findIndex(appliesWith(answer));
+    return (last < 0 ? [...side, undefined] : side.slice(0, last + 1)).filter(asksMore).map((winner) => [side, winner]);
+  };
+  if (!happens()) return false;
+  const [old = [], wanted = []] = sides.map(demandsOf);
+  const possible = old.length > 0 ? wanted.filter((outcome) => happens(outcome)) : [];
+  return possible.length > 0 && old.some((one) => happens(one) && possible.some((other) => happens(one, other)));
+}
+
+/** Whether an entry matches a request that meets the conditions of these, and no others. */
+function appliesWith(...entries: readonly Entry[]): (entry: Entry) => boolean {
+  const holding = new Set(entries.flatMap(({ conditions }) => conditions));
+  return ({ conditions }) => conditions.every((condition) => holding.has(condition));
 }
 
 /** One request for each host pattern and path, of any side, that a route which the step touches may match. */
@@ -176,15 +215,30 @@ function requestsAtStake(served: Plan, step: Plan, configs: readonly [Config, Co
   const routes = [...configs[0].routes.values(), ...configs[1].routes.values()];
   const changed = routes.filter(({ id, service }) => ['all', id, service].some((scope) => touched.has(scope)));
   const byHost = groupBy(changed.flatMap(matchesOf), ({ host }) => host);
-  const changedPaths = new Map([...byHost].map(([host, matches]) => [host, new Set(matches.map(({ path }) => path))]));
+  const changedPaths = new Map([...byHost].map(([host, matches]) => [host, new PathIndex(matches)]));
+  const highest = new Map<string, number>();
+  function highestRank(pattern: string): number {
+    const ranks = (config: Config): number[] => config.entriesOn(pattern).all.map(({ rank }) => rank);
+    const rank = highest.get(pattern) ?? configs.flatMap(ranks).reduce((a, b) => Math.max(a, b), -Infinity);
+    highest.set(pattern, rank);
+    return rank;
+  }
+  /** Then one of the host's own routes wins throughout, or the request fares as one for a broader pattern does. */
+  function staysAhead(host: string, broader: readonly string[]): boolean {
+    const [own = [], , wanted = []] = configs.map((config) => config.entriesOn(host).all);
+    const top = Math.max(...broader.map(highestRank));
+    return !changedPaths.has(host) && own.every(({ rank }) => rank > top) && dequal(own, wanted);
+  }
 
   return [...new Set(configs.flatMap(({ hosts }) => hosts))].flatMap((host) => {
     const patterns = patternsOf(host);
     const roots = patterns.flatMap((pattern) => changedPaths.get(pattern) ?? []);
-    if (roots.length === 0) return [];
-    const paths = configs.flatMap((config) => patterns.flatMap((pattern) => [...config.entriesOn(pattern).keys()]));
-    return [...new Set(paths)]
-      .filter((path) => startsOf(path).some((start) => roots.some((root) => root.has(start))))
-      .flatMap((path) => [true, false].map((exact) => ({ host, path, exact })));
+    if (roots.length === 0 || staysAhead(host, patterns.slice(1))) return [];
+    const entries = configs.flatMap((config) => patterns.flatMap((pattern) => config.entriesOn(pattern).all));
+    return [...groupBy(entries, ({ path }) => path)]
+      .filter(([path]) => roots.some((root) => root.above(path).length > 0))
+      .flatMap(([path, all]) =>
+        [...new Set([false, all.some(({ exact }) => exact)])].map((exact) => ({ host, path, exact })),
+      );
   });
 }

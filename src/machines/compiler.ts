@@ -1,4 +1,4 @@
-import { changedPrefixes, overlap } from '../fallback/exposure.ts';
+import { exposedBy } from '../fallback/exposure.ts';
 import { Ledger } from '../fallback/ledger.ts';
 import { FallbackOverlay } from '../fallback/overlay.ts';
 import { Derivations } from '../model/derive/index.ts';
@@ -17,6 +17,11 @@ import type { Finding } from '../model/verdict.ts';
 import { translate } from '../translate/index.ts';
 import { PlanTables } from './plan-tables.ts';
 
+/** Some tens of milliseconds' worth, between which probes are answered and the Lease is renewed. */
+const SLICE_EFFORT = 10_000;
+/** Of one object. What is told of it must not grow with its mistakes. */
+const MOST_FAULTS = 64;
+
 function servicesOf(graph: Derivations, store: Store, gateway: Dedication | undefined): () => readonly Service[] {
   if (!gateway) return () => [];
   const labelled = graph.index('gateway.services', store.all('Service'), (service) =>
@@ -34,6 +39,10 @@ export class Compiler {
   readonly graph = new Derivations();
   readonly store = new Store(this.graph);
   readonly ledger = new Ledger(this.graph);
+  /** By name, the loopback or link-local address that it resolves to. */
+  readonly localAddresses = this.graph.source<string>('name.local-address');
+  /** The names that translation asks about. */
+  readonly externalNames = this.graph.memo('name.in-use', (name) => this.localAddresses.get(name) ?? '');
   readonly overlay: FallbackOverlay;
   readonly translation: Translation;
   readonly #settings: CompileSettings;
@@ -50,7 +59,9 @@ export class Compiler {
     this.overlay = new FallbackOverlay(graph, store, this.ledger, settings.fallback === 'retain');
     const fleet = <F extends keyof FleetFacts>(field: F): FleetFacts[F] => this.fleetFact(field);
     const gatewayServices = servicesOf(graph, store, settings.dedicated);
-    this.translation = translator({ graph, store, overlay: this.overlay, settings, fleet, gatewayServices });
+    const localAddressOf = (name: string): string | undefined => this.externalNames.get(name) || undefined;
+    const { overlay } = this;
+    this.translation = translator({ graph, store, overlay, settings, fleet, gatewayServices, localAddressOf });
     this.#tables = new PlanTables(this.translation);
     for (const verdicts of this.translation.verdicts)
       verdicts.onChange((key) => this.#unreported.add(key as ObjectKey));
@@ -67,6 +78,12 @@ export class Compiler {
   /** Whether some fragment was made from this object. */
   uses(key: ObjectKey): boolean {
     return this.#tables.uses(key);
+  }
+
+  /** Does a bounded part of the work that `compile` has ahead of it. */
+  deriveSlice(now: number): void {
+    this.overlay.alarms.advanceTo(now);
+    this.graph.settle(SLICE_EFFORT);
   }
 
   /** On a `fresh` start nobody knows what was served before, so what lacks a plugin is closed at once. */
@@ -96,7 +113,15 @@ export class Compiler {
 
   finding(key: ObjectKey): Finding {
     const verdict = this.translation.verdicts.map((all) => all.get(key)).find((found) => found !== undefined);
-    return { key, verdict, hold: this.overlay.hold(key) };
+    const hold = this.overlay.hold(key);
+    return {
+      key,
+      verdict:
+        verdict && verdict.warnings.length > MOST_FAULTS
+          ? { ...verdict, warnings: verdict.warnings.slice(0, MOST_FAULTS) }
+          : verdict,
+      hold: hold && { ...hold, faults: hold.faults.slice(0, MOST_FAULTS) },
+    };
   }
 
   /** The findings that may have changed since this was last asked. */
@@ -106,17 +131,12 @@ export class Compiler {
     return findings;
   }
 
-  /**
-   * A new route may wait for its guard only while its requests are answered as before it came. Otherwise a rename, or an
-   * open route that comes with it, would leave them open. So such a change ends its settle time.
-   */
+  /** The routes whose settle time this change ends. */
   #exposedBy(before: Compiled['plans'], after: Compiled['plans']): string[] {
-    const waiting = [...this.translation.waitingPrefixes.entries()];
+    const waiting = [...this.translation.waiting.entries()];
     if (waiting.length === 0) return [];
-    const changed = Object.entries(after).flatMap(([id, plan]) => changedPrefixes(before[id], plan));
-    return waiting.flatMap(([key, own]) =>
-      own.some((one) => changed.some((other) => overlap(one, other))) ? key : [],
-    );
+    const tests = Object.entries(after).map(([id, plan]) => exposedBy(before[id], plan));
+    return waiting.flatMap(([key, one]) => (tests.some((isExposed) => isExposed(one)) ? key : []));
   }
 
   #inEffect(key: ObjectKey): InEffect | undefined {

@@ -22,6 +22,8 @@ import { activityOf, isEstablished, lifecycleOf, progressOf, takesTraffic } from
 import type { GatewaySnapshot } from './gateway/standing.ts';
 import { Host } from './host.ts';
 import type { HostState } from './host.ts';
+import { NameResolver } from './name-resolver.ts';
+import type { NameResolverState } from './name-resolver.ts';
 import { SecretFetcher } from './secret-fetcher.ts';
 import type { SecretFetcherState } from './secret-fetcher.ts';
 import type { Switchboard } from './switchboard.ts';
@@ -45,6 +47,8 @@ export interface FleetState {
   readonly nodes: readonly { readonly member: Member; readonly host: HostState }[];
   readonly reporter: ReporterSnapshot;
   readonly secrets: SecretFetcherState;
+  /** Checkpoints of earlier releases lack it. */
+  readonly names?: NameResolverState;
   readonly authority: Authority;
   readonly leftAlone: readonly string[];
   readonly progress: readonly NodeProgress[];
@@ -62,6 +66,7 @@ export class Fleet {
   readonly reporter: Reporter;
   readonly secrets: SecretFetcher;
   readonly #board: Switchboard;
+  readonly #names: NameResolver;
   readonly #writes: Writes;
   /** Messages wait here, so that no actor is sent one in the middle of its own step. */
   readonly #mail: (() => void)[] = [];
@@ -81,6 +86,7 @@ export class Fleet {
     this.#board = board;
     this.reporter = new Reporter(settings, (key) => store.get(key));
     this.secrets = new SecretFetcher(`${name}/secrets`, board, store, overlay.secrets, beforePause);
+    this.#names = new NameResolver(`${name}/names`, board, bench.compiler);
     this.#writes = new Writes(`${name}/writes`, board, this.reporter, () => this.#mayWrite());
     this.nodes = new Nodes({
       fleet: name,
@@ -98,7 +104,7 @@ export class Fleet {
     const machine = syncMachine({
       bench,
       everythingListed: () => everythingListed(name),
-      awaitsSecrets: (options) => this.secrets.awaits(options),
+      awaitsSecrets: (options) => this.secrets.awaits(options) || this.#names.awaits,
       vetter: () => this.#vetter(),
     });
     this.sync = new Host(machine, {
@@ -126,6 +132,7 @@ export class Fleet {
       nodes: this.nodes.all.map((node) => ({ member: node.context.member, host: node.save() })),
       reporter: this.reporter.snapshot(),
       secrets: this.secrets.save(),
+      names: this.#names.save(),
       authority: this.#authority,
       leftAlone: this.#leftAlone,
       progress: this.#progress,
@@ -139,6 +146,7 @@ export class Fleet {
     for (const { member, host } of state.nodes) this.nodes.add(member).restore(host);
     this.reporter.restore(state.reporter);
     this.secrets.restore(state.secrets);
+    if (state.names) this.#names.restore(state.names);
     this.#authority = state.authority;
     this.#leftAlone = state.leftAlone;
     this.#progress = state.progress;
@@ -193,7 +201,7 @@ export class Fleet {
 
   /** Call it once the nodes are gone. */
   close(): void {
-    for (const part of ['secrets', 'writes', 'config-sync']) this.#board.disconnect(`${this.name}/${part}`);
+    for (const part of ['secrets', 'names', 'writes', 'config-sync']) this.#board.disconnect(`${this.name}/${part}`);
   }
 
   /** Ends a step: delivers all mail, then starts whatever fetches and writes have become possible. */
@@ -208,6 +216,7 @@ export class Fleet {
       else this.#takeStock(at);
     }
     this.secrets.due(at);
+    this.#names.due(at);
     this.#writes.due(at);
   }
 

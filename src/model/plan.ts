@@ -24,6 +24,8 @@ export const SECTIONS = [
 
 export type Section = (typeof SECTIONS)[number];
 
+export const CREDENTIAL_SECTIONS = SECTIONS.filter((section) => /_(?:credentials|secrets)$/.test(section));
+
 /** Flat layout: references (`service`, `route`, `upstream`, `consumer`, `certificate`) are id strings. */
 export interface EntityBody {
   readonly id: string;
@@ -35,12 +37,16 @@ export interface Entity {
   readonly body: EntityBody;
   /** Who is blamed when Kong refuses this entity. */
   readonly owner: ObjectKey;
+  /** For one that was read back from a node, and so has no owner: the object that its tags name. */
+  readonly madeFor?: ObjectKey;
   /** Who is blamed instead when the error is about one of these top-level fields. */
   readonly fieldOwners?: Readonly<Record<string, ObjectKey>>;
   /** The smallest piece of the owner that yields it, such as one match of a route. */
   readonly part?: string;
   /** A plugin that traffic must not get past. */
   readonly guard?: true;
+  /** For a credential: the tenant whose it is, unless it counts everywhere. */
+  readonly tenant?: string;
 }
 
 /**

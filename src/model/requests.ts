@@ -51,6 +51,8 @@ export interface Exchanges {
   watch: Exchange<{ watch: WatchSpec; from: Cursor }, Outcome & { cursor: Cursor }>;
   /** The Secret reaches the core before this result. Fails as `not-found` when there is none. */
   'fetch-secret': Exchange<{ key: ObjectKey }, Outcome>;
+  /** Whether a name resolves to a loopback or link-local address, and to which. */
+  resolve: Exchange<{ host: string }, Outcome<{ localAddress?: string }>>;
 
   /** `/status`, and `/` too when `describe` is set or the node's hash is not `knownHash`. */
   probe: Exchange<

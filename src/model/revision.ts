@@ -24,6 +24,8 @@ export interface Compiled {
   /** By profile id. */
   readonly plans: Readonly<Record<string, Plan>>;
   readonly editions: Table<InEffect>;
+  /** The plugins that a trial has only as specimens. They can be blamed, but are not in effect. */
+  readonly specimens?: readonly InEffect[];
 }
 
 export interface Revision extends Compiled {

@@ -8,7 +8,15 @@ export interface Sealed {
   readonly $sealed: string;
   /** How the text is filled in: parsed as JSON or YAML, or split at commas. By default it stays a string. */
   readonly as?: 'parsed' | 'list';
+  /** Plain text that is filled in ahead of it. */
+  readonly prefix?: string;
+  /** See `traitsOf`. */
+  readonly traits?: readonly string[];
+  /** Its bytes, rounded up to a multiple of `SIZE_STEP`. A text no longer than that, such as a password, has none. */
+  readonly size?: number;
 }
+
+export const SIZE_STEP = 64;
 
 export type SealedJson =
   | null
@@ -37,4 +45,19 @@ export function forEachSealed(value: unknown, visit: (sealed: Sealed) => void): 
 export interface Unsealer {
   /** The value to put in the handle's place. Throws for a handle that this process did not make. */
   open(sealed: Sealed): Json;
+}
+
+const LEAST_SIZE_KEPT = 1024;
+const sizes = new WeakMap<object, number>();
+
+/** About how many bytes it comes to as JSON, with its handles filled in. Immutable data that recurs is walked once. */
+export function sizeOf(value: SealedJson | undefined): number {
+  if (typeof value !== 'object' || value === null) return String(value).length + 3;
+  if (isSealed(value)) return value.size ?? SIZE_STEP / 2;
+  const known = sizes.get(value);
+  if (known !== undefined) return known;
+  let size = 3 + (Array.isArray(value) ? 0 : Object.keys(value).join('":"').length);
+  for (const child of Object.values(value)) size += sizeOf(child);
+  if (size > LEAST_SIZE_KEPT) sizes.set(value, size);
+  return size;
 }

@@ -1,8 +1,9 @@
 import type { Collection, Derivations, View } from './derive/index.ts';
+import type { ObjectKey } from './keys.ts';
 import type { Kind } from './kinds.ts';
 import type { ProxyListener } from './node.ts';
 import type { Service } from './objects/index.ts';
-import type { Overlay } from './overlay.ts';
+import type { Edition, Overlay } from './overlay.ts';
 import type { Fragment, Profile } from './plan.ts';
 import type { Prefix } from './route-match.ts';
 import type { Store } from './store.ts';
@@ -41,6 +42,10 @@ export interface TranslationSettings {
   readonly drainSupport?: boolean;
   /** Ends the name of a Service that is reached by its name. */
   readonly clusterDomain?: string;
+  /** The namespaces that are no tenants. All when absent. */
+  readonly trustedNamespaces?: readonly string[];
+  /** The types that a tenant's KongPlugin may have. All when absent. */
+  readonly tenantPlugins?: readonly string[];
   /** Whether an ExternalName Service may name a loopback or link-local address. */
   readonly allowLocalExternalNames?: boolean;
 }
@@ -64,12 +69,28 @@ export interface TranslationInputs {
   readonly fleet: <F extends keyof FleetFacts>(field: F) => FleetFacts[F];
   /** A tracked read of the Services that are labelled with a dedicated fleet's Gateway. */
   readonly gatewayServices: () => readonly Service[];
+  /** A tracked read of the loopback or link-local address that a name resolves to, if any. */
+  readonly localAddressOf: (name: string) => string | undefined;
 }
 
 /** A fragment for each profile, by profile id; or under `ANY_PROFILE`, one for all. */
 export type Lowered = Readonly<Record<string, Fragment>>;
 
 export const ANY_PROFILE = '*';
+
+/** A route that names a plugin which is missing, during its settle time. */
+export interface Waiting {
+  /** Where its guarded matches lie. */
+  readonly prefixes: readonly Prefix[];
+  /** Whether an earlier version serves meanwhile. */
+  readonly served: boolean;
+}
+
+/** The consumers of `namespace` have a credential that Kong by itself would take on the route. */
+export interface KeptOut {
+  readonly route: ObjectKey;
+  readonly namespace: string;
+}
 
 export interface Translation {
   /** Each collection is keyed by its fragments' key, and no two share a key. */
@@ -79,10 +100,12 @@ export interface Translation {
   readonly verdicts: readonly Collection<Verdict>[];
   /** Keyed by ObjectKey: the global plugins of our class. `broken` means that no version of it can take effect. */
   readonly globals: Collection<{ readonly guard: boolean; readonly broken: boolean }>;
-  /** For each new route that is left out while its plugin is missing, where its guarded matches lie. */
-  readonly waitingPrefixes: Collection<readonly Prefix[]>;
+  /** Keyed by ObjectKey. */
+  readonly waiting: Collection<Waiting>;
   /** Keyed by a plugin's ObjectKey: the plugin on a route that matches nothing, so that Kong can judge it alone. */
-  readonly specimens: View<Lowered | undefined>;
+  readonly specimens: View<{ readonly lowered: Lowered; readonly edition: Edition } | undefined>;
+  /** It goes through every route, and is not a tracked read. */
+  readonly keptOut: () => KeptOut[];
 }
 
 export type Translator = (inputs: TranslationInputs) => Translation;

@@ -6,6 +6,7 @@ import { Core } from '../machines/core.ts';
 import { messageOf } from '../model/failure.ts';
 import type { ClusterPort } from '../model/ports/cluster.ts';
 import type { KongPort } from '../model/ports/kong.ts';
+import type { Resolver } from '../model/ports/resolver.ts';
 import type { Unsealer } from '../model/sealed.ts';
 import type { Settings } from '../model/settings.ts';
 import { Vault } from '../streams/index.ts';
@@ -25,6 +26,7 @@ export interface DaemonOptions {
   /** The daemon closes both ports when it ends, or fails to start. */
   readonly cluster: ClusterPort;
   readonly kong: (unsealer: Unsealer) => KongPort;
+  readonly resolver?: Resolver;
   readonly log: Logger;
   readonly listen?: PerServer<BindAddress>;
   readonly journal?: JournalOptions;
@@ -55,11 +57,11 @@ const STOP_PATIENCE_MS = 3000;
 /** Throws when a port cannot be had. */
 export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   const options = given.shadow ? confined(given) : given;
-  const { settings, cluster, log, listen = {}, observers = [] } = options;
+  const { settings, cluster, resolver, log, listen = {}, observers = [] } = options;
   const vault = new Vault(randomBytes(32));
   const core = new Core(settings);
   const kong = options.kong(vault);
-  const surroundings = { settings, core, cluster, kong, vault, clock, log };
+  const surroundings = { settings, core, cluster, kong, resolver, vault, clock, log };
   const closePorts = (): void => [cluster, kong].forEach((port) => port.close());
 
   const metrics = new Metrics();

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { ClusterPort } from '../model/ports/cluster.ts';
 import type { KongPort } from '../model/ports/kong.ts';
+import type { Resolver } from '../model/ports/resolver.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Vault } from '../streams/index.ts';
 import type { Clock } from './clock.ts';
@@ -12,6 +13,8 @@ export interface Surroundings {
   readonly core: CorePort;
   readonly cluster: ClusterPort;
   readonly kong: KongPort;
+  /** Without it, no name is looked up. */
+  readonly resolver?: Resolver;
   readonly vault: Vault;
   readonly clock: Clock;
   readonly log: Logger;

@@ -1,19 +1,11 @@
-import type { SecretContent, SecretValue } from '../model/objects/index.ts';
+import type { SecretContent } from '../model/objects/index.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import { authorityOf, certificateFacts } from './certificate.ts';
-import { isRecord, parseText, sortedRecord } from './plain-data.ts';
+import { isRecord, sortedRecord } from './plain-data.ts';
 import type { Report } from './salvage.ts';
 import type { Vault } from './vault.ts';
 
 const BASE64 = /^[A-Za-z0-9+/\r\n]*(=[\r\n]*){0,2}$/;
-
-function shapeOf(text: string): SecretValue['shape'] {
-  if (text.trim() === '') return 'empty';
-  const parsed = parseText(text);
-  if (parsed === undefined) return 'unparsable';
-  if (parsed === null) return 'null';
-  return Array.isArray(parsed) ? 'array' : (typeof parsed as 'object' | 'string' | 'number' | 'boolean');
-}
 
 export function readSecretContent(raw: RawObject, vault: Vault, report: Report): SecretContent {
   const texts = new Map<string, string>();
@@ -32,9 +24,7 @@ export function readSecretContent(raw: RawObject, vault: Vault, report: Report):
       else report(`${field}.${key}`, 'expected base64');
     }
   }
-  const values = sortedRecord(
-    [...texts].map(([key, text]) => [key, { sealed: vault.seal(text), shape: shapeOf(text) }]),
-  );
+  const values = sortedRecord([...texts].map(([key, text]) => [key, vault.sealValue(text)]));
   const authority = authorityOf(
     (key) => texts.get(key),
     (pem) => vault.seal(pem),

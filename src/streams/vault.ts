@@ -1,6 +1,15 @@
 import { createHmac } from 'node:crypto';
-import { forEachSealed, isSealed, type Json, type Sealed, type Unsealer } from '../model/sealed.ts';
+import type { SecretValue } from '../model/objects/index.ts';
+import { forEachSealed, isSealed, SIZE_STEP, type Json, type Sealed, type Unsealer } from '../model/sealed.ts';
+import { traitsOf } from '../model/traits.ts';
 import { isRecord, parseText } from './plain-data.ts';
+
+function shapeOf(text: string, parsed: Json | undefined): SecretValue['shape'] {
+  if (text.trim() === '') return 'empty';
+  if (parsed === undefined) return 'unparsable';
+  if (parsed === null) return 'null';
+  return Array.isArray(parsed) ? 'array' : (typeof parsed as 'object' | 'string' | 'number' | 'boolean');
+}
 
 /** Holds the secret texts that handles stand for. */
 export class Vault implements Unsealer {
@@ -18,18 +27,32 @@ export class Vault implements Unsealer {
     return this.#texts.size;
   }
 
-  seal(text: string): Sealed {
+  /** `parsed` is the text as JSON or YAML, where it may be filled in as that. */
+  seal(text: string, parsed?: Json): Sealed {
     // UTF-8 would give all lone surrogates the same bytes.
     const handle = createHmac('sha256', this.#key).update(text, 'utf16le').digest().toString('base64url', 0, 18);
     this.#texts.set(handle, text);
     this.#recent.add(handle);
-    return { $sealed: handle };
+    const readings = parsed === undefined ? [text] : [text, parsed];
+    const traits = [...new Set(readings.flatMap((reading) => [...traitsOf(reading)]))];
+    const bytes = Math.max(...readings.map((reading) => Buffer.byteLength(JSON.stringify(reading))));
+    return {
+      $sealed: handle,
+      ...(traits.length > 0 && { traits }),
+      ...(bytes > SIZE_STEP && { size: Math.ceil(bytes / SIZE_STEP) * SIZE_STEP }),
+    };
   }
 
-  open({ $sealed: handle, as }: Sealed): Json {
+  /** Seals one value of a Secret. */
+  sealValue(text: string): SecretValue {
+    const parsed = parseText(text);
+    return { sealed: this.seal(text, parsed), shape: shapeOf(text, parsed) };
+  }
+
+  open({ $sealed: handle, as, prefix = '' }: Sealed): Json {
     const text = this.#texts.get(handle);
     if (text === undefined) throw new Error('a sealed value is not in the vault');
-    if (as === undefined) return text;
+    if (as === undefined) return prefix + text;
     if (as === 'list') return text.split(',').flatMap((item) => item.trim() || []);
     const parsed = parseText(text);
     if (parsed === undefined) throw new Error('a sealed value is neither JSON nor YAML');
@@ -68,9 +91,11 @@ export function unsealDeep(value: unknown, unsealer: Unsealer): Json {
   ) as Json;
 }
 
-/** Undoes `unsealDeep`. */
+/** Undoes `unsealDeep`. What the core may know of each text is worked out anew. */
 export function resealDeep(json: Json, vault: Vault): unknown {
-  return replaceDeep(json, ({ $plain: text, as }) =>
-    typeof text === 'string' ? { ...vault.seal(text), ...(as === 'parsed' || as === 'list' ? { as } : {}) } : undefined,
-  );
+  return replaceDeep(json, ({ $plain: text, as, sealed, shape }) => {
+    if (shape && isRecord(sealed) && typeof sealed['$plain'] === 'string') return vault.sealValue(sealed['$plain']);
+    if (typeof text !== 'string') return undefined;
+    return { ...vault.seal(text), ...((as === 'parsed' || as === 'list') && { as }) };
+  });
 }

@@ -1,26 +1,19 @@
 import { isIP } from 'node:net';
+import { canonicalHost, isLocalHost } from '../model/hosts.ts';
+import type { TranslationInputs } from '../model/translation.ts';
 
-// Both are for addresses in their canonical form. The second has the first's ranges too, as IPv6 maps them.
-const LOCAL_V4 = /^(0|127|169\.254)\./;
-const LOCAL_V6 = /^(::1?$|fe[89ab][\da-f]:|::ffff:((7f)?[\da-f]{2}|[\da-f]|a9fe):)/;
-
-/** The names that `/etc/hosts` or a cloud's resolver commonly gives to such addresses. */
-const LOCAL_NAMES =
-  /(^|\.)localhost[46]?(\.localdomain[46]?)?$|^ip6-(localhost|loopback)$|^metadata(\.google\.internal|\.goog)?$/;
-
-/** As a resolver reads it, for which `127.1` and `0x7f000001` are addresses too. Undefined for no host at all. */
-function canonicalHost(name: string): string | undefined {
-  if (!isIP(name) && !/^[\w-]+(\.[\w-]+)*\.?$/.test(name)) return undefined;
-  const url = `http://${isIP(name) === 6 ? `[${name}]` : name}`;
-  return URL.canParse(url) ? new URL(url).hostname.replaceAll(/^\[|[\].]$/g, '') : undefined;
-}
+const NEEDS_FLAG = 'a loopback or link-local address, which needs --allow-local-external-names';
 
 /** Why Kong may not be sent to this name. On its own loopback it has an Admin API that knows every secret. */
-export function externalNameProblem(name: string, allowLocal: boolean): string | undefined {
+export function externalNameProblem(
+  name: string,
+  allowLocal: boolean,
+  localAddressOf?: TranslationInputs['localAddressOf'],
+): string | undefined {
   const host = canonicalHost(name);
   if (!host) return 'is not a host name or an IP address';
-  const local = ({ 4: LOCAL_V4, 6: LOCAL_V6 }[isIP(host)] ?? LOCAL_NAMES).test(host);
-  return local && !allowLocal
-    ? 'names a loopback or link-local address, which needs --allow-local-external-names'
-    : undefined;
+  if (allowLocal) return undefined;
+  if (isLocalHost(host)) return `names ${NEEDS_FLAG}`;
+  const address = isIP(host) ? undefined : localAddressOf?.(host);
+  return address && `resolves to ${address}, ${NEEDS_FLAG}`;
 }

@@ -3,7 +3,6 @@ import { sortedUnique } from '../model/order.ts';
 import type { Translator } from '../model/translation.ts';
 import { consumerAccounts } from './consumers/accounts.ts';
 import { consumerOutput } from './consumers/output.ts';
-import { consumerOnlyPlugins, pluginNamers, withPairs } from './consumers/pairs.ts';
 import { pluginRange } from './consumers/range.ts';
 import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
@@ -20,6 +19,7 @@ import { ingressVerdicts } from './ingress/verdicts.ts';
 import { lowerRoutes, lowerUpstreams, specimenOf } from './kong/index.ts';
 import { pluginAttacher } from './plugins/attach.ts';
 import { pluginCatalog } from './plugins/catalog.ts';
+import { consumerClaims } from './plugins/claims.ts';
 import { globalPlugins } from './plugins/globals.ts';
 import { pluginVerdicts } from './plugins/verdicts.ts';
 import { ROUTE_KINDS } from './routes/attachment.ts';
@@ -28,6 +28,10 @@ import { routeModels } from './routes/models.ts';
 import { seatRoutes } from './routes/seating.ts';
 import { routeVerdicts } from './routes/verdicts.ts';
 import { decideServices, serviceNeeds } from './services.ts';
+import { routeAudiences } from './tenants/audiences.ts';
+import { hostRights } from './tenants/host-rights.ts';
+import { keepApart } from './tenants/index.ts';
+import { hostReservations } from './tenants/reservations.ts';
 import { certificateAuthorities } from './tls/authorities.ts';
 import { decideKeyPairs, keyPairFragments } from './tls/key-pairs.ts';
 import { decideTlsPolicies } from './tls/policies.ts';
@@ -55,8 +59,11 @@ export const translate: Translator = (inputs) => {
   const hasPcre = (): boolean => sortedUnique(fleet('profiles').map(({ flavor }) => flavor)).join() === 'traditional';
 
   const catalog = pluginCatalog(inputs, mayRefer);
-  const attach = pluginAttacher(inputs, catalog);
   const globals = globalPlugins(inputs, catalog);
+  const audiences = routeAudiences(inputs);
+  const claims = consumerClaims(inputs, catalog, audiences);
+  const attach = pluginAttacher(inputs, catalog, claims, globals.withheld);
+  const reservations = hostReservations(inputs);
 
   const vaults = kongVaults(inputs);
   const parameters = classParameters(inputs);
@@ -65,49 +72,60 @@ export const translate: Translator = (inputs) => {
   const policies = decideUpstreamPolicies(inputs);
   const services = decideServices(inputs, attach, { keyPairs, authorities });
   const endpointsOf = readyEndpoints(inputs, services, parameters);
-  const gateways = placeGateways(inputs, mayRefer);
+  const gateways = placeGateways(inputs, mayRefer, reservations);
+  const rights = hostRights(inputs, reservations, gateways);
   const ingresses = decideIngresses(inputs, { store, settings, attach, services, parameters, hasPcre });
 
-  const ingressNames = ingressNameClaims(graph, ingresses, keyPairs);
-  const winners = nameWinners(graph, [gatewayNameClaims(graph, gateways, keyPairs), ingressNames]);
-  const certificates = gatewayCertificates(inputs, gateways, keyPairs, winners);
+  const ingressNames = ingressNameClaims(graph, ingresses, keyPairs, rights);
+  const winners = nameWinners(graph, [gatewayNameClaims(graph, gateways, keyPairs, reservations), ingressNames]);
+  const certificates = gatewayCertificates(inputs, gateways, keyPairs, winners, reservations);
 
   const clients = clientCertificates(graph, gateways, keyPairs);
 
   const tlsPolicies = decideTlsPolicies(inputs);
-  const context = { store, mayRefer, catalog, attach, services, tlsPolicies, hasPcre };
-  const seating = seatRoutes(inputs, gateways);
+  const context = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, hasPcre };
+  const seating = seatRoutes(inputs, { store, gateways, reservations });
   const decisions = overlay.onDemand(
     'route',
     { kinds: ROUTE_KINDS, retention: 'allowed', standIn: standInRoute },
     (route) => draftRoute(context, route),
   );
-  const routeParts = { ...context, gateways, clients, seating, decisions };
+  const routeParts = { ...context, gateways, reservations, clients, seating, decisions };
 
   const models = routeModels(graph, routeParts);
-  const ofIngresses = ingressModels(graph, ingresses);
-  const range = pluginRange(graph, [models, ofIngresses]);
+  const ofIngresses = ingressModels(graph, ingresses, rights);
+  const range = pluginRange(inputs, [models, ofIngresses]);
   const accounts = consumerAccounts(inputs, catalog, attach, consumerScope(inputs, routeParts, globals), range);
-  const namers = pluginNamers(graph, accounts);
-  const consumerOnly = consumerOnlyPlugins(graph, namers, range);
-  const consumers = consumerOutput(graph, accounts, range);
+  const apart = keepApart(inputs, {
+    routes: models,
+    ingresses: ofIngresses,
+    accounts,
+    audiences,
+    claims,
+    rights,
+    globals: globals.running,
+    finish: sharedPods(graph, [models, ofIngresses], endpointsOf),
+  });
+  const consumers = consumerOutput(graph, accounts, apart.isGroupGiven);
 
-  const markSharedPods = sharedPods(graph, [models, ofIngresses], endpointsOf);
   const routes = lowerRoutes(graph, {
-    routes: graph.each('route.complete', models, (model) => markSharedPods(withPairs(namers, model))),
-    ingresses: graph.each('ingress.complete', ofIngresses, (model) => markSharedPods(withPairs(namers, model))),
-    globals: () => [...consumerOnly(), ...globals.running()],
+    ...apart,
     profiles: () => fleet('profiles'),
     endpointsOf,
     upstreamPerService: settings.upstreamPerService,
   });
   const upstreams = lowerUpstreams(graph, routes.upstreams, endpointsOf, (key) => policies.get(key).served?.fields);
 
-  const verdicts = routeVerdicts(inputs, routeParts, routes.refusals);
+  const verdicts = routeVerdicts(inputs, routeParts, routes.refusals, apart.overlaps);
   const attachedRoutes = graph.tally('listener.routes', verdicts, ({ listeners }) => listeners);
   const policyUses = namedBy(graph, 'tls-policy.uses', verdicts, (verdict) => verdict.policies);
   const backendTls = tlsPolicyOutput(inputs, tlsPolicies, policyUses);
-  const onIngresses = ingressVerdicts(inputs, { ...ingresses, keyPairs, winners }, routes.refusals);
+  const onIngresses = ingressVerdicts(
+    inputs,
+    { ...ingresses, keyPairs, winners, rights },
+    routes.refusals,
+    apart.overlaps,
+  );
   const needs = serviceNeeds(graph, services);
   const keyPairUsers = [
     graph.each('sni.secret', winners, ({ secret }) => secret),
@@ -147,14 +165,16 @@ export const translate: Translator = (inputs) => {
       authorities.verdicts,
       backendTls.verdicts,
       vaults.verdicts,
+      reservations.verdicts,
       consumers.verdicts,
       pluginVerdicts(inputs, catalog, globals, pluginUsers),
     ],
-    waitingPrefixes: graph.each('route.waiting-prefixes', [models, ofIngresses], (model) => model.waitingPrefixes),
+    waiting: graph.each('route.waiting', [models, ofIngresses], (model) => model.waiting),
     globals: globals.health,
+    keptOut: apart.keptOut,
     specimens: graph.memo('plugin.specimen', (key) => {
-      const { wanted } = catalog.decisions.get(key);
-      return wanted?.faults.length === 0 ? specimenOf(wanted.model) : undefined;
+      const { wanted, edition } = catalog.decisions.get(key);
+      return edition && wanted?.faults.length === 0 ? { lowered: specimenOf(wanted.model), edition } : undefined;
     }),
   };
 };

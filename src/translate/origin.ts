@@ -6,6 +6,12 @@ import type { Origin } from './routing-model.ts';
 const TAGS = 'konghq.com/tags';
 const UNUSABLE_IN_TAG = /[/\p{Cc}]/u;
 
+/** Of any list in an annotation. */
+export const MAX_LIST_ITEMS = 256;
+export const TOO_MANY_ITEMS = `lists more than ${MAX_LIST_ITEMS} items`;
+/** Every entity of the object repeats them. */
+const MAX_TAGS_LENGTH = 1024;
+
 /** The distinct items of a comma-separated list. */
 export function itemsIn(list: string): string[] {
   return [...new Set(list.split(',').map((item) => item.trim()))].filter((item) => item !== '');
@@ -23,15 +29,22 @@ export function faultOf(object: ClusterObject, kind: Fault['kind'], field: strin
   return { culprit: keyOf(object), kind, field, message };
 }
 
+function tagProblem(object: ClusterObject): string | undefined {
+  if ((object.annotations[TAGS]?.length ?? 0) > MAX_TAGS_LENGTH) return `is longer than ${MAX_TAGS_LENGTH} characters`;
+  const isUnusable = listAnnotation(object, TAGS).some((tag) => UNUSABLE_IN_TAG.test(tag));
+  return isUnusable ? 'a tag cannot hold "/" or a control character' : undefined;
+}
+
 /** Leaves out the tags that Kong would refuse, so that even a closed object can be sent. */
 export function originOf(object: ClusterObject): Origin {
   const { kind, apiVersion, namespace, name, uid, createdAt } = object;
-  const tags = listAnnotation(object, TAGS).filter((tag) => !UNUSABLE_IN_TAG.test(tag));
+  const tags = itemsIn(object.annotations[TAGS]?.slice(0, MAX_TAGS_LENGTH) ?? '').filter(
+    (tag) => !UNUSABLE_IN_TAG.test(tag),
+  );
   return { kind, apiVersion, namespace, name, uid, createdAt, tags };
 }
 
 export function tagFaults(object: ClusterObject): Fault[] {
-  return listAnnotation(object, TAGS).some((tag) => UNUSABLE_IN_TAG.test(tag))
-    ? [faultOf(object, 'invalid', annotationField(TAGS), 'a tag cannot hold "/" or a control character')]
-    : [];
+  const problem = tagProblem(object);
+  return problem ? [faultOf(object, 'invalid', annotationField(TAGS), problem)] : [];
 }

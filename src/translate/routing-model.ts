@@ -111,6 +111,8 @@ export interface BackendModel {
   readonly port: number;
   /** Where an Ingress names the port, the name stands for it in those of Kong's entities. */
   readonly portName?: string;
+  /** A tenant's ExternalName, which whoever runs its DNS may point at the gateway itself at any time. */
+  readonly tenantsName?: string;
   /** TCP when absent. */
   readonly transport?: 'UDP';
   readonly weight: number;
@@ -162,6 +164,20 @@ export interface RedirectAction {
 export interface FailAction {
   readonly type: 'fail';
   readonly closed: boolean;
+  /** In place of 500. */
+  readonly status?: number;
+}
+
+/** What keeps out the consumers that do not count on a rule, beyond the `acl` among its plugins. */
+export interface ConsumerCheck {
+  /** The groups, and the prefixes of groups, that consumers must be given for that `acl`. */
+  readonly groups?: readonly string[];
+  /** The requests that get past authentication without a consumer. */
+  readonly exempt?: 'preflight' | 'all';
+  /** Where no `acl` can do it. `because` names the user's own, if that is why. */
+  readonly byLua?: { readonly namespaces: readonly string[]; readonly because?: string };
+  /** The tenants whose consumers' groups the backend is told. */
+  readonly showsGroupsOf?: readonly string[];
 }
 
 export interface RuleModel extends HeaderChanges {
@@ -171,6 +187,7 @@ export interface RuleModel extends HeaderChanges {
   readonly matches: readonly MatchModel[];
   readonly action: ForwardAction | RedirectAction | FailAction;
   readonly cors?: CorsModel;
+  readonly check?: ConsumerCheck;
   /** What it and its Services ask for, whether or not it can be had. With any, none of its matches may be dropped. */
   readonly guards?: readonly string[];
   /**
@@ -218,6 +235,8 @@ export interface RouteModel {
   readonly bindings: readonly Binding[];
   readonly rules: readonly RuleModel[];
   readonly options?: RouteOptions;
+  /** What has been taken out of it, or closed, whatever the router. */
+  readonly refusals?: readonly Refusal[];
 }
 
 /** What one rule of an Ingress's model stands for: the paths with one host and backend. */
@@ -226,8 +245,8 @@ export interface IngressEntry {
   readonly name: string;
   /** Empty for any host. */
   readonly host: string;
-  /** `default` is the default backend, and `challenge` the answer to an ACME challenge. */
-  readonly role: 'rule' | 'default' | 'challenge';
+  /** `default` is the default backend, `challenge` the answer to an ACME challenge, and `reserved` a reserved host's 404. */
+  readonly role: 'rule' | 'default' | 'challenge' | 'reserved';
 }
 
 export interface IngressModel extends RouteModel {
@@ -244,6 +263,10 @@ export interface Refusal {
   readonly match?: number;
   /** It is sound, and is served once another object is gone. */
   readonly outranked?: true;
+  /** Only one of its hosts is refused, which the namespace may not use. */
+  readonly host?: string;
+  /** The rule is served, and its owner is warned. */
+  readonly warning?: true;
   /** Says what cannot be done, and the remedy. */
   readonly message: string;
 }

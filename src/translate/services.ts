@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { Collection, Derivations, Memo } from '../model/derive/index.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Service, ServicePort } from '../model/objects/index.ts';
@@ -9,6 +10,7 @@ import { externalNameProblem } from './external-names.ts';
 import { faultOf, originOf, tagFaults } from './origin.ts';
 import type { Attached, PluginAttacher } from './plugins/attach.ts';
 import type { Origin, ServiceOptions, Transport } from './routing-model.ts';
+import { isTrusted } from './tenants/trust.ts';
 import { readBackendTls } from './tls/backend.ts';
 import type { TlsContext } from './tls/backend.ts';
 
@@ -17,6 +19,8 @@ export interface ServiceDraft extends Draft {
   readonly ports: readonly ServicePort[];
   readonly clusterIPs: readonly string[];
   readonly externalName?: string;
+  /** See `BackendModel.tenantsName`. */
+  readonly tenantsName?: string;
   /** Whether it asks to be reached by its name, and not by its endpoints. */
   readonly byName?: boolean;
   /** What its annotations ask for. */
@@ -50,7 +54,7 @@ function readOptions(reader: AnnotationReader): Partial<ServiceOptions> {
 }
 
 export function decideServices(
-  { overlay, settings }: TranslationInputs,
+  { overlay, settings, localAddressOf }: TranslationInputs,
   attach: PluginAttacher,
   tlsContext: TlsContext,
 ): Services {
@@ -62,7 +66,9 @@ export function decideServices(
     const attached = attach.byAnnotation(service);
 
     const externalName = service.type === 'ExternalName' ? (service.externalName ?? '') : undefined;
-    const refusal = externalName !== undefined && externalNameProblem(externalName, !!settings.allowLocalExternalNames);
+    const allowLocal = settings.allowLocalExternalNames === true;
+    const refusal = externalName !== undefined && externalNameProblem(externalName, allowLocal, localAddressOf);
+    const isTenants = externalName && !isIP(externalName) && !allowLocal && !isTrusted(settings, service.namespace);
     return {
       faults: [
         ...strict.problems,
@@ -75,7 +81,7 @@ export function decideServices(
       origin: originOf(service),
       ports: service.ports,
       clusterIPs: service.clusterIPs,
-      ...compact({ externalName, byName }),
+      ...compact({ externalName, byName, tenantsName: isTenants ? externalName : undefined }),
       options: { ...options, ...(tls && { tls }) },
       attached,
       warnings: [...lenient.problems, ...ofTls.warnings, ...idleAnnotations(service)],

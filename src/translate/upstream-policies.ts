@@ -3,13 +3,15 @@ import { keyOf, objectKey, parseKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { KongUpstreamPolicy, UpstreamHash } from '../model/objects/index.ts';
 import type { Decision, Draft, Fault } from '../model/overlay.ts';
+import { sizeOf } from '../model/sealed.ts';
 import type { SealedJson, SealedObject } from '../model/sealed.ts';
-import type { TranslationInputs } from '../model/translation.ts';
+import type { TranslationInputs, TranslationSettings } from '../model/translation.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { compact } from './annotations/reader.ts';
 import { heldBack, notProgrammed, positive } from './conditions.ts';
 import { faultOf } from './origin.ts';
 import type { ServiceNeeds } from './services.ts';
+import { limitFaults } from './tenants/limits.ts';
 import { troubleWith } from './tls/key-pairs.ts';
 
 interface PolicyDraft extends Draft {
@@ -38,7 +40,7 @@ function snakeCased(fields: SealedObject): SealedObject {
   );
 }
 
-function draftPolicy(policy: KongUpstreamPolicy): PolicyDraft {
+function draftPolicy(settings: TranslationSettings, policy: KongUpstreamPolicy): PolicyDraft {
   const { algorithm, slots, hashOn, hashOnFallback, stickySessions, healthchecks } = policy;
   const faults = Object.entries({ hashOn, hashOnFallback })
     .filter(([, hash]) => sourcesOf(hash).length > 1)
@@ -63,12 +65,14 @@ function draftPolicy(policy: KongUpstreamPolicy): PolicyDraft {
     sticky_sessions_cookie_path: stickySessions?.cookiePath,
     healthchecks: healthchecks && snakeCased(healthchecks),
   });
-  return { faults, fields };
+  return { faults: [...faults, ...limitFaults(settings, policy, 'spec', 'policyBytes', sizeOf(fields))], fields };
 }
 
 /** A policy keeps nobody out, so while it is broken or missing its Services are balanced in Kong's default way. */
-export function decideUpstreamPolicies({ overlay }: TranslationInputs): UpstreamPolicies {
-  return overlay.onDemand('upstream-policy', { kinds: ['KongUpstreamPolicy'], retention: 'allowed' }, draftPolicy);
+export function decideUpstreamPolicies({ overlay, settings }: TranslationInputs): UpstreamPolicies {
+  return overlay.onDemand('upstream-policy', { kinds: ['KongUpstreamPolicy'], retention: 'allowed' }, (policy) =>
+    draftPolicy(settings, policy),
+  );
 }
 
 function policyOf(service: string, { upstreamPolicy }: ServiceNeeds): ObjectKey | undefined {

@@ -169,7 +169,10 @@ describe('consumers', () => {
     ['name', consumerWithKey('rival/alice', 'second'), 'second'],
     ['key', consumerWithKey('rival/bob', 'first'), 'first'],
   ])('with one %s: the older keeps working, and deleting it promotes the newer (F13)', async (_, rival, key) => {
-    const { world, cluster, daemon } = await stage({ objects: [...objects, ...rival] });
+    const { world, cluster, daemon } = await stage({
+      objects: [...objects, ...rival],
+      flags: { 'trusted-namespaces': 'rival' },
+    });
     expect(await answer(world, '/shop', { apikey: 'first' })).toBe('web');
     expect(await answer(world, '/shop', { apikey: 'second' })).toBe(401);
     expect(

@@ -238,7 +238,7 @@ it('every recorded refusal has a cause below, or cannot be caused', (context) =>
 
 describe.each(['expressions', 'traditional_compatible', 'traditional'] as const)('under %s', (flavor) => {
   it('all of them together end with the right objects blamed, and all else serving', async () => {
-    const staged = await stage({ flavor, flags: { 'vet-limit': '0' } });
+    const staged = await stage({ flavor, flags: { 'vet-limit': '0', 'trusted-namespaces': '*' } });
     for (const object of CAUSES.flatMap(({ objects }) => objects)) staged.cluster.apply(object);
     await expectFlow(staged);
 

@@ -47,7 +47,13 @@ async function startBoth({ flags, className }: Split, shared: RawObject[] = []) 
   const start = async (team: Team) => {
     await world.addBackend('web', team);
     const { adminUrl, proxyUrl } = await world.addGateway();
-    const own = { 'kong-admin-url': adminUrl, 'election-id': team, 'ingress-class': team, ...flags(team) };
+    const own = {
+      'kong-admin-url': adminUrl,
+      'election-id': team,
+      'ingress-class': team,
+      'trusted-namespaces': team,
+      ...flags(team),
+    };
     const replica = await world.addReplica({ flags: own });
     const status = async (path: string, apikey = '') => (await request(proxyUrl + path, { apikey })).status;
     await until(`${team} to serve`, async () => (await status(`/${team}`, team)) === 200);

@@ -78,6 +78,12 @@ export const GLOBAL_PLUGIN = 'fence';
 /** Each consumer's own rate limit. */
 export const CONSUMERS: Readonly<Record<string, string>> = { alice: 'silver', bob: 'bronze' };
 
+/** A consumer of the other namespace, who comes and goes, and the grant that admits it. */
+export const STRANGER = 'mallory';
+export const GRANT = 'guests';
+
+export const namespaceOf = (consumer: string): string => (consumer === STRANGER ? OTHER_NAMESPACE : NAMESPACE);
+
 interface PluginSpec {
   readonly type: string;
   readonly guard: boolean;
@@ -227,7 +233,12 @@ export function plugin(name: string, stamp: Stamp): RawObject {
 
 function secret(name: string, stamp: Stamp, stringData: object, labels: object = {}): RawObject {
   const annotations = { note: PLANTED_SECRET, 'kubectl.kubernetes.io/last-applied-configuration': PLANTED_SECRET };
-  return { apiVersion: 'v1', kind: 'Secret', metadata: { ...metadata(name, stamp, annotations), labels }, stringData };
+  return {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { ...metadata(name, stamp, annotations, namespaceOf(name)), labels },
+    stringData,
+  };
 }
 
 export function pluginSecret(name: string, stamp: Stamp): RawObject {
@@ -245,5 +256,14 @@ export function credential(name: string, stamp: Stamp): RawObject {
 
 export function consumer(name: string, plugins: readonly string[], stamp: Stamp): RawObject {
   const common = { apiVersion: KONG_API, kind: 'KongConsumer', username: name, credentials: [name] };
-  return { ...common, metadata: metadata(name, stamp, { ...OUR_CLASS, ...naming(plugins) }) };
+  return { ...common, metadata: metadata(name, stamp, { ...OUR_CLASS, ...naming(plugins) }, namespaceOf(name)) };
+}
+
+export function grant(stamp: Stamp): RawObject {
+  const from = [{ group: 'configuration.konghq.com', kind: 'KongConsumer', namespace: OTHER_NAMESPACE }];
+  const to = [
+    { group: 'gateway.networking.k8s.io', kind: 'HTTPRoute' },
+    { group: 'networking.k8s.io', kind: 'Ingress' },
+  ];
+  return { apiVersion: GATEWAY_API, kind: 'ReferenceGrant', metadata: metadata(GRANT, stamp), spec: { from, to } };
 }

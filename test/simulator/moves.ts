@@ -151,7 +151,10 @@ const SPECIAL_MOVES: Readonly<Record<'brake' | 'consumers' | 'tls', readonly Wei
     [8, pause],
     [3, pausePod],
   ],
-  consumers: [[5, ({ tenants }) => tenants.editConsumer()]],
+  consumers: [
+    [5, ({ tenants }) => tenants.editConsumer()],
+    [9, ({ tenants }) => tenants.editStranger()],
+  ],
   tls: [[2, ({ tenants }) => tenants.renewCertificate()]],
 };
 

@@ -81,6 +81,22 @@ const BUGS: readonly Bug[] = [
     seed: 17,
   },
   {
+    name: "takes every tenant's keys on every route",
+    file: 'src/translate/tenants/consumer-check.ts',
+    sound: 'identifying.length === 0',
+    broken: 'true',
+    breaks: 'P9',
+    seed: 1,
+  },
+  {
+    name: "stores a tenant's first key before the routes that must refuse it can",
+    file: 'src/fallback/staging/consumers.ts',
+    sound: 'const unchecked = anyGuarded(outgoing, had)',
+    broken: 'const unchecked = false',
+    breaks: 'P9',
+    seed: 1,
+  },
+  {
     name: 'calls a route Programmed while it is still parked',
     file: 'src/machines/gateway/standing.ts',
     sound: 'serves?.withheld ?? []',

@@ -28,13 +28,14 @@ function settingsOf({ setup }: Scene, name: string, sidecarOf: ModelNode | undef
   const { leaseMs, renewDeadlineMs, retryMs, settleMs, probeIntervalMs } = TIMES;
   const { url = '', name: nodeName = '' } = sidecarOf ?? {};
   const fixed = [{ id: url, name: nodeName, url, serving: true, terminating: false }];
-  const ofKong = ['KongPlugin', 'KongClusterPlugin', 'KongConsumer'] as const;
+  const ofKong = ['KongPlugin', 'KongClusterPlugin', 'KongConsumer', 'ReferenceGrant'] as const;
   return {
     identity: name,
     controllerName: CONTROLLER_NAME,
     ingressClass: 'kong',
     publishAddresses: ['127.0.0.1'],
     onMissingPlugin: 'close',
+    trustedNamespaces: [namespace],
     fallback: setup.fallback,
     settleMs,
     kinds: ['Service', 'EndpointSlice', 'Secret', 'GatewayClass', 'Gateway', 'HTTPRoute', 'Ingress', ...ofKong],

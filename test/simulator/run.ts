@@ -63,6 +63,7 @@ function amissAtRest(world: World): string | undefined {
   const holder = (lease?.['spec'] as { holderIdentity?: string } | undefined)?.holderIdentity;
   const leader = replicas.find(({ name }) => name === holder);
   if (!leader || replicas.length < scene.setup.replicas) return 'a replica is missing, or none leads';
+  if (replicas.some(({ name }) => !world.views.of(name))) return 'a replica has not listed everything';
   const isHeld = ({ node }: Pod): boolean =>
     present.mayHoldPushes && (replicas.find(({ sidecarOf }) => sidecarOf === node) ?? leader).holdsPushes;
   const { fallback } = scene.setup;

@@ -3,7 +3,17 @@ import type { RawObject } from '../../src/model/ports/cluster.ts';
 import type { KeyPair } from '../support/certificates.ts';
 import * as make from './manifests.ts';
 import { ANCHOR, BACKENDS, CATCH_ALL, CONSUMER_GUARD, CONSUMERS, FLAWS, GLOBAL_PLUGIN } from './manifests.ts';
-import { NAMESPACE, PLUGINS, SERVICE_GUARD, type Flaw, type RouteSpec, type Stamp } from './manifests.ts';
+import {
+  GRANT,
+  NAMESPACE,
+  OTHER_NAMESPACE,
+  PLUGINS,
+  SERVICE_GUARD,
+  STRANGER,
+  type Flaw,
+  type RouteSpec,
+  type Stamp,
+} from './manifests.ts';
 import type { Scene } from './scene.ts';
 
 /** The teams that write, break, mend and delete objects. Each name is used once in a kind, whatever the namespace. */
@@ -113,6 +123,19 @@ export class Tenants {
     if (change === 'guard') this.#putConsumer(name, dice.chance(0.6));
     else if (change === 'rotate') this.#putCredential(name);
     else this.#delete('Secret', NAMESPACE, name, () => this.#putCredential(name));
+  }
+
+  editStranger(): void {
+    const { dice, setup } = this.#scene;
+    const change =
+      setup.namespaces > 1 ? dice.pick(['join', 'join', 'join', 'revoke', 'leave', 'admit', 'dismiss']) : '';
+    if (change === 'join') {
+      this.#putConsumer(STRANGER, false);
+      this.#putCredential(STRANGER);
+    } else if (change === 'revoke') this.#delete('Secret', OTHER_NAMESPACE, STRANGER);
+    else if (change === 'leave') this.#delete('KongConsumer', OTHER_NAMESPACE, STRANGER);
+    else if (change === 'admit') this.#put(make.grant);
+    else if (change === 'dismiss') this.#delete('ReferenceGrant', NAMESPACE, GRANT);
   }
 
   renewCertificate(): void {

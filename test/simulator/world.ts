@@ -162,8 +162,9 @@ export class World {
       const vouches = sidecarOf ? node === sidecarOf : conduct.knownReady.has(node.name);
       if (!ready || !vouches || traffic.surprises(conduct.heard.get(node.url)) || traffic.hasLost(now)) continue;
       // With no gate, a pod can turn Ready half-loaded while the write for the others is on its way.
-      const others = this.pods.filter((pod) => pod.node !== node && pod.ready);
-      if (traffic.isNewAndUngated && others.some((pod) => !shortOn(pod.node))) continue;
+      const others = [...this.#pods].filter(([pod]) => pod.node !== node && !pod.terminating);
+      const served = others.some(([pod, watch]) => (pod.ready && !shortOn(pod.node)) || watch.hasLost(now));
+      if (traffic.isNewAndUngated && served) continue;
       const short = shortOn(node);
       if (short)
         this.scene.violate('P5', `${writer} calls generation ${generation} of ${name} Programmed, but ${short}`);

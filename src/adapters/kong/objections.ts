@@ -1,3 +1,4 @@
+import { groupBy } from '../../model/group.ts';
 import { SECTIONS, type Section } from '../../model/plan.ts';
 import type { Objection } from '../../model/ports/kong.ts';
 import type { Unsealer } from '../../model/sealed.ts';
@@ -27,6 +28,8 @@ const NAMING_FIELD: Partial<Record<Section, string>> = {
 
 /** Each of these is checked against every secret of the plan, and none of them blames anyone. */
 const MOST_UNATTRIBUTED = 5;
+/** Kong finds fault with every item of a list, and each message is checked against all of them. */
+const MOST_PER_ENTITY = 8;
 
 /** The messages at the leaves of Kong's nested errors. Positions count from 1, as in its flattened form. */
 function leaves(errors: unknown, path: readonly string[] = []): Complaint[] {
@@ -67,11 +70,18 @@ function sectionComplaints(section: Section, errors: unknown, sent: readonly Pla
 }
 
 function scrubbed(complaints: readonly Complaint[], sent: readonly Placed[], unsealer: Unsealer): Objection[] {
-  const scrubbers = new Map<Placed | undefined, Scrubber>();
+  const scrubbers = new Map<unknown, Scrubber>();
   const unattributed = complaints.filter(({ about }) => !about).slice(0, MOST_UNATTRIBUTED);
-  return [...complaints.filter(({ about }) => about), ...unattributed].map(({ about, field, message }) => {
-    const scrubber = scrubbers.get(about) ?? new Scrubber(about?.body ?? sent.map(({ body }) => body), unsealer);
-    scrubbers.set(about, scrubber);
+  const byEntity = groupBy(
+    complaints.filter(({ about }) => about),
+    ({ about }) => about,
+  );
+  const attributed = [...byEntity.values()].flatMap((all) => all.slice(0, MOST_PER_ENTITY));
+  return [...attributed, ...unattributed].map(({ about, field, message }) => {
+    // The copies of a plugin share their configuration.
+    const secrets = about && ((about.section === 'plugins' && about.body['config']) || about.body);
+    const scrubber = scrubbers.get(secrets) ?? new Scrubber(secrets ?? sent.map(({ body }) => body), unsealer);
+    scrubbers.set(secrets, scrubber);
     return {
       ...(about && { entity: { section: about.section, id: about.body.id } }),
       ...(field && { field: scrubber.field(field, about?.body) }),

@@ -8,10 +8,17 @@ import { withoutMarker } from './marker.ts';
 import { failureOf } from './replies.ts';
 
 const ROUTING_SECTIONS = ['routes', 'services', 'plugins', 'upstreams'] as const;
+const CREDENTIAL_PATHS = {
+  keyauth_credentials: '/key-auths',
+  basicauth_credentials: '/basic-auths',
+  hmacauth_credentials: '/hmac-auths',
+  jwt_secrets: '/jwts',
+  oauth2_credentials: '/oauth2',
+};
 const PAGE_SIZE = 1000;
 const MOST_PAGES = 1000;
 
-/** Reads what a node serves, with GET alone. Credentials are never asked for, but plugins and certificates hold secrets. */
+/** Reads what a node serves, with GET alone. Plugins and certificates hold secrets. */
 export class KongReader {
   readonly #client: HttpClient;
   readonly #timeoutMs: number;
@@ -60,13 +67,18 @@ export class KongReader {
     if (!read.ok) return read;
     const consumers = await this.#list(node, '/consumers', signal);
     if (!consumers.ok) return consumers;
+    const holders = await this.#holders(node, consumers.items.length > 0, signal);
+    if (!holders.ok) return holders;
     const { services = [] } = read.routing;
     const shown = services.flatMap((service) => fieldsOf(service['client_certificate'])['id'] ?? []);
     const needed = new Set<unknown>(shown.filter((id) => !known.has(id)));
     const all = needed.size > 0 ? await this.#list(node, '/certificates', signal) : undefined;
     if (all?.ok === false) return all;
     const certificates = all && { certificates: all.items.filter(({ id }) => needed.has(id)) };
-    return { ok: true, ...withoutMarker({ ...read.routing, consumers: consumers.items, ...certificates }) };
+    return {
+      ok: true,
+      ...withoutMarker({ ...read.routing, consumers: consumers.items, ...holders.listing, ...certificates }),
+    };
   }
 
   /** Fails as `not-found` for a plugin that the node lacks. */
@@ -76,6 +88,21 @@ export class KongReader {
 
   close(): void {
     this.#client.close();
+  }
+
+  /** Of each credential, only whose it is. A kind that the node cannot list is left out. */
+  async #holders(
+    node: NodeAddress,
+    hasConsumers: boolean,
+    signal: AbortSignal,
+  ): Promise<Outcome<{ listing: Listing }>> {
+    const listing: Record<string, KongEntity[]> = {};
+    for (const [section, path] of hasConsumers ? Object.entries(CREDENTIAL_PATHS) : []) {
+      const listed = await this.#list(node, path, signal);
+      if (listed.ok) listing[section] = listed.items.map(({ consumer }) => ({ consumer }));
+      else if (listed.reason !== 'not-found') return listed;
+    }
+    return { ok: true, listing };
   }
 
   async #get(node: NodeAddress, path: string, signal: AbortSignal): Promise<Outcome<{ readonly body: KongEntity }>> {

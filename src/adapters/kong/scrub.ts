@@ -62,6 +62,8 @@ export class Scrubber {
   readonly #words: ReadonlySet<string>;
   readonly #plain: string;
   readonly #encoded: string;
+  /** Whether `#encoded` has each run that was asked about. Messages repeat themselves. */
+  readonly #runs = new Map<string, boolean>();
 
   constructor(data: unknown, unsealer: Unsealer) {
     const found = new Set<string>();
@@ -118,6 +120,12 @@ export class Scrubber {
     return result;
   }
 
+  #hasRun(run: string): boolean {
+    const found = this.#runs.get(run) ?? this.#encoded.includes(run);
+    this.#runs.set(run, found);
+    return found;
+  }
+
   /** The start and length of each piece that may come from a secret. */
   *#suspects(text: string): Generator<[number, number]> {
     for (const { 0: quoted, index } of text.matchAll(LUA_QUOTATION)) yield [index, quoted.length];
@@ -126,7 +134,7 @@ export class Scrubber {
     }
     for (let start = 0; start < text.length; start++) {
       const window = text.slice(start, start + WINDOW);
-      if (window.length === WINDOW && this.#encoded.includes(window)) yield [start, WINDOW];
+      if (window.length === WINDOW && this.#hasRun(window)) yield [start, WINDOW];
       for (let length = 1; length < WINDOW && length <= window.length; length++) {
         if (!this.#short.has(window.slice(0, length))) continue;
         const end = start + length;

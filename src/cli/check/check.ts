@@ -29,9 +29,12 @@ export interface CheckOptions {
 /** What KIC puts in a secret's place. */
 const REDACTED = '{vault://redacted-value}';
 
-/** Those of a controller that starts afresh on a folder, and has Kong's schemas judge all that it would send. */
+/**
+ * Those of a controller that starts afresh on a folder, and has Kong's schemas judge all that it would send. If this runs
+ * in a pod, that pod's namespace is not the installation's.
+ */
 function checkSettings(flags: Flags): Settings {
-  return { ...settingsOf({ ...flags, manifests: '.' }, {}), settleMs: 0, vetLimit: Number.MAX_SAFE_INTEGER };
+  return { ...settingsOf({ ...flags, manifests: '.' }, {}, ''), settleMs: 0, vetLimit: Number.MAX_SAFE_INTEGER };
 }
 
 function inFile(severity: Problem['severity']): (problem: FileProblem) => Problem {
@@ -51,7 +54,7 @@ function notChecked(real: boolean, unvetted: readonly string[], foreign: readonl
     real
       ? 'What Kong finds only in a whole configuration: its schemas were asked about each route and plugin alone.'
       : "Plugins' names and settings, and whether Kong takes each regular expression. For those, give --kong-admin-url.",
-    "Endpoints, the CRDs' own schemas, and conflicts with objects that are not in the input.",
+    "Endpoints, what ExternalNames resolve to, the CRDs' own schemas, and conflicts with objects that are not in the input.",
     ...(real && unvetted.length > 0 ? [`Settings that come from an assumed Secret: ${unvetted.join(', ')}.`] : []),
     ...(foreign.length > 0 ? [`What is not this controller's: ${foreign.join(', ')}.`] : []),
   ];
@@ -87,7 +90,9 @@ export async function check({ paths, flags, routerFlavor, assume }: CheckOptions
 
   const vault = new Vault(randomBytes(32));
   const kong = await openKong({ flags, routerFlavor, unsealer: vault, isReal: ({ owner }) => !unreal.has(owner) });
-  const { core, issues, isJudged } = await judge(objects, settings, kong, vault).finally(() => kong.port.close());
+  const { core, issues, keptOut, isJudged } = await judge(objects, settings, kong, vault).finally(() =>
+    kong.port.close(),
+  );
 
   const coverage = coverageOf({ manifests, passedOver: input.passedOver }, objects, isJudged, settings);
   const problems = [...problemsOf(issues, manifests), ...coverage.problems, ...input.duplicates.map(inFile('warning'))];
@@ -99,6 +104,7 @@ export async function check({ paths, flags, routerFlavor, assume }: CheckOptions
     objects: manifests.size,
     kong: { flavor: kong.profile.flavor, version: kong.version },
     problems,
+    ...(keptOut.length > 0 && { keptOut }),
     pushesHeld,
     assumed: [...standIns.keys()]
       .filter((key) => key !== ASSUMED_CLASS)

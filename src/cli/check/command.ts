@@ -17,7 +17,9 @@ function isShared({ name, group }: { name: FlagName; group: string }): boolean {
   const reachesKong = group === 'Gateways' && /^kong-admin-(?!svc)/.test(name);
   return (
     reachesKong ||
+    group === 'Tenants' ||
     [
+      'election-namespace',
       'on-missing-plugin',
       'publish-service',
       'publish-service-udp',

@@ -13,9 +13,11 @@ import {
   isPlugin,
   issuesFrom,
   issuesOf,
+  keptOutIn,
   Rehearsal,
   runToRest,
   type Issue,
+  type KeptOutGroup,
 } from '../../runtime/dry-run/index.ts';
 import { createLogger } from '../../runtime/index.ts';
 import { readObject, type Vault } from '../../streams/index.ts';
@@ -24,6 +26,7 @@ import type { CheckedKong } from './kong.ts';
 
 export interface Judged {
   readonly core: Core;
+  readonly keptOut: readonly KeptOutGroup[];
   readonly issues: readonly Issue[];
   readonly isJudged: (key: ObjectKey) => boolean;
 }
@@ -91,9 +94,13 @@ export async function judge(
   );
   const keysWhere = (test: (finding: Finding) => unknown) => new Set(findings.filter(test).map(({ key }) => key));
   const [held, judged] = [keysWhere(({ hold }) => hold), keysWhere(({ hold, verdict }) => hold ?? verdict)];
-  const ofPlugins = await judgeEveryPlugin(raws, settings, kong, vault);
+  // Where a namespace has a fleet of its own, its plugins are for that one until a route elsewhere names them.
+  const owners = core.fleets.flatMap((fleet) => fleet.settings.dedicated?.namespace ?? []);
+  const trustedNamespaces = settings.trustedNamespaces && [...settings.trustedNamespaces, ...owners];
+  const ofPlugins = await judgeEveryPlugin(raws, { ...settings, trustedNamespaces }, kong, vault);
   return {
     core,
+    keptOut: keptOutIn(cores.flatMap(({ fleets }) => fleets.slice(0, 1))),
     issues: [...findings.flatMap(issuesOf), ...ofPlugins.filter(({ subject }) => !held.has(subject))],
     isJudged: (key) => judged.has(key),
   };

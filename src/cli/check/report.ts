@@ -1,4 +1,5 @@
 import type { Json } from '../../model/sealed.ts';
+import type { KeptOutGroup } from '../../runtime/dry-run/index.ts';
 
 export interface Place {
   readonly file: string;
@@ -27,6 +28,8 @@ export interface Report {
   readonly objects: number;
   readonly kong?: { readonly flavor: string; readonly version?: string };
   readonly problems: readonly Problem[];
+  /** Consumers that KIC would let in. It is no problem where that is meant, so it does not change the result. */
+  readonly keptOut?: readonly KeptOutGroup[];
   /** Why the controller would push nothing at all. */
   readonly pushesHeld?: string;
   /** Objects that are not in the input, and were taken to exist. */

@@ -32,6 +32,7 @@ export function asText(report: Report): string {
   const paragraphs = [
     report.problems.flatMap(linesOf),
     report.pushesHeld ? [`No change would reach any gateway, as ${report.pushesHeld}.`] : [],
+    list('Kept apart:', report.keptOut?.map(({ message }) => message) ?? []),
     list('Not in the input, and assumed to exist:', report.assumed),
     list('Not checked:', report.notChecked),
     [summaryOf(report)],

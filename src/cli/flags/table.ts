@@ -115,6 +115,17 @@ export const FLAG_GROUPS = {
     'feature-gates': flag(featureGates, '', "KIC's feature gates."),
     ...CONTROLLER_FLAGS,
   },
+  Tenants: {
+    'trusted-namespaces': flag(
+      value.listOf(value.namespaceOrAll),
+      '',
+      "Namespaces that may run code and whose consumers count everywhere, beside the installation's own. * for all, as with KIC.",
+    ),
+    'tenant-plugins': optional(
+      value.listOf(value.text('type')),
+      "The only types that a tenant's KongPlugin may have. By default any.",
+    ),
+  },
   Fallback: {
     fallback: optional(
       value.oneOf(['retain', 'exclude']),

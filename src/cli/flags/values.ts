@@ -85,6 +85,8 @@ const SUBDOMAIN = '[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\\.[a-z0-9](?:[-a-z0-9]*[a-
 
 export const namespace = matching('namespace', "a namespace's name", new RegExp(`^${LABEL}$`));
 
+export const namespaceOrAll = matching('namespace', "a namespace's name or *", new RegExp(`^(${LABEL}|\\*)$`));
+
 /** Short enough to take a suffix. */
 export const objectName = matching(
   'name',

@@ -1,11 +1,12 @@
 import { dequal } from 'dequal/lite';
 import { sortedUnique } from '../../model/order.ts';
-import { SECTIONS } from '../../model/plan.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
 import type { Build } from '../../model/revision.ts';
 import { isSealed } from '../../model/sealed.ts';
 import { withChanges } from '../../model/table.ts';
 import { withFields } from './copies.ts';
+import { earlyCredentials, groupsStillNamed } from './consumers.ts';
+import { idsOf, objectOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
 
 /** Its plan is the wanted one itself when nothing is left to do afterwards. */
@@ -25,16 +26,16 @@ export interface Draft {
 /** The fragment for whatever a step has and the wanted configuration does not. */
 const STAGED = 'staged';
 const ROUTING = new Set(['routes', 'services', 'plugins']);
-const CREDENTIALS = SECTIONS.filter((section) => /_(?:credentials|secrets)$/.test(section));
-
-const idsOf = (entities: readonly Entity[]): Set<unknown> => new Set(entities.map(({ body }) => body.id));
 
 /** The wanted configuration with the draft's routes and plugins in place of its own. */
 export function assemble(draft: Draft, had: Outline, wanted: Outline): Step {
   const backends = backendsStillNamed(draft.outgoing, had, wanted);
-  const staged = new Map([...routingOf(draft, wanted), ...backends].map((entity) => [entity.body.id, entity]));
-  const early = earlyCredentials(had, wanted);
-  const withheld: string[] = draft.lagging.map(({ entity }) => entity.owner);
+  const groups = groupsStillNamed(draft.outgoing, had, wanted);
+  const staged = new Map(
+    [...routingOf(draft, wanted), ...backends, ...groups].map((entity) => [entity.body.id, entity]),
+  );
+  const early = earlyCredentials(draft.outgoing, had, wanted);
+  const withheld: string[] = draft.lagging.map(({ entity }) => objectOf(entity));
   const isKept = (entity: Entity): boolean =>
     ROUTING.has(entity.section)
       ? dequal(entity.body, staged.get(entity.body.id)?.body) && staged.delete(entity.body.id)
@@ -105,17 +106,6 @@ function backendsStillNamed(outgoing: readonly Route[], had: Outline, wanted: Ou
   const nameOf = ({ body }: Entity): unknown => body['name'] ?? body.id;
   for (const entity of wanted.all(...sections)) named.delete(nameOf(entity));
   return had.all(...sections).filter((entity) => named.has(nameOf(entity)));
-}
-
-/** Kong finds a credential as soon as it is stored, which is before it has loaded the guards on its consumer. */
-function earlyCredentials(had: Outline, wanted: Outline): Set<Entity> {
-  const loaded = idsOf(had.all('plugins'));
-  const missing = wanted.all('plugins').filter(({ guard, body }) => guard && body['consumer'] && !loaded.has(body.id));
-  const unguarded = new Set(missing.map(({ body }) => body['consumer']));
-  if (unguarded.size === 0) return new Set();
-  const known = idsOf(had.all('consumers', ...CREDENTIALS));
-  const isNew = ({ body }: Entity): boolean => !known.has(body.id) || !known.has(body['consumer']);
-  return new Set(wanted.all(...CREDENTIALS).filter((one) => unguarded.has(one.body['consumer']) && isNew(one)));
 }
 
 /** Kong wants names unique, and a twin or a route that is leaving may share one with another. */

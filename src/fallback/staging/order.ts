@@ -2,7 +2,7 @@ import { groupBy } from '../../model/group.ts';
 import { coversHost } from '../../model/hosts.ts';
 import { matchesOf } from '../../model/route-match.ts';
 import type { Match } from '../../model/route-match.ts';
-import { guardsOf } from './outline.ts';
+import { guardsOf, objectOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
 
 interface Placed extends Match {
@@ -99,7 +99,7 @@ export function* dependencies(
   routes: readonly Route[],
   side: Outline,
   otherSide: MatchSet,
-  live: ReadonlySet<string> = new Set(),
+  live: ReadonlySet<string>,
 ): Generator<{ higher: Route; lower: Route }> {
   const guards = new Map(routes.map((route) => [route, guardsOf(route, side)]));
   const matches = placed(routes);
@@ -107,7 +107,8 @@ export function* dependencies(
   const reranked = new Set(missing.filter((match) => otherSide.hasAtAnyRank(match)));
   const pairs = [...overlaps(missing, matches)].filter(([high, low]) => {
     const [needed, given] = [guards.get(high.route), guards.get(low.route)];
-    const isOthers = live.has(high.route.entity.owner) && high.route.entity.owner !== low.route.entity.owner;
+    const object = objectOf(high.route.entity);
+    const isOthers = live.has(object) && object !== objectOf(low.route.entity);
     const matters = reranked.has(high) || (given && (isOthers || !needed?.every((guard) => given.includes(guard))));
     return matters && high.route !== low.route && outranks(high, low);
   });

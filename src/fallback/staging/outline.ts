@@ -46,6 +46,14 @@ export class Outline {
   }
 }
 
+export function objectOf({ madeFor, owner }: Entity): string {
+  return madeFor ?? owner;
+}
+
+export function idsOf(entities: readonly Entity[]): Set<unknown> {
+  return new Set(entities.map(({ body }) => body.id));
+}
+
 /** Of the plugins that share this, only the most specific runs. */
 export function typeOf({ body }: Entity): string {
   return JSON.stringify([body['name'], body['consumer']]);

@@ -5,9 +5,10 @@ import { matchesOf } from '../../model/route-match.ts';
 import type { Draft } from './assemble.ts';
 import { isShutCopy, parked, partsOf, shutCopiesOf, twinOf, withGlobals } from './copies.ts';
 import { dependencies, MatchSet, overlapping } from './order.ts';
-import { effectOf, guardsOf, samePlugins, typeOf } from './outline.ts';
+import { effectOf, guardsOf, objectOf, samePlugins, typeOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
 
+const objectsIn = (side: Outline): Set<string> => new Set(side.all('routes').map(objectOf));
 const hostOf = ({ service }: Route): unknown => service?.body['host'];
 const sameMatch = (a: Route, b: Route): boolean => dequal(matchesOf(a.entity.body), matchesOf(b.entity.body));
 const sameService = (a: Route, b: Route): boolean => a.service?.body.id === b.service?.body.id;
@@ -73,7 +74,7 @@ export class Planner {
 
   /** Which routes have to wait, and which others can be added beside the old ones now. */
   #sort(routes: readonly Route[], present: MatchSet): { waiting: Route[]; added: Route[]; stuck: boolean } {
-    const live = new Set(this.#had.all('routes').map(({ owner }) => owner));
+    const live = objectsIn(this.#had);
     const unloaded = this.#unloaded(routes);
     const blocked = [...dependencies(routes, this.#wanted, present, live)].map(({ lower }) => lower);
     const waiting = new Set([...unloaded, ...blocked]);
@@ -155,7 +156,9 @@ export class Planner {
       ...goals,
       ...[...this.#wanted.routes.values()].filter((route) => !incoming.has(route)),
     ]);
-    const needed = new Set([...dependencies(undone, this.#had, present)].map(({ higher }) => higher));
+    const needed = new Set(
+      [...dependencies(undone, this.#had, present, objectsIn(this.#wanted))].map(({ higher }) => higher),
+    );
     const staying = new Set(this.#wanted.globalGuards.map(effectOf));
     const leaving = this.#had.globalGuards.filter((guard) => !staying.has(effectOf(guard)));
     const kept = [...needed].map((route) => withGlobals(route, leaving));

@@ -75,7 +75,7 @@ export type SyncEvent = Stamped<
   | ({ type: 'rejected' } & Rejection)
   | { type: 'node-lost'; node: string }
   | Done<'vet' | 'save-ledger'>
-  | Due<'compile' | 'alarm' | 'hunt' | 'ledger'>
+  | Due<'compile' | 'slice' | 'alarm' | 'hunt' | 'ledger'>
 >;
 
 export type SyncOrder =

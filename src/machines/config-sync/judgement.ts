@@ -4,6 +4,7 @@ import { digestOf } from '../../model/digest.ts';
 import { describeKey } from '../../model/keys.ts';
 import type { Quarantined } from '../../model/ledger.ts';
 import type { RequestOf } from '../../model/requests.ts';
+import { withChanges } from '../../model/table.ts';
 import type { Mismatch } from '../gateway/context.ts';
 import type { Rejection, SyncContext, Vetter } from './context.ts';
 import type { Workbench } from './workbench.ts';
@@ -26,7 +27,12 @@ export function culpritsOf(
 ): Quarantined[] {
   const build = bench.revisions.build(refusal.build);
   const revision = bench.revisions.get(build?.revision);
-  return build && revision ? blame(refusal.objections, build.plan, revision.editions, refusal.signature) : [];
+  if (!build || !revision) return [];
+  const editions = withChanges(
+    revision.editions,
+    (revision.specimens ?? []).map((row) => [row.key, row]),
+  );
+  return blame(refusal.objections, build.plan, editions, refusal.signature);
 }
 
 export function mismatchOf(bench: Workbench, rejection: Rejection): Mismatch {

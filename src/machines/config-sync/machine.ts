@@ -23,17 +23,28 @@ export function syncMachine(around: Surroundings) {
     states: {
       compiling: {
         initial: 'loading',
-        on: { changed: { actions: 'markDirty' }, 'alarm.due': { actions: 'markDirty' } },
+        on: {
+          changed: { actions: 'markDirty' },
+          'alarm.due': { actions: 'markDirty' },
+          'slice.due': { actions: { type: 'disarm', params: 'slice' } },
+        },
         states: {
           loading: {
             description: 'Nothing is pushed until every kind is listed and every Secret in use is read.',
             always: [
-              { guard: 'listed', actions: { type: 'compile', params: { fresh: true } } },
+              { guard: and(['listed', 'derived']), actions: { type: 'compile', params: { fresh: true } } },
+              { guard: and(['listed', 'sliceDue']), actions: 'deriveSlice' },
               { guard: 'complete', target: 'compiled', actions: 'announceLoaded' },
             ],
           },
-          idle: {
-            always: { guard: 'compilable', target: 'checking', actions: { type: 'compile', params: { fresh: false } } },
+          idle: { always: { guard: 'compilable', target: 'deriving' } },
+          deriving: {
+            description: 'A large change is compiled in slices, between which all other inputs have their turn.',
+            always: [
+              { guard: 'hunting', target: 'idle' },
+              { guard: 'derived', target: 'checking', actions: { type: 'compile', params: { fresh: false } } },
+              { guard: 'sliceDue', actions: 'deriveSlice' },
+            ],
           },
           checking: { always: [{ guard: 'secretsOnTheWay', target: 'fetching' }, { target: 'compiled' }] },
           fetching: {

@@ -45,6 +45,8 @@ export function syncSetup(around: Surroundings) {
       complete: ({ context }) =>
         !context.dirty && context.candidate !== undefined && !around.awaitsSecrets({ failing: true }),
       compilable: ({ context }) => context.dirty && !context.hunt,
+      derived: () => bench.compiler.graph.settled,
+      sliceDue: ({ context }) => !('slice' in context.deadlines),
       hunting: ({ context }) => context.hunt !== undefined,
       secretsOnTheWay: () => around.awaitsSecrets({ failing: false }),
       secretsArrived: () => !around.awaitsSecrets({ failing: false }),
@@ -88,6 +90,10 @@ export function syncSetup(around: Surroundings) {
       disarm: assign(({ context }, name: string) => disarm(context, name)),
       markDirty: assign({ dirty: true }),
 
+      deriveSlice: assign(({ context, event }) => {
+        bench.compiler.deriveSlice(event.at);
+        return bench.compiler.graph.settled ? {} : arm(context, 'slice', event.at + 1);
+      }),
       compile: assign(({ context, event }, { fresh }: { fresh: boolean }) => {
         bench.compile(event.at, { fresh });
         // After a blame even an unchanged plan gets a new number, so that a second rejection is seen as news.

@@ -39,11 +39,12 @@ function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number
 function withSpecimens(compiler: Compiler, compiled: Compiled, unproven: readonly Suspect[]): Compiled {
   const specimens = unproven
     .filter(({ key }) => parseKey(key).kind.endsWith('Plugin') && !lookUp(compiled.editions, key))
-    .map(({ key }) => compiler.translation.specimens.get(key));
+    .flatMap(({ key }) => compiler.translation.specimens.get(key) ?? []);
   const plans = Object.entries(compiled.plans).map(([id, plan]) => {
-    const fragments = specimens.flatMap((lowered) => fragmentFor(lowered, plan.profile) ?? []);
+    const fragments = specimens.flatMap(({ lowered }) => fragmentFor(lowered, plan.profile) ?? []);
     const rows = fragments.map((fragment) => [fragment.key, fragment] as const);
     return [id, { ...plan, config: withChanges(plan.config, rows) }] as const;
   });
-  return { ...compiled, plans: Object.fromEntries(plans) };
+  const rows = specimens.map(({ edition }) => ({ key: edition.key, edition, closed: false }));
+  return { ...compiled, plans: Object.fromEntries(plans), specimens: rows };
 }

@@ -27,9 +27,10 @@ export interface WorkbenchState {
   readonly settling: readonly (readonly [string, number])[];
   readonly revisions: RevisionsState;
   readonly globals: readonly ObjectKey[] | undefined;
-  /** Checkpoints of earlier releases lack these two. */
+  /** Checkpoints of earlier releases lack these three. */
   readonly wereGlobal?: readonly string[];
   readonly retained?: readonly ObjectKey[];
+  readonly localAddresses?: readonly (readonly [string, string])[];
   readonly shared: readonly Quarantined[];
   readonly signatures: readonly string[];
 }
@@ -80,6 +81,7 @@ export class Workbench {
       globals: this.#globals,
       wereGlobal: [...ledger.globals.entries()].map(([key]) => key).sort(compareText),
       retained: sortedUnique(this.#retained),
+      localAddresses: [...compiler.localAddresses.entries()],
       shared: this.#shared,
       signatures: this.#signatures,
     };
@@ -96,6 +98,7 @@ export class Workbench {
     this.#globals = state.globals;
     for (const key of state.wereGlobal ?? []) ledger.globals.set(key, true);
     this.#retained = new Set(state.retained);
+    for (const [name, address] of state.localAddresses ?? []) this.compiler.localAddresses.set(name, address);
     this.#shared = state.shared;
     this.#signatures = state.signatures;
     this.#derive(at, false);

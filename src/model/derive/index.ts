@@ -54,17 +54,30 @@ export class Derivations {
     return this.#declare(name, (place) => new GroupFamily(place, many(over), grouping, (members) => members.size));
   }
 
-  /** Brings every derivation up to date with the sources. */
-  settle(): void {
-    for (const family of this.#families.values()) {
-      for (const key of family.dirty) {
-        this.#tracker.markClean(family, key);
-        family.refresh(key);
+  /**
+   * Brings every derivation up to date with the sources, or as many as take about this much `effort`. Where it stops
+   * depends neither on a clock, nor on the order in which cells came to be out of date.
+   */
+  settle(effort = Infinity): void {
+    const tracker = this.#tracker;
+    const until = tracker.effort + effort;
+    do {
+      for (const family of this.#families.values()) {
+        if (family.dirty.size === 0) continue;
+        for (const key of effort < Infinity ? [...family.dirty].sort() : family.dirty) {
+          if (tracker.effort++ >= until) return;
+          tracker.markClean(family, key);
+          family.refresh(key);
+        }
       }
-    }
-    this.#tracker.sweep();
-    // Releasing a memo changes the groups made over it.
-    if (!this.settled) this.settle();
+      tracker.sweep();
+      // Releasing a memo changes the groups made over it.
+    } while (!this.settled);
+  }
+
+  /** For a derivation to declare work that its reads do not show, in reads' worth. */
+  spend(effort: number): void {
+    this.#tracker.effort += effort;
   }
 
   get settled(): boolean {

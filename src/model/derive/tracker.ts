@@ -45,6 +45,8 @@ function isRead({ readers }: Node): boolean {
  * took a quarter of the first compilation and more memory than the objects.
  */
 export class Tracker {
+  /** Grows with each cell that is computed, and each read that it makes. */
+  effort = 0;
   readonly #unread = new Set<Node>();
   #running: { readonly family: TrackedFamily; readonly reads: Set<Node> } | undefined;
   #dirtyCells = 0;
@@ -72,6 +74,7 @@ export class Tracker {
     if (family.level >= running.family.level) {
       throw new Error(`derivation "${running.family.name}" reads "${family.name}", which is not declared before it`);
     }
+    this.effort++;
     running.reads.add(this.#ensure(family, key));
   }
 

@@ -65,8 +65,9 @@ export interface KongPort {
     signal: AbortSignal,
   ): Promise<Outcome<{ readonly objections: readonly Objection[] }>>;
   /**
-   * Reads back a node's routes, services, plugins, upstreams and consumers. Targets and the certificates that services
-   * name come only for ids that are not `known`. The marker's entities are left out, and its text is given instead.
+   * Reads back a node's routes, services, plugins, upstreams and consumers, and of each credential only its `consumer`.
+   * Targets and the certificates that services name come only for ids that are not `known`. The marker's entities are
+   * left out, and its text is given instead.
    */
   survey(
     node: NodeAddress,

@@ -2,9 +2,8 @@ import { Counter } from 'prom-client';
 import { serveAdmission, type AdmissionOptions, type Proposal, type Ruling } from '../../adapters/http/admission.ts';
 import { messageOf } from '../../model/failure.ts';
 import type { StartCompanion } from '../companion.ts';
-import { Roster } from '../dry-run/index.ts';
-import { Judge, type Judged } from './judge.ts';
-import { Understudy } from './understudy.ts';
+import type { Judged } from './judge.ts';
+import { Judges } from './judges.ts';
 
 /** Well within the 10 s that the API server waits by default, and short enough not to be felt. */
 const DEADLINE_MS = 2000;
@@ -19,9 +18,7 @@ export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: Webho
   return async (surroundings, registry) => {
     const { clock, log } = surroundings;
     const logger = 'webhook';
-    const roster = new Roster(surroundings);
-    const understudy = new Understudy(surroundings, roster);
-    const judge = new Judge(surroundings, understudy, roster);
+    const judges = new Judges(surroundings);
     const reviews = new Counter({
       name: 'lockstep_admission_reviews_total',
       help: 'Writes that the webhook was asked about, by outcome: allowed, warned, refused or unjudged.',
@@ -32,7 +29,7 @@ export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: Webho
     async function review(proposal: Proposal): Promise<Ruling> {
       const deadline = new AbortController();
       const cancel = clock.at(clock.now() + deadlineMs, () => deadline.abort());
-      const { refusal, warnings, unjudged } = await judge
+      const { refusal, warnings, unjudged } = await judges
         .judge(proposal, deadline.signal)
         .catch((error: unknown): Judged => {
           log.error({ logger }, `Letting an object in because of a bug in Lockstep: ${messageOf(error)}`);
@@ -57,12 +54,9 @@ export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: Webho
     });
     log.info({ logger, url: server.url }, 'The admission webhook listens');
     return {
-      observe(input) {
-        roster.observe(input);
-        understudy.observe(input);
-      },
+      observe: (input) => judges.observe(input),
       close() {
-        understudy.close();
+        judges.close();
         return server.close();
       },
     };

@@ -1,5 +1,7 @@
 import type { Proposal, Ruling } from '../../adapters/http/admission.ts';
 import { worthVetting } from '../../fallback/vetting.ts';
+import type { Fleet } from '../../machines/fleet.ts';
+import type { Input } from '../../model/inputs.ts';
 import { keyOf, parseKey, type ObjectKey } from '../../model/keys.ts';
 import { KINDS } from '../../model/kinds.ts';
 import { resourceOf } from '../../model/memory-objects.ts';
@@ -8,11 +10,11 @@ import type { RawObject } from '../../model/ports/cluster.ts';
 import type { Settings } from '../../model/settings.ts';
 import { lookUp } from '../../model/table.ts';
 import { readObject } from '../../streams/index.ts';
-import { isPlugin, issuesFrom, issuesOf, type Issue, type Reading, type Roster } from '../dry-run/index.ts';
+import { isPlugin, issuesFrom, issuesOf, type Issue, Roster, type Reading } from '../dry-run/index.ts';
 import { readByName } from '../requests/read-by-name.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { CREDENTIAL_LABEL, rulingOn } from './ruling.ts';
-import type { Understudy } from './understudy.ts';
+import { Understudy } from './understudy.ts';
 
 /** `unjudged` says why it was let in without a full verdict. */
 export type Judged = Ruling & { readonly unjudged?: string };
@@ -45,16 +47,27 @@ function consumerFor({ namespace, name }: ClusterObject, { ingressClass }: Setti
   return { kind: 'KongConsumer', metadata, username: '\0', credentials: [name] };
 }
 
-/** Tries an object among the live ones, and has a node's schemas judge what it changes. */
+/** Tries an object among one fleet's live ones, and has a node's schemas judge what it changes. */
 export class Judge {
   readonly #surroundings: Surroundings;
   readonly #understudy: Understudy;
   readonly #roster: Roster;
+  readonly #fleet: string;
 
-  constructor(surroundings: Surroundings, understudy: Understudy, roster: Roster) {
+  constructor(surroundings: Surroundings, fleet: Fleet) {
     this.#surroundings = surroundings;
-    this.#understudy = understudy;
-    this.#roster = roster;
+    this.#fleet = fleet.name;
+    this.#roster = new Roster(surroundings, fleet.name);
+    this.#understudy = new Understudy(surroundings, this.#roster, fleet);
+  }
+
+  observe(input: Input): void {
+    this.#roster.observe(input);
+    this.#understudy.observe(input);
+  }
+
+  close(): void {
+    this.#understudy.close();
   }
 
   /** Once `signal` is aborted, it rules on what it knows by then. */
@@ -70,6 +83,7 @@ export class Judge {
     if (idle && !(CREDENTIAL_LABEL in mapOf(raw, 'labels'))) return PASS;
 
     const object = this.#read(raw);
+    if (!this.#understudy.concerns(object)) return PASS;
     const live = core.object(keyOf(object));
     const earlier = oldObject?.kind === raw.kind && oldObject ? [this.#read(oldObject)] : live ? [live] : [];
     const extras = idle ? [this.#read(consumerFor(object, settings))] : [];
@@ -92,7 +106,7 @@ export class Judge {
       const vetted = await this.#vet(before, after, signal);
       if (typeof vetted === 'string') return { ...local, unjudged: vetted };
       // What Kong refused before this write shows only in the live core.
-      const others = (core.view().fleets[0]?.holds ?? [])
+      const others = (core.view().fleets.find((fleet) => fleet.name === this.#fleet)?.holds ?? [])
         .flatMap((hold) => issuesOf({ key: hold.key, hold, verdict: undefined }))
         .filter(({ culprit }) => culprit !== keyOf(object));
       const ruling = rulingOn(object, [...known, ...others], [...issuesIn(after), ...vetted]);

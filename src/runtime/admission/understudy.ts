@@ -1,6 +1,10 @@
+import type { Fleet } from '../../machines/fleet.ts';
+import { concerns } from '../../machines/fleets/dedicated.ts';
 import { messageOf } from '../../model/failure.ts';
 import type { Input } from '../../model/inputs.ts';
-import { parseKey, type ObjectKey } from '../../model/keys.ts';
+import { keyOf, parseKey, type ObjectKey } from '../../model/keys.ts';
+import type { ClusterObject } from '../../model/objects/index.ts';
+import type { Dedication } from '../../model/translation.ts';
 import type { Cancel } from '../clock.ts';
 import { Rehearsal, type Roster } from '../dry-run/index.ts';
 import type { Surroundings } from '../surroundings.ts';
@@ -12,27 +16,38 @@ const LAG_MS = 250;
 
 const isRoute = (key: ObjectKey): boolean => /Route$|^Ingress$/.test(parseKey(key).kind);
 
-/** Keeps a rehearsal in step with the live core's objects, which it shares and never changes. */
+/** Keeps a rehearsal in step with one fleet's objects, which it shares and never changes. */
 export class Understudy {
   readonly #surroundings: Surroundings;
   readonly #roster: Roster;
   readonly #rehearsal: Rehearsal;
+  readonly #dedicated: Dedication | undefined;
   /** Routes go last, or each would be drafted again for every Service and plugin that follows it. */
   readonly #behind = [new Set<ObjectKey>(), new Set<ObjectKey>()] as const;
   #loaded = false;
   #cancel: Cancel | undefined;
 
-  constructor(surroundings: Surroundings, roster: Roster) {
+  constructor(surroundings: Surroundings, roster: Roster, { settings, store }: Fleet) {
+    const { core } = surroundings;
     this.#surroundings = surroundings;
     this.#roster = roster;
-    this.#rehearsal = new Rehearsal(surroundings.settings);
+    this.#dedicated = settings.dedicated;
+    // Where a namespace has a fleet of its own, its plugins are for that one until a route elsewhere names them.
+    this.#rehearsal = new Rehearsal(settings, ({ namespace }) =>
+      settings.dedicated
+        ? settings.dedicated.namespace === namespace
+        : !core.fleets.some((fleet) => fleet.settings.dedicated?.namespace === namespace),
+    );
+    for (const object of store.objects()) this.#fallBehind(keyOf(object));
+  }
+
+  /** False for what surely has no bearing on its fleet. */
+  concerns(object: ClusterObject): boolean {
+    return !this.#dedicated || concerns(this.#dedicated, object);
   }
 
   observe(input: Input): void {
-    for (const { key } of input.type === 'objects' ? input.changes : []) {
-      // Endpoints change all the time, and no verdict rests on them.
-      if (!key.startsWith('EndpointSlice/')) this.#behind[isRoute(key) ? 1 : 0].add(key);
-    }
+    for (const { key } of input.type === 'objects' ? input.changes : []) this.#fallBehind(key);
     const { clock } = this.#surroundings;
     if (this.#backlog > 0) this.#cancel ??= clock.at(clock.now() + LAG_MS, () => this.#work());
   }
@@ -55,6 +70,11 @@ export class Understudy {
 
   get #backlog(): number {
     return this.#behind[0].size + this.#behind[1].size;
+  }
+
+  #fallBehind(key: ObjectKey): void {
+    // Endpoints change all the time, and no verdict rests on them.
+    if (!key.startsWith('EndpointSlice/')) this.#behind[isRoute(key) ? 1 : 0].add(key);
   }
 
   #isLoaded(): boolean {
@@ -85,7 +105,10 @@ export class Understudy {
     const profile = this.#roster.spokesman()?.plan?.profile;
     if (profile) this.#rehearsal.setProfile(profile);
     this.#rehearsal.update(
-      slice.map((key) => [key, core.object(key)]),
+      slice.map((key) => {
+        const object = core.object(key);
+        return [key, object && this.concerns(object) ? object : undefined];
+      }),
       clock.now(),
     );
     return this.#backlog > 0;

@@ -24,17 +24,24 @@ export const isPlugin = ({ kind }: { kind: string }): boolean => kind === 'KongP
 /** A compiler of its own, on which objects are tried and taken back. Nothing is retained: what is broken is closed. */
 export class Rehearsal {
   readonly #compiler: Compiler;
+  readonly #triesAlone: (plugin: ClusterObject) => boolean;
   readonly #onTrial: Source<true>;
   readonly #specimens: Collection<Lowered>;
   readonly #secretsRead = new Set<string>();
   readonly #unread = new Set<ObjectKey>();
 
-  constructor(settings: CompileSettings) {
+  /** `triesAlone` says whether a plugin that nothing names is this compiler's to judge. */
+  constructor(settings: CompileSettings, triesAlone: (plugin: ClusterObject) => boolean = () => true) {
+    this.#triesAlone = triesAlone;
     this.#compiler = new Compiler({ ...settings, fallback: 'exclude', settleMs: 0 });
     const { graph, translation, overlay } = this.#compiler;
     // A plugin is drafted only while something reads it.
     this.#onTrial = graph.source('rehearsal.plugin');
-    this.#specimens = graph.each('rehearsal.specimen', this.#onTrial, (_, key) => translation.specimens.get(key));
+    this.#specimens = graph.each(
+      'rehearsal.specimen',
+      this.#onTrial,
+      (_, key) => translation.specimens.get(key)?.lowered,
+    );
     overlay.secrets.onChange((key, read) => {
       this.#secretsRead[read === undefined ? 'delete' : 'add'](key);
       this.#unread[read === 'unread' ? 'add' : 'delete'](key as ObjectKey);
@@ -68,7 +75,7 @@ export class Rehearsal {
   read(objects: readonly ClusterObject[], now: number, also: readonly ObjectKey[] = []): Reading {
     const compiler = this.#compiler;
     const before = objects.map(keyOf).map((key) => [key, compiler.store.get(key)] as const);
-    const plugins = objects.filter(isPlugin).map(keyOf);
+    const plugins = objects.filter(isPlugin).filter(this.#triesAlone).map(keyOf);
     try {
       for (const object of objects) compiler.store.set(keyOf(object), object);
       for (const key of plugins) this.#onTrial.set(key, true);

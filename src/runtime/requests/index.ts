@@ -1,4 +1,5 @@
 import { failure, messageOf } from '../../model/failure.ts';
+import { isLocalHost } from '../../model/hosts.ts';
 import type { Request, RequestOf, RequestType, Result, ResultOf } from '../../model/requests.ts';
 import type { Feeds } from '../feeds.ts';
 import type { LedgerStore } from '../ledger/store.ts';
@@ -19,6 +20,13 @@ export function createPerformer(surroundings: Surroundings, feeds: Feeds, ledger
     ...gateRequests(surroundings),
     ...leaseRequests(surroundings),
     ...reportRequests(surroundings),
+    async resolve({ host }) {
+      const addresses = await surroundings.resolver?.(host);
+      const localAddress = addresses?.toSorted().find(isLocalHost);
+      return addresses
+        ? { ok: true, ...(localAddress && { localAddress }) }
+        : failure('not-found', `${host} has no address`);
+    },
     'save-ledger': ({ fleet, place }, { signal }) => ledger.save(place, surroundings.core.savedLedger(fleet), signal),
     'save-pause': ({ place }, { signal }) => ledger.savePause(place, surroundings.core.savedPause(), signal),
   };

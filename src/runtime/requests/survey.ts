@@ -1,7 +1,8 @@
 import { dequal } from 'dequal/lite';
 import { fieldsOf } from '../../adapters/kong/loose-json.ts';
+import { taggedObject } from '../../adapters/kong/tags.ts';
 import { compareText } from '../../model/order.ts';
-import { SECTIONS } from '../../model/plan.ts';
+import { CREDENTIAL_SECTIONS, SECTIONS } from '../../model/plan.ts';
 import type { Entity, EntityBody, Section } from '../../model/plan.ts';
 import type { KongEntity, Listing } from '../../model/ports/kong.ts';
 import { matchesOf } from '../../model/route-match.ts';
@@ -27,14 +28,24 @@ const NO_OWNER = 'Gateway//';
 
 /** Compares what a node lists with the `planned` entities, by id. */
 export function surveyOf(listing: Listing, planned: ReadonlyMap<string, Entity>, vault: Vault): Survey {
-  const listed = SECTIONS.flatMap((section) => (listing[section] ?? []).map((one) => entityOf(section, one, vault)));
+  const sections = SECTIONS.filter((section) => !CREDENTIAL_SECTIONS.includes(section));
+  const listed = sections.flatMap((section) => (listing[section] ?? []).map((one) => entityOf(section, one, vault)));
   const same = new Set(listed.filter((one) => isAsPlanned(one, planned.get(one.body.id))).map(({ body }) => body.id));
   const guardOf = ({ body }: Entity): string => JSON.stringify([body['consumer'], body['name']]);
   const loaded = new Set(listed.filter(({ guard }) => guard).map(guardOf));
   const missing = [...planned.values()].filter((one) => one.guard && one.body['consumer'] && !loaded.has(guardOf(one)));
   const unguarded = new Set(missing.map(({ body }) => body['consumer']));
-  // Credentials are not read back, so any of a consumer whose guard the node lacks may be new.
-  const mayLack = ({ section, body }: Entity): boolean => COMPLETE.has(section) || unguarded.has(body['consumer']);
+  const holders = CREDENTIAL_SECTIONS.flatMap((section) =>
+    (listing[section] ?? []).map(({ consumer }) => JSON.stringify([section, fieldsOf(consumer)['id']])),
+  );
+  const [held, consumers] = [new Set(holders), new Set(listing.consumers?.map(({ id }) => id))];
+  // Credentials cannot be compared, so any of a consumer whose guard the node lacks may be new.
+  const mayLackCredential = ({ section, body: { consumer } }: Entity): boolean =>
+    unguarded.has(consumer) ||
+    !consumers.has(consumer) ||
+    (section in listing && !held.has(JSON.stringify([section, consumer])));
+  const mayLack = (entity: Entity): boolean =>
+    COMPLETE.has(entity.section) || (CREDENTIAL_SECTIONS.includes(entity.section) && mayLackCredential(entity));
   return {
     others: listed
       .filter(({ section, body }) => section !== 'consumers' && !same.has(body.id))
@@ -62,5 +73,6 @@ function entityOf(section: Section, listed: KongEntity, vault: Vault): Entity {
   });
   const body = Object.fromEntries(fields.sort(([a], [b]) => compareText(a, b))) as EntityBody;
   const guard = section === 'plugins' && classOf(String(listed['name'])) === 'guard';
-  return { section, body, owner: NO_OWNER, ...(guard && { guard }) };
+  const madeFor = section === 'routes' ? taggedObject(listed) : undefined;
+  return { section, body, owner: NO_OWNER, ...(madeFor && { madeFor }), ...(guard && { guard }) };
 }

@@ -2,11 +2,11 @@ import { renderDocument } from '../../adapters/kong/index.ts';
 import type { KongReader } from '../../adapters/kong/reader.ts';
 import type { Listing } from '../../model/ports/kong.ts';
 import type { Outcome } from '../../model/failure.ts';
-import { describeKey } from '../../model/keys.ts';
+import { describeKey, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Member } from '../../model/node.ts';
 import type { Plan } from '../../model/plan.ts';
-import type { Roster } from '../dry-run/index.ts';
+import { isPlugin, keptOutIn, type KeptOutGroup, type Roster } from '../dry-run/index.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { compareRoutes, type RouteChange } from './compare.ts';
 import { meaningOf, type RouteMeaning } from './meaning.ts';
@@ -20,6 +20,9 @@ export type ShadowReport =
       readonly gateway: string;
       readonly unchanged: number;
       readonly routes: readonly RouteChange[];
+      /** Whatever else would not be served as written, such as a consumer or a plugin. */
+      readonly refused: readonly { readonly object: string; readonly why: string }[];
+      readonly keptOut: readonly KeptOutGroup[];
     };
 
 const waiting = (why: string): ShadowReport => ({ state: 'waiting', why });
@@ -63,7 +66,8 @@ export class Comparison {
       const whyNotServed = (key: string): string | undefined => {
         const { hold, verdict } = core.fleets[0]?.bench.compiler.finding(key as ObjectKey) ?? {};
         // A rule that this router cannot serve is closed, though its object is not held back.
-        const faults = hold?.faults ?? verdict?.warnings.filter(({ rules }) => rules) ?? [];
+        const faults =
+          hold?.faults ?? verdict?.warnings.filter(({ rules, culprit }) => rules ?? isPlugin(parseKey(culprit))) ?? [];
         const reasons = faults.map(({ culprit, field, message }) =>
           [describeKey(culprit), field, message].filter(Boolean).join(': '),
         );
@@ -76,7 +80,20 @@ export class Comparison {
         whyNotServed,
       );
       const at = new Date(clock.now()).toISOString();
-      this.#last = { plan, hash, report: { state: 'compared', at, gateway: node.name, unchanged, routes: changes } };
+      const refused = fleet.holds
+        .filter(({ key }) => !changes.some(({ object }) => object === key))
+        .map(({ key }) => ({ object: key, why: whyNotServed(key) ?? '' }));
+      const keptOut = keptOutIn(core.fleets.slice(0, 1));
+      const report = {
+        state: 'compared',
+        at,
+        gateway: node.name,
+        unchanged,
+        routes: changes,
+        refused,
+        keptOut,
+      } as const;
+      this.#last = { plan, hash, report };
       return this.#last.report;
     } finally {
       release();

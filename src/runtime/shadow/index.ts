@@ -16,6 +16,14 @@ function lineOf({ change, route, differences = [], why }: RouteChange): string {
   return `Route ${route} would be ${change}${detail && `: ${detail}`}`;
 }
 
+function otherLinesOf(report: ShadowReport): string[] {
+  if (report.state !== 'compared') return [];
+  return [
+    ...report.refused.map(({ object, why }) => `${object} would be refused: ${why}`),
+    ...report.keptOut.map(({ message }) => message),
+  ];
+}
+
 function countsOf(report: ShadowReport): Record<string, number> {
   if (report.state !== 'compared') return {};
   const counts = CHANGES.map(
@@ -35,6 +43,9 @@ function logNews(log: Logger, report: ShadowReport, before: ShadowReport): void 
   for (const route of news.slice(0, MOST_ROUTES_LOGGED)) {
     log[route.change === 'added' ? 'info' : 'warn']({ logger, object: route.object }, lineOf(route));
   }
+  const toldBefore = new Set(otherLinesOf(before));
+  const others = otherLinesOf(report).filter((line) => !toldBefore.has(line));
+  for (const line of others.slice(0, MOST_ROUTES_LOGGED)) log.warn({ logger }, line);
   const summary = (one: ShadowReport): string =>
     Object.entries(countsOf(one))
       .map(([change, count]) => `${count} ${change}`)

@@ -1,4 +1,6 @@
+import { dequal } from 'dequal';
 import { fieldsOf, itemsOf, textOf } from '../../adapters/kong/loose-json.ts';
+import { taggedObject } from '../../adapters/kong/tags.ts';
 import { groupBy } from '../../model/group.ts';
 import type { KongEntity, Listing } from '../../model/ports/kong.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
@@ -60,14 +62,6 @@ function picked(entity: KongEntity | undefined, defaults: KongEntity, prefix = '
   return Object.fromEntries(
     Object.entries(defaults).map(([field, value]) => [prefix + field, entity?.[field] ?? value]),
   );
-}
-
-function objectOf({ tags }: KongEntity): string | undefined {
-  const tag = (label: string): string | undefined =>
-    setOf(tags)
-      .find((one) => one.startsWith(`k8s-${label}:`))
-      ?.slice(label.length + 5);
-  return tag('kind') && `${tag('kind')}/${tag('namespace') ?? ''}/${tag('name')}`;
 }
 
 /** A regex is anchored at the start anyway, so one of plain letters is a prefix. Nothing adds to `/`. */
@@ -156,6 +150,11 @@ export function meaningOf(routing: Listing, schemas: Schemas): RouteMeaning[] {
         .flatMap((scope) => plugins.get(scope) ?? [])
         .map((one) => [[String(one['name']), idOf(one['consumer'])].filter(Boolean).join(' for consumer '), one]),
     );
+    // A consumer's copy of the plugin that all callers get makes no difference.
+    for (const [name, one] of running) {
+      const forAll = running.get(String(one['name']));
+      if (forAll && forAll !== one && dequal(digests.get(forAll), digests.get(one))) running.delete(name);
+    }
     const termination = running.get('request-termination');
     const { trigger, status_code: status } = fieldsOf(termination?.['config']);
     const answers = termination && !trigger ? Number(status ?? 503) : undefined;
@@ -163,7 +162,7 @@ export function meaningOf(routing: Listing, schemas: Schemas): RouteMeaning[] {
     if (answers === 500) running.delete('request-termination');
     return {
       name: textOf(route['name']) ?? idOf(route),
-      object: objectOf(route),
+      object: taggedObject(route),
       answers,
       traits: { ...matchOf(route), ...(answers ? { answers } : destinationOf(route)) },
       plugins: new Map(

@@ -1,6 +1,6 @@
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
-import { annotationField, faultOf, listAnnotation } from '../origin.ts';
+import { annotationField, faultOf, listAnnotation, MAX_LIST_ITEMS, TOO_MANY_ITEMS } from '../origin.ts';
 
 export const KONG_PREFIX = 'konghq.com/';
 
@@ -55,7 +55,9 @@ export class AnnotationReader {
 
   /** The valid items, which may be none. Undefined when it lists nothing. */
   list<T>(name: string, expected: string, parse: (item: string) => T | undefined): T[] | undefined {
-    const items = listAnnotation(this.#object, fullName(name));
+    const all = listAnnotation(this.#object, fullName(name));
+    const items = all.slice(0, MAX_LIST_ITEMS);
+    if (all.length > items.length) this.complain(name, TOO_MANY_ITEMS);
     const wrong = items.find((item) => parse(item) === undefined);
     if (wrong !== undefined) this.complain(name, `${JSON.stringify(wrong)} is not ${expected}`);
     return items.length === 0 ? undefined : [...new Set(items.flatMap((item) => parse(item) ?? []))];

@@ -2,6 +2,7 @@ import { isStreamKind } from '../../model/kinds.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { hostnameProblem } from '../hostnames.ts';
+import { MAX_LIST_ITEMS } from '../origin.ts';
 import { InvalidRule } from '../routes/invalid.ts';
 import { headerValue } from '../routes/matches.ts';
 import type { Criteria, HeaderChoice, RouteOptions } from '../routing-model.ts';
@@ -47,7 +48,9 @@ export function hostAliasesOf(object: ClusterObject, reader = new AnnotationRead
   const valid = reader.list('host-aliases', 'a host name', (item) => hostAlias(object, item)) ?? [];
   // Where commas are missing, the names must still get the route's plugins, and not fall to another route.
   const words = reader.text('plugins') ? (reader.text('host-aliases')?.split(/[\s,;]+/) ?? []) : [];
-  return [...new Set([...valid, ...words.flatMap((word) => (word.includes('.') && hostAlias(object, word)) || [])])];
+  return [
+    ...new Set([...valid, ...words.flatMap((word) => (word.includes('.') && hostAlias(object, word)) || [])]),
+  ].slice(0, MAX_LIST_ITEMS);
 }
 
 function readHeader(reader: AnnotationReader, annotation: string, separator: string): HeaderChoice {

@@ -5,6 +5,7 @@ import type { KongConsumer } from '../../model/objects/index.ts';
 import { compareAge } from '../../model/order.ts';
 import type { Aged } from '../../model/order.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
+import { sizeOf } from '../../model/sealed.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { idleAnnotations } from '../annotations/known.ts';
 import { heldBack, reportable } from '../conditions.ts';
@@ -18,6 +19,8 @@ import type { PluginCatalog } from '../plugins/catalog.ts';
 import { fitsConsumer } from '../plugins/classes.ts';
 import { chooseForConsumer } from '../plugins/rivals.ts';
 import type { Origin, PluginModel } from '../routing-model.ts';
+import { limitFaults } from '../tenants/limits.ts';
+import { tenantOf } from '../tenants/trust.ts';
 import { decideCredentials } from './credentials.ts';
 import type { Credential } from './credentials.ts';
 import type { PluginRange } from './range.ts';
@@ -34,7 +37,10 @@ interface ConsumerDraft extends Draft, Names {
 export interface ServedConsumer extends Names {
   readonly origin: Origin;
   readonly handle: NonNullable<PluginModel['consumers']>[number];
+  readonly tenant: string;
   readonly plugins: readonly PluginModel[];
+  /** Those of its plugins that apply to it on every route where it counts. */
+  readonly following: readonly PluginModel[];
   /** Another consumer may yet win one of them. */
   readonly credentials: readonly Credential[];
 }
@@ -73,7 +79,7 @@ export function consumerAccounts(
   inScope: ConsumerScope,
   range: PluginRange,
 ): Collection<Account> {
-  const { graph, store, overlay } = inputs;
+  const { graph, store, overlay, settings } = inputs;
   const ours = graph.each('consumer.ours', store.all('KongConsumer'), (consumer) =>
     hasOurClass(inputs, consumer) && !consumer.controlPlane && inScope(consumer.namespace) ? consumer : undefined,
   );
@@ -95,13 +101,18 @@ export function consumerAccounts(
 
   const decisions = overlay.onDemand('consumer', { kinds: ['KongConsumer'], retention: 'allowed' }, (consumer) => {
     const { username, customId } = consumer;
-    const attached = attach.byAnnotation(consumer, chooseForConsumer(range.meet));
+    const attached = attach.byAnnotation(
+      consumer,
+      chooseForConsumer((a, b) => range.meet(a, b, consumer.namespace)),
+    );
     const claims = claimsOf(consumer);
     const faults = [
       ...(claims.length > 0 ? [] : [faultOf(consumer, 'invalid', 'username', 'a username or custom_id is required')]),
       ...claims
         .filter(([, claim]) => outranked(claimants.get(claim) ?? [], consumer))
         .map(([field]) => faultOf(consumer, 'conflict', field, 'another KongConsumer has the same one')),
+      ...limitFaults(settings, consumer, 'credentials', 'credentials', consumer.credentials.length),
+      ...limitFaults(settings, consumer, 'username', 'credentialBytes', sizeOf([username ?? '', customId ?? ''])),
       ...tagFaults(consumer),
       ...attached.faults,
       ...misfits(consumer, attached),
@@ -137,9 +148,10 @@ export function consumerAccounts(
     const outcome = lost ? ({ ...decision, mode: 'close', served: undefined } as const) : decision;
     const problem = heldBack(key, outcome, 'It is left out, with its credentials');
 
+    const listed = new Set(consumer.credentials);
     const found: Credential[] = [];
     const credentialFaults: Fault[] = [];
-    for (const name of draft?.secrets.filter((secret) => consumer.credentials.includes(secret)) ?? []) {
+    for (const name of draft?.secrets.filter((secret) => listed.has(secret)) ?? []) {
       const { served, faults } = credentials.get(objectKey('Secret', consumer.namespace, name));
       if (served?.credential) found.push(served.credential);
       else if (faults.length > 0) credentialFaults.push(...reportable(faults));
@@ -160,7 +172,9 @@ export function consumerAccounts(
           username: draft.username,
           customId: draft.customId,
           handle: handleOf(draft),
+          tenant: tenantOf(settings, consumer.namespace),
           plugins: draft.attached.plugins,
+          following: draft.attached.plugins.filter((plugin) => range.followsConsumer(plugin, consumer.namespace)),
           credentials: found,
         },
       }),

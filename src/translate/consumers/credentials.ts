@@ -1,11 +1,16 @@
 import type { Memo } from '../../model/derive/index.ts';
 import type { Secret } from '../../model/objects/index.ts';
-import type { Decision, Draft } from '../../model/overlay.ts';
+import type { Decision, Draft, Fault } from '../../model/overlay.ts';
+import { OWN_GROUPS } from '../../model/own-groups.ts';
 import type { Section } from '../../model/plan.ts';
-import type { Sealed, SealedJson } from '../../model/sealed.ts';
-import type { TranslationInputs } from '../../model/translation.ts';
+import { sizeOf } from '../../model/sealed.ts';
+import type { Sealed } from '../../model/sealed.ts';
+import { traitsOf } from '../../model/traits.ts';
+import type { TranslationInputs, TranslationSettings } from '../../model/translation.ts';
 import { faultOf, originOf, tagFaults } from '../origin.ts';
 import type { Origin } from '../routing-model.ts';
+import { limitFaults } from '../tenants/limits.ts';
+import { isTrusted, trustRemedy } from '../tenants/trust.ts';
 
 interface CredentialType {
   readonly section: Section;
@@ -34,6 +39,11 @@ const TYPES = new Map<string, CredentialType>([
   ['acl', { section: 'acls', identity: 'group', shared: true, needs: [] }],
 ]);
 
+/** The credentials that a plugin of this type authenticates by, if it does. */
+export function sectionFor(pluginType: string): Section | undefined {
+  return pluginType === 'acl' ? undefined : TYPES.get(pluginType)?.section;
+}
+
 const NOT_TEXT: Readonly<Record<string, Sealed['as']>> = {
   ttl: 'parsed',
   hash_secret: 'parsed',
@@ -44,7 +54,7 @@ const TYPE_LABEL = 'konghq.com/credential';
 export interface Credential {
   readonly origin: Origin;
   readonly section: Section;
-  readonly fields: Readonly<Record<string, SealedJson>>;
+  readonly fields: Readonly<Record<string, Sealed>>;
   /** The field that Kong wants unique, and a text that is equal exactly when two credentials clash on it. */
   readonly identity: { readonly field: string; readonly token: string; readonly shared: boolean };
 }
@@ -53,7 +63,18 @@ export interface CredentialDraft extends Draft {
   readonly credential?: Credential;
 }
 
-function draftCredential(secret: Secret): CredentialDraft {
+/** Through either, a tenant's consumer could pass for another's. */
+function forbiddenIn(settings: TranslationSettings, secret: Secret, fields: Record<string, Sealed>): Fault[] {
+  const isVaulted = traitsOf(fields).has('vault reference') && !isTrusted(settings, secret.namespace);
+  const vaulted = `a {vault://...} reference reads the gateway's vaults or environment, which a tenant may not do: ${trustRemedy(secret.namespace)}`;
+  const messages = [
+    ...(isVaulted ? [vaulted] : []),
+    ...(traitsOf(fields['group'] ?? null).has('own group') ? [`a group's name may not start with ${OWN_GROUPS}`] : []),
+  ];
+  return messages.map((message) => faultOf(secret, 'invalid', 'data', message));
+}
+
+function draftCredential(settings: TranslationSettings, secret: Secret): CredentialDraft {
   const type = TYPES.get(secret.labels[TYPE_LABEL] ?? '');
   if (!type) {
     const message = `must be one of ${[...TYPES.keys()].join(', ')}`;
@@ -72,6 +93,8 @@ function draftCredential(secret: Secret): CredentialDraft {
   return {
     faults: [
       ...lacking.map((choices) => faultOf(secret, 'invalid', 'data', `needs a value for ${choices.join(' or ')}`)),
+      ...forbiddenIn(settings, secret, fields),
+      ...limitFaults(settings, secret, 'data', 'credentialBytes', sizeOf(fields)),
       ...tagFaults(secret),
     ],
     credential: {
@@ -84,6 +107,8 @@ function draftCredential(secret: Secret): CredentialDraft {
 }
 
 /** A credential that was replaced must stop working, even when its successor is broken. */
-export function decideCredentials({ overlay }: TranslationInputs): Memo<Decision<CredentialDraft>> {
-  return overlay.onDemand('credential', { kinds: ['Secret'], retention: 'never' }, draftCredential);
+export function decideCredentials({ overlay, settings }: TranslationInputs): Memo<Decision<CredentialDraft>> {
+  return overlay.onDemand('credential', { kinds: ['Secret'], retention: 'never' }, (secret) =>
+    draftCredential(settings, secret),
+  );
 }

@@ -3,30 +3,54 @@ import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { compareAge, sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
+import { groupPrefix, ownGroup } from '../../model/own-groups.ts';
 import type { Entity } from '../../model/plan.ts';
+import type { SealedJson } from '../../model/sealed.ts';
 import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { describeFaults, notProgrammed } from '../conditions.ts';
 import { entityId, pluginEntities, tagsOf } from '../kong/index.ts';
+import { PLATFORM } from '../tenants/trust.ts';
 import type { Account, ServedConsumer } from './accounts.ts';
 import type { Credential } from './credentials.ts';
-import type { PluginRange } from './range.ts';
+import { isPutOnRoutes } from './pairs.ts';
 
 function consumerEntity({ origin, handle, username, customId }: ServedConsumer): Entity {
   const names = { ...(username && { username }), ...(customId && { custom_id: customId }) };
   return { section: 'consumers', body: { id: handle.id, ...names, tags: tagsOf(origin) }, owner: handle.key };
 }
 
-function credentialEntity({ handle }: ServedConsumer, { origin, section, fields }: Credential): Entity {
+function credentialEntity({ handle, tenant }: ServedConsumer, { origin, section, fields }: Credential): Entity {
   const id = entityId(section, `${handle.key}:${origin.name}`);
-  return { section, body: { id, consumer: handle.id, ...fields, tags: tagsOf(origin) }, owner: keyOf(origin) };
+  const body = { id, consumer: handle.id, ...fields, tags: tagsOf(origin) };
+  return { section, body, owner: keyOf(origin), ...(tenant !== PLATFORM && { tenant }) };
+}
+
+/** The groups by which routes tell whose it is. */
+function ownGroupEntities(
+  { handle, tenant }: ServedConsumer,
+  credentials: readonly Credential[],
+  isGroupGiven: (group: string) => boolean,
+): Entity[] {
+  const [whole, prefix] = [ownGroup(tenant), groupPrefix(tenant)];
+  const groups: (readonly [string, SealedJson])[] = [
+    ...(isGroupGiven(whole) ? [[whole, whole] as const] : []),
+    ...credentials.flatMap(({ origin, fields: { group } }) =>
+      group && isGroupGiven(prefix) ? [[prefix + origin.name, { ...group, prefix }] as const] : [],
+    ),
+  ];
+  return groups.map(([name, group]) => ({
+    section: 'acls',
+    body: { id: entityId('acls', `${handle.key}:${name}`), consumer: handle.id, group },
+    owner: handle.key,
+  }));
 }
 
 export function consumerOutput(
   graph: Derivations,
   accounts: Collection<Account>,
-  range: PluginRange,
+  isGroupGiven: (group: string) => boolean,
 ): { fragments: Collection<Lowered>; verdicts: Collection<Verdict> } {
   const holders = graph.index('credential.holders', accounts, ({ served }) =>
     served
@@ -56,11 +80,13 @@ export function consumerOutput(
 
   const fragments = graph.each('consumer.fragment', accounts, ({ served }, key): Lowered | undefined => {
     if (!served) return undefined;
+    const { won } = contest(served);
     const entities = [
       consumerEntity(served),
-      ...contest(served).won.map((credential) => credentialEntity(served, credential)),
-      ...served.plugins
-        .filter(range.followsConsumer)
+      ...won.map((credential) => credentialEntity(served, credential)),
+      ...ownGroupEntities(served, won, isGroupGiven),
+      ...served.following
+        .filter((plugin) => !isPutOnRoutes(served.tenant, plugin))
         .flatMap((plugin) => pluginEntities({ ...plugin, consumers: [served.handle] }, {})),
     ];
     return { [ANY_PROFILE]: { key, entities, uses: sortedUnique(entities.map(({ owner }) => owner)) } };

@@ -1,63 +1,109 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
-import { staysForEveryone } from '../plugins/classes.ts';
+import { pluginsForEveryone } from '../kong/index.ts';
+import type { Claims } from '../plugins/claims.ts';
+import { mayIdentify, outlastsRefusal, staysForEveryone } from '../plugins/classes.ts';
 import type { PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
-import type { Account } from './accounts.ts';
-import type { PluginRange } from './range.ts';
+import type { Audiences } from '../tenants/audiences.ts';
+import { PLATFORM } from '../tenants/trust.ts';
+import type { Account, ServedConsumer } from './accounts.ts';
 
-/** By plugin, a copy of it for each consumer that names it; an empty list for one that names it and cannot have it. */
-export type Namers = Collection<readonly (readonly PluginModel[])[]>;
+type Handles = NonNullable<PluginModel['consumers']>;
 
-const ALL = 'all';
-
-export function pluginNamers(graph: Derivations, accounts: Collection<Account>): Namers {
-  // A consumer that is left out still counts as naming the plugin, which would otherwise widen to every caller.
-  return graph.index('plugin.consumers', accounts, ({ named, served }) =>
-    named.map((key) => {
-      const plugin = served?.plugins.find(({ origin }) => keyOf(origin) === key);
-      return [key, served && plugin ? [{ ...plugin, consumers: [served.handle] }] : []];
-    }),
-  );
+/** Tracked reads of how the plugins that consumers name meet a route. */
+export interface Pairs {
+  /** The rule, with each plugin repeated for the consumers that name it and count there. */
+  readonly paired: (route: RouteModel, rule: RuleModel) => RuleModel;
+  /** Those on no route or Service, which compete with the route's own. */
+  readonly unscoped: (route: RouteModel) => readonly PluginModel[];
 }
 
-function consumersOf(copies: readonly PluginModel[]): NonNullable<PluginModel['consumers']> {
-  return copies.flatMap(({ consumers = [] }) => consumers);
+/**
+ * Kong runs a plugin that is on a consumer alone wherever that consumer is identified, even on a request that is then
+ * refused. One that could see or shape such a request is put on each route where its consumer counts instead.
+ */
+export function isPutOnRoutes(tenant: string, { type }: PluginModel): boolean {
+  return tenant !== PLATFORM && outlastsRefusal(type);
 }
 
-function pair(namers: Namers, plugins: readonly PluginModel[]): PluginModel[] {
-  return plugins.flatMap((plugin) => {
-    const copies = namers.get(keyOf(plugin.origin))?.flat();
-    const forEveryone = !plugin.consumers && (!copies || staysForEveryone(plugin));
-    const pairs = copies?.length ? [{ ...plugin, consumers: consumersOf(copies) }] : [];
-    return forEveryone ? [plugin, ...pairs] : pairs;
-  });
+/** `rivalled` says that the consumer has another plugin of the type. */
+function namingsOf({
+  tenant,
+  handle,
+  plugins,
+}: ServedConsumer): [string, { handle: Handles[number]; rivalled: boolean }][] {
+  return plugins.map((plugin) => [
+    `${keyOf(plugin.origin)} ${tenant}`,
+    { handle, rivalled: plugins.some((other) => other !== plugin && other.type === plugin.type) },
+  ]);
 }
 
-function pairRule(namers: Namers, rule: RuleModel): RuleModel {
-  const { action } = rule;
-  const plugins = pair(namers, rule.plugins);
-  if (action.type === 'forward' && action.plugins.length > 0) {
-    return { ...rule, plugins, action: { ...action, plugins: pair(namers, action.plugins) } };
-  }
-  return rule.plugins.length > 0 ? { ...rule, plugins } : rule;
-}
-
-/** The route, with each plugin that consumers name too repeated for these consumers. */
-export function withPairs<R extends RouteModel>(namers: Namers, route: R): R {
-  const rules = route.rules.map((rule) => pairRule(namers, rule));
-  return rules.every((rule, position) => rule === route.rules[position]) ? route : { ...route, rules };
-}
-
-/** A tracked read of the plugins that follow consumers everywhere, and so compete with those on any route. */
-export function consumerOnlyPlugins(
+export function consumerPairs(
   graph: Derivations,
-  namers: Namers,
-  range: PluginRange,
-): () => readonly PluginModel[] {
-  const plugins = graph.each('plugin.consumer-only', namers, (named): PluginModel | undefined => {
-    const copies = named.flat();
-    return copies[0] && range.followsConsumer(copies[0]) ? { ...copies[0], consumers: consumersOf(copies) } : undefined;
+  accounts: Collection<Account>,
+  { claims, audiences, globals }: { claims: Claims; audiences: Audiences; globals: () => readonly PluginModel[] },
+): Pairs {
+  const namings = graph.index('plugin.consumers', accounts, ({ served }) => (served ? namingsOf(served) : []));
+  // Many routes share one list.
+  const handlesOf = graph.memo('plugin.pairs', (key): Handles => {
+    const [plugin, which, ...audience] = key.split(' ');
+    const all = audience.flatMap((tenant) => namings.get(`${plugin} ${tenant}`) ?? []);
+    return all.filter(({ rivalled }) => which === 'all' || rivalled).map(({ handle }) => handle);
   });
-  const all = graph.index('plugin.consumer-only.all', plugins, (plugin) => [[ALL, plugin]]);
-  return () => all.get(ALL) ?? [];
+
+  const copies = graph.index('plugin.following', accounts, ({ served }) =>
+    (served?.following ?? []).flatMap((plugin) =>
+      served ? [[`${keyOf(plugin.origin)} ${served.tenant}`, { plugin, handle: served.handle }] as const] : [],
+    ),
+  );
+  const following = graph.index('plugin.following.by-tenant', copies, (all, key) =>
+    all[0] ? [[key.split(' ')[1] ?? '', { ...all[0].plugin, consumers: all.map(({ handle }) => handle) }]] : [],
+  );
+  const followers = graph.memo('plugin.followers', (key): readonly PluginModel[] => {
+    const [where, ...audience] = key.split(' ');
+    return audience.flatMap((tenant) =>
+      (following.get(tenant) ?? []).filter((plugin) => isPutOnRoutes(tenant, plugin) === (where === 'on-routes')),
+    );
+  });
+
+  function pair(namespace: string, plugins: readonly PluginModel[], on: 'route' | 'service'): PluginModel[] {
+    const pairs = plugins.flatMap((plugin) => {
+      if (!claims.within(plugin, namespace)) return plugin.consumers ? [] : [plugin];
+      const forEveryone = !plugin.consumers && staysForEveryone(plugin);
+      // A consumer gets the route's plugin anyway, unless another of its own would take that one's place.
+      const which = forEveryone && on === 'route' ? 'rivalled' : 'all';
+      const consumers = handlesOf.get([keyOf(plugin.origin), which, ...audiences.within(namespace)].join(' '));
+      return [...(forEveryone ? [plugin] : []), ...(consumers.length > 0 ? [{ ...plugin, consumers }] : [])];
+    });
+    return pairs.filter(({ consumers }) => consumers).length > 1 ? onePerConsumer(pairs) : pairs;
+  }
+
+  const identifies = (rule: RuleModel): boolean =>
+    pluginsForEveryone(rule, globals()).some(({ type }) => mayIdentify(type));
+
+  function paired({ origin }: RouteModel, rule: RuleModel): RuleModel {
+    const { action } = rule;
+    const onService = action.type === 'forward' ? pair(origin.namespace, action.plugins, 'service') : [];
+    const added = identifies(rule) ? followers.get(['on-routes', ...audiences.of(origin)].join(' ')) : [];
+    const onRoute = pair(origin.namespace, rule.plugins, 'route');
+    const plugins = added.length > 0 ? [...onRoute, ...onePerConsumer(added, [...onRoute, ...onService])] : onRoute;
+    if (action.type === 'forward' && action.plugins.length > 0)
+      return { ...rule, plugins, action: { ...action, plugins: onService } };
+    return rule.plugins.length + added.length > 0 ? { ...rule, plugins } : rule;
+  }
+
+  return { paired, unscoped: ({ origin }) => followers.get(['alone', ...audiences.of(origin)].join(' ')) };
+}
+
+/** Leaves out of each plugin the consumers that have one of its type `ahead` of it, or earlier in the list. */
+function onePerConsumer(plugins: readonly PluginModel[], ahead: readonly PluginModel[] = []): PluginModel[] {
+  const taken = new Set<string>();
+  const claim = ({ type, consumers = [] }: PluginModel): Handles =>
+    consumers.filter(({ id }) => !taken.has(`${type} ${id}`) && taken.add(`${type} ${id}`));
+  ahead.forEach(claim);
+  return plugins.flatMap((plugin) => {
+    const consumers = claim(plugin);
+    if (consumers.length === (plugin.consumers?.length ?? 0)) return [plugin];
+    return consumers.length > 0 ? [{ ...plugin, consumers }] : [];
+  });
 }

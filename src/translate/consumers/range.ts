@@ -1,40 +1,59 @@
-import type { Collection, Derivations } from '../../model/derive/index.ts';
+import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
 import type { NamingRoute } from '../routes/models.ts';
 import type { PluginModel, RuleModel } from '../routing-model.ts';
+import { PLATFORM, tenantOf } from '../tenants/trust.ts';
 
-/** Tracked reads of where the plugins that a consumer names apply to it. */
+/** Tracked reads of where the plugins that a consumer of `namespace` names apply to it. */
 export interface PluginRange {
   /** On every route, and not just on those that name it too. */
-  readonly followsConsumer: (plugin: PluginModel) => boolean;
+  readonly followsConsumer: (plugin: PluginModel, namespace: string) => boolean;
   /** Whether two of one type would have the same scope somewhere. */
-  readonly meet: (a: PluginModel, b: PluginModel) => boolean;
+  readonly meet: (a: PluginModel, b: PluginModel, namespace: string) => boolean;
 }
 
 /** For the rule and for its Service, the keys of the plugins of each type that has several. */
-function rivalriesOf({ plugins, action }: RuleModel): string[] {
+function rivalriesOf({ plugins, action }: RuleModel): string[][] {
   return [plugins, action.type === 'forward' ? action.plugins : []].flatMap((scope) =>
     [...new Set(scope.filter(({ consumers }) => consumers).map(({ type }) => type))].map((contested) =>
-      JSON.stringify(scope.filter(({ type }) => type === contested).map(({ origin }) => keyOf(origin))),
+      scope.filter(({ type }) => type === contested).map(({ origin }) => keyOf(origin)),
     ),
   );
 }
 
-export function pluginRange(graph: Derivations, routes: readonly Collection<NamingRoute>[]): PluginRange {
-  const counts = graph.tally('plugin.on-routes.count', routes, ({ named }) => named);
-  const onRoutes = graph.each('plugin.on-routes', counts, (): true => true);
-  const rivalries = graph.tally('plugin.rivalries', routes, ({ rules }) => rules.flatMap(rivalriesOf));
-  const rivals = graph.index('plugin.rivals', rivalries, (_, rivalry) =>
-    (JSON.parse(rivalry) as string[]).map((key, _position, all) => [key, all]),
-  );
+export function pluginRange(
+  { graph, settings }: TranslationInputs,
+  routes: readonly Collection<NamingRoute>[],
+): PluginRange {
+  // Any tenant can name a KongClusterPlugin, which must not change what another's consumers get.
+  const say = (key: string, tenant: string): string => `${key.startsWith('KongPlugin/') ? PLATFORM : tenant} ${key}`;
+  const saysFor = (key: string, namespace: string): string[] => [
+    say(key, PLATFORM),
+    say(key, tenantOf(settings, namespace)),
+  ];
 
-  // Any tenant can name a KongClusterPlugin, which must not take a guard off another's consumer.
-  const followsConsumer = ({ origin, guard }: PluginModel): boolean =>
-    (guard && origin.kind === 'KongClusterPlugin') || !onRoutes.get(keyOf(origin));
+  const counts = graph.tally('plugin.on-routes.count', routes, ({ named, origin }) =>
+    named.map((key) => say(key, tenantOf(settings, origin.namespace))),
+  );
+  const onRoutes = graph.each('plugin.on-routes', counts, (): true => true);
+  const rivalries = graph.tally('plugin.rivalries', routes, ({ rules, origin }) =>
+    rules.flatMap(rivalriesOf).map((keys) => JSON.stringify([tenantOf(settings, origin.namespace), ...keys])),
+  );
+  const rivals = graph.index('plugin.rivals', rivalries, (_, rivalry) => {
+    const [tenant = '', ...keys] = JSON.parse(rivalry) as string[];
+    return keys.map((key) => [say(key, tenant), keys]);
+  });
+
+  const followsConsumer = ({ origin, guard }: PluginModel, namespace: string): boolean =>
+    (guard && origin.kind === 'KongClusterPlugin') ||
+    !saysFor(keyOf(origin), namespace).some((key) => onRoutes.get(key));
   return {
     followsConsumer,
-    meet: (a, b) =>
-      (followsConsumer(a) && followsConsumer(b)) ||
-      (rivals.get(keyOf(a.origin)) ?? []).some((keys) => keys.includes(keyOf(b.origin))),
+    meet: (a, b, namespace) =>
+      (followsConsumer(a, namespace) && followsConsumer(b, namespace)) ||
+      saysFor(keyOf(a.origin), namespace).some((key) =>
+        rivals.get(key)?.some((keys) => keys.includes(keyOf(b.origin))),
+      ),
   };
 }

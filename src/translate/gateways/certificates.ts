@@ -1,10 +1,13 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
+import { parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { compareAge, sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Lowered, TranslationInputs } from '../../model/translation.ts';
 import { describeFaults } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
+import { reservedFor } from '../tenants/reservations.ts';
+import type { Reservations } from '../tenants/reservations.ts';
 import { expiryOf, troubleWith } from '../tls/key-pairs.ts';
 import type { KeyPairs } from '../tls/key-pairs.ts';
 import { serverNameEntity } from '../tls/server-names.ts';
@@ -32,10 +35,20 @@ const NAME_TAKEN: Problem = {
   message: 'An older listener has another certificate for this hostname, and Kong picks certificates by name alone',
 };
 
-export function gatewayNameClaims(graph: Derivations, gateways: Gateways, keyPairs: KeyPairs): NameClaims {
+/** A Secret's namespace has agreed to its use by a ReferenceGrant. */
+function mayPresent({ allows }: Reservations, holder: ObjectKey, secret: ObjectKey, host: string): boolean {
+  return [holder, secret].some((key) => allows(parseKey(key).namespace, host));
+}
+
+export function gatewayNameClaims(
+  graph: Derivations,
+  gateways: Gateways,
+  keyPairs: KeyPairs,
+  reservations: Reservations,
+): NameClaims {
   return graph.each('gateway.names', gateways.placed, ({ holder, gateway, listeners }) =>
     listeners.flatMap(({ id, open, host, certificate: secret }): [string, NameClaim][] => {
-      if (!open || typeof secret !== 'string') return [];
+      if (!open || typeof secret !== 'string' || !mayPresent(reservations, holder.key, secret, host)) return [];
       const usable = keyPairs.get(secret).served?.usable;
       if (!usable) return [];
       const outdated = !gateways.decisions.get(holder.key).wanted?.listeners.some((wanted) => wanted.host === host);
@@ -51,6 +64,7 @@ export function certificates(
   gateways: Gateways,
   keyPairs: KeyPairs,
   winners: Collection<NameClaim>,
+  reservations: Reservations,
 ): Certificates {
   const { graph, overlay } = inputs;
   // Every served Gateway has a fragment, even an empty one: that is how its version is known to be in effect.
@@ -75,6 +89,10 @@ export function certificates(
       return certificate && { unresolved: certificate, presented: false, warnings: [] };
     // A listener that is not served has no need of its Secret's content.
     if (!open) return undefined;
+    if (!mayPresent(reservations, gateway, certificate, host)) {
+      const conflict = { reason: 'HostnameReserved', message: reservedFor(host, parseKey(gateway).namespace) };
+      return { presented: false, conflict, warnings: [] };
+    }
     const decision = keyPairs.get(certificate);
     const { served } = decision;
     const causes = troubleWith(certificate, decision);

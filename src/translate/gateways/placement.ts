@@ -10,6 +10,9 @@ import type { Decision } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
+import { ANY_HOST } from '../hostnames.ts';
+import { reservedFor } from '../tenants/reservations.ts';
+import type { Reservations } from '../tenants/reservations.ts';
 import { isOurGateway } from './classes.ts';
 import { draftHolder } from './draft.ts';
 import type { GatewayDraft } from './draft.ts';
@@ -69,13 +72,14 @@ function keyed(holder: Holder): Keyed {
   return { key: keyOf(holder), namespace: holder.namespace, name: holder.name, createdAt: holder.createdAt };
 }
 
-/** Of the claims to one port. The first decides its protocol. */
-function withoutClashes(claims: readonly Claim[]): Claim[] {
+/** Of the claims to one port. The first decides its protocol. A reserved host goes first to one that `mayUse` it. */
+function withoutClashes(claims: readonly Claim[], mayUse: (claim: Claim) => boolean): Claim[] {
   const ranked = claims.toSorted(comparePrecedence);
   const byHost = new Map<string, Claim>();
   for (const claim of ranked) {
-    if (familyOf(claim.scheme) === familyOf(ranked[0]?.scheme) && !byHost.has(claim.host))
-      byHost.set(claim.host, claim);
+    if (familyOf(claim.scheme) !== familyOf(ranked[0]?.scheme)) continue;
+    const earlier = byHost.get(claim.host);
+    if (!earlier || (!mayUse(earlier) && mayUse(claim))) byHost.set(claim.host, claim);
   }
   return [...byHost.values()];
 }
@@ -94,7 +98,7 @@ const SHARED_WITH_TCP: Problem = {
   message: "Kong's router confuses TCP and UDP on one port: have the Service lead this listener to another targetPort",
 };
 
-export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer): Gateways {
+export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, reservations: Reservations): Gateways {
   const { graph, store, overlay } = inputs;
   const decisions = overlay.onDemand('gateway', { kinds: ['Gateway', 'ListenerSet'], retention: 'allowed' }, (holder) =>
     draftHolder(holder, mayRefer),
@@ -120,6 +124,12 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer): Ga
     if (parentRef.group !== GATEWAY_GROUP || parentRef.kind !== 'Gateway') return undefined;
     const parent = store.all('Gateway').get(objectKey('Gateway', parentRef.namespace ?? set.namespace, parentRef.name));
     return parent && isOurGateway(inputs, parent) ? parent : undefined;
+  }
+
+  /** It would take the host from its Gateway's wider listeners. */
+  function reserved({ namespace }: ListenerSet, { host }: ListenerDraft): Problem | undefined {
+    if (host === ANY_HOST || reservations.allows(namespace, host)) return undefined;
+    return { reason: 'HostnameReserved', message: reservedFor(host, namespace) };
   }
 
   const own = graph.each('gateway.ours', store.all('Gateway'), (gateway): PlacedGateway<ListenerDraft> | undefined =>
@@ -149,7 +159,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer): Ga
       }
       if (!served) return detach('ParentNotAccepted', 'The Gateway is not served');
       const refuse = (listener: ListenerDraft): Problem | undefined =>
-        unvalidated(parent, listener) ?? unvalidated(inEffect, listener);
+        unvalidated(parent, listener) ?? unvalidated(inEffect, listener) ?? reserved(set, listener);
       return { ...ownership, ...listenersOf(set, refuse) };
     },
   );
@@ -162,7 +172,9 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer): Ga
         { id, port, scheme, host, holder, gateway },
       ]),
   );
-  const winners = graph.each('port.winners', claims, withoutClashes);
+  const winners = graph.each('port.winners', claims, (all) =>
+    withoutClashes(all, ({ holder, host }) => reservations.allows(holder.namespace, host)),
+  );
   const open = graph.index('scheme.listeners', winners, (won) => won.map((claim) => [claim.scheme ?? '', claim]));
   const portsInUse = graph.each('scheme.ports', open, (listeners) => {
     const onePerPort = new Map(listeners.map((listener) => [listener.port, listener]));

@@ -2,6 +2,7 @@ import { describeKey, objectKey } from '../../model/keys.ts';
 import type { Ingress, IngressBackend, Service } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Store } from '../../model/store.ts';
+import { compact } from '../annotations/reader.ts';
 import { reportable } from '../conditions.ts';
 import { faultOf } from '../origin.ts';
 import type { Attached } from '../plugins/attach.ts';
@@ -66,7 +67,14 @@ export function destinationOf(
   if (!/^(http|grpc)/.test(protocol)) return nowhere(`${describeKey(key)} is annotated with the protocol ${protocol}`);
   const action: ForwardAction = {
     type: 'forward',
-    backends: [{ origin: served.origin, port, weight: 1, ...(named.port.name && { portName: named.port.name }) }],
+    backends: [
+      {
+        origin: served.origin,
+        port,
+        weight: 1,
+        ...compact({ portName: named.port.name || undefined, tenantsName: served.tenantsName }),
+      },
+    ],
     invalidWeight: 0,
     options: { protocol, ...(path && protocol.startsWith('http') && { path }), ...rest },
     plugins: served.attached.plugins,

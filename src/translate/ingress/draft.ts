@@ -12,12 +12,15 @@ import { readRouteAnnotations } from '../annotations/route.ts';
 import { distinctFaults } from '../conditions.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import type { ClassParameters } from '../ingress-class.ts';
-import { literalAround, writtenOf } from '../kong/index.ts';
+import { closed, literalAround, writtenOf } from '../kong/index.ts';
 import { faultOf, originOf, tagFaults } from '../origin.ts';
 import type { PluginAttacher } from '../plugins/attach.ts';
 import { narrowsMore, standInRules } from '../routes/closing.ts';
 import type { HasPcre } from '../routes/matches.ts';
 import type { IngressModel, MatchModel, RuleModel } from '../routing-model.ts';
+import { coverIngress } from '../tenants/cover.ts';
+import { limitFaults, limitFor } from '../tenants/limits.ts';
+import { routeExcess } from '../tenants/route-cost.ts';
 import { destinationOf } from './backends.ts';
 import type { BackendContext } from './backends.ts';
 import { groupPaths } from './entries.ts';
@@ -131,21 +134,34 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
 
   const awaits = distinctFaults(parts.flatMap((part) => part.awaits ?? []));
   const sources = [annotations, paths, annotated, ...parts];
+  const model: IngressDraft['model'] = {
+    origin: originOf(ingress),
+    protocol: options.protocols?.[0]?.startsWith('grpc') ? 'grpc' : 'http',
+    bindings: [],
+    options,
+    criteria: criteria ?? NO_CRITERIA,
+    entries: groups.map(({ entry }) => entry),
+    rules: parts.map(({ rule }) => rule),
+  };
+  const costed = { ...model, hosts: 1 + model.criteria.hostAliases.length };
+  const excess = routeExcess(context.settings, costed);
+  const tooLarge = [
+    ...(excess ? [faultOf(ingress, 'invalid', 'spec.rules', excess)] : []),
+    ...limitFaults(context.settings, ingress, 'spec.tls', 'serverNames', tls.names.length),
+  ];
+  const isClosable = !excess || !routeExcess(context.settings, { ...costed, rules: costed.rules.map(closed) });
   return {
-    faults: distinctFaults([...reader.problems, ...tagFaults(ingress), ...sources.flatMap(({ faults }) => faults)]),
+    faults: distinctFaults([
+      ...tooLarge,
+      ...reader.problems,
+      ...tagFaults(ingress),
+      ...sources.flatMap(({ faults }) => faults),
+    ]),
     ...(awaits.length > 0 && { awaits }),
     ...(allGuards.length > 0 && { guards: { ...guards, '*': allGuards } }),
-    model: {
-      origin: originOf(ingress),
-      protocol: options.protocols?.[0]?.startsWith('grpc') ? 'grpc' : 'http',
-      bindings: [],
-      options,
-      criteria: criteria ?? NO_CRITERIA,
-      entries: groups.map(({ entry }) => entry),
-      rules: parts.map(({ rule }) => rule),
-    },
+    model: isClosable ? model : coverIngress(model),
     fields: groups.map((group) => group.paths.map(({ field }) => field)),
-    tls: tls.names,
+    tls: tls.names.slice(0, limitFor(context.settings, ingress.namespace, 'serverNames')),
     named: sortedUnique([annotated, ...parts].flatMap(({ named }) => named)),
     warnings: distinctFaults([...sources, tls].flatMap(({ warnings }) => warnings)),
   };

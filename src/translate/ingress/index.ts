@@ -4,9 +4,11 @@ import type { Ingress } from '../../model/objects/index.ts';
 import type { Decision } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { waitingPrefixesOf, rulesInEffect } from '../routes/closing.ts';
+import { rulesInEffect, waitingOf } from '../routes/closing.ts';
 import type { NamingRoute } from '../routes/models.ts';
 import type { IngressModel, RuleModel } from '../routing-model.ts';
+import type { HostRights } from '../tenants/host-rights.ts';
+import { withoutHosts } from '../tenants/without-hosts.ts';
 import { draftIngress, standInIngress } from './draft.ts';
 import type { IngressContext, IngressDraft } from './draft.ts';
 
@@ -38,6 +40,7 @@ export function draftInEffect({ mode, served, wanted }: Decision<IngressDraft>):
 export function ingressModels(
   graph: Derivations,
   { ours, decisions }: Ingresses,
+  rights: HostRights,
 ): Collection<IngressModel & NamingRoute> {
   return graph.each('ingress.model', ours, (_, name) => {
     const key = name as ObjectKey;
@@ -45,16 +48,18 @@ export function ingressModels(
     const draft = decision.served ?? decision.wanted;
     if (!draft || (decision.mode === 'omit' && !draft.guards)) return undefined;
     const { model, named } = draft;
+    const wanted = decision.wanted?.model ?? model;
     const hostsOf = ({ index }: RuleModel): string[] => [
-      model.entries[index]?.host ?? '',
-      ...model.criteria.hostAliases,
+      wanted.entries[index]?.host ?? '',
+      ...wanted.criteria.hostAliases,
     ];
-    return {
+    const whole = {
       ...model,
       key,
       rules: rulesInEffect(key, model.rules, decision),
       named,
-      ...waitingPrefixesOf(model.rules, decision, hostsOf),
+      ...waitingOf(wanted.rules, decision, hostsOf),
     };
+    return withoutHosts(whole, (host, isChallenge) => rights.whyNotIngress(model.origin.namespace, host, isChallenge));
   });
 }

@@ -1,10 +1,12 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
+import { parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { sortedUnique } from '../../model/order.ts';
 import { ALL_PARTS } from '../../model/overlay.ts';
 import type { Fault, Overlay } from '../../model/overlay.ts';
 import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered } from '../../model/translation.ts';
+import type { HostRights } from '../tenants/host-rights.ts';
 import { expiryOf, troubleWith } from '../tls/key-pairs.ts';
 import type { KeyPairs } from '../tls/key-pairs.ts';
 import { serverNameEntity } from '../tls/server-names.ts';
@@ -16,14 +18,19 @@ import type { Ingresses } from './index.ts';
 const FRAGMENT = 'names:';
 
 /** A closed Ingress keeps its certificates, so that its 500 can be read. */
-export function ingressNameClaims(graph: Derivations, { ours, decisions }: Ingresses, keyPairs: KeyPairs): NameClaims {
+export function ingressNameClaims(
+  graph: Derivations,
+  { ours, decisions }: Ingresses,
+  keyPairs: KeyPairs,
+  rights: HostRights,
+): NameClaims {
   return graph.each('ingress.names', ours, ({ namespace, name, createdAt }, key) => {
     const decision = decisions.get(key);
     const refusedWhole =
       !decision.served && decision.faults.some((f) => f.culprit === key && f.parts?.includes(ALL_PARTS));
     const names = refusedWhole ? [] : (draftInEffect(decision)?.tls ?? []);
     const claims = names.flatMap(({ host, secret }): [string, NameClaim][] => {
-      const usable = keyPairs.get(secret).served?.usable;
+      const usable = !rights.whyNotIngress(namespace, host) && keyPairs.get(secret).served?.usable;
       if (!usable) return [];
       const outdated = !decision.wanted?.tls.some((wanted) => wanted.host === host);
       const { entity, token } = usable;
@@ -55,15 +62,19 @@ export function ingressNameFragments(
 export interface TlsParts {
   readonly keyPairs: KeyPairs;
   readonly winners: Collection<NameClaim>;
+  readonly rights: HostRights;
 }
 
 /** What keeps clients from being shown the certificate as it is written. */
 export function tlsWarnings(
   overlay: Overlay,
-  { keyPairs, winners }: TlsParts,
+  { keyPairs, winners, rights }: TlsParts,
   ingress: ObjectKey,
   { host, secret, field }: TlsName,
 ): Fault[] {
+  const refusal = rights.whyNotIngress(parseKey(ingress).namespace, host);
+  if (refusal)
+    return [{ culprit: ingress, kind: 'invalid', field, message: `is not served, as ${refusal}`, rules: [0] }];
   const decision = keyPairs.get(secret);
   const trouble = troubleWith(secret, decision);
   const usable = decision.served?.usable;

@@ -1,6 +1,7 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { distinctFaults, heldBack, notProgrammed } from '../conditions.ts';
@@ -20,6 +21,7 @@ export function ingressVerdicts(
   inputs: TranslationInputs,
   { ours, decisions, ...tls }: Ingresses & TlsParts,
   refusals: Collection<readonly Refusal[]>,
+  overlaps: Collection<readonly Fault[]>,
 ): Collection<IngressVerdict> {
   const { graph, overlay } = inputs;
   const published = graph.memo('ingress.addresses', () => fleetAddresses(inputs) ?? []);
@@ -28,10 +30,13 @@ export function ingressVerdicts(
     const decision = decisions.get(key);
     const { wanted, served } = decision;
     const inEffect = draftInEffect(decision);
-    const refused = (refusals.get(key) ?? []).map(({ rule, match = 0, message, outranked }) => ({
+    const refused = (refusals.get(key) ?? []).map(({ rule, match = 0, message, outranked, warning }) => ({
       ...faultOf(ingress, outranked ? 'conflict' : 'invalid', inEffect?.fields[rule]?.[match] ?? 'spec.rules', message),
-      rules: [rule],
+      ...(!warning && { rules: [rule] }),
     }));
+    // With an address, a DNS controller would take the host for this Ingress's.
+    const ofHost = refusals.get(key)?.find(({ host }) => host !== undefined);
+    const reserved = ofHost && { reason: 'HostnameReserved', message: `A host ${ofHost.message}` };
     const refusedParts = decision.faults
       .flatMap(({ culprit, parts = [] }) => (culprit === key ? parts : []))
       .flatMap((part) => {
@@ -39,7 +44,9 @@ export function ingressVerdicts(
         const field = wanted?.fields[rule ?? 0]?.[match];
         return field ? [[part, field] as const] : [];
       });
-    const conditions = notProgrammed(heldBack(key, decision, 'The paths at fault answer 500, or are left out'));
+    const conditions = notProgrammed(
+      heldBack(key, decision, 'The paths at fault answer 500, or are left out') ?? reserved,
+    );
     return {
       key,
       generation: ingress.generation,
@@ -48,6 +55,7 @@ export function ingressVerdicts(
         ...(wanted?.warnings ?? []),
         ...(inEffect?.tls ?? []).flatMap((name) => tlsWarnings(overlay, tls, key, name)),
         ...refused,
+        ...(overlaps.get(key) ?? []),
       ]),
       ...(refusedParts.length > 0 && { partFields: Object.fromEntries(refusedParts) }),
       plugins: [...new Set([...(wanted?.named ?? []), ...(served?.named ?? [])])],

@@ -2,7 +2,7 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { Entity, Profile } from '../../model/plan.ts';
 import { isSealed } from '../../model/sealed.ts';
 import type { SealedJson, SealedObject } from '../../model/sealed.ts';
-import type { PluginModel } from '../routing-model.ts';
+import type { PluginModel, RuleModel } from '../routing-model.ts';
 import { pluginEntities, pluginId } from './plugins.ts';
 import type { Named } from './plugins.ts';
 
@@ -18,7 +18,7 @@ export interface Surroundings {
   readonly globals: () => readonly PluginModel[];
 }
 
-function isRecord(value: SealedJson | undefined): value is SealedObject {
+export function isRecord(value: SealedJson | undefined): value is SealedObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !isSealed(value);
 }
 
@@ -33,6 +33,13 @@ function merge(theirs: SealedJson | undefined, ours: SealedJson | undefined): Se
 
 function isActive({ enabled, protocols }: PluginModel): boolean {
   return enabled && (protocols.length === 0 || protocols.some((protocol) => /^(http|grpc)/.test(protocol)));
+}
+
+/** Of each type, the one that Kong runs on the rule for a caller who has no plugin of their own. */
+export function pluginsForEveryone({ plugins, action }: RuleModel, globals: readonly PluginModel[]): PluginModel[] {
+  if (action.type === 'fail' && action.closed) return [];
+  const all = [...globals, ...(action.type === 'forward' ? action.plugins : []), ...plugins];
+  return [...new Map(all.filter((one) => isActive(one) && !one.consumers).map((one) => [one.type, one])).values()];
 }
 
 /**

@@ -6,12 +6,15 @@ import type { SealedObject } from '../../model/sealed.ts';
 import type { BackendModel, PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
 import { Carriers } from './carriers.ts';
 import { carryOwnPool } from './connections.ts';
+import { carryConsumerCheck } from './consumer-check.ts';
 import { carryCors } from './cors.ts';
+import { carryAddressCheck } from './external-names.ts';
 import { carryFailingShares, carryTermination, failureStatus } from './failures.ts';
 import { carryPathTemplate, carryRequestChanges, carryResponseChanges } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { partOf } from './placement.ts';
 import type { Placement } from './placement.ts';
+import { carryPortCheck } from './ports.ts';
 import { carryRedirect } from './redirects.ts';
 import { closedRule } from './refusal.ts';
 import type { KongRefusal } from './refusal.ts';
@@ -25,6 +28,7 @@ export interface Context {
   readonly profile: Profile;
   readonly globals: () => readonly PluginModel[];
   readonly hasNoEndpoints: (backend: BackendModel) => boolean;
+  readonly isGroupGiven: (group: string) => boolean;
 }
 
 function routeEntities(route: RouteModel, placement: Placement, fields: SealedObject, carriers: Carriers): Entity[] {
@@ -77,18 +81,23 @@ function served(
   bare: Placement,
   context: Context,
   serviceFor: ReturnType<typeof servicesOf>,
+  warn: (message: string) => void,
 ): Entity[] {
-  const { profile, globals, hasNoEndpoints } = context;
+  const { profile, globals, hasNoEndpoints, isGroupGiven } = context;
   if (route.protocol === 'stream') return servedStream(route, bare, profile, serviceFor);
   const [rule] = bare.rules;
   // Only requests that already use HTTPS get this far, and for them there is no such route.
   if (bare.upgradeOnly) return terminated(route, bare, profile, 404);
-  if (rule.action.type === 'fail' && rule.action.closed) return terminated(route, bare, profile, failureStatus(route));
+  if (rule.action.type === 'fail' && rule.action.closed)
+    return terminated(route, bare, profile, rule.action.status ?? failureStatus(route));
 
   const placement = withOptions(route, bare, profile, false);
   const forward = forwardOf(rule);
   checkHttpGuards([...rule.plugins, ...(forward?.plugins ?? [])]);
   const carriers = new Carriers({ profile, globals, onRoute: rule.plugins, onService: forward?.plugins ?? [] });
+  carryPortCheck(carriers, placement.bindings);
+  const warning = rule.check && carryConsumerCheck(carriers, rule.check, isGroupGiven);
+  if (warning) warn(warning);
   carryCors(carriers, rule.cors);
   carryResponseChanges(carriers, rule);
   if (rule.action.type === 'redirect') {
@@ -104,6 +113,7 @@ function served(
   const { path, template } = forward.rewrite ?? {};
   const replacesPrefix = path ? path.type === 'prefix' : options.stripPath === true;
   const strips = replacesPrefix && placement.matchesPrefix;
+  carryAddressCheck(carriers, forward);
   carryFailingShares(carriers, forward, failureStatus(route), hasNoEndpoints);
   carryRequestChanges(carriers, rule, forward, replacesPrefix && !strips ? placement.match : undefined);
   if (template) carryPathTemplate(carriers, template, profile.lua);
@@ -133,9 +143,12 @@ export function buildFragment(
       ? (_stem, _rule, action) => ({ ...sharedService(route, action), entities: [] })
       : servicesOf(route);
   const closed = new Map<number, KongRefusal>();
+  const warnings: KongRefusal[] = [];
   const attempts = placements.map((placement) => {
+    const warn = (message: string): void =>
+      void warnings.push({ rule: placement.rules[0].index, message, warning: true });
     try {
-      return served(route, placement, context, serviceFor);
+      return served(route, placement, context, serviceFor, warn);
     } catch (error) {
       for (const { index } of placement.rules) if (!closed.has(index)) closed.set(index, closedRule(index, error));
       return [];
@@ -156,6 +169,6 @@ export function buildFragment(
   });
   return {
     fragment: { key: route.key, entities: [...entities.values()], uses: sortedUnique(uses) },
-    refusals: [...closed.values()],
+    refusals: [...closed.values(), ...warnings],
   };
 }

@@ -30,8 +30,10 @@ import { closed } from './widening.ts';
 export interface RouteInputs {
   readonly routes: Collection<RouteModel>;
   readonly ingresses?: Collection<IngressModel>;
-  /** A tracked read of the plugins on no route or Service: the global ones, and those of consumers alone. */
-  readonly globals: () => readonly PluginModel[];
+  /** A tracked read of the plugins on no route or Service that may run on a route: global ones, and its consumers' own. */
+  readonly globals: (route: RouteModel) => readonly PluginModel[];
+  /** A tracked read of whether consumers are given one of Lockstep's own groups. */
+  readonly isGroupGiven?: (group: string) => boolean;
   /** A tracked read. */
   readonly profiles: () => readonly Profile[];
   /** As for `lowerUpstreams`. Without it, the share of a backend that has no endpoints goes to the other backends. */
@@ -68,6 +70,7 @@ export function lowerRoutes(
     routes,
     ingresses = graph.source('kong.no-ingresses'),
     globals,
+    isGroupGiven = () => false,
     profiles,
     endpointsOf,
     upstreamPerService,
@@ -106,14 +109,15 @@ export function lowerRoutes(
 
   function lower(route: RouteModel): Outcome {
     const lowered: Record<string, Fragment> = {};
-    const refusals: KongRefusal[] = [];
+    const refusals = [...(route.refusals ?? [])];
     const upstreams = route.rules
       .flatMap((rule) => forwardOf(rule) ?? [])
       .flatMap((action) => upstreamsOf(route, action));
     const ownUpstreams: UpstreamModel[] = [];
     for (const profile of profiles()) {
       const placed = place(route, profile);
-      const built = buildFragment(route, placed.placements, { profile, globals, hasNoEndpoints });
+      const context = { profile, globals: () => globals(route), hasNoEndpoints, isGroupGiven };
+      const built = buildFragment(route, placed.placements, context);
       const own = upstreamPerService ? withOwnUpstreams(built.fragment, upstreams) : undefined;
       lowered[profile.id] = own?.fragment ?? built.fragment;
       ownUpstreams.push(...(own?.upstreams ?? []));

@@ -5,11 +5,11 @@ import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { reportable } from '../conditions.ts';
-import { annotationField, faultOf, itemsIn, listAnnotation } from '../origin.ts';
+import { annotationField, faultOf, itemsIn, listAnnotation, MAX_LIST_ITEMS, TOO_MANY_ITEMS } from '../origin.ts';
 import type { PluginModel } from '../routing-model.ts';
-import { PLUGINS_FIELD } from './catalog.ts';
+import { pluginReferences, PLUGINS_FIELD } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
-import { consumerClaims } from './claims.ts';
+import type { Claims } from './claims.ts';
 import { classOf } from './classes.ts';
 import { chooseForCallers, comparePlugins } from './rivals.ts';
 import type { Chooser } from './rivals.ts';
@@ -56,10 +56,13 @@ function onOneScope(referrer: ClusterObject, field: string, parts: readonly Atta
   return { plugins, named, guards: [...new Set(parts.flatMap((part) => part.guards))], faults, warnings };
 }
 
-export function pluginAttacher(inputs: TranslationInputs, catalog: PluginCatalog): PluginAttacher {
-  const { settings } = inputs;
-  const isClaimed = consumerClaims(inputs, catalog);
-
+/** `withheld` is a tracked read of why global guards cannot be had, so that no route may be served. */
+export function pluginAttacher(
+  { settings }: TranslationInputs,
+  catalog: PluginCatalog,
+  claims: Claims,
+  withheld: () => readonly Fault[],
+): PluginAttacher {
   function attachOne(referrer: ClusterObject, reference: string, field: string, mayBeMissing: boolean): Attached {
     const location = catalog.resolve(referrer, reference);
     const { asked, found } = location;
@@ -90,23 +93,29 @@ export function pluginAttacher(inputs: TranslationInputs, catalog: PluginCatalog
         .map(([key, value]) => [`metadata.labels[${key}]`, value] as const),
     ];
     return places.flatMap(([field, value]) =>
-      itemsIn(value).flatMap((reference) => {
-        const guards = attachOne(referrer, reference, field, mayBeMissing).guards.filter((one) => !had.includes(one));
-        const message = `the guard ${JSON.stringify(reference)} would not run: name it in the annotation ${PLUGINS_ANNOTATION}`;
-        return guards.length > 0
-          ? [{ ...NOTHING, guards, faults: [faultOf(referrer, 'invalid', field, message)] }]
-          : [];
-      }),
+      itemsIn(value)
+        .slice(0, MAX_LIST_ITEMS)
+        .flatMap((reference) => {
+          const guards = attachOne(referrer, reference, field, mayBeMissing).guards.filter((one) => !had.includes(one));
+          const message = `the guard ${JSON.stringify(reference)} would not run: name it in the annotation ${PLUGINS_ANNOTATION}`;
+          return guards.length > 0
+            ? [{ ...NOTHING, guards, faults: [faultOf(referrer, 'invalid', field, message)] }]
+            : [];
+        }),
     );
   }
 
   return {
-    byAnnotation(referrer, choose = chooseForCallers(isClaimed, referrer.namespace)) {
-      const references = listAnnotation(referrer, PLUGINS_ANNOTATION);
+    byAnnotation(referrer, choose = chooseForCallers(claims, referrer.namespace)) {
+      const references = pluginReferences(referrer);
       const mayBeMissing = settings.onMissingPlugin === 'ignore';
       const parts = references.map((reference) => attachOne(referrer, reference, PLUGINS_FIELD, mayBeMissing));
       const had = parts.flatMap(({ guards }) => guards);
       parts.push(...misspelt(referrer, had, mayBeMissing));
+      const isCut = listAnnotation(referrer, PLUGINS_ANNOTATION).length > references.length;
+      const tooMany = faultOf(referrer, 'invalid', PLUGINS_FIELD, TOO_MANY_ITEMS);
+      const unmet = [...(isCut ? [tooMany] : []), ...('rules' in referrer ? withheld() : [])];
+      if (unmet.length > 0) parts.push({ ...NOTHING, guards: unmet.map(({ culprit }) => culprit), faults: unmet });
       return parts.length === 0 ? NOTHING : onOneScope(referrer, PLUGINS_FIELD, parts, choose);
     },
     byFilter(referrer, base, names, field) {
@@ -115,7 +124,7 @@ export function pluginAttacher(inputs: TranslationInputs, catalog: PluginCatalog
       // Gateway API forbids skipping a filter, so none of these may be missing.
       const own = names.map((name) => attachOne(referrer, name, field, false));
       const added = new Set(own.flatMap(({ plugins }) => plugins).map(({ type }) => type));
-      const choose = chooseForCallers(isClaimed, referrer.namespace);
+      const choose = chooseForCallers(claims, referrer.namespace);
       return onOneScope(referrer, field, [...own, inherited], (rivals) =>
         rivals.some(({ type }) => added.has(type))
           ? choose(rivals.map(({ consumers: _, ...plugin }) => plugin))

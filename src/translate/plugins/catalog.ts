@@ -2,12 +2,16 @@ import type { Memo } from '../../model/derive/index.ts';
 import { PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
 import { describeKey, keyOf, objectKey } from '../../model/keys.ts';
 import type { ObjectKey, ObjectName } from '../../model/keys.ts';
+import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Decision, Draft, Fault, SecretReader } from '../../model/overlay.ts';
-import type { TranslationInputs } from '../../model/translation.ts';
+import { sizeOf } from '../../model/sealed.ts';
+import type { TranslationInputs, TranslationSettings } from '../../model/translation.ts';
 import type { MayRefer } from '../grants.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { annotationField, faultOf, originOf, tagFaults } from '../origin.ts';
+import { annotationField, faultOf, listAnnotation, MAX_LIST_ITEMS, originOf, tagFaults } from '../origin.ts';
 import type { PluginModel } from '../routing-model.ts';
+import { limitFaults } from '../tenants/limits.ts';
+import { isWithheld, privilegeFaults, withheldFault } from '../tenants/privileges.ts';
 import { classOf } from './classes.ts';
 import { assembleConfig } from './config.ts';
 import type { Plugin } from './config.ts';
@@ -33,6 +37,11 @@ export interface PluginCatalog {
   readonly resolve: (referrer: ObjectName, reference: string) => Location;
 }
 
+/** The names in an object's annotation. Those past the limit are not looked up, and the object is refused. */
+export function pluginReferences(referrer: ClusterObject): string[] {
+  return listAnnotation(referrer, PLUGINS_ANNOTATION).slice(0, MAX_LIST_ITEMS);
+}
+
 export function isGlobal(plugin: Plugin): boolean {
   return plugin.kind === 'KongClusterPlugin' && plugin.labels['global'] === 'true';
 }
@@ -41,13 +50,21 @@ export function isGuard(plugin: Plugin): boolean {
   return !plugin.disabled && classOf(plugin.plugin) === 'guard';
 }
 
-function draftPlugin(plugin: Plugin, readSecret: SecretReader): PluginDraft {
-  const { config, faults } = assembleConfig(plugin, readSecret);
+function draftPlugin(settings: TranslationSettings, plugin: Plugin, readSecret: SecretReader): PluginDraft {
+  const { config, faults } = isWithheld(settings, plugin)
+    ? { config: {}, faults: [withheldFault(plugin)] }
+    : assembleConfig(plugin, readSecret);
   const { plugin: type, protocols, instanceName } = plugin;
   const guard = isGuard(plugin);
   const unnamed: Fault[] = type ? [] : [faultOf(plugin, 'invalid', 'plugin', 'is required')];
   return {
-    faults: [...unnamed, ...faults, ...tagFaults(plugin)],
+    faults: [
+      ...unnamed,
+      ...faults,
+      ...privilegeFaults(settings, plugin, faults.length > 0 ? undefined : config),
+      ...limitFaults(settings, plugin, 'config', 'pluginBytes', sizeOf(config)),
+      ...tagFaults(plugin),
+    ],
     guards: { '*': guard ? [type] : [] },
     global: isGlobal(plugin),
     model: {
@@ -71,7 +88,7 @@ export function pluginCatalog(inputs: TranslationInputs, mayRefer: MayRefer): Pl
       retention: (earlier) => (isGlobal(earlier) && isGuard(earlier) ? 'always' : 'allowed'),
       lingers: true,
     },
-    draftPlugin,
+    (plugin, readSecret) => draftPlugin(inputs.settings, plugin, readSecret),
   );
 
   function search(referrer: ObjectName, reference: string, lingers: (key: ObjectKey) => boolean): Location {

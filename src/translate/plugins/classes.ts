@@ -54,6 +54,20 @@ const NEVER_ON_CONSUMERS = new Set([
   'standard-webhooks',
 ]);
 
+/** The guards that Kong bundles and that never say who the consumer is. */
+const ANONYMOUS_GUARDS =
+  /^(acl|ai-(prompt-(decorator|guard|template)|proxy|(request|response)-transformer)|aws-lambda|azure-functions|bot-detection|ip-restriction|ldap-auth|(pre|post)-function|redirect|request-(size-limiting|termination)|standard-webhooks)$/;
+
+/** Whether Kong may know the consumer after it has run. */
+export function mayIdentify(type: string): boolean {
+  return classOf(type) === 'guard' && !ANONYMOUS_GUARDS.test(type);
+}
+
+/** Whether a consumer's plugin may see or shape a request that the consumer check has refused. */
+export function outlastsRefusal(type: string): boolean {
+  return OBSERVERS.has(type) || /^(response-transformer|grpc-(web|gateway))$/.test(type) || mayIdentify(type);
+}
+
 export function classOf(type: string): PluginClass {
   return OBSERVERS.has(type) ? 'observer' : HARMLESS.has(type) ? 'harmless' : 'guard';
 }

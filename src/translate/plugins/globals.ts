@@ -7,6 +7,7 @@ import type { Lowered, Translation, TranslationInputs } from '../../model/transl
 import { classNamedBy, hasOurClass } from '../ingress-class.ts';
 import { pluginEntities } from '../kong/index.ts';
 import type { PluginModel } from '../routing-model.ts';
+import { isWithheld, withheldFault } from '../tenants/privileges.ts';
 import { isGlobal, isGuard } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
 import { comparePlugins } from './rivals.ts';
@@ -17,6 +18,8 @@ interface Candidate {
   readonly model?: PluginModel;
   /** Only an earlier version is of this type. */
   readonly outdated: boolean;
+  /** Why it may not be sent to this fleet. */
+  readonly withheld?: Fault;
 }
 
 export interface GlobalStanding {
@@ -31,6 +34,8 @@ export interface GlobalPlugins {
   readonly health: Translation['globals'];
   /** A tracked read of those that run. */
   readonly running: () => readonly PluginModel[];
+  /** A tracked read of why guards may not be sent to this fleet. Its routes close instead. */
+  readonly withheld: () => readonly Fault[];
 }
 
 const ALL = 'all';
@@ -41,7 +46,9 @@ function conflict({ origin }: PluginModel, field: string, winner: PluginModel, o
 }
 
 /** Kong takes one global plugin of each type, and each instance name once. */
-function arbitrate(candidates: readonly Required<Candidate>[]): Record<string, GlobalStanding> {
+function arbitrate(
+  candidates: readonly (Candidate & { readonly model: PluginModel })[],
+): Record<string, GlobalStanding> {
   const standings: Record<string, GlobalStanding> = {};
   const winners: PluginModel[] = [];
   const ranked = candidates.toSorted(
@@ -63,7 +70,7 @@ function arbitrate(candidates: readonly Required<Candidate>[]): Record<string, G
 }
 
 export function globalPlugins(inputs: TranslationInputs, catalog: PluginCatalog): GlobalPlugins {
-  const { graph, store, overlay } = inputs;
+  const { graph, store, overlay, settings } = inputs;
   const candidates = graph.each('global.candidate', store.all('KongClusterPlugin'), (plugin, key) => {
     if (!isGlobal(plugin)) return undefined;
     const ours = hasOurClass(inputs, plugin);
@@ -76,6 +83,7 @@ export function globalPlugins(inputs: TranslationInputs, catalog: PluginCatalog)
       guard: isGuard(plugin),
       outdated: model?.type !== plugin.plugin,
       ...(model && { model }),
+      ...(!model && isGuard(plugin) && isWithheld(settings, plugin) && { withheld: withheldFault(plugin) }),
     };
     return candidate;
   });
@@ -89,13 +97,18 @@ export function globalPlugins(inputs: TranslationInputs, catalog: PluginCatalog)
     (_, key): GlobalStanding => outcome.get(ALL)?.[key] ?? {},
   );
   const running = graph.index('global.running', standings, ({ model }) => (model?.enabled ? [[ALL, model]] : []));
+  const withheld = graph.index('global.withheld', candidates, (one) => (one.withheld ? [[ALL, one.withheld]] : []));
 
   return {
     standings,
+    withheld: () => (settings.dedicated && withheld.get(ALL)) ?? [],
     fragments: graph.each('global.fragment', standings, ({ model }, key): Lowered | undefined => {
       return model && { [ANY_PROFILE]: { key, entities: pluginEntities(model, {}), uses: [key as ObjectKey] } };
     }),
-    health: graph.each('global.health', candidates, ({ guard, model }) => ({ guard, broken: !model })),
+    health: graph.each('global.health', candidates, (one) => ({
+      guard: one.guard,
+      broken: !one.model && !one.withheld,
+    })),
     running: () => running.get(ALL) ?? [],
   };
 }

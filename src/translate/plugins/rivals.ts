@@ -1,7 +1,7 @@
 import { describeKey, keyOf } from '../../model/keys.ts';
 import { compareAge } from '../../model/order.ts';
 import type { PluginModel } from '../routing-model.ts';
-import type { IsClaimed } from './claims.ts';
+import type { Claims } from './claims.ts';
 import { staysForEveryone } from './classes.ts';
 
 // Kong runs one plugin of a type on a request. These choose among several that one object names.
@@ -43,10 +43,11 @@ function choice(plugins: readonly PluginModel[], notes: readonly Omit<Choice, 'p
  * For a route, rule or Service in `namespace`: one plugin for all callers, and the others for the consumers that name
  * them. Another tenant's consumer has no say in which guard or limit the other callers get.
  */
-export function chooseForCallers(isClaimed: IsClaimed, namespace: string): Chooser {
+export function chooseForCallers(claims: Claims, namespace: string): Chooser {
+  const isClaimed = (plugin: PluginModel): boolean => claims.within(plugin, namespace);
   const isSetAside = (plugin: PluginModel): boolean =>
     staysForEveryone(plugin)
-      ? isClaimed(plugin, namespace) || isClaimed(plugin, plugin.origin.namespace)
+      ? claims.from(plugin, namespace) || claims.from(plugin, plugin.origin.namespace)
       : isClaimed(plugin);
 
   return (rivals) => {

@@ -11,6 +11,8 @@ import type { Gateways, PlacedGateway, PlacedListener } from '../gateways/placem
 import { isStream } from '../gateways/protocols.ts';
 import { ANY_HOST, hostnameProblem, intersect } from '../hostnames.ts';
 import type { Binding } from '../routing-model.ts';
+import { reservedFor } from '../tenants/reservations.ts';
+import type { Reservations } from '../tenants/reservations.ts';
 
 export const ROUTE_KINDS = ['HTTPRoute', 'GRPCRoute', ...STREAM_KINDS] as const;
 
@@ -34,13 +36,26 @@ export interface Parent {
   readonly parentRef: ParentReference;
   readonly seats: readonly Seat[];
   readonly refusal?: Problem;
+  /** The hosts that it would have there, were they not reserved for other namespaces. */
+  readonly reserved?: readonly string[];
 }
 
 function seatOn(listener: PlacedListener, names: readonly string[]): Seat {
   return { listener, hosts: sortedUnique(names.flatMap((name) => intersect(name, listener.host) ?? [])) };
 }
 
-function attachTo(store: Store, gateway: PlacedGateway, parentRef: ParentReference, route: Route): Parent {
+export interface AttachContext {
+  readonly store: Store;
+  readonly gateways: Gateways;
+  readonly reservations: Reservations;
+}
+
+function attachTo(
+  { store, reservations }: AttachContext,
+  gateway: PlacedGateway,
+  parentRef: ParentReference,
+  route: Route,
+): Parent {
   const refuse = (reason: string, message: string): Parent => ({ parentRef, seats: [], refusal: { reason, message } });
   if (gateway.detached) return refuse('NoMatchingParent', 'The ListenerSet is not attached to its Gateway');
   const picked = gateway.listeners.filter(
@@ -58,18 +73,31 @@ function attachTo(store: Store, gateway: PlacedGateway, parentRef: ParentReferen
   const names = written.length > 0 ? written.filter((name) => !hostnameProblem(name)) : [ANY_HOST];
   if (names.length === 0) return refuse('UnsupportedValue', hostnameProblem(route.hostnames[0] ?? '') ?? '');
   const seats = willing.map((listener) => seatOn(listener, names)).filter(({ hosts }) => hosts.length > 0);
-  return seats.length > 0
-    ? { parentRef, seats }
-    : refuse('NoMatchingListenerHostname', 'No listener has a hostname in common with the route');
+  if (seats.length === 0)
+    return refuse('NoMatchingListenerHostname', 'No listener has a hostname in common with the route');
+
+  const named = seats.filter(({ listener }) => listener.scheme !== 'tcp' && listener.scheme !== 'udp');
+  const reserved = sortedUnique(named.flatMap(({ hosts }) => hosts)).filter(
+    (host) => !reservations.allows(route.namespace, host),
+  );
+  const [first] = reserved;
+  if (first === undefined) return { parentRef, seats };
+  const left = seats
+    .map((seat) => ({ ...seat, hosts: seat.hosts.filter((host) => !reserved.includes(host)) }))
+    .filter(({ hosts }) => hosts.length > 0);
+  return {
+    ...(left.length > 0 ? { parentRef, seats: left } : refuse('HostnameReserved', reservedFor(first, route.namespace))),
+    reserved,
+  };
 }
 
-export function attach(store: Store, gateways: Gateways, route: Route): Parent[] {
+export function attach(context: AttachContext, route: Route): Parent[] {
   const distinct = new Map(route.parentRefs.map((parentRef) => [JSON.stringify(parentRef), parentRef]));
   return [...distinct.values()].flatMap((parentRef) => {
     const { group, kind, namespace = route.namespace, name } = parentRef;
     if (group !== GATEWAY_GROUP || (kind !== 'Gateway' && kind !== 'ListenerSet')) return [];
-    const gateway = gateways.placed.get(objectKey(kind, namespace, name));
-    return gateway ? [attachTo(store, gateway, parentRef, route)] : [];
+    const gateway = context.gateways.placed.get(objectKey(kind, namespace, name));
+    return gateway ? [attachTo(context, gateway, parentRef, route)] : [];
   });
 }
 

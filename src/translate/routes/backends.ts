@@ -89,6 +89,7 @@ export function destinationOf(
     const backend = {
       origin: served.origin,
       port: target.port,
+      ...(served.tenantsName && { tenantsName: served.tenantsName }),
       ...(route.kind === 'UDPRoute' && { transport: 'UDP' as const }),
     };
     backends.set(id, { ...backend, weight });

@@ -1,7 +1,7 @@
 import type { ObjectKey } from '../../model/keys.ts';
 import { ALL_PARTS } from '../../model/overlay.ts';
 import type { Decision, Fault } from '../../model/overlay.ts';
-import type { Prefix } from '../../model/route-match.ts';
+import type { Waiting } from '../../model/translation.ts';
 import { closed, literalAround, literalPrefix, withoutPatterns } from '../kong/index.ts';
 import type { MatchModel, RouteOptions, RuleModel } from '../routing-model.ts';
 
@@ -10,18 +10,18 @@ import type { MatchModel, RouteOptions, RuleModel } from '../routing-model.ts';
 
 const lacksPart = (faults: readonly Fault[]): boolean => faults.some(({ kind }) => kind === 'missing');
 
-/** Where the guarded matches lie of a new route that is left out for the settle time. */
-export function waitingPrefixesOf(
+/** `rules` are those of the wanted version. */
+export function waitingOf(
   rules: readonly RuleModel[],
   { mode, faults }: Decision<unknown>,
   hostsOf: (rule: RuleModel) => readonly string[],
-): { readonly waitingPrefixes?: readonly Prefix[] } {
-  if (mode !== 'omit' || !lacksPart(faults)) return {};
-  const waitingPrefixes = rules.flatMap((rule) => {
+): { readonly waiting?: Waiting } {
+  if (mode === 'close' || !lacksPart(faults)) return {};
+  const prefixes = rules.flatMap((rule) => {
     const paths = rule.guards ? rule.matches.map(({ path }) => literalPrefix(literalAround(path).value)) : [];
     return hostsOf(rule).flatMap((host) => paths.map((path) => ({ host: host.endsWith('*') ? '' : host, path })));
   });
-  return { waitingPrefixes };
+  return { waiting: { prefixes, served: mode === 'substitute' } };
 }
 
 /** `rules` are those of the version that the decision serves, or else of the wanted one. */

@@ -3,14 +3,18 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { GRPCMatch, HTTPMatch } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
+import type { TranslationSettings } from '../../model/translation.ts';
 import { aroundCriteria, withCriteria } from '../annotations/matches.ts';
 import { hostAliasesOf, readRouteAnnotations } from '../annotations/route.ts';
 import type { RouteAnnotations } from '../annotations/route.ts';
 import { distinctFaults } from '../conditions.ts';
 import { ANY_HOST, hostnameProblem } from '../hostnames.ts';
+import { closed } from '../kong/index.ts';
 import { faultOf, originOf, tagFaults } from '../origin.ts';
 import type { Attached, PluginAttacher } from '../plugins/attach.ts';
 import type { MatchModel, Origin, RouteOptions, RuleModel } from '../routing-model.ts';
+import { coverRules } from '../tenants/cover.ts';
+import { routeExcess } from '../tenants/route-cost.ts';
 import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
 import { destinationOf } from './backends.ts';
@@ -26,6 +30,7 @@ import { extensionsOf } from './references.ts';
 export interface RouteContext extends BackendContext {
   readonly attach: PluginAttacher;
   readonly hasPcre: HasPcre;
+  readonly settings: TranslationSettings;
 }
 
 export interface RouteDraft extends Draft {
@@ -155,14 +160,28 @@ export function draftRoute(context: RouteContext, route: Route): RouteDraft {
     return problem ? [faultOf(route, 'invalid', `spec.hostnames[${index}]`, problem)] : [];
   });
   const parts = [{ ...annotations, named: [] }, annotated, ...rules];
+  const whole = {
+    origin: originOf(route),
+    rules: rules.map(({ model }) => model),
+    options,
+    hosts: Math.max(1, hosts.length),
+  };
+  const excess = routeExcess(context.settings, whole);
+  const tooLarge = excess ? [faultOf(route, 'invalid', 'spec.rules', excess)] : [];
+  const isClosable = !excess || !routeExcess(context.settings, { ...whole, rules: whole.rules.map(closed) });
   return {
-    faults: distinctFaults([...hostnameFaults, ...tagFaults(route), ...parts.flatMap(({ faults }) => faults)]),
+    faults: distinctFaults([
+      ...tooLarge,
+      ...hostnameFaults,
+      ...tagFaults(route),
+      ...parts.flatMap(({ faults }) => faults),
+    ]),
     ...(awaits.length > 0 && { awaits }),
     guards,
-    origin: originOf(route),
+    origin: whole.origin,
     hosts: hosts.length > 0 ? hosts : [ANY_HOST],
-    ...(Object.keys(options).length > 0 && { options }),
-    rules: rules.map(({ model }) => model),
+    ...(isClosable && Object.keys(options).length > 0 && { options }),
+    rules: isClosable ? whole.rules : coverRules(whole.rules, whole.hosts),
     invalid: rules.flatMap(({ model, reason }) => (reason ? [{ rule: model.index, reason }] : [])),
     named: sortedUnique(parts.flatMap(({ named }) => named)),
     warnings: distinctFaults(parts.flatMap(({ warnings }) => warnings)),

@@ -1,19 +1,18 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import type { Prefix } from '../../model/route-match.ts';
+import type { Waiting } from '../../model/translation.ts';
 import type { ClientCertificate } from '../gateways/client-certificates.ts';
 import type { RouteModel, RuleModel } from '../routing-model.ts';
 import { bindingsOf, isStreamRoute } from './attachment.ts';
-import { waitingPrefixesOf, rulesInEffect } from './closing.ts';
+import { rulesInEffect, waitingOf } from './closing.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
 
 export interface NamingRoute extends RouteModel {
   /** The plugins that it or its Services name, also while it is closed. */
   readonly named: readonly ObjectKey[];
-  /** See `Translation.waitingPrefixes`. */
-  readonly waitingPrefixes?: readonly Prefix[];
+  readonly waiting?: Waiting;
 }
 
 /** A Gateway's certificate is shown to the backends that a policy verifies, unless their Service names its own. */
@@ -46,7 +45,7 @@ export function routeModels(
       rules: rules.map((rule) => showing(rule, client)),
       ...(draft.options && { options: draft.options }),
       named: draft.named,
-      ...waitingPrefixesOf(draft.rules, decision, () => bindings.map(({ host = '' }) => host)),
+      ...waitingOf((decision.wanted ?? draft).rules, decision, () => bindings.map(({ host = '' }) => host)),
     };
   });
 }

@@ -1,17 +1,13 @@
 import type { Memo } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { Decision } from '../../model/overlay.ts';
-import type { Store } from '../../model/store.ts';
 import { reportable } from '../conditions.ts';
-import type { Gateways } from '../gateways/placement.ts';
 import { attach, isUnreadable, seatsOf } from './attachment.ts';
-import type { Parent, Route, Seat } from './attachment.ts';
+import type { AttachContext, Parent, Route, Seat } from './attachment.ts';
 import type { RouteDraft } from './draft.ts';
 import type { Applicant, Seating } from './seating.ts';
 
-export interface RouteParts {
-  readonly store: Store;
-  readonly gateways: Gateways;
+export interface RouteParts extends AttachContext {
   readonly seating: Seating;
   readonly decisions: Memo<Decision<RouteDraft>>;
 }
@@ -26,7 +22,8 @@ export interface Outcome {
   readonly seats: readonly Seat[];
 }
 
-export function outcomeOf({ store, gateways, seating, decisions }: RouteParts, applicant: Applicant): Outcome {
+export function outcomeOf(parts: RouteParts, applicant: Applicant): Outcome {
+  const { seating, decisions } = parts;
   const { route } = applicant;
   const parents = seating.parentsOf(applicant);
   const wanted = seatsOf(parents);
@@ -36,7 +33,7 @@ export function outcomeOf({ store, gateways, seating, decisions }: RouteParts, a
   if (chosen.version === route.version) return { parents, decision, seats: wanted };
 
   // An earlier version keeps its own host names, but only on listeners that would take it now and are still wanted.
-  const seats = seatsOf(attach(store, gateways, chosen))
+  const seats = seatsOf(attach(parts, chosen))
     .filter(({ listener }) => isUnreadable(route) || wanted.some((seat) => seat.listener.id === listener.id))
     .map((seat) => seating.settle(chosen, seat));
   if (seats.length > 0 || decision.mode !== 'substitute') return { parents, decision, seats };

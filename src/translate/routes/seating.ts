@@ -5,10 +5,9 @@ import { STREAM_KINDS } from '../../model/kinds.ts';
 import { compareAge } from '../../model/order.ts';
 import type { Aged } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import type { Gateways } from '../gateways/placement.ts';
-import { coveringNames } from '../hostnames.ts';
+import { coveringNames, intersect } from '../hostnames.ts';
 import { attach, isStreamRoute, isUnreadable, seatsOf } from './attachment.ts';
-import type { Parent, Route, Seat } from './attachment.ts';
+import type { AttachContext, Parent, Route, Seat } from './attachment.ts';
 import { contestStreams } from './streams.ts';
 
 /** A route of ours, before HTTPRoutes and GRPCRoutes are set against each other. */
@@ -22,6 +21,7 @@ export interface Applicant {
 interface Rival extends Aged {
   readonly key: ObjectKey;
   readonly listener: string;
+  readonly host: string;
 }
 
 export interface Seating {
@@ -36,42 +36,50 @@ export interface Seating {
  * An HTTPRoute and a GRPCRoute cannot share a host name on a listener, and the older stays. GRPCRoutes are indexed under
  * each name and each wildcard above it, so a route meets only those it overlaps.
  */
-export function seatRoutes(inputs: TranslationInputs, gateways: Gateways): Seating {
+export function seatRoutes(inputs: TranslationInputs, context: AttachContext): Seating {
   const { graph, store } = inputs;
+  const { reservations } = context;
   function apply(route: Route): Applicant | undefined {
-    const parents = attach(store, gateways, route);
+    const parents = attach(context, route);
     return parents.length > 0 || isUnreadable(route) ? { route, parents, rivals: [] } : undefined;
   }
 
   const grpc = graph.each('grpcroute.applicant', store.all('GRPCRoute'), apply);
   const grpcByName = graph.index('grpcroute.names', grpc, ({ route, parents }) =>
     seatsOf(parents).flatMap(({ listener: { id }, hosts }) => {
-      const rival: Rival = {
+      const rival = {
         key: keyOf(route),
         listener: id,
         namespace: route.namespace,
         name: route.name,
         createdAt: route.createdAt,
       };
-      const groups = hosts.flatMap((host) => [
-        `${id} at ${host}`,
-        ...coveringNames(host).map((name) => `${id} under ${name}`),
-      ]);
-      return groups.map((group) => [group, rival] as const);
+      return hosts.flatMap((host) =>
+        [`${id} at ${host}`, ...coveringNames(host).map((name) => `${id} under ${name}`)].map(
+          (group): [string, Rival] => [group, { ...rival, host }],
+        ),
+      );
     }),
   );
 
   const http = graph.each('httproute.applicant', store.all('HTTPRoute'), (route) => {
     const applicant = apply(route);
     const rivals = seatsOf(applicant?.parents ?? []).flatMap(({ listener: { id }, hosts }) =>
-      hosts
-        .flatMap((host) => [
+      hosts.flatMap((host) =>
+        [
           `${id} under ${host}`,
           ...coveringNames(host)
             .slice(1)
             .map((name) => `${id} at ${name}`),
-        ])
-        .flatMap((group) => grpcByName.get(group) ?? []),
+        ]
+          .flatMap((group) => grpcByName.get(group) ?? [])
+          // A wildcard gives no claim to a host within it that is reserved for others.
+          .filter((rival) =>
+            [rival, route].every(({ namespace }) =>
+              reservations.allows(namespace, intersect(host, rival.host) ?? host),
+            ),
+          ),
+      ),
     );
     return applicant && { ...applicant, rivals };
   });

@@ -1,6 +1,7 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import { sortedUnique } from '../../model/order.ts';
 import type { Decision, Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Judgement, ParentVerdict, Verdict } from '../../model/verdict.ts';
@@ -8,6 +9,7 @@ import { combine, describeFaults, heldBack, negative, notProgrammed, positive, r
 import type { Problem } from '../conditions.ts';
 import { faultOf } from '../origin.ts';
 import type { Refusal } from '../routing-model.ts';
+import { reservedFor } from '../tenants/reservations.ts';
 import { policyUse } from '../tls/policy-output.ts';
 import { answeredHosts, isStreamRoute, seatsOf } from './attachment.ts';
 import type { Parent, Route, Seat } from './attachment.ts';
@@ -36,7 +38,12 @@ interface Content {
 const ACCEPTED = positive('Accepted', undefined);
 const RESOLVED = positive('ResolvedRefs', undefined);
 
-function judgeContent(route: Route, decision: Decision<RouteDraft>, refused: readonly Fault[]): Content {
+function judgeContent(
+  route: Route,
+  decision: Decision<RouteDraft>,
+  refused: readonly Fault[],
+  ofHosts: readonly Fault[],
+): Content {
   const key = keyOf(route);
   const retained = decision.mode === 'substitute';
   const faults = reportable(decision.faults);
@@ -54,9 +61,10 @@ function judgeContent(route: Route, decision: Decision<RouteDraft>, refused: rea
     : faults.every(({ rules }) => rules)
       ? 'Valid matches of the rules at fault answer 500'
       : 'Its valid matches answer 500';
+  const leftOut = [...refused, ...ofHosts];
   const unprogrammed =
     heldBack(key, decision, closed) ??
-    (refused.length > 0 ? { reason: 'Invalid', message: describeFaults(refused, key) } : undefined);
+    (leftOut.length > 0 ? { reason: 'Invalid', message: describeFaults(leftOut, key) } : undefined);
   const partly = broken.length > 0 && broken.length < route.rules.length;
   const allInvalid = invalid.size > 0 && invalid.size === route.rules.length;
 
@@ -73,6 +81,14 @@ function judgeContent(route: Route, decision: Decision<RouteDraft>, refused: rea
   const dropped = partly && decision.mode !== 'omit';
   const partial = { reason: 'UnsupportedValue', message: `Dropped Rule ${broken.join(', ')}: ${cause}` };
   return { accepted: ACCEPTED, unprogrammed, ...(dropped && { partial }) };
+}
+
+function reservedHosts(route: Route, parents: readonly Parent[]): Fault[] {
+  const hosts = sortedUnique(parents.flatMap(({ reserved = [] }) => reserved));
+  return hosts.map((host) => ({
+    ...faultOf(route, 'invalid', 'spec.hostnames', reservedFor(host, route.namespace)),
+    rules: [0],
+  }));
 }
 
 function unserved({ seats }: Parent): Problem | undefined {
@@ -112,15 +128,19 @@ export function routeVerdicts(
   { graph }: TranslationInputs,
   parts: RouteParts & BackendContext,
   refusals: Collection<readonly Refusal[]>,
+  overlaps: Collection<readonly Fault[]>,
 ): Collection<RouteVerdict> {
   return graph.each('route.verdict', parts.seating.applicants, (applicant, name): RouteVerdict => {
     const { route } = applicant;
     const { parents, decision, seats: serving } = outcomeOf(parts, applicant);
-    const refused = (refusals.get(name) ?? []).map(({ rule, message }) => ({
-      ...faultOf(route, 'invalid', `spec.rules[${rule}]`, message),
-      rules: [rule],
-    }));
-    const content = decision && judgeContent(route, decision, refused);
+    const faultsWhere = (test: (refusal: Refusal) => boolean): Fault[] =>
+      (refusals.get(name) ?? []).filter(test).map(({ rule, host, warning, message }) => ({
+        ...faultOf(route, 'invalid', host === undefined ? `spec.rules[${rule}]` : 'spec.hostnames', message),
+        ...(!warning && { rules: [rule] }),
+      }));
+    const refused = faultsWhere(({ host, warning }) => host === undefined && !warning);
+    const ofHosts = [...reservedHosts(route, parents), ...faultsWhere(({ host }) => host !== undefined)];
+    const content = decision && judgeContent(route, decision, refused, ofHosts);
 
     const { backends, plugins } = unresolvedReferences(parts, route);
     const unresolved = combine(
@@ -136,6 +156,9 @@ export function routeVerdicts(
         ...backends.map(({ field, message }) => faultOf(route, 'invalid', field, message)),
         ...(decision?.wanted?.warnings ?? []),
         ...refused,
+        ...ofHosts,
+        ...faultsWhere(({ warning }) => !!warning),
+        ...(overlaps.get(name) ?? []),
       ],
       policies: [
         ...new Set(

@@ -4,6 +4,7 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { Secret } from '../../model/objects/index.ts';
 import type { Decision, Draft, Fault, Overlay } from '../../model/overlay.ts';
 import type { Entity } from '../../model/plan.ts';
+import { traitsOf } from '../../model/traits.ts';
 import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered } from '../../model/translation.ts';
 import { reportable } from '../conditions.ts';
@@ -30,6 +31,10 @@ function draftKeyPair(secret: Secret): KeyPairDraft {
   if (!facts?.usable || !cert || !key) {
     const problem = facts?.usable === false ? facts.problem : 'needs tls.crt and tls.key';
     return { faults: [faultOf(secret, 'invalid', 'data', problem)] };
+  }
+  // Text around a PEM block is ignored here, but Kong would take the whole for a reference.
+  if (traitsOf([cert.sealed, key.sealed]).has('vault reference')) {
+    return { faults: [faultOf(secret, 'invalid', 'data', 'must hold PEM, and not a {vault://...} reference')] };
   }
   const owner = keyOf(secret);
   // Manifests read from a folder may have no UID.

@@ -127,13 +127,25 @@ describe('calls', () => {
 
   it('surveys every page, and gives up on pages that do not end', async () => {
     const node = await serve((request, response) => {
+      if (/^\/(basic-auths|hmac-auths|jwts|oauth2)/.test(request.url ?? '')) return answer(404, {})(request, response);
+      const secret = request.url?.startsWith('/key-auths') && { key: 'hush', consumer: { id: '1' } };
       const second = request.url?.includes('offset=a%2B');
-      response.end(JSON.stringify({ data: [{ id: second ? '2' : '1' }], offset: second ? undefined : 'a+' }));
+      response.end(
+        JSON.stringify({ data: [{ id: second ? '2' : '1', ...secret }], offset: second ? undefined : 'a+' }),
+      );
     });
     const both = [{ id: '1' }, { id: '2' }];
     expect(await adminFor().survey(node, new Set(['1']), never)).toEqual({
       ok: true,
-      listing: { routes: both, services: both, plugins: both, upstreams: both, consumers: both, targets: both },
+      listing: {
+        routes: both,
+        services: both,
+        plugins: both,
+        upstreams: both,
+        consumers: both,
+        targets: both,
+        keyauth_credentials: [{ consumer: { id: '1' } }, { consumer: { id: '1' } }],
+      },
     });
     const endless = await serve(answer(200, { data: {}, offset: 'same' }));
     expect(await adminFor().survey(endless, new Set(), never)).toMatchObject({ reason: 'error' });

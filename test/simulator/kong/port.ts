@@ -43,9 +43,11 @@ export function factsOf({ flavor }: ModelNode, { setup }: Scene): Outcome<{ read
   });
 }
 
-function surveyOf({ routes, services, plugins, upstreams, targets, consumers }: Config, known: ReadonlySet<string>) {
+function surveyOf(config: Config, known: ReadonlySet<string>) {
+  const { routes, services, plugins, upstreams, targets, consumers } = config;
+  const holders = config.keyauth_credentials.map(({ consumer }) => ({ consumer }));
   const unknown = targets.filter(({ upstream }) => !known.has(upstream.id));
-  const listing = { routes, services, plugins, upstreams, targets: unknown, consumers };
+  const listing = { routes, services, plugins, upstreams, targets: unknown, consumers, keyauth_credentials: holders };
   return withoutMarker(JSON.parse(JSON.stringify(listing)) as Listing);
 }
 

@@ -10,6 +10,7 @@ import { guardsIn, type Reading } from './reading.ts';
 import { wronglyClosed, wronglyRetained } from './retention.ts';
 import { answering, lacking, sight, spell, type Sighting } from './sightings.ts';
 import { shortfall } from './status.ts';
+import { amissWithStrangers } from './strangers.ts';
 
 /** What becomes of a broken object that was served before. It is `unsure` where a restart may have lost that version. */
 export type Fallback = keyof typeof RETENTION;
@@ -39,7 +40,8 @@ export class Outcome {
       const why =
         (troubled ? this.#amissInFallback(node, sighting) : this.#unlikeWritten(node, worker, sighting)) ??
         RETENTION[fallback](this.#history, this.#present, sighting) ??
-        this.#amissBeyondRoute(sighting);
+        this.#amissBeyondRoute(sighting) ??
+        amissWithStrangers(node, worker, sighting, this.#present);
       if (why) return `${spell(node, sighting)}, but ${why}`;
     }
     const why = amissWithKeys(this.#present, node.stored.config) ?? this.#amissWithCertificate(node);

@@ -9,13 +9,14 @@ import { unguardedCaller } from './callers.ts';
 import type { History, Version } from './history.ts';
 import type { InEffect } from './in-effect.ts';
 import { sameRequests } from './matches.ts';
-import type { Demand } from './reading.ts';
+import type { Demand, Reading } from './reading.ts';
 import { lacking, sight, spell, type Sighting } from './sightings.ts';
+import { strangerLetIn } from './strangers.ts';
 
 /** The controller waits a second for a gate to shut, and the call that it gave up on may be older. */
 export const GATE_TROUBLE_MS = 5000;
 
-/** Asks the workers of one pod each request, whenever its answer could have changed: P1, P3 and P4. */
+/** Asks the workers of one pod each request, whenever its answer could have changed: P1, P3, P4 and P9. */
 export class TrafficWatch {
   readonly inEffect: InEffect;
   readonly #scene: Scene;
@@ -72,7 +73,7 @@ export class TrafficWatch {
     const { node, ready } = this.#pod;
     if (!ready || this.#unplanned) this.#served.clear();
     for (const worker of ready ? workers : []) {
-      for (const probe of probes) this.#judge(sight(this.#history, node, worker, probe));
+      for (const probe of probes) this.#judge(worker, sight(this.#history, node, worker, probe));
     }
     if (!node.reloading) this.#settled();
   }
@@ -91,11 +92,14 @@ export class TrafficWatch {
       .flatMap((worker) => this.#scene.probes.map((probe) => sight(this.#history, node, worker, probe)));
   }
 
-  #judge(now: Sighting): void {
+  #judge(worker: Worker, now: Sighting): void {
     const { node } = this.#pod;
     const { mode, gated } = this.#scene.setup;
     const mixedByOthers = (this.#unplanned && node.reloading) || this.#halfPaused;
     if (!mixedByOthers && this.#isOpen(now)) this.#violate('P4', now, 'which no version of the manifests allows');
+    const readings = (): Reading[] => this.inEffect.for(now.probe).map(({ reading }) => reading);
+    const stranger = !mixedByOthers && strangerLetIn(node, worker, now, readings);
+    if (stranger) this.#violate('P9', now, `and takes the key of ${stranger}, who does not count there`);
     if (now.probe.index === 0 && !isComplete(now) && (gated || mode === 'sidecar') && !this.#gateExcused) {
       this.#violate('P1', now, 'though the pod is Ready');
     }
@@ -147,7 +151,7 @@ export class TrafficWatch {
     const { node, ready } = this.#pod;
     const sightings = this.#sightings();
     const complete = sightings[0] !== undefined && isComplete(sightings[0]);
-    this.#everComplete ||= complete;
+    this.#everComplete = complete || (this.#everComplete && node.stored.hash !== undefined);
     this.#checkBeyondRoutes(sightings);
     this.#unplanned = false;
     if (complete || node.stored.hash === undefined) this.#gateExcused = false;

@@ -48,8 +48,8 @@ function shelvesFor(host: string, { scope, match }: Piece): ReturnType<typeof sh
 }
 
 function occupiedBy(pieces: readonly Piece[]): string[] {
-  // A default backend outranks nothing.
-  const rules = pieces.filter(({ scope }) => scope.role !== 'default');
+  // These outrank nothing on their host.
+  const rules = pieces.filter(({ scope }) => scope.role !== 'default' && scope.role !== 'reserved');
   return [
     ...new Set(rules.flatMap((piece) => hostsOf(piece.scope).flatMap((host) => shelvesFor(host, piece).occupied))),
   ];

@@ -90,7 +90,7 @@ export function weightOf(scope: Scope): { kinds: number; headers: number } {
  */
 export function rankOfPiece(host: string, { scope, match }: Piece, flavor: Profile['flavor']): Rank {
   const { role, regexPriority } = scope;
-  if (role !== 'rule') return rankIn(host, role === 'default' ? 'default backend' : 'challenge');
+  if (role !== 'rule') return rankIn(host, role === 'challenge' ? 'challenge' : 'default backend');
   const { path } = writtenOf(match);
   const { kinds, headers } = weightOf(scope);
   const { length } = spelling(path);

@@ -39,6 +39,11 @@ export interface Claimant {
   readonly claims: readonly Claim[];
 }
 
+/** A reserved host's 404 is lowered as one too. */
+export function isIngress({ kind }: Claim): boolean {
+  return kind === 'Ingress' || kind === 'Namespace';
+}
+
 /** Only a host and a literal path. Kong orders such claims of one host as Gateway API does. */
 export function isSimple({ path, method, headers, plainOnly, snis, widened }: Claim): boolean {
   return path.type !== 'regex' && !method && headers.length === 0 && !plainOnly && !snis && !widened;

@@ -1,7 +1,8 @@
 import { dequal } from 'dequal/lite';
 import { compareSeniority } from '../precedence.ts';
+import { Inexpressible, USE_EXPRESSIONS } from '../refusal.ts';
 import type { Atlas } from './atlas.ts';
-import { compareClaims, cutsInto, hides, isSimple, sharesScheme } from './claims.ts';
+import { compareClaims, cutsInto, hides, isIngress, isSimple, sharesScheme } from './claims.ts';
 import type { Claim } from './claims.ts';
 import { outrank, overflows, surelyBeats } from './kong-order.ts';
 import { narrowsLoosely, overlaps, regionKey } from './region.ts';
@@ -12,6 +13,27 @@ import type { Region } from './region.ts';
 
 /** The most regions that one claim may need. */
 const MAX_REGIONS = 256;
+const OUTRANKING_STEPS = 8;
+
+/** Counts work in steps, so that where it is cut off depends on no clock. */
+export class Budget {
+  static readonly COMPARISONS_PER_STEP = 8;
+  readonly #most: number;
+  spent = 0;
+
+  constructor(most: number) {
+    this.#most = most;
+  }
+
+  /** Throws `Inexpressible` once it is used up. */
+  spend(steps: number): void {
+    this.spent += steps;
+    if (this.spent <= this.#most) return;
+    throw new Inexpressible(
+      `too many matches overlap it for Kong's traditional routers; make them overlap less, or ${USE_EXPRESSIONS}`,
+    );
+  }
+}
 
 /** A region that a claim needs a route on. */
 interface Stake {
@@ -38,8 +60,6 @@ export interface Contest {
 function newer(a: Claim, b: Claim): Claim {
   return compareSeniority(a, b) > 0 ? a : b;
 }
-
-const isIngress = ({ kind }: Claim): boolean => kind === 'Ingress';
 
 /** Whether Kong has a route on just this region, whatever other claims there are. */
 function isFixed({ region, owner }: Stake): boolean {
@@ -77,13 +97,15 @@ function ownStake(claim: Claim): Stake {
   return { region: claim, owner: claim, newest: claim };
 }
 
-function defend(claim: Claim, lower: readonly Stake[]): { stakes: Stake[]; conflicts: Conflict[] } {
+function defend(claim: Claim, lower: readonly Stake[], budget: Budget): { stakes: Stake[]; conflicts: Conflict[] } {
   const stakes = new Map([['', ownStake(claim)]]);
   const conflicts: Conflict[] = [];
   let counted = 0;
+  budget.spend(lower.length);
   // Oldest first, so that it is the newest that find no room.
   const threats = lower.filter((stake) => threatens(stake, claim)).sort((a, b) => compareSeniority(a.newest, b.newest));
   for (const threat of threats) {
+    budget.spend(OUTRANKING_STEPS);
     const region = outrank(claim.flavor, claim, threat.region);
     // Kong refuses `methods` on a gRPC route.
     if (!region || (claim.grpc && region.method)) {
@@ -103,11 +125,13 @@ function defend(claim: Claim, lower: readonly Stake[]): { stakes: Stake[]; confl
 }
 
 /** The lower claims whose routes may reach into this one, the lowest first. */
-function lowerClaims(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean): Claim[] {
+function lowerClaims(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean, budget: Budget): Claim[] {
   const found = new Map<string, Claim>();
   const queue = [claim];
   for (const next of queue) {
-    for (const rival of atlas.rivals(next)) {
+    const rivals = atlas.rivals(next);
+    budget.spend(rivals.length);
+    for (const rival of rivals) {
       const id = `${rival.route} ${rival.rule}.${rival.match} ${rival.host} ${rival.path.type} ${rival.method} ${rival.onEviction}`;
       if (compareClaims(next, rival) >= 0 || found.has(id) || !stands(rival)) continue;
       found.set(id, rival);
@@ -147,15 +171,15 @@ function blindSpots(
 }
 
 /** The regions on which a claim needs routes, given the claims that stand, and what no route can settle. */
-export function contest(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean): Contest {
+export function contest(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean, budget: Budget): Contest {
   if (claim.fixed && atlas.isSettled(claim.host)) return { regions: [claim], conflicts: [] };
-  const lower = lowerClaims(claim, atlas, stands);
+  const lower = lowerClaims(claim, atlas, stands, budget);
   const theirs: Stake[] = [];
   const inOrder = lower.every(
-    (other) => isSimple(other) && other.host === claim.host && other.fixed === lower[0]?.fixed,
+    (other) => isSimple(other) && other.host === lower[0]?.host && other.fixed === lower[0]?.fixed,
   );
-  for (const other of lower) theirs.push(...(inOrder ? [ownStake(other)] : defend(other, theirs).stakes));
-  const { stakes, conflicts } = defend(claim, theirs);
+  for (const other of lower) theirs.push(...(inOrder ? [ownStake(other)] : defend(other, theirs, budget).stakes));
+  const { stakes, conflicts } = defend(claim, theirs, budget);
   return {
     regions: stakes.map(({ region }) => region),
     conflicts: [...conflicts, ...blindSpots(claim, lower, atlas, stands)],

@@ -6,6 +6,7 @@ import type { MatchModel, RouteModel, RuleModel } from '../../routing-model.ts';
 import { answersChallenge, challengeFields } from '../challenges.ts';
 import { stemOf } from '../placement.ts';
 import type { Placement } from '../placement.ts';
+import { foreignPorts } from '../ports.ts';
 import { isPlainHost } from '../precedence.ts';
 import { escapeRegex } from '../text.ts';
 import type { Claim } from './claims.ts';
@@ -58,7 +59,7 @@ function families(sources: readonly Source[]): [Source, ...Source[]][] {
   const behaviours = new Map(
     [...rules].map((rule) => [
       rule,
-      digestOf([rule.action, rule.requestHeaders, rule.responseHeaders, rule.cors, rule.plugins]),
+      digestOf([rule.action, rule.requestHeaders, rule.responseHeaders, rule.cors, rule.plugins, rule.check]),
     ]),
   );
   return partition(sources, ({ rule, match }) =>
@@ -83,6 +84,7 @@ export function placePieces(route: RouteModel, sources: readonly Source[], piece
       // One wildcard among its hosts lowers a route's rank. A redirect's location may depend on the host.
       rule.action.type === 'redirect' ? piece.region.host : [piece.region.host === '', isPlainHost(piece.region.host)],
       dependsOnPath(rule) && piece.whole,
+      ...foreignPorts(route.bindings.filter(({ host = '' }) => host === piece.region.host)),
       // Kong would strip all of such a piece's path, where only its match's prefix is to go.
       ...(route.options?.stripPath && !piece.whole ? [piece.claim.rule, piece.claim.match] : []),
     ];

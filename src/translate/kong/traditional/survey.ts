@@ -1,7 +1,7 @@
 import type { Atlas } from './atlas.ts';
-import { compareBySpec, compareClaims, cutsInto, hides } from './claims.ts';
+import { compareBySpec, compareClaims, cutsInto, hides, isIngress } from './claims.ts';
 import type { Claim } from './claims.ts';
-import { contest } from './contest.ts';
+import { Budget, contest } from './contest.ts';
 import type { Conflict, Contest } from './contest.ts';
 import { overflows } from './kong-order.ts';
 import { kongPath } from './paths.ts';
@@ -50,8 +50,7 @@ function piecesOf(claim: Claim, regions: readonly Region[], atlas: Atlas, stands
     if (claim.fixed && region === claim) return [];
     const around = atlas.around(claim.flavor, region);
     if (around.some((other) => compareClaims(other, claim) < 0 && hides(other, region) && stands(other))) return [];
-    const upgrade =
-      claim.upgrade ?? (claim.grpc || claim.kind === 'Ingress' ? undefined : upgradeOf(region, around, stands));
+    const upgrade = claim.upgrade ?? (claim.grpc || isIngress(claim) ? undefined : upgradeOf(region, around, stands));
     const holes: PathRegion[] = cutsOf(claim, region, atlas, stands).map(({ path }) => path);
     const whole = holes.length === 0 && region.path.literal === claim.path.literal;
     return [{ claim, region, path: kongPath(claim.flavor, region, holes), whole, ...(upgrade && { upgrade }) }];
@@ -63,8 +62,9 @@ export function survey(
   claims: readonly Claim[],
   atlas: Atlas,
   stands: (claim: Claim) => boolean,
+  budget = new Budget(Infinity),
 ): { pieces: Piece[]; conflicts: Conflict[] } {
-  const contests = claims.filter(stands).map((claim) => ({ claim, found: contest(claim, atlas, stands) }));
+  const contests = claims.filter(stands).map((claim) => ({ claim, found: contest(claim, atlas, stands, budget) }));
   return {
     pieces: contests.flatMap(({ claim, found }) => piecesOf(claim, found.regions, atlas, stands)),
     conflicts: contests.flatMap(({ claim, found }) => conflictsOf(claim, found, atlas)),

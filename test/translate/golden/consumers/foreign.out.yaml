@@ -19,7 +19,6 @@ an invalid consumer of another namespace takes nothing from them:
 nor does a valid one:
   kong expressions:
     consumers reader: {username: reader}
-    plugins rate-limiting on httproute.default.app._.0.0 on reader: {config: {minute: 1}}
 though it gets the one that it names:
   warnings:
     HTTPRoute/default/app:

@@ -22,9 +22,7 @@ named by a route too it makes pairs, and a guard or limit also stays on the rout
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins rate-limiting on httproute.default.app._.0.0: {config: {minute: 5}}
-    plugins rate-limiting on httproute.default.app._.0.0 on alice: {config: {minute: 5}}
     plugins ip-restriction on httproute.default.app._.0.0: {config: {allow: [127.0.0.1]}}
-    plugins ip-restriction on httproute.default.app._.0.0 on alice: {config: {allow: [127.0.0.1]}}
     plugins rate-limiting on alice: gone
     plugins ip-restriction on alice: gone
 authentication on a consumer is its own fault, and costs it its credentials:
@@ -40,5 +38,3 @@ authentication on a consumer is its own fault, and costs it its credentials:
   kong expressions:
     consumers alice: gone
     keyauth_credentials key on alice: gone
-    plugins rate-limiting on httproute.default.app._.0.0 on alice: gone
-    plugins ip-restriction on httproute.default.app._.0.0 on alice: gone

@@ -19,4 +19,3 @@ it keeps that everywhere when another tenant's route names the plugin too:
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
     plugins ip-restriction on httproute.default.app._.0.0: {config: {allow: [127.0.0.1]}}
-    plugins ip-restriction on httproute.default.app._.0.0 on alice: {config: {allow: [127.0.0.1]}}

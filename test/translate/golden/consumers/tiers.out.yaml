@@ -10,13 +10,13 @@ each consumer gets the limit that it names, and the other callers the first list
     consumers alice: {username: alice}
     consumers bob: {username: bob}
     plugins rate-limiting on httproute.default.app._.0.0: {config: {minute: 10}}
-    plugins rate-limiting on httproute.default.app._.0.0 on bob: {config: {minute: 10}}
     plugins rate-limiting on httproute.default.app._.0.0 on alice: {config: {minute: 20}}
 one that no consumer names is for the other callers, wherever it is listed and however new:
   warnings:
     HTTPRoute/default/app: gone
   kong expressions:
     plugins rate-limiting on httproute.default.app._.0.0: {config: {minute: 1}}
+    plugins rate-limiting on httproute.default.app._.0.0 on bob: {config: {minute: 10}}
 a consumer that is left out does not hand its limit to the others:
   holds:
     KongConsumer/default/nameless: closed for invalid KongConsumer/default/nameless username

@@ -37,3 +37,6 @@ two ports of one scheme:
       - lockstep.internal/NotIsolated=True SharedAcrossPorts | The fleet has HTTP listeners on several ports, and Kong cannot reliably keep their routes apart. Use one port, or a fleet for each; Routes for HTTP also answer HTTPS, and routes for HTTPS answer HTTP with 426. Set router_flavor=expressions on Kong
   kong expressions:
     routes httproute.default.plain._.0.0 to httproute.default.plain.0: {expression: ((http.path == "/plain") || (http.path ^= "/plain/")) && net.protocol == "http" && net.dst.port != 8080, priority: 19419135}
+    plugins pre-function on httproute.default.plain._.0.0: {config: {access: [(lua)]}}
+  kong traditional:
+    plugins pre-function on httproute.default.plain.0.0: {config: {access: [(lua)]}}

@@ -44,3 +44,4 @@ what Kong listens on shapes status only:
     routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http" && net.dst.port != 81 && net.dst.port != 8443, priority: 18976767}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
+    plugins pre-function on httproute.default.app._.0.0: {config: {access: [(lua)]}}

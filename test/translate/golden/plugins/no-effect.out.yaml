@@ -44,6 +44,7 @@ and those that leave a route wider than it seems:
     routes httproute.default.app._.0.0 to httproute.default.app.0: {expression: http.path ^= "/" && net.protocol == "http" && net.dst.port != 81, priority: 18976767, https_redirect_status_code: 302}
     upstreams web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: {}
+    plugins pre-function on httproute.default.app._.0.0: {config: {access: [(lua)]}}
 a guard that is only for streams closes an HTTP route:
   status:
     Gateway/default/edge listener http:
@@ -62,6 +63,7 @@ a guard that is only for streams closes an HTTP route:
     plugins request-termination on httproute.default.app._.0.0: {config: {status_code: 500}}
     services httproute.default.app.0: gone
     routes httproute.default.app._.0.0 to httproute.default.app.0: gone
+    plugins pre-function on httproute.default.app._.0.0: gone
 an Ingress reads no appProtocol, so its Service is not verified, and two spellings of a header are one too many:
   status:
     Ingress/default/plain:

@@ -1,0 +1,22 @@
+import type { Binding } from '../routing-model.ts';
+import type { Carriers } from './carriers.ts';
+
+/** The ports on which none of the bindings should answer. */
+export function foreignPorts(bindings: readonly Binding[]): number[] {
+  const isForeign = (port: number, { scheme }: Binding): boolean =>
+    bindings.every((other) => other.scheme !== scheme || other.otherPorts.includes(port));
+  const ports = bindings.flatMap((binding) => binding.otherPorts.filter((port) => isForeign(port, binding)));
+  return [...new Set(ports)].sort((a, b) => a - b);
+}
+
+/** Kong's router takes the port from `Host`, which the caller writes. Only Lua can see the one that was connected to. */
+export function carryPortCheck(carriers: Carriers, bindings: readonly Binding[]): void {
+  const tests = foreignPorts(bindings).map((port) => `port == "${port}"`);
+  if (tests.length === 0) return;
+  const lines = [
+    'local port = ngx.var.server_port',
+    `if ${tests.join(' or ')} then`,
+    'return kong.response.exit(404, { message = "no Route matched with those values" }) end',
+  ];
+  carriers.carry('pre-function', { access: [lines.join('\n')] });
+}

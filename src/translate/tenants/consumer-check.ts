@@ -1,0 +1,137 @@
+import type { Collection } from '../../model/derive/index.ts';
+import { describeKey, keyOf } from '../../model/keys.ts';
+import { sortedUnique } from '../../model/order.ts';
+import { groupPrefix, NO_CONSUMER, ownGroup } from '../../model/own-groups.ts';
+import { isSealed } from '../../model/sealed.ts';
+import type { SealedJson, SealedObject } from '../../model/sealed.ts';
+import { traitsOf } from '../../model/traits.ts';
+import type { KeptOut, TranslationInputs } from '../../model/translation.ts';
+import type { Account } from '../consumers/accounts.ts';
+import { sectionFor } from '../consumers/credentials.ts';
+import { isRecord, pluginsForEveryone, upgradeStatus } from '../kong/index.ts';
+import { mayIdentify } from '../plugins/classes.ts';
+import type { ConsumerCheck, PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
+import type { Audiences } from './audiences.ts';
+import { PLATFORM, tenantOf } from './trust.ts';
+
+// Kong takes any consumer's credential on any route. Its `acl` plugin runs right after authentication, with or without
+// Lua, so that is what keeps strangers out. Consumers are put in a group for their tenant, and in one for each of their
+// own groups within it, and the route's `acl` names those.
+
+/** In place of a section of credentials: any consumer at all. */
+const ANYONE = 'anyone';
+
+export interface ConsumerChecks {
+  /** A tracked read of the rule with what keeps out the consumers that do not count on it, if any could get in. */
+  readonly checked: (route: RouteModel, rule: RuleModel) => RuleModel;
+  readonly keptOutOf: (route: RouteModel) => KeptOut[];
+}
+
+/** The credentials by which a plugin finds a consumer. With `anonymous`, or a session, it needs none. */
+function lookupOf({ type, config }: PluginModel): string {
+  return (!traitsOf(config).has('anonymous') && sectionFor(type)) || ANYONE;
+}
+
+function textsIn(list: SealedJson | undefined): readonly SealedJson[] | undefined {
+  const items = list ?? [];
+  return Array.isArray(items) && items.every((item) => isSealed(item) && !item.as) ? items : undefined;
+}
+
+interface Gate {
+  readonly config: SealedObject;
+  /** The groups, and the prefixes of groups, that it names. */
+  readonly groups: readonly string[];
+}
+
+/** Undefined when the user's lists come from a Secret, and so cannot be added to. */
+function gateOf(
+  theirs: PluginModel | undefined,
+  audience: readonly string[],
+  strangers: () => readonly string[],
+): Gate | undefined {
+  if (!theirs) {
+    const groups = audience.map(ownGroup);
+    return { config: { allow: [...groups, NO_CONSUMER], hide_groups_header: true }, groups };
+  }
+  const { config } = theirs;
+  const [allow, deny] = isRecord(config) ? [textsIn(config['allow']), textsIn(config['deny'])] : [];
+  if (!isRecord(config) || !allow || !deny) return undefined;
+  if (deny.length > 0) {
+    const groups = strangers().map(ownGroup);
+    return { config: { ...config, deny: [...deny, ...groups] }, groups };
+  }
+  const groups = audience.map(groupPrefix);
+  const within = groups.flatMap((prefix) => allow.filter(isSealed).map((group) => ({ ...group, prefix })));
+  return { config: { ...config, allow: within }, groups };
+}
+
+/** Which requests get past authentication with no consumer. Kong's `acl` would refuse them. */
+function exemptionOf(plugins: readonly PluginModel[]): ConsumerCheck['exempt'] {
+  if (plugins.some(({ type }) => type === 'ldap-auth')) return 'all';
+  const authenticating = plugins.filter(({ type }) => sectionFor(type));
+  return authenticating.every(({ config }) => traitsOf(config).has('skips preflight')) ? 'preflight' : undefined;
+}
+
+export function consumerChecks(
+  { graph, settings }: TranslationInputs,
+  accounts: Collection<Account>,
+  audiences: Audiences,
+  globals: () => readonly PluginModel[],
+): ConsumerChecks {
+  const counts = graph.tally('consumer.lookups', accounts, ({ served }) => {
+    const lookups = served ? [ANYONE, ...served.credentials.map(({ section }) => section)] : [];
+    return lookups.map((lookup) => `${lookup} ${tenantOf(settings, served?.origin.namespace ?? '')}`);
+  });
+  const holders = graph.index('consumer.tenants', counts, (_, key) => [key.split(' ') as [string, string]]);
+  const strangersTo = (audience: readonly string[], lookup: string): string[] =>
+    (holders.get(lookup) ?? []).filter((tenant) => !audience.includes(tenant));
+  // So that a further tenant wakes no route that has its check already.
+  const exposed = graph.memo('consumer.strangers', (key) => {
+    const [lookup = '', ...audience] = key.split(' ');
+    return strangersTo(audience, lookup).length > 0;
+  });
+
+  function namespacesOf(audience: readonly string[]): string[] {
+    const trusted = [...(settings.trustedNamespaces ?? []), settings.dedicated?.namespace ?? []].flat();
+    return sortedUnique(audience.flatMap((tenant) => (tenant === PLATFORM ? trusted : tenant)));
+  }
+
+  function checked(route: RouteModel, rule: RuleModel): RuleModel {
+    // Sending a caller to HTTPS gives nothing away.
+    if (!settings.trustedNamespaces || route.protocol === 'stream' || upgradeStatus(rule, route.bindings)) return rule;
+    const plugins = pluginsForEveryone(rule, globals());
+    const identifying = plugins.filter(({ type }) => mayIdentify(type));
+    if (identifying.length === 0) return rule;
+
+    const audience = audiences.of(route.origin);
+    const theirs = plugins.find(({ type }) => type === 'acl');
+    const hidesGroups = !theirs || (isRecord(theirs.config) && theirs.config['hide_groups_header'] === true);
+    const shown = hidesGroups ? {} : { showsGroupsOf: audience };
+    if (!identifying.some((plugin) => exposed.get([lookupOf(plugin), ...audience].join(' '))))
+      return hidesGroups ? rule : { ...rule, check: shown };
+
+    // An unknown plugin may let callers in with no consumer, or with groups of its own, which an `acl` would not.
+    const isKnown = identifying.some(({ type }) => sectionFor(type));
+    const gate = isKnown ? gateOf(theirs, audience, () => strangersTo(audience, ANYONE)) : undefined;
+    if (!gate) {
+      const opaque = isKnown && theirs && { because: describeKey(keyOf(theirs.origin)) };
+      return { ...rule, check: { ...shown, byLua: { namespaces: namespacesOf(audience), ...opaque } } };
+    }
+    const own = { origin: route.origin, type: 'acl', guard: true, enabled: true, protocols: [] };
+    const exempt = theirs ? undefined : exemptionOf(plugins);
+    return {
+      ...rule,
+      plugins: [...rule.plugins.filter(({ type }) => type !== 'acl'), { ...(theirs ?? own), config: gate.config }],
+      check: { ...shown, groups: gate.groups, ...(exempt && { exempt }) },
+    };
+  }
+
+  function keptOutOf({ key, origin, rules }: RouteModel): KeptOut[] {
+    const plugins = rules.flatMap((rule) => (rule.check ? pluginsForEveryone(rule, globals()) : []));
+    const lookups = plugins.filter(({ type }) => mayIdentify(type)).map(lookupOf);
+    const strangers = sortedUnique(lookups).flatMap((lookup) => strangersTo(audiences.of(origin), lookup));
+    return sortedUnique(strangers).map((namespace) => ({ route: key, namespace }));
+  }
+
+  return { checked, keptOutOf };
+}

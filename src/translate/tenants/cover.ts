@@ -1,0 +1,87 @@
+import { groupBy } from '../../model/group.ts';
+import { closed, compareRanks, literalAround, rankOf, writtenOf } from '../kong/index.ts';
+import type { Criteria, IngressModel, MatchModel, RouteModel, RuleModel } from '../routing-model.ts';
+
+// A route that is too large to serve is too large to close match by match. Its guarded matches must still keep their
+// requests from other routes, so a few wider ones are closed in their place. Those without a guard are dropped.
+
+const MOST_MATCHES = 256;
+const MOST_SEGMENTS = 8;
+const MOST_CHARACTERS = 128;
+
+function segmentsOf({ path }: MatchModel): string[] {
+  const { value } = literalAround({ ...path, value: path.value.slice(0, MOST_CHARACTERS) });
+  return value.split('/');
+}
+
+/** It ranks as the highest of the matches that it stands for. */
+function matchAround(start: string, matches: readonly [MatchModel, ...MatchModel[]], index: number): MatchModel {
+  const highest = matches.reduce((a, b) => (compareRanks(rankOf('', b), rankOf('', a)) < 0 ? b : a));
+  const { grpc, regexPriority } = highest;
+  const path = { type: 'prefix', value: start, partial: true } as const;
+  return {
+    index,
+    path,
+    headers: [],
+    query: [],
+    written: writtenOf(highest),
+    ...(grpc && { grpc }),
+    ...(regexPriority && { regexPriority }),
+  };
+}
+
+/** One closed rule for each group of guarded rules that share their hosts, of which each has `hosts`. */
+export function coverRules(
+  rules: readonly RuleModel[],
+  hosts: number,
+  hostOf: (rule: RuleModel) => string = () => '',
+): RuleModel[] {
+  const most = Math.max(1, Math.floor(MOST_MATCHES / hosts));
+  const guarded = rules.filter(({ guards, matches }) => guards && matches.length > 0);
+  const groups = [...groupBy(guarded, hostOf).values()].slice(0, most);
+  return groups.map((group) => {
+    const all = group.flatMap(({ matches }) => matches);
+    const starts = new Map(all.map((match) => [match, segmentsOf(match)]));
+    const byStart = (segments: number): Map<string, [MatchModel, ...MatchModel[]]> =>
+      groupBy(
+        all,
+        (match) =>
+          starts
+            .get(match)
+            ?.slice(0, segments + 1)
+            .join('/') || '/',
+      );
+    let segments = MOST_SEGMENTS;
+    while (segments > 0 && byStart(segments).size > most / groups.length) segments--;
+    const matches = [...byStart(segments)].map(([start, within], index) => matchAround(start, within, index));
+    return closed({ ...group[0], matches });
+  });
+}
+
+/** An Ingress's criteria as they rank, but taking any request. */
+function coverCriteria({ methods, headers, hostAliases, regexPriority, written }: Criteria, snis: boolean): Criteria {
+  const asWritten = written ?? { methods: !!methods, snis, headers: headers.map(({ name }) => name) };
+  return { headers: [], hostAliases, written: asWritten, ...(regexPriority && { regexPriority }) };
+}
+
+export function coverIngress<M extends Omit<IngressModel, 'key'>>(model: M): M {
+  const { rules, entries, criteria, options } = model;
+  const hostOf = ({ index }: RuleModel): string => `${entries[index]?.host} ${entries[index]?.role}`;
+  return {
+    ...model,
+    rules: coverRules(rules, 1 + criteria.hostAliases.length, hostOf),
+    criteria: coverCriteria(criteria, options.snis !== undefined),
+    options: {},
+  };
+}
+
+export function hostCountOf(route: RouteModel | IngressModel): number {
+  if ('entries' in route) return 1 + route.criteria.hostAliases.length;
+  return new Set(route.bindings.map(({ host }) => host)).size;
+}
+
+export function coverRoute<M extends RouteModel>(route: M): M {
+  if ('entries' in route) return coverIngress(route as M & IngressModel);
+  const bindings = route.bindings.slice(0, MOST_MATCHES);
+  return { ...route, bindings, options: {}, rules: coverRules(route.rules, hostCountOf({ ...route, bindings })) };
+}

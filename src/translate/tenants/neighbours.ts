@@ -1,0 +1,52 @@
+import type { Collection, Derivations } from '../../model/derive/index.ts';
+import { coveringNames } from '../hostnames.ts';
+import type { RouteModel } from '../routing-model.ts';
+import { foldersAbove, hostsOfRoute, isIntricate, patternOf, scopesOf } from './scopes.ts';
+
+export interface Neighbours {
+  /** A tracked read of about how many routes may rank above a match on this host and path, and overlap it. */
+  readonly above: (host: string, path: string) => number;
+}
+
+/** Counts routes by where they lie, but only beneath the hosts on which some route has conditions beyond a path. */
+export function routeNeighbours(
+  graph: Derivations,
+  routes: readonly Collection<RouteModel>[],
+  isTraditional: () => boolean,
+): Neighbours {
+  const intricate = graph.tally('host.intricate.count', routes, (route) =>
+    isIntricate(route) ? hostsOfRoute(route) : [],
+  );
+  const watched = graph.each('host.intricate', intricate, (): true => true);
+  const places = graph.each('route.places', routes, (route) => {
+    if (!isTraditional()) return undefined;
+    const patterns = new Set(
+      hostsOfRoute(route)
+        .flatMap(coveringNames)
+        .filter((pattern) => watched.get(pattern)),
+    );
+    if (patterns.size === 0) return undefined;
+    const all = scopesOf(route).flatMap(({ host, path }) =>
+      coveringNames(host)
+        .filter((pattern) => patterns.has(pattern))
+        .flatMap((pattern) => [
+          ...foldersAbove(path).map((folder) => `${pattern} under ${folder}`),
+          // A narrower host ranks above, however short its path.
+          ...(pattern === host ? [] : [`${pattern} at ${foldersAbove(path).at(-1)}`]),
+        ]),
+    );
+    return [...new Set(all)];
+  });
+  const counts = graph.tally('host.neighbours.count', places, (all) => all);
+  // So that a further route seldom wakes anyone.
+  const rounded = graph.each('host.neighbours', counts, (count) => 2 ** Math.floor(Math.log2(count)));
+
+  return {
+    above(host, path) {
+      const pattern = patternOf(host);
+      const folders = foldersAbove(path);
+      const keys = [`under ${folders.at(-1)}`, ...folders.slice(0, -1).map((folder) => `at ${folder}`)];
+      return keys.reduce((sum, key) => sum + (rounded.get(`${pattern} ${key}`) ?? 0), 0);
+    },
+  };
+}

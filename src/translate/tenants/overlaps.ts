@@ -1,0 +1,116 @@
+import type { Collection } from '../../model/derive/index.ts';
+import { coversHost } from '../../model/hosts.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import { compareAge } from '../../model/order.ts';
+import type { Aged } from '../../model/order.ts';
+import type { Fault } from '../../model/overlay.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
+import { ANY_HOST, coveringNames } from '../hostnames.ts';
+import { compareRanks } from '../kong/index.ts';
+import type { RouteModel } from '../routing-model.ts';
+import { HOSTNAMES_ANNOTATION } from './reservations.ts';
+import { foldersAbove, hostsOfRoute, scopesOf } from './scopes.ts';
+import type { Scope } from './scopes.ts';
+import { PLATFORM, tenantOf } from './trust.ts';
+
+// Hosts are shareable by path, so one tenant's route can take requests that another's would have had. Both are told.
+
+interface Placed extends Scope, Aged {
+  readonly route: ObjectKey;
+  readonly tenant: string;
+}
+
+const MOST_NAMESPACES_TOLD = 3;
+
+/** Whether `upper`, whose path is the same or shorter, may match some of the other's requests. */
+function meets(upper: Placed, lower: Placed): boolean {
+  const [wide, narrow] = coversHost(upper.host, lower.host) ? [upper, lower] : [lower, upper];
+  // The platform's catch-all is meant for what nobody else takes.
+  const isCatchAll = wide.host !== narrow.host && wide.tenant === PLATFORM;
+  const paths = !upper.exact || [upper.path, `${upper.path}/`].includes(lower.path);
+  const methods = !upper.method || !lower.method || upper.method === lower.method;
+  return upper.tenant !== lower.tenant && !isCatchAll && paths && methods;
+}
+
+/** Keyed by the route's key. */
+export function overlapWarnings(
+  { graph, settings }: TranslationInputs,
+  routes: readonly Collection<RouteModel>[],
+): Collection<readonly Fault[]> {
+  const tenantIn = ({ origin }: RouteModel): string => tenantOf(settings, origin.namespace);
+  const isPattern = (host: string): boolean => host.startsWith(ANY_HOST);
+  const placesOf = (host: string): string[] =>
+    coveringNames(host).map((name) => `${name === host ? 'at' : 'under'} ${name}`);
+  const near = (host: string): string[] => [
+    ...coveringNames(host).map((name) => `at ${name}`),
+    ...(isPattern(host) ? [`under ${host}`] : []),
+  ];
+
+  const counts = graph.tally('host.tenants.count', routes, (route) =>
+    settings.trustedNamespaces && route.protocol !== 'stream'
+      ? hostsOfRoute(route)
+          .flatMap(placesOf)
+          .map((place) => `${tenantIn(route)} ${place}`)
+      : [],
+  );
+  const tenants = graph.index('host.tenants', counts, (_, key) => {
+    const [tenant = '', ...place] = key.split(' ');
+    return [[place.join(' '), tenant]];
+  });
+  // Most hosts have one tenant, and then no path is looked at.
+  const shared = graph.each('route.shared-scopes', routes, (route): Placed[] | undefined => {
+    if (!settings.trustedNamespaces) return undefined;
+    const tenant = tenantIn(route);
+    const hosts = hostsOfRoute(route).filter((host) =>
+      near(host).some((place) => tenants.get(place)?.some((other) => other !== tenant)),
+    );
+    if (hosts.length === 0) return undefined;
+    const { namespace, name, createdAt } = route.origin;
+    const best = new Map<string, Placed>();
+    for (const scope of scopesOf(route).sort((a, b) => compareRanks(b.rank, a.rank)))
+      best.set(`${scope.host} ${scope.path} ${scope.exact} ${scope.method}`, {
+        ...scope,
+        route: route.key,
+        tenant,
+        namespace,
+        name,
+        createdAt,
+      });
+    return [...best.values()].filter(({ host }) => hosts.includes(host));
+  });
+  const byPath = graph.index('host.paths', shared, (all) =>
+    all.flatMap((one) =>
+      placesOf(one.host).map((place) => [`${place} ${foldersAbove(one.path).at(-1)}`, one] as const),
+    ),
+  );
+  const found = graph.each('route.overlaps', shared, (all) => {
+    const notices = new Set<string>();
+    for (const lower of all) {
+      const keys = near(lower.host).flatMap((place) => foldersAbove(lower.path).map((folder) => `${place} ${folder}`));
+      for (const upper of keys.flatMap((key) => byPath.get(key) ?? []).filter((other) => meets(other, lower))) {
+        const takes = (compareRanks(lower.rank, upper.rank) || compareAge(lower, upper)) < 0;
+        notices.add(`${lower.route} ${upper.namespace} ${takes}`).add(`${upper.route} ${lower.namespace} ${!takes}`);
+      }
+    }
+    return [...notices];
+  });
+  const told = graph.index(
+    'route.overlap-notices',
+    graph.tally('route.overlap-counts', found, (all) => all),
+    (_, key) => {
+      const [route = '', other = '', takes] = key.split(' ');
+      return [[route, { other, takes: takes === 'true' }]];
+    },
+  );
+  return graph.each('route.overlap-warnings', told, (notices, key) =>
+    [true, false].flatMap((takes) => {
+      const others = notices.filter((notice) => notice.takes === takes).map(({ other }) => other);
+      const more = others.length > MOST_NAMESPACES_TOLD ? ' and others' : '';
+      const whose = `namespace ${others.slice(0, MOST_NAMESPACES_TOLD).join(', ')}${more}`;
+      const message = takes
+        ? `it takes requests that a route of ${whose} matches too`
+        : `a route of ${whose} takes some of its requests: to prevent that, reserve the host in the Namespace's annotation ${HOSTNAMES_ANNOTATION}`;
+      return others.length > 0 ? [{ culprit: key as ObjectKey, kind: 'conflict' as const, message }] : [];
+    }),
+  );
+}
