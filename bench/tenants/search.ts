@@ -28,6 +28,7 @@ for (const flavor of ROUTER_FLAVORS.filter((one) => (process.argv[4] ?? one) ===
   const results = [];
   for (let seed = first; seed < first + count; seed++) {
     const { given = [], object } = attackFor(new Dice(seed), 'default/edge');
+    process.title = `search ${seed}`;
     bench.apply(...BACKENDS, ...given);
     let served = compile();
     const before = sizeOf(served);
@@ -60,6 +61,7 @@ for (const flavor of ROUTER_FLAVORS.filter((one) => (process.argv[4] ?? one) ===
 
     bench.remove(key, ...given.map((raw) => keyOf(readObject(raw, bench.vault)))).wait(60_000);
     compile();
+    bench.vault.sweep(new Set());
   }
 
   const worst = (['ms', 'entities', 'kib'] as const).flatMap((by) =>

@@ -12,6 +12,8 @@ import { differences } from '../model/table.ts';
 /** A match of a route that is in the router. */
 interface Entry extends Match {
   readonly route: EntityBody;
+  /** Equal for entries that take the same of a host's and path's requests, at the same place in the order. */
+  readonly key: string;
 }
 
 /** An entry and the guards that run on it. It has none if it refuses its requests, which is as safe as having all. */
@@ -80,7 +82,9 @@ class Config {
     let entries = this.#byPath.get(pattern);
     if (!entries) {
       const all = (this.#byHost.get(pattern) ?? []).flatMap((route) =>
-        matchesOf(route).flatMap((match) => (match.host === pattern ? { ...match, route } : [])),
+        matchesOf(route).flatMap((match) =>
+          match.host === pattern ? { ...match, route, key: digestOf([route.id, match.rank, match.conditions]) } : [],
+        ),
       );
       this.#byPath.set(pattern, (entries = new PathIndex(all)));
     }
@@ -161,7 +165,11 @@ export function isSafeStep(served: Plan, step: Plan, wanted: Plan): boolean {
     const swapped = [...byRoute(loaded).values()].map((version) => [version]);
     const stages = step.profile.flavor === 'traditional' ? [swapped] : [adding, removing, swapped];
     const sides = [old, answers(goal, goal)] as const;
-    return !stages.some((router) => [...new Set(router.flat(2))].some((answer) => opens(answer, router, sides)));
+    return stages.every((router) => {
+      const all = router.flat(2);
+      const plainlySafe = sides.map((side) => asOn(side, router));
+      return all.every((answer) => plainlySafe.some((test) => test(answer)) || !opens(answer, router, sides));
+    });
   });
 }
 
@@ -171,13 +179,34 @@ function isEditedInParts(was: EntityBody | undefined, is: EntityBody | undefined
   return !dequal(lists[0], lists[1]) && lists.some((paths) => Array.isArray(paths) && paths.length > 1);
 }
 
+/** Whether a side's `winner` would stop a request that `answer` lets through. */
+function asksMore(winner: Answer | undefined, { guards }: Answer): boolean {
+  return guards !== undefined && (!winner?.guards || [...winner.guards].some((guard) => !guards.has(guard)));
+}
+
+/**
+ * Spares nearly all answers the search in `opens`. An answer is as on one side if that side has it too, and all above it
+ * there that ask more are in the router throughout, and so beat it.
+ */
+function asOn(side: readonly Answer[], router: readonly Versions[]): (answer: Answer) => boolean {
+  const steady = new Set<string>();
+  for (const [first = [], ...others] of router) {
+    const keys = others.map((version) => new Set(version.map(({ key }) => key)));
+    for (const { key } of first) if (keys.every((version) => version.has(key))) steady.add(key);
+  }
+  const mayWin = new Map<string, readonly Answer[]>();
+  let unsteady: readonly Answer[] = [];
+  for (const entry of side) {
+    if (!mayWin.has(entry.key)) mayWin.set(entry.key, [...unsteady, entry]);
+    const isNew = !steady.has(entry.key) && !unsteady.some((other) => !asksMore(entry, other));
+    if (isNew) unsteady = [...unsteady, entry];
+  }
+  return (answer) => mayWin.get(answer.key)?.every((winner) => !asksMore(winner, answer)) ?? false;
+}
+
 /** Whether `answer` can win a request for which both sides ask more than it does. */
 function opens(answer: Answer, router: readonly Versions[], sides: readonly [Answer[], Answer[]]): boolean {
-  const { guards } = answer;
-  if (!guards) return false;
-  const asksMore = (winner: Answer | undefined): boolean =>
-    !winner?.guards || [...winner.guards].some((guard) => !guards.has(guard));
-
+  if (!answer.guards) return false;
   /** A request that meets these entries' conditions and no others has the fewest rivals, so it is the one to try. */
   const happens = (...outcomes: readonly Outcome[]): boolean => {
     const applies = appliesWith(answer, ...outcomes.flatMap(([, winner]) => winner ?? []));
@@ -191,7 +220,9 @@ function opens(answer: Answer, router: readonly Versions[], sides: readonly [Ans
   /** Nothing wins that ranks below an entry which matches all that `answer` does. */
   const demandsOf = (side: Answer[]): Outcome[] => {
     const last = side.findIndex(appliesWith(answer));
-    return (last < 0 ? [...side, undefined] : side.slice(0, last + 1)).filter(asksMore).map((winner) => [side, winner]);
+    return (last < 0 ? [...side, undefined] : side.slice(0, last + 1))
+      .filter((winner) => asksMore(winner, answer))
+      .map((winner) => [side, winner]);
   };
   if (!happens()) return false;
   const [old = [], wanted = []] = sides.map(demandsOf);

@@ -5,7 +5,7 @@ export type Alternatives = readonly (readonly string[])[];
 
 const TOKEN =
   /r#".*?"#|"(?:[^"\\]|\\.)*"|&&|\|\||!(?=\s*\()|(?:lower|any)\([\w.()]*?\)+(?=\s*[=!^~ic<>])|[()]|[^\s()"&|]+/gs;
-const MOST_ALTERNATIVES = 512;
+const MOST_ALTERNATIVES = 2048;
 
 /** One spelling for each condition. Host names are matched without regard to case either way. */
 function condition(words: readonly string[]): string {
@@ -14,8 +14,11 @@ function condition(words: readonly string[]): string {
   return [field.replaceAll(/(?:lower|any)\(|\)/g, ''), ...spelt].join(' ');
 }
 
-/** An expression of Kong's router, multiplied out, so that neither order nor brackets count. */
-export function alternativesOf(expression: string): Alternatives {
+/**
+ * An expression of Kong's router, multiplied out, so that neither order nor brackets count. A choice in which no condition
+ * `matters` stays one condition.
+ */
+export function alternativesOf(expression: string, matters = /^/): Alternatives {
   const tokens = (expression.match(TOKEN) ?? []).reverse();
   const take = (token: string): boolean => tokens.at(-1) === token && tokens.pop() !== undefined;
 
@@ -40,10 +43,10 @@ export function alternativesOf(expression: string): Alternatives {
     let all = either();
     while (take('&&')) {
       const right = either();
-      all =
-        all.length * right.length > MOST_ALTERNATIVES
-          ? all.map((left) => [...left, `(${spell(right).join(' || ')})`])
-          : all.flatMap((left) => right.map((more) => [...left, ...more]));
+      const isIdle = !right.flat().some((one) => matters.test(one));
+      const staysWhole = right.length > 1 && (isIdle || all.length * right.length > MOST_ALTERNATIVES);
+      const choices = staysWhole ? [[`(${spell(right).join(' || ')})`]] : right;
+      all = all.flatMap((left) => choices.map((more) => [...left, ...more]));
     }
     return all;
   }

@@ -51,6 +51,7 @@ interface RouteBody {
 const ABOVE_CLASSIC = 2 ** 34;
 const HOST = /^http\.host (?:== "([^"\\*]+)"|=\^ "(\.[^"\\]+)")$/;
 const PATH = /^http\.path (==|\^=) "(\/[^"\\]*)"$/;
+const PLACE = /^(http\.(host|path)|net\.(protocol|dst\.port)) /;
 const PATH_PATTERN = /^http\.path ~ "\^(.*)"$/s;
 const PORT = /^net\.dst\.port == (\d+)$/;
 /** The characters that a pattern starts with, less the last if a quantifier follows. */
@@ -73,7 +74,7 @@ export function matchesOf(body: EntityBody): readonly Match[] {
 }
 
 function expressionMatches({ expression = '', priority = 0 }: RouteBody, any: Unranked): Match[] {
-  return alternativesOf(expression).map((conditions) => {
+  return alternativesOf(expression, PLACE).map((conditions) => {
     let match = any;
     for (const condition of conditions) {
       const [host, path, pattern, port] = [HOST, PATH, PATH_PATTERN, PORT].map((form) => form.exec(condition));

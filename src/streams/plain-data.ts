@@ -5,6 +5,9 @@ import type { Json, Sealed, SealedJson } from '../model/sealed.ts';
 /** Far more than any plugin needs, and far less than would overflow the stack of whoever walks the result. */
 export const MAX_DEPTH = 64;
 
+/** Of one Secret. The parser's time grows with the square of a map's size, and nothing else is done meanwhile. */
+export const MAX_YAML_LENGTH = 64 * 1024;
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -33,19 +36,20 @@ function jsonTagsOnly(tags: Tags): Tags {
   );
 }
 
-function parseJsonOrYaml(text: string): unknown {
+function parseJsonOrYaml(text: string, mayBeYaml: boolean): unknown {
   try {
     return JSON.parse(text);
   } catch {
+    if (!mayBeYaml) return undefined;
     // At any other level the library prints warnings, which quote the text.
     return parse(text, { version: '1.1', customTags: jsonTagsOnly, resolveKnownTags: false, logLevel: 'error' });
   }
 }
 
 /** Reads JSON, or else YAML. It gives no reason for a failure, because parsers quote their input. */
-export function parseText(text: string): Json | undefined {
+export function parseText(text: string, mayBeYaml = text.length <= MAX_YAML_LENGTH): Json | undefined {
   try {
-    return canonical(parseJsonOrYaml(text), (same) => same) as Json;
+    return canonical(parseJsonOrYaml(text, mayBeYaml), (same) => same) as Json;
   } catch {
     return undefined;
   }

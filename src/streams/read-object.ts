@@ -3,7 +3,7 @@ import { messageOf } from '../model/failure.ts';
 import { isKind, type Kind } from '../model/kinds.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
-import type { SealedJson } from '../model/sealed.ts';
+import type { Sealed, SealedJson } from '../model/sealed.ts';
 import { authorityOf } from './certificate.ts';
 import { readMetadata } from './metadata.ts';
 import { canonical, isRecord } from './plain-data.ts';
@@ -47,6 +47,8 @@ const SCHEMAS: { readonly [K in Exclude<Kind, 'Namespace' | 'Secret' | 'ConfigMa
 };
 
 const PROBLEMS_SHOWN = 3;
+/** In one plugin's configuration. Each takes some microseconds to seal. */
+const MAX_TEXTS = 20_000;
 
 function readConfigMap({ data }: RawObject): object {
   const textAt = (key: string): string | undefined =>
@@ -66,8 +68,13 @@ function readFields(kind: Kind, raw: RawObject, report: Report): object {
 
 function sealConfig({ config }: Record<string, unknown>, vault: Vault, report: Report): { config?: SealedJson } {
   if (config === undefined || config === null) return {};
+  let count = 0;
+  const seal = (text: string): Sealed => {
+    if (++count > MAX_TEXTS) throw new Error(`holds more than ${MAX_TEXTS} strings`);
+    return vault.seal(text);
+  };
   try {
-    return { config: canonical(config, (text) => vault.seal(text)) };
+    return { config: canonical(config, seal) };
   } catch (error) {
     report('config', messageOf(error));
     return {};

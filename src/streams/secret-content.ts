@@ -1,10 +1,12 @@
 import type { SecretContent } from '../model/objects/index.ts';
+import { compareText } from '../model/order.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import { authorityOf, certificateFacts } from './certificate.ts';
-import { isRecord, sortedRecord } from './plain-data.ts';
+import { isRecord, MAX_YAML_LENGTH, sortedRecord } from './plain-data.ts';
 import type { Report } from './salvage.ts';
 import type { Vault } from './vault.ts';
 
+const MAX_KEYS = 1024;
 const BASE64 = /^[A-Za-z0-9+/\r\n]*(=[\r\n]*){0,2}$/;
 
 export function readSecretContent(raw: RawObject, vault: Vault, report: Report): SecretContent {
@@ -16,7 +18,9 @@ export function readSecretContent(raw: RawObject, vault: Vault, report: Report):
       report(field, 'expected a map');
       continue;
     }
-    for (const [key, given] of Object.entries(map)) {
+    const entries = Object.entries(map);
+    if (entries.length > MAX_KEYS) report(field, `has more than ${MAX_KEYS} keys`);
+    for (const [key, given] of entries.slice(0, MAX_KEYS)) {
       const value = given ?? '';
       if (typeof value !== 'string') report(`${field}.${key}`, 'expected a string');
       else if (field === 'stringData') texts.set(key, value);
@@ -24,7 +28,11 @@ export function readSecretContent(raw: RawObject, vault: Vault, report: Report):
       else report(`${field}.${key}`, 'expected base64');
     }
   }
-  const values = sortedRecord([...texts].map(([key, text]) => [key, vault.sealValue(text)]));
+  let yamlLeft = MAX_YAML_LENGTH;
+  const shortestFirst = [...texts].sort(([a, one], [b, other]) => one.length - other.length || compareText(a, b));
+  const values = sortedRecord(
+    shortestFirst.map(([key, text]) => [key, vault.sealValue(text, (yamlLeft -= text.length) >= 0)]),
+  );
   const authority = authorityOf(
     (key) => texts.get(key),
     (pem) => vault.seal(pem),

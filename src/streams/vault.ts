@@ -15,6 +15,8 @@ function shapeOf(text: string, parsed: Json | undefined): SecretValue['shape'] {
 export class Vault implements Unsealer {
   readonly #key: Uint8Array;
   readonly #texts = new Map<string, string>();
+  /** One configuration is filled in for each of its copies. */
+  readonly #parsed = new Map<string, Json>();
   /** Sealed since the last sweep, and so perhaps still on their way to the core. */
   readonly #recent = new Set<string>();
   readonly #holders = new Set<() => unknown>();
@@ -44,8 +46,8 @@ export class Vault implements Unsealer {
   }
 
   /** Seals one value of a Secret. */
-  sealValue(text: string): SecretValue {
-    const parsed = parseText(text);
+  sealValue(text: string, mayBeYaml?: boolean): SecretValue {
+    const parsed = parseText(text, mayBeYaml);
     return { sealed: this.seal(text, parsed), shape: shapeOf(text, parsed) };
   }
 
@@ -54,8 +56,9 @@ export class Vault implements Unsealer {
     if (text === undefined) throw new Error('a sealed value is not in the vault');
     if (as === undefined) return prefix + text;
     if (as === 'list') return text.split(',').flatMap((item) => item.trim() || []);
-    const parsed = parseText(text);
+    const parsed = this.#parsed.get(handle) ?? parseText(text, true);
     if (parsed === undefined) throw new Error('a sealed value is neither JSON nor YAML');
+    this.#parsed.set(handle, parsed);
     return parsed;
   }
 
@@ -72,6 +75,7 @@ export class Vault implements Unsealer {
       if (!live.has(handle) && !this.#recent.has(handle)) this.#texts.delete(handle);
     }
     this.#recent.clear();
+    this.#parsed.clear();
   }
 }
 

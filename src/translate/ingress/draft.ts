@@ -185,6 +185,14 @@ export function standInIngress(
       (field) => had.entries[old.index]?.[field] === asked.entries[rule.index]?.[field],
     );
   const rules = standInRules(had.rules, asked.rules, onlyGuarded, onOneHost);
-  const model = { ...had, entries: [...had.entries, ...asked.entries], rules };
+  // On an alias that the edit gives up, the closed paths would take other routes' requests.
+  const { hostAliases } = (rules.length > had.rules.length && !had.entries.some(({ host }) => !host) ? asked : had)
+    .criteria;
+  const model = {
+    ...had,
+    criteria: { ...had.criteria, hostAliases },
+    entries: [...had.entries, ...asked.entries],
+    rules,
+  };
   return { ...earlier, model, fields: [...earlier.fields, ...wanted.fields] };
 }

@@ -39,8 +39,8 @@ export function rankIn(host: string, matchClass: MatchClass, ...within: number[]
 
 /** Negative when `a` wins. */
 export function compareRanks(a: Rank, b: Rank): number {
-  const position = a.findIndex((value, i) => value !== b[i]);
-  return (b[position] ?? 0) - (a[position] ?? 0);
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return (b[i] ?? 0) - (a[i] ?? 0);
+  return 0;
 }
 
 /** What a path spells out. A prefix of whole segments includes the slash that follows it. */

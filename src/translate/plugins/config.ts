@@ -47,7 +47,12 @@ function readValue(plugin: Plugin, from: SecretKeyReference, field: string, read
   const value = Object.hasOwn(values, from.key) ? values[from.key] : undefined;
   if (!value) return faultOf(plugin, 'invalid', field, `Secret "${from.name}" has no key "${from.key}"`);
   return value.shape === 'empty' || value.shape === 'unparsable'
-    ? faultOf(plugin, 'invalid', field, `key "${from.key}" of Secret "${from.name}" is empty, or neither JSON nor YAML`)
+    ? faultOf(
+        plugin,
+        'invalid',
+        field,
+        `key "${from.key}" of Secret "${from.name}" is empty, or neither JSON nor YAML of up to 64 KiB`,
+      )
     : value;
 }
 

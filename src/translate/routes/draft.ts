@@ -193,5 +193,7 @@ export function standInRoute(earlier: RouteDraft, wanted: RouteDraft, onlyGuarde
   if (!wanted.guards) return earlier;
   const sameHosts = wanted.hosts.every((host) => earlier.hosts.includes(host));
   if (!sameHosts || narrowsMore(earlier.options, wanted.options)) return undefined;
-  return { ...earlier, rules: standInRules(earlier.rules, wanted.rules, onlyGuarded) };
+  const rules = standInRules(earlier.rules, wanted.rules, onlyGuarded);
+  // On a host that the edit gives up, the closed matches would take other routes' requests.
+  return { ...earlier, rules, hosts: rules.length > earlier.rules.length ? wanted.hosts : earlier.hosts };
 }

@@ -1,9 +1,11 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
+import { coversHost } from '../../model/hosts.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Waiting } from '../../model/translation.ts';
 import type { ClientCertificate } from '../gateways/client-certificates.ts';
-import type { RouteModel, RuleModel } from '../routing-model.ts';
+import { ANY_HOST } from '../hostnames.ts';
+import type { Binding, RouteModel, RuleModel } from '../routing-model.ts';
 import { bindingsOf, isStreamRoute } from './attachment.ts';
 import { rulesInEffect, waitingOf } from './closing.ts';
 import { outcomeOf } from './outcome.ts';
@@ -30,7 +32,8 @@ export function routeModels(
   return graph.each('route.model', parts.seating.applicants, (applicant): NamingRoute | undefined => {
     const { decision, seats } = outcomeOf(parts, applicant);
     const draft = decision?.served ?? decision?.wanted;
-    const bindings = bindingsOf(seats);
+    const isNamed = ({ host = ANY_HOST }: Binding): boolean => !!draft?.hosts.some((named) => coversHost(named, host));
+    const bindings = bindingsOf(seats).filter(isNamed);
     if (!decision || !draft || (decision.mode === 'omit' && !draft.guards) || bindings.length === 0) return undefined;
 
     const key = keyOf(applicant.route);

@@ -15,7 +15,7 @@ export const LIMITS = {
   routeBytes: { most: 1024 * KIB, of: "bytes of Kong's configuration" },
   repetitions: { most: 20_000, of: 'characters of patterns, with their counted repetitions written out' },
   rankingSteps: { most: 200_000, of: "steps to rank its matches for Kong's traditional routers" },
-  outranked: { most: 2000, of: "further Kong routes by which others outrank it in Kong's traditional routers" },
+  outranked: { most: 1000, of: "further Kong routes by which others outrank it in Kong's traditional routers" },
   pluginBytes: { most: 256 * KIB, of: 'bytes' },
   pluginCopies: { most: 2000, of: 'copies for consumers on the routes of one namespace' },
   pluginCopyBytes: { most: 2048 * KIB, of: 'bytes, with its copies on the routes of one namespace' },

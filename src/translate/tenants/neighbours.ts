@@ -39,7 +39,9 @@ export function routeNeighbours(
   });
   const counts = graph.tally('host.neighbours.count', places, (all) => all);
   // So that a further route seldom wakes anyone.
-  const rounded = graph.each('host.neighbours', counts, (count) => 2 ** Math.floor(Math.log2(count)));
+  const rounded = graph.each('host.neighbours', counts, (count) =>
+    Math.round(2 ** (Math.floor(4 * Math.log2(count)) / 4)),
+  );
 
   return {
     above(host, path) {

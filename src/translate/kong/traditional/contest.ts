@@ -141,6 +141,26 @@ function lowerClaims(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boole
   return [...found.values()].sort((a, b) => compareClaims(b, a));
 }
 
+/** By the lowest claim, the last list of claims that began with it. The many routes above one set share the work. */
+const lastStakes = new WeakMap<Claim, { readonly claims: readonly Claim[]; readonly stakes: readonly Stake[][] }>();
+
+/** The regions on which these claims have routes. They come lowest first, and each depends only on those before it. */
+function stakesOf(claims: readonly Claim[], budget: Budget): Stake[] {
+  const [lowest] = claims;
+  const inOrder = claims.every((one) => isSimple(one) && one.host === lowest?.host && one.fixed === lowest.fixed);
+  if (!lowest || inOrder) return claims.map(ownStake);
+  const last = lastStakes.get(lowest);
+  const differs = claims.findIndex((one, position) => one !== last?.claims[position]);
+  const stakes = last?.stakes.slice(0, differs < 0 ? claims.length : differs) ?? [];
+  const all = stakes.flat();
+  for (const other of claims.slice(stakes.length)) {
+    stakes.push(defend(other, all, budget).stakes);
+    all.push(...(stakes.at(-1) ?? []));
+  }
+  lastStakes.set(lowest, { claims, stakes });
+  return all;
+}
+
 /** Where the claim would take requests that are not its own, because Kong cannot see what tells the two apart. */
 function blindSpots(
   claim: Claim,
@@ -174,12 +194,7 @@ function blindSpots(
 export function contest(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean, budget: Budget): Contest {
   if (claim.fixed && atlas.isSettled(claim.host)) return { regions: [claim], conflicts: [] };
   const lower = lowerClaims(claim, atlas, stands, budget);
-  const theirs: Stake[] = [];
-  const inOrder = lower.every(
-    (other) => isSimple(other) && other.host === lower[0]?.host && other.fixed === lower[0]?.fixed,
-  );
-  for (const other of lower) theirs.push(...(inOrder ? [ownStake(other)] : defend(other, theirs, budget).stakes));
-  const { stakes, conflicts } = defend(claim, theirs, budget);
+  const { stakes, conflicts } = defend(claim, stakesOf(lower, budget), budget);
   return {
     regions: stakes.map(({ region }) => region),
     conflicts: [...conflicts, ...blindSpots(claim, lower, atlas, stands)],
