@@ -35,7 +35,9 @@ export function carryConsumerCheck(
   { byLua, exempt, showsGroupsOf = [] }: ConsumerCheck,
   isGiven: (group: string) => boolean,
 ): string | undefined {
-  const unchecked = byLua && !carriers.carryLua('access', refusalLua(byLua.namespaces));
+  // A plugin that answers by itself, such as aws-lambda, ends the access phase before the check has its turn.
+  const phases = ['access', 'header_filter'] as const;
+  const unchecked = byLua && !phases.every((phase) => carriers.carryLua(phase, refusalLua(byLua.namespaces)));
   if (unchecked && byLua.because) {
     throw new Inexpressible(
       `other namespaces' consumers cannot be kept out while ${byLua.because} takes its groups from a Secret; write them in its config, or ${ALLOW_LUA}`,
