@@ -6,6 +6,7 @@ import { isSealed } from '../../model/sealed.ts';
 import { withChanges } from '../../model/table.ts';
 import { withFields } from './copies.ts';
 import { earlyCredentials, groupsStillNamed } from './consumers.ts';
+import { overlapping } from './order.ts';
 import { idsOf, objectOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
 
@@ -19,7 +20,7 @@ export interface Draft {
   readonly globals: readonly Entity[];
   /** Routes in the node's router that change or go. The backends that they name stay for this push. */
   readonly outgoing: readonly Route[];
-  /** Routes that keep their objects from being served as wanted. */
+  /** Routes that keep their objects, and those whose requests they may take, from being served as wanted. */
   readonly lagging: readonly Route[];
 }
 
@@ -35,7 +36,8 @@ export function assemble(draft: Draft, had: Outline, wanted: Outline): Step {
     [...routingOf(draft, wanted), ...backends, ...groups].map((entity) => [entity.body.id, entity]),
   );
   const early = earlyCredentials(draft.outgoing, had, wanted);
-  const withheld: string[] = draft.lagging.map(({ entity }) => objectOf(entity));
+  const crowded = draft.lagging.length > 0 ? overlapping([...wanted.routes.values()], draft.lagging) : [];
+  const withheld: string[] = [...draft.lagging, ...crowded].map(({ entity }) => objectOf(entity));
   const isKept = (entity: Entity): boolean =>
     ROUTING.has(entity.section)
       ? dequal(entity.body, staged.get(entity.body.id)?.body) && staged.delete(entity.body.id)

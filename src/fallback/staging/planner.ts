@@ -163,10 +163,7 @@ export class Planner {
     const leaving = this.#had.globalGuards.filter((guard) => !staying.has(effectOf(guard)));
     const kept = [...needed].map((route) => withGlobals(route, leaving));
     const routes = [...goals, ...kept, ...this.#incoming.filter(({ id }) => !goal.has(id)).map(parked)];
-    return this.#withWanted(routes, [
-      ...kept,
-      ...(kept.length > 0 ? overlapping([...this.#wanted.routes.values()], kept) : []),
-    ]);
+    return this.#withWanted(routes, kept);
   }
 
   /** The wanted configuration, except where `routes` take its ids. */
