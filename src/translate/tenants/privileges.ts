@@ -19,6 +19,8 @@ interface Privilege {
 }
 
 const ANY = /^/;
+/** All but those whose URLs are only ever text in a request or a response. */
+const MAY_CALL = /^(?!(cors|redirect|request-termination|(request|response)-transformer)$)/;
 const AI = /^ai-(proxy|request-transformer|response-transformer)/;
 
 const RUNS_LUA = 'runs Lua in the gateway';
@@ -28,6 +30,10 @@ const CALLS_ANYWHERE = "lets callers reach any address, the gateway's own includ
 
 function setting(...fields: Field[]): Privilege['takenBy'] {
   return (traits) => fields.find((field) => traits.has(field));
+}
+
+function addressIn(...fields: Field[]): Privilege['takenBy'] {
+  return (traits) => fields.flatMap((field) => (traits.has(field) ? `more than a name in ${field}` : []))[0];
 }
 
 function holding(trait: Trait, what: string): Privilege['takenBy'] {
@@ -55,13 +61,15 @@ const PRIVILEGES: readonly Privilege[] = [
     takenBy: holding('vault reference', 'a {vault://...} reference'),
     does: "reads the gateway's vaults or environment",
   },
-  { types: ANY, takenBy: holding('admin url', 'a URL'), does: "leads to the gateway's Admin API" },
+  { types: MAY_CALL, takenBy: holding('admin url', 'a URL'), does: "leads to the gateway's Admin API" },
   { types: /^grpc-(gateway|web)$/, takenBy: setting('proto'), does: USES_FILES },
   { types: /^opentelemetry$/, takenBy: setting('logs_endpoint'), does: "sends out the gateway's own log" },
   { types: /^proxy-cache$/, takenBy: setting('dictionary_name'), does: "writes to the gateway's other shared memory" },
   { types: /^aws-lambda$/, takenBy: lacking(['aws_key', 'aws_secret']), does: USES_IDENTITY },
   { types: /^aws-lambda$/, takenBy: setting('host', 'proxy_url', 'aws_sts_endpoint_url'), does: CALLS_ANYWHERE },
   { types: /^azure-functions$/, takenBy: setting('hostdomain'), does: CALLS_ANYWHERE },
+  { types: /^azure-functions$/, takenBy: addressIn('appname'), does: CALLS_ANYWHERE },
+  { types: AI, takenBy: addressIn('azure_instance', 'aws_region'), does: CALLS_ANYWHERE },
   { types: AI, takenBy: lacking(['aws_access_key_id', 'aws_secret_access_key'], 'bedrock'), does: USES_IDENTITY },
   { types: AI, takenBy: setting('gcp_use_service_account'), does: USES_IDENTITY },
   {
