@@ -21,15 +21,27 @@ interface Placed extends Scope, Aged {
 }
 
 const MOST_NAMESPACES_TOLD = 3;
+const MOST_STEM_CHARACTERS = 32;
+
+/** Whether its path may end within a segment, as the literal start of a regex does. */
+const isStem = ({ exact, path }: Scope): boolean => !exact && !path.endsWith('/');
+
+/** Where it is looked up. */
+function filingOf(scope: Scope): string {
+  return isStem(scope) ? scope.path.slice(0, MOST_STEM_CHARACTERS) : (foldersAbove(scope.path).at(-1) ?? '/');
+}
 
 /** Whether `upper`, whose path is the same or shorter, may match some of the other's requests. */
 function meets(upper: Placed, lower: Placed): boolean {
+  if (upper.tenant === lower.tenant) return false;
   const [wide, narrow] = coversHost(upper.host, lower.host) ? [upper, lower] : [lower, upper];
   // The platform's catch-all is meant for what nobody else takes.
   const isCatchAll = wide.host !== narrow.host && wide.tenant === PLATFORM;
-  const paths = !upper.exact || [upper.path, `${upper.path}/`].includes(lower.path);
+  const paths = upper.exact
+    ? [upper.path, `${upper.path}/`].includes(lower.path)
+    : !isStem(upper) || lower.path.startsWith(upper.path);
   const methods = !upper.method || !lower.method || upper.method === lower.method;
-  return upper.tenant !== lower.tenant && !isCatchAll && paths && methods;
+  return !isCatchAll && paths && methods;
 }
 
 /** Keyed by the route's key. */
@@ -79,14 +91,25 @@ export function overlapWarnings(
     return [...best.values()].filter(({ host }) => hosts.includes(host));
   });
   const byPath = graph.index('host.paths', shared, (all) =>
-    all.flatMap((one) =>
-      placesOf(one.host).map((place) => [`${place} ${foldersAbove(one.path).at(-1)}`, one] as const),
-    ),
+    all.flatMap((one) => placesOf(one.host).map((place) => [`${place} ${filingOf(one)}`, one] as const)),
   );
+  const stems = graph.tally('host.stems.count', shared, (all) =>
+    all.filter(isStem).flatMap((one) => placesOf(one.host).map((place) => `${filingOf(one).length} ${place}`)),
+  );
+  const stemLengths = graph.index('host.stems', stems, (_, key) => {
+    const [length, ...place] = key.split(' ');
+    return [[place.join(' '), Number(length)]];
+  });
+  const filingsAbove = (place: string, path: string): string[] => [
+    ...foldersAbove(path),
+    ...(stemLengths.get(place) ?? []).flatMap((length) => (length <= path.length ? path.slice(0, length) : [])),
+  ];
   const found = graph.each('route.overlaps', shared, (all) => {
     const notices = new Set<string>();
     for (const lower of all) {
-      const keys = near(lower.host).flatMap((place) => foldersAbove(lower.path).map((folder) => `${place} ${folder}`));
+      const keys = near(lower.host).flatMap((place) =>
+        filingsAbove(place, lower.path).map((start) => `${place} ${start}`),
+      );
       for (const upper of keys.flatMap((key) => byPath.get(key) ?? []).filter((other) => meets(other, lower))) {
         const takes = (compareRanks(lower.rank, upper.rank) || compareAge(lower, upper)) < 0;
         notices.add(`${lower.route} ${upper.namespace} ${takes}`).add(`${upper.route} ${lower.namespace} ${!takes}`);

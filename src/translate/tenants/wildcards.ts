@@ -4,7 +4,7 @@ import type { TranslationInputs } from '../../model/translation.ts';
 import { ANY_HOST, coveringNames } from '../hostnames.ts';
 import type { IngressModel, MatchModel, RouteModel, RuleModel } from '../routing-model.ts';
 import type { HostRights } from './host-rights.ts';
-import { hostsOfRoute, patternOf } from './scopes.ts';
+import { hostsOfRoute, isIngressModel, patternOf } from './scopes.ts';
 import { withoutHosts } from './without-hosts.ts';
 
 // A route with a wildcard or no host would get whatever a reserved host's own routes leave. Only `expressions` can match
@@ -44,6 +44,11 @@ function notFoundOn(host: string, holder: string): IngressModel {
     entries: [{ name, host, role: 'reserved' }],
     rules: [NOT_FOUND],
   };
+}
+
+function challengePatternsOf(route: RouteModel): string[] {
+  const hosts = isIngressModel(route) ? route.entries.filter(({ role }) => role === 'challenge') : [];
+  return [...new Set(hosts.map(({ host }) => patternOf(host)))].filter((host) => host.startsWith(ANY_HOST));
 }
 
 export function confineWildcards(
@@ -86,11 +91,17 @@ export function confineWildcards(
       .map((pattern) => [pattern, host]),
   );
 
-  function whyNot({ origin: { namespace }, protocol }: RouteModel, pattern: string): string | undefined {
-    // The 404 would also take the host from a broader route that may use it. A stream has no such answer.
+  function whyNot(
+    { origin: { namespace }, protocol }: RouteModel,
+    pattern: string,
+    isChallenge: boolean,
+  ): string | undefined {
+    // The 404 would also take the host from a broader route that may use it. A stream has no such answer, and
+    // an Ingress's challenge ranks above it.
+    const isUnstoppable = protocol === 'stream' || isChallenge;
     const exposed = beneath
       .get(pattern)
-      ?.find((host) => !rights.allows(namespace, host) && (protocol === 'stream' || reached.get(host)?.byOwn));
+      ?.find((host) => !rights.allows(namespace, host) && (isUnstoppable || reached.get(host)?.byOwn));
     const what = pattern === ANY_HOST ? 'having no hostname' : pattern;
     return (
       exposed &&
@@ -101,8 +112,11 @@ export function confineWildcards(
   return {
     answers: graph.each('host.not-found.model', wanted, ([model]) => model),
     confined(route) {
-      const refused = new Map(patternsOf(route).map((pattern) => [pattern, whyNot(route, pattern)]));
-      return [...refused.values()].some(Boolean) ? withoutHosts(route, (host) => refused.get(patternOf(host))) : route;
+      const refusalsOf = (patterns: readonly string[], isChallenge: boolean): Map<string, string | undefined> =>
+        new Map(patterns.map((pattern) => [pattern, whyNot(route, pattern, isChallenge)]));
+      const [rules, challenges] = [refusalsOf(patternsOf(route), false), refusalsOf(challengePatternsOf(route), true)];
+      if (![...rules.values(), ...challenges.values()].some(Boolean)) return route;
+      return withoutHosts(route, (host, isChallenge) => (isChallenge ? challenges : rules).get(patternOf(host)));
     },
   };
 }
