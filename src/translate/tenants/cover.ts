@@ -1,6 +1,7 @@
 import { groupBy } from '../../model/group.ts';
 import { closed, compareRanks, literalAround, rankOf, writtenOf } from '../kong/index.ts';
 import type { Criteria, IngressModel, MatchModel, RouteModel, RuleModel } from '../routing-model.ts';
+import { LIMITS } from './limits.ts';
 
 // A route that is too large to serve is too large to close match by match. Its guarded matches must still keep their
 // requests from other routes, so a few wider ones are closed in their place. Those without a guard are dropped.
@@ -36,9 +37,11 @@ export function coverRules(
   hosts: number,
   hostOf: (rule: RuleModel) => string = () => '',
 ): RuleModel[] {
-  const most = Math.max(1, Math.floor(MOST_MATCHES / hosts));
   const guarded = rules.filter(({ guards, matches }) => guards && matches.length > 0);
-  const groups = [...groupBy(guarded, hostOf).values()].slice(0, most);
+  // Each host needs a match of its own, so these go as far as a route may.
+  const mostGroups = Math.max(1, Math.floor(LIMITS.matches.most / hosts));
+  const groups = [...groupBy(guarded, hostOf).values()].slice(0, mostGroups);
+  const most = Math.max(1, MOST_MATCHES / hosts / groups.length);
   return groups.map((group) => {
     const all = group.flatMap(({ matches }) => matches);
     const starts = new Map(all.map((match) => [match, segmentsOf(match)]));
@@ -52,7 +55,7 @@ export function coverRules(
             .join('/') || '/',
       );
     let segments = MOST_SEGMENTS;
-    while (segments > 0 && byStart(segments).size > most / groups.length) segments--;
+    while (segments > 0 && byStart(segments).size > most) segments--;
     const matches = [...byStart(segments)].map(([start, within], index) => matchAround(start, within, index));
     return closed({ ...group[0], matches });
   });
