@@ -1,12 +1,13 @@
 import { renderDocument } from '../../adapters/kong/index.ts';
 import type { KongReader } from '../../adapters/kong/reader.ts';
+import type { Fleet } from '../../machines/fleet.ts';
 import type { Listing } from '../../model/ports/kong.ts';
 import type { Outcome } from '../../model/failure.ts';
 import { describeKey, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Member } from '../../model/node.ts';
 import type { Plan } from '../../model/plan.ts';
-import { isPlugin, keptOutIn, type KeptOutGroup, type Roster } from '../dry-run/index.ts';
+import { isPlugin, issuesOf, keptOutIn, type Issue, type KeptOutGroup, type Roster } from '../dry-run/index.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { compareRoutes, type RouteChange } from './compare.ts';
 import { meaningOf, type RouteMeaning } from './meaning.ts';
@@ -26,6 +27,22 @@ export type ShadowReport =
     };
 
 const waiting = (why: string): ShadowReport => ({ state: 'waiting', why });
+
+function reasonOf({ culprit, field, message }: Pick<Issue, 'culprit' | 'field' | 'message'>): string {
+  return [describeKey(culprit), field, message].filter(Boolean).join(': ');
+}
+
+/** The objects that are not held back, but would lose a host, a listener or a certificate. */
+function refusedInPart(fleet: Fleet | undefined): { object: string; why: string }[] {
+  const compiler = fleet?.bench.compiler;
+  const keys = compiler?.translation.verdicts.flatMap((all) => [...all.entries()].map(([, { key }]) => key)) ?? [];
+  return keys.sort().flatMap((key) => {
+    const finding = compiler?.finding(key);
+    const issues = finding && !finding.hold ? issuesOf(finding) : [];
+    const lost = issues.filter(({ effect, kind }) => effect === 'impaired' && /^(condition|invalid)$/.test(kind));
+    return lost.length > 0 ? [{ object: key, why: lost.map(reasonOf).join('; ') }] : [];
+  });
+}
 
 /** Sets what the core wants against what one gateway serves. Each side is read again only when it has changed. */
 export class Comparison {
@@ -68,10 +85,7 @@ export class Comparison {
         // A rule that this router cannot serve is closed, though its object is not held back.
         const faults =
           hold?.faults ?? verdict?.warnings.filter(({ rules, culprit }) => rules ?? isPlugin(parseKey(culprit))) ?? [];
-        const reasons = faults.map(({ culprit, field, message }) =>
-          [describeKey(culprit), field, message].filter(Boolean).join(': '),
-        );
-        return reasons.join('; ') || undefined;
+        return faults.map(reasonOf).join('; ') || undefined;
       };
       const { changes, unchanged } = compareRoutes(
         routes,
@@ -80,9 +94,11 @@ export class Comparison {
         whyNotServed,
       );
       const at = new Date(clock.now()).toISOString();
-      const refused = fleet.holds
-        .filter(({ key }) => !changes.some(({ object }) => object === key))
-        .map(({ key }) => ({ object: key, why: whyNotServed(key) ?? '' }));
+      const listed = new Set(changes.flatMap(({ object, why }) => (why ? [object] : [])));
+      const refused = [
+        ...fleet.holds.map(({ key }) => ({ object: key, why: whyNotServed(key) ?? '' })),
+        ...refusedInPart(core.fleets[0]),
+      ].filter(({ object }) => !listed.has(object));
       const keptOut = keptOutIn(core.fleets.slice(0, 1));
       const report = {
         state: 'compared',
