@@ -1,7 +1,8 @@
 // What the controller itself costs. Its gateways are sinks, so Kong's own time is in none of these figures.
 import { beforeAll, expect, it } from 'vitest';
-import { service, sleep } from '../../test/cluster/harness/index.ts';
+import { service, sleep, startController } from '../../test/cluster/harness/index.ts';
 import type { Process } from '../../test/cluster/harness/process.ts';
+import { timed } from '../../test/cluster/support/index.ts';
 import { CONTENDERS, cpuDuring, cpuSeconds, start, statusWritten, stop, type Contender } from './contenders.ts';
 import { Estate } from './estate.ts';
 import { expectWithin, percentile, record, samples } from './results.ts';
@@ -13,6 +14,8 @@ const CHURN_SECONDS = 30;
 const WIND_DOWN_SECONDS = 30;
 const IDLE_SECONDS = 30;
 const REVISIONS_FOR_FLEET = 5;
+/** Kubernetes' default, and the controller's. */
+const [PROBE_TIMEOUT_MS, RENEW_DEADLINE_MS] = [1000, 10_000];
 
 let estate: Estate;
 beforeAll(async () => {
@@ -104,6 +107,33 @@ it('at 5,000 routes', async () => {
   }
   expectWithin(busy, (figures) => figures['kic']! / 10);
   expectWithin(idle, () => 1);
+});
+
+it('answers probes and renews its Lease while it starts with 10,000 routes', async () => {
+  await estate.growTo(10_000);
+  const { cluster } = estate;
+  const sink = await Sink.start(cluster);
+  await cluster.api.deleteAll(await cluster.api.list('Lease', { namespace: 'default' }));
+  const renewals: number[] = [];
+  const leases = await cluster.api.watch('Lease', { namespace: 'default' }, () => renewals.push(performance.now()));
+  let pushed = false;
+  void sink.next(`/${estate.lastRoute}`).then(() => (pushed = true));
+  const controller = await startController(cluster, { args: [`--kong-admin-url=${sink.url}`] });
+  await controller.waitLive();
+  const probes: number[] = [];
+  for (; !pushed; await sleep(50)) probes.push(await timed(() => controller.healthz()));
+  renewals.push(performance.now());
+  leases.stop();
+  await stop(controller.process);
+
+  const [probe, lease] = [
+    'Slowest probe in the first compile, 10000 routes, ms',
+    'Longest wait for a renewal of the Lease in it, ms',
+  ];
+  record(probe, { lockstep: Math.max(...probes) });
+  record(lease, { lockstep: Math.max(...renewals.slice(1).map((at, index) => at - renewals[index]!)) });
+  expectWithin(probe, () => PROBE_TIMEOUT_MS);
+  expectWithin(lease, () => RENEW_DEADLINE_MS);
 });
 
 it('at 10,000 routes', async () => {

@@ -73,6 +73,7 @@ export function scopesOf(route: RouteModel): Scope[] {
 
 /** `/a/b` and `/a/b/` both give `/`, `/a/` and `/a/b/`. */
 export function foldersAbove(path: string): string[] {
-  const segments = path.split('/').filter(Boolean);
-  return [...segments.keys(), segments.length].map((depth) => ['', ...segments.slice(0, depth), ''].join('/'));
+  const folders = ['/'];
+  for (const segment of path.split('/')) if (segment) folders.push(`${folders.at(-1)}${segment}/`);
+  return folders;
 }

@@ -46,10 +46,13 @@ export function httpsHosts(graph: Derivations, routes: Collection<RouteModel>): 
   return (host) => [host, ...broaderHosts(host)].some(isSecure);
 }
 
+/** Each level costs a tracked read, so all that lies deeper is filed together. */
+const MOST_FOLDERS = 8;
+
 /** `/a/b` gives `/` and `/a/`. */
 export function foldersOf({ literal }: PathRegion): string[] {
   const folders: string[] = [];
-  for (let end = literal.indexOf('/'); end >= 0; end = literal.indexOf('/', end + 1))
+  for (let end = literal.indexOf('/'); end >= 0 && folders.length < MOST_FOLDERS; end = literal.indexOf('/', end + 1))
     folders.push(literal.slice(0, end + 1));
   return folders;
 }
