@@ -17,8 +17,8 @@ import type { Finding } from '../model/verdict.ts';
 import { translate } from '../translate/index.ts';
 import { PlanTables } from './plan-tables.ts';
 
-/** Some tens of milliseconds' worth, between which probes are answered and the Lease is renewed. */
-const SLICE_EFFORT = 10_000;
+/** About a tenth of a second's worth, between which probes are answered and the Lease is renewed. */
+const SLICE_EFFORT = 5000;
 /** Of one object. What is told of it must not grow with its mistakes. */
 const MOST_FAULTS = 64;
 
@@ -30,13 +30,20 @@ function servicesOf(graph: Derivations, store: Store, gateway: Dedication | unde
   return () => labelled.get('') ?? [];
 }
 
+/** A route takes work for each of its matches, and a list for each of its items, though either is one read. */
+function extraEffort(member: unknown): number {
+  if (Array.isArray(member)) return member.length;
+  const { rules = [] } = member as { rules?: readonly { matches?: readonly unknown[]; paths?: readonly unknown[] }[] };
+  return rules.reduce((sum, { matches, paths }) => sum + ((matches ?? paths)?.length ?? 1), 0);
+}
+
 function hasRules(object: ClusterObject): boolean {
   return 'rules' in object && object.rules.length > 0;
 }
 
 /** Objects in, plans and findings out: the store, fallback's overlay and translation on one dependency graph. */
 export class Compiler {
-  readonly graph = new Derivations();
+  readonly graph = new Derivations(extraEffort);
   readonly store = new Store(this.graph);
   readonly ledger = new Ledger(this.graph);
   /** By name, the loopback or link-local address that it resolves to. */

@@ -91,7 +91,6 @@ spec:
             httpGet: { path: /readyz, port: probes }
             periodSeconds: 2
             timeoutSeconds: 5
-          # The first translation of a large cluster can keep the process busy for many seconds.
           livenessProbe:
             httpGet: { path: /healthz, port: probes }
             timeoutSeconds: 10

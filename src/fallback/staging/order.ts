@@ -37,18 +37,19 @@ function* nested(deep: readonly Placed[], shallow: readonly Placed[]): Generator
   const lengths = new Set(shallow.map(({ path }) => path.length));
   for (const one of deep) {
     const wider = ['', ...[...one.host.matchAll(/\./g)].map(({ index: dot }) => `*${one.host.slice(dot)}`)];
+    const isName = !wider.includes(one.host);
     for (const length of lengths) {
       const byHost = length <= one.path.length && index.get(one.path.slice(0, length));
       if (!byHost) continue;
-      const isName = !wider.includes(one.host);
       const within = isName ? [one.host] : [...byHost.keys()].filter((host) => coversHost(one.host, host));
-      for (const other of [...new Set([...wider, ...within])].flatMap((host) => byHost.get(host) ?? []))
-        if (!other.exact || other.path === one.path) yield [one, other];
+      for (const host of new Set([...wider, ...within]))
+        for (const other of byHost.get(host) ?? []) if (!other.exact || other.path === one.path) yield [one, other];
     }
   }
 }
 
 function* overlaps(these: readonly Placed[], those: readonly Placed[]): Generator<[Placed, Placed]> {
+  if (these.length === 0 || those.length === 0) return;
   yield* nested(these, those);
   for (const [that, one] of nested(those, these)) yield [one, that];
 }
@@ -105,7 +106,9 @@ export function* dependencies(
   const matches = placed(routes);
   const missing = matches.filter((match) => !otherSide.has(match));
   const reranked = new Set(missing.filter((match) => otherSide.hasAtAnyRank(match)));
-  const pairs = [...overlaps(missing, matches)].filter(([high, low]) => {
+  const mayMatter = (high: Placed): boolean =>
+    reranked.has(high) || guards.get(high.route)?.length !== 0 || live.has(objectOf(high.route.entity));
+  const pairs = [...overlaps(missing.filter(mayMatter), matches)].filter(([high, low]) => {
     const [needed, given] = [guards.get(high.route), guards.get(low.route)];
     const object = objectOf(high.route.entity);
     const isOthers = live.has(object) && object !== objectOf(low.route.entity);

@@ -93,19 +93,20 @@ export class Planner {
   /** The incoming routes, each under ids that it can have without changing what a route in the router does. */
   #goals(): Route[] {
     const had = this.#had.routes;
-    const crowded = overlapping([...this.#outgoing, ...this.#incoming], [...this.#outgoing, ...this.#incoming]);
+    const changed = [...this.#outgoing, ...this.#incoming];
+    let crowded: Set<Route> | undefined;
+    const areAlone = (...routes: Route[]): boolean =>
+      !routes.some((one) => (crowded ??= overlapping(changed, changed)).has(one));
     const users = groupBy(this.#outgoing, ({ service }) => service?.body.id);
     const keepsService = (old: Route, route = this.#wanted.routes.get(old.id)): boolean =>
       route !== undefined && sameMatch(old, route) && sameService(old, route);
     const losesUsers = new Set([...users].flatMap(([id, all]) => (all.every((old) => keepsService(old)) ? [] : [id])));
 
-    const fitsRouteId = (route: Route, alone: boolean, old = had.get(route.id)): boolean => {
+    const fitsRouteId = (route: Route, wanted: Route, old = had.get(route.id)): boolean => {
       if (!old || staysPut(route, old) || (!route.service && sameMatch(route, old))) return true;
       // Kong splits a route with several paths into parts, and edits those one by one.
       const whole = [old, route].every(({ entity: { body } }) => !Array.isArray(body['paths']) || !body['paths'][1]);
-      return (
-        samePlugins(old.plugins, route.plugins) && (sameMatch(route, old) || (alone && whole && !crowded.has(old)))
-      );
+      return samePlugins(old.plugins, route.plugins) && (sameMatch(route, old) || (whole && areAlone(old, wanted)));
     };
     const fitsServiceId = (route: Route, old = had.get(route.id)): boolean => {
       const [user] = (route.service && users.get(route.service.body.id)) ?? [];
@@ -121,7 +122,7 @@ export class Planner {
     );
     return this.#incoming.map((wanted) => {
       let route = staysPut(wanted, had.get(wanted.id)) ? wanted : withGlobals(wanted, edited);
-      while (!fitsRouteId(route, !crowded.has(wanted)) || !fitsServiceId(route)) route = twinOf(route);
+      while (!fitsRouteId(route, wanted) || !fitsServiceId(route)) route = twinOf(route);
       return route;
     });
   }

@@ -61,9 +61,16 @@ export class Family<V> implements TrackedFamily {
 export class EachFamily<S, V> extends Family<V> {
   readonly #over: readonly Collection<S>[];
   readonly #compute: (member: S, key: string) => V | undefined;
+  readonly #effortFor: (member: S) => number;
 
-  constructor(place: Placement, over: readonly Collection<S>[], compute: (member: S, key: string) => V | undefined) {
+  constructor(
+    place: Placement,
+    over: readonly Collection<S>[],
+    compute: (member: S, key: string) => V | undefined,
+    effortFor: (member: S) => number,
+  ) {
     super(place);
+    this.#effortFor = effortFor;
     this.#over = over;
     this.#compute = compute;
     for (const collection of over) collection.onChange((key) => this.tracker.markDirty(this, key));
@@ -73,6 +80,7 @@ export class EachFamily<S, V> extends Family<V> {
     // Membership is followed by the listener above, so reading it here needs no edge.
     const member = this.#over.map((collection) => collection.get(key)).find((found) => found !== undefined);
     if (member === undefined) this.tracker.forget(this, key);
+    else this.tracker.effort += this.#effortFor(member);
     this.set(key, member === undefined ? undefined : this.tracker.run(this, key, () => this.#compute(member, key)));
   }
 }

@@ -20,6 +20,12 @@ function many<T extends object>(value: OneOrMany<T>): readonly T[] {
 export class Derivations {
   readonly #tracker = new Tracker();
   readonly #families = new Map<string, TrackedFamily & { refresh(key: string): void }>();
+  readonly #effortFor: (member: unknown) => number;
+
+  /** `effortFor` says what deriving from a member takes beyond its reads, in reads' worth. */
+  constructor(effortFor: (member: unknown) => number = () => 0) {
+    this.#effortFor = effortFor;
+  }
 
   source<V>(name: string): Source<V> {
     return this.#declare(name, (place) => new Family<V>(place));
@@ -36,7 +42,7 @@ export class Derivations {
     over: OneOrMany<Collection<S>>,
     compute: (member: S, key: string) => V | undefined,
   ): Collection<V> {
-    return this.#declare(name, (place) => new EachFamily(place, many(over), compute));
+    return this.#declare(name, (place) => new EachFamily(place, many(over), compute, this.#effortFor));
   }
 
   /** Each group's entries, in the order of their members' keys. `grouping` must read nothing but its arguments. */

@@ -28,8 +28,13 @@ export type Limit = keyof typeof LIMITS;
 
 export const TRUSTED_FACTOR = 16;
 
+/** Running a fleet of one's own earns no more room, as one controller compiles them all. */
+function hasMoreRoom({ trustedNamespaces }: TranslationSettings, namespace: string): boolean {
+  return isTrusted({ trustedNamespaces }, namespace);
+}
+
 export function limitFor(settings: TranslationSettings, namespace: string, limit: Limit): number {
-  return LIMITS[limit].most * (isTrusted(settings, namespace) ? TRUSTED_FACTOR : 1);
+  return LIMITS[limit].most * (hasMoreRoom(settings, namespace) ? TRUSTED_FACTOR : 1);
 }
 
 /** What to say of an amount that is past its limit. */
@@ -41,7 +46,7 @@ export function excessOf(
 ): string | undefined {
   const most = limitFor(settings, namespace, limit);
   if (amount <= most) return undefined;
-  const remedy = isTrusted(settings, namespace)
+  const remedy = hasMoreRoom(settings, namespace)
     ? ''
     : `, or ${trustRemedy(namespace)} for ${TRUSTED_FACTOR} times as much`;
   return `comes to more than ${most} ${LIMITS[limit].of}: make it smaller or split it${remedy}`;
