@@ -14,8 +14,8 @@ const CHURN_SECONDS = 30;
 const WIND_DOWN_SECONDS = 30;
 const IDLE_SECONDS = 30;
 const REVISIONS_FOR_FLEET = 5;
-/** Kubernetes' default, and the controller's. */
-const [PROBE_TIMEOUT_MS, RENEW_DEADLINE_MS] = [1000, 10_000];
+/** The shorter of the chart's two, and the controller's default. */
+const [PROBE_TIMEOUT_MS, RENEW_DEADLINE_MS] = [5000, 10_000];
 
 let estate: Estate;
 beforeAll(async () => {

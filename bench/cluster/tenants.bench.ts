@@ -4,7 +4,6 @@ import { deployGateways, namespace, sleep, startController, usesRealKong } from 
 import type { KubeObject } from '../../test/cluster/harness/index.ts';
 import {
   addBackend,
-  fleetOf,
   moveBackend,
   served,
   settled,
@@ -72,25 +71,19 @@ it.for(['traditional', 'traditional_compatible', 'expressions'] as const)('under
       ...object,
       metadata: { ...metadata, resourceVersion: old?.metadata['resourceVersion'], managedFields: [{}] },
     };
-    const stored = await (old ? cluster.api.update(edit) : cluster.api.create(object)).then(
-      () => true,
-      (error: Error) => error.message.slice(0, 200),
-    );
+    await (old ? cluster.api.update(edit) : cluster.api.create(object));
     const taken = await samples(6, changeEndpoint);
     rows.push({
       ...cost,
-      stored,
       delayMs: Math.max(...taken) - usual,
       peakMb: Math.round(controller.memory().peakRss / 1e6),
     });
-    process.stdout.write(
-      `${JSON.stringify(rows.at(-1))} ${taken.join()} ${(await fleetOf(controller)).holds.length}\n`,
-    );
     await cluster.api.deleteAll([object, ...given]);
     await sleep(500);
     await settled(controller, gateways);
   }
 
+  console.table(rows);
   const [delay, memory] = [
     `Longest delay by another tenant's object, ${flavor}, ms${ON}`,
     `Peak memory with such objects, ${flavor}, MB`,

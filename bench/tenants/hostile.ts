@@ -172,7 +172,7 @@ function users(dice: Dice, parent: string): RawObject[] {
 
 function largePlugin(dice: Dice, parent: string): Attack {
   const [type, config] = configOf(dice);
-  return { given: users(dice, parent), object: plugin(NAME, type, { config }) };
+  return { given: users(dice, parent).slice(1), object: plugin(NAME, type, { config }) };
 }
 
 function largeSecret(dice: Dice, parent: string): Attack {

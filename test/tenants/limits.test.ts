@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import type { ObjectKey } from '../../src/model/keys.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
-import { LIMITS, type Limit } from '../../src/translate/tenants/limits.ts';
+import type { TranslationSettings } from '../../src/model/translation.ts';
+import { limitFor, LIMITS, type Limit } from '../../src/translate/tenants/limits.ts';
 import { consumer, consumerWithKey, ingress, plugin, route, rule, secret } from '../support/manifests.ts';
 import { service, times, upstreamPolicy } from '../support/manifests.ts';
 import { annotated, Platform } from './platform.ts';
@@ -46,7 +47,7 @@ const about = (limit: Limit, per = 1) => ({
 
 const CASES: Case[] = [
   { ...exactly('matches'), key: 'Ingress/red/big', make: (count) => [ingressWith(times(count, () => 'web'))] },
-  { limit: 'matches', below: 100, past: 101, key: BIG, make: (count) => [big(10, paths(count))] },
+  { limit: 'matches', below: 60, past: 61, key: BIG, make: (count) => [big(10, paths(count))] },
   {
     ...exactly('backends'),
     key: 'Ingress/red/big',
@@ -54,8 +55,8 @@ const CASES: Case[] = [
   },
   {
     limit: 'entities',
-    below: 50,
-    past: 51,
+    below: 30,
+    past: 31,
     key: BIG,
     make: (count) => [
       ...['cors', 'key-auth', 'bot-detection'].map((type) => plugin(`red/${type}`, type)),
@@ -76,8 +77,8 @@ const CASES: Case[] = [
   },
   {
     limit: 'pluginCopies',
-    below: 40,
-    past: 41,
+    below: 24,
+    past: 25,
     key: 'HTTPRoute/red/r0',
     make: (count) => [
       AUTH,
@@ -141,6 +142,11 @@ describe('a limit', () => {
       new Platform([heavy(bytes), big(1, paths(1), 'heavy')], { trustedNamespaces: ['red'] }).told(BIG);
     expect(told(2 * LIMITS.pluginBytes.most)).toBe('');
     expect(told(20 * LIMITS.pluginBytes.most)).toMatch(/KongPlugin.red.heavy.*more than/);
+  });
+
+  it("is no higher on a tenant's own fleet", () => {
+    const settings = { trustedNamespaces: ['kong'], dedicated: { namespace: 'red', name: 'door' } };
+    expect(limitFor(settings as TranslationSettings, 'red', 'matches')).toBe(LIMITS.matches.most);
   });
 
   it('counts what a Secret adds to a plugin', () => {
@@ -225,7 +231,7 @@ describe.each(['expressions', 'traditional'] as const)('under %s', (flavor) => {
 });
 
 it('a large plugin on many hosts and matches is not copied for each, and is named', () => {
-  const platform = new Platform([heavy(100 * KIB), big(7, paths(128), 'heavy')]);
+  const platform = new Platform([heavy(100 * KIB), big(4, paths(128), 'heavy')]);
   expect(JSON.stringify(platform.document).length).toBeLessThan(LIMITS.routeBytes.most);
   expect(platform.told(BIG)).toContain('KongPlugin red/heavy');
 });

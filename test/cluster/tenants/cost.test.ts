@@ -64,9 +64,9 @@ describe.each(FLAVORS)('under %s', (flavor) => {
     'serves or refuses by name a route with %i path and header matches on %i hosts',
     async ([count, hosts]) => {
       await apply(route('blog/mixed', { hostnames: hostsOf(hosts), rules: rulesOf(paths(count), headers(count)) }));
-      if (flavor === 'expressions' || count < 64)
+      if (count < 32 || (flavor === 'expressions' && count < 64))
         await expectAnswer('/other', 'blog/web', on('h0.blog.test', { x1: 'v' }));
-      else expect(await reasonFor('blog/mixed')).toMatch(/limit|more than/);
+      else expect(await reasonFor('blog/mixed')).toContain('more than');
       await expectOthersUnharmed();
     },
   );
@@ -80,7 +80,7 @@ describe.each(FLAVORS)('under %s', (flavor) => {
       route('blog/wide', { hostnames: hostsOf(16), rules, plugins: 'large' }),
     );
     await expectAnswer('/small', 418);
-    expect(await reasonFor('blog/wide')).toMatch(/limit|more than/);
+    expect(await reasonFor('blog/wide')).toContain('more than');
     await expectAnswer('/p1', 500, on('h3.blog.test'));
     await expectOthersUnharmed();
   });
