@@ -22,7 +22,7 @@ const BUGS: readonly Bug[] = [
     sound: 'around.everythingListed()',
     broken: 'true',
     breaks: 'P2',
-    seed: 3,
+    seed: 8,
   },
   {
     name: 'drops a broken auth plugin, and serves the route',
@@ -30,7 +30,7 @@ const BUGS: readonly Bug[] = [
     sound: "classOf(model.type) === 'observer'",
     broken: 'true',
     breaks: 'P4',
-    seed: 32,
+    seed: 40,
   },
   {
     name: 'opens the readiness gate before the workers serve',
@@ -54,7 +54,7 @@ const BUGS: readonly Bug[] = [
     sound: '!context.loaded && !isExposed(context)',
     broken: '!context.loaded && context.hash',
     breaks: 'P4',
-    seed: 77,
+    seed: 96,
   },
   {
     name: 'drops a guarded match that the router cannot say',
@@ -70,7 +70,7 @@ const BUGS: readonly Bug[] = [
     sound: 'waiting.length === 0',
     broken: 'true',
     breaks: 'P4',
-    seed: 129,
+    seed: 147,
   },
   {
     name: 'ranks a named host no higher than none',
@@ -78,7 +78,7 @@ const BUGS: readonly Bug[] = [
     sound: 'return [hostRank(host), ',
     broken: 'return [0, ',
     breaks: 'P4',
-    seed: 17,
+    seed: 39,
   },
   {
     name: "takes every tenant's keys on every route",
@@ -86,7 +86,7 @@ const BUGS: readonly Bug[] = [
     sound: 'identifying.length === 0',
     broken: 'true',
     breaks: 'P9',
-    seed: 1,
+    seed: 22,
   },
   {
     name: "stores a tenant's first key before the routes that must refuse it can",
@@ -94,7 +94,7 @@ const BUGS: readonly Bug[] = [
     sound: 'const unchecked = anyGuarded(outgoing, had)',
     broken: 'const unchecked = false',
     breaks: 'P9',
-    seed: 1,
+    seed: 22,
   },
   {
     name: 'calls a route Programmed while it is still parked',
@@ -118,7 +118,7 @@ const BUGS: readonly Bug[] = [
     sound: "settings.fallback === 'retain'",
     broken: 'false',
     breaks: 'fallback',
-    seed: 185,
+    seed: 294,
   },
   {
     name: 'retains in spite of --fallback=exclude',
@@ -126,7 +126,7 @@ const BUGS: readonly Bug[] = [
     sound: "settings.fallback === 'retain'",
     broken: 'true',
     breaks: 'fallback',
-    seed: 51,
+    seed: 75,
   },
   {
     name: 'lets edits through during a pause',
@@ -134,7 +134,7 @@ const BUGS: readonly Bug[] = [
     sound: 'this.#paused ? changes.flatMap(pass) : changes',
     broken: 'changes',
     breaks: 'brake',
-    seed: 19,
+    seed: 34,
   },
   {
     name: 'never finishes stopping',
