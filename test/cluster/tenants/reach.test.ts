@@ -87,7 +87,9 @@ describe.each(FLAVORS)('under %s', (flavor) => {
 
     const reserve = (hosts: string) =>
       stack.cluster.api.apply(annotated(namespace('shop'), { 'lockstep.internal/hostnames': hosts }));
-    onTestFinished(async () => void (await reserve('')));
+    onTestFinished(async () => {
+      await reserve('');
+    });
     await reserve('*.shop.test');
     await expectAnswer('/api/orders', 401, on('api.shop.test'));
     await expectAnswer('/wide', 404, on('api.shop.test'));
