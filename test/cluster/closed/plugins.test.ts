@@ -74,7 +74,7 @@ describe.each(FLAVORS)('under %s', (flavor) => {
   let controller: Controller;
 
   async function start(): Promise<Controller> {
-    const args = [`--election-id=${LEASE}`, '--election-retry-period=200ms'];
+    const args = [`--election-id=${LEASE}`, '--election-retry-period=200ms', '--trusted-namespaces=blog'];
     const started = await startController(cluster, { args });
     await started.waitReady();
     return started;

@@ -28,6 +28,17 @@ const admin = (name: string) => route(name, { path: '/admin', plugins: 'auth' })
 /** Kong adds routes before it removes any, so the second push can do both. */
 const HANDED_OVER = ['(/admin+key-auth) />web /admin>web+key-auth | web', '/>web /admin>web+key-auth | web'];
 
+it('withholds a route that is loaded already, for as long as one that is leaving takes its requests', () => {
+  const [heir, leaving] = [route('heir', { path: '/b' }), route('leaving', { path: '/b/x' })];
+  const { plan, withheld } = nextStep(
+    planOf([heir, leaving, route('apart')]),
+    planOf([heir, admin('new'), route('apart')]),
+  );
+  expect(sketch(plan)).toContain('/b/x>web');
+  expect(withheld).toContain('HTTPRoute/default/heir');
+  expect(withheld).not.toContain('HTTPRoute/default/apart');
+});
+
 describe('one route', () => {
   it('takes one push if it is new and plain, or only gains a plugin', () => {
     expect(between([route('a')], [route('a'), route('b', { backend: 'other' })])).toEqual([
