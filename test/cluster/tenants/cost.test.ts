@@ -64,7 +64,7 @@ describe.each(FLAVORS)('under %s', (flavor) => {
     'serves or refuses by name a route with %i path and header matches on %i hosts',
     async ([count, hosts]) => {
       await apply(route('blog/mixed', { hostnames: hostsOf(hosts), rules: rulesOf(paths(count), headers(count)) }));
-      if (count < 32 || (flavor === 'expressions' && count < 64))
+      if (count < 32 || (flavor !== 'traditional' && count < 64))
         await expectAnswer('/other', 'blog/web', on('h0.blog.test', { x1: 'v' }));
       else expect(await reasonFor('blog/mixed')).toContain('more than');
       await expectOthersUnharmed();
