@@ -20,6 +20,7 @@ import {
   type KubeObject,
 } from '../harness/index.ts';
 import {
+  annotated,
   answers,
   applyForTest,
   clusterPlugin,
@@ -51,11 +52,6 @@ const onHost: typeof route = (ref, options) => route(ref, { hostnames: [HOST], .
 const limit = (minute: number | string) => ({ minute, policy: 'local' });
 /** Refuses every address, with a status that tells which plugin ran. */
 const fence = (status: number) => ({ deny: ['0.0.0.0/0'], status, message: `fence ${status}` });
-
-function annotated(object: KubeObject, annotations: Record<string, string>): KubeObject {
-  const all = { ...object.metadata['annotations'], ...annotations };
-  return { ...object, metadata: { ...object.metadata, annotations: all } };
-}
 
 function anIngress(name: string, annotations: Record<string, string>, backend = 'web'): KubeObject {
   return ingress(name, { host: HOST, paths: { [`/${name}`]: backend }, annotations }) as KubeObject;

@@ -11,6 +11,11 @@ export function named(ref: string): { name: string; namespace: string } {
   return { name, namespace };
 }
 
+export function annotated(object: KubeObject, annotations: Record<string, string>): KubeObject {
+  const all = { ...object.metadata['annotations'], ...annotations };
+  return { ...object, metadata: { ...object.metadata, annotations: all } };
+}
+
 /** Unless told otherwise it sends `/NAME` to the Service `web`. */
 export function route(
   ref: string,

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { ingress } from '../../support/manifests.ts';
 import type { KubeObject } from '../harness/index.ts';
 import {
+  annotated,
   answers,
   applyForTest,
   clusterPlugin,
@@ -16,7 +17,7 @@ import {
   settings,
   settled,
 } from '../support/index.ts';
-import { annotated, FLAVORS, useStack } from './stack.ts';
+import { FLAVORS, useStack } from './stack.ts';
 
 const SETUPS = [...FLAVORS.map((flavor) => ({ flavor, lua: true })), { flavor: 'expressions', lua: false }] as const;
 const SECRET = 'only-the-caller-knows';

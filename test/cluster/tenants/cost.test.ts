@@ -2,6 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import type { KubeObject } from '../harness/index.ts';
 import {
+  annotated,
   applyForTest,
   consumer,
   credential,
@@ -12,7 +13,7 @@ import {
   served,
   times,
 } from '../support/index.ts';
-import { annotated, FLAVORS, useStack } from './stack.ts';
+import { FLAVORS, useStack } from './stack.ts';
 
 const MOST_BYTES = 500e6;
 

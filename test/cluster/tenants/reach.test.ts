@@ -4,6 +4,7 @@ import { ingress } from '../../support/manifests.ts';
 import { listenEcho } from '../harness/echo.ts';
 import { gateway, gatewayClass, namespace, service, startEcho, type KubeObject } from '../harness/index.ts';
 import {
+  annotated,
   answers,
   applyForTest,
   clusterPlugin,
@@ -17,7 +18,7 @@ import {
   settings,
   settled,
 } from '../support/index.ts';
-import { annotated, FLAVORS, useStack, warningsText } from './stack.ts';
+import { FLAVORS, useStack, warningsText } from './stack.ts';
 
 const INTERNAL_PORT = 9000;
 const LUA = { access: ['kong.response.exit(418)'] };

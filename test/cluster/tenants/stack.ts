@@ -10,7 +10,6 @@ import {
   type Controller,
   type GatewayOptions,
   type Gateways,
-  type KubeObject,
 } from '../harness/index.ts';
 import { addBackend, startWebCluster, warningsOn } from '../support/index.ts';
 
@@ -39,13 +38,6 @@ export function useStack(optionsFor: (cluster: Cluster) => GatewayOptions | Prom
   beforeEach((context) => void needRealKong(context));
   afterAll(() => stack.cluster?.stop());
   return stack;
-}
-
-export function annotated(object: KubeObject, annotations: Record<string, string>): KubeObject {
-  return {
-    ...object,
-    metadata: { ...object.metadata, annotations: { ...object.metadata['annotations'], ...annotations } },
-  };
 }
 
 export async function warningsText({ cluster }: Stack, kind: string, ref: string): Promise<string> {
