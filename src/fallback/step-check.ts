@@ -5,6 +5,7 @@ import { compareText } from '../model/order.ts';
 import type { Entity, EntityBody, Plan } from '../model/plan.ts';
 import { matchesOf } from '../model/route-match.ts';
 import type { Match } from '../model/route-match.ts';
+import { routerIdOf } from '../model/router-id.ts';
 import { differences } from '../model/table.ts';
 
 // A second opinion on each push. It imports nothing from the planner, and looks at requests where that looks at routes.
@@ -83,7 +84,9 @@ class Config {
     if (!entries) {
       const all = (this.#byHost.get(pattern) ?? []).flatMap((route) =>
         matchesOf(route).flatMap((match) =>
-          match.host === pattern ? { ...match, route, key: digestOf([route.id, match.rank, match.conditions]) } : [],
+          match.host === pattern
+            ? { ...match, route, key: digestOf([route.id, match.part, match.rank, match.conditions]) }
+            : [],
         ),
       );
       this.#byPath.set(pattern, (entries = new PathIndex(all)));
@@ -124,7 +127,7 @@ function patternsOf(host: string): string[] {
 }
 
 function byPrecedence(a: Entry, b: Entry): number {
-  return b.rank - a.rank || compareText(b.route.id, a.route.id);
+  return b.rank - a.rank || compareText(routerIdOf(b.route.id, b), routerIdOf(a.route.id, a));
 }
 
 /**

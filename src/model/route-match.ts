@@ -10,8 +10,10 @@ export interface Match {
   readonly exact: boolean;
   /** Whatever else must hold. Equal texts are the same condition, and nothing more is read into them. */
   readonly conditions: readonly string[];
-  /** The higher rank wins, and then the higher route id. */
+  /** The higher rank wins, and then the higher `routerIdOf`. */
   readonly rank: number;
+  /** Counted from 1, where Kong splits the route by its paths. */
+  readonly part?: number;
 }
 
 /** All requests to a host whose path starts with this. */
@@ -94,14 +96,25 @@ function classicMatches(route: RouteBody, any: Unranked): Match[] {
   const criteria = Object.entries({ methods, snis, sources, ...prefixed(headers) }).filter(([, values]) => values);
   const base = provided(any, ...criteria.map((criterion) => JSON.stringify(criterion)).sort());
   const atPorts = destinations?.map(({ ip, port }) => provided({ ...base, path: port ? `:${port}/` : ':' }, ip));
+  const parts = [...new Set(paths?.map(partKeyOf))];
   return (hosts ?? ['']).flatMap((host) =>
     (paths ?? ['']).flatMap((path) =>
       (atPorts ?? [base]).map((match) => ({
         ...withPath(withHost(match, host), path),
         rank: classicRank(route, path),
+        ...(parts.length > 1 && { part: parts.indexOf(partKeyOf(path)) + 1 }),
       })),
     ),
   );
+}
+
+/** Kong makes one part of the patterns, and one of each length of prefix. */
+function partKeyOf(path: string): number {
+  return path.startsWith('~') ? 0 : bytesIn(path);
+}
+
+function bytesIn(path: string): number {
+  return new TextEncoder().encode(path).length;
 }
 
 function prefixed(headers: NonNullable<RouteBody['headers']>): typeof headers {
@@ -114,7 +127,7 @@ function classicRank({ hosts, paths, methods, headers, snis, regex_priority = 0 
   const criteria = [hosts, paths, methods, headers, snis].filter(Boolean).length;
   const counts = (criteria << 29) | (Object.keys(headers ?? {}).length << 20);
   const plainHosts = hosts?.every((host) => !host.includes('*')) ?? false;
-  const low = (counts | (regex ? regex_priority << 19 : new TextEncoder().encode(path).length)) >>> 0;
+  const low = (counts | (regex ? regex_priority << 19 : bytesIn(path))) >>> 0;
   return Number(plainHosts) * 2 ** 33 + Number(regex) * 2 ** 32 + low;
 }
 

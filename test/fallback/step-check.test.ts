@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { isSafeStep } from '../../src/fallback/step-check.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
+import { matchesOf } from '../../src/model/route-match.ts';
+import { routerIdOf } from '../../src/model/router-id.ts';
 import { clusterPlugin, route } from '../support/manifests.ts';
 import { planOf } from './staging/support.ts';
 
@@ -43,4 +45,13 @@ describe.each(['expressions', 'traditional_compatible'] as const)('one push unde
 it('a step that is open by itself is unsafe, even where the router is swapped whole', () => {
   const [guarded, step] = [planOf([admin(), open], 'traditional'), planOf([open], 'traditional')];
   expect([isSafeStep(guarded, step, guarded), isSafeStep(guarded, step, step)]).toEqual([false, true]);
+});
+
+it('breaks a tie by the id that Kong gives each part of a route with several paths', () => {
+  const id = 'ffffffff-0000-4000-8000-000000000000';
+  const idsOf = (...paths: string[]) => matchesOf({ id, paths }).map((match) => routerIdOf(id, match));
+  expect(idsOf('/a', '/b')).toEqual([id, id]);
+  // As Kong 3.9.3 computes them.
+  const [first, second] = ['93cc4d16-963d-571f-89ca-9e8e71820df2', 'c186e61c-ad88-5fb8-8df3-1ad3a0ac4f2f'];
+  expect(idsOf('~/a$', '/a/', '~/b$')).toEqual([first, second, first]);
 });

@@ -365,3 +365,25 @@ it('a new leader plans from what the node has now, not from what it had at the l
   const since = deeds.slice(deeds.indexOf('leads')).filter((deed) => deed === 'probe' || deed === 'post');
   expect([since.slice(0, 2), editOn(pod)]).toEqual([['probe', 'post'], 100]);
 });
+
+it('a node is not taken on to an old revision when a step toward it lands late', async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const put = (edit: number, path: string): void =>
+    scene.cluster.apply(make.route('late', { plugins: ['keys'], rules: [{ path, backend: 'red' }] }, { edit }));
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  pod.node.nextPostDelayMs = 20_000;
+  put(101, '/b');
+  await scene.pass(100);
+  put(102, '/a/deep');
+  await scene.pass(19_000);
+  const since = scene.transcript().length;
+  await scene.pass(10_000);
+  const posts = scene
+    .transcript()
+    .slice(since)
+    .join('\n')
+    .match(/(?<= posts )\d+/g);
+  expect([new Set(posts).size, editOn(pod, 'late')]).toEqual([1, 102]);
+});

@@ -69,9 +69,9 @@ function amissAtRest(world: World): string | undefined {
   const { fallback } = scene.setup;
   const mode = fallback === 'retain' && world.everyReplica.length > 1 ? 'unsure' : fallback;
   // What one flavor hides, Kong judges only under another, and a new node of that one is then `incompatible`.
-  const flavorsDisagree =
-    scene.flavors.size > 1 && present.routes.some(({ flaw }) => flaw === 'named' || flaw === 'unnamed');
-  const isExcused = (pod: Pod): boolean => isHeld(pod) || (flavorsDisagree && pod.node.stored.hash === undefined);
+  const serving = pods.filter(({ node }) => node.stored.hash !== undefined).map(({ node }) => node.flavor);
+  const isFirstOfFlavor = ({ node }: Pod): boolean => serving.length > 0 && !serving.includes(node.flavor);
+  const isExcused = (pod: Pod): boolean => isHeld(pod) || (present.hasRefused && isFirstOfFlavor(pod));
   const amiss = pods.map((pod) => !isExcused(pod) && outcome.amissOn(pod, mode)).find(Boolean);
   const vouchedFor = pods.filter(({ node }) => node === (leader.sidecarOf ?? node));
   // A node that is held empty, or as it drifted, says nothing of what was served when the status was written.

@@ -19,7 +19,7 @@ export function parked(route: Route): Route {
   return { ...route, entity: withFields(route.entity, { service: PARKING_ID }), service, servicePlugins: [] };
 }
 
-/** The same route under other ids, to serve while its own mean something else. They sort as its own do, so ties hold. */
+/** The same route under other ids, to serve while its own mean something else. They sort as its own do, so most ties hold. */
 export function twinOf({ id, entity, plugins, service, servicePlugins }: Route): Route {
   const twinId = (own: string): string => own.slice(0, -12) + digestOf(own).slice(0, 12);
   const twin = (one: Entity, fields = {}): Entity => withFields(one, { id: twinId(one.body.id), ...fields });

@@ -2,6 +2,7 @@ import { groupBy } from '../../model/group.ts';
 import { coversHost } from '../../model/hosts.ts';
 import { matchesOf } from '../../model/route-match.ts';
 import type { Match } from '../../model/route-match.ts';
+import { routerIdOf } from '../../model/router-id.ts';
 import { guardsOf, objectOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
 
@@ -18,7 +19,7 @@ function requestsOf({ host, path, exact, conditions }: Match): string {
 }
 
 function outranks(a: Placed, b: Placed): boolean {
-  return a.rank === b.rank ? a.route.id > b.route.id : a.rank > b.rank;
+  return a.rank === b.rank ? routerIdOf(a.route.id, a) > routerIdOf(b.route.id, b) : a.rank > b.rank;
 }
 
 /** Whether `top` matches every request that both of the others do. */

@@ -44,19 +44,19 @@ export class Planner {
   *drafts(): Generator<Draft> {
     const shut = this.#shutCopies();
     const isShut = shut.length > 0 && shut.every(({ id }) => this.#had.routes.has(id));
-    if (!isShut) {
-      yield this.#next();
-      // Old routes with several paths can depend on each other, and then none can go first.
-      yield this.#withWanted([]);
+    // The traditional flavor swaps its router whole, together with the plugins.
+    if (!isShut && this.#wanted.plan.profile.flavor !== 'traditional') {
+      yield this.#next(this.#goals());
+      // A twin with several paths can win a tie with an old route that the original would lose.
+      yield this.#next(this.#goals({ keepTwins: true }));
     }
+    // Old routes with several paths can depend on each other, and then none can go first.
+    if (!isShut) yield this.#withWanted([]);
     yield isShut || shut.length === 0 ? this.#withWanted(shut, shut) : this.#withOld(shut);
   }
 
   /** The next push on a way that fails no request. */
-  #next(): Draft {
-    // This flavor swaps its router whole, together with the plugins.
-    if (this.#wanted.plan.profile.flavor === 'traditional') return this.#withWanted([]);
-    const goals = this.#goals();
+  #next(goals: readonly Route[]): Draft {
     const moving = goals.filter((route) => !staysPut(route, this.#had.routes.get(route.id)));
     const present = new MatchSet(this.#had.routes.values());
     const { waiting, added, stuck } = this.#sort(moving, present);
@@ -91,7 +91,7 @@ export class Planner {
   }
 
   /** The incoming routes, each under ids that it can have without changing what a route in the router does. */
-  #goals(): Route[] {
+  #goals({ keepTwins = false } = {}): Route[] {
     const had = this.#had.routes;
     const changed = [...this.#outgoing, ...this.#incoming];
     let crowded: Set<Route> | undefined;
@@ -122,7 +122,8 @@ export class Planner {
     );
     return this.#incoming.map((wanted) => {
       let route = staysPut(wanted, had.get(wanted.id)) ? wanted : withGlobals(wanted, edited);
-      while (!fitsRouteId(route, wanted) || !fitsServiceId(route)) route = twinOf(route);
+      while (!fitsRouteId(route, wanted) || !fitsServiceId(route) || (keepTwins && had.has(twinOf(route).id)))
+        route = twinOf(route);
       return route;
     });
   }

@@ -69,13 +69,16 @@ function isExposed(context: GatewayContext): boolean {
 
 /**
  * The revision that the node is part of the way to. It finishes that one first, since under constant edits a node that
- * always turned to the newest would never get past the first step.
+ * always turned to the newest would never get past the first step. A step of an earlier post that landed late is not
+ * finished: the node has been past it.
  */
-function unfinishedRevision({ loaded, wanted = 0, lastError }: GatewayContext, fleet: FleetAccess): number | undefined {
+function unfinishedRevision(context: GatewayContext, fleet: FleetAccess): number | undefined {
+  const { loaded, attempt, wanted = 0, lastError } = context;
   const { revision = 0, withheld = [] } = fleet.revisions.build(loaded?.build) ?? {};
   const doubtful = lastError?.kind === 'rejection' || fleet.isSuperseded(revision);
+  const overtaken = (fleet.revisions.build(attempt?.build)?.revision ?? 0) > revision;
   const trial = [revision, wanted].some((number) => fleet.revisions.get(number)?.trialOf !== undefined);
-  return withheld.length > 0 && revision < wanted && !doubtful && !trial ? revision : undefined;
+  return withheld.length > 0 && revision < wanted && !doubtful && !overtaken && !trial ? revision : undefined;
 }
 
 export function nextBuild(context: GatewayContext, wanted: Build, fleet: FleetAccess): Build {

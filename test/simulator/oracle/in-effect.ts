@@ -22,7 +22,7 @@ export class InEffect {
   readonly #views: Views;
   readonly #node: ModelNode;
   #ceiling = 0;
-  /** The moments at which one replica sent the latest loads. */
+  /** The moments at which one replica sent the latest loads, since one landed out of order. */
   #pushes: number[] = [];
   #cache: (View[] | undefined)[] = [];
 
@@ -43,7 +43,8 @@ export class InEffect {
   stored({ basis, sender }: Load, replaced: Load): void {
     if (!basis) return;
     this.#ceiling = Math.max(this.#ceiling, basis.moment);
-    this.#pushes = sender?.name === replaced.sender?.name ? [...this.#pushes, basis.moment] : [basis.moment];
+    const follows = sender?.name === replaced.sender?.name && basis.moment >= (this.#pushes.at(-1) ?? 0);
+    this.#pushes = follows ? [...this.#pushes, basis.moment] : [basis.moment];
     this.#move((floor, { index }) => Math.min(floor, basis.floors[index] ?? 0));
   }
 

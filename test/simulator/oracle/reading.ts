@@ -35,6 +35,8 @@ export class Reading {
   readonly global: Version | undefined;
   /** Kong refuses something and will not say what, so any edit may wait for its trial. */
   readonly inDoubt: boolean;
+  /** Kong refuses something, whether or not it says what. */
+  readonly hasRefused: boolean;
   readonly #history: History;
   readonly #objects: ReadonlyMap<string, Version>;
   readonly #rulings = new Map<string, Ruling>();
@@ -46,6 +48,7 @@ export class Reading {
     this.routes = objects.filter(({ matches }) => matches.length > 0);
     this.global = objects.find(({ key, flaw }) => key === GLOBAL_KEY && flaw !== 'deleted');
     this.inDoubt = objects.some(({ flaw }) => flaw === 'unnamed');
+    this.hasRefused = this.inDoubt || objects.some(({ flaw }) => flaw === 'named');
   }
 
   /** Whether something is broken in a way that can leave a replica with nothing safe to push. */
