@@ -2,7 +2,9 @@
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import type { Dice } from '../../test/simulator/dice.ts';
 import {
+  annotated,
   consumer,
+  endpointSlice,
   ingress,
   plugin,
   route,
@@ -10,6 +12,7 @@ import {
   service,
   times,
   upstreamPolicy,
+  withPorts,
 } from '../../test/support/manifests.ts';
 
 export const TENANT = 'blog';
@@ -100,11 +103,6 @@ function annotationsOf(dice: Dice): Record<string, string> {
   ];
   return { ...(dice.chance(0.5) && { 'konghq.com/plugins': 'auth' }), ...(dice.chance(0.3) && dice.pick(all)) };
 }
-
-const annotated = (object: RawObject, annotations: Record<string, string>): RawObject => ({
-  ...object,
-  metadata: { ...object.metadata, annotations: { ...(object.metadata['annotations'] as object), ...annotations } },
-});
 
 function httpRoute(dice: Dice, parent: string): Attack {
   const [match, total] = [matchesOf(dice), upTo(dice, 128)];
@@ -245,8 +243,42 @@ function largeGateway(dice: Dice): Attack {
   };
 }
 
+function grpcRoute(dice: Dice, parent: string): Attack {
+  const [match, total] = [matchesOf(dice), upTo(dice, 128)];
+  const method = dice.pick([
+    (i: number) => ({ service: `s${i}`, method: 'm' }),
+    (i: number) => ({ method: `m${i}` }),
+    (i: number) => ({ type: 'RegularExpression', service: `.*${i}`, method: '.+' }),
+    () => undefined,
+  ]);
+  const matchOf = (i: number) => ({ method: method(i), headers: (match(i) as { headers?: object[] }).headers });
+  const rules = times(Math.min(total, 16), (rule) => ({
+    matches: times(Math.ceil(total / 16), (i) => matchOf(i * 16 + rule)),
+    backendRefs: [{ name: 'web', port: 80 }],
+  }));
+  const made = route(NAME, { kind: 'GRPCRoute', parent, hostnames: hostsOf(dice, 16), rules });
+  return { given: [AUTH], object: annotated(made, annotationsOf(dice)) };
+}
+
+/** Either of the two that multiply each other comes last: a Service's endpoints, or the route to its many ports. */
+function manyTargets(dice: Dice, parent: string): Attack {
+  const [ports, width] = [upTo(dice, 100), dice.pick([1, 16])];
+  const annotations = dice.pick<Record<string, string>>([{}, { 'konghq.com/protocol': 'https' }]);
+  const rules = times(16, (rule) => ({
+    matches: [{ path: { type: 'PathPrefix', value: `/p${rule}` } }],
+    backendRefs: times(Math.min(width, ports), (i) => ({ name: 'hostile', port: 1 + ((rule * 7 + i) % ports) })),
+  }));
+  // No request goes to these. The API server takes no loopback address for an endpoint.
+  const slice = JSON.stringify(endpointSlice(NAME, 'hostile', upTo(dice, 1000), ports)).replaceAll('127.9.', '198.18.');
+  const pair = [JSON.parse(slice), route(NAME, { parent, hostnames: ['h.blog.test'], rules })];
+  const [first, object] = dice.chance(0.5) ? pair : pair.reverse();
+  return { given: [withPorts(service(NAME, annotations), ports), first], object };
+}
+
 export const GENERATORS: Readonly<Record<string, (dice: Dice, parent: string) => Attack>> = {
   HTTPRoute: httpRoute,
+  GRPCRoute: grpcRoute,
+  EndpointSlice: manyTargets,
   Ingress: largeIngress,
   KongPlugin: largePlugin,
   Secret: largeSecret,

@@ -135,6 +135,9 @@ function byPrecedence(a: Entry, b: Entry): number {
  * meets the guards that `served` gives it, or meets those that `wanted` gives it.
  */
 export function isSafeStep(served: Plan, step: Plan, wanted: Plan): boolean {
+  // This flavor swaps its router and plugins whole, so a worker is in no state between.
+  const isAtomic = step.profile.flavor === 'traditional';
+  if (isAtomic && step === wanted) return true;
   const [before, after] = [new Config(served), new Config(step)];
   const goal = step === wanted ? after : new Config(wanted);
 
@@ -166,7 +169,7 @@ export function isSafeStep(served: Plan, step: Plan, wanted: Plan): boolean {
       removing.push(removed ? [was, []] : [is]);
     }
     const swapped = [...byRoute(loaded).values()].map((version) => [version]);
-    const stages = step.profile.flavor === 'traditional' ? [swapped] : [adding, removing, swapped];
+    const stages = isAtomic ? [swapped] : [adding, removing, swapped];
     const sides = [old, answers(goal, goal)] as const;
     return stages.every((router) => {
       const all = router.flat(2);

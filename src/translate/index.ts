@@ -71,7 +71,6 @@ export const translate: Translator = (inputs) => {
   const authorities = certificateAuthorities(inputs);
   const policies = decideUpstreamPolicies(inputs);
   const services = decideServices(inputs, attach, { keyPairs, authorities });
-  const endpointsOf = readyEndpoints(inputs, services, parameters);
   const gateways = placeGateways(inputs, mayRefer, reservations);
   const rights = hostRights(inputs, reservations, gateways);
   const ingresses = decideIngresses(inputs, { store, settings, attach, services, parameters, hasPcre });
@@ -94,6 +93,7 @@ export const translate: Translator = (inputs) => {
 
   const models = routeModels(graph, routeParts);
   const ofIngresses = ingressModels(graph, ingresses, rights);
+  const { endpointsOf, warnings: onEndpoints } = readyEndpoints(inputs, services, parameters, [models, ofIngresses]);
   const range = pluginRange(inputs, [models, ofIngresses]);
   const accounts = consumerAccounts(inputs, catalog, attach, consumerScope(inputs, routeParts, globals), range);
   const apart = keepApart(inputs, {
@@ -161,7 +161,7 @@ export const translate: Translator = (inputs) => {
       verdicts,
       onIngresses,
       parameters.verdicts,
-      ...backendVerdicts(inputs, policies, needs),
+      ...backendVerdicts(inputs, policies, needs, onEndpoints),
       authorities.verdicts,
       backendTls.verdicts,
       vaults.verdicts,

@@ -85,6 +85,7 @@ export function backendVerdicts(
   { graph, store }: TranslationInputs,
   policies: UpstreamPolicies,
   needs: Collection<ServiceNeeds>,
+  onEndpoints: Collection<readonly Fault[]>,
 ): Collection<Verdict>[] {
   const users = graph.index('upstream-policy.users', needs, (each, service) => {
     const policy = policyOf(service, each);
@@ -99,10 +100,15 @@ export function backendVerdicts(
     const ancestors = services.map((service) => ({ parentRef: { group: '', ...service }, conditions }));
     return { key, generation: policy.generation, status: { shape: 'policy', ancestors }, warnings: [] };
   });
-  const onServices = graph.each('service.verdict', needs, (each, service): Verdict | undefined => {
+  const onNeeds = graph.each('service.warnings', needs, (each, service): Fault[] => {
     const policy = policyOf(service, each);
-    const warnings: Fault[] = [...each.warnings, ...(policy ? troubleWith(policy, policies.get(policy)) : [])];
-    return warnings.length > 0 ? { key: service as ObjectKey, generation: 0, warnings } : undefined;
+    return [...each.warnings, ...(policy ? troubleWith(policy, policies.get(policy)) : [])];
+  });
+  const warned = graph.index('service.warned', [onNeeds, onEndpoints], (faults: readonly Fault[], service) =>
+    faults.map((fault) => [service, fault] as const),
+  );
+  const onServices = graph.each('service.verdict', warned, (warnings, service): Verdict => {
+    return { key: service as ObjectKey, generation: 0, warnings };
   });
   return [onPolicies, onServices];
 }

@@ -5,6 +5,7 @@ import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { makeCertificate } from '../support/certificates.ts';
 import { sliceFor } from '../support/daemon.ts';
 import {
+  annotated,
   authority,
   consumer,
   consumerWithKey,
@@ -33,10 +34,6 @@ const [expiredCa, pair, otherPair] = await Promise.all([
   makeCertificate({ names: ['a.test'] }),
   makeCertificate({ names: ['a.test'] }),
 ]);
-const annotated = (object: RawObject, annotations: object): RawObject => ({
-  ...object,
-  metadata: { ...object.metadata, annotations },
-});
 const header = (name: string, value = 'v', type = 'Exact') => ({ match: { headers: [{ name, value, type }] } });
 const ownGateway = (name: string, host: string, certificate: string): RawObject => {
   const { spec, ...rest } = gateway({ [host]: certificate });

@@ -181,6 +181,27 @@ export function consumerWithKey(
   return [secret(`${reference}-key`, { key }, 'key-auth'), consumer(reference, fields)];
 }
 
+export function annotated<T extends RawObject>(object: T, annotations: Record<string, string>): T {
+  const own = object.metadata['annotations'] as object | undefined;
+  return { ...object, metadata: { ...object.metadata, annotations: { ...own, ...annotations } } };
+}
+
+/** Ready endpoints on loopback, for the ports `p1` and so on of the Service that `withPorts` makes. */
+export function endpointSlice(reference: string, serviceName: string, count: number, ports = 1): RawObject {
+  return {
+    apiVersion: 'discovery.k8s.io/v1',
+    kind: 'EndpointSlice',
+    metadata: { ...named(reference), labels: { 'kubernetes.io/service-name': serviceName } },
+    addressType: 'IPv4',
+    ports: times(ports, (i) => ({ name: `p${i + 1}`, port: 20_000 + i, protocol: 'TCP' })),
+    endpoints: times(count, (i) => ({ addresses: [`127.9.${i >> 7}.${1 + (i & 127)}`], conditions: { ready: true } })),
+  };
+}
+
+export function withPorts(object: RawObject, count: number): RawObject {
+  return { ...object, spec: { clusterIP: 'None', ports: times(count, (i) => ({ name: `p${i + 1}`, port: i + 1 })) } };
+}
+
 export function times<T>(count: number, make: (index: number) => T): T[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }

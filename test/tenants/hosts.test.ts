@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { makeCertificate } from '../support/certificates.ts';
-import { ingress, route, rule, tlsSecret } from '../support/manifests.ts';
-import { annotated, FLAVORS, gatewayWith, Platform, reserving } from './platform.ts';
+import { annotated, ingress, route, rule, tlsSecret } from '../support/manifests.ts';
+import { FLAVORS, gatewayWith, Platform, reserving } from './platform.ts';
 
 const RESERVED = reserving('red', 'shop.test');
 const OWN = route('red/shop', { hostnames: ['shop.test'] });

@@ -3,9 +3,9 @@ import type { ObjectKey } from '../../src/model/keys.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import type { TranslationSettings } from '../../src/model/translation.ts';
 import { limitFor, LIMITS, type Limit } from '../../src/translate/tenants/limits.ts';
-import { consumer, consumerWithKey, ingress, plugin, route, rule, secret } from '../support/manifests.ts';
+import { annotated, consumer, consumerWithKey, ingress, plugin, route, rule, secret } from '../support/manifests.ts';
 import { service, times, upstreamPolicy } from '../support/manifests.ts';
-import { annotated, Platform } from './platform.ts';
+import { Platform } from './platform.ts';
 
 const KIB = 1024;
 const AUTH = plugin('red/auth', 'key-auth');

@@ -93,11 +93,6 @@ export class Platform {
   }
 }
 
-export function annotated(object: RawObject, annotations: Record<string, string>): RawObject {
-  const own = object.metadata['annotations'] as object | undefined;
-  return { ...object, metadata: { ...object.metadata, annotations: { ...own, ...annotations } } };
-}
-
 export function reserving(name: string, hostnames: string): RawObject {
   const annotations = { 'lockstep.internal/hostnames': hostnames };
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, annotations } };

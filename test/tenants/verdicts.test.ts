@@ -5,9 +5,9 @@ import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { issuesOf } from '../../src/runtime/dry-run/index.ts';
 import { INSTANT_TIMING } from '../../src/sandbox/gateway/index.ts';
 import { World, type Replica } from '../support/daemon.ts';
-import { clusterPlugin, consumer, ingress, plugin, route, secret, service } from '../support/manifests.ts';
+import { annotated, clusterPlugin, consumer, ingress, plugin, route, secret, service } from '../support/manifests.ts';
 import { checked, DEDICATED_CLASS, review, webhookFlags } from './judges.ts';
-import { annotated, BASE, gatewayWith, reserving } from './platform.ts';
+import { BASE, gatewayWith, reserving } from './platform.ts';
 
 /** The webhook lets in, with a warning, what a later change to another object can mend. */
 type Case = [object: RawObject, wrong?: RegExp, cause?: 'elsewhere'];

@@ -14,3 +14,4 @@ export { compareRanks, rankOf, spelling } from './precedence.ts';
 export { hostsOf, piecesOf, rankOfPiece } from './ingress/pieces.ts';
 export { rankingCost } from './traditional/cost.ts';
 export { answersChallenge } from './challenges.ts';
+export { forwardOf, upstreamsOf } from './services.ts';

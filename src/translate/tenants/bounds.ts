@@ -22,7 +22,7 @@ interface Load {
   readonly bytes: number;
 }
 
-const costed = (route: RouteModel): Costed => ({ ...route, hosts: hostCountOf(route) });
+export const costed = (route: RouteModel): Costed => ({ ...route, hosts: hostCountOf(route) });
 
 /** By plugin and namespace, what the route adds for plugins that are large, or repeated for consumers. */
 function loadsOf(route: RouteModel): [string, Load][] {

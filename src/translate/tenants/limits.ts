@@ -19,6 +19,7 @@ export const LIMITS = {
   pluginBytes: { most: 256 * KIB, of: 'bytes' },
   pluginCopies: { most: 1200, of: 'copies for consumers on the routes of one namespace' },
   pluginCopyBytes: { most: 1024 * KIB, of: 'bytes, with its copies on the routes of one namespace' },
+  targets: { most: 4000, of: 'targets, one for each endpoint of a Service in each upstream' },
   credentials: { most: 256, of: 'credentials' },
   credentialBytes: { most: 16 * KIB, of: 'bytes' },
   policyBytes: { most: 4 * KIB, of: 'bytes' },

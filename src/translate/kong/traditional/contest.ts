@@ -127,13 +127,16 @@ function defend(claim: Claim, lower: readonly Stake[], budget: Budget): { stakes
 /** The lower claims whose routes may reach into this one, the lowest first. */
 function lowerClaims(claim: Claim, atlas: Atlas, stands: (claim: Claim) => boolean, budget: Budget): Claim[] {
   const found = new Map<string, Claim>();
+  const seen = new Set<Claim>();
   const queue = [claim];
   for (const next of queue) {
     const rivals = atlas.rivals(next);
     budget.spend(rivals.length);
     for (const rival of rivals) {
+      if (seen.has(rival) || compareClaims(next, rival) >= 0) continue;
+      seen.add(rival);
       const id = `${rival.route} ${rival.rule}.${rival.match} ${rival.host} ${rival.path.type} ${rival.method} ${rival.onEviction}`;
-      if (compareClaims(next, rival) >= 0 || found.has(id) || !stands(rival)) continue;
+      if (found.has(id) || !stands(rival)) continue;
       found.set(id, rival);
       if (narrowsLoosely(rival)) queue.push(rival);
     }

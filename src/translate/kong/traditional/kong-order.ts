@@ -16,10 +16,12 @@ function isAbove(a: readonly number[], b: readonly number[]): boolean {
   return (a[position] ?? 0) > (b[position] ?? 0);
 }
 
-function traits({ host, path, method, headers, plainOnly, snis, regexPriority }: Region) {
+type Traits = Readonly<Record<'criteria' | 'plain' | 'headers' | 'regex' | 'priority' | 'length', number>>;
+
+function traits({ host, path, method, headers, plainOnly, snis, regexPriority }: Region): Traits {
   const regex = regexPriority !== undefined;
   return {
-    criteria: 1 + [host, method, headers.length, plainOnly || snis].filter(Boolean).length,
+    criteria: 1 + Number(!!host) + Number(!!method) + Number(headers.length > 0) + Number(plainOnly || !!snis),
     plain: Number(isPlainHost(host)),
     headers: headers.length,
     regex: Number(regex),
@@ -51,14 +53,11 @@ function compatibleBeats(a: Region, b: Region): boolean {
  * one header name, host or path with the request, so `a` must also be in every such shortlist that `b` is in.
  */
 function traditionalBeats(a: Region, b: Region): boolean {
-  const category = (region: Region): number[] => [
-    traits(region).criteria,
-    ...[region.host, region.headers.length, region.method].map((criterion) => Number(Boolean(criterion))),
-  ];
-  if (isAbove(category(a), category(b))) return true;
-  if (isAbove(category(b), category(a))) return false;
   const [x, y] = [traits(a), traits(b)];
-  const order = ({ plain, regex, headers, priority, length }: typeof x): number[] => [
+  const category = ({ host, method }: Region, { criteria, headers }: Traits): number =>
+    criteria * 8 + (host ? 4 : 0) + (headers ? 2 : 0) + (method ? 1 : 0);
+  if (category(a, x) !== category(b, y)) return category(a, x) > category(b, y);
+  const order = ({ plain, regex, headers, priority, length }: Traits): number[] => [
     plain,
     regex,
     headers,
