@@ -1,3 +1,4 @@
+import type { Change } from '../model/changes.ts';
 import type { Derivations, Source } from '../model/derive/index.ts';
 import { parseKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
@@ -96,7 +97,9 @@ export class Ledger {
   }
 
   /** A deletion ends the object's own quarantine, and that of whatever may have clashed with it. */
-  releaseAfterDeleting(deleted: ReadonlySet<ObjectKey>): void {
+  releaseAfter(changes: readonly Change[]): void {
+    const deleted = new Set(changes.flatMap((change) => (change.deleted ? change.key : [])));
+    if (deleted.size === 0) return;
     const kinds = new Set([...deleted].map((key) => parseKey(key).kind));
     this.release(({ key, mayConflict }) => deleted.has(key) || (mayConflict && kinds.has(parseKey(key).kind)));
   }

@@ -1,5 +1,5 @@
 import { Core } from '../machines/core.ts';
-import type { Transition } from '../machines/switchboard.ts';
+import type { Transition } from '../machines/effect-dispatcher.ts';
 import type { Command } from '../model/commands.ts';
 import { messageOf } from '../model/failure.ts';
 import { countWhile, digestOfCommands } from './recording.ts';

@@ -2,10 +2,13 @@ import { exposedBy } from '../fallback/exposure.ts';
 import { Ledger } from '../fallback/ledger.ts';
 import { FallbackOverlay } from '../fallback/overlay.ts';
 import { Derivations } from '../model/derive/index.ts';
-import type { Source } from '../model/derive/index.ts';
+import type { Collection, Source } from '../model/derive/index.ts';
 import { GATEWAY_LABEL } from '../model/fleets.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { ClusterObject, Service } from '../model/objects/index.ts';
+import { compareText } from '../model/order.ts';
+import { upstreamKey } from '../model/plan.ts';
+import type { Fragment, UpstreamBackends } from '../model/plan.ts';
 import { sameInEffect } from '../model/revision.ts';
 import type { Compiled, InEffect } from '../model/revision.ts';
 import type { CompileSettings } from '../model/settings.ts';
@@ -55,6 +58,8 @@ export class Compiler {
   readonly #settings: CompileSettings;
   readonly #fleet: Source<FleetFacts[keyof FleetFacts]>;
   readonly #tables: PlanTables;
+  readonly #retired = this.graph.source<UpstreamBackends>('upstream.retired');
+  readonly #retiredTargets: Collection<Fragment>;
   readonly #unreported = new Set<ObjectKey>();
   #plans: Compiled['plans'] | undefined;
   #editions: Table<InEffect> = EMPTY_TABLE;
@@ -70,6 +75,7 @@ export class Compiler {
     const { overlay } = this;
     this.translation = translator({ graph, store, overlay, settings, fleet, gatewayServices, localAddressOf });
     this.#tables = new PlanTables(this.translation);
+    this.#retiredTargets = graph.each('upstream.retired-targets', this.#retired, this.translation.targetsOf);
     for (const verdicts of this.translation.verdicts)
       verdicts.onChange((key) => this.#unreported.add(key as ObjectKey));
   }
@@ -85,6 +91,16 @@ export class Compiler {
   /** Whether some fragment was made from this object. */
   uses(key: ObjectKey): boolean {
     return this.#tables.uses(key);
+  }
+
+  /** The upstreams that a node may still have, though no route names them any more. Their targets are kept current. */
+  get retired(): UpstreamBackends[] {
+    return [...this.#retired.entries()].sort(([a], [b]) => compareText(a, b)).map(([, upstream]) => upstream);
+  }
+
+  set retired(upstreams: readonly UpstreamBackends[]) {
+    const byKey = new Map(upstreams.map((upstream) => [upstreamKey(upstream.name), upstream]));
+    for (const [key] of [...this.#retired.entries(), ...byKey]) this.#retired.set(key, byKey.get(key));
   }
 
   /** Does a bounded part of the work that `compile` has ahead of it. */
@@ -115,7 +131,9 @@ export class Compiler {
     const exposed = this.#exposedBy(fresh ? {} : (this.#plans ?? plans), plans);
     this.#plans = plans;
     for (const key of exposed) this.ledger.settling.set(key, now);
-    return exposed.length > 0 ? this.compile(now, { fresh }) : { plans, editions: this.#editions };
+    if (exposed.length > 0) return this.compile(now, { fresh });
+    const endpoints = withChanges(this.#tables.targets, this.#retiredTargets.entries());
+    return { plans, editions: this.#editions, endpoints };
   }
 
   finding(key: ObjectKey): Finding {

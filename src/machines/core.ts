@@ -18,12 +18,12 @@ import type { BrakeState } from './brake/index.ts';
 import type { Fleet } from './fleet.ts';
 import { Fleets } from './fleets/index.ts';
 import type { FleetsState } from './fleets/index.ts';
-import { activeName } from './gateway/standing.ts';
-import { Host } from './host.ts';
-import type { HostState } from './host.ts';
+import { activeName } from './gateway/summary.ts';
+import { ActorRunner } from './actor-runner.ts';
+import type { ActorState } from './actor-runner.ts';
 import { leadershipMachine } from './leadership.ts';
-import { Switchboard } from './switchboard.ts';
-import type { SwitchboardState, Transition } from './switchboard.ts';
+import { EffectDispatcher } from './effect-dispatcher.ts';
+import type { DispatcherState, Transition } from './effect-dispatcher.ts';
 import { fleetView, readiness } from './view.ts';
 import { watchSpecs } from './watch-specs.ts';
 import { isListed, Watches } from './watches.ts';
@@ -39,8 +39,8 @@ export interface Diagnostics {
 /** Plain data that shares the core's immutable objects, so taking one copies little. */
 export interface Checkpoint {
   readonly at: number;
-  readonly board: SwitchboardState;
-  readonly leadership: HostState;
+  readonly dispatcher: DispatcherState;
+  readonly leadership: ActorState;
   readonly watches: WatchesState;
   readonly fleets: FleetsState;
   readonly brake: BrakeState;
@@ -51,8 +51,8 @@ export interface Checkpoint {
 /** All of Lockstep's decisions: inputs in, commands out, with no I/O and no clock. The same inputs give the same commands. */
 export class Core {
   readonly #settings: Settings;
-  readonly #board = new Switchboard();
-  readonly #leadership: Host<typeof leadershipMachine>;
+  readonly #dispatcher = new EffectDispatcher();
+  readonly #leadership: ActorRunner<typeof leadershipMachine>;
   readonly #watches: Watches;
   readonly #fleets: Fleets;
   readonly #brake: Brake;
@@ -62,21 +62,21 @@ export class Core {
 
   constructor(settings: Settings) {
     const { identity, election } = settings;
-    const board = this.#board;
+    const dispatcher = this.#dispatcher;
     this.#settings = settings;
-    // First on the switchboard, so that a lost Lease is seen before any other deadline of the same moment.
-    this.#leadership = new Host(leadershipMachine, {
+    // First on the dispatcher, so that a lost Lease is seen before any other deadline of the same moment.
+    this.#leadership = new ActorRunner(leadershipMachine, {
       name: 'leadership',
-      board,
+      dispatcher,
       input: { identity, election },
       onStep: (_, at) => this.#shareAuthority(at),
     });
-    const watches = (this.#watches = new Watches(board, identity));
+    const watches = (this.#watches = new Watches(dispatcher, identity));
     for (const spec of watchSpecs(settings)) watches.add(spec);
     const everythingListed = (fleet: string): boolean => this.#brake.loaded && watches.neededBy(fleet).every(isListed);
     const beforePause: LookUp = (key) => this.#brake.original(key);
-    this.#fleets = new Fleets({ settings, board, watches, everythingListed, beforePause });
-    this.#brake = new Brake(settings, board, this.#fleets);
+    this.#fleets = new Fleets({ settings, dispatcher, watches, everythingListed, beforePause });
+    this.#brake = new Brake(settings, dispatcher, this.#fleets);
   }
 
   /** A core that goes on exactly as the one that gave the checkpoint. */
@@ -87,7 +87,7 @@ export class Core {
     core.#watches.restore(checkpoint.watches);
     core.#fleets.restore(checkpoint.fleets, checkpoint.at);
     core.#brake.restore(checkpoint.brake);
-    core.#board.restore(checkpoint.board);
+    core.#dispatcher.restore(checkpoint.dispatcher);
     core.#toldWeaknesses = checkpoint.toldWeaknesses;
     core.#stopping = checkpoint.stopping;
     return core;
@@ -99,7 +99,7 @@ export class Core {
     if (!fleets) return undefined;
     return {
       at: this.#now,
-      board: this.#board.save(),
+      dispatcher: this.#dispatcher.save(),
       leadership: this.#leadership.save(),
       watches: this.#watches.save(),
       fleets,
@@ -110,7 +110,7 @@ export class Core {
   }
 
   onTransition(listener: (transition: Transition) => void): void {
-    this.#board.onTransition = listener;
+    this.#dispatcher.onTransition = listener;
   }
 
   /** For reading only. The shared fleet comes first. */
@@ -121,28 +121,27 @@ export class Core {
   /** The fleet with the most to say of an object: one that holds it back, else one that has judged or serves it. */
   fleetOf(key: ObjectKey): Fleet {
     const { all, shared } = this.#fleets;
-    const holds = ({ bench }: Fleet): unknown => bench.compiler.finding(key).hold;
-    const serves = ({ bench }: Fleet): unknown =>
-      bench.compiler.finding(key).verdict?.status ?? bench.compiler.uses(key);
+    const holds = ({ compiler }: Fleet): unknown => compiler.finding(key).hold;
+    const serves = ({ compiler }: Fleet): unknown => compiler.finding(key).verdict?.status ?? compiler.uses(key);
     return all.find(holds) ?? all.find(serves) ?? shared;
   }
 
   /** Every live actor, for reading only. */
   actors(): { readonly name: string; readonly snapshot: AnyMachineSnapshot }[] {
     const ofFleets = this.fleets.flatMap(({ sync, nodes }) => [sync, ...nodes.all]);
-    const hosts = [this.#leadership, this.#brake.actor, ...this.#watches.all, ...ofFleets];
-    return hosts.map(({ name, snapshot }) => ({ name, snapshot }));
+    const runners = [this.#leadership, this.#brake.actor, ...this.#watches.all, ...ofFleets];
+    return runners.flatMap(({ actors }) => actors.map(({ name, snapshot }) => ({ name, snapshot })));
   }
 
   step(input: Input): Command[] {
     const { at } = input;
     this.#now = at;
-    this.#board.fireDeadlines(at);
+    this.#dispatcher.fireDeadlines(at);
     this.#take(input);
-    this.#brake.settle(() => this.#watches.neededBy(undefined).every(isListed), at);
-    this.#fleets.settle(at);
+    this.#brake.endStep(() => this.#watches.neededBy(undefined).every(isListed), at);
+    this.#fleets.endStep(at);
     this.#tellWeaknesses();
-    return this.#board.takeCommands();
+    return this.#dispatcher.takeCommands();
   }
 
   get stopped(): boolean {
@@ -168,11 +167,11 @@ export class Core {
   }
 
   plan(fleet: string, build: string): Plan | undefined {
-    return this.#fleets.get(fleet)?.bench.revisions.build(build)?.plan;
+    return this.#fleets.get(fleet)?.revisions.build(build)?.plan;
   }
 
   savedLedger(fleet: string): Required<SavedLedger> {
-    const saved = this.#fleets.get(fleet)?.bench.ledgerToSave(this.#now);
+    const saved = this.#fleets.get(fleet)?.state.saved.toSave(this.#now);
     if (!saved) throw new Error('the ledger was asked for before there was anything to save');
     return saved;
   }
@@ -184,19 +183,19 @@ export class Core {
   diagnostics(fleet: string): Diagnostics {
     const found = this.#fleets.get(fleet);
     if (!found) throw new Error(`there is no fleet "${fleet}"`);
-    const { revisions } = found.bench;
-    const { accepted, refusal } = found.sync.context;
+    const { revisions } = found;
+    const { accepted, rejection } = found.rollout.context;
     return {
       successful: Object.values(revisions.get(accepted)?.plans ?? {})[0],
-      failed: revisions.build(refusal?.build)?.plan,
-      objections: refusal?.objections ?? [],
+      failed: revisions.build(rejection?.build)?.plan,
+      objections: rejection?.objections ?? [],
     };
   }
 
   /** Every handle that may yet be filled in. It scans all state. */
   handles(): Set<string> {
     const handles = new Set<string>();
-    for (const holder of new Set([...this.fleets.flatMap(({ bench }) => bench.holders()), ...this.#brake.objects()])) {
+    for (const holder of new Set([...this.fleets.flatMap(({ state }) => state.holders()), ...this.#brake.objects()])) {
       forEachSealed(holder, ({ $sealed }) => handles.add($sealed));
     }
     return handles;
@@ -234,9 +233,9 @@ export class Core {
       case 'saved-pause':
         return this.#brake.load(input.saved, at);
       case 'progress':
-        return this.#board.progress(input.id, at);
+        return this.#dispatcher.progress(input.id, at);
       case 'result':
-        return this.#board.answer(input.id, input.result, at);
+        return this.#dispatcher.answer(input.id, input.result, at);
     }
   }
 
@@ -255,7 +254,7 @@ export class Core {
     for (const weakness of this.#weaknesses()) {
       if (this.#toldWeaknesses.includes(weakness.id)) continue;
       this.#toldWeaknesses = [...this.#toldWeaknesses, weakness.id];
-      this.#board.note({ what: 'weakened', weakness });
+      this.#dispatcher.note({ what: 'weakened', weakness });
     }
   }
 }

@@ -24,6 +24,11 @@ export type Done<T extends RequestType> = {
 
 export type Due<Name extends string> = { [K in Name]: { readonly type: `${K}.due` } }[Name];
 
+export interface Timer {
+  readonly name: string;
+  readonly ms: number;
+}
+
 export interface Noted {
   readonly type: 'note';
   readonly note: Note;
@@ -47,6 +52,10 @@ export function arm(context: Effects, name: string, at: number): Pick<Effects, '
 
 export function disarm(context: Effects, name: string): Pick<Effects, 'deadlines'> {
   return { deadlines: without(context.deadlines, name) };
+}
+
+export function noted(note: Note): Noted {
+  return { type: 'note', note };
 }
 
 export interface Backoff {

@@ -47,6 +47,10 @@ export class PlanTables {
     return this.#plans;
   }
 
+  get targets(): Table<Fragment> {
+    return this.#targets;
+  }
+
   uses(key: ObjectKey): boolean {
     return this.#useCounts.has(key);
   }

@@ -1,37 +1,42 @@
 import { dequal } from 'dequal/lite';
 import { nextStep } from '../fallback/staging/index.ts';
 import { digestOf } from '../model/digest.ts';
-import type { Plan } from '../model/plan.ts';
+import type { Fragment, Plan } from '../model/plan.ts';
 import type { Build, Compiled, Revision } from '../model/revision.ts';
 import { surveyedPlan } from '../model/survey.ts';
 import type { Survey } from '../model/survey.ts';
-import { differences, EMPTY_TABLE, lookUp, sameTable, withChanges } from '../model/table.ts';
+import { differences, EMPTY_TABLE, sameTable, withChanges } from '../model/table.ts';
+import type { Shard, Table } from '../model/table.ts';
 
 /** Recent revisions stay, so that a standby can tell which one the leader has sent. */
 const RECENT_REVISIONS = 8;
+const WITH_ENDPOINTS = '/endpoints-';
 
-function samePlan(a: Plan, b: Plan | undefined): boolean {
-  return a === b || (b !== undefined && sameShape(a, b) && sameTable(a.targets, b.targets, dequal));
-}
+const shardIds = new WeakMap<Shard<Fragment>, string>();
 
-function sameShape(a: Plan, b: Plan | undefined): boolean {
-  return a.profile.id === b?.profile.id && sameTable(a.config, b.config, dequal);
-}
-
-/** Each upstream of `plan` with the targets that `newest` gives it, if it has it too. */
-function withTargetsOf(newest: Plan, plan: Plan): Plan {
-  const shared = differences(plan.targets, newest.targets, dequal).filter(({ key }) =>
-    [plan, newest].every(({ config }) => lookUp(config, key)),
+/** Tables share their unchanged shards, so naming one costs what changed in it. */
+function idOf(tables: readonly Table<Fragment>[]): string {
+  return digestOf(
+    tables.flat().map((shard) => {
+      if (!shardIds.has(shard)) shardIds.set(shard, shard.length > 0 ? digestOf(shard) : '');
+      return shardIds.get(shard);
+    }),
   );
-  const changes = shared.map(({ key, after }) => [key, after] as const);
-  return shared.length === 0 ? plan : { ...plan, targets: withChanges(plan.targets, changes) };
+}
+
+export function contentIdsOf({ plans }: Pick<Compiled, 'plans'>): Pick<Revision, 'configId' | 'endpointsId'> {
+  const all = Object.values(plans);
+  return {
+    configId: digestOf([Object.keys(plans), idOf(all.map(({ config }) => config))]),
+    endpointsId: idOf(all.map(({ targets }) => targets)),
+  };
 }
 
 export interface RevisionsState {
   readonly revisions: readonly Revision[];
   readonly builds: readonly Build[];
   readonly latest: number;
-  readonly latestInFull: number;
+  readonly desired: number;
 }
 
 /** The revisions and builds that actors and commands name by number and id. */
@@ -39,12 +44,18 @@ export class Revisions {
   readonly #revisions = new Map<number, Revision>();
   readonly #builds = new Map<string, Build>();
   /** The steps that turned out to need no staging, so that each node does not work that out again. Only a cache. */
-  readonly #direct = new WeakMap<Build['plan'], Set<string>>();
+  readonly #direct = new WeakMap<Plan, Set<string>>();
   #latest = 0;
-  #latestInFull = 0;
+  #desired = 0;
 
+  /** The highest number so far, which may be a trial's. */
   get latest(): number {
     return this.#latest;
+  }
+
+  /** The newest revision that is no trial. */
+  get desired(): Revision | undefined {
+    return this.get(this.#desired);
   }
 
   get(number: number | undefined): Revision | undefined {
@@ -55,24 +66,25 @@ export class Revisions {
     return this.#builds.get(id ?? '');
   }
 
-  /** Plans equal to the latest revision's keep its number, unless the caller wants a `distinct` one. */
-  add(compiled: Compiled, facts: Pick<Revision, 'at' | 'fallback' | 'trialOf'>, distinct = false): Revision {
-    const last = facts.trialOf === undefined ? this.get(this.#latestInFull) : undefined;
-    const all = (same: typeof samePlan): boolean =>
-      Object.entries(compiled.plans).every(([id, plan]) => same(plan, last?.plans[id]));
-    const number = this.#latest + 1;
-    const revision: Revision =
-      last?.number === this.#latest && !distinct && all(samePlan)
-        ? { ...last, ...compiled, fallback: facts.fallback }
-        : { ...compiled, ...facts, number, shape: last && all(sameShape) ? last.shape : number };
-    this.#latest = revision.number;
-    if (facts.trialOf === undefined) this.#latestInFull = revision.number;
-    this.#revisions.set(revision.number, revision);
-    for (const [profile, plan] of Object.entries(revision.plans)) {
-      const id = `${revision.number}/${profile}`;
-      this.#builds.set(id, { id, revision: revision.number, plan, withheld: [], step: 0 });
-    }
+  /** The same content as the latest revision's keeps its number, unless the caller wants a `distinct` one. */
+  add(compiled: Compiled, facts: Pick<Revision, 'at' | 'fallback' | 'trialOf'>, distinct: boolean): Revision {
+    const { configId, endpointsId } = contentIdsOf(compiled);
+    const last = this.desired;
+    const isSame = last?.number === this.#latest && last.configId === configId && last.endpointsId === endpointsId;
+    const { number, at } = isSame && !distinct ? last : { number: this.#latest + 1, at: facts.at };
+    const revision: Revision = { ...compiled, ...facts, number, at, configId, endpointsId };
+    this.#latest = number;
+    if (facts.trialOf === undefined) this.#desired = number;
+    this.#revisions.set(number, revision);
+    for (const [profile, plan] of Object.entries(revision.plans))
+      this.keep({ id: `${number}/${profile}`, revision: number, plan, withheld: [], step: 0 });
     return revision;
+  }
+
+  /** Lets a request name the build by its id. */
+  keep(build: Build): Build {
+    this.#builds.set(build.id, build);
+    return build;
   }
 
   /** The revision itself, for one profile. */
@@ -80,38 +92,53 @@ export class Revisions {
     return this.build(`${revision}/${profile}`);
   }
 
-  /** Whether a node that has loaded `build` needs no push to be at `revision`. */
-  amountsTo(build: string, revision: number | undefined): boolean {
-    const plan = this.build(build)?.plan;
-    return plan !== undefined && samePlan(plan, this.whole(revision, plan.profile.id)?.plan);
+  /** The build with today's targets, which is itself if it has them. Every push takes this path. */
+  withEndpoints(build: Build): Build {
+    const { plan } = build;
+    const changes = differences(plan.targets, this.desired?.endpoints ?? plan.targets, dequal).flatMap(
+      ({ key, before, after }) =>
+        before && after && !dequal(before.entities, after.entities) ? [[key, after] as const] : [],
+    );
+    if (changes.length === 0) return build;
+    const targets = withChanges(plan.targets, changes);
+    const id = `${build.id.split(WITH_ENDPOINTS)[0]}${WITH_ENDPOINTS}${idOf([targets]).slice(0, 8)}`;
+    return this.build(id) ?? { ...build, id, plan: { ...plan, targets } };
   }
 
-  /**
-   * The next push toward `goal` for a node that has `from`, or nothing, with the endpoints of the `newest` build.
-   * Nodes at the same place share it.
-   */
-  stepAfter(from: Build | undefined, goal: Build, newest: Build): Build {
-    const id = `${goal.id}/step-after-${digestOf([from?.id, newest.id]).slice(0, 8)}`;
+  /** Whether a node that has loaded `build` needs no push to serve `revision` with today's targets. */
+  amountsTo(build: string, revision: number | undefined): boolean {
+    const plan = this.build(build)?.plan;
+    const goal = this.whole(revision, plan?.profile.id);
+    if (!plan || !goal || !sameTable(plan.config, goal.plan.config, dequal)) return false;
+    return sameTable(plan.targets, this.withEndpoints(goal).plan.targets, (a, b) => dequal(a.entities, b.entities));
+  }
+
+  /** The next push toward `goal` for a node that has `from`, or nothing. Nodes at the same place share it. */
+  stepAfter(from: Build | undefined, goal: Build): Build {
+    const served = from ? this.withEndpoints(from) : undefined;
+    const id = `${goal.id.split(WITH_ENDPOINTS)[0]}/step-after-${digestOf([served?.id, goal.id]).slice(0, 8)}`;
     const known = this.#direct.get(goal.plan)?.has(id) ? goal : this.build(id);
     if (known) return known;
-    const served = from?.plan ?? { ...goal.plan, config: EMPTY_TABLE, targets: EMPTY_TABLE };
-    const { plan, withheld } = nextStep(served, withTargetsOf(newest.plan, goal.plan));
+    const empty = { ...goal.plan, config: EMPTY_TABLE, targets: EMPTY_TABLE };
+    const { plan, withheld } = nextStep(served?.plan ?? empty, goal.plan);
     if (plan === goal.plan) {
       this.#direct.set(plan, (this.#direct.get(plan) ?? new Set<string>()).add(id));
       return goal;
     }
     const step = from?.revision === goal.revision ? from.step + 1 : 1;
-    const build = { id, revision: goal.revision, plan, withheld, step };
-    this.#builds.set(id, build);
-    return build;
+    return { id, revision: goal.revision, plan, withheld, step };
   }
 
-  /** Keeps what a node was found to have as a build of no revision, and gives its id. */
+  /** Keeps what a node was found to have as a build of no revision, which serves nothing for certain, and gives its id. */
   addSurveyed(base: Build, survey: Survey): string {
     const id = `surveyed-${digestOf([base.id, survey])}`;
-    if (!this.#builds.has(id))
-      this.#builds.set(id, { id, revision: 0, plan: surveyedPlan(base.plan, survey), withheld: [], step: 0 });
+    if (!this.build(id))
+      this.keep({ id, revision: 0, plan: surveyedPlan(base.plan, survey), withheld: ['*'], step: 0 });
     return id;
+  }
+
+  get surveyed(): Build[] {
+    return [...this.#builds.values()].filter(({ revision }) => revision === 0);
   }
 
   /** Newest first. */
@@ -124,14 +151,16 @@ export class Revisions {
 
   /** Forgets all but the recent revisions and those that are named. */
   keepOnly(revisions: Iterable<number | undefined>, builds: ReadonlySet<string | undefined>): void {
-    const named = new Set([...revisions, this.#latestInFull]);
-    const wanted = (number: number): boolean =>
-      named.has(number) || number > Math.max(0, this.#latest - RECENT_REVISIONS);
+    const named = new Set([...revisions, this.#desired]);
+    const isRecent = (number: number): boolean => number > Math.max(0, this.#latest - RECENT_REVISIONS);
     const inUse = new Set([...builds].map((id) => this.build(id)?.revision));
-    for (const { id, revision } of this.#builds.values())
-      if (!wanted(revision) && !builds.has(id)) this.#builds.delete(id);
+    for (const { id, revision, plan } of this.#builds.values()) {
+      // A revision that stays for long gathers a build for each change of endpoints.
+      const isNamed = named.has(revision) && id === `${revision}/${plan.profile.id}`;
+      if (!isRecent(revision) && !isNamed && !builds.has(id)) this.#builds.delete(id);
+    }
     for (const number of this.#revisions.keys())
-      if (!wanted(number) && !inUse.has(number)) this.#revisions.delete(number);
+      if (!isRecent(number) && !named.has(number) && !inUse.has(number)) this.#revisions.delete(number);
   }
 
   save(): RevisionsState {
@@ -139,14 +168,14 @@ export class Revisions {
       revisions: [...this.#revisions.values()],
       builds: [...this.#builds.values()],
       latest: this.#latest,
-      latestInFull: this.#latestInFull,
+      desired: this.#desired,
     };
   }
 
-  restore({ revisions, builds, latest, latestInFull }: RevisionsState): void {
+  restore({ revisions, builds, latest, desired }: RevisionsState): void {
     for (const revision of revisions) this.#revisions.set(revision.number, revision);
-    for (const build of builds) this.#builds.set(build.id, build);
+    for (const build of builds) this.keep(build);
     this.#latest = latest;
-    this.#latestInFull = latestInFull;
+    this.#desired = desired;
   }
 }

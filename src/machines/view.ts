@@ -1,20 +1,27 @@
 import type { FleetView, ReadinessCheck } from '../model/view.ts';
 import type { Fleet } from './fleet.ts';
-import { activeName, lifecycleOf, viewOf } from './gateway/standing.ts';
+import { activeName, lifecycleOf, viewOf } from './gateway/summary.ts';
 import type { WatchContext } from './watch.ts';
 import { isListed } from './watches.ts';
 
-export function fleetView({ name, settings, sync, nodes, bench, reporter }: Fleet): FleetView {
-  const { value, context } = sync.snapshot;
+/** In the words that the inspector's API has for it. */
+function isolationOf({ rollout, state }: Fleet): string {
+  if (rollout.matches({ edits: 'searching' })) return 'isolating';
+  if (rollout.matches({ edits: { blocked: 'noCulprit' } })) return 'holding';
+  return state.inFallback ? 'fallback' : 'nominal';
+}
+
+export function fleetView(fleet: Fleet): FleetView {
+  const { name, settings, compile, rollout, reporting, nodes, revisions, reporter } = fleet;
   return {
     name,
     gateway: settings.dedicated && settings.onlyGateway,
-    compiling: activeName(value.compiling),
-    isolating: activeName(value.isolating),
-    reporting: activeName(value.reporting),
-    revision: context.wanted,
-    pushesHeld: context.pushesHeld,
-    gateways: nodes.snapshots.map((snapshot) => viewOf(snapshot, bench.revisions)),
+    compiling: rollout.matches({ intake: 'vetting' }) ? 'vetting' : compile.value,
+    isolating: isolationOf(fleet),
+    reporting: activeName(reporting.value),
+    revision: rollout.context.wanted,
+    pushesHeld: rollout.context.blocker,
+    gateways: nodes.snapshots.map((snapshot) => viewOf(snapshot, revisions)),
     holds: reporter.holds(),
     statusBacklog: reporter.backlog,
   };

@@ -2,17 +2,17 @@ import type { ObjectKey } from '../model/keys.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import type { WatchSpec } from '../model/requests.ts';
 import type { WatchView } from '../model/view.ts';
-import { activeName } from './gateway/standing.ts';
-import { Host } from './host.ts';
-import type { HostState } from './host.ts';
-import type { Switchboard } from './switchboard.ts';
+import { activeName } from './gateway/summary.ts';
+import { ActorRunner } from './actor-runner.ts';
+import type { ActorState } from './actor-runner.ts';
+import type { EffectDispatcher } from './effect-dispatcher.ts';
 import { watchMachine } from './watch.ts';
 import type { WatchContext } from './watch.ts';
 
-type WatchHost = Host<typeof watchMachine>;
+type WatchRunner = ActorRunner<typeof watchMachine>;
 
 export interface WatchesState {
-  readonly hosts: readonly { readonly spec: WatchSpec; readonly host: HostState }[];
+  readonly actors: readonly { readonly spec: WatchSpec; readonly actor: ActorState }[];
   readonly heardAt: readonly (readonly [string, number])[];
 }
 
@@ -27,18 +27,18 @@ export function isListed(watch: WatchContext): boolean {
 
 /** The watch actors. Those of a dedicated fleet come and go with it. */
 export class Watches {
-  readonly #board: Switchboard;
+  readonly #dispatcher: EffectDispatcher;
   readonly #seed: string;
-  readonly #hosts = new Map<string, WatchHost>();
+  readonly #actors = new Map<string, WatchRunner>();
   readonly #heardAt = new Map<string, number>();
 
-  constructor(board: Switchboard, seed: string) {
-    this.#board = board;
+  constructor(dispatcher: EffectDispatcher, seed: string) {
+    this.#dispatcher = dispatcher;
     this.#seed = seed;
   }
 
-  get all(): WatchHost[] {
-    return [...this.#hosts.values()];
+  get all(): WatchRunner[] {
+    return [...this.#actors.values()];
   }
 
   /** Those that all need, and a fleet's own. The former take in the shared fleet's members, which others keep off. */
@@ -52,7 +52,7 @@ export class Watches {
 
   /** Why one of these watches may not read what it should. */
   denial(feeds: WatchSpec['feeds'], fleet?: string): string | undefined {
-    for (const { context } of this.#hosts.values()) {
+    for (const { context } of this.#actors.values()) {
       const { spec, error } = context;
       if (spec.feeds === feeds && (fleet ?? spec.fleet) === spec.fleet && isDenied(context)) return error?.message;
     }
@@ -60,37 +60,37 @@ export class Watches {
   }
 
   open(specs: readonly WatchSpec[], at: number): void {
-    for (const spec of specs) (this.#hosts.get(spec.id) ?? this.add(spec)).send({ type: 'start' }, at);
+    for (const spec of specs) (this.#actors.get(spec.id) ?? this.add(spec)).send({ type: 'start' }, at);
   }
 
-  add(spec: WatchSpec): WatchHost {
-    const host: WatchHost = new Host(watchMachine, {
+  add(spec: WatchSpec): WatchRunner {
+    const actor: WatchRunner = new ActorRunner(watchMachine, {
       name: `watch/${spec.id}`,
-      board: this.#board,
+      dispatcher: this.#dispatcher,
       input: { spec, seed: this.#seed },
       onStep: (emitted, at) => {
-        if (host.snapshot.matches('watching')) this.#heardAt.set(spec.id, at);
+        if (actor.snapshot.matches('watching')) this.#heardAt.set(spec.id, at);
         // After an outage the kinds should catch up together, not each after a backoff of its own.
         if (!emitted.some(({ note }) => note.what === 'watch-recovered')) return;
-        for (const other of this.all) if (other !== host) other.send({ type: 'nudge' }, at);
+        for (const other of this.all) if (other !== actor) other.send({ type: 'nudge' }, at);
       },
     });
-    this.#hosts.set(spec.id, host);
-    return host;
+    this.#actors.set(spec.id, actor);
+    return actor;
   }
 
   close(fleet: string): void {
-    for (const [id, host] of this.#hosts) {
-      if (host.context.spec.fleet !== fleet) continue;
-      this.#board.disconnect(host.name);
-      this.#hosts.delete(id);
+    for (const [id, actor] of this.#actors) {
+      if (actor.context.spec.fleet !== fleet) continue;
+      actor.close();
+      this.#actors.delete(id);
       this.#heardAt.delete(id);
     }
   }
 
   heardOf(key: ObjectKey, at: number): void {
     const [kind = '', namespace] = key.split('/');
-    this.#heardAt.set(this.#hosts.has(kind) ? kind : `${kind}/${namespace}`, at);
+    this.#heardAt.set(this.#actors.has(kind) ? kind : `${kind}/${namespace}`, at);
   }
 
   view(): WatchView[] {
@@ -103,13 +103,13 @@ export class Watches {
 
   save(): WatchesState {
     return {
-      hosts: this.all.map((host) => ({ spec: host.context.spec, host: host.save() })),
+      actors: this.all.map((actor) => ({ spec: actor.context.spec, actor: actor.save() })),
       heardAt: [...this.#heardAt],
     };
   }
 
-  restore({ hosts, heardAt }: WatchesState): void {
-    for (const { spec, host } of hosts) (this.#hosts.get(spec.id) ?? this.add(spec)).restore(host);
+  restore({ actors, heardAt }: WatchesState): void {
+    for (const { spec, actor } of actors) (this.#actors.get(spec.id) ?? this.add(spec)).restore(actor);
     for (const [id, at] of heardAt) this.#heardAt.set(id, at);
   }
 }

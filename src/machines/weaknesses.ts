@@ -3,7 +3,7 @@ import { READINESS_GATE } from '../model/node.ts';
 import type { Weakness } from '../model/notes.ts';
 import type { Brake } from './brake/index.ts';
 import type { Fleet } from './fleet.ts';
-import { lifecycleOf } from './gateway/standing.ts';
+import { lifecycleOf } from './gateway/summary.ts';
 import type { Watches } from './watches.ts';
 
 const NO_TRAFFIC_BEFORE_CONFIG = 'no traffic before config';
@@ -36,7 +36,7 @@ function weaknessesOfFleet(fleet: Fleet, ledgerDenied: string | undefined): Weak
   const ungated = nodes.find(({ member, gate }) => member.pod && gate === 'absent');
   const denied = nodes.find(({ gateError }) => gateError?.reason === 'forbidden');
   const unconfirmed = nodes.find(({ unconfirmedWhy }) => unconfirmedWhy !== undefined);
-  const { ledgerError, unsaved } = fleet.sync.context;
+  const { ledgerError, unsaved } = fleet.reporting.context;
   const noRoom =
     unsaved.length > 0 ? `there is no room for ${unsaved.slice(0, 3).map(describeKey).join(', ')}` : undefined;
   const ledgerProblem = ledgerDenied ?? (ledgerError?.reason === 'forbidden' ? ledgerError.message : noRoom);

@@ -58,6 +58,23 @@ export interface Fragment {
   readonly entities: readonly Entity[];
   /** Every object whose decided version took effect here: the owners, and any other that shaped an entity. */
   readonly uses: readonly ObjectKey[];
+  /** For an upstream's targets: where they come from, so that they can be kept current once no route names it. */
+  readonly upstream?: UpstreamBackends;
+}
+
+export interface UpstreamBackends {
+  readonly name: string;
+  readonly backends: readonly {
+    readonly service: ObjectKey;
+    readonly port: number;
+    readonly transport?: 'UDP';
+    readonly weight: number;
+  }[];
+}
+
+/** The key of an upstream's fragment, and of its targets'. */
+export function upstreamKey(name: unknown): string {
+  return `upstream:${String(name)}`;
 }
 
 /** What about a node changes the bytes it is sent. */

@@ -69,8 +69,15 @@ export interface Exchanges {
     { fleet: string; node: NodeAddress; hash: string; build: string; wait: Omit<ConfirmOptions, 'marker'> },
     Outcome<{ found?: Survey }>
   >;
+  /** With `blameCrashes`, an entity on which a schema throws counts as refused. */
   vet: Exchange<
-    { fleet: string; node: NodeAddress; build: string; entities: readonly { fragment: string; id: string }[] },
+    {
+      fleet: string;
+      node: NodeAddress;
+      build: string;
+      entities: readonly { fragment: string; id: string }[];
+      blameCrashes?: true;
+    },
     Outcome<{ objections: readonly Objection[] }>
   >;
   post: Exchange<{ fleet: string; node: NodeAddress; build: string; flatten: boolean }, PostResult>;

@@ -1,6 +1,6 @@
 import type { ObjectKey } from './keys.ts';
 import type { Edition } from './overlay.ts';
-import type { Plan } from './plan.ts';
+import type { Fragment, Plan } from './plan.ts';
 import type { Table } from './table.ts';
 
 /** The edition of an object that a configuration was made from. */
@@ -24,15 +24,20 @@ export interface Compiled {
   /** By profile id. */
   readonly plans: Readonly<Record<string, Plan>>;
   readonly editions: Table<InEffect>;
+  /** Today's targets, for the upstreams of the plans and for those that only the accepted revision still has. */
+  readonly endpoints: Table<Fragment>;
   /** The plugins that a trial has only as specimens. They can be blamed, but are not in effect. */
   readonly specimens?: readonly InEffect[];
 }
 
 export interface Revision extends Compiled {
+  /** Gives the order. The two ids name the content. */
   readonly number: number;
+  /** A digest of the plans without their targets. */
+  readonly configId: string;
+  /** A digest of the plans' targets. */
+  readonly endpointsId: string;
   readonly at: number;
-  /** The last revision that changed more than endpoints. */
-  readonly shape: number;
   /** Some object in it is held back. */
   readonly fallback: boolean;
   /** Set for a bisection's trial, which leaves changes out: the newest revision that it holds in full. */

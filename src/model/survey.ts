@@ -1,3 +1,6 @@
+import { groupBy } from './group.ts';
+import { objectKey } from './keys.ts';
+import { upstreamKey } from './plan.ts';
 import type { Entity, Fragment, Plan } from './plan.ts';
 import { withChanges } from './table.ts';
 
@@ -7,24 +10,49 @@ export interface Survey {
   readonly others: readonly Entity[];
   /** The ids of the plan's entities that the node lacks or has otherwise. */
   readonly lacks: readonly string[];
+  /** It has a marker route, so some replica of Lockstep sent it. */
+  readonly marked?: true;
 }
 
 const SURVEYED = 'surveyed';
 
-/** The node's configuration, as far as planning a push needs it. */
+/** The upstream of one Service's port is named after them. A weighted split's name does not tell its backends. */
+function backendsNamedBy(name: string): Pick<Fragment, 'upstream'> {
+  const [, service, namespace = '', port, udp] = /^([^.]+)\.([^.]+)\.(\d+)(\.udp)?\.svc$/.exec(name) ?? [];
+  if (!service) return {};
+  const backend = { service: objectKey('Service', namespace, service), port: Number(port), weight: 1 };
+  return { upstream: { name, backends: [udp ? { ...backend, transport: 'UDP' } : backend] } };
+}
+
+/**
+ * The node's configuration, in a form that can be sent again. Credentials, groups, certificates and the targets of known
+ * upstreams are not read back, so these are the plan's.
+ */
 export function surveyedPlan({ profile, config, targets }: Plan, { others, lacks }: Survey): Plan {
-  const lacking = new Set(lacks);
-  const thinned = config.flat().flatMap((fragment): [string, Fragment][] => {
-    const entities = fragment.entities.filter(({ body }) => !lacking.has(body.id));
+  const lacking = new Set<unknown>(lacks);
+  const fragments = config.flat();
+  const consumers = new Set<unknown>(
+    fragments.flatMap(({ entities }) =>
+      entities.flatMap(({ section, body }) => (section === 'consumers' && !lacking.has(body.id) ? body.id : [])),
+    ),
+  );
+  const hasItsConsumer = ({ body }: Entity): boolean => !body['consumer'] || consumers.has(body['consumer']);
+  const thinned = fragments.flatMap((fragment): [string, Fragment][] => {
+    const entities = fragment.entities.filter((entity) => !lacking.has(entity.body.id) && hasItsConsumer(entity));
     return entities.length < fragment.entities.length ? [[fragment.key, { ...fragment, entities }]] : [];
   });
-  const fragmentOf = (ofTargets: boolean): [string, Fragment] => [
-    SURVEYED,
-    { key: SURVEYED, uses: [], entities: others.filter(({ section }) => (section === 'targets') === ofTargets) },
-  ];
+  const own = others.filter((entity) => entity.section !== 'targets' && hasItsConsumer(entity));
+
+  const listed = groupBy(others, ({ section, body }) => section === 'targets' && body['upstream']);
+  const gone = thinned.flatMap(([key, { entities }]) => (entities.length === 0 ? [[key, undefined] as const] : []));
+  const ownTargets = own.flatMap(({ section, body }) => {
+    const key = upstreamKey(body['name']);
+    const fragment = { key, uses: [], entities: listed.get(body.id) ?? [], ...backendsNamedBy(String(body['name'])) };
+    return section === 'upstreams' ? [[key, fragment] as const] : [];
+  });
   return {
     profile,
-    config: withChanges(config, [...thinned, fragmentOf(false)]),
-    targets: withChanges(targets, [fragmentOf(true)]),
+    config: withChanges(config, [...thinned, [SURVEYED, { key: SURVEYED, uses: [], entities: own }]]),
+    targets: withChanges(targets, [...gone, ...ownTargets]),
   };
 }

@@ -4,7 +4,7 @@ import type { Kind } from './kinds.ts';
 import type { ProxyListener } from './node.ts';
 import type { Service } from './objects/index.ts';
 import type { Edition, Overlay } from './overlay.ts';
-import type { Fragment, Profile } from './plan.ts';
+import type { Fragment, Profile, UpstreamBackends } from './plan.ts';
 import type { Prefix } from './route-match.ts';
 import type { Store } from './store.ts';
 import type { Verdict } from './verdict.ts';
@@ -96,6 +96,8 @@ export interface Translation {
   /** Each collection is keyed by its fragments' key, and no two share a key. */
   readonly config: readonly Collection<Lowered>[];
   readonly targets: Collection<Fragment>;
+  /** A tracked read of the targets that any upstream would have today. */
+  readonly targetsOf: (upstream: UpstreamBackends) => Fragment;
   /** Keyed by ObjectKey, and no two share a key. */
   readonly verdicts: readonly Collection<Verdict>[];
   /** Keyed by ObjectKey: the global plugins of our class. `broken` means that no version of it can take effect. */

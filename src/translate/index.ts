@@ -16,7 +16,7 @@ import { classParameters } from './ingress-class.ts';
 import { decideIngresses, ingressModels } from './ingress/index.ts';
 import { ingressNameClaims, ingressNameFragments } from './ingress/tls.ts';
 import { ingressVerdicts } from './ingress/verdicts.ts';
-import { lowerRoutes, lowerUpstreams, specimenOf } from './kong/index.ts';
+import { lowerRoutes, lowerUpstreams, specimenOf, targetsFragment } from './kong/index.ts';
 import { pluginAttacher } from './plugins/attach.ts';
 import { pluginCatalog } from './plugins/catalog.ts';
 import { consumerClaims } from './plugins/claims.ts';
@@ -155,6 +155,7 @@ export const translate: Translator = (inputs) => {
       vaults.fragments,
     ],
     targets: upstreams.targets,
+    targetsOf: (upstream) => targetsFragment(upstream, endpointsOf),
     verdicts: [
       classVerdicts(inputs),
       ...gatewayVerdicts(inputs, { gateways, certificates, clients, attachedRoutes }),

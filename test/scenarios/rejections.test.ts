@@ -244,7 +244,7 @@ describe.each(['expressions', 'traditional_compatible', 'traditional'] as const)
       ...daemon.fleet().holds.flatMap((hold) => hold.faults),
       ...daemon.notes('warning').map(({ warning }) => warning),
     ];
-    const { compiler } = daemon.core.fleets[0].bench;
+    const { compiler } = daemon.core.fleets[0];
     const refusedInStatus = [...compiler.store.objects()].map(keyOf).filter((key) => {
       const { verdict, hold } = compiler.finding(key);
       return (

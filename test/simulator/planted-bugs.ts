@@ -98,7 +98,7 @@ const BUGS: readonly Bug[] = [
   },
   {
     name: 'calls a route Programmed while it is still parked',
-    file: 'src/machines/gateway/standing.ts',
+    file: 'src/machines/gateway/summary.ts',
     sound: 'serves?.withheld ?? []',
     broken: '[]',
     breaks: 'P5',

@@ -72,7 +72,9 @@ function amissAtRest(world: World): string | undefined {
   const serving = pods.filter(({ node }) => node.stored.hash !== undefined).map(({ node }) => node.flavor);
   const isFirstOfFlavor = ({ node }: Pod): boolean => serving.length > 0 && !serving.includes(node.flavor);
   const isExcused = (pod: Pod): boolean => isHeld(pod) || (present.hasRefused && isFirstOfFlavor(pod));
-  const amiss = pods.map((pod) => !isExcused(pod) && outcome.amissOn(pod, mode)).find(Boolean);
+  const amiss = pods
+    .map((pod) => (isExcused(pod) ? outcome.amissInEndpoints(pod) : outcome.amissOn(pod, mode)))
+    .find(Boolean);
   const vouchedFor = pods.filter(({ node }) => node === (leader.sidecarOf ?? node));
   // A node that is held empty, or as it drifted, says nothing of what was served when the status was written.
   const following = vouchedFor.filter((pod) => !isExcused(pod) || pod.node.stored.sender?.name === leader.name);

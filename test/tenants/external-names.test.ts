@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { NameResolver } from '../../src/machines/name-resolver.ts';
-import type { Switchboard } from '../../src/machines/switchboard.ts';
+import type { Switchboard } from '../../src/machines/effect-dispatcher.ts';
 import type { Request } from '../../src/model/requests.ts';
 import { createPerformer } from '../../src/runtime/requests/index.ts';
 import { route, service } from '../support/manifests.ts';

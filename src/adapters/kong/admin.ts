@@ -35,6 +35,8 @@ type Vetted = Outcome<{ readonly objections: readonly Objection[] }>;
 
 const NO_CONFIGURATION = /^0+$/;
 const NOT_RENDERED: Rendering = { hash: '', marker: '', bytes: 0 };
+const SOUND_ROUTE = { id: '00000000-0000-4000-8000-000000000000', paths: ['/'] };
+const SCHEMA_CRASHED = "Kong fails with an internal error when it validates this; the gateway's log has the cause";
 const VETS_AT_ONCE = 4;
 
 export class KongAdmin implements KongPort {
@@ -85,14 +87,19 @@ export class KongAdmin implements KongPort {
     return this.#run(signal, (own) => confirm(node.url, options, this.#options.probeTimeoutMs, own));
   }
 
-  vet(node: NodeAddress, entities: readonly Entity[], signal: AbortSignal): Promise<Vetted> {
+  vet(
+    node: NodeAddress,
+    entities: readonly Entity[],
+    signal: AbortSignal,
+    { blameCrashes = false } = {},
+  ): Promise<Vetted> {
     return this.#run(signal, async (own) => {
       const queue = entities.filter(({ section }) => section === 'routes' || section === 'plugins').entries();
       const objections: (readonly Objection[])[] = [];
       let failed: Failure | undefined;
       const work = async (): Promise<void> => {
         for (const [position, entity] of queue) {
-          const vetted = await this.#vetOne(node, entity, own).catch(cannotFill);
+          const vetted = await this.#vetOne(node, entity, own, blameCrashes).catch(cannotFill);
           if (vetted.ok) objections[position] = vetted.objections;
           else failed ??= vetted;
           if (failed) return;
@@ -168,7 +175,7 @@ export class KongAdmin implements KongPort {
     return { ...failureOf(reply), rendering };
   }
 
-  async #vetOne(node: NodeAddress, entity: Entity, signal: AbortSignal): Promise<Vetted> {
+  async #vetOne(node: NodeAddress, entity: Entity, signal: AbortSignal, blameCrash: boolean): Promise<Vetted> {
     const { unsealer, probeTimeoutMs: timeoutMs } = this.#options;
     const alone = { ...entity.body, service: undefined, route: undefined, consumer: undefined };
     const text = JSON.stringify(filled(alone, (sealed) => unsealer.open(sealed)));
@@ -178,6 +185,12 @@ export class KongAdmin implements KongPort {
     if (!answer.ok) return answer;
     const { status, json } = answer.reply;
     if (status === 200) return { ok: true, objections: [] };
+    if (status === 500 && blameCrash) {
+      // The entity is at fault only if the node can judge a sound one.
+      const control = await this.#vetOne(node, { ...entity, section: 'routes', body: SOUND_ROUTE }, signal, false);
+      const objection = { entity: { section: entity.section, id: entity.body.id }, message: SCHEMA_CRASHED };
+      return control.ok ? { ok: true, objections: [objection] } : control;
+    }
     if (status !== 400 || typeof fieldsOf(json)['code'] !== 'number') return failureOf(answer.reply);
     return { ok: true, objections: schemaObjections(json, entity, unsealer) };
   }

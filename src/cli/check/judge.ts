@@ -90,7 +90,7 @@ export async function judge(
   }
 
   const findings = cores.flatMap(({ fleets: [fleet] }) =>
-    [...objects.keys()].flatMap((key) => fleet?.bench.compiler.finding(key) ?? []),
+    [...objects.keys()].flatMap((key) => fleet?.compiler.finding(key) ?? []),
   );
   const keysWhere = (test: (finding: Finding) => unknown) => new Set(findings.filter(test).map(({ key }) => key));
   const [held, judged] = [keysWhere(({ hold }) => hold), keysWhere(({ hold, verdict }) => hold ?? verdict)];

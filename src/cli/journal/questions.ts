@@ -73,14 +73,16 @@ function configOf({ core, heading }: Reached, { fleet: named, gateway }: Whose):
   }
   if (gateway === undefined) {
     const [fleet] = fleets;
-    const wanted = fleet?.bench.revisions.get(fleet.sync.context.wanted);
+    const wanted = fleet?.revisions.get(fleet.rollout.context.wanted);
     return { revision: wanted?.number, plan: Object.values(wanted?.plans ?? {})[0] };
   }
-  const nodes = fleets.flatMap(({ nodes: { all }, bench }) => all.map(({ context }) => ({ ...context, bench })));
+  const nodes = fleets.flatMap(({ nodes: { all }, revisions }) =>
+    all.map(({ context }) => ({ ...context, revisions })),
+  );
   const node = nodes.find(({ member }) => member.name === gateway);
   const names = nodes.map(({ member }) => member.name).join(', ') || 'none';
   if (!node) throw new Error(`there is no gateway "${gateway}" after ${heading}: there are ${names}`);
-  return node.bench.revisions.build(node.loaded?.build) ?? {};
+  return node.revisions.build(node.loaded?.build) ?? {};
 }
 
 export function configAt(moment: Moment, whose: Whose): Report {

@@ -1,9 +1,10 @@
 import { dequal } from 'dequal/lite';
 import { sortedUnique } from '../../model/order.ts';
+import { upstreamKey } from '../../model/plan.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
 import type { Build } from '../../model/revision.ts';
 import { isSealed } from '../../model/sealed.ts';
-import { withChanges } from '../../model/table.ts';
+import { lookUp, withChanges } from '../../model/table.ts';
 import { withFields } from './copies.ts';
 import { earlyCredentials, groupsStillNamed } from './consumers.ts';
 import { overlapping } from './order.ts';
@@ -54,15 +55,17 @@ export function assemble(draft: Draft, had: Outline, wanted: Outline): Step {
 
   const config = withChanges(wanted.plan.config, changes);
   const others = config.flat().flatMap(({ entities }) => entities);
-  const upstreams = idsOf(backends);
-  const targets = had.plan.targets.flat().flatMap(({ entities }) => entities);
-  const fragment = (entities: Entity[]): [string, Fragment] => [STAGED, { key: STAGED, uses: [], entities }];
+  const entities = withUniqueNames(staged.values(), others);
   const plan = {
     profile: wanted.plan.profile,
-    config: withChanges(config, [fragment(withUniqueNames(staged.values(), others))]),
-    targets: withChanges(wanted.plan.targets, [
-      fragment(targets.filter(({ body }) => upstreams.has(body['upstream']))),
-    ]),
+    config: withChanges(config, [[STAGED, { key: STAGED, uses: [], entities }]]),
+    targets: withChanges(
+      wanted.plan.targets,
+      backends.flatMap(({ section, body }) => {
+        const key = upstreamKey(body['name']);
+        return section === 'upstreams' ? [[key, lookUp(had.plan.targets, key)] as const] : [];
+      }),
+    ),
   };
   return { plan, withheld: sortedUnique(withheld) };
 }

@@ -44,12 +44,12 @@ function readersOf(graph: Derivations, key: ObjectKey): Set<ObjectKey> {
 }
 
 /** Each dependant, nearest first, with the object through which it depends on the culprit. */
-function dependantsOf({ bench, reporter }: Fleet, culprit: ObjectKey): Map<ObjectKey, ObjectKey> {
+function dependantsOf({ compiler, reporter }: Fleet, culprit: ObjectKey): Map<ObjectKey, ObjectKey> {
   const parents = new Map([[culprit, culprit]]);
   for (const key of parents.keys()) {
     // Routes read each other only to settle precedence, and there may be thousands.
     if (isRoute(key)) continue;
-    for (const reader of [...readersOf(bench.compiler.graph, key)].sort(compareText)) {
+    for (const reader of [...readersOf(compiler.graph, key)].sort(compareText)) {
       if (!parents.has(reader)) parents.set(reader, key);
     }
   }

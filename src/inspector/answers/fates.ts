@@ -21,5 +21,5 @@ export function isObjectKey(text: string): text is ObjectKey {
 /** Goes by the holds that are reported, so that it agrees with the verdict and with status. */
 export function fatesIn(fleets: readonly Fleet[]): (key: ObjectKey) => Fate {
   const held = new Map(fleets.flatMap(({ reporter }) => reporter.holds()).map((hold) => [hold.key, fateOfHold(hold)]));
-  return (key) => held.get(key) ?? (fleets.some(({ bench }) => bench.compiler.store.get(key)) ? 'serving' : 'missing');
+  return (key) => held.get(key) ?? (fleets.some(({ store }) => store.get(key)) ? 'serving' : 'missing');
 }

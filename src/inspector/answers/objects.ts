@@ -16,7 +16,7 @@ export function searchObjects(core: Core, query: string): Listing<ObjectSummary>
   const words = query.toLowerCase().split(/\s+/);
   const paused = new Set(core.view().pause?.heldEdits);
   const keys = new Set(paused);
-  for (const { bench } of core.fleets) for (const object of bench.compiler.store.objects()) keys.add(keyOf(object));
+  for (const { store } of core.fleets) for (const object of store.objects()) keys.add(keyOf(object));
   const fateOf = fatesIn(core.fleets);
   const matches = [...keys]
     .filter((key) => words.every((word) => key.toLowerCase().includes(word)))

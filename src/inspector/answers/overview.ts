@@ -111,7 +111,7 @@ function verdictOf({ fleets, watches, leadership, pause }: CoreView): Verdict {
   ]);
 }
 
-function isInUse({ bench: { compiler } }: Fleet): boolean {
+function isInUse({ compiler }: Fleet): boolean {
   const entrances = [...compiler.store.all('Gateway').entries(), ...compiler.store.all('Ingress').entries()];
   return entrances.some(([, object]) => compiler.finding(keyOf(object)).verdict);
 }

@@ -1,7 +1,7 @@
 import type { AnyMachineSnapshot } from 'xstate';
 import { redact } from '../../journal/index.ts';
 import type { Core } from '../../machines/core.ts';
-import type { Transition } from '../../machines/switchboard.ts';
+import type { Transition } from '../../machines/effect-dispatcher.ts';
 import type { Actor, ActorDetail, ActorEvent } from '../api.ts';
 import { activePaths } from '../statecharts/definitions.ts';
 

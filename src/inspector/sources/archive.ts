@@ -95,7 +95,7 @@ export class Archive implements Source {
       (entry) => entry.what === 'revision' && entry.fleet === fleet && entry.revision === number,
     );
     const { core } = this.#goTo(made ? { seq: made.seq } : { at: this.#session.from });
-    const revision = core.fleets.find(({ name }) => name === fleet)?.bench.revisions.get(number);
+    const revision = core.fleets.find(({ name }) => name === fleet)?.revisions.get(number);
     if (!revision) throw new Refusal(404, `Revision ${number} of fleet ${fleet} is not in the journal.`);
     return revision;
   }

@@ -1,8 +1,11 @@
 import type { AnyStateMachine, AnyStateNode, StateValue } from 'xstate';
 import { brakeMachine } from '../../machines/brake/machine.ts';
+import { compileMachine } from '../../machines/compile/machine.ts';
 import { syncMachine } from '../../machines/config-sync/machine.ts';
 import { gatewayMachine } from '../../machines/gateway/machine.ts';
 import { leadershipMachine } from '../../machines/leadership.ts';
+import { reportingMachine } from '../../machines/reporting/machine.ts';
+import { rolloutMachine } from '../../machines/rollout/machine.ts';
 import { watchMachine } from '../../machines/watch.ts';
 import { isWithin } from './chart.ts';
 import type { Arrow, ChartState, ChartTransition } from './chart.ts';
@@ -56,7 +59,8 @@ export function chartOf(machine: AnyStateMachine): ChartState {
 }
 
 export function statecharts(): ChartState[] {
-  return [gatewayMachine(NOTHING), syncMachine(NOTHING), leadershipMachine, watchMachine, brakeMachine].map(chartOf);
+  const ofFleet = [gatewayMachine, syncMachine, compileMachine, rolloutMachine, reportingMachine];
+  return [...ofFleet.map((make) => make(NOTHING)), leadershipMachine, watchMachine, brakeMachine].map(chartOf);
 }
 
 /** The innermost active states, one for each parallel region, as paths below the machine. */

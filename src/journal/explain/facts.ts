@@ -63,8 +63,8 @@ export interface Yield {
   readonly fragments: readonly string[];
 }
 
-export function yieldOf({ bench, sync }: Fleet, key: ObjectKey): Yield {
-  const [plan] = Object.values(bench.revisions.get(sync.context.wanted)?.plans ?? {});
+export function yieldOf({ revisions, rollout }: Fleet, key: ObjectKey): Yield {
+  const [plan] = Object.values(revisions.get(rollout.context.wanted)?.plans ?? {});
   const all = plan ? fragmentsOf(plan) : [];
   const isOwn = ({ owner, fieldOwners = {} }: Entity): boolean => [owner, ...Object.values(fieldOwners)].includes(key);
   const own = all.flatMap((fragment) => (fragment.key === key ? fragment.entities : fragment.entities.filter(isOwn)));
@@ -81,17 +81,17 @@ export function yieldOf({ bench, sync }: Fleet, key: ObjectKey): Yield {
   };
 }
 
-export function nodeStanding({ bench, nodes }: Fleet, gateway: GatewayView, key: ObjectKey): NodeStanding {
+export function nodeStanding({ revisions, store, nodes }: Fleet, gateway: GatewayView, key: ObjectKey): NodeStanding {
   const { name, takesTraffic, runningRevision } = gateway;
   const node = { name, state: gateway.activity ?? gateway.state, takesTraffic };
-  const revision = bench.revisions.get(runningRevision);
+  const revision = revisions.get(runningRevision);
   if (!revision) return { ...node, serves: gateway.state === 'ready' && !gateway.runningHash ? 'nothing' : 'unknown' };
 
   const row = lookUp(revision.editions, key);
   const withheld = nodes.get(gateway.id)?.context.serves?.withheld.includes(key);
   if (!row || withheld) return { ...node, revision: revision.number, serves: 'nothing' };
   const { uid, version, generation } = row.edition.object;
-  const current = bench.compiler.store.get(key);
+  const current = store.get(key);
   const isCurrent = current?.uid === uid && current.version === version;
   const serves = row.closed && !row.hidden ? 'closed' : isCurrent ? 'current' : 'earlier';
   return { ...node, revision: revision.number, serves, ...(generation > 0 && { generation }) };

@@ -55,7 +55,7 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
   const view = core.view();
   const fleet = core.fleetOf(key);
   const fleetView = view.fleets[core.fleets.indexOf(fleet)] as FleetView;
-  const { compiler } = fleet.bench;
+  const { compiler } = fleet;
   const object = core.object(key);
   const { verdict, hold } = compiler.finding(key);
   const yielded = yieldOf(fleet, key);

@@ -6,15 +6,15 @@ import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { PauseView } from '../../model/view.ts';
 import type { Fleets } from '../fleets/index.ts';
-import { Host } from '../host.ts';
-import type { HostState } from '../host.ts';
-import type { Switchboard } from '../switchboard.ts';
+import { ActorRunner } from '../actor-runner.ts';
+import type { ActorState } from '../actor-runner.ts';
+import type { EffectDispatcher } from '../effect-dispatcher.ts';
 import { HeldEdits } from './held-edits.ts';
 import type { HeldEdit } from './held-edits.ts';
 import { brakeMachine } from './machine.ts';
 
 export interface BrakeState {
-  readonly host: HostState;
+  readonly host: ActorState;
   readonly edits: readonly HeldEdit[];
   readonly version: number;
   readonly found: SavedPause | undefined;
@@ -22,20 +22,20 @@ export interface BrakeState {
 
 /** Stands between the watches and the fleets, and does what the brake's statechart says. */
 export class Brake {
-  readonly actor: Host<typeof brakeMachine>;
+  readonly actor: ActorRunner<typeof brakeMachine>;
   readonly #settings: Settings;
   readonly #fleets: Fleets;
   readonly #edits: HeldEdits;
   /** What the brake's Secret holds. */
   #found: SavedPause | undefined;
 
-  constructor(settings: Settings, board: Switchboard, fleets: Fleets) {
+  constructor(settings: Settings, dispatcher: EffectDispatcher, fleets: Fleets) {
     this.#settings = settings;
     this.#fleets = fleets;
     this.#edits = new HeldEdits((key) => fleets.object(key));
-    this.actor = new Host(brakeMachine, {
+    this.actor = new ActorRunner(brakeMachine, {
       name: 'brake',
-      board,
+      dispatcher,
       input: { place: settings.brake },
       onStep: (orders, at) => {
         for (const { type } of orders) {
@@ -75,8 +75,7 @@ export class Brake {
     if (this.#paused && !this.actor.context.leading) this.#rewind(at);
   }
 
-  /** Ends a step. */
-  settle(everythingListed: () => boolean, at: number): void {
+  endStep(everythingListed: () => boolean, at: number): void {
     if (!this.loaded && everythingListed()) this.actor.send({ type: 'listed' }, at);
     const { reason, toSave } = this.actor.context;
     const wanted = this.#paused && this.#edits.size > 0 ? `${this.#edits.version} ${reason}` : '';

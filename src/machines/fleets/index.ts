@@ -9,12 +9,12 @@ import { compareText } from '../../model/order.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { Dedication } from '../../model/translation.ts';
 import { Fleet } from '../fleet.ts';
-import type { FleetState, FleetSurroundings } from '../fleet.ts';
+import type { FleetState, FleetDeps } from '../fleet.ts';
 import { fleetWatches } from '../watch-specs.ts';
 import type { Watches } from '../watches.ts';
 import { concerns, dedicatedSettings } from './dedicated.ts';
 
-export interface FleetsOptions extends FleetSurroundings {
+export interface FleetsOptions extends FleetDeps {
   readonly settings: Settings;
   readonly watches: Watches;
 }
@@ -87,15 +87,15 @@ export class Fleets {
     for (const fleet of this.all) this.#authorise(fleet, at);
   }
 
-  /** Ends a step. A fleet whose Gateway has gone stays until its nodes have dropped that Gateway's routes. */
-  settle(at: number): void {
+  /** A fleet whose Gateway has gone stays until its nodes have dropped that Gateway's routes. */
+  endStep(at: number): void {
     const dedicated = [...this.#dedicated.values()];
     for (const fleet of dedicated) {
-      fleet.settle(at);
+      fleet.endStep(at);
       if (!this.#gatewayOf(fleet) && (fleet.atRest || !fleet.loaded)) this.#retire(fleet, at);
     }
     if (dedicated.length > 0) this.#shareProfiles();
-    this.shared.settle(at);
+    this.shared.endStep(at);
   }
 
   save(): FleetsState | undefined {
@@ -140,7 +140,7 @@ export class Fleets {
 
   /** Starts a fleet for each Gateway that wants one and has none. */
   #found(at: number): void {
-    const { settings, watches, board } = this.#options;
+    const { settings, watches, dispatcher } = this.#options;
     if (this.#stopping || settings.dedicated) return;
     const { store, reporter } = this.shared;
     const gateways = [...store.all('Gateway').entries()].sort(([a], [b]) => compareText(a, b));
@@ -151,7 +151,7 @@ export class Fleets {
         const key = keyOf(object);
         return { key, object: withoutContent(object), stored: reporter.stored(key) };
       });
-      board.note({ what: 'fleet', fleet: fleet.name, state: 'started' });
+      dispatcher.note({ what: 'fleet', fleet: fleet.name, state: 'started' });
       this.#feed(
         fleet,
         known.sort((a, b) => compareText(a.key, b.key)),
@@ -168,7 +168,7 @@ export class Fleets {
     this.#offered.delete(fleet.name);
     fleet.close();
     this.#options.watches.close(fleet.name);
-    this.#options.board.note({ what: 'fleet', fleet: fleet.name, state: 'ended' });
+    this.#options.dispatcher.note({ what: 'fleet', fleet: fleet.name, state: 'ended' });
   }
 
   /** To a dedicated fleet, an object that no longer concerns it is deleted. */
@@ -191,9 +191,9 @@ export class Fleets {
   #shareProfiles(): void {
     const profiles = [...this.#dedicated.values()].flatMap((fleet) => {
       const className = this.#gatewayOf(fleet)?.gatewayClassName;
-      return className ? fleet.bench.compiler.fleetFact('profiles').map((profile) => ({ className, profile })) : [];
+      return className ? fleet.compiler.fleetFact('profiles').map((profile) => ({ className, profile })) : [];
     });
-    this.shared.bench.compiler.setFleet({ dedicatedProfiles: profiles });
+    this.shared.compiler.setFleet({ dedicatedProfiles: profiles });
   }
 }
 

@@ -3,6 +3,7 @@ import type { Member, NodeFacts } from '../../model/node.ts';
 import type { Note } from '../../model/notes.ts';
 import type { NodeAddress, Objection, Rendering } from '../../model/ports/kong.ts';
 import type { GatewayView } from '../../model/view.ts';
+import type { Offer } from '../config-sync/events.ts';
 import { NO_EFFECTS } from '../effects.ts';
 import type { Done, Due, Effects, Noted, Stamped } from '../effects.ts';
 
@@ -19,10 +20,19 @@ export interface Loaded extends Rendering {
   readonly confirmed?: boolean;
 }
 
+interface Attempt {
+  readonly build: string;
+  readonly startedAt: number;
+  /** It changes only the targets of what the node has. */
+  readonly endpointsOnly: boolean;
+  /** Set once it has failed, as it may still land. */
+  readonly rendering?: Rendering;
+}
+
 /** Why a node cannot have the wanted revision, when the fault is the node's. */
 export interface Mismatch {
   readonly why: string;
-  readonly shape: number;
+  readonly configId: string;
   /** The editions it refused, if it said. */
   readonly editions: readonly { readonly key: string; readonly fingerprint: string }[];
 }
@@ -38,19 +48,23 @@ export interface GatewayContext extends Effects, GatewayInput {
   readonly complete: boolean;
   /** The wanted revision at which `hash` was last found to be none of ours. */
   readonly foreignAt: number | undefined;
-  /** The build that stands for a configuration that this process did not send, once it has been read back. */
-  readonly surveyed: string | undefined;
+  /** A configuration that this process did not send, once it has been read back. `marked` means that Lockstep did. */
+  readonly surveyed: { readonly build: string; readonly marked: boolean } | undefined;
 
   readonly wanted: number | undefined;
   /** The last wanted revision that the node was found to have. */
   readonly arrivedAt: number | undefined;
   readonly flatten: boolean;
+  /** The revision that it has rejected, until rollout offers another. */
+  readonly refused: number | undefined;
+  /** The last push of endpoints alone that it rejected, which is not sent twice. */
+  readonly refusedEndpoints: string | undefined;
   readonly mayPush: boolean;
   readonly leftAlone: boolean;
   readonly differsSince: number | undefined;
 
-  /** The last post. `rendering` is set once it has ended. */
-  readonly attempt: { readonly build: string; readonly startedAt: number; readonly rendering?: Rendering } | undefined;
+  /** The last post. */
+  readonly attempt: Attempt | undefined;
   readonly loadMs: number;
   readonly restUntil: number;
   readonly failures: number;
@@ -76,8 +90,9 @@ export type GatewayEvent = Stamped<
   | { type: 'authority'; mayPush: boolean; leftAlone: boolean }
   /** There is room under the cap on concurrent pushes. */
   | { type: 'turn' }
-  /** With `again`, even a revision that the node has just refused is posted. */
-  | { type: 'want'; revision: number | undefined; flatten: boolean; again: boolean }
+  | ({ type: 'want' } & Offer)
+  /** Today's targets may have changed. */
+  | { type: 'endpoints' }
   | { type: 'mismatch'; mismatch: Mismatch }
   | Done<'probe' | 'recognise' | 'survey' | 'post' | 'confirm' | 'gate'>
   | Due<'probe' | 'sync' | 'gate'>
@@ -85,6 +100,7 @@ export type GatewayEvent = Stamped<
 
 export type GatewayReport =
   | Noted
+  | { readonly type: 'surveyed' }
   | { readonly type: 'accepted'; readonly revision: number }
   /** It has loaded a step that withholds part of its revision. */
   | { readonly type: 'stepped'; readonly build: string }
@@ -104,6 +120,8 @@ export function initialContext(input: GatewayInput): GatewayContext {
     wanted: undefined,
     arrivedAt: undefined,
     flatten: true,
+    refused: undefined,
+    refusedEndpoints: undefined,
     mayPush: false,
     leftAlone: false,
     differsSince: undefined,

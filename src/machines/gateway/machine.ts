@@ -14,6 +14,7 @@ export function gatewayMachine(fleet: FleetAccess) {
     initial: 'discovered',
     on: {
       want: { actions: 'keepWanted' },
+      endpoints: {},
       authority: { actions: 'keepAuthority' },
       member: [
         { guard: 'terminating', target: '.terminating', actions: 'keepMember' },
@@ -71,10 +72,11 @@ export function gatewayMachine(fleet: FleetAccess) {
                       { guard: 'unchecked', target: '#gateway.ready.sync.confirming' },
                       { guard: 'arrived', target: '#gateway.ready.sync.serving' },
                       { guard: and(['pushDue', 'gateInTheWay']), target: 'shuttingGate' },
-                      { guard: and(['pushDue', 'needsSurvey']), target: 'surveying' },
+                      { guard: 'needsSurvey', target: 'surveying' },
                       { guard: and(['pushDue', 'tired']), target: 'resting' },
                       { guard: and(['pushDue', 'crowded']), target: 'queued' },
                       { guard: 'pushDue', target: '#gateway.ready.sync.pushing' },
+                      { guard: 'hasRefused', target: '#gateway.ready.sync.rejected' },
                     ],
                   },
                   recognising: {
@@ -118,7 +120,12 @@ export function gatewayMachine(fleet: FleetAccess) {
                 exit: { type: 'withdraw', params: 'post' },
                 on: {
                   'post.done': [
-                    { guard: 'refused', target: 'rejected', actions: 'reportRefusal' },
+                    {
+                      guard: and(['refused', 'onlyEndpoints']),
+                      target: 'stale',
+                      actions: ['keepRejection', 'skipEndpoints'],
+                    },
+                    { guard: 'refused', target: 'rejected', actions: ['keepRejection', 'reportToRollout'] },
                     { guard: 'succeeded', target: 'confirming', actions: 'keepLoad' },
                     {
                       guard: 'unreachable',
@@ -149,11 +156,13 @@ export function gatewayMachine(fleet: FleetAccess) {
                 ],
               },
               rejected: {
-                description: 'It refused the content, and config sync decides what comes next.',
-                on: {
-                  want: { guard: 'worthAnotherTry', target: 'stale', actions: 'keepWanted' },
-                  mismatch: { target: 'incompatible', actions: 'keepMismatch' },
-                },
+                description: 'It refused the content, and rollout decides what comes next. Its endpoints stay current.',
+                always: [
+                  { guard: 'offeredAnother', target: 'stale' },
+                  { guard: 'endpointsDue', target: 'stale' },
+                  { guard: 'needsSurvey', target: 'stale' },
+                ],
+                on: { mismatch: { target: 'incompatible', actions: 'keepMismatch' } },
               },
               backoff: { entry: 'backOffPush', exit: { type: 'disarm', params: 'sync' }, on: { 'sync.due': 'stale' } },
               uncertain: {

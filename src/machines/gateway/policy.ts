@@ -8,10 +8,10 @@ import type { GatewayContext } from './context.ts';
 /** What a gateway actor may read of its fleet. */
 export interface FleetAccess {
   readonly revisions: Revisions;
-  /** The newest revision that status has called served. No node with an older one may start to take traffic. */
-  readonly promised: () => number;
-  /** Whether an object has been blamed since this revision was made. Another is then on its way. */
-  readonly isSuperseded: (revision: number) => boolean;
+  readonly rollout: () => {
+    readonly context: Readonly<Record<'promised' | 'superseded', number>> & { readonly accepted: number | undefined };
+    hasTag(tag: 'holdsEdits'): boolean;
+  };
   /** Whether this node may reload now, given how many others do. */
   readonly hasRoom: (id: string) => boolean;
 }
@@ -53,6 +53,49 @@ export function wantedBuild({ wanted, facts }: GatewayContext, fleet: FleetAcces
   return fleet.revisions.whole(wanted, facts?.profile.id);
 }
 
+/** Whether an object has been blamed since this revision was made. Another is then on its way. */
+function isSuperseded(revision: number, fleet: FleetAccess): boolean {
+  const { superseded, accepted } = fleet.rollout().context;
+  return revision <= superseded && revision !== accepted;
+}
+
+/** Whether there is a revision that the node may be sent. */
+export function canAdvance(context: GatewayContext, fleet: FleetAccess): boolean {
+  const { wanted = 0, refused } = context;
+  return refused === undefined && wantedBuild(context, fleet) !== undefined && !isSuperseded(wanted, fleet);
+}
+
+/** Whether edits do not reach the node, and will not for a while. */
+function isHeldBack(context: GatewayContext, fleet: FleetAccess): boolean {
+  return fleet.rollout().hasTag('holdsEdits') && !canAdvance(context, fleet);
+}
+
+/** The build that a survey compares the node with. */
+export function surveyBase(context: GatewayContext, fleet: FleetAccess): Build | undefined {
+  const { revisions } = fleet;
+  return wantedBuild(context, fleet) ?? revisions.whole(revisions.desired?.number, context.facts?.profile.id);
+}
+
+export function needsSurvey(context: GatewayContext, fleet: FleetAccess): boolean {
+  const { hash, loaded, surveyed } = context;
+  const hasUse = canAdvance(context, fleet) || isHeldBack(context, fleet);
+  return hash !== undefined && !loaded && !surveyed && hasUse && surveyBase(context, fleet) !== undefined;
+}
+
+/**
+ * What the node has, with today's targets, if it needs them and no revision will bring them. This also goes before the
+ * push that follows a rejection, since that one may be rejected too. Only what Lockstep wrote can be read back whole.
+ */
+export function endpointsBuild(context: GatewayContext, fleet: FleetAccess): Build | undefined {
+  const { loaded, surveyed, lastError, refusedEndpoints } = context;
+  const isDue = isHeldBack(context, fleet) || (loaded && lastError?.kind === 'rejection');
+  const held = isDue
+    ? fleet.revisions.build(loaded?.build ?? (surveyed?.marked ? surveyed.build : undefined))
+    : undefined;
+  const build = held && fleet.revisions.withEndpoints(held);
+  return build?.id === loaded?.build || build?.id === refusedEndpoints ? undefined : build;
+}
+
 export function hasArrived({ loaded, wanted }: GatewayContext, fleet: FleetAccess): boolean {
   return loaded !== undefined && fleet.revisions.amountsTo(loaded.build, wanted);
 }
@@ -69,31 +112,32 @@ function isExposed(context: GatewayContext): boolean {
 
 /**
  * The revision that the node is part of the way to. It finishes that one first, since under constant edits a node that
- * always turned to the newest would never get past the first step. A step of an earlier post that landed late is not
- * finished: the node has been past it.
+ * always turned to the newest would never get past the first step. A revision that the node had already reached
+ * is not finished again after a late post or a drift.
  */
 function unfinishedRevision(context: GatewayContext, fleet: FleetAccess): number | undefined {
-  const { loaded, attempt, wanted = 0, lastError } = context;
+  const { loaded, attempt, arrivedAt = 0, wanted = 0, lastError } = context;
   const { revision = 0, withheld = [] } = fleet.revisions.build(loaded?.build) ?? {};
-  const doubtful = lastError?.kind === 'rejection' || fleet.isSuperseded(revision);
-  const overtaken = (fleet.revisions.build(attempt?.build)?.revision ?? 0) > revision;
+  const doubtful = lastError?.kind === 'rejection' || isSuperseded(revision, fleet);
+  const overtaken = (fleet.revisions.build(attempt?.build)?.revision ?? 0) > revision || arrivedAt >= revision;
   const trial = [revision, wanted].some((number) => fleet.revisions.get(number)?.trialOf !== undefined);
   return withheld.length > 0 && revision < wanted && !doubtful && !overtaken && !trial ? revision : undefined;
 }
 
 export function nextBuild(context: GatewayContext, wanted: Build, fleet: FleetAccess): Build {
   const { revisions } = fleet;
-  if (!context.loaded && !isExposed(context)) return wanted;
-  const from = revisions.build(context.loaded?.build ?? context.surveyed);
+  if (!context.loaded && !isExposed(context)) return revisions.withEndpoints(wanted);
+  const from = revisions.build(context.loaded?.build ?? context.surveyed?.build);
   const goal = revisions.whole(unfinishedRevision(context, fleet), wanted.plan.profile.id) ?? wanted;
-  return revisions.stepAfter(from, goal, wanted);
+  return revisions.stepAfter(from, revisions.withEndpoints(goal));
 }
 
 /** How the readiness gate should be set, or `look` when it only needs reading. */
 export function gateWish(context: GatewayContext, fleet: FleetAccess): 'open' | 'shut' | 'look' | undefined {
   const { gate, hash, serves, mayPush } = context;
   if (!mayPush || gate === 'absent') return undefined;
-  const complete = serves !== undefined && serves.withheld.length === 0 && serves.revision >= fleet.promised();
+  const complete =
+    serves !== undefined && serves.withheld.length === 0 && serves.revision >= fleet.rollout().context.promised;
   const wish = hash === undefined ? 'shut' : complete ? 'open' : undefined;
   if (wish) return wish === gate ? undefined : wish;
   return gate === 'unknown' ? 'look' : undefined;
@@ -103,7 +147,7 @@ export function gateWish(context: GatewayContext, fleet: FleetAccess): 'open' | 
 export function stillMismatched({ mismatch, wanted }: GatewayContext, fleet: FleetAccess): boolean {
   const revision = fleet.revisions.get(wanted);
   if (!mismatch || !revision) return false;
-  if (revision.shape === mismatch.shape) return true;
+  if (revision.configId === mismatch.configId) return true;
   return mismatch.editions.some(({ key, fingerprint }) => {
     const row = lookUp(revision.editions, key);
     return row?.edition.fingerprint === fingerprint && !row.closed;

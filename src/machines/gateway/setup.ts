@@ -18,6 +18,10 @@ function verdictIn(event: GatewayEvent): string | undefined {
   return event.type === 'post.done' && event.result.ok ? event.result.verdict : undefined;
 }
 
+function mayPost({ mayPush, unprobed }: GatewayContext): boolean {
+  return mayPush && !unprobed;
+}
+
 function reportOf({ id, revision, withheld }: Build): GatewayReport {
   return withheld.length === 0 ? { type: 'accepted', revision } : { type: 'stepped', build: id };
 }
@@ -69,17 +73,18 @@ export function gatewaySetup(fleet: FleetAccess) {
         !context.loaded &&
         context.foreignAt !== context.wanted,
       pushDue: ({ context }) =>
-        context.mayPush &&
-        !context.unprobed &&
-        policy.wantedBuild(context, fleet) !== undefined &&
-        !fleet.isSuperseded(context.wanted ?? 0),
+        mayPost(context) && (policy.canAdvance(context, fleet) || policy.endpointsBuild(context, fleet) !== undefined),
+      endpointsDue: ({ context }) => mayPost(context) && policy.endpointsBuild(context, fleet) !== undefined,
+      hasRefused: ({ context }) => context.refused !== undefined,
+      offeredAnother: ({ context }) => context.refused === undefined,
+      onlyEndpoints: ({ context }) => context.attempt?.endpointsOnly === true,
       unchecked: ({ context }) =>
         context.mayPush && context.loaded !== undefined && context.loaded.confirmed === undefined,
       hashLost: ({ context }) => !context.loaded,
       renumbered: ({ context }) => context.arrivedAt !== context.wanted,
       gateInTheWay: ({ context }) => !context.gateWaived && policy.gateWish(context, fleet) === 'shut',
       gateOutOfTheWay: ({ context }) => policy.gateWish(context, fleet) !== 'shut',
-      needsSurvey: ({ context }) => context.hash !== undefined && !context.loaded && !context.surveyed,
+      needsSurvey: ({ context }) => mayPost(context) && policy.needsSurvey(context, fleet),
       found: ({ context, event }) =>
         event.type === 'survey.done' && event.result.ok && !!event.result.found && event.request.hash === context.hash,
       tired: ({ context, event }) => context.loaded !== undefined && event.at < context.restUntil,
@@ -87,9 +92,6 @@ export function gatewaySetup(fleet: FleetAccess) {
       needsNoTurn: ({ context }) => !context.mayPush || !policy.isInService(context),
       settled: ({ context }) =>
         context.loaded?.build === context.attempt?.build || context.steadyProbes >= policy.STEADY_PROBES,
-      worthAnotherTry: ({ context, event }) =>
-        event.type === 'want' &&
-        (event.again || event.revision !== fleet.revisions.build(context.attempt?.build)?.revision),
       mayFitNow: ({ context }) => !policy.whyUnsupported(context.facts) && !policy.stillMismatched(context, fleet),
       unauthorised: ({ context }) => !context.mayPush,
       gateAmiss: ({ context }) => policy.gateWish(context, fleet) !== undefined,
@@ -113,10 +115,11 @@ export function gatewaySetup(fleet: FleetAccess) {
       }),
       keepWanted: assign(({ context, event }) => {
         assertEvent(event, 'want');
-        const { revision: wanted, flatten, again } = event;
+        const { revision: wanted, flatten = true, again } = event;
         const differs = !policy.hasArrived({ ...context, wanted }, fleet);
         const differsSince = differs ? (context.differsSince ?? event.at) : context.differsSince;
-        return { wanted, flatten, differsSince, mismatch: again ? undefined : context.mismatch };
+        const refused = again || wanted !== context.refused ? undefined : context.refused;
+        return { wanted, flatten, differsSince, refused, mismatch: again ? undefined : context.mismatch };
       }),
 
       probe: assign(({ context }, describe: boolean) =>
@@ -150,7 +153,13 @@ export function gatewaySetup(fleet: FleetAccess) {
           note: { what: 'call-failing', call: `to gateway ${context.member.name}`, failure },
         });
       }),
-      startAfresh: assign({ failures: 0, untold: undefined, mismatch: undefined, gateWaived: false }),
+      startAfresh: assign({
+        failures: 0,
+        untold: undefined,
+        refused: undefined,
+        mismatch: undefined,
+        gateWaived: false,
+      }),
       keepProbe: enqueueActions(({ context, event, enqueue }) => {
         assertEvent(event, 'probe.done');
         if (!event.result.ok) return;
@@ -200,15 +209,18 @@ export function gatewaySetup(fleet: FleetAccess) {
       }),
       survey: assign(({ context }) => {
         const { facts, hash = '', loadMs } = context;
-        const build = policy.wantedBuild(context, fleet)?.id;
+        const build = policy.surveyBase(context, fleet)?.id;
         if (!facts || !build) return {};
         const wait = policy.markerWait(facts, loadMs);
         return ask(context, { type: 'survey', fleet: context.fleet, node: addressOf(context), hash, build, wait });
       }),
-      keepSurvey: assign(({ event }) => {
+      keepSurvey: enqueueActions(({ event, enqueue }) => {
         assertEvent(event, 'survey.done');
         const [base, found] = [fleet.revisions.build(event.request.build), event.result.ok && event.result.found];
-        return { surveyed: base && found ? fleet.revisions.addSurveyed(base, found) : undefined, failures: 0 };
+        if (!base || !found) return;
+        const surveyed = { build: fleet.revisions.addSurveyed(base, found), marked: !!found.marked };
+        enqueue.assign({ surveyed, failures: 0 });
+        enqueue.emit({ type: 'surveyed' });
       }),
       keepSurveyFailure: enqueueActions(({ context, event, enqueue }) => {
         const failure = failureIn(event);
@@ -224,9 +236,10 @@ export function gatewaySetup(fleet: FleetAccess) {
       rest: assign(({ context }) => arm(context, 'sync', context.restUntil)),
 
       post: assign(({ context, event }) => {
-        const wanted = policy.wantedBuild(context, fleet);
-        if (!wanted) return {};
-        const build = policy.nextBuild(context, wanted, fleet).id;
+        const [wanted, endpoints] = [policy.wantedBuild(context, fleet), policy.endpointsBuild(context, fleet)];
+        const next = endpoints ?? (wanted && policy.nextBuild(context, wanted, fleet));
+        if (!next) return {};
+        const build = fleet.revisions.keep(next).id;
         const request = {
           type: 'post',
           fleet: context.fleet,
@@ -234,7 +247,11 @@ export function gatewaySetup(fleet: FleetAccess) {
           build,
           flatten: context.flatten,
         } as const;
-        return { ...ask(context, request), attempt: { build, startedAt: event.at }, steadyProbes: 0 };
+        return {
+          ...ask(context, request),
+          attempt: { build, startedAt: event.at, endpointsOnly: !!endpoints },
+          steadyProbes: 0,
+        };
       }),
       keepLoad: enqueueActions(({ context, event, enqueue }) => {
         assertEvent(event, 'post.done');
@@ -247,19 +264,29 @@ export function gatewaySetup(fleet: FleetAccess) {
           loadMs: event.at - (context.attempt?.startedAt ?? event.at),
           failures: 0,
           surveyed: undefined,
-          lastError: undefined,
+          lastError: context.refused === undefined ? undefined : context.lastError,
         });
         if (build) enqueue.emit(reportOf(build));
       }),
-      reportRefusal: enqueueActions(({ context, event, enqueue }) => {
+      keepRejection: enqueueActions(({ context, event, enqueue }) => {
         assertEvent(event, 'post.done');
         const note = noteOfPush(context, event.result, event.at, fleet);
         if (note.what !== 'push-rejected') return;
         const message = note.objections[0]?.message ?? 'Kong refused the configuration without saying why';
         enqueue.assign({ failures: 0, lastError: { kind: 'rejection', message, at: event.at } });
         enqueue.emit({ type: 'note', note });
-        enqueue.emit({ type: 'rejected', build: event.request.build, objections: note.objections });
       }),
+      reportToRollout: enqueueActions(({ event, enqueue }) => {
+        assertEvent(event, 'post.done');
+        const { build } = event.request;
+        enqueue.assign({ refused: fleet.revisions.build(build)?.revision ?? 0 });
+        enqueue.emit({
+          type: 'rejected',
+          build,
+          objections: 'objections' in event.result ? event.result.objections : [],
+        });
+      }),
+      skipEndpoints: assign({ refusedEndpoints: ({ context }) => context.attempt?.build }),
       keepFailure: enqueueActions(({ context, event, enqueue }) => {
         assertEvent(event, 'post.done');
         const note = noteOfPush(context, event.result, event.at, fleet);
@@ -316,7 +343,9 @@ export function gatewaySetup(fleet: FleetAccess) {
         if (context.wanted !== undefined) enqueue.emit({ type: 'accepted', revision: context.wanted });
       }),
 
-      keepMismatch: assign(({ event }) => (event.type === 'mismatch' ? { mismatch: event.mismatch } : {})),
+      keepMismatch: assign(({ event }) =>
+        event.type === 'mismatch' ? { mismatch: event.mismatch, refused: undefined } : {},
+      ),
       reportMismatch: enqueueActions(({ context, event, enqueue }) => {
         const why = policy.whyUnsupported(context.facts) ?? context.mismatch?.why ?? '';
         enqueue.assign({ lastError: { kind: 'rejection', message: why, at: event.at } });

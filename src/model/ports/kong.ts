@@ -63,6 +63,7 @@ export interface KongPort {
     node: NodeAddress,
     entities: readonly Entity[],
     signal: AbortSignal,
+    options?: { blameCrashes?: boolean },
   ): Promise<Outcome<{ readonly objections: readonly Objection[] }>>;
   /**
    * Reads back a node's routes, services, plugins, upstreams and consumers, and of each credential only its `consumer`.

@@ -47,15 +47,20 @@ export function kongRequests({ core, kong, vault }: Surroundings): Performers<Ko
         if (read.marker) await kong.confirm(node, { ...wait, marker: read.marker }, signal);
         const status = await kong.status(node, signal);
         if (!status.ok) return status;
-        return status.hash === hash ? { ok: true, found: surveyOf(read.listing, entities, vault) } : { ok: true };
+        if (status.hash !== hash) return { ok: true };
+        return {
+          ok: true,
+          found: { ...surveyOf(read.listing, entities, vault), ...(read.marker && { marked: true }) },
+        };
       }),
 
-    vet: ({ fleet, node, build, entities }, { signal }) =>
+    vet: ({ fleet, node, build, entities, blameCrashes }, { signal }) =>
       withPlan(fleet, build, (plan) =>
         kong.vet(
           node,
           entities.flatMap(({ fragment, id }) => entityIn(plan, fragment, id) ?? []),
           signal,
+          { blameCrashes },
         ),
       ),
 

@@ -34,7 +34,7 @@ function reasonOf({ culprit, field, message }: Pick<Issue, 'culprit' | 'field' |
 
 /** The objects that are not held back, but would lose a host, a listener or a certificate. */
 function refusedInPart(fleet: Fleet | undefined): { object: string; why: string }[] {
-  const compiler = fleet?.bench.compiler;
+  const compiler = fleet?.compiler;
   const keys = compiler?.translation.verdicts.flatMap((all) => [...all.entries()].map(([, { key }]) => key)) ?? [];
   return keys.sort().flatMap((key) => {
     const finding = compiler?.finding(key);
@@ -81,7 +81,7 @@ export class Comparison {
       const learnt = await this.#learnSchemas(node, wanted, signal);
       if (!learnt.ok) return waiting(`cannot read the schemas of ${node.name}: ${learnt.message}`);
       const whyNotServed = (key: string): string | undefined => {
-        const { hold, verdict } = core.fleets[0]?.bench.compiler.finding(key as ObjectKey) ?? {};
+        const { hold, verdict } = core.fleets[0]?.compiler.finding(key as ObjectKey) ?? {};
         // A rule that this router cannot serve is closed, though its object is not held back.
         const faults =
           hold?.faults ?? verdict?.warnings.filter(({ rules, culprit }) => rules ?? isPlugin(parseKey(culprit))) ?? [];

@@ -4,7 +4,7 @@ export { entityId, tagsOf } from './identity.ts';
 export { pluginEntities, specimenOf } from './plugins.ts';
 export { lowerRoutes } from './routes.ts';
 export { literalPrefix, normalisePath } from './text.ts';
-export { lowerUpstreams } from './upstreams.ts';
+export { lowerUpstreams, targetsFragment } from './upstreams.ts';
 export { writtenOf } from './precedence.ts';
 export { closed, literalAround, withoutPatterns } from './widening.ts';
 export type { EndpointsOf, UpstreamModel } from './upstreams.ts';

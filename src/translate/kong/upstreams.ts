@@ -4,7 +4,8 @@ import { keyOf, objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
-import type { Entity, Fragment } from '../../model/plan.ts';
+import { upstreamKey } from '../../model/plan.ts';
+import type { Entity, Fragment, UpstreamBackends } from '../../model/plan.ts';
 import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered } from '../../model/translation.ts';
 import type { BackendModel, Origin, Transport } from '../routing-model.ts';
@@ -59,10 +60,23 @@ function targetOf({ address, port }: Endpoint): string {
   return `${isIPv6(address) ? `[${address}]` : address}:${port}`;
 }
 
-function targetsFragment(key: string, { name, backends }: UpstreamModel, endpointsOf: EndpointsOf): Fragment {
-  const pools = backends.map(({ origin, port, transport, weight }) => {
+function backendsOf({ name, backends }: UpstreamModel): UpstreamBackends {
+  return {
+    name,
+    backends: backends.map(({ origin, port, transport, weight }) => ({
+      service: keyOf(origin),
+      port,
+      weight,
+      ...(transport && { transport }),
+    })),
+  };
+}
+
+export function targetsFragment(origin: UpstreamBackends, endpointsOf: EndpointsOf): Fragment {
+  const { name, backends } = origin;
+  const pools = backends.map(({ service, port, transport, weight }) => {
     const endpoints = new Map(
-      endpointsOf(keyOf(origin), port, transport)
+      endpointsOf(service, port, transport)
         .toReversed()
         .map((one) => [targetOf(one), one]),
     );
@@ -89,7 +103,7 @@ function targetsFragment(key: string, { name, backends }: UpstreamModel, endpoin
       return { section: 'targets', body: weight === DEFAULT_TARGET_WEIGHT ? body : { ...body, weight }, owner };
     });
   const sources = pools.flatMap(({ endpoints }) => [...endpoints.values()].map(({ source }) => source));
-  return { key, entities, uses: sortedUnique(sources) };
+  return { key: upstreamKey(name), entities, uses: sortedUnique(sources), upstream: origin };
 }
 
 /** One fragment for each upstream that some route names, and its targets under the same key. */
@@ -103,13 +117,13 @@ export function lowerUpstreams(
   const users = graph.tally('kong.upstream-users', upstreams, (models) => models.map((model) => JSON.stringify(model)));
   const wanted = graph.index('kong.upstream-models', users, (_, content) => {
     const model = JSON.parse(content) as UpstreamModel;
-    return [[`upstream:${model.name}`, model]];
+    return [[upstreamKey(model.name), model]];
   });
   return {
     fragments: graph.each('kong.upstreams', wanted, ([model], key): Lowered | undefined => {
       const fragment = model && upstreamFragment(key, model, policyFields);
       return fragment && { [ANY_PROFILE]: fragment };
     }),
-    targets: graph.each('kong.targets', wanted, ([model], key) => model && targetsFragment(key, model, endpointsOf)),
+    targets: graph.each('kong.targets', wanted, ([model]) => model && targetsFragment(backendsOf(model), endpointsOf)),
   };
 }

@@ -1,5 +1,6 @@
 import type { Load, ModelNode } from '../kong/node.ts';
 import { PROBES, type Probe } from '../probes.ts';
+import type { Version } from './history.ts';
 import type { Demand } from './reading.ts';
 import type { Sighting } from './sightings.ts';
 import type { View, Views } from './views.ts';
@@ -48,8 +49,8 @@ export class InEffect {
     this.#move((floor, { index }) => Math.min(floor, basis.floors[index] ?? 0));
   }
 
-  /** Takes in the answers of a node that has finished reloading. */
-  settled(sightings: readonly Sighting[]): void {
+  /** Takes in the answers of a node that has finished reloading, and the routes that it has `loaded`. */
+  settled(sightings: readonly Sighting[], loaded: ReadonlySet<Version | undefined>): void {
     if (this.#views.paused()) return void (this.#pushes = []);
     const overdue = this.#pushes.at(-MOST_PUSHES_BEHIND) ?? 0;
     this.#move((floor, probe) => {
@@ -60,8 +61,14 @@ export class InEffect {
       const shown = views.find(({ reading }) =>
         reading.on(probe, this.#node.sayable).winners.some((it) => isExactly(it, sighting)),
       );
+      // A step may answer as a later view does by chance, while a route of an earlier one is still on its way in.
+      const routesIn = (view?: View): Version[] =>
+        view?.reading.on(probe, this.#node.sayable).takers.map(({ route }) => route) ?? [];
+      const known = new Set([...routesIn(views[0]), ...routesIn(shown)]);
+      const arriving = views.find((view) => routesIn(view).some((route) => loaded.has(route) && !known.has(route)));
+      const reached = Math.min(shown?.from ?? 0, arriving?.from ?? Infinity);
       const excused = overdue > floor && views.some((view) => view.until >= overdue && this.#isHeld(view, probe));
-      return Math.max(floor, shown?.from ?? 0, excused ? 0 : overdue);
+      return Math.max(floor, reached, excused ? 0 : overdue);
     });
   }
 

@@ -48,6 +48,15 @@ export class Outcome {
     return why && `on ${node.name}, ${why}`;
   }
 
+  /** For a pod that edits do not reach. */
+  amissInEndpoints({ node }: Pod): string | undefined {
+    const sightings = node.workers.flatMap((worker) =>
+      this.#scene.probes.map((probe) => sight(this.#history, node, worker, probe)),
+    );
+    const stale = sightings.find((sighting) => this.#staleEndpoints(sighting));
+    return stale && `${spell(node, stale)}, but ${this.#staleEndpoints(stale)}`;
+  }
+
   /** `pods` are those that the leader vouches for, and `flavors` those of its fleet. */
   amissInStatus(pods: readonly Pod[], flavors: readonly string[], pushesHeld: boolean): string | undefined {
     for (const route of this.#scene.cluster.all('HTTPRoute')) {
@@ -124,12 +133,19 @@ export class Outcome {
       : undefined;
   }
 
-  #amissBeyondRoute(sighting: Sighting): string | undefined {
-    const { backend, addresses, plugins } = sighting;
+  #staleEndpoints({ backend, addresses }: Sighting): string | undefined {
     if (!backend) return undefined;
     const slice = this.#scene.cluster.read('EndpointSlice', BACKENDS[backend] ?? '', backend);
     const today = (slice?.['endpoints'] as { addresses: string[] }[] | undefined)?.flatMap((one) => one.addresses);
-    if (addresses.join() !== today?.join()) return `its endpoints are ${today?.join()}, not ${addresses.join()}`;
+    return addresses.join() === today?.join()
+      ? undefined
+      : `its endpoints are ${today?.join()}, not ${addresses.join()}`;
+  }
+
+  #amissBeyondRoute(sighting: Sighting): string | undefined {
+    const { backend, plugins } = sighting;
+    const stale = this.#staleEndpoints(sighting);
+    if (!backend || stale) return stale;
     const { global } = this.#present;
     const applied = plugins.includes(GLOBAL_PLUGIN);
     if (global && !global.flaw && !applied) return 'the global guard is sound';

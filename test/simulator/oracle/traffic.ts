@@ -155,7 +155,7 @@ export class TrafficWatch {
     this.#checkBeyondRoutes(sightings);
     this.#unplanned = false;
     if (complete || node.stored.hash === undefined) this.#gateExcused = false;
-    this.inEffect.settled(sightings);
+    this.inEffect.settled(sightings, new Set(node.stored.config.routes.map((route) => this.#history.behind(route))));
     this.#served = new Map(sightings.filter(({ backend }) => ready && backend).map((it) => [it.probe, it]));
   }
 

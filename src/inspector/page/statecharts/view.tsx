@@ -14,6 +14,9 @@ import { Diagram } from './diagram.tsx';
 const GROUPS: Readonly<Record<string, string>> = {
   gateway: 'Gateways',
   'config-sync': 'Config sync',
+  compile: 'Compile',
+  rollout: 'Rollout',
+  reporting: 'Reporting',
   leadership: 'Leadership',
   brake: 'Brake',
   watch: 'Watches',

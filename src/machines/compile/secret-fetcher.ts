@@ -1,14 +1,14 @@
-import type { Memo } from '../model/derive/index.ts';
-import type { Failure } from '../model/failure.ts';
-import type { LookUp } from '../model/fleets.ts';
-import { keyOf } from '../model/keys.ts';
-import type { ObjectKey } from '../model/keys.ts';
-import type { Secret } from '../model/objects/index.ts';
-import { sortedUnique } from '../model/order.ts';
-import type { Request, Result } from '../model/requests.ts';
-import type { Store } from '../model/store.ts';
-import { backoffMs } from './effects.ts';
-import type { Caller, Switchboard } from './switchboard.ts';
+import type { Memo } from '../../model/derive/index.ts';
+import type { Failure } from '../../model/failure.ts';
+import type { LookUp } from '../../model/fleets.ts';
+import { keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { Secret } from '../../model/objects/index.ts';
+import { sortedUnique } from '../../model/order.ts';
+import type { Request, Result } from '../../model/requests.ts';
+import type { Store } from '../../model/store.ts';
+import { backoffMs } from '../effects.ts';
+import type { Caller, EffectDispatcher } from '../effect-dispatcher.ts';
 
 const MOST_IN_FLIGHT = 16;
 const RETRY = { firstMs: 250, capMs: 10_000 };
@@ -28,7 +28,7 @@ export interface SecretFetcherState {
 /** Fetches the Secrets that translation reads, and lets go of the content of those it no longer does. */
 export class SecretFetcher implements Caller {
   readonly #name: string;
-  readonly #board: Switchboard;
+  readonly #dispatcher: EffectDispatcher;
   readonly #store: Store;
   readonly #beforePause: LookUp;
   readonly #needed = new Set<ObjectKey>();
@@ -39,12 +39,12 @@ export class SecretFetcher implements Caller {
   readonly #inFlight = new Map<ObjectKey, Fetch>();
   #lastFailure: Failure | undefined;
 
-  constructor(name: string, board: Switchboard, store: Store, reads: Memo<unknown>, beforePause: LookUp) {
+  constructor(name: string, dispatcher: EffectDispatcher, store: Store, reads: Memo<unknown>, beforePause: LookUp) {
     this.#name = name;
-    this.#board = board;
+    this.#dispatcher = dispatcher;
     this.#store = store;
     this.#beforePause = beforePause;
-    board.connect(name, this);
+    dispatcher.connect(name, this);
     reads.onChange((text, read) => {
       const key = text as ObjectKey;
       if (read === undefined) this.#needed.delete(key);
@@ -97,7 +97,7 @@ export class SecretFetcher implements Caller {
       if (fetch.notBefore > at || this.#inFlight.has(key)) continue;
       this.#queue.delete(key);
       this.#inFlight.set(key, fetch);
-      this.#board.request(this.#name, { type: 'fetch-secret', key });
+      this.#dispatcher.request(this.#name, { type: 'fetch-secret', key });
     }
   }
 
@@ -124,7 +124,7 @@ export class SecretFetcher implements Caller {
       this.#queue.set(key, { failures, notBefore: at + backoffMs(RETRY, failures, key) });
     }
     if (!result.ok && result.reason !== 'not-found' && result.reason !== this.#lastFailure?.reason) {
-      this.#board.note({ what: 'call-failing', call: `reading ${key}`, failure: result });
+      this.#dispatcher.note({ what: 'call-failing', call: `reading ${key}`, failure: result });
     }
     this.#lastFailure = result.ok ? undefined : result;
   }

@@ -1,7 +1,7 @@
-import { sortedUnique } from '../model/order.ts';
-import type { Request, Result, ResultOf } from '../model/requests.ts';
-import type { Compiler } from './compiler.ts';
-import type { Caller, Switchboard } from './switchboard.ts';
+import { sortedUnique } from '../../model/order.ts';
+import type { Request, Result, ResultOf } from '../../model/requests.ts';
+import type { Compiler } from '../compiler.ts';
+import type { Caller, EffectDispatcher } from '../effect-dispatcher.ts';
 
 const AGAIN_MS = 30_000;
 
@@ -14,7 +14,7 @@ export interface NameResolverState {
 /** Looks up the names of the ExternalName Services in use, now and then, to tell those that lead to the gateway itself. */
 export class NameResolver implements Caller {
   readonly #name: string;
-  readonly #board: Switchboard;
+  readonly #dispatcher: EffectDispatcher;
   readonly #compiler: Compiler;
   readonly #inUse = new Set<string>();
   /** When each is looked up again. */
@@ -23,11 +23,11 @@ export class NameResolver implements Caller {
   readonly #unanswered = new Set<string>();
   readonly #inFlight = new Set<string>();
 
-  constructor(name: string, board: Switchboard, compiler: Compiler) {
+  constructor(name: string, dispatcher: EffectDispatcher, compiler: Compiler) {
     this.#name = name;
-    this.#board = board;
+    this.#dispatcher = dispatcher;
     this.#compiler = compiler;
-    board.connect(name, this);
+    dispatcher.connect(name, this);
     compiler.externalNames.onChange((host, read) => void this.#inUse[read === undefined ? 'delete' : 'add'](host));
   }
 
@@ -49,7 +49,7 @@ export class NameResolver implements Caller {
       this.#next.delete(host);
       if (this.#inUse.has(host)) {
         this.#inFlight.add(host);
-        this.#board.request(this.#name, { type: 'resolve', host });
+        this.#dispatcher.request(this.#name, { type: 'resolve', host });
       } else this.#compiler.localAddresses.set(host, undefined);
     }
   }

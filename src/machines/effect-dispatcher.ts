@@ -17,7 +17,7 @@ export interface Call {
   readonly request: Request;
 }
 
-export interface SwitchboardState {
+export interface DispatcherState {
   /** Deadlines of one moment fire in this order. */
   readonly callers: readonly string[];
   readonly calls: readonly (readonly [string, Call])[];
@@ -34,7 +34,7 @@ export interface Transition {
 }
 
 /** Collects the commands of one step, and takes results and timer firings back to whoever asked. */
-export class Switchboard {
+export class EffectDispatcher {
   /** For whoever wants to show the actors at work. It has no say in anything. */
   onTransition: ((transition: Transition) => void) | undefined;
   readonly #callers = new Map<string, Caller>();
@@ -43,12 +43,12 @@ export class Switchboard {
   #serial = 0;
   #wakeAt: number | undefined;
 
-  save(): SwitchboardState {
+  save(): DispatcherState {
     return { callers: [...this.#callers.keys()], calls: [...this.#calls], serial: this.#serial, wakeAt: this.#wakeAt };
   }
 
   /** Call it once every caller is connected again. */
-  restore({ callers, calls, serial, wakeAt }: SwitchboardState): void {
+  restore({ callers, calls, serial, wakeAt }: DispatcherState): void {
     for (const name of callers) {
       const caller = this.#callers.get(name);
       if (caller && this.#callers.delete(name)) this.#callers.set(name, caller);

@@ -1,0 +1,178 @@
+import { and, assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
+import type { Change } from '../../model/changes.ts';
+import { stamped } from '../config-sync/events.ts';
+import type { SyncEvent, SyncEvents } from '../config-sync/events.ts';
+import { arm, disarm, NO_EFFECTS, noted } from '../effects.ts';
+import type { Due, Effects, Noted, Stamped, Timer } from '../effects.ts';
+import type { Revisions } from '../revisions.ts';
+import type { CompileState } from './state.ts';
+import { compileTrial } from './trial.ts';
+
+/** A fetch takes milliseconds. When it does not, endpoints must not wait behind it. */
+const FETCH_PATIENCE = { name: 'fetch', ms: 250 };
+
+export interface CompileDeps {
+  readonly state: CompileState;
+  readonly revisions: Revisions;
+  readonly applyChanges: (changes: readonly Change[]) => void;
+  /** Every watch, the ledger's included, has been listed. */
+  readonly everythingListed: () => boolean;
+  /** A Secret or a name in use is being looked up. With `failing`, one whose lookup failed counts too. */
+  readonly awaitsLookups: (options: { failing: boolean }) => boolean;
+  readonly dropUnusedSecrets: () => void;
+}
+
+interface CompileContext extends Effects {
+  readonly fleet: string;
+  readonly leading: boolean;
+  readonly loaded: boolean;
+  /** Something has changed since the last compilation. */
+  readonly dirty: boolean;
+  /** After a blame even an unchanged plan gets a new number, so that a second rejection is seen as news. */
+  readonly renumber: boolean;
+  readonly trial: SyncEvents['rollout.needs-trial'] | undefined;
+}
+
+type CompileEvent = SyncEvent | Stamped<Due<'fetch' | 'slice' | 'alarm'>>;
+
+/** Turns objects into revisions. It never waits for a node, so today's endpoints are always at hand. */
+// oxlint-disable-next-line typescript/explicit-module-boundary-types -- XState infers a type too large to write
+export function compileMachine(deps: CompileDeps) {
+  const { state, revisions } = deps;
+  const isDerived = (): boolean => state.compiler.graph.settled;
+
+  return setup({
+    types: {} as { context: CompileContext; input: string; events: CompileEvent; emitted: Noted },
+    guards: {
+      listed: ({ context }) => context.dirty && deps.everythingListed() && !deps.awaitsLookups({ failing: false }),
+      complete: ({ context }) => !context.dirty && !!revisions.desired && !deps.awaitsLookups({ failing: true }),
+      dirty: ({ context }) => context.dirty,
+      trialWanted: ({ context }) => context.trial !== undefined,
+      derived: isDerived,
+      sliceDue: ({ context }) => !('slice' in context.deadlines),
+      lookupsPending: () => deps.awaitsLookups({ failing: false }),
+      lookupsDone: () => !deps.awaitsLookups({ failing: false }),
+      // A leader only hears its own echo, which may be out of date.
+      followsLedger: ({ context }) => !context.leading || !context.loaded,
+    },
+    actions: {
+      wait: assign(({ context, event }, { name, ms }: Timer) => arm(context, name, event.at + ms)),
+      disarm: assign(({ context }, name: string) => disarm(context, name)),
+      markDirty: assign({ dirty: true }),
+      storeChanges: assign(({ event }) => {
+        assertEvent(event, 'cluster.changed');
+        deps.applyChanges(event.changes);
+        return {};
+      }),
+      loadLedger: assign(({ context: { loaded, leading }, event }) => {
+        assertEvent(event, 'cluster.ledger');
+        state.saved.load(event.saved, { starting: !loaded, following: !leading });
+        return { dirty: true };
+      }),
+      lead: assign(() => {
+        state.saved.stopFollowing();
+        return { leading: true };
+      }),
+      follow: assign({ leading: false }),
+      accept: assign(({ context, event }) => {
+        if (event.type === 'rollout.accepted') state.accept(event.revision);
+        if (event.type === 'rollout.stepped') state.acceptInPart(event.build);
+        return { dirty: context.dirty || !isDerived() };
+      }),
+      quarantine: assign(({ event }) => {
+        assertEvent(event, 'rollout.quarantined');
+        for (const entry of event.entries) state.compiler.ledger.quarantine(entry);
+        return { dirty: true, renumber: true, trial: undefined };
+      }),
+      keepTrialRequest: assign(({ event }) => (event.type === 'rollout.needs-trial' ? { trial: event } : {})),
+
+      deriveSlice: assign(({ context, event }) => {
+        state.compiler.deriveSlice(event.at);
+        return isDerived() ? {} : arm(context, 'slice', event.at + 1);
+      }),
+      compile: assign(({ context, event: { at } }) => {
+        const compiled = state.compile(at, { fresh: !context.loaded });
+        revisions.add(compiled, { at, fallback: state.inFallback }, context.renumber);
+        const alarm = state.compiler.overlay.alarms.next;
+        return { dirty: false, renumber: false, ...(alarm ? arm(context, 'alarm', alarm) : disarm(context, 'alarm')) };
+      }),
+      markLoaded: assign({ loaded: true }),
+      announceLoaded: emit(() => noted({ what: 'loaded', objects: [...state.compiler.store.objects()].length })),
+      sendRevision: enqueueActions(({ event, enqueue }) => {
+        const revision = revisions.desired?.number ?? 0;
+        deps.dropUnusedSecrets();
+        const fields = { revision, findings: state.takeFindings(), blocker: state.saved.lostGlobalGuard() };
+        enqueue.sendParent(stamped('compile.revision', event, fields));
+      }),
+      sendTrial: enqueueActions(({ context: { trial }, event, enqueue }) => {
+        if (!trial) return;
+        const { compiled, bisection } = compileTrial(state, revisions.get(trial.refused), trial.bisection, event.at);
+        const { number } = revisions.add(compiled, { at: event.at, fallback: true, trialOf: trial.base }, true);
+        enqueue.assign({ trial: undefined, dirty: true });
+        enqueue.sendParent(stamped('compile.trial', event, { revision: number, bisection }));
+      }),
+    },
+  }).createMachine({
+    id: 'compile',
+    context: ({ input: fleet }) => ({
+      ...NO_EFFECTS,
+      fleet,
+      leading: false,
+      loaded: false,
+      dirty: false,
+      renumber: false,
+      trial: undefined,
+    }),
+    on: {
+      'cluster.changed': { actions: 'storeChanges' },
+      'cluster.touched': { actions: 'markDirty' },
+      'cluster.ledger': { guard: 'followsLedger', actions: 'loadLedger' },
+      'leadership.gained': { actions: 'lead' },
+      'leadership.lost': { actions: 'follow' },
+      'rollout.accepted': { actions: 'accept' },
+      'rollout.stepped': { actions: 'accept' },
+      'rollout.quarantined': { actions: 'quarantine' },
+      'rollout.needs-trial': { actions: 'keepTrialRequest' },
+      'alarm.due': { actions: 'markDirty' },
+      'slice.due': { actions: { type: 'disarm', params: 'slice' } },
+    },
+    initial: 'loading',
+    states: {
+      loading: {
+        description: 'No revision leaves here until every kind is listed and every Secret in use is read.',
+        always: [
+          { guard: and(['listed', 'derived']), actions: 'compile' },
+          { guard: and(['listed', 'sliceDue']), actions: 'deriveSlice' },
+          { guard: 'complete', target: 'idle', actions: ['markLoaded', 'announceLoaded', 'sendRevision'] },
+        ],
+      },
+      idle: {
+        description: 'The newest revision is current. A trial for rollout is compiled from here, and then undone.',
+        always: [
+          { guard: 'dirty', target: 'deriving' },
+          { guard: 'trialWanted', target: 'deriving', actions: 'sendTrial' },
+        ],
+      },
+      deriving: {
+        description: 'A large change is compiled in slices, between which all other inputs have their turn.',
+        always: [
+          { guard: 'derived', target: 'compiled', actions: 'compile' },
+          { guard: 'sliceDue', actions: 'deriveSlice' },
+        ],
+      },
+      compiled: {
+        always: [
+          { guard: 'lookupsPending', target: 'fetching' },
+          { target: 'idle', actions: 'sendRevision' },
+        ],
+      },
+      fetching: {
+        description: 'A Secret has come into use, and a push without it would be wasted.',
+        entry: { type: 'wait', params: FETCH_PATIENCE },
+        exit: { type: 'disarm', params: 'fetch' },
+        always: { guard: 'lookupsDone', target: 'deriving' },
+        on: { 'fetch.due': { target: 'idle', actions: ['compile', 'sendRevision'] } },
+      },
+    },
+  });
+}

@@ -1,0 +1,166 @@
+import { keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { Quarantined } from '../../model/ledger.ts';
+import type { ClusterObject } from '../../model/objects/index.ts';
+import type { UpstreamBackends } from '../../model/plan.ts';
+import { sameInEffect } from '../../model/revision.ts';
+import type { Compiled, InEffect } from '../../model/revision.ts';
+import type { CompileSettings } from '../../model/settings.ts';
+import { differences, EMPTY_TABLE, lookUp, withChanges } from '../../model/table.ts';
+import type { Table } from '../../model/table.ts';
+import type { FleetFacts } from '../../model/translation.ts';
+import type { Finding } from '../../model/verdict.ts';
+import { Compiler } from '../compiler.ts';
+import type { Revisions } from '../revisions.ts';
+import { LedgerSync } from './ledger-sync.ts';
+import type { LedgerSyncSnapshot } from './ledger-sync.ts';
+
+/** What was put in. All that was derived from it is worked out again. */
+export interface CompileSnapshot {
+  readonly objects: readonly ClusterObject[];
+  readonly fleet: FleetFacts;
+  readonly accepted: Table<InEffect>;
+  readonly acceptedRevision: number | undefined;
+  readonly retired: readonly UpstreamBackends[];
+  readonly quarantine: readonly Quarantined[];
+  readonly settling: readonly (readonly [string, number])[];
+  readonly localAddresses: readonly (readonly [string, string])[];
+  readonly saved: LedgerSyncSnapshot;
+}
+
+/** What the compile actor works on, which is too large for its context. */
+export class CompileState {
+  readonly compiler: Compiler;
+  readonly saved: LedgerSync;
+  readonly #revisions: Revisions;
+  readonly #inFallback = new Set<ObjectKey>();
+  readonly #findings = new Map<ObjectKey, Finding>();
+  #editions: Table<InEffect> = EMPTY_TABLE;
+  #acceptedRevision: number | undefined;
+
+  constructor(settings: CompileSettings, revisions: Revisions) {
+    this.compiler = new Compiler(settings);
+    this.saved = new LedgerSync(this.compiler);
+    this.#revisions = revisions;
+  }
+
+  get inFallback(): boolean {
+    return this.#inFallback.size > 0;
+  }
+
+  /** The version of an object that the last compilation used. */
+  inEffect(key: ObjectKey): InEffect | undefined {
+    return lookUp(this.#editions, key);
+  }
+
+  compile(at: number, { fresh }: { fresh: boolean }): Compiled {
+    this.saved.reviewQuarantine();
+    const compiled = this.compiler.compile(at, { fresh });
+    this.#retireUpstreams(compiled);
+    return this.#record(this.compiler.graph.settled ? compiled : this.compiler.compile(at, { fresh }));
+  }
+
+  takeFindings(): Finding[] {
+    const findings = [...this.#findings.values()];
+    this.#findings.clear();
+    return findings;
+  }
+
+  accept(number: number): void {
+    const { editions } = this.#revisions.get(number) ?? {};
+    if (!editions) return;
+    this.#acceptedRevision = number;
+    this.compiler.ledger.accept(editions);
+    this.#retireUpstreams(this.#revisions.desired);
+    this.saved.noteGlobals(editions);
+    this.saved.dropSucceeded(this.#editions);
+  }
+
+  /** What a staged push does not withhold is live, and fallback must not treat it as never served. */
+  acceptInPart(id: string): void {
+    const { ledger } = this.compiler;
+    const build = this.#revisions.build(id);
+    const revision = this.#revisions.get(build?.revision);
+    if (!build || !revision || revision.trialOf !== undefined) return;
+    const withheld = new Set(build.withheld);
+    const live = new Set(
+      build.plan.config.flat().flatMap(({ key, uses }) => (withheld.has(key) ? [] : [key, ...uses])),
+    );
+    const rows = differences(ledger.acceptedEditions, revision.editions, sameInEffect).flatMap(({ key, after }) =>
+      after && live.has(key) && !withheld.has(key) ? [[key, after] as const] : [],
+    );
+    if (rows.length > 0) ledger.accept(withChanges(ledger.acceptedEditions, rows));
+  }
+
+  /** Everything here that may hold a handle. */
+  holders(): unknown[] {
+    const { store, ledger } = this.compiler;
+    const { revisions, builds } = this.#revisions.save();
+    const tables = new Set([ledger.acceptedEditions, ...revisions.map(({ editions }) => editions)]);
+    return [
+      ...store.objects(),
+      ...[...tables].flatMap((table) => table.flat().map(({ edition }) => edition)),
+      ...[...new Set(builds.flatMap(({ plan }) => plan.config))].flat(),
+    ];
+  }
+
+  save(): CompileSnapshot {
+    const { compiler } = this;
+    const { ledger, store } = compiler;
+    return {
+      objects: [...store.objects()],
+      fleet: {
+        profiles: compiler.fleetFact('profiles'),
+        listeners: compiler.fleetFact('listeners'),
+        dedicatedProfiles: compiler.fleetFact('dedicatedProfiles'),
+      },
+      accepted: ledger.acceptedEditions,
+      acceptedRevision: this.#acceptedRevision,
+      retired: compiler.retired,
+      quarantine: ledger.quarantined(),
+      settling: [...ledger.settling.entries()],
+      localAddresses: [...compiler.localAddresses.entries()],
+      saved: this.saved.save(),
+    };
+  }
+
+  /** Call it once the revisions are restored. */
+  restore(snapshot: CompileSnapshot, at: number): void {
+    const { ledger, store, localAddresses } = this.compiler;
+    for (const object of snapshot.objects) store.set(keyOf(object), object);
+    this.compiler.setFleet(snapshot.fleet);
+    ledger.accept(snapshot.accepted);
+    this.#acceptedRevision = snapshot.acceptedRevision;
+    for (const entry of snapshot.quarantine) ledger.quarantine(entry);
+    for (const [key, until] of snapshot.settling) ledger.settling.set(key, until);
+    for (const [name, address] of snapshot.localAddresses) localAddresses.set(name, address);
+    this.saved.restore(snapshot.saved);
+    this.compiler.retired = snapshot.retired;
+    this.#record(this.compiler.compile(at));
+    this.#findings.clear();
+  }
+
+  #record(compiled: Compiled): Compiled {
+    this.#editions = compiled.editions;
+    for (const finding of this.compiler.takeFindings()) {
+      this.#findings.set(finding.key, finding);
+      if (finding.hold) this.#inFallback.add(finding.key);
+      else this.#inFallback.delete(finding.key);
+      if (finding.hold?.state === 'retained') this.saved.retain(finding.key);
+    }
+    this.saved.dropSucceeded(this.#editions);
+    return compiled;
+  }
+
+  /**
+   * Until a node accepts `compiled`, traffic goes to the upstreams of the accepted revision, whose pods may roll meanwhile.
+   * With no such revision, it goes to those that the nodes were found to have.
+   */
+  #retireUpstreams(compiled: Compiled | undefined): void {
+    const accepted = this.#revisions.get(this.#acceptedRevision);
+    const serving = accepted ? Object.values(accepted.plans) : this.#revisions.surveyed.map(({ plan }) => plan);
+    const [desired] = Object.values(compiled?.plans ?? {});
+    const removed = serving.flatMap(({ targets }) => differences(targets, desired?.targets ?? targets, () => true));
+    this.compiler.retired = removed.flatMap(({ before }) => before?.upstream ?? []);
+  }
+}

@@ -1,0 +1,83 @@
+import { convict, nextTrial, suspectsIn, without } from '../../fallback/bisect.ts';
+import type { Bisection, Suspect } from '../../fallback/bisect.ts';
+import { keyOf, parseKey } from '../../model/keys.ts';
+import type { Compiled, InEffect, Revision } from '../../model/revision.ts';
+import { EMPTY_TABLE, lookUp, withChanges } from '../../model/table.ts';
+import type { Compiler } from '../compiler.ts';
+import { fragmentFor } from '../plan-tables.ts';
+import type { CompileState } from './state.ts';
+
+/** Deferring one object can bring another into play, but only along a chain of references, and those are short. */
+const MOST_DEFERRAL_ROUNDS = 8;
+
+/**
+ * The next trial in the search for what made Kong refuse a revision: the accepted state, plus some of the suspects as they
+ * were when refused. It also gives the search without the suspects that can no longer be tried.
+ */
+export function compileTrial(
+  state: CompileState,
+  refused: Revision | undefined,
+  search: Bisection,
+  at: number,
+): { compiled: Compiled; bisection: Bisection } {
+  const { compiler } = state;
+  const { ledger, overlay } = compiler;
+  const editions = refused?.editions ?? EMPTY_TABLE;
+  const isGone = ({ key }: Suspect): boolean => isOutdated(state, lookUp(editions, key));
+  const bisection = without(search, isGone);
+  const { allowed, accused } = nextTrial(bisection);
+
+  const changes = new Set(bisection.changes.map(({ key }) => key));
+  // What only a suspect uses leaves the accepted state with a trial that lacks the suspect, and must come back with it.
+  const lapsed = suspectsIn(editions, ledger.acceptedEditions).filter((one) => !changes.has(one.key) && !isGone(one));
+  // A retained version has been accepted before, and a validation route would carry the broken one.
+  const unproven = allowed.filter(({ key }) => overlay.hold(key)?.state !== 'retained');
+
+  const supposed = accused && convict(accused.suspect, accused.remedy, '');
+  const only = ledger.supposing(supposed, () => compileOnly(compiler, [...allowed, ...lapsed], at));
+  const compiled = accused ? only : withSpecimens(compiler, only, unproven);
+  ledger.defer(ledger.deferred, false);
+  return { compiled, bisection };
+}
+
+/** Whether a version can no longer be tried: it or one of its Secrets was edited, or the leader has blamed it. */
+function isOutdated(state: CompileState, row: InEffect | undefined): boolean {
+  if (!row) return false;
+  const { key, object, secrets, fingerprint } = row.edition;
+  const { ledger, store, overlay } = state.compiler;
+  if (!row.closed && ledger.restraint(key).quarantine.some((entry) => entry.fingerprint === fingerprint)) return true;
+  // A retained version is out of date on purpose.
+  const retained = overlay.hold(key)?.state === 'retained' && state.inEffect(key);
+  if (retained) return retained.edition.fingerprint !== fingerprint;
+  return [object, ...secrets].some((then) => {
+    const now = store.get(keyOf(then));
+    return now?.uid !== then.uid || now.version !== then.version;
+  });
+}
+
+function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number): Compiled {
+  const { ledger } = compiler;
+  const fingerprints = new Map(allowed.map(({ key, fingerprint }) => [key, fingerprint]));
+  for (let round = 1; ; round++) {
+    const compiled = compiler.compile(at);
+    const strangers = suspectsIn(compiled.editions, ledger.acceptedEditions)
+      .filter(({ key, fingerprint }) => fingerprints.get(key) !== fingerprint)
+      .map(({ key }) => key);
+    ledger.defer(strangers, true);
+    if (compiler.graph.settled || round === MOST_DEFERRAL_ROUNDS) return compiled;
+  }
+}
+
+/** A new plugin takes effect only with the route that names it. On a route of its own, Kong can judge it first. */
+function withSpecimens(compiler: Compiler, compiled: Compiled, unproven: readonly Suspect[]): Compiled {
+  const specimens = unproven
+    .filter(({ key }) => parseKey(key).kind.endsWith('Plugin') && !lookUp(compiled.editions, key))
+    .flatMap(({ key }) => compiler.translation.specimens.get(key) ?? []);
+  const plans = Object.entries(compiled.plans).map(([id, plan]) => {
+    const fragments = specimens.flatMap(({ lowered }) => fragmentFor(lowered, plan.profile) ?? []);
+    const rows = fragments.map((fragment) => [fragment.key, fragment] as const);
+    return [id, { ...plan, config: withChanges(plan.config, rows) }] as const;
+  });
+  const rows = specimens.map(({ edition }) => ({ key: edition.key, edition, closed: false }));
+  return { ...compiled, plans: Object.fromEntries(plans), specimens: rows };
+}
