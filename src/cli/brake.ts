@@ -17,25 +17,25 @@ export interface Installation {
   readonly electionId: string;
 }
 
-/** A mistyped name must not pass for a pause, so the installation's Lease or ledger has to be there. */
-async function insistItRuns(
+/** With a mistyped name a pause would seem to succeed, so the installation's Lease or ledger must exist. */
+async function assertInstalled(
   cluster: ClusterPort,
   { namespace, electionId }: Installation,
   signal: AbortSignal,
 ): Promise<void> {
-  const signs = await Promise.all([
+  const found = await Promise.all([
     cluster.get({ resource: 'Lease', namespace, name: electionId }, signal),
     cluster.get({ resource: 'ConfigMap', namespace, name: `${electionId}-ledger` }, signal),
   ]);
-  if (signs.some(({ ok }) => ok)) return;
-  const trouble = (signs as Failure[]).find(({ reason }) => reason !== 'not-found');
+  if (found.some(({ ok }) => ok)) return;
+  const failed = (found as Failure[]).find(({ reason }) => reason !== 'not-found');
   throw new Error(
-    trouble?.message ??
+    failed?.message ??
       `no installation has the Lease ${namespace}/${electionId}: give its --election-namespace and --election-id`,
   );
 }
 
-/** Pauses with a reason, or resumes without. Gives the reason that stood before, and leaves a pause as it finds it. */
+/** Pauses with a reason, or resumes without. Returns the earlier reason. An existing pause keeps its reason. */
 export async function setBrake(
   cluster: ClusterPort,
   installation: Installation,
@@ -46,16 +46,16 @@ export async function setBrake(
   for (let attempt = 1; ; attempt++) {
     const found = await cluster.get({ resource: 'ConfigMap', ...place }, signal);
     if (!found.ok && found.reason !== 'not-found') throw new Error(found.message);
-    if (!found.ok) await insistItRuns(cluster, installation, signal);
+    if (!found.ok) await assertInstalled(cluster, installation, signal);
     const object = found.ok ? found.object : { apiVersion: 'v1', kind: 'ConfigMap', metadata: place };
     const { annotations: before, ...metadata }: Record<string, unknown> = object.metadata;
-    const standing = pausedBecause(before);
-    if ((standing === undefined) === (reason === undefined)) return standing;
+    const current = pausedBecause(before);
+    if ((current === undefined) === (reason === undefined)) return current;
 
     const annotations = { ...(before as object), [PAUSED_ANNOTATION]: reason };
     const edited = { ...object, metadata: { ...metadata, ...place, annotations } };
     const written = await cluster[found.ok ? 'update' : 'create']('ConfigMap', edited, signal);
-    if (written.ok) return standing;
+    if (written.ok) return current;
     if (written.reason !== 'conflict' || attempt === ATTEMPTS) throw new Error(written.message);
   }
 }
@@ -67,10 +67,10 @@ async function act(flags: Flags, env: Environment, reason: string | undefined): 
   const cluster = createKubernetesCluster({ kubeconfig, apiserverHost, qps, burst });
   const installation = { namespace, electionId: flags['election-id'] };
   const before = await setBrake(cluster, installation, reason).finally(() => cluster.close());
-  if (reason === undefined) return before ? 'Resumed. The edits that were held now take effect.' : 'It was not paused.';
+  if (reason === undefined) return before ? 'Resumed. The paused edits now take effect.' : 'It was not paused.';
   return before
     ? `It is paused already: ${before}`
-    : 'Paused. Edits are held until "lockstep resume", while endpoints and new pods still flow.';
+    : 'Paused. Edits wait for "lockstep resume", while endpoints and new pods still flow.';
 }
 
 function whoAmI(env: Environment): string {
@@ -86,7 +86,7 @@ export function declareBrakeCommands(program: Command, env: Environment): void {
   const isShared = ({ name }: { name: FlagName }): boolean => SHARED_FLAGS.includes(name);
   const pause = program
     .command('pause')
-    .description('Hold every edit to the configuration, while endpoints and new pods still flow')
+    .description('Pause every edit to the configuration, while endpoints and new pods still flow')
     .argument('[reason...]', 'shown in the logs and the inspector');
   const givenToPause = declareFlags(pause, isShared);
   pause.action(async (words: string[]) => {
@@ -94,7 +94,7 @@ export function declareBrakeCommands(program: Command, env: Environment): void {
     say(await act(readFlags(givenToPause, env), env, reason));
   });
 
-  const resume = program.command('resume').description('End a pause, so that the edits it held take effect');
+  const resume = program.command('resume').description('End a pause, so that the paused edits take effect');
   const givenToResume = declareFlags(resume, isShared);
   resume.action(async () => say(await act(readFlags(givenToResume, env), env, undefined)));
 }

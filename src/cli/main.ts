@@ -1,15 +1,14 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { messageOf } from '../model/failure.ts';
-import { printable } from '../runtime/index.ts';
+import { BUILD, printable } from '../runtime/index.ts';
 import { declareBrakeCommands } from './brake.ts';
 import { addCheckCommand } from './check/command.ts';
 import { declareFlags, readFlags } from './flags/index.ts';
 import { declareJournalCommands } from './journal/index.ts';
 import { run } from './run.ts';
-import { VERSION } from './version.ts';
 
-function complain(message: string): void {
+function printError(message: string): void {
   process.stderr.write(`lockstep: ${printable(message.trim().replaceAll(/\s*\n\s*/g, ' '))}\n`);
 }
 
@@ -20,7 +19,7 @@ const program = new Command('lockstep')
   .description('Keeps fleets of DB-less Kong gateways in step with a Kubernetes cluster.')
   // The value after a mistyped flag may be a secret.
   .configureOutput({
-    outputError: (text) => complain(text.replace(/^error: /, '').replace(/('--[^=']*)=.*'/s, "$1'")),
+    outputError: (text) => printError(text.replace(/^error: /, '').replace(/('--[^=']*)=.*'/s, "$1'")),
   });
 
 const daemon = program
@@ -36,27 +35,29 @@ daemon.action(async () => {
 
 program
   .command('demo')
-  .description('Watch the controller at work on an in-memory cluster and stand-in gateways')
+  .description('Watch the controller at work on an in-memory cluster and fake gateways')
   .option('--once', 'play the story and exit, with a non-zero status if a request failed')
   .action(async ({ once }: { once?: boolean }) => {
     const { demo } = await import('./demo.ts');
     process.exitCode = await demo({ once: once ?? false });
   });
 
-addCheckCommand(program, process.env, complain);
+addCheckCommand(program, process.env, printError);
 declareJournalCommands(program);
 declareBrakeCommands(program, process.env);
 
 program
   .command('version')
   .description('Print the version')
-  .action(() => void process.stdout.write(`${JSON.stringify({ release: VERSION, node: process.versions.node })}\n`));
+  .action(
+    () => void process.stdout.write(`${JSON.stringify({ release: BUILD.version, node: process.versions.node })}\n`),
+  );
 
 program.addHelpText('after', '\nFor the flags of the controller: lockstep run --help');
 
 try {
   await program.parseAsync();
 } catch (error) {
-  complain(messageOf(error));
+  printError(messageOf(error));
   process.exitCode = 1;
 }

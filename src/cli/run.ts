@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import { createFolderCluster } from '../adapters/files/index.ts';
@@ -8,7 +9,7 @@ import { startDaemon } from '../runtime/index.ts';
 import { clusterCompanionsOf } from './companions.ts';
 import { configure } from './configure.ts';
 import type { Environment, Flags } from './flags/index.ts';
-import { shutdownSignal, whenAborted } from './signals.ts';
+import { shutdownSignal } from './signals.ts';
 
 function openSource(flags: Flags, log: Logger): ClusterPort {
   if (flags.manifests) {
@@ -41,7 +42,7 @@ export async function run(flags: Flags, env: Environment): Promise<number> {
   const companions = [...(options.companions ?? []), ...clusterCompanionsOf(flags)];
   const cluster = openSource(flags, options.log);
   const daemon = await startDaemon({ ...options, companions, cluster, resolver: systemResolver() });
-  whenAborted(shutdown, () => {
+  addAbortListener(shutdown, () => {
     options.log.info(`Stopping on ${String(shutdown.reason)}`);
     void daemon.stop(flags['term-delay'] || undefined);
   });

@@ -9,8 +9,3 @@ export function shutdownSignal(): AbortSignal {
   for (const name of names) process.on(name, heard);
   return controller.signal;
 }
-
-export function whenAborted(signal: AbortSignal, task: () => void): void {
-  if (signal.aborted) task();
-  else signal.addEventListener('abort', task, { once: true });
-}

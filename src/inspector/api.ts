@@ -1,8 +1,8 @@
 // What the inspector answers under /api. The page is written against these types, and docs/inspector.md describes them.
-import type { Explanation } from '../journal/explain/types.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Fault } from '../model/overlay.ts';
 import type { CoreView, FleetView, PauseView } from '../model/view.ts';
+import type { Explanation, ObjectState } from '../query/types.ts';
 
 export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'idle';
 
@@ -75,16 +75,9 @@ export interface ActorDetail extends Actor {
   readonly events: readonly ActorEvent[];
 }
 
-/**
- * - `serving`: not held back itself. `retained`: its last accepted version serves.
- * - `closed`: it fails closed. `dropped`: nothing of it is in the configuration. `missing`: there is no such object.
- * - `paused`: an edit to it waits for the end of a pause.
- */
-export type Fate = 'serving' | 'retained' | 'closed' | 'dropped' | 'missing' | 'paused';
-
 export interface ObjectSummary {
   readonly key: ObjectKey;
-  readonly fate: Fate;
+  readonly fate: ObjectState;
 }
 
 export interface Culprit extends ObjectSummary {
@@ -95,7 +88,7 @@ export interface Culprit extends ObjectSummary {
 
 export interface GraphNode {
   readonly id: string;
-  readonly fate: Fate;
+  readonly fate: ObjectState;
   /** Either one object, or how many alike are folded into this node. */
   readonly key?: ObjectKey;
   readonly folded?: number;
@@ -103,7 +96,7 @@ export interface GraphNode {
 
 export interface BlastRadius {
   readonly culprit: Culprit;
-  readonly dependants: Partial<Record<Fate, number>>;
+  readonly dependants: Partial<Record<ObjectState, number>>;
   readonly nodes: readonly GraphNode[];
   /** From what is needed to what needs it. */
   readonly edges: readonly { readonly from: string; readonly to: string }[];
@@ -124,7 +117,7 @@ export interface Fallback {
 export interface ObjectDetail extends Omit<Explanation, 'entities' | 'holdsBack' | 'nodes'> {
   readonly entities: Listing<Explanation['entities'][number]>;
   readonly holdsBack: Listing<ObjectKey>;
-  /** A pause holds an edit to it, so the rest tells of the object as it was before. */
+  /** An edit to it is paused, so the rest describes the object as it was before. */
   readonly editHeld: boolean;
 }
 

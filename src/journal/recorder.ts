@@ -1,4 +1,5 @@
 import type { Core } from '../machines/core.ts';
+import { summariseCommand } from '../model/command-summary.ts';
 import type { Command } from '../model/commands.ts';
 import { digestOf } from '../model/digest.ts';
 import { messageOf } from '../model/failure.ts';
@@ -7,9 +8,9 @@ import type { Settings } from '../model/settings.ts';
 import { inChunks } from './format/chunks.ts';
 import { FileEncoder } from './format/encoder.ts';
 import { FORMAT } from './format/lines.ts';
-import { digestOfCommands, outlineOf } from './recording.ts';
+import { heapSize, unsharedHeapSize } from './heap-size.ts';
+import { digestOfCommands } from './recording.ts';
 import type { BuildStamp, Header, Recording, SavedState, Step } from './recording.ts';
-import { weigh, weighApart } from './weigh.ts';
 
 export interface Limits {
   /** The most heap to keep alive, beyond the newest segment. */
@@ -41,7 +42,7 @@ interface OpenSegment extends Segment {
   bytes: number;
 }
 
-export const DEFAULT_LIMITS: Limits = { bytes: 32 * 2 ** 20, steps: 200_000, segmentSteps: 2_000 };
+const DEFAULT_LIMITS: Limits = { bytes: 32 * 2 ** 20, steps: 200_000, segmentSteps: 2_000 };
 
 const FIRST_SEGMENT_STEPS = 25;
 const LEAST_SEGMENTS = 8;
@@ -84,7 +85,12 @@ export class Recorder {
 
   /** Call it after each step, before the next. Returns the step's number. */
   record(input: Input, commands: readonly Command[]): number {
-    this.#add({ seq: ++this.#seq, input, digest: digestOfCommands(commands), commands: commands.map(outlineOf) });
+    this.#add({
+      seq: ++this.#seq,
+      input,
+      digest: digestOfCommands(commands),
+      commands: commands.map(summariseCommand),
+    });
     this.#closeIfDue(input.at);
     this.#trim();
     return this.#seq;
@@ -105,7 +111,7 @@ export class Recorder {
     };
   }
 
-  /** One whole file, of what is held now. Other work gets a turn between chunks, and none is made until it is read. */
+  /** One whole file, of what is in memory now. Other work gets a turn between chunks, and none is made until it is read. */
   export(): AsyncIterable<Uint8Array> {
     const segments = this.#segments.map((segment) => ({ ...segment, steps: [...segment.steps] }));
     return inChunks(linesOf(this.header, segments));
@@ -114,10 +120,10 @@ export class Recorder {
   #add(step: Step): void {
     if (step.seq === 1) this.#startedAt = step.input.at;
     this.#open.steps.push(step);
-    this.#charge(this.#open, weigh(step));
+    this.#addBytes(this.#open, heapSize(step));
   }
 
-  #charge(segment: OpenSegment, bytes: number): void {
+  #addBytes(segment: OpenSegment, bytes: number): void {
     segment.bytes += bytes;
     this.#bytes += bytes;
   }
@@ -131,10 +137,10 @@ export class Recorder {
     if (steps.length < length && share < 1 / LEAST_SEGMENTS) return;
 
     const state = this.#options.core.checkpoint();
-    // A core that never comes to rest, such as one that cannot finish loading, must not grow a segment for ever.
+    // A core that never gives a checkpoint, such as one that cannot finish loading, must not grow a segment for ever.
     if (!state && share < 1 / 2) return;
     const previous = state && this.#segments.findLast(({ checkpoint }) => checkpoint);
-    if (previous) this.#charge(previous, weighApart(previous.checkpoint?.load(), state));
+    if (previous) this.#addBytes(previous, unsharedHeapSize(previous.checkpoint?.load(), state));
     const checkpoint = state && { seq: this.#seq, at, load: () => state };
     this.#open = { after: this.#seq, checkpoint, steps: [], bytes: 0 };
     this.#segments.push(this.#open);
@@ -153,7 +159,7 @@ export class Recorder {
   }
 }
 
-/** Empties `segments` as it goes, so that a slow reader holds ever less. */
+/** Empties `segments` as it goes, so that what a slow reader has read can be freed. */
 function* linesOf(header: Header, segments: Segment[]): Iterable<string> {
   const file = new FileEncoder();
   yield file.header(header);

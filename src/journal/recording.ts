@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import type { Checkpoint } from '../machines/core.ts';
+import type { CommandSummary } from '../model/command-summary.ts';
 import type { Command } from '../model/commands.ts';
 import type { Input } from '../model/inputs.ts';
-import type { RequestOf, RequestType } from '../model/requests.ts';
 import type { Settings } from '../model/settings.ts';
 
 export interface BuildStamp {
@@ -20,22 +20,13 @@ export interface Header {
   readonly settings: Settings;
 }
 
-/** A command less its bulk: enough for a timeline, and to tell where a replay parts from the record. */
-export type Outline =
-  | Exclude<Command, { type: 'request' }>
-  | {
-      readonly type: 'request';
-      readonly id: string;
-      readonly request: RequestOf<'vet'> | { readonly type: Exclude<RequestType, 'vet'> };
-    };
-
 export interface Step {
   /** From 1. */
   readonly seq: number;
   readonly input: Input;
   /** Of the commands in full. */
   readonly digest: string;
-  readonly commands: readonly Outline[];
+  readonly commands: readonly CommandSummary[];
   /** What the core threw instead of giving commands, which ended the process. */
   readonly threw?: string;
 }
@@ -68,21 +59,4 @@ export interface Recording {
 export function digestOfCommands(commands: readonly Command[]): string {
   // A slice of a longer text would keep all of that in memory.
   return hash('sha256', JSON.stringify(commands), 'buffer').toString('hex', 0, 8);
-}
-
-export function outlineOf(command: Command): Outline {
-  if (command.type !== 'request') return command;
-  const { id, request } = command;
-  return { type: 'request', id, request: request.type === 'vet' ? request : { type: request.type } };
-}
-
-/** How many of the leading items pass a test that, once failed, stays failed. */
-export function countWhile<T>(items: readonly T[], passes: (item: T) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (passes(items[middle] as T)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

@@ -1,8 +1,9 @@
 import { Core } from '../machines/core.ts';
 import type { Transition } from '../machines/switchboard.ts';
+import { countWhile } from '../model/binary-search.ts';
 import type { Command } from '../model/commands.ts';
 import { messageOf } from '../model/failure.ts';
-import { countWhile, digestOfCommands } from './recording.ts';
+import { digestOfCommands } from './recording.ts';
 import type { Recording, SavedState, Step } from './recording.ts';
 
 /** After the step with this number, or after the last step up to this time. */
@@ -32,27 +33,22 @@ export interface Span {
   readonly to?: number;
 }
 
-export interface ReplayerOptions {
-  /** Hears of the transitions in each step that is run, on the way to a point too. */
-  readonly onTransition?: (transition: Transition, seq: number) => void;
-}
-
 /** The journal does not reach the point that was asked for, or this build cannot get there. */
 export class OutOfReach extends Error {}
 
 /** Runs a recording through the real core, with no I/O. */
-export class Replayer implements Iterable<ReplayedStep> {
+export class Replayer {
   readonly recording: Recording;
-  readonly #options: ReplayerOptions;
+  readonly #onTransition: ((transition: Transition) => void) | undefined;
   #cursor: { readonly core: Core; seq: number } | undefined;
-  #running = 0;
 
-  constructor(recording: Recording, options: ReplayerOptions = {}) {
+  /** `onTransition` is called in each step that is run, including those on the way to a point. */
+  constructor(recording: Recording, onTransition?: (transition: Transition) => void) {
     this.recording = recording;
-    this.#options = options;
+    this.#onTransition = onTransition;
   }
 
-  /** The number of the step that a point comes to. A point beyond the last step comes to that step. */
+  /** The number of the step at a point. For a point beyond the end, the last step. */
   resolve(point: Point): number {
     const { steps, checkpoints } = this.recording;
     const reached = (seq: number, at: number): boolean => ('seq' in point ? seq <= point.seq : at <= point.at);
@@ -70,12 +66,10 @@ export class Replayer implements Iterable<ReplayedStep> {
 
   /** The core at a point, for reading only. A later seek may change it. */
   seek(point: Point): Core {
-    const { steps } = this.recording;
     const seq = this.resolve(point);
     const cursor = this.#cursorFor(seq);
     this.#cursor = undefined;
-    const between = [cursor.seq, seq].map((end) => countWhile(steps, (step) => step.seq <= end));
-    for (const step of steps.slice(...between)) {
+    for (const step of this.#within({ from: cursor.seq, to: seq })) {
       const { threw } = this.#run(cursor.core, step);
       if (threw !== undefined && step.threw === undefined) throw new OutOfReach(`step ${step.seq} throws: ${threw}`);
     }
@@ -83,11 +77,7 @@ export class Replayer implements Iterable<ReplayedStep> {
     return cursor.core;
   }
 
-  [Symbol.iterator](): Iterator<ReplayedStep> {
-    return this.steps();
-  }
-
-  /** Runs on a core of its own. After a gap it takes up again at the next checkpoint. */
+  /** Runs on a core of its own. After a gap it resumes at the next checkpoint. */
   *steps({ from = 0, to = Infinity }: Span = {}): Generator<ReplayedStep> {
     const checkpoints = new Map(this.recording.checkpoints.map((saved) => [saved.seq, saved]));
     let core: Core | undefined;
@@ -143,18 +133,16 @@ export class Replayer implements Iterable<ReplayedStep> {
   /** Another build's settings or state may mean nothing to this one. */
   #start(saved: SavedState | undefined): Core | { readonly problem: string } {
     const { settings } = this.recording.header;
-    const { onTransition } = this.#options;
     try {
       const core = saved ? Core.restore(settings, saved.load()) : new Core(settings);
-      if (onTransition) core.onTransition((transition) => onTransition(transition, this.#running));
+      if (this.#onTransition) core.onTransition(this.#onTransition);
       return core;
     } catch (error) {
       return { problem: messageOf(error) };
     }
   }
 
-  #run(core: Core, { seq, input }: Step): Pick<ReplayedStep, 'commands' | 'threw'> {
-    this.#running = seq;
+  #run(core: Core, { input }: Step): Pick<ReplayedStep, 'commands' | 'threw'> {
     try {
       return { commands: core.step(input), threw: undefined };
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { Routes } from '../adapters/http/index.ts';
-import { ASSETS, inspectorRoutes, Live } from '../inspector/index.ts';
+import { ASSETS, inspectorRoutes, LiveSource } from '../inspector/index.ts';
 import type { DemoControls } from '../inspector/index.ts';
 import type { Core } from '../machines/core.ts';
 import type { Clock } from './clock.ts';
@@ -23,7 +23,7 @@ export function liveInspector(
   return (app) => {
     const { recorder, history } = journal;
     const caveats = shadow ? [SHADOW] : undefined;
-    const source = new Live({ core, recorder, history, assets, caveats, now: () => clock.now() });
+    const source = new LiveSource({ core, recorder, history, assets, caveats, now: () => clock.now() });
     inspectorRoutes(app, { source, demo, assets });
   };
 }

@@ -28,7 +28,7 @@ it('shows each fleet with its own gateways and verdict', async () => {
   await expectText(card(page, /affects/)).toMatch(/fleet door\.red.*red\/shop/);
 });
 
-it('shows a queued gateway, one left alone, and a pause with its held edits', async () => {
+it('shows a queued gateway, one left alone, and a pause with its waiting edits', async () => {
   let posting = Promise.resolve();
   let letPost = (): void => {};
   const { world, cluster, daemon } = await shop({
@@ -56,10 +56,10 @@ it('shows a queued gateway, one left alone, and a pause with its held edits', as
   await setBrake(cluster.port('operator'), { namespace: 'kong', electionId: 'lockstep' }, 'checkout is down');
   await expectText(card(page, 'Pause')).toContain('checkout is down');
   cluster.apply([route('new'), route('cart')]);
-  await expectVerdict(page).toMatch(/^Paused, with 2 edits held; .*1 left alone/);
-  await page.getByText('2 held edits').click();
+  await expectVerdict(page).toMatch(/^Paused, with 2 edits waiting; .*1 left alone/);
+  await page.getByText('2 paused edits').click();
   await card(page, 'Pause').getByRole('link', { name: 'HTTPRoute default/new' }).click();
-  await expectText(card(page, 'HTTPRoute default/new')).toContain('The pause holds an edit to it');
+  await expectText(card(page, 'HTTPRoute default/new')).toContain('An edit to it is paused');
   await page.keyboard.press('4');
-  await expectText(card(page, 'Events')).toContain('Paused: checkout is down');
+  await expectText(card(page, 'Events')).toContain('Edits are paused: checkout is down');
 });

@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { check, type CheckOptions } from '../../src/cli/check/check.ts';
+import { check } from '../../src/cli/check/check.ts';
+import type { CheckOptions } from '../../src/cli/check/options.ts';
 import type { Report } from '../../src/cli/check/report.ts';
 import { asText } from '../../src/cli/check/text.ts';
 import { readFlags, type GivenFlags } from '../../src/cli/flags/index.ts';
@@ -246,7 +247,7 @@ describe('input', () => {
   it('judges nothing while a file cannot be read, as its objects would seem to be missing', async () => {
     const { result, text } = await checked(`${yaml([route('shop', { plugins: 'auth' })])}---\nkind: "KongPl`);
     expect(result).toBe('incomplete');
-    expect(text).toMatch(/^team\.yaml:\d+: error: is not valid YAML.*\n\nNothing was judged/);
+    expect(text).toMatch(/^team\.yaml:\d+: error: is not valid YAML.*\n\nNothing was checked/);
   });
 
   it('warns of an object that is defined twice, and refuses input with no object', async () => {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fastify } from 'fastify';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { buildInspector } from '../../scripts/build-inspector.mjs';
-import { Archive, inspectorRoutes } from '../../src/inspector/index.ts';
+import { ReplaySource, inspectorRoutes } from '../../src/inspector/index.ts';
 import { failure } from '../../src/model/failure.ts';
 import { expectHolds, settled } from '../scenarios/stage.ts';
 import { until } from '../support/daemon.ts';
@@ -181,7 +181,7 @@ it('has every one of its routes in docs/inspector.md', async () => {
   const urls = new Set<string>();
   app.addHook('onRoute', ({ url }) => void urls.add(url));
   const demo = { actions: {}, requests: () => ({ good: 0, failed: 0 }), occupied: () => undefined };
-  inspectorRoutes(app, { source: new Archive(daemon.journal.recorder.recording()), assets, demo });
+  inspectorRoutes(app, { source: new ReplaySource(daemon.journal.recorder.recording()), assets, demo });
   daemon.journal.routes(app);
   await app.ready();
   const page = readFileSync(join(import.meta.dirname, '../../docs/inspector.md'), 'utf8');

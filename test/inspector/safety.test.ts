@@ -5,7 +5,7 @@ import { fastify } from 'fastify';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { configure } from '../../src/cli/configure.ts';
 import { readFlags } from '../../src/cli/flags/index.ts';
-import { DemoDesk } from '../../src/inspector/http/demo.ts';
+import { DemoRunner } from '../../src/inspector/http/demo.ts';
 import { EventStream } from '../../src/inspector/http/events.ts';
 import { guard, type Access } from '../../src/inspector/index.ts';
 import { Queue } from '../../src/inspector/sources/queue.ts';
@@ -139,9 +139,9 @@ describe('a stuck browser', () => {
 
 it("runs one of the demo's actions at a time, and tells of one that fails", async () => {
   const actions = { roll: { label: 'Roll', run: () => Promise.reject(new Error('no room')) } };
-  const desk = new DemoDesk({ actions, requests: () => ({ good: 1, failed: 0 }), occupied: () => undefined });
-  expect(() => desk.start('constructor')).toThrow('no action');
-  desk.start('roll');
-  expect(() => desk.start('roll')).toThrow('Not done yet');
-  await expect.poll(() => desk.state()).toMatchObject({ busy: undefined, error: 'Roll failed: no room' });
+  const runner = new DemoRunner({ actions, requests: () => ({ good: 1, failed: 0 }), occupied: () => undefined });
+  expect(() => runner.start('constructor')).toThrow('no action');
+  runner.start('roll');
+  expect(() => runner.start('roll')).toThrow('Not done yet');
+  await expect.poll(() => runner.state()).toMatchObject({ busy: undefined, error: 'Roll failed: no room' });
 });

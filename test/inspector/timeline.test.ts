@@ -1,25 +1,25 @@
 import { expect, it } from 'vitest';
-import { timelineOf } from '../../src/inspector/answers/timeline.ts';
-import type { Landmark } from '../../src/inspector/answers/timeline.ts';
-import { eventOf } from '../../src/inspector/answers/wording.ts';
-import { Live } from '../../src/inspector/index.ts';
-import type { LiveOptions } from '../../src/inspector/sources/live.ts';
+import { eventOf, timelineOf } from '../../src/inspector/answers/timeline.ts';
+import type { FleetSnapshot } from '../../src/inspector/answers/timeline.ts';
+import { LiveSource } from '../../src/inspector/index.ts';
+import type { LiveSourceOptions } from '../../src/inspector/sources/live.ts';
 import { dated } from '../../src/inspector/page/words.ts';
-import type { Entry } from '../../src/journal/index.ts';
+import type { Entry } from '../../src/query/index.ts';
 import { times } from '../support/manifests.ts';
 
 const WINDOW = { from: 0, to: 1000, at: 1000 };
 
 const entry = (at: number, rest: object) => ({ seq: at, at, fleet: 'default', ...rest }) as Entry;
 const turned = (at: number, gateway: string, state: string) => entry(at, { what: 'gateway', gateway, state });
-const landmark = (at: number, gateways: object[] = [], revision?: number) =>
-  ({ at, fleets: [{ name: 'default', revision, gateways }] }) as unknown as Landmark;
+const snapshot = (at: number, gateways: object[] = [], revision?: number) =>
+  ({ at, fleets: [{ name: 'default', revision, gateways }] }) as unknown as FleetSnapshot;
 
 it("does not draw a gateway's state of today over the time before it changed", () => {
-  const spans = (known: Landmark) => timelineOf([turned(600, 'kong', 'pending')], known, WINDOW).lanes.items[1]?.spans;
+  const spans = (known: FleetSnapshot) =>
+    timelineOf([turned(600, 'kong', 'pending')], known, WINDOW).lanes.items[1]?.spans;
   const pending = { from: 600, to: 1000, state: 'pending' };
-  expect(spans(landmark(1000, [{ name: 'kong', state: 'pending' }]))).toEqual([pending]);
-  expect(spans(landmark(0, [{ name: 'kong', state: 'ready', runningRevision: 1 }]))).toEqual([
+  expect(spans(snapshot(1000, [{ name: 'kong', state: 'pending' }]))).toEqual([pending]);
+  expect(spans(snapshot(0, [{ name: 'kong', state: 'ready', runningRevision: 1 }]))).toEqual([
     { from: 0, to: 600, state: 'serving' },
     pending,
   ]);
@@ -27,7 +27,7 @@ it("does not draw a gateway's state of today over the time before it changed", (
 
 it('keeps the lane of a running gateway among hundreds that have gone', () => {
   const past = times(400, (i) => [turned(10, `old-${i}`, 'discovered'), turned(500, `old-${i}`, 'gone')]).flat();
-  const { lanes } = timelineOf([...past, turned(600, 'young', 'discovered')], landmark(1000), WINDOW);
+  const { lanes } = timelineOf([...past, turned(600, 'young', 'discovered')], snapshot(1000), WINDOW);
   expect(lanes.items.length).toBeLessThan(lanes.total);
   expect(lanes.items.at(-1)?.gateway).toBe('young');
 });
@@ -35,21 +35,22 @@ it('keeps the lane of a running gateway among hundreds that have gone', () => {
 it('keeps the same marks while a live window grows', () => {
   const from = Date.parse('2030-01-02T00:00:00Z');
   const edits = times(100, (i) => entry(from + i * 170, { what: 'edited', key: 'HTTPRoute/shop/cart' }));
-  const marks = (to: number) => timelineOf(edits, landmark(to), { from, to, at: to }).lanes.items[0]?.marks;
+  const marks = (to: number) => timelineOf(edits, snapshot(to), { from, to, at: to }).lanes.items[0]?.marks;
   expect(marks(from + 61_000)).toEqual(marks(from + 60_000));
 });
 
 it('offers the revision with which a journal begins for comparison', () => {
   const made = [entry(500, { what: 'revision', revision: 42, endpointsOnly: false })];
-  const numbers = (known: Landmark) => timelineOf(made, known, WINDOW).revisions.map(({ number }) => number);
-  expect(numbers(landmark(0, [], 41))).toEqual([41, 42]);
-  expect(numbers(landmark(1000, [], 42))).toEqual([42]);
+  const numbers = (known: FleetSnapshot) => timelineOf(made, known, WINDOW).revisions.map(({ number }) => number);
+  expect(numbers(snapshot(0, [], 41))).toEqual([41, 42]);
+  expect(numbers(snapshot(1000, [], 42))).toEqual([42]);
 });
 
 it('says when a daemon has forgotten the start of the window', async () => {
-  const core = { actors: () => [], onTransition() {}, view: () => landmark(1000) };
+  const core = { actors: () => [], onTransition() {}, view: () => snapshot(1000) };
   const forgotten = async (first: Entry) =>
-    (await new Live({ core, history: { entries: [first] } } as unknown as LiveOptions).timeline(WINDOW)).forgottenUntil;
+    (await new LiveSource({ core, history: { entries: [first] } } as unknown as LiveSourceOptions).timeline(WINDOW))
+      .forgottenUntil;
   expect(await forgotten(entry(1, { what: 'started' }))).toBeUndefined();
   expect(await forgotten(turned(600, 'kong', 'ready'))).toBe(600);
 });
@@ -57,8 +58,9 @@ it('says when a daemon has forgotten the start of the window', async () => {
 it("names the culprit of a dependant's fault", () => {
   const faults = [{ culprit: 'KongPlugin/shop/limit', field: 'config.minute', message: 'expected a number' }];
   const said = (key: string) => eventOf(entry(1, { what: 'held', hold: { key, state: 'retained', faults } })).text;
-  expect(said('KongPlugin/shop/limit')).toBe('KongPlugin shop/limit is retained: config.minute: expected a number');
-  expect(said('HTTPRoute/shop/cart')).toContain('is retained: KongPlugin shop/limit is broken: config.minute');
+  const retained = 'is held back, and its last accepted version still serves';
+  expect(said('KongPlugin/shop/limit')).toBe(`KongPlugin shop/limit ${retained}: config.minute: expected a number`);
+  expect(said('HTTPRoute/shop/cart')).toContain(`${retained}: KongPlugin shop/limit: config.minute`);
 });
 
 it('gives a time its date unless it is of the day that is shown', () => {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { effectOf } from '../../src/journal/index.ts';
+import { effectOfHold } from '../../src/query/wording.ts';
 import { BUILD } from '../../src/runtime/index.ts';
 import { Scene } from '../simulator/scene.ts';
 import { World } from '../simulator/world.ts';
@@ -163,7 +163,7 @@ it.each([
   ['GRPCRoute', 'answer UNAVAILABLE'],
 ] as const)('says that a closed %s gives no 500', (kind, effect) => {
   const key = `${kind}/a/b` as const;
-  expect(effectOf({ key, state: 'closed', faults: [{ culprit: key, kind: 'invalid', message: '' }] })).toContain(
+  expect(effectOfHold({ key, state: 'closed', faults: [{ culprit: key, kind: 'invalid', message: '' }] })).toContain(
     effect,
   );
 });

@@ -1,4 +1,4 @@
-import { seal } from '../../src/journal/format/lines.ts';
+import { withChecksum } from '../../src/journal/format/lines.ts';
 
 export const recordsOf = (journal: string): any[] =>
   journal
@@ -8,4 +8,4 @@ export const recordsOf = (journal: string): any[] =>
 
 /** A journal of these records, with good checksums. */
 export const sealed = (records: readonly object[]): string =>
-  records.map((record) => seal(JSON.stringify(record))).join('');
+  records.map((record) => withChecksum(JSON.stringify(record))).join('');

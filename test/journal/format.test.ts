@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { seal } from '../../src/journal/format/lines.ts';
+import { withChecksum } from '../../src/journal/format/lines.ts';
 import { StateDecoder, StateEncoder, CODEC } from '../../src/journal/format/state-codec.ts';
 import { FileEncoder, JournalError, readJournal, readRuns, Recorder, Replayer } from '../../src/journal/index.ts';
 import type { Limits, Step } from '../../src/journal/index.ts';
@@ -94,13 +94,13 @@ describe('a file', () => {
   it('that lost a line, or has a record of the wrong shape, is refused', async () => {
     const lines = linesOf(file);
     await expect(read(lines.toSpliced(4, 1))).rejects.toThrow(/line 5 .*after step 3.*lines were lost/);
-    const misshapen = read([lines[0]!, seal('{"n":1,"type":"step","seq":"one"}')]);
+    const misshapen = read([lines[0]!, withChecksum('{"n":1,"type":"step","seq":"one"}')]);
     await expect(misshapen).rejects.toThrow(JournalError);
     await expect(misshapen).rejects.toThrow(/line 2 .*no valid "seq"/);
   });
 
   it("passes over a later build's kinds of record", async () => {
-    const lines = [...linesOf(file).slice(0, 3), seal('{"n":3,"type":"constructor"}')];
+    const lines = [...linesOf(file).slice(0, 3), withChecksum('{"n":3,"type":"constructor"}')];
     expect((await read(lines)).steps).toHaveLength(2);
   });
 

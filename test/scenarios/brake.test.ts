@@ -67,7 +67,7 @@ describe('a pause', () => {
     );
     expect((await daemon.get('/metrics')).body).toMatch(/^lockstep_paused 1\n[^]*^lockstep_paused_edits 4$/m);
 
-    expect((await daemon.get('/api/explain/HTTPRoute/default/cart')).body).toContain('held by the pause: incident');
+    expect((await daemon.get('/api/explain/HTTPRoute/default/cart')).body).toContain('has a paused edit: incident');
 
     cluster.apply(sliceFor('default', 'web', await world.addBackend('moved')));
     await expectSoon(() => answer(world, '/cart')).toBe('moved');
@@ -107,7 +107,7 @@ describe('a pause', () => {
     cluster.apply(plugin('auth', 'basic-auth'));
     await expectSoon(() => heldBy(daemon)).toEqual(['KongPlugin/default/auth']);
     const explained = async (name: string) => (await daemon.get(`/api/explain/HTTPRoute/default/${name}`)).body;
-    expect(await explained('shop')).toContain('default/auth, which has an edit that is held by the pause');
+    expect(await explained('shop')).toContain('default/auth, which has a paused edit');
     expect(await explained('cart')).not.toContain('pause');
   });
 

@@ -5,7 +5,7 @@ import type { ObjectKey } from '../../src/model/keys.ts';
 import type { Plan, Profile, Section } from '../../src/model/plan.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import type { CompileSettings } from '../../src/model/settings.ts';
-import { issuesOf } from '../../src/runtime/dry-run/index.ts';
+import { faultsOf } from '../../src/query/index.ts';
 import { loadConfig } from '../../src/sandbox/gateway/config/load.ts';
 import { withDefaults } from '../../src/sandbox/gateway/options.ts';
 import { buildRouter } from '../../src/sandbox/gateway/router/router.ts';
@@ -56,8 +56,8 @@ export class Platform {
 
   /** All that the object's owner is told, a line each. */
   told(key: ObjectKey): string {
-    const issues = issuesOf(this.bench.compiler.finding(key));
-    return issues.map(({ culprit, message }) => `${culprit}: ${message}`).join('\n');
+    const faults = faultsOf(this.bench.compiler.finding(key));
+    return faults.map(({ culprit, message }) => `${culprit}: ${message}`).join('\n');
   }
 
   /** What Kong is sent. */

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { GATEWAY_LABEL } from '../../src/model/fleets.ts';
 import type { ObjectKey } from '../../src/model/keys.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
-import { issuesOf } from '../../src/runtime/dry-run/index.ts';
+import { faultsOf } from '../../src/query/index.ts';
 import { INSTANT_TIMING } from '../../src/sandbox/gateway/index.ts';
 import { World, type Replica } from '../support/daemon.ts';
 import { annotated, clusterPlugin, consumer, ingress, plugin, route, secret, service } from '../support/manifests.ts';
@@ -16,8 +16,8 @@ const keyOf = ({ kind, metadata }: RawObject) => `${kind}/${metadata.namespace ?
 const VAULTED = { config: { http_endpoint: '{vault://env/example}' } };
 
 function toldBy({ core }: Replica, object: RawObject): string {
-  const issues = core.fleets.flatMap(({ bench }) => issuesOf(bench.compiler.finding(keyOf(object))));
-  return issues.map(({ message }) => message).join('\n');
+  const faults = core.fleets.flatMap(({ bench }) => faultsOf(bench.compiler.finding(keyOf(object))));
+  return faults.map(({ message }) => message).join('\n');
 }
 
 /** The webhook is asked about each, and then all are given to the controller and to `check`. */

@@ -2,40 +2,22 @@ import { randomBytes } from 'node:crypto';
 import { readManifests, withNamespaces, type Problem as FileProblem } from '../../adapters/files/index.ts';
 import { renderDocument } from '../../adapters/kong/index.ts';
 import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
-import { DEFAULT_FLEET } from '../../model/node.ts';
 import { compareText } from '../../model/order.ts';
-import type { Profile } from '../../model/plan.ts';
-import type { Settings } from '../../model/settings.ts';
-import { isPlugin } from '../../runtime/dry-run/index.ts';
+import { isPlugin } from '../../query/index.ts';
 import { Vault } from '../../streams/index.ts';
-import type { Flags } from '../flags/index.ts';
 import { remarksOn } from '../flags/remarks.ts';
 import { settingsOf } from '../settings.ts';
-import type { Assumable } from './command.ts';
+import { compileAll } from './compile.ts';
 import { coverageOf } from './coverage.ts';
-import { judge } from './judge.ts';
 import { openKong } from './kong.ts';
+import type { CheckOptions } from './options.ts';
+import { ASSUMED_CLASS, placeholdersFor } from './placeholders.ts';
 import { problemsOf } from './problems.ts';
+import { referencesOf } from './references.ts';
 import type { Problem, Report } from './report.ts';
-import { ASSUMED_CLASS, referencesOf, standInsFor } from './stand-ins.ts';
-
-export interface CheckOptions {
-  readonly paths: readonly string[];
-  readonly flags: Flags;
-  readonly routerFlavor?: Profile['flavor'];
-  readonly assume: readonly Assumable[];
-}
 
 /** What KIC puts in a secret's place. */
 const REDACTED = '{vault://redacted-value}';
-
-/**
- * Those of a controller that starts afresh on a folder, and has Kong's schemas judge all that it would send. If this runs
- * in a pod, that pod's namespace is not the installation's.
- */
-function checkSettings(flags: Flags): Settings {
-  return { ...settingsOf({ ...flags, manifests: '.' }, {}, ''), settleMs: 0, vetLimit: Number.MAX_SAFE_INTEGER };
-}
 
 function inFile(severity: Problem['severity']): (problem: FileProblem) => Problem {
   return ({ file, line, message }) => {
@@ -44,8 +26,8 @@ function inFile(severity: Problem['severity']): (problem: FileProblem) => Proble
   };
 }
 
-function resultOf(problems: readonly Problem[], pushesHeld: string | undefined): Report['result'] {
-  if (pushesHeld || problems.some(({ severity }) => severity === 'error')) return 'refused';
+function resultOf(problems: readonly Problem[], blocked: string | undefined): Report['result'] {
+  if (blocked || problems.some(({ severity }) => severity === 'error')) return 'refused';
   return problems.some(({ severity }) => severity === 'unjudged') ? 'incomplete' : 'clean';
 }
 
@@ -61,11 +43,12 @@ function notChecked(real: boolean, unvetted: readonly string[], foreign: readonl
 }
 
 /** Throws one line when it cannot run. */
-export async function check({ paths, flags, routerFlavor, assume }: CheckOptions): Promise<Report> {
+export async function check(options: CheckOptions): Promise<Report> {
+  const { paths, flags, assume } = options;
   if (paths.length === 0) throw new Error('name files or folders to check, or - for standard input');
   const remarks = remarksOn(flags, {});
   const input = await readManifests(paths);
-  // A part must not pass for the whole: what a broken file holds would be reported as missing.
+  // Stop here, or the objects in a broken file would be reported as missing.
   if (input.problems.length > 0) {
     return {
       result: 'incomplete',
@@ -78,35 +61,35 @@ export async function check({ paths, flags, routerFlavor, assume }: CheckOptions
   if (input.manifests.length + input.passedOver.length === 0)
     throw new Error(`there is no object in ${paths.join(', ')}`);
 
-  const settings = checkSettings(flags);
+  // No environment or namespace file: if this runs in a pod, that pod's namespace is not the installation's.
+  const settings = settingsOf({ ...flags, manifests: '.' }, {}, '');
   const manifests = new Map(input.manifests.map((manifest) => [manifest.key, manifest]));
   const written = withNamespaces(input.manifests);
-  const standIns = standInsFor(written, assume, settings);
-  const objects = new Map([...written, ...standIns]);
+  const placeholders = placeholdersFor(written, assume, settings);
+  const objects = new Map([...written, ...placeholders]);
   const unvetted = input.manifests
-    .filter(({ key, object }) => isPlugin(parseKey(key)) && referencesOf(object).some((one) => standIns.has(one.key)))
+    .filter(
+      ({ key, object }) => isPlugin(parseKey(key)) && referencesOf(object).some((one) => placeholders.has(one.key)),
+    )
     .map(({ key }) => key);
-  const unreal = new Set<ObjectKey>([...unvetted, ...standIns.keys()]);
+  const madeUp = new Set<ObjectKey>([...unvetted, ...placeholders.keys()]);
 
   const vault = new Vault(randomBytes(32));
-  const kong = await openKong({ flags, routerFlavor, unsealer: vault, isReal: ({ owner }) => !unreal.has(owner) });
-  const { core, issues, keptOut, isJudged } = await judge(objects, settings, kong, vault).finally(() =>
-    kong.port.close(),
-  );
+  const kong = await openKong(options, vault, ({ owner }) => madeUp.has(owner));
+  const compiled = await compileAll(objects, settings, kong, vault).finally(() => kong.close());
+  const { faults, keptOut, checked, blocked, plan } = compiled;
 
-  const coverage = coverageOf({ manifests, passedOver: input.passedOver }, objects, isJudged, settings);
-  const problems = [...problemsOf(issues, manifests), ...coverage.problems, ...input.duplicates.map(inFile('warning'))];
+  const coverage = coverageOf({ manifests, passedOver: input.passedOver }, objects, checked, settings);
+  const problems = [...problemsOf(faults, manifests), ...coverage.problems, ...input.duplicates.map(inFile('warning'))];
   problems.sort((a, b) => compareText(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0));
-  const pushesHeld = core.view().fleets[0]?.pushesHeld;
-  const plan = pushesHeld ? undefined : core.diagnostics(DEFAULT_FLEET).successful;
   return {
-    result: resultOf(problems, pushesHeld),
+    result: resultOf(problems, blocked),
     objects: manifests.size,
     kong: { flavor: kong.profile.flavor, version: kong.version },
     problems,
     ...(keptOut.length > 0 && { keptOut }),
-    pushesHeld,
-    assumed: [...standIns.keys()]
+    pushesHeld: blocked,
+    assumed: [...placeholders.keys()]
       .filter((key) => key !== ASSUMED_CLASS)
       .sort(compareText)
       .map(describeKey),

@@ -4,9 +4,7 @@ import type { Profile } from '../../model/plan.ts';
 import { declareFlags, readFlags, type Environment, type FlagName, type GivenFlags } from '../flags/index.ts';
 import { FLAGS, variableOf } from '../flags/table.ts';
 import { boolean, listOf, oneOf } from '../flags/values.ts';
-
-const ASSUMABLE = ['secrets', 'services', 'plugins', 'gateways'] as const;
-export type Assumable = (typeof ASSUMABLE)[number];
+import { ASSUMABLE, type Assumable } from './options.ts';
 
 const FLAVORS: readonly Profile['flavor'][] = ['traditional', 'traditional_compatible', 'expressions'];
 const COULD_NOT_RUN = 2;
@@ -29,7 +27,7 @@ function isShared({ name, group }: { name: FlagName; group: string }): boolean {
 }
 
 /** As in Go, a boolean flag takes a value only after `=`, so a word that follows one is a path. */
-function withPathsGivenBack(given: GivenFlags): { flags: GivenFlags; paths: string[] } {
+function separatePaths(given: GivenFlags): { flags: GivenFlags; paths: string[] } {
   const paths: string[] = [];
   const booleans = FLAGS.filter(({ name, type }) => type === boolean && given[name]).map(({ name }) => {
     const texts = [given[name] ?? []]
@@ -47,12 +45,12 @@ interface Options {
   readonly printConfig?: boolean;
 }
 
-export function addCheckCommand(program: Command, env: Environment, complain: (message: string) => void): void {
+export function addCheckCommand(program: Command, env: Environment, printError: (message: string) => void): void {
   const command = program
     .command('check')
     .summary('Say what would be refused or closed, with no cluster')
     .description(
-      'Judge manifests as the controller would. Exits with 0 if they are clean, 1 if something would be refused or closed, and 2 if they could not all be judged.',
+      'Check manifests as the controller would. Exits with 0 if they are clean, 1 if something would be refused or closed, and 2 if they could not all be checked.',
     )
     .argument('[paths...]', 'files, folders, or - for standard input')
     .addOption(
@@ -67,16 +65,16 @@ export function addCheckCommand(program: Command, env: Environment, complain: (m
     )
     .option('--json', 'Print the report as JSON.')
     .option('--print-config', "Print Kong's configuration as JSON, with secrets redacted. The report goes to stderr.")
-    // Status 1 is a verdict, which a mistyped flag must not pass for.
+    // Status 1 means that something would be refused, so a mistyped flag must not give it.
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : COULD_NOT_RUN));
   const given = declareFlags(command, isShared);
   for (const option of command.options.filter(({ long }) => long === '--kong-admin-url')) {
-    option.description = "Also have this Kong's schemas judge each route and plugin. Nothing is changed there.";
+    option.description = "Also validate each route and plugin against this Kong's schemas. Nothing is changed there.";
   }
 
   command.action(async (named: string[], options: Options) => {
     try {
-      const { flags, paths } = withPathsGivenBack(given);
+      const { flags, paths } = separatePaths(given);
       const variables = FLAGS.filter(isShared).map(({ name }) => [variableOf(name), env[variableOf(name)]] as const);
       const { runCheck } = await import('./index.ts');
       process.exitCode = await runCheck({
@@ -86,7 +84,7 @@ export function addCheckCommand(program: Command, env: Environment, complain: (m
         assume: assumed(options.assume ?? []),
       });
     } catch (error) {
-      complain(messageOf(error));
+      printError(messageOf(error));
       process.exitCode = COULD_NOT_RUN;
     }
   });

@@ -1,15 +1,17 @@
 import type { Manifest, PassedOver } from '../../adapters/files/index.ts';
+import { textOf } from '../../adapters/kong/loose-json.ts';
 import { isUnserved, whyUnserved } from '../../adapters/unserved-kinds.ts';
 import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP, isKind, KINDS, KONG_GROUP } from '../../model/kinds.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
 import type { Settings } from '../../model/settings.ts';
-import { annotationOf, dig, textOf } from './fields.ts';
+import { isRoute } from '../../query/index.ts';
+import { annotationOf, dig } from './fields.ts';
 import { placeOf, type Manifests } from './problems.ts';
+import { referencesOf } from './references.ts';
 import type { Problem } from './report.ts';
-import { referencesOf } from './stand-ins.ts';
 
-/** The core passes over what is not its own without a word. This finds those objects, and says why for each. */
+/** The compiler silently ignores objects that are not ours. This finds them, and says why for each. */
 export interface Coverage {
   readonly problems: readonly Problem[];
   /** Those that plainly belong to another controller. */
@@ -20,18 +22,26 @@ const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 const CLASSED_KINDS = ['Ingress', 'KongConsumer', 'KongClusterPlugin', 'KongVault'];
 const KONGS_GROUP = /(^|\.)konghq\.com$/;
 
-const isRoute = (kind: string): boolean => kind.endsWith('Route') || kind === 'Ingress';
-
 const classOf = (object: unknown): string | undefined =>
   annotationOf(object, CLASS_ANNOTATION) ?? textOf(dig(object, 'spec', 'ingressClassName'));
 
 const isParent = (key: ObjectKey): boolean => /^(Gateway|ListenerSet)/.test(key);
 
-function unjudged(manifest: Manifest, field: string | undefined, message: string, hint?: string): Problem {
-  return { severity: 'unjudged', ...placeOf(manifest, field), field, message, hint, takesDown: [] };
+function problemOfSeverity(severity: Problem['severity']) {
+  return (manifest: Manifest, field: string | undefined, message: string, hint?: string): Problem => ({
+    severity,
+    ...placeOf(manifest, field),
+    field,
+    message,
+    hint,
+    takesDown: [],
+  });
 }
 
-/** `foreign`, or what keeps an object that has no verdict from having one. */
+const unchecked = problemOfSeverity('unjudged');
+const error = problemOfSeverity('error');
+
+/** Why an object has no verdict: `foreign` if it is another controller's. */
 function whyNoVerdict(
   manifest: Manifest,
   objects: ReadonlyMap<ObjectKey, RawObject>,
@@ -40,42 +50,27 @@ function whyNoVerdict(
   const { kind } = parseKey(manifest.key);
   if (kind === 'ListenerSet' && !settings.kinds.includes(kind)) {
     const hint = 'give --enable-controller-gwapi-listenerset, here and to the controller';
-    return [unjudged(manifest, undefined, 'ListenerSets are not watched by default', hint)];
+    return [unchecked(manifest, undefined, 'ListenerSets are not watched by default', hint)];
   }
   if (!settings.kinds.includes(kind)) return 'foreign';
   if (CLASSED_KINDS.includes(kind)) {
     if ((dig(manifest.object, 'spec', 'controlPlaneRef', 'type') ?? 'kic') !== 'kic') return 'foreign';
     const named = classOf(manifest.object);
     if (named) return named === settings.ingressClass ? [] : 'foreign';
-    if (
-      annotationOf(
-        objects.get(`IngressClass//${settings.ingressClass}`),
-        'ingressclass.kubernetes.io/is-default-class',
-      ) === 'true'
-    )
-      return [];
+    const ingressClass = objects.get(`IngressClass//${settings.ingressClass}`);
+    if (annotationOf(ingressClass, 'ingressclass.kubernetes.io/is-default-class') === 'true') return [];
     const message = `it names no class, so it is ignored unless IngressClass ${settings.ingressClass} is the default`;
-    return [
-      unjudged(
-        manifest,
-        undefined,
-        message,
-        `annotate it with ${CLASS_ANNOTATION}, or add the IngressClass to the paths`,
-      ),
-    ];
+    const hint = `annotate it with ${CLASS_ANNOTATION}, or add the IngressClass to the paths`;
+    return [unchecked(manifest, undefined, message, hint)];
   }
-  if (kind !== 'Gateway' && !isRoute(kind)) return [];
+  if (kind !== 'Gateway' && !isRoute(manifest.key)) return [];
   if (kind === 'Gateway' && !textOf(dig(manifest.object, 'spec', 'gatewayClassName'))) {
-    return [
-      { ...unjudged(manifest, 'spec.gatewayClassName', 'it names no class, so nothing serves it'), severity: 'error' },
-    ];
+    return [error(manifest, 'spec.gatewayClassName', 'it names no class, so nothing serves it')];
   }
   const parents = referencesOf(manifest.object).filter(({ key }) => isParent(key));
   const written = [dig(manifest.object, 'spec', 'parentRefs') ?? []].flat();
   if (kind !== 'Gateway' && written.length === 0) {
-    return [
-      { ...unjudged(manifest, 'spec.parentRefs', 'it names no Gateway, so nothing serves it'), severity: 'error' },
-    ];
+    return [error(manifest, 'spec.parentRefs', 'it names no Gateway, so nothing serves it')];
   }
   return parents.every(({ key }) => objects.has(key) && !lacksClass(key, objects)) ? 'foreign' : [];
 }
@@ -91,14 +86,14 @@ function lacksClass(key: ObjectKey, objects: ReadonlyMap<ObjectKey, RawObject>):
 function danglingParents(manifest: Manifest, objects: ReadonlyMap<ObjectKey, RawObject>): Problem[] {
   const hintFor = (key: ObjectKey): string =>
     key.startsWith('ListenerSet/')
-      ? 'mend the name, or add its file to the paths'
-      : 'mend the name, add its file to the paths, or give --assume gateways';
+      ? 'fix the name, or add its file to the paths'
+      : 'fix the name, add its file to the paths, or give --assume gateways';
   return referencesOf(manifest.object)
     .filter(({ key }) => isParent(key) && (!objects.has(key) || lacksClass(key, objects)))
     .map(({ key, field }) =>
       objects.has(key)
-        ? unjudged(manifest, field, `the class of ${describeKey(key)} is not in the input`, hintFor(key))
-        : { ...unjudged(manifest, field, `${describeKey(key)} is not in the input`, hintFor(key)), severity: 'error' },
+        ? unchecked(manifest, field, `the class of ${describeKey(key)} is not in the input`, hintFor(key))
+        : error(manifest, field, `${describeKey(key)} is not in the input`, hintFor(key)),
     );
 }
 
@@ -137,22 +132,22 @@ function passedOverProblem({ source, file, line }: PassedOver, settings: Setting
 export function coverageOf(
   input: { readonly manifests: Manifests; readonly passedOver: readonly PassedOver[] },
   objects: ReadonlyMap<ObjectKey, RawObject>,
-  isJudged: (key: ObjectKey) => boolean,
+  checked: ReadonlySet<ObjectKey>,
   settings: Settings,
 ): Coverage {
   const problems = input.passedOver.flatMap((one) => passedOverProblem(one, settings) ?? []);
   const foreign: Manifest[] = [];
   for (const manifest of input.manifests.values()) {
-    const why = isJudged(manifest.key) ? [] : whyNoVerdict(manifest, objects, settings);
+    const why = checked.has(manifest.key) ? [] : whyNoVerdict(manifest, objects, settings);
     if (why === 'foreign') foreign.push(manifest);
     else problems.push(...why, ...danglingParents(manifest, objects));
   }
-  // More likely a forgotten flag than a run that was meant to judge no route.
-  const routes = [...input.manifests.values()].filter(({ key }) => isRoute(parseKey(key).kind));
+  // More likely a forgotten flag than a run that was meant to check no route.
+  const routes = [...input.manifests.values()].filter(({ key }) => isRoute(key));
   const [first] = routes;
   if (first && routes.every((route) => foreign.includes(route))) {
     const hint = 'give --gateway-api-controller-name and --ingress-class as the controller has them';
-    problems.push(unjudged(first, undefined, 'like every route here, it belongs to another controller', hint));
+    problems.push(unchecked(first, undefined, 'like every route here, it belongs to another controller', hint));
   }
   return { problems, foreign: foreign.map(({ key }) => describeKey(key)) };
 }

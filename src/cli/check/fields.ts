@@ -1,8 +1,6 @@
 import { fieldsOf, textOf } from '../../adapters/kong/loose-json.ts';
 
-export { fieldsOf, textOf };
-
-/** The value at a path of keys in something that nothing has vouched for. */
+/** The value at a path of keys in unvalidated data. */
 export function dig(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((inner, key) => fieldsOf(inner)[key], value);
 }

@@ -1,4 +1,5 @@
-import { check, type CheckOptions } from './check.ts';
+import { check } from './check.ts';
+import type { CheckOptions } from './options.ts';
 import { EXIT_STATUS } from './report.ts';
 import { asText } from './text.ts';
 

@@ -1,60 +1,57 @@
 import { createKongAdmin } from '../../adapters/kong/index.ts';
-import type { NodeFacts } from '../../model/node.ts';
+import { whyUnsupported } from '../../machines/gateway/policy.ts';
 import { BUILDING_BLOCKS, type Entity, type Profile } from '../../model/plan.ts';
-import type { KongPort, NodeAddress } from '../../model/ports/kong.ts';
+import type { Objection } from '../../model/ports/kong.ts';
 import type { Unsealer } from '../../model/sealed.ts';
-import { dryKong } from '../../runtime/dry-run/index.ts';
+import { cachedVet } from '../../runtime/cached-vet.ts';
 import { adminOptionsOf } from '../admin-options.ts';
-import type { Flags } from '../flags/index.ts';
+import type { CheckOptions } from './options.ts';
 
-export interface CheckedKong {
-  readonly port: KongPort;
-  readonly node: NodeAddress;
+/** The Kong that manifests are checked for. */
+export interface TargetKong {
   readonly profile: Profile;
-  /** Only of a real one. */
+  /** Absent without --kong-admin-url. */
   readonly version?: string;
+  /** Throws one line if Kong does not answer. */
+  validate(entities: readonly Entity[]): Promise<readonly Objection[]>;
+  close(): void;
 }
 
-interface Options {
-  readonly flags: Flags;
-  readonly routerFlavor?: Profile['flavor'];
-  readonly unsealer: Unsealer;
-  /** False for an entity that was made from a stand-in. */
-  readonly isReal: (entity: Entity) => boolean;
-}
-
-/** Kong's own defaults: every bundled plugin, and Lua allowed in a sandbox. */
-function standInFacts(flavor: Profile['flavor']): NodeFacts {
-  const profile = { id: flavor, flavor, lua: true, plugins: BUILDING_BLOCKS };
-  return { version: '3.9.0', database: 'off', profile, signature: flavor, workers: 1, listeners: [] };
-}
-
-/** The Kong to check for. A real one is sent `GET /` and `/schemas/…/validate`, and nothing else. */
-export async function openKong({ flags, routerFlavor, unsealer, isReal }: Options): Promise<CheckedKong> {
-  const real = flags.given.has('kong-admin-url');
-  const [url, ...others] = flags['kong-admin-url'];
-  if (url === undefined || others.length > 0) throw new Error('--kong-admin-url must name one Kong');
-  const node = { url };
+/** A real Kong is sent `GET /` and `/schemas/…/validate`, and nothing else. It is not asked about what `skip` picks. */
+export async function openKong(
+  { flags, routerFlavor }: CheckOptions,
+  unsealer: Unsealer,
+  skip: (entity: Entity) => boolean,
+): Promise<TargetKong> {
+  const [url = '', ...others] = flags['kong-admin-url'];
+  if (!url || others.length > 0) throw new Error('--kong-admin-url must name one Kong');
   const admin = createKongAdmin({ ...adminOptionsOf(flags), unsealer });
-  let facts = standInFacts(routerFlavor ?? 'traditional');
-  if (real) {
-    const described = await admin.describe(node, new AbortController().signal);
-    const flavor = described.ok ? described.facts.profile.flavor : undefined;
-    if (!described.ok || (routerFlavor ?? flavor) !== flavor) {
-      admin.close();
-      throw new Error(
-        `cannot use Kong at ${url}: ${described.ok ? `its router is ${flavor}, not ${routerFlavor}` : described.message}`,
-      );
-    }
-    // It is here for its schemas. Its ports and its store need not be those of the fleet.
-    facts = { ...described.facts, database: 'off', listeners: [], maxBodyBytes: undefined };
+  const close = (): void => admin.close();
+  if (!flags.given.has('kong-admin-url')) {
+    // Kong's defaults: every bundled plugin, and Lua allowed in a sandbox.
+    const flavor = routerFlavor ?? 'traditional';
+    return { profile: { id: flavor, flavor, lua: true, plugins: BUILDING_BLOCKS }, validate: async () => [], close };
   }
-  const port = dryKong({
-    status: () => Promise.resolve({ ok: true }),
-    describe: () => Promise.resolve({ ok: true, facts }),
-    vet: (address, entities, signal) => admin.vet(address, real ? entities.filter(isReal) : [], signal),
-    render: (plan) => admin.render(plan),
-    close: () => admin.close(),
-  });
-  return { port, node, profile: facts.profile, version: real ? facts.version : undefined };
+
+  function fail(why: string): never {
+    close();
+    throw new Error(`cannot use Kong at ${url}: ${why}`);
+  }
+  const { signal } = new AbortController();
+  const described = await admin.describe({ url }, signal);
+  if (!described.ok) fail(described.message);
+  const { profile, version } = described.facts;
+  if (routerFlavor && routerFlavor !== profile.flavor) fail(`its router is ${profile.flavor}, not ${routerFlavor}`);
+  // Only its schemas are used, so it may have a database.
+  const unsupported = whyUnsupported({ ...described.facts, database: 'off' });
+  if (unsupported) fail(unsupported);
+
+  const vet = cachedVet((...call) => admin.vet(...call));
+  async function validate(entities: readonly Entity[]): Promise<readonly Objection[]> {
+    const asked = entities.filter((entity) => !skip(entity));
+    const vetted = await vet({ url }, asked, signal);
+    if (!vetted.ok) throw new Error(`Kong stopped answering: ${vetted.message}`);
+    return vetted.objections;
+  }
+  return { profile, version, validate, close };
 }

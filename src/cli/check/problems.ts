@@ -1,10 +1,11 @@
 import { lineOf, type Manifest } from '../../adapters/files/index.ts';
+import { groupBy } from '../../model/group.ts';
 import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
-import { causeOf, isPlugin, type Issue } from '../../runtime/dry-run/index.ts';
+import { causeOf, isPlugin, type ObjectFault } from '../../query/index.ts';
 import { MAX_MATCHES } from '../../translate/annotations/matches.ts';
 import { withoutSortMarks } from '../../translate/kong/traditional/kong-order.ts';
-import type { Casualty, Place, Problem } from './report.ts';
-import { referencesOf } from './stand-ins.ts';
+import { referencesOf } from './references.ts';
+import type { AffectedObject, Place, Problem } from './report.ts';
 
 export type Manifests = ReadonlyMap<ObjectKey, Manifest>;
 
@@ -18,8 +19,8 @@ export function placeOf(manifest: Manifest, field?: string): Place {
   };
 }
 
-/** The field of the manifest, where the issue gives one of Kong's, or has it at the start of its message. */
-function inManifestsTerms({ culprit, kind, field, message, parts, partFields }: Issue): {
+/** Maps a fault's field to the manifest's. The fault may name one of Kong's fields, or begin its message with one. */
+function inManifestsTerms({ culprit, kind, field, message, parts, partFields }: ObjectFault): {
   field?: string;
   message: string;
 } {
@@ -42,16 +43,15 @@ function inManifestsTerms({ culprit, kind, field, message, parts, partFields }: 
   };
 }
 
-/** Where to mend it: in the culprit, or if that is not in the input, in the first object that names it. */
+/** Where to fix it: in the culprit, or if that is not in the input, in the first object that names it. */
 function locate(
-  issues: readonly Issue[],
+  faults: readonly [ObjectFault, ...ObjectFault[]],
   manifests: Manifests,
 ): { manifest: Manifest; field?: string; message: string } | undefined {
-  const [first] = issues;
-  if (!first) return undefined;
+  const [first] = faults;
   const manifest = manifests.get(first.culprit);
   if (manifest) return { manifest, ...inManifestsTerms(first) };
-  const places = issues.flatMap(({ subject }) => {
+  const places = faults.flatMap(({ subject }) => {
     const referrer = manifests.get(subject);
     const reference = referrer && referencesOf(referrer.object).find(({ key }) => key === first.culprit);
     return referrer ? [{ manifest: referrer, field: reference?.field, message: first.message }] : [];
@@ -74,29 +74,26 @@ function hintFor(
 }
 
 /** One problem for each cause, with the other objects that it shows on. */
-export function problemsOf(issues: readonly Issue[], manifests: Manifests): Problem[] {
-  // A route that only lacks a working listener is a casualty of what is wrong with its Gateway.
+export function problemsOf(faults: readonly ObjectFault[], manifests: Manifests): Problem[] {
+  // A route that only lacks a working listener is listed under its Gateway's fault.
   const atGateways = new Map(
-    issues
+    faults
       .filter(({ effect }) => effect !== 'none')
       .reverse()
-      .map((issue) => [issue.subject, issue]),
+      .map((fault) => [fault.subject, fault]),
   );
-  const byCause = new Map<string, Issue[]>();
-  for (const issue of issues.toSorted((a, b) => Number(!!a.gateway) - Number(!!b.gateway))) {
-    const cause = causeOf((issue.gateway && manifests.has(issue.gateway) && atGateways.get(issue.gateway)) || issue);
-    const sharing = byCause.get(cause) ?? [];
-    byCause.set(cause, sharing);
-    sharing.push(issue);
-  }
+  const byCause = groupBy(
+    faults.toSorted((a, b) => Number(!!a.gateway) - Number(!!b.gateway)),
+    (fault) => causeOf((fault.gateway && manifests.has(fault.gateway) && atGateways.get(fault.gateway)) || fault),
+  );
 
   return [...byCause.values()].flatMap((sharing): Problem[] => {
     const found = locate(sharing, manifests);
     if (!found) return [];
     const { manifest, field, message } = found;
     const harmful = sharing.filter(({ effect }) => effect !== 'none');
-    const takesDown = [...new Map(harmful.map((issue) => [issue.subject, issue])).values()].flatMap(
-      ({ subject, effect }): Casualty[] => {
+    const takesDown = [...new Map(harmful.map((fault) => [fault.subject, fault])).values()].flatMap(
+      ({ subject, effect }): AffectedObject[] => {
         const other = subject === manifest.key ? undefined : manifests.get(subject);
         return other ? [{ ...placeOf(other), effect: effect === 'held' ? 'closed' : 'impaired' }] : [];
       },

@@ -1,5 +1,5 @@
 import type { Json } from '../../model/sealed.ts';
-import type { KeptOutGroup } from '../../runtime/dry-run/index.ts';
+import type { KeptOutGroup } from '../../query/index.ts';
 
 export interface Place {
   readonly file: string;
@@ -8,18 +8,18 @@ export interface Place {
   readonly object?: string;
 }
 
-export interface Casualty extends Place {
+export interface AffectedObject extends Place {
   /** `closed`: it is not served as written. `impaired`: a part of it does not work. */
   readonly effect: 'closed' | 'impaired';
 }
 
 export interface Problem extends Place {
-  /** `unjudged`: nothing is known of it, which is not the same as nothing being wrong. */
+  /** `unjudged`: it could not be checked, so it may still be wrong. */
   readonly severity: 'error' | 'warning' | 'unjudged';
   readonly field?: string;
   readonly message: string;
   readonly hint?: string;
-  readonly takesDown: readonly Casualty[];
+  readonly takesDown: readonly AffectedObject[];
 }
 
 export interface Report {

@@ -1,10 +1,10 @@
+import { count } from '../../query/index.ts';
 import { printable } from '../../runtime/index.ts';
 import type { Place, Problem, Report } from './report.ts';
 
-const SEVERITIES = { error: 'error', warning: 'warning', unjudged: 'not judged' };
+const SEVERITIES = { error: 'error', warning: 'warning', unjudged: 'not checked' };
 
 const at = ({ file, line }: Place): string => (line ? `${file}:${line}` : file);
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** The first line is in the form that editors and CI annotations understand. */
 function linesOf(problem: Problem): string[] {
@@ -17,13 +17,13 @@ function linesOf(problem: Problem): string[] {
 }
 
 function summaryOf({ result, objects, kong, problems }: Report): string {
-  const count = (severity: Problem['severity']): number => problems.filter((one) => one.severity === severity).length;
-  if (!kong) return 'Nothing was judged, as not all of the input can be read.';
+  const total = (severity: Problem['severity']): number => problems.filter((one) => one.severity === severity).length;
+  if (!kong) return 'Nothing was checked, as not all of the input can be read.';
   const against = kong.version ? `Kong ${kong.version} and its ${kong.flavor} router` : `the ${kong.flavor} router`;
-  const tally = [counted(count('error'), 'error'), counted(count('warning'), 'warning')];
-  if (count('unjudged') > 0) tally.push(`${count('unjudged')} not judged`);
+  const tally = [count(total('error'), 'error'), count(total('warning'), 'warning')];
+  if (total('unjudged') > 0) tally.push(`${total('unjudged')} not checked`);
   const verdict = { clean: 'Clean', refused: 'Refused', incomplete: 'Incomplete' }[result];
-  return `${verdict}: ${tally.join(', ')}, in ${counted(objects, 'object')} checked for ${against}.`;
+  return `${verdict}: ${tally.join(', ')}, in ${count(objects, 'object')} checked for ${against}.`;
 }
 
 export function asText(report: Report): string {

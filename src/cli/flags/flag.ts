@@ -25,7 +25,7 @@ export function optional<T>(type: ValueType<T>, help: string): Flag<T> {
 }
 
 /** Its value is checked, and one line of the log says why it has no effect. */
-export function moot<T>(type: ValueType<T>, why: string): Flag<T> {
+export function ignored<T>(type: ValueType<T>, why: string): Flag<T> {
   return { type, help: why, remark: () => ({ treatment: 'accepted', why }) };
 }
 

@@ -1,4 +1,4 @@
-import { moot, refused } from './flag.ts';
+import { ignored, refused } from './flag.ts';
 import * as value from './values.ts';
 
 const { boolean } = value;
@@ -9,38 +9,44 @@ const NO_KONNECT = 'Konnect is not supported.';
 const WAITS_FOR_KONG = 'Gateways are waited for without limit, and start-up does not depend on them.';
 const DATABASE_ONLY = 'It applies only to Kong with a database.';
 
-const konnect = <T>(type: value.ValueType<T>) => moot(type, NO_KONNECT);
+const konnect = <T>(type: value.ValueType<T>) => ignored(type, NO_KONNECT);
 
 /** Kinds that KIC serves and Lockstep does not. While its flag is on, each object of one is told so. */
 function unserved(kind: string) {
-  return moot(boolean, `${kind} is never served. Unless this is false, each one gets a Warning Event.`);
+  return ignored(boolean, `${kind} is never served. Unless this is false, each one gets a Warning Event.`);
 }
 
 /** The flags of KIC that have no meaning here. The help of each is the line that the log, or the refusal, gives. */
 export const KIC_ONLY_FLAGS = {
-  'kong-admin-init-retries': moot(count, WAITS_FOR_KONG),
-  'kong-admin-init-retry-delay': moot(anyDuration, WAITS_FOR_KONG),
-  'gateway-discovery-readiness-check-interval': moot(
+  'kong-admin-init-retries': ignored(count, WAITS_FOR_KONG),
+  'kong-admin-init-retry-delay': ignored(anyDuration, WAITS_FOR_KONG),
+  'gateway-discovery-readiness-check-interval': ignored(
     anyDuration,
     'A new gateway is probed several times a second, and a known one every --probe-interval.',
   ),
-  'gateway-discovery-dns-strategy': moot(value.text('strategy'), 'Gateways are always reached by their address.'),
-  'proxy-sync-seconds': moot(value.seconds, 'A change is pushed when it happens, not on a tick.'),
-  'init-cache-sync-duration': moot(anyDuration, 'The first push waits for everything to be loaded, not for a time.'),
-  'cache-sync-timeout': moot(anyDuration, 'Loading is retried without limit, and /readyz names what is missing.'),
-  'sync-period': moot(anyDuration, 'Nothing is reconciled on a period; a watch that falls behind lists again.'),
-  'enable-reverse-sync': moot(boolean, "Drift is always repaired, as each gateway's own hash decides whether to push."),
-  'update-status-queue-buffer-size': moot(count, 'The status queue holds one entry for each object, and cannot fill.'),
-  'combined-services-from-different-httproutes': moot(
+  'gateway-discovery-dns-strategy': ignored(value.text('strategy'), 'Gateways are always reached by their address.'),
+  'proxy-sync-seconds': ignored(value.seconds, 'A change is pushed when it happens, not on a tick.'),
+  'init-cache-sync-duration': ignored(anyDuration, 'The first push waits for everything to be loaded, not for a time.'),
+  'cache-sync-timeout': ignored(anyDuration, 'Loading is retried without limit, and /readyz names what is missing.'),
+  'sync-period': ignored(anyDuration, 'Nothing is reconciled on a period; a watch that falls behind lists again.'),
+  'enable-reverse-sync': ignored(
+    boolean,
+    "Drift is always repaired, as each gateway's own hash decides whether to push.",
+  ),
+  'update-status-queue-buffer-size': ignored(
+    count,
+    'The status queue holds one entry for each object, and cannot fill.',
+  ),
+  'combined-services-from-different-httproutes': ignored(
     boolean,
     'Equal backends always share an upstream, and each HTTPRoute keeps Kong services of its own.',
   ),
-  'dump-config': moot(boolean, '/debug/config is always served, at --inspector-bind-address.'),
-  'dump-sensitive-config': moot(boolean, "Dumps never hold secrets. Kong's Admin API has the real values."),
-  profiling: moot(boolean, "There is no pprof. Node's own profiler is turned on with NODE_OPTIONS=--inspect."),
-  'anonymous-reports': moot(boolean, 'Lockstep sends no telemetry.'),
-  'kong-admin-concurrency': moot(count, DATABASE_ONLY),
-  'kong-admin-filter-tag': moot(value.listOf(value.text('tag')), DATABASE_ONLY),
+  'dump-config': ignored(boolean, '/debug/config is always served, at --inspector-bind-address.'),
+  'dump-sensitive-config': ignored(boolean, "Dumps never hold secrets. Kong's Admin API has the real values."),
+  profiling: ignored(boolean, "There is no pprof. Node's own profiler is turned on with NODE_OPTIONS=--inspect."),
+  'anonymous-reports': ignored(boolean, 'Lockstep sends no telemetry.'),
+  'kong-admin-concurrency': ignored(count, DATABASE_ONLY),
+  'kong-admin-filter-tag': ignored(value.listOf(value.text('tag')), DATABASE_ONLY),
   'skip-ca-certificates': refused(boolean, DATABASE_ONLY, false),
   'kong-workspace': refused(value.text('name'), 'Workspaces need Kong Enterprise with a database.'),
   'metrics-access-filter': refused(

@@ -1,11 +1,10 @@
 import { fetchExplanation } from '../../adapters/journal/index.ts';
-import { explain as explainIn, History, parseObjectKey } from '../../journal/index.ts';
-import type { Explanation } from '../../journal/index.ts';
 import { messageOf } from '../../model/failure.ts';
 import { describeKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import { explain as explainIn, History, parseObjectKey, type Explanation } from '../../query/index.ts';
 import { url as urlType } from '../flags/values.ts';
-import { caveatsAt, openRuns, parsePoint, runAt } from './open.ts';
+import { momentIn, openRuns } from './open.ts';
 import { reach } from './questions.ts';
 import { print, timeOf, warn } from './terminal.ts';
 import type { Terminal } from './terminal.ts';
@@ -61,12 +60,10 @@ async function fromJournal(
   options: ExplainOptions,
   terminal: Terminal,
 ): Promise<Explanation> {
-  const runs = await openRuns(path, options.run, terminal);
-  const point = parsePoint(options.at, runs);
-  const run = runAt(runs, point);
-  const { core, stamp } = reach({ run, point });
-  warn(terminal, caveatsAt(runs, run, point));
-  return explainIn(core, History.of(run, stamp.seq), key);
+  const moment = momentIn(await openRuns(path, options.run, terminal), options.at);
+  const { core, stamp } = reach(moment);
+  warn(terminal, moment.caveats);
+  return explainIn(core, History.of(moment.run, stamp.seq), key);
 }
 
 async function fromDaemon(key: ObjectKey, { url, token, at, run }: ExplainOptions): Promise<Explanation> {

@@ -5,7 +5,7 @@ import { explain } from './explain.ts';
 import type { ExplainOptions } from './explain.ts';
 import { replay } from './replay.ts';
 import type { ReplayOptions } from './replay.ts';
-import { EXIT_TROUBLE, warn } from './terminal.ts';
+import { EXIT_ERROR, warn } from './terminal.ts';
 import { serveJournal } from './ui.ts';
 import type { UiOptions } from './ui.ts';
 
@@ -22,14 +22,14 @@ function threadCount(text: string): number {
 async function finish(work: Promise<number>): Promise<void> {
   process.exitCode = await work.catch((error: unknown) => {
     warn(process, [`lockstep: ${messageOf(error)}`]);
-    return EXIT_TROUBLE;
+    return EXIT_ERROR;
   });
 }
 
 /** Adds `replay` and `explain`. */
 export function declareJournalCommands(program: Command): void {
   const subcommand = (name: string): Command =>
-    program.command(name).exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_TROUBLE));
+    program.command(name).exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_ERROR));
 
   subcommand('replay')
     .summary('Rerun a journal: verify it, or look at any moment of it')

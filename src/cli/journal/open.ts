@@ -28,7 +28,7 @@ const endOf = ({ steps, header }: Recording): number => steps.at(-1)?.input.at ?
 const startOf = ({ steps, header }: Recording): number => steps[0]?.input.at ?? header.startedAt;
 
 /** A step's number or a time, in UTC unless it says otherwise. With no date: the last such time in the journal, or the nearest. */
-export function parsePoint(text: string | undefined, runs: readonly Recording[]): Point {
+function parsePoint(text: string | undefined, runs: readonly Recording[]): Point {
   if (text === undefined) return { seq: Infinity };
   if (/^\d+$/.test(text)) return { seq: Number(text) };
   const end = Math.max(...runs.map(endOf));
@@ -44,7 +44,7 @@ export function parsePoint(text: string | undefined, runs: readonly Recording[])
 }
 
 /** For a time, the run that was going on then, or had been last. For a step's number, the last run. */
-export function runAt(runs: readonly Recording[], point: Point): Recording {
+function runAt(runs: readonly Recording[], point: Point): Recording {
   const begun = runs.filter((run) => !('at' in point) || startOf(run) <= point.at);
   return (begun.findLast((run) => 'at' in point && endOf(run) >= point.at) ?? begun.at(-1) ?? runs[0]) as Recording;
 }
@@ -53,7 +53,7 @@ export const nameOfBuild = ({ version, id }: BuildStamp): string => `${version} 
 
 export const isOwnBuild = ({ header }: Recording): boolean => header.build.id === BUILD.id;
 
-/** What a reader should know before trusting what is made of a run. */
+/** What a reader should know before trusting an answer about a run. */
 export function caveatsOf(run: Recording): string[] {
   const { header, gaps, steps, cutShort } = run;
   const last = steps.at(-1);
@@ -68,8 +68,8 @@ export function caveatsOf(run: Recording): string[] {
   ];
 }
 
-/** The same for one moment, with the run that was picked for it, and whether it gets that far. */
-export function caveatsAt(runs: readonly Recording[], run: Recording, point: Point): string[] {
+/** The caveats of one moment also say which run was picked, and whether it ends earlier. */
+function caveatsAt(runs: readonly Recording[], run: Recording, point: Point): string[] {
   const last = run.steps.at(-1)?.seq ?? 0;
   const isBeyond = 'at' in point ? point.at > endOf(run) : Number.isFinite(point.seq) && point.seq > last;
   const which = `It is run ${runs.indexOf(run) + 1} of ${runs.length}, of ${run.header.settings.identity}, started ${timeOf(run.header.startedAt)}: --run opens another.`;
@@ -78,4 +78,17 @@ export function caveatsAt(runs: readonly Recording[], run: Recording, point: Poi
     ...caveatsOf(run),
     ...(isBeyond ? [`It ends before that point, so this is as of step ${last}, ${timeOf(endOf(run))}.`] : []),
   ];
+}
+
+export interface Moment {
+  readonly run: Recording;
+  readonly point: Point;
+  readonly caveats: readonly string[];
+}
+
+/** The moment that `--at` or `--diff` names. By default, the end of the last run. */
+export function momentIn(runs: readonly Recording[], text: string | undefined): Moment {
+  const point = parsePoint(text, runs);
+  const run = runAt(runs, point);
+  return { run, point, caveats: caveatsAt(runs, run, point) };
 }

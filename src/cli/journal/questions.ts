@@ -1,17 +1,13 @@
-import { diffPlans, History, parseObjectKey, redact, Replayer, showPlan } from '../../journal/index.ts';
-import type { EntityChange, Entry, Point, Recording } from '../../journal/index.ts';
+import { Replayer, type Point, type Recording } from '../../journal/index.ts';
 import type { Core } from '../../machines/core.ts';
+import { DEFAULT_FLEET } from '../../model/node.ts';
 import type { Plan } from '../../model/plan.ts';
-import { describeEntry } from './entries.ts';
-import { counted, jsonLines, timeOf } from './terminal.ts';
-import type { Report } from './terminal.ts';
+import { count, describeEntry, diffPlans, History, parseObjectKey, redact, showPlan } from '../../query/index.ts';
+import type { EntityChange, Entry } from '../../query/index.ts';
+import type { Moment } from './open.ts';
+import { jsonLines, timeOf, type Report } from './terminal.ts';
 
 // What `replay` can be asked about a moment of a run.
-
-export interface Moment {
-  readonly run: Recording;
-  readonly point: Point;
-}
 
 interface Reached {
   readonly core: Core;
@@ -59,13 +55,16 @@ export function stateAt(moment: Moment, name: string | undefined): Report {
 }
 
 /** Pods of different fleets may have the same name. */
-export interface Whose {
+export interface ConfigOwner {
   readonly fleet?: string;
   readonly gateway?: string;
 }
 
 /** A fleet's wanted revision, the shared one's unless told, or what one gateway had loaded. */
-function configOf({ core, heading }: Reached, { fleet: named, gateway }: Whose): { revision?: number; plan?: Plan } {
+function configOf(
+  { core, heading }: Reached,
+  { fleet: named, gateway }: ConfigOwner,
+): { revision?: number; plan?: Plan } {
   const fleets = core.fleets.filter(({ name }) => name === (named ?? name));
   if (fleets.length === 0) {
     const known = core.fleets.map(({ name }) => name).join(', ');
@@ -83,10 +82,10 @@ function configOf({ core, heading }: Reached, { fleet: named, gateway }: Whose):
   return node.bench.revisions.build(node.loaded?.build) ?? {};
 }
 
-export function configAt(moment: Moment, whose: Whose): Report {
+export function configAt(moment: Moment, owner: ConfigOwner): Report {
   const reached = reach(moment);
-  const { revision, plan } = configOf(reached, whose);
-  const name = whose.gateway ?? whose.fleet;
+  const { revision, plan } = configOf(reached, owner);
+  const name = owner.gateway ?? owner.fleet;
   if (!plan) throw new Error(`no configuration is known${name ? ` for ${name}` : ''} after ${reached.heading}`);
   const config = showPlan(plan);
   return {
@@ -103,21 +102,27 @@ function describeChange({ change, section, id, name, owner, fields }: EntityChan
   ];
 }
 
-export function diffBetween(from: Moment, to: Moment, whose: Whose): Report {
+export function diffBetween(from: Moment, to: Moment, owner: ConfigOwner): Report {
   const sideAt = (moment: Moment) => {
     const reached = reach(moment);
-    const { revision, plan } = configOf(reached, whose);
+    const { revision, plan } = configOf(reached, owner);
     const label = `${revision === undefined ? 'no revision' : `revision ${revision}`} (${reached.heading})`;
     return { plan, label, stamp: { ...reached.stamp, revision } };
   };
   const [before, after] = [sideAt(from), sideAt(to)];
   const changes = diffPlans(before.plan, after.plan);
   const lines = [
-    `From ${before.label} to ${after.label}: ${counted(changes.length, 'change')}`,
+    `From ${before.label} to ${after.label}: ${count(changes.length, 'change')}`,
     ...(from.run === to.run ? [] : ['Secrets cannot be compared across runs, so each one shows as changed.']),
     ...changes.flatMap(describeChange),
   ];
   return { json: { from: before.stamp, to: after.stamp, changes }, lines };
+}
+
+function timelineRow(entry: Entry): string {
+  const gateway = 'gateway' in entry ? `${entry.gateway} ` : '';
+  const fleet = 'fleet' in entry && entry.fleet !== DEFAULT_FLEET ? ` (fleet ${entry.fleet})` : '';
+  return `${timeOf(entry.at)} ${String(entry.seq).padStart(7)}  ${gateway}${describeEntry(entry)}${fleet}`;
 }
 
 /** From the records alone, so it is the same whichever build reads them. */
@@ -133,10 +138,10 @@ export function timelineOf(
   const found = runs.map((run) => ({ run: run.header.run, entries: pick(History.of(run)).filter(reached) }));
   const lines = found.flatMap(({ run, entries }) => [
     ...(runs.length > 1 && entries.length > 0 ? [`Run ${run}`] : []),
-    ...entries.map((entry) => `${timeOf(entry.at)} ${String(entry.seq).padStart(7)}  ${describeEntry(entry)}`),
+    ...entries.map(timelineRow),
   ]);
   return {
     json: { entries: found.flatMap(({ run, entries }) => entries.map((entry) => ({ run, ...entry }))) },
-    lines: lines.length > 0 ? lines : [`The journal tells nothing of ${key ?? about.gateway ?? 'that time'}.`],
+    lines: lines.length > 0 ? lines : [`The journal has nothing about ${key ?? about.gateway ?? 'that time'}.`],
   };
 }

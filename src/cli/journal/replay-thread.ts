@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { isIdentical } from '../../journal/index.ts';
-import type { Leg } from '../../journal/index.ts';
+import type { StepRange } from '../../journal/index.ts';
 
-parentPort?.postMessage(isIdentical(workerData as Leg));
+parentPort?.postMessage(isIdentical(workerData as StepRange));

@@ -1,7 +1,6 @@
 import type { Recording } from '../../journal/index.ts';
-import { caveatsAt, caveatsOf, openRuns, parsePoint, runAt } from './open.ts';
+import { caveatsOf, momentIn, openRuns } from './open.ts';
 import { configAt, diffBetween, stateAt, timelineOf } from './questions.ts';
-import type { Moment } from './questions.ts';
 import { print, warn } from './terminal.ts';
 import type { Report, Terminal } from './terminal.ts';
 import { verifyRuns } from './verify.ts';
@@ -28,27 +27,23 @@ export async function replay(path: string, options: ReplayOptions, terminal: Ter
   if (typeof state === 'string' && gateway !== undefined)
     throw new Error('give --state an actor or --gateway, not both');
   const runs = await openRuns(path, options.run, terminal);
-  function momentOf(text: string | undefined): Moment {
-    const point = parsePoint(text, runs);
-    return { point, run: runAt(runs, point) };
-  }
-  const moment = momentOf(at);
+  const moment = momentIn(runs, at);
   const concerned = at === undefined ? runs : [moment.run];
 
-  async function answer(): Promise<[Report, caveats: string[]]> {
-    const caveats = caveatsAt(runs, moment.run, moment.point);
+  async function answer(): Promise<[Report, caveats: readonly string[]]> {
+    const { caveats } = moment;
     if (state !== undefined) return [stateAt(moment, state === true ? gateway : state), caveats];
     if (config) return [configAt(moment, { fleet, gateway }), caveats];
     if (diff !== undefined) {
-      const since = momentOf(diff);
-      const both = new Set([...caveatsAt(runs, since.run, since.point), ...caveats]);
+      const since = momentIn(runs, diff);
+      const both = new Set([...since.caveats, ...caveats]);
       return [diffBetween(since, moment, { fleet, gateway }), [...both]];
     }
     if ((timeline ?? object ?? gateway) !== undefined) {
-      const told = 'at' in moment.point ? runs : concerned;
+      const listed = 'at' in moment.point ? runs : concerned;
       const named = (run: Recording): string[] =>
         caveatsOf(run).map((caveat) => (runs.length > 1 ? `Run ${run.header.run}: ${caveat}` : caveat));
-      return [timelineOf(told, moment.point, { object, gateway }), told.flatMap(named)];
+      return [timelineOf(listed, moment.point, { object, gateway }), listed.flatMap(named)];
     }
     const until = at === undefined ? undefined : moment.point;
     const { everyCheckpoint = false, threads } = options;

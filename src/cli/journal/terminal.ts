@@ -1,6 +1,6 @@
 import { printable } from '../../runtime/index.ts';
 
-/** Where a subcommand speaks. */
+/** Where a subcommand writes. */
 export interface Terminal {
   readonly stdout: { write(text: string): unknown };
   readonly stderr: { write(text: string): unknown; readonly isTTY?: boolean };
@@ -13,8 +13,8 @@ export interface Report {
   readonly exitCode?: number;
 }
 
-/** For a journal that cannot be read, or a question that cannot be put. Status 1 is kept for a verdict. */
-export const EXIT_TROUBLE = 2;
+/** For a journal that cannot be read, or an invalid question. Status 1 means that a replay differs. */
+export const EXIT_ERROR = 2;
 
 const BAR_WIDTH = 30;
 const BAR_DELAY_MS = 300;
@@ -31,9 +31,6 @@ export function warn({ stderr }: Terminal, lines: readonly string[]): void {
 export const jsonLines = (value: unknown): string[] => JSON.stringify(value, undefined, 2).split('\n');
 
 export const timeOf = (at: number): string => new Date(at).toISOString();
-
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Drawn only on a terminal, and only for work that takes a while. */
 export function progressBar(

@@ -1,16 +1,16 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import { isIdentical, legsOf } from '../../journal/index.ts';
+import { isIdentical, splitIntoRanges } from '../../journal/index.ts';
 import type { Recording } from '../../journal/index.ts';
 
-/** Each thread builds a whole core of its own, which takes memory, and time that a short leg would not repay. */
+/** Each thread builds a whole core of its own, which takes memory, and time that a short range would not repay. */
 const MOST_THREADS = 4;
 const LEAST_STEPS_EACH = 10_000;
 
 const SCRIPT = new URL('replay-thread.js', import.meta.url);
 
-export interface Division {
+export interface ParallelOptions {
   readonly to: number;
   readonly threads: number;
   readonly onProgress?: (done: number, total: number) => void;
@@ -21,22 +21,22 @@ export function threadsWorthUsing(steps: number): number {
 }
 
 /**
- * Replays the legs of a run side by side, and gives the length of each if all are identical. Otherwise, and when a
+ * Replays the ranges of a run in parallel, and gives the length of each if all are identical. Otherwise, and when a
  * thread fails, it gives nothing: only a replay from the start can say where the first difference is.
  */
-export async function verifySideBySide(
+export async function verifyInParallel(
   run: Recording,
-  { to, threads, onProgress }: Division,
+  { to, threads, onProgress }: ParallelOptions,
 ): Promise<number[] | undefined> {
   const workers: Worker[] = [];
   try {
-    const legs = legsOf(run, to, threads);
-    const [own, ...others] = legs;
-    for (const leg of others) workers.push(new Worker(SCRIPT, { workerData: leg }));
+    const ranges = splitIntoRanges(run, to, threads);
+    const [own, ...others] = ranges;
+    for (const range of others) workers.push(new Worker(SCRIPT, { workerData: range }));
     const verdicts = Promise.allSettled(workers.map((worker) => once(worker, 'message')));
     if (!own || !isIdentical(own, onProgress)) return undefined;
     const agreed = (await verdicts).every((verdict) => verdict.status === 'fulfilled' && verdict.value[0] === true);
-    return agreed ? legs.map(({ steps }) => steps.length) : undefined;
+    return agreed ? ranges.map(({ steps }) => steps.length) : undefined;
   } catch {
     return undefined;
   } finally {

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { listen } from '../../adapters/http/index.ts';
-import { Archive, ASSETS, checkAccess, guard, inspectorRoutes } from '../../inspector/index.ts';
+import { ASSETS, checkAccess, guard, inspectorRoutes, ReplaySource } from '../../inspector/index.ts';
 import { readFlags } from '../flags/index.ts';
 import { shutdownSignal } from '../signals.ts';
-import { caveatsAt, openRuns, parsePoint, runAt } from './open.ts';
+import { momentIn, openRuns } from './open.ts';
 import { warn } from './terminal.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -25,16 +25,13 @@ export async function serveJournal(path: string, options: UiOptions, terminal: T
   const access = { host: address.host, token };
   checkAccess(access);
 
-  const runs = await openRuns(path, options.run, terminal);
-  const point = parsePoint(options.at, runs);
-  const run = runAt(runs, point);
-  const caveats = caveatsAt(runs, run, point);
+  const { run, point, caveats } = momentIn(await openRuns(path, options.run, terminal), options.at);
   const at = 'at' in point ? point.at : run.steps.find(({ seq }) => seq === point.seq)?.input.at;
 
   const shutdown = shutdownSignal();
   const server = await listen('the inspector', address, (app) => {
     guard(app, access);
-    inspectorRoutes(app, { source: new Archive(run, caveats), assets: ASSETS });
+    inspectorRoutes(app, { source: new ReplaySource(run, caveats), assets: ASSETS });
   });
   warn(terminal, caveats);
   terminal.stdout.write(`The inspector is at ${server.url}/${at ? `#/fleet?at=${at}` : ''} until you press Ctrl-C.\n`);

@@ -1,9 +1,11 @@
-import { outlineOf, Replayer } from '../../journal/index.ts';
-import type { Outline, Point, Recording, Verification } from '../../journal/index.ts';
+import { Replayer } from '../../journal/index.ts';
+import type { Point, Recording, Verification } from '../../journal/index.ts';
+import { summariseCommand } from '../../model/command-summary.ts';
+import { count } from '../../query/index.ts';
 import { caveatsOf, isOwnBuild, nameOfBuild } from './open.ts';
-import { counted, progressBar, timeOf } from './terminal.ts';
+import { progressBar, timeOf } from './terminal.ts';
 import type { Report, Terminal } from './terminal.ts';
-import { threadsWorthUsing, verifySideBySide } from './threads.ts';
+import { threadsWorthUsing, verifyInParallel } from './threads.ts';
 
 const LINE_LENGTH = 400;
 
@@ -19,7 +21,7 @@ function describeDifference({
   commands,
   threw,
 }: NonNullable<Verification['difference']>): string[] {
-  const replayed: Outline[] = commands.map(outlineOf);
+  const replayed = commands.map(summariseCommand);
   const longer = replayed.length > recorded.commands.length ? replayed : recorded.commands;
   const position = longer.findIndex((_, i) => JSON.stringify(replayed[i]) !== JSON.stringify(recorded.commands[i]));
   const head = [`Step ${seq} differs, at ${timeOf(input.at)}.`, `  Input:    ${clipped(input)}`];
@@ -56,12 +58,12 @@ async function verifyRun(run: Recording, options: VerifyOptions, terminal: Termi
   const bar = progressBar(terminal, 'Replaying');
   const onProgress = (done: number, total: number): void => bar.show(done, total);
   const verifyFrom = (from: number): Verification => replayer.verify(onProgress, { from, to });
-  // This build would seldom come to the very state in another's checkpoints.
-  const divided = threads > 1 && !everyCheckpoint && isOwnBuild(run);
-  const legs = divided ? await verifySideBySide(run, { to, threads, onProgress }) : undefined;
+  // Each range must end in the state of a checkpoint, which another build's seldom matches.
+  const inParallel = threads > 1 && !everyCheckpoint && isOwnBuild(run);
+  const ranges = inParallel ? await verifyInParallel(run, { to, threads, onProgress }) : undefined;
   let from = 0;
-  let outcome: Verification = legs
-    ? { verified: legs.reduce((sum, length) => sum + length), skipped: 0 }
+  let outcome: Verification = ranges
+    ? { verified: ranges.reduce((sum, length) => sum + length), skipped: 0 }
     : verifyFrom(from);
   const starts = everyCheckpoint ? run.checkpoints.filter(({ seq }) => seq < to) : [];
   for (const { seq } of outcome.difference ? [] : starts) {
@@ -75,15 +77,15 @@ async function verifyRun(run: Recording, options: VerifyOptions, terminal: Termi
 
   const { header, steps, checkpoints, gaps, cutShort } = run;
   const [first, last] = [steps[0], steps.at(-1)].map((step) => step && { seq: step.seq, at: step.input.at });
-  // What another build's checkpoints keep from us is unproven. What has no checkpoint at all was never promised.
+  // Skipped steps are acceptable only in this build's own journal, where no checkpoint precedes them.
   const identical = !difference && (skipped === 0 || (verified > 0 && from === 0 && isOwnBuild(run)));
   const span =
     first && last ? `steps ${first.seq} to ${last.seq}, ${timeOf(first.at)} to ${timeOf(last.at)}` : 'no steps';
   const upTo = until ? ` up to step ${to}` : '';
-  const also = everyCheckpoint ? `, and again from ${counted(starts.length, 'checkpoint')}` : '';
+  const also = everyCheckpoint ? `, and again from ${count(starts.length, 'checkpoint')}` : '';
   const verdict = identical
-    ? `Identical${upTo}: ${counted(verified, 'step')} replayed${also}.`
-    : `Not confirmed: ${counted(verified, 'step')} replayed identically.`;
+    ? `Identical${upTo}: ${count(verified, 'step')} replayed${also}.`
+    : `Not confirmed: ${count(verified, 'step')} replayed identically.`;
   const facts = { first, last, checkpoints: checkpoints.length, gaps, cutShort, crash: steps.at(-1)?.threw };
   return {
     exitCode: identical ? 0 : 1,
@@ -93,7 +95,7 @@ async function verifyRun(run: Recording, options: VerifyOptions, terminal: Termi
       sameBuild: isOwnBuild(run),
       ...facts,
       identical,
-      threads: legs?.length ?? 1,
+      threads: ranges?.length ?? 1,
       from,
       verified,
       skipped,
@@ -104,7 +106,7 @@ async function verifyRun(run: Recording, options: VerifyOptions, terminal: Termi
       ...caveatsOf(run),
       ...(from > 0 ? [`From the checkpoint after step ${from}:`] : []),
       ...(skipped > 0
-        ? [`${counted(skipped, 'step')} could not be replayed: no checkpoint that this build can use leads there.`]
+        ? [`${count(skipped, 'step')} could not be replayed: no checkpoint that this build can use leads there.`]
         : []),
       ...(difference ? describeDifference(difference) : [verdict]),
     ],

@@ -1,11 +1,11 @@
-import type { History } from '../../journal/index.ts';
 import type { Core } from '../../machines/core.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import type { History } from '../../query/index.ts';
+import { HttpError } from '../http-error.ts';
+import type { ActorLog } from './actor-log.ts';
 import { fallbackOf } from './fallback.ts';
 import { objectDetail, searchObjects } from './objects.ts';
 import { overviewOf } from './overview.ts';
-import { Refusal } from './refusal.ts';
-import type { Trail } from './trail.ts';
 
 /** What can be asked of one moment. Plain data, as it may go to another thread. */
 export type Question =
@@ -19,20 +19,20 @@ export type Question =
 export interface Moment {
   readonly at: number;
   readonly core: Core;
-  readonly trail: Trail;
+  readonly actorLog: ActorLog;
   history(): History;
 }
 
 export function answer(moment: Moment, question: Question): unknown {
-  const { at, core, trail } = moment;
+  const { at, core, actorLog } = moment;
   switch (question.about) {
     case 'overview':
       return overviewOf(core, at);
     case 'actors':
-      return trail.actors();
+      return actorLog.actors();
     case 'actor': {
-      const detail = trail.detail(question.name, at);
-      if (!detail) throw new Refusal(404, `There is no actor ${question.name} at this moment.`);
+      const detail = actorLog.detail(question.name, at);
+      if (!detail) throw new HttpError(404, `There is no actor ${question.name} at this moment.`);
       return detail;
     }
     case 'fallback':

@@ -1,11 +1,9 @@
-import { explain } from '../../journal/index.ts';
-import type { History } from '../../journal/index.ts';
 import type { Core } from '../../machines/core.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { compareText } from '../../model/order.ts';
+import { explain, objectStatesIn, type History } from '../../query/index.ts';
 import type { Listing, ObjectDetail, ObjectSummary } from '../api.ts';
-import { fatesIn } from './fates.ts';
 import { firstOf } from './listing.ts';
 
 const MATCHES_LISTED = 50;
@@ -16,11 +14,11 @@ export function searchObjects(core: Core, query: string): Listing<ObjectSummary>
   const words = query.toLowerCase().split(/\s+/);
   const paused = new Set(core.view().pause?.heldEdits);
   const keys = new Set(paused);
-  for (const { bench } of core.fleets) for (const object of bench.compiler.store.objects()) keys.add(keyOf(object));
-  const fateOf = fatesIn(core.fleets);
+  for (const { store } of core.fleets) for (const object of store.objects()) keys.add(keyOf(object));
+  const stateOf = objectStatesIn(core.fleets);
   const matches = [...keys]
     .filter((key) => words.every((word) => key.toLowerCase().includes(word)))
-    .map((key): ObjectSummary => ({ key, fate: paused.has(key) ? 'paused' : fateOf(key) }));
+    .map((key): ObjectSummary => ({ key, fate: paused.has(key) ? 'paused' : stateOf(key) }));
   const rank = ({ fate }: ObjectSummary): number => Number(fate === 'serving');
   return firstOf(
     matches.sort((a, b) => rank(a) - rank(b) || compareText(a.key, b.key)),

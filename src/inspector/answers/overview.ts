@@ -2,8 +2,8 @@ import type { Core } from '../../machines/core.ts';
 import type { Fleet } from '../../machines/fleet.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { CoreView, FleetView, GatewayView } from '../../model/view.ts';
+import { count } from '../../query/index.ts';
 import type { Overview, Tone, Verdict } from '../api.ts';
-import { count } from '../count.ts';
 import { firstOf } from './listing.ts';
 
 type Clause = readonly [Tone, string];
@@ -11,7 +11,7 @@ type Clause = readonly [Tone, string];
 const EDITS_LISTED = 100;
 const UNUSED: Verdict = { tone: 'idle', text: 'No Gateway or Ingress uses it' };
 const WORST_FIRST: readonly Tone[] = ['bad', 'warn', 'busy', 'good'];
-const TROUBLES = new Set(['rejected', 'backoff', 'uncertain', 'incompatible']);
+const FAILING = new Set(['rejected', 'backoff', 'uncertain', 'incompatible']);
 
 const worstOf = (clauses: readonly Clause[]): Tone =>
   WORST_FIRST.find((tone) => clauses.some(([other]) => other === tone)) ?? 'good';
@@ -21,29 +21,29 @@ function joined(clauses: readonly (Clause | false)[]): Verdict {
   return { tone: worstOf(said), text: said.map(([, text]) => text).join('; ') };
 }
 
-const stayingIn = ({ gateways }: FleetView): GatewayView[] => gateways.filter(({ state }) => state !== 'terminating');
+const activeIn = ({ gateways }: FleetView): GatewayView[] => gateways.filter(({ state }) => state !== 'terminating');
 
-const arrivedIn = (fleet: FleetView): GatewayView[] =>
-  stayingIn(fleet).filter((one) => one.activity === 'serving' && one.runningRevision === fleet.revision);
+const upToDateIn = (fleet: FleetView): GatewayView[] =>
+  activeIn(fleet).filter((one) => one.activity === 'serving' && one.runningRevision === fleet.revision);
 
-function isTroubled({ state, activity = '', takesTraffic, lastError }: GatewayView): boolean {
-  return TROUBLES.has(activity) || (state === 'pending' && takesTraffic && lastError !== undefined);
+function isFailing({ state, activity = '', takesTraffic, lastError }: GatewayView): boolean {
+  return FAILING.has(activity) || (state === 'pending' && takesTraffic && lastError !== undefined);
 }
 
 function servingClause(fleet: FleetView): Clause {
-  const [staying, arrived] = [stayingIn(fleet), arrivedIn(fleet).length];
-  const gateways = count(staying.length, 'gateway');
+  const [active, upToDate] = [activeIn(fleet), upToDateIn(fleet).length];
+  const gateways = count(active.length, 'gateway');
   if (fleet.compiling === 'loading') return ['busy', 'Still loading from the cluster, so nothing is pushed yet'];
-  if (staying.length === 0) return ['bad', 'There are no gateways'];
+  if (active.length === 0) return ['bad', 'There are no gateways'];
   if (fleet.revision === undefined) return ['busy', `No revision is ready for the ${gateways}`];
-  const tone = arrived === staying.length ? 'good' : staying.some(isTroubled) ? 'bad' : 'busy';
-  return [tone, `${arrived} of ${gateways} ${staying.length === 1 ? 'serves' : 'serve'} revision ${fleet.revision}`];
+  const tone = upToDate === active.length ? 'good' : active.some(isFailing) ? 'bad' : 'busy';
+  return [tone, `${upToDate} of ${gateways} ${active.length === 1 ? 'serves' : 'serve'} revision ${fleet.revision}`];
 }
 
 /** Without it, every push would begin with what reads as an outage: "0 of 3 gateways serve". */
 function earlierClause(fleets: readonly FleetView[]): Clause | false {
   const { length } = fleets.flatMap((fleet) =>
-    stayingIn(fleet).filter(
+    activeIn(fleet).filter(
       ({ state, takesTraffic, runningRevision = Infinity }) =>
         state === 'ready' && takesTraffic && runningRevision < (fleet.revision ?? 0),
     ),
@@ -61,9 +61,9 @@ function heldClause(fleets: readonly FleetView[]): Clause | false {
 }
 
 function brakeClauses(fleets: readonly FleetView[]): (Clause | false)[] {
-  const staying = fleets.flatMap(stayingIn);
-  const alone = staying.filter(({ leftAlone }) => leftAlone).length;
-  const queued = staying.filter((one) => one.queued).length;
+  const active = fleets.flatMap(activeIn);
+  const alone = active.filter(({ leftAlone }) => leftAlone).length;
+  const queued = active.filter((one) => one.queued).length;
   return [alone > 0 && ['warn', `${alone} left alone`], queued > 0 && ['busy', `${queued} queued`]];
 }
 
@@ -83,8 +83,8 @@ const nameOf = ({ name, gateway }: FleetView): string => (gateway ? `fleet ${nam
 
 /** Each fleet numbers its own revisions and has a verdict of its own, so this only counts. */
 function clausesOfMany(fleets: readonly FleetView[]): (Clause | false)[] {
-  const [arrived, staying] = [fleets.flatMap(arrivedIn).length, fleets.flatMap(stayingIn).length];
-  const tally = `${arrived} of ${count(staying, 'gateway')} in ${count(fleets.length, 'fleet')} are up to date`;
+  const [upToDate, active] = [fleets.flatMap(upToDateIn).length, fleets.flatMap(activeIn).length];
+  const tally = `${upToDate} of ${count(active, 'gateway')} in ${count(fleets.length, 'fleet')} are up to date`;
   const which = (tone: Tone, words: string, test: (fleet: FleetView) => boolean): Clause | false => {
     const [first, ...others] = fleets.filter(test);
     return !!first && [tone, `${words} ${others.length > 0 ? `${others.length + 1} fleets` : nameOf(first)}`];
@@ -94,7 +94,7 @@ function clausesOfMany(fleets: readonly FleetView[]): (Clause | false)[] {
     earlierClause(fleets),
     ...brakeClauses(fleets),
     which('busy', 'still loading for', ({ compiling }) => compiling === 'loading'),
-    which('bad', 'no gateways in', (fleet) => stayingIn(fleet).length === 0),
+    which('bad', 'no gateways in', (fleet) => activeIn(fleet).length === 0),
     heldClause(fleets),
     which('warn', 'searching for what Kong refuses in', ({ isolating }) => isolating === 'isolating'),
     which('bad', 'nothing new is pushed to', ({ pushesHeld }) => pushesHeld !== undefined),
@@ -104,7 +104,7 @@ function clausesOfMany(fleets: readonly FleetView[]): (Clause | false)[] {
 function verdictOf({ fleets, watches, leadership, pause }: CoreView): Verdict {
   const failing = watches.filter(({ error }) => error !== undefined).length;
   return joined([
-    !!pause && ['warn', `Paused, with ${count(pause.heldEdits.length, 'edit')} held`],
+    !!pause && ['warn', `Paused, with ${count(pause.heldEdits.length, 'edit')} waiting`],
     ...(fleets.length === 1 ? fleets.flatMap(clausesOf) : clausesOfMany(fleets)),
     failing > 0 && ['warn', `${failing} of ${watches.length} watches failing`],
     !leadership.leading && ['good', 'this replica is on standby'],
@@ -112,8 +112,8 @@ function verdictOf({ fleets, watches, leadership, pause }: CoreView): Verdict {
 }
 
 function isInUse({ bench: { compiler } }: Fleet): boolean {
-  const entrances = [...compiler.store.all('Gateway').entries(), ...compiler.store.all('Ingress').entries()];
-  return entrances.some(([, object]) => compiler.finding(keyOf(object)).verdict);
+  const entryPoints = [...compiler.store.all('Gateway').entries(), ...compiler.store.all('Ingress').entries()];
+  return entryPoints.some(([, object]) => compiler.finding(keyOf(object)).verdict);
 }
 
 export function overviewOf(core: Core, at: number): Overview {

@@ -1,16 +1,33 @@
-import type { Entry } from '../../journal/index.ts';
 import type { CoreView, GatewayView } from '../../model/view.ts';
+import { describeEntry, type Entry } from '../../query/index.ts';
 import type { Lane, MarkKind, Timeline, TimelineEvent } from '../api.ts';
-import { eventOf, kindOf } from './wording.ts';
 
 const LANES_LISTED = 300;
 const REVISIONS_LISTED = 500;
 const EVENTS_BEFORE = 80;
 const EVENTS_AFTER = 5;
-/** A lane has up to this many places for a mark, and the gravest in each is the one shown. */
+const PROBLEMS_SHOWN = 3;
+/** A lane has up to this many places for a mark, and each shows its most severe one. */
 const PLACES = 120;
-const GRAVITY: readonly MarkKind[] = ['note', 'change', 'push', 'revision', 'brake', 'failure', 'rejection'];
+const BY_SEVERITY: readonly MarkKind[] = ['note', 'change', 'push', 'revision', 'brake', 'failure', 'rejection'];
 const byName = new Intl.Collator('en', { numeric: true });
+
+const MARK_KINDS: Partial<Record<Entry['what'], MarkKind>> = {
+  edited: 'change',
+  deleted: 'change',
+  revision: 'revision',
+  pushed: 'push',
+  'push-rejected': 'rejection',
+  incompatible: 'rejection',
+  'push-failed': 'failure',
+  'watch-failing': 'failure',
+  'call-failing': 'failure',
+  'pushes-held': 'failure',
+  drifted: 'failure',
+  held: 'failure',
+  brake: 'brake',
+  'left-alone': 'brake',
+};
 
 export interface Window {
   readonly from: number;
@@ -19,8 +36,18 @@ export interface Window {
   readonly at: number;
 }
 
-/** How the fleets stood at one time. It tells of the gateways and revisions that are older than the first entry. */
-export type Landmark = Pick<CoreView, 'at' | 'fleets'>;
+/** The fleets at one time. It supplies the gateways and revisions that are older than the first entry. */
+export type FleetSnapshot = Pick<CoreView, 'at' | 'fleets'>;
+
+function kindOf(entry: Entry): MarkKind {
+  return entry.what === 'vetted' && entry.objections.length > 0 ? 'rejection' : (MARK_KINDS[entry.what] ?? 'note');
+}
+
+export function eventOf(entry: Entry): TimelineEvent {
+  const gateway = 'gateway' in entry ? entry.gateway : undefined;
+  const fleet = 'fleet' in entry ? entry.fleet : undefined;
+  return { at: entry.at, kind: kindOf(entry), fleet, gateway, text: describeEntry(entry, PROBLEMS_SHOWN) };
+}
 
 /** A rejected or failed push changes nothing here: the gateway serves what it did. */
 function stateAfter(entry: Entry): string | undefined {
@@ -50,7 +77,7 @@ function laneOf(entries: readonly Entry[], initial: string, { from, to }: Window
     }
     const kind = entry.at >= from && entry.what !== 'serving' && entry.what !== 'gateway' && kindOf(entry);
     const place = Math.floor(at / grain);
-    if (kind && GRAVITY.indexOf(kind) > GRAVITY.indexOf(marks.get(place)?.kind as MarkKind))
+    if (kind && BY_SEVERITY.indexOf(kind) > BY_SEVERITY.indexOf(marks.get(place)?.kind as MarkKind))
       marks.set(place, { at, kind });
   }
   return { spans: spans.filter(({ state }) => state !== 'gone'), marks: [...marks.values()] };
@@ -62,7 +89,7 @@ function eventsAround(entries: readonly Entry[], { from, at }: Window): Timeline
   return near.flatMap((entry) => (entry.at >= from ? eventOf(entry) : [])).reverse();
 }
 
-function gatewayLanes(entries: readonly Entry[], { at, fleets }: Landmark, window: Window): Lane[] {
+function gatewayLanes(entries: readonly Entry[], { at, fleets }: FleetSnapshot, window: Window): Lane[] {
   const tracks = new Map<string, { fleet: string; gateway: string; known: string; own: Entry[] }>();
   const trackOf = (fleet: string, gateway: string, known = 'gone'): Entry[] => {
     const id = `${fleet} ${gateway}`;
@@ -76,31 +103,31 @@ function gatewayLanes(entries: readonly Entry[], { at, fleets }: Landmark, windo
   return [...tracks.values()]
     .sort((a, b) => byName.compare(a.fleet, b.fleet) || byName.compare(a.gateway, b.gateway))
     .map(({ fleet, gateway, known, own }) => {
-      // The state in which a change left it says nothing of the time before that change.
+      // If the gateway changed state before the snapshot, the snapshot does not show how it began.
       const changed = own.some((entry) => entry.at <= at && stateAfter(entry));
       return { fleet, gateway, ...laneOf(own, changed ? 'gone' : known, window) };
     })
     .filter(({ spans, marks }) => spans.length + marks.length > 0);
 }
 
-/** A few rollouts leave more lanes than are listed, and those that ended first give way. */
+/** A few rollouts leave more lanes than are listed, so those that ended first are dropped. */
 function latestOf(lanes: readonly Lane[], most: number): Lane[] {
   const end = ({ spans }: Lane): number => spans.at(-1)?.to ?? 0;
   const kept = new Set(lanes.toSorted((a, b) => end(b) - end(a)).slice(0, most));
   return lanes.filter((lane) => kept.has(lane));
 }
 
-export function timelineOf(entries: readonly Entry[], landmark: Landmark, window: Window): Timeline {
+export function timelineOf(entries: readonly Entry[], snapshot: FleetSnapshot, window: Window): Timeline {
   const general = entries.filter((entry) => !('gateway' in entry));
   const revisions = general
     .filter((entry) => entry.what === 'revision')
     .map(({ fleet, revision, at, endpointsOnly }) => ({ fleet, number: revision, at, endpointsOnly }));
-  const inherited = landmark.fleets.flatMap(({ name, revision }) =>
+  const inherited = snapshot.fleets.flatMap(({ name, revision }) =>
     revision === undefined || revisions.some(({ fleet, number }) => fleet === name && number <= revision)
       ? []
       : { fleet: name, number: revision },
   );
-  const lanes = gatewayLanes(entries, landmark, window);
+  const lanes = gatewayLanes(entries, snapshot, window);
   return {
     from: window.from,
     to: window.to,

@@ -1,5 +1,5 @@
 import { messageOf } from '../../model/failure.ts';
-import { Refusal } from '../answers/refusal.ts';
+import { HttpError } from '../http-error.ts';
 import type { DemoState } from '../api.ts';
 
 /** What the demo lets the page do. No other command has any. */
@@ -11,7 +11,7 @@ export interface DemoControls {
 }
 
 /** Runs one action at a time. */
-export class DemoDesk {
+export class DemoRunner {
   readonly #controls: DemoControls;
   #running: string | undefined;
   #error: string | undefined;
@@ -30,8 +30,8 @@ export class DemoDesk {
     const { actions } = this.#controls;
     const action = Object.hasOwn(actions, id) ? actions[id] : undefined;
     const { busy } = this.state();
-    if (!action) throw new Refusal(404, `The demo has no action "${id}".`);
-    if (busy) throw new Refusal(409, `Not done yet: ${busy}.`);
+    if (!action) throw new HttpError(404, `The demo has no action "${id}".`);
+    if (busy) throw new HttpError(409, `Not done yet: ${busy}.`);
     this.#running = action.label;
     this.#error = undefined;
     void Promise.resolve()

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { Refusal } from '../answers/refusal.ts';
+import { HttpError } from '../http-error.ts';
 import type { Session } from '../api.ts';
 
 const PERIOD_MS = 250;
@@ -20,14 +20,14 @@ export class EventStream {
     this.#session = session;
   }
 
-  /** `open` starts the response, and is not called for a listener too many. */
+  /** `open` starts the response, and is not called if there are too many listeners. */
   add(open: () => Listener): void {
-    if (this.#listeners.size >= MOST_LISTENERS) throw new Refusal(503, 'Too many pages are open on this inspector.');
+    if (this.#listeners.size >= MOST_LISTENERS) throw new HttpError(503, 'Too many pages are open on this inspector.');
     const listener = open();
     this.#listeners.add(listener);
     listener.once('close', () => this.#listeners.delete(listener));
-    this.#timer ??= setInterval(() => this.#tell(this.#listeners), PERIOD_MS).unref();
-    this.#tell([listener]);
+    this.#timer ??= setInterval(() => this.#broadcast(this.#listeners), PERIOD_MS).unref();
+    this.#broadcast([listener]);
   }
 
   close(): void {
@@ -35,7 +35,7 @@ export class EventStream {
     this.#listeners.clear();
   }
 
-  #tell(listeners: Iterable<Listener>): void {
+  #broadcast(listeners: Iterable<Listener>): void {
     if (this.#listeners.size === 0) {
       clearInterval(this.#timer);
       this.#timer = undefined;

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FastifyInstance } from 'fastify';
-import { Refusal } from '../answers/refusal.ts';
+import { HttpError } from '../http-error.ts';
 
 const FILES = {
   'index.html': 'text/html; charset=utf-8',
@@ -14,7 +14,7 @@ export function pageRoutes(app: FastifyInstance, assets: string): void {
   for (const [name, type] of Object.entries(FILES)) {
     app.get(name === 'index.html' ? '/' : `/${name}`, async (_, reply) => {
       const body = await readFile(join(assets, name)).catch(() => {
-        throw new Refusal(503, `The page is not in ${assets}: run "npm run build".`);
+        throw new HttpError(503, `The page is not in ${assets}: run "npm run build".`);
       });
       return reply.type(type).send(body);
     });

@@ -3,12 +3,12 @@ import { z } from 'zod';
 import { messageOf } from '../../model/failure.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { DEFAULT_FLEET } from '../../model/node.ts';
-import { isObjectKey } from '../answers/fates.ts';
-import { Refusal } from '../answers/refusal.ts';
+import { isObjectKey } from '../../query/index.ts';
+import { HttpError } from '../http-error.ts';
 import type { Session } from '../api.ts';
 import type { Query, Source } from '../sources/source.ts';
 import { statecharts } from '../statecharts/definitions.ts';
-import { DemoDesk } from './demo.ts';
+import { DemoRunner } from './demo.ts';
 import type { DemoControls } from './demo.ts';
 import { EventStream } from './events.ts';
 import { pageRoutes } from './page.ts';
@@ -45,12 +45,12 @@ const WINDOW = z.object({ at, until: at, span: whole('a number of milliseconds')
 function parse<T>(schema: z.ZodType<T>, { query }: FastifyRequest): T {
   const result = schema.safeParse(query);
   if (result.success) return result.data;
-  throw new Refusal(400, result.error.issues.map(({ path, message }) => `"${path.join('.')}" ${message}.`).join(' '));
+  throw new HttpError(400, result.error.issues.map(({ path, message }) => `"${path.join('.')}" ${message}.`).join(' '));
 }
 
 function apiRoutes(app: FastifyInstance, { source, demo }: InspectorOptions): void {
-  const desk = demo && new DemoDesk(demo);
-  const session = (): Session => ({ ...source.session(), demo: desk?.state() });
+  const runner = demo && new DemoRunner(demo);
+  const session = (): Session => ({ ...source.session(), demo: runner?.state() });
   const events = new EventStream(session);
   let charts: unknown;
 
@@ -74,10 +74,10 @@ function apiRoutes(app: FastifyInstance, { source, demo }: InspectorOptions): vo
       return reply.raw.writeHead(200, headers as Record<string, string>);
     });
   });
-  if (desk) {
+  if (runner) {
     app.post<{ Params: { action: string } }>('/api/demo/:action', (request, reply) => {
-      desk.start(request.params.action);
-      return reply.code(202).send(desk.state());
+      runner.start(request.params.action);
+      return reply.code(202).send(runner.state());
     });
   }
   app.addHook('preClose', async () => {
@@ -90,7 +90,7 @@ function apiRoutes(app: FastifyInstance, { source, demo }: InspectorOptions): vo
 export function inspectorRoutes(server: FastifyInstance, options: InspectorOptions): void {
   void server.register(async (app) => {
     app.setErrorHandler((error, _, reply) => {
-      const status = error instanceof Refusal ? error.status : ((error as { statusCode?: number }).statusCode ?? 500);
+      const status = error instanceof HttpError ? error.status : ((error as { statusCode?: number }).statusCode ?? 500);
       return reply.code(status).send({ error: messageOf(error) });
     });
     pageRoutes(app, options.assets);

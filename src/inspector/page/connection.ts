@@ -56,16 +56,16 @@ export function useEventStream(): Connection {
 }
 
 /** The connection failed, so asking again may help. */
-class Silence extends Error {}
+class ConnectionError extends Error {}
 
-function throwSilence(): never {
-  throw new Silence('Lockstep does not answer.');
+function throwConnectionError(): never {
+  throw new ConnectionError('Lockstep does not answer.');
 }
 
 export async function call<T>(url: string, init?: RequestInit): Promise<T> {
   // Against the origin, since `fetch` refuses a base URL that has a token in it.
-  const response = await fetch(new URL(url, location.origin + location.pathname), init).catch(throwSilence);
-  if (response.ok) return (await response.json().catch(throwSilence)) as T;
+  const response = await fetch(new URL(url, location.origin + location.pathname), init).catch(throwConnectionError);
+  if (response.ok) return (await response.json().catch(throwConnectionError)) as T;
   const { error } = (await response.json().catch(() => ({}))) as { error?: string };
   throw new Error(error ?? `Lockstep answered ${response.status}.`);
 }
@@ -77,10 +77,10 @@ export interface Answer<T> {
   readonly outdated: boolean;
 }
 
-export interface Pace {
+export interface RefreshOptions {
   /** Whether to ask again when the daemon has moved on. By default, unless a moment is named. */
   readonly follow?: boolean;
-  /** The least time between two askings of the same question. */
+  /** The least time between two requests for the same URL. */
   readonly restMs?: number;
 }
 
@@ -93,8 +93,8 @@ interface Outcome<T> {
 }
 
 /** Keeps one call in flight at most, and then asks the newest question. */
-export function useApi<T>(path: string, params: Params = {}, pace: Pace = {}): Answer<T> {
-  const { follow = params['at'] === undefined, restMs = 0 } = pace;
+export function useApi<T>(path: string, params: Params = {}, options: RefreshOptions = {}): Answer<T> {
+  const { follow = params['at'] === undefined, restMs = 0 } = options;
   const { session, lost } = useContext(ConnectionContext);
   const url = `api/${path}${queryOf(params)}`;
   const version = `${lost} ${follow ? session?.steps : ''}`;
@@ -105,20 +105,20 @@ export function useApi<T>(path: string, params: Params = {}, pace: Pace = {}): A
   useEffect(() => () => inFlight.current?.abort(), [lost]);
 
   useEffect(() => {
-    const unheard = last.failure instanceof Silence;
-    if (inFlight.current || (last.url === url && last.version === version && !unheard)) return undefined;
-    function settle(outcome: Pick<Outcome<T>, 'data' | 'failure'>): void {
+    const unreachable = last.failure instanceof ConnectionError;
+    if (inFlight.current || (last.url === url && last.version === version && !unreachable)) return undefined;
+    function finish(outcome: Pick<Outcome<T>, 'data' | 'failure'>): void {
       inFlight.current = undefined;
       setLast({ url, version, at: Date.now(), ...outcome });
     }
     function ask(): void {
       inFlight.current = new AbortController();
       call<T>(url, { signal: inFlight.current.signal }).then(
-        (data) => settle({ data }),
-        (failure: Error) => settle({ data: last.url === url ? last.data : undefined, failure }),
+        (data) => finish({ data }),
+        (failure: Error) => finish({ data: last.url === url ? last.data : undefined, failure }),
       );
     }
-    const timer = setTimeout(ask, last.url === url ? last.at + (unheard ? RETRY_MS : restMs) - Date.now() : 0);
+    const timer = setTimeout(ask, last.url === url ? last.at + (unreachable ? RETRY_MS : restMs) - Date.now() : 0);
     return () => clearTimeout(timer);
   }, [url, version, last, restMs]);
 

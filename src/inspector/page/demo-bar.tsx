@@ -6,14 +6,14 @@ import { adjust } from './place.ts';
 
 export function DemoBar(): VNode | null {
   const demo = useContext(ConnectionContext).session?.demo;
-  const [refusal, setRefusal] = useState<string>();
+  const [error, setError] = useState<string>();
   if (!demo) return null;
 
   function press(id: string): void {
     adjust({ at: undefined });
     call(`api/demo/${id}`, { method: 'POST' }).then(
-      () => setRefusal(undefined),
-      ({ message }: Error) => setRefusal(message),
+      () => setError(undefined),
+      ({ message }: Error) => setError(message),
     );
   }
 
@@ -26,7 +26,7 @@ export function DemoBar(): VNode | null {
         </button>
       ))}
       <span class="doing" role="status">
-        {demo.busy ? `${demo.busy}…` : (refusal ?? demo.error)}
+        {demo.busy ? `${demo.busy}…` : (error ?? demo.error)}
       </span>
       Requests
       <Badge tone="good">{demo.good.toLocaleString('en')} good</Badge>

@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { GATEWAY_LABEL } from '../../model/fleets.ts';
 import type { GatewayView, WatchView } from '../../model/view.ts';
+import { count } from '../../query/text.ts';
 import type { FleetSummary, Overview, Tone } from '../api.ts';
-import { count } from '../count.ts';
 import { Badge, Card, Icon, Table } from './parts.tsx';
 import { linkTo } from './place.ts';
 import { byName, duration, gatewayWording } from './words.ts';
 
 const URGENCY: readonly Tone[] = ['bad', 'warn', 'idle', 'busy', 'good'];
 
-/** Trouble comes first. A push in progress is none, or the rows would jump at every revision. */
+/** Failing gateways come first. One that is being pushed to ranks as healthy, or the rows would jump at every revision. */
 function byUrgency(a: GatewayView, b: GatewayView): number {
   const rank = (gateway: GatewayView): number => Math.min(3, URGENCY.indexOf(gatewayWording(gateway)[0]));
   return rank(a) - rank(b) || byName.compare(a.name, b.name);
@@ -51,8 +51,8 @@ function watchName({ id }: WatchView): string {
 
 function WatchRow({ watch, now }: { watch: WatchView; now: number }): VNode {
   const { id, state, error, staleSince, lastHeardAt } = watch;
-  const settled: Record<string, [Tone, string]> = { watching: ['good', 'Watching'], absent: ['idle', 'Not installed'] };
-  const [tone, label] = error ? (['bad', 'Failing'] as const) : (settled[state] ?? (['busy', state] as const));
+  const steady: Record<string, [Tone, string]> = { watching: ['good', 'Watching'], absent: ['idle', 'Not installed'] };
+  const [tone, label] = error ? (['bad', 'Failing'] as const) : (steady[state] ?? (['busy', state] as const));
   return (
     <li>
       <a href={linkTo('statecharts', { actor: `watch/${id}` })}>{watchName(watch)}</a>
@@ -153,7 +153,7 @@ export function FleetView({ overview }: { overview: Overview }): VNode {
     <div class="stack">
       {weaknesses.map(({ id, promise, problem, remedy }) => (
         <p key={id} class="callout warn">
-          <Icon tone="warn" /> <strong>The set-up weakens “{promise}”:</strong> {problem}. <strong>To mend it,</strong>{' '}
+          <Icon tone="warn" /> <strong>The set-up weakens “{promise}”:</strong> {problem}. <strong>To fix it,</strong>{' '}
           {remedy}.
         </p>
       ))}

@@ -3,11 +3,12 @@ import { useContext } from 'preact/hooks';
 import { describeKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { DEFAULT_FLEET } from '../../model/node.ts';
-import type { Fate, Listing, Tone } from '../api.ts';
+import type { ObjectState } from '../../query/types.ts';
+import type { Listing, Tone } from '../api.ts';
 import { ConnectionContext } from './connection.ts';
 import type { Answer } from './connection.ts';
 import { currentPlace, linkTo } from './place.ts';
-import { dated, FATES } from './words.ts';
+import { dated, OBJECT_STATES } from './words.ts';
 
 /** Each tone has a shape, so that none is told by colour alone. */
 export const SHAPES: Readonly<Record<Tone, string>> = {
@@ -35,8 +36,8 @@ export function Badge({ tone, children }: { tone: Tone; children: ComponentChild
   );
 }
 
-export function FateBadge({ fate }: { fate: Fate }): VNode {
-  return <Badge tone={FATES[fate][0]}>{FATES[fate][1]}</Badge>;
+export function StateBadge({ state }: { state: ObjectState }): VNode {
+  return <Badge tone={OBJECT_STATES[state][0]}>{OBJECT_STATES[state][1]}</Badge>;
 }
 
 /** The shared fleet goes without saying. */

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
+import { count } from '../../query/text.ts';
 import type { Pause } from '../api.ts';
-import { count } from '../count.ts';
 import { Icon, More, ObjectLink } from './parts.tsx';
 import { duration } from './words.ts';
 
@@ -13,7 +13,7 @@ export function PauseNotice({ pause: { reason, since, heldEdits }, now }: { paus
       </p>
       {heldEdits.total > 0 && (
         <details>
-          <summary>{count(heldEdits.total, 'held edit')}</summary>
+          <summary>{count(heldEdits.total, 'paused edit')}</summary>
           <ul class="needs">
             {heldEdits.items.map((key) => (
               <li key={key}>

@@ -7,7 +7,7 @@ import { clock, dated, duration, moment } from './words.ts';
 
 const KEY_STEPS: Readonly<Record<string, number>> = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
-function standing({ session, lost }: Connection, at: number | undefined): [mode: string, detail: string] {
+function modeOf({ session, lost }: Connection, at: number | undefined): [mode: string, detail: string] {
   if (!session) return [lost ? 'Disconnected' : 'Connecting', ''];
   if (lost) {
     const shown = at === undefined ? '' : `Showing ${moment(at)}. `;
@@ -22,7 +22,7 @@ function standing({ session, lost }: Connection, at: number | undefined): [mode:
 /** Says whether the page is live, and moves every view to another moment. */
 export function TimeBar({ at }: { at: number | undefined }): VNode {
   const connection = useContext(ConnectionContext);
-  const [mode, detail] = standing(connection, at);
+  const [mode, detail] = modeOf(connection, at);
   const { from = 0, to = 0, mode: source } = connection.session ?? {};
   const moveTo = (time: number): void => adjust({ at: time >= to ? undefined : Math.max(from, Math.round(time)) });
 

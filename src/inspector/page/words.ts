@@ -1,18 +1,19 @@
 import { PAUSED_ANNOTATION } from '../../model/brake.ts';
 import type { GatewayView } from '../../model/view.ts';
-import type { Fate, ObjectDetail, Tone } from '../api.ts';
+import type { ObjectState } from '../../query/types.ts';
+import type { ObjectDetail, Tone } from '../api.ts';
 
 export const byName = new Intl.Collator('en', { numeric: true });
 
 export type Wording = readonly [tone: Tone, label: string, meaning: string];
 
-export const FATES: Readonly<Record<Fate, Wording>> = {
+export const OBJECT_STATES: Readonly<Record<ObjectState, Wording>> = {
   serving: ['good', 'Not held back', 'It goes on: with the last good version of the culprit, or without it.'],
   retained: ['warn', 'Retained', 'Its last accepted version keeps serving. The new one does not.'],
   closed: ['bad', 'Closed', 'It lets nothing through: a route answers 500, and a consumer has no credentials.'],
   dropped: ['idle', 'Dropped', 'Nothing of it is in the configuration.'],
   missing: ['bad', 'Missing', 'There is no such object in the cluster.'],
-  paused: ['warn', 'Edit held', 'An edit to it waits for the end of the pause.'],
+  paused: ['warn', 'Edit paused', 'An edit to it waits for the end of the pause.'],
 };
 
 export const STANDINGS: Readonly<Record<ObjectDetail['standing'], Tone>> = {
@@ -43,7 +44,7 @@ const STATES: Readonly<Record<string, Wording>> = {
   incompatible: ['bad', 'Incompatible', 'Cannot run what the others serve'],
   queued: ['busy', 'Queued', 'Waits its turn under --max-concurrent-pushes'],
   'left-alone': ['warn', 'Left alone', `No pushes while its pod has ${PAUSED_ANNOTATION}`],
-  paused: ['warn', 'Paused', 'Edits are held'],
+  paused: ['warn', 'Paused', 'Edits wait for the end of the pause'],
 };
 
 export function stateWording(state: string): Wording {

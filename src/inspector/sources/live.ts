@@ -1,19 +1,20 @@
-import type { History, Recorder } from '../../journal/index.ts';
+import type { Recorder } from '../../journal/index.ts';
 import type { Core } from '../../machines/core.ts';
+import type { History } from '../../query/index.ts';
 import { answer } from '../answers/index.ts';
 import { timelineOf } from '../answers/timeline.ts';
 import type { Window } from '../answers/timeline.ts';
-import { Trail } from '../answers/trail.ts';
+import { ActorLog } from '../answers/actor-log.ts';
 import type { Session, Timeline } from '../api.ts';
-import { Past } from './past.ts';
-import type { PastOptions } from './past.ts';
+import { ReplayWorker } from './replay-worker.ts';
+import type { ReplayWorkerOptions } from './replay-worker.ts';
 import { Queue } from './queue.ts';
 import type { Comparison, Query, Source } from './source.ts';
 
 /** However many browsers ask, answers take a quarter of the daemon's thread at most. */
 const REST_FACTOR = 3;
 
-export interface LiveOptions extends Omit<PastOptions, 'recorder'> {
+export interface LiveSourceOptions extends Omit<ReplayWorkerOptions, 'recorder'> {
   /** It has taken no input yet. */
   readonly core: Core;
   readonly recorder: Recorder;
@@ -22,17 +23,17 @@ export interface LiveOptions extends Omit<PastOptions, 'recorder'> {
 }
 
 /** The present is read from the running core, and the past is replayed from its recording. */
-export class Live implements Source {
-  readonly #options: LiveOptions;
-  readonly #trail: Trail;
-  readonly #past: Past;
+export class LiveSource implements Source {
+  readonly #options: LiveSourceOptions;
+  readonly #actorLog: ActorLog;
+  readonly #worker: ReplayWorker;
   readonly #queue = new Queue(REST_FACTOR);
 
-  constructor(options: LiveOptions) {
+  constructor(options: LiveSourceOptions) {
     this.#options = options;
-    this.#trail = new Trail(options.core);
-    this.#past = new Past(options);
-    options.core.onTransition((transition) => this.#trail.follow(transition));
+    this.#actorLog = new ActorLog(options.core);
+    this.#worker = new ReplayWorker(options);
+    options.core.onTransition((transition) => this.#actorLog.record(transition));
   }
 
   session(): Session {
@@ -45,9 +46,9 @@ export class Live implements Source {
 
   ask(query: Query): Promise<string> {
     const { core, history, now } = this.#options;
-    if (query.about === 'diff') return this.#past.ask(query, this.#madeAt(query));
-    if (query.at !== undefined && query.at < now()) return this.#past.ask(query, query.at);
-    const moment = { core, trail: this.#trail, history: () => history };
+    if (query.about === 'diff') return this.#worker.ask(query, this.#madeAt(query));
+    if (query.at !== undefined && query.at < now()) return this.#worker.ask(query, query.at);
+    const moment = { core, actorLog: this.#actorLog, history: () => history };
     return this.#queue.run(() => JSON.stringify(answer({ ...moment, at: now() }, query)));
   }
 
@@ -61,7 +62,7 @@ export class Live implements Source {
   }
 
   close(): Promise<void> {
-    return this.#past.close();
+    return this.#worker.close();
   }
 
   /** A time by which both revisions had been made, if they ever were. */

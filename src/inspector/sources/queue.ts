@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Refusal } from '../answers/refusal.ts';
+import { HttpError } from '../http-error.ts';
 
 const MOST_WAITING = 64;
 
@@ -15,7 +15,7 @@ export class Queue {
   }
 
   async run<T>(job: () => T | Promise<T>): Promise<T> {
-    if (this.#waiting >= MOST_WAITING) throw new Refusal(503, 'The inspector has too many questions to answer.');
+    if (this.#waiting >= MOST_WAITING) throw new HttpError(503, 'The inspector has too many questions to answer.');
     this.#waiting++;
     let began = 0;
     const result = this.#last.then(() => {

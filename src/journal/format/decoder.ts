@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Checkpoint } from '../../machines/core.ts';
 import type { Gap, Header, SavedState, Step } from '../recording.ts';
-import { FORMAT, LineSplitter, MAGIC, unseal } from './lines.ts';
+import { FORMAT, LineSplitter, MAGIC, parseLine } from './lines.ts';
 import { StateDecoder } from './state-codec.ts';
 
 /** The file is damaged, is no journal, or is of a newer format. The message names the place. */
@@ -58,7 +58,7 @@ export class FileDecoder {
     }
     for (const line of this.#splitter.push(chunk)) {
       this.#refuseNewerFormat(line);
-      this.#take(unseal(line) ?? this.#damaged('the record does not match its checksum'));
+      this.#take(parseLine(line) ?? this.#damaged('the record does not match its checksum'));
       this.#line++;
       this.#offset += line.length + 1;
     }
@@ -68,9 +68,9 @@ export class FileDecoder {
   finish(): Section[] {
     const { rest } = this.#splitter;
     this.#refuseNewerFormat(rest);
-    const record = unseal(rest);
+    const record = parseLine(rest);
     if (record) this.#take(record);
-    else if (unseal(rest.subarray(0, -1))) this.#damaged('the line does not end in a newline');
+    else if (parseLine(rest.subarray(0, -1))) this.#damaged('the line does not end in a newline');
     return this.#sections;
   }
 

@@ -1,12 +1,12 @@
 import type { Gap, Header, SavedState, Step } from '../recording.ts';
-import { seal } from './lines.ts';
+import { withChecksum } from './lines.ts';
 import { CODEC, StateEncoder } from './state-codec.ts';
 
 export type Closing = 'exported' | 'rotated' | 'stopped' | 'crashed';
 
 const ITEMS_PER_LINE = 100;
 
-const line = (record: object): string => seal(JSON.stringify(record));
+const line = (record: object): string => withChecksum(JSON.stringify(record));
 
 /** Makes the lines of one file. A checkpoint leaves out what an earlier one in the same file has. */
 export class FileEncoder {
@@ -24,12 +24,12 @@ export class FileEncoder {
     if (input.type === 'objects' && input.changes.length > ITEMS_PER_LINE)
       input = { ...input, changes: yield* this.#parts(seq, 'changes', input.changes) };
     if (commands.length > ITEMS_PER_LINE) commands = yield* this.#parts(seq, 'commands', commands);
-    yield line({ n: ++this.#records, type: 'step', seq, input, digest, commands, threw });
+    yield this.#line({ type: 'step', seq, input, digest, commands, threw });
   }
 
   *checkpoint(saved: SavedState): Iterable<string> {
     const state = saved.load();
-    for (const data of this.#state.batches(state)) yield line({ n: ++this.#records, type: 'state', data });
+    for (const data of this.#state.batches(state)) yield this.#line({ type: 'state', data });
     const { seq, at } = saved;
     yield this.#line({ type: 'checkpoint', seq, at, codec: CODEC, data: this.#state.reference(state) });
   }

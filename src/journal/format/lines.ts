@@ -8,22 +8,22 @@ export const FORMAT = 1;
 export const MAGIC = '{"type":"lockstep-journal","format":';
 
 const NEWLINE = 0x0a;
-const SEAL_LENGTH = ',"crc":"00000000"}'.length;
+const CHECKSUM_FIELD_LENGTH = ',"crc":"00000000"}'.length;
 
-function sealOf(body: string | Uint8Array): string {
+function checksumField(body: string | Uint8Array): string {
   return `,"crc":"${crc32(body).toString(16).padStart(8, '0')}"}`;
 }
 
 /** Turns the text of a JSON object into a line, with a checksum as its last field. */
-export function seal(json: string): string {
+export function withChecksum(json: string): string {
   const body = json.slice(0, -1);
-  return `${body}${sealOf(body)}\n`;
+  return `${body}${checksumField(body)}\n`;
 }
 
 /** The record on a line, or nothing when the line is not as it was written. */
-export function unseal(line: Buffer): Record<string, unknown> | undefined {
-  const end = line.length - SEAL_LENGTH;
-  if (end <= 0 || line.toString('latin1', end) !== sealOf(line.subarray(0, end))) return undefined;
+export function parseLine(line: Buffer): Record<string, unknown> | undefined {
+  const end = line.length - CHECKSUM_FIELD_LENGTH;
+  if (end <= 0 || line.toString('latin1', end) !== checksumField(line.subarray(0, end))) return undefined;
   try {
     return JSON.parse(line.toString()) as Record<string, unknown>;
   } catch {

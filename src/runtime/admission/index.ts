@@ -1,24 +1,26 @@
 import { Counter } from 'prom-client';
 import { serveAdmission, type AdmissionOptions, type Proposal, type Ruling } from '../../adapters/http/admission.ts';
+import type { Fleet } from '../../machines/fleet.ts';
 import { messageOf } from '../../model/failure.ts';
 import type { StartCompanion } from '../companion.ts';
-import type { Judged } from './judge.ts';
-import { Judges } from './judges.ts';
+import { AdmissionCache } from './cache.ts';
+import { reviewWrite, type Review } from './review.ts';
 
 /** Well within the 10 s that the API server waits by default, and short enough not to be felt. */
 const DEADLINE_MS = 2000;
 
-/** Others write these for reasons of their own, and have no use for word of our troubles. */
-const BYSTANDERS = new Set(['Secret', 'Service', 'Namespace', 'ConfigMap']);
+/** Most writes to these have nothing to do with Kong, so an incomplete check gives no warning. */
+const GENERAL_KINDS = new Set(['Secret', 'Service', 'Namespace', 'ConfigMap']);
 
 export type WebhookOptions = Pick<AdmissionOptions, 'address' | 'keyPair'> & { readonly deadlineMs?: number };
 
 /** The admission webhook. Whatever goes wrong in it, the object is let in. */
 export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: WebhookOptions): StartCompanion {
-  return async (surroundings, registry) => {
-    const { clock, log } = surroundings;
+  return async (deps, registry) => {
+    const { core, clock, log } = deps;
     const logger = 'webhook';
-    const judges = new Judges(surroundings);
+    /** The shared fleet comes first. */
+    const caches = new Map<Fleet, AdmissionCache>();
     const reviews = new Counter({
       name: 'lockstep_admission_reviews_total',
       help: 'Writes that the webhook was asked about, by outcome: allowed, warned, refused or unjudged.',
@@ -26,24 +28,42 @@ export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: Webho
       registers: [registry],
     });
 
+    function followFleets(): void {
+      const { fleets } = core;
+      for (const [fleet, cache] of caches) {
+        if (fleets.includes(fleet)) continue;
+        cache.close();
+        caches.delete(fleet);
+      }
+      for (const fleet of fleets) if (!caches.has(fleet)) caches.set(fleet, new AdmissionCache(deps, fleet));
+    }
+
+    /** A write is refused if any fleet could not serve it. */
+    async function reviewInEveryFleet(proposal: Proposal, signal: AbortSignal): Promise<Review> {
+      const all = await Promise.all([...caches.values()].map((cache) => reviewWrite(deps, cache, proposal, signal)));
+      const warnings = [...new Set(all.flatMap((one) => one.warnings))];
+      // Only the shared fleet's `unchecked` counts, or one tenant's fleet without pods would warn every writer.
+      return all.find(({ refusal }) => refusal) ?? { ...all[0], warnings };
+    }
+
     async function review(proposal: Proposal): Promise<Ruling> {
       const deadline = new AbortController();
       const cancel = clock.at(clock.now() + deadlineMs, () => deadline.abort());
-      const { refusal, warnings, unjudged } = await judges
-        .judge(proposal, deadline.signal)
-        .catch((error: unknown): Judged => {
+      const { refusal, warnings, unchecked } = await reviewInEveryFleet(proposal, deadline.signal)
+        .catch((error: unknown): Review => {
           log.error({ logger }, `Letting an object in because of a bug in Lockstep: ${messageOf(error)}`);
-          return { warnings: [], unjudged: 'of an internal error' };
+          return { warnings: [], unchecked: 'of an internal error' };
         })
         .finally(cancel);
       reviews.inc({
-        outcome: refusal ? 'refused' : unjudged ? 'unjudged' : warnings.length > 0 ? 'warned' : 'allowed',
+        outcome: refusal ? 'refused' : unchecked ? 'unjudged' : warnings.length > 0 ? 'warned' : 'allowed',
       });
       if (refusal) log.info({ logger }, `Refused a write: ${refusal}`);
-      const worthTelling = unjudged && !BYSTANDERS.has(proposal.object.kind ?? '');
-      return { refusal, warnings: worthTelling ? [...warnings, `not fully checked, because ${unjudged}`] : warnings };
+      const warn = unchecked && !GENERAL_KINDS.has(proposal.object.kind ?? '');
+      return { refusal, warnings: warn ? [...warnings, `not fully checked, because ${unchecked}`] : warnings };
     }
 
+    followFleets();
     const server = await serveAdmission({
       ...options,
       judge: review,
@@ -54,9 +74,12 @@ export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: Webho
     });
     log.info({ logger, url: server.url }, 'The admission webhook listens');
     return {
-      observe: (input) => judges.observe(input),
+      observe(input) {
+        followFleets();
+        for (const cache of caches.values()) cache.observe(input);
+      },
       close() {
-        judges.close();
+        for (const cache of caches.values()) cache.close();
         return server.close();
       },
     };

@@ -15,22 +15,22 @@ export interface DiskWriterOptions {
   readonly onGap: (gap: Gap) => void;
 }
 
-interface Current {
+interface CurrentFile {
   readonly name: string;
   readonly file: OpenFile;
   readonly encoder: FileEncoder;
   bytes: number;
   /** How long it may grow before old files have to make way. */
   room: number;
-  /** It holds a step that no earlier file does. */
+  /** It has a step that no earlier file does. */
   useful: boolean;
 }
 
 const LEAST_FILES = 4;
 const ROOM_SHARE = 1 / 16;
-const GATHER_MS = 250;
+const BATCH_DELAY_MS = 250;
 const RETRY_MS = 5_000;
-const CLOSE_PATIENCE_MS = 2_000;
+const CLOSE_TIMEOUT_MS = 2_000;
 
 /**
  * Copies the recorder's steps to files, at the disk's own pace. It has no queue: the recorder is its buffer, so a disk
@@ -38,11 +38,11 @@ const CLOSE_PATIENCE_MS = 2_000;
  */
 export class DiskWriter {
   readonly #options: DiskWriterOptions;
-  #current: Current | undefined;
+  #current: CurrentFile | undefined;
   #files = 0;
   #written = 0;
-  #trouble: string | undefined;
-  /** Memory let steps go during the last write. */
+  #lastError: string | undefined;
+  /** The recorder dropped unwritten steps during the last write. */
   #outpaced = false;
   #cancelTimer: Cancel | undefined;
   #writing: Promise<void> | undefined;
@@ -57,14 +57,14 @@ export class DiskWriter {
     return this.#options.recorder.seq - this.#written;
   }
 
-  /** Has what is new written soon. */
+  /** Schedules a write of the new steps. */
   wake(): void {
     if (this.#closed || this.lag === 0 || this.#cancelTimer || this.#writing) return;
     const { clock } = this.#options;
-    this.#cancelTimer = clock.at(clock.now() + (this.#trouble ? RETRY_MS : GATHER_MS), () => void this.flush());
+    this.#cancelTimer = clock.at(clock.now() + (this.#lastError ? RETRY_MS : BATCH_DELAY_MS), () => void this.flush());
   }
 
-  /** Settles when the disk has taken the steps so far, or has failed. */
+  /** Resolves when the disk has taken the steps so far, or has failed. */
   flush(): Promise<void> {
     this.#cancelTimer?.();
     this.#cancelTimer = undefined;
@@ -81,7 +81,7 @@ export class DiskWriter {
     const { clock } = this.#options;
     this.#closed = true;
     return new Promise((resolve) => {
-      const cancel = clock.at(clock.now() + CLOSE_PATIENCE_MS, resolve);
+      const cancel = clock.at(clock.now() + CLOSE_TIMEOUT_MS, resolve);
       const closing = this.flush().then(() => this.#guard(() => this.#finishFile(why)));
       void closing.then(cancel).then(resolve);
     });
@@ -93,7 +93,7 @@ export class DiskWriter {
       const segment = recorder.segments.find(({ after, steps }) => after + steps.length > this.#written);
       if (!segment) return;
       await this.#write(segment);
-      this.#trouble = undefined;
+      this.#lastError = undefined;
       this.#outpaced = (recorder.segments[0]?.after ?? 0) > this.#written;
     }
   }
@@ -123,12 +123,12 @@ export class DiskWriter {
   }
 
   #whyLost(): string {
-    if (this.#trouble) return `the disk failed (${this.#trouble})`;
+    if (this.#lastError) return `the disk failed (${this.#lastError})`;
     return this.#outpaced ? 'the disk was too slow' : 'they did not fit in --journal-memory-mib';
   }
 
   /** A file outgrows its share while it waits for a checkpoint, so room is made as it grows. */
-  async #append(current: Current, chunk: Uint8Array): Promise<void> {
+  async #append(current: CurrentFile, chunk: Uint8Array): Promise<void> {
     const { folder, bytes } = this.#options;
     if (current.bytes + chunk.length > current.room) {
       const more = Math.max(bytes * ROOM_SHARE, chunk.length);
@@ -139,7 +139,7 @@ export class DiskWriter {
     current.bytes += chunk.length;
   }
 
-  async #startFile(): Promise<Current> {
+  async #startFile(): Promise<CurrentFile> {
     const { recorder, folder } = this.#options;
     const name = fileNameOf(recorder.header, ++this.#files);
     return { name, file: await folder.create(name), encoder: new FileEncoder(), bytes: 0, room: 0, useful: false };
@@ -160,7 +160,7 @@ export class DiskWriter {
     } catch (error) {
       const current = this.#current;
       this.#current = undefined;
-      this.#trouble = (error as NodeJS.ErrnoException).code ?? messageOf(error);
+      this.#lastError = (error as NodeJS.ErrnoException).code ?? messageOf(error);
       this.#options.onError(messageOf(error));
       await current?.file.close().catch(() => {});
       if (current && !current.useful) await this.#options.folder.remove(current.name).catch(() => {});

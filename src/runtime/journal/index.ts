@@ -3,12 +3,12 @@ import { Counter, Gauge } from 'prom-client';
 import type { Registry } from 'prom-client';
 import type { Routes } from '../../adapters/http/index.ts';
 import { journalFolder, journalRoutes } from '../../adapters/journal/index.ts';
-import { explain, History, parseObjectKey, Recorder } from '../../journal/index.ts';
-import type { Closing } from '../../journal/index.ts';
+import { Recorder, type Closing } from '../../journal/index.ts';
 import type { Core } from '../../machines/core.ts';
 import type { Command } from '../../model/commands.ts';
 import type { Input } from '../../model/inputs.ts';
 import type { Settings } from '../../model/settings.ts';
+import { explain, History, parseObjectKey } from '../../query/index.ts';
 import type { Clock } from '../clock.ts';
 import { BUILD } from './build.ts';
 import { DiskWriter } from './disk-writer.ts';
@@ -19,7 +19,7 @@ export interface JournalOptions {
   readonly disk?: { readonly path: string; readonly bytes: number };
 }
 
-export interface JournalSurroundings {
+export interface JournalDeps {
   readonly settings: Settings;
   readonly core: Core;
   readonly clock: Clock;
@@ -27,7 +27,7 @@ export interface JournalSurroundings {
   readonly registry: Registry;
 }
 
-const COMPLAINT_PERIOD_MS = 600_000;
+const WARNING_PERIOD_MS = 600_000;
 
 /** The daemon's journal: the recorder, the history, the copy on disk, and their routes and metrics. */
 export class LiveJournal {
@@ -36,10 +36,7 @@ export class LiveJournal {
   readonly routes: Routes;
   readonly #writer: DiskWriter | undefined;
 
-  constructor(
-    { settings, core, clock, log, registry }: JournalSurroundings,
-    { memoryBytes, disk }: JournalOptions = {},
-  ) {
+  constructor({ settings, core, clock, log, registry }: JournalDeps, { memoryBytes, disk }: JournalOptions = {}) {
     const recorder = new Recorder({ settings, core, build: BUILD, limits: memoryBytes ? { bytes: memoryBytes } : {} });
     this.recorder = recorder;
     this.routes = journalRoutes({
@@ -69,7 +66,7 @@ export class LiveJournal {
         onError(message) {
           errors.inc();
           if (clock.now() < quietUntil) return;
-          quietUntil = clock.now() + COMPLAINT_PERIOD_MS;
+          quietUntil = clock.now() + WARNING_PERIOD_MS;
           warn(`Cannot write the journal to ${disk.path}, and will keep trying: ${message}`);
         },
         onGap({ from, to, why }) {

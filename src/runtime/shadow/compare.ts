@@ -1,6 +1,7 @@
 import { dequal } from 'dequal';
+import { groupBy } from '../../model/group.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
-import type { RouteMeaning, Schemas } from './meaning.ts';
+import type { NormalizedRoute, Schemas } from './normalize.ts';
 import { differingFields } from './plugin-config.ts';
 
 export const CHANGES = ['added', 'changed', 'closed', 'removed'] as const;
@@ -21,7 +22,7 @@ export interface RouteChange {
   readonly why?: string;
 }
 
-function differencesOf(served: RouteMeaning, wanted: RouteMeaning, schemas: Schemas): Difference[] {
+function differencesOf(served: NormalizedRoute, wanted: NormalizedRoute, schemas: Schemas): Difference[] {
   const traits = sortedUnique([...Object.keys(served.traits), ...Object.keys(wanted.traits)])
     .filter((what) => !dequal(served.traits[what], wanted.traits[what]))
     .map((what) => ({ what, now: served.traits[what] ?? null, next: wanted.traits[what] ?? null }));
@@ -36,33 +37,33 @@ function differencesOf(served: RouteMeaning, wanted: RouteMeaning, schemas: Sche
 
 /** Routes are paired by name. Of the rest, two that do the same are one route under another name. */
 export function compareRoutes(
-  served: readonly RouteMeaning[],
-  wanted: readonly RouteMeaning[],
+  served: readonly NormalizedRoute[],
+  wanted: readonly NormalizedRoute[],
   schemas: Schemas,
-  whyHeld: (object: string) => string | undefined,
+  whyNotServed: (object: string) => string | undefined,
 ): { changes: RouteChange[]; unchanged: number } {
   const wantedNames = new Set(wanted.map(({ name }) => name));
   const byName = new Map(served.map((route) => [route.name, route]));
-  const spare = new Map<string | undefined, RouteMeaning[]>();
-  for (const route of served) {
-    if (!wantedNames.has(route.name)) spare.set(route.object, [...(spare.get(route.object) ?? []), route]);
-  }
-  function renamed(route: RouteMeaning): RouteMeaning | undefined {
-    const candidates = spare.get(route.object) ?? [];
+  const unpaired = groupBy(
+    served.filter(({ name }) => !wantedNames.has(name)),
+    ({ object }) => object,
+  );
+  function renamed(route: NormalizedRoute): NormalizedRoute | undefined {
+    const candidates = unpaired.get(route.object) ?? [];
     const index = candidates.findIndex((other) => differencesOf(other, route, schemas).length === 0);
     return index < 0 ? undefined : candidates.splice(index, 1)[0];
   }
-  const about = ({ name, object }: RouteMeaning) => ({ route: name, object, why: whyHeld(object ?? '') });
+  const about = ({ name, object }: NormalizedRoute) => ({ route: name, object, why: whyNotServed(object ?? '') });
 
   const changes = wanted.flatMap((route): RouteChange[] => {
     const before = byName.get(route.name) ?? renamed(route);
     const differences = before && differencesOf(before, route, schemas);
     if (differences?.length === 0) return [];
-    const fails = route.answers === 500 || (route.answers === 503 && whyHeld(route.object ?? '') !== undefined);
+    const fails = route.answers === 500 || (route.answers === 503 && whyNotServed(route.object ?? '') !== undefined);
     if (fails && before?.answers !== route.answers) return [{ change: 'closed', ...about(route) }];
     return [{ change: before ? 'changed' : 'added', ...about(route), differences }];
   });
   const unchanged = wanted.length - changes.length;
-  for (const route of [...spare.values()].flat()) changes.push({ change: 'removed', ...about(route) });
+  for (const route of [...unpaired.values()].flat()) changes.push({ change: 'removed', ...about(route) });
   return { changes: changes.sort((a, b) => compareText(a.route, b.route)), unchanged };
 }

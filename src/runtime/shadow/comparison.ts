@@ -1,16 +1,16 @@
 import { renderDocument } from '../../adapters/kong/index.ts';
 import type { KongReader } from '../../adapters/kong/reader.ts';
-import type { Fleet } from '../../machines/fleet.ts';
+import type { Compiler } from '../../machines/compiler.ts';
 import type { Listing } from '../../model/ports/kong.ts';
 import type { Outcome } from '../../model/failure.ts';
-import { describeKey, parseKey } from '../../model/keys.ts';
-import type { ObjectKey } from '../../model/keys.ts';
+import { parseKey, type ObjectKey } from '../../model/keys.ts';
 import type { Member } from '../../model/node.ts';
+import type { Fault } from '../../model/overlay.ts';
 import type { Plan } from '../../model/plan.ts';
-import { isPlugin, issuesOf, keptOutIn, type Issue, type KeptOutGroup, type Roster } from '../dry-run/index.ts';
+import { describeFault, faultsOf, groupKeptOut, isPlugin, pickNode, type KeptOutGroup } from '../../query/index.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { compareRoutes, type RouteChange } from './compare.ts';
-import { meaningOf, type RouteMeaning } from './meaning.ts';
+import { normalizeRoutes, type NormalizedRoute } from './normalize.ts';
 import { readConfigSchema, type ConfigSchema } from './plugin-config.ts';
 
 export type ShadowReport =
@@ -28,44 +28,50 @@ export type ShadowReport =
 
 const waiting = (why: string): ShadowReport => ({ state: 'waiting', why });
 
-function reasonOf({ culprit, field, message }: Pick<Issue, 'culprit' | 'field' | 'message'>): string {
-  return [describeKey(culprit), field, message].filter(Boolean).join(': ');
+const describeFaults = (faults: readonly Omit<Fault, 'kind'>[]): string =>
+  faults.map((fault) => describeFault(fault)).join('; ');
+
+function whyNotServed(compiler: Compiler, key: string): string | undefined {
+  const { hold, verdict } = compiler.finding(key as ObjectKey);
+  // A rule that this router cannot serve is closed, though its object is not held back.
+  const faults = hold?.faults ?? verdict?.warnings.filter(({ rules, culprit }) => rules ?? isPlugin(parseKey(culprit)));
+  return describeFaults(faults ?? []) || undefined;
 }
 
 /** The objects that are not held back, but would lose a host, a listener or a certificate. */
-function refusedInPart(fleet: Fleet | undefined): { object: string; why: string }[] {
-  const compiler = fleet?.bench.compiler;
-  const keys = compiler?.translation.verdicts.flatMap((all) => [...all.entries()].map(([, { key }]) => key)) ?? [];
+function refusedInPart(compiler: Compiler): { object: string; why: string }[] {
+  const keys = compiler.translation.verdicts.flatMap((all) => [...all.entries()].map(([, { key }]) => key));
   return keys.sort().flatMap((key) => {
-    const finding = compiler?.finding(key);
-    const issues = finding && !finding.hold ? issuesOf(finding) : [];
-    const lost = issues.filter(({ effect, kind }) => effect === 'impaired' && /^(condition|invalid)$/.test(kind));
-    return lost.length > 0 ? [{ object: key, why: lost.map(reasonOf).join('; ') }] : [];
+    const finding = compiler.finding(key);
+    const faults = finding.hold ? [] : faultsOf(finding);
+    const lost = faults.filter(({ effect, kind }) => effect === 'impaired' && /^(condition|invalid)$/.test(kind));
+    return lost.length > 0 ? [{ object: key, why: describeFaults(lost) }] : [];
   });
 }
 
-/** Sets what the core wants against what one gateway serves. Each side is read again only when it has changed. */
+type ComparisonDeps = Pick<Surroundings, 'core' | 'vault' | 'clock'>;
+
+/** Compares what the core wants with what one gateway serves. Each side is read again only when it has changed. */
 export class Comparison {
-  readonly #surroundings: Surroundings;
-  readonly #roster: Roster;
+  readonly #deps: ComparisonDeps;
   readonly #reader: KongReader;
   readonly #schemas = new Map<string, ConfigSchema | undefined>();
-  #served: { readonly hash: string; readonly routes: readonly RouteMeaning[] } | undefined;
+  #served: { readonly hash: string; readonly routes: readonly NormalizedRoute[] } | undefined;
   #last: { readonly plan: Plan; readonly hash: string; readonly report: ShadowReport } | undefined;
 
-  constructor(surroundings: Surroundings, roster: Roster, reader: KongReader) {
-    this.#surroundings = surroundings;
-    this.#roster = roster;
+  constructor(deps: ComparisonDeps, reader: KongReader) {
+    this.#deps = deps;
     this.#reader = reader;
   }
 
   /** Undefined while either side is in the middle of a change: the last report then stands. */
   async report(signal: AbortSignal): Promise<ShadowReport | undefined> {
-    const { core, vault, clock } = this.#surroundings;
+    const { core, vault, clock } = this.#deps;
+    const [shared] = core.fleets;
     const [fleet] = core.view().fleets;
-    if (!fleet || fleet.compiling === 'loading') return waiting('not everything is loaded yet');
+    if (!shared || !fleet || fleet.compiling === 'loading') return waiting('not everything is loaded yet');
     if (fleet.pushesHeld) return waiting(`Lockstep would push nothing, as ${fleet.pushesHeld}`);
-    const { node, plan, idle } = this.#roster.spokesman() ?? {};
+    const { node, plan, idle } = pickNode(shared) ?? {};
     if (!node) return waiting('no gateway answers');
     if (!plan || !idle || fleet.compiling !== 'idle') return undefined;
 
@@ -78,28 +84,18 @@ export class Comparison {
       if (this.#last?.plan === plan && this.#last.hash === hash) return this.#last.report;
 
       const wanted = renderDocument(plan, (sealed) => vault.open(sealed)) as Listing;
-      const learnt = await this.#learnSchemas(node, wanted, signal);
-      if (!learnt.ok) return waiting(`cannot read the schemas of ${node.name}: ${learnt.message}`);
-      const whyNotServed = (key: string): string | undefined => {
-        const { hold, verdict } = core.fleets[0]?.bench.compiler.finding(key as ObjectKey) ?? {};
-        // A rule that this router cannot serve is closed, though its object is not held back.
-        const faults =
-          hold?.faults ?? verdict?.warnings.filter(({ rules, culprit }) => rules ?? isPlugin(parseKey(culprit))) ?? [];
-        return faults.map(reasonOf).join('; ') || undefined;
-      };
-      const { changes, unchanged } = compareRoutes(
-        routes,
-        meaningOf(wanted, this.#schemas),
-        this.#schemas,
-        whyNotServed,
-      );
+      const loaded = await this.#loadSchemas(node, wanted, signal);
+      if (!loaded.ok) return waiting(`cannot read the schemas of ${node.name}: ${loaded.message}`);
+      const { compiler } = shared.bench;
+      const next = normalizeRoutes(wanted, this.#schemas);
+      const { changes, unchanged } = compareRoutes(routes, next, this.#schemas, (key) => whyNotServed(compiler, key));
       const at = new Date(clock.now()).toISOString();
       const listed = new Set(changes.flatMap(({ object, why }) => (why ? [object] : [])));
       const refused = [
-        ...fleet.holds.map(({ key }) => ({ object: key, why: whyNotServed(key) ?? '' })),
-        ...refusedInPart(core.fleets[0]),
+        ...fleet.holds.map(({ key }) => ({ object: key, why: whyNotServed(compiler, key) ?? '' })),
+        ...refusedInPart(compiler),
       ].filter(({ object }) => !listed.has(object));
-      const keptOut = keptOutIn(core.fleets.slice(0, 1));
+      const keptOut = groupKeptOut(compiler.translation.keptOut());
       const report = {
         state: 'compared',
         at,
@@ -120,7 +116,7 @@ export class Comparison {
   async #read(
     node: Member,
     signal: AbortSignal,
-  ): Promise<Outcome<{ reading?: { hash: string; routes: readonly RouteMeaning[] } }>> {
+  ): Promise<Outcome<{ reading?: { hash: string; routes: readonly NormalizedRoute[] } }>> {
     const before = await this.#reader.hash(node, signal);
     if (!before.ok) return before;
     if (before.hash === this.#served?.hash) return { ok: true, reading: this.#served };
@@ -129,13 +125,13 @@ export class Comparison {
     if (after.ok && after.hash !== before.hash) return { ok: true };
     if (!read.ok) return read;
     if (!after.ok) return after;
-    const learnt = await this.#learnSchemas(node, read.routing, signal);
-    if (!learnt.ok) return learnt;
-    this.#served = { hash: before.hash, routes: meaningOf(read.routing, this.#schemas) };
+    const loaded = await this.#loadSchemas(node, read.routing, signal);
+    if (!loaded.ok) return loaded;
+    this.#served = { hash: before.hash, routes: normalizeRoutes(read.routing, this.#schemas) };
     return { ok: true, reading: this.#served };
   }
 
-  async #learnSchemas(node: Member, { plugins = [] }: Listing, signal: AbortSignal): Promise<Outcome> {
+  async #loadSchemas(node: Member, { plugins = [] }: Listing, signal: AbortSignal): Promise<Outcome> {
     for (const type of new Set(plugins.map(({ name }) => String(name)))) {
       if (this.#schemas.has(type)) continue;
       const answer = await this.#reader.pluginSchema(node, type, signal);

@@ -3,15 +3,15 @@ import type { ClusterPort } from '../../model/ports/cluster.ts';
 import type { KongPort } from '../../model/ports/kong.ts';
 import type { Unsealer } from '../../model/sealed.ts';
 import type { Settings } from '../../model/settings.ts';
-import { dryKong } from '../dry-run/index.ts';
+import { dryKong } from './dry-kong.ts';
 
-interface Means {
+interface ConfinedDeps {
   readonly settings: Settings;
   readonly cluster: ClusterPort;
   readonly kong: (unsealer: Unsealer) => KongPort;
 }
 
-/** No write gets past this. The core tries none but a pod's readiness gate, which seems to it to work. */
+/** Blocks every write. The core tries only to set a pod's readiness gate, which is reported as a success. */
 function readOnly(cluster: ClusterPort): ClusterPort {
   const refuse = () => Promise.resolve(failure('forbidden', 'nothing is written in shadow mode'));
   return {
@@ -25,8 +25,8 @@ function readOnly(cluster: ClusterPort): ClusterPort {
   };
 }
 
-/** Leaves a daemon no way to change anything. Nothing is retained either, so it wants what a fresh start would. */
-export function confined<Options extends Means>(options: Options): Options {
+/** Leaves a daemon no way to change anything. Nothing is retained either, so it compiles what a fresh start would. */
+export function confined<Options extends ConfinedDeps>(options: Options): Options {
   const silent = {
     election: undefined,
     ledger: undefined,

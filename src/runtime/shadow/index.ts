@@ -4,7 +4,6 @@ import type { KongReader } from '../../adapters/kong/reader.ts';
 import { messageOf } from '../../model/failure.ts';
 import type { Cancel } from '../clock.ts';
 import type { StartCompanion } from '../companion.ts';
-import { Roster } from '../dry-run/index.ts';
 import { CHANGES, type RouteChange } from './compare.ts';
 import { Comparison, type ShadowReport } from './comparison.ts';
 
@@ -33,35 +32,34 @@ function countsOf(report: ShadowReport): Record<string, number> {
 }
 
 /** Logs only what is new since the report before. */
-function logNews(log: Logger, report: ShadowReport, before: ShadowReport): void {
+function logChanges(log: Logger, report: ShadowReport, before: ShadowReport): void {
   if (report.state === 'waiting') {
     if (before.state !== 'waiting' || before.why !== report.why) log.warn({ logger }, `No comparison: ${report.why}`);
     return;
   }
-  const told = new Set(before.state === 'compared' ? before.routes.map(lineOf) : []);
-  const news = report.routes.filter((route) => !told.has(lineOf(route)));
-  for (const route of news.slice(0, MOST_ROUTES_LOGGED)) {
+  const logged = new Set(before.state === 'compared' ? before.routes.map(lineOf) : []);
+  const fresh = report.routes.filter((route) => !logged.has(lineOf(route)));
+  for (const route of fresh.slice(0, MOST_ROUTES_LOGGED)) {
     log[route.change === 'added' ? 'info' : 'warn']({ logger, object: route.object }, lineOf(route));
   }
-  const toldBefore = new Set(otherLinesOf(before));
-  const others = otherLinesOf(report).filter((line) => !toldBefore.has(line));
+  const othersLogged = new Set(otherLinesOf(before));
+  const others = otherLinesOf(report).filter((line) => !othersLogged.has(line));
   for (const line of others.slice(0, MOST_ROUTES_LOGGED)) log.warn({ logger }, line);
   const summary = (one: ShadowReport): string =>
     Object.entries(countsOf(one))
       .map(([change, count]) => `${count} ${change}`)
       .join(', ');
-  if (news.length > 0 || summary(report) !== summary(before)) {
+  if (fresh.length > 0 || summary(report) !== summary(before)) {
     log.info({ logger }, `Against what ${report.gateway} serves, routes would be: ${summary(report)}`);
   }
 }
 
 /** Reports how the routes that the core wants differ from those that Kong serves. */
 export function shadowReporter(openReader: () => KongReader): StartCompanion {
-  return (surroundings, registry) => {
-    const { clock, log, settings } = surroundings;
+  return (deps, registry) => {
+    const { clock, log, settings } = deps;
     const reader = openReader();
-    const roster = new Roster(surroundings);
-    const comparison = new Comparison(surroundings, roster, reader);
+    const comparison = new Comparison(deps, reader);
     const closing = new AbortController();
     const gauge = new Gauge({
       name: 'lockstep_shadow_routes',
@@ -79,7 +77,7 @@ export function shadowReporter(openReader: () => KongReader): StartCompanion {
         .catch((error: unknown): ShadowReport => ({ state: 'waiting', why: messageOf(error) }));
       if (closing.signal.aborted) return;
       if (next && next !== report) {
-        logNews(log, next, report);
+        logChanges(log, next, report);
         report = next;
         gauge.reset();
         for (const [change, count] of Object.entries(countsOf(report))) gauge.set({ change }, count);
@@ -94,7 +92,6 @@ export function shadowReporter(openReader: () => KongReader): StartCompanion {
     log.info({ logger }, 'Shadow mode: no Lease is taken, and nothing is written or pushed');
     schedule(settings.probeIntervalMs);
     return {
-      observe: (input) => roster.observe(input),
       routes: (app) => void app.get('/api/shadow', () => ({ ...report, counts: countsOf(report) })),
       close() {
         closing.abort();

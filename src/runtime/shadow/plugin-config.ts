@@ -11,7 +11,7 @@ export interface ConfigSchema {
   readonly shorthands: readonly string[];
 }
 
-/** A keyed digest of each field that is not at its default. No value can be had back from one. */
+/** A keyed digest of each field that is not at its default. The value cannot be recovered from it. */
 export type ConfigDigests = Readonly<Record<string, string>>;
 
 const DIGEST_KEY = randomBytes(32);
@@ -40,23 +40,23 @@ export function readConfigSchema(schema: unknown): ConfigSchema {
   };
 }
 
-/** Undefined for what says no more than the default does. */
-function essence(value: unknown, byDefault?: unknown): unknown {
+/** Undefined for a value that equals its default. */
+function withoutDefaults(value: unknown, byDefault?: unknown): unknown {
   if (value === null || value === undefined) return undefined;
   const isList = Array.isArray(value) || Array.isArray(byDefault);
   if (typeof value === 'object' && !isList) {
     const entries = Object.entries(value)
-      .map(([name, child]) => [name, essence(child, fieldsOf(byDefault)[name])] as const)
+      .map(([name, child]) => [name, withoutDefaults(child, fieldsOf(byDefault)[name])] as const)
       .filter(([, child]) => child !== undefined);
     return entries.length > 0 ? entries.sort(([a], [b]) => compareText(a, b)) : undefined;
   }
-  const plain = (one: unknown): unknown => (isList ? itemsOf(one).map((item) => essence(item)) : one);
+  const plain = (one: unknown): unknown => (isList ? itemsOf(one).map((item) => withoutDefaults(item)) : one);
   return JSON.stringify(plain(value)) === JSON.stringify(plain(byDefault)) ? undefined : plain(value);
 }
 
 export function digestConfig(config: unknown, schema: ConfigSchema | undefined): ConfigDigests {
   const digests = Object.entries(fieldsOf(config)).flatMap(([field, value]) => {
-    const kept = essence(value, schema?.defaults[field]);
+    const kept = withoutDefaults(value, schema?.defaults[field]);
     return kept === undefined
       ? []
       : [[field, createHmac('sha256', DIGEST_KEY).update(JSON.stringify(kept)).digest('hex')]];
@@ -70,11 +70,11 @@ export function differingFields(
   wanted: ConfigDigests,
   schema: ConfigSchema | undefined,
 ): string[] {
-  const isKongsDoing = (field: string): boolean =>
+  const isAddedByKong = (field: string): boolean =>
     !schema ||
     [...schema.generated, ...schema.shorthands].includes(field) ||
     schema.shorthands.some((old) => old.startsWith(`${field}_`) && old in wanted);
-  return sortedUnique([...Object.keys(wanted), ...Object.keys(served).filter((field) => !isKongsDoing(field))]).filter(
+  return sortedUnique([...Object.keys(wanted), ...Object.keys(served).filter((field) => !isAddedByKong(field))]).filter(
     (field) => served[field] !== wanted[field],
   );
 }

@@ -6,12 +6,12 @@ import { Arrowhead } from '../arrowhead.tsx';
 import { arrange } from '../layout.ts';
 import { SHAPES } from '../parts.tsx';
 import { linkWith } from '../place.ts';
-import { FATES, shorten } from '../words.ts';
+import { OBJECT_STATES, shorten } from '../words.ts';
 
 const SIZE = { width: 290, height: 52 };
 
 function Node({ node: { key, fate, folded = 0 }, culprit }: { node: GraphNode; culprit: boolean }): VNode {
-  const [tone, label] = FATES[fate];
+  const [tone, label] = OBJECT_STATES[fate];
   const { kind, namespace, name } = key ? parseKey(key) : { kind: '', namespace: '', name: '' };
   const title = key ? [namespace, name].filter(Boolean).join('/') : `${folded.toLocaleString('en')} more`;
   const box = (

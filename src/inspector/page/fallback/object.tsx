@@ -40,7 +40,7 @@ function Part(props: { title: string; of: readonly unknown[]; children: Componen
   );
 }
 
-function Story({ chain }: Pick<ObjectDetail, 'chain'>): VNode {
+function Chain({ chain }: Pick<ObjectDetail, 'chain'>): VNode {
   return (
     <ol class="story">
       {chain.map(({ at, text }, i) => (
@@ -83,7 +83,7 @@ export function ObjectPanel({ object, at }: { object: string; at: number | undef
         <Card title={describeKey(key)} aside="As lockstep explain tells it">
           {editHeld && (
             <p class="callout warn">
-              <Icon tone="warn" /> <strong>The pause holds an edit to it.</strong> What follows is how it stood before.
+              <Icon tone="warn" /> <strong>An edit to it is paused.</strong> What follows is how it was before.
             </p>
           )}
           <p class={`callout message ${STANDINGS[standing]}`}>
@@ -91,7 +91,7 @@ export function ObjectPanel({ object, at }: { object: string; at: number | undef
             <small>{standby?.text}</small>
           </p>
           <Part title="What happened" of={chain}>
-            <Story chain={chain} />
+            <Chain chain={chain} />
           </Part>
           <Part title="What to fix" of={fixes}>
             <ul class="story">

@@ -2,17 +2,18 @@ import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { describeKey } from '../../../model/keys.ts';
 import type { Fault } from '../../../model/overlay.ts';
-import type { BlastRadius, Fallback, Fate, Listing, ObjectSummary } from '../../api.ts';
-import { count } from '../../count.ts';
+import { count } from '../../../query/text.ts';
+import type { ObjectState } from '../../../query/types.ts';
+import type { BlastRadius, Fallback, Listing, ObjectSummary } from '../../api.ts';
 import { useApi } from '../connection.ts';
-import { Await, Card, FateBadge, FleetTag, Icon, More, When } from '../parts.tsx';
+import { Await, Card, StateBadge, FleetTag, Icon, More, When } from '../parts.tsx';
 import { adjust, currentPlace, linkWith } from '../place.ts';
 import type { Params, Place } from '../place.ts';
-import { FATES } from '../words.ts';
+import { OBJECT_STATES } from '../words.ts';
 import { BlastGraph } from './graph.tsx';
 import { ObjectPanel } from './object.tsx';
 
-const SPEAKERS: Readonly<Record<Fault['kind'], string>> = {
+const FAULT_HEADINGS: Readonly<Record<Fault['kind'], string>> = {
   rejected: 'Kong refused it',
   invalid: 'It is invalid',
   conflict: 'It conflicts with another object',
@@ -43,7 +44,7 @@ function ObjectList({ objects, chosen, choose }: ListProps): VNode {
               <span class="message">
                 {describeKey(key)} <FleetTag fleet={fleet} />
               </span>
-              {fate !== 'serving' && <FateBadge fate={fate} />}
+              {fate !== 'serving' && <StateBadge state={fate} />}
             </a>
           </li>
         ))}
@@ -85,7 +86,9 @@ function Search({ place: { at, params } }: { place: Place }): VNode {
 function Radius({ radius }: { radius: BlastRadius }): VNode {
   const { culprit, dependants, nodes } = radius;
   const total = Object.values(dependants).reduce((sum, number) => sum + number, 0);
-  const fates = (Object.keys(FATES) as Fate[]).filter((fate) => nodes.some((node) => node.fate === fate));
+  const states = (Object.keys(OBJECT_STATES) as ObjectState[]).filter((state) =>
+    nodes.some((node) => node.fate === state),
+  );
   return (
     <Card
       title={`What ${describeKey(culprit.key)} affects`}
@@ -97,7 +100,7 @@ function Radius({ radius }: { radius: BlastRadius }): VNode {
     >
       {culprit.reasons.map(({ kind, field, message }) => (
         <p key={`${field} ${message}`} class="callout bad message">
-          <Icon tone="bad" /> <strong>{SPEAKERS[kind]}.</strong> {field && <code>{field}</code>} {message}
+          <Icon tone="bad" /> <strong>{FAULT_HEADINGS[kind]}.</strong> {field && <code>{field}</code>} {message}
         </p>
       ))}
       <h3>
@@ -105,10 +108,10 @@ function Radius({ radius }: { radius: BlastRadius }): VNode {
       </h3>
       <BlastGraph radius={radius} />
       <ul class="key">
-        {fates.map((fate) => (
-          <li key={fate}>
-            <FateBadge fate={fate} /> {FATES[fate][2]}{' '}
-            {dependants[fate] && <strong>{count(dependants[fate], 'dependant')}.</strong>}
+        {states.map((state) => (
+          <li key={state}>
+            <StateBadge state={state} /> {OBJECT_STATES[state][2]}{' '}
+            {dependants[state] && <strong>{count(dependants[state], 'dependant')}.</strong>}
           </li>
         ))}
       </ul>
@@ -153,7 +156,7 @@ export function FallbackView({ place }: { place: Place }): VNode {
         {!ofGraph && panel}
         {radius && <Await answer={answer}>{() => <Radius radius={radius} />}</Await>}
         {ofGraph && panel}
-        {!object && <p class="blank">Pick an object to see its conditions, its Kong entities and its story.</p>}
+        {!object && <p class="blank">Pick an object to see its conditions, its Kong entities and its history.</p>}
       </div>
     </div>
   );

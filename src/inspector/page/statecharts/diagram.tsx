@@ -6,19 +6,19 @@ import type { Arrow, ChartState } from '../../statecharts/chart.ts';
 import { Arrowhead } from '../arrowhead.tsx';
 import type { Arrangement } from '../layout.ts';
 import { INNER_OFFSET, LINE_HEIGHT, shapeOf } from './shapes.ts';
-import type { Shape, Wire } from './shapes.ts';
+import type { Shape, Edge } from './shapes.ts';
 
 /** How long an arrow stays lit once it has been taken. */
-const AFTERGLOW_MS = 2500;
+const HIGHLIGHT_MS = 2500;
 
-interface Lights {
+interface Highlights {
   readonly isActive: (id: string) => boolean;
   readonly takenOf: (siblings: readonly Arrow[]) => Arrow[];
 }
 
-function lightsOf({ machine, states, events, at }: ActorDetail): Lights {
+function highlightsOf({ machine, states, events, at }: ActorDetail): Highlights {
   const ids = (paths: readonly string[]): string[] => paths.map((path) => `${machine}.${path}`);
-  const recent = events.filter((event) => at - event.at < AFTERGLOW_MS);
+  const recent = events.filter((event) => at - event.at < HIGHLIGHT_MS);
   return {
     isActive: (id) => ids(states).some((state) => isWithin(state, id)),
     takenOf: (siblings) =>
@@ -28,10 +28,10 @@ function lightsOf({ machine, states, events, at }: ActorDetail): Lights {
   };
 }
 
-function StateBox({ shape, lights }: { shape: Shape; lights: Lights }): VNode {
+function StateBox({ shape, highlights }: { shape: Shape; highlights: Highlights }): VNode {
   const { id, state, inside, width, height } = shape;
   if (!state && id.endsWith(':start')) return <circle class="start" cx={4} cy={4} r={4} />;
-  const active = lights.isActive(id);
+  const active = highlights.isActive(id);
   const kind = state ? (inside ? 'group' : 'leaf') : 'any';
   return (
     <g class={`state ${kind} ${active ? 'active' : ''}`} data-state={id}>
@@ -45,15 +45,15 @@ function StateBox({ shape, lights }: { shape: Shape; lights: Lights }): VNode {
       </text>
       {inside && (
         <g transform={INNER_OFFSET}>
-          <Inside inside={inside} lights={lights} />
+          <Inside inside={inside} highlights={highlights} />
         </g>
       )}
     </g>
   );
 }
 
-function Inside({ inside, lights }: { inside: Arrangement<Shape, Wire>; lights: Lights }): VNode {
-  const taken = lights.takenOf(inside.links.flatMap(({ arrow }) => arrow ?? []));
+function Inside({ inside, highlights }: { inside: Arrangement<Shape, Edge>; highlights: Highlights }): VNode {
+  const taken = highlights.takenOf(inside.links.flatMap(({ arrow }) => arrow ?? []));
   const classOf = (arrow?: Arrow): string => (arrow && taken.includes(arrow) ? 'wire taken' : 'wire');
   // The labels come after every arrow, so that none is struck through.
   return (
@@ -77,7 +77,7 @@ function Inside({ inside, lights }: { inside: Arrangement<Shape, Wire>; lights: 
       ))}
       {inside.nodes.map((shape) => (
         <g key={shape.id} transform={`translate(${shape.x} ${shape.y})`}>
-          <StateBox shape={shape} lights={lights} />
+          <StateBox shape={shape} highlights={highlights} />
         </g>
       ))}
     </>
@@ -104,7 +104,7 @@ export function Diagram({ chart, actor, full }: DiagramProps): VNode | null {
         style={{ maxWidth: `${width * 1.1}px`, minWidth: `${width * 0.7}px` }}
       >
         <Arrowhead />
-        <Inside inside={inside} lights={lightsOf(actor)} />
+        <Inside inside={inside} highlights={highlightsOf(actor)} />
       </svg>
     </div>
   );

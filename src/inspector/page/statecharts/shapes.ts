@@ -10,7 +10,7 @@ const LABEL_CHAR_WIDTH = 5.8;
 const ROW_WIDTH = 1000;
 export const LINE_HEIGHT = 12;
 
-export interface Wire extends Link {
+export interface Edge extends Link {
   readonly arrow?: Arrow;
   readonly lines: readonly string[];
 }
@@ -19,12 +19,12 @@ export interface Shape extends Size {
   readonly id: string;
   /** Without a state, it is the dot before an initial state, or stands for any state. */
   readonly state?: ChartState;
-  readonly inside?: Arrangement<Shape, Wire>;
+  readonly inside?: Arrangement<Shape, Edge>;
 }
 
 export const INNER_OFFSET = `translate(${PADDING} ${TITLE_HEIGHT})`;
 
-function wireOf(arrow: Arrow, any: string): Wire {
+function edgeOf(arrow: Arrow, any: string): Edge {
   const { from = any, to, transitions } = arrow;
   const [first = '', ...others] = new Set(transitions.map((transition) => triggerOf(transition) || 'otherwise'));
   const lines = `${first}${others.length > 0 ? ` +${others.length}` : ''}`.split(/ (?=\[|and )/);
@@ -33,7 +33,7 @@ function wireOf(arrow: Arrow, any: string): Wire {
 }
 
 /** Parallel regions have no arrows between them, so they are simply set in rows. */
-function inRows(regions: readonly Shape[]): Arrangement<Shape, Wire> {
+function inRows(regions: readonly Shape[]): Arrangement<Shape, Edge> {
   const room = Math.max(ROW_WIDTH, ...regions.map(({ width }) => width));
   let [x, y, height] = [0, 0, 0];
   const nodes = regions.map((region) => {
@@ -46,18 +46,18 @@ function inRows(regions: readonly Shape[]): Arrangement<Shape, Wire> {
   return { nodes, links: [], height, width: Math.max(...nodes.map((node) => node.x + node.width)) };
 }
 
-function inRanks(state: ChartState, children: readonly Shape[]): Arrangement<Shape, Wire> {
+function inRanks(state: ChartState, children: readonly Shape[]): Arrangement<Shape, Edge> {
   const start = { id: `${state.id}:start`, width: 8, height: 8 };
   const any = { id: `${state.id}:any`, width: 64, height: 22 };
   const nodes = [start, ...children, ...(state.arrows.some(({ from }) => !from) ? [any] : [])];
-  const wires = [
+  const edges = [
     { from: start.id, to: state.initial ?? '', lines: [] },
-    ...state.arrows.map((one) => wireOf(one, any.id)),
+    ...state.arrows.map((one) => edgeOf(one, any.id)),
   ];
   const spacing = { nodesep: 14, edgesep: 10, ranksep: 20, marginx: 4, marginy: 4 };
   const [across, down] = [
-    arrange<Shape, Wire>(nodes, wires, { ...spacing, rankdir: 'LR' }),
-    arrange<Shape, Wire>(nodes, wires, { ...spacing, rankdir: 'TB' }),
+    arrange<Shape, Edge>(nodes, edges, { ...spacing, rankdir: 'LR' }),
+    arrange<Shape, Edge>(nodes, edges, { ...spacing, rankdir: 'TB' }),
   ];
   return across.width <= ROW_WIDTH && across.height < down.height ? across : down;
 }

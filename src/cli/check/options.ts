@@ -1,0 +1,13 @@
+import type { Profile } from '../../model/plan.ts';
+import type { Flags } from '../flags/index.ts';
+
+export const ASSUMABLE = ['secrets', 'services', 'plugins', 'gateways'] as const;
+
+export type Assumable = (typeof ASSUMABLE)[number];
+
+export interface CheckOptions {
+  readonly paths: readonly string[];
+  readonly flags: Flags;
+  readonly routerFlavor?: Profile['flavor'];
+  readonly assume: readonly Assumable[];
+}

@@ -1,0 +1,14 @@
+export { describeEntry } from './entries.ts';
+export { explain } from './explain/index.ts';
+export { causeOf, faultsFromKong, faultsOf, faultsOfHold, type ObjectFault } from './faults.ts';
+export { dependantsOf, type Reached } from './graph.ts';
+export { History, type Entry } from './history.ts';
+export { groupKeptOut, type KeptOutGroup } from './kept-out.ts';
+export { isObjectKey, isPlugin, isRoute, parseObjectKey } from './keys.ts';
+export { pickNode } from './nodes.ts';
+export { diffPlans, entitiesIn, redact, showPlan, type EntityChange } from './plans.ts';
+export { Preview, type WhatIf } from './preview.ts';
+export { objectStatesIn } from './state.ts';
+export { count, listProblems } from './text.ts';
+export type { Explanation } from './types.ts';
+export { describeFault } from './wording.ts';

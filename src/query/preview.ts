@@ -1,0 +1,143 @@
+import { blame } from '../fallback/blame.ts';
+import type { Compiler } from '../machines/compiler.ts';
+import { Workbench } from '../machines/config-sync/workbench.ts';
+import { fragmentFor } from '../machines/plan-tables.ts';
+import type { Collection, Source } from '../model/derive/index.ts';
+import type { ObjectKey } from '../model/keys.ts';
+import type { ClusterObject } from '../model/objects/index.ts';
+import type { Plan, Profile } from '../model/plan.ts';
+import type { Objection } from '../model/ports/kong.ts';
+import type { Compiled } from '../model/revision.ts';
+import type { CompileSettings } from '../model/settings.ts';
+import { EMPTY_TABLE, withChanges } from '../model/table.ts';
+import type { KeptOut, Lowered } from '../model/translation.ts';
+import type { Finding } from '../model/verdict.ts';
+
+/** The version to use of each object, EndpointSlices included. `undefined` leaves one out. */
+export type Versions = ReadonlyMap<ObjectKey, ClusterObject | undefined>;
+
+export interface WhatIfOptions {
+  /** Plugins to put in the plan on a route that matches nothing, so that Kong can validate them while unused. */
+  readonly validatePlugins?: readonly ObjectKey[];
+  /** Further objects whose findings are wanted. */
+  readonly alsoReport?: readonly ObjectKey[];
+}
+
+export interface WhatIf {
+  /** Of the objects that were tried, and of every other that they affect. */
+  readonly findings: readonly Finding[];
+  /** Absent while no profile is set. */
+  readonly plan?: Plan;
+  /** Secrets that exist and are needed, but whose content is not loaded. */
+  readonly unread: readonly ObjectKey[];
+}
+
+/** Compiles chosen versions of objects, apart from the live core. Nothing is retained: what is broken is closed. */
+export class Preview {
+  readonly #bench: Workbench;
+  readonly #compiler: Compiler;
+  readonly #pluginsToValidate: Source<true>;
+  readonly #validationRoutes: Collection<Lowered>;
+  readonly #secretsRead = new Set<string>();
+  readonly #unread = new Set<ObjectKey>();
+  #compiled: Compiled = { plans: {}, editions: EMPTY_TABLE };
+
+  constructor(settings: CompileSettings) {
+    this.#bench = new Workbench({ ...settings, fallback: 'exclude', settleMs: 0 });
+    this.#compiler = this.#bench.compiler;
+    const { graph, translation, overlay } = this.#compiler;
+    // A plugin is translated only while some derivation reads it.
+    this.#pluginsToValidate = graph.source('preview.plugin');
+    this.#validationRoutes = graph.each(
+      'preview.validation-route',
+      this.#pluginsToValidate,
+      (_, key) => translation.specimens.get(key)?.lowered,
+    );
+    overlay.secrets.onChange((key, read) => {
+      this.#secretsRead[read === undefined ? 'delete' : 'add'](key);
+      this.#unread[read === 'unread' ? 'add' : 'delete'](key as ObjectKey);
+    });
+  }
+
+  /** Takes effect with the next compilation. */
+  setProfile(profile: Profile): void {
+    this.#compiler.setFleet({ profiles: [profile], listeners: [] });
+  }
+
+  /** Compiles with these versions, and keeps them. */
+  update(versions: Versions, now: number): void {
+    this.#compile(versions, now);
+  }
+
+  /** Compiles with these versions, and then puts back the ones from before. */
+  whatIf(versions: Versions, now: number, { validatePlugins = [], alsoReport = [] }: WhatIfOptions = {}): WhatIf {
+    const before = new Map([...versions.keys()].map((key) => [key, this.#compiler.store.get(key)]));
+    try {
+      for (const key of validatePlugins) this.#pluginsToValidate.set(key, true);
+      const changed = this.#compile(versions, now);
+      const keys = new Set([...versions.keys(), ...alsoReport, ...changed]);
+      const { plan } = this;
+      return {
+        findings: [...keys].map((key) => this.finding(key)),
+        plan: plan && this.#withValidationRoutes(plan),
+        unread: [...this.#unread],
+      };
+    } finally {
+      for (const key of validatePlugins) this.#pluginsToValidate.set(key, undefined);
+      this.#compile(before, now);
+    }
+  }
+
+  /** Holds back the objects behind Kong's errors about `plan`. False if that changes nothing. */
+  quarantine(errors: readonly Objection[], now: number): boolean {
+    const { ledger } = this.#compiler;
+    const culprits = this.plan ? blame(errors, this.plan, this.#compiled.editions, '') : [];
+    if (!culprits.some((entry) => ledger.isNews(entry))) return false;
+    for (const entry of culprits) ledger.quarantine(entry);
+    this.#compile(new Map(), now);
+    return true;
+  }
+
+  /** Absent while no profile is set. */
+  get plan(): Plan | undefined {
+    return Object.values(this.#compiled.plans)[0];
+  }
+
+  finding(key: ObjectKey): Finding {
+    return this.#compiler.finding(key);
+  }
+
+  keptOut(): KeptOut[] {
+    return this.#compiler.translation.keptOut();
+  }
+
+  whyPushesAreBlocked(): string | undefined {
+    return this.#bench.whyPushesAreHeld();
+  }
+
+  /** Whether anything refers to this Secret, even if it does not exist. */
+  needs(secret: ObjectKey): boolean {
+    return this.#secretsRead.has(secret);
+  }
+
+  /** The Secrets whose content is loaded. */
+  fetchedSecrets(): ObjectKey[] {
+    return [...this.#compiler.store.all('Secret').entries()].flatMap(([key, { content }]) =>
+      content ? [key as ObjectKey] : [],
+    );
+  }
+
+  /** Returns the objects whose findings may have changed. */
+  #compile(versions: Versions, now: number): ObjectKey[] {
+    for (const [key, object] of versions) this.#compiler.store.set(key, object);
+    this.#compiled = this.#compiler.compile(now);
+    return this.#compiler.takeFindings().map(({ key }) => key);
+  }
+
+  #withValidationRoutes(plan: Plan): Plan {
+    const rows = [...this.#validationRoutes.entries()]
+      .flatMap(([, lowered]) => fragmentFor(lowered, plan.profile) ?? [])
+      .map((fragment) => [fragment.key, fragment] as const);
+    return { ...plan, config: withChanges(plan.config, rows) };
+  }
+}

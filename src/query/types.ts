@@ -1,0 +1,77 @@
+import type { ObjectKey } from '../model/keys.ts';
+import type { Judgement } from '../model/verdict.ts';
+import type { ShownEntity } from './plans.ts';
+
+/**
+ * What fallback has made of an object.
+ * - `serving`: not held back itself. `retained`: its last accepted version serves.
+ * - `closed`: it fails closed. `dropped`: nothing of it is in the configuration. `missing`: there is no such object.
+ * - `paused`: an edit to it waits for the end of a pause.
+ */
+export type ObjectState = 'serving' | 'retained' | 'closed' | 'dropped' | 'missing' | 'paused';
+
+/** The state of an object, taking into account how far the gateways have come. */
+export type Standing =
+  | 'serving'
+  /** As written, and on its way to the gateways. */
+  | 'pending'
+  | 'retained'
+  | 'closed'
+  | 'waiting'
+  /** It is ours, and its conditions say why it is not served. */
+  | 'refused'
+  /** It yields no Kong entity of its own, but is in use. */
+  | 'in-use'
+  /** It is not ours, or nothing of ours refers to it. */
+  | 'unused'
+  | 'unknown'
+  | 'loading';
+
+/** One link of the chain from cause to effect. It has a time and a step while the history still has them. */
+export interface Link {
+  readonly text: string;
+  readonly at?: number;
+  readonly seq?: number;
+}
+
+export interface ShownCondition extends Judgement {
+  /** The listener or parent that it is about. */
+  readonly scope?: string;
+}
+
+export interface Dependency {
+  readonly key: ObjectKey;
+  /** The object that needs it, where that is not the one explained. */
+  readonly via?: ObjectKey;
+  readonly state: 'present' | 'missing' | 'retained' | 'closed' | 'waiting';
+}
+
+export interface NodeStanding {
+  readonly name: string;
+  readonly state: string;
+  readonly takesTraffic: boolean;
+  readonly revision?: number;
+  /** `unknown`: it runs no revision that this replica can name. */
+  readonly serves: 'current' | 'earlier' | 'closed' | 'nothing' | 'unknown';
+  readonly generation?: number;
+}
+
+/** Plain JSON. */
+export interface Explanation {
+  readonly key: ObjectKey;
+  readonly at: number;
+  readonly standing: Standing;
+  readonly verdict: string;
+  readonly generation?: number;
+  /** Present when this replica does not lead. */
+  readonly standby?: { readonly leader?: string; readonly text: string };
+  readonly chain: readonly Link[];
+  readonly fixes: readonly string[];
+  readonly conditions: readonly ShownCondition[];
+  /** In the newest revision, with the upstreams and targets that its services use. */
+  readonly entities: readonly ShownEntity[];
+  readonly dependsOn: readonly Dependency[];
+  /** The objects that are held back because of it. */
+  readonly holdsBack: readonly ObjectKey[];
+  readonly nodes: readonly NodeStanding[];
+}
