@@ -8,6 +8,8 @@ import type { InEffect } from '../model/revision.ts';
 import { lookUp } from '../model/table.ts';
 import type { Table } from '../model/table.ts';
 
+export const NO_CULPRIT = 'Kong refuses the configuration, and no object could be found to blame';
+
 const OBJECTIONS_KEPT = 8;
 
 /** Maps what Kong objected to back to the editions behind it, by our own record of who yielded each entity. */

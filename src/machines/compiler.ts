@@ -4,6 +4,7 @@ import { FallbackOverlay } from '../fallback/overlay.ts';
 import { Derivations } from '../model/derive/index.ts';
 import type { Collection, Source } from '../model/derive/index.ts';
 import { GATEWAY_LABEL } from '../model/fleets.ts';
+import { describeKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { ClusterObject, Service } from '../model/objects/index.ts';
 import { compareText } from '../model/order.ts';
@@ -134,6 +135,15 @@ export class Compiler {
     if (exposed.length > 0) return this.compile(now, { fresh });
     const endpoints = withChanges(this.#tables.targets, this.#retiredTargets.entries());
     return { plans, editions: this.#editions, endpoints };
+  }
+
+  /** Without a global guard that is `inEffect`, or may be, every route would be open. This names any that is broken. */
+  lostGlobalGuard(inEffect: readonly ObjectKey[] | undefined): string | undefined {
+    const lost = [...this.translation.globals.entries()]
+      .filter(([key, { guard, broken }]) => guard && broken && (inEffect?.includes(key as ObjectKey) ?? true))
+      .map(([key]) => describeKey(key as ObjectKey));
+    if (lost.length === 0) return undefined;
+    return `the global guard ${lost.sort().join(', ')} is broken and may be in effect: mend or delete it`;
   }
 
   finding(key: ObjectKey): Finding {

@@ -1,5 +1,4 @@
 import { fingerprintOf } from '../../fallback/attempt.ts';
-import { describeKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { LedgerRecord, Quarantined, SavedLedger } from '../../model/ledger.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
@@ -19,7 +18,6 @@ export interface LedgerSyncSnapshot {
 /** Keeps a compiler's ledger in step with the one that is saved in the cluster, in both directions. */
 export class LedgerSync {
   readonly #compiler: Compiler;
-  /** The global plugins in effect. Unknown until a ledger or a node says. */
   #globals: readonly ObjectKey[] | undefined;
   /** The objects whose accepted version is saved: each is retained, or was and Kong has yet to accept its successor. */
   #retained = new Set<ObjectKey>();
@@ -85,13 +83,9 @@ export class LedgerSync {
     this.#globals = sortedUnique(globals.filter((key) => lookUp(accepted, key)?.closed === false));
   }
 
-  /** A revision without a global guard that may be in effect would open every route. This says which one it lacks. */
-  lostGlobalGuard(): string | undefined {
-    const lost = [...this.#compiler.translation.globals.entries()]
-      .filter(([key, { guard, broken }]) => guard && broken && (this.#globals?.includes(key as ObjectKey) ?? true))
-      .map(([key]) => describeKey(key as ObjectKey));
-    if (lost.length === 0) return undefined;
-    return `the global guard ${lost.sort().join(', ')} is broken and may be in effect: mend or delete it`;
+  /** The global plugins in effect, if a ledger or a node has said. */
+  get globals(): readonly ObjectKey[] | undefined {
+    return this.#globals;
   }
 
   /** The signatures of the fleet's nodes; empty while some node that takes traffic has not said. Says whether they changed. */

@@ -101,7 +101,11 @@ export function compileMachine(deps: CompileDeps) {
       sendRevision: enqueueActions(({ event, enqueue }) => {
         const revision = revisions.desired?.number ?? 0;
         deps.dropUnusedSecrets();
-        const fields = { revision, findings: state.takeFindings(), blocker: state.saved.lostGlobalGuard() };
+        const fields = {
+          revision,
+          findings: state.takeFindings(),
+          blocker: state.compiler.lostGlobalGuard(state.saved.globals),
+        };
         enqueue.sendParent(stamped('compile.revision', event, fields));
       }),
       sendTrial: enqueueActions(({ context: { trial }, event, enqueue }) => {

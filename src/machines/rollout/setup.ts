@@ -1,6 +1,7 @@
 import { assertEvent, assign, emit, enqueueActions, raise, sendParent, setup } from 'xstate';
 import { afterTrial, conclusionOf, convict, startBisection, suspectsIn } from '../../fallback/bisect.ts';
 import type { Conclusion } from '../../fallback/bisect.ts';
+import { NO_CULPRIT } from '../../fallback/blame.ts';
 import type { Quarantined } from '../../model/ledger.ts';
 import type { RequestType } from '../../model/requests.ts';
 import { stamped } from '../config-sync/events.ts';
@@ -8,8 +9,6 @@ import { arm, ask, disarm, noted, withdraw } from '../effects.ts';
 import type { Noted, Timer } from '../effects.ts';
 import type { RolloutContext, RolloutDeps, RolloutEvent } from './context.ts';
 import { configIdOf, culpritsOf, mismatchOf, vetChanges, vetEverything } from './culprits.ts';
-
-const NO_CULPRIT = 'Kong refuses the configuration, and no object could be found to blame';
 
 function conclusion({ search }: RolloutContext): Conclusion | undefined {
   return search?.bisection && conclusionOf(search.bisection);
