@@ -10,7 +10,7 @@ const PICTURE = 'docs/inspector.png';
 const VIEWS = {
   fleet: 'fleet',
   gateway: 'statecharts',
-  'config-sync': 'statecharts?actor=default/config-sync',
+  'config-sync': 'statecharts?actor=default/config-sync/rollout',
   leadership: 'statecharts?actor=leadership',
   watch: 'statecharts?actor=watch/HTTPRoute',
   fallback: 'fallback',

@@ -3,6 +3,7 @@ import type { Transition } from '../machines/effect-dispatcher.ts';
 import { countWhile } from '../model/binary-search.ts';
 import type { Command } from '../model/commands.ts';
 import { messageOf } from '../model/failure.ts';
+import { migrated } from './migration.ts';
 import { digestOfCommands } from './recording.ts';
 import type { Recording, SavedState, Step } from './recording.ts';
 
@@ -134,7 +135,7 @@ export class Replayer {
   #start(saved: SavedState | undefined): Core | { readonly problem: string } {
     const { settings } = this.recording.header;
     try {
-      const core = saved ? Core.restore(settings, saved.load()) : new Core(settings);
+      const core = saved ? Core.restore(settings, migrated(saved.load())) : new Core(settings);
       if (this.#onTransition) core.onTransition(this.#onTransition);
       return core;
     } catch (error) {

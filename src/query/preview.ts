@@ -38,7 +38,7 @@ export class Preview {
   readonly #validationRoutes: Collection<Lowered>;
   readonly #secretsRead = new Set<string>();
   readonly #unread = new Set<ObjectKey>();
-  #compiled: Compiled = { plans: {}, editions: EMPTY_TABLE };
+  #compiled: Compiled = { plans: {}, editions: EMPTY_TABLE, endpoints: EMPTY_TABLE };
 
   constructor(settings: CompileSettings) {
     this.#compiler = new Compiler({ ...settings, fallback: 'exclude', settleMs: 0 });

@@ -136,9 +136,9 @@ describe('a moment', () => {
 
   it("shows every actor's state, or one actor's context", async () => {
     const { stdout } = await lockstep('replay', path, '--at', '00:00:07', '--state');
-    expect(stdout).toMatch(/config-sync: .*isolating\.fallback/);
+    expect(stdout).toMatch(/config-sync\/rollout: .*edits\.flowing/);
     expect(stdout).toMatch(/\(kong-1\): ready.*sync\.serving/);
-    expect(await ask('00:00:03', '--state', 'config-sync')).toMatchObject({ state: { isolating: 'nominal' } });
+    expect(await ask('00:00:03', '--state', 'rollout')).toMatchObject({ state: { edits: 'flowing' } });
     expect(await ask('00:00:03', '--state', 'kong-1')).toMatchObject({ context: { gate: 'open' } });
   });
 

@@ -18,8 +18,8 @@ interface Bug {
 const BUGS: readonly Bug[] = [
   {
     name: 'pushes before every kind is listed',
-    file: 'src/machines/config-sync/setup.ts',
-    sound: 'around.everythingListed()',
+    file: 'src/machines/compile/machine.ts',
+    sound: 'deps.everythingListed()',
     broken: 'true',
     breaks: 'P2',
     seed: 8,

@@ -14,7 +14,7 @@ import type { HeldEdit } from './held-edits.ts';
 import { brakeMachine } from './machine.ts';
 
 export interface BrakeState {
-  readonly host: ActorState;
+  readonly actor: ActorState;
   readonly edits: readonly HeldEdit[];
   readonly version: number;
   readonly found: SavedPause | undefined;
@@ -99,11 +99,11 @@ export class Brake {
   }
 
   save(): BrakeState {
-    return { host: this.actor.save(), edits: this.#edits.all, version: this.#edits.version, found: this.#found };
+    return { actor: this.actor.save(), edits: this.#edits.all, version: this.#edits.version, found: this.#found };
   }
 
-  restore({ host, edits, version, found }: BrakeState): void {
-    this.actor.restore(host);
+  restore({ actor, edits, version, found }: BrakeState): void {
+    this.actor.restore(actor);
     this.#edits.restore(edits, version);
     this.#found = found;
   }

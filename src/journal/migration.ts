@@ -1,0 +1,120 @@
+import type { Snapshot } from 'xstate';
+import type { ActorState } from '../machines/actor-runner.ts';
+import type { CompileSnapshot } from '../machines/compile/state.ts';
+import type { Checkpoint } from '../machines/core.ts';
+import { NO_EFFECTS } from '../machines/effects.ts';
+import type { Effects } from '../machines/effects.ts';
+import type { FleetState } from '../machines/fleet.ts';
+import { contentIdsOf } from '../machines/revisions.ts';
+import type { RevisionsState } from '../machines/revisions.ts';
+import { initialContext } from '../machines/rollout/context.ts';
+import type { RolloutContext } from '../machines/rollout/context.ts';
+import type { Quarantined } from '../model/ledger.ts';
+import type { Member } from '../model/node.ts';
+import type { WatchSpec } from '../model/requests.ts';
+import { EMPTY_TABLE } from '../model/table.ts';
+import type { NodeProgress } from '../model/verdict.ts';
+
+// Brings up to date the checkpoints of releases in which config sync was one actor.
+
+interface OldActor<C = object> {
+  readonly snapshot: Snapshot<unknown> & { readonly context: C };
+  readonly fired: Effects['deadlines'];
+}
+
+interface OldSync extends Pick<RolloutContext, 'fleet' | 'wanted' | 'accepted' | 'acceptedInFull' | 'superseded'> {
+  readonly deadlines: Effects['deadlines'];
+  readonly pushesHeld: string | undefined;
+}
+
+interface OldFleet extends Pick<FleetState, 'reporter' | 'secrets' | 'authority' | 'leftAlone'> {
+  readonly bench: Pick<CompileSnapshot, 'objects' | 'fleet' | 'accepted' | 'quarantine' | 'settling'> &
+    Pick<CompileSnapshot['saved'], 'globals' | 'signatures'> & {
+      readonly shared: readonly Quarantined[];
+      readonly revisions: Omit<RevisionsState, 'desired'> & { readonly latestInFull: number };
+    };
+  readonly sync: OldActor<OldSync>;
+  readonly nodes: readonly { readonly member: Member; readonly host: OldActor }[];
+  readonly progress: readonly NodeProgress[];
+  readonly promised: number;
+}
+
+interface OldCheckpoint extends Pick<Checkpoint, 'at' | 'toldWeaknesses' | 'stopping'> {
+  readonly board: Checkpoint['dispatcher'];
+  readonly leadership: OldActor;
+  readonly watches: Pick<Checkpoint['watches'], 'heardAt'> & { hosts: readonly { spec: WatchSpec; host: OldActor }[] };
+  readonly brake: Omit<Checkpoint['brake'], 'actor'> & { readonly host: OldActor };
+  readonly fleets: Omit<Checkpoint['fleets'], 'fleets'> & {
+    readonly fleets: readonly (Pick<Checkpoint['fleets']['fleets'][number], 'gateway'> & { state: OldFleet })[];
+  };
+}
+
+function actorOf(name: string, { snapshot, fired }: OldActor): ActorState {
+  return { snapshot, fired: { [name]: fired } };
+}
+
+function snapshotOf(value: unknown, context: object, children = {}): Snapshot<unknown> {
+  const snapshot = { status: 'active', value, context: { ...NO_EFFECTS, ...context }, children, historyValue: {} };
+  return snapshot as unknown as Snapshot<unknown>;
+}
+
+/** A checkpoint was taken only between compilations and searches, so each child starts at rest. */
+function syncOf({ sync, authority: { leading }, promised }: OldFleet): ActorState {
+  const { fleet, wanted, accepted, acceptedInFull, superseded, pushesHeld: blocker, deadlines } = sync.snapshot.context;
+  const { alarm } = deadlines;
+  const snapshots = {
+    compile: snapshotOf('idle', { fleet, leading, loaded: true, deadlines: alarm ? { alarm } : {} }),
+    rollout: snapshotOf(
+      { intake: 'idle', edits: 'flowing' },
+      { ...initialContext(fleet), wanted, accepted, acceptedInFull, superseded, promised, blocker },
+    ),
+    reporting: snapshotOf(leading ? { writing: { status: 'flowing', ledger: 'saved' } } : 'standby', {
+      fleet,
+      unvetted: [],
+      unsaved: [],
+      flavorsKnown: true,
+    }),
+  };
+  const children = Object.entries(snapshots).map(([src, snapshot]) => [src, { src, snapshot }] as const);
+  return { snapshot: snapshotOf(leading ? 'leading' : 'standby', { fleet }, Object.fromEntries(children)), fired: {} };
+}
+
+function fleetOf(old: OldFleet): FleetState {
+  const { revisions, globals, signatures, shared, ...compile } = old.bench;
+  const { fleet, accepted } = old.sync.snapshot.context;
+  return {
+    ...old,
+    revisions: {
+      ...revisions,
+      desired: revisions.latestInFull,
+      revisions: revisions.revisions.map((one) => ({ ...one, ...contentIdsOf(one), endpoints: EMPTY_TABLE })),
+    },
+    compile: {
+      ...compile,
+      acceptedRevision: accepted,
+      retired: [],
+      localAddresses: [],
+      saved: { globals, signatures, leaders: shared, wereGlobal: globals ?? [], retained: [] },
+    },
+    sync: syncOf(old),
+    nodes: old.nodes.map(({ member, host }) => ({ member, actor: actorOf(`${fleet}/gateway/${member.id}`, host) })),
+    names: { next: [], inFlight: [], unanswered: [] },
+    progress: { progress: old.progress, describing: false },
+  };
+}
+
+export function migrated(checkpoint: Checkpoint | OldCheckpoint): Checkpoint {
+  if (!('board' in checkpoint)) return checkpoint;
+  const { board, leadership, watches, brake, fleets } = checkpoint;
+  return {
+    ...checkpoint,
+    dispatcher: { ...board, calls: board.calls.filter(([, { caller }]) => !caller.endsWith('/config-sync')) },
+    leadership: actorOf('leadership', leadership),
+    watches: {
+      ...watches,
+      actors: watches.hosts.map(({ spec, host }) => ({ spec, actor: actorOf(`watch/${spec.id}`, host) })),
+    },
+    brake: { ...brake, actor: actorOf('brake', brake.host) },
+    fleets: { ...fleets, fleets: fleets.fleets.map(({ gateway, state }) => ({ gateway, state: fleetOf(state) })) },
+  };
+}
