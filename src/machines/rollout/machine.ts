@@ -88,7 +88,8 @@ export function rolloutMachine(deps: RolloutDeps) {
             description: 'Kong refused a revision and named no culprit. One node helps to find it, and edits wait.',
             tags: 'holdsEdits',
             entry: ['unblock', 'offerEndpoints'],
-            exit: ['endSearch', 'supersede'],
+            // Whatever ends the search, the culprits found so far are quarantined, and compile sends a new revision.
+exit: ['quarantine', 'endSearch'],
             initial: 'reposting',
             on: {
               // Another node may get further than the one that searches.
@@ -97,7 +98,7 @@ export function rolloutMachine(deps: RolloutDeps) {
                 {
                   guard: and([not('byNewcomer'), 'namesCulprits']),
                   target: 'flowing',
-                  actions: ['keepRejection', 'quarantine'],
+                  actions: 'keepRejection',
                 },
                 {},
               ],
@@ -115,7 +116,7 @@ export function rolloutMachine(deps: RolloutDeps) {
                     {
                       guard: and(['ofTrial', 'namesCulprits']),
                       target: '#rollout.edits.flowing',
-                      actions: ['keepRejection', 'quarantine'],
+                      actions: 'keepRejection',
                     },
                     {
                       guard: and(['ofTrial', 'hasAcceptedState']),
@@ -139,20 +140,19 @@ export function rolloutMachine(deps: RolloutDeps) {
                 always: { guard: 'notVetting', target: '#rollout.edits.blocked.noCulprit' },
                 on: {
                   'vet.done': [
-                    { guard: 'namesCulprits', target: '#rollout.edits.flowing', actions: 'quarantine' },
+                    { guard: 'namesCulprits', target: '#rollout.edits.flowing' },
                     { target: '#rollout.edits.blocked.noCulprit' },
                   ],
                 },
               },
               bisecting: {
                 always: [
-                  { guard: 'culpritFound', target: 'blaming' },
+                  { guard: 'culpritFound', target: '#rollout.edits.flowing' },
                   { guard: 'noCulprit', target: '#rollout.edits.flowing' },
                   { guard: 'nothingPasses', target: '#rollout.edits.blocked.noCulprit' },
                   { target: 'awaitingTrial' },
                 ],
               },
-              blaming: { entry: 'quarantine', always: '#rollout.edits.flowing' },
               awaitingTrial: {
                 entry: 'askForTrial',
                 on: { 'compile.trial': { target: 'trying', actions: 'offerTrial' } },
@@ -167,7 +167,7 @@ export function rolloutMachine(deps: RolloutDeps) {
                     {
                       guard: and(['ofTrial', 'namesCulprits']),
                       target: '#rollout.edits.flowing',
-                      actions: ['keepRejection', 'quarantine'],
+                      actions: 'keepRejection',
                     },
                     { guard: 'ofTrial', target: 'bisecting', actions: 'scoreTrial' },
                   ],

@@ -151,13 +151,9 @@ export function rolloutSetup(deps: RolloutDeps) {
       }),
       // Every revision so far is then out of date, and compile sends another.
       quarantine: enqueueActions(({ context, event, enqueue }) => {
-        const entries = context.search?.bisection ? foundByBisection(context) : culprits(context, event);
+        const entries = [...culprits(context, event), ...foundByBisection(context)];
         enqueue.assign({ superseded: revisions.latest });
         enqueue.sendParent(stamped('rollout.quarantined', event, { entries }));
-      }),
-      supersede: enqueueActions(({ event, enqueue }) => {
-        enqueue.assign({ superseded: revisions.latest });
-        enqueue.sendParent(stamped('rollout.quarantined', event, { entries: [] }));
       }),
       markIncompatible: sendParent(({ event }) => {
         assertEvent(event, 'node.rejected');
