@@ -16,7 +16,8 @@ const MANIFEST = /\.(ya?ml|json)$/i;
 
 /**
  * Follows links, and reaches each file once. Hidden names are passed over: `.git`, editors' scratch files, and the
- * `..data` behind a mounted ConfigMap. A file named in `paths` counts whatever its name.
+ * `..data` behind a mounted ConfigMap. A file named in `paths` counts whatever its name. A recursive `readdir`
+ * would enter hidden folders, and fail as a whole on one folder that cannot be read.
  */
 export async function findFiles(paths: readonly string[]): Promise<Listing> {
   const listing: Listing = { files: new Map(), folders: new Map(), problems: [] };

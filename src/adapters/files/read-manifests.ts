@@ -1,6 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { describeKey, type ObjectKey } from '../../model/keys.ts';
-import { decode } from './decode.ts';
 import { findFiles } from './find-files.ts';
 import { parseManifests, type Manifest, type PassedOver } from './manifest.ts';
 import { LIMITS, problemFrom, problemIn, Unusable, type Problem } from './problem.ts';
@@ -56,7 +56,11 @@ export async function readManifestFile(
       if (size > LIMITS.fileBytes) throw new Unusable(`is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
       chunks.push(chunk);
     }
-    const text = decode(Buffer.concat(chunks));
+    const bytes = Buffer.concat(chunks);
+    const text = new TextDecoder().decode(bytes);
+    const lineWith = (character: string): number => text.slice(0, text.indexOf(character)).split('\n').length;
+    if (!isUtf8(bytes)) throw new Unusable('is not valid UTF-8; save it as UTF-8', lineWith('\uFFFD'));
+    if (text.includes('\0')) throw new Unusable('has a zero byte: it is half-written, or not UTF-8', lineWith('\0'));
     return { manifests: parseManifests(file, text, onOther), blank: text === '' };
   } catch (error) {
     return { manifests: [], problem: problemFrom(file, error) };

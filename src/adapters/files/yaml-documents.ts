@@ -34,7 +34,9 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
 };
 
 /** JSON is read as the YAML that it is, which gives it line numbers too. */
-export function* yamlDocuments(text: string): Generator<YamlDocument> {
+export function* yamlDocuments(source: string): Generator<YamlDocument> {
+  // Files joined with `cat` keep each one's byte-order mark, which the parser would take for part of a key.
+  const text = source.replaceAll(/\r\n?/g, '\n').replaceAll(/^\uFEFF+/gm, '');
   const lines = new LineCounter();
   const lineAt = (offset: number) => lines.linePos(Math.min(offset, text.length - 1)).line;
   const composer = new Composer({

@@ -36,8 +36,6 @@ describe('manifests as people have them', () => {
     ['empty and comment-only documents', `---\n---\n# Source: chart/none.yaml\n---\n${YAML}...\n---\n# end`],
     ['a byte-order mark on each part', `\uFEFF${YAML.replace('---\n', '---\n\uFEFF')}`],
     ['CRLF', YAML.replaceAll('\n', '\r\n')],
-    ['UTF-16', utf16(`\uFEFF${YAML}`)],
-    ['big-endian UTF-16 with no mark', utf16(YAML).swap16()],
     ['a directive', `%YAML 1.1\n---\n${YAML}`],
     [
       'an exported List',
@@ -119,6 +117,8 @@ describe('an unusable file is named with its line, and not quoted', () => {
     [':2: kind must be written Service', service('a').replace('Service', 'service')],
     [':1: apiVersion of HTTPRoute must be gateway.', service('a').replace('Service', 'HTTPRoute')],
     [':4: is not valid UTF-8', Buffer.from(`${SECRET}# é`, 'latin1')],
+    [':1: is not valid UTF-8; save it as UTF-8', utf16(`\uFEFF${YAML}`)],
+    [':1: has a zero byte: it is half-written, or not UTF-8', utf16(SECRET).swap16()],
     [':4: has a zero byte', `${SECRET}\0\0\0`],
     [': is larger than 16 MiB', Buffer.alloc(2 ** 24 + 1, '#')],
     [':1: is nested more than 100 deep', '['.repeat(1e6)],
