@@ -1,11 +1,11 @@
-const SLICES = 4;
+import { elementAt, interval, type Observable } from 'rxjs';
+
+const TICKS = 4;
 
 /**
- * Calls `onExpiry` once a peer has had `ms` to act, and returns how to lift the limit. After a long step of our own, a
- * plain timer would fire before the event loop has seen what the peer sent. Here a stall uses up only one slice.
+ * Emits once a peer has had `ms` to act. It counts ticks, so a stall of our own event loop uses up only one. A single
+ * timer would fire right after the stall, before the peer's answer has been read.
  */
-export function timeLimit(ms: number, onExpiry: () => void): () => void {
-  let left = SLICES;
-  const timer = setTimeout(() => (--left > 0 ? timer.refresh() : onExpiry()), Math.max(0, ms / SLICES));
-  return () => clearTimeout(timer);
+export function timeLimit(ms: number): Observable<unknown> {
+  return interval(ms / TICKS).pipe(elementAt(TICKS - 1));
 }

@@ -1,9 +1,13 @@
+import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import { Readable } from 'node:stream';
 import { createSecureContext } from 'node:tls';
+import { defer, filter, firstValueFrom, map, merge } from 'rxjs';
+import { whenAborted } from '../../model/abort.ts';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
 import type { NodeAddress } from '../../model/ports/kong.ts';
+import { onConnected } from '../connected.ts';
 import { timeLimit } from '../time-limit.ts';
 
 /** Certificates and keys are PEM. */
@@ -41,9 +45,9 @@ type Answer = Outcome<{ readonly reply: Reply }>;
 
 /** Below nginx's 75 s, so that we close first, and a node that has left keeps no socket. */
 const IDLE_MS = 30_000;
-const MOST_REPLY_BYTES = 256 * 2 ** 20;
+const MAX_REPLY_BYTES = 256 * 2 ** 20;
 /** One side does not trust the other, or the port does not speak TLS. Unlike a closed port, waiting will not mend it. */
-const TLS_REFUSAL = /certificate|alert (\w+ )?(unknown ca|handshake failure)|wrong version number/;
+const TLS_ERROR = /certificate|alert (\w+ )?(unknown ca|handshake failure)|wrong version number/;
 
 function parseJson(chunks: readonly Buffer[]): unknown {
   try {
@@ -63,7 +67,10 @@ function makeAgents(options: https.AgentOptions): Record<string, http.Agent> {
   return { 'http:': new http.Agent(options), 'https:': new https.Agent(options) };
 }
 
-/** Calls to Admin APIs. The agents keep connections by address and server name, so nothing here is per node. */
+/**
+ * Calls to Admin APIs. The agents keep connections by address and server name, so nothing here is per node. It is on
+ * `node:http` because `fetch` does not tell whether a failed post was sent, which decides if it may still take effect.
+ */
 export class HttpClient {
   readonly #headers: Readonly<Record<string, string>>;
   readonly #serverName: string | undefined;
@@ -121,59 +128,50 @@ export class HttpClient {
     });
   }
 
-  #exchange(request: http.ClientRequest, call: Call, deadline: number, signal: AbortSignal): Promise<Answer> {
-    return new Promise((resolve) => {
-      let connected = false;
-      /** Set once the status alone settles the call, however the rest of the answer fares. */
-      let accepted: Answer | undefined;
-      const body = Readable.from(call.body?.chunks ?? []);
+  async #exchange(request: http.ClientRequest, call: Call, deadline: number, signal: AbortSignal): Promise<Answer> {
+    const body = Readable.from(call.body?.chunks ?? []);
+    let connected = false;
+    /** Set when the status alone decides the call, even if the rest of the answer is lost. */
+    let accepted: Answer | undefined;
+    const fail = (reason: Failure['reason'], message: string) => failure(connected ? reason : 'unreachable', message);
+    const failWith = (error: unknown): Failure => {
+      const message = describeError(error);
+      return TLS_ERROR.test(message) ? failure('forbidden', message) : fail('interrupted', message);
+    };
 
-      const finish = (answer: Answer): void => {
-        liftOverallLimit();
-        liftConnectLimit();
-        signal.removeEventListener('abort', abandon);
-        body.destroy();
-        if (!answer.ok || !request.writableFinished) request.destroy();
-        resolve(accepted ?? answer);
-      };
-      const fail = (reason: Failure['reason'], message: string): void =>
-        finish(failure(connected ? reason : 'unreachable', message));
-      const abandon = (): void => fail('interrupted', 'the call was abandoned');
-      const broke = (error: unknown): void => {
-        const message = describeError(error);
-        if (TLS_REFUSAL.test(message)) finish(failure('forbidden', message));
-        else fail('interrupted', message);
-      };
-      const liftOverallLimit = timeLimit(deadline - performance.now(), () =>
-        fail('timeout', `no ${connected ? 'answer' : 'connection'} within ${call.timeoutMs} ms`),
-      );
-      const liftConnectLimit = timeLimit(this.#connectTimeoutMs, () => {
-        if (!connected) fail('unreachable', `no connection within ${this.#connectTimeoutMs} ms`);
-      });
-
-      request.on('error', broke);
-      request.once('socket', (socket) => {
-        if (request.reusedSocket) connected = true;
-        else socket.once(request.protocol === 'https:' ? 'secureConnect' : 'connect', () => (connected = true));
-      });
-      request.once('finish', () => call.onSent?.());
-      request.once('response', (response) => {
-        const head = { status: response.statusCode ?? 0, headers: response.headers };
-        const chunks: Buffer[] = [];
-        let bytes = 0;
-        if (call.changesNode && head.status < 400) accepted = { ok: true, reply: { ...head, json: undefined } };
-        response.on('data', (chunk: Buffer) => {
-          if (accepted) return;
-          chunks.push(chunk);
-          if ((bytes += chunk.length) > MOST_REPLY_BYTES) fail('error', 'the answer is too long to read');
-        });
-        response.on('error', broke);
-        response.once('end', () => finish({ ok: true, reply: { ...head, json: parseJson(chunks) } }));
-      });
-
-      if (signal.aborted) return abandon();
-      signal.addEventListener('abort', abandon);
+    async function send(): Promise<Answer> {
       body.pipe(request);
-    });
+      const [response] = (await once(request, 'response')) as [http.IncomingMessage];
+      const head = { status: response.statusCode ?? 0, headers: response.headers };
+      if (call.changesNode && head.status < 400) accepted = { ok: true, reply: { ...head, json: undefined } };
+      const chunks: Buffer[] = [];
+      let bytes = 0;
+      for await (const chunk of response as AsyncIterable<Buffer>) {
+        if (accepted) continue;
+        if ((bytes += chunk.length) > MAX_REPLY_BYTES) return fail('error', 'the answer is too long to read');
+        chunks.push(chunk);
+      }
+      return { ok: true, reply: { ...head, json: parseJson(chunks) } };
+    }
+
+    onConnected(request, () => (connected = true));
+    // Destroying the request below may raise an error that nothing waits for.
+    request.on('error', () => {}).once('finish', () => call.onSent?.());
+    const answer = await firstValueFrom(
+      merge(
+        whenAborted(signal).pipe(map(() => fail('interrupted', 'the call was abandoned'))),
+        timeLimit(deadline - performance.now()).pipe(
+          map(() => fail('timeout', `no ${connected ? 'answer' : 'connection'} within ${call.timeoutMs} ms`)),
+        ),
+        timeLimit(this.#connectTimeoutMs).pipe(
+          filter(() => !connected),
+          map(() => fail('unreachable', `no connection within ${this.#connectTimeoutMs} ms`)),
+        ),
+        defer(() => send().catch(failWith)),
+      ),
+    );
+    body.destroy();
+    if (!answer.ok || !request.writableFinished) request.destroy();
+    return accepted ?? answer;
   }
 }

@@ -40,7 +40,7 @@ export function probe(
     const socket = net.connect({ host, port: listener.port, noDelay: true });
     let request: http.ClientRequest | undefined;
     const finish = (sighting: Sighting): void => {
-      liftLimit();
+      limit.unsubscribe();
       signal.removeEventListener('abort', abandon);
       request?.destroy();
       socket.destroy();
@@ -49,7 +49,7 @@ export function probe(
     const broke = (error: unknown): void =>
       finish({ saw: 'nothing', detail: `cannot be reached (${messageOf(error).trim() || 'no connection'})` });
     const abandon = (): void => broke('abandoned');
-    let liftLimit = timeLimit(limits.connectMs, () => broke('no connection in time'));
+    let limit = timeLimit(limits.connectMs).subscribe(() => broke('no connection in time'));
 
     const ask = (): void => {
       if (socket.destroyed) return;
@@ -64,8 +64,8 @@ export function probe(
     signal.addEventListener('abort', abandon);
     socket.on('error', broke);
     socket.once('connect', () => {
-      liftLimit();
-      liftLimit = timeLimit(limits.answerMs, () => finish({ saw: 'busy', detail: 'is slow to answer' }));
+      limit.unsubscribe();
+      limit = timeLimit(limits.answerMs).subscribe(() => finish({ saw: 'busy', detail: 'is slow to answer' }));
       if (listener.proxyProtocol) socket.write(proxyHeader(socket), ask);
       else ask();
     });

@@ -45,7 +45,11 @@ export interface Surroundings {
 
 const HERE: Surroundings = { env: process.env, serviceAccountDir: '/var/run/secrets/kubernetes.io/serviceaccount' };
 
-/** From the file given, `KUBECONFIG`, the pod or `~/.kube/config`, in that order. Throws one line otherwise. */
+/**
+ * From the file given, `KUBECONFIG`, the pod or `~/.kube/config`, in that order. Throws one line otherwise.
+ * The client library's loader differs from kubectl: it refuses a name that two files share, ignores `tokenFile`, and
+ * falls back to localhost:8080. Its parse errors also quote the file, which holds credentials.
+ */
 export function findConnection({ kubeconfig, apiserverHost }: ConnectionOptions, around = HERE): Connection {
   const entries = findEntries(kubeconfig, around);
   if (!entries && !apiserverHost) {

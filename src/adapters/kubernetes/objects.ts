@@ -1,5 +1,6 @@
-import { setMaxListeners } from 'node:events';
 import { json } from 'node:stream/consumers';
+import { firstValueFrom, map, merge, ReplaySubject, takeUntil, timer } from 'rxjs';
+import { whenAborted } from '../../model/abort.ts';
 import { failure, type Failure } from '../../model/failure.ts';
 import { apiVersionOf, type Resource } from '../../model/kinds.ts';
 import type { ObjectAddress, RawObject, Written } from '../../model/ports/cluster.ts';
@@ -16,13 +17,12 @@ export class ObjectCalls {
   readonly #transport: Transport;
   readonly #bucket: TokenBucket;
   readonly #timeoutMs: number;
-  readonly #closing = new AbortController();
+  readonly #closed = new ReplaySubject<void>(1);
 
   constructor(transport: Transport, bucket: TokenBucket, timeoutMs: number) {
     this.#transport = transport;
     this.#bucket = bucket;
     this.#timeoutMs = timeoutMs;
-    setMaxListeners(0, this.#closing.signal);
   }
 
   get(address: ObjectAddress, apiVersion: string, signal: AbortSignal): Promise<Written> {
@@ -57,7 +57,7 @@ export class ObjectCalls {
   }
 
   close(): void {
-    this.#closing.abort();
+    this.#closed.next();
   }
 
   async #send(
@@ -83,23 +83,13 @@ export class ObjectCalls {
     if (waitMs === 0) return undefined;
     // Half the deadline is kept for the request itself.
     const tooLong = waitMs > this.#timeoutMs / 2;
-    if (!tooLong && (await slept(waitMs, [signal, this.#closing.signal]))) return undefined;
+    const waited = timer(waitMs).pipe(
+      map(() => true),
+      takeUntil(merge(whenAborted(signal), this.#closed)),
+    );
+    if (!tooLong && (await firstValueFrom(waited, { defaultValue: false }))) return undefined;
     this.#bucket.refund();
     if (!tooLong) return failure('interrupted', `${action}: abandoned`);
     return { ...failure('throttled', `${action}: over the limit set by --apiserver-qps`), retryAfterMs: waitMs };
   }
-}
-
-/** False if a signal cut the wait short. Not `AbortSignal.any`, which leaks on long-lived signals in Node 20. */
-function slept(ms: number, signals: readonly AbortSignal[]): Promise<boolean> {
-  return new Promise((resolve) => {
-    const end = () => {
-      clearTimeout(timer);
-      for (const signal of signals) signal.removeEventListener('abort', end);
-      resolve(!signals.some((signal) => signal.aborted));
-    };
-    const timer = setTimeout(end, ms);
-    for (const signal of signals) signal.addEventListener('abort', end);
-    if (signals.some((signal) => signal.aborted)) end();
-  });
 }

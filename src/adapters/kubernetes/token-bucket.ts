@@ -1,4 +1,7 @@
-/** Allows `burst` calls at once and `qps` a second after that, first come, first served. */
+/**
+ * Allows `burst` calls at once and `qps` a second after that, first come, first served. It tells the wait in advance
+ * and takes tokens back, so a write that would miss its deadline fails at once and delays no other.
+ */
 export class TokenBucket {
   readonly #perMs: number;
   readonly #burst: number;

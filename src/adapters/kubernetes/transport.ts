@@ -1,9 +1,10 @@
-import http, { type ClientRequest, type IncomingMessage } from 'node:http';
+import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
+import { onConnected } from '../connected.ts';
 import { timeLimit } from '../time-limit.ts';
 import { Credentials } from './credentials.ts';
 import type { Connection } from './kubeconfig.ts';
@@ -52,7 +53,7 @@ export class Transport {
       const ending = new AbortController();
       let connected = false;
       const end = (outcome: Outcome<T>) => {
-        liftLimit();
+        limit.unsubscribe();
         call.signal.removeEventListener('abort', abandon);
         this.#inFlight.delete(abandon);
         resolve(outcome);
@@ -62,7 +63,7 @@ export class Transport {
         ending.abort();
       };
       const abandon = () => cutOff(fail('interrupted', 'abandoned'));
-      const liftLimit = timeLimit(call.timeoutMs, () => {
+      const limit = timeLimit(call.timeoutMs).subscribe(() => {
         const awaited = connected ? 'complete answer' : 'connection';
         cutOff(fail(connected ? 'timeout' : 'unreachable', `no ${awaited} within ${call.timeoutMs / 1000} s`));
         this.#startAfresh(connected);
@@ -90,7 +91,7 @@ export class Transport {
     this.#agent.destroy();
   }
 
-  async #open(call: Call, signal: AbortSignal, onConnected: () => void): Promise<IncomingMessage> {
+  async #open(call: Call, signal: AbortSignal, connected: () => void): Promise<IncomingMessage> {
     const { server, cluster } = this.#connection;
     const { agent: proxyAgent, headers, ...security } = await this.#credentials.resolve();
     signal.throwIfAborted();
@@ -111,7 +112,7 @@ export class Transport {
       });
       // Not the `signal` option: it would also destroy a socket that has gone back to the pool.
       signal.addEventListener('abort', () => request.destroy());
-      whenConnected(request, onConnected);
+      onConnected(request, connected);
       request.on('response', resolve).on('error', reject).end(body);
     });
   }
@@ -137,14 +138,6 @@ export class Transport {
     for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
     if (!connected) this.#credentials.reset();
   }
-}
-
-function whenConnected(request: ClientRequest, then: () => void): void {
-  request.once('socket', (socket) => {
-    const secure = 'encrypted' in socket;
-    if (request.reusedSocket || (!secure && !socket.connecting)) then();
-    else socket.once(secure ? 'secureConnect' : 'connect', then);
-  });
 }
 
 function explain(error: unknown, connected: boolean): [Failure['reason'], string] {
