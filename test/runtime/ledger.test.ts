@@ -120,6 +120,46 @@ describe('the ledger', () => {
     expect((await load(rig)).retained?.map(({ object }) => object.name)).toEqual(['a', 'b']);
   });
 
+  describe('with more quarantined plugins than a ConfigMap can describe', () => {
+    const errors = Array.from({ length: 8 }, (_, i) => ({ field: `config.field${i}`, message: noise(`${i}`, 150) }));
+
+    async function saveBroken(count: number) {
+      const rig = new Rig();
+      const quarantine = Array.from({ length: count }, (_, i) => ({
+        ...RECORD.quarantine[0]!,
+        key: `KongPlugin/shop/broken-${i}` as const,
+        fingerprint: `${noise(`${i}`, 27)}@0123456789abcdef`,
+        objections: errors,
+      }));
+      rig.ledger = { record: { ...RECORD, quarantine }, retained: [] };
+      const result = await save(rig);
+      expect(
+        Buffer.byteLength(JSON.stringify(rig.cluster.all('ConfigMap')[0]!['data']).replaceAll('\\"', '"')),
+      ).toBeLessThan(2 ** 20);
+      await save(rig);
+      expect(written(rig)).toEqual(['create ConfigMap']);
+      return { result, quarantine, record: (await load(rig)).record! };
+    }
+
+    it.each([
+      [100, errors],
+      [1000, [errors[0]]],
+      [2500, [{ field: 'config.field0', message: `${errors[0]!.message.slice(0, 120)}…` }]],
+      [4000, [{ message: 'rejected by Kong' }]],
+    ])('keeps all of %i, with as much detail as fits', async (count, objections) => {
+      const { result, quarantine, record } = await saveBroken(count);
+      expect(result).toEqual({ ok: true, unsaved: [] });
+      expect(record).toEqual({ ...RECORD, quarantine: quarantine.map((entry) => ({ ...entry, objections })) });
+    });
+
+    it('then names the entries that it leaves out, and keeps global plugins and settle times', async () => {
+      const { result, quarantine, record } = await saveBroken(6000);
+      expect(record).toMatchObject({ globals: RECORD.globals, settling: RECORD.settling });
+      expect(record.quarantine.length).toBeGreaterThan(4000);
+      expect(result).toEqual({ ok: true, unsaved: quarantine.slice(record.quarantine.length).map(({ key }) => key) });
+    });
+  });
+
   it('reads as no part when absent or deleted', async () => {
     const rig = new Rig();
     await rig.follow(watchOf({ resource: 'ConfigMap', ...NAME }, 'ledger'));

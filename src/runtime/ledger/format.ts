@@ -13,8 +13,8 @@ export const RECORD_KEY = 'record.json';
 export const RETAINED_KEY = 'retained.json.gz';
 export const PAUSE_KEY = 'pause.json.gz';
 
-/** The API server takes 1 MiB of data in a Secret. */
-const MAX_PACKED_BYTES = 900 * 1024;
+/** The API server takes 1 MiB of data in a Secret or ConfigMap. */
+export const MAX_STORED_BYTES = 900 * 1024;
 const MAX_UNPACKED_BYTES = 32 * 1024 * 1024;
 
 /** No `problem` quotes what was read, which may be secret. */
@@ -118,7 +118,7 @@ export function readPause(raw: RawObject): Reading<{ readonly reason: string; re
 }
 
 export function writeRecord(record: LedgerRecord): string {
-  return JSON.stringify({ format: FORMAT, ...record }, undefined, 1);
+  return JSON.stringify({ format: FORMAT, ...record });
 }
 
 export interface Packed {
@@ -132,7 +132,7 @@ function packSome(items: readonly Json[], documentOf: (kept: readonly Json[]) =>
   const pack = (kept: readonly Json[]): string | undefined => {
     const plain = Buffer.from(JSON.stringify({ format: FORMAT, ...documentOf(kept) }));
     const packed = plain.length <= MAX_UNPACKED_BYTES ? gzipSync(plain) : undefined;
-    return packed && packed.length <= MAX_PACKED_BYTES ? packed.toString('base64') : undefined;
+    return packed && packed.length <= MAX_STORED_BYTES ? packed.toString('base64') : undefined;
   };
   const whole = pack(items);
   if (whole) return { data: whole, kept: items };

@@ -11,6 +11,7 @@ import type { Place } from '../../model/settings.ts';
 import { resealDeep, unsealDeep } from '../../streams/index.ts';
 import { readByName } from '../requests/read-by-name.ts';
 import type { Surroundings } from '../surroundings.ts';
+import { fitRecord } from './fit-record.ts';
 import { PAUSE_KEY, readPause, readRecord, readRetained, RECORD_KEY, RETAINED_KEY } from './format.ts';
 import { writePause, writeRecord, writeRetained } from './format.ts';
 import type { Packed, Reading } from './format.ts';
@@ -59,8 +60,10 @@ export class LedgerStore {
     const packing = { key: RETAINED_KEY, read: readRetained, write: writeRetained, documentOf };
     const secret = await this.#saveSecret(place, packing, retained, signal);
     if (!secret.ok && secret.reason !== 'forbidden') return secret;
-    const configMap = await this.#saveRecord(place, record, signal);
-    return configMap.ok ? secret : configMap;
+    const fitted = fitRecord(record);
+    const configMap = await this.#saveRecord(place, fitted.record, signal);
+    if (!configMap.ok) return configMap;
+    return secret.ok ? { ok: true, unsaved: [...new Set([...secret.unsaved, ...fitted.unsaved])] } : secret;
   }
 
   savePause(place: Place, pause: SavedPause | undefined, signal: AbortSignal): Promise<Saved> {
