@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { gzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { failure } from '../../src/model/failure.ts';
 import { keyOf } from '../../src/model/keys.ts';
 import type { LedgerRecord, SavedLedger } from '../../src/model/ledger.ts';
 import type { Edition, FetchedSecret } from '../../src/model/overlay.ts';
 import { readObject } from '../../src/streams/index.ts';
+import { makeCertificate } from '../support/certificates.ts';
 import { Rig, watchOf } from './rig.ts';
 
 const NAME = { namespace: 'kong', name: 'lockstep-ledger' };
@@ -29,7 +30,8 @@ const RECORD: LedgerRecord = {
 function editionOf({ vault }: Rig, name: string, realm = 'a realm'): Edition {
   const metadata = { namespace: 'shop', name, uid: `uid-${name}`, resourceVersion: '7' };
   const plugin = { apiVersion: 'configuration.konghq.com/v1', kind: 'KongPlugin', plugin: 'key-auth' };
-  const object = readObject({ ...plugin, metadata, config: { realm } }, vault);
+  const configPatches = [{ path: '/key', valueFrom: { secretKeyRef: { name, key: 'key' } } }];
+  const object = readObject({ ...plugin, metadata, config: { realm }, configPatches }, vault);
   const secret = readObject({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { key: 'hunter2' } }, vault);
   return { key: keyOf(object), object, secrets: [secret as FetchedSecret], fingerprint: `uid-${name}@1` };
 }
@@ -85,6 +87,40 @@ describe('the ledger', () => {
         secrets: [{ content: { values: { key: { sealed: rig.vault.seal('hunter2') } } } }],
       },
     ]);
+  });
+
+  const from = (namespace: string, key: string) => ({ secretKeyRef: { namespace, name: 'shared', key } });
+  it.each([
+    ['KongPlugin', { configFrom: from('shop', 'a') }, { shop: ['a'] }],
+    [
+      'KongClusterPlugin',
+      { configPatches: [from('shop', 'a'), from('bank', 'b')].map((valueFrom) => ({ path: '/x', valueFrom })) },
+      { shop: ['a'], bank: ['b'] },
+    ],
+  ])('saves only the keys that a retained %s uses', async (kind, fields, used) => {
+    const rig = new Rig();
+    const { cert } = await makeCertificate({ names: ['ca.test'], ca: true });
+    const object = readObject(
+      { kind, metadata: { namespace: 'shop', name: 'auth' }, plugin: 'acl', ...fields },
+      rig.vault,
+    );
+    const secrets = Object.keys(used).map((namespace) => {
+      const stringData = { a: `${namespace}-a`, b: `${namespace}-b`, other: 'hunter2', 'ca.crt': cert };
+      return readObject(
+        { kind: 'Secret', metadata: { namespace, name: 'shared' }, stringData },
+        rig.vault,
+      ) as FetchedSecret;
+    });
+    rig.ledger = { record: RECORD, retained: [{ key: keyOf(object), object, secrets, fingerprint: 'f' }] };
+    await save(rig);
+
+    const data = rig.cluster.all('Secret')[0]!['data'] as Record<string, string>;
+    const stored = gunzipSync(Buffer.from(data['retained.json.gz']!, 'base64')).toString();
+    expect(stored).not.toMatch(/hunter2|CERTIFICATE|shop-b|bank-a/);
+    const [loaded] = (await load(rig)).retained!;
+    const keys = loaded!.secrets.map(({ namespace, content }) => [namespace, Object.keys(content.values)]);
+    expect(Object.fromEntries(keys)).toEqual(used);
+    expect(rig.vault.open(loaded!.secrets[0]!.content.values['a']!.sealed)).toBe('shop-a');
   });
 
   it('has no Secret until something is retained, and empties it afterwards', async () => {

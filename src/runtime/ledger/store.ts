@@ -15,6 +15,7 @@ import { fitRecord } from './fit-record.ts';
 import { PAUSE_KEY, readPause, readRecord, readRetained, RECORD_KEY, RETAINED_KEY } from './format.ts';
 import { writePause, writeRecord, writeRetained } from './format.ts';
 import type { Packed, Reading } from './format.ts';
+import { withUsedKeysOnly } from './used-keys.ts';
 
 type Saved = Outcome<{ readonly unsaved: readonly ObjectKey[] }>;
 
@@ -58,7 +59,7 @@ export class LedgerStore {
   async save(place: Place, { record, retained }: Required<SavedLedger>, signal: AbortSignal): Promise<Saved> {
     const documentOf = (items: readonly Json[]) => ({ retained: items });
     const packing = { key: RETAINED_KEY, read: readRetained, write: writeRetained, documentOf };
-    const secret = await this.#saveSecret(place, packing, retained, signal);
+    const secret = await this.#saveSecret(place, packing, retained.map(withUsedKeysOnly), signal);
     if (!secret.ok && secret.reason !== 'forbidden') return secret;
     const fitted = fitRecord(record);
     const configMap = await this.#saveRecord(place, fitted.record, signal);
