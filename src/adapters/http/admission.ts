@@ -1,11 +1,8 @@
-import { once } from 'node:events';
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import { createServer } from 'node:https';
-import { isIPv6, type AddressInfo } from 'node:net';
+import type { Server } from 'node:https';
+import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import { messageOf } from '../../model/failure.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
-import type { BindAddress, Listening } from './listen.ts';
+import { listen, type BindAddress, type Listening } from './listen.ts';
 import { readKeyPair, type KeyPairSource } from './key-pair.ts';
 
 /** An object that is about to be created or replaced. */
@@ -32,7 +29,6 @@ export interface AdmissionOptions {
 /** The API server takes objects of 3 MiB, and an update brings two. */
 const MOST_BODY_BYTES = 8 * 2 ** 20;
 const RELOAD_PERIOD_MS = 1000;
-const REQUEST_TIMEOUT_MS = 30_000;
 const MOST_WARNINGS = 8;
 /** The API server may cut longer ones, and drops any with a control character. */
 const LONGEST_WARNING = 256;
@@ -71,56 +67,39 @@ function proposalIn({ request }: z.infer<typeof review>): Proposal | undefined {
   return { object: whole(object), oldObject: oldObject && whole(oldObject) };
 }
 
-/** Undefined for what is too large, cut off or not JSON. The parser's error is dropped, as it quotes the text. */
-async function readJson(request: IncomingMessage): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  try {
-    for await (const chunk of request as AsyncIterable<Buffer>) {
-      bytes += chunk.length;
-      if (bytes <= MOST_BODY_BYTES) chunks.push(chunk);
-    }
-    return bytes > MOST_BODY_BYTES ? undefined : JSON.parse(Buffer.concat(chunks).toString());
-  } catch {
-    return undefined;
-  }
-}
-
-async function answer(request: IncomingMessage, response: ServerResponse, judge: AdmissionOptions['judge']) {
-  const { data } = review.safeParse(await readJson(request));
-  if (!data) {
-    response.writeHead(400, { 'content-type': 'text/plain' });
-    return void response.end('Expected an AdmissionReview of version v1 or v1beta1, of at most 8 MiB.\n');
-  }
-  const proposal = proposalIn(data);
-  const { refusal, warnings }: Ruling = proposal ? await judge(proposal) : { warnings: [] };
+function responseTo({ apiVersion, request }: z.infer<typeof review>, { refusal, warnings }: Ruling): object {
   const shown = warnings
     .slice(0, MOST_WARNINGS)
     .map((warning) => warning.replaceAll(/\p{Cc}+/gu, ' ').slice(0, LONGEST_WARNING));
-  response.writeHead(200, { 'content-type': 'application/json' }).end(
-    JSON.stringify({
-      apiVersion: data.apiVersion,
-      kind: 'AdmissionReview',
-      response: {
-        uid: data.request.uid,
-        allowed: refusal === undefined,
-        ...(refusal !== undefined && { status: { code: 400, message: refusal } }),
-        ...(shown.length > 0 && { warnings: shown }),
-      },
-    }),
+  const response = {
+    uid: request.uid,
+    allowed: refusal === undefined,
+    ...(refusal !== undefined && { status: { code: 400, message: refusal } }),
+    ...(shown.length > 0 && { warnings: shown }),
+  };
+  return { apiVersion, kind: 'AdmissionReview', response };
+}
+
+function reviewRoutes(app: FastifyInstance, judge: AdmissionOptions['judge']): void {
+  // A plugin's configuration may have any key, `__proto__` included.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'string' }, app.getDefaultJsonParser('ignore', 'ignore'));
+  // The error itself is dropped, as it may quote the body.
+  app.setErrorHandler((_error, _request, reply) =>
+    reply.code(400).send('Expected an AdmissionReview of version v1 or v1beta1, of at most 8 MiB.\n'),
   );
+  app.all('*', { bodyLimit: MOST_BODY_BYTES }, async ({ body }) => {
+    const asked = review.parse(body);
+    const proposal = proposalIn(asked);
+    return responseTo(asked, proposal ? await judge(proposal) : { warnings: [] });
+  });
 }
 
 /** Answers on every path. Throws one line when the key pair cannot be used or the address cannot be had. */
 export async function serveAdmission({ address, keyPair, judge, onReload }: AdmissionOptions): Promise<Listening> {
   const first = await readKeyPair(keyPair);
   if (typeof first === 'string') throw new Error(`cannot serve the admission webhook: ${first}`);
-  const server = createServer({ ...first, requestTimeout: REQUEST_TIMEOUT_MS }, (request, response) => {
-    void answer(request, response, judge);
-  });
-  await once(server.listen(address.port, address.host || undefined), 'listening').catch((error: unknown) => {
-    throw new Error(`cannot serve the admission webhook: ${messageOf(error)}`);
-  });
+  const listening = await listen('the admission webhook', address, (app) => reviewRoutes(app, judge), first);
 
   // A poll also sees the swap of links by which a mounted Secret changes.
   let last = JSON.stringify(first);
@@ -129,19 +108,16 @@ export async function serveAdmission({ address, keyPair, judge, onReload }: Admi
     if (JSON.stringify(pair) === last) return;
     last = JSON.stringify(pair);
     if (typeof pair === 'string') return onReload(pair);
-    server.setSecureContext(pair);
+    (listening.server as Server).setSecureContext(pair);
     onReload();
   }
   const reloading = setInterval(() => void reload(), RELOAD_PERIOD_MS);
 
-  const { address: host, port } = server.address() as AddressInfo;
   return {
-    url: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
-    async close() {
+    ...listening,
+    close() {
       clearInterval(reloading);
-      const closed = once(server.close(), 'close');
-      server.closeAllConnections();
-      await closed;
+      return listening.close();
     },
   };
 }

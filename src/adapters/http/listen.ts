@@ -1,4 +1,5 @@
-import { isIPv6, type AddressInfo } from 'node:net';
+import { isIPv6, type AddressInfo, type Server } from 'node:net';
+import type { SecureContextOptions } from 'node:tls';
 import { fastify, type FastifyInstance } from 'fastify';
 import { messageOf } from '../../model/failure.ts';
 
@@ -11,6 +12,7 @@ export interface BindAddress {
 
 export interface Listening {
   readonly url: string;
+  readonly server: Server;
   close(): Promise<void>;
 }
 
@@ -27,21 +29,30 @@ const CAUSES: Record<string, string> = {
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
 const hostPort = (host: string, port: number): string => `${isIPv6(host) ? `[${host}]` : host}:${port}`;
 
-async function listenOn(host: string, port: number, routes: Routes): Promise<Listening> {
-  const app = fastify({ forceCloseConnections: true, requestTimeout: REQUEST_TIMEOUT_MS });
+async function listenOn(host: string, port: number, routes: Routes, tls?: SecureContextOptions): Promise<Listening> {
+  const app = fastify({ https: tls ?? null, forceCloseConnections: true, requestTimeout: REQUEST_TIMEOUT_MS });
   app.addHook('onRequest', async (_, reply) => void reply.header('x-content-type-options', 'nosniff'));
   routes(app);
   await app.listen({ host, port });
   const bound = app.server.address() as AddressInfo;
-  return { url: `http://${hostPort(bound.address, bound.port)}`, close: () => app.close() };
+  return {
+    url: `${tls ? 'https' : 'http'}://${hostPort(bound.address, bound.port)}`,
+    server: app.server,
+    close: () => app.close(),
+  };
 }
 
 /** `what` names the server in the error for an address that cannot be had. */
-export async function listen(what: string, { host, port }: BindAddress, routes: Routes): Promise<Listening> {
+export async function listen(
+  what: string,
+  { host, port }: BindAddress,
+  routes: Routes,
+  tls?: SecureContextOptions,
+): Promise<Listening> {
   try {
-    return await listenOn(host || '::', port, routes).catch((error: unknown) => {
+    return await listenOn(host || '::', port, routes, tls).catch((error: unknown) => {
       if (host || !NO_IPV6.has(codeOf(error))) throw error;
-      return listenOn('0.0.0.0', port, routes);
+      return listenOn('0.0.0.0', port, routes, tls);
     });
   } catch (error) {
     const cause = CAUSES[codeOf(error)] ?? messageOf(error);
