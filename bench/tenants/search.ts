@@ -57,7 +57,7 @@ export async function costsOf(seeds: number[], flavor: Profile['flavor'], routes
 
     bench.remove(key, ...given.map((raw) => keyOf(readObject(raw, bench.vault)))).wait(60_000);
     compile();
-    bench.vault.sweep(new Set());
+    bench.vault.prune(new Set());
     await setImmediate();
   }
   return costs;

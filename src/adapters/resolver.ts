@@ -2,9 +2,9 @@ import { lookup } from 'node:dns/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Resolver } from '../model/ports/resolver.ts';
 
-const PATIENCE_MS = 1000;
+const TIMEOUT_MS = 1000;
 
-/** The system's resolver. It has two threads, so it gets one name at a time, and a slow one cannot take both. */
+/** Looks up one name at a time. Node has two threads for lookups, and slow names must not block both. */
 export function systemResolver(): Resolver {
   const pending = new Map<string, Promise<string[] | undefined>>();
   let last: Promise<unknown> = Promise.resolve();
@@ -20,6 +20,6 @@ export function systemResolver(): Resolver {
         .finally(() => pending.delete(host));
     if (!pending.has(host)) last = answer;
     pending.set(host, answer);
-    return Promise.race([answer, sleep(PATIENCE_MS, undefined, { ref: false })]);
+    return Promise.race([answer, sleep(TIMEOUT_MS, undefined, { ref: false })]);
   };
 }

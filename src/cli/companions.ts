@@ -1,12 +1,12 @@
 import type { PemSource } from '../adapters/http/key-pair.ts';
 import type { KongAdminOptions } from '../adapters/kong/index.ts';
 import { KongReader } from '../adapters/kong/reader.ts';
-import { Census } from '../adapters/kubernetes/census.ts';
-import type { UnservedKindName } from '../adapters/unserved-kinds.ts';
+import { UnsupportedKindLister } from '../adapters/kubernetes/unsupported-kind-lister.ts';
+import type { UnsupportedKindName } from '../adapters/unsupported-kinds.ts';
 import { admissionWebhook } from '../runtime/admission/index.ts';
-import type { StartCompanion } from '../runtime/companion.ts';
+import type { StartRunnable } from '../runtime/runnable.ts';
 import { shadowReporter } from '../runtime/shadow/index.ts';
-import { unservedKindsNotice } from '../runtime/unserved.ts';
+import { unsupportedKindsReporter } from '../runtime/unsupported-kinds.ts';
 import type { Flags } from './flags/index.ts';
 
 function pemSource(flags: Flags, part: 'cert' | 'key', usualFile: string): PemSource {
@@ -17,7 +17,7 @@ function pemSource(flags: Flags, part: 'cert' | 'key', usualFile: string): PemSo
 }
 
 /** The shadow's report, or the webhook. A shadow has no webhook: refusing a write would be a change too. */
-export function companionsOf(flags: Flags, admin: Omit<KongAdminOptions, 'unsealer'>): StartCompanion[] {
+export function companionsOf(flags: Flags, admin: Omit<KongAdminOptions, 'unsealer'>): StartRunnable[] {
   if (flags.shadow) return [shadowReporter(() => new KongReader(admin))];
   const address = flags['admission-webhook-listen'];
   if (address === 'off') return [];
@@ -26,9 +26,9 @@ export function companionsOf(flags: Flags, admin: Omit<KongAdminOptions, 'unseal
 }
 
 /** Those that need a real API server. */
-export function clusterCompanionsOf(flags: Flags): StartCompanion[] {
+export function clusterCompanionsOf(flags: Flags): StartRunnable[] {
   if (flags.manifests) return [];
-  const wanted: Record<UnservedKindName, boolean | undefined> = {
+  const wanted: Record<UnsupportedKindName, boolean | undefined> = {
     TCPIngress: flags['enable-controller-tcpingress'],
     UDPIngress: flags['enable-controller-udpingress'],
     KongIngress: flags['enable-controller-kongingress'],
@@ -37,7 +37,7 @@ export function clusterCompanionsOf(flags: Flags): StartCompanion[] {
     KongLicense: flags['enable-controller-kong-license'],
     KongServiceFacade: flags['enable-controller-kong-service-facade'],
   };
-  const kinds = (Object.keys(wanted) as UnservedKindName[]).filter((kind) => wanted[kind] !== false);
+  const kinds = (Object.keys(wanted) as UnsupportedKindName[]).filter((kind) => wanted[kind] !== false);
   const connection = { kubeconfig: flags.kubeconfig, apiserverHost: flags['apiserver-host'] };
-  return [unservedKindsNotice(kinds, () => new Census(connection))];
+  return [unsupportedKindsReporter(kinds, () => new UnsupportedKindLister(connection))];
 }

@@ -31,7 +31,7 @@ export function configure(flags: Flags, env: Environment, write?: LogOptions['wr
     kong: (unsealer) => createKongAdmin({ ...admin, unsealer }),
     log,
     shadow: flags.shadow,
-    companions: companionsOf(flags, admin),
+    runnables: companionsOf(flags, admin),
     journal: {
       memoryBytes: flags['journal-memory-mib'] * MIB,
       disk: flags['journal-dir'] ? { path: flags['journal-dir'], bytes: flags['journal-disk-mib'] * MIB } : undefined,

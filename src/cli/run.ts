@@ -38,9 +38,9 @@ export async function run(flags: Flags, env: Environment): Promise<number> {
   keepHeapTight();
   const shutdown = shutdownSignal();
   const options = configure(flags, env);
-  const companions = [...(options.companions ?? []), ...clusterCompanionsOf(flags)];
+  const runnables = [...(options.runnables ?? []), ...clusterCompanionsOf(flags)];
   const cluster = openSource(flags, options.log);
-  const daemon = await startDaemon({ ...options, companions, cluster, resolver: systemResolver() });
+  const daemon = await startDaemon({ ...options, runnables, cluster, resolver: systemResolver() });
   whenAborted(shutdown, () => {
     options.log.info(`Stopping on ${String(shutdown.reason)}`);
     void daemon.stop(flags['term-delay'] || undefined);

@@ -4,7 +4,7 @@ import type { SavedLedger } from './ledger.ts';
 import type { Member } from './node.ts';
 import type { Result } from './requests.ts';
 
-export type Happening =
+export type InputEvent =
   | { readonly type: 'started' }
   /** The process is about to end: let go of the Lease, and start nothing new. */
   | { readonly type: 'stopping' }
@@ -23,4 +23,4 @@ export type Happening =
   | { readonly type: 'result'; readonly id: string; readonly result: Result };
 
 /** All that the core learns. Plain JSON, stamped with epoch milliseconds that never go back. */
-export type Input = Happening & { readonly at: number };
+export type Input = InputEvent & { readonly at: number };

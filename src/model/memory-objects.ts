@@ -23,7 +23,7 @@ export interface ClusterCall extends Partial<Scope> {
 }
 
 /** Runs before each call, which waits for it. A failure becomes the call's answer. */
-export type Gate = (call: ClusterCall) => Failure | undefined | Promise<Failure | undefined>;
+export type Interceptor = (call: ClusterCall) => Failure | undefined | Promise<Failure | undefined>;
 
 export interface MemoryOptions {
   /** For a new object: `uid` and `creationTimestamp` unless it brings them, and the generation to count on from. */
@@ -36,7 +36,7 @@ export interface MemoryOptions {
   readonly pageSize?: number;
 }
 
-interface Shelf {
+interface KindStore {
   readonly objects: Map<string, RawObject>;
   readonly history: ObjectChange[];
   /** The newest revision that has left the history. */
@@ -48,11 +48,11 @@ const INTERRUPTED = failure('interrupted', 'the call was abandoned');
 /** The storage of an API server: revisions, generations, conflicts and watches. Objects go in and out as copies. */
 export class MemoryObjects {
   readonly #options: MemoryOptions;
-  readonly #shelves = new Map<Resource, Shelf>();
+  readonly #stores = new Map<Resource, KindStore>();
   readonly #listeners = new Set<(change: ObjectChange) => void>();
   readonly #watches = new Map<(outcome: Outcome) => void, Resource>();
   readonly #undelivered: ObjectChange[] = [];
-  #holding = false;
+  #deferring = false;
   #revision = 1;
 
   constructor(options: MemoryOptions) {
@@ -95,8 +95,8 @@ export class MemoryObjects {
 
   /** Listeners hear of the changes once all are made, in order, even if they make further ones. */
   together(makeChanges: () => void): void {
-    if (this.#holding) return makeChanges();
-    this.#holding = true;
+    if (this.#deferring) return makeChanges();
+    this.#deferring = true;
     try {
       makeChanges();
     } finally {
@@ -114,20 +114,23 @@ export class MemoryObjects {
   }
 
   forgetHistory(): void {
-    for (const shelf of this.#shelves.values()) {
-      shelf.history.length = 0;
-      shelf.forgotten = this.#revision;
+    for (const store of this.#stores.values()) {
+      store.history.length = 0;
+      store.forgotten = this.#revision;
     }
   }
 
   /** Handlers never run before a call has returned, as with a real server. */
-  port(gate: Gate, onWrite?: (verb: WriteVerb, address: ObjectAddress, result: Written) => void): ClusterPort {
+  port(
+    intercept: Interceptor,
+    onWrite?: (verb: WriteVerb, address: ObjectAddress, result: Written) => void,
+  ): ClusterPort {
     const lifetime = new Lifetime();
-    const pass = (call: ClusterCall, signal: AbortSignal) => passGate(gate, call, lifetime, signal);
+    const pass = (call: ClusterCall, signal: AbortSignal) => runInterceptor(intercept, call, lifetime, signal);
     const write = (verb: WriteVerb) => async (resource: Resource, object: RawObject, signal: AbortSignal) => {
       const address = addressOf(resource, object);
-      const refusal = await pass({ verb, ...address, object }, signal);
-      const result = refusal ?? this.#write(verb, address, object);
+      const failed = await pass({ verb, ...address, object }, signal);
+      const result = failed ?? this.#write(verb, address, object);
       onWrite?.(verb, address, result);
       return result;
     };
@@ -135,13 +138,13 @@ export class MemoryObjects {
       list: (scope, onPage, signal) =>
         this.#list(scope, onPage, (page) => pass({ verb: 'list', ...scope, page }, signal)),
       watch: async (scope, from, handlers, signal) => {
-        const refusal = await pass({ verb: 'watch', ...scope }, signal);
-        return refusal ? { ...refusal, cursor: from } : this.#watch(scope, from, handlers, lifetime, signal);
+        const failed = await pass({ verb: 'watch', ...scope }, signal);
+        return failed ? { ...failed, cursor: from } : this.#watch(scope, from, handlers, lifetime, signal);
       },
       get: async (address, signal) => {
-        const refusal = await pass({ verb: 'get', ...address }, signal);
+        const failed = await pass({ verb: 'get', ...address }, signal);
         const object = this.read(address);
-        return refusal ?? (object ? { ok: true, object } : refuse('not-found', 'get', address, 'not found'));
+        return failed ?? (object ? { ok: true, object } : refuse('not-found', 'get', address, 'not found'));
       },
       create: write('create'),
       update: write('update'),
@@ -156,15 +159,15 @@ export class MemoryObjects {
     pass: (page: number) => Promise<Failure | undefined>,
   ): Promise<Outcome<Cursor>> {
     const { pageSize = 500 } = this.#options;
-    let refusal = await pass(0);
+    let failed = await pass(0);
     const cursor = { apiVersion: apiVersionOf(scope.resource), resourceVersion: String(this.#revision) };
     const objects = this.#select(scope);
-    for (let page = 1; !refusal; page++) {
+    for (let page = 1; !failed; page++) {
       onPage(objects.splice(0, pageSize).map((object) => viewOf(scope, object)));
       if (objects.length === 0) return { ok: true, ...cursor };
-      refusal = await pass(page);
+      failed = await pass(page);
     }
-    return refusal;
+    return failed;
   }
 
   #watch(
@@ -174,7 +177,7 @@ export class MemoryObjects {
     lifetime: Lifetime,
     signal: AbortSignal,
   ): ReturnType<ClusterPort['watch']> {
-    const { history, forgotten } = this.#shelf(scope.resource);
+    const { history, forgotten } = this.#store(scope.resource);
     let seen = Number(from.resourceVersion);
     if (!(seen >= forgotten && seen <= this.#revision)) {
       return Promise.resolve({ ...failure('expired', `watch ${scope.resource}: history is gone`), cursor: from });
@@ -229,15 +232,15 @@ export class MemoryObjects {
   }
 
   #commit(change: ObjectChange): RawObject {
-    const shelf = this.#shelf(change.resource);
+    const store = this.#store(change.resource);
     const metadata = { ...change.object.metadata, resourceVersion: String(++this.#revision) };
     const object = { ...change.object, metadata };
     const slot = slotOf(addressOf(change.resource, object));
-    if (change.type === 'DELETED') shelf.objects.delete(slot);
-    else shelf.objects.set(slot, object);
-    shelf.history.push({ ...change, object });
-    const dropped = shelf.history.length > (this.#options.historyLimit ?? 1000) && shelf.history.shift();
-    if (dropped) shelf.forgotten = revisionOf(dropped.object);
+    if (change.type === 'DELETED') store.objects.delete(slot);
+    else store.objects.set(slot, object);
+    store.history.push({ ...change, object });
+    const dropped = store.history.length > (this.#options.historyLimit ?? 1000) && store.history.shift();
+    if (dropped) store.forgotten = revisionOf(dropped.object);
     this.together(() => this.#undelivered.push({ ...change, object }));
     return object;
   }
@@ -247,24 +250,24 @@ export class MemoryObjects {
       for (const change of this.#undelivered) for (const listener of this.#listeners) listener(change);
     } finally {
       this.#undelivered.length = 0;
-      this.#holding = false;
+      this.#deferring = false;
     }
   }
 
   #select(scope: Scope): RawObject[] {
     const inScope = matcherOf(scope);
-    const entries = [...this.#shelf(scope.resource).objects].filter(([, object]) => inScope(object));
+    const entries = [...this.#store(scope.resource).objects].filter(([, object]) => inScope(object));
     return entries.sort(([a], [b]) => compareText(a, b)).map(([, object]) => object);
   }
 
   #stored(address: ObjectAddress): RawObject | undefined {
-    return this.#shelf(address.resource).objects.get(slotOf(address));
+    return this.#store(address.resource).objects.get(slotOf(address));
   }
 
-  #shelf(resource: Resource): Shelf {
-    const shelf = this.#shelves.get(resource) ?? { objects: new Map(), history: [], forgotten: 0 };
-    this.#shelves.set(resource, shelf);
-    return shelf;
+  #store(resource: Resource): KindStore {
+    const store = this.#stores.get(resource) ?? { objects: new Map(), history: [], forgotten: 0 };
+    this.#stores.set(resource, store);
+    return store;
   }
 }
 
@@ -318,15 +321,15 @@ function requirementOf(text: string): (labels: Record<string, string>) => boolea
   return (labels) => negated !== (Object.hasOwn(labels, key) && (!operator || allowed.includes(labels[key] ?? '')));
 }
 
-function passGate(
-  gate: Gate,
+function runInterceptor(
+  intercept: Interceptor,
   call: ClusterCall,
   lifetime: Lifetime,
   signal: AbortSignal,
 ): Promise<Failure | undefined> {
   if (lifetime.ended || signal.aborted) return Promise.resolve(INTERRUPTED);
   return new Promise((resolve, reject) => {
-    const answer = Promise.resolve(gate(call));
+    const answer = Promise.resolve(intercept(call));
     answer.then(resolve, reject).finally(lifetime.onEnd(signal, () => resolve(INTERRUPTED)));
   });
 }

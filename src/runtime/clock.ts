@@ -1,6 +1,6 @@
 export type Cancel = () => void;
 
-/** All the time that the shell knows, so that a simulator can supply its own. */
+/** The shell's only source of time, so that the simulator can replace it. */
 export interface Clock {
   /** Whole epoch milliseconds that never go back. */
   now(): number;

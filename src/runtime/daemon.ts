@@ -11,7 +11,7 @@ import type { Unsealer } from '../model/sealed.ts';
 import type { Settings } from '../model/settings.ts';
 import { Vault } from '../streams/index.ts';
 import { systemClock as clock } from './clock.ts';
-import { startCompanions, type StartCompanion } from './companion.ts';
+import { startRunnables, type StartRunnable } from './runnable.ts';
 import type { CorePort } from './core-port.ts';
 import { liveInspector, type InspectorOptions } from './inspector.ts';
 import { LiveJournal, type JournalOptions } from './journal/index.ts';
@@ -31,7 +31,7 @@ export interface DaemonOptions {
   readonly listen?: PerServer<BindAddress>;
   readonly journal?: JournalOptions;
   readonly inspector?: InspectorOptions;
-  readonly companions?: readonly StartCompanion[];
+  readonly runnables?: readonly StartRunnable[];
   /** Nothing is written to the cluster, or pushed. */
   readonly shadow?: boolean;
   /** They see every step, from the first. */
@@ -44,45 +44,43 @@ export interface Daemon {
   readonly core: CorePort;
   readonly journal: LiveJournal;
   readonly urls: PerServer<string>;
-  /** Settles once everything is closed. */
+  /** Resolves once everything is closed. */
   readonly ended: Promise<Ending>;
-  /** Gives the core a moment to let go of the Lease, then closes everything. */
-  stop(patienceMs?: number): Promise<Ending>;
+  /** Gives the core time to release the Lease, then closes everything. */
+  stop(timeoutMs?: number): Promise<Ending>;
   /** Closes everything without telling the core, as when the process is killed. */
   abort(): Promise<Ending>;
 }
 
-const STOP_PATIENCE_MS = 3000;
+const STOP_TIMEOUT_MS = 3000;
 
-/** Throws when a port cannot be had. */
+/** Throws when it cannot listen on one of its addresses. */
 export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   const options = given.shadow ? confined(given) : given;
   const { settings, cluster, resolver, log, listen = {}, observers = [] } = options;
   const vault = new Vault(randomBytes(32));
   const core = new Core(settings);
   const kong = options.kong(vault);
-  const surroundings = { settings, core, cluster, kong, resolver, vault, clock, log };
+  const deps = { settings, core, cluster, kong, resolver, vault, clock, log };
   const closePorts = (): void => [cluster, kong].forEach((port) => port.close());
 
   const metrics = new Metrics();
   if (listen.metrics) collectDefaultMetrics({ register: metrics.registry });
   const journal = new LiveJournal({ settings, core, clock, log, registry: metrics.registry }, options.journal);
-  const companions = await startCompanions(options.companions ?? [], surroundings, metrics.registry).catch(
-    (error: unknown) => {
-      closePorts();
-      throw error;
-    },
-  );
+  const runnables = await startRunnables(options.runnables ?? [], deps, metrics.registry).catch((error: unknown) => {
+    closePorts();
+    throw error;
+  });
   const inspector = {
     token: options.inspector?.token,
     routes: [
       liveInspector({ core, journal, clock, shadow: options.shadow }, options.inspector),
       journal.routes,
-      companions.routes,
+      runnables.routes,
     ],
   };
-  const servers = await startServers(surroundings, metrics, listen, inspector).catch(async (error: unknown) => {
-    await companions.close();
+  const servers = await startServers(deps, metrics, listen, inspector).catch(async (error: unknown) => {
+    await runnables.close();
     closePorts();
     throw error;
   });
@@ -91,12 +89,12 @@ export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   const ended = new Promise<Ending>((resolve) => (finish = resolve)).then(async (ending) => {
     shell.close();
     closePorts();
-    await Promise.all([servers.close(), companions.close()]);
+    await Promise.all([servers.close(), runnables.close()]);
     await journal.close(ending);
     return ending;
   });
   const shell = new Shell({
-    ...surroundings,
+    ...deps,
     onCrash(error, input) {
       if (input) journal.recorder.recordThrow(input, error);
       const stack = error instanceof Error ? error.stack : undefined;
@@ -106,9 +104,9 @@ export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   });
   shell.observe((input, commands) => journal.observe(input, commands));
   shell.observe(logSteps(log));
-  // A shadow's pushes go nowhere, and must not show on the dashboards of those that do.
+  // Shadow mode only pretends to push, so its pushes are kept out of the metrics.
   if (!options.shadow) shell.observe((...step) => metrics.count(...step));
-  shell.observe(companions.observe);
+  shell.observe(runnables.observe);
   for (const observer of observers) shell.observe(observer);
   shell.observe(() => core.stopped && finish('stopped'));
 
@@ -120,9 +118,9 @@ export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
     journal,
     urls: servers.urls,
     ended,
-    stop(patienceMs = STOP_PATIENCE_MS) {
+    stop(timeoutMs = STOP_TIMEOUT_MS) {
       shell.input({ type: 'stopping' });
-      const cancel = clock.at(clock.now() + patienceMs, () => {
+      const cancel = clock.at(clock.now() + timeoutMs, () => {
         log.warn('Stopping without having released the Lease; it will run out by itself');
         finish('stopped');
       });

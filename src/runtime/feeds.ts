@@ -1,26 +1,26 @@
 import { map, pipe, Subject, type OperatorFunction } from 'rxjs';
 import { pausedBecause } from '../model/brake.ts';
-import type { Happening } from '../model/inputs.ts';
+import type { InputEvent } from '../model/inputs.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import type { WatchSpec } from '../model/requests.ts';
 import { fleetMembers, objectChanges, podsLeftAlone, soleObject, type WatchEvent } from '../streams/index.ts';
 import type { LedgerStore } from './ledger/store.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { ShellDeps } from './deps.ts';
 
 export interface Sink {
-  next(happening: Happening): void;
+  next(event: InputEvent): void;
   error(error: unknown): void;
 }
 
 /** One stream for each watch, from its raw events to the input that it feeds. */
 export class Feeds {
-  readonly #surroundings: Surroundings;
+  readonly #deps: ShellDeps;
   readonly #ledger: LedgerStore;
   readonly #sink: Sink;
   readonly #streams = new Map<string, { readonly spec: WatchSpec; readonly events: Subject<WatchEvent> }>();
 
-  constructor(surroundings: Surroundings, ledger: LedgerStore, sink: Sink) {
-    this.#surroundings = surroundings;
+  constructor(deps: ShellDeps, ledger: LedgerStore, sink: Sink) {
+    this.#deps = deps;
     this.#ledger = ledger;
     this.#sink = sink;
   }
@@ -56,11 +56,11 @@ export class Feeds {
     fleet = DEFAULT_FLEET,
     scope,
     discovery,
-  }: WatchSpec): OperatorFunction<WatchEvent, Happening> {
-    const into = <T>(read: OperatorFunction<WatchEvent, T>, wrap: (value: T) => Happening) => pipe(read, map(wrap));
+  }: WatchSpec): OperatorFunction<WatchEvent, InputEvent> {
+    const into = <T>(read: OperatorFunction<WatchEvent, T>, wrap: (value: T) => InputEvent) => pipe(read, map(wrap));
     switch (feeds) {
       case 'objects':
-        return into(objectChanges(this.#surroundings.vault), (changes) => ({ type: feeds, changes }));
+        return into(objectChanges(this.#deps.vault), (changes) => ({ type: feeds, changes }));
       case 'members':
         if (!discovery) throw new Error(`watch ${id} does not say whose members it brings`);
         return into(fleetMembers(discovery), (members) => ({ type: feeds, fleet, members }));
@@ -76,7 +76,7 @@ export class Feeds {
   }
 
   #dropEndedFleets(): void {
-    const live = new Set(this.#surroundings.core.view().fleets.map(({ name }) => name));
+    const live = new Set(this.#deps.core.view().fleets.map(({ name }) => name));
     for (const [id, { spec }] of this.#streams) if (spec.fleet && !live.has(spec.fleet)) this.#streams.delete(id);
   }
 }

@@ -5,7 +5,7 @@ import { DEFAULT_FLEET } from '../model/node.ts';
 import type { Plan } from '../model/plan.ts';
 import type { FleetView } from '../model/view.ts';
 import type { Metrics } from './metrics/index.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { ShellDeps } from './deps.ts';
 
 const SERVER_NAMES = ['probes', 'metrics', 'inspector'] as const;
 
@@ -19,7 +19,7 @@ export interface Servers {
 
 /** Opens all of them or none. */
 export async function startServers(
-  { core, kong, clock }: Surroundings,
+  { core, kong, clock }: ShellDeps,
   metrics: Metrics,
   addresses: PerServer<BindAddress>,
   inspector: { readonly token?: string; readonly routes: readonly Routes[] },

@@ -1,38 +1,38 @@
 import type { Change } from '../model/changes.ts';
 import type { Command } from '../model/commands.ts';
-import type { Happening, Input } from '../model/inputs.ts';
+import type { InputEvent, Input } from '../model/inputs.ts';
 import type { Request } from '../model/requests.ts';
 import type { Cancel } from './clock.ts';
 import { Feeds } from './feeds.ts';
 import { LedgerStore } from './ledger/store.ts';
-import { createPerformer, type Perform } from './requests/index.ts';
-import type { Surroundings } from './surroundings.ts';
+import { createRequestHandler, type RequestHandler } from './requests/index.ts';
+import type { ShellDeps } from './deps.ts';
 
 /** Sees each step before its commands are carried out. */
 export type Observer = (input: Input, commands: readonly Command[], tookMs: number) => void;
 
-export interface ShellOptions extends Surroundings {
+export interface ShellOptions extends ShellDeps {
   /**
-   * Hears of a throw in the core, a stream or an observer, which is a bug. The shell has closed by then.
+   * Called when the core, a stream or an observer throws, which is a bug. The shell has closed by then.
    * `input` is the one that the core threw on.
    */
   readonly onCrash: (error: unknown, input?: Input) => void;
 }
 
-const LEAST_GROWTH_TO_SWEEP = 256;
+const MIN_GROWTH_TO_PRUNE = 256;
 
 /** Feeds the core one input at a time, and carries out its commands. All its time comes from the clock it is given. */
 export class Shell {
   readonly #options: ShellOptions;
   readonly #feeds: Feeds;
-  readonly #perform: Perform;
+  readonly #handle: RequestHandler;
   readonly #observers = new Set<Observer>();
   readonly #inFlight = new Map<string, AbortController>();
-  readonly #queue: Happening[] = [];
+  readonly #queue: InputEvent[] = [];
   #gathered: (readonly Change[])[] = [];
   #cancelGathering: Cancel | undefined;
   #cancelWake: Cancel | undefined;
-  #sweepAtSize = LEAST_GROWTH_TO_SWEEP;
+  #pruneAtSize = MIN_GROWTH_TO_PRUNE;
   #inCore: Input | undefined;
   #stepping = false;
   #closed = false;
@@ -41,10 +41,10 @@ export class Shell {
     this.#options = options;
     const ledger = new LedgerStore(options);
     this.#feeds = new Feeds(options, ledger, {
-      next: (happening) => this.input(happening),
+      next: (event) => this.input(event),
       error: (error) => this.#crash(error),
     });
-    this.#perform = createPerformer(options, this.#feeds, ledger);
+    this.#handle = createRequestHandler(options, this.#feeds, ledger);
   }
 
   observe(observer: Observer): Cancel {
@@ -53,18 +53,18 @@ export class Shell {
   }
 
   /** The only way in. Changes to objects wait for the end of the turn, or for a result, and go in as one input. */
-  input(happening: Happening): void {
+  input(event: InputEvent): void {
     if (this.#closed) return;
-    if (happening.type === 'objects') {
-      this.#gathered.push(happening.changes);
+    if (event.type === 'objects') {
+      this.#gathered.push(event.changes);
       this.#cancelGathering ??= this.#options.clock.soon(() => {
         this.#queueGathered();
         this.#drain();
       });
       return;
     }
-    if (happening.type === 'result') this.#queueGathered();
-    this.#queue.push(happening);
+    if (event.type === 'result') this.#queueGathered();
+    this.#queue.push(event);
     this.#drain();
   }
 
@@ -91,7 +91,7 @@ export class Shell {
     this.#stepping = true;
     try {
       for (let next = this.#queue.shift(); next; next = this.#queue.shift()) this.#step(next);
-      this.#sweepIfGrown();
+      this.#pruneVaultIfGrown();
     } catch (error) {
       this.#crash(error);
     } finally {
@@ -99,13 +99,13 @@ export class Shell {
     }
   }
 
-  #step(happening: Happening): void {
+  #step(event: InputEvent): void {
     // A request can be cancelled while its answer waits in the queue.
-    if ('id' in happening && !this.#inFlight.has(happening.id)) return;
-    if (happening.type === 'result') this.#inFlight.delete(happening.id);
+    if ('id' in event && !this.#inFlight.has(event.id)) return;
+    if (event.type === 'result') this.#inFlight.delete(event.id);
 
     const { core, clock } = this.#options;
-    const input = { ...happening, at: clock.now() };
+    const input = { ...event, at: clock.now() };
     this.#inCore = input;
     const commands = core.step(input);
     this.#inCore = undefined;
@@ -127,11 +127,11 @@ export class Shell {
   #start(id: string, request: Request): void {
     const controller = new AbortController();
     const { signal } = controller;
-    const answer = (happening: Happening): void => {
-      if (!signal.aborted) this.input(happening);
+    const answer = (event: InputEvent): void => {
+      if (!signal.aborted) this.input(event);
     };
     this.#inFlight.set(id, controller);
-    this.#perform(request, { signal, progress: () => answer({ type: 'progress', id }) }).then(
+    this.#handle(request, { signal, progress: () => answer({ type: 'progress', id }) }).then(
       (result) => answer({ type: 'result', id, result }),
       (error: unknown) => this.#crash(error),
     );
@@ -142,13 +142,13 @@ export class Shell {
     this.#inFlight.delete(id);
   }
 
-  /** A sweep scans the whole core, so it waits until the vault has grown by as much as the core uses. */
-  #sweepIfGrown(): void {
+  /** Pruning scans the whole core, so it waits until the vault has grown by as much as the core uses. */
+  #pruneVaultIfGrown(): void {
     const { core, vault } = this.#options;
-    if (vault.size < this.#sweepAtSize || this.#gathered.length > 0) return;
+    if (vault.size < this.#pruneAtSize || this.#gathered.length > 0) return;
     const live = core.handles();
-    vault.sweep(live);
-    this.#sweepAtSize = vault.size + Math.max(live.size, LEAST_GROWTH_TO_SWEEP);
+    vault.prune(live);
+    this.#pruneAtSize = vault.size + Math.max(live.size, MIN_GROWTH_TO_PRUNE);
   }
 
   #crash(error: unknown): void {

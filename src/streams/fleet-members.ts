@@ -6,14 +6,14 @@ import { compareText } from '../model/order.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import type { Discovery } from '../model/settings.ts';
 import { isRecord } from './plain-data.ts';
-import { salvage } from './salvage.ts';
+import { parseLeniently } from './parse-leniently.ts';
 import { fullEndpointSlice } from './schemas/core.ts';
 import { summarise } from './selections.ts';
 import type { WatchEvent } from './watch-event.ts';
 
-function offersOf(raw: RawObject, service: Discovery): Member[] {
+function candidatesIn(raw: RawObject, service: Discovery): Member[] {
   if (raw.metadata.namespace !== service.namespace) return [];
-  const slice = salvage(fullEndpointSlice, raw, () => {});
+  const slice = parseLeniently(fullEndpointSlice, raw, () => {});
   const serviceName = slice.metadata.labels['kubernetes.io/service-name'];
   const gatewayName = isRecord(raw.metadata['labels']) ? raw.metadata['labels'][GATEWAY_LABEL] : undefined;
   const tenant = service.byGatewayLabel;
@@ -39,17 +39,17 @@ function offersOf(raw: RawObject, service: Discovery): Member[] {
   });
 }
 
-/** A pod keeps its URL for as long as that is offered. A new pod gets the first in text order, so IPv4 before IPv6. */
-function membersOf(offers: readonly Member[][], before: readonly Member[]): Member[] {
+/** A pod keeps its URL for as long as a slice lists it. A new pod gets the first in text order, so IPv4 before IPv6. */
+function membersOf(candidates: readonly Member[][], before: readonly Member[]): Member[] {
   const earlierUrls = new Map(before.map((member) => [member.id, member.url]));
   const members = new Map<string, Member>();
-  const sorted = offers.flat().sort((a, b) => compareText(a.id, b.id) || compareText(a.url, b.url));
-  for (const offer of sorted) {
-    const kept = members.get(offer.id) ?? offer;
-    members.set(offer.id, {
-      ...(offer.url === earlierUrls.get(offer.id) ? offer : kept),
-      serving: kept.serving || offer.serving,
-      terminating: kept.terminating || offer.terminating,
+  const sorted = candidates.flat().sort((a, b) => compareText(a.id, b.id) || compareText(a.url, b.url));
+  for (const candidate of sorted) {
+    const kept = members.get(candidate.id) ?? candidate;
+    members.set(candidate.id, {
+      ...(candidate.url === earlierUrls.get(candidate.id) ? candidate : kept),
+      serving: kept.serving || candidate.serving,
+      terminating: kept.terminating || candidate.terminating,
     });
   }
   return [...members.values()];
@@ -58,7 +58,7 @@ function membersOf(offers: readonly Member[][], before: readonly Member[]): Memb
 /** Turns the one watch on the admin Service's EndpointSlices into members, sorted by id. */
 export function fleetMembers(service: Discovery): OperatorFunction<WatchEvent, readonly Member[]> {
   return summarise(
-    (raw) => offersOf(raw, service),
-    (offers, before: readonly Member[] = []) => membersOf(offers, before),
+    (raw) => candidatesIn(raw, service),
+    (candidates, before: readonly Member[] = []) => membersOf(candidates, before),
   );
 }

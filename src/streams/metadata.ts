@@ -4,11 +4,11 @@ import type { ObjectBase, StringMap } from '../model/objects/index.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import { objectKey, type ObjectKey } from '../model/keys.ts';
 import { isRecord, sortedRecord } from './plain-data.ts';
-import type { Report } from './salvage.ts';
+import type { Report } from './parse-leniently.ts';
 
 const MEANINGFUL =
   /^(konghq\.com\/|lockstep\.internal\/|(ingress|ingressclass)\.kubernetes\.io\/|gateway\.networking\.k8s\.io\/|kubernetes\.io\/ingress\.class$|global$)/;
-/** No label key starts otherwise, and so no map of labels can pass for a handle. */
+/** Every valid label key starts like this. It rules out `$sealed`, so a map of labels cannot pass for a handle. */
 export const LABEL_KEY = /^\w/;
 const SECRET_ANNOTATION = /^konghq\.com\/tags$/;
 
@@ -33,7 +33,7 @@ function keeping(wanted: RegExp): Keep {
 
 const meaningful: Keep = (key, map) => (MEANINGFUL.test(key) || meansPlugins(key) ? (map[key] ?? '') : undefined);
 
-/** Another controller's access-control annotation may hold a password, and only the fact of it counts. */
+/** Another controller's access-control annotation may hold a password, so only its presence is kept. */
 const onIngress: Keep = (key, map) => {
   if (!accessControlRemedy(key)) return meaningful(key, map);
   return restrictsAccess(key, map) ? '(set)' : undefined;

@@ -12,8 +12,8 @@ export function objectChanges(vault: Vault): OperatorFunction<WatchEvent, readon
   return (events) =>
     defer(() => {
       const watches = new Map<string, WatchedObjects>();
-      // A slow list may outlast any number of sweeps.
-      const release = vault.hold(() => [...watches.values()].map((watch) => watch.pending));
+      // A slow list may outlast any number of prunes.
+      const release = vault.pin(() => [...watches.values()].map((watch) => watch.pending));
       return events.pipe(
         mergeMap((event) => {
           const watch = watches.get(event.watch) ?? new WatchedObjects(vault);

@@ -5,7 +5,7 @@ import type { Json, Sealed, SealedJson } from '../model/sealed.ts';
 /** Far more than any plugin needs, and far less than would overflow the stack of whoever walks the result. */
 export const MAX_DEPTH = 64;
 
-/** Of one Secret. The parser's time grows with the square of a map's size, and nothing else is done meanwhile. */
+/** The most YAML that is parsed for one Secret. Parsing blocks the process, for a time quadratic in a map's size. */
 export const MAX_YAML_LENGTH = 64 * 1024;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -7,7 +7,7 @@ import type { Sealed, SealedJson } from '../model/sealed.ts';
 import { authorityOf } from './certificate.ts';
 import { readMetadata } from './metadata.ts';
 import { canonical, isRecord } from './plain-data.ts';
-import { salvage, type Report } from './salvage.ts';
+import { parseLeniently, type Report } from './parse-leniently.ts';
 import type { FieldsSchema } from './schemas/common.ts';
 import { endpointSlice, service } from './schemas/core.ts';
 import { backendTlsPolicy, gateway, gatewayClass, listenerSet, referenceGrant } from './schemas/gateway.ts';
@@ -19,7 +19,7 @@ import { readSecretContent } from './secret-content.ts';
 import type { Vault } from './vault.ts';
 
 export interface ReadOptions {
-  /** Leaves a Secret without `content`. It has to be said, since an empty Secret has no `data` either. */
+  /** Leaves a Secret without `content`. The object itself cannot tell, since an empty Secret has no `data` either. */
   readonly metadataOnly?: boolean;
 }
 
@@ -63,7 +63,7 @@ function readFields(kind: Kind, raw: RawObject, report: Report): object {
   const { metadata: _, status, ...body }: Record<string, unknown> = raw;
   if (kind === 'Service') body['status'] = status;
   if (kind === 'EndpointSlice') body['metadata'] = { labels: raw.metadata['labels'] };
-  return salvage<object>(SCHEMAS[kind], body, report);
+  return parseLeniently<object>(SCHEMAS[kind], body, report);
 }
 
 function sealConfig({ config }: Record<string, unknown>, vault: Vault, report: Report): { config?: SealedJson } {
@@ -102,7 +102,7 @@ export function readObject(raw: RawObject, vault: Vault, { metadataOnly }: ReadO
 
   const sealed = kind === 'Secret' && metadataOnly ? {} : readSealed(kind, raw, vault, report);
   const plain = { ...readMetadata(kind, raw, report), ...readFields(kind, raw, report), ...defectOf(problems) };
-  // The generation, which is in `plain`, speaks for plugin config.
+  // Plugin config is not in the digest. An edit to it changes the generation, which is.
   const version = kind === 'Secret' ? (raw.metadata.resourceVersion ?? '') : digestOf(plain);
   return { ...plain, ...sealed, version } as ClusterObject;
 }

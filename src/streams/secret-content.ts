@@ -3,7 +3,7 @@ import { compareText } from '../model/order.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import { authorityOf, certificateFacts } from './certificate.ts';
 import { isRecord, MAX_YAML_LENGTH, sortedRecord } from './plain-data.ts';
-import type { Report } from './salvage.ts';
+import type { Report } from './parse-leniently.ts';
 import type { Vault } from './vault.ts';
 
 const MAX_KEYS = 1024;

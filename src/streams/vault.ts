@@ -15,11 +15,11 @@ function shapeOf(text: string, parsed: Json | undefined): SecretValue['shape'] {
 export class Vault implements Unsealer {
   readonly #key: Uint8Array;
   readonly #texts = new Map<string, string>();
-  /** One configuration is filled in for each of its copies. */
+  /** Cached, because a plugin's configuration is filled in once for each route that it is on. */
   readonly #parsed = new Map<string, Json>();
-  /** Sealed since the last sweep, and so perhaps still on their way to the core. */
+  /** Sealed since the last prune, and so perhaps still on their way to the core. */
   readonly #recent = new Set<string>();
-  readonly #holders = new Set<() => unknown>();
+  readonly #pins = new Set<() => unknown>();
 
   constructor(key: Uint8Array) {
     this.#key = key;
@@ -62,15 +62,15 @@ export class Vault implements Unsealer {
     return parsed;
   }
 
-  /** Spares the handles inside whatever `data` gives at each sweep, until the returned function is called. */
-  hold(data: () => unknown): () => void {
-    this.#holders.add(data);
-    return () => void this.#holders.delete(data);
+  /** Keeps `prune` from dropping the handles in whatever `data` returns, until the returned function is called. */
+  pin(data: () => unknown): () => void {
+    this.#pins.add(data);
+    return () => void this.#pins.delete(data);
   }
 
-  /** Forgets each value whose `$sealed` is not in `live`, unless it was sealed since the sweep before. */
-  sweep(live: ReadonlySet<string>): void {
-    for (const data of this.#holders) forEachSealed(data(), (held) => this.#recent.add(held.$sealed));
+  /** Forgets each value whose `$sealed` is not in `live`, unless it was sealed since the previous prune. */
+  prune(live: ReadonlySet<string>): void {
+    for (const data of this.#pins) forEachSealed(data(), (pinned) => this.#recent.add(pinned.$sealed));
     for (const handle of this.#texts.keys()) {
       if (!live.has(handle) && !this.#recent.has(handle)) this.#texts.delete(handle);
     }

@@ -173,8 +173,8 @@ describe('calls to Kong', () => {
     const key = rig.vault.seal('hunter2');
     rig.plans.set('1', planOf('x', [{ section: 'plugins', body: { id: 'p', key }, owner: 'KongPlugin/n/p' }]));
     rig.start({ type: 'post', fleet, node, build: '1', flatten: true });
-    rig.vault.sweep(new Set());
-    rig.vault.sweep(new Set());
+    rig.vault.prune(new Set());
+    rig.vault.prune(new Set());
     expect(rig.vault.open(key)).toBe('hunter2');
   });
 

@@ -54,14 +54,14 @@ describe('objectChanges', () => {
     ]);
   });
 
-  it('keeps the values of a slow list through sweeps, and no longer', () => {
+  it('keeps the values of a slow list through prunes, and no longer', () => {
     const vault = new Vault(Buffer.from('key'));
     const watch = start(vault);
     watch.start([raw('KongPlugin', 'p', { plugin: 'acl', config: { a: 'value' } })]);
-    for (let i = 0; i < 3; i++) vault.sweep(new Set());
+    for (let i = 0; i < 3; i++) vault.prune(new Set());
     watch.finish();
     expect(vault.size).toBe(1);
-    vault.sweep(new Set());
+    vault.prune(new Set());
     expect(vault.size).toBe(0);
   });
 

@@ -29,12 +29,12 @@ describe('Vault', () => {
     );
   });
 
-  it('forgets what was neither live nor sealed since the sweep before', () => {
+  it('forgets what was neither live nor sealed since the previous prune', () => {
     const vault = fresh();
     const [live, again, dead] = [vault.seal('live'), vault.seal('again'), vault.seal('dead')];
-    vault.sweep(new Set());
+    vault.prune(new Set());
     vault.seal('again');
-    vault.sweep(new Set([live.$sealed]));
+    vault.prune(new Set([live.$sealed]));
     expect([vault.open(live), vault.open(again), vault.size]).toEqual(['live', 'again', 2]);
     expect(() => vault.open(dead)).toThrow('not in the vault');
   });

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { NameResolver } from '../../src/machines/name-resolver.ts';
 import type { Switchboard } from '../../src/machines/switchboard.ts';
 import type { Request } from '../../src/model/requests.ts';
-import { createPerformer } from '../../src/runtime/requests/index.ts';
+import { createRequestHandler } from '../../src/runtime/requests/index.ts';
 import { route, service } from '../support/manifests.ts';
 import { Platform, type PlatformOptions } from './platform.ts';
 
@@ -26,7 +26,7 @@ function resolving(name: string, options?: PlatformOptions) {
   async function answer(addresses: string[] | undefined): Promise<string[]> {
     const asked: string[] = [];
     const resolver = async (host: string) => (asked.push(host), addresses);
-    const perform = createPerformer(...([{ resolver }] as unknown as Parameters<typeof createPerformer>));
+    const perform = createRequestHandler(...([{ resolver }] as unknown as Parameters<typeof createRequestHandler>));
     names.due((now += MINUTE_MS));
     for (const request of pending.splice(0))
       names.answered(request, await perform(request, { signal: new AbortController().signal } as never), now);

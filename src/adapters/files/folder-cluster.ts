@@ -31,12 +31,12 @@ export function createFolderCluster(dir: string, options: FolderOptions): Cluste
   let reported = new Set<string>();
   let closed = false;
 
-  function take({ manifests, problems, duplicates, unserved }: FolderContent): void {
-    const all = [...problems, ...duplicates, ...unserved];
+  function take({ manifests, problems, duplicates, unsupported }: FolderContent): void {
+    const all = [...problems, ...duplicates, ...unsupported];
     for (const problem of all) if (!reported.has(problem.message)) onProblem(problem);
     reported = new Set(all.map(({ message }) => message));
 
-    // At the start nothing is known of what a broken file holds, and a part must not pass for the whole.
+    // A file that is broken at the start fails every list: its objects are unknown, and a partial list would look complete.
     incomplete = !served && problems[0] ? failure('error', problems[0].message) : undefined;
     if (incomplete) return;
     const before = served;
@@ -79,7 +79,7 @@ export function createFolderCluster(dir: string, options: FolderOptions): Cluste
 }
 
 function createStorage(): MemoryObjects {
-  // An object that comes back has its old uid, so its generation has to go on too, or two contents would share one.
+  // A recreated object gets its old uid, so its generation must keep counting, or two versions would look the same.
   const lastGenerations = new Map<string | undefined, number>();
   const objects = new MemoryObjects({
     identify(address) {

@@ -1,32 +1,34 @@
 import { relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dequal } from 'dequal';
-import { isUnserved, whyUnserved } from '../unserved-kinds.ts';
+import { isUnsupportedKind, whyUnsupported } from '../unsupported-kinds.ts';
 import { findFiles, type Listing } from './find-files.ts';
 import type { Manifest, PassedOver } from './manifest.ts';
 import { problemIn, type Problem } from './problem.ts';
 import { readManifestFile, withoutDuplicates, type FileContent, type ManifestSet } from './read-manifests.ts';
 
-/** A folder that is never quiet is read after this many waits, but for the files that keep changing. */
+/** A folder that is never quiet is read after this many waits, except for the files that keep changing. */
 const MAX_WAITS = 10;
 
-/** `unserved` tells of the objects that KIC would serve and Lockstep does not. */
-export type FolderContent = ManifestSet & { readonly unserved: readonly Problem[] };
+/** `unsupported` names the objects that KIC would serve and Lockstep does not. */
+export type FolderContent = ManifestSet & { readonly unsupported: readonly Problem[] };
 
 function whyNotServed({ file, line, source: { kind, apiVersion } }: PassedOver): Problem[] {
   const isKongs = typeof apiVersion === 'string' && apiVersion.includes('konghq.com/');
-  return isKongs && typeof kind === 'string' && isUnserved(kind) ? [problemIn(file, whyUnserved(kind), line)] : [];
+  return isKongs && typeof kind === 'string' && isUnsupportedKind(kind)
+    ? [problemIn(file, whyUnsupported(kind), line)]
+    : [];
 }
 
-/** Reads a folder again and again. What cannot be read now goes on standing for what it held before. */
+/** Reads a folder repeatedly. A file that cannot be read keeps the objects that it had before. */
 export class FolderReader {
   readonly #dir: string;
   readonly #quietMs: number;
   readonly #onListing: (listing: Listing) => void;
-  readonly #cache = new Map<string, { stamp: string; content: FileContent; unserved: Problem[] }>();
+  readonly #cache = new Map<string, { stamp: string; content: FileContent; unsupported: Problem[] }>();
   #last: { listing: Listing; problems: readonly Problem[] } | undefined;
-  /** Each object in use, with the path that answers for it. */
-  #held: { path: string; manifest: Manifest }[] = [];
+  /** Each object in use, with the file that it is attributed to. */
+  #inUse: { path: string; manifest: Manifest }[] = [];
 
   constructor(dir: string, quietMs: number, onListing: (listing: Listing) => void) {
     this.#dir = dir;
@@ -57,12 +59,12 @@ export class FolderReader {
     for (const file of this.#cache.keys()) if (!files.has(file)) this.#cache.delete(file);
     for (const [file, stamp] of files) {
       const cached = this.#cache.get(file);
-      // A problem with no line may pass without an edit, as an I/O error does.
-      const passing = cached?.content.problem && !cached.content.problem.line;
-      if (cached?.stamp === stamp && !passing) continue;
-      const unserved: Problem[] = [];
-      const content = await readManifestFile(file, (other) => unserved.push(...whyNotServed(other)));
-      this.#cache.set(file, { stamp, content, unserved });
+      // A problem with no line, such as an I/O error, may go away without an edit, so the file is read again.
+      const transient = cached?.content.problem && !cached.content.problem.line;
+      if (cached?.stamp === stamp && !transient) continue;
+      const unsupported: Problem[] = [];
+      const content = await readManifestFile(file, (other) => unsupported.push(...whyNotServed(other)));
+      this.#cache.set(file, { stamp, content, unsupported });
     }
   }
 
@@ -74,15 +76,15 @@ export class FolderReader {
     // An object that vanishes in the edit that breaks a file may have been moved there.
     const justBroken = problems.find(({ file }) => !this.#last?.problems.some((known) => known.file === file));
     const defined = new Set(manifests.map(({ key }) => key));
-    const kept = this.#held.flatMap(({ path, manifest }) => {
+    const kept = this.#inUse.flatMap(({ path, manifest }) => {
       if (defined.has(manifest.key)) return [];
       if (problems.some(({ file }) => relative(file, path).split(sep)[0] !== '..')) return { path, manifest };
       return justBroken ? { path: justBroken.file, manifest } : [];
     });
-    this.#held = [...manifests.map((manifest) => ({ path: manifest.file, manifest })), ...kept];
+    this.#inUse = [...manifests.map((manifest) => ({ path: manifest.file, manifest })), ...kept];
     this.#last = { listing, problems };
-    const unserved = [...this.#cache.values()].flatMap((cached) => cached.unserved);
-    return { manifests: this.#held.map(({ manifest }) => manifest), problems, duplicates, unserved };
+    const unsupported = [...this.#cache.values()].flatMap((cached) => cached.unsupported);
+    return { manifests: this.#inUse.map(({ manifest }) => manifest), problems, duplicates, unsupported };
   }
 
   #contentOf(file: string, stamp: string): FileContent {
@@ -90,7 +92,7 @@ export class FolderReader {
     const unusable = (cause: string) => ({ manifests: [], problem: problemIn(file, cause) });
     if (cached?.stamp !== stamp) return unusable('is still being written');
     // `render > file` empties the file first, and leaves it so if it fails.
-    if (cached.content.blank && this.#held.some(({ path }) => path === file)) {
+    if (cached.content.blank && this.#inUse.some(({ path }) => path === file)) {
       return unusable('is empty, so it counts as half-written; delete it to remove its objects');
     }
     return cached.content;

@@ -1,6 +1,6 @@
 import { watch, type FSWatcher } from 'node:fs';
 
-/** Says when a folder may have changed. Notifications make that quick; a poll makes it sure. */
+/** Calls back when a folder may have changed: at once on a notification, and on a poll in case one is missed. */
 export class FolderWatcher {
   readonly #onChange: () => void;
   readonly #watchers = new Map<string, FSWatcher>();

@@ -4,7 +4,7 @@ import { ALL_KINDS, apiVersionOf, GATEWAY_GROUP, isKind, KINDS, type Kind } from
 import { addressOf, asStored } from '../../model/memory-objects.ts';
 import type { ObjectAddress, RawObject } from '../../model/ports/cluster.ts';
 import { fieldLines, isFields, type Fields } from './plain-values.ts';
-import { Unusable } from './problem.ts';
+import { UnusableFileError } from './problem.ts';
 import { yamlDocuments } from './yaml-documents.ts';
 
 export interface Manifest {
@@ -34,19 +34,19 @@ export function identityOf({ resource, namespace, name }: ObjectAddress): { uid:
   return { uid: uuid5(UID_NAMESPACE, `${resource}/${namespace}/${name}`), creationTimestamp: '1970-01-01T00:00:00Z' };
 }
 
-/** The objects of the kinds that Lockstep uses. Throws `Unusable`: a file counts whole or not at all. */
+/** The objects of the kinds that Lockstep uses. Throws `UnusableFileError`: a file counts whole or not at all. */
 export function parseManifests(file: string, text: string, onOther?: (other: PassedOver) => void): Manifest[] {
   const manifests: Manifest[] = [];
   for (const { value, line, repeatedKeyLine } of yamlDocuments(text)) {
     if (value === null) continue;
-    if (typeof value !== 'object') throw new Unusable('expected an object, and found a single value', line);
+    if (typeof value !== 'object') throw new UnusableFileError('expected an object, and found a single value', line);
     const before = manifests.length;
     for (const found of manifestsIn(file, value, line)) {
       if ('key' in found) manifests.push(found);
       else onOther?.(found);
     }
     if (repeatedKeyLine && manifests.length > before) {
-      throw new Unusable('a key is given twice, with different values', repeatedKeyLine);
+      throw new UnusableFileError('a key is given twice, with different values', repeatedKeyLine);
     }
   }
   return manifests;
@@ -93,7 +93,7 @@ function* manifestsIn(
     // The items of a `ServiceList` need not repeat their kind.
     return yield* manifestsIn(file, items, line, named === 'List' ? {} : { apiVersion, kind: named.slice(0, -4) });
   }
-  const refuse: Refuse = (path, cause) => new Unusable(`${path} ${cause}`, lineOf({ source, line }, path));
+  const refuse: Refuse = (path, cause) => new UnusableFileError(`${path} ${cause}`, lineOf({ source, line }, path));
   const kind = kindOf(fields, refuse);
   if (!kind && typeof named === 'string') yield { file, line, source: fields };
   if (!kind) return;
@@ -101,7 +101,7 @@ function* manifestsIn(
   yield { key: keyOf({ kind, ...addressOf(kind, object) }), object, file, line, source };
 }
 
-type Refuse = (path: string, cause: string) => Unusable;
+type Refuse = (path: string, cause: string) => UnusableFileError;
 
 /** Undefined for what is plainly someone else's. What looks like a cut-off or mistyped object of ours is refused. */
 function kindOf(fields: Fields, refuse: Refuse): Kind | undefined {
@@ -131,7 +131,7 @@ function kindOf(fields: Fields, refuse: Refuse): Kind | undefined {
   return kind;
 }
 
-/** Only what it takes to store the object. Any other mistake is that one object's, and is found later. */
+/** Checks only what is needed to store the object. Other mistakes are found later, and affect that object alone. */
 function checked(kind: Kind, fields: Fields, refuse: Refuse): RawObject {
   const { metadata, spec, stringData, data } = fields;
   if (!isFields(metadata) || (metadata['name'] ?? '') === '') throw refuse('metadata.name', 'is missing');
@@ -153,12 +153,15 @@ function checked(kind: Kind, fields: Fields, refuse: Refuse): RawObject {
   if (!isFields(data ?? {})) throw refuse('data', 'must be a map');
   const texts = Object.entries(stringData).map(([key, text]) => {
     if (typeof (text ?? '') === 'string') return [key, text ?? ''];
-    throw new Unusable('a value in stringData must be text; put it in quotes', fieldLines(stringData).get(key));
+    throw new UnusableFileError(
+      'a value in stringData must be text; put it in quotes',
+      fieldLines(stringData).get(key),
+    );
   });
   return { ...(fields as RawObject), stringData: Object.fromEntries(texts) };
 }
 
-/** Without what a cluster added to an exported object, but for its age, which decides conflicts. */
+/** Drops what a cluster added to an exported object. The creation time stays, because it decides conflicts. */
 function asServed(kind: Kind, written: RawObject): RawObject {
   const { uid, creationTimestamp } = identityOf(addressOf(kind, written));
   const metadata = {

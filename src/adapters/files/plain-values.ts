@@ -1,6 +1,6 @@
 import { dequal } from 'dequal';
 import { isAlias, isMap, isScalar, type ParsedNode, type YAMLMap } from 'yaml';
-import { LIMITS, Unusable } from './problem.ts';
+import { LIMITS, UnusableFileError } from './problem.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -92,7 +92,7 @@ export class PlainValues {
       if (fields.has(name) && !dequal(fields.get(name), entry.value)) {
         // Without this, a forgotten `---` would lose an object in silence.
         if (name === 'metadata' || name === 'kind')
-          throw new Unusable(`${name} is given twice; is a --- missing?`, line);
+          throw new UnusableFileError(`${name} is given twice; is a --- missing?`, line);
         this.#repeatedKeyLine ??= line;
       }
       fields.set(name, entry.value);
@@ -110,8 +110,8 @@ export class PlainValues {
     return holding(value, parts);
   }
 
-  #refuse(cause: string, node: ParsedNode): Unusable {
-    return new Unusable(cause, this.#lineAt(node.range[0]));
+  #refuse(cause: string, node: ParsedNode): UnusableFileError {
+    return new UnusableFileError(cause, this.#lineAt(node.range[0]));
   }
 }
 

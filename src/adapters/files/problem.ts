@@ -8,7 +8,7 @@ export interface Problem {
 export const LIMITS = { fileBytes: 16 * 2 ** 20, depth: 100, aliasedBytes: 16 * 2 ** 20, entries: 100_000 };
 
 /** Why a file cannot be used. */
-export class Unusable extends Error {
+export class UnusableFileError extends Error {
   readonly line: number | undefined;
 
   constructor(cause: string, line?: number) {
@@ -22,7 +22,7 @@ export function problemIn(file: string, cause: string, line?: number): Problem {
 }
 
 export function problemFrom(file: string, error: unknown): Problem {
-  if (error instanceof Unusable) return problemIn(file, error.message, error.line);
+  if (error instanceof UnusableFileError) return problemIn(file, error.message, error.line);
   const { code, name } = error as NodeJS.ErrnoException;
   return problemIn(file, code === 'ENOENT' ? 'no such file or folder' : `cannot be read (${code ?? name})`);
 }

@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { describeKey, type ObjectKey } from '../../model/keys.ts';
 import { findFiles } from './find-files.ts';
 import { parseManifests, type Manifest, type PassedOver } from './manifest.ts';
-import { LIMITS, problemFrom, problemIn, Unusable, type Problem } from './problem.ts';
+import { LIMITS, problemFrom, problemIn, UnusableFileError, type Problem } from './problem.ts';
 
 export interface FileContent {
   readonly manifests: readonly Manifest[];
@@ -33,7 +33,7 @@ export async function readManifests(paths: readonly string[]): Promise<ManifestS
   for (const file of files.keys()) contents.push(await readManifestFile(file, onOther));
   if (paths.includes(STANDARD_INPUT)) {
     const content = await readManifestFile('<stdin>', onOther, process.stdin);
-    // It is what a renderer leaves when it fails.
+    // Empty input is an error, because a failed `helm template` or `kustomize build` prints nothing.
     contents.push(content.blank ? { manifests: [], problem: problemIn('<stdin>', 'is empty') } : content);
   }
   return {
@@ -53,14 +53,15 @@ export async function readManifestFile(
     let size = 0;
     for await (const chunk of stream ?? (createReadStream(file) as AsyncIterable<Buffer>)) {
       size += chunk.length;
-      if (size > LIMITS.fileBytes) throw new Unusable(`is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
+      if (size > LIMITS.fileBytes) throw new UnusableFileError(`is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
       chunks.push(chunk);
     }
     const bytes = Buffer.concat(chunks);
     const text = new TextDecoder().decode(bytes);
     const lineWith = (character: string): number => text.slice(0, text.indexOf(character)).split('\n').length;
-    if (!isUtf8(bytes)) throw new Unusable('is not valid UTF-8; save it as UTF-8', lineWith('\uFFFD'));
-    if (text.includes('\0')) throw new Unusable('has a zero byte: it is half-written, or not UTF-8', lineWith('\0'));
+    if (!isUtf8(bytes)) throw new UnusableFileError('is not valid UTF-8; save it as UTF-8', lineWith('\uFFFD'));
+    if (text.includes('\0'))
+      throw new UnusableFileError('has a zero byte: it is half-written, or not UTF-8', lineWith('\0'));
     return { manifests: parseManifests(file, text, onOther), blank: text === '' };
   } catch (error) {
     return { manifests: [], problem: problemFrom(file, error) };

@@ -1,6 +1,6 @@
 import { Composer, Lexer, LineCounter, Parser, type CST, type ErrorCode, type ScalarTag } from 'yaml';
 import { PlainValues } from './plain-values.ts';
-import { LIMITS, Unusable } from './problem.ts';
+import { LIMITS, UnusableFileError } from './problem.ts';
 
 export interface YamlDocument {
   readonly value: unknown;
@@ -56,7 +56,7 @@ export function* yamlDocuments(source: string): Generator<YamlDocument> {
       const cause = foreign
         ? `a line cannot start with ${foreign}`
         : (CAUSES[error.code] ?? error.code.toLowerCase().replaceAll('_', ' '));
-      throw new Unusable(`is not valid YAML or JSON: ${cause}`, lineAt(error.pos[0]));
+      throw new UnusableFileError(`is not valid YAML or JSON: ${cause}`, lineAt(error.pos[0]));
     }
     if (contents) yield { ...values.ofDocument(contents), line: lineAt(contents.range[0]) };
   }
@@ -65,7 +65,7 @@ export function* yamlDocuments(source: string): Generator<YamlDocument> {
 /** Stops at the first sign of trouble, where the library would read on to the end. */
 function* tokensOf(text: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
-  const refuse = (cause: string, offset: number) => new Unusable(cause, lines.linePos(offset).line);
+  const refuse = (cause: string, offset: number) => new UnusableFileError(cause, lines.linePos(offset).line);
   lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) {

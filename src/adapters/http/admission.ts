@@ -27,9 +27,9 @@ export interface AdmissionOptions {
 }
 
 /** The API server takes objects of 3 MiB, and an update brings two. */
-const MOST_BODY_BYTES = 8 * 2 ** 20;
+const MAX_BODY_BYTES = 8 * 2 ** 20;
 const RELOAD_PERIOD_MS = 1000;
-const MOST_WARNINGS = 8;
+const MAX_WARNINGS = 8;
 /** The API server may cut longer ones, and drops any with a control character. */
 const LONGEST_WARNING = 256;
 
@@ -69,7 +69,7 @@ function proposalIn({ request }: z.infer<typeof review>): Proposal | undefined {
 
 function responseTo({ apiVersion, request }: z.infer<typeof review>, { refusal, warnings }: Ruling): object {
   const shown = warnings
-    .slice(0, MOST_WARNINGS)
+    .slice(0, MAX_WARNINGS)
     .map((warning) => warning.replaceAll(/\p{Cc}+/gu, ' ').slice(0, LONGEST_WARNING));
   const response = {
     uid: request.uid,
@@ -88,7 +88,7 @@ function reviewRoutes(app: FastifyInstance, judge: AdmissionOptions['judge']): v
   app.setErrorHandler((_error, _request, reply) =>
     reply.code(400).send('Expected an AdmissionReview of version v1 or v1beta1, of at most 8 MiB.\n'),
   );
-  app.all('*', { bodyLimit: MOST_BODY_BYTES }, async ({ body }) => {
+  app.all('*', { bodyLimit: MAX_BODY_BYTES }, async ({ body }) => {
     const asked = review.parse(body);
     const proposal = proposalIn(asked);
     return responseTo(asked, proposal ? await judge(proposal) : { warnings: [] });

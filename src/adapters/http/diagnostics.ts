@@ -19,7 +19,7 @@ export interface DiagnosticsSource {
 /** What KIC puts in a secret's place. */
 const REDACTED = '{vault://redacted-value}';
 
-/** Kong's own reply may echo secrets and is never kept, so this is what remains of it, in Kong's shape. */
+/** Rebuilds Kong's error body from the scrubbed errors. The real one may echo secrets, so it is never kept. */
 function errorBody(objections: readonly Objection[]): string {
   const errors = objections.map(({ entity, field, message }) => ({
     entity_type: entity?.section.replace(/s$/, ''),

@@ -1,7 +1,7 @@
 import { messageOf } from '../../model/failure.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 /** Asks a running daemon about one object. Throws one line that says what to try. */
 export async function fetchExplanation(url: string, key: ObjectKey, token: string | undefined): Promise<object> {
@@ -10,7 +10,7 @@ export async function fetchExplanation(url: string, key: ObjectKey, token: strin
   const response = await fetch(`${url}/api/explain/${path}`, {
     headers: token ? { authorization: `Bearer ${token}` } : {},
     redirect: 'error',
-    signal: AbortSignal.timeout(PATIENCE_MS),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch((error: Error) => {
     const cause = messageOf(error.cause ?? error);
     throw new Error(`no daemon answers at ${url} (${cause}): forward its inspector port, or give --url or --journal`);

@@ -11,14 +11,14 @@ export interface JournalSource {
 }
 
 /** Each download keeps alive what it has yet to send, so they are few, and one that stalls is cut off. */
-const MOST_DOWNLOADS = 2;
+const MAX_DOWNLOADS = 2;
 const STALL_MS = 30_000;
 
 export function journalRoutes(source: JournalSource): Routes {
   let downloads = 0;
   return (app) => {
     app.get('/api/journal', { exposeHeadRoute: false }, (_, reply) => {
-      if (downloads >= MOST_DOWNLOADS) {
+      if (downloads >= MAX_DOWNLOADS) {
         const error = `${downloads} downloads of the journal are under way: try again when one has ended`;
         return reply.code(429).header('retry-after', '5').send({ error });
       }

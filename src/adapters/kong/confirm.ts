@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProxyListener } from '../../model/node.ts';
 import type { Confirmation, ConfirmOptions } from '../../model/ports/kong.ts';
 import { canShowMarker } from './marker.ts';
-import { probe, type Sighting } from './probe.ts';
+import { probe, type ProbeResult } from './probe.ts';
 
-/** Once one worker has the marker. Before that one probe at a time is enough. */
+/** How many probes run at once after the first worker has shown the marker. Until then, one is enough. */
 const PROBES_AT_ONCE = 4;
 const SHORTEST_PAUSE_MS = 10;
 const LONGEST_PAUSE_MS = 150;
@@ -29,8 +29,8 @@ async function sleepUntil(time: number, signal: AbortSignal): Promise<void> {
   }
 }
 
-/** What the probes so far add up to. */
-class Tally {
+/** Which workers have shown the marker so far. */
+class ProbeTally {
   readonly workers = new Set<string>();
   readonly #options: ConfirmOptions;
   #markerIsReadable = false;
@@ -41,19 +41,19 @@ class Tally {
     this.#options = options;
   }
 
-  /** Answers whether waiting longer may help. */
-  add(sighting: Sighting): boolean {
-    if (sighting.saw !== 'marker') {
-      this.detail = sighting.detail;
+  /** Returns whether waiting longer may help. */
+  add(result: ProbeResult): boolean {
+    if (result.saw !== 'marker') {
+      this.detail = result.detail;
       // A node that is rebuilding can give errors for a while.
-      return sighting.saw === 'busy' || (sighting.saw === 'other' && this.#markerIsReadable);
+      return result.saw === 'busy' || (result.saw === 'other' && this.#markerIsReadable);
     }
-    if (sighting.marker !== this.#options.marker) {
+    if (result.marker !== this.#options.marker) {
       this.detail = 'shows another revision';
       return (this.#markerIsReadable = true);
     }
-    this.workers.add(sighting.worker ?? '');
-    if (sighting.worker === undefined) {
+    this.workers.add(result.worker ?? '');
+    if (result.worker === undefined) {
       this.detail = 'shows the marker, but cannot name the worker without the correlation-id plugin or Lua';
       return false;
     }
@@ -62,19 +62,19 @@ class Tally {
   }
 }
 
-/** Answers why it gave up, or nothing once every worker has shown the marker. */
+/** Returns why it gave up, or nothing once every worker has shown the marker. */
 async function poll(
   host: string,
   options: ConfirmOptions,
   probeTimeoutMs: number,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { node, standInMs, patienceMs } = options;
+  const { node, standInMs: assumeServingMs, patienceMs } = options;
   if (!canShowMarker(node.profile)) return 'the node has neither Lua nor response-transformer to show the marker with';
   const listeners = byPreference(node.listeners.filter(({ stream }) => !stream));
-  const tally = new Tally(options);
-  const outOfPatience = performance.now() + Math.max(standInMs, patienceMs);
-  let giveUpAt = performance.now() + standInMs;
+  const tally = new ProbeTally(options);
+  const deadline = performance.now() + Math.max(assumeServingMs, patienceMs);
+  let giveUpAt = performance.now() + assumeServingMs;
   let pauseMs = SHORTEST_PAUSE_MS;
   let failedTurns = 0;
 
@@ -83,21 +83,23 @@ async function poll(
     if (!listener) return 'the node has no proxy port';
     const limits = {
       connectMs: clamp(giveUpAt - performance.now(), SHORTEST_PROBE_MS, LONGEST_CONNECT_MS),
-      answerMs: clamp(outOfPatience - performance.now(), SHORTEST_PROBE_MS, probeTimeoutMs),
+      answerMs: clamp(deadline - performance.now(), SHORTEST_PROBE_MS, probeTimeoutMs),
     };
-    const met = tally.workers.size;
-    const probes = Array.from({ length: met > 0 ? PROBES_AT_ONCE : 1 }, () => probe(host, listener, limits, signal));
-    const hopeful = (await Promise.all(probes)).map((sighting) => tally.add(sighting)).includes(true);
+    const workersSeen = tally.workers.size;
+    const probes = Array.from({ length: workersSeen > 0 ? PROBES_AT_ONCE : 1 }, () =>
+      probe(host, listener, limits, signal),
+    );
+    const worthWaiting = (await Promise.all(probes)).map((result) => tally.add(result)).includes(true);
     if (tally.workers.size >= Math.max(1, node.workers)) return undefined;
 
-    // The stand-in wait starts afresh after each good sign, so one stray error late in a rebuild ends nothing.
-    if (hopeful) giveUpAt = Math.min(outOfPatience, performance.now() + Math.max(standInMs, LONGEST_PAUSE_MS));
+    // Each sign of progress restarts the wait, so one stray error late in a rebuild does not end it.
+    if (worthWaiting) giveUpAt = Math.min(deadline, performance.now() + Math.max(assumeServingMs, LONGEST_PAUSE_MS));
     else turn++;
-    failedTurns = hopeful ? 0 : failedTurns + 1;
-    const nothingLeftToTry = hopeful || failedTurns >= listeners.length;
+    failedTurns = worthWaiting ? 0 : failedTurns + 1;
+    const nothingLeftToTry = worthWaiting || failedTurns >= listeners.length;
     if (nothingLeftToTry && performance.now() >= giveUpAt) return `proxy port ${listener.port} ${tally.detail}`;
 
-    pauseMs = tally.workers.size > met ? SHORTEST_PAUSE_MS : Math.min(LONGEST_PAUSE_MS, pauseMs * 1.2);
+    pauseMs = tally.workers.size > workersSeen ? SHORTEST_PAUSE_MS : Math.min(LONGEST_PAUSE_MS, pauseMs * 1.2);
     await sleepUntil(Math.min(giveUpAt, performance.now() + pauseMs), signal);
   }
   return 'the wait was abandoned';
@@ -109,10 +111,10 @@ export async function confirm(
   probeTimeoutMs: number,
   signal: AbortSignal,
 ): Promise<Confirmation> {
-  const standInEnds = performance.now() + options.standInMs;
+  const assumeServingAt = performance.now() + options.standInMs;
   const host = URL.canParse(adminUrl) && new URL(adminUrl).hostname.replace(/^\[|\]$/g, '');
   const why = host ? await poll(host, options, probeTimeoutMs, signal) : 'the admin URL has no host';
   if (why === undefined) return { confirmed: true };
-  await sleepUntil(standInEnds, signal);
+  await sleepUntil(assumeServingAt, signal);
   return { confirmed: false, why };
 }

@@ -46,7 +46,7 @@ type Answer = Outcome<{ readonly reply: Reply }>;
 /** Below nginx's 75 s, so that we close first, and a node that has left keeps no socket. */
 const IDLE_MS = 30_000;
 const MAX_REPLY_BYTES = 256 * 2 ** 20;
-/** One side does not trust the other, or the port does not speak TLS. Unlike a closed port, waiting will not mend it. */
+/** One side does not trust the other, or the port does not speak TLS. Unlike with a closed port, a retry will not help. */
 const TLS_ERROR = /certificate|alert (\w+ )?(unknown ca|handshake failure)|wrong version number/;
 
 function parseJson(chunks: readonly Buffer[]): unknown {

@@ -7,8 +7,8 @@ import type { Placed } from './marker.ts';
 import { filled } from './render.ts';
 import { Scrubber } from './scrub.ts';
 
-/** In Kong's words, and so not safe to show. */
-interface Complaint {
+/** An error as Kong worded it. It may quote secrets, so it must be scrubbed before it is shown. */
+interface RawError {
   readonly about?: Placed;
   readonly field?: string;
   readonly message: string;
@@ -26,13 +26,13 @@ const NAMING_FIELD: Partial<Record<Section, string>> = {
   plugins: 'instance_name',
 };
 
-/** Each of these is checked against every secret of the plan, and none of them blames anyone. */
-const MOST_UNATTRIBUTED = 5;
-/** Kong finds fault with every item of a list, and each message is checked against all of them. */
-const MOST_PER_ENTITY = 8;
+/** Errors that name no entity are costly to scrub, against every secret of the plan, and lead to no object. */
+const MAX_UNATTRIBUTED = 5;
+/** Kong can give an error for every item of a list, and each is scrubbed against all the items. */
+const MAX_PER_ENTITY = 8;
 
 /** The messages at the leaves of Kong's nested errors. Positions count from 1, as in its flattened form. */
-function leaves(errors: unknown, path: readonly string[] = []): Complaint[] {
+function leaves(errors: unknown, path: readonly string[] = []): RawError[] {
   if (typeof errors === 'string') return [{ ...(path.length > 0 && { field: path.join('.') }), message: errors }];
   return Object.entries(fieldsOf(errors)).flatMap(([key, child]) => {
     const aboutWhole = key === '@entity' || (Array.isArray(errors) && path.length === 0);
@@ -41,7 +41,7 @@ function leaves(errors: unknown, path: readonly string[] = []): Complaint[] {
   });
 }
 
-function flattenedComplaints(items: unknown, sent: readonly Placed[]): Complaint[] {
+function flattenedRawErrors(items: unknown, sent: readonly Placed[]): RawError[] {
   const byId = new Map(sent.map((entity) => [`${entity.section}/${entity.body.id}`, entity]));
   return itemsOf(items).flatMap((item) => {
     const { entity_type: type, entity_id: id, entity, errors } = fieldsOf(item);
@@ -53,8 +53,11 @@ function flattenedComplaints(items: unknown, sent: readonly Placed[]): Complaint
   });
 }
 
-/** A list is by position. An object mixes positions, ids and names, so a key counts only if it fits one entity. */
-function sectionComplaints(section: Section, errors: unknown, sent: readonly Placed[], open: Unsealer): Complaint[] {
+/**
+ * Kong gives a section's errors as a list by position, or as an object whose keys mix positions, ids and names. A key
+ * is used only if it fits exactly one entity.
+ */
+function sectionRawErrors(section: Section, errors: unknown, sent: readonly Placed[], open: Unsealer): RawError[] {
   if (typeof errors === 'string') return [{ field: section, message: errors }];
   const entities = sent.filter((entity) => entity.section === section);
   const byKey = new Map<unknown, Placed | undefined>();
@@ -65,18 +68,18 @@ function sectionComplaints(section: Section, errors: unknown, sent: readonly Pla
   });
   // The key itself is never shown: it may be an API key.
   return Object.entries(fieldsOf(errors)).flatMap(([key, nested]) =>
-    leaves(nested).map((complaint) => ({ ...complaint, about: byKey.get(key) })),
+    leaves(nested).map((rawError) => ({ ...rawError, about: byKey.get(key) })),
   );
 }
 
-function scrubbed(complaints: readonly Complaint[], sent: readonly Placed[], unsealer: Unsealer): Objection[] {
+function scrubbed(rawErrors: readonly RawError[], sent: readonly Placed[], unsealer: Unsealer): Objection[] {
   const scrubbers = new Map<unknown, Scrubber>();
-  const unattributed = complaints.filter(({ about }) => !about).slice(0, MOST_UNATTRIBUTED);
+  const unattributed = rawErrors.filter(({ about }) => !about).slice(0, MAX_UNATTRIBUTED);
   const byEntity = groupBy(
-    complaints.filter(({ about }) => about),
+    rawErrors.filter(({ about }) => about),
     ({ about }) => about,
   );
-  const attributed = [...byEntity.values()].flatMap((all) => all.slice(0, MOST_PER_ENTITY));
+  const attributed = [...byEntity.values()].flatMap((all) => all.slice(0, MAX_PER_ENTITY));
   return [...attributed, ...unattributed].map(({ about, field, message }) => {
     // The copies of a plugin share their configuration.
     const secrets = about && ((about.section === 'plugins' && about.body['config']) || about.body);
@@ -95,18 +98,18 @@ export function configObjections(reply: unknown, sent: readonly Placed[], unseal
   const { flattened_errors: flattened, fields } = fieldsOf(reply);
   const left = Object.entries(fieldsOf(fields)).flatMap(([key, errors]) => {
     const section = SECTIONS.find((known) => known === key);
-    return section ? sectionComplaints(section, errors, sent, unsealer) : leaves({ [key]: errors });
+    return section ? sectionRawErrors(section, errors, sent, unsealer) : leaves({ [key]: errors });
   });
-  return scrubbed([...flattenedComplaints(flattened, sent), ...left], sent, unsealer);
+  return scrubbed([...flattenedRawErrors(flattened, sent), ...left], sent, unsealer);
 }
 
 /** Reads the body of a 400 from a schema's `validate`. */
 export function schemaObjections(reply: unknown, about: Placed, unsealer: Unsealer): Objection[] {
   const { fields, message } = fieldsOf(reply);
   const found = leaves(fields);
-  const complaints = found.length > 0 ? found : [{ message: textOf(message) ?? 'is not valid' }];
+  const rawErrors = found.length > 0 ? found : [{ message: textOf(message) ?? 'is not valid' }];
   return scrubbed(
-    complaints.map((complaint) => ({ ...complaint, about })),
+    rawErrors.map((rawError) => ({ ...rawError, about })),
     [about],
     unsealer,
   );

@@ -8,7 +8,7 @@ import { timeLimit } from '../time-limit.ts';
 import { textOf } from './loose-json.ts';
 import { REVISION_HEADER, WORKER_HEADER } from './marker.ts';
 
-export type Sighting =
+export type ProbeResult =
   | { readonly saw: 'marker'; readonly marker: string; readonly worker: string | undefined }
   /** `busy` is what a node does while it rebuilds. `other` is an answer that is not the marker route's. */
   | { readonly saw: 'busy' | 'other' | 'nothing'; readonly detail: string };
@@ -23,7 +23,7 @@ function proxyHeader({ remoteFamily, localAddress, remoteAddress, localPort, rem
   return `PROXY ${family} ${localAddress} ${remoteAddress} ${localPort} ${remotePort}\r\n`;
 }
 
-function readAnswer({ statusCode, headers }: http.IncomingMessage): Sighting {
+function readAnswer({ statusCode, headers }: http.IncomingMessage): ProbeResult {
   const marker = textOf(headers[REVISION_HEADER.toLowerCase()]);
   if (marker) return { saw: 'marker', marker, worker: textOf(headers[WORKER_HEADER.toLowerCase()])?.split('#')[0] };
   return { saw: statusCode === 404 ? 'busy' : 'other', detail: `answers ${statusCode} without the marker` };
@@ -35,16 +35,16 @@ export function probe(
   listener: ProxyListener,
   limits: ProbeLimits,
   signal: AbortSignal,
-): Promise<Sighting> {
+): Promise<ProbeResult> {
   return new Promise((resolve) => {
     const socket = net.connect({ host, port: listener.port, noDelay: true });
     let request: http.ClientRequest | undefined;
-    const finish = (sighting: Sighting): void => {
+    const finish = (result: ProbeResult): void => {
       limit.unsubscribe();
       signal.removeEventListener('abort', abandon);
       request?.destroy();
       socket.destroy();
-      resolve(sighting);
+      resolve(result);
     };
     const broke = (error: unknown): void =>
       finish({ saw: 'nothing', detail: `cannot be reached (${messageOf(error).trim() || 'no connection'})` });

@@ -16,7 +16,7 @@ const CREDENTIAL_PATHS = {
   oauth2_credentials: '/oauth2',
 };
 const PAGE_SIZE = 1000;
-const MOST_PAGES = 1000;
+const MAX_PAGES = 1000;
 
 /** Reads what a node serves, with GET alone. Plugins and certificates hold secrets. */
 export class KongReader {
@@ -31,7 +31,7 @@ export class KongReader {
     this.#timeoutMs = postTimeoutMs;
   }
 
-  /** Kong's name for what it serves now. */
+  /** The hash of the configuration that the node has now. */
   async hash(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly hash: string }>> {
     const status = await this.#get(node, '/status', signal);
     return status.ok ? { ok: true, hash: String(status.body['configuration_hash']) } : status;
@@ -67,8 +67,8 @@ export class KongReader {
     if (!read.ok) return read;
     const consumers = await this.#list(node, '/consumers', signal);
     if (!consumers.ok) return consumers;
-    const holders = await this.#holders(node, consumers.items.length > 0, signal);
-    if (!holders.ok) return holders;
+    const owners = await this.#credentialOwners(node, consumers.items.length > 0, signal);
+    if (!owners.ok) return owners;
     const { services = [] } = read.routing;
     const shown = services.flatMap((service) => fieldsOf(service['client_certificate'])['id'] ?? []);
     const needed = new Set<unknown>(shown.filter((id) => !known.has(id)));
@@ -77,7 +77,7 @@ export class KongReader {
     const certificates = all && { certificates: all.items.filter(({ id }) => needed.has(id)) };
     return {
       ok: true,
-      ...withoutMarker({ ...read.routing, consumers: consumers.items, ...holders.listing, ...certificates }),
+      ...withoutMarker({ ...read.routing, consumers: consumers.items, ...owners.listing, ...certificates }),
     };
   }
 
@@ -90,8 +90,8 @@ export class KongReader {
     this.#client.close();
   }
 
-  /** Of each credential, only whose it is. A kind that the node cannot list is left out. */
-  async #holders(
+  /** Keeps only the `consumer` of each credential. A kind that the node cannot list is left out. */
+  async #credentialOwners(
     node: NodeAddress,
     hasConsumers: boolean,
     signal: AbortSignal,
@@ -116,7 +116,7 @@ export class KongReader {
   async #list(node: NodeAddress, path: string, signal: AbortSignal): Promise<Outcome<{ items: KongEntity[] }>> {
     const items: KongEntity[] = [];
     const query = new URLSearchParams({ size: String(PAGE_SIZE) });
-    for (let page = 0; page < MOST_PAGES; page++) {
+    for (let page = 0; page < MAX_PAGES; page++) {
       const answer = await this.#get(node, `${path}?${query.toString()}`, signal);
       if (!answer.ok) return answer;
       const { data, offset } = answer.body;

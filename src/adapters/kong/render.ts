@@ -10,7 +10,7 @@ export type Fill = (sealed: Sealed) => Json;
 const FORMAT_VERSION = '3.0';
 const MARKER_LENGTH = 16;
 
-/** What is filled in is never searched for handles, so a secret cannot name another. */
+/** Replaces each handle. Filled values are not searched again, so one secret cannot pull in another. */
 export function filled(value: SealedJson, fill: Fill): Json {
   if (typeof value !== 'object' || value === null) return value;
   if (isSealed(value)) return fill(value);

@@ -14,7 +14,7 @@ export function isGenericError({ status, json }: Reply): boolean {
   return status === 500 && fieldsOf(json)['message'] === 'An unexpected error occurred';
 }
 
-/** Worded here and never taken from the reply, which may echo the request. */
+/** The message is our own, because the reply may echo secrets from the request. */
 export function failureOf({ status, headers, json }: Reply): Failure {
   const { message } = fieldsOf(json);
   const answered = `the Admin API answered ${status}`;

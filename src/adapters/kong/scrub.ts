@@ -5,7 +5,7 @@ export const REDACTED = '[redacted]';
 
 /** A run this long that a message shares with a secret is taken to be a quotation. */
 const WINDOW = 6;
-/** Anything shorter is hidden only where it stands as a value, or a secret `a` would shred every sentence. */
+/** A shorter secret is hidden only where it stands as a value. Otherwise a secret `a` would hide every letter a. */
 const SHORTEST_WORD = 3;
 const LONGEST_MESSAGE = 1000;
 
@@ -88,7 +88,7 @@ export class Scrubber {
     return message.length > LONGEST_MESSAGE ? `${scrubbed}…` : scrubbed;
   }
 
-  /** A dotted path is public for as long as it follows keys that are in plain sight in `body`. */
+  /** A dotted path is public for as long as it follows keys of `body` that are not sealed. */
   field(path: string, body: unknown): string {
     const steps = path.split('.');
     const known: string[] = [];

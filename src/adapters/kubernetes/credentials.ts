@@ -48,7 +48,7 @@ export class Credentials {
 }
 
 function configOf({ server, cluster, user }: Connection): KubeConfig {
-  // KubeConfig allows plain HTTP only with this flag, which means nothing there.
+  // KubeConfig refuses plain HTTP unless this flag is set, though there is no TLS to verify.
   const insecure = server.protocol === 'http:' || cluster['insecure-skip-tls-verify'];
   const info = { apiVersion: user.exec?.apiVersion, kind: 'ExecCredential', spec: { interactive: false } };
   const env = [...(user.exec?.env ?? []), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(info) }];

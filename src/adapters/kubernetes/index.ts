@@ -19,7 +19,7 @@ export interface Timeouts {
 }
 
 export interface KubernetesOptions extends ConnectionOptions {
-  /** The limit on writes. Reads and Leases are never held back. */
+  /** The limit on writes. Reads and Leases are not limited. */
   readonly qps: number;
   readonly burst: number;
   readonly timeouts?: Partial<Timeouts>;

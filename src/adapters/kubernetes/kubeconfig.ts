@@ -38,20 +38,26 @@ export interface ConnectionOptions {
   readonly apiserverHost?: string;
 }
 
-export interface Surroundings {
+export interface Environment {
   readonly env: NodeJS.ProcessEnv;
   readonly serviceAccountDir: string;
 }
 
-const HERE: Surroundings = { env: process.env, serviceAccountDir: '/var/run/secrets/kubernetes.io/serviceaccount' };
+const PROCESS_ENVIRONMENT: Environment = {
+  env: process.env,
+  serviceAccountDir: '/var/run/secrets/kubernetes.io/serviceaccount',
+};
 
 /**
  * From the file given, `KUBECONFIG`, the pod or `~/.kube/config`, in that order. Throws one line otherwise.
  * The client library's loader differs from kubectl: it refuses a name that two files share, ignores `tokenFile`, and
  * falls back to localhost:8080. Its parse errors also quote the file, which holds credentials.
  */
-export function findConnection({ kubeconfig, apiserverHost }: ConnectionOptions, around = HERE): Connection {
-  const entries = findEntries(kubeconfig, around);
+export function findConnection(
+  { kubeconfig, apiserverHost }: ConnectionOptions,
+  environment = PROCESS_ENVIRONMENT,
+): Connection {
+  const entries = findEntries(kubeconfig, environment);
   if (!entries && !apiserverHost) {
     throw new Error(
       'no Kubernetes configuration: this is not a pod, and there is no ~/.kube/config; give --kubeconfig or KUBECONFIG',
@@ -79,7 +85,7 @@ export function findConnection({ kubeconfig, apiserverHost }: ConnectionOptions,
   return { server, cluster, user };
 }
 
-function findEntries(kubeconfig: string | undefined, { env, serviceAccountDir }: Surroundings): Entries | undefined {
+function findEntries(kubeconfig: string | undefined, { env, serviceAccountDir }: Environment): Entries | undefined {
   if (kubeconfig) return fromFiles([kubeconfig]);
   const listed = env['KUBECONFIG']?.split(delimiter).filter(Boolean) ?? [];
   if (listed.length > 0) return fromFiles(listed.some(existsSync) ? listed.filter(existsSync) : listed);

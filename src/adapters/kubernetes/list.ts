@@ -5,7 +5,7 @@ import type { Cursor, RawObject, Scope } from '../../model/ports/cluster.ts';
 import { JsonSplitter } from './json-splitter.ts';
 import { acceptFor, describeAction, objectFrom, selectionPath } from './requests.ts';
 import { findServedVersion } from './served-version.ts';
-import { sweepAfter } from './sweep.ts';
+import { collectGarbageAfter } from './minor-gc.ts';
 import type { Transport } from './transport.ts';
 
 export interface ListRequest {
@@ -91,7 +91,7 @@ async function readItems(
       size += text.length;
       if (size > PART_SIZE) handOn();
     }
-    sweepAfter(chunk.length);
+    collectGarbageAfter(chunk.length);
   }
   const envelope: unknown = JSON.parse(splitter.rest());
   handOn();

@@ -33,9 +33,9 @@ export class ObjectCalls {
     const deadline = performance.now() + this.#timeoutMs;
     const apiVersion = given.apiVersion ?? apiVersionOf(resource);
     const address = { resource, namespace: given.metadata.namespace ?? '', name: given.metadata.name };
-    // A Lease that waits behind status writes would cost the leadership.
-    const refusal = resource === 'Lease' ? undefined : await this.#waitForTurn(describeAction(verb, address), signal);
-    if (refusal) return refusal;
+    // A Lease skips the rate limit. Waiting behind status writes could lose the leadership.
+    const failed = resource === 'Lease' ? undefined : await this.#waitForTurn(describeAction(verb, address), signal);
+    if (failed) return failed;
 
     let object: RawObject = { ...given, apiVersion, kind: resource };
     if (verb === 'update status of') {

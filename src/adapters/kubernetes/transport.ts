@@ -8,7 +8,7 @@ import { onConnected } from '../connected.ts';
 import { timeLimit } from '../time-limit.ts';
 import { Credentials } from './credentials.ts';
 import type { Connection } from './kubeconfig.ts';
-import { failureOfRefusal } from './refusal.ts';
+import { failureOfApiError } from './api-error.ts';
 
 export interface Call {
   /** How messages name it: `list secrets in shop`. */
@@ -124,7 +124,7 @@ export class Transport {
     const body: Readable = gzipped ? pipeline(response, createGunzip({ chunkSize: 65_536 }), () => {}) : response;
     if (code >= 200 && code < 300) return read(body, signal);
     if (code === 401) this.#credentials.reset();
-    return failureOfRefusal(call.action, {
+    return failureOfApiError(call.action, {
       code,
       body: await json(body).catch(() => undefined),
       retryAfter: response.headers['retry-after'],

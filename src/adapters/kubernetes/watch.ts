@@ -1,7 +1,7 @@
 import { failure, type Outcome } from '../../model/failure.ts';
 import type { Cursor, Scope, WatchHandlers } from '../../model/ports/cluster.ts';
 import { JsonSplitter } from './json-splitter.ts';
-import { failureOfRefusal } from './refusal.ts';
+import { failureOfApiError } from './api-error.ts';
 import { acceptFor, describeAction, objectFrom, selectionPath } from './requests.ts';
 import type { Transport } from './transport.ts';
 
@@ -41,7 +41,7 @@ export async function watch(transport: Transport, request: WatchRequest): Promis
         ended.throwIfAborted();
         const { type, object } = JSON.parse(text) as WatchEvent;
         if (type === 'ERROR')
-          return failureOfRefusal(action, { code: Number(object?.code ?? 500), body: object, reading: true });
+          return failureOfApiError(action, { code: Number(object?.code ?? 500), body: object, reading: true });
         if (type === 'ADDED' || type === 'MODIFIED' || type === 'DELETED') {
           handlers.event(type, objectFrom(object, from.apiVersion, scope));
         } else if (type !== 'BOOKMARK') return failure('error', `${action}: the answer is not a stream of events`);

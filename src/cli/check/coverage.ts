@@ -1,5 +1,5 @@
 import type { Manifest, PassedOver } from '../../adapters/files/index.ts';
-import { isUnserved, whyUnserved } from '../../adapters/unserved-kinds.ts';
+import { isUnsupportedKind, whyUnsupported } from '../../adapters/unsupported-kinds.ts';
 import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP, isKind, KINDS, KONG_GROUP } from '../../model/kinds.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
@@ -111,8 +111,8 @@ function passedOverProblem({ source, file, line }: PassedOver, settings: Setting
   );
   const about = { file, line, object: `${kind} ${name.join('/')}`.trim(), takesDown: [] };
   if ((classOf(source) ?? settings.ingressClass) !== settings.ingressClass) return undefined;
-  if (isUnserved(kind) && KONGS_GROUP.test(group))
-    return { severity: 'error', ...about, field: 'kind', message: whyUnserved(kind) };
+  if (isUnsupportedKind(kind) && KONGS_GROUP.test(group))
+    return { severity: 'error', ...about, field: 'kind', message: whyUnsupported(kind) };
   if (kind === 'Kustomization' && group === 'kustomize.config.k8s.io') {
     const message = 'its namespace, patches and generators are not applied';
     return { severity: 'warning', ...about, message, hint: 'kubectl kustomize FOLDER | lockstep check -' };

@@ -25,7 +25,7 @@ export interface Scope {
   readonly metadataOnly?: boolean;
 }
 
-/** A place in a kind's history, from which a watch goes on. */
+/** Where a watch resumes from. */
 export interface Cursor {
   /** The served version of the kind that the list found, with its group. */
   readonly apiVersion: string;

@@ -4,7 +4,7 @@ import type { Entity, Plan, Section } from '../plan.ts';
 
 export type NodeAddress = Pick<Member, 'url' | 'serverName' | 'tenant'>;
 
-/** What a plan comes to once its secrets are filled in. */
+/** Facts about the bytes of a plan, with its secrets filled in. */
 export interface Rendering {
   /** What a node reports as `configuration_hash` once it has taken the plan. */
   readonly hash: string;
@@ -13,7 +13,7 @@ export interface Rendering {
   readonly bytes: number;
 }
 
-/** One thing Kong objected to, with every secret taken out of the wording. */
+/** One error from Kong, with every secret taken out of its text. */
 export interface Objection {
   /** Absent when the reply does not say, for certain, which entity it means. */
   readonly entity?: { readonly section: Section; readonly id: string };
@@ -36,7 +36,7 @@ export type PostResult = { readonly rendering: Rendering } & (
 export interface ConfirmOptions {
   readonly marker: string;
   readonly node: Pick<NodeFacts, 'workers' | 'listeners' | 'profile'>;
-  /** How long to wait in place of a marker that cannot be read at all. */
+  /** If the marker cannot be read at all, how long to wait before assuming that the node serves. Journals store this name. */
   readonly standInMs: number;
   /** How long to go on while the proxy answers, but not yet with this marker from every worker. */
   readonly patienceMs: number;

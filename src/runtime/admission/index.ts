@@ -1,7 +1,7 @@
 import { Counter } from 'prom-client';
 import { serveAdmission, type AdmissionOptions, type Proposal, type Ruling } from '../../adapters/http/admission.ts';
 import { messageOf } from '../../model/failure.ts';
-import type { StartCompanion } from '../companion.ts';
+import type { StartRunnable } from '../runnable.ts';
 import type { Judged } from './judge.ts';
 import { Judges } from './judges.ts';
 
@@ -14,7 +14,7 @@ const BYSTANDERS = new Set(['Secret', 'Service', 'Namespace', 'ConfigMap']);
 export type WebhookOptions = Pick<AdmissionOptions, 'address' | 'keyPair'> & { readonly deadlineMs?: number };
 
 /** The admission webhook. Whatever goes wrong in it, the object is let in. */
-export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: WebhookOptions): StartCompanion {
+export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: WebhookOptions): StartRunnable {
   return async (surroundings, registry) => {
     const { clock, log } = surroundings;
     const logger = 'webhook';

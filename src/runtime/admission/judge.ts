@@ -12,7 +12,7 @@ import { lookUp } from '../../model/table.ts';
 import { readObject } from '../../streams/index.ts';
 import { isPlugin, issuesFrom, issuesOf, type Issue, Roster, type Reading } from '../dry-run/index.ts';
 import { readByName } from '../requests/read-by-name.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
 import { CREDENTIAL_LABEL, rulingOn } from './ruling.ts';
 import { Understudy } from './understudy.ts';
 
@@ -49,12 +49,12 @@ function consumerFor({ namespace, name }: ClusterObject, { ingressClass }: Setti
 
 /** Tries an object among one fleet's live ones, and has a node's schemas judge what it changes. */
 export class Judge {
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: ShellDeps;
   readonly #understudy: Understudy;
   readonly #roster: Roster;
   readonly #fleet: string;
 
-  constructor(surroundings: Surroundings, fleet: Fleet) {
+  constructor(surroundings: ShellDeps, fleet: Fleet) {
     this.#surroundings = surroundings;
     this.#fleet = fleet.name;
     this.#roster = new Roster(surroundings, fleet.name);
@@ -88,7 +88,7 @@ export class Judge {
     const earlier = oldObject?.kind === raw.kind && oldObject ? [this.#read(oldObject)] : live ? [live] : [];
     const extras = idle ? [this.#read(consumerFor(object, settings))] : [];
     const standIns = extras.map(keyOf);
-    const release = vault.hold(() => [object, earlier, extras]);
+    const release = vault.pin(() => [object, earlier, extras]);
     try {
       let after = rehearsal.read([...extras, object], clock.now());
       if (after.unread.length > 0) {

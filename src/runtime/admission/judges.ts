@@ -1,15 +1,15 @@
 import type { Proposal } from '../../adapters/http/admission.ts';
 import type { Input } from '../../model/inputs.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
 import { Judge, type Judged } from './judge.ts';
 
 /** One judge for each fleet. A write is refused if any fleet could not serve it. */
 export class Judges {
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: ShellDeps;
   /** The shared fleet's comes first. */
   readonly #all = new Map<string, Judge>();
 
-  constructor(surroundings: Surroundings) {
+  constructor(surroundings: ShellDeps) {
     this.#surroundings = surroundings;
     this.#followFleets();
   }

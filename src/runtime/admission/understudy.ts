@@ -7,7 +7,7 @@ import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Dedication } from '../../model/translation.ts';
 import type { Cancel } from '../clock.ts';
 import { Rehearsal, type Roster } from '../dry-run/index.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
 
 /** Few enough that the live core never waits long for its turn. */
 const SLICE_SIZE = 100;
@@ -18,7 +18,7 @@ const isRoute = (key: ObjectKey): boolean => /Route$|^Ingress$/.test(parseKey(ke
 
 /** Keeps a rehearsal in step with one fleet's objects, which it shares and never changes. */
 export class Understudy {
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: ShellDeps;
   readonly #roster: Roster;
   readonly #rehearsal: Rehearsal;
   readonly #dedicated: Dedication | undefined;
@@ -27,7 +27,7 @@ export class Understudy {
   #loaded = false;
   #cancel: Cancel | undefined;
 
-  constructor(surroundings: Surroundings, roster: Roster, { settings, store }: Fleet) {
+  constructor(surroundings: ShellDeps, roster: Roster, { settings, store }: Fleet) {
     const { core } = surroundings;
     this.#surroundings = surroundings;
     this.#roster = roster;

@@ -1,15 +1,15 @@
 import type { Input } from '../../model/inputs.ts';
 import { DEFAULT_FLEET, type Member } from '../../model/node.ts';
 import type { Plan } from '../../model/plan.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
 
 /** Follows the fleet's members, so that a node can be asked something without the core's knowing. */
 export class Roster {
-  readonly #core: Surroundings['core'];
+  readonly #core: ShellDeps['core'];
   readonly #fleet: string;
   #members: readonly Member[];
 
-  constructor({ core, settings: { fleet } }: Surroundings, name = DEFAULT_FLEET) {
+  constructor({ core, settings: { fleet } }: ShellDeps, name = DEFAULT_FLEET) {
     this.#core = core;
     this.#fleet = name;
     this.#members = 'fixed' in fleet && name === DEFAULT_FLEET ? fleet.fixed : [];

@@ -5,7 +5,7 @@ import type { RequestType } from '../../model/requests.ts';
 import type { CoreView } from '../../model/view.ts';
 import { systemClock, type Clock } from '../clock.ts';
 import { Shell } from '../shell.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
 
 const KONG_CALLS: ReadonlySet<RequestType> = new Set(['probe', 'vet', 'post']);
 const MOST_TIMERS = 10_000;
@@ -46,7 +46,7 @@ function isAtRest({ fleets: [fleet] }: CoreView): boolean {
 }
 
 /** Runs a new core, for a fleet of one node, until it has no more to do. Throws one line if a call to Kong fails. */
-export async function runToRest(surroundings: Omit<Surroundings, 'core' | 'clock'>): Promise<Core> {
+export async function runToRest(surroundings: Omit<ShellDeps, 'core' | 'clock'>): Promise<Core> {
   const core = new Core(surroundings.settings);
   const clock = new IdleClock();
   const awaited = new Set<string>();

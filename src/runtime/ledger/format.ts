@@ -38,7 +38,7 @@ const recordSchema: z.ZodType<LedgerRecord> = z.object({
   settling: z.array(z.object({ key, until: z.number(), waiting: z.literal(true).optional() })),
 });
 
-/** The fields of each kind are left to drafting, where a fault is that object's alone. */
+/** Checks only the common fields. Translation checks the rest, where a fault affects that object alone. */
 const anyObject = z.looseObject({
   kind: z.enum(ALL_KINDS),
   apiVersion: z.string(),
@@ -67,7 +67,7 @@ const retainedSchema = z.object({
   retained: z.array(
     z
       .object({ key, object: anyObject, secrets: z.array(secret), fingerprint: z.string() })
-      .refine((edition) => edition.key === keyOf(edition.object) && !hasHandle(edition)),
+      .refine((version) => version.key === keyOf(version.object) && !hasHandle(version)),
   ),
 });
 
@@ -107,7 +107,7 @@ function unpack(base64: string): string {
   return gunzipSync(Buffer.from(base64, 'base64'), { maxOutputLength: MAX_UNPACKED_BYTES }).toString();
 }
 
-/** The editions, unsealed. */
+/** The retained versions, unsealed. */
 export function readRetained(raw: RawObject): Reading<{ readonly retained: readonly Json[] }> {
   return read(raw, RETAINED_KEY, unpack, retainedSchema);
 }
@@ -127,7 +127,7 @@ export interface Packed {
   readonly kept: readonly Json[];
 }
 
-/** Keeps as many as fit, from the front. One that is too large by itself costs the others nothing. */
+/** Keeps as many as fit, from the front. An item that is too large by itself is skipped. */
 function packSome(items: readonly Json[], documentOf: (kept: readonly Json[]) => object): Packed {
   const pack = (kept: readonly Json[]): string | undefined => {
     const plain = Buffer.from(JSON.stringify({ format: FORMAT, ...documentOf(kept) }));
@@ -146,8 +146,8 @@ function packSome(items: readonly Json[], documentOf: (kept: readonly Json[]) =>
   return packSome(candidates.slice(0, fitting), documentOf);
 }
 
-export function writeRetained(editions: readonly Json[]): Packed {
-  return packSome(editions, (retained) => ({ retained }));
+export function writeRetained(versions: readonly Json[]): Packed {
+  return packSome(versions, (retained) => ({ retained }));
 }
 
 export function writePause(reason: string, objects: readonly Json[]): Packed {

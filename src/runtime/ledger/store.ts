@@ -10,7 +10,7 @@ import type { Json } from '../../model/sealed.ts';
 import type { Place } from '../../model/settings.ts';
 import { resealDeep, unsealDeep } from '../../streams/index.ts';
 import { readByName } from '../requests/read-by-name.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
 import { fitRecord } from './fit-record.ts';
 import { PAUSE_KEY, readPause, readRecord, readRetained, RECORD_KEY, RETAINED_KEY } from './format.ts';
 import { writePause, writeRecord, writeRetained } from './format.ts';
@@ -19,7 +19,7 @@ import { withUsedKeysOnly } from './used-keys.ts';
 
 type Saved = Outcome<{ readonly unsaved: readonly ObjectKey[] }>;
 
-/** How a list of objects lies in a Secret. */
+/** How a list of objects is stored in a Secret. */
 interface Packing<Document> {
   readonly key: string;
   readonly read: (raw: RawObject) => Reading<Document>;
@@ -27,13 +27,13 @@ interface Packing<Document> {
   readonly documentOf: (items: readonly Json[]) => Document;
 }
 
-/** Keeps in the cluster what must outlive a leader: each fleet's record and retained editions, and a pause. */
+/** Keeps in the cluster what must outlive a leader: each fleet's record and retained versions, and a pause. */
 export class LedgerStore {
-  readonly #surroundings: Surroundings;
-  readonly #complaints = new Map<string, string>();
+  readonly #deps: ShellDeps;
+  readonly #loggedProblems = new Map<string, string>();
 
-  constructor(surroundings: Surroundings) {
-    this.#surroundings = surroundings;
+  constructor(deps: ShellDeps) {
+    this.#deps = deps;
   }
 
   /** The part of the ledger that this object holds, if it is there and can be read. */
@@ -45,14 +45,14 @@ export class LedgerStore {
     }
     const reading = this.#checked(raw, readRetained);
     if (reading.state !== 'read') return {};
-    return { retained: resealDeep(reading.value.retained, this.#surroundings.vault) as Edition[] };
+    return { retained: resealDeep(reading.value.retained, this.#deps.vault) as Edition[] };
   }
 
-  /** Nothing when it holds no edit. */
+  /** Undefined when no edit is paused. */
   readPause(raw: RawObject | undefined): SavedPause | undefined {
     const reading = raw && this.#checked(raw, readPause);
     if (reading?.state !== 'read' || reading.value.originals.length === 0) return undefined;
-    return resealDeep(reading.value, this.#surroundings.vault) as SavedPause;
+    return resealDeep(reading.value, this.#deps.vault) as SavedPause;
   }
 
   /** A forbidden Secret still fails the save, so that it is reported, but only once the record is written. */
@@ -80,7 +80,7 @@ export class LedgerStore {
     items: readonly { readonly key: ObjectKey }[],
     signal: AbortSignal,
   ): Promise<Saved> {
-    const { cluster, vault } = this.#surroundings;
+    const { cluster, vault } = this.#deps;
     const address = { resource: 'Secret', ...place } as const;
     const unsealed = items.map((item) => unsealDeep(item, vault));
     const found = await readByName(cluster, address, signal);
@@ -101,7 +101,7 @@ export class LedgerStore {
   async #saveRecord(place: Place, record: LedgerRecord, signal: AbortSignal): Promise<Outcome> {
     const address = { resource: 'ConfigMap', ...place } as const;
     const text = writeRecord(record);
-    const found = await readByName(this.#surroundings.cluster, address, signal);
+    const found = await readByName(this.#deps.cluster, address, signal);
     if (!found.ok) return found;
     const stored = found.object && this.#checked(found.object, readRecord);
     const unchanged = stored?.state === 'read' && writeRecord(stored.value) === text;
@@ -110,7 +110,7 @@ export class LedgerStore {
   }
 
   #write(address: ObjectAddress, before: RawObject | undefined, data: object, signal: AbortSignal): Promise<Outcome> {
-    const { cluster } = this.#surroundings;
+    const { cluster } = this.#deps;
     const { resource: kind, ...place } = address;
     if (before) return cluster.update(kind, { ...before, data }, signal);
     const metadata = { ...place, labels: { 'app.kubernetes.io/managed-by': 'lockstep' } };
@@ -121,17 +121,14 @@ export class LedgerStore {
   #checked<T>(raw: RawObject, read: (raw: RawObject) => Reading<T>): Reading<T> {
     const reading = read(raw);
     const subject = `${raw.kind} ${raw.metadata.namespace}/${raw.metadata.name}`;
-    if (reading.state === 'read') this.#complaints.delete(subject);
-    else if (reading.problem !== this.#complaints.get(subject)) {
-      const fate =
+    if (reading.state === 'read') this.#loggedProblems.delete(subject);
+    else if (reading.problem !== this.#loggedProblems.get(subject)) {
+      const consequence =
         reading.state === 'newer'
           ? 'It is left as it is, and nothing is saved there until it is deleted'
           : 'The next save replaces it';
-      this.#surroundings.log.warn(
-        { logger: 'ledger' },
-        `Ignoring the ledger's ${subject}: ${reading.problem}. ${fate}`,
-      );
-      this.#complaints.set(subject, reading.problem);
+      this.#deps.log.warn({ logger: 'ledger' }, `Ignoring the ledger's ${subject}: ${reading.problem}. ${consequence}`);
+      this.#loggedProblems.set(subject, reading.problem);
     }
     return reading;
   }

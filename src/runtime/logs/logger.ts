@@ -23,7 +23,7 @@ export interface LogLine {
 /** Control characters, line separators, and the marks that reorder text on screen. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
-/** Users' text can then neither forge a line nor steer a terminal. The escapes are JSON's. */
+/** Escapes as JSON does, so that a user's text cannot forge a log line or control a terminal. */
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) =>
     character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
@@ -38,7 +38,7 @@ function asText({ time, level, logger, msg, ...fields }: LogLine): string {
   return `${time} ${level.toUpperCase().padEnd(5)} ${logger}: ${msg}${pairs.join('')}`;
 }
 
-/** A line names the part that speaks in its `logger` field. */
+/** Each line's `logger` field names the component that wrote it. */
 export function createLogger({ level, format, write = (line) => process.stderr.write(line) }: LogOptions): Logger {
   return pino(
     {

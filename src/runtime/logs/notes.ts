@@ -73,7 +73,7 @@ function gatewayLine(note: Extract<Note, { gateway: string }>): Line {
     case 'left-alone':
       return line(
         'warn',
-        note.leftAlone ? 'is left alone, as an annotation on its pod asks' : 'is no longer left alone',
+        note.leftAlone ? 'gets no pushes, because an annotation on its pod pauses them' : 'gets pushes again',
       );
     case 'incompatible':
       return line('error', `is incompatible, and stays unready: ${note.why}`);
@@ -107,8 +107,13 @@ function lineOf(note: Note): Line {
     }
     case 'brake':
       return note.reason === undefined
-        ? ['info', 'brake', 'Resumed: the edits that were held take effect']
-        : ['warn', 'brake', 'Paused: edits are held, while endpoints and new pods still flow', { reason: note.reason }];
+        ? ['info', 'brake', 'Resumed: the edits made during the pause take effect']
+        : [
+            'warn',
+            'brake',
+            'Paused: edits wait, while endpoints are still updated and new pods still configured',
+            { reason: note.reason },
+          ];
     case 'fleet':
       return ['info', 'config', `A dedicated fleet has ${note.state}`];
     case 'revision':
@@ -116,7 +121,12 @@ function lineOf(note: Note): Line {
         ? ['debug', 'config', `Revision ${note.revision} changes endpoints only`]
         : ['info', 'config', `Revision ${note.revision} is compiled`];
     case 'bisecting':
-      return ['warn', 'fallback', 'Kong named no culprit; searching the changes for it', { suspects: note.suspects }];
+      return [
+        'warn',
+        'fallback',
+        'Kong rejected a revision without naming an object; bisecting the changes to find it',
+        { suspects: note.suspects },
+      ];
     case 'pushes-held':
       return ['error', 'fallback', `Nothing new is being pushed: ${note.why}`];
     case 'held':

@@ -12,7 +12,7 @@ export interface GatewayName {
 
 const ownerOf = ({ fleet, gateway, url }: GatewayName): string => JSON.stringify([fleet, gateway, url]);
 
-/** Remembers which gateways each series is about, so that it can go with the last of them. Pods reuse addresses. */
+/** Removes a series once every gateway that used it is gone. Gateways can share one, because pods reuse addresses. */
 export class GatewaySeries {
   readonly #metrics = new Map<Removable, Map<string, { readonly labels: Labels; readonly owners: Set<string> }>>();
 

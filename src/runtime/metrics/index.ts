@@ -3,7 +3,7 @@ import type { Command } from '../../model/commands.ts';
 import type { Input } from '../../model/inputs.ts';
 import { GatewaySeries } from './gateway-series.ts';
 import { isPush, KicMetrics, type PushNote } from './kic.ts';
-import { VIEW_GAUGES, type Moment } from './view-gauges.ts';
+import { VIEW_GAUGES, type Scrape } from './view-gauges.ts';
 
 function outcomeOf(note: PushNote): { outcome: string; reason: string } {
   if (note.what === 'push-failed') return { outcome: 'failed', reason: note.failure.reason };
@@ -11,7 +11,7 @@ function outcomeOf(note: PushNote): { outcome: string; reason: string } {
   return { outcome: note.reloaded ? 'loaded' : 'unchanged', reason: '' };
 }
 
-/** Counts what the core notes, and reads all else off its view when scraped. */
+/** Counters follow the core's notes. Gauges are read from its view at each scrape. */
 export class Metrics {
   readonly registry = new Registry();
   readonly #series = new GatewaySeries();
@@ -40,11 +40,11 @@ export class Metrics {
   }
 
   /** In Prometheus' text format. */
-  scrape(moment: Moment): Promise<string> {
-    this.#kic.show(moment.view);
+  scrape(scrape: Scrape): Promise<string> {
+    this.#kic.show(scrape.view);
     for (const { gauge, samples } of this.#gauges) {
       gauge.reset();
-      for (const [labels, value] of samples(moment)) gauge.set(labels, value);
+      for (const [labels, value] of samples(scrape)) gauge.set(labels, value);
     }
     return this.registry.metrics();
   }

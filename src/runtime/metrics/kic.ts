@@ -28,20 +28,20 @@ function options(registry: Registry, name: string, help: string, labels: readonl
   return { name: `ingress_controller_${name}`, help, labelNames: ['instance_id', ...labels], registers: [registry] };
 }
 
-/** Each of these exists twice: the twin counts while something that Kong refused is held back. */
-function family(registry: Registry, twin: boolean) {
+/** Each of these exists twice. The `fallback_` one counts while an object that Kong rejected is held back. */
+function family(registry: Registry, fallback: boolean) {
   const of = (name: string, help: string, labels?: readonly string[]) =>
-    options(registry, twin ? `fallback_${name}` : name, twin ? `${help}, in fallback.` : `${help}.`, labels);
-  const lastName = twin ? 'configuration_push_last' : 'configuration_push_last_successful';
+    options(registry, fallback ? `fallback_${name}` : name, fallback ? `${help}, in fallback.` : `${help}.`, labels);
+  const lastName = fallback ? 'configuration_push_last' : 'configuration_push_last_successful';
   return {
     pushes: new Counter(of('configuration_push_count', 'Pushes', [...PUSH_LABELS, 'failure_reason'])),
     duration: new Histogram({
       ...of('configuration_push_duration_milliseconds', 'How long pushes took', PUSH_LABELS),
-      ...(!twin && { buckets: exponentialBuckets(100, 1.33, 30) }),
+      ...(!fallback && { buckets: exponentialBuckets(100, 1.33, 30) }),
     }),
     size: new Gauge(of('configuration_push_size', 'Bytes in the last push', PUSH_LABELS)),
-    refused: new Gauge(
-      of('configuration_push_broken_resource_count', 'Entities refused in the last push', ['dataplane']),
+    rejected: new Gauge(
+      of('configuration_push_broken_resource_count', 'Entities that Kong rejected in the last push', ['dataplane']),
     ),
     last: new Gauge(of(lastName, 'Unix time of the last accepted push', ['dataplane'])),
     translations: new Counter(of('translation_count', 'Revisions compiled', ['success'])),
@@ -57,19 +57,19 @@ function family(registry: Registry, twin: boolean) {
 export class KicMetrics {
   readonly #instance = { instance_id: randomUUID() };
   readonly #series: GatewaySeries;
-  readonly #plain: ReturnType<typeof family>;
-  readonly #twin: ReturnType<typeof family>;
+  readonly #normal: ReturnType<typeof family>;
+  readonly #fallback: ReturnType<typeof family>;
   readonly #fallbackTime: Histogram;
   readonly #hits: Counter;
   readonly #misses: Counter;
-  /** KIC tells what its own checks find from what Kong refuses, and falls back only for the latter. */
+  /** Kept apart because KIC counts only Kong's rejections as fallback, and not what its own checks find. */
   readonly #untranslatable = new Set<ObjectKey>();
-  readonly #refused = new Set<ObjectKey>();
+  readonly #rejected = new Set<ObjectKey>();
 
   constructor(registry: Registry, series: GatewaySeries) {
     this.#series = series;
-    this.#plain = family(registry, false);
-    this.#twin = family(registry, true);
+    this.#normal = family(registry, false);
+    this.#fallback = family(registry, true);
     this.#fallbackTime = new Histogram({
       ...options(
         registry,
@@ -81,8 +81,8 @@ export class KicMetrics {
     });
     const cache = (name: string, help: string): Counter =>
       new Counter(options(registry, `processed_config_snapshot_cache_${name}`, help));
-    this.#hits = cache('hit', 'Batches of changes that made no revision at once.');
-    this.#misses = cache('miss', 'Steps that made a revision.');
+    this.#hits = cache('hit', 'Batches of changes that did not lead straight to a new revision.');
+    this.#misses = cache('miss', 'Times that a new revision was compiled.');
   }
 
   count(input: Input, notes: readonly Note[], tookMs: number): void {
@@ -95,7 +95,10 @@ export class KicMetrics {
     if (notes.some(({ what }) => what === 'held')) this.#fallbackTime.observe(succeeded, tookMs);
     if (notes.some(({ what }) => what === 'revision')) {
       const outcome = { ...this.#instance, success: String(this.#untranslatable.size === 0) };
-      for (const { translations, translationTime } of [this.#plain, ...(this.#refused.size > 0 ? [this.#twin] : [])]) {
+      for (const { translations, translationTime } of [
+        this.#normal,
+        ...(this.#rejected.size > 0 ? [this.#fallback] : []),
+      ]) {
         translations.inc(outcome);
         translationTime.observe(outcome, tookMs);
       }
@@ -106,17 +109,17 @@ export class KicMetrics {
   show({ fleets }: CoreView): void {
     const faults = fleets.flatMap(({ holds }) => holds).flatMap((hold) => hold.faults);
     const { size } = new Set(faults.filter(({ kind }) => kind !== 'rejected').map(({ culprit }) => culprit));
-    for (const { untranslatable } of [this.#plain, this.#twin]) untranslatable.set(this.#instance, size);
+    for (const { untranslatable } of [this.#normal, this.#fallback]) untranslatable.set(this.#instance, size);
   }
 
   #track(key: ObjectKey, faults: readonly Fault[]): void {
     this.#untranslatable[faults.some(({ kind }) => kind !== 'rejected') ? 'add' : 'delete'](key);
-    this.#refused[faults.some(({ kind }) => kind === 'rejected') ? 'add' : 'delete'](key);
+    this.#rejected[faults.some(({ kind }) => kind === 'rejected') ? 'add' : 'delete'](key);
   }
 
   #countPush(note: PushNote, at: number): void {
-    const { pushes, duration, size, refused, last } =
-      note.fallback && this.#refused.size > 0 ? this.#twin : this.#plain;
+    const { pushes, duration, size, rejected, last } =
+      note.fallback && this.#rejected.size > 0 ? this.#fallback : this.#normal;
     const node = { ...this.#instance, dataplane: note.url };
     const push = { ...node, success: String(note.what === 'pushed'), protocol: 'db-less' };
     const reason = (note.what === 'push-failed' && FAILURE_REASONS[note.failure.reason]) || 'other';
@@ -126,7 +129,10 @@ export class KicMetrics {
     pushes.inc(series.claim(note, pushes, { ...push, failure_reason: note.what === 'pushed' ? '' : reason }));
     duration.observe(series.claim(note, duration, push), note.durationMs);
     size.set(series.claim(note, size, push), note.bytes);
-    refused.set(series.claim(note, refused, node), new Set(objections.flatMap(({ entity }) => entity?.id ?? [])).size);
+    rejected.set(
+      series.claim(note, rejected, node),
+      new Set(objections.flatMap(({ entity }) => entity?.id ?? [])).size,
+    );
     if (note.what === 'pushed') last.set(series.claim(note, last, node), at / 1000);
   }
 }

@@ -4,7 +4,7 @@ import type { CoreView, GatewayView } from '../../model/view.ts';
 type Labels = Record<string, string>;
 type Sample = readonly [labels: Labels, value: number];
 
-export interface Moment {
+export interface Scrape {
   readonly view: CoreView;
   readonly now: number;
   readonly hashOf: (fleet: string, build: string) => string | undefined;
@@ -15,7 +15,7 @@ export interface ViewGauge {
   readonly name: string;
   readonly help: string;
   readonly labels: readonly string[];
-  readonly samples: (moment: Moment) => readonly Sample[];
+  readonly samples: (scrape: Scrape) => readonly Sample[];
 }
 
 const secondsSince = (time: number | undefined, now: number): number => Math.max(0, now - (time ?? now)) / 1000;
@@ -25,16 +25,16 @@ function perGateway(
   name: string,
   help: string,
   labels: readonly string[],
-  samples: (gateway: GatewayView, moment: Moment, fleet: string) => readonly Sample[],
+  samples: (gateway: GatewayView, scrape: Scrape, fleet: string) => readonly Sample[],
 ): ViewGauge {
   return {
     name: `gateway_${name}`,
     help,
     labels: ['fleet', 'gateway', ...labels],
-    samples: (moment) =>
-      moment.view.fleets.flatMap(({ name: fleet, gateways }) =>
+    samples: (scrape) =>
+      scrape.view.fleets.flatMap(({ name: fleet, gateways }) =>
         gateways.flatMap((gateway) =>
-          samples(gateway, moment, fleet).map(([own, value]): Sample => [
+          samples(gateway, scrape, fleet).map(([own, value]): Sample => [
             { fleet, gateway: gateway.name, ...own },
             value,
           ]),
@@ -44,7 +44,7 @@ function perGateway(
 }
 
 export const VIEW_GAUGES: readonly ViewGauge[] = [
-  perGateway('state', 'Always 1: the labels say where the gateway stands.', ['state', 'activity'], (gateway) => [
+  perGateway('state', 'Always 1: the labels give the state of the gateway.', ['state', 'activity'], (gateway) => [
     [{ state: gateway.state, activity: gateway.activity ?? '' }, 1],
   ]),
   perGateway(
@@ -58,15 +58,25 @@ export const VIEW_GAUGES: readonly ViewGauge[] = [
       ],
     ],
   ),
-  perGateway('wanted_revision', 'The revision it should serve.', [], (gateway) => plain(gateway.wantedRevision)),
-  perGateway('running_revision', 'The revision it serves.', [], (gateway) => plain(gateway.runningRevision)),
-  perGateway('divergence_seconds', 'For how long it has not served the wanted revision.', [], (gateway, { now }) =>
-    plain(secondsSince(gateway.differsSince, now)),
+  perGateway('wanted_revision', 'The revision that the gateway should serve.', [], (gateway) =>
+    plain(gateway.wantedRevision),
   ),
-  perGateway('confirmed', '1 when its workers answered with the marker; 0 when a wait stood in.', [], (gateway) =>
-    plain(gateway.confirmed),
+  perGateway('running_revision', 'The revision that the gateway serves.', [], (gateway) =>
+    plain(gateway.runningRevision),
   ),
-  perGateway('left_alone', '1 while an annotation on its pod says not to push to it.', [], (gateway) =>
+  perGateway(
+    'divergence_seconds',
+    'For how long the gateway has not served the wanted revision.',
+    [],
+    (gateway, { now }) => plain(secondsSince(gateway.differsSince, now)),
+  ),
+  perGateway(
+    'confirmed',
+    '1 if every worker confirmed the revision. 0 if the marker could not be read and the revision is assumed.',
+    [],
+    (gateway) => plain(gateway.confirmed),
+  ),
+  perGateway('left_alone', '1 while an annotation on the pod stops pushes to the gateway.', [], (gateway) =>
     plain(gateway.leftAlone),
   ),
   {
@@ -77,13 +87,13 @@ export const VIEW_GAUGES: readonly ViewGauge[] = [
   },
   {
     name: 'paused_edits',
-    help: 'Objects with an edit that the pause holds.',
+    help: 'Objects with an edit that waits for the pause to end.',
     labels: [],
     samples: ({ view }) => plain(view.pause?.heldEdits.length ?? 0),
   },
   {
     name: 'watch_stale_seconds',
-    help: 'For how long changes may have been missed.',
+    help: 'For how long the watch has been failing, and may have missed changes.',
     labels: ['watch'],
     samples: ({ view, now }) =>
       view.watches.map(({ id, staleSince }) => [{ watch: id }, secondsSince(staleSince, now)]),

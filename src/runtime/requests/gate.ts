@@ -2,8 +2,8 @@ import { failure } from '../../model/failure.ts';
 import { READINESS_GATE } from '../../model/node.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
 import type { RequestOf, ResultOf } from '../../model/requests.ts';
-import type { Surroundings } from '../surroundings.ts';
-import type { Performers } from './performer.ts';
+import type { ShellDeps } from '../deps.ts';
+import type { Handlers } from './handler.ts';
 import { secondsTime } from './timestamps.ts';
 
 interface Pod extends RawObject {
@@ -19,7 +19,7 @@ function gateOf({ spec, status }: Pod): 'open' | 'shut' | 'absent' {
   return status?.conditions?.find(({ type }) => type === READINESS_GATE)?.status === 'True' ? 'open' : 'shut';
 }
 
-export function gateRequests({ cluster, clock }: Surroundings): Performers<'gate'> {
+export function gateRequests({ cluster, clock }: ShellDeps): Handlers<'gate'> {
   async function attempt({ pod: wanted, open }: RequestOf<'gate'>, signal: AbortSignal): Promise<ResultOf<'gate'>> {
     const { namespace, name, uid } = wanted;
     const read = await cluster.get({ resource: 'Pod', namespace, name }, signal);
@@ -40,7 +40,7 @@ export function gateRequests({ cluster, clock }: Surroundings): Performers<'gate
   return {
     async gate(request, { signal }) {
       const first = await attempt(request, signal);
-      // The kubelet reports Kong's own probe at about the same moment, so one conflict is not worth a wait.
+      // The kubelet writes the pod's status at about the same time, so one conflict is retried at once.
       return !first.ok && first.reason === 'conflict' ? attempt(request, signal) : first;
     },
   };

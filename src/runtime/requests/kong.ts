@@ -1,17 +1,17 @@
 import type { Entity, Plan } from '../../model/plan.ts';
 import { lookUp } from '../../model/table.ts';
-import type { Surroundings } from '../surroundings.ts';
-import type { Performers } from './performer.ts';
+import type { ShellDeps } from '../deps.ts';
+import type { Handlers } from './handler.ts';
 import { surveyOf } from './survey.ts';
 
 type KongRequest = 'probe' | 'recognise' | 'survey' | 'vet' | 'post' | 'confirm';
 
-export function kongRequests({ core, kong, vault }: Surroundings): Performers<KongRequest> {
-  /** The plan's secrets stay in the vault for as long as it is in use, even if the core lets go of it. */
+export function kongRequests({ core, kong, vault }: ShellDeps): Handlers<KongRequest> {
+  /** The plan's secrets stay in the vault for as long as it is in use, even if the core drops it. */
   async function withPlan<T>(fleet: string, build: string, use: (plan: Plan) => Promise<T>): Promise<T> {
     const plan = core.plan(fleet, build);
     if (!plan) throw new Error(`fleet ${fleet} has no build ${build}`);
-    const release = vault.hold(() => plan);
+    const release = vault.pin(() => plan);
     try {
       return await use(plan);
     } finally {

@@ -2,8 +2,8 @@ import type { Outcome } from '../../model/failure.ts';
 import { apiVersionOf } from '../../model/kinds.ts';
 import type { ObjectAddress, RawObject, Written } from '../../model/ports/cluster.ts';
 import type { Lease } from '../../model/requests.ts';
-import type { Surroundings } from '../surroundings.ts';
-import type { Performers } from './performer.ts';
+import type { ShellDeps } from '../deps.ts';
+import type { Handlers } from './handler.ts';
 import { microTime } from './timestamps.ts';
 
 interface LeaseSpec {
@@ -40,8 +40,8 @@ function specOf(lease: Lease): LeaseSpec {
   };
 }
 
-export function leaseRequests({ cluster, settings }: Surroundings): Performers<'read-lease' | 'write-lease'> {
-  /** As last seen, for the fields that are not ours. */
+export function leaseRequests({ cluster, settings }: ShellDeps): Handlers<'read-lease' | 'write-lease'> {
+  /** The Lease as last read or written, so that a write keeps the fields that others set. */
   let latest: RawLease | undefined;
 
   function address(): ObjectAddress {

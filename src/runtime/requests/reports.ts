@@ -2,8 +2,8 @@ import type { StoredStatus } from '../../model/changes.ts';
 import { digestOf } from '../../model/digest.ts';
 import { parseKey } from '../../model/keys.ts';
 import type { Written } from '../../model/ports/cluster.ts';
-import type { Surroundings } from '../surroundings.ts';
-import type { Performers } from './performer.ts';
+import type { ShellDeps } from '../deps.ts';
+import type { Handlers } from './handler.ts';
 import { secondsTime } from './timestamps.ts';
 
 /** KIC's, so that filters and alerts on Events carry over. */
@@ -11,11 +11,7 @@ const EVENT_SOURCE = 'kong-client';
 /** Leaves room for a suffix within the 253 characters of a name. */
 const LONGEST_NAME_STEM = 236;
 
-export function reportRequests({
-  cluster,
-  clock,
-  settings,
-}: Surroundings): Performers<'write-status' | 'record-event'> {
+export function reportRequests({ cluster, clock, settings }: ShellDeps): Handlers<'write-status' | 'record-event'> {
   let eventCount = 0;
 
   return {

@@ -23,7 +23,7 @@ const NOT_SENT = new Set([
 const REFERENCES = new Set(['service', 'route', 'consumer', 'upstream', 'client_certificate']);
 const SECRETS = new Set(['config', 'key', 'key_alt', 'cert', 'cert_alt', 'healthchecks']);
 
-/** No object of ours yields these, so none is blamed for them. */
+/** The owner of entities that were found on a node. It names no object, so none is blamed for them. */
 const NO_OWNER = 'Gateway//';
 
 /** Compares what a node lists with the `planned` entities, by id. */
@@ -35,15 +35,15 @@ export function surveyOf(listing: Listing, planned: ReadonlyMap<string, Entity>,
   const loaded = new Set(listed.filter(({ guard }) => guard).map(guardOf));
   const missing = [...planned.values()].filter((one) => one.guard && one.body['consumer'] && !loaded.has(guardOf(one)));
   const unguarded = new Set(missing.map(({ body }) => body['consumer']));
-  const holders = CREDENTIAL_SECTIONS.flatMap((section) =>
+  const credentials = CREDENTIAL_SECTIONS.flatMap((section) =>
     (listing[section] ?? []).map(({ consumer }) => JSON.stringify([section, fieldsOf(consumer)['id']])),
   );
-  const [held, consumers] = [new Set(holders), new Set(listing.consumers?.map(({ id }) => id))];
+  const [present, consumers] = [new Set(credentials), new Set(listing.consumers?.map(({ id }) => id))];
   // Credentials cannot be compared, so any of a consumer whose guard the node lacks may be new.
   const mayLackCredential = ({ section, body: { consumer } }: Entity): boolean =>
     unguarded.has(consumer) ||
     !consumers.has(consumer) ||
-    (section in listing && !held.has(JSON.stringify([section, consumer])));
+    (section in listing && !present.has(JSON.stringify([section, consumer])));
   const mayLack = (entity: Entity): boolean =>
     COMPLETE.has(entity.section) || (CREDENTIAL_SECTIONS.includes(entity.section) && mayLackCredential(entity));
   return {
@@ -54,7 +54,7 @@ export function surveyOf(listing: Listing, planned: ReadonlyMap<string, Entity>,
   };
 }
 
-/** Kong lists an entity with its defaults, and a plugin's cannot be told from what was sent. */
+/** Kong lists entities with defaults filled in. A plugin's defaults are unknown here, so it never counts as the same. */
 function isAsPlanned({ section, body }: Entity, planned: Entity | undefined): boolean {
   if (!planned || section === 'plugins') return false;
   if (section !== 'routes' && section !== 'services') return true;
@@ -63,7 +63,7 @@ function isAsPlanned({ section, body }: Entity, planned: Entity | undefined): bo
   return sameFields && body['service'] === planned.body['service'] && dequal(matchesOf(body), matchesOf(planned.body));
 }
 
-/** In the form in which it can be sent back. */
+/** Converts an entity as Kong lists it to the form in which it can be posted again. */
 function entityOf(section: Section, listed: KongEntity, vault: Vault): Entity {
   const fields = Object.entries(listed).flatMap(([field, value]): [string, unknown][] => {
     const isEmpty = value === null || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);

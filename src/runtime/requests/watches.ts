@@ -3,11 +3,11 @@ import { describeKey, parseKey } from '../../model/keys.ts';
 import type { WatchSpec } from '../../model/requests.ts';
 import type { WatchEvent } from '../../streams/index.ts';
 import type { Feeds } from '../feeds.ts';
-import type { Surroundings } from '../surroundings.ts';
-import type { Performers } from './performer.ts';
+import type { ShellDeps } from '../deps.ts';
+import type { Handlers } from './handler.ts';
 import { readByName } from './read-by-name.ts';
 
-export function watchRequests({ cluster }: Surroundings, feeds: Feeds): Performers<'list' | 'watch' | 'fetch-secret'> {
+export function watchRequests({ cluster }: ShellDeps, feeds: Feeds): Handlers<'list' | 'watch' | 'fetch-secret'> {
   /** What a cancelled call still brings could overtake the call that took its place. */
   function send(spec: WatchSpec, signal: AbortSignal, event: WatchEvent): void {
     if (!signal.aborted) feeds.send(spec, event);

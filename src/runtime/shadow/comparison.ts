@@ -8,7 +8,7 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { Member } from '../../model/node.ts';
 import type { Plan } from '../../model/plan.ts';
 import { isPlugin, issuesOf, keptOutIn, type Issue, type KeptOutGroup, type Roster } from '../dry-run/index.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
 import { compareRoutes, type RouteChange } from './compare.ts';
 import { meaningOf, type RouteMeaning } from './meaning.ts';
 import { readConfigSchema, type ConfigSchema } from './plugin-config.ts';
@@ -46,14 +46,14 @@ function refusedInPart(fleet: Fleet | undefined): { object: string; why: string 
 
 /** Sets what the core wants against what one gateway serves. Each side is read again only when it has changed. */
 export class Comparison {
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: ShellDeps;
   readonly #roster: Roster;
   readonly #reader: KongReader;
   readonly #schemas = new Map<string, ConfigSchema | undefined>();
   #served: { readonly hash: string; readonly routes: readonly RouteMeaning[] } | undefined;
   #last: { readonly plan: Plan; readonly hash: string; readonly report: ShadowReport } | undefined;
 
-  constructor(surroundings: Surroundings, roster: Roster, reader: KongReader) {
+  constructor(surroundings: ShellDeps, roster: Roster, reader: KongReader) {
     this.#surroundings = surroundings;
     this.#roster = roster;
     this.#reader = reader;
@@ -69,7 +69,7 @@ export class Comparison {
     if (!node) return waiting('no gateway answers');
     if (!plan || !idle || fleet.compiling !== 'idle') return undefined;
 
-    const release = vault.hold(() => plan);
+    const release = vault.pin(() => plan);
     try {
       const served = await this.#read(node, signal);
       if (!served.ok) return waiting(`cannot read what ${node.name} serves: ${served.message}`);

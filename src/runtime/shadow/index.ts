@@ -3,7 +3,7 @@ import { Gauge } from 'prom-client';
 import type { KongReader } from '../../adapters/kong/reader.ts';
 import { messageOf } from '../../model/failure.ts';
 import type { Cancel } from '../clock.ts';
-import type { StartCompanion } from '../companion.ts';
+import type { StartRunnable } from '../runnable.ts';
 import { Roster } from '../dry-run/index.ts';
 import { CHANGES, type RouteChange } from './compare.ts';
 import { Comparison, type ShadowReport } from './comparison.ts';
@@ -56,7 +56,7 @@ function logNews(log: Logger, report: ShadowReport, before: ShadowReport): void 
 }
 
 /** Reports how the routes that the core wants differ from those that Kong serves. */
-export function shadowReporter(openReader: () => KongReader): StartCompanion {
+export function shadowReporter(openReader: () => KongReader): StartRunnable {
   return (surroundings, registry) => {
     const { clock, log, settings } = surroundings;
     const reader = openReader();

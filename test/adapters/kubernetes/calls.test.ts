@@ -3,9 +3,9 @@ import { createServer } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Census } from '../../../src/adapters/kubernetes/census.ts';
+import { UnsupportedKindLister } from '../../../src/adapters/kubernetes/unsupported-kind-lister.ts';
 import { TokenBucket } from '../../../src/adapters/kubernetes/token-bucket.ts';
-import { UNSERVED_KINDS } from '../../../src/adapters/unserved-kinds.ts';
+import { UNSUPPORTED_KINDS } from '../../../src/adapters/unsupported-kinds.ts';
 import { listAll, never, secret } from '../../support/cluster-contract.ts';
 import { stallDuring } from '../../support/stall.ts';
 import { mockServer, page, reply } from './mock-server.ts';
@@ -142,13 +142,13 @@ it("goes through the kubeconfig's proxy, and keeps the server's path", async () 
   expect(server.requests[0]?.path).toBe('/clusters/one/apis/coordination.k8s.io/v1/namespaces/kong/leases/leader');
 });
 
-it('counts the objects of an unserved kind past the first page', async () => {
+it('counts the objects of an unsupported kind past the first page', async () => {
   const server = await mockServer(({ query }, response) =>
     reply(response, 200, query['continue'] ? page(['b']) : page(['a'], { continue: 'more' })),
   );
-  const census = new Census({ kubeconfig: server.kubeconfig() });
-  onTestFinished(() => census.close());
-  expect(await census.list(UNSERVED_KINDS.TCPIngress, undefined, never)).toEqual({
+  const lister = new UnsupportedKindLister({ kubeconfig: server.kubeconfig() });
+  onTestFinished(() => lister.close());
+  expect(await lister.list(UNSUPPORTED_KINDS.TCPIngress, undefined, never)).toEqual({
     ok: true,
     objects: [{ name: 'a' }, { name: 'b' }],
   });

@@ -7,8 +7,8 @@ import type { Vault } from '../streams/index.ts';
 import type { Clock } from './clock.ts';
 import type { CorePort } from './core-port.ts';
 
-/** Everything that the shell works with. */
-export interface Surroundings {
+/** The shell's injected dependencies. */
+export interface ShellDeps {
   readonly settings: Settings;
   readonly core: CorePort;
   readonly cluster: ClusterPort;

@@ -3,19 +3,19 @@ import { runInNewContext } from 'node:vm';
 
 type Collector = (options: { type: 'minor' }) => void;
 
-const SWEEP_EVERY_BYTES = 4 * 2 ** 20;
+const COLLECT_EVERY_BYTES = 4 * 2 ** 20;
 
-let unswept = 0;
+let uncollected = 0;
 let collect: Collector | undefined;
 
 /**
  * Node allocates a buffer for each chunk it reads, and V8 lets 32 MiB of dead ones pile up before it looks. Collecting
  * the young generation sooner takes about a millisecond, and keeps a long list from raising the process's peak memory.
  */
-export function sweepAfter(bytes: number): void {
-  unswept += bytes;
-  if (unswept < SWEEP_EVERY_BYTES) return;
-  unswept = 0;
+export function collectGarbageAfter(bytes: number): void {
+  uncollected += bytes;
+  if (uncollected < COLLECT_EVERY_BYTES) return;
+  uncollected = 0;
   collect ??= findCollector();
   collect({ type: 'minor' });
 }

@@ -12,7 +12,7 @@ const COPY_DEPTH = 16;
 const MAX_ROUNDS = 8;
 const CUT = Symbol('cut');
 
-/** Left empty, these lists match everything, so the piece they narrow has to go with their last item. */
+/** An empty one of these lists matches everything. So when its last item is cut, the rules that it narrowed are cut too. */
 const NARROWS: ReadonlyMap<PropertyKey | undefined, (list: Path) => Path> = new Map([
   ['matches', (list: Path) => list.slice(0, -1)],
   ['hostnames', (list: Path) => [...list.slice(0, -1), 'rules']],
@@ -33,7 +33,7 @@ function valueAt(root: unknown, path: Path): unknown {
   return path.reduce((value, step) => (value as Container | undefined)?.[step], root);
 }
 
-/** Makes the objects on the way that a default stood in for. */
+/** Creates the parent objects that are missing because the schema gives them a default. */
 function put(root: unknown, path: Path, value: unknown): void {
   let parent = root;
   for (const step of path.slice(0, -1)) {
@@ -71,7 +71,7 @@ function fieldName(path: Path): string {
 }
 
 /** Parses as much as fits the schema, and reports the rest. */
-export function salvage<T>(schema: z.ZodType<T>, input: object, report: Report): T {
+export function parseLeniently<T>(schema: z.ZodType<T>, input: object, report: Report): T {
   let draft = pruned(input);
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const result = schema.safeParse(draft);

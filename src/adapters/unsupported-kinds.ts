@@ -1,17 +1,17 @@
 import { KONG_GROUP } from '../model/kinds.ts';
 
-export interface UnservedKind {
+export interface UnsupportedKind {
   readonly apiVersion: string;
   readonly plural: string;
   readonly clusterScoped?: true;
-  /** What its owner can do. */
+  /** What to do instead. */
   readonly advice: string;
 }
 
 const ENTERPRISE = 'it needs Kong Enterprise';
 
 /** The kinds that KIC serves and Lockstep does not: those that are deprecated, or need Kong Enterprise. */
-export const UNSERVED_KINDS = {
+export const UNSUPPORTED_KINDS = {
   TCPIngress: { apiVersion: `${KONG_GROUP}/v1beta1`, plural: 'tcpingresses', advice: 'use a TCPRoute or TLSRoute' },
   UDPIngress: { apiVersion: `${KONG_GROUP}/v1beta1`, plural: 'udpingresses', advice: 'use a UDPRoute' },
   KongIngress: { apiVersion: `${KONG_GROUP}/v1`, plural: 'kongingresses', advice: 'use a KongUpstreamPolicy' },
@@ -28,11 +28,11 @@ export const UNSERVED_KINDS = {
     plural: 'kongservicefacades',
     advice: 'name the Service itself',
   },
-} satisfies Record<string, UnservedKind>;
+} satisfies Record<string, UnsupportedKind>;
 
-export type UnservedKindName = keyof typeof UNSERVED_KINDS;
+export type UnsupportedKindName = keyof typeof UNSUPPORTED_KINDS;
 
-export const isUnserved = (kind: string): kind is UnservedKindName => Object.hasOwn(UNSERVED_KINDS, kind);
+export const isUnsupportedKind = (kind: string): kind is UnsupportedKindName => Object.hasOwn(UNSUPPORTED_KINDS, kind);
 
-export const whyUnserved = (kind: UnservedKindName): string =>
-  `${kind} is not supported: ${UNSERVED_KINDS[kind].advice}`;
+export const whyUnsupported = (kind: UnsupportedKindName): string =>
+  `${kind} is not supported: ${UNSUPPORTED_KINDS[kind].advice}`;

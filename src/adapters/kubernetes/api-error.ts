@@ -31,7 +31,7 @@ const statusSchema = z
   })
   .catch({});
 
-export interface Refusal {
+export interface ApiError {
   readonly code: number;
   /** A Kubernetes `Status`, if that is what the server sent. */
   readonly body: unknown;
@@ -43,7 +43,7 @@ export interface Refusal {
 }
 
 /** A Status's messages can quote the object, so only its reasons and field names are kept, and RBAC's answer to a read. */
-export function failureOfRefusal(action: string, { code, body, retryAfter, reading, single }: Refusal): Failure {
+export function failureOfApiError(action: string, { code, body, retryAfter, reading, single }: ApiError): Failure {
   const { reason, message, details } = statusSchema.parse(body);
   const causes = details?.causes ?? [];
   const detail =
@@ -56,12 +56,12 @@ export function failureOfRefusal(action: string, { code, body, retryAfter, readi
           .join(', ');
   // A server restored from a backup has not reached our resourceVersion: only a new list helps.
   const rewound = causes.some((cause) => cause.reason === 'ResourceVersionTooLarge');
-  // A starting API server, or a proxy before it, answers 404 for anything. A real verdict names what is missing.
+  // A starting API server, or a proxy before it, answers 404 for anything. A real NotFound names the object.
   const vague = code === 404 && single && !details?.name;
-  const refused = failure(
+  const failed = failure(
     rewound ? 'expired' : vague ? 'error' : (REASONS[code] ?? 'error'),
     `${action}: ${code} ${reason ?? STATUS_CODES[code] ?? 'error'}${detail ? ` (${detail})` : ''}`,
   );
   const seconds = Number(retryAfter) || details?.retryAfterSeconds || 0;
-  return seconds > 0 ? { ...refused, retryAfterMs: Math.min(seconds, 60) * 1000 } : refused;
+  return seconds > 0 ? { ...failed, retryAfterMs: Math.min(seconds, 60) * 1000 } : failed;
 }

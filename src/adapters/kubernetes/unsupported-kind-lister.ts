@@ -1,31 +1,31 @@
 import type { Outcome } from '../../model/failure.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
-import type { UnservedKind } from '../unserved-kinds.ts';
+import type { UnsupportedKind } from '../unsupported-kinds.ts';
 import { findConnection, type ConnectionOptions } from './kubeconfig.ts';
 import { Transport } from './transport.ts';
 
 const TIMEOUT_MS = 30_000;
 const PAGE_SIZE = 500;
-const MOST_PAGES = 20;
+const MAX_PAGES = 20;
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
-/** Lists kinds that are no part of the model, only to learn that objects of them exist. */
-export class Census {
+/** Lists the objects of kinds that Lockstep does not support, so that their owners can be warned. */
+export class UnsupportedKindLister {
   readonly #transport: Transport;
 
   constructor(options: ConnectionOptions) {
     this.#transport = new Transport(findConnection(options));
   }
 
-  /** The metadata of the first ten thousand. A licence's content, for one, is never asked for. */
+  /** Gives the first 10,000, as metadata only: a KongLicense's content is secret. */
   async list(
-    { apiVersion, plural }: UnservedKind,
+    { apiVersion, plural }: UnsupportedKind,
     namespace: string | undefined,
     signal: AbortSignal,
   ): Promise<Outcome<{ readonly objects: readonly RawObject['metadata'][] }>> {
     const objects: RawObject['metadata'][] = [];
     const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
-    for (let page = 0; page < MOST_PAGES; page++) {
+    for (let page = 0; page < MAX_PAGES; page++) {
       const answer = await this.#transport.json({
         action: `list ${plural}`,
         path: `/apis/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${plural}?${query.toString()}`,

@@ -6,7 +6,7 @@ export interface Call {
   readonly progress: () => void;
 }
 
-/** What a performer needs of the core, it must take before it first waits: the core moves on. */
-export type Performers<T extends RequestType> = {
+/** A handler must read what it needs from the core before its first `await`, since the core's state changes meanwhile. */
+export type Handlers<T extends RequestType> = {
   readonly [K in T]: (request: RequestOf<K>, call: Call) => Promise<ResultOf<K>>;
 };

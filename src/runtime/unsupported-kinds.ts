@@ -1,31 +1,39 @@
-import type { Census } from '../adapters/kubernetes/census.ts';
-import { UNSERVED_KINDS, whyUnserved, type UnservedKind, type UnservedKindName } from '../adapters/unserved-kinds.ts';
+import type { UnsupportedKindLister } from '../adapters/kubernetes/unsupported-kind-lister.ts';
+import {
+  UNSUPPORTED_KINDS,
+  whyUnsupported,
+  type UnsupportedKind,
+  type UnsupportedKindName,
+} from '../adapters/unsupported-kinds.ts';
 import type { EventSubject } from '../model/requests.ts';
 import type { Cancel } from './clock.ts';
-import type { StartCompanion } from './companion.ts';
+import type { StartRunnable } from './runnable.ts';
 import { reportRequests } from './requests/reports.ts';
 
 const PERIOD_MS = 60_000;
 /** The API server keeps an Event for an hour. */
 const RENEW_MS = 45 * 60_000;
 
-/** Has the leader tell of each object that KIC would serve and Lockstep does not: in the log, and by an Event on it. */
-export function unservedKindsNotice(kinds: readonly UnservedKindName[], openCensus: () => Census): StartCompanion {
-  return (surroundings) => {
-    const { settings, core, clock, log } = surroundings;
-    const census = openCensus();
-    const recordEvent = reportRequests(surroundings)['record-event'];
+/** On the leader, logs each object that KIC would serve and Lockstep does not, and records an Event on it. */
+export function unsupportedKindsReporter(
+  kinds: readonly UnsupportedKindName[],
+  openLister: () => UnsupportedKindLister,
+): StartRunnable {
+  return (deps) => {
+    const { settings, core, clock, log } = deps;
+    const lister = openLister();
+    const recordEvent = reportRequests(deps)['record-event'];
     const closing = new AbortController();
     const { signal } = closing;
-    let toldAt = new Map<string | undefined, number>();
+    let reportedAt = new Map<string | undefined, number>();
     let cancel: Cancel | undefined;
 
-    /** A kind that cannot be listed is not installed, or KIC could not have seen it with these rights either. */
-    async function find(kind: UnservedKindName): Promise<EventSubject[]> {
-      const info: UnservedKind = UNSERVED_KINDS[kind];
+    /** A failed list is ignored: the kind is not installed, or KIC could not have read it with these rights either. */
+    async function find(kind: UnsupportedKindName): Promise<EventSubject[]> {
+      const info: UnsupportedKind = UNSUPPORTED_KINDS[kind];
       const found: EventSubject[] = [];
       for (const scope of info.clusterScoped || settings.namespaces.length === 0 ? [undefined] : settings.namespaces) {
-        const listed = await census.list(info, scope, signal);
+        const listed = await lister.list(info, scope, signal);
         for (const { name, namespace = '', uid, annotations } of listed.ok ? listed.objects : []) {
           const named = (annotations as Record<string, string> | undefined)?.['kubernetes.io/ingress.class'];
           if (!named || named === settings.ingressClass)
@@ -35,12 +43,12 @@ export function unservedKindsNotice(kinds: readonly UnservedKindName[], openCens
       return found;
     }
 
-    async function tell(): Promise<void> {
+    async function report(): Promise<void> {
       const next = new Map<string | undefined, number>();
       for (const kind of kinds) {
-        const message = whyUnserved(kind);
+        const message = whyUnsupported(kind);
         for (const subject of await find(kind)) {
-          const last = toldAt.get(subject.uid);
+          const last = reportedAt.get(subject.uid);
           const due = last === undefined || clock.now() - last >= RENEW_MS;
           next.set(subject.uid, due ? clock.now() : last);
           const name = [subject.namespace, subject.name].filter(Boolean).join('/');
@@ -56,11 +64,11 @@ export function unservedKindsNotice(kinds: readonly UnservedKindName[], openCens
           if (!recorded.ok) next.set(subject.uid, 0);
         }
       }
-      toldAt = next;
+      reportedAt = next;
     }
 
     async function round(): Promise<void> {
-      if (core.view().leadership.leading) await tell();
+      if (core.view().leadership.leading) await report();
       if (!signal.aborted) cancel = clock.at(clock.now() + PERIOD_MS, () => void round());
     }
 
@@ -74,7 +82,7 @@ export function unservedKindsNotice(kinds: readonly UnservedKindName[], openCens
       close() {
         closing.abort();
         cancel?.();
-        census.close();
+        lister.close();
       },
     };
   };
