@@ -1,8 +1,31 @@
 import { dequal } from 'dequal';
+import {
+  concatMap,
+  defer,
+  filter,
+  firstValueFrom,
+  map,
+  merge,
+  NEVER,
+  Observable,
+  of,
+  ReplaySubject,
+  Subject,
+} from 'rxjs';
+import { interruptWith, whenAborted } from './abort.ts';
 import { failure, type Failure, type Outcome } from './failure.ts';
 import { apiVersionOf, RESOURCES, type Resource } from './kinds.ts';
 import { compareText } from './order.ts';
-import type { ClusterPort, Cursor, ObjectAddress, RawObject, Scope, WatchHandlers, Written } from './ports/cluster.ts';
+import type {
+  ClusterPort,
+  Cursor,
+  ListEvent,
+  ObjectAddress,
+  RawObject,
+  Scope,
+  WatchEvent,
+  Written,
+} from './ports/cluster.ts';
 
 export interface ObjectChange {
   readonly type: 'ADDED' | 'MODIFIED' | 'DELETED';
@@ -50,7 +73,7 @@ export class MemoryObjects {
   readonly #options: MemoryOptions;
   readonly #stores = new Map<Resource, KindStore>();
   readonly #listeners = new Set<(change: ObjectChange) => void>();
-  readonly #watches = new Map<(outcome: Outcome) => void, Resource>();
+  readonly #watchEnds = new Subject<{ outcome: Outcome; resource?: Resource }>();
   readonly #undelivered: ObjectChange[] = [];
   #deferring = false;
   #revision = 1;
@@ -110,7 +133,7 @@ export class MemoryObjects {
   }
 
   endWatches(outcome: Outcome, resource?: Resource): void {
-    for (const [end, watched] of this.#watches) if (!resource || resource === watched) end(outcome);
+    this.#watchEnds.next({ outcome, resource });
   }
 
   forgetHistory(): void {
@@ -120,13 +143,21 @@ export class MemoryObjects {
     }
   }
 
-  /** Handlers never run before a call has returned, as with a real server. */
+  /** No event is emitted during subscription, as with a real server. */
   port(
     intercept: Interceptor,
     onWrite?: (verb: WriteVerb, address: ObjectAddress, result: Written) => void,
   ): ClusterPort {
-    const lifetime = new Lifetime();
-    const pass = (call: ClusterCall, signal: AbortSignal) => runInterceptor(intercept, call, lifetime, signal);
+    const closed = new ReplaySubject<void>(1);
+    const pass = (call: ClusterCall, signal?: AbortSignal): Promise<Failure | undefined> => {
+      const abandoned = merge(closed, signal ? whenAborted(signal) : NEVER).pipe(map(() => INTERRUPTED));
+      return firstValueFrom(
+        merge(
+          abandoned,
+          defer(() => Promise.resolve(intercept(call))),
+        ),
+      );
+    };
     const write = (verb: WriteVerb) => async (resource: Resource, object: RawObject, signal: AbortSignal) => {
       const address = addressOf(resource, object);
       const failed = await pass({ verb, ...address, object }, signal);
@@ -135,12 +166,11 @@ export class MemoryObjects {
       return result;
     };
     return {
-      list: (scope, onPage, signal) =>
-        this.#list(scope, onPage, (page) => pass({ verb: 'list', ...scope, page }, signal)),
-      watch: async (scope, from, handlers, signal) => {
-        const failed = await pass({ verb: 'watch', ...scope }, signal);
-        return failed ? { ...failed, cursor: from } : this.#watch(scope, from, handlers, lifetime, signal);
-      },
+      list: (scope) => defer(() => this.#list(scope, (page) => pass({ verb: 'list', ...scope, page }))),
+      watch: (scope, from) =>
+        defer(() => pass({ verb: 'watch', ...scope })).pipe(
+          concatMap((failed) => (failed ? of(closedAt(from, failed)) : this.#watch(scope, from, closed))),
+        ),
       get: async (address, signal) => {
         const failed = await pass({ verb: 'get', ...address }, signal);
         const object = this.read(address);
@@ -149,64 +179,51 @@ export class MemoryObjects {
       create: write('create'),
       update: write('update'),
       updateStatus: write('updateStatus'),
-      close: () => lifetime.end(),
+      close: () => closed.next(),
     };
   }
 
-  async #list(
-    scope: Scope,
-    onPage: (items: readonly RawObject[]) => void,
-    pass: (page: number) => Promise<Failure | undefined>,
-  ): Promise<Outcome<Cursor>> {
+  async *#list(scope: Scope, pass: (page: number) => Promise<Failure | undefined>): AsyncGenerator<ListEvent> {
     const { pageSize = 500 } = this.#options;
     let failed = await pass(0);
     const cursor = { apiVersion: apiVersionOf(scope.resource), resourceVersion: String(this.#revision) };
     const objects = this.#select(scope);
     for (let page = 1; !failed; page++) {
-      onPage(objects.splice(0, pageSize).map((object) => viewOf(scope, object)));
-      if (objects.length === 0) return { ok: true, ...cursor };
+      yield { type: 'page', items: objects.splice(0, pageSize).map((object) => viewOf(scope, object)) };
+      if (objects.length === 0) break;
       failed = await pass(page);
     }
-    return failed;
+    yield { type: 'listed', result: failed ?? { ok: true, ...cursor } };
   }
 
-  #watch(
-    scope: Scope,
-    from: Cursor,
-    handlers: WatchHandlers,
-    lifetime: Lifetime,
-    signal: AbortSignal,
-  ): ReturnType<ClusterPort['watch']> {
+  #watch(scope: Scope, from: Cursor, portClosed: Observable<void>): Observable<WatchEvent> {
     const { history, forgotten } = this.#store(scope.resource);
     let seen = Number(from.resourceVersion);
     if (!(seen >= forgotten && seen <= this.#revision)) {
-      return Promise.resolve({ ...failure('expired', `watch ${scope.resource}: history is gone`), cursor: from });
+      return of(closedAt(from, failure('expired', `watch ${scope.resource}: history is gone`)));
     }
-    if (lifetime.ended || signal.aborted) return Promise.resolve({ ...INTERRUPTED, cursor: from });
     const inScope = matcherOf(scope);
-    return new Promise((resolve) => {
-      const end = (outcome: Outcome) => {
-        this.#watches.delete(end);
-        stopListening();
-        stopWaiting();
-        resolve({ ...outcome, cursor: { ...from, resourceVersion: String(seen) } });
-      };
+    const ended = merge(
+      portClosed.pipe(map(() => ({ outcome: INTERRUPTED }))),
+      this.#watchEnds.pipe(filter(({ resource = scope.resource }) => resource === scope.resource)),
+    ).pipe(map(({ outcome }) => closedAt({ ...from, resourceVersion: String(seen) }, outcome)));
+
+    return new Observable<WatchEvent>((subscriber) => {
       const tell = ({ type, resource, object, previous }: ObjectChange) => {
-        if (resource !== scope.resource || revisionOf(object) <= seen || !this.#watches.has(end)) return;
+        if (resource !== scope.resource || revisionOf(object) <= seen) return;
         seen = revisionOf(object);
         const was = previous !== undefined && inScope(previous);
         const is = type !== 'DELETED' && inScope(object);
-        if (was || is) handlers.event(is ? (was ? 'MODIFIED' : 'ADDED') : 'DELETED', viewOf(scope, object));
+        if (was || is)
+          subscriber.next({ type: is ? (was ? 'MODIFIED' : 'ADDED') : 'DELETED', object: viewOf(scope, object) });
       };
-      const stopListening = this.onChange(tell);
-      const stopWaiting = lifetime.onEnd(signal, () => end(INTERRUPTED));
-      this.#watches.set(end, scope.resource);
+      subscriber.add(this.onChange(tell));
       this.together(() => {
         const missed = history.slice();
-        handlers.opened();
+        subscriber.next({ type: 'opened' });
         missed.forEach(tell);
       });
-    });
+    }).pipe(interruptWith(ended));
   }
 
   #write(verb: WriteVerb, address: ObjectAddress, object: RawObject): Written {
@@ -321,38 +338,8 @@ function requirementOf(text: string): (labels: Record<string, string>) => boolea
   return (labels) => negated !== (Object.hasOwn(labels, key) && (!operator || allowed.includes(labels[key] ?? '')));
 }
 
-function runInterceptor(
-  intercept: Interceptor,
-  call: ClusterCall,
-  lifetime: Lifetime,
-  signal: AbortSignal,
-): Promise<Failure | undefined> {
-  if (lifetime.ended || signal.aborted) return Promise.resolve(INTERRUPTED);
-  return new Promise((resolve, reject) => {
-    const answer = Promise.resolve(intercept(call));
-    answer.then(resolve, reject).finally(lifetime.onEnd(signal, () => resolve(INTERRUPTED)));
-  });
-}
-
-/** A port's open calls. Not an AbortSignal, for which Node prints a warning at the eleventh listener. */
-class Lifetime {
-  ended = false;
-  readonly #listeners = new Set<() => void>();
-
-  /** Until the returned function is called, `listener` waits for the end of the port or of `signal`. */
-  onEnd(signal: AbortSignal, listener: () => void): () => void {
-    this.#listeners.add(listener);
-    signal.addEventListener('abort', listener);
-    return () => {
-      this.#listeners.delete(listener);
-      signal.removeEventListener('abort', listener);
-    };
-  }
-
-  end(): void {
-    this.ended = true;
-    for (const listener of this.#listeners) listener();
-  }
+function closedAt(cursor: Cursor, outcome: Outcome): WatchEvent {
+  return { type: 'closed', result: { ...outcome, cursor } };
 }
 
 function viewOf({ metadataOnly }: Scope, object: RawObject): RawObject {

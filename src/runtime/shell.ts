@@ -1,12 +1,13 @@
-import type { Change } from '../model/changes.ts';
+import { merge, Subject, tap, type Subscription } from 'rxjs';
 import type { Command } from '../model/commands.ts';
 import type { InputEvent, Input } from '../model/inputs.ts';
 import type { Request } from '../model/requests.ts';
+import { batchChanges } from './batch-changes.ts';
 import type { Cancel } from './clock.ts';
-import { Feeds } from './feeds.ts';
 import { LedgerStore } from './ledger/store.ts';
 import { createRequestHandler, type RequestHandler } from './requests/index.ts';
 import type { ShellDeps } from './deps.ts';
+import { isWatchRequest, watchInputs, type WatchCall } from './watches.ts';
 
 /** Sees each step before its commands are carried out. */
 export type Observer = (input: Input, commands: readonly Command[], tookMs: number) => void;
@@ -24,13 +25,15 @@ const MIN_GROWTH_TO_PRUNE = 256;
 /** Feeds the core one input at a time, and carries out its commands. All its time comes from the clock it is given. */
 export class Shell {
   readonly #options: ShellOptions;
-  readonly #feeds: Feeds;
+  readonly #events = new Subject<InputEvent>();
+  readonly #watchCalls = new Subject<WatchCall>();
+  readonly #inputs: Subscription;
   readonly #handle: RequestHandler;
   readonly #observers = new Set<Observer>();
   readonly #inFlight = new Map<string, AbortController>();
   readonly #queue: InputEvent[] = [];
-  #gathered: (readonly Change[])[] = [];
-  #cancelGathering: Cancel | undefined;
+  /** Changes are waiting in a batch. Their handles are not in the core yet, so the vault must not be pruned. */
+  #batching = false;
   #cancelWake: Cancel | undefined;
   #pruneAtSize = MIN_GROWTH_TO_PRUNE;
   #inCore: Input | undefined;
@@ -40,11 +43,13 @@ export class Shell {
   constructor(options: ShellOptions) {
     this.#options = options;
     const ledger = new LedgerStore(options);
-    this.#feeds = new Feeds(options, ledger, {
-      next: (event) => this.input(event),
-      error: (error) => this.#crash(error),
-    });
-    this.#handle = createRequestHandler(options, this.#feeds, ledger);
+    this.#handle = createRequestHandler(options, ledger);
+    this.#inputs = merge(this.#events, this.#watchCalls.pipe(watchInputs(options, ledger)))
+      .pipe(
+        tap(({ type }) => (this.#batching ||= type === 'objects')),
+        batchChanges(options.clock),
+      )
+      .subscribe({ next: (events) => this.#take(events), error: (error) => this.#crash(error) });
   }
 
   observe(observer: Observer): Cancel {
@@ -52,41 +57,23 @@ export class Shell {
     return () => void this.#observers.delete(observer);
   }
 
-  /** The only way in. Changes to objects wait for the end of the turn, or for a result, and go in as one input. */
   input(event: InputEvent): void {
-    if (this.#closed) return;
-    if (event.type === 'objects') {
-      this.#gathered.push(event.changes);
-      this.#cancelGathering ??= this.#options.clock.soon(() => {
-        this.#queueGathered();
-        this.#drain();
-      });
-      return;
-    }
-    if (event.type === 'result') this.#queueGathered();
-    this.#queue.push(event);
-    this.#drain();
+    this.#events.next(event);
   }
 
   /** Abandons every call and timer. The ports stay open, for whoever made them to close. */
   close(): void {
     this.#closed = true;
     this.#queue.length = 0;
-    this.#cancelGathering?.();
+    this.#inputs.unsubscribe();
     this.#cancelWake?.();
     for (const id of this.#inFlight.keys()) this.#cancel(id);
-    this.#feeds.close();
   }
 
-  #queueGathered(): void {
-    const changes = this.#gathered.flat();
-    this.#gathered = [];
-    this.#cancelGathering?.();
-    this.#cancelGathering = undefined;
-    if (changes.length > 0) this.#queue.push({ type: 'objects', changes });
-  }
-
-  #drain(): void {
+  /** An input that arrives during a step waits until that step is over. */
+  #take(events: readonly InputEvent[]): void {
+    if (events.some(({ type }) => type === 'objects')) this.#batching = false;
+    this.#queue.push(...events);
     if (this.#stepping) return;
     this.#stepping = true;
     try {
@@ -127,12 +114,10 @@ export class Shell {
   #start(id: string, request: Request): void {
     const controller = new AbortController();
     const { signal } = controller;
-    const answer = (event: InputEvent): void => {
-      if (!signal.aborted) this.input(event);
-    };
     this.#inFlight.set(id, controller);
-    this.#handle(request, { signal, progress: () => answer({ type: 'progress', id }) }).then(
-      (result) => answer({ type: 'result', id, result }),
+    if (isWatchRequest(request)) return this.#watchCalls.next({ id, request, signal });
+    this.#handle(request, signal).then(
+      (result) => signal.aborted || this.input({ type: 'result', id, result }),
       (error: unknown) => this.#crash(error),
     );
   }
@@ -145,7 +130,7 @@ export class Shell {
   /** Pruning scans the whole core, so it waits until the vault has grown by as much as the core uses. */
   #pruneVaultIfGrown(): void {
     const { core, vault } = this.#options;
-    if (vault.size < this.#pruneAtSize || this.#gathered.length > 0) return;
+    if (vault.size < this.#pruneAtSize || this.#batching) return;
     const live = core.handles();
     vault.prune(live);
     this.#pruneAtSize = vault.size + Math.max(live.size, MIN_GROWTH_TO_PRUNE);

@@ -60,7 +60,7 @@ export function unsupportedKindsReporter(
             reason: 'KongConfigurationTranslationFailed',
             message,
           } as const;
-          const recorded = await recordEvent({ type: 'record-event', ...event }, { signal, progress: () => {} });
+          const recorded = await recordEvent({ type: 'record-event', ...event }, signal);
           if (!recorded.ok) next.set(subject.uid, 0);
         }
       }

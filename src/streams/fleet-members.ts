@@ -5,11 +5,11 @@ import type { Member } from '../model/node.ts';
 import { compareText } from '../model/order.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import type { Discovery } from '../model/settings.ts';
+import type { FeedEvent } from './cache-updates.ts';
 import { isRecord } from './plain-data.ts';
 import { parseLeniently } from './parse-leniently.ts';
 import { fullEndpointSlice } from './schemas/core.ts';
 import { summarise } from './selections.ts';
-import type { WatchEvent } from './watch-event.ts';
 
 function candidatesIn(raw: RawObject, service: Discovery): Member[] {
   if (raw.metadata.namespace !== service.namespace) return [];
@@ -56,7 +56,7 @@ function membersOf(candidates: readonly Member[][], before: readonly Member[]): 
 }
 
 /** Turns the one watch on the admin Service's EndpointSlices into members, sorted by id. */
-export function fleetMembers(service: Discovery): OperatorFunction<WatchEvent, readonly Member[]> {
+export function fleetMembers(service: Discovery): OperatorFunction<FeedEvent, readonly Member[]> {
   return summarise(
     (raw) => candidatesIn(raw, service),
     (candidates, before: readonly Member[] = []) => membersOf(candidates, before),

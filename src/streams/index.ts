@@ -3,4 +3,4 @@ export { podsLeftAlone, soleObject } from './selections.ts';
 export { objectChanges } from './object-changes.ts';
 export { readObject, type ReadOptions } from './read-object.ts';
 export { resealDeep, unsealDeep, Vault } from './vault.ts';
-export type { WatchEvent } from './watch-event.ts';
+export type { FeedEvent } from './cache-updates.ts';

@@ -1,48 +1,39 @@
 import { dequal } from 'dequal';
-import { defer, mergeMap, type OperatorFunction } from 'rxjs';
+import { distinctUntilChanged, map, pipe, scan, skipWhile, type OperatorFunction } from 'rxjs';
 import { pausedBecause } from '../model/brake.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
-import type { WatchEvent } from './watch-event.ts';
+import { cacheUpdates, type CacheUpdate, type FeedEvent } from './cache-updates.ts';
+
+interface Summary<Part, Sum> {
+  readonly parts: Map<string, Part>;
+  readonly sum: Sum;
+  readonly justListed: boolean;
+}
 
 /**
- * For a watch on few objects: what they add up to, after each whole list and each change to the sum. Only what `read`
- * makes of an object is kept.
+ * For a watch on few objects. Emits their `sum` after each whole list, and whenever it changes. Only what `read` makes
+ * of an object is kept.
  */
 export function summarise<Part, Sum>(
   read: (raw: RawObject) => Part,
   sum: (parts: Part[], before?: Sum) => Sum,
-): OperatorFunction<WatchEvent, Sum> {
-  return (events) =>
-    defer(() => {
-      let known: Map<string, Part> | undefined;
-      let listing: Map<string, Part> | undefined;
-      let last: Sum | undefined;
-
-      function note(into: Map<string, Part> | undefined, raw: RawObject, deleted = false): void {
-        const key = `${raw.metadata.namespace}/${raw.metadata.name}`;
-        if (deleted) into?.delete(key);
-        else into?.set(key, read(raw));
-      }
-
-      function take(event: WatchEvent): Sum[] {
-        if (event.type === 'list-started') listing = new Map();
-        if (event.type === 'page') for (const raw of event.items) note(listing, raw);
-        if (event.type === 'list-finished') [known, listing] = [listing ?? known, undefined];
-        if (event.type === 'event') {
-          for (const into of [known, listing]) note(into, event.object, event.action === 'DELETED');
-        }
-        if (!known) return [];
-        const before = last;
-        last = sum([...known.values()], before);
-        return event.type === 'list-finished' || !dequal(before, last) ? [last] : [];
-      }
-
-      return events.pipe(mergeMap(take));
-    });
+): OperatorFunction<FeedEvent, Sum> {
+  return pipe(
+    cacheUpdates({ keyOf: ({ metadata }) => `${metadata.namespace}/${metadata.name}`, read }),
+    skipWhile(({ type }) => type !== 'replace'),
+    scan<CacheUpdate<string, Part>, Summary<Part, Sum>, undefined>((before, update) => {
+      const parts = update.type === 'replace' ? update.items : (before?.parts ?? new Map<string, Part>());
+      if (update.type === 'set') parts.set(update.key, update.item);
+      if (update.type === 'delete') parts.delete(update.key);
+      return { parts, sum: sum([...parts.values()], before?.sum), justListed: update.type === 'replace' };
+    }, undefined),
+    distinctUntilChanged((before, now) => !now.justListed && dequal(before.sum, now.sum)),
+    map((summary) => summary.sum),
+  );
 }
 
 /** For a watch on one name: that object, or `undefined` when there is none. */
-export function soleObject(): OperatorFunction<WatchEvent, RawObject | undefined> {
+export function soleObject(): OperatorFunction<FeedEvent, RawObject | undefined> {
   return summarise(
     (raw) => raw,
     ([object]) => object,
@@ -50,7 +41,7 @@ export function soleObject(): OperatorFunction<WatchEvent, RawObject | undefined
 }
 
 /** The names of the pods with the annotation that says to leave them alone, sorted. */
-export function podsLeftAlone(): OperatorFunction<WatchEvent, readonly string[]> {
+export function podsLeftAlone(): OperatorFunction<FeedEvent, readonly string[]> {
   return summarise(
     ({ metadata }) => (pausedBecause(metadata['annotations']) ? [metadata.name] : []),
     (names) => names.flat().sort(),

@@ -13,6 +13,7 @@ import {
   clusterContract,
   eventually,
   listAll,
+  listResult,
   never,
   route,
   secret,
@@ -41,7 +42,7 @@ async function newNamespace(): Promise<string> {
 }
 
 async function verdictOn(port: ClusterPort, resource: Resource): Promise<string> {
-  const outcome = await port.list({ resource }, () => {}, never);
+  const outcome = await listResult(port, { resource });
   return outcome.ok ? 'listed' : outcome.reason;
 }
 

@@ -64,6 +64,34 @@ describe('the shell', () => {
     expect(rig.seen('objects')[1]?.changes.map(({ deleted }) => deleted)).toEqual([true, true]);
   });
 
+  it("removes nothing because of another watch's list", async () => {
+    const rig = new Rig();
+    rig.cluster.apply(service('a'));
+    for (const namespace of ['shop', 'empty']) {
+      await rig.ask({ type: 'list', watch: watchOf({ resource: 'Service', namespace }) });
+    }
+    expect(batches(rig)).toEqual([['a']]);
+  });
+
+  it('loses no change that arrives while a batch is being taken', async () => {
+    const rig = new Rig();
+    await rig.follow(SERVICES);
+    rig.shell.observe(({ type }) => type === 'objects' && rig.cluster.apply(service('b')));
+    rig.cluster.apply(service('a'));
+    rig.clock.advance();
+    rig.clock.advance();
+    expect(batches(rig)).toEqual([['a'], ['b']]);
+  });
+
+  it('reports a port that throws as a failed call', async () => {
+    const rig = new Rig();
+    rig.cluster.intercept = () => Promise.reject(new Error('a bug'));
+    const from = { apiVersion: 'v1', resourceVersion: '1' };
+    expect(await rig.ask({ type: 'list', watch: SERVICES })).toEqual(failure('error', 'list: a bug'));
+    expect(await rig.ask({ type: 'watch', watch: SERVICES, from })).toMatchObject({ reason: 'error', cursor: from });
+    expect(rig.crashes).toEqual([]);
+  });
+
   it('passes on nothing from a cancelled request', async () => {
     const rig = new Rig();
     const id = await rig.follow(SERVICES);

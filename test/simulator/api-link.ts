@@ -1,6 +1,16 @@
-import { failure, type Failure, type Outcome } from '../../src/model/failure.ts';
+import { lastValueFrom, Observable, takeUntil, tap, toArray, type Subscriber } from 'rxjs';
+import { whenAborted } from '../../src/model/abort.ts';
+import { failure, type Failure } from '../../src/model/failure.ts';
 import type { Resource } from '../../src/model/kinds.ts';
-import type { ClusterPort, RawObject, Scope, Written } from '../../src/model/ports/cluster.ts';
+import type {
+  ClusterPort,
+  Cursor,
+  ListEvent,
+  RawObject,
+  Scope,
+  WatchEvent,
+  Written,
+} from '../../src/model/ports/cluster.ts';
 import type { Scene } from './scene.ts';
 
 /**
@@ -14,6 +24,18 @@ export const LONGEST_TRAVEL_MS = 3500;
 
 const TIMED_OUT = failure('timeout', 'the API server did not answer in time');
 const OUTAGES = [failure('unreachable', 'the API server cannot be reached'), failure('error', 'it answered 500')];
+
+/** What is already on its way when the subscriber leaves still takes its time, and is then dropped. */
+function relayed<T>(relay: (to: Subscriber<T>, signal: AbortSignal) => Promise<void>): Observable<T> {
+  return new Observable((subscriber) => {
+    const leaving = new AbortController();
+    relay(subscriber, leaving.signal).then(
+      () => subscriber.complete(),
+      (error: unknown) => subscriber.error(error),
+    );
+    return () => leaving.abort();
+  });
+}
 
 /** One replica's way to the API server, which can go wrong for one kind or for all. */
 export class ApiLink {
@@ -38,8 +60,8 @@ export class ApiLink {
         return this.#write(resource, () => inner[verb](resource, object, signal));
       };
     this.port = {
-      list: (scope, onPage, signal) => this.#list(scope, onPage, signal),
-      watch: (...call) => this.#watch(...call),
+      list: (scope) => relayed((to, signal) => this.#list(scope, to, signal)),
+      watch: (scope, from) => relayed((to, signal) => this.#watch(scope, from, to, signal)),
       get: (address, signal) => this.#call(address.resource, () => inner.get(address, signal)),
       create: write('create'),
       update: write('update'),
@@ -89,34 +111,44 @@ export class ApiLink {
   }
 
   /** A list that fails may have given some of its pages. */
-  async #list(...[scope, onPage, signal]: Parameters<ClusterPort['list']>): ReturnType<ClusterPort['list']> {
-    const pages: (readonly RawObject[])[] = [];
-    const listed = await this.#call(scope.resource, () => this.#inner.list(scope, (page) => pages.push(page), signal));
-    const brokeOff = this.#has('lossy', scope.resource);
-    for (const page of brokeOff ? pages.slice(0, 1) : pages) onPage(page);
-    if (brokeOff) return TIMED_OUT;
-    if (listed.ok) this.#show(scope, listed.resourceVersion);
-    return listed;
+  async #list(scope: Scope, to: Subscriber<ListEvent>, signal: AbortSignal): Promise<void> {
+    const answer = await this.#call(scope.resource, () =>
+      lastValueFrom(this.#inner.list(scope).pipe(takeUntil(whenAborted(signal)), toArray())),
+    );
+    let events: ListEvent[] = Array.isArray(answer) ? answer : [{ type: 'listed', result: answer }];
+    if (this.#has('lossy', scope.resource)) {
+      events = [...events.filter(({ type }) => type === 'page').slice(0, 1), { type: 'listed', result: TIMED_OUT }];
+    }
+    for (const event of events) {
+      if (event.type === 'listed' && event.result.ok) this.#show(scope, event.result.resourceVersion);
+      to.next(event);
+    }
   }
 
   /** The events of one watch keep their order, but those of different watches do not. */
-  async #watch(...[scope, from, handlers, signal]: Parameters<ClusterPort['watch']>): ReturnType<ClusterPort['watch']> {
+  async #watch(scope: Scope, from: Cursor, to: Subscriber<WatchEvent>, signal: AbortSignal): Promise<void> {
     const { clock, dice } = this.#scene;
     await this.#travel(scope.resource);
-    if (this.#has('down', scope.resource)) return { ...dice.pick(OUTAGES), cursor: from };
+    if (this.#has('down', scope.resource))
+      return to.next({ type: 'closed', result: { ...dice.pick(OUTAGES), cursor: from } });
     let last = 0;
     const inTurn = (deliver: () => void): void => {
       const lag = this.#has('lagging', scope.resource) ? dice.between(300, 4000) : dice.between(1, 12);
       last = Math.max(last, clock.now() + lag);
       clock.at(last, deliver);
     };
-    const event: typeof handlers.event = (type, object) =>
+    const relay = (event: WatchEvent): void => {
+      if (event.type === 'opened') to.next(event);
+      if (!('object' in event)) return;
       inTurn(() => {
-        this.#show(scope, object.metadata.resourceVersion);
-        handlers.event(type, object);
+        this.#show(scope, event.object.metadata.resourceVersion);
+        to.next(event);
       });
-    const ended = await this.#inner.watch(scope, from, { opened: () => handlers.opened(), event }, signal);
-    return new Promise<Outcome & Pick<typeof ended, 'cursor'>>((resolve) => inTurn(() => resolve(ended)));
+    };
+    const events = this.#inner.watch(scope, from).pipe(takeUntil(whenAborted(signal)), tap(relay));
+    const final = await lastValueFrom(events, { defaultValue: undefined });
+    await new Promise<void>((resolve) => inTurn(resolve));
+    if (final?.type === 'closed') to.next(final);
   }
 
   #show({ resource, namespace }: Scope, resourceVersion: string | undefined): void {

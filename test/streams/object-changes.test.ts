@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { failure } from '../../src/model/failure.ts';
 import { objectChanges, Vault } from '../../src/streams/index.ts';
 import { drive, raw } from './support.ts';
 
@@ -16,16 +17,17 @@ describe('objectChanges', () => {
     const watch = start();
     expect(watch.list([service('a'), service('b')])).toEqual([[added('a'), added('b')]]);
     expect(watch.list([service('a', { resourceVersion: '2' }), service('c')])).toEqual([[deleted('b'), added('c')]]);
-    expect(watch.list([service('a'), service('c')])).toEqual([[]]);
+    expect(watch.list([service('a'), service('c')])).toEqual([]);
   });
 
-  it("removes nothing for an unfinished list or another watch's", () => {
+  it('removes nothing for a list that is unfinished or failed', () => {
     const watch = start();
     watch.list([service('a')]);
     expect(watch.start([service('b')])).toEqual([]);
-    expect(watch.list([], 'other')).toEqual([[]]);
-    expect(watch.list([service('a')])).toEqual([[]]);
-    expect(watch.finish()).toEqual([[]]);
+    expect(watch.start([])).toEqual([]);
+    expect(watch.send({ type: 'listed', result: failure('timeout', 'slow') })).toEqual([]);
+    expect(watch.list([service('a')])).toEqual([]);
+    expect(watch.finish()).toEqual([]);
     expect(watch.remove(service('a'))).toEqual([[deleted('a')]]);
     expect(watch.remove(service('a'))).toEqual([]);
   });

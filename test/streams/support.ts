@@ -1,6 +1,6 @@
 import { Subject, type OperatorFunction } from 'rxjs';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
-import type { WatchEvent } from '../../src/streams/index.ts';
+import type { FeedEvent } from '../../src/streams/index.ts';
 
 export function raw(kind: string, name: string, body: object = {}, metadata: object = {}): RawObject {
   return {
@@ -11,27 +11,23 @@ export function raw(kind: string, name: string, body: object = {}, metadata: obj
 }
 
 /** Feeds an operator. Each method answers with what came out. */
-export function drive<T>(operator: OperatorFunction<WatchEvent, T>) {
-  const events = new Subject<WatchEvent>();
+export function drive<T>(operator: OperatorFunction<FeedEvent, T>) {
+  const events = new Subject<FeedEvent>();
   const emitted: T[] = [];
   events.pipe(operator).subscribe((value) => emitted.push(value));
-  const send = (...all: WatchEvent[]): T[] => {
+  const send = (...all: FeedEvent[]): T[] => {
     for (const event of all) events.next(event);
     return emitted.splice(0);
   };
-  const watch = 'main';
+  const listed: FeedEvent = { type: 'listed', result: { ok: true, apiVersion: 'v1', resourceVersion: '1' } };
   return {
     send,
-    start: (items: RawObject[]) => send({ watch, type: 'list-started' }, { watch, type: 'page', items }),
-    finish: () => send({ watch, type: 'list-finished' }),
-    list: (items: RawObject[], name = watch) =>
-      send(
-        { watch: name, type: 'list-started' },
-        ...items.map((item): WatchEvent => ({ watch: name, type: 'page', items: [item] })),
-        { watch: name, type: 'list-finished' },
-      ),
-    put: (object: RawObject) => send({ watch, type: 'event', action: 'MODIFIED', object }),
-    remove: (object: RawObject) => send({ watch, type: 'event', action: 'DELETED', object }),
-    fetched: (object: RawObject) => send({ watch, type: 'fetched', object }),
+    start: (items: RawObject[]) => send({ type: 'listing' }, { type: 'page', items }),
+    finish: () => send(listed),
+    list: (items: RawObject[]) =>
+      send({ type: 'listing' }, ...items.map((item): FeedEvent => ({ type: 'page', items: [item] })), listed),
+    put: (object: RawObject) => send({ type: 'MODIFIED', object }),
+    remove: (object: RawObject) => send({ type: 'DELETED', object }),
+    fetched: (secret: RawObject) => send({ type: 'fetched', result: { ok: true }, secret }),
   };
 }

@@ -1,7 +1,8 @@
+import { lastValueFrom, Subscription, toArray } from 'rxjs';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import type { Outcome } from '../../src/model/failure.ts';
 import type { Resource } from '../../src/model/kinds.ts';
-import type { ClusterPort, Cursor, RawObject, Scope } from '../../src/model/ports/cluster.ts';
+import type { ClusterPort, Cursor, RawObject, Scope, WatchEvent } from '../../src/model/ports/cluster.ts';
 
 /** A source of objects, and the way its users change them. */
 export interface Subject {
@@ -24,29 +25,42 @@ export function succeeded<T>(outcome: Outcome<T>): T {
   return outcome;
 }
 
+/** Runs a list to its end. */
+export async function list(port: ClusterPort, scope: Scope) {
+  const events = await lastValueFrom(port.list(scope).pipe(toArray()));
+  const last = events.pop();
+  if (last?.type !== 'listed') throw new Error('the list ended without a result');
+  const pages = events.map((event) => (event.type === 'page' ? event.items : expect.unreachable()));
+  return { pages, result: last.result };
+}
+
+export const listResult = async (port: ClusterPort, scope: Scope) => (await list(port, scope)).result;
+
 export async function listAll(port: ClusterPort, scope: Scope) {
-  const items: RawObject[] = [];
-  const { apiVersion, resourceVersion } = succeeded(await port.list(scope, (page) => items.push(...page), never));
+  const { pages, result } = await list(port, scope);
+  const { apiVersion, resourceVersion } = succeeded(result);
+  const items = pages.flat();
   return { items, names: items.map((item) => item.metadata.name), cursor: { apiVersion, resourceVersion } };
 }
 
-/** `events` holds lines such as `ADDED name`. */
+/** `events` holds lines such as `ADDED name`. `ended` waits for the watch to close and complete. */
 export function startWatch(port: ClusterPort, scope: Scope, from: Cursor) {
-  const stopping = new AbortController();
   const seen = { opened: false, events: [] as string[], objects: [] as RawObject[] };
-  const handlers = {
-    opened: () => void (seen.opened = true),
-    event(type: string, object: RawObject) {
-      seen.events.push(`${type} ${object.metadata.name}`);
-      seen.objects.push(object);
-    },
-  };
-  const ended = port.watch(scope, from, handlers, stopping.signal);
-  const stop = () => {
-    stopping.abort();
-    return ended;
-  };
-  onTestFinished(() => stopping.abort());
+  const subscription = new Subscription();
+  const ended = new Promise<Outcome & { cursor: Cursor }>((resolve, reject) => {
+    let last: WatchEvent | undefined;
+    const next = (event: WatchEvent) => {
+      last = event;
+      if (event.type === 'opened') seen.opened = true;
+      if (!('object' in event)) return;
+      seen.events.push(`${event.type} ${event.object.metadata.name}`);
+      seen.objects.push(event.object);
+    };
+    const complete = () => (last?.type === 'closed' ? resolve(last.result) : reject(new Error('no closed event')));
+    subscription.add(port.watch(scope, from).subscribe({ next, complete, error: reject }));
+  });
+  const stop = () => subscription.unsubscribe();
+  onTestFinished(stop);
   return Object.assign(seen, { ended, stop });
 }
 
@@ -140,12 +154,13 @@ export function clusterContract(start: () => Subject | Promise<Subject>): void {
     await subject.apply(route(namespace, 'a', 'b.example'));
     await eventually(() => expect(first.events).toEqual(['ADDED a', 'MODIFIED a']));
     expect(first.opened).toBe(true);
-    const end = await first.stop();
-    expect(end).toMatchObject({ ok: false, reason: 'interrupted' });
+    first.stop();
+    const resourceVersion = first.objects.at(-1)!.metadata.resourceVersion!;
 
     await subject.remove('HTTPRoute', namespace, 'a');
-    const second = startWatch(port, routes, end.cursor);
+    const second = startWatch(port, routes, { ...cursor, resourceVersion });
     await eventually(() => expect(second.events).toEqual(['DELETED a']));
+    expect(first.events).toHaveLength(2);
   });
 
   it('reports entering and leaving a selector as adding and deleting', async () => {
@@ -190,12 +205,13 @@ export function clusterContract(start: () => Subject | Promise<Subject>): void {
   });
 
   it('ends calls when they are abandoned or the port is closed', async () => {
-    const { port, routes } = await setUp();
-    expect(await port.list(routes, () => {}, AbortSignal.abort())).toMatchObject({ reason: 'interrupted' });
+    const { port, namespace, routes } = await setUp();
+    const address = { resource: 'HTTPRoute', namespace, name: 'a' } as const;
+    expect(await port.get(address, AbortSignal.abort())).toMatchObject({ reason: 'interrupted' });
     const watch = startWatch(port, routes, (await listAll(port, routes)).cursor);
     await eventually(() => expect(watch.opened).toBe(true));
     port.close();
     expect(await watch.ended).toMatchObject({ reason: 'interrupted' });
-    expect(await port.list(routes, () => {}, never)).toMatchObject({ reason: 'interrupted' });
+    expect(await listResult(port, routes)).toMatchObject({ reason: 'interrupted' });
   });
 }

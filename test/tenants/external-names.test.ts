@@ -26,10 +26,10 @@ function resolving(name: string, options?: PlatformOptions) {
   async function answer(addresses: string[] | undefined): Promise<string[]> {
     const asked: string[] = [];
     const resolver = async (host: string) => (asked.push(host), addresses);
-    const perform = createRequestHandler(...([{ resolver }] as unknown as Parameters<typeof createRequestHandler>));
+    const handle = createRequestHandler(...([{ resolver }] as unknown as Parameters<typeof createRequestHandler>));
     names.due((now += MINUTE_MS));
     for (const request of pending.splice(0))
-      names.answered(request, await perform(request, { signal: new AbortController().signal } as never), now);
+      names.answered(request, await handle(request as never, new AbortController().signal), now);
     platform.apply();
     return asked;
   }

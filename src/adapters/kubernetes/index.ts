@@ -1,3 +1,4 @@
+import { tap } from 'rxjs';
 import { apiVersionOf, type Resource } from '../../model/kinds.ts';
 import type { ClusterPort } from '../../model/ports/cluster.ts';
 import { findConnection, type ConnectionOptions } from './kubeconfig.ts';
@@ -35,21 +36,18 @@ export function createKubernetesCluster(options: KubernetesOptions): ClusterPort
   const listedVersions = new Map<Resource, string>();
 
   return {
-    async list(scope, onPage, signal) {
-      const outcome = await list(transport, { scope, onPage, timeoutMs: pageMs, signal });
-      if (outcome.ok) listedVersions.set(scope.resource, outcome.apiVersion);
-      return outcome;
-    },
-    watch: (scope, from, handlers, signal) =>
-      watch(transport, { scope, from, handlers, watchMs, watchGraceMs, signal }),
+    list: (scope) =>
+      list(transport, scope, pageMs).pipe(
+        tap((event) => {
+          if (event.type === 'listed' && event.result.ok) listedVersions.set(scope.resource, event.result.apiVersion);
+        }),
+      ),
+    watch: (scope, from) => watch(transport, scope, from, { watchMs, watchGraceMs }),
     get: (address, signal) =>
       objects.get(address, listedVersions.get(address.resource) ?? apiVersionOf(address.resource), signal),
     create: (resource, object, signal) => objects.write('create', resource, object, signal),
     update: (resource, object, signal) => objects.write('update', resource, object, signal),
     updateStatus: (resource, object, signal) => objects.write('update status of', resource, object, signal),
-    close() {
-      objects.close();
-      transport.close();
-    },
+    close: () => transport.close(),
   };
 }

@@ -1,99 +1,86 @@
+import { concat, concatMap, defer, from, map, of, repeat, takeWhile, type Observable } from 'rxjs';
 import { z } from 'zod';
+import { abortable } from '../../model/abort.ts';
 import { failure, type Outcome } from '../../model/failure.ts';
 import { apiVersionOf, RESOURCES } from '../../model/kinds.ts';
-import type { Cursor, RawObject, Scope } from '../../model/ports/cluster.ts';
+import type { Cursor, ListEvent, Scope } from '../../model/ports/cluster.ts';
 import { JsonSplitter } from './json-splitter.ts';
 import { acceptFor, describeAction, objectFrom, selectionPath } from './requests.ts';
 import { findServedVersion } from './served-version.ts';
 import { collectGarbageAfter } from './minor-gc.ts';
 import type { Transport } from './transport.ts';
 
-export interface ListRequest {
-  readonly scope: Scope;
-  readonly onPage: (items: readonly RawObject[]) => void;
-  /** For each page. */
-  readonly timeoutMs: number;
-  readonly signal: AbortSignal;
-}
-
 const PAGE_SIZE = 500;
 /** The server loads a page of Secrets whole, at up to 1 MiB each, even to send only their metadata. */
 const SECRET_PAGE_SIZE = 100;
-/** A page of large objects is handed on in parts of about this many characters. */
-const PART_SIZE = 2 ** 20;
 
 const envelopeSchema = z.object({
   metadata: z.object({ resourceVersion: z.string().min(1), continue: z.string().optional() }),
   items: z.array(z.literal(0)).nullable(),
 });
 
-export async function list(transport: Transport, request: ListRequest): Promise<Outcome<Cursor>> {
-  const { scope, timeoutMs, signal } = request;
-  const preferred = apiVersionOf(scope.resource);
-  let begun = false;
-  const onPage = (items: readonly RawObject[]) => {
-    begun = true;
-    request.onPage(items);
-  };
-  let outcome = await listPages(transport, preferred, { ...request, onPage });
+const listed = (result: Outcome<Cursor>): ListEvent => ({ type: 'listed', result });
+const failureIn = (event: ListEvent) => (event.type === 'listed' && !event.result.ok ? event.result : undefined);
 
-  // Charts grant no rights on a kind whose CRD is missing, so 403 may mean the same as 404.
-  const refused = !outcome.ok && (outcome.reason === 'not-found' || outcome.reason === 'forbidden');
-  if (refused && !begun && RESOURCES[scope.resource].custom) {
-    const served = await findServedVersion(transport, scope.resource, { timeoutMs, signal });
-    if (!served.ok) return served;
-    if (served.apiVersion !== preferred) outcome = await listPages(transport, served.apiVersion, request);
-  }
-  if (outcome.ok || outcome.reason !== 'not-found') return outcome;
-  return failure('error', `${outcome.message}, though the kind is installed`);
+/** Lists the preferred version of a kind, or else the one that the cluster serves. `timeoutMs` is for each page. */
+export function list(transport: Transport, scope: Scope, timeoutMs: number): Observable<ListEvent> {
+  const preferred = apiVersionOf(scope.resource);
+  return listPages(transport, scope, preferred, timeoutMs).pipe(
+    concatMap((event, index) => {
+      // Charts grant no rights on a kind whose CRD is missing, so 403 may mean the same as 404.
+      const mayBeAbsent = ['not-found', 'forbidden'].includes(failureIn(event)?.reason ?? '');
+      if (!mayBeAbsent || index > 0 || !RESOURCES[scope.resource].custom) return of(event);
+      return abortable((signal) => findServedVersion(transport, scope.resource, { timeoutMs, signal })).pipe(
+        concatMap((served) => {
+          if (!served.ok) return of(listed(served));
+          return served.apiVersion === preferred
+            ? of(event)
+            : listPages(transport, scope, served.apiVersion, timeoutMs);
+        }),
+      );
+    }),
+    map((event) => {
+      const failed = failureIn(event);
+      return failed?.reason === 'not-found'
+        ? listed(failure('error', `${failed.message}, though the kind is installed`))
+        : event;
+    }),
+  );
 }
 
 /** All pages are of one snapshot. Once that is too old the list fails as `expired`, since pages of two would not add up. */
-async function listPages(transport: Transport, apiVersion: string, request: ListRequest): Promise<Outcome<Cursor>> {
-  const { scope, timeoutMs, signal } = request;
+function listPages(transport: Transport, scope: Scope, apiVersion: string, timeoutMs: number): Observable<ListEvent> {
   const action = describeAction('list', scope);
   const limit = String(scope.resource === 'Secret' ? SECRET_PAGE_SIZE : PAGE_SIZE);
   const headers = { accept: acceptFor(scope, 'PartialObjectMetadataList'), 'accept-encoding': 'gzip' };
-  const splitter = new JsonSplitter('{[');
-  for (let token = ''; ;) {
-    const path = selectionPath(apiVersion, scope, token ? { limit, continue: token } : { limit });
-    const page = await transport.send({ action, path, headers, timeoutMs, signal }, async (body, ended) => {
-      const envelope = envelopeSchema.safeParse(await readItems(body, splitter, apiVersion, request, ended));
-      return envelope.success
-        ? { ok: true, ...envelope.data.metadata }
-        : failure('error', `${action}: the answer is not a list`);
-    });
-    if (!page.ok) return page;
-    if (!page.continue) return { ok: true, apiVersion, resourceVersion: page.resourceVersion };
-    if (page.continue === token) return failure('error', `${action}: the server repeats a page`);
-    token = page.continue;
-  }
-}
+  return defer(() => {
+    const splitter = new JsonSplitter('{[');
+    let token = '';
 
-/** Hands on the items, and returns the list that was around them. */
-async function readItems(
-  body: AsyncIterable<Buffer>,
-  splitter: JsonSplitter,
-  apiVersion: string,
-  { scope, onPage }: ListRequest,
-  ended: AbortSignal,
-): Promise<unknown> {
-  const part: RawObject[] = [];
-  let size = 0;
-  const handOn = () => {
-    ended.throwIfAborted();
-    onPage(part.splice(0));
-    size = 0;
-  };
-  for await (const chunk of body) {
-    for (const text of splitter.push(chunk)) {
-      part.push(objectFrom(JSON.parse(text), apiVersion, scope));
-      size += text.length;
-      if (size > PART_SIZE) handOn();
+    /** Items are passed on chunk by chunk, so that a page of large objects is never in memory as a whole. */
+    function itemsIn(chunk: Buffer): ListEvent {
+      collectGarbageAfter(chunk.length);
+      const items = Array.from(splitter.push(chunk), (text) => objectFrom(JSON.parse(text), apiVersion, scope));
+      return { type: 'page', items };
     }
-    collectGarbageAfter(chunk.length);
-  }
-  const envelope: unknown = JSON.parse(splitter.rest());
-  handOn();
-  return envelope;
+
+    /** Ends the list, unless the server has another page. */
+    function endOfPage(): ListEvent[] {
+      const metadata = envelopeSchema.safeParse(JSON.parse(splitter.rest())).data?.metadata;
+      if (!metadata) return [listed(failure('error', `${action}: the answer is not a list`))];
+      if (!metadata.continue) return [listed({ ok: true, apiVersion, resourceVersion: metadata.resourceVersion })];
+      if (metadata.continue === token) return [listed(failure('error', `${action}: the server repeats a page`))];
+      token = metadata.continue;
+      return [];
+    }
+
+    return defer(() => {
+      const path = selectionPath(apiVersion, scope, token ? { limit, continue: token } : { limit });
+      const read = (body: AsyncIterable<Buffer>) => concat(from(body).pipe(map(itemsIn)), defer(endOfPage));
+      return transport.stream({ action, path, headers, timeoutMs }, read, listed);
+    }).pipe(
+      repeat(),
+      takeWhile(({ type }) => type === 'page', true),
+    );
+  });
 }

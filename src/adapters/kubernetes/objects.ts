@@ -1,6 +1,5 @@
 import { json } from 'node:stream/consumers';
-import { firstValueFrom, map, merge, ReplaySubject, takeUntil, timer } from 'rxjs';
-import { whenAborted } from '../../model/abort.ts';
+import { firstValueFrom, map, takeUntil, timer } from 'rxjs';
 import { failure, type Failure } from '../../model/failure.ts';
 import { apiVersionOf, type Resource } from '../../model/kinds.ts';
 import type { ObjectAddress, RawObject, Written } from '../../model/ports/cluster.ts';
@@ -17,7 +16,6 @@ export class ObjectCalls {
   readonly #transport: Transport;
   readonly #bucket: TokenBucket;
   readonly #timeoutMs: number;
-  readonly #closed = new ReplaySubject<void>(1);
 
   constructor(transport: Transport, bucket: TokenBucket, timeoutMs: number) {
     this.#transport = transport;
@@ -56,10 +54,6 @@ export class ObjectCalls {
     return this.#send(verb, address, apiVersion, object, deadline, signal);
   }
 
-  close(): void {
-    this.#closed.next();
-  }
-
   async #send(
     verb: Verb,
     address: ObjectAddress,
@@ -85,7 +79,7 @@ export class ObjectCalls {
     const tooLong = waitMs > this.#timeoutMs / 2;
     const waited = timer(waitMs).pipe(
       map(() => true),
-      takeUntil(merge(whenAborted(signal), this.#closed)),
+      takeUntil(this.#transport.abandonment(signal)),
     );
     if (!tooLong && (await firstValueFrom(waited, { defaultValue: false }))) return undefined;
     this.#bucket.refund();

@@ -1,8 +1,12 @@
+import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
+import { catchError, defer, finalize, firstValueFrom, from, map, merge, of, ReplaySubject } from 'rxjs';
+import { switchMap, tap, type Observable, type ObservableInput } from 'rxjs';
+import { interruptWith, whenAborted } from '../../model/abort.ts';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
 import { onConnected } from '../connected.ts';
 import { timeLimit } from '../time-limit.ts';
@@ -21,11 +25,8 @@ export interface Call {
   readonly single?: boolean;
   /** For all of it, from the credentials to the last byte. */
   readonly timeoutMs: number;
-  readonly signal: AbortSignal;
+  readonly signal?: AbortSignal;
 }
-
-/** Reads the body of a 2xx answer. It must hand nothing on once `signal` is aborted. */
-export type Reader<T> = (body: AsyncIterable<Buffer>, signal: AbortSignal) => Promise<Outcome<T>>;
 
 /** Below the idle limits of API servers (90 s) and common load balancers (60 s). */
 const IDLE_SOCKET_MS = 30_000;
@@ -36,8 +37,7 @@ export class Transport {
   readonly #credentials: Credentials;
   readonly #client: typeof http | typeof https;
   readonly #agent: http.Agent;
-  readonly #inFlight = new Set<() => void>();
-  #closed = false;
+  readonly #closed = new ReplaySubject<void>(1);
 
   constructor(connection: Connection) {
     this.#connection = connection;
@@ -46,38 +46,42 @@ export class Transport {
     this.#agent = new this.#client.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS });
   }
 
-  send<T>(call: Call, read: Reader<T>): Promise<Outcome<T>> {
-    const fail = (reason: Failure['reason'], cause: string) => failure(reason, `${call.action}: ${cause}`);
-    if (this.#closed || call.signal.aborted) return Promise.resolve(fail('interrupted', 'abandoned'));
-    return new Promise((resolve) => {
-      const ending = new AbortController();
+  /** Emits what `read` makes of the body of a 2xx answer. If the call fails, it ends with what `onFailure` makes of that. */
+  stream<T>(
+    call: Call,
+    read: (body: Readable) => ObservableInput<T>,
+    onFailure: (failed: Failure) => T,
+  ): Observable<T> {
+    return defer(() => {
       let connected = false;
-      const end = (outcome: Outcome<T>) => {
-        limit.unsubscribe();
-        call.signal.removeEventListener('abort', abandon);
-        this.#inFlight.delete(abandon);
-        resolve(outcome);
-      };
-      const cutOff = (outcome: Failure) => {
-        end(outcome);
-        ending.abort();
-      };
-      const abandon = () => cutOff(fail('interrupted', 'abandoned'));
-      const limit = timeLimit(call.timeoutMs).subscribe(() => {
-        const awaited = connected ? 'complete answer' : 'connection';
-        cutOff(fail(connected ? 'timeout' : 'unreachable', `no ${awaited} within ${call.timeoutMs / 1000} s`));
-        this.#startAfresh(connected);
-      });
-      call.signal.addEventListener('abort', abandon);
-      this.#inFlight.add(abandon);
-
-      this.#open(call, ending.signal, () => (connected = true))
-        .then((response) => this.#read(call, response, read, ending.signal))
-        .then(
-          (outcome) => (outcome.ok ? end(outcome) : cutOff(outcome)),
-          (error: unknown) => cutOff(fail(...explain(error, connected))),
-        );
+      const fail = (reason: Failure['reason'], cause: string): T =>
+        onFailure(failure(reason, `${call.action}: ${cause}`));
+      const abandoned = this.abandonment(call.signal).pipe(map(() => fail('interrupted', 'abandoned')));
+      const expired = timeLimit(call.timeoutMs).pipe(
+        tap(() => this.#startAfresh(connected)),
+        map(() => `within ${call.timeoutMs / 1000} s`),
+        map((limit) =>
+          connected ? fail('timeout', `no complete answer ${limit}`) : fail('unreachable', `no connection ${limit}`),
+        ),
+      );
+      return defer(() => this.#credentials.resolve()).pipe(
+        switchMap((credentials) => {
+          const request = this.#open(call, credentials);
+          onConnected(request, () => (connected = true));
+          return from(once(request, 'response')).pipe(
+            switchMap(([response]) => this.#read(call, response as IncomingMessage, read, onFailure)),
+            // After a whole answer the socket is back in the pool, and this leaves it there.
+            finalize(() => request.destroy()),
+          );
+        }),
+        catchError((error: unknown) => of(fail(...explain(error, connected)))),
+        interruptWith(merge(abandoned, expired)),
+      );
     });
+  }
+
+  send<T>(call: Call, read: (body: Readable) => Promise<Outcome<T>>): Promise<Outcome<T>> {
+    return firstValueFrom(this.stream(call, read, (failed) => failed));
   }
 
   /** For small answers. */
@@ -85,52 +89,57 @@ export class Transport {
     return this.send(call, async (body) => ({ ok: true, body: await json(body) }));
   }
 
+  /** Emits when the transport is closed or the signal is aborted. */
+  abandonment(signal?: AbortSignal): Observable<unknown> {
+    return signal ? merge(this.#closed, whenAborted(signal)) : this.#closed;
+  }
+
   close(): void {
-    this.#closed = true;
-    for (const abandon of this.#inFlight) abandon();
+    this.#closed.next();
     this.#agent.destroy();
   }
 
-  async #open(call: Call, signal: AbortSignal, connected: () => void): Promise<IncomingMessage> {
+  #open(call: Call, { agent: proxyAgent, headers, ...security }: https.RequestOptions): http.ClientRequest {
     const { server, cluster } = this.#connection;
-    const { agent: proxyAgent, headers, ...security } = await this.#credentials.resolve();
-    signal.throwIfAborted();
     const body = JSON.stringify(call.body);
-    return new Promise((resolve, reject) => {
-      const request = this.#client.request(server, {
-        ...security,
-        agent: cluster['proxy-url'] ? proxyAgent : this.#agent,
-        method: call.method,
-        path: server.pathname.replace(/\/$/, '') + call.path,
-        headers: {
-          ...(headers as http.OutgoingHttpHeaders),
-          accept: 'application/json',
-          'user-agent': 'lockstep',
-          ...(body && { 'content-type': 'application/json' }),
-          ...call.headers,
-        },
-      });
-      // Not the `signal` option: it would also destroy a socket that has gone back to the pool.
-      signal.addEventListener('abort', () => request.destroy());
-      onConnected(request, connected);
-      request.on('response', resolve).on('error', reject).end(body);
+    const request = this.#client.request(server, {
+      ...security,
+      agent: cluster['proxy-url'] ? proxyAgent : this.#agent,
+      method: call.method,
+      path: server.pathname.replace(/\/$/, '') + call.path,
+      headers: {
+        ...(headers as http.OutgoingHttpHeaders),
+        accept: 'application/json',
+        'user-agent': 'lockstep',
+        ...(body && { 'content-type': 'application/json' }),
+        ...call.headers,
+      },
     });
+    // An error after the head of the answer also reaches whoever reads its body.
+    return request.on('error', () => {}).end(body);
   }
 
-  async #read<T>(call: Call, response: IncomingMessage, read: Reader<T>, signal: AbortSignal): Promise<Outcome<T>> {
+  #read<T>(
+    call: Call,
+    response: IncomingMessage,
+    read: (body: Readable) => ObservableInput<T>,
+    onFailure: (failed: Failure) => T,
+  ): ObservableInput<T> {
     const code = response.statusCode ?? 0;
     const gzipped = response.headers['content-encoding'] === 'gzip';
     // An error in the pipeline reaches whoever reads its end.
     const body: Readable = gzipped ? pipeline(response, createGunzip({ chunkSize: 65_536 }), () => {}) : response;
-    if (code >= 200 && code < 300) return read(body, signal);
+    if (code >= 200 && code < 300) return read(body);
     if (code === 401) this.#credentials.reset();
-    return failureOfApiError(call.action, {
+    const error = {
       code,
-      body: await json(body).catch(() => undefined),
       retryAfter: response.headers['retry-after'],
       reading: call.body === undefined,
       single: call.single,
-    });
+    };
+    return json(body)
+      .catch(() => undefined)
+      .then((status) => onFailure(failureOfApiError(call.action, { ...error, body: status })));
   }
 
   /** Whatever stalled one connection has likely stalled the idle ones, and each would cost a deadline to find out. */

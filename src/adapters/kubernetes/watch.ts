@@ -1,62 +1,71 @@
+import { concat, concatMap, defer, from, of, takeWhile, type Observable } from 'rxjs';
 import { failure, type Outcome } from '../../model/failure.ts';
-import type { Cursor, Scope, WatchHandlers } from '../../model/ports/cluster.ts';
-import { JsonSplitter } from './json-splitter.ts';
+import type { Cursor, Scope, WatchEvent } from '../../model/ports/cluster.ts';
 import { failureOfApiError } from './api-error.ts';
+import { JsonSplitter } from './json-splitter.ts';
 import { acceptFor, describeAction, objectFrom, selectionPath } from './requests.ts';
 import type { Transport } from './transport.ts';
 
-export interface WatchRequest {
-  readonly scope: Scope;
-  readonly from: Cursor;
-  readonly handlers: WatchHandlers;
+interface WatchLimits {
   /** The server is asked to end the watch after between two thirds of this and all of it. */
   readonly watchMs: number;
   /** How much later than that the connection counts as stalled. */
   readonly watchGraceMs: number;
-  readonly signal: AbortSignal;
 }
 
-interface WatchEvent {
+interface WireEvent {
   readonly type?: string;
   readonly object?: { readonly code?: number; readonly metadata?: { readonly resourceVersion?: string } };
 }
 
-/** Silence is normal on a watch, and bookmarks are no heartbeat. Its end on time is the only sign of life. */
-export async function watch(transport: Transport, request: WatchRequest): Promise<Outcome & { cursor: Cursor }> {
-  const { scope, from, handlers, watchMs, watchGraceMs, signal } = request;
+/** Silence is normal on a watch, and bookmarks are no heartbeat. So a stall shows only when the watch fails to end on time. */
+export function watch(transport: Transport, scope: Scope, start: Cursor, limits: WatchLimits): Observable<WatchEvent> {
   const action = describeAction('watch', scope);
-  const seconds = Math.ceil((watchMs / 1000) * (1 - Math.random() / 3));
-  let { resourceVersion } = from;
-  const query = { watch: 'true', resourceVersion, allowWatchBookmarks: 'true', timeoutSeconds: String(seconds) };
-  const path = selectionPath(from.apiVersion, scope, query);
-  const headers = { accept: acceptFor(scope, 'PartialObjectMetadata') };
-  const timeoutMs = seconds * 1000 + watchGraceMs;
-
-  const outcome = await transport.send<unknown>({ action, path, headers, timeoutMs, signal }, async (body, ended) => {
+  const notEvents = failure('error', `${action}: the answer is not a stream of events`);
+  return defer(() => {
     const splitter = new JsonSplitter('');
-    ended.throwIfAborted();
-    handlers.opened();
-    for await (const chunk of body) {
-      for (const text of splitter.push(chunk)) {
-        ended.throwIfAborted();
-        const { type, object } = JSON.parse(text) as WatchEvent;
-        if (type === 'ERROR')
-          return failureOfApiError(action, { code: Number(object?.code ?? 500), body: object, reading: true });
-        if (type === 'ADDED' || type === 'MODIFIED' || type === 'DELETED') {
-          handlers.event(type, objectFrom(object, from.apiVersion, scope));
-        } else if (type !== 'BOOKMARK') return failure('error', `${action}: the answer is not a stream of events`);
-        resourceVersion = object?.metadata?.resourceVersion || resourceVersion;
-      }
-    }
-    if (splitter.midValue) return failure('interrupted', `${action}: the stream ended inside an event`);
-    return /[^\s0]/.test(splitter.rest())
-      ? failure('error', `${action}: the answer is not a stream of events`)
-      : { ok: true };
-  });
+    let { resourceVersion } = start;
 
-  const cursor = { apiVersion: from.apiVersion, resourceVersion };
-  // The kind or its version may be gone. A new list finds out.
-  return !outcome.ok && outcome.reason === 'not-found'
-    ? { ...outcome, reason: 'expired', cursor }
-    : { ...outcome, cursor };
+    function closed(outcome: Outcome): WatchEvent {
+      // The kind or its version may be gone. A new list finds out.
+      const result: Outcome =
+        !outcome.ok && outcome.reason === 'not-found' ? { ...outcome, reason: 'expired' } : outcome;
+      return { type: 'closed', result: { ...result, cursor: { apiVersion: start.apiVersion, resourceVersion } } };
+    }
+
+    function eventsIn(text: string): WatchEvent[] {
+      const { type, object } = JSON.parse(text) as WireEvent;
+      if (type === 'ERROR') {
+        return [closed(failureOfApiError(action, { code: Number(object?.code ?? 500), body: object, reading: true }))];
+      }
+      const isChange = type === 'ADDED' || type === 'MODIFIED' || type === 'DELETED';
+      if (!isChange && type !== 'BOOKMARK') return [closed(notEvents)];
+      const events: WatchEvent[] = isChange ? [{ type, object: objectFrom(object, start.apiVersion, scope) }] : [];
+      resourceVersion = object?.metadata?.resourceVersion || resourceVersion;
+      return events;
+    }
+
+    function endOfBody(): WatchEvent[] {
+      if (splitter.midValue) return [closed(failure('interrupted', `${action}: the stream ended inside an event`))];
+      return [closed(/[^\s0]/.test(splitter.rest()) ? notEvents : { ok: true })];
+    }
+
+    const read = (body: AsyncIterable<Buffer>) =>
+      concat(
+        of<WatchEvent>({ type: 'opened' }),
+        from(body).pipe(
+          concatMap((chunk) => splitter.push(chunk)),
+          concatMap(eventsIn),
+        ),
+        defer(endOfBody),
+      );
+
+    const seconds = Math.ceil((limits.watchMs / 1000) * (1 - Math.random() / 3));
+    const query = { watch: 'true', resourceVersion, allowWatchBookmarks: 'true', timeoutSeconds: String(seconds) };
+    const path = selectionPath(start.apiVersion, scope, query);
+    const headers = { accept: acceptFor(scope, 'PartialObjectMetadata') };
+    return transport
+      .stream({ action, path, headers, timeoutMs: seconds * 1000 + limits.watchGraceMs }, read, closed)
+      .pipe(takeWhile(({ type }) => type !== 'closed', true));
+  });
 }

@@ -1,3 +1,4 @@
+import type { Observable } from 'rxjs';
 import type { Outcome } from '../failure.ts';
 import type { Resource } from '../kinds.ts';
 
@@ -32,11 +33,16 @@ export interface Cursor {
   readonly resourceVersion: string;
 }
 
-export interface WatchHandlers {
-  /** The server has accepted the watch. */
-  opened(): void;
-  event(type: 'ADDED' | 'MODIFIED' | 'DELETED', object: RawObject): void;
-}
+/** Any number of pages, and then `listed`. The pages count only if the list succeeded. */
+export type ListEvent =
+  | { readonly type: 'page'; readonly items: readonly RawObject[] }
+  | { readonly type: 'listed'; readonly result: Outcome<Cursor> };
+
+/** `opened` once the server has accepted the watch, then its changes. `closed` is always last, and says where to resume. */
+export type WatchEvent =
+  | { readonly type: 'opened' }
+  | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED'; readonly object: RawObject }
+  | { readonly type: 'closed'; readonly result: Outcome & { readonly cursor: Cursor } };
 
 export interface ObjectAddress {
   readonly resource: Resource;
@@ -49,18 +55,14 @@ export type Written = Outcome<{ readonly object: RawObject }>;
 
 /**
  * Where objects come from: an API server, a folder, or memory. Each call is one attempt under a deadline; the core
- * decides about retries. Objects handed out have `kind` and `apiVersion` set.
+ * decides about retries. Objects handed out have `kind` and `apiVersion` set. A list or watch starts on subscription,
+ * stops on unsubscription, and reports a failure in its last event.
  */
 export interface ClusterPort {
   /** Fails as `absent` only when the kind is surely not installed. */
-  list(scope: Scope, onPage: (items: readonly RawObject[]) => void, signal: AbortSignal): Promise<Outcome<Cursor>>;
-  /** One connection. However it ends, the answer says where to go on from. */
-  watch(
-    scope: Scope,
-    from: Cursor,
-    handlers: WatchHandlers,
-    signal: AbortSignal,
-  ): Promise<Outcome & { cursor: Cursor }>;
+  list(scope: Scope): Observable<ListEvent>;
+  /** One connection. */
+  watch(scope: Scope, from: Cursor): Observable<WatchEvent>;
   get(address: ObjectAddress, signal: AbortSignal): Promise<Written>;
   create(resource: Resource, object: RawObject, signal: AbortSignal): Promise<Written>;
   /** Replaces the object, at its own `apiVersion` and provided that its `resourceVersion` is the newest. */

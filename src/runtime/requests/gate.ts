@@ -38,7 +38,7 @@ export function gateRequests({ cluster, clock }: ShellDeps): Handlers<'gate'> {
   }
 
   return {
-    async gate(request, { signal }) {
+    async gate(request, signal) {
       const first = await attempt(request, signal);
       // The kubelet writes the pod's status at about the same time, so one conflict is retried at once.
       return !first.ok && first.reason === 'conflict' ? attempt(request, signal) : first;

@@ -20,7 +20,7 @@ export function kongRequests({ core, kong, vault }: ShellDeps): Handlers<KongReq
   }
 
   return {
-    async probe({ node, describe, knownHash }, { signal }) {
+    async probe({ node, describe, knownHash }, signal) {
       const status = await kong.status(node, signal);
       if (!status.ok || (!describe && status.hash === knownHash)) return status;
       const described = await kong.describe(node, signal);
@@ -36,7 +36,7 @@ export function kongRequests({ core, kong, vault }: ShellDeps): Handlers<KongReq
       return { ok: true };
     },
 
-    survey: ({ fleet, node, hash, build, wait }, { signal }) =>
+    survey: ({ fleet, node, hash, build, wait }, signal) =>
       withPlan(fleet, build, async (plan) => {
         const entities = new Map(
           plan.config.flat().flatMap((fragment) => fragment.entities.map((one) => [one.body.id, one])),
@@ -50,7 +50,7 @@ export function kongRequests({ core, kong, vault }: ShellDeps): Handlers<KongReq
         return status.hash === hash ? { ok: true, found: surveyOf(read.listing, entities, vault) } : { ok: true };
       }),
 
-    vet: ({ fleet, node, build, entities }, { signal }) =>
+    vet: ({ fleet, node, build, entities }, signal) =>
       withPlan(fleet, build, (plan) =>
         kong.vet(
           node,
@@ -59,12 +59,11 @@ export function kongRequests({ core, kong, vault }: ShellDeps): Handlers<KongReq
         ),
       ),
 
-    post: ({ fleet, node, build, flatten }, { signal }) =>
+    post: ({ fleet, node, build, flatten }, signal) =>
       withPlan(fleet, build, (plan) => kong.post(node, plan, { flatten }, signal)),
 
     // The request's `node` is both where to ask and what is known of the node.
-    confirm: (request, { signal }) =>
-      kong.confirm(request.node, request, signal).then((seen) => ({ ok: true, ...seen })),
+    confirm: (request, signal) => kong.confirm(request.node, request, signal).then((seen) => ({ ok: true, ...seen })),
   };
 }
 

@@ -56,12 +56,12 @@ export function leaseRequests({ cluster, settings }: ShellDeps): Handlers<'read-
   }
 
   return {
-    async 'read-lease'(_, { signal }) {
+    async 'read-lease'(_, signal) {
       const read = remember(await cluster.get(address(), signal));
       return !read.ok && read.reason === 'not-found' ? { ok: true } : read;
     },
 
-    async 'write-lease'({ lease }, { signal }) {
+    async 'write-lease'({ lease }, signal) {
       const { namespace, name } = address();
       const { resourceVersion } = lease;
       const kept = resourceVersion ? latest : undefined;

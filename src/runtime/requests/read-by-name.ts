@@ -1,4 +1,6 @@
-import type { Outcome } from '../../model/failure.ts';
+import { firstValueFrom, takeUntil, toArray } from 'rxjs';
+import { whenAborted } from '../../model/abort.ts';
+import { failure, type Outcome } from '../../model/failure.ts';
 import type { ClusterPort, ObjectAddress, RawObject } from '../../model/ports/cluster.ts';
 
 /** A list with a name selector, for where RBAC allows no `get`. */
@@ -7,7 +9,9 @@ export async function readByName(
   address: ObjectAddress,
   signal: AbortSignal,
 ): Promise<Outcome<{ readonly object?: RawObject }>> {
-  const found: RawObject[] = [];
-  const listed = await cluster.list(address, (items) => found.push(...items), signal);
-  return listed.ok ? { ok: true, object: found[0] } : listed;
+  const events = await firstValueFrom(cluster.list(address).pipe(takeUntil(whenAborted(signal)), toArray()));
+  const [object] = events.flatMap((event) => (event.type === 'page' ? event.items : []));
+  const last = events.at(-1);
+  if (last?.type !== 'listed') return failure('interrupted', `list ${address.resource} ${address.name}: abandoned`);
+  return last.result.ok ? { ok: true, object } : last.result;
 }

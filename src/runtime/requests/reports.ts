@@ -15,7 +15,7 @@ export function reportRequests({ cluster, clock, settings }: ShellDeps): Handler
   let eventCount = 0;
 
   return {
-    async 'write-status'({ key, apiVersion, uid, resourceVersion, status }, { signal }) {
+    async 'write-status'({ key, apiVersion, uid, resourceVersion, status }, signal) {
       const { kind, namespace, name } = parseKey(key);
       const metadata = { name, ...(namespace && { namespace }), uid, resourceVersion };
       const write = (fields: object): Promise<Written> =>
@@ -33,7 +33,7 @@ export function reportRequests({ cluster, clock, settings }: ShellDeps): Handler
       return { ok: true, stored };
     },
 
-    async 'record-event'({ subject: { namespace, ...subject }, severity, reason, message }, { signal }) {
+    async 'record-event'({ subject: { namespace, ...subject }, severity, reason, message }, signal) {
       const now = clock.now();
       const stem = subject.name.slice(0, LONGEST_NAME_STEM).replace(/[.-]+$/, '');
       const event = {

@@ -1,7 +1,7 @@
 import { renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { createFolderCluster, type FolderOptions } from '../../../src/adapters/files/index.ts';
-import { clusterContract, eventually, listAll, never, startWatch } from '../../support/cluster-contract.ts';
+import { clusterContract, eventually, list, listAll, never, startWatch } from '../../support/cluster-contract.ts';
 import { scratch, service } from './scratch.ts';
 
 const services = { resource: 'Service' } as const;
@@ -62,8 +62,8 @@ describe('a folder as a cluster', () => {
   it('lists nothing until a file that is broken at the start is mended', async () => {
     const { dir, write } = scratch({ 'a.yaml': service('a'), 'b.yaml': 'a: [' });
     const { port, problems } = open(dir);
-    const outcome = await port.list(services, () => expect.unreachable(), never);
-    expect(outcome).toMatchObject({ reason: 'error', message: expect.stringContaining('b.yaml:1') });
+    const result = { reason: 'error', message: expect.stringContaining('b.yaml:1') };
+    expect(await list(port, services)).toMatchObject({ pages: [], result });
     write('b.yaml', service('b'));
     await eventually(async () => expect((await listAll(port, services)).names).toEqual(['a', 'b']));
     expect(problems).toHaveLength(1);
@@ -123,10 +123,10 @@ describe('a folder as a cluster', () => {
     for (const name of ['a.yaml', 'b.yaml']) symlinkSync(`..data/${name}`, folder.path(name));
     const { port, problems } = open(folder.dir);
     const turns: string[][] = [[]];
-    const event = (_: string, { metadata }: { metadata: { name: string } }) => {
-      if (turns.at(-1)?.push(metadata.name) === 1) queueMicrotask(() => turns.push([]));
-    };
-    void port.watch(services, (await listAll(port, services)).cursor, { opened() {}, event }, never);
+    port.watch(services, (await listAll(port, services)).cursor).subscribe((event) => {
+      if ('object' in event && turns.at(-1)?.push(event.object.metadata.name) === 1)
+        queueMicrotask(() => turns.push([]));
+    });
 
     for (const name of ['a', 'b']) folder.write(`..2/${name}.yaml`, service(name, 81));
     symlinkSync('..2', folder.path('..data_tmp'));

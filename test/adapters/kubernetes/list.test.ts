@@ -2,11 +2,10 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { JsonSplitter } from '../../../src/adapters/kubernetes/json-splitter.ts';
-import { listAll, never } from '../../support/cluster-contract.ts';
+import { list, listAll, listResult } from '../../support/cluster-contract.ts';
 import { mockServer, page, reply } from './mock-server.ts';
 
 const services = { resource: 'Service' } as const;
-const ignore = () => {};
 
 describe('list', () => {
   it('follows gzipped pages over one connection', async () => {
@@ -31,7 +30,7 @@ describe('list', () => {
         ? reply(response, 410, { reason: 'Expired' })
         : reply(response, 200, page(['a'], { continue: 'x' })),
     );
-    expect(await server.client().list(services, ignore, never)).toEqual({
+    expect(await listResult(server.client(), services)).toEqual({
       ok: false,
       reason: 'expired',
       message: 'list services: 410 Expired',
@@ -40,7 +39,7 @@ describe('list', () => {
 
   it('passes on Retry-After, and does not retry', async () => {
     const server = await mockServer((_, response) => reply(response, 429, 'slow down', { 'retry-after': '3' }));
-    expect(await server.client().list(services, ignore, never)).toMatchObject({
+    expect(await listResult(server.client(), services)).toMatchObject({
       reason: 'throttled',
       retryAfterMs: 3000,
     });
@@ -51,21 +50,20 @@ describe('list', () => {
     'never takes %j for an empty list',
     async (body) => {
       const server = await mockServer((_, response) => response.end(body));
-      const outcome = await server.client().list(services, ignore, never);
+      const outcome = await listResult(server.client(), services);
       expect(outcome).toMatchObject({ ok: false, reason: 'error' });
       expect(JSON.stringify(outcome)).not.toContain('hunter2');
     },
   );
 
-  it('hands on large objects a few at a time, without the copy in their annotation', async () => {
+  it('hands on large objects one at a time, without the copy in their annotation', async () => {
     const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': 'x'.repeat(250_000), team: 'red' };
     const items = Array.from({ length: 20 }, (_, index) => ({ metadata: { name: `s${index}`, annotations } }));
     const server = await mockServer((_, response) => reply(response, 200, { ...page([]), items }));
-    const parts: (readonly { metadata: object }[])[] = [];
-    await server.client().list({ resource: 'Secret', metadataOnly: true }, (part) => parts.push(part), never);
+    const { pages: parts } = await list(server.client(), { resource: 'Secret', metadataOnly: true });
 
     expect(server.requests[0]?.headers.accept).toContain('as=PartialObjectMetadataList');
-    expect(Math.max(...parts.map((part) => part.length))).toBe(5);
+    expect(Math.max(...parts.map((part) => part.length))).toBe(1);
     expect(parts.flat().map(({ metadata }) => metadata)).toEqual(
       items.map(({ metadata: { name } }) => ({ name, annotations: { team: 'red' } })),
     );
@@ -111,7 +109,7 @@ describe('a custom kind that answers 404', () => {
       const answer = answers[path] ?? 404;
       return typeof answer === 'number' ? reply(response, answer) : reply(response, 200, answer);
     });
-    expect(await server.client().list({ resource: 'HTTPRoute' }, ignore, never)).toMatchObject(expected);
+    expect(await listResult(server.client(), { resource: 'HTTPRoute' })).toMatchObject(expected);
   });
 });
 

@@ -1,6 +1,7 @@
 import { setImmediate as tick } from 'node:timers/promises';
+import { lastValueFrom, take, toArray } from 'rxjs';
 import { describe, expect, it } from 'vitest';
-import { eventually, never, startWatch } from '../../support/cluster-contract.ts';
+import { eventually, startWatch } from '../../support/cluster-contract.ts';
 import { mockServer, reply } from './mock-server.ts';
 
 const scope = { resource: 'Service', namespace: 'shop' } as const;
@@ -70,23 +71,13 @@ describe('watch', () => {
     expect(watch.opened).toBe(false);
   });
 
-  it('delivers nothing once stopped, and does not pass an event whose handler threw', async () => {
-    const server = await mockServer((_, response) => response.end(added('a', '8') + added('b', '9')));
-    const port = server.client();
-    const stopping = new AbortController();
-    const names: string[] = [];
-    const opened = () => {};
-    await port.watch(
-      scope,
-      from,
-      { opened, event: (_, { metadata }) => stopping.abort(names.push(metadata.name)) },
-      stopping.signal,
+  it('delivers nothing after unsubscription, and closes the connection', async () => {
+    let open = true;
+    const server = await mockServer((_, response) =>
+      response.on('close', () => (open = false)).write(added('a', '8') + added('b', '9')),
     );
-    expect(names).toEqual(['a']);
-
-    const event = () => {
-      throw new Error('no room');
-    };
-    expect(await port.watch(scope, from, { opened, event }, never)).toMatchObject({ reason: 'error', cursor: from });
+    const events = await lastValueFrom(server.client().watch(scope, from).pipe(take(2), toArray()));
+    expect(events).toMatchObject([{ type: 'opened' }, { type: 'ADDED', object: { metadata: { name: 'a' } } }]);
+    await eventually(() => expect(open).toBe(false));
   });
 });

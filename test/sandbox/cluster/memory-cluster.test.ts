@@ -1,7 +1,16 @@
 import { describe, expect, it } from 'vitest';
 import { failure } from '../../../src/model/failure.ts';
 import { MemoryCluster } from '../../../src/sandbox/cluster/index.ts';
-import { clusterContract, eventually, listAll, never, route, startWatch } from '../../support/cluster-contract.ts';
+import {
+  clusterContract,
+  eventually,
+  list,
+  listAll,
+  listResult,
+  never,
+  route,
+  startWatch,
+} from '../../support/cluster-contract.ts';
 
 const routes = { resource: 'HTTPRoute' } as const;
 
@@ -45,7 +54,7 @@ describe('MemoryCluster', () => {
   it('installs and uninstalls kinds', async () => {
     const cluster = new MemoryCluster({ absent: ['HTTPRoute'] });
     const port = cluster.port();
-    expect(await port.list(routes, () => {}, never)).toMatchObject({ reason: 'absent' });
+    expect(await listResult(port, routes)).toMatchObject({ reason: 'absent' });
     expect(() => cluster.apply(route('shop', 'a'))).toThrow('has no HTTPRoute');
 
     cluster.install('HTTPRoute');
@@ -66,8 +75,8 @@ describe('MemoryCluster', () => {
       return page === 0 ? undefined : failure('throttled', 'later');
     };
 
-    const pages: unknown[] = [];
-    expect(await port.list(routes, (page) => pages.push(page), never)).toMatchObject({ reason: 'throttled' });
+    const { pages, result } = await list(port, routes);
+    expect(result).toMatchObject({ reason: 'throttled' });
     expect(pages).toHaveLength(1);
     await port.create('HTTPRoute', route('shop', 'c'), never);
     expect(cluster.writes).toMatchObject([{ client: 'standby', verb: 'create', name: 'c', result: { ok: false } }]);
