@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Logger } from 'pino';
 import { collectDefaultMetrics } from 'prom-client';
-import type { BindAddress } from '../adapters/http/index.ts';
+import { listen, type BindAddress, type Listening } from '../adapters/http/index.ts';
 import { Core } from '../machines/core.ts';
 import { messageOf } from '../model/failure.ts';
 import type { ClusterPort } from '../model/ports/cluster.ts';
@@ -11,13 +11,13 @@ import type { Unsealer } from '../model/sealed.ts';
 import type { Settings } from '../model/settings.ts';
 import { Vault } from '../streams/index.ts';
 import { systemClock as clock } from './clock.ts';
-import { startRunnables, type StartRunnable } from './runnable.ts';
+import type { Runnable, StartRunnable } from './runnable.ts';
 import type { CorePort } from './core-port.ts';
 import { liveInspector, type InspectorOptions } from './inspector.ts';
 import { LiveJournal, type JournalOptions } from './journal/index.ts';
 import { logSteps } from './logs/notes.ts';
 import { Metrics } from './metrics/index.ts';
-import { startServers, type PerServer } from './servers.ts';
+import { SERVER_NAMES, serverRoutes, type PerServer } from './servers.ts';
 import { confined } from './shadow/confine.ts';
 import { Shell, type Observer } from './shell.ts';
 
@@ -57,39 +57,51 @@ const STOP_TIMEOUT_MS = 3000;
 /** Throws when it cannot listen on one of its addresses. */
 export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   const options = given.shadow ? confined(given) : given;
-  const { settings, cluster, resolver, log, listen = {}, observers = [] } = options;
+  const { settings, cluster, resolver, log, listen: addresses = {}, observers = [] } = options;
   const vault = new Vault(randomBytes(32));
   const core = new Core(settings);
   const kong = options.kong(vault);
   const deps = { settings, core, cluster, kong, resolver, vault, clock, log };
-  const closePorts = (): void => [cluster, kong].forEach((port) => port.close());
 
   const metrics = new Metrics();
-  if (listen.metrics) collectDefaultMetrics({ register: metrics.registry });
+  if (addresses.metrics) collectDefaultMetrics({ register: metrics.registry });
   const journal = new LiveJournal({ settings, core, clock, log, registry: metrics.registry }, options.journal);
-  const runnables = await startRunnables(options.runnables ?? [], deps, metrics.registry).catch((error: unknown) => {
-    closePorts();
+  const runnables: Runnable[] = [];
+  const servers: Listening[] = [];
+  const urls: PerServer<string> = {};
+  async function closeAll(): Promise<void> {
+    cluster.close();
+    kong.close();
+    await Promise.all([...servers, ...runnables].map(async (part) => part.close()));
+  }
+  try {
+    for (const start of options.runnables ?? []) runnables.push(await start(deps, metrics.registry));
+    const inspector = {
+      host: addresses.inspector?.host ?? '',
+      token: options.inspector?.token,
+      routes: [
+        liveInspector({ core, journal, clock, shadow: options.shadow }, options.inspector),
+        journal.routes,
+        ...runnables.flatMap(({ routes }) => routes ?? []),
+      ],
+    };
+    const routes = serverRoutes(deps, metrics, inspector);
+    for (const name of SERVER_NAMES) {
+      const address = addresses[name];
+      if (!address) continue;
+      const server = await listen(name, address, routes[name]);
+      servers.push(server);
+      urls[name] = server.url;
+    }
+  } catch (error) {
+    await closeAll();
     throw error;
-  });
-  const inspector = {
-    token: options.inspector?.token,
-    routes: [
-      liveInspector({ core, journal, clock, shadow: options.shadow }, options.inspector),
-      journal.routes,
-      runnables.routes,
-    ],
-  };
-  const servers = await startServers(deps, metrics, listen, inspector).catch(async (error: unknown) => {
-    await runnables.close();
-    closePorts();
-    throw error;
-  });
+  }
 
   let finish: (ending: Ending) => void;
   const ended = new Promise<Ending>((resolve) => (finish = resolve)).then(async (ending) => {
     shell.close();
-    closePorts();
-    await Promise.all([servers.close(), runnables.close()]);
+    await closeAll();
     await journal.close(ending);
     return ending;
   });
@@ -106,17 +118,17 @@ export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   shell.observe(logSteps(log));
   // Shadow mode only pretends to push, so its pushes are kept out of the metrics.
   if (!options.shadow) shell.observe((...step) => metrics.count(...step));
-  shell.observe(runnables.observe);
+  for (const { observe } of runnables) if (observe) shell.observe(observe);
   for (const observer of observers) shell.observe(observer);
   shell.observe(() => core.stopped && finish('stopped'));
 
-  log.info({ identity: settings.identity, ...servers.urls }, 'Started');
+  log.info({ identity: settings.identity, ...urls }, 'Started');
   shell.input({ type: 'started' });
 
   return {
     core,
     journal,
-    urls: servers.urls,
+    urls,
     ended,
     stop(timeoutMs = STOP_TIMEOUT_MS) {
       shell.input({ type: 'stopping' });

@@ -13,26 +13,3 @@ export interface Runnable {
 
 /** Throws one line when it cannot start. */
 export type StartRunnable = (deps: ShellDeps, registry: Registry) => Runnable | Promise<Runnable>;
-
-/** Starts them all and returns them as one. If one cannot start, the others are closed. */
-export async function startRunnables(
-  starters: readonly StartRunnable[],
-  deps: ShellDeps,
-  registry: Registry,
-): Promise<Required<Runnable>> {
-  const all: Runnable[] = [];
-  async function close(): Promise<void> {
-    for (const runnable of all) await runnable.close();
-  }
-  try {
-    for (const start of starters) all.push(await start(deps, registry));
-  } catch (error) {
-    await close();
-    throw error;
-  }
-  return {
-    observe: (...step) => all.forEach(({ observe }) => observe?.(...step)),
-    routes: (app) => all.forEach(({ routes }) => routes?.(app)),
-    close,
-  };
-}

@@ -1,5 +1,5 @@
-import { diagnosticsRoutes, listen, metricsRoutes, probeRoutes } from '../adapters/http/index.ts';
-import type { BindAddress, DiagnosticsSource, Listening, Routes } from '../adapters/http/index.ts';
+import { diagnosticsRoutes, metricsRoutes, probeRoutes } from '../adapters/http/index.ts';
+import type { DiagnosticsSource, Routes } from '../adapters/http/index.ts';
 import { guard } from '../inspector/index.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import type { Plan } from '../model/plan.ts';
@@ -7,23 +7,16 @@ import type { FleetView } from '../model/view.ts';
 import type { Metrics } from './metrics/index.ts';
 import type { ShellDeps } from './deps.ts';
 
-const SERVER_NAMES = ['probes', 'metrics', 'inspector'] as const;
+export const SERVER_NAMES = ['probes', 'metrics', 'inspector'] as const;
 
 /** A server that is left out is off. */
 export type PerServer<T> = { [Name in (typeof SERVER_NAMES)[number]]?: T };
 
-export interface Servers {
-  readonly urls: PerServer<string>;
-  close(): Promise<void>;
-}
-
-/** Opens all of them or none. */
-export async function startServers(
+export function serverRoutes(
   { core, kong, clock }: ShellDeps,
   metrics: Metrics,
-  addresses: PerServer<BindAddress>,
-  inspector: { readonly token?: string; readonly routes: readonly Routes[] },
-): Promise<Servers> {
+  inspector: { readonly host: string; readonly token?: string; readonly routes: readonly Routes[] },
+): Required<PerServer<Routes>> {
   const hashes = new WeakMap<Plan, string>();
   function hashOf(plan: Plan): string {
     const hash = hashes.get(plan) ?? kong.render(plan).hash;
@@ -51,31 +44,12 @@ export async function startServers(
     object: (key) => core.object(key),
     hashOf,
   };
-  const routes: Required<PerServer<Routes>> = {
+  return {
     probes: probeRoutes(() => core.view().readiness),
     metrics: metricsRoutes(() => metrics.scrape({ view: core.view(), now: clock.now(), hashOf: hashOfBuild })),
     inspector(app) {
-      guard(app, { host: addresses.inspector?.host ?? '', token: inspector.token });
+      guard(app, { host: inspector.host, token: inspector.token });
       for (const add of [diagnosticsRoutes(source), ...inspector.routes]) add(app);
     },
   };
-
-  const open: Listening[] = [];
-  const urls: PerServer<string> = {};
-  async function close(): Promise<void> {
-    await Promise.all(open.map((server) => server.close()));
-  }
-  try {
-    for (const name of SERVER_NAMES) {
-      const address = addresses[name];
-      if (!address) continue;
-      const server = await listen(name, address, routes[name]);
-      open.push(server);
-      urls[name] = server.url;
-    }
-  } catch (error) {
-    await close();
-    throw error;
-  }
-  return { urls, close };
 }

@@ -3,7 +3,7 @@ import { compareText } from '../model/order.ts';
 import type { Json, Sealed, SealedJson } from '../model/sealed.ts';
 
 /** Far more than any plugin needs, and far less than would overflow the stack of whoever walks the result. */
-export const MAX_DEPTH = 64;
+const MAX_DEPTH = 64;
 
 /** The most YAML that is parsed for one Secret. Parsing blocks the process, for a time quadratic in a map's size. */
 export const MAX_YAML_LENGTH = 64 * 1024;

@@ -1,3 +1,5 @@
+import { merge, ReplaySubject } from 'rxjs';
+import { whenAborted } from '../../model/abort.ts';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
 import type { NodeFacts } from '../../model/node.ts';
 import type { Entity, Plan } from '../../model/plan.ts';
@@ -42,19 +44,13 @@ export class KongAdmin implements KongPort {
   readonly #client: HttpClient;
   readonly #renderer: Renderer;
   readonly #reader: KongReader;
-  readonly #calls = new Set<AbortController>();
-  #closed = false;
+  readonly #closed = new ReplaySubject<void>(1);
 
   constructor(options: KongAdminOptions) {
     this.#options = options;
     this.#client = new HttpClient(options.tls, options.headers, options.probeTimeoutMs);
     this.#reader = new KongReader(options, this.#client);
     this.#renderer = new Renderer(options.unsealer);
-  }
-
-  /** How many shards have been filled and serialised so far. */
-  get serialisedShards(): number {
-    return this.#renderer.serialisedShards;
   }
 
   async status(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly hash?: string }>> {
@@ -112,24 +108,15 @@ export class KongAdmin implements KongPort {
   }
 
   close(): void {
-    this.#closed = true;
-    for (const call of this.#calls) call.abort();
+    this.#closed.next();
     this.#client.close();
   }
 
   /** Gives the work a signal that `close` fires too. `AbortSignal.any` would leak on a signal that lives long. */
-  async #run<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  #run<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const call = new AbortController();
-    const abort = (): void => call.abort();
-    if (signal.aborted || this.#closed) abort();
-    signal.addEventListener('abort', abort);
-    this.#calls.add(call);
-    try {
-      return await work(call.signal);
-    } finally {
-      this.#calls.delete(call);
-      signal.removeEventListener('abort', abort);
-    }
+    const link = merge(this.#closed, whenAborted(signal)).subscribe(() => call.abort());
+    return work(call.signal).finally(() => link.unsubscribe());
   }
 
   async #get(node: NodeAddress, path: string, signal: AbortSignal): Promise<Outcome<Pick<Reply, 'json'>>> {

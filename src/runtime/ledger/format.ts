@@ -125,6 +125,8 @@ export interface Packed {
   /** Base64, as a Secret holds it. */
   readonly data: string;
   readonly kept: readonly Json[];
+  /** What reading `data` gives. */
+  readonly document: object;
 }
 
 /** Keeps as many as fit, from the front. An item that is too large by itself is skipped. */
@@ -135,7 +137,7 @@ function packSome(items: readonly Json[], documentOf: (kept: readonly Json[]) =>
     return packed && packed.length <= MAX_STORED_BYTES ? packed.toString('base64') : undefined;
   };
   const whole = pack(items);
-  if (whole) return { data: whole, kept: items };
+  if (whole) return { data: whole, kept: items, document: documentOf(items) };
   const candidates = items.filter((item) => pack([item]));
   let [fitting, tooMany] = [0, candidates.length + 1];
   while (tooMany - fitting > 1) {

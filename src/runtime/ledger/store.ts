@@ -20,11 +20,10 @@ import { withUsedKeysOnly } from './used-keys.ts';
 type Saved = Outcome<{ readonly unsaved: readonly ObjectKey[] }>;
 
 /** How a list of objects is stored in a Secret. */
-interface Packing<Document> {
+interface Packing {
   readonly key: string;
-  readonly read: (raw: RawObject) => Reading<Document>;
+  readonly read: (raw: RawObject) => Reading<unknown>;
   readonly write: (items: readonly Json[]) => Packed;
-  readonly documentOf: (items: readonly Json[]) => Document;
 }
 
 /** Keeps in the cluster what must outlive a leader: each fleet's record and retained versions, and a pause. */
@@ -57,8 +56,7 @@ export class LedgerStore {
 
   /** A forbidden Secret still fails the save, so that it is reported, but only once the record is written. */
   async save(place: Place, { record, retained }: Required<SavedLedger>, signal: AbortSignal): Promise<Saved> {
-    const documentOf = (items: readonly Json[]) => ({ retained: items });
-    const packing = { key: RETAINED_KEY, read: readRetained, write: writeRetained, documentOf };
+    const packing = { key: RETAINED_KEY, read: readRetained, write: writeRetained };
     const secret = await this.#saveSecret(place, packing, retained.map(withUsedKeysOnly), signal);
     if (!secret.ok && secret.reason !== 'forbidden') return secret;
     const fitted = fitRecord(record);
@@ -70,13 +68,12 @@ export class LedgerStore {
   savePause(place: Place, pause: SavedPause | undefined, signal: AbortSignal): Promise<Saved> {
     const { reason = '', originals = [] } = pause ?? {};
     const write = (items: readonly Json[]): Packed => writePause(reason, items);
-    const documentOf = (items: readonly Json[]) => ({ reason, originals: items });
-    return this.#saveSecret(place, { key: PAUSE_KEY, read: readPause, write, documentOf }, originals, signal);
+    return this.#saveSecret(place, { key: PAUSE_KEY, read: readPause, write }, originals, signal);
   }
 
-  async #saveSecret<Document>(
+  async #saveSecret(
     place: Place,
-    packing: Packing<Document>,
+    packing: Packing,
     items: readonly { readonly key: ObjectKey }[],
     signal: AbortSignal,
   ): Promise<Saved> {
@@ -90,10 +87,10 @@ export class LedgerStore {
 
     const stored = found.object && this.#checked(found.object, packing.read);
     if (stored?.state === 'newer') return { ok: true, unsaved: items.map(({ key }) => key) };
-    const { data, kept } = packing.write(unsealed);
+    const { data, kept, document } = packing.write(unsealed);
     const saved = new Set<unknown>(kept);
     const unsaved = items.filter((_, position) => !saved.has(unsealed[position])).map(({ key }) => key);
-    if (stored?.state === 'read' && dequal(stored.value, packing.documentOf(kept))) return { ok: true, unsaved };
+    if (stored?.state === 'read' && dequal(stored.value, document)) return { ok: true, unsaved };
     const written = await this.#write(address, found.object, { [packing.key]: data }, signal);
     return written.ok ? { ok: true, unsaved } : written;
   }
