@@ -3,7 +3,7 @@ import type { Quarantined } from '../model/ledger.ts';
 import { sortedUnique } from '../model/order.ts';
 import { ALL_PARTS } from '../model/overlay.ts';
 import type { Entity, Plan } from '../model/plan.ts';
-import type { Objection } from '../model/ports/kong.ts';
+import type { KongError } from '../model/ports/kong.ts';
 import type { InEffect } from '../model/revision.ts';
 import { lookUp } from '../model/table.ts';
 import type { Table } from '../model/table.ts';
@@ -12,14 +12,14 @@ const OBJECTIONS_KEPT = 8;
 
 /** Maps what Kong objected to back to the editions behind it, by our own record of who yielded each entity. */
 export function blame(
-  objections: readonly Objection[],
+  objections: readonly KongError[],
   plan: Plan,
   editions: Table<InEffect>,
   signature: string,
 ): Quarantined[] {
   if (objections.length === 0) return [];
   const entities = entitiesById(plan, new Set(objections.map(({ entity }) => entity?.id)));
-  const charges = new Map<ObjectKey, { objection: Objection; part: string | undefined }[]>();
+  const charges = new Map<ObjectKey, { objection: KongError; part: string | undefined }[]>();
   for (const objection of objections) {
     const entity = entities.get(objection.entity?.id ?? '');
     if (!entity) continue;
@@ -39,7 +39,7 @@ export function blame(
 function quarantineEntry(
   { key, edition, closed }: InEffect,
   signature: string,
-  objections: readonly Objection[],
+  objections: readonly KongError[],
   parts: readonly string[],
 ): Quarantined {
   // One bad plugin is refused once for each route it is on.

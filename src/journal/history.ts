@@ -2,7 +2,7 @@ import type { Input } from '../model/inputs.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Note } from '../model/notes.ts';
 import type { Fault } from '../model/overlay.ts';
-import type { Objection } from '../model/ports/kong.ts';
+import type { KongError } from '../model/ports/kong.ts';
 import type { RequestOf } from '../model/requests.ts';
 import { countWhile } from './recording.ts';
 import type { Outline, Recording } from './recording.ts';
@@ -21,7 +21,7 @@ export type Occurrence =
       readonly url: string;
       readonly build: string;
       readonly fragments: readonly string[];
-      readonly objections: readonly Objection[];
+      readonly objections: readonly KongError[];
     };
 
 export type Entry = Occurrence & { readonly seq: number; readonly at: number };
@@ -88,7 +88,7 @@ export class History {
     if (fault.kind !== 'rejected') return undefined;
     const entries = this.#entries;
     const isSame = ({ message }: Fault): boolean => message === fault.message;
-    const isSaid = ({ message }: Objection): boolean => fault.message.includes(message);
+    const isSaid = ({ message }: KongError): boolean => fault.message.includes(message);
     const lastOf = (end: number, passes: (entry: Entry) => boolean): Entry | undefined => {
       for (let i = countWhile(entries, ({ seq }) => seq <= end) - 1; i >= 0; i--)
         if (passes(entries[i] as Entry)) return entries[i];

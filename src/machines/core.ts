@@ -9,7 +9,7 @@ import { DEFAULT_FLEET } from '../model/node.ts';
 import type { Weakness } from '../model/notes.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
 import type { Plan } from '../model/plan.ts';
-import type { Objection } from '../model/ports/kong.ts';
+import type { KongError } from '../model/ports/kong.ts';
 import { forEachSealed } from '../model/sealed.ts';
 import type { Settings } from '../model/settings.ts';
 import type { CoreView } from '../model/view.ts';
@@ -33,7 +33,7 @@ import { weaknessesOf } from './weaknesses.ts';
 export interface Diagnostics {
   readonly successful?: Plan;
   readonly failed?: Plan;
-  readonly objections: readonly Objection[];
+  readonly objections: readonly KongError[];
 }
 
 /** Plain data that shares the core's immutable objects, so taking one copies little. */

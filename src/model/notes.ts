@@ -1,7 +1,7 @@
 import type { Failure } from './failure.ts';
 import type { ObjectKey } from './keys.ts';
 import type { Fault } from './overlay.ts';
-import type { Objection } from './ports/kong.ts';
+import type { KongError } from './ports/kong.ts';
 import type { Hold } from './verdict.ts';
 
 /** A way in which the set-up weakens a promise. */
@@ -54,7 +54,7 @@ export type Note =
     } & OnGateway)
   | ({ readonly what: 'drifted'; readonly empty: boolean } & OnGateway)
   | ({ readonly what: 'pushed'; readonly reloaded: boolean; readonly hash: string } & OfPush)
-  | ({ readonly what: 'push-rejected'; readonly objections: readonly Objection[] } & OfPush)
+  | ({ readonly what: 'push-rejected'; readonly objections: readonly KongError[] } & OfPush)
   | ({ readonly what: 'push-failed'; readonly failure: Failure } & OfPush)
   | ({ readonly what: 'serving'; readonly revision: number; readonly confirmed: boolean } & OnGateway)
   | ({ readonly what: 'incompatible'; readonly why: string } & OnGateway)

@@ -2,7 +2,7 @@ import type { Outcome } from './failure.ts';
 import type { ObjectKey } from './keys.ts';
 import type { NodeFacts, PodName } from './node.ts';
 import type { Cursor, Scope } from './ports/cluster.ts';
-import type { Confirmation, ConfirmOptions, NodeAddress, Objection, PostResult } from './ports/kong.ts';
+import type { Confirmation, ConfirmOptions, NodeAddress, KongError, PostResult } from './ports/kong.ts';
 import type { Rendering } from './ports/kong.ts';
 import type { Survey } from './survey.ts';
 import type { Discovery, Place } from './settings.ts';
@@ -71,7 +71,7 @@ export interface Exchanges {
   >;
   vet: Exchange<
     { fleet: string; node: NodeAddress; build: string; entities: readonly { fragment: string; id: string }[] },
-    Outcome<{ objections: readonly Objection[] }>
+    Outcome<{ objections: readonly KongError[] }>
   >;
   post: Exchange<{ fleet: string; node: NodeAddress; build: string; flatten: boolean }, PostResult>;
   confirm: Exchange<{ node: NodeAddress } & ConfirmOptions, Outcome<Confirmation>>;

@@ -2,7 +2,7 @@ import type { FastifyReply } from 'fastify';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Plan } from '../../model/plan.ts';
-import type { Objection } from '../../model/ports/kong.ts';
+import type { KongError } from '../../model/ports/kong.ts';
 import type { CoreView } from '../../model/view.ts';
 import { renderDocument } from '../kong/index.ts';
 import { fallbackGraph, fallbackReport } from './fallback-report.ts';
@@ -11,7 +11,7 @@ import type { Routes } from './listen.ts';
 /** Nothing here can open a handle, so no reply can hold a secret. */
 export interface DiagnosticsSource {
   view(): CoreView;
-  diagnostics(): { readonly successful?: Plan; readonly failed?: Plan; readonly objections: readonly Objection[] };
+  diagnostics(): { readonly successful?: Plan; readonly failed?: Plan; readonly objections: readonly KongError[] };
   object(key: ObjectKey): ClusterObject | undefined;
   hashOf(plan: Plan): string;
 }
@@ -20,7 +20,7 @@ export interface DiagnosticsSource {
 const REDACTED = '{vault://redacted-value}';
 
 /** Rebuilds Kong's error body from the scrubbed errors. The real one may echo secrets, so it is never kept. */
-function errorBody(objections: readonly Objection[]): string {
+function errorBody(objections: readonly KongError[]): string {
   const errors = objections.map(({ entity, field, message }) => ({
     entity_type: entity?.section.replace(/s$/, ''),
     entity_id: entity?.id,

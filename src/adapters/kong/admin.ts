@@ -9,7 +9,7 @@ import type {
   KongPort,
   Listing,
   NodeAddress,
-  Objection,
+  KongError,
   PostResult,
   Rendering,
 } from '../../model/ports/kong.ts';
@@ -18,7 +18,7 @@ import { confirm } from './confirm.ts';
 import { HttpClient, type AdminTls, type Reply } from './http-client.ts';
 import { fieldsOf, textOf } from './loose-json.ts';
 import { readNodeFacts } from './node-facts.ts';
-import { configObjections, schemaObjections } from './objections.ts';
+import { configErrors, schemaErrors } from './errors.ts';
 import { KongReader } from './reader.ts';
 import { entitiesOf, filled, Renderer } from './render.ts';
 import { failureOf, isGenericError, isRejection } from './replies.ts';
@@ -33,7 +33,7 @@ export interface KongAdminOptions {
   readonly postTimeoutMs: number;
 }
 
-type Vetted = Outcome<{ readonly objections: readonly Objection[] }>;
+type Vetted = Outcome<{ readonly objections: readonly KongError[] }>;
 
 const NO_CONFIGURATION = /^0+$/;
 const NOT_RENDERED: Rendering = { hash: '', marker: '', bytes: 0 };
@@ -84,7 +84,7 @@ export class KongAdmin implements KongPort {
   vet(node: NodeAddress, entities: readonly Entity[], signal: AbortSignal): Promise<Vetted> {
     return this.#run(signal, async (own) => {
       const queue = entities.filter(({ section }) => section === 'routes' || section === 'plugins').entries();
-      const objections: (readonly Objection[])[] = [];
+      const objections: (readonly KongError[])[] = [];
       let failed: Failure | undefined;
       const work = async (): Promise<void> => {
         for (const [position, entity] of queue) {
@@ -149,7 +149,7 @@ export class KongAdmin implements KongPort {
     if (reply.status === 304) return { ok: true, verdict: 'unchanged', rendering };
     const rejected = { ok: true, verdict: 'rejected', status: reply.status, rendering } as const;
     if (isRejection(reply)) {
-      return { ...rejected, objections: configObjections(reply.json, entitiesOf(plan), this.#options.unsealer) };
+      return { ...rejected, objections: configErrors(reply.json, entitiesOf(plan), this.#options.unsealer) };
     }
     if (isGenericError(reply) && (await this.status(node, signal)).ok) return { ...rejected, objections: [] };
     return { ...failureOf(reply), rendering };
@@ -166,7 +166,7 @@ export class KongAdmin implements KongPort {
     const { status, json } = answer.reply;
     if (status === 200) return { ok: true, objections: [] };
     if (status !== 400 || typeof fieldsOf(json)['code'] !== 'number') return failureOf(answer.reply);
-    return { ok: true, objections: schemaObjections(json, entity, unsealer) };
+    return { ok: true, objections: schemaErrors(json, entity, unsealer) };
   }
 }
 

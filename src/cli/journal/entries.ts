@@ -2,10 +2,10 @@ import { describeFault, effectOf } from '../../journal/index.ts';
 import type { Entry } from '../../journal/index.ts';
 import { describeKey } from '../../model/keys.ts';
 import { DEFAULT_FLEET } from '../../model/node.ts';
-import type { Objection } from '../../model/ports/kong.ts';
+import type { KongError } from '../../model/ports/kong.ts';
 import { counted } from './terminal.ts';
 
-const objected = (objections: readonly Objection[]): string =>
+const objected = (objections: readonly KongError[]): string =>
   objections.map(({ field, message }) => (field ? `${field}: ${message}` : message)).join('; ') || 'no reason given';
 
 const isStep = (build: string): boolean => build.includes('-after-');

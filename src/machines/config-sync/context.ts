@@ -2,7 +2,7 @@ import type { Bisection } from '../../fallback/bisect.ts';
 import type { Failure } from '../../model/failure.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { NodeFacts } from '../../model/node.ts';
-import type { NodeAddress, Objection } from '../../model/ports/kong.ts';
+import type { NodeAddress, KongError } from '../../model/ports/kong.ts';
 import type { Place } from '../../model/settings.ts';
 import type { Finding } from '../../model/verdict.ts';
 import { NO_EFFECTS } from '../effects.ts';
@@ -19,7 +19,7 @@ export interface Rejection {
   readonly node: string;
   readonly signature: string;
   readonly build: string;
-  readonly objections: readonly Objection[];
+  readonly objections: readonly KongError[];
   /** The node is empty while others serve, so its word is not taken against any object. */
   readonly newcomer: boolean;
 }

@@ -1,7 +1,7 @@
 import type { Failure } from '../../model/failure.ts';
 import type { Member, NodeFacts } from '../../model/node.ts';
 import type { Note } from '../../model/notes.ts';
-import type { NodeAddress, Objection, Rendering } from '../../model/ports/kong.ts';
+import type { NodeAddress, KongError, Rendering } from '../../model/ports/kong.ts';
 import type { GatewayView } from '../../model/view.ts';
 import { NO_EFFECTS } from '../effects.ts';
 import type { Done, Due, Effects, Noted, Stamped } from '../effects.ts';
@@ -88,7 +88,7 @@ export type GatewayReport =
   | { readonly type: 'accepted'; readonly revision: number }
   /** It has loaded a step that withholds part of its revision. */
   | { readonly type: 'stepped'; readonly build: string }
-  | { readonly type: 'rejected'; readonly build: string; readonly objections: readonly Objection[] };
+  | { readonly type: 'rejected'; readonly build: string; readonly objections: readonly KongError[] };
 
 export function initialContext(input: GatewayInput): GatewayContext {
   return {

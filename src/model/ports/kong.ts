@@ -14,7 +14,7 @@ export interface Rendering {
 }
 
 /** One error from Kong, with every secret taken out of its text. */
-export interface Objection {
+export interface KongError {
   /** Absent when the reply does not say, for certain, which entity it means. */
   readonly entity?: { readonly section: Section; readonly id: string };
   readonly field?: string;
@@ -28,7 +28,7 @@ export type PostResult = { readonly rendering: Rendering } & (
       readonly ok: true;
       readonly verdict: 'rejected';
       readonly status: number;
-      readonly objections: readonly Objection[];
+      readonly objections: readonly KongError[];
     }
   | Failure
 );
@@ -63,7 +63,7 @@ export interface KongPort {
     node: NodeAddress,
     entities: readonly Entity[],
     signal: AbortSignal,
-  ): Promise<Outcome<{ readonly objections: readonly Objection[] }>>;
+  ): Promise<Outcome<{ readonly objections: readonly KongError[] }>>;
   /**
    * Reads back a node's routes, services, plugins, upstreams and consumers, and of each credential only its `consumer`.
    * Targets and the certificates that services name come only for ids that are not `known`. The marker's entities are

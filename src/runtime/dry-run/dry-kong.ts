@@ -1,12 +1,12 @@
 import { digestOf } from '../../model/digest.ts';
 import type { Outcome } from '../../model/failure.ts';
 import type { Entity, Plan } from '../../model/plan.ts';
-import type { KongPort, NodeAddress, Objection } from '../../model/ports/kong.ts';
+import type { KongPort, NodeAddress, KongError } from '../../model/ports/kong.ts';
 
 /** The calls that cannot change a node. A dry run is handed no others. */
 export type KongReads = Pick<KongPort, 'status' | 'describe' | 'render' | 'vet' | 'close'>;
 
-type Vetted = Outcome<{ readonly objections: readonly Objection[] }>;
+type Vetted = Outcome<{ readonly objections: readonly KongError[] }>;
 
 /** What has been learnt is kept batch by batch, so a call that is cut short is not wasted. */
 const BATCH_SIZE = 200;
@@ -20,7 +20,7 @@ export const entitiesIn = ({ config }: Plan): Entity[] => config.flat().flatMap(
 export function dryKong(reads: KongReads): KongPort {
   const hashes = new Map<string, string>();
   const signatures = new Map<string, string>();
-  const answers = new Map<string, readonly Objection[]>();
+  const answers = new Map<string, readonly KongError[]>();
   let turn: Promise<unknown> = Promise.resolve();
 
   /** Asks once for each content, however many routes carry a plugin and however many nodes are alike. */

@@ -1,7 +1,7 @@
 import { parseKey, type ObjectKey } from '../../model/keys.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Entity } from '../../model/plan.ts';
-import type { Objection } from '../../model/ports/kong.ts';
+import type { KongError } from '../../model/ports/kong.ts';
 import type { Finding, Judgement, StatusVerdict, Verdict } from '../../model/verdict.ts';
 
 /** One thing that is wrong with an object, whichever part of its finding says so. */
@@ -82,7 +82,7 @@ export function issuesOf({ key: subject, hold, verdict }: Finding): Issue[] {
 }
 
 /** Kong's objections to `entities`, each laid at the door of the object that yielded what it refuses. */
-export function issuesFrom(objections: readonly Objection[], entities: readonly Entity[]): Issue[] {
+export function issuesFrom(objections: readonly KongError[], entities: readonly Entity[]): Issue[] {
   const byId = new Map(entities.map((entity) => [entity.body.id, entity]));
   return objections.flatMap(({ entity: about, field, message }): Issue[] => {
     const entity = byId.get(about?.id ?? '');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it, type TestContext } from 'vitest';
 import { readNodeFacts } from '../../../src/adapters/kong/node-facts.ts';
-import { configObjections } from '../../../src/adapters/kong/objections.ts';
+import { configErrors } from '../../../src/adapters/kong/errors.ts';
 import { Scrubber } from '../../../src/adapters/kong/scrub.ts';
 import { SECTIONS, type Entity } from '../../../src/model/plan.ts';
 import type { Sealed } from '../../../src/model/sealed.ts';
@@ -134,12 +134,12 @@ describe('replies that are no verdict', () => {
 describe('errors left in fields', () => {
   it('names nobody when a key could be a position or a name', () => {
     const sent = [entity('consumers', 'a', { username: '2' }), entity('consumers', 'b', { username: 'b' })];
-    expect(configObjections({ fields: { consumers: { 2: 'bad' } } }, sent, vault)).toEqual([{ message: 'bad' }]);
+    expect(configErrors({ fields: { consumers: { 2: 'bad' } } }, sent, vault)).toEqual([{ message: 'bad' }]);
   });
 
   it('finds a credential by its key, and shows that nowhere', () => {
     const sent = [entity('keyauth_credentials', 'k', { key: vault.seal('PLANTED') })];
-    expect(configObjections({ fields: { keyauth_credentials: { PLANTED: ['no PLANTED'] } } }, sent, vault)).toEqual([
+    expect(configErrors({ fields: { keyauth_credentials: { PLANTED: ['no PLANTED'] } } }, sent, vault)).toEqual([
       { entity: { section: 'keyauth_credentials', id: idOf('k') }, message: 'no [redacted]' },
     ]);
   });

@@ -1,11 +1,11 @@
 import { withoutMarker } from '../../../src/adapters/kong/marker.ts';
 import { readNodeFacts } from '../../../src/adapters/kong/node-facts.ts';
-import { configObjections, schemaObjections } from '../../../src/adapters/kong/objections.ts';
+import { configErrors, schemaErrors } from '../../../src/adapters/kong/errors.ts';
 import { entitiesOf, filled, Renderer } from '../../../src/adapters/kong/render.ts';
 import { failure, type Failure, type Outcome } from '../../../src/model/failure.ts';
 import type { NodeFacts } from '../../../src/model/node.ts';
 import { BUILDING_BLOCKS } from '../../../src/model/plan.ts';
-import type { KongPort, Listing, NodeAddress, Objection } from '../../../src/model/ports/kong.ts';
+import type { KongPort, Listing, NodeAddress, KongError } from '../../../src/model/ports/kong.ts';
 import type { Unsealer } from '../../../src/model/sealed.ts';
 import { configRejection, schemaViolation } from '../../../src/sandbox/gateway/admin/rejections.ts';
 import type { Attributes } from '../../../src/sandbox/gateway/config/entity.ts';
@@ -86,13 +86,11 @@ export function modelKong(scene: Scene, { unsealer, nodeAt, judge, posting }: Wi
 
     vet: (address, entities) =>
       call(address, ({ flavor }) => {
-        const objections = entities.flatMap((entity): Objection[] => {
+        const objections = entities.flatMap((entity): KongError[] => {
           const alone = { ...entity.body, service: undefined, route: undefined, consumer: undefined };
           const input = filled(alone, (sealed) => unsealer.open(sealed)) as Attributes;
           const problems = judgeEntity(entity.section === 'routes' ? 'routes' : 'plugins', input, flavor);
-          return problems.length > 0
-            ? schemaObjections(JSON.parse(schemaViolation(problems).body), entity, unsealer)
-            : [];
+          return problems.length > 0 ? schemaErrors(JSON.parse(schemaViolation(problems).body), entity, unsealer) : [];
         });
         return { ok: true, objections };
       }),
@@ -116,7 +114,7 @@ export function modelKong(scene: Scene, { unsealer, nodeAt, judge, posting }: Wi
           return { ok: true, verdict: 'loaded' } as const;
         }
         const reply = verdict.kind === 'invalid' ? configRejection(verdict.faults, {}, flatten) : undefined;
-        const objections = reply ? configObjections(JSON.parse(reply.body), entitiesOf(plan), unsealer) : [];
+        const objections = reply ? configErrors(JSON.parse(reply.body), entitiesOf(plan), unsealer) : [];
         return { ok: true, verdict: 'rejected', status: reply?.status ?? 500, objections } as const;
       };
       const times = { timeoutMs: TIMES.postTimeoutMs, workMs, answerMs: node.loadMs * 0.2 };

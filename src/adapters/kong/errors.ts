@@ -1,6 +1,6 @@
 import { groupBy } from '../../model/group.ts';
 import { SECTIONS, type Section } from '../../model/plan.ts';
-import type { Objection } from '../../model/ports/kong.ts';
+import type { KongError } from '../../model/ports/kong.ts';
 import type { Unsealer } from '../../model/sealed.ts';
 import { fieldsOf, itemsOf, textOf } from './loose-json.ts';
 import type { Placed } from './marker.ts';
@@ -72,7 +72,7 @@ function sectionRawErrors(section: Section, errors: unknown, sent: readonly Plac
   );
 }
 
-function scrubbed(rawErrors: readonly RawError[], sent: readonly Placed[], unsealer: Unsealer): Objection[] {
+function scrubbed(rawErrors: readonly RawError[], sent: readonly Placed[], unsealer: Unsealer): KongError[] {
   const scrubbers = new Map<unknown, Scrubber>();
   const unattributed = rawErrors.filter(({ about }) => !about).slice(0, MAX_UNATTRIBUTED);
   const byEntity = groupBy(
@@ -94,7 +94,7 @@ function scrubbed(rawErrors: readonly RawError[], sent: readonly Placed[], unsea
 }
 
 /** Reads the body of a 400 from `/config`. `sent` is the plan's entities, in the order they were written. */
-export function configObjections(reply: unknown, sent: readonly Placed[], unsealer: Unsealer): Objection[] {
+export function configErrors(reply: unknown, sent: readonly Placed[], unsealer: Unsealer): KongError[] {
   const { flattened_errors: flattened, fields } = fieldsOf(reply);
   const left = Object.entries(fieldsOf(fields)).flatMap(([key, errors]) => {
     const section = SECTIONS.find((known) => known === key);
@@ -104,7 +104,7 @@ export function configObjections(reply: unknown, sent: readonly Placed[], unseal
 }
 
 /** Reads the body of a 400 from a schema's `validate`. */
-export function schemaObjections(reply: unknown, about: Placed, unsealer: Unsealer): Objection[] {
+export function schemaErrors(reply: unknown, about: Placed, unsealer: Unsealer): KongError[] {
   const { fields, message } = fieldsOf(reply);
   const found = leaves(fields);
   const rawErrors = found.length > 0 ? found : [{ message: textOf(message) ?? 'is not valid' }];
