@@ -70,7 +70,10 @@ export function watchInputs(
                 map(({ event }) => event),
                 feedOf(group.key, vault, ledger),
               ),
-              events.pipe(mergeMap(({ id, event }) => replyTo(id, event))),
+              events.pipe(
+                map(({ id, event }) => replyTo(id, event)),
+                filter((reply) => reply !== undefined),
+              ),
             ),
           ),
         ),
@@ -122,9 +125,9 @@ async function fetchSecret(
   return read.object ? { type: 'fetched', result: { ok: true }, secret: read.object } : notFound('does not exist');
 }
 
-function replyTo(id: string, event: FeedEvent): InputEvent[] {
-  if (event.type === 'opened') return [{ type: 'progress', id }];
-  return 'result' in event ? [{ type: 'result', id, result: event.result }] : [];
+function replyTo(id: string, event: FeedEvent): InputEvent | undefined {
+  if (event.type === 'opened') return { type: 'progress', id };
+  return 'result' in event ? { type: 'result', id, result: event.result } : undefined;
 }
 
 /** Turns the events of one watch into the input that its spec names. */

@@ -1,4 +1,4 @@
-import { concat, concatMap, defer, from, of, takeWhile, type Observable } from 'rxjs';
+import { concat, concatMap, defer, filter, from, map, of, takeWhile, type Observable } from 'rxjs';
 import { failure, type Outcome } from '../../model/failure.ts';
 import type { Cursor, Scope, WatchEvent } from '../../model/ports/cluster.ts';
 import { failureOfApiError } from './api-error.ts';
@@ -33,16 +33,19 @@ export function watch(transport: Transport, scope: Scope, start: Cursor, limits:
       return { type: 'closed', result: { ...result, cursor: { apiVersion: start.apiVersion, resourceVersion } } };
     }
 
-    function eventsIn(text: string): WatchEvent[] {
+    /** A bookmark only moves the cursor. */
+    function eventIn(text: string): WatchEvent | undefined {
       const { type, object } = JSON.parse(text) as WireEvent;
       if (type === 'ERROR') {
-        return [closed(failureOfApiError(action, { code: Number(object?.code ?? 500), body: object, reading: true }))];
+        return closed(failureOfApiError(action, { code: Number(object?.code ?? 500), body: object, reading: true }));
       }
       const isChange = type === 'ADDED' || type === 'MODIFIED' || type === 'DELETED';
-      if (!isChange && type !== 'BOOKMARK') return [closed(notEvents)];
-      const events: WatchEvent[] = isChange ? [{ type, object: objectFrom(object, start.apiVersion, scope) }] : [];
+      if (!isChange && type !== 'BOOKMARK') return closed(notEvents);
+      const event: WatchEvent | undefined = isChange
+        ? { type, object: objectFrom(object, start.apiVersion, scope) }
+        : undefined;
       resourceVersion = object?.metadata?.resourceVersion || resourceVersion;
-      return events;
+      return event;
     }
 
     function endOfBody(): WatchEvent[] {
@@ -55,7 +58,8 @@ export function watch(transport: Transport, scope: Scope, start: Cursor, limits:
         of<WatchEvent>({ type: 'opened' }),
         from(body).pipe(
           concatMap((chunk) => splitter.push(chunk)),
-          concatMap(eventsIn),
+          map(eventIn),
+          filter((event) => event !== undefined),
         ),
         defer(endOfBody),
       );
