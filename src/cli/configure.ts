@@ -3,7 +3,7 @@ import { createKongAdmin } from '../adapters/kong/index.ts';
 import { checkAccess } from '../inspector/index.ts';
 import { createLogger, type DaemonOptions, type LogOptions } from '../runtime/index.ts';
 import { adminOptionsOf } from './admin-options.ts';
-import { companionsOf } from './companions.ts';
+import { companionsOf } from './runnables.ts';
 import type { Environment, Flags } from './flags/index.ts';
 import { remarksOn } from './flags/remarks.ts';
 import { settingsOf } from './settings.ts';
@@ -31,7 +31,7 @@ export function configure(flags: Flags, env: Environment, write?: LogOptions['wr
     kong: (unsealer) => createKongAdmin({ ...admin, unsealer }),
     log,
     shadow: flags.shadow,
-    companions: companionsOf(flags, admin),
+    runnables: companionsOf(flags, admin),
     journal: {
       memoryBytes: flags['journal-memory-mib'] * MIB,
       disk: flags['journal-dir'] ? { path: flags['journal-dir'], bytes: flags['journal-disk-mib'] * MIB } : undefined,

@@ -6,7 +6,7 @@ import { createKubernetesCluster } from '../adapters/kubernetes/index.ts';
 import { systemResolver } from '../adapters/resolver.ts';
 import type { ClusterPort } from '../model/ports/cluster.ts';
 import { startDaemon } from '../runtime/index.ts';
-import { clusterCompanionsOf } from './companions.ts';
+import { clusterRunnablesOf } from './runnables.ts';
 import { configure } from './configure.ts';
 import type { Environment, Flags } from './flags/index.ts';
 import { shutdownSignal } from './signals.ts';
@@ -39,9 +39,9 @@ export async function run(flags: Flags, env: Environment): Promise<number> {
   keepHeapTight();
   const shutdown = shutdownSignal();
   const options = configure(flags, env);
-  const companions = [...(options.companions ?? []), ...clusterCompanionsOf(flags)];
+  const runnables = [...(options.runnables ?? []), ...clusterRunnablesOf(flags)];
   const cluster = openSource(flags, options.log);
-  const daemon = await startDaemon({ ...options, companions, cluster, resolver: systemResolver() });
+  const daemon = await startDaemon({ ...options, runnables, cluster, resolver: systemResolver() });
   addAbortListener(shutdown, () => {
     options.log.info(`Stopping on ${String(shutdown.reason)}`);
     void daemon.stop(flags['term-delay'] || undefined);

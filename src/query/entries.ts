@@ -1,5 +1,5 @@
 import { describeKey } from '../model/keys.ts';
-import type { Objection } from '../model/ports/kong.ts';
+import type { KongError } from '../model/ports/kong.ts';
 import type { Entry } from './history.ts';
 import { count, listProblems } from './text.ts';
 import { describeFault, describeProblem, effectOfHold } from './wording.ts';
@@ -13,7 +13,7 @@ const LIFECYCLE = {
 };
 
 function inWords(entry: Entry, mostProblems: number): string | undefined {
-  const reasons = (errors: readonly Objection[]): string =>
+  const reasons = (errors: readonly KongError[]): string =>
     listProblems(errors.map(describeProblem), mostProblems) || 'no reason given';
   switch (entry.what) {
     case 'started':

@@ -1,7 +1,7 @@
 import { parseKey, type ObjectKey } from '../model/keys.ts';
 import type { Fault } from '../model/overlay.ts';
 import type { Entity } from '../model/plan.ts';
-import type { Objection } from '../model/ports/kong.ts';
+import type { KongError } from '../model/ports/kong.ts';
 import type { Finding, Hold, Judgement, StatusVerdict, Verdict } from '../model/verdict.ts';
 
 /** A fault as it shows on one object, whether in a hold, a warning or a failing condition. */
@@ -87,7 +87,7 @@ export function faultsOf({ key: subject, hold, verdict }: Finding): ObjectFault[
 }
 
 /** Kong's errors about `entities`, each attributed to the object that the entity or field came from. */
-export function faultsFromKong(errors: readonly Objection[], entities: readonly Entity[]): ObjectFault[] {
+export function faultsFromKong(errors: readonly KongError[], entities: readonly Entity[]): ObjectFault[] {
   const byId = new Map(entities.map((entity) => [entity.body.id, entity]));
   return errors.flatMap(({ entity: about, field, message }): ObjectFault[] => {
     const entity = byId.get(about?.id ?? '');

@@ -5,7 +5,7 @@ import type { Collection, Source } from '../model/derive/index.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
 import type { Plan, Profile } from '../model/plan.ts';
-import type { Objection } from '../model/ports/kong.ts';
+import type { KongError } from '../model/ports/kong.ts';
 import type { Compiled } from '../model/revision.ts';
 import type { CompileSettings } from '../model/settings.ts';
 import { EMPTY_TABLE, withChanges } from '../model/table.ts';
@@ -86,7 +86,7 @@ export class Preview {
   }
 
   /** Holds back the objects behind Kong's errors about `plan`. False if that changes nothing. */
-  quarantine(errors: readonly Objection[], now: number): boolean {
+  quarantine(errors: readonly KongError[], now: number): boolean {
     const { ledger } = this.#compiler;
     const culprits = this.plan ? blame(errors, this.plan, this.#compiled.editions, '') : [];
     if (!culprits.some((entry) => ledger.isNews(entry))) return false;

@@ -1,6 +1,6 @@
 import { digestOf } from '../model/digest.ts';
 import type { Entity } from '../model/plan.ts';
-import type { KongPort, NodeAddress, Objection } from '../model/ports/kong.ts';
+import type { KongPort, NodeAddress, KongError } from '../model/ports/kong.ts';
 
 type Vet = KongPort['vet'];
 
@@ -15,7 +15,7 @@ const isVettable = ({ section }: Entity): boolean => section === 'routes' || sec
  * Nodes with the same signature share their answers.
  */
 export function cachedVet(vet: Vet, signatureOf: (node: NodeAddress) => string | undefined = () => undefined): Vet {
-  const answers = new Map<string, readonly Objection[]>();
+  const answers = new Map<string, readonly KongError[]>();
   let lastCall: Promise<unknown> = Promise.resolve();
 
   const vetAll: Vet = async (node, entities, signal) => {

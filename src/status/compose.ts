@@ -21,14 +21,14 @@ const MAX_ADDRESSES = 16;
 const MAX_SUPPORTED_KINDS = 8;
 const MAX_FEATURES = 64;
 
-export interface Surroundings {
+export interface ShellDeps {
   readonly settings: ReporterSettings;
   readonly subject: (key: ObjectKey) => Subject | undefined;
   readonly lookUp: LookUp;
 }
 
 /** The status that an object should have, or nothing when it is not for us to say. */
-export function composeStatus(subject: Subject, around: Surroundings, now: number): Fields | undefined {
+export function composeStatus(subject: Subject, around: ShellDeps, now: number): Fields | undefined {
   const { key, object, verdict } = subject;
   if (!object || !subject.stored || subject.unjudged) return undefined;
   const stored = fieldsOf(subject.stored.status);
@@ -59,7 +59,7 @@ export function composeStatus(subject: Subject, around: Surroundings, now: numbe
 }
 
 /** Another installation may share our controller name. We answer for a Gateway that would be ours if it had that name. */
-function answersFor(gateway: ObjectKey, routeNamespace: string, around: Surroundings): boolean {
+function answersFor(gateway: ObjectKey, routeNamespace: string, around: ShellDeps): boolean {
   const { settings, subject, lookUp } = around;
   if (subject(gateway)?.verdict?.status) return true;
   const found = lookUp(gateway);

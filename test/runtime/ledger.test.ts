@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { gzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { failure } from '../../src/model/failure.ts';
 import { keyOf } from '../../src/model/keys.ts';
 import type { LedgerRecord, SavedLedger } from '../../src/model/ledger.ts';
 import type { Edition, FetchedSecret } from '../../src/model/overlay.ts';
 import { readObject } from '../../src/streams/index.ts';
+import { makeCertificate } from '../support/certificates.ts';
 import { Rig, watchOf } from './rig.ts';
 
 const NAME = { namespace: 'kong', name: 'lockstep-ledger' };
@@ -29,7 +30,8 @@ const RECORD: LedgerRecord = {
 function editionOf({ vault }: Rig, name: string, realm = 'a realm'): Edition {
   const metadata = { namespace: 'shop', name, uid: `uid-${name}`, resourceVersion: '7' };
   const plugin = { apiVersion: 'configuration.konghq.com/v1', kind: 'KongPlugin', plugin: 'key-auth' };
-  const object = readObject({ ...plugin, metadata, config: { realm } }, vault);
+  const configPatches = [{ path: '/key', valueFrom: { secretKeyRef: { name, key: 'key' } } }];
+  const object = readObject({ ...plugin, metadata, config: { realm }, configPatches }, vault);
   const secret = readObject({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { key: 'hunter2' } }, vault);
   return { key: keyOf(object), object, secrets: [secret as FetchedSecret], fingerprint: `uid-${name}@1` };
 }
@@ -87,6 +89,40 @@ describe('the ledger', () => {
     ]);
   });
 
+  const from = (namespace: string, key: string) => ({ secretKeyRef: { namespace, name: 'shared', key } });
+  it.each([
+    ['KongPlugin', { configFrom: from('shop', 'a') }, { shop: ['a'] }],
+    [
+      'KongClusterPlugin',
+      { configPatches: [from('shop', 'a'), from('bank', 'b')].map((valueFrom) => ({ path: '/x', valueFrom })) },
+      { shop: ['a'], bank: ['b'] },
+    ],
+  ])('saves only the keys that a retained %s uses', async (kind, fields, used) => {
+    const rig = new Rig();
+    const { cert } = await makeCertificate({ names: ['ca.test'], ca: true });
+    const object = readObject(
+      { kind, metadata: { namespace: 'shop', name: 'auth' }, plugin: 'acl', ...fields },
+      rig.vault,
+    );
+    const secrets = Object.keys(used).map((namespace) => {
+      const stringData = { a: `${namespace}-a`, b: `${namespace}-b`, other: 'hunter2', 'ca.crt': cert };
+      return readObject(
+        { kind: 'Secret', metadata: { namespace, name: 'shared' }, stringData },
+        rig.vault,
+      ) as FetchedSecret;
+    });
+    rig.ledger = { record: RECORD, retained: [{ key: keyOf(object), object, secrets, fingerprint: 'f' }] };
+    await save(rig);
+
+    const data = rig.cluster.all('Secret')[0]!['data'] as Record<string, string>;
+    const stored = gunzipSync(Buffer.from(data['retained.json.gz']!, 'base64')).toString();
+    expect(stored).not.toMatch(/hunter2|CERTIFICATE|shop-b|bank-a/);
+    const [loaded] = (await load(rig)).retained!;
+    const keys = loaded!.secrets.map(({ namespace, content }) => [namespace, Object.keys(content.values)]);
+    expect(Object.fromEntries(keys)).toEqual(used);
+    expect(rig.vault.open(loaded!.secrets[0]!.content.values['a']!.sealed)).toBe('shop-a');
+  });
+
   it('has no Secret until something is retained, and empties it afterwards', async () => {
     const rig = new Rig();
     await save(rig);
@@ -118,6 +154,46 @@ describe('the ledger', () => {
     rig.ledger = { record: RECORD, retained };
     expect(await save(rig)).toEqual({ ok: true, unsaved: ['KongPlugin/shop/giant', 'KongPlugin/shop/c'] });
     expect((await load(rig)).retained?.map(({ object }) => object.name)).toEqual(['a', 'b']);
+  });
+
+  describe('with more quarantined plugins than a ConfigMap can describe', () => {
+    const errors = Array.from({ length: 8 }, (_, i) => ({ field: `config.field${i}`, message: noise(`${i}`, 150) }));
+
+    async function saveBroken(count: number) {
+      const rig = new Rig();
+      const quarantine = Array.from({ length: count }, (_, i) => ({
+        ...RECORD.quarantine[0]!,
+        key: `KongPlugin/shop/broken-${i}` as const,
+        fingerprint: `${noise(`${i}`, 27)}@0123456789abcdef`,
+        objections: errors,
+      }));
+      rig.ledger = { record: { ...RECORD, quarantine }, retained: [] };
+      const result = await save(rig);
+      expect(
+        Buffer.byteLength(JSON.stringify(rig.cluster.all('ConfigMap')[0]!['data']).replaceAll('\\"', '"')),
+      ).toBeLessThan(2 ** 20);
+      await save(rig);
+      expect(written(rig)).toEqual(['create ConfigMap']);
+      return { result, quarantine, record: (await load(rig)).record! };
+    }
+
+    it.each([
+      [100, errors],
+      [1000, [errors[0]]],
+      [2500, [{ field: 'config.field0', message: `${errors[0]!.message.slice(0, 120)}…` }]],
+      [4000, [{ message: 'rejected by Kong' }]],
+    ])('keeps all of %i, with as much detail as fits', async (count, objections) => {
+      const { result, quarantine, record } = await saveBroken(count);
+      expect(result).toEqual({ ok: true, unsaved: [] });
+      expect(record).toEqual({ ...RECORD, quarantine: quarantine.map((entry) => ({ ...entry, objections })) });
+    });
+
+    it('then names the entries that it leaves out, and keeps global plugins and settle times', async () => {
+      const { result, quarantine, record } = await saveBroken(6000);
+      expect(record).toMatchObject({ globals: RECORD.globals, settling: RECORD.settling });
+      expect(record.quarantine.length).toBeGreaterThan(4000);
+      expect(result).toEqual({ ok: true, unsaved: quarantine.slice(record.quarantine.length).map(({ key }) => key) });
+    });
   });
 
   it('reads as no part when absent or deleted', async () => {

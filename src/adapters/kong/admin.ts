@@ -1,3 +1,5 @@
+import { merge, ReplaySubject } from 'rxjs';
+import { whenAborted } from '../../model/abort.ts';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
 import type { NodeFacts } from '../../model/node.ts';
 import type { Entity, Plan } from '../../model/plan.ts';
@@ -7,7 +9,7 @@ import type {
   KongPort,
   Listing,
   NodeAddress,
-  Objection,
+  KongError,
   PostResult,
   Rendering,
 } from '../../model/ports/kong.ts';
@@ -16,7 +18,7 @@ import { confirm } from './confirm.ts';
 import { HttpClient, type AdminTls, type Reply } from './http-client.ts';
 import { fieldsOf, textOf } from './loose-json.ts';
 import { readNodeFacts } from './node-facts.ts';
-import { configObjections, schemaObjections } from './objections.ts';
+import { configErrors, schemaErrors } from './errors.ts';
 import { KongReader } from './reader.ts';
 import { entitiesOf, filled, Renderer } from './render.ts';
 import { failureOf, isGenericError, isRejection } from './replies.ts';
@@ -31,7 +33,7 @@ export interface KongAdminOptions {
   readonly postTimeoutMs: number;
 }
 
-type Vetted = Outcome<{ readonly objections: readonly Objection[] }>;
+type Vetted = Outcome<{ readonly objections: readonly KongError[] }>;
 
 const NO_CONFIGURATION = /^0+$/;
 const NOT_RENDERED: Rendering = { hash: '', marker: '', bytes: 0 };
@@ -44,19 +46,13 @@ export class KongAdmin implements KongPort {
   readonly #client: HttpClient;
   readonly #renderer: Renderer;
   readonly #reader: KongReader;
-  readonly #calls = new Set<AbortController>();
-  #closed = false;
+  readonly #closed = new ReplaySubject<void>(1);
 
   constructor(options: KongAdminOptions) {
     this.#options = options;
     this.#client = new HttpClient(options.tls, options.headers, options.probeTimeoutMs);
     this.#reader = new KongReader(options, this.#client);
     this.#renderer = new Renderer(options.unsealer);
-  }
-
-  /** How many shards have been filled and serialised so far. */
-  get serialisedShards(): number {
-    return this.#renderer.serialisedShards;
   }
 
   async status(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly hash?: string }>> {
@@ -95,7 +91,7 @@ export class KongAdmin implements KongPort {
   ): Promise<Vetted> {
     return this.#run(signal, async (own) => {
       const queue = entities.filter(({ section }) => section === 'routes' || section === 'plugins').entries();
-      const objections: (readonly Objection[])[] = [];
+      const objections: (readonly KongError[])[] = [];
       let failed: Failure | undefined;
       const work = async (): Promise<void> => {
         for (const [position, entity] of queue) {
@@ -119,24 +115,15 @@ export class KongAdmin implements KongPort {
   }
 
   close(): void {
-    this.#closed = true;
-    for (const call of this.#calls) call.abort();
+    this.#closed.next();
     this.#client.close();
   }
 
   /** Gives the work a signal that `close` fires too. `AbortSignal.any` would leak on a signal that lives long. */
-  async #run<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  #run<T>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const call = new AbortController();
-    const abort = (): void => call.abort();
-    if (signal.aborted || this.#closed) abort();
-    signal.addEventListener('abort', abort);
-    this.#calls.add(call);
-    try {
-      return await work(call.signal);
-    } finally {
-      this.#calls.delete(call);
-      signal.removeEventListener('abort', abort);
-    }
+    const link = merge(this.#closed, whenAborted(signal)).subscribe(() => call.abort());
+    return work(call.signal).finally(() => link.unsubscribe());
   }
 
   async #get(node: NodeAddress, path: string, signal: AbortSignal): Promise<Outcome<Pick<Reply, 'json'>>> {
@@ -169,7 +156,7 @@ export class KongAdmin implements KongPort {
     if (reply.status === 304) return { ok: true, verdict: 'unchanged', rendering };
     const rejected = { ok: true, verdict: 'rejected', status: reply.status, rendering } as const;
     if (isRejection(reply)) {
-      return { ...rejected, objections: configObjections(reply.json, entitiesOf(plan), this.#options.unsealer) };
+      return { ...rejected, objections: configErrors(reply.json, entitiesOf(plan), this.#options.unsealer) };
     }
     if (isGenericError(reply) && (await this.status(node, signal)).ok) return { ...rejected, objections: [] };
     return { ...failureOf(reply), rendering };
@@ -192,7 +179,7 @@ export class KongAdmin implements KongPort {
       return control.ok ? { ok: true, objections: [objection] } : control;
     }
     if (status !== 400 || typeof fieldsOf(json)['code'] !== 'number') return failureOf(answer.reply);
-    return { ok: true, objections: schemaObjections(json, entity, unsealer) };
+    return { ok: true, objections: schemaErrors(json, entity, unsealer) };
   }
 }
 

@@ -1,5 +1,5 @@
-import { setMaxListeners } from 'node:events';
 import { json } from 'node:stream/consumers';
+import { firstValueFrom, map, takeUntil, timer } from 'rxjs';
 import { failure, type Failure } from '../../model/failure.ts';
 import { apiVersionOf, type Resource } from '../../model/kinds.ts';
 import type { ObjectAddress, RawObject, Written } from '../../model/ports/cluster.ts';
@@ -16,13 +16,11 @@ export class ObjectCalls {
   readonly #transport: Transport;
   readonly #bucket: TokenBucket;
   readonly #timeoutMs: number;
-  readonly #closing = new AbortController();
 
   constructor(transport: Transport, bucket: TokenBucket, timeoutMs: number) {
     this.#transport = transport;
     this.#bucket = bucket;
     this.#timeoutMs = timeoutMs;
-    setMaxListeners(0, this.#closing.signal);
   }
 
   get(address: ObjectAddress, apiVersion: string, signal: AbortSignal): Promise<Written> {
@@ -33,9 +31,9 @@ export class ObjectCalls {
     const deadline = performance.now() + this.#timeoutMs;
     const apiVersion = given.apiVersion ?? apiVersionOf(resource);
     const address = { resource, namespace: given.metadata.namespace ?? '', name: given.metadata.name };
-    // A Lease that waits behind status writes would cost the leadership.
-    const refusal = resource === 'Lease' ? undefined : await this.#waitForTurn(describeAction(verb, address), signal);
-    if (refusal) return refusal;
+    // A Lease skips the rate limit. Waiting behind status writes could lose the leadership.
+    const failed = resource === 'Lease' ? undefined : await this.#waitForTurn(describeAction(verb, address), signal);
+    if (failed) return failed;
 
     let object: RawObject = { ...given, apiVersion, kind: resource };
     if (verb === 'update status of') {
@@ -54,10 +52,6 @@ export class ObjectCalls {
       object = { ...current.object, metadata, status: given['status'] };
     }
     return this.#send(verb, address, apiVersion, object, deadline, signal);
-  }
-
-  close(): void {
-    this.#closing.abort();
   }
 
   async #send(
@@ -83,23 +77,13 @@ export class ObjectCalls {
     if (waitMs === 0) return undefined;
     // Half the deadline is kept for the request itself.
     const tooLong = waitMs > this.#timeoutMs / 2;
-    if (!tooLong && (await slept(waitMs, [signal, this.#closing.signal]))) return undefined;
+    const waited = timer(waitMs).pipe(
+      map(() => true),
+      takeUntil(this.#transport.abandonment(signal)),
+    );
+    if (!tooLong && (await firstValueFrom(waited, { defaultValue: false }))) return undefined;
     this.#bucket.refund();
     if (!tooLong) return failure('interrupted', `${action}: abandoned`);
     return { ...failure('throttled', `${action}: over the limit set by --apiserver-qps`), retryAfterMs: waitMs };
   }
-}
-
-/** False if a signal cut the wait short. Not `AbortSignal.any`, which leaks on long-lived signals in Node 20. */
-function slept(ms: number, signals: readonly AbortSignal[]): Promise<boolean> {
-  return new Promise((resolve) => {
-    const end = () => {
-      clearTimeout(timer);
-      for (const signal of signals) signal.removeEventListener('abort', end);
-      resolve(!signals.some((signal) => signal.aborted));
-    };
-    const timer = setTimeout(end, ms);
-    for (const signal of signals) signal.addEventListener('abort', end);
-    if (signals.some((signal) => signal.aborted)) end();
-  });
 }

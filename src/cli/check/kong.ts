@@ -1,7 +1,7 @@
 import { createKongAdmin } from '../../adapters/kong/index.ts';
 import { whyUnsupported } from '../../machines/gateway/policy.ts';
 import { BUILDING_BLOCKS, type Entity, type Profile } from '../../model/plan.ts';
-import type { Objection } from '../../model/ports/kong.ts';
+import type { KongError } from '../../model/ports/kong.ts';
 import type { Unsealer } from '../../model/sealed.ts';
 import { cachedVet } from '../../runtime/cached-vet.ts';
 import { adminOptionsOf } from '../admin-options.ts';
@@ -13,7 +13,7 @@ export interface TargetKong {
   /** Absent without --kong-admin-url. */
   readonly version?: string;
   /** Throws one line if Kong does not answer. */
-  validate(entities: readonly Entity[]): Promise<readonly Objection[]>;
+  validate(entities: readonly Entity[]): Promise<readonly KongError[]>;
   close(): void;
 }
 
@@ -47,7 +47,7 @@ export async function openKong(
   if (unsupported) fail(unsupported);
 
   const vet = cachedVet((...call) => admin.vet(...call));
-  async function validate(entities: readonly Entity[]): Promise<readonly Objection[]> {
+  async function validate(entities: readonly Entity[]): Promise<readonly KongError[]> {
     const asked = entities.filter((entity) => !skip(entity));
     const vetted = await vet({ url }, asked, signal);
     if (!vetted.ok) throw new Error(`Kong stopped answering: ${vetted.message}`);

@@ -1,7 +1,7 @@
 import type { Bisection } from '../../fallback/bisect.ts';
 import type { Change } from '../../model/changes.ts';
 import type { Quarantined, SavedLedger } from '../../model/ledger.ts';
-import type { Objection } from '../../model/ports/kong.ts';
+import type { KongError } from '../../model/ports/kong.ts';
 import type { Finding, NodeProgress } from '../../model/verdict.ts';
 import type { PushNote } from '../../status/wording.ts';
 import type { Mismatch } from '../gateway/context.ts';
@@ -10,7 +10,7 @@ export interface PushRejected {
   readonly node: string;
   readonly signature: string;
   readonly build: string;
-  readonly objections: readonly Objection[];
+  readonly objections: readonly KongError[];
   /** The node is empty while others serve. Its image may be wrong, so no object is blamed on its word. */
   readonly newcomer: boolean;
 }

@@ -6,14 +6,14 @@ import { keyOf, type ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import { isRoute, pickNode, Preview } from '../../query/index.ts';
 import type { Cancel } from '../clock.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
 
 /** Few enough that the live core never waits long for its turn. */
 const SLICE_SIZE = 100;
 /** Lets the live core compile a change and begin its push before the work is repeated here. */
 const LAG_MS = 250;
 
-type AdmissionCacheDeps = Pick<Surroundings, 'core' | 'clock' | 'log'>;
+type AdmissionCacheDeps = Pick<ShellDeps, 'core' | 'clock' | 'log'>;
 
 /** Keeps a preview up to date with one fleet's objects, which it shares and never changes. */
 export class AdmissionCache {

@@ -2,7 +2,7 @@ import { Counter } from 'prom-client';
 import { serveAdmission, type AdmissionOptions, type Proposal, type Ruling } from '../../adapters/http/admission.ts';
 import type { Fleet } from '../../machines/fleet.ts';
 import { messageOf } from '../../model/failure.ts';
-import type { StartCompanion } from '../companion.ts';
+import type { StartRunnable } from '../runnable.ts';
 import { AdmissionCache } from './cache.ts';
 import { reviewWrite, type Review } from './review.ts';
 
@@ -15,7 +15,7 @@ const GENERAL_KINDS = new Set(['Secret', 'Service', 'Namespace', 'ConfigMap']);
 export type WebhookOptions = Pick<AdmissionOptions, 'address' | 'keyPair'> & { readonly deadlineMs?: number };
 
 /** The admission webhook. Whatever goes wrong in it, the object is let in. */
-export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: WebhookOptions): StartCompanion {
+export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: WebhookOptions): StartRunnable {
   return async (deps, registry) => {
     const { core, clock, log } = deps;
     const logger = 'webhook';

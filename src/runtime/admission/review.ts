@@ -12,14 +12,14 @@ import { faultsFromKong, faultsOf, faultsOfHold, isPlugin, pickNode } from '../.
 import type { ObjectFault, WhatIf } from '../../query/index.ts';
 import { readObject } from '../../streams/index.ts';
 import { readByName } from '../requests/read-by-name.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
 import type { AdmissionCache } from './cache.ts';
 import { CREDENTIAL_LABEL, decide } from './decision.ts';
 
 /** `unchecked` says why the object was allowed without a full check. */
 export type Review = Ruling & { readonly unchecked?: string };
 
-type ReviewDeps = Omit<Surroundings, 'log'>;
+type ReviewDeps = Omit<ShellDeps, 'log'>;
 
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 const MOST_VETTED = 64;
@@ -124,7 +124,7 @@ export async function reviewWrite(
   const faultsIn = ({ findings }: WhatIf): ObjectFault[] =>
     findings.filter(({ key }) => !placeholders.includes(key)).flatMap(faultsOf);
 
-  const release = vault.hold(() => [object, earlier, extras]);
+  const release = vault.pin(() => [object, earlier, extras]);
   try {
     let after = compileWith([object]);
     if (after.unread.length > 0) {

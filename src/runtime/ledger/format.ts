@@ -13,8 +13,8 @@ export const RECORD_KEY = 'record.json';
 export const RETAINED_KEY = 'retained.json.gz';
 export const PAUSE_KEY = 'pause.json.gz';
 
-/** The API server takes 1 MiB of data in a Secret. */
-const MAX_PACKED_BYTES = 900 * 1024;
+/** The API server takes 1 MiB of data in a Secret or ConfigMap. */
+export const MAX_STORED_BYTES = 900 * 1024;
 const MAX_UNPACKED_BYTES = 32 * 1024 * 1024;
 
 /** No `problem` quotes what was read, which may be secret. */
@@ -38,7 +38,7 @@ const recordSchema: z.ZodType<LedgerRecord> = z.object({
   settling: z.array(z.object({ key, until: z.number(), waiting: z.literal(true).optional() })),
 });
 
-/** The fields of each kind are left to drafting, where a fault is that object's alone. */
+/** Checks only the common fields. Translation checks the rest, where a fault affects that object alone. */
 const anyObject = z.looseObject({
   kind: z.enum(ALL_KINDS),
   apiVersion: z.string(),
@@ -67,7 +67,7 @@ const retainedSchema = z.object({
   retained: z.array(
     z
       .object({ key, object: anyObject, secrets: z.array(secret), fingerprint: z.string() })
-      .refine((edition) => edition.key === keyOf(edition.object) && !hasHandle(edition)),
+      .refine((version) => version.key === keyOf(version.object) && !hasHandle(version)),
   ),
 });
 
@@ -107,7 +107,7 @@ function unpack(base64: string): string {
   return gunzipSync(Buffer.from(base64, 'base64'), { maxOutputLength: MAX_UNPACKED_BYTES }).toString();
 }
 
-/** The editions, unsealed. */
+/** The retained versions, unsealed. */
 export function readRetained(raw: RawObject): Reading<{ readonly retained: readonly Json[] }> {
   return read(raw, RETAINED_KEY, unpack, retainedSchema);
 }
@@ -118,24 +118,26 @@ export function readPause(raw: RawObject): Reading<{ readonly reason: string; re
 }
 
 export function writeRecord(record: LedgerRecord): string {
-  return JSON.stringify({ format: FORMAT, ...record }, undefined, 1);
+  return JSON.stringify({ format: FORMAT, ...record });
 }
 
 export interface Packed {
   /** Base64, as a Secret holds it. */
   readonly data: string;
   readonly kept: readonly Json[];
+  /** What reading `data` gives. */
+  readonly document: object;
 }
 
-/** Keeps as many as fit, from the front. One that is too large by itself costs the others nothing. */
+/** Keeps as many as fit, from the front. An item that is too large by itself is skipped. */
 function packSome(items: readonly Json[], documentOf: (kept: readonly Json[]) => object): Packed {
   const pack = (kept: readonly Json[]): string | undefined => {
     const plain = Buffer.from(JSON.stringify({ format: FORMAT, ...documentOf(kept) }));
     const packed = plain.length <= MAX_UNPACKED_BYTES ? gzipSync(plain) : undefined;
-    return packed && packed.length <= MAX_PACKED_BYTES ? packed.toString('base64') : undefined;
+    return packed && packed.length <= MAX_STORED_BYTES ? packed.toString('base64') : undefined;
   };
   const whole = pack(items);
-  if (whole) return { data: whole, kept: items };
+  if (whole) return { data: whole, kept: items, document: documentOf(items) };
   const candidates = items.filter((item) => pack([item]));
   let [fitting, tooMany] = [0, candidates.length + 1];
   while (tooMany - fitting > 1) {
@@ -146,8 +148,8 @@ function packSome(items: readonly Json[], documentOf: (kept: readonly Json[]) =>
   return packSome(candidates.slice(0, fitting), documentOf);
 }
 
-export function writeRetained(editions: readonly Json[]): Packed {
-  return packSome(editions, (retained) => ({ retained }));
+export function writeRetained(versions: readonly Json[]): Packed {
+  return packSome(versions, (retained) => ({ retained }));
 }
 
 export function writePause(reason: string, objects: readonly Json[]): Packed {

@@ -10,28 +10,29 @@ import type { Json } from '../../model/sealed.ts';
 import type { Place } from '../../model/settings.ts';
 import { resealDeep, unsealDeep } from '../../streams/index.ts';
 import { readByName } from '../requests/read-by-name.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
+import { fitRecord } from './fit-record.ts';
 import { PAUSE_KEY, readPause, readRecord, readRetained, RECORD_KEY, RETAINED_KEY } from './format.ts';
 import { writePause, writeRecord, writeRetained } from './format.ts';
 import type { Packed, Reading } from './format.ts';
+import { withUsedKeysOnly } from './used-keys.ts';
 
 type Saved = Outcome<{ readonly unsaved: readonly ObjectKey[] }>;
 
-/** How a list of objects lies in a Secret. */
-interface Packing<Document> {
+/** How a list of objects is stored in a Secret. */
+interface Packing {
   readonly key: string;
-  readonly read: (raw: RawObject) => Reading<Document>;
+  readonly read: (raw: RawObject) => Reading<unknown>;
   readonly write: (items: readonly Json[]) => Packed;
-  readonly documentOf: (items: readonly Json[]) => Document;
 }
 
-/** Keeps in the cluster what must outlive a leader: each fleet's record and retained editions, and a pause. */
+/** Keeps in the cluster what must outlive a leader: each fleet's record and retained versions, and a pause. */
 export class LedgerStore {
-  readonly #surroundings: Surroundings;
-  readonly #complaints = new Map<string, string>();
+  readonly #deps: ShellDeps;
+  readonly #loggedProblems = new Map<string, string>();
 
-  constructor(surroundings: Surroundings) {
-    this.#surroundings = surroundings;
+  constructor(deps: ShellDeps) {
+    this.#deps = deps;
   }
 
   /** The part of the ledger that this object holds, if it is there and can be read. */
@@ -43,40 +44,40 @@ export class LedgerStore {
     }
     const reading = this.#checked(raw, readRetained);
     if (reading.state !== 'read') return {};
-    return { retained: resealDeep(reading.value.retained, this.#surroundings.vault) as Edition[] };
+    return { retained: resealDeep(reading.value.retained, this.#deps.vault) as Edition[] };
   }
 
-  /** Nothing when it holds no edit. */
+  /** Undefined when no edit is paused. */
   readPause(raw: RawObject | undefined): SavedPause | undefined {
     const reading = raw && this.#checked(raw, readPause);
     if (reading?.state !== 'read' || reading.value.originals.length === 0) return undefined;
-    return resealDeep(reading.value, this.#surroundings.vault) as SavedPause;
+    return resealDeep(reading.value, this.#deps.vault) as SavedPause;
   }
 
   /** A forbidden Secret still fails the save, so that it is reported, but only once the record is written. */
   async save(place: Place, { record, retained }: Required<SavedLedger>, signal: AbortSignal): Promise<Saved> {
-    const documentOf = (items: readonly Json[]) => ({ retained: items });
-    const packing = { key: RETAINED_KEY, read: readRetained, write: writeRetained, documentOf };
-    const secret = await this.#saveSecret(place, packing, retained, signal);
+    const packing = { key: RETAINED_KEY, read: readRetained, write: writeRetained };
+    const secret = await this.#saveSecret(place, packing, retained.map(withUsedKeysOnly), signal);
     if (!secret.ok && secret.reason !== 'forbidden') return secret;
-    const configMap = await this.#saveRecord(place, record, signal);
-    return configMap.ok ? secret : configMap;
+    const fitted = fitRecord(record);
+    const configMap = await this.#saveRecord(place, fitted.record, signal);
+    if (!configMap.ok) return configMap;
+    return secret.ok ? { ok: true, unsaved: [...new Set([...secret.unsaved, ...fitted.unsaved])] } : secret;
   }
 
   savePause(place: Place, pause: SavedPause | undefined, signal: AbortSignal): Promise<Saved> {
     const { reason = '', originals = [] } = pause ?? {};
     const write = (items: readonly Json[]): Packed => writePause(reason, items);
-    const documentOf = (items: readonly Json[]) => ({ reason, originals: items });
-    return this.#saveSecret(place, { key: PAUSE_KEY, read: readPause, write, documentOf }, originals, signal);
+    return this.#saveSecret(place, { key: PAUSE_KEY, read: readPause, write }, originals, signal);
   }
 
-  async #saveSecret<Document>(
+  async #saveSecret(
     place: Place,
-    packing: Packing<Document>,
+    packing: Packing,
     items: readonly { readonly key: ObjectKey }[],
     signal: AbortSignal,
   ): Promise<Saved> {
-    const { cluster, vault } = this.#surroundings;
+    const { cluster, vault } = this.#deps;
     const address = { resource: 'Secret', ...place } as const;
     const unsealed = items.map((item) => unsealDeep(item, vault));
     const found = await readByName(cluster, address, signal);
@@ -86,10 +87,10 @@ export class LedgerStore {
 
     const stored = found.object && this.#checked(found.object, packing.read);
     if (stored?.state === 'newer') return { ok: true, unsaved: items.map(({ key }) => key) };
-    const { data, kept } = packing.write(unsealed);
+    const { data, kept, document } = packing.write(unsealed);
     const saved = new Set<unknown>(kept);
     const unsaved = items.filter((_, position) => !saved.has(unsealed[position])).map(({ key }) => key);
-    if (stored?.state === 'read' && dequal(stored.value, packing.documentOf(kept))) return { ok: true, unsaved };
+    if (stored?.state === 'read' && dequal(stored.value, document)) return { ok: true, unsaved };
     const written = await this.#write(address, found.object, { [packing.key]: data }, signal);
     return written.ok ? { ok: true, unsaved } : written;
   }
@@ -97,7 +98,7 @@ export class LedgerStore {
   async #saveRecord(place: Place, record: LedgerRecord, signal: AbortSignal): Promise<Outcome> {
     const address = { resource: 'ConfigMap', ...place } as const;
     const text = writeRecord(record);
-    const found = await readByName(this.#surroundings.cluster, address, signal);
+    const found = await readByName(this.#deps.cluster, address, signal);
     if (!found.ok) return found;
     const stored = found.object && this.#checked(found.object, readRecord);
     const unchanged = stored?.state === 'read' && writeRecord(stored.value) === text;
@@ -106,7 +107,7 @@ export class LedgerStore {
   }
 
   #write(address: ObjectAddress, before: RawObject | undefined, data: object, signal: AbortSignal): Promise<Outcome> {
-    const { cluster } = this.#surroundings;
+    const { cluster } = this.#deps;
     const { resource: kind, ...place } = address;
     if (before) return cluster.update(kind, { ...before, data }, signal);
     const metadata = { ...place, labels: { 'app.kubernetes.io/managed-by': 'lockstep' } };
@@ -117,17 +118,14 @@ export class LedgerStore {
   #checked<T>(raw: RawObject, read: (raw: RawObject) => Reading<T>): Reading<T> {
     const reading = read(raw);
     const subject = `${raw.kind} ${raw.metadata.namespace}/${raw.metadata.name}`;
-    if (reading.state === 'read') this.#complaints.delete(subject);
-    else if (reading.problem !== this.#complaints.get(subject)) {
-      const fate =
+    if (reading.state === 'read') this.#loggedProblems.delete(subject);
+    else if (reading.problem !== this.#loggedProblems.get(subject)) {
+      const consequence =
         reading.state === 'newer'
           ? 'It is left as it is, and nothing is saved there until it is deleted'
           : 'The next save replaces it';
-      this.#surroundings.log.warn(
-        { logger: 'ledger' },
-        `Ignoring the ledger's ${subject}: ${reading.problem}. ${fate}`,
-      );
-      this.#complaints.set(subject, reading.problem);
+      this.#deps.log.warn({ logger: 'ledger' }, `Ignoring the ledger's ${subject}: ${reading.problem}. ${consequence}`);
+      this.#loggedProblems.set(subject, reading.problem);
     }
     return reading;
   }

@@ -1,17 +1,17 @@
 import type { Entity, Plan } from '../../model/plan.ts';
 import { lookUp } from '../../model/table.ts';
-import type { Surroundings } from '../surroundings.ts';
-import type { Performers } from './performer.ts';
+import type { ShellDeps } from '../deps.ts';
+import type { Handlers } from './handler.ts';
 import { surveyOf } from './survey.ts';
 
 type KongRequest = 'probe' | 'recognise' | 'survey' | 'vet' | 'post' | 'confirm';
 
-export function kongRequests({ core, kong, vault }: Surroundings): Performers<KongRequest> {
-  /** The plan's secrets stay in the vault for as long as it is in use, even if the core lets go of it. */
+export function kongRequests({ core, kong, vault }: ShellDeps): Handlers<KongRequest> {
+  /** The plan's secrets stay in the vault for as long as it is in use, even if the core drops it. */
   async function withPlan<T>(fleet: string, build: string, use: (plan: Plan) => Promise<T>): Promise<T> {
     const plan = core.plan(fleet, build);
     if (!plan) throw new Error(`fleet ${fleet} has no build ${build}`);
-    const release = vault.hold(() => plan);
+    const release = vault.pin(() => plan);
     try {
       return await use(plan);
     } finally {
@@ -20,7 +20,7 @@ export function kongRequests({ core, kong, vault }: Surroundings): Performers<Ko
   }
 
   return {
-    async probe({ node, describe, knownHash }, { signal }) {
+    async probe({ node, describe, knownHash }, signal) {
       const status = await kong.status(node, signal);
       if (!status.ok || (!describe && status.hash === knownHash)) return status;
       const described = await kong.describe(node, signal);
@@ -36,7 +36,7 @@ export function kongRequests({ core, kong, vault }: Surroundings): Performers<Ko
       return { ok: true };
     },
 
-    survey: ({ fleet, node, hash, build, wait }, { signal }) =>
+    survey: ({ fleet, node, hash, build, wait }, signal) =>
       withPlan(fleet, build, async (plan) => {
         const entities = new Map(
           plan.config.flat().flatMap((fragment) => fragment.entities.map((one) => [one.body.id, one])),
@@ -54,7 +54,7 @@ export function kongRequests({ core, kong, vault }: Surroundings): Performers<Ko
         };
       }),
 
-    vet: ({ fleet, node, build, entities, blameCrashes }, { signal }) =>
+    vet: ({ fleet, node, build, entities, blameCrashes }, signal) =>
       withPlan(fleet, build, (plan) =>
         kong.vet(
           node,
@@ -64,12 +64,11 @@ export function kongRequests({ core, kong, vault }: Surroundings): Performers<Ko
         ),
       ),
 
-    post: ({ fleet, node, build, flatten }, { signal }) =>
+    post: ({ fleet, node, build, flatten }, signal) =>
       withPlan(fleet, build, (plan) => kong.post(node, plan, { flatten }, signal)),
 
     // The request's `node` is both where to ask and what is known of the node.
-    confirm: (request, { signal }) =>
-      kong.confirm(request.node, request, signal).then((seen) => ({ ok: true, ...seen })),
+    confirm: (request, signal) => kong.confirm(request.node, request, signal).then((seen) => ({ ok: true, ...seen })),
   };
 }
 

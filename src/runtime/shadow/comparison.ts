@@ -8,7 +8,7 @@ import type { Member } from '../../model/node.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Plan } from '../../model/plan.ts';
 import { describeFault, faultsOf, groupKeptOut, isPlugin, pickNode, type KeptOutGroup } from '../../query/index.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ShellDeps } from '../deps.ts';
 import { compareRoutes, type RouteChange } from './compare.ts';
 import { normalizeRoutes, type NormalizedRoute } from './normalize.ts';
 import { readConfigSchema, type ConfigSchema } from './plugin-config.ts';
@@ -49,7 +49,7 @@ function refusedInPart(compiler: Compiler): { object: string; why: string }[] {
   });
 }
 
-type ComparisonDeps = Pick<Surroundings, 'core' | 'vault' | 'clock'>;
+type ComparisonDeps = Pick<ShellDeps, 'core' | 'vault' | 'clock'>;
 
 /** Compares what the core wants with what one gateway serves. Each side is read again only when it has changed. */
 export class Comparison {
@@ -75,7 +75,7 @@ export class Comparison {
     if (!node) return waiting('no gateway answers');
     if (!plan || !idle || fleet.compiling !== 'idle') return undefined;
 
-    const release = vault.hold(() => plan);
+    const release = vault.pin(() => plan);
     try {
       const served = await this.#read(node, signal);
       if (!served.ok) return waiting(`cannot read what ${node.name} serves: ${served.message}`);

@@ -9,7 +9,7 @@ import type { Named } from './plugins.ts';
 /** The most consumers for which one route repeats a plugin. */
 const MAX_CONSUMERS = 100;
 
-export interface Surroundings {
+export interface ShellDeps {
   readonly profile: Profile;
   /** The users' plugins on the Kong route, and on its service. */
   readonly onRoute: readonly PluginModel[];
@@ -47,10 +47,10 @@ export function pluginsForEveryone({ plugins, action }: RuleModel, globals: read
  * carries a filter has to hold the configuration of every user's plugin that it would otherwise compete with.
  */
 export class Carriers {
-  readonly #around: Surroundings;
+  readonly #around: ShellDeps;
   readonly #carried = new Map<string, { readonly config: SealedObject; readonly merged: readonly PluginModel[] }>();
 
-  constructor(around: Surroundings) {
+  constructor(around: ShellDeps) {
     this.#around = around;
   }
 
