@@ -1,7 +1,8 @@
 import { describeKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Decision, Fault } from '../model/overlay.ts';
-import type { Judgement } from '../model/verdict.ts';
+import type { Judgement, Verdict } from '../model/verdict.ts';
+import { reportable } from './faults.ts';
 
 /** What a condition says when something is wrong. */
 export interface Problem {
@@ -28,7 +29,7 @@ export function notProgrammed(problem: Problem | undefined): Judgement[] {
   return problem ? [positive('Programmed', problem)] : [];
 }
 
-export function joinCauses(causes: readonly string[]): string {
+function joinCauses(causes: readonly string[]): string {
   const distinct = [...new Set(causes)];
   const more = distinct.length > MOST_CAUSES ? [`and ${distinct.length - MOST_CAUSES} more`] : [];
   return [...distinct.slice(0, MOST_CAUSES), ...more].join('; ');
@@ -50,15 +51,6 @@ export function describeFaults(faults: readonly Fault[], reader: ObjectKey): str
   );
 }
 
-/** A Secret being fetched, or an object sitting out a trial, is nobody's mistake. */
-export function reportable(faults: readonly Fault[]): Fault[] {
-  return faults.filter(({ kind }) => kind !== 'unread' && kind !== 'deferred');
-}
-
-export function distinctFaults(faults: readonly Fault[]): Fault[] {
-  return [...new Map(faults.map((fault) => [JSON.stringify(fault), fault])).values()];
-}
-
 /** Why an object is not served as written, if that is for its owner to hear. `closed` says what closing it means. */
 export function heldBack(key: ObjectKey, decision: Decision<unknown>, closed: string): Problem | undefined {
   const faults = reportable(decision.faults);
@@ -70,4 +62,25 @@ export function heldBack(key: ObjectKey, decision: Decision<unknown>, closed: st
   return decision.mode === 'close'
     ? { reason: 'Invalid', message: `${closed}: ${cause}` }
     : { reason: 'Pending', message: `Not served yet: ${cause}` };
+}
+
+/** The verdict on one of Kong's own kinds, whose only condition is `Programmed`. */
+export function programmedVerdict(
+  key: ObjectKey,
+  generation: number,
+  problem: Problem | undefined,
+  warnings: readonly Fault[],
+): Verdict {
+  return { key, generation, status: { shape: 'conditions', conditions: notProgrammed(problem) }, warnings };
+}
+
+/** The verdict on an object that gets no status. Undefined when there is nothing to say. */
+export function warningsVerdict(key: string, warnings: readonly Fault[], generation = 0): Verdict | undefined {
+  return warnings.length > 0 ? { key: key as ObjectKey, generation, warnings } : undefined;
+}
+
+/** Undefined when there is no fault to report. */
+export function problemOf(reason: string, faults: readonly Fault[], reader: ObjectKey): Problem | undefined {
+  const message = describeFaults(reportable(faults), reader);
+  return message ? { reason, message } : undefined;
 }

@@ -18,8 +18,19 @@ export function intersect(a: string, b: string): string | undefined {
   return coversHost(a, b) ? b : coversHost(b, a) ? a : undefined;
 }
 
+export function isPlainHost(host: string): boolean {
+  return host !== '' && !host.includes('*');
+}
+
+/** Every wildcard that covers `name`, narrowest first, and then `any` for the one that covers all hosts. */
+export function broaderHosts(name: string, any = ANY_HOST): string[] {
+  if (name === any) return [];
+  const labels = name.endsWith('*') ? [] : name.split('.');
+  const wildcards = labels.slice(1).map((_, skipped) => `*.${labels.slice(skipped + 1).join('.')}`);
+  return [...wildcards.filter((wildcard) => wildcard !== name), any];
+}
+
 /** The name itself and every wildcard that covers it. */
 export function coveringNames(name: string): string[] {
-  const labels = name.split('.');
-  return [...new Set([name, ...labels.map((_, index) => ['*', ...labels.slice(index + 1)].join('.'))])];
+  return [name, ...broaderHosts(name)];
 }

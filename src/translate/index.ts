@@ -1,4 +1,3 @@
-import type { Collection, Derivations } from '../model/derive/index.ts';
 import { sortedUnique } from '../model/order.ts';
 import type { Translator } from '../model/translation.ts';
 import { consumerAccounts } from './consumers/accounts.ts';
@@ -6,12 +5,13 @@ import { consumerOutput } from './consumers/output.ts';
 import { pluginRange } from './consumers/range.ts';
 import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
-import { certificates as gatewayCertificates, gatewayNameClaims } from './gateways/certificates.ts';
+import { gatewayCertificates, gatewayNameClaims } from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
 import { clientCertificates } from './gateways/client-certificates.ts';
 import { placeGateways } from './gateways/placement.ts';
 import { gatewayVerdicts } from './gateways/verdicts.ts';
 import { referenceGrants } from './grants.ts';
+import { presence } from './indexes.ts';
 import { classParameters } from './ingress-class.ts';
 import { decideIngresses, ingressModels } from './ingress/index.ts';
 import { ingressNameClaims, ingressNameFragments } from './ingress/tls.ts';
@@ -39,17 +39,7 @@ import { tlsPolicyOutput } from './tls/policy-output.ts';
 import { nameWinners } from './tls/server-names.ts';
 import { sharedPods } from './tls/shared-pods.ts';
 import { backendVerdicts, decideUpstreamPolicies } from './upstream-policies.ts';
-import { vaults as kongVaults } from './vaults.ts';
-
-/** The keys that some member names. Unlike a count, this wakes its readers only for the first and the last. */
-function namedBy<S>(
-  graph: Derivations,
-  name: string,
-  over: Collection<S> | readonly Collection<S>[],
-  keysOf: (member: S) => readonly string[],
-): Collection<true> {
-  return graph.each(name, graph.tally(`${name}.count`, over, keysOf), (): true => true);
-}
+import { kongVaults } from './vaults.ts';
 
 /** Declares the derivations. Each may read only those before it, so this is also the order in which work flows. */
 export const translate: Translator = (inputs) => {
@@ -118,8 +108,7 @@ export const translate: Translator = (inputs) => {
 
   const verdicts = routeVerdicts(inputs, routeParts, routes.refusals, apart.overlaps);
   const attachedRoutes = graph.tally('listener.routes', verdicts, ({ listeners }) => listeners);
-  const policyUses = namedBy(graph, 'tls-policy.uses', verdicts, (verdict) => verdict.policies);
-  const backendTls = tlsPolicyOutput(inputs, tlsPolicies, policyUses);
+  const backendTls = tlsPolicyOutput(inputs, tlsPolicies, verdicts);
   const onIngresses = ingressVerdicts(
     inputs,
     { ...ingresses, keyPairs, winners, rights },
@@ -133,9 +122,9 @@ export const translate: Translator = (inputs) => {
     graph.each('service.client-secret', needs, ({ clientCertificate }) => clientCertificate),
   ];
   const pluginUsers = [
-    namedBy(graph, 'plugin.asked-by-ingresses', onIngresses, ({ plugins }) => plugins),
-    namedBy(graph, 'plugin.asked-by-routes', verdicts, ({ plugins }) => plugins),
-    namedBy(graph, 'plugin.asked-by-consumers', accounts, ({ named }) => named),
+    presence(graph, 'plugin.asked-by-ingresses', onIngresses, ({ plugins }) => plugins),
+    presence(graph, 'plugin.asked-by-routes', verdicts, ({ plugins }) => plugins),
+    presence(graph, 'plugin.asked-by-consumers', accounts, ({ named }) => named),
   ];
 
   return {

@@ -4,7 +4,8 @@ import { KONG_GROUP } from '../model/kinds.ts';
 import type { ClusterObject, IngressClass, IngressClassParameters } from '../model/objects/index.ts';
 import type { TranslationInputs } from '../model/translation.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { faultOf } from './origin.ts';
+import { warningsVerdict } from './conditions.ts';
+import { invalidField } from './faults.ts';
 
 export function classNamedBy(object: ClusterObject): string | undefined {
   const inSpec = object.kind === 'Ingress' ? object.ingressClassName : undefined;
@@ -48,8 +49,8 @@ export function classParameters({ graph, store, settings }: TranslationInputs): 
   const verdicts = graph.each('ingress-class.verdict', store.all('IngressClass'), (ours): Verdict | undefined => {
     const found = ours.name === settings.ingressClass ? find(ours) : undefined;
     if (typeof found !== 'string') return undefined;
-    const warnings = [faultOf(ours, 'invalid', 'spec.parameters', `${found}, so the defaults hold`)];
-    return { key: keyOf(ours), generation: ours.generation, warnings };
+    const warnings = [invalidField(ours, 'spec.parameters', `${found}, so the defaults hold`)];
+    return warningsVerdict(keyOf(ours), warnings, ours.generation);
   });
   return { isOn: (name) => switches.get(name), verdicts };
 }

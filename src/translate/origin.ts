@@ -1,6 +1,6 @@
-import { keyOf } from '../model/keys.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
 import type { Fault } from '../model/overlay.ts';
+import { annotationField, invalidField } from './faults.ts';
 import type { Origin } from './routing-model.ts';
 
 const TAGS = 'konghq.com/tags';
@@ -21,14 +21,6 @@ export function listAnnotation(object: ClusterObject, name: string): string[] {
   return itemsIn(object.annotations[name] ?? '');
 }
 
-export function annotationField(name: string): string {
-  return `metadata.annotations[${name}]`;
-}
-
-export function faultOf(object: ClusterObject, kind: Fault['kind'], field: string, message: string): Fault {
-  return { culprit: keyOf(object), kind, field, message };
-}
-
 function tagProblem(object: ClusterObject): string | undefined {
   if ((object.annotations[TAGS]?.length ?? 0) > MAX_TAGS_LENGTH) return `is longer than ${MAX_TAGS_LENGTH} characters`;
   const isUnusable = listAnnotation(object, TAGS).some((tag) => UNUSABLE_IN_TAG.test(tag));
@@ -46,5 +38,5 @@ export function originOf(object: ClusterObject): Origin {
 
 export function tagFaults(object: ClusterObject): Fault[] {
   const problem = tagProblem(object);
-  return problem ? [faultOf(object, 'invalid', annotationField(TAGS), problem)] : [];
+  return problem ? [invalidField(object, annotationField(TAGS), problem)] : [];
 }

@@ -270,3 +270,29 @@ export interface Refusal {
   /** Says what cannot be done, and the remedy. */
   readonly message: string;
 }
+
+export function isIngressModel(route: RouteModel): route is IngressModel {
+  return 'entries' in route;
+}
+
+export function isClosed({ action }: RuleModel): boolean {
+  return action.type === 'fail' && action.closed;
+}
+
+export function servicePlugins({ action }: RuleModel): readonly PluginModel[] {
+  return action.type === 'forward' ? action.plugins : [];
+}
+
+/** Returns the same route when no rule changes, so that the two share memory. */
+export function mapRules<M extends RouteModel>(route: M, change: (rule: RuleModel) => RuleModel): M {
+  const rules = route.rules.map(change);
+  return rules.every((rule, position) => rule === route.rules[position]) ? route : { ...route, rules };
+}
+
+/** The criteria as they were written, before any malformed one was left out. They decide the rank. */
+export function writtenCriteria(
+  { written, methods, headers }: Omit<Criteria, 'hostAliases'>,
+  { snis }: RouteOptions = {},
+): NonNullable<Criteria['written']> {
+  return written ?? { methods: !!methods, snis: !!snis, headers: headers.map(({ name }) => name) };
+}

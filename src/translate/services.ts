@@ -5,14 +5,18 @@ import type { Service, ServicePort } from '../model/objects/index.ts';
 import type { Decision, Draft, Fault } from '../model/overlay.ts';
 import type { TranslationInputs } from '../model/translation.ts';
 import { idleAnnotations } from './annotations/known.ts';
-import { AnnotationReader, compact } from './annotations/reader.ts';
+import { AnnotationReader } from './annotations/reader.ts';
 import { externalNameProblem } from './external-names.ts';
-import { faultOf, originOf, tagFaults } from './origin.ts';
+import { invalidField, reportable } from './faults.ts';
+import { mergeFindings } from './findings.ts';
+import type { Findings } from './findings.ts';
+import { originOf, tagFaults } from './origin.ts';
 import type { Attached, PluginAttacher } from './plugins/attach.ts';
-import type { Origin, ServiceOptions, Transport } from './routing-model.ts';
+import type { FailAction, ForwardAction, Origin, ServiceOptions, Transport } from './routing-model.ts';
 import { isTrusted } from './tenants/trust.ts';
 import { readBackendTls } from './tls/backend.ts';
 import type { TlsContext } from './tls/backend.ts';
+import { definedFields } from './values.ts';
 
 export interface ServiceDraft extends Draft {
   readonly origin: Origin;
@@ -37,7 +41,7 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 2;
 
 function readOptions(reader: AnnotationReader): Partial<ServiceOptions> {
   const matching = (pattern: RegExp) => (text: string) => (pattern.test(text) ? text : undefined);
-  return compact({
+  return definedFields({
     protocol: reader.oneOf('protocol', PROTOCOLS),
     path: reader.value('path', 'a path that starts with "/"', matching(/^\//)),
     retries: reader.whole('retries', 0, MAX_RETRIES),
@@ -73,7 +77,7 @@ export function decideServices(
       faults: [
         ...strict.problems,
         ...ofTls.faults,
-        ...(refusal ? [faultOf(service, 'invalid', 'spec.externalName', refusal)] : []),
+        ...(refusal ? [invalidField(service, 'spec.externalName', refusal)] : []),
         ...tagFaults(service),
         ...attached.faults,
       ],
@@ -81,7 +85,7 @@ export function decideServices(
       origin: originOf(service),
       ports: service.ports,
       clusterIPs: service.clusterIPs,
-      ...compact({ externalName, byName, tenantsName: isTenants ? externalName : undefined }),
+      ...definedFields({ externalName, byName, tenantsName: isTenants ? externalName : undefined }),
       options: { ...options, ...(tls && { tls }) },
       attached,
       warnings: [...lenient.problems, ...ofTls.warnings, ...idleAnnotations(service)],
@@ -101,7 +105,7 @@ export interface ServiceNeeds {
 export function serviceNeeds(graph: Derivations, services: Services): Collection<ServiceNeeds> {
   const needy = graph.index('service.needy', services, ({ served, wanted }, key) => {
     const { tls, upstreamPolicy } = served?.options ?? {};
-    const needs = compact({
+    const needs = definedFields({
       clientCertificate: tls?.clientCertificate?.secret,
       authorities: tls?.authorities,
       upstreamPolicy,
@@ -121,7 +125,17 @@ export function portOf(
   return ports.find((candidate) => candidate.port === port && candidate.protocol === transport);
 }
 
-/** Why the version that serves lacks a guard that the Service now asks for, if it does. */
-export function guardAwaited({ served, wanted, faults }: Decision<ServiceDraft>): readonly Fault[] {
-  return wanted?.attached.guards.some((guard) => !served?.attached.guards.includes(guard)) ? faults : [];
+/** What a rule takes on from a Service that it names. `awaits` says why the served version lacks a wanted guard. */
+export function serviceFindings({ served, wanted, faults }: Decision<ServiceDraft>): Findings {
+  const { named, guards } = mergeFindings([wanted?.attached ?? [], served?.attached ?? []].flat());
+  if (!served) return { named, guards, faults, warnings: [] };
+  const awaits = guards.every((guard) => served.attached.guards.includes(guard)) ? [] : faults;
+  return { named, guards, faults: [], awaits, warnings: [...reportable(faults), ...served.attached.warnings] };
 }
+
+/** Where a rule sends its requests, and what its Services ask for. */
+export interface Destination extends Findings {
+  readonly action: ForwardAction | FailAction;
+}
+
+export const NO_BACKEND: FailAction = { type: 'fail', closed: false };

@@ -7,12 +7,11 @@ import { sizeOf } from '../model/sealed.ts';
 import type { SealedJson, SealedObject } from '../model/sealed.ts';
 import type { TranslationInputs, TranslationSettings } from '../model/translation.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { compact } from './annotations/reader.ts';
-import { heldBack, notProgrammed, positive } from './conditions.ts';
-import { faultOf } from './origin.ts';
+import { heldBack, notProgrammed, positive, warningsVerdict } from './conditions.ts';
+import { invalidField, troubleWith } from './faults.ts';
 import type { ServiceNeeds } from './services.ts';
 import { limitFaults } from './tenants/limits.ts';
-import { troubleWith } from './tls/key-pairs.ts';
+import { definedFields } from './values.ts';
 
 interface PolicyDraft extends Draft {
   /** Of a Kong upstream. */
@@ -45,9 +44,9 @@ function draftPolicy(settings: TranslationSettings, policy: KongUpstreamPolicy):
   const faults = Object.entries({ hashOn, hashOnFallback })
     .filter(([, hash]) => sourcesOf(hash).length > 1)
     .map(([field]) =>
-      faultOf(policy, 'invalid', `spec.${field}`, 'takes only one of input, header, cookie, queryArg and uriCapture'),
+      invalidField(policy, `spec.${field}`, 'takes only one of input, header, cookie, queryArg and uriCapture'),
     );
-  const fields = compact({
+  const fields = definedFields({
     algorithm,
     slots,
     hash_on: sourcesOf(hashOn)[0],
@@ -107,8 +106,6 @@ export function backendVerdicts(
   const warned = graph.index('service.warned', [onNeeds, onEndpoints], (faults: readonly Fault[], service) =>
     faults.map((fault) => [service, fault] as const),
   );
-  const onServices = graph.each('service.verdict', warned, (warnings, service): Verdict => {
-    return { key: service as ObjectKey, generation: 0, warnings };
-  });
+  const onServices = graph.each('service.verdict', warned, (warnings, service) => warningsVerdict(service, warnings));
   return [onPolicies, onServices];
 }

@@ -1,7 +1,7 @@
 import { accessControlRemedy } from '../../model/guard-annotations.ts';
 import type { Ingress } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
-import { annotationField, faultOf } from '../origin.ts';
+import { annotationField, invalidField } from '../faults.ts';
 
 /** What another controller's access-control annotations ask of an Ingress. Kong does not enforce them. */
 export interface ForeignGuards {
@@ -19,7 +19,7 @@ export function foreignGuards(ingress: Ingress): ForeignGuards {
   });
   const say = (advice: (remedy: string) => string): Fault[] =>
     found.map(({ key, remedy }) =>
-      faultOf(ingress, 'invalid', annotationField(key), `is another controller's, and ${advice(remedy)}`),
+      invalidField(ingress, annotationField(key), `is another controller's, and ${advice(remedy)}`),
     );
   return {
     guards: found.map(({ key }) => key),

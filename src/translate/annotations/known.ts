@@ -2,7 +2,7 @@ import { meansPlugins, PLUGINS_ANNOTATION } from '../../model/guard-annotations.
 import { isStreamKind } from '../../model/kinds.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
-import { annotationField, faultOf } from '../origin.ts';
+import { annotationField, invalidField } from '../faults.ts';
 import { KONG_PREFIX } from './reader.ts';
 
 const ON_ROUTES = [
@@ -77,6 +77,6 @@ function whyIdle(object: ClusterObject, annotation: string): string | undefined 
 export function idleAnnotations(object: ClusterObject): Fault[] {
   return Object.keys(object.annotations).flatMap((annotation) => {
     const why = whyIdle(object, annotation);
-    return why ? [faultOf(object, 'invalid', annotationField(annotation), `has no effect, as ${why}`)] : [];
+    return why ? [invalidField(object, annotationField(annotation), `has no effect, as ${why}`)] : [];
   });
 }

@@ -1,5 +1,6 @@
 import { writtenOf } from '../kong/index.ts';
 import { InvalidRule } from '../routes/invalid.ts';
+import { writtenCriteria } from '../routing-model.ts';
 import type { Criteria, MatchModel, ValueCondition } from '../routing-model.ts';
 
 /** Gateway API's limit for one rule, so the numbers from here on are free. */
@@ -17,8 +18,8 @@ function makingRoomFor(match: MatchModel, criteria: NonNullable<Criteria['writte
 }
 
 /** For a guarded match with too many combinations: one wider match in place of them all. */
-export function aroundCriteria(match: MatchModel, { methods, headers, written }: Criteria): MatchModel {
-  return makingRoomFor(match, written ?? { methods: !!methods, snis: false, headers: headers.map(({ name }) => name) });
+export function aroundCriteria(match: MatchModel, criteria: Criteria): MatchModel {
+  return makingRoomFor(match, writtenCriteria(criteria));
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
-import { annotationField, faultOf, listAnnotation, MAX_LIST_ITEMS, TOO_MANY_ITEMS } from '../origin.ts';
+import { annotationField, faultOf } from '../faults.ts';
+import { listAnnotation, MAX_LIST_ITEMS, TOO_MANY_ITEMS } from '../origin.ts';
 
 export const KONG_PREFIX = 'konghq.com/';
 
@@ -62,9 +63,4 @@ export class AnnotationReader {
     if (wrong !== undefined) this.complain(name, `${JSON.stringify(wrong)} is not ${expected}`);
     return items.length === 0 ? undefined : [...new Set(items.flatMap((item) => parse(item) ?? []))];
   }
-}
-
-/** Without its undefined fields, so that what is not set leaves no trace in a digest or a comparison. */
-export function compact<T extends object>(fields: T): Partial<T> {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<T>;
 }

@@ -3,11 +3,12 @@ import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { MAX_LIST_ITEMS } from '../origin.ts';
-import { InvalidRule } from '../routes/invalid.ts';
+import { InvalidRule, unlessInvalid } from '../routes/invalid.ts';
 import { headerValue } from '../routes/matches.ts';
 import type { Criteria, HeaderChoice, RouteOptions } from '../routing-model.ts';
+import { definedFields } from '../values.ts';
 import { idleAnnotations } from './known.ts';
-import { AnnotationReader, compact, KONG_PREFIX } from './reader.ts';
+import { AnnotationReader, KONG_PREFIX } from './reader.ts';
 
 /** What the annotations of an Ingress, HTTPRoute or GRPCRoute ask for. */
 export interface RouteAnnotations {
@@ -63,13 +64,9 @@ function readHeader(reader: AnnotationReader, annotation: string, separator: str
   if (items.length === 0) reader.complain(annotation, 'lists no value');
   const values = [...new Set(items)].flatMap((item) => {
     const regex = item.startsWith(REGEX_MARK);
-    try {
-      return [{ value: headerValue(annotation, regex ? item.slice(REGEX_MARK.length) : item, regex), regex }];
-    } catch (error) {
-      if (!(error instanceof InvalidRule)) throw error;
-      reader.complain(annotation, error.message);
-      return [];
-    }
+    const text = regex ? item.slice(REGEX_MARK.length) : item;
+    const report = (error: InvalidRule): void => reader.complain(annotation, error.message);
+    return unlessInvalid(() => ({ value: headerValue(annotation, text, regex), regex }), report) ?? [];
   });
   return { name, values };
 }
@@ -120,10 +117,10 @@ function withoutMalformed(
   const malformed = Object.keys(object.annotations).filter((key) => key.startsWith(HEADERS) && strict.isMalformed(key));
   const unsaid = new Set(malformed.map((key) => key.slice(HEADERS.length).toLowerCase()));
   return {
-    options: { ...options, ...compact({ protocols: sound('protocols', protocols), snis: sound('snis', snis) }) },
+    options: { ...options, ...definedFields({ protocols: sound('protocols', protocols), snis: sound('snis', snis) }) },
     criteria: {
       ...criteria,
-      ...compact({ methods: sound('methods', methods) }),
+      ...definedFields({ methods: sound('methods', methods) }),
       headers: headers.filter(({ name }) => !unsaid.has(name)),
       written: { methods: !!methods, snis: !!strict.text('snis'), headers: headers.map(({ name }) => name) },
     },
@@ -137,7 +134,7 @@ export function readRouteAnnotations(object: ClusterObject): RouteAnnotations {
   const [strict, lenient] = [new AnnotationReader(object), new AnnotationReader(object)];
   const protocols = readProtocols(object, strict, lenient);
   const forced = new AnnotationReader(object).flag(FORCE_TLS);
-  const options = compact({
+  const options = definedFields({
     stripPath: lenient.flag('strip-path'),
     preserveHost: lenient.flag('preserve-host'),
     requestBuffering: lenient.flag('request-buffering'),
@@ -148,7 +145,7 @@ export function readRouteAnnotations(object: ClusterObject): RouteAnnotations {
     snis: strict.list('snis', 'a host name without a wildcard', serverName),
   });
   const criteria = {
-    ...compact({
+    ...definedFields({
       methods: strict.list('methods', 'a method', (item) => (/^[a-z]+$/i.test(item) ? item.toUpperCase() : undefined)),
       regexPriority: lenient.whole('regex-priority', -MAX_INTEGER, MAX_INTEGER) || undefined,
     }),

@@ -2,17 +2,17 @@ import type { Collection } from '../../model/derive/index.ts';
 import { describeKey, keyOf, objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { KongConsumer } from '../../model/objects/index.ts';
-import { compareAge } from '../../model/order.ts';
-import type { Aged } from '../../model/order.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
 import { sizeOf } from '../../model/sealed.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { idleAnnotations } from '../annotations/known.ts';
-import { heldBack, reportable } from '../conditions.ts';
+import { heldBack } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
+import { faultOf, invalidField, reportable } from '../faults.ts';
 import { hasOurClass } from '../ingress-class.ts';
 import { entityId } from '../kong/index.ts';
-import { faultOf, originOf, tagFaults } from '../origin.ts';
+import { ageOf, oldestWins } from '../oldest.ts';
+import { originOf, tagFaults } from '../origin.ts';
 import type { Attached, PluginAttacher } from '../plugins/attach.ts';
 import { PLUGINS_FIELD } from '../plugins/catalog.ts';
 import type { PluginCatalog } from '../plugins/catalog.ts';
@@ -62,11 +62,6 @@ function claimsOf({ username, customId }: Names): (readonly [field: string, clai
   return names.flatMap(([field, value]) => (value ? [[field, `${field} ${value}`] as const] : []));
 }
 
-function outranked(claimants: readonly Aged[], { namespace, name }: Aged): boolean {
-  const [winner] = claimants.toSorted(compareAge);
-  return winner !== undefined && (winner.namespace !== namespace || winner.name !== name);
-}
-
 function handleOf({ origin, username, customId = '' }: ConsumerDraft): ServedConsumer['handle'] {
   const id = username ? entityId('consumers', username) : entityId('consumers-by-custom-id', customId);
   return { key: keyOf(origin), id, name: username || id };
@@ -84,8 +79,8 @@ export function consumerAccounts(
     hasOurClass(inputs, consumer) && !consumer.controlPlane && inScope(consumer.namespace) ? consumer : undefined,
   );
   // Only current versions claim here, so an earlier version keeps a name only if nobody else wants it now.
-  const claimants = graph.index('consumer.claimants', ours, (consumer) =>
-    claimsOf(consumer).map(([, claim]) => [claim, originOf(consumer)]),
+  const names = oldestWins(graph, 'consumer.names', ours, (consumer) =>
+    claimsOf(consumer).map(([, claim]) => [claim, ageOf(consumer)]),
   );
   const credentials = decideCredentials(inputs);
 
@@ -95,7 +90,7 @@ export function consumerAccounts(
       const type = (served ?? wanted)?.model.type;
       if (type === undefined || fitsConsumer(type)) return [];
       const message = `${describeKey(key)} is ${type}, which Kong cannot apply to a consumer: name it on a route or Service`;
-      return [faultOf(consumer, 'invalid', PLUGINS_FIELD, message)];
+      return [invalidField(consumer, PLUGINS_FIELD, message)];
     });
   }
 
@@ -107,9 +102,9 @@ export function consumerAccounts(
     );
     const claims = claimsOf(consumer);
     const faults = [
-      ...(claims.length > 0 ? [] : [faultOf(consumer, 'invalid', 'username', 'a username or custom_id is required')]),
+      ...(claims.length > 0 ? [] : [invalidField(consumer, 'username', 'a username or custom_id is required')]),
       ...claims
-        .filter(([, claim]) => outranked(claimants.get(claim) ?? [], consumer))
+        .filter(([, claim]) => names.isTaken(claim, consumer))
         .map(([field]) => faultOf(consumer, 'conflict', field, 'another KongConsumer has the same one')),
       ...limitFaults(settings, consumer, 'credentials', 'credentials', consumer.credentials.length),
       ...limitFaults(settings, consumer, 'username', 'credentialBytes', sizeOf([username ?? '', customId ?? ''])),
@@ -134,11 +129,11 @@ export function consumerAccounts(
     const { mode, served } = decisions.get(key);
     return mode === 'substitute' ? served : undefined;
   });
-  const retainedClaimants = graph.index('consumer.retained-claimants', retained, (draft) =>
+  const retainedNames = oldestWins(graph, 'consumer.retained-names', retained, (draft) =>
     claimsOf(draft).map(([, claim]) => [claim, draft.origin]),
   );
   const displaced = (draft: ConsumerDraft): boolean =>
-    claimsOf(draft).some(([, claim]) => outranked(retainedClaimants.get(claim) ?? [], draft.origin));
+    claimsOf(draft).some(([, claim]) => retainedNames.isTaken(claim, draft.origin));
 
   return graph.each('consumer.account', ours, (consumer): Account => {
     const key = keyOf(consumer);
@@ -155,15 +150,10 @@ export function consumerAccounts(
       const { served, faults } = credentials.get(objectKey('Secret', consumer.namespace, name));
       if (served?.credential) found.push(served.credential);
       else if (faults.length > 0) credentialFaults.push(...reportable(faults));
-      else credentialFaults.push(faultOf(consumer, 'invalid', 'credentials', `Secret "${name}" does not exist`));
+      else credentialFaults.push(invalidField(consumer, 'credentials', `Secret "${name}" does not exist`));
     }
 
-    const groups = faultOf(
-      consumer,
-      'invalid',
-      'consumerGroups',
-      'consumer groups are not supported, and have no effect',
-    );
+    const groups = invalidField(consumer, 'consumerGroups', 'consumer groups are not supported, and have no effect');
     return {
       generation: consumer.generation,
       ...(draft && {

@@ -7,7 +7,8 @@ import { sizeOf } from '../../model/sealed.ts';
 import type { Sealed } from '../../model/sealed.ts';
 import { traitsOf } from '../../model/traits.ts';
 import type { TranslationInputs, TranslationSettings } from '../../model/translation.ts';
-import { faultOf, originOf, tagFaults } from '../origin.ts';
+import { invalidField } from '../faults.ts';
+import { originOf, tagFaults } from '../origin.ts';
 import type { Origin } from '../routing-model.ts';
 import { limitFaults } from '../tenants/limits.ts';
 import { isTrusted, trustRemedy } from '../tenants/trust.ts';
@@ -71,14 +72,14 @@ function forbiddenIn(settings: TranslationSettings, secret: Secret, fields: Reco
     ...(isVaulted ? [vaulted] : []),
     ...(traitsOf(fields['group'] ?? null).has('own group') ? [`a group's name may not start with ${OWN_GROUPS}`] : []),
   ];
-  return messages.map((message) => faultOf(secret, 'invalid', 'data', message));
+  return messages.map((message) => invalidField(secret, 'data', message));
 }
 
 function draftCredential(settings: TranslationSettings, secret: Secret): CredentialDraft {
   const type = TYPES.get(secret.labels[TYPE_LABEL] ?? '');
   if (!type) {
     const message = `must be one of ${[...TYPES.keys()].join(', ')}`;
-    return { faults: [faultOf(secret, 'invalid', `metadata.labels[${TYPE_LABEL}]`, message)] };
+    return { faults: [invalidField(secret, `metadata.labels[${TYPE_LABEL}]`, message)] };
   }
 
   const needs = [[type.identity], ...type.needs];
@@ -92,7 +93,7 @@ function draftCredential(settings: TranslationSettings, secret: Secret): Credent
   const token = `${type.section} ${fields[type.identity]?.$sealed}`;
   return {
     faults: [
-      ...lacking.map((choices) => faultOf(secret, 'invalid', 'data', `needs a value for ${choices.join(' or ')}`)),
+      ...lacking.map((choices) => invalidField(secret, 'data', `needs a value for ${choices.join(' or ')}`)),
       ...forbiddenIn(settings, secret, fields),
       ...limitFaults(settings, secret, 'data', 'credentialBytes', sizeOf(fields)),
       ...tagFaults(secret),

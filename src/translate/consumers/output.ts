@@ -1,16 +1,17 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import { compareAge, sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { groupPrefix, ownGroup } from '../../model/own-groups.ts';
 import type { Entity } from '../../model/plan.ts';
 import type { SealedJson } from '../../model/sealed.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { describeFaults, notProgrammed } from '../conditions.ts';
+import { describeFaults, programmedVerdict } from '../conditions.ts';
+import { faultOf } from '../faults.ts';
+import { forAnyProfile } from '../fragments.ts';
 import { entityId, pluginEntities, tagsOf } from '../kong/index.ts';
+import { oldestWins } from '../oldest.ts';
 import { PLATFORM } from '../tenants/trust.ts';
 import type { Account, ServedConsumer } from './accounts.ts';
 import type { Credential } from './credentials.ts';
@@ -52,27 +53,24 @@ export function consumerOutput(
   accounts: Collection<Account>,
   isGroupGiven: (group: string) => boolean,
 ): { fragments: Collection<Lowered>; verdicts: Collection<Verdict> } {
-  const holders = graph.index('credential.holders', accounts, ({ served }) =>
-    served
-      ? served.credentials.flatMap(({ identity }) =>
-          identity.shared ? [] : [[identity.token, served.origin] as const],
-        )
-      : [],
+  const identities = oldestWins(graph, 'credential.identities', accounts, ({ served }) =>
+    (served?.credentials ?? []).flatMap(({ identity }) =>
+      served && !identity.shared ? [[identity.token, served.origin] as const] : [],
+    ),
   );
 
   /** The oldest consumer wins a key, and within a consumer the Secret that it lists first. */
   function contest(consumer: ServedConsumer): { won: Credential[]; lost: Fault[] } {
     const won: Credential[] = [];
     const lost: Fault[] = [];
-    const culprit = consumer.handle.key;
     for (const credential of consumer.credentials) {
       const { field, token, shared } = credential.identity;
       const repeated = won.some(({ identity }) => identity.token === token);
-      const taken = !shared && holders.get(token)?.some((holder) => compareAge(holder, consumer.origin) < 0);
+      const taken = !shared && identities.isTaken(token, consumer.origin);
       if (!repeated && !taken) won.push(credential);
       else if (!shared) {
         const message = `the ${field} in Secret "${credential.origin.name}" is in use by another credential`;
-        lost.push({ culprit, kind: 'conflict', field: 'credentials', message });
+        lost.push(faultOf(consumer.origin, 'conflict', 'credentials', message));
       }
     }
     return { won, lost };
@@ -89,16 +87,15 @@ export function consumerOutput(
         .filter((plugin) => !isPutOnRoutes(served.tenant, plugin))
         .flatMap((plugin) => pluginEntities({ ...plugin, consumers: [served.handle] }, {})),
     ];
-    return { [ANY_PROFILE]: { key, entities, uses: sortedUnique(entities.map(({ owner }) => owner)) } };
+    return forAnyProfile(key, entities);
   });
 
   const verdicts = graph.each('consumer.verdict', accounts, (account, name): Verdict => {
     const key = name as ObjectKey;
     const faults = [...account.credentialFaults, ...(account.served ? contest(account.served).lost : [])];
     const partial = { reason: 'Invalid', message: `A credential is left out: ${describeFaults(faults, key)}` };
-    const conditions = notProgrammed(account.problem ?? (faults.length > 0 ? partial : undefined));
-    const warnings = [...faults, ...account.warnings];
-    return { key, generation: account.generation, status: { shape: 'conditions', conditions }, warnings };
+    const problem = account.problem ?? (faults.length > 0 ? partial : undefined);
+    return programmedVerdict(key, account.generation, problem, [...faults, ...account.warnings]);
   });
 
   return { fragments, verdicts };

@@ -1,8 +1,9 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
-import { pluginsForEveryone } from '../kong/index.ts';
+import { onePerConsumer, pluginsForEveryone } from '../kong/index.ts';
 import type { Claims } from '../plugins/claims.ts';
 import { mayIdentify, outlastsRefusal, staysForEveryone } from '../plugins/classes.ts';
+import { servicePlugins } from '../routing-model.ts';
 import type { PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
 import type { Audiences } from '../tenants/audiences.ts';
 import { PLATFORM } from '../tenants/trust.ts';
@@ -83,7 +84,7 @@ export function consumerPairs(
 
   function paired({ origin }: RouteModel, rule: RuleModel): RuleModel {
     const { action } = rule;
-    const onService = action.type === 'forward' ? pair(origin.namespace, action.plugins, 'service') : [];
+    const onService = pair(origin.namespace, servicePlugins(rule), 'service');
     const added = identifies(rule) ? followers.get(['on-routes', ...audiences.of(origin)].join(' ')) : [];
     const onRoute = pair(origin.namespace, rule.plugins, 'route');
     const plugins = added.length > 0 ? [...onRoute, ...onePerConsumer(added, [...onRoute, ...onService])] : onRoute;
@@ -93,17 +94,4 @@ export function consumerPairs(
   }
 
   return { paired, unscoped: ({ origin }) => followers.get(['alone', ...audiences.of(origin)].join(' ')) };
-}
-
-/** Leaves out of each plugin the consumers that have one of its type `ahead` of it, or earlier in the list. */
-function onePerConsumer(plugins: readonly PluginModel[], ahead: readonly PluginModel[] = []): PluginModel[] {
-  const taken = new Set<string>();
-  const claim = ({ type, consumers = [] }: PluginModel): Handles =>
-    consumers.filter(({ id }) => !taken.has(`${type} ${id}`) && taken.add(`${type} ${id}`));
-  ahead.forEach(claim);
-  return plugins.flatMap((plugin) => {
-    const consumers = claim(plugin);
-    if (consumers.length === (plugin.consumers?.length ?? 0)) return [plugin];
-    return consumers.length > 0 ? [{ ...plugin, consumers }] : [];
-  });
 }

@@ -1,7 +1,9 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
+import { distinctIndex, presence } from '../indexes.ts';
 import type { NamingRoute } from '../routes/models.ts';
+import { servicePlugins } from '../routing-model.ts';
 import type { PluginModel, RuleModel } from '../routing-model.ts';
 import { PLATFORM, tenantOf } from '../tenants/trust.ts';
 
@@ -14,8 +16,8 @@ export interface PluginRange {
 }
 
 /** For the rule and for its Service, the keys of the plugins of each type that has several. */
-function rivalriesOf({ plugins, action }: RuleModel): string[][] {
-  return [plugins, action.type === 'forward' ? action.plugins : []].flatMap((scope) =>
+function rivalriesOf(rule: RuleModel): string[][] {
+  return [rule.plugins, servicePlugins(rule)].flatMap((scope) =>
     [...new Set(scope.filter(({ consumers }) => consumers).map(({ type }) => type))].map((contested) =>
       scope.filter(({ type }) => type === contested).map(({ origin }) => keyOf(origin)),
     ),
@@ -33,17 +35,14 @@ export function pluginRange(
     say(key, tenantOf(settings, namespace)),
   ];
 
-  const counts = graph.tally('plugin.on-routes.count', routes, ({ named, origin }) =>
+  const onRoutes = presence(graph, 'plugin.on-routes', routes, ({ named, origin }) =>
     named.map((key) => say(key, tenantOf(settings, origin.namespace))),
   );
-  const onRoutes = graph.each('plugin.on-routes', counts, (): true => true);
-  const rivalries = graph.tally('plugin.rivalries', routes, ({ rules, origin }) =>
-    rules.flatMap(rivalriesOf).map((keys) => JSON.stringify([tenantOf(settings, origin.namespace), ...keys])),
+  const rivals = distinctIndex(graph, 'plugin.same-type', routes, ({ rules, origin }) =>
+    rules
+      .flatMap(rivalriesOf)
+      .flatMap((keys) => keys.map((key) => [say(key, tenantOf(settings, origin.namespace)), keys] as const)),
   );
-  const rivals = graph.index('plugin.rivals', rivalries, (_, rivalry) => {
-    const [tenant = '', ...keys] = JSON.parse(rivalry) as string[];
-    return keys.map((key) => [say(key, tenant), keys]);
-  });
 
   const followsConsumer = ({ origin, guard }: PluginModel, namespace: string): boolean =>
     (guard && origin.kind === 'KongClusterPlugin') ||

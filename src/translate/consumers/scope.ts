@@ -1,4 +1,5 @@
 import type { TranslationInputs } from '../../model/translation.ts';
+import { presence } from '../indexes.ts';
 import type { GlobalPlugins } from '../plugins/globals.ts';
 import { outcomeOf } from '../routes/outcome.ts';
 import type { RouteParts } from '../routes/outcome.ts';
@@ -23,7 +24,6 @@ export function consumerScope(
     const isGuarded = guards.length > 0 || globals.running().some(({ guard }) => guard);
     return seats.length > 0 && isGuarded ? applicant.route.namespace : undefined;
   });
-  const counts = graph.tally('namespace.guarded-routes', guarded, (namespace) => [namespace]);
-  const namespaces = graph.each('namespace.guarded', counts, (): true => true);
+  const namespaces = presence(graph, 'namespace.guarded', guarded, (namespace) => [namespace]);
   return (namespace) => namespace === dedicated.namespace || namespaces.get(namespace) !== undefined;
 }

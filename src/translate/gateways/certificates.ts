@@ -1,16 +1,17 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import { compareAge, sortedUnique } from '../../model/order.ts';
+import { compareAge } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Lowered, TranslationInputs } from '../../model/translation.ts';
 import { describeFaults } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
+import { troubleWith } from '../faults.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
-import { expiryOf, troubleWith } from '../tls/key-pairs.ts';
+import { expiryOf } from '../tls/key-pairs.ts';
 import type { KeyPairs } from '../tls/key-pairs.ts';
-import { serverNameEntity } from '../tls/server-names.ts';
+import { nameClaim, serverNameFragment } from '../tls/server-names.ts';
 import type { NameClaim, NameClaims } from '../tls/server-names.ts';
 import { withMisdirection } from './misdirected.ts';
 import type { Gateways, PlacedListener } from './placement.ts';
@@ -47,19 +48,18 @@ export function gatewayNameClaims(
   reservations: Reservations,
 ): NameClaims {
   return graph.each('gateway.names', gateways.placed, ({ holder, gateway, listeners }) =>
-    listeners.flatMap(({ id, open, host, certificate: secret }): [string, NameClaim][] => {
+    listeners.flatMap(({ id, open, host, certificate: secret }) => {
       if (!open || typeof secret !== 'string' || !mayPresent(reservations, holder.key, secret, host)) return [];
-      const usable = keyPairs.get(secret).served?.usable;
-      if (!usable) return [];
+
       const outdated = !gateways.decisions.get(holder.key).wanted?.listeners.some((wanted) => wanted.host === host);
       // A ListenerSet never ranks ahead of its Gateway.
-      const claimant = compareAge(holder, gateway) < 0 ? { ...gateway, name: `${gateway.name}/${holder.key}` } : holder;
-      return [[host, { id, claimant, outdated, secret, certificateId: usable.entity.body.id, token: usable.token }]];
+      const age = compareAge(holder, gateway) < 0 ? { ...gateway, name: `${gateway.name}/${holder.key}` } : holder;
+      return nameClaim(keyPairs, { ...age, id, outdated, host, secret });
     }),
   );
 }
 
-export function certificates(
+export function gatewayCertificates(
   inputs: TranslationInputs,
   gateways: Gateways,
   keyPairs: KeyPairs,
@@ -74,11 +74,9 @@ export function certificates(
     if (!served) return undefined;
     const won = listeners.flatMap(({ id, host, scheme }) => {
       const winner = needsCertificate(scheme) ? winners.get(host) : undefined;
-      return winner?.id === id ? [{ host, ...winner }] : [];
+      return winner?.id === id ? [winner] : [];
     });
-    const entities = won.map((claim) => serverNameEntity(claim.host, claim, key));
-    const uses = sortedUnique([key, ...won.map(({ secret }) => secret)]);
-    return withMisdirection(inputs, gateways, placed, { key, entities, uses });
+    return withMisdirection(inputs, gateways, placed, serverNameFragment(key, key, won));
   });
 
   function standingOf(

@@ -1,8 +1,8 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
-import { describeFaults } from '../conditions.ts';
+import { problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
+import { troubleWith } from '../faults.ts';
 import type { BackendTls } from '../routing-model.ts';
-import { troubleWith } from '../tls/key-pairs.ts';
 import type { KeyPairs } from '../tls/key-pairs.ts';
 import type { Gateways } from './placement.ts';
 
@@ -28,8 +28,8 @@ export function clientCertificates(
       }
       const decision = keyPairs.get(secret);
       const id = decision.served?.usable?.entity.body.id;
-      const message = describeFaults(troubleWith(secret, decision), holder.key);
-      return { ...(id && { shown: { id, secret } }), ...(message && { unresolved: { reason, message } }) };
+      const unresolved = problemOf(reason, troubleWith(secret, decision), holder.key);
+      return { ...(id && { shown: { id, secret } }), ...(unresolved && { unresolved }) };
     },
   );
 }

@@ -1,8 +1,8 @@
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
 import type { Problem } from '../conditions.ts';
+import { invalidField } from '../faults.ts';
 import type { MayRefer } from '../grants.ts';
-import { faultOf } from '../origin.ts';
 import { draftListeners, frontendValidation, secretOf } from './listeners.ts';
 import type { Holder, ListenerDraft } from './listeners.ts';
 
@@ -40,7 +40,7 @@ function problemsOf(holder: Holder): (Problem & { readonly field: string })[] {
 
 export function draftHolder(holder: Holder, mayRefer: MayRefer): GatewayDraft {
   const problems = problemsOf(holder);
-  const faults: Fault[] = problems.map(({ field, message }) => faultOf(holder, 'invalid', field, message));
+  const faults: Fault[] = problems.map(({ field, message }) => invalidField(holder, field, message));
   const validated = holder.listeners.filter(
     ({ port }) => holder.kind === 'Gateway' && frontendValidation(holder, port),
   );

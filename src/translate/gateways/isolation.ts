@@ -2,6 +2,7 @@ import type { TranslationInputs } from '../../model/translation.ts';
 import { combine } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { intersect } from '../hostnames.ts';
+import { traditionalFlavors } from '../kong/index.ts';
 import type { Claim, Gateways, PlacedGateway, PlacedListener } from './placement.ts';
 import { isStream } from './protocols.ts';
 
@@ -21,7 +22,7 @@ export function isolationProblem(
   const overlaps = (other: Claim): boolean => other.id !== id && intersect(other.host, host) !== undefined;
   const sameScheme = open.get(scheme) ?? [];
   const neighbours = sameScheme.filter((other) => other.port === port && overlaps(other));
-  const traditional = fleet('profiles').some(({ flavor }) => flavor !== 'expressions');
+  const traditional = traditionalFlavors(fleet('profiles')).length > 0;
 
   const checks: [applies: boolean, reason: string, message: string][] = [
     [

@@ -1,6 +1,7 @@
-import type { Lowered, TranslationInputs } from '../../model/translation.ts';
-import type { Entity, Fragment } from '../../model/plan.ts';
+import type { Fragment } from '../../model/plan.ts';
 import { ANY_PROFILE } from '../../model/translation.ts';
+import type { Lowered, TranslationInputs } from '../../model/translation.ts';
+import { forEachProfile } from '../fragments.ts';
 import { misdirectedEntities } from '../kong/index.ts';
 import type { Gateways, PlacedGateway } from './placement.ts';
 
@@ -18,16 +19,11 @@ export function withMisdirection(
       open.get(scheme)?.some((other) => other.id !== id && other.port === port && other.gateway.key === gateway.key),
   );
   if (shared.length === 0) return { [ANY_PROFILE]: fragment };
-  return Object.fromEntries(
-    fleet('profiles').map((profile) => {
-      const answers = shared.flatMap(({ name, host, narrower, otherPorts }): Entity[] =>
-        misdirectedEntities(profile, holder.key, name, {
-          host,
-          otherHosts: narrower.map((other) => other.host),
-          otherPorts,
-        }),
-      );
-      return [profile.id, { ...fragment, entities: [...fragment.entities, ...answers] }];
-    }),
-  );
+  return forEachProfile(fleet('profiles'), (profile) => {
+    const responses = shared.flatMap(({ name, host, narrower, otherPorts }) => {
+      const otherHosts = narrower.map((other) => other.host);
+      return misdirectedEntities(profile, holder.key, name, { host, otherHosts, otherPorts });
+    });
+    return { ...fragment, entities: [...fragment.entities, ...responses] };
+  });
 }

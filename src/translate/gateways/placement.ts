@@ -5,14 +5,16 @@ import type { ObjectKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP } from '../../model/kinds.ts';
 import type { Gateway, ListenerSet } from '../../model/objects/index.ts';
 import { compareAge } from '../../model/order.ts';
-import type { Aged } from '../../model/order.ts';
 import type { Decision } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
 import { ANY_HOST } from '../hostnames.ts';
+import { ageOf } from '../oldest.ts';
+import type { KeyedAge } from '../oldest.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
+import { distinctBy, sortedNumbers } from '../values.ts';
 import { isOurGateway } from './classes.ts';
 import { draftHolder } from './draft.ts';
 import type { GatewayDraft } from './draft.ts';
@@ -35,12 +37,10 @@ export interface PlacedListener extends ListenerDraft {
   readonly narrower: readonly Pick<ListenerDraft, 'id' | 'host'>[];
 }
 
-type Keyed = Aged & { readonly key: ObjectKey };
-
 /** Whose listeners they are. For a Gateway's own, both are that Gateway. */
 export interface Ownership {
-  readonly holder: Keyed;
-  readonly gateway: Keyed;
+  readonly holder: KeyedAge;
+  readonly gateway: KeyedAge;
 }
 
 /** A Gateway or ListenerSet of ours, with the listeners of its decided version set among those of the whole fleet. */
@@ -66,10 +66,6 @@ const isSet = ({ holder, gateway }: Ownership): boolean => holder.key !== gatewa
 /** The older Gateway first; within one, its own listeners, and then those of the oldest ListenerSet. */
 function comparePrecedence(a: Ownership, b: Ownership): number {
   return compareAge(a.gateway, b.gateway) || Number(isSet(a)) - Number(isSet(b)) || compareAge(a.holder, b.holder);
-}
-
-function keyed(holder: Holder): Keyed {
-  return { key: keyOf(holder), namespace: holder.namespace, name: holder.name, createdAt: holder.createdAt };
 }
 
 /** Of the claims to one port. The first decides its protocol. A reserved host goes first to one that `mayUse` it. */
@@ -134,7 +130,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
 
   const own = graph.each('gateway.ours', store.all('Gateway'), (gateway): PlacedGateway<ListenerDraft> | undefined =>
     isOurGateway(inputs, gateway)
-      ? { holder: keyed(gateway), gateway: keyed(gateway), ...listenersOf(gateway) }
+      ? { holder: ageOf(gateway), gateway: ageOf(gateway), ...listenersOf(gateway) }
       : undefined,
   );
   const sets = graph.each(
@@ -143,7 +139,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
     (set): PlacedGateway<ListenerDraft> | undefined => {
       const parent = parentOf(set);
       if (!parent) return undefined;
-      const ownership = { holder: keyed(set), gateway: keyed(parent) };
+      const ownership = { holder: ageOf(set), gateway: ageOf(parent) };
       const detach = (reason: string, message: string): PlacedGateway<ListenerDraft> => ({
         ...ownership,
         served: false,
@@ -177,8 +173,8 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
   );
   const open = graph.index('scheme.listeners', winners, (won) => won.map((claim) => [claim.scheme ?? '', claim]));
   const portsInUse = graph.each('scheme.ports', open, (listeners) => {
-    const onePerPort = new Map(listeners.map((listener) => [listener.port, listener]));
-    return [...onePerPort.values()].flatMap((listener) => kongPorts(inputs, listener));
+    const onePerPort = distinctBy(listeners, ({ port }) => String(port));
+    return onePerPort.flatMap((listener) => kongPorts(inputs, listener));
   });
 
   function place(gateway: PlacedGateway<ListenerDraft>, listener: ListenerDraft): PlacedListener {
@@ -213,7 +209,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
       ...shut,
       open: true,
       kongPorts: ports,
-      otherPorts: [...new Set(others)].sort((a, b) => a - b),
+      otherPorts: sortedNumbers(others),
       narrower: siblings
         .filter((other) => other.host !== host && coversHost(host, other.host))
         .map((other) => ({ id: other.id, host: other.host })),

@@ -7,18 +7,10 @@ import type { Decision, Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Judgement, ListenerVerdict, Verdict } from '../../model/verdict.ts';
 import { idleAnnotations } from '../annotations/known.ts';
-import {
-  combine,
-  describeFaults,
-  distinctFaults,
-  heldBack,
-  negative,
-  notProgrammed,
-  positive,
-  reportable,
-} from '../conditions.ts';
+import { combine, heldBack, negative, notProgrammed, positive, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
-import { faultOf } from '../origin.ts';
+import { invalidField } from '../faults.ts';
+import { distinctBy } from '../values.ts';
 import type { Certificates } from './certificates.ts';
 import type { ClientCertificate } from './client-certificates.ts';
 import type { GatewayDraft } from './draft.ts';
@@ -89,17 +81,15 @@ function acceptance(
   decision: Decision<GatewayDraft>,
   listeners: readonly JudgedListener[],
 ): Judgement {
-  const faults = reportable(decision.faults);
-  if (!decision.served && faults.length > 0) {
-    return positive('Accepted', { reason: decision.wanted?.reason ?? 'Invalid', message: describeFaults(faults, key) });
-  }
+  const invalid = problemOf(decision.wanted?.reason ?? 'Invalid', decision.faults, key);
+  if (!decision.served && invalid) return positive('Accepted', invalid);
   const broken = listeners.filter(({ working }) => !working);
   const problem = { reason: 'ListenersNotValid', message: `Listeners that do not work: ${namesOf(broken)}` };
   const judgement = positive('Accepted', broken.length > 0 ? problem : undefined);
   // DNS controllers act on a Gateway's condition, so a certificate that is being renewed must not clear it.
   const counts = ({ accepted, working }: JudgedListener): boolean => (key.startsWith('Gateway/') ? accepted : working);
   const status = broken.length === 0 || listeners.some(counts) ? 'True' : 'False';
-  const retained = faults.length > 0 ? { observedGeneration: decision.edition?.object.generation } : {};
+  const retained = invalid ? { observedGeneration: decision.edition?.object.generation } : {};
   return { ...judgement, status, ...retained };
 }
 
@@ -139,9 +129,9 @@ function warningsOf(holder: Holder, listeners: readonly JudgedListener[]): Fault
   const extraCertificates = holder.listeners.flatMap(({ tls }, index) => {
     const field = `spec.listeners[${index}].tls.certificateRefs`;
     const several = tls && tls.certificateRefs.length > 1;
-    return several ? [faultOf(holder, 'invalid', field, 'only the first certificate is served')] : [];
+    return several ? [invalidField(holder, field, 'only the first certificate is served')] : [];
   });
-  return distinctFaults([
+  return distinctBy([
     ...listeners.flatMap(({ warnings }) => warnings),
     ...extraCertificates,
     ...idleAnnotations(holder),
@@ -151,7 +141,7 @@ function warningsOf(holder: Holder, listeners: readonly JudgedListener[]): Fault
 function unwatchedSets({ settings }: TranslationInputs, gateway: Gateway): Fault[] {
   const message = 'ListenerSets are not watched: run Lockstep with --enable-controller-gwapi-listenerset';
   return (gateway.allowedListeners?.from ?? 'None') !== 'None' && settings.kinds?.includes('ListenerSet') === false
-    ? [faultOf(gateway, 'invalid', 'spec.allowedListeners', message)]
+    ? [invalidField(gateway, 'spec.allowedListeners', message)]
     : [];
 }
 

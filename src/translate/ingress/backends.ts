@@ -1,35 +1,20 @@
 import { describeKey, objectKey } from '../../model/keys.ts';
 import type { Ingress, IngressBackend, Service } from '../../model/objects/index.ts';
-import type { Fault } from '../../model/overlay.ts';
 import type { Store } from '../../model/store.ts';
-import { compact } from '../annotations/reader.ts';
-import { reportable } from '../conditions.ts';
-import { faultOf } from '../origin.ts';
-import type { Attached } from '../plugins/attach.ts';
-import type { FailAction, ForwardAction } from '../routing-model.ts';
-import { guardAwaited, portOf } from '../services.ts';
-import type { Services } from '../services.ts';
+import { invalidField } from '../faults.ts';
+import { NO_FINDINGS } from '../findings.ts';
+import type { ForwardAction } from '../routing-model.ts';
+import { NO_BACKEND, portOf, serviceFindings } from '../services.ts';
+import type { Destination, Services } from '../services.ts';
 import { idleTls } from '../tls/backend.ts';
+import { definedFields } from '../values.ts';
 
 export interface BackendContext {
   readonly store: Store;
   readonly services: Services;
 }
 
-export interface Destination extends Omit<Attached, 'plugins'> {
-  readonly action: ForwardAction | FailAction;
-  readonly awaits?: readonly Fault[];
-}
-
 type Port = NonNullable<IngressBackend['service']>['port'];
-
-const NOWHERE: Destination = {
-  action: { type: 'fail', closed: false },
-  named: [],
-  guards: [],
-  faults: [],
-  warnings: [],
-};
 
 export function portText({ name, number }: Port): string {
   return name || String(number ?? '');
@@ -49,16 +34,20 @@ export function destinationOf(
   { service: named }: IngressBackend,
   field: string,
 ): Destination {
-  const nowhere = (why: string): Destination => ({ ...NOWHERE, warnings: [faultOf(ingress, 'invalid', field, why)] });
+  const nowhere = (why: string): Destination => ({
+    ...NO_FINDINGS,
+    action: NO_BACKEND,
+    warnings: [invalidField(ingress, field, why)],
+  });
   if (!named) return nowhere('a backend must be a Service');
   const key = objectKey('Service', ingress.namespace, named.name);
   const service = store.all('Service').get(key);
   if (!service) return nowhere(`${describeKey(key)} does not exist`);
 
-  const { served, wanted, faults } = services.get(key);
-  const asked = [wanted?.attached ?? [], served?.attached ?? []].flat();
-  const asks = { named: asked.flatMap((each) => each.named), guards: asked.flatMap((each) => each.guards) };
-  if (!served) return { ...NOWHERE, ...asks, faults };
+  const decision = services.get(key);
+  const { served } = decision;
+  const findings = serviceFindings(decision);
+  if (!served) return { ...findings, action: NO_BACKEND };
   // A Service that could not be read has the ports of its earlier version.
   const port = portNumber(service.defect ? { ...service, ports: served.ports } : service, named.port);
   if (port === undefined) return nowhere(`${describeKey(key)} has no TCP port ${portText(named.port)}`);
@@ -72,13 +61,12 @@ export function destinationOf(
         origin: served.origin,
         port,
         weight: 1,
-        ...compact({ portName: named.port.name || undefined, tenantsName: served.tenantsName }),
+        ...definedFields({ portName: named.port.name || undefined, tenantsName: served.tenantsName }),
       },
     ],
     invalidWeight: 0,
     options: { protocol, ...(path && protocol.startsWith('http') && { path }), ...rest },
     plugins: served.attached.plugins,
   };
-  const warnings = [...reportable(faults), ...served.attached.warnings, ...idleTls(served.origin, action.options)];
-  return { action, ...asks, faults: [], awaits: guardAwaited(services.get(key)), warnings };
+  return { ...findings, action, warnings: [...findings.warnings, ...idleTls(served.origin, action.options)] };
 }

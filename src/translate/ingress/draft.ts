@@ -4,23 +4,25 @@ import { objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Ingress } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
-import type { Draft, Fault } from '../../model/overlay.ts';
+import type { Fault } from '../../model/overlay.ts';
 import type { TranslationSettings } from '../../model/translation.ts';
 import { foreignGuards } from '../annotations/access-control.ts';
 import { AnnotationReader } from '../annotations/reader.ts';
 import { readRouteAnnotations } from '../annotations/route.ts';
-import { distinctFaults } from '../conditions.ts';
+import { invalidField } from '../faults.ts';
+import { routingDraft } from '../findings.ts';
+import type { RoutingDraft } from '../findings.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import type { ClassParameters } from '../ingress-class.ts';
-import { closed, literalAround, writtenOf } from '../kong/index.ts';
-import { faultOf, originOf, tagFaults } from '../origin.ts';
+import { literalAround, writtenOf } from '../kong/index.ts';
+import { originOf, tagFaults } from '../origin.ts';
 import type { PluginAttacher } from '../plugins/attach.ts';
 import { narrowsMore, standInRules } from '../routes/closing.ts';
 import type { HasPcre } from '../routes/matches.ts';
 import type { IngressModel, MatchModel, RuleModel } from '../routing-model.ts';
 import { coverIngress } from '../tenants/cover.ts';
 import { limitFaults, limitFor } from '../tenants/limits.ts';
-import { routeExcess } from '../tenants/route-cost.ts';
+import { checkSize } from '../tenants/route-cost.ts';
 import { destinationOf } from './backends.ts';
 import type { BackendContext } from './backends.ts';
 import { groupPaths } from './entries.ts';
@@ -41,15 +43,12 @@ export interface TlsName {
   readonly field: string;
 }
 
-export interface IngressDraft extends Draft {
+export interface IngressDraft extends RoutingDraft {
   /** A rule that a fault names may be used only closed. */
   readonly model: Omit<IngressModel, 'key'>;
   /** For each rule, where each of its matches is written. */
   readonly fields: readonly (readonly string[])[];
   readonly tls: readonly TlsName[];
-  /** The plugins that it or its Services name, usable or not. */
-  readonly named: readonly ObjectKey[];
-  readonly warnings: readonly Fault[];
 }
 
 const NO_CRITERIA = { headers: [], hostAliases: [] };
@@ -60,7 +59,7 @@ function readTls(ingress: Ingress): { names: TlsName[]; warnings: Fault[] } {
   const warnings: Fault[] = [];
   for (const [index, { hosts, secretName }] of ingress.tls.entries()) {
     const field = `spec.tls[${index}]`;
-    const warn = (at: string, why: string): void => void warnings.push(faultOf(ingress, 'invalid', at, why));
+    const warn = (at: string, why: string): void => void warnings.push(invalidField(ingress, at, why));
     if (!secretName) continue;
     if (hosts.length === 0) warn(field, 'names no hosts, so its certificate is not served');
     const secret = objectKey('Secret', ingress.namespace, secretName);
@@ -132,8 +131,6 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
   });
   const allGuards = sortedUnique(Object.values(guards).flat());
 
-  const awaits = distinctFaults(parts.flatMap((part) => part.awaits ?? []));
-  const sources = [annotations, paths, annotated, ...parts];
   const model: IngressDraft['model'] = {
     origin: originOf(ingress),
     protocol: options.protocols?.[0]?.startsWith('grpc') ? 'grpc' : 'http',
@@ -143,27 +140,15 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
     entries: groups.map(({ entry }) => entry),
     rules: parts.map(({ rule }) => rule),
   };
-  const costed = { ...model, hosts: 1 + model.criteria.hostAliases.length };
-  const excess = routeExcess(context.settings, costed);
-  const tooLarge = [
-    ...(excess ? [faultOf(ingress, 'invalid', 'spec.rules', excess)] : []),
-    ...limitFaults(context.settings, ingress, 'spec.tls', 'serverNames', tls.names.length),
-  ];
-  const isClosable = !excess || !routeExcess(context.settings, { ...costed, rules: costed.rules.map(closed) });
+  const size = checkSize(context.settings, { ...model, hosts: 1 + model.criteria.hostAliases.length });
+  const tooManyNames = limitFaults(context.settings, ingress, 'spec.tls', 'serverNames', tls.names.length);
+  const faults = [...size.faults, ...tooManyNames, ...reader.problems, ...tagFaults(ingress)];
+  const guardScopes = allGuards.length > 0 ? { ...guards, '*': allGuards } : undefined;
   return {
-    faults: distinctFaults([
-      ...tooLarge,
-      ...reader.problems,
-      ...tagFaults(ingress),
-      ...sources.flatMap(({ faults }) => faults),
-    ]),
-    ...(awaits.length > 0 && { awaits }),
-    ...(allGuards.length > 0 && { guards: { ...guards, '*': allGuards } }),
-    model: isClosable ? model : coverIngress(model),
+    ...routingDraft([{ faults }, annotations, paths, annotated, ...parts, tls], guardScopes),
+    model: size.isClosable ? model : coverIngress(model),
     fields: groups.map((group) => group.paths.map(({ field }) => field)),
     tls: tls.names.slice(0, limitFor(context.settings, ingress.namespace, 'serverNames')),
-    named: sortedUnique([annotated, ...parts].flatMap(({ named }) => named)),
-    warnings: distinctFaults([...sources, tls].flatMap(({ warnings }) => warnings)),
   };
 }
 

@@ -1,8 +1,8 @@
 import type { Ingress, IngressBackend } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
+import { invalidField } from '../faults.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { isChallenge } from '../kong/index.ts';
-import { faultOf } from '../origin.ts';
 import { unlessInvalid } from '../routes/invalid.ts';
 import type { IngressEntry } from '../routing-model.ts';
 import { portText } from './backends.ts';
@@ -39,7 +39,7 @@ export function groupPaths(
 
   for (const [ruleIndex, { host, paths }] of ingress.rules.entries()) {
     const problem = host && hostnameProblem(host);
-    if (problem) faults.push({ ...faultOf(ingress, 'invalid', `spec.rules[${ruleIndex}].host`, problem), rules: [] });
+    if (problem) faults.push({ ...invalidField(ingress, `spec.rules[${ruleIndex}].host`, problem), rules: [] });
     for (const [index, written] of problem ? [] : paths.entries()) {
       const field = `spec.rules[${ruleIndex}].http.paths[${index}]`;
       const read = readPath(written, syntax);
@@ -51,13 +51,13 @@ export function groupPaths(
       let fault: Fault | undefined;
       unlessInvalid(
         () => checkPath(written, read, syntax),
-        (error) => (fault = faultOf(ingress, 'invalid', `${field}.${error.field}`, error.message)),
+        (error) => (fault = invalidField(ingress, `${field}.${error.field}`, error.message)),
       );
       if (fault) {
         invalid.push({ ...alone, fault });
         continue;
       }
-      if (looksLikePattern(path)) warnings.push(faultOf(ingress, 'invalid', `${field}.path`, NOT_A_PATTERN));
+      if (looksLikePattern(path)) warnings.push(invalidField(ingress, `${field}.path`, NOT_A_PATTERN));
       const id = JSON.stringify([entry, backend]);
       if (groups.has(id)) groups.get(id)?.paths.push(...alone.paths);
       else groups.set(id, alone);

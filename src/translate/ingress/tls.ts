@@ -1,15 +1,16 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import { sortedUnique } from '../../model/order.ts';
 import { ALL_PARTS } from '../../model/overlay.ts';
 import type { Fault, Overlay } from '../../model/overlay.ts';
 import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered } from '../../model/translation.ts';
+import { faultOf, invalidField, troubleWith } from '../faults.ts';
+import { ageOf } from '../oldest.ts';
 import type { HostRights } from '../tenants/host-rights.ts';
-import { expiryOf, troubleWith } from '../tls/key-pairs.ts';
+import { expiryOf } from '../tls/key-pairs.ts';
 import type { KeyPairs } from '../tls/key-pairs.ts';
-import { serverNameEntity } from '../tls/server-names.ts';
+import { nameClaim, serverNameFragment } from '../tls/server-names.ts';
 import type { NameClaim, NameClaims } from '../tls/server-names.ts';
 import type { TlsName } from './draft.ts';
 import { draftInEffect } from './index.ts';
@@ -24,18 +25,15 @@ export function ingressNameClaims(
   keyPairs: KeyPairs,
   rights: HostRights,
 ): NameClaims {
-  return graph.each('ingress.names', ours, ({ namespace, name, createdAt }, key) => {
+  return graph.each('ingress.names', ours, (ingress, key) => {
     const decision = decisions.get(key);
     const refusedWhole =
       !decision.served && decision.faults.some((f) => f.culprit === key && f.parts?.includes(ALL_PARTS));
     const names = refusedWhole ? [] : (draftInEffect(decision)?.tls ?? []);
-    const claims = names.flatMap(({ host, secret }): [string, NameClaim][] => {
-      const usable = !rights.whyNotIngress(namespace, host) && keyPairs.get(secret).served?.usable;
-      if (!usable) return [];
+    const claims = names.flatMap(({ host, secret }) => {
+      if (rights.whyNotIngress(ingress.namespace, host)) return [];
       const outdated = !decision.wanted?.tls.some((wanted) => wanted.host === host);
-      const { entity, token } = usable;
-      const claim = { id: key, claimant: { namespace, name, createdAt }, outdated, secret, token };
-      return [[host, { ...claim, certificateId: entity.body.id }]];
+      return nameClaim(keyPairs, { ...ageOf(ingress), id: key, outdated, host, secret });
     });
     return claims.length > 0 ? claims : undefined;
   });
@@ -52,10 +50,8 @@ export function ingressNameFragments(
   );
   return graph.each('ingress.names-fragment', rekeyed, (own, key): Lowered => {
     const owner = key.slice(FRAGMENT.length) as ObjectKey;
-    const won = own.filter(([host]) => winners.get(host)?.id === owner);
-    const entities = won.map(([host, claim]) => serverNameEntity(host, claim, owner));
-    const uses = sortedUnique([owner, ...won.map(([, { secret }]) => secret)]);
-    return { [ANY_PROFILE]: { key, entities, uses } };
+    const won = own.filter(({ host }) => winners.get(host)?.id === owner);
+    return { [ANY_PROFILE]: serverNameFragment(key, owner, won) };
   });
 }
 
@@ -73,8 +69,7 @@ export function tlsWarnings(
   { host, secret, field }: TlsName,
 ): Fault[] {
   const refusal = rights.whyNotIngress(parseKey(ingress).namespace, host);
-  if (refusal)
-    return [{ culprit: ingress, kind: 'invalid', field, message: `is not served, as ${refusal}`, rules: [0] }];
+  if (refusal) return [{ ...invalidField(ingress, field, `is not served, as ${refusal}`), rules: [0] }];
   const decision = keyPairs.get(secret);
   const trouble = troubleWith(secret, decision);
   const usable = decision.served?.usable;
@@ -82,6 +77,6 @@ export function tlsWarnings(
   const message =
     'an older Ingress or Gateway has another certificate for it, and Kong picks certificates by name alone';
   const lost = (winners.get(host)?.token ?? usable.token) !== usable.token;
-  const conflict: Fault[] = lost ? [{ culprit: ingress, kind: 'conflict', field, message }] : [];
+  const conflict = lost ? [faultOf(ingress, 'conflict', field, message)] : [];
   return [...trouble, ...expiryOf(overlay, secret, usable.notAfter), ...conflict];
 }

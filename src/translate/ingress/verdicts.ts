@@ -4,10 +4,12 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { distinctFaults, heldBack, notProgrammed } from '../conditions.ts';
+import { heldBack, notProgrammed } from '../conditions.ts';
+import { faultOf } from '../faults.ts';
+import { pluginsNamedBy } from '../findings.ts';
 import { fleetAddresses } from '../gateways/publish.ts';
-import { faultOf } from '../origin.ts';
 import type { Refusal } from '../routing-model.ts';
+import { distinctBy } from '../values.ts';
 import { draftInEffect } from './index.ts';
 import type { Ingresses } from './index.ts';
 import { tlsWarnings } from './tls.ts';
@@ -28,7 +30,7 @@ export function ingressVerdicts(
   return graph.each('ingress.verdict', ours, (ingress): IngressVerdict => {
     const key = keyOf(ingress);
     const decision = decisions.get(key);
-    const { wanted, served } = decision;
+    const { wanted } = decision;
     const inEffect = draftInEffect(decision);
     const refused = (refusals.get(key) ?? []).map(({ rule, match = 0, message, outranked, warning }) => ({
       ...faultOf(ingress, outranked ? 'conflict' : 'invalid', inEffect?.fields[rule]?.[match] ?? 'spec.rules', message),
@@ -51,14 +53,14 @@ export function ingressVerdicts(
       key,
       generation: ingress.generation,
       status: { shape: 'ingress', conditions, addresses: published.get('') },
-      warnings: distinctFaults([
+      warnings: distinctBy([
         ...(wanted?.warnings ?? []),
         ...(inEffect?.tls ?? []).flatMap((name) => tlsWarnings(overlay, tls, key, name)),
         ...refused,
         ...(overlaps.get(key) ?? []),
       ]),
       ...(refusedParts.length > 0 && { partFields: Object.fromEntries(refusedParts) }),
-      plugins: [...new Set([...(wanted?.named ?? []), ...(served?.named ?? [])])],
+      plugins: pluginsNamedBy(decision),
     };
   });
 }

@@ -5,10 +5,11 @@ import { MARKER_PRIORITY } from '../../model/plan.ts';
 import type { Entity, Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
+import { forEachProfile } from '../fragments.ts';
 import type { Binding, RouteModel } from '../routing-model.ts';
 import { hostTerm } from './expressions.ts';
 import { entityId } from './identity.ts';
-import { pluginId } from './plugins.ts';
+import { ownPluginEntity } from './plugins.ts';
 
 // The answers that Gateway API asks for where no route applies. Only the `expressions` router can match them.
 
@@ -27,13 +28,7 @@ function answerEntities(profile: Profile, owner: ObjectKey, answer: Answer): Ent
   const route = { id: entityId('routes', name), name };
   return [
     { section: 'routes', body: { ...route, protocols: ['http', 'https'], expression, priority }, owner },
-    ...plugins.map(([type, config]): Entity => {
-      return {
-        section: 'plugins',
-        body: { id: pluginId(type, { route }), name: type, route: route.id, config },
-        owner,
-      };
-    }),
+    ...plugins.map(([type, config]) => ownPluginEntity(type, config, route, { owner })),
   ];
 }
 
@@ -90,9 +85,10 @@ export function unmatchedCalls(
   );
   return graph.each('kong.unmatched-calls', grpc, ([owner], key): Lowered | undefined => {
     if (!owner) return undefined;
-    const fragments = profiles().map((profile) => {
-      return [profile.id, { key, entities: answerEntities(profile, owner, UNMATCHED_CALL), uses: [] }] as const;
-    });
-    return Object.fromEntries(fragments);
+    return forEachProfile(profiles(), (profile) => ({
+      key,
+      entities: answerEntities(profile, owner, UNMATCHED_CALL),
+      uses: [],
+    }));
   });
 }

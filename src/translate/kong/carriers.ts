@@ -1,10 +1,10 @@
-import type { ObjectKey } from '../../model/keys.ts';
 import type { Entity, Profile } from '../../model/plan.ts';
-import { isSealed } from '../../model/sealed.ts';
 import type { SealedJson, SealedObject } from '../../model/sealed.ts';
+import { isClosed, servicePlugins } from '../routing-model.ts';
 import type { PluginModel, RuleModel } from '../routing-model.ts';
-import { pluginEntities, pluginId } from './plugins.ts';
-import type { Named } from './plugins.ts';
+import { distinctBy, isRecord } from '../values.ts';
+import { ownPluginEntity, pluginEntities } from './plugins.ts';
+import type { EntitySource, Named } from './plugins.ts';
 
 /** The most consumers for which one route repeats a plugin. */
 const MAX_CONSUMERS = 100;
@@ -16,10 +16,6 @@ export interface Surroundings {
   readonly onService: readonly PluginModel[];
   /** A tracked read of those that apply everywhere, to everyone or to some consumers. */
   readonly globals: () => readonly PluginModel[];
-}
-
-export function isRecord(value: SealedJson | undefined): value is SealedObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isSealed(value);
 }
 
 /** Lists are joined, the user's entries first. Undefined when both set one value, or the user's is opaque. */
@@ -36,10 +32,13 @@ function isActive({ enabled, protocols }: PluginModel): boolean {
 }
 
 /** Of each type, the one that Kong runs on the rule for a caller who has no plugin of their own. */
-export function pluginsForEveryone({ plugins, action }: RuleModel, globals: readonly PluginModel[]): PluginModel[] {
-  if (action.type === 'fail' && action.closed) return [];
-  const all = [...globals, ...(action.type === 'forward' ? action.plugins : []), ...plugins];
-  return [...new Map(all.filter((one) => isActive(one) && !one.consumers).map((one) => [one.type, one])).values()];
+export function pluginsForEveryone(rule: RuleModel, globals: readonly PluginModel[]): PluginModel[] {
+  if (isClosed(rule)) return [];
+  const all = [...globals, ...servicePlugins(rule), ...rule.plugins];
+  return distinctBy(
+    all.filter((one) => isActive(one) && !one.consumers),
+    ({ type }) => type,
+  );
 }
 
 /**
@@ -83,15 +82,13 @@ export class Carriers {
     return this.carry('post-function', { [phase]: [lines.join('\n')] });
   }
 
-  entities(route: Named, own: { readonly owner: ObjectKey; readonly part: string; readonly tags: string[] }): Entity[] {
+  entities(route: Named, source: EntitySource): Entity[] {
     const entities = this.#around.onRoute
       .filter(({ type }) => !this.#carried.has(type))
       .flatMap((plugin) => pluginEntities(plugin, { route }));
     for (const [type, { config, merged }] of this.#carried) {
       entities.push(...merged.flatMap((plugin) => pluginEntities(plugin, { route })));
-      if (merged.some(({ consumers }) => !consumers)) continue;
-      const body = { id: pluginId(type, { route }), name: type, route: route.id, config, tags: own.tags };
-      entities.push({ section: 'plugins', body, owner: own.owner, part: own.part });
+      if (merged.every(({ consumers }) => consumers)) entities.push(ownPluginEntity(type, config, route, source));
     }
     return entities;
   }
@@ -99,11 +96,7 @@ export class Carriers {
   /** For everyone, and for each consumer, the user's plugin that Kong would run. */
   #competitors(type: string): PluginModel[] {
     const plugins = this.inEffect().filter((plugin) => plugin.type === type);
-    const seen = new Set<string>();
-    const forConsumers = plugins.flatMap((plugin) => {
-      const consumers = plugin.consumers?.filter(({ id }) => !seen.has(id) && seen.add(id)) ?? [];
-      return consumers.length > 0 ? [{ ...plugin, consumers }] : [];
-    });
+    const forConsumers = onePerConsumer(plugins.filter(({ consumers }) => consumers?.length));
     return [...plugins.filter(({ consumers }) => !consumers).slice(0, 1), ...forConsumers];
   }
 }
@@ -111,4 +104,17 @@ export class Carriers {
 /** Whether a user's `request-termination` is known to answer every request. */
 export function alwaysTerminates({ config }: PluginModel): boolean {
   return isRecord(config) && (config['trigger'] ?? null) === null;
+}
+
+/** Leaves out of each plugin the consumers that have one of its type `ahead` of it, or earlier in the list. */
+export function onePerConsumer(plugins: readonly PluginModel[], ahead: readonly PluginModel[] = []): PluginModel[] {
+  const taken = new Set<string>();
+  const claim = ({ type, consumers = [] }: PluginModel): NonNullable<PluginModel['consumers']> =>
+    consumers.filter(({ id }) => !taken.has(`${type} ${id}`) && taken.add(`${type} ${id}`));
+  ahead.forEach(claim);
+  return plugins.flatMap((plugin) => {
+    const consumers = claim(plugin);
+    if (consumers.length === (plugin.consumers?.length ?? 0)) return [plugin];
+    return consumers.length > 0 ? [{ ...plugin, consumers }] : [];
+  });
 }

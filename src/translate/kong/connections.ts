@@ -1,7 +1,13 @@
-import { trustOf } from '../tls/shared-pods.ts';
-import type { ForwardAction } from '../routing-model.ts';
+import { digestOf } from '../../model/digest.ts';
+import type { ForwardAction, ServiceOptions } from '../routing-model.ts';
 import type { Carriers } from './carriers.ts';
 import { ALLOW_LUA, Inexpressible } from './refusal.ts';
+
+/** Equal for backends that may use each other's connections. Absent for one that is not verified. */
+export function trustOf({ protocol, tls }: ServiceOptions): string | undefined {
+  if (protocol !== 'https' || !tls?.verify) return undefined;
+  return digestOf([tls.authorities, tls.verifyDepth, tls.clientCertificate?.id]);
+}
 
 /**
  * Kong verifies a backend only when it connects, and pools connections by address, `Host` and the id of the service's

@@ -1,6 +1,7 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { digestOf } from '../../model/digest.ts';
 import { sortedUnique } from '../../model/order.ts';
+import { oldestWins } from '../oldest.ts';
 import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../routing-model.ts';
 import { bindingsByHost, lowerMatches, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';
@@ -122,13 +123,13 @@ export function expressionPlacer(
   stakes: Collection<Stakes>,
   priorityOf: PriorityOf,
 ): (route: RouteModel) => Placed {
-  const contests = graph.index('kong.name-contests', stakes, ({ names = [] }) => names);
+  const { winnerOf } = oldestWins(graph, 'kong.route-names', stakes, ({ names = [] }) => names, compareSeniority);
 
   return (route) => {
     const self = seniorityOf(route.origin, 0, 0);
     const hosts = [...bindingsByHost(route)].map(([host, bindings]) => {
       const stem = hostStem(route, host);
-      const taken = contests.get(stem)?.some((other) => compareSeniority(other, self) < 0);
+      const taken = compareSeniority(winnerOf(stem) ?? self, self) < 0;
       return { host, bindings, stem: taken ? `${stem}~${digestOf(route.key).slice(0, 8)}` : stem };
     });
     const { results, refusals } = lowerMatches(route, (rule, match) =>

@@ -1,4 +1,5 @@
 import type { BackendModel, ForwardAction, RouteModel } from '../routing-model.ts';
+import { sum } from '../values.ts';
 import { alwaysTerminates } from './carriers.ts';
 import type { Carriers } from './carriers.ts';
 import { ALLOW_LUA, Inexpressible } from './refusal.ts';
@@ -26,17 +27,16 @@ export function carryFailingShares(
   invalidStatus: number,
   isEmpty: (backend: BackendModel) => boolean,
 ): void {
-  const sum = (some: readonly BackendModel[]): number => some.reduce((total, { weight }) => total + weight, 0);
   const weighted = backends.filter(({ weight }) => weight > 0);
   const empty = weighted.length > 1 ? weighted.filter(isEmpty) : [];
   // An upstream with no targets at all answers 503 by itself.
-  const emptyWeight = empty.length < weighted.length ? sum(empty) : 0;
+  const emptyWeight = empty.length < weighted.length ? sum(empty, ({ weight }) => weight) : 0;
   if (invalidWeight + emptyWeight === 0) return;
 
   const exit = (limit: number, status: number): string =>
     `if draw <= ${limit} then return kong.response.exit(${status}) end`;
   const carried = carriers.carryLua('access', [
-    `local draw = math.random(${invalidWeight + sum(weighted)})`,
+    `local draw = math.random(${invalidWeight + sum(weighted, ({ weight }) => weight)})`,
     ...(invalidWeight > 0 ? [exit(invalidWeight, invalidStatus)] : []),
     ...(emptyWeight > 0 ? [exit(invalidWeight + emptyWeight, 503)] : []),
   ]);

@@ -3,7 +3,8 @@ import type { ObjectKey } from '../../model/keys.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Entity, Fragment, Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
-import type { BackendModel, PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
+import { ownersOf } from '../fragments.ts';
+import type { BackendModel, PluginModel, Refusal, RouteModel, RuleModel } from '../routing-model.ts';
 import { Carriers } from './carriers.ts';
 import { carryOwnPool } from './connections.ts';
 import { carryConsumerCheck } from './consumer-check.ts';
@@ -17,9 +18,9 @@ import type { Placement } from './placement.ts';
 import { carryPortCheck } from './ports.ts';
 import { carryRedirect } from './redirects.ts';
 import { closedRule } from './refusal.ts';
-import type { KongRefusal } from './refusal.ts';
 import { proxyFields, withMatchOptions } from './route-options.ts';
 import { forwardOf, servicesOf } from './services.ts';
+import type { ServiceFor } from './services.ts';
 import { sharedService } from './shared-services.ts';
 import { carryShares } from './shares.ts';
 import { checkHttpGuards, checkStreamGuards } from './streams.ts';
@@ -61,12 +62,7 @@ function terminated(route: RouteModel, placement: Placement, profile: Profile, s
 }
 
 /** No Lua runs on a stream, so the valid backends take the share of those that are not. */
-function servedStream(
-  route: RouteModel,
-  placement: Placement,
-  profile: Profile,
-  serviceFor: ReturnType<typeof servicesOf>,
-): Entity[] {
+function servedStream(route: RouteModel, placement: Placement, profile: Profile, serviceFor: ServiceFor): Entity[] {
   const [rule] = placement.rules;
   const forward = forwardOf(rule);
   if (!forward) return terminated(route, placement, profile, failureStatus(route));
@@ -80,7 +76,7 @@ function served(
   route: RouteModel,
   bare: Placement,
   context: Context,
-  serviceFor: ReturnType<typeof servicesOf>,
+  serviceFor: ServiceFor,
   warn: (message: string) => void,
 ): Entity[] {
   const { profile, globals, hasNoEndpoints, isGroupGiven } = context;
@@ -137,13 +133,13 @@ export function buildFragment(
   route: RouteModel,
   placements: readonly Placement[],
   context: Context,
-): { fragment: Fragment; refusals: KongRefusal[] } {
-  const serviceFor: ReturnType<typeof servicesOf> =
+): { fragment: Fragment; refusals: Refusal[] } {
+  const serviceFor: ServiceFor =
     route.origin.kind === 'Ingress'
       ? (_stem, _rule, action) => ({ ...sharedService(route, action), entities: [] })
       : servicesOf(route);
-  const closed = new Map<number, KongRefusal>();
-  const warnings: KongRefusal[] = [];
+  const closed = new Map<number, Refusal>();
+  const warnings: Refusal[] = [];
   const attempts = placements.map((placement) => {
     const warn = (message: string): void =>
       void warnings.push({ rule: placement.rules[0].index, message, warning: true });
@@ -163,7 +159,7 @@ export function buildFragment(
       ? terminated(route, placement, context.profile, failureStatus(route))
       : (attempts[position] ?? [])) {
       if (!entities.has(entity.body.id)) entities.set(entity.body.id, entity);
-      for (const key of [entity.owner, ...Object.values(entity.fieldOwners ?? {})]) uses.add(key);
+      for (const key of ownersOf(entity)) uses.add(key);
     }
     if (!isClosed) for (const key of placement.rules.flatMap(backendKeys)) uses.add(key);
   });

@@ -1,9 +1,9 @@
+import { groupBy } from '../../model/group.ts';
 import { coversHost } from '../../model/hosts.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
-import type { Binding, MatchModel, Origin, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
+import type { Binding, MatchModel, Origin, Refusal, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
 import { closedMatch, droppedMatch, Inexpressible, unlessThrown } from './refusal.ts';
-import type { KongRefusal } from './refusal.ts';
 import { closed, pathAlone, widen } from './widening.ts';
 
 /** One Kong route as a router flavor wants it: where it matches, and for which rule. It says nothing of the action. */
@@ -29,7 +29,7 @@ export interface Placement {
 
 export interface Placed {
   readonly placements: readonly Placement[];
-  readonly refusals: readonly KongRefusal[];
+  readonly refusals: readonly Refusal[];
 }
 
 export function stemOf({ kind, namespace, name }: Origin): string {
@@ -38,10 +38,7 @@ export function stemOf({ kind, namespace, name }: Origin): string {
 
 /** The key is empty for any host. */
 export function bindingsByHost(route: RouteModel): Map<string, Binding[]> {
-  const hosts = new Map<string, Binding[]>();
-  for (const binding of route.bindings)
-    hosts.set(binding.host ?? '', [...(hosts.get(binding.host ?? '') ?? []), binding]);
-  return hosts;
+  return groupBy(route.bindings, ({ host = '' }) => host);
 }
 
 export function coversMarker(host: string): boolean {
@@ -61,9 +58,9 @@ export function lowerMatches<T>(
   route: RouteModel,
   lower: (rule: RuleModel, match: MatchModel) => readonly T[],
   hostsOf: (rule: RuleModel) => readonly string[] = () => route.bindings.map(({ host = '' }) => host),
-): { results: T[]; refusals: KongRefusal[] } {
+): { results: T[]; refusals: Refusal[] } {
   const results: T[] = [];
-  const refusals: KongRefusal[] = [];
+  const refusals: Refusal[] = [];
   for (const rule of route.rules) {
     const reserved = hostsOf(rule).some(coversMarker);
     for (const match of rule.matches) {

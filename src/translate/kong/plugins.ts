@@ -2,8 +2,9 @@ import { hash } from 'node:crypto';
 import { keyOf } from '../../model/keys.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import type { Entity } from '../../model/plan.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
+import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
+import { forAnyProfile } from '../fragments.ts';
 import type { PluginModel } from '../routing-model.ts';
 import { entityId, tagsOf } from './identity.ts';
 
@@ -18,6 +19,8 @@ export interface PluginScope {
   readonly service?: Named;
 }
 
+export type EntitySource = Pick<Entity, 'owner' | 'part'> & { readonly tags?: string[] };
+
 type Targets = PluginScope & { readonly consumer?: Named };
 
 function spell({ service, route, consumer }: Targets, word: (kind: string, name: string) => string): string {
@@ -26,7 +29,7 @@ function spell({ service, route, consumer }: Targets, word: (kind: string, name:
     .join('');
 }
 
-export function pluginId(type: string, targets: Targets): string {
+function pluginId(type: string, targets: Targets): string {
   return entityId('plugins', type + spell(targets, (kind, name) => `:${kind}/${name}`));
 }
 
@@ -60,6 +63,17 @@ export function pluginEntities(plugin: PluginModel, scope: PluginScope): Entity[
   });
 }
 
+/** A plugin that Lockstep adds to a route, and that no KongPlugin stands behind. */
+export function ownPluginEntity(
+  type: string,
+  config: SealedObject,
+  route: Named,
+  { tags, ...blame }: EntitySource,
+): Entity {
+  const body = { id: pluginId(type, { route }), name: type, route: route.id, config, ...(tags && { tags }) };
+  return { section: 'plugins', body, ...blame };
+}
+
 /**
  * The plugin on a route of its own, so that Kong can judge it alone. Every flavor takes such a route, and no request
  * matches it: nginx answers TRACE itself, before Kong routes.
@@ -73,5 +87,5 @@ export function specimenOf(plugin: PluginModel): Lowered {
     { section: 'routes', body, owner },
     ...pluginEntities({ ...plugin, consumers: undefined }, { route }),
   ];
-  return { [ANY_PROFILE]: { key: `specimen:${owner}`, entities, uses: [owner] } };
+  return forAnyProfile(`specimen:${owner}`, entities);
 }

@@ -1,12 +1,12 @@
 import type { Binding } from '../routing-model.ts';
+import { sortedNumbers } from '../values.ts';
 import type { Carriers } from './carriers.ts';
 
 /** The ports on which none of the bindings should answer. */
 export function foreignPorts(bindings: readonly Binding[]): number[] {
   const isForeign = (port: number, { scheme }: Binding): boolean =>
     bindings.every((other) => other.scheme !== scheme || other.otherPorts.includes(port));
-  const ports = bindings.flatMap((binding) => binding.otherPorts.filter((port) => isForeign(port, binding)));
-  return [...new Set(ports)].sort((a, b) => a - b);
+  return sortedNumbers(bindings.flatMap((binding) => binding.otherPorts.filter((port) => isForeign(port, binding))));
 }
 
 /** Kong's router takes the port from `Host`, which the caller writes. Only Lua can see the one that was connected to. */

@@ -1,5 +1,6 @@
 import { compareAge, compareText } from '../../model/order.ts';
 import type { Aged } from '../../model/order.ts';
+import { isPlainHost } from '../hostnames.ts';
 import type { MatchModel, Origin } from '../routing-model.ts';
 import { answersChallenge } from './challenges.ts';
 import { unlessThrown } from './refusal.ts';
@@ -87,16 +88,4 @@ export function seniorityOf({ kind, createdAt, namespace, name }: Origin, rule: 
 
 export function compareSeniority(a: Seniority, b: Seniority): number {
   return compareAge(a, b) || compareText(a.kind, b.kind) || a.rule - b.rule || a.match - b.match;
-}
-
-export function isPlainHost(host: string): boolean {
-  return host !== '' && !host.includes('*');
-}
-
-/** Every other pattern that covers `host`, narrowest first, apart from those that end in a wildcard. */
-export function broaderHosts(host: string): string[] {
-  if (host === '') return [];
-  const labels = host.endsWith('*') ? [] : host.split('.');
-  const wildcards = labels.slice(1).map((_, skipped) => `*.${labels.slice(skipped + 1).join('.')}`);
-  return [...wildcards.filter((wildcard) => wildcard !== host), ''];
 }

@@ -1,9 +1,9 @@
 import type { SealedObject } from '../../model/sealed.ts';
+import { isPlainHost } from '../hostnames.ts';
 import type { Binding, RedirectAction, RuleModel } from '../routing-model.ts';
 import type { Carriers } from './carriers.ts';
 import { prefixReplacement, replacePrefixLua } from './filters.ts';
 import type { Placement } from './placement.ts';
-import { isPlainHost } from './precedence.ts';
 import { ALLOW_LUA, Inexpressible } from './refusal.ts';
 import { encodePath, luaString } from './text.ts';
 

@@ -4,8 +4,6 @@ import type { Refusal } from '../routing-model.ts';
 /** Thrown for what Kong cannot be made to do. The message ends with the remedy. */
 export class Inexpressible extends Error {}
 
-export type KongRefusal = Refusal;
-
 export const USE_EXPRESSIONS = 'run Kong with router_flavor=expressions';
 export const ALLOW_LUA = 'let Kong run post-function (untrusted_lua=sandbox)';
 
@@ -13,16 +11,16 @@ function reasonOf(cause: unknown): string {
   return cause instanceof Inexpressible ? cause.message : `it could not be translated (${messageOf(cause)})`;
 }
 
-export function droppedMatch(rule: number, match: number, cause: unknown): KongRefusal {
+export function droppedMatch(rule: number, match: number, cause: unknown): Refusal {
   return { rule, match, message: `match ${match} is dropped: ${reasonOf(cause)}` };
 }
 
-export function closedMatch(rule: number, match: number, cause: unknown): KongRefusal {
+export function closedMatch(rule: number, match: number, cause: unknown): Refusal {
   const message = `match ${match} has a guard, so it is closed, with the nearest wider match if need be: ${reasonOf(cause)}`;
   return { rule, match, message };
 }
 
-export function closedRule(rule: number, cause: unknown): KongRefusal {
+export function closedRule(rule: number, cause: unknown): Refusal {
   return { rule, message: `the rule is closed: ${reasonOf(cause)}` };
 }
 

@@ -3,24 +3,26 @@ import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Fragment, Profile } from '../../model/plan.ts';
 import type { Lowered } from '../../model/translation.ts';
-import type { BackendModel, IngressModel, PluginModel, RouteModel } from '../routing-model.ts';
+import { forEachProfile } from '../fragments.ts';
+import { isIngressModel } from '../routing-model.ts';
+import type { BackendModel, IngressModel, PluginModel, Refusal, RouteModel } from '../routing-model.ts';
+import { distinctBy } from '../values.ts';
 import { unmatchedCalls } from './answers.ts';
 import { expressionPlacer, stakesOf } from './expressions.ts';
 import type { Stakes } from './expressions.ts';
 import { buildFragment } from './fragment.ts';
 import {
-  claimantsOf,
   ingressContests,
   ingressStakesOf,
   placeIngressByExpression,
   placeIngressTraditionally,
 } from './ingress/index.ts';
+import { claimantsOf } from './ingress/traditional.ts';
 import { withOwnUpstreams } from './own-upstreams.ts';
 import type { Placed } from './placement.ts';
 import { prioritiser } from './priorities.ts';
 import { closedRule, unlessThrown } from './refusal.ts';
-import type { KongRefusal } from './refusal.ts';
-import { forwardOf, upstreamsOf } from './services.ts';
+import { forwardsOf, upstreamsOf } from './services.ts';
 import { lowerSharedServices, sharedService } from './shared-services.ts';
 import { placeStream } from './streams.ts';
 import { traditionalPlacer } from './traditional/index.ts';
@@ -50,18 +52,14 @@ export interface LoweredRoutes {
   /** The routes that keep `traditional` from preferring the broader of two wildcards. */
   readonly wildcards: Collection<Lowered>;
   readonly fragments: Collection<Lowered>;
-  readonly refusals: Collection<readonly KongRefusal[]>;
+  readonly refusals: Collection<readonly Refusal[]>;
   readonly upstreams: Collection<readonly UpstreamModel[]>;
 }
 
 interface Outcome {
   readonly lowered: Lowered;
   readonly upstreams: readonly UpstreamModel[];
-  readonly refusals: readonly KongRefusal[];
-}
-
-function distinct<T>(items: readonly T[], keyFor: (item: T) => string): T[] {
-  return [...new Map(items.map((item) => [keyFor(item), item])).values()];
+  readonly refusals: readonly Refusal[];
 }
 
 export function lowerRoutes(
@@ -84,9 +82,9 @@ export function lowerRoutes(
   const hasNoEndpoints = ({ origin, port }: BackendModel): boolean => deserted.get(`${port} ${keyOf(origin)}`);
 
   const contests = ingressContests(graph, ingresses);
-  const stakes = graph.each<RouteModel | IngressModel, Stakes>('kong.stakes', [routes, ingresses], (route) => {
+  const stakes = graph.each<RouteModel, Stakes>('kong.stakes', [routes, ingresses], (route) => {
     if (route.protocol === 'stream' || !profiles().some(({ flavor }) => flavor === 'expressions')) return undefined;
-    return unlessThrown(() => ('entries' in route ? ingressStakesOf(route) : stakesOf(route)));
+    return unlessThrown(() => (isIngressModel(route) ? ingressStakesOf(route) : stakesOf(route)));
   });
   const priorityOf = prioritiser(graph, stakes);
   const occupants = graph.tally('kong.shelves', stakes, ({ shelves }) => shelves);
@@ -98,9 +96,9 @@ export function lowerRoutes(
     profiles,
   });
 
-  function place(route: RouteModel | IngressModel, { flavor }: Profile): Placed {
+  function place(route: RouteModel, { flavor }: Profile): Placed {
     if (route.protocol === 'stream') return placeStream(route, flavor);
-    if (!('entries' in route))
+    if (!isIngressModel(route))
       return flavor === 'expressions' ? placeByExpression(route) : traditional.place(route, flavor);
     return flavor === 'expressions'
       ? placeIngressByExpression(route, contests, { priorityOf, occupants })
@@ -110,9 +108,7 @@ export function lowerRoutes(
   function lower(route: RouteModel): Outcome {
     const lowered: Record<string, Fragment> = {};
     const refusals = [...(route.refusals ?? [])];
-    const upstreams = route.rules
-      .flatMap((rule) => forwardOf(rule) ?? [])
-      .flatMap((action) => upstreamsOf(route, action));
+    const upstreams = forwardsOf(route).flatMap((action) => upstreamsOf(route, action));
     const ownUpstreams: UpstreamModel[] = [];
     for (const profile of profiles()) {
       const placed = place(route, profile);
@@ -125,8 +121,8 @@ export function lowerRoutes(
     }
     return {
       lowered,
-      upstreams: distinct([...upstreams, ...ownUpstreams], ({ name }) => name),
-      refusals: distinct(refusals, ({ rule, match, message }) => `${rule} ${match} ${message}`).sort(
+      upstreams: distinctBy([...upstreams, ...ownUpstreams], ({ name }) => name),
+      refusals: distinctBy(refusals, ({ rule, match, message }) => `${rule} ${match} ${message}`).sort(
         (a, b) => a.rule - b.rule,
       ),
     };
@@ -138,7 +134,7 @@ export function lowerRoutes(
       return { ...lower({ ...route, rules: route.rules.map(closed) }), refusals };
     } catch {
       const nothing: Fragment = { key: route.key, entities: [], uses: [route.key] };
-      return { lowered: Object.fromEntries(profiles().map(({ id }) => [id, nothing])), upstreams: [], refusals };
+      return { lowered: forEachProfile(profiles(), () => nothing), upstreams: [], refusals };
     }
   }
 
@@ -150,9 +146,7 @@ export function lowerRoutes(
     }
   });
   const shared = graph.each('kong.ingress-services', ingresses, (ingress) =>
-    ingress.rules
-      .flatMap((rule) => forwardOf(rule) ?? [])
-      .flatMap((to) => unlessThrown(() => sharedService(ingress, to)) ?? []),
+    forwardsOf(ingress).flatMap((to) => unlessThrown(() => sharedService(ingress, to)) ?? []),
   );
   return {
     services: lowerSharedServices(graph, shared),

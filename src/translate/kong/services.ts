@@ -36,8 +36,12 @@ export function forwardOf({ action }: RuleModel): ForwardAction | undefined {
   return action.type === 'forward' && action.backends.some(({ weight }) => weight > 0) ? action : undefined;
 }
 
+export function forwardsOf({ rules }: RouteModel): ForwardAction[] {
+  return rules.flatMap((rule) => forwardOf(rule) ?? []);
+}
+
 /** Named by which backends it holds, so that a name in use never comes to mean others. */
-export function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamModel {
+function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamModel {
   const backends = sortedBackends(action);
   const [first] = backends;
   const { hostHeader, upstreamPolicy: policy } = action.options;
@@ -47,8 +51,7 @@ export function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamMo
 
   const members = backends.map(addressOf);
   const weightsOf = (some: readonly BackendModel[]): string => some.map(({ weight }) => weight).join();
-  const variants = route.rules
-    .flatMap((rule) => forwardOf(rule) ?? [])
+  const variants = forwardsOf(route)
     .map(sortedBackends)
     .filter((other) => dequal(other.map(addressOf), members))
     .map(weightsOf);
@@ -106,8 +109,10 @@ export interface Service extends Named {
   readonly entities: readonly Entity[];
 }
 
-/** Returns how to get a forwarding rule's service. As with KIC, HTTP rules that need the same share the first one's. */
-export function servicesOf(route: RouteModel): (stem: string, rule: RuleModel, action: ForwardAction) => Service {
+export type ServiceFor = (stem: string, rule: RuleModel, action: ForwardAction) => Service;
+
+/** As with KIC, HTTP rules that need the same share the first one's. */
+export function servicesOf(route: RouteModel): ServiceFor {
   const firstRules = new Map<string, number>();
   const sharedWith = new Map<number, number>();
   for (const rule of route.protocol === 'http' ? route.rules : []) {

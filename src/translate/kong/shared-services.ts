@@ -1,8 +1,8 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
-import { sortedUnique } from '../../model/order.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered } from '../../model/translation.ts';
+import { forAnyProfile } from '../fragments.ts';
+import { distinctIndex } from '../indexes.ts';
 import type { ForwardAction, RouteModel } from '../routing-model.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { pluginEntities } from './plugins.ts';
@@ -25,16 +25,8 @@ export function sharedService(ingress: RouteModel, action: ForwardAction): Servi
 
 /** One fragment for each service that some Ingress names. */
 export function lowerSharedServices(graph: Derivations, named: Collection<readonly Service[]>): Collection<Lowered> {
-  // Counted by content first, so that an edit costs the same however many Ingresses share the service.
-  const users = graph.tally('kong.service-users', named, (services) => services.map((one) => JSON.stringify(one)));
-  const wanted = graph.index('kong.service-models', users, (_, content) => {
-    const service = JSON.parse(content) as Service;
-    return [[`service:${service.name}`, service.entities]];
-  });
-  return graph.each('kong.services', wanted, ([entities = []], key): Lowered => {
-    const uses = sortedUnique(
-      entities.flatMap(({ owner, fieldOwners = {} }) => [owner, ...Object.values(fieldOwners)]),
-    );
-    return { [ANY_PROFILE]: { key, entities, uses } };
-  });
+  const wanted = distinctIndex(graph, 'kong.service-models', named, (services) =>
+    services.map(({ name, entities }) => [`service:${name}`, entities]),
+  );
+  return graph.each('kong.services', wanted, ([entities = []], key) => forAnyProfile(key, entities));
 }

@@ -1,5 +1,5 @@
+import { foldersOf } from '../folders.ts';
 import type { MatchModel } from '../routing-model.ts';
-import { foldersOf } from './traditional/atlas.ts';
 import { pathsOf } from './traditional/claims.ts';
 
 /**
@@ -14,7 +14,7 @@ export function shelvesOf(
   const occupied: string[] = [];
   const watched: string[] = [];
   for (const region of pathsOf(path)) {
-    const folders = foldersOf(region);
+    const folders = foldersOf(region.literal);
     const own = region.type === 'exact' ? [`=${region.literal}`] : folders.slice(-1);
     // A pattern may outrank a path that lies deeper than its own literal prefix.
     occupied.push(...folders, ...own, ...(region.type === 'regex' ? [`~${folders.at(-1)}`] : []));

@@ -1,26 +1,18 @@
 import { digestOf } from '../../model/digest.ts';
+import { partition } from '../../model/group.ts';
 import type { Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
+import { isPlainHost } from '../hostnames.ts';
 import type { Binding, PluginModel, RouteModel } from '../routing-model.ts';
 import { anyOf, hostTerm } from './expressions.ts';
 import { lowerMatches, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';
-import { hostRank, isPlainHost } from './precedence.ts';
+import { hostRank } from './precedence.ts';
 import { Inexpressible, USE_EXPRESSIONS } from './refusal.ts';
 
 type Group = readonly [Binding, ...Binding[]];
 
-/** The bindings that one Kong route can stand for: they differ only in names of equal rank. */
-function groupsOf(bindings: readonly Binding[]): Group[] {
-  const groups = new Map<string, Group>();
-  for (const binding of bindings) {
-    const shape = shapeOf(binding);
-    const earlier = groups.get(shape);
-    groups.set(shape, earlier ? [...earlier, binding] : [binding]);
-  }
-  return [...groups.values()];
-}
-
+/** Equal for the bindings that can share a Kong route: those that differ only in names of equal rank. */
 function shapeOf({ scheme, ports, host = '' }: Binding): string {
   return digestOf([scheme, ports, hostRank(host)]);
 }
@@ -51,7 +43,7 @@ function byFields(group: Group): SealedObject {
 export function placeStream(route: RouteModel, flavor: Profile['flavor']): Placed {
   const stem = stemOf(route.origin);
   const { results, refusals } = lowerMatches(route, (rule, match) =>
-    groupsOf(route.bindings).map((group, position): Placement => ({
+    partition(route.bindings, shapeOf).map((group, position): Placement => ({
       name: `${stem}.${rule.index}.0${position > 0 ? `~${shapeOf(group[0]).slice(0, 8)}` : ''}`,
       rules: [rule],
       match,

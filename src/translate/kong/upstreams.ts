@@ -2,11 +2,12 @@ import { isIPv6 } from 'node:net';
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf, objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import type { SealedObject } from '../../model/sealed.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
+import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
+import { forAnyProfile } from '../fragments.ts';
+import { distinctIndex } from '../indexes.ts';
 import type { BackendModel, Origin, Transport } from '../routing-model.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { endpointWeights } from './weights.ts';
@@ -38,7 +39,7 @@ export type EndpointsOf = (service: ObjectKey, port: number, transport?: Transpo
 
 const DEFAULT_TARGET_WEIGHT = 100;
 
-function upstreamFragment(key: string, model: UpstreamModel, policyFields: PolicyFields): Fragment | undefined {
+function upstreamFragment(key: string, model: UpstreamModel, policyFields: PolicyFields): Lowered | undefined {
   const { name, backends, hostHeader } = model;
   const service = backends[0]?.origin;
   if (!service) return undefined;
@@ -52,7 +53,7 @@ function upstreamFragment(key: string, model: UpstreamModel, policyFields: Polic
   const owner = balancing ? policy : keyOf(origin);
   const entity: Entity = { section: 'upstreams', body, owner, ...((balancing ?? hostHeader) && { fieldOwners }) };
   const uses = sortedUnique([owner, keyOf(origin), ...backends.map((backend) => keyOf(backend.origin))]);
-  return { key, entities: [entity], uses };
+  return forAnyProfile(key, [entity], uses);
 }
 
 function targetOf({ address, port }: Endpoint): string {
@@ -99,17 +100,15 @@ export function lowerUpstreams(
   endpointsOf: EndpointsOf,
   policyFields: PolicyFields = () => undefined,
 ): { fragments: Collection<Lowered>; targets: Collection<Fragment> } {
-  // Counted by content first, so that a route's edit costs the same however many routes share its upstream.
-  const users = graph.tally('kong.upstream-users', upstreams, (models) => models.map((model) => JSON.stringify(model)));
-  const wanted = graph.index('kong.upstream-models', users, (_, content) => {
-    const model = JSON.parse(content) as UpstreamModel;
-    return [[`upstream:${model.name}`, model]];
-  });
+  const wanted = distinctIndex(graph, 'kong.upstream-models', upstreams, (models) =>
+    models.map((model) => [`upstream:${model.name}`, model]),
+  );
   return {
-    fragments: graph.each('kong.upstreams', wanted, ([model], key): Lowered | undefined => {
-      const fragment = model && upstreamFragment(key, model, policyFields);
-      return fragment && { [ANY_PROFILE]: fragment };
-    }),
+    fragments: graph.each(
+      'kong.upstreams',
+      wanted,
+      ([model], key) => model && upstreamFragment(key, model, policyFields),
+    ),
     targets: graph.each('kong.targets', wanted, ([model], key) => model && targetsFragment(key, model, endpointsOf)),
   };
 }

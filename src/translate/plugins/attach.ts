@@ -1,12 +1,14 @@
 import { meansPlugins, PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
 import { describeKey, keyOf } from '../../model/keys.ts';
-import type { ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import { reportable } from '../conditions.ts';
-import { annotationField, faultOf, itemsIn, listAnnotation, MAX_LIST_ITEMS, TOO_MANY_ITEMS } from '../origin.ts';
+import { annotationField, faultOf, invalidField, reportable } from '../faults.ts';
+import { mergeFindings, NO_FINDINGS } from '../findings.ts';
+import type { Findings } from '../findings.ts';
+import { itemsIn, listAnnotation, MAX_LIST_ITEMS, TOO_MANY_ITEMS } from '../origin.ts';
 import type { PluginModel } from '../routing-model.ts';
+import { distinctBy } from '../values.ts';
 import { pluginReferences, PLUGINS_FIELD } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
 import type { Claims } from './claims.ts';
@@ -15,15 +17,9 @@ import { chooseForCallers, comparePlugins } from './rivals.ts';
 import type { Chooser } from './rivals.ts';
 
 /** The plugins that one route, rule, Service or consumer asks for. */
-export interface Attached {
-  /** Those that can be had. On a route or Service one of each type is for all callers, and the rest have `consumers`. */
+export interface Attached extends Findings {
+  /** The usable ones. On a route or Service, one of each type is for all callers and the rest have `consumers`. */
   readonly plugins: readonly PluginModel[];
-  /** Every plugin that a name leads to, usable or not. */
-  readonly named: readonly ObjectKey[];
-  /** By the names that ask for them, which mean the same while a plugin is missing or broken. */
-  readonly guards: readonly string[];
-  readonly faults: readonly Fault[];
-  readonly warnings: readonly Fault[];
 }
 
 export interface PluginAttacher {
@@ -33,16 +29,19 @@ export interface PluginAttacher {
   readonly byFilter: (referrer: ClusterObject, base: Attached, names: readonly string[], field: string) => Attached;
 }
 
-const NOTHING: Attached = { plugins: [], named: [], guards: [], faults: [], warnings: [] };
+const NOTHING: Attached = { ...NO_FINDINGS, plugins: [] };
 
 /** Kong runs one plugin of a type on a scope, and wants instance names unique. */
 function onOneScope(referrer: ClusterObject, field: string, parts: readonly Attached[], choose: Chooser): Attached {
   const conflict = (message: string): Fault => faultOf(referrer, 'conflict', field, message);
-  const listed = [...new Map(parts.flatMap((part) => part.plugins).map((one) => [keyOf(one.origin), one])).values()];
+  const listed = distinctBy(
+    parts.flatMap((part) => part.plugins),
+    ({ origin }) => keyOf(origin),
+  );
   const types = new Set(listed.toSorted(comparePlugins).map(({ type }) => type));
   const choices = [...types].map((type) => choose(listed.filter((plugin) => plugin.type === type)));
-  const faults = [...parts.flatMap((part) => part.faults), ...choices.flatMap((one) => one.faults).map(conflict)];
-  const warnings = [...parts.flatMap((part) => part.warnings), ...choices.flatMap((one) => one.warnings).map(conflict)];
+  const faults = choices.flatMap((one) => one.faults).map(conflict);
+  const warnings = choices.flatMap((one) => one.warnings).map(conflict);
 
   const plugins: PluginModel[] = [];
   for (const plugin of choices.flatMap((one) => one.plugins)) {
@@ -52,8 +51,7 @@ function onOneScope(referrer: ClusterObject, field: string, parts: readonly Atta
     if (taken) warnings.push(conflict(`${self} runs without its instance_name, which is taken`));
     plugins.push(taken ? anonymous : plugin);
   }
-  const named = [...new Set(parts.flatMap((part) => part.named))];
-  return { plugins, named, guards: [...new Set(parts.flatMap((part) => part.guards))], faults, warnings };
+  return { plugins, ...mergeFindings([...parts, { faults, warnings }]) };
 }
 
 /** `withheld` is a tracked read of why global guards cannot be had, so that no route may be served. */
@@ -98,9 +96,7 @@ export function pluginAttacher(
         .flatMap((reference) => {
           const guards = attachOne(referrer, reference, field, mayBeMissing).guards.filter((one) => !had.includes(one));
           const message = `the guard ${JSON.stringify(reference)} would not run: name it in the annotation ${PLUGINS_ANNOTATION}`;
-          return guards.length > 0
-            ? [{ ...NOTHING, guards, faults: [faultOf(referrer, 'invalid', field, message)] }]
-            : [];
+          return guards.length > 0 ? [{ ...NOTHING, guards, faults: [invalidField(referrer, field, message)] }] : [];
         }),
     );
   }
@@ -113,7 +109,7 @@ export function pluginAttacher(
       const had = parts.flatMap(({ guards }) => guards);
       parts.push(...misspelt(referrer, had, mayBeMissing));
       const isCut = listAnnotation(referrer, PLUGINS_ANNOTATION).length > references.length;
-      const tooMany = faultOf(referrer, 'invalid', PLUGINS_FIELD, TOO_MANY_ITEMS);
+      const tooMany = invalidField(referrer, PLUGINS_FIELD, TOO_MANY_ITEMS);
       const unmet = [...(isCut ? [tooMany] : []), ...('rules' in referrer ? withheld() : [])];
       if (unmet.length > 0) parts.push({ ...NOTHING, guards: unmet.map(({ culprit }) => culprit), faults: unmet });
       return parts.length === 0 ? NOTHING : onOneScope(referrer, PLUGINS_FIELD, parts, choose);

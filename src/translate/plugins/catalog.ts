@@ -6,9 +6,10 @@ import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Decision, Draft, Fault, SecretReader } from '../../model/overlay.ts';
 import { sizeOf } from '../../model/sealed.ts';
 import type { TranslationInputs, TranslationSettings } from '../../model/translation.ts';
+import { annotationField, invalidField } from '../faults.ts';
 import type { MayRefer } from '../grants.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { annotationField, faultOf, listAnnotation, MAX_LIST_ITEMS, originOf, tagFaults } from '../origin.ts';
+import { listAnnotation, MAX_LIST_ITEMS, originOf, tagFaults } from '../origin.ts';
 import type { PluginModel } from '../routing-model.ts';
 import { limitFaults } from '../tenants/limits.ts';
 import { isWithheld, privilegeFaults, withheldFault } from '../tenants/privileges.ts';
@@ -56,7 +57,7 @@ function draftPlugin(settings: TranslationSettings, plugin: Plugin, readSecret: 
     : assembleConfig(plugin, readSecret);
   const { plugin: type, protocols, instanceName } = plugin;
   const guard = isGuard(plugin);
-  const unnamed: Fault[] = type ? [] : [faultOf(plugin, 'invalid', 'plugin', 'is required')];
+  const unnamed: Fault[] = type ? [] : [invalidField(plugin, 'plugin', 'is required')];
   return {
     faults: [
       ...unnamed,

@@ -1,5 +1,6 @@
 import { keyOf } from '../../model/keys.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
+import { presence } from '../indexes.ts';
 import { hasOurClass } from '../ingress-class.ts';
 import type { PluginModel } from '../routing-model.ts';
 import type { Audiences } from '../tenants/audiences.ts';
@@ -29,8 +30,7 @@ export function consumerClaims(inputs: TranslationInputs, catalog: PluginCatalog
     const { namespace } = consumer;
     return keys.flatMap((key) => [key, `${key} ${namespace}`, `${key} ${tenantOf(settings, namespace)}`]);
   });
-  const counts = graph.tally('plugin.claims', named, (claims) => claims);
-  const claimed = graph.each('plugin.claimed', counts, (): true => true);
+  const claimed = presence(graph, 'plugin.named-by-consumers', named, (keys) => keys);
   const isClaimed = ({ type, origin }: PluginModel, ...by: string[]): boolean =>
     fitsConsumer(type) && claimed.get([keyOf(origin), ...by].join(' ')) !== undefined;
   return {

@@ -1,19 +1,15 @@
 import type { KongClusterPlugin, KongPlugin, SecretKeyReference, SecretValue } from '../../model/objects/index.ts';
 import type { Fault, SecretReader } from '../../model/overlay.ts';
-import { isSealed } from '../../model/sealed.ts';
-import type { SealedJson, SealedObject } from '../../model/sealed.ts';
-import { faultOf } from '../origin.ts';
+import type { SealedJson } from '../../model/sealed.ts';
+import { faultOf, invalidField } from '../faults.ts';
+import { isRecord } from '../values.ts';
 
 export type Plugin = KongPlugin | KongClusterPlugin;
-
-function isObject(value: SealedJson): value is SealedObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isSealed(value);
-}
 
 /** JSON Patch's `add`, with missing parents created. Undefined when the path leads through something else. */
 function add(target: SealedJson, [step, ...rest]: readonly string[], value: SealedJson): SealedJson | undefined {
   if (step === undefined) return value;
-  if (isObject(target)) {
+  if (isRecord(target)) {
     const child = add((Object.hasOwn(target, step) ? target[step] : undefined) ?? emptyParent(rest), rest, value);
     return child === undefined ? undefined : { ...target, [step]: child };
   }
@@ -38,18 +34,17 @@ function stepsOf(pointer: string): string[] {
 
 function readValue(plugin: Plugin, from: SecretKeyReference, field: string, read: SecretReader): SecretValue | Fault {
   const namespace = plugin.kind === 'KongPlugin' ? plugin.namespace : from.namespace;
-  if (!namespace) return faultOf(plugin, 'invalid', field, 'the namespace of the Secret is required');
+  if (!namespace) return invalidField(plugin, field, 'the namespace of the Secret is required');
   const secret = read(namespace, from.name);
   if (secret === 'missing') return faultOf(plugin, 'missing', field, `Secret "${from.name}" does not exist`);
   if (secret === 'unread') return faultOf(plugin, 'unread', field, `Secret "${from.name}" is being read`);
 
   const { values } = secret.content;
   const value = Object.hasOwn(values, from.key) ? values[from.key] : undefined;
-  if (!value) return faultOf(plugin, 'invalid', field, `Secret "${from.name}" has no key "${from.key}"`);
+  if (!value) return invalidField(plugin, field, `Secret "${from.name}" has no key "${from.key}"`);
   return value.shape === 'empty' || value.shape === 'unparsable'
-    ? faultOf(
+    ? invalidField(
         plugin,
-        'invalid',
         field,
         `key "${from.key}" of Secret "${from.name}" is empty, or neither JSON nor YAML of up to 64 KiB`,
       )
@@ -59,8 +54,8 @@ function readValue(plugin: Plugin, from: SecretKeyReference, field: string, read
 /** A plugin's configuration from its three sources. With any fault, it must not be used. */
 export function assembleConfig(plugin: Plugin, read: SecretReader): { config: SealedJson; faults: Fault[] } {
   let config: SealedJson = plugin.config ?? {};
-  const refuse = (field: string, message: string) => ({ config, faults: [faultOf(plugin, 'invalid', field, message)] });
-  if (!isObject(config)) return refuse('config', 'must be an object');
+  const refuse = (field: string, message: string) => ({ config, faults: [invalidField(plugin, field, message)] });
+  if (!isRecord(config)) return refuse('config', 'must be an object');
 
   if (plugin.configFrom) {
     if (Object.keys(config).length > 0 || plugin.configPatches.length > 0) {
@@ -83,7 +78,7 @@ export function assembleConfig(plugin: Plugin, read: SecretReader): { config: Se
     const patched: SealedJson | undefined = path.startsWith('/')
       ? add(config, stepsOf(path), { ...value.sealed, as: 'parsed' })
       : undefined;
-    if (patched === undefined) faults.push(faultOf(plugin, 'invalid', field, `nothing can be added at "${path}"`));
+    if (patched === undefined) faults.push(invalidField(plugin, field, `nothing can be added at "${path}"`));
     else config = patched;
   }
   return { config, faults };

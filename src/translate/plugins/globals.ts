@@ -2,8 +2,9 @@ import type { Collection } from '../../model/derive/index.ts';
 import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Fault } from '../../model/overlay.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered, Translation, TranslationInputs } from '../../model/translation.ts';
+import { faultOf } from '../faults.ts';
+import { forAnyProfile } from '../fragments.ts';
 import { classNamedBy, hasOurClass } from '../ingress-class.ts';
 import { pluginEntities } from '../kong/index.ts';
 import type { PluginModel } from '../routing-model.ts';
@@ -42,7 +43,7 @@ const ALL = 'all';
 
 function conflict({ origin }: PluginModel, field: string, winner: PluginModel, outcome: string): Fault {
   const message = `the global ${describeKey(keyOf(winner.origin))} has the same one, so ${outcome}`;
-  return { culprit: keyOf(origin), kind: 'conflict', field, message };
+  return faultOf(origin, 'conflict', field, message);
 }
 
 /** Kong takes one global plugin of each type, and each instance name once. */
@@ -102,9 +103,11 @@ export function globalPlugins(inputs: TranslationInputs, catalog: PluginCatalog)
   return {
     standings,
     withheld: () => (settings.dedicated && withheld.get(ALL)) ?? [],
-    fragments: graph.each('global.fragment', standings, ({ model }, key): Lowered | undefined => {
-      return model && { [ANY_PROFILE]: { key, entities: pluginEntities(model, {}), uses: [key as ObjectKey] } };
-    }),
+    fragments: graph.each(
+      'global.fragment',
+      standings,
+      ({ model }, key) => model && forAnyProfile(key, pluginEntities(model, {})),
+    ),
     health: graph.each('global.health', candidates, (one) => ({
       guard: one.guard,
       broken: !one.model && !one.withheld,

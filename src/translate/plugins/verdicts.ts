@@ -4,9 +4,9 @@ import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { idleAnnotations } from '../annotations/known.ts';
-import { describeFaults, heldBack, notProgrammed } from '../conditions.ts';
+import { heldBack, problemOf, programmedVerdict, warningsVerdict } from '../conditions.ts';
+import { annotationField, invalidField } from '../faults.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { annotationField, faultOf } from '../origin.ts';
 import { isGlobal } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
 import type { Plugin } from './config.ts';
@@ -17,18 +17,18 @@ function idleLabel(inputs: TranslationInputs, plugin: Plugin): Fault[] {
   const asksToBeGlobal = !/^(false)?$/i.test(plugin.labels['global'] ?? '');
   if (!asksToBeGlobal || isGlobal(plugin) || !hasOurClass(inputs, plugin)) return [];
   const why = plugin.kind === 'KongPlugin' ? 'only a KongClusterPlugin can be global' : 'it is not "true"';
-  return [faultOf(plugin, 'invalid', 'metadata.labels[global]', `has no effect, as ${why}`)];
+  return [invalidField(plugin, 'metadata.labels[global]', `has no effect, as ${why}`)];
 }
 
 function idleOrdering(plugin: Plugin): Fault[] {
   const message = "is not supported, so the plugin runs in Kong's usual order";
-  return plugin.ordered ? [faultOf(plugin, 'invalid', 'ordering', message)] : [];
+  return plugin.ordered ? [invalidField(plugin, 'ordering', message)] : [];
 }
 
 function lostClass(inputs: TranslationInputs, plugin: Plugin): Fault[] {
   const message = `is not set, and "${inputs.settings.ingressClass}" is no longer the default IngressClass. This global guard stays in effect until it is deleted or given another class`;
   const field = annotationField('kubernetes.io/ingress.class');
-  return hasOurClass(inputs, plugin) ? [] : [faultOf(plugin, 'invalid', field, message)];
+  return hasOurClass(inputs, plugin) ? [] : [invalidField(plugin, field, message)];
 }
 
 /** A KongPlugin has no class, so it is ours to judge only while one of `users` names it. */
@@ -45,15 +45,11 @@ export function pluginVerdicts(
     const standing = globals.standings.get(key);
     const { generation } = plugin;
     const ofLabel = idleLabel(inputs, plugin);
-    if (!standing && !users.some((named) => named.get(key))) {
-      return ofLabel.length > 0 ? { key, generation, warnings: ofLabel } : undefined;
-    }
+    if (!standing && !users.some((named) => named.get(key))) return warningsVerdict(key, ofLabel, generation);
     const conflicts = standing?.conflict ? [standing.conflict] : [];
-    const lost = standing?.conflict && !standing.model;
     const problem =
       heldBack(key, catalog.decisions.get(key), 'It cannot be used') ??
-      (lost ? { reason: 'Conflicted', message: describeFaults(conflicts, key) } : undefined);
-    const status = { shape: 'conditions', conditions: notProgrammed(problem) } as const;
+      problemOf('Conflicted', standing?.model ? [] : conflicts, key);
     const warnings = [
       ...conflicts,
       ...(standing ? lostClass(inputs, plugin) : []),
@@ -61,6 +57,6 @@ export function pluginVerdicts(
       ...idleOrdering(plugin),
       ...idleAnnotations(plugin),
     ];
-    return { key, generation, status, warnings };
+    return programmedVerdict(key, generation, problem, warnings);
   });
 }

@@ -13,6 +13,7 @@ import { ANY_HOST, hostnameProblem, intersect } from '../hostnames.ts';
 import type { Binding } from '../routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
+import { distinctBy, sortedNumbers } from '../values.ts';
 
 export const ROUTE_KINDS = ['HTTPRoute', 'GRPCRoute', ...STREAM_KINDS] as const;
 
@@ -92,8 +93,7 @@ function attachTo(
 }
 
 export function attach(context: AttachContext, route: Route): Parent[] {
-  const distinct = new Map(route.parentRefs.map((parentRef) => [JSON.stringify(parentRef), parentRef]));
-  return [...distinct.values()].flatMap((parentRef) => {
+  return distinctBy(route.parentRefs).flatMap((parentRef) => {
     const { group, kind, namespace = route.namespace, name } = parentRef;
     if (group !== GATEWAY_GROUP || (kind !== 'Gateway' && kind !== 'ListenerSet')) return [];
     const gateway = context.gateways.placed.get(objectKey(kind, namespace, name));
@@ -104,6 +104,12 @@ export function attach(context: AttachContext, route: Route): Parent[] {
 /** A route whose parents could not be read may well be ours, and its owner needs to hear of it. */
 export function isUnreadable({ defect, parentRefs }: Route): boolean {
   return defect !== undefined && parentRefs.length === 0;
+}
+
+/** A route of ours, before its conflicts with other routes are resolved. */
+export interface RouteWithParents {
+  readonly route: Route;
+  readonly parents: readonly Parent[];
 }
 
 export function seatsOf(parents: readonly Parent[]): Seat[] {
@@ -131,7 +137,7 @@ export function bindingsOf(seats: readonly Seat[]): Binding[] {
       bindings.set(`${host} ${scheme}`, {
         ...(host !== ANY_HOST && { host }),
         scheme,
-        ports: [...new Set([...earlier.ports, ...(isStream(scheme) ? kongPorts : [port])])].sort((a, b) => a - b),
+        ports: sortedNumbers([...earlier.ports, ...(isStream(scheme) ? kongPorts : [port])]),
         otherPorts: otherPorts.filter((other) => earlier.otherPorts.includes(other)),
         otherHosts: otherHosts.filter((other) => earlier.otherHosts.includes(other)),
       });

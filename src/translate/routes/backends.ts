@@ -1,18 +1,11 @@
 import { dequal } from 'dequal/lite';
 import { keyOf } from '../../model/keys.ts';
-import type { Fault } from '../../model/overlay.ts';
-import { reportable } from '../conditions.ts';
-import type { Attached } from '../plugins/attach.ts';
-import type {
-  BackendModel,
-  BackendTls,
-  FailAction,
-  ForwardAction,
-  HeaderChanges,
-  ServiceOptions,
-} from '../routing-model.ts';
-import { guardAwaited } from '../services.ts';
-import type { ServiceDraft, Services } from '../services.ts';
+import { reportable } from '../faults.ts';
+import { mergeFindings } from '../findings.ts';
+import type { Findings } from '../findings.ts';
+import type { BackendModel, BackendTls, ForwardAction, HeaderChanges, ServiceOptions } from '../routing-model.ts';
+import { NO_BACKEND, serviceFindings } from '../services.ts';
+import type { Destination, ServiceDraft, Services } from '../services.ts';
 import { idleTls } from '../tls/backend.ts';
 import type { TlsPolicies } from '../tls/policies.ts';
 import { isStreamRoute } from './attachment.ts';
@@ -26,14 +19,6 @@ export interface BackendContext extends ReferenceContext {
   readonly tlsPolicies: TlsPolicies;
 }
 
-/** Where a rule sends its requests, and what its Services ask for. */
-export interface Destination extends Omit<Attached, 'plugins'> {
-  readonly action: ForwardAction | FailAction;
-  /** The Services differ in their options or plugins, though they would share one Kong service. */
-  readonly disagree: boolean;
-  readonly awaits: readonly Fault[];
-}
-
 function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target, policy?: BackendTls): ServiceOptions {
   const governed = policy && ({ protocol: 'https', tls: { ...options.tls, ...policy } } as const);
   const { protocol: asked = tls ? 'https' : 'http', path, ...limits } = { ...options, ...governed };
@@ -44,19 +29,17 @@ function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target, 
   return { protocol, ...(path && protocol.startsWith('http') && { path }), ...limits };
 }
 
+/** `disagree` means that the Services differ in options or plugins, though they would share one Kong service. */
 export function destinationOf(
   context: BackendContext,
   route: Route,
   rule: Rule,
   backendHeaders?: readonly HeaderChanges[],
-): Destination {
+): Destination & { readonly disagree: boolean } {
   const shares: (HeaderChanges & { backend: BackendModel })[] = [];
   const backends = new Map<string, BackendModel>();
   const settings: Pick<ForwardAction, 'options' | 'plugins'>[] = [];
-  const asked: Attached[] = [];
-  const faults: Fault[] = [];
-  const awaits: Fault[] = [];
-  const warnings: Fault[] = [];
+  const findings: Partial<Findings>[] = [];
   let invalidWeight = 0;
 
   for (const [index, reference] of rule.backendRefs.entries()) {
@@ -67,22 +50,17 @@ export function destinationOf(
       continue;
     }
     const decision = context.services.get(target.service);
-    const { served, wanted, faults: causes } = decision;
-    asked.push(...[wanted?.attached ?? [], served?.attached ?? []].flat());
-    if (!served) {
-      faults.push(...causes);
-      continue;
-    }
-    awaits.push(...guardAwaited(decision));
-    warnings.push(...reportable(causes), ...served.attached.warnings);
+    const { served } = decision;
+    findings.push(serviceFindings(decision));
+    if (!served) continue;
     const policy = isStreamRoute(route) ? undefined : context.tlsPolicies.governing(target.service, target.portName);
     if (policy && !policy.served) {
-      warnings.push(...reportable(policy.faults));
+      findings.push({ warnings: reportable(policy.faults) });
       invalidWeight += reference.weight;
       continue;
     }
     const options = optionsOf(route, served, target, policy?.served.tls);
-    warnings.push(...idleTls(served.origin, options));
+    findings.push({ warnings: idleTls(served.origin, options) });
     settings.push({ options, plugins: served.attached.plugins });
     const id = `${target.service}:${target.port}`;
     const weight = (backends.get(id)?.weight ?? 0) + reference.weight;
@@ -98,21 +76,10 @@ export function destinationOf(
 
   const [first] = settings;
   const comparable = settings.map(({ options, plugins }) => [options, plugins.map(({ origin }) => keyOf(origin))]);
+  const forward = { backends: [...backends.values()], ...(backendHeaders && { shares }), invalidWeight };
   return {
-    action: first
-      ? {
-          type: 'forward',
-          backends: [...backends.values()],
-          ...(backendHeaders && { shares }),
-          invalidWeight,
-          ...first,
-        }
-      : { type: 'fail', closed: false },
+    ...mergeFindings(findings),
+    action: first ? { type: 'forward', ...forward, ...first } : NO_BACKEND,
     disagree: comparable.some((other) => !dequal(other, comparable[0])),
-    named: asked.flatMap(({ named }) => named),
-    guards: asked.flatMap(({ guards }) => guards),
-    faults,
-    awaits,
-    warnings,
   };
 }

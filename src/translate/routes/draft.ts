@@ -1,20 +1,20 @@
 import { digestOf } from '../../model/digest.ts';
-import type { ObjectKey } from '../../model/keys.ts';
 import type { GRPCMatch, HTTPMatch } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
-import type { Draft, Fault } from '../../model/overlay.ts';
+import type { Draft } from '../../model/overlay.ts';
 import type { TranslationSettings } from '../../model/translation.ts';
 import { aroundCriteria, withCriteria } from '../annotations/matches.ts';
 import { hostAliasesOf, readRouteAnnotations } from '../annotations/route.ts';
 import type { RouteAnnotations } from '../annotations/route.ts';
-import { distinctFaults } from '../conditions.ts';
+import { invalidField } from '../faults.ts';
+import { mergeFindings, routingDraft } from '../findings.ts';
+import type { Findings, RoutingDraft } from '../findings.ts';
 import { ANY_HOST, hostnameProblem } from '../hostnames.ts';
-import { closed } from '../kong/index.ts';
-import { faultOf, originOf, tagFaults } from '../origin.ts';
+import { originOf, tagFaults } from '../origin.ts';
 import type { Attached, PluginAttacher } from '../plugins/attach.ts';
 import type { MatchModel, Origin, RouteOptions, RuleModel } from '../routing-model.ts';
 import { coverRules } from '../tenants/cover.ts';
-import { routeExcess } from '../tenants/route-cost.ts';
+import { checkSize } from '../tenants/route-cost.ts';
 import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
 import { destinationOf } from './backends.ts';
@@ -23,7 +23,7 @@ import { narrowsMore, standInRules } from './closing.ts';
 import { readTreatment } from './filters.ts';
 import type { Rule } from './filters.ts';
 import { InvalidRule, unlessInvalid } from './invalid.ts';
-import { readMatch, readWiderMatch } from './matches.ts';
+import { readMatch } from './matches.ts';
 import type { HasPcre } from './matches.ts';
 import { extensionsOf } from './references.ts';
 
@@ -33,7 +33,7 @@ export interface RouteContext extends BackendContext {
   readonly settings: TranslationSettings;
 }
 
-export interface RouteDraft extends Draft {
+export interface RouteDraft extends RoutingDraft {
   readonly origin: Origin;
   readonly options?: RouteOptions;
   /** Its host names and aliases. */
@@ -42,20 +42,17 @@ export interface RouteDraft extends Draft {
   readonly rules: readonly RuleModel[];
   /** The rules that are wrong in themselves, whatever they refer to, each with its reason for `Accepted`. */
   readonly invalid: readonly { readonly rule: number; readonly reason: string }[];
-  /** The plugins that it or its Services name, usable or not. */
-  readonly named: readonly ObjectKey[];
-  readonly warnings: readonly Fault[];
 }
 
-interface RuleDraft extends Omit<Attached, 'plugins'> {
+interface RuleDraft extends Findings {
   readonly model: RuleModel;
   readonly reason?: string;
-  readonly awaits: readonly Fault[];
 }
 
 /** What the route's annotations add to each rule. */
 type Annotated = Attached & Pick<RouteAnnotations, 'criteria' | 'wider'>;
 
+const SERVICES_DISAGREE = 'the Services must agree on protocol, konghq.com annotations, TLS policy and plugins';
 const EVERY_CALL: GRPCMatch = { headers: [] };
 const EVERY_CONNECTION: HTTPMatch = { path: { type: 'PathPrefix', value: '/' }, headers: [], queryParams: [] };
 
@@ -76,9 +73,8 @@ function readMatches(
 ): MatchModel[] {
   const criteria = (guarded && wider?.criteria) || strict;
   return written.flatMap((asked, index) => {
-    const valid = unlessInvalid(() => readMatch(asked, index, hasPcre), complain);
-    const match = valid ?? (guarded && readWiderMatch(asked, index, hasPcre));
-    if (!match || !criteria) return [];
+    const match = readMatch(asked, index, hasPcre, complain);
+    if (!criteria || (match.written && !guarded)) return [];
     return (
       unlessInvalid(() => withCriteria(match, criteria), complain) ?? (guarded ? aroundCriteria(match, criteria) : [])
     );
@@ -93,14 +89,7 @@ function draftRule(context: RouteContext, route: Route, annotated: Annotated, ru
   const written = unlessInvalid(() => matchesOf(route, rule, index), complain) ?? [];
   const treatment = unlessInvalid(() => readTreatment(route.kind, rule), complain);
   const { action, disagree, ...backends } = destinationOf(context, route, rule, treatment?.backendHeaders);
-  if (disagree) {
-    errors.push(
-      new InvalidRule(
-        'backendRefs',
-        'the Services must agree on protocol, konghq.com annotations, TLS policy and plugins',
-      ),
-    );
-  }
+  if (disagree) complain(new InvalidRule('backendRefs', SERVICES_DISAGREE));
 
   const extensions = extensionsOf(rule.filters);
   const names = extensions.filter((extension) => typeof extension === 'string');
@@ -111,8 +100,8 @@ function draftRule(context: RouteContext, route: Route, annotated: Annotated, ru
   const guards = sortedUnique([...own.guards, ...backends.guards, ...unusable.map(() => 'an unknown extension')]);
   const matches = readMatches(context, written, annotated, guards.length > 0, complain);
   const scoped = [
-    ...errors.map((error) => faultOf(route, 'invalid', `${field}.${error.field}`, error.message)),
-    ...foreign.map(({ message }) => faultOf(route, 'invalid', `${field}.filters`, message)),
+    ...errors.map((error) => invalidField(route, `${field}.${error.field}`, error.message)),
+    ...foreign.map(({ message }) => invalidField(route, `${field}.filters`, message)),
     ...own.faults,
   ];
 
@@ -128,11 +117,8 @@ function draftRule(context: RouteContext, route: Route, annotated: Annotated, ru
       plugins: own.plugins,
     },
     reason: errors[0]?.reason,
-    awaits: backends.awaits,
-    named: [...own.named, ...backends.named],
+    ...mergeFindings([{ ...own, faults: scoped.map((fault) => ({ ...fault, rules: [index] })) }, backends]),
     guards,
-    faults: [...scoped.map((fault) => ({ ...fault, rules: [index] })), ...backends.faults],
-    warnings: [...own.warnings, ...backends.warnings],
   };
 }
 
@@ -152,39 +138,22 @@ export function draftRoute(context: RouteContext, route: Route): RouteDraft {
   const annotated = { ...context.attach.byAnnotation(route), criteria, wider };
   const rules = route.rules.map((rule, index) => draftRule(context, route, annotated, rule, index));
   const guards = guardScopes(rules);
-  const awaits = distinctFaults(rules.flatMap((rule) => rule.awaits));
   const hosts = [...route.hostnames, ...hostAliasesOf(route)];
   const options = (guards && wider?.options) ?? strict;
   const hostnameFaults = route.hostnames.flatMap((name, index) => {
     const problem = hostnameProblem(name);
-    return problem ? [faultOf(route, 'invalid', `spec.hostnames[${index}]`, problem)] : [];
+    return problem ? [invalidField(route, `spec.hostnames[${index}]`, problem)] : [];
   });
-  const parts = [{ ...annotations, named: [] }, annotated, ...rules];
-  const whole = {
-    origin: originOf(route),
-    rules: rules.map(({ model }) => model),
-    options,
-    hosts: Math.max(1, hosts.length),
-  };
-  const excess = routeExcess(context.settings, whole);
-  const tooLarge = excess ? [faultOf(route, 'invalid', 'spec.rules', excess)] : [];
-  const isClosable = !excess || !routeExcess(context.settings, { ...whole, rules: whole.rules.map(closed) });
+  const whole = { origin: originOf(route), rules: rules.map(({ model }) => model), options, hosts: hosts.length || 1 };
+  const { faults: tooLarge, isClosable } = checkSize(context.settings, whole);
+  const faults = [...tooLarge, ...hostnameFaults, ...tagFaults(route)];
   return {
-    faults: distinctFaults([
-      ...tooLarge,
-      ...hostnameFaults,
-      ...tagFaults(route),
-      ...parts.flatMap(({ faults }) => faults),
-    ]),
-    ...(awaits.length > 0 && { awaits }),
-    guards,
+    ...routingDraft([{ faults }, annotations, annotated, ...rules], guards),
     origin: whole.origin,
     hosts: hosts.length > 0 ? hosts : [ANY_HOST],
     ...(isClosable && Object.keys(options).length > 0 && { options }),
     rules: isClosable ? whole.rules : coverRules(whole.rules, whole.hosts),
     invalid: rules.flatMap(({ model, reason }) => (reason ? [{ rule: model.index, reason }] : [])),
-    named: sortedUnique(parts.flatMap(({ named }) => named)),
-    warnings: distinctFaults(parts.flatMap(({ warnings }) => warnings)),
   };
 }
 

@@ -48,26 +48,30 @@ export function headerValue(field: string, value: string, isRegex: boolean): str
   return isRegex ? balanced(field, regex(field, value)) : oneLine(field, value);
 }
 
-/** Of repeated names, the first counts. */
+/** Runs one read. If that throws `InvalidRule`, it notes the error and returns undefined. */
+type Attempt = <T>(read: () => T) => T | undefined;
+
+/** Of repeated names, the first valid one counts. */
 function readValues(
   field: string,
   values: readonly ValueMatch[],
-  normalise: (name: string) => string,
+  attempt: Attempt,
+  keepsCase = false,
 ): ValueCondition[] {
   const conditions = new Map<string, ValueCondition>();
   for (const [index, { type, name: written, value }] of values.entries()) {
     const at = `${field}[${index}]`;
-    const name = normalise(token(at, written));
-    if (conditions.has(name)) continue;
-    const isRegex = oneOf(`${at}.type`, type, VALUE_TYPES) === 'RegularExpression';
-    conditions.set(name, { name, value: headerValue(at, value, isRegex), regex: isRegex });
+    attempt(() => {
+      const name = keepsCase ? token(at, written) : token(at, written).toLowerCase();
+      if (conditions.has(name)) return;
+      const isRegex = oneOf(`${at}.type`, type, VALUE_TYPES) === 'RegularExpression';
+      conditions.set(name, { name, value: headerValue(at, value, isRegex), regex: isRegex });
+    });
   }
   return [...conditions.values()];
 }
 
-function readGrpcPath(field: string, match: GRPCMatch['method']): MatchModel['path'] {
-  if (!match) return { type: 'prefix', value: '/' };
-  const { type, service, method } = match;
+function readGrpcPath(field: string, { type, service, method }: NonNullable<GRPCMatch['method']>): MatchModel['path'] {
   if (!service && !method) throw new InvalidRule(field, 'needs a service or a method');
   if (oneOf(`${field}.type`, type, VALUE_TYPES) === 'RegularExpression') {
     // Each part is matched whole, so its own anchors would only be in the way.
@@ -82,56 +86,38 @@ function readGrpcPath(field: string, match: GRPCMatch['method']): MatchModel['pa
   return method ? { type: 'exact', value: `${prefix}/${method}` } : { type: 'prefix', value: prefix };
 }
 
-function lengthsOf({ method: { service = '', method = '' } = { type: 'Exact' } }: GRPCMatch): MatchModel['grpc'] {
-  return { serviceLength: service.length, methodLength: method.length };
-}
-
-/** Throws `InvalidRule`. */
-export function readMatch(match: HTTPMatch | GRPCMatch, index: number, hasPcre: HasPcre): MatchModel {
+/**
+ * If the match is invalid, `onInvalid` gets the first error. The result is then the valid parts alone, with `written`
+ * set so that it ranks as the whole, and may be used only closed.
+ */
+export function readMatch(
+  match: HTTPMatch | GRPCMatch,
+  index: number,
+  hasPcre: HasPcre,
+  onInvalid: (error: InvalidRule) => void,
+): MatchModel {
   const field = `matches[${index}]`;
-  const headers = readValues(`${field}.headers`, match.headers, (name) => name.toLowerCase());
-  if (!('path' in match)) {
-    return { index, path: readGrpcPath(`${field}.method`, match.method), headers, query: [], grpc: lengthsOf(match) };
+  const errors: InvalidRule[] = [];
+  const attempt: Attempt = (read) => unlessInvalid(read, (error) => errors.push(error));
+  function finish(model: MatchModel, path: MatchModel['path'], method: boolean, query: number): MatchModel {
+    if (!errors[0]) return model;
+    onInvalid(errors[0]);
+    return { ...model, written: { path, method, headers: match.headers.length, query } };
   }
-  return {
-    index,
-    path: readPath(`${field}.path`, match.path, hasPcre),
-    ...(match.method !== undefined && { method: oneOf(`${field}.method`, match.method, METHODS) }),
-    headers,
-    query: readValues(`${field}.queryParams`, match.queryParams, (name) => name),
-  };
-}
 
-/** What is valid of a match that is not, at the rank of the whole. It may be used only closed. */
-export function readWiderMatch(match: HTTPMatch | GRPCMatch, index: number, hasPcre: HasPcre): MatchModel {
-  const valid = (values: readonly ValueMatch[], normalise: (name: string) => string): ValueCondition[] =>
-    readValues(
-      '',
-      values.filter((value) => unlessInvalid(() => readValues('', [value], normalise))),
-      normalise,
-    );
-  const headers = valid(match.headers, (name) => name.toLowerCase());
+  const headers = readValues(`${field}.headers`, match.headers, attempt);
   if (!('path' in match)) {
-    const calls = [match.method, match.method && { ...match.method, method: undefined }, undefined];
-    const [path = readGrpcPath('', undefined)] = calls.flatMap(
-      (call) => unlessInvalid(() => readGrpcPath('', call)) ?? [],
-    );
-    const written = { path, method: false, headers: match.headers.length, query: 0 };
-    return { index, path, headers, query: [], grpc: lengthsOf(match), written };
+    const { method: call } = match;
+    const read = (some: GRPCMatch['method']) => some && attempt(() => readGrpcPath(`${field}.method`, some));
+    const path = read(call) ?? read(call && { ...call, method: undefined }) ?? { type: 'prefix', value: '/' };
+    const grpc = { serviceLength: call?.service?.length ?? 0, methodLength: call?.method?.length ?? 0 };
+    return finish({ index, path, headers, query: [], grpc }, path, false, 0);
   }
-  const {
-    path: { type, value },
-    method,
-    queryParams,
-  } = match;
-  const read = unlessInvalid(() => readPath('', match.path, hasPcre));
-  const path = read ?? { type: type === 'Exact' ? 'exact' : type === 'PathPrefix' ? 'prefix' : 'regex', value };
-  return {
-    index,
-    path: read ?? literalAround(path),
-    ...(method && METHODS.includes(method) && { method }),
-    headers,
-    query: valid(queryParams, (name) => name),
-    written: { path, method: method !== undefined, headers: match.headers.length, query: queryParams.length },
-  };
+  const { type, value } = match.path;
+  const valid = attempt(() => readPath(`${field}.path`, match.path, hasPcre));
+  const path = valid ?? { type: type === 'Exact' ? 'exact' : type === 'PathPrefix' ? 'prefix' : 'regex', value };
+  const method = match.method !== undefined && attempt(() => oneOf(`${field}.method`, match.method, METHODS));
+  const query = readValues(`${field}.queryParams`, match.queryParams, attempt, true);
+  const model = { index, path: valid ?? literalAround(path), ...(method && { method }), headers, query };
+  return finish(model, path, match.method !== undefined, match.queryParams.length);
 }

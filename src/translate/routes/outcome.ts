@@ -1,7 +1,7 @@
 import type { Memo } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { Decision } from '../../model/overlay.ts';
-import { reportable } from '../conditions.ts';
+import { reportable } from '../faults.ts';
 import { attach, isUnreadable, seatsOf } from './attachment.ts';
 import type { AttachContext, Parent, Route, Seat } from './attachment.ts';
 import type { RouteDraft } from './draft.ts';

@@ -1,25 +1,21 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
-import type { ObjectKey } from '../../model/keys.ts';
 import { STREAM_KINDS } from '../../model/kinds.ts';
 import { compareAge } from '../../model/order.ts';
-import type { Aged } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import { coveringNames, intersect } from '../hostnames.ts';
+import { broaderHosts, coveringNames, intersect } from '../hostnames.ts';
+import { ageOf } from '../oldest.ts';
+import type { KeyedAge } from '../oldest.ts';
 import { attach, isStreamRoute, isUnreadable, seatsOf } from './attachment.ts';
-import type { AttachContext, Parent, Route, Seat } from './attachment.ts';
+import type { AttachContext, Parent, Route, RouteWithParents, Seat } from './attachment.ts';
 import { contestStreams } from './streams.ts';
 
-/** A route of ours, before HTTPRoutes and GRPCRoutes are set against each other. */
-export interface Applicant {
-  readonly route: Route;
-  readonly parents: readonly Parent[];
+export interface Applicant extends RouteWithParents {
   /** For an HTTPRoute, the GRPCRoutes whose names overlap its own. */
   readonly rivals: readonly Rival[];
 }
 
-interface Rival extends Aged {
-  readonly key: ObjectKey;
+interface Rival extends KeyedAge {
   readonly listener: string;
   readonly host: string;
 }
@@ -47,13 +43,7 @@ export function seatRoutes(inputs: TranslationInputs, context: AttachContext): S
   const grpc = graph.each('grpcroute.applicant', store.all('GRPCRoute'), apply);
   const grpcByName = graph.index('grpcroute.names', grpc, ({ route, parents }) =>
     seatsOf(parents).flatMap(({ listener: { id }, hosts }) => {
-      const rival = {
-        key: keyOf(route),
-        listener: id,
-        namespace: route.namespace,
-        name: route.name,
-        createdAt: route.createdAt,
-      };
+      const rival = { ...ageOf(route), listener: id };
       return hosts.flatMap((host) =>
         [`${id} at ${host}`, ...coveringNames(host).map((name) => `${id} under ${name}`)].map(
           (group): [string, Rival] => [group, { ...rival, host }],
@@ -66,12 +56,7 @@ export function seatRoutes(inputs: TranslationInputs, context: AttachContext): S
     const applicant = apply(route);
     const rivals = seatsOf(applicant?.parents ?? []).flatMap(({ listener: { id }, hosts }) =>
       hosts.flatMap((host) =>
-        [
-          `${id} under ${host}`,
-          ...coveringNames(host)
-            .slice(1)
-            .map((name) => `${id} at ${name}`),
-        ]
+        [`${id} under ${host}`, ...broaderHosts(host).map((name) => `${id} at ${name}`)]
           .flatMap((group) => grpcByName.get(group) ?? [])
           // A wildcard gives no claim to a host within it that is reserved for others.
           .filter((rival) =>

@@ -1,12 +1,11 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import { compareAge } from '../../model/order.ts';
-import type { Aged } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { transportOf } from '../gateways/protocols.ts';
+import { ageOf, oldest } from '../oldest.ts';
 import { answeredHosts, seatsOf } from './attachment.ts';
-import type { Route, Seat } from './attachment.ts';
-import type { Applicant } from './seating.ts';
+import type { Route, RouteWithParents, Seat } from './attachment.ts';
 
 function contestOf({ listener }: Seat, host: string): string {
   return `${listener.kongPorts[0]}/${transportOf(listener.scheme)} ${host}`;
@@ -18,19 +17,17 @@ function contestOf({ listener }: Seat, host: string): string {
  */
 export function contestStreams(
   { graph }: TranslationInputs,
-  applicants: Collection<Applicant>,
+  applicants: Collection<RouteWithParents>,
 ): (route: Route, seat: Seat) => Seat {
-  const rivals = graph.index('stream.rivals', applicants, ({ route, parents }) => {
-    const { namespace, name, createdAt } = route;
-    const rival: Aged & { readonly key: string } = { key: keyOf(route), namespace, name, createdAt };
-    return seatsOf(parents).flatMap((seat) =>
-      answeredHosts(seat).map((host) => [contestOf(seat, host), rival] as const),
-    );
-  });
-  const oldest = graph.each('stream.oldest', rivals, (all) => all.toSorted(compareAge).at(0));
+  const candidates = graph.index('stream.candidates', applicants, ({ route, parents }) =>
+    seatsOf(parents).flatMap((seat) =>
+      answeredHosts(seat).map((host) => [contestOf(seat, host), ageOf(route)] as const),
+    ),
+  );
+  const winners = graph.each('stream.oldest', candidates, (all) => oldest(all));
   return (route, seat) => {
     const taken = answeredHosts(seat).filter((host) => {
-      const winner = oldest.get(contestOf(seat, host));
+      const winner = winners.get(contestOf(seat, host));
       return winner !== undefined && winner.key !== keyOf(route) && compareAge(winner, route) <= 0;
     });
     return taken.length > 0 ? { ...seat, taken } : seat;

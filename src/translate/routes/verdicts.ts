@@ -5,12 +5,14 @@ import { sortedUnique } from '../../model/order.ts';
 import type { Decision, Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Judgement, ParentVerdict, Verdict } from '../../model/verdict.ts';
-import { combine, describeFaults, heldBack, negative, notProgrammed, positive, reportable } from '../conditions.ts';
+import { combine, describeFaults, heldBack, negative, notProgrammed, positive, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
-import { faultOf } from '../origin.ts';
+import { invalidField, reportable } from '../faults.ts';
+import { pluginsNamedBy } from '../findings.ts';
 import type { Refusal } from '../routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
-import { policyUse } from '../tls/policy-output.ts';
+import type { PolicyUse } from '../tls/policy-output.ts';
+import { distinctBy, sortedNumbers } from '../values.ts';
 import { answeredHosts, isStreamRoute, seatsOf } from './attachment.ts';
 import type { Parent, Route, Seat } from './attachment.ts';
 import type { BackendContext } from './backends.ts';
@@ -24,8 +26,7 @@ export interface RouteVerdict extends Verdict {
   /** The ids of the listeners on which it is accepted. */
   readonly listeners: readonly string[];
   readonly plugins: readonly ObjectKey[];
-  /** See `policyUse`. */
-  readonly policies: readonly string[];
+  readonly policies: readonly PolicyUse[];
 }
 
 /** What is true of the route under every parent that takes it. */
@@ -48,23 +49,20 @@ function judgeContent(
   const retained = decision.mode === 'substitute';
   const faults = reportable(decision.faults);
   // What the fleet refuses of an earlier version says nothing about the rules as they are written now.
-  const ruleFaults = [...faults.filter(({ rules }) => rules), ...(retained ? [] : refused)];
-  const broken = [...new Set(ruleFaults.flatMap(({ rules = [] }) => rules))].sort((a, b) => a - b);
+  const scoped = [...faults.filter(({ rules }) => rules), ...(retained ? [] : refused)];
+  const broken = sortedNumbers(scoped.flatMap(({ rules = [] }) => rules));
   const invalid = new Map<number, string>([
     ...(retained ? [] : refused).flatMap(({ rules = [] }) => rules.map((rule) => [rule, 'UnsupportedValue'] as const)),
     ...(decision.wanted?.invalid ?? []).map(({ rule, reason }) => [rule, reason] as const),
   ]);
 
-  const cause = describeFaults(ruleFaults, key);
+  const cause = describeFaults(scoped, key);
   const closed = isStreamRoute(route)
     ? 'Its connections are closed'
     : faults.every(({ rules }) => rules)
       ? 'Valid matches of the rules at fault answer 500'
       : 'Its valid matches answer 500';
-  const leftOut = [...refused, ...ofHosts];
-  const unprogrammed =
-    heldBack(key, decision, closed) ??
-    (leftOut.length > 0 ? { reason: 'Invalid', message: describeFaults(leftOut, key) } : undefined);
+  const unprogrammed = heldBack(key, decision, closed) ?? problemOf('Invalid', [...refused, ...ofHosts], key);
   const partly = broken.length > 0 && broken.length < route.rules.length;
   const allInvalid = invalid.size > 0 && invalid.size === route.rules.length;
 
@@ -86,7 +84,7 @@ function judgeContent(
 function reservedHosts(route: Route, parents: readonly Parent[]): Fault[] {
   const hosts = sortedUnique(parents.flatMap(({ reserved = [] }) => reserved));
   return hosts.map((host) => ({
-    ...faultOf(route, 'invalid', 'spec.hostnames', reservedFor(host, route.namespace)),
+    ...invalidField(route, 'spec.hostnames', reservedFor(host, route.namespace)),
     rules: [0],
   }));
 }
@@ -114,14 +112,14 @@ function judgeParent(parent: Parent, content: Content | undefined, resolved: Jud
 }
 
 /** Those that target its backends, whether or not they prevail. */
-function policyUses(context: BackendContext, route: Route, seats: readonly Seat[]): string[] {
+function policyUses(context: BackendContext, route: Route, seats: readonly Seat[]): PolicyUse[] {
   if (isStreamRoute(route)) return [];
   const targets = route.rules.flatMap(({ backendRefs }) =>
     backendRefs.map((one) => resolveBackend(context, route, one)),
   );
   return targets
     .flatMap((target) => ('service' in target && context.tlsPolicies.targeting.get(target.service)) || [])
-    .flatMap(({ policy }) => seats.map(({ listener }) => policyUse(policy, listener.gateway)));
+    .flatMap(({ key }) => seats.map(({ listener }): PolicyUse => [key, listener.gateway]));
 }
 
 export function routeVerdicts(
@@ -135,7 +133,7 @@ export function routeVerdicts(
     const { parents, decision, seats: serving } = outcomeOf(parts, applicant);
     const faultsWhere = (test: (refusal: Refusal) => boolean): Fault[] =>
       (refusals.get(name) ?? []).filter(test).map(({ rule, host, warning, message }) => ({
-        ...faultOf(route, 'invalid', host === undefined ? `spec.rules[${rule}]` : 'spec.hostnames', message),
+        ...invalidField(route, host === undefined ? `spec.rules[${rule}]` : 'spec.hostnames', message),
         ...(!warning && { rules: [rule] }),
       }));
     const refused = faultsWhere(({ host, warning }) => host === undefined && !warning);
@@ -148,27 +146,22 @@ export function routeVerdicts(
     );
     const resolved = unresolved ? positive('ResolvedRefs', unresolved) : RESOLVED;
     const seats = content?.accepted.status === 'True' ? seatsOf(parents) : [];
+    const versions = [route, (decision?.edition?.object as Route | undefined) ?? []].flat();
     return {
       key: keyOf(route),
       generation: route.generation,
       status: { shape: 'route', parents: parents.map((parent) => judgeParent(parent, content, resolved)) },
       warnings: [
-        ...backends.map(({ field, message }) => faultOf(route, 'invalid', field, message)),
+        ...backends.map(({ field, message }) => invalidField(route, field, message)),
         ...(decision?.wanted?.warnings ?? []),
         ...refused,
         ...ofHosts,
         ...faultsWhere(({ warning }) => !!warning),
         ...(overlaps.get(name) ?? []),
       ],
-      policies: [
-        ...new Set(
-          [route, decision?.edition?.object as Route | undefined].flatMap((version) =>
-            version ? policyUses(parts, version, serving) : [],
-          ),
-        ),
-      ],
+      policies: distinctBy(versions.flatMap((version) => policyUses(parts, version, serving))),
       listeners: [...new Set(seats.map(({ listener }) => listener.id))],
-      plugins: [...new Set([...(decision?.wanted?.named ?? []), ...(decision?.served?.named ?? [])])],
+      plugins: pluginsNamedBy(decision),
     };
   });
 }

@@ -1,10 +1,10 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import { sortedUnique } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import { closed, rankingCost } from '../kong/index.ts';
-import type { IngressModel, RouteModel } from '../routing-model.ts';
+import { closed, rankingCost, traditionalFlavors } from '../kong/index.ts';
+import type { RouteModel } from '../routing-model.ts';
+import { sum } from '../values.ts';
 import { coverRoute, hostCountOf } from './cover.ts';
 import { excessOf, limitFor } from './limits.ts';
 import type { Neighbours } from './neighbours.ts';
@@ -46,7 +46,7 @@ export function routeBounds(
   const loads = graph.index('plugin.loads', routes, loadsOf);
   const overloads = graph.each('plugin.overloads', loads, (all, key) => {
     const [plugin, namespace] = key.split(' ') as [ObjectKey, string];
-    const total = (field: keyof Load): number => all.reduce((sum, load) => sum + load[field], 0);
+    const total = (field: keyof Load): number => sum(all, (load) => load[field]);
     const excess =
       excessOf(settings, namespace, 'pluginCopies', total('copies')) ??
       excessOf(settings, namespace, 'pluginCopyBytes', total('bytes'));
@@ -54,15 +54,14 @@ export function routeBounds(
   });
 
   /** A traditional router costs each route that overlaps an intricate match the work of outranking it. */
-  function rankingExcess(route: RouteModel | IngressModel): string | undefined {
+  function rankingExcess(route: RouteModel): string | undefined {
     const { namespace } = route.origin;
-    const flavors = sortedUnique(fleet('profiles').flatMap(({ flavor }) => (flavor === 'expressions' ? [] : flavor)));
-    for (const flavor of route.protocol === 'stream' ? [] : flavors) {
+
+    for (const flavor of route.protocol === 'stream' ? [] : traditionalFlavors(fleet('profiles'))) {
       const { steps, pieces, intricate } = rankingCost(route, flavor, limitFor(settings, namespace, 'rankingSteps'));
       graph.spend(steps / STEPS_PER_READ);
-      const met =
-        intricate.length > FEW_CLAIMS ? intricate.map(({ host, path }) => neighbours.above(host, path.literal)) : [];
-      const outranked = met.reduce((sum, count) => sum + count, 0);
+      const costly = intricate.length > FEW_CLAIMS ? intricate : [];
+      const outranked = sum(costly, ({ host, path }) => neighbours.above(host, path.literal));
       const excess =
         excessOf(settings, namespace, 'rankingSteps', steps * (1 + outranked / Math.max(1, intricate.length) ** 2)) ??
         excessOf(settings, namespace, 'entities', pieces) ??

@@ -8,11 +8,13 @@ import { traitsOf } from '../../model/traits.ts';
 import type { KeptOut, TranslationInputs } from '../../model/translation.ts';
 import type { Account } from '../consumers/accounts.ts';
 import { sectionFor } from '../consumers/credentials.ts';
-import { isRecord, pluginsForEveryone, upgradeStatus } from '../kong/index.ts';
+import { distinctIndex } from '../indexes.ts';
+import { pluginsForEveryone, upgradeStatus } from '../kong/index.ts';
 import { mayIdentify } from '../plugins/classes.ts';
 import type { ConsumerCheck, PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
+import { isRecord } from '../values.ts';
 import type { Audiences } from './audiences.ts';
-import { PLATFORM, tenantOf } from './trust.ts';
+import { PLATFORM } from './trust.ts';
 
 // Kong takes any consumer's credential on any route. Its `acl` plugin runs right after authentication, with or without
 // Lua, so that is what keeps strangers out. Consumers are put in a group for their tenant, and in one for each of their
@@ -78,11 +80,11 @@ export function consumerChecks(
   audiences: Audiences,
   globals: () => readonly PluginModel[],
 ): ConsumerChecks {
-  const counts = graph.tally('consumer.lookups', accounts, ({ served }) => {
-    const lookups = served ? [ANYONE, ...served.credentials.map(({ section }) => section)] : [];
-    return lookups.map((lookup) => `${lookup} ${tenantOf(settings, served?.origin.namespace ?? '')}`);
-  });
-  const holders = graph.index('consumer.tenants', counts, (_, key) => [key.split(' ') as [string, string]]);
+  const holders = distinctIndex(graph, 'consumer.tenants', accounts, ({ served }) =>
+    served
+      ? [ANYONE, ...served.credentials.map(({ section }) => section)].map((lookup) => [lookup, served.tenant] as const)
+      : [],
+  );
   const strangersTo = (audience: readonly string[], lookup: string): string[] =>
     (holders.get(lookup) ?? []).filter((tenant) => !audience.includes(tenant));
   // So that a further tenant wakes no route that has its check already.

@@ -1,6 +1,7 @@
 import { groupBy } from '../../model/group.ts';
 import { closed, compareRanks, literalAround, rankOf, writtenOf } from '../kong/index.ts';
-import type { Criteria, IngressModel, MatchModel, RouteModel, RuleModel } from '../routing-model.ts';
+import { isIngressModel, writtenCriteria } from '../routing-model.ts';
+import type { IngressModel, MatchModel, RouteModel, RuleModel } from '../routing-model.ts';
 import { LIMITS } from './limits.ts';
 
 // A route that is too large to serve is too large to close match by match. Its guarded matches must still keep their
@@ -61,30 +62,31 @@ export function coverRules(
   });
 }
 
-/** An Ingress's criteria as they rank, but taking any request. */
-function coverCriteria({ methods, headers, hostAliases, regexPriority, written }: Criteria, snis: boolean): Criteria {
-  const asWritten = written ?? { methods: !!methods, snis, headers: headers.map(({ name }) => name) };
-  return { headers: [], hostAliases, written: asWritten, ...(regexPriority && { regexPriority }) };
-}
-
 export function coverIngress<M extends Omit<IngressModel, 'key'>>(model: M): M {
   const { rules, entries, criteria, options } = model;
   const hostOf = ({ index }: RuleModel): string => `${entries[index]?.host} ${entries[index]?.role}`;
+  const { hostAliases, regexPriority } = criteria;
   return {
     ...model,
-    rules: coverRules(rules, 1 + criteria.hostAliases.length, hostOf),
-    criteria: coverCriteria(criteria, options.snis !== undefined),
+    rules: coverRules(rules, 1 + hostAliases.length, hostOf),
+    // These take any request, and rank as the written ones.
+    criteria: {
+      headers: [],
+      hostAliases,
+      written: writtenCriteria(criteria, options),
+      ...(regexPriority && { regexPriority }),
+    },
     options: {},
   };
 }
 
-export function hostCountOf(route: RouteModel | IngressModel): number {
-  if ('entries' in route) return 1 + route.criteria.hostAliases.length;
+export function hostCountOf(route: RouteModel): number {
+  if (isIngressModel(route)) return 1 + route.criteria.hostAliases.length;
   return new Set(route.bindings.map(({ host }) => host)).size;
 }
 
 export function coverRoute<M extends RouteModel>(route: M): M {
-  if ('entries' in route) return coverIngress(route as M & IngressModel);
+  if (isIngressModel(route)) return coverIngress(route);
   const bindings = route.bindings.slice(0, MOST_MATCHES);
   return { ...route, bindings, options: {}, rules: coverRules(route.rules, hostCountOf({ ...route, bindings })) };
 }

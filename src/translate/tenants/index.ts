@@ -3,8 +3,12 @@ import type { Fault } from '../../model/overlay.ts';
 import type { Translation, TranslationInputs } from '../../model/translation.ts';
 import type { Account } from '../consumers/accounts.ts';
 import { consumerPairs } from '../consumers/pairs.ts';
+import { presence } from '../indexes.ts';
+import { traditionalFlavors } from '../kong/index.ts';
+import type { RouteInputs } from '../kong/index.ts';
 import type { Claims } from '../plugins/claims.ts';
 import { mayIdentify } from '../plugins/classes.ts';
+import { mapRules } from '../routing-model.ts';
 import type { IngressModel, PluginModel, RouteModel } from '../routing-model.ts';
 import type { Audiences } from './audiences.ts';
 import { routeBounds } from './bounds.ts';
@@ -27,14 +31,8 @@ export interface TenantParts {
   readonly finish: <M extends RouteModel>(route: M) => M;
 }
 
-export interface KeptApart {
-  readonly routes: Collection<RouteModel>;
-  /** With the 404s of reserved hosts. */
-  readonly ingresses: Collection<IngressModel>;
-  /** A tracked read of the plugins on no route or Service that may run on a route. */
-  readonly globals: (route: RouteModel) => readonly PluginModel[];
-  /** A tracked read of whether some route's check names one of Lockstep's own groups. */
-  readonly isGroupGiven: (group: string) => boolean;
+/** `ingresses` includes the 404s of reserved hosts. */
+export interface KeptApart extends Required<Pick<RouteInputs, 'routes' | 'ingresses' | 'globals' | 'isGroupGiven'>> {
   readonly overlaps: Collection<readonly Fault[]>;
   readonly keptOut: Translation['keptOut'];
 }
@@ -54,24 +52,22 @@ export function keepApart(inputs: TranslationInputs, parts: TenantParts): KeptAp
 
   function complete<M extends RouteModel>(written: M): M {
     const route = finish(wildcards.confined(written));
-    const rules = route.rules.map((rule) => checks.checked(route, pairs.paired(route, rule)));
-    return rules.every((rule, position) => rule === route.rules[position]) ? route : { ...route, rules };
+    return mapRules(route, (rule) => checks.checked(route, pairs.paired(route, rule)));
   }
   const [routes, ingresses] = [
     graph.each('route.complete', parts.routes, complete<RouteModel>),
     graph.each('ingress.complete', parts.ingresses, complete<IngressModel>),
   ];
 
-  const isTraditional = (): boolean => fleet('profiles').some(({ flavor }) => flavor !== 'expressions');
+  const isTraditional = (): boolean => traditionalFlavors(fleet('profiles')).length > 0;
   const bounded = routeBounds(inputs, [routes, ingresses], routeNeighbours(graph, [routes, ingresses], isTraditional));
   const served = [
     graph.each('route.bounded', routes, bounded<RouteModel>),
     graph.each('ingress.bounded', [ingresses, wildcards.answers], bounded<IngressModel>),
   ] as const;
-  const groups = graph.tally('consumer.groups.count', served, ({ rules }) =>
+  const given = presence(graph, 'consumer.groups', served, ({ rules }) =>
     rules.flatMap(({ check }) => check?.groups ?? []),
   );
-  const given = graph.each('consumer.groups', groups, (): true => true);
 
   return {
     routes: served[0],

@@ -1,7 +1,7 @@
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationSettings } from '../../model/translation.ts';
-import { faultOf } from '../origin.ts';
+import { invalidField } from '../faults.ts';
 import { isTrusted, trustRemedy } from './trust.ts';
 
 const KIB = 1024;
@@ -61,5 +61,5 @@ export function limitFaults(
   amount: number,
 ): Fault[] {
   const message = excessOf(settings, object.namespace, limit, amount);
-  return message ? [faultOf(object, 'invalid', field, message)] : [];
+  return message ? [invalidField(object, field, message)] : [];
 }

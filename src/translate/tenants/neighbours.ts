@@ -1,7 +1,9 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
+import { foldersAbove } from '../folders.ts';
 import { coveringNames } from '../hostnames.ts';
+import { presence } from '../indexes.ts';
 import type { RouteModel } from '../routing-model.ts';
-import { foldersAbove, hostsOfRoute, isIntricate, patternOf, scopesOf } from './scopes.ts';
+import { hostsOfRoute, isIntricate, patternOf, scopesOf } from './scopes.ts';
 
 export interface Neighbours {
   /** A tracked read of about how many routes may rank above a match on this host and path, and overlap it. */
@@ -14,10 +16,7 @@ export function routeNeighbours(
   routes: readonly Collection<RouteModel>[],
   isTraditional: () => boolean,
 ): Neighbours {
-  const intricate = graph.tally('host.intricate.count', routes, (route) =>
-    isIntricate(route) ? hostsOfRoute(route) : [],
-  );
-  const watched = graph.each('host.intricate', intricate, (): true => true);
+  const watched = presence(graph, 'host.complex', routes, (route) => (isIntricate(route) ? hostsOfRoute(route) : []));
   const places = graph.each('route.places', routes, (route) => {
     if (!isTraditional()) return undefined;
     const patterns = new Set(

@@ -2,21 +2,24 @@ import type { Collection } from '../../model/derive/index.ts';
 import { coversHost } from '../../model/hosts.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { compareAge } from '../../model/order.ts';
-import type { Aged } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
+import { foldersAbove } from '../folders.ts';
 import { ANY_HOST, coveringNames } from '../hostnames.ts';
+import { distinctIndex } from '../indexes.ts';
 import { compareRanks } from '../kong/index.ts';
+import { ageOf } from '../oldest.ts';
+import type { KeyedAge } from '../oldest.ts';
 import type { RouteModel } from '../routing-model.ts';
+import { distinctBy } from '../values.ts';
 import { HOSTNAMES_ANNOTATION } from './reservations.ts';
-import { foldersAbove, hostsOfRoute, scopesOf } from './scopes.ts';
+import { hostsOfRoute, scopesOf } from './scopes.ts';
 import type { Scope } from './scopes.ts';
 import { PLATFORM, tenantOf } from './trust.ts';
 
 // Hosts are shareable by path, so one tenant's route can take requests that another's would have had. Both are told.
 
-interface Placed extends Scope, Aged {
-  readonly route: ObjectKey;
+interface Placed extends Scope, KeyedAge {
   readonly tenant: string;
 }
 
@@ -58,16 +61,9 @@ export function overlapWarnings(
     ...(isPattern(host) ? [`under ${host}`] : []),
   ];
 
-  const counts = graph.tally('host.tenants.count', routes, (route) =>
-    settings.trustedNamespaces && route.protocol !== 'stream'
-      ? hostsOfRoute(route)
-          .flatMap(placesOf)
-          .map((place) => `${tenantIn(route)} ${place}`)
-      : [],
-  );
-  const tenants = graph.index('host.tenants', counts, (_, key) => {
-    const [tenant = '', ...place] = key.split(' ');
-    return [[place.join(' '), tenant]];
+  const tenants = distinctIndex(graph, 'host.tenants', routes, (route) => {
+    const hosts = settings.trustedNamespaces && route.protocol !== 'stream' ? hostsOfRoute(route) : [];
+    return hosts.flatMap(placesOf).map((place) => [place, tenantIn(route)]);
   });
   // Most hosts have one tenant, and then no path is looked at.
   const shared = graph.each('route.shared-scopes', routes, (route): Placed[] | undefined => {
@@ -77,29 +73,18 @@ export function overlapWarnings(
       near(host).some((place) => tenants.get(place)?.some((other) => other !== tenant)),
     );
     if (hosts.length === 0) return undefined;
-    const { namespace, name, createdAt } = route.origin;
-    const best = new Map<string, Placed>();
-    for (const scope of scopesOf(route).sort((a, b) => compareRanks(b.rank, a.rank)))
-      best.set(`${scope.host} ${scope.path} ${scope.exact} ${scope.method}`, {
-        ...scope,
-        route: route.key,
-        tenant,
-        namespace,
-        name,
-        createdAt,
-      });
-    return [...best.values()].filter(({ host }) => hosts.includes(host));
+    const owner = { ...ageOf(route.origin), key: route.key, tenant };
+    const highestLast = scopesOf(route).sort((a, b) => compareRanks(b.rank, a.rank));
+    return distinctBy(highestLast, ({ host, path, exact, method }) => `${host} ${path} ${exact} ${method}`)
+      .filter(({ host }) => hosts.includes(host))
+      .map((scope) => ({ ...scope, ...owner }));
   });
   const byPath = graph.index('host.paths', shared, (all) =>
     all.flatMap((one) => placesOf(one.host).map((place) => [`${place} ${filingOf(one)}`, one] as const)),
   );
-  const stems = graph.tally('host.stems.count', shared, (all) =>
-    all.filter(isStem).flatMap((one) => placesOf(one.host).map((place) => `${filingOf(one).length} ${place}`)),
+  const stemLengths = distinctIndex(graph, 'host.stems', shared, (all) =>
+    all.filter(isStem).flatMap((one) => placesOf(one.host).map((place) => [place, filingOf(one).length] as const)),
   );
-  const stemLengths = graph.index('host.stems', stems, (_, key) => {
-    const [length, ...place] = key.split(' ');
-    return [[place.join(' '), Number(length)]];
-  });
   const filingsAbove = (place: string, path: string): string[] => [
     ...foldersAbove(path),
     ...(stemLengths.get(place) ?? []).flatMap((length) => (length <= path.length ? path.slice(0, length) : [])),
@@ -112,7 +97,7 @@ export function overlapWarnings(
       );
       for (const upper of keys.flatMap((key) => byPath.get(key) ?? []).filter((other) => meets(other, lower))) {
         const takes = (compareRanks(lower.rank, upper.rank) || compareAge(lower, upper)) < 0;
-        notices.add(`${lower.route} ${upper.namespace} ${takes}`).add(`${upper.route} ${lower.namespace} ${!takes}`);
+        notices.add(`${lower.key} ${upper.namespace} ${takes}`).add(`${upper.key} ${lower.namespace} ${!takes}`);
       }
     }
     return [...notices];

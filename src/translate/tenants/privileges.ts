@@ -3,7 +3,7 @@ import type { SealedJson } from '../../model/sealed.ts';
 import { traitsOf } from '../../model/traits.ts';
 import type { Field, Trait } from '../../model/traits.ts';
 import type { TranslationSettings } from '../../model/translation.ts';
-import { annotationField, faultOf } from '../origin.ts';
+import { annotationField, faultOf, invalidField } from '../faults.ts';
 import type { Plugin } from '../plugins/config.ts';
 import { isRunByTenant, isTrusted, trustRemedy } from './trust.ts';
 
@@ -100,9 +100,9 @@ export function privilegeFaults(settings: TranslationSettings, plugin: Plugin, c
   const taken = PRIVILEGES.filter(({ types }) => types.test(type)).flatMap(({ takenBy, does }) => {
     const what = takenBy ? traits && takenBy(traits) : type;
     const message = `${what} ${does}, which a tenant may not do: ${remedy}`;
-    return what ? [faultOf(plugin, 'invalid', takenBy ? 'config' : 'plugin', message)] : [];
+    return what ? [invalidField(plugin, takenBy ? 'config' : 'plugin', message)] : [];
   });
   const isListed = settings.tenantPlugins?.includes(type) ?? true;
   const unlisted = `tenants may not use ${type}: add it to --tenant-plugins, ${remedy}`;
-  return taken.length > 0 || isListed ? taken : [faultOf(plugin, 'invalid', 'plugin', unlisted)];
+  return taken.length > 0 || isListed ? taken : [invalidField(plugin, 'plugin', unlisted)];
 }

@@ -3,8 +3,10 @@ import { keyOf } from '../../model/keys.ts';
 import type { Namespace } from '../../model/objects/index.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { warningsVerdict } from '../conditions.ts';
+import { annotationField, invalidField } from '../faults.ts';
 import { ANY_HOST, coveringNames, hostnameProblem } from '../hostnames.ts';
-import { annotationField, faultOf } from '../origin.ts';
+import { presence } from '../indexes.ts';
 import { isTrusted } from './trust.ts';
 
 export const HOSTNAMES_ANNOTATION = 'lockstep.internal/hostnames';
@@ -35,11 +37,7 @@ export function hostReservations({ graph, store, settings }: TranslationInputs):
     namesIn(namespace).flatMap((name) => (problemWith(name) ? [] : [[name, namespace.name] as const])),
   );
   // Where nothing is reserved, each route then reads one cell.
-  const inUse = graph.each(
-    'host.reserved',
-    graph.tally('host.reserved.count', holders, () => ['any']),
-    (): true => true,
-  );
+  const inUse = presence(graph, 'host.reserved', holders, () => ['any']);
 
   return {
     holders,
@@ -54,9 +52,9 @@ export function hostReservations({ graph, store, settings }: TranslationInputs):
       const warnings = namesIn(namespace)
         .flatMap((name) => problemWith(name) ?? [])
         .map((problem) =>
-          faultOf(namespace, 'invalid', annotationField(HOSTNAMES_ANNOTATION), `${problem}, so it is not reserved`),
+          invalidField(namespace, annotationField(HOSTNAMES_ANNOTATION), `${problem}, so it is not reserved`),
         );
-      return warnings.length > 0 ? { key: keyOf(namespace), generation: 0, warnings } : undefined;
+      return warningsVerdict(keyOf(namespace), warnings);
     }),
   };
 }

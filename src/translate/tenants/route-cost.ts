@@ -1,8 +1,12 @@
 import { describeKey, keyOf } from '../../model/keys.ts';
+import type { Fault } from '../../model/overlay.ts';
 import { sizeOf } from '../../model/sealed.ts';
 import type { SealedJson } from '../../model/sealed.ts';
 import type { TranslationSettings } from '../../model/translation.ts';
+import { invalidField } from '../faults.ts';
+import { closed } from '../kong/index.ts';
 import type { Criteria, MatchModel, Origin, PluginModel, RouteOptions, RuleModel } from '../routing-model.ts';
+import { sum } from '../values.ts';
 import { excessOf } from './limits.ts';
 import type { Limit } from './limits.ts';
 
@@ -27,8 +31,6 @@ const CHARACTERS_PER_MATCH = 256;
 const CLASS_CHARACTERS = 20;
 const PLUGINS_WEIGHED = 8;
 
-const sum = <T>(items: readonly T[], amountOf: (item: T) => number): number =>
-  items.reduce((total, item) => total + amountOf(item), 0);
 const bytesOf = (data: unknown): number => sizeOf(data as SealedJson);
 
 /** Each level of a path is indexed, so a long one counts as several. */
@@ -61,7 +63,7 @@ function patternsOf({ path, headers, query }: MatchModel, criteria: Criteria | u
 }
 
 /** How many Kong routes the rule comes to. */
-export function routesFor({ matches }: RuleModel, { hosts, criteria }: Costed): number {
+function routesFor({ matches }: RuleModel, { hosts, criteria }: Costed): number {
   return hosts * (criteria ? 1 : matches.length);
 }
 
@@ -138,4 +140,12 @@ export function routeExcess(settings: TranslationSettings, route: Costed): strin
     return `${main ? `with ${describeKey(main)} on each of its Kong routes, ` : ''}the route ${excess}`;
   }
   return undefined;
+}
+
+/** The fault of a route that is too large, and whether it is small enough to close match by match. */
+export function checkSize(settings: TranslationSettings, route: Costed): { faults: Fault[]; isClosable: boolean } {
+  const excess = routeExcess(settings, route);
+  if (!excess) return { faults: [], isClosable: true };
+  const isClosable = !routeExcess(settings, { ...route, rules: route.rules.map(closed) });
+  return { faults: [invalidField(route.origin, 'spec.rules', excess)], isClosable };
 }

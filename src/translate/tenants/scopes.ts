@@ -1,7 +1,8 @@
 import { sortedUnique } from '../../model/order.ts';
 import { ANY_HOST } from '../hostnames.ts';
 import { answersChallenge, hostsOf, literalAround, piecesOf, rankOf, rankOfPiece, spelling } from '../kong/index.ts';
-import type { IngressModel, MatchModel, RouteModel } from '../routing-model.ts';
+import { isIngressModel } from '../routing-model.ts';
+import type { MatchModel, RouteModel } from '../routing-model.ts';
 
 // Where routes of every kind lie, for the questions that set one tenant's against another's.
 
@@ -19,10 +20,6 @@ export interface Scope {
 /** A name that ends in a wildcard may be any host. */
 export function patternOf(host = ''): string {
   return host === '' || host.endsWith('*') ? ANY_HOST : host;
-}
-
-export function isIngressModel(route: RouteModel): route is IngressModel {
-  return 'entries' in route;
 }
 
 /** Without those of challenges, and of TCP and UDP, which have none. */
@@ -69,11 +66,4 @@ export function scopesOf(route: RouteModel): Scope[] {
   const matches = route.rules.flatMap((rule) => rule.matches).filter((match) => !answersChallenge(match));
   const hosts = sortedUnique(route.bindings.map(({ host = '' }) => host));
   return hosts.flatMap((host) => matches.map((match) => scopeOf(host, match, rankOf(host, match))));
-}
-
-/** `/a/b` and `/a/b/` both give `/`, `/a/` and `/a/b/`. */
-export function foldersAbove(path: string): string[] {
-  const folders = ['/'];
-  for (const segment of path.split('/')) if (segment) folders.push(`${folders.at(-1)}${segment}/`);
-  return folders;
 }

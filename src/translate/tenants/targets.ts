@@ -3,8 +3,9 @@ import { keyOf, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import { forwardOf, upstreamsOf } from '../kong/index.ts';
+import { forwardsOf, upstreamsOf } from '../kong/index.ts';
 import type { RouteModel } from '../routing-model.ts';
+import { sum } from '../values.ts';
 import { costed } from './bounds.ts';
 import { excessOf, limitFor } from './limits.ts';
 import { routeExcess } from './route-cost.ts';
@@ -29,7 +30,7 @@ export function targetBounds(
   sliceSizesOf: (service: ObjectKey) => readonly number[],
 ): TargetBounds {
   function usesOf(route: RouteModel): string[] {
-    const actions = routeExcess(settings, costed(route)) ? [] : route.rules.flatMap((rule) => forwardOf(rule) ?? []);
+    const actions = routeExcess(settings, costed(route)) ? [] : forwardsOf(route);
     return actions
       .flatMap((action) => upstreamsOf(route, action))
       .flatMap(({ name, backends }) => backends.map(({ origin, port }) => `${keyOf(origin)} ${port} ${name}`));
@@ -37,13 +38,14 @@ export function targetBounds(
   const uses = graph.tally('backend.uses', routes, usesOf);
   const counts = graph.tally('service.upstreams', uses, (_, use) => use.split(' ', 1));
   const demands = graph.each('service.targets', counts, (upstreams, service) => {
-    const counted = sliceSizesOf(service as ObjectKey).map((size) => Math.max(0, size - FREE_ADDRESSES));
-    return upstreams * sum(counted) || undefined;
+    return (
+      upstreams * sum(sliceSizesOf(service as ObjectKey), (size) => Math.max(0, size - FREE_ADDRESSES)) || undefined
+    );
   });
   const byNamespace = graph.index('namespace.targets', demands, (demand, service) => [[namespaceOf(service), demand]]);
   // A power of two, so that the subsets do not change with every pod.
   const strides = graph.each('namespace.target-stride', byNamespace, (all, namespace) => {
-    const ratio = sum(all) / limitFor(settings, namespace, 'targets');
+    const ratio = sum(all, (demand) => demand) / limitFor(settings, namespace, 'targets');
     return ratio > 1 ? 2 ** Math.ceil(Math.log2(ratio)) : undefined;
   });
 
@@ -64,8 +66,4 @@ export function targetBounds(
 
 function namespaceOf(key: string): string {
   return parseKey(key as ObjectKey).namespace ?? '';
-}
-
-function sum(amounts: readonly number[]): number {
-  return amounts.reduce((total, amount) => total + amount, 0);
 }

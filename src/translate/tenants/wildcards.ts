@@ -1,10 +1,12 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { objectKey } from '../../model/keys.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import { ANY_HOST, coveringNames } from '../hostnames.ts';
+import { ANY_HOST, broaderHosts } from '../hostnames.ts';
+import { distinctIndex } from '../indexes.ts';
+import { isIngressModel } from '../routing-model.ts';
 import type { IngressModel, MatchModel, RouteModel, RuleModel } from '../routing-model.ts';
 import type { HostRights } from './host-rights.ts';
-import { hostsOfRoute, isIngressModel, patternOf } from './scopes.ts';
+import { hostsOfRoute, patternOf } from './scopes.ts';
 import { withoutHosts } from './without-hosts.ts';
 
 // A route with a wildcard or no host would get whatever a reserved host's own routes leave. Only `expressions` can match
@@ -57,14 +59,9 @@ export function confineWildcards(
   rights: HostRights,
 ): Wildcards {
   const patternsOf = (route: RouteModel): string[] => hostsOfRoute(route).filter((host) => host.startsWith(ANY_HOST));
-  const counts = graph.tally('host.wildcard-users.count', routes, (route) =>
-    route.protocol === 'stream'
-      ? []
-      : patternsOf(route).map((host) => `${host} ${route.origin.namespace} ${route.origin.kind}`),
-  );
-  const users = graph.index('host.wildcard-users', counts, (_, key) => {
-    const [host = '', namespace = '', kind] = key.split(' ');
-    return [[host, { namespace, kind }]];
+  const users = distinctIndex(graph, 'host.wildcard-users', routes, (route) => {
+    const { namespace, kind } = route.origin;
+    return route.protocol === 'stream' ? [] : patternsOf(route).map((host) => [host, { namespace, kind }] as const);
   });
   const owners = graph.index<readonly (string | { readonly namespace: string })[], string>(
     'host.owners',
@@ -74,8 +71,7 @@ export function confineWildcards(
 
   /** Of the broader routes that reach the host, whether some may use it, and whether some may not. */
   const reached = graph.each('host.reached', owners, ([owner = ''], host) => {
-    const verdicts = coveringNames(host)
-      .slice(1)
+    const verdicts = broaderHosts(host)
       .flatMap((pattern) => users.get(pattern) ?? [])
       .map(({ namespace, kind }) =>
         kind === 'Ingress' ? !rights.whyNotIngress(namespace, host) : rights.allows(namespace, host),
@@ -86,9 +82,7 @@ export function confineWildcards(
     byOthers && !byOwn ? [[objectKey('Namespace', host, owner), notFoundOn(host, owner)]] : [],
   );
   const beneath = graph.index('host.reserved-beneath', rights.holders, (_, host) =>
-    coveringNames(host)
-      .slice(1)
-      .map((pattern) => [pattern, host]),
+    broaderHosts(host).map((pattern) => [pattern, host]),
   );
 
   function whyNot(

@@ -2,18 +2,19 @@ import type { Collection } from '../../model/derive/index.ts';
 import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { ConfigMap, Secret } from '../../model/objects/index.ts';
-import { compareAge } from '../../model/order.ts';
 import type { Draft, Fault, Overlay } from '../../model/overlay.ts';
 import type { Entity } from '../../model/plan.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered, TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { warningsVerdict } from '../conditions.ts';
+import { faultOf, invalidField } from '../faults.ts';
+import { forAnyProfile } from '../fragments.ts';
 import { tagsOf } from '../kong/index.ts';
-import { faultOf, originOf, tagFaults } from '../origin.ts';
-import type { Origin } from '../routing-model.ts';
+import { ageOf, oldest } from '../oldest.ts';
+import type { KeyedAge } from '../oldest.ts';
+import { originOf, tagFaults } from '../origin.ts';
 
-interface Authority {
-  readonly origin: Origin;
+interface Authority extends KeyedAge {
   readonly fingerprint: string;
   readonly entity: Entity;
 }
@@ -40,7 +41,7 @@ function fragmentKey({ entity }: Authority): string {
 }
 
 function draftAuthority(overlay: Overlay, holder: Secret | ConfigMap): AuthorityDraft {
-  const refuse = (message: string): AuthorityDraft => ({ faults: [faultOf(holder, 'invalid', 'data', message)] });
+  const refuse = (message: string): AuthorityDraft => ({ faults: [invalidField(holder, 'data', message)] });
   const facts = holder.kind === 'Secret' ? holder.content?.authority : holder.authority;
   if (!facts?.usable) return refuse(facts?.problem ?? 'needs a CA certificate in cert or ca.crt');
   const [certificate, ...others] = facts.certificates;
@@ -51,10 +52,9 @@ function draftAuthority(overlay: Overlay, holder: Secret | ConfigMap): Authority
   // Kong refuses a whole configuration that holds an expired CA.
   if (overlay.hasPassed(notAfter)) return refuse(`the CA certificate expired at ${new Date(notAfter).toISOString()}`);
 
-  const origin = originOf(holder);
-  const body = { id: facts.id, cert: pem, tags: tagsOf(origin) };
+  const body = { id: facts.id, cert: pem, tags: tagsOf(originOf(holder)) };
   const entity: Entity = { section: 'ca_certificates', body, owner: keyOf(holder) };
-  return { faults: tagFaults(holder), authority: { origin, fingerprint, entity } };
+  return { faults: tagFaults(holder), authority: { ...ageOf(holder), fingerprint, entity } };
 }
 
 /** The CA certificates in labelled Secrets and ConfigMaps. */
@@ -75,15 +75,13 @@ export function certificateAuthorities({ graph, store, overlay, settings }: Tran
     served?.authority ? [[key, served.authority]] : [],
   );
   const byId = graph.index('authority.by-id', offered, (offers) => offers.map((one) => [fragmentKey(one), one]));
-  const holderOf = (authority: Authority): Authority =>
-    byId.get(fragmentKey(authority))?.toSorted((a, b) => compareAge(a.origin, b.origin))[0] ?? authority;
 
   /** Copies of one CA in several namespaces are as good as one. */
   function conflictOf(authority: Authority): Fault[] {
     const message = 'an older Secret or ConfigMap has another CA certificate under this id';
-    return holderOf(authority).fingerprint === authority.fingerprint
+    return (oldest(byId.get(fragmentKey(authority))) ?? authority).fingerprint === authority.fingerprint
       ? []
-      : [{ culprit: authority.entity.owner, kind: 'conflict', field: 'data.id', message }];
+      : [faultOf(authority.key, 'conflict', 'data.id', message)];
   }
 
   function idOf(key: ObjectKey): string | readonly Fault[] {
@@ -105,16 +103,18 @@ export function certificateAuthorities({ graph, store, overlay, settings }: Tran
     fragments(named) {
       const counts = graph.tally('authority.users', named, (ids) => ids);
       return graph.each('authority.fragment', byId, (offers, key): Lowered | undefined => {
-        const [first] = offers;
-        if (!first) return undefined;
-        const { entity } = holderOf(first);
-        if (!offers.some(({ origin }) => isNear(origin.namespace)) && !counts.get(entity.body.id)) return undefined;
-        return { [ANY_PROFILE]: { key, entities: [entity], uses: offers.map((offer) => offer.entity.owner) } };
+        const entity = oldest(offers)?.entity;
+        if (!entity) return undefined;
+        if (!offers.some(({ namespace }) => isNear(namespace)) && !counts.get(entity.body.id)) return undefined;
+        return forAnyProfile(
+          key,
+          [entity],
+          offers.map((offer) => offer.key),
+        );
       });
     },
-    verdicts: graph.each('authority.verdict', offered, (offers, key): Verdict | undefined => {
-      const warnings = offers.flatMap(conflictOf);
-      return warnings.length > 0 ? { key: key as ObjectKey, generation: 0, warnings } : undefined;
-    }),
+    verdicts: graph.each('authority.verdict', offered, (offers, key) =>
+      warningsVerdict(key, offers.flatMap(conflictOf)),
+    ),
   };
 }

@@ -1,13 +1,12 @@
-import { keyOf, objectKey } from '../../model/keys.ts';
+import { objectKey } from '../../model/keys.ts';
 import type { Service } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
-import { AnnotationReader, compact } from '../annotations/reader.ts';
-import { reportable } from '../conditions.ts';
-import { annotationField } from '../origin.ts';
+import { AnnotationReader } from '../annotations/reader.ts';
+import { annotationField, invalidField, reportable, troubleWith } from '../faults.ts';
 import type { BackendTls, Origin, ServiceOptions } from '../routing-model.ts';
+import { definedFields } from '../values.ts';
 import type { Authorities } from './authorities.ts';
-import { troubleWith } from './key-pairs.ts';
 import type { KeyPairs } from './key-pairs.ts';
 
 export interface TlsContext {
@@ -49,7 +48,7 @@ export function readBackendTls(
   const id = pair?.served?.usable?.entity.body.id;
   if (secret && pair) warnings.push(...troubleWith(secret, pair));
 
-  const tls = compact({
+  const tls = definedFields({
     verify,
     verifyDepth,
     authorities: trusted.length > 0 ? trusted : undefined,
@@ -64,5 +63,5 @@ export function idleTls(service: Origin, { protocol, tls }: ServiceOptions): Fau
   const asked = tls?.clientCertificate ?? tls?.verifyDepth ?? (tls?.verify && protocol !== 'grpcs');
   if (!asked || protocol === 'https' || protocol === 'tls') return [];
   const message = `must be https or tls for the TLS annotations to have an effect, and Kong speaks ${protocol} to it`;
-  return [{ culprit: keyOf(service), kind: 'invalid', field: annotationField('konghq.com/protocol'), message }];
+  return [invalidField(service, annotationField('konghq.com/protocol'), message)];
 }

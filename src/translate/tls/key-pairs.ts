@@ -1,15 +1,15 @@
 import type { Collection, Derivations, Memo } from '../../model/derive/index.ts';
-import { describeKey, keyOf } from '../../model/keys.ts';
+import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Secret } from '../../model/objects/index.ts';
 import type { Decision, Draft, Fault, Overlay } from '../../model/overlay.ts';
 import type { Entity } from '../../model/plan.ts';
 import { traitsOf } from '../../model/traits.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered } from '../../model/translation.ts';
-import { reportable } from '../conditions.ts';
+import { invalidField } from '../faults.ts';
+import { forAnyProfile } from '../fragments.ts';
 import { entityId, tagsOf } from '../kong/index.ts';
-import { faultOf, originOf, tagFaults } from '../origin.ts';
+import { originOf, tagFaults } from '../origin.ts';
 
 interface KeyPairDraft extends Draft {
   readonly usable?: {
@@ -30,11 +30,11 @@ function draftKeyPair(secret: Secret): KeyPairDraft {
   const { 'tls.crt': cert, 'tls.key': key } = values;
   if (!facts?.usable || !cert || !key) {
     const problem = facts?.usable === false ? facts.problem : 'needs tls.crt and tls.key';
-    return { faults: [faultOf(secret, 'invalid', 'data', problem)] };
+    return { faults: [invalidField(secret, 'data', problem)] };
   }
   // Text around a PEM block is ignored here, but Kong would take the whole for a reference.
   if (traitsOf([cert.sealed, key.sealed]).has('vault reference')) {
-    return { faults: [faultOf(secret, 'invalid', 'data', 'must hold PEM, and not a {vault://...} reference')] };
+    return { faults: [invalidField(secret, 'data', 'must hold PEM, and not a {vault://...} reference')] };
   }
   const owner = keyOf(secret);
   // Manifests read from a folder may have no UID.
@@ -46,12 +46,6 @@ function draftKeyPair(secret: Secret): KeyPairDraft {
 
 export function decideKeyPairs(overlay: Overlay): KeyPairs {
   return overlay.onDemand('certificate', { kinds: ['Secret'], retention: 'allowed' }, draftKeyPair);
-}
-
-/** Why the Secret is not served as it is written, if its user should hear of that. */
-export function troubleWith(secret: ObjectKey, { served, faults }: Decision<unknown>): Fault[] {
-  const absent: Fault = { culprit: secret, kind: 'invalid', message: `${describeKey(secret)} does not exist` };
-  return !served && faults.length === 0 ? [absent] : reportable(faults);
 }
 
 export function expiryOf(overlay: Overlay, secret: ObjectKey, notAfter: number): Fault[] {
@@ -68,6 +62,6 @@ export function keyPairFragments(
   const inUse = graph.tally('certificate.users', users, (secret) => [secret]);
   return graph.each('certificate.fragment', inUse, (_, key): Lowered | undefined => {
     const entity = keyPairs.get(key).served?.usable?.entity;
-    return entity && { [ANY_PROFILE]: { key, entities: [entity], uses: [entity.owner] } };
+    return entity && forAnyProfile(key, [entity]);
   });
 }

@@ -1,14 +1,16 @@
 import type { Collection, Memo } from '../../model/derive/index.ts';
-import { describeKey, keyOf, objectKey } from '../../model/keys.ts';
+import { describeKey, objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { BackendTLSPolicy, Reference, TrustedCertificate } from '../../model/objects/index.ts';
-import { compareAge, sortedUnique } from '../../model/order.ts';
+import { sortedUnique } from '../../model/order.ts';
 import type { Decision, Draft } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Problem } from '../conditions.ts';
+import { invalidField } from '../faults.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { entityId } from '../kong/index.ts';
-import { faultOf } from '../origin.ts';
+import { ageOf, oldest } from '../oldest.ts';
+import type { KeyedAge } from '../oldest.ts';
 import type { BackendTls } from '../routing-model.ts';
 
 export interface TlsPolicyDraft extends Draft {
@@ -19,15 +21,14 @@ export interface TlsPolicyDraft extends Draft {
   readonly tls: BackendTls;
 }
 
-/** One policy's hold on a Service, or on one of its ports. */
-export interface Targeting {
-  readonly policy: ObjectKey;
+/** A policy that targets a Service, or one of its ports. */
+export interface Targeting extends KeyedAge {
   readonly sectionName?: string;
 }
 
 export interface TlsPolicies {
   readonly decisions: Memo<Decision<TlsPolicyDraft>>;
-  /** By Service, the oldest policy first. */
+  /** By Service. */
   readonly targeting: Collection<readonly Targeting[]>;
   /** A tracked read of the decision on the policy that governs a Service's port, if one does. */
   readonly governing: (service: ObjectKey, portName: string) => Decision<TlsPolicyDraft> | undefined;
@@ -79,7 +80,7 @@ function draftPolicy(inputs: TranslationInputs, policy: BackendTLSPolicy): TlsPo
   ];
   const [message, reason = 'Invalid', field] = checks.find(([failed]) => failed) ?? [];
   return {
-    faults: message ? [faultOf(policy, 'invalid', `spec.validation.${field}`, message)] : [],
+    faults: message ? [invalidField(policy, `spec.validation.${field}`, message)] : [],
     reason,
     unresolved,
     authorities,
@@ -93,19 +94,15 @@ export function decideTlsPolicies(inputs: TranslationInputs): TlsPolicies {
   const decisions = overlay.onDemand('tls-policy', { kinds: ['BackendTLSPolicy'], retention: 'never' }, (policy) =>
     draftPolicy(inputs, policy),
   );
-  const claims = graph.index('tls-policy.claims', store.all('BackendTLSPolicy'), (policy) =>
-    servicesOf(policy).map(([service, sectionName]) => [service, { policy, sectionName }] as const),
-  );
-  const targeting = graph.each('tls-policy.targeting', claims, (all) =>
-    all
-      .toSorted((a, b) => compareAge(a.policy, b.policy))
-      .map(({ policy, sectionName }): Targeting => ({ policy: keyOf(policy), sectionName })),
+  const targeting = graph.index('tls-policy.targeting', store.all('BackendTLSPolicy'), (policy) =>
+    servicesOf(policy).map(([service, sectionName]) => [service, { ...ageOf(policy), sectionName }] as const),
   );
   function governing(service: ObjectKey, portName: string): Decision<TlsPolicyDraft> | undefined {
-    const all = targeting.get(service) ?? [];
+    const all = targeting.get(service);
     const found =
-      all.find(({ sectionName }) => sectionName === portName) ?? all.find(({ sectionName }) => !sectionName);
-    return found && decisions.get(found.policy);
+      oldest(all?.filter(({ sectionName }) => sectionName === portName)) ??
+      oldest(all?.filter(({ sectionName }) => !sectionName));
+    return found && decisions.get(found.key);
   }
   return { decisions, targeting, governing };
 }

@@ -4,18 +4,18 @@ import type { ObjectKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP } from '../../model/kinds.ts';
 import type { BackendTLSPolicy } from '../../model/objects/index.ts';
 import type { Entity } from '../../model/plan.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered, TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { combine, describeFaults, positive, reportable } from '../conditions.ts';
+import { combine, positive, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
+import { forAnyProfile } from '../fragments.ts';
+import { distinctIndex } from '../indexes.ts';
+import { oldest } from '../oldest.ts';
 import { servicesOf } from './policies.ts';
 import type { TlsPolicies } from './policies.ts';
 
-/** A route's use of a BackendTLSPolicy under one Gateway, in a form that can be tallied. */
-export function policyUse(policy: ObjectKey, gateway: ObjectKey): string {
-  return JSON.stringify([policy, gateway]);
-}
+/** A route's use of a BackendTLSPolicy under one Gateway. */
+export type PolicyUse = readonly [policy: ObjectKey, gateway: ObjectKey];
 
 /** Why the policy governs nothing, if it does not. */
 function idleness({ store }: TranslationInputs, policies: TlsPolicies, policy: BackendTLSPolicy): Problem | undefined {
@@ -25,9 +25,8 @@ function idleness({ store }: TranslationInputs, policies: TlsPolicies, policy: B
   });
   if (targets.length === 0) return { reason: 'TargetNotFound', message: 'No Service has the port that it names' };
   const wins = targets.some(([service, section]) => {
-    return (
-      policies.targeting.get(service)?.find(({ sectionName }) => sectionName === section)?.policy === keyOf(policy)
-    );
+    const onPort = policies.targeting.get(service)?.filter(({ sectionName }) => sectionName === section);
+    return oldest(onPort)?.key === keyOf(policy);
   });
   return wins ? undefined : { reason: 'Conflicted', message: 'An older policy has the same target' };
 }
@@ -36,10 +35,10 @@ function idleness({ store }: TranslationInputs, policies: TlsPolicies, policy: B
 export function tlsPolicyOutput(
   inputs: TranslationInputs,
   policies: TlsPolicies,
-  uses: Collection<unknown>,
+  routes: Collection<{ readonly policies: readonly PolicyUse[] }>,
 ): { fragments: Collection<Lowered>; verdicts: Collection<Verdict> } {
   const { graph, store } = inputs;
-  const ancestors = graph.index('tls-policy.ancestors', uses, (_, use) => [JSON.parse(use) as [ObjectKey, ObjectKey]]);
+  const ancestors = distinctIndex(graph, 'tls-policy.ancestors', routes, (route) => route.policies);
   const served = graph.each(
     'tls-policy.served',
     ancestors,
@@ -51,17 +50,16 @@ export function tlsPolicyOutput(
       { section: 'ca_certificates', body, owner: owner as ObjectKey },
     ]),
   );
-  const fragments = graph.each('tls-policy.fragment', users, (copies, key): Lowered => ({
-    [ANY_PROFILE]: { key, entities: copies.slice(0, 1), uses: [...new Set(copies.map(({ owner }) => owner))] },
-  }));
+  const fragments = graph.each('tls-policy.fragment', users, (copies, key) =>
+    forAnyProfile(key, copies.slice(0, 1), [...new Set(copies.map(({ owner }) => owner))]),
+  );
 
   const verdicts = graph.each('tls-policy.verdict', ancestors, (gateways, name): Verdict | undefined => {
     const policy = store.all('BackendTLSPolicy').get(name);
     if (!policy) return undefined;
     const key = keyOf(policy);
     const { wanted, faults } = policies.decisions.get(key);
-    const message = describeFaults(reportable(faults), key);
-    const refusal = message ? { reason: wanted?.reason ?? 'Invalid', message } : undefined;
+    const refusal = problemOf(wanted?.reason ?? 'Invalid', faults, key);
     const conditions = [
       positive('Accepted', idleness(inputs, policies, policy) ?? refusal),
       positive('ResolvedRefs', combine(wanted?.unresolved ?? [])),

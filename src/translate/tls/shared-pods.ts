@@ -1,9 +1,11 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
-import { digestOf } from '../../model/digest.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import type { EndpointsOf } from '../kong/upstreams.ts';
-import type { RouteModel, RuleModel, ServiceOptions } from '../routing-model.ts';
+import { distinctIndex } from '../indexes.ts';
+import { trustOf } from '../kong/index.ts';
+import type { EndpointsOf } from '../kong/index.ts';
+import { mapRules } from '../routing-model.ts';
+import type { RouteModel, RuleModel } from '../routing-model.ts';
 
 /** How some rule connects over HTTPS. */
 interface Handshake {
@@ -11,12 +13,6 @@ interface Handshake {
   /** Absent when the client's `Host` decides. */
   readonly serverName?: string;
   readonly clientCertificate?: string;
-}
-
-/** Equal for backends that may use each other's connections. Absent for one that is not verified. */
-export function trustOf({ protocol, tls }: ServiceOptions): string | undefined {
-  if (protocol !== 'https' || !tls?.verify) return undefined;
-  return digestOf([tls.authorities, tls.verifyDepth, tls.clientCertificate?.id]);
 }
 
 /** Each Service and port with its handshake, in a form that can be tallied. */
@@ -43,11 +39,9 @@ export function sharedPods(
     const [service, port, handshake] = JSON.parse(call) as [ObjectKey, number, Handshake];
     return { handshake, pods: endpointsOf(service, port).map((pod) => `${pod.address} ${pod.port}`) };
   });
-  // Counted by content first, so that the cost is the same however many Services reach a pod alike.
-  const distinct = graph.tally('tls.handshakes', calls, ({ handshake, pods }) =>
-    pods.map((pod) => JSON.stringify([pod, handshake])),
+  const byPod = distinctIndex(graph, 'tls.handshakes-by-pod', calls, ({ handshake, pods }) =>
+    pods.map((pod) => [pod, handshake]),
   );
-  const byPod = graph.index('tls.handshakes-by-pod', distinct, (_, text) => [JSON.parse(text) as [string, Handshake]]);
   const exposed = graph.each('tls.exposed', calls, ({ handshake, pods }) => {
     const isShared = (pod: string): boolean => (byPod.get(pod) ?? []).some((other) => mayReuse(handshake, other));
     return handshake.trust && pods.some(isShared) ? true : undefined;
@@ -58,8 +52,5 @@ export function sharedPods(
     const isExposed = action.type === 'forward' && callsOf(rule).some((call) => exposed.get(call));
     return isExposed ? { ...rule, action: { ...action, sharesPods: true } } : rule;
   }
-  return (route) => {
-    const rules = route.rules.map(mark);
-    return rules.every((rule, position) => rule === route.rules[position]) ? route : { ...route, rules };
-  };
+  return (route) => mapRules(route, mark);
 }

@@ -1,16 +1,17 @@
 import type { Collection, Derivations } from '../../../model/derive/index.ts';
 import { digestOf } from '../../../model/digest.ts';
-import { partition } from '../../../model/group.ts';
+import { groupBy, partition } from '../../../model/group.ts';
 import { describeKey } from '../../../model/keys.ts';
 import type { Profile } from '../../../model/plan.ts';
-import type { IngressModel, RuleModel } from '../../routing-model.ts';
+import { oldestWins } from '../../oldest.ts';
+import { isClosed } from '../../routing-model.ts';
+import type { IngressModel, Refusal, RuleModel } from '../../routing-model.ts';
 import type { Stakes } from '../expressions.ts';
 import type { Placed, Placement } from '../placement.ts';
 import { hostRank, seniorityOf } from '../precedence.ts';
 import { entrantOf } from '../priorities.ts';
 import type { Entrant, PriorityOf } from '../priorities.ts';
 import { unlessThrown } from '../refusal.ts';
-import type { KongRefusal } from '../refusal.ts';
 import { shelvesOf } from '../shelves.ts';
 import type { Flavor } from '../traditional/kong-order.ts';
 import { closed } from '../widening.ts';
@@ -18,8 +19,6 @@ import { expressionFields } from './expressions.ts';
 import { compareContenders, contenderOf, hostsOf, piecesOf, rankOfPiece, tiesOf, weightOf } from './pieces.ts';
 import type { Contender, Piece } from './pieces.ts';
 import { traditionalFields } from './traditional.ts';
-
-export { claimantsOf } from './traditional.ts';
 
 // An Ingress gets the Kong routes that KIC gives it, one for each host and backend. A host or a path leaves its route
 // only where it would otherwise have the rank of another.
@@ -64,17 +63,13 @@ export function ingressStakesOf(ingress: IngressModel): Stakes {
   };
 }
 
-function lossOf({ rule, match, scope }: Piece, self: Contender, winner: Contender): KongRefusal {
+function lossOf({ rule, match, scope }: Piece, self: Contender, winner: Contender): Refusal {
   // An owner learns nothing about other namespaces.
   const other = winner.namespace === self.namespace ? describeKey(winner.route) : 'an older Ingress';
   const rival = winner.route === self.route ? 'an earlier path of this Ingress' : other;
   const what = scope.role === 'default' ? 'takes the requests that match nothing else' : 'has the same host and path';
   const message = `is not served, as ${rival} ${what}`;
   return { rule: rule.index, match: match.index, message, ...(winner.route !== self.route && { outranked: true }) };
-}
-
-function isClosed({ action }: RuleModel): boolean {
-  return action.type === 'fail' && action.closed;
 }
 
 /** The pieces that may share a Kong route: mostly those of one rule. */
@@ -95,7 +90,7 @@ interface Share {
 
 /** What Ingresses settle among themselves: names, and who gets the very same requests. */
 export interface IngressContests {
-  readonly standing: (ingress: IngressModel, pieces?: readonly Piece[]) => { kept: Piece[]; lost: KongRefusal[] };
+  readonly standing: (ingress: IngressModel, pieces?: readonly Piece[]) => { kept: Piece[]; lost: Refusal[] };
   readonly nameOf: (ingress: IngressModel, rule: RuleModel) => string;
 }
 
@@ -108,15 +103,14 @@ export function ingressContests(graph: Derivations, ingresses: Collection<Ingres
       ),
     ]),
   );
-  const contests = graph.index('kong.ingress-contests', stakes, (list) => list);
-  const winnerOf = (contest: string): Contender | undefined => contests.get(contest)?.toSorted(compareContenders)[0];
+  const { winnerOf } = oldestWins(graph, 'kong.ingress-conflicts', stakes, (list) => list, compareContenders);
 
   /** Takes out each piece that another, which matches the very same requests, wins from. */
   function standing(
     ingress: IngressModel,
     pieces: readonly Piece[] = piecesOf(ingress).results,
-  ): { kept: Piece[]; lost: KongRefusal[] } {
-    const lost: KongRefusal[] = [];
+  ): { kept: Piece[]; lost: Refusal[] } {
+    const lost: Refusal[] = [];
     const kept = pieces.filter((piece) => {
       const self = contenderOf(ingress, piece);
       const winner = tiesOf(piece)
@@ -193,14 +187,13 @@ export function placeIngressByExpression(
   });
   const { kept, lost } = contests.standing(ingress, results);
   const bundles = bundlesOf(kept);
-  const bundlesOn = new Map<string, number>();
-  for (const shelf of bundles.flatMap(occupiedBy)) bundlesOn.set(shelf, (bundlesOn.get(shelf) ?? 0) + 1);
+  const bundlesOn = groupBy(bundles.flatMap(occupiedBy), (shelf) => shelf);
   const ownShelves = new Set(occupiedBy(results));
 
   const shares = bundles.flatMap((bundle) => {
     const occupied = new Set(occupiedBy(bundle));
     const hasOthers = (shelf: string): boolean =>
-      (bundlesOn.get(shelf) ?? 0) > Number(occupied.has(shelf)) ||
+      (bundlesOn.get(shelf)?.length ?? 0) > Number(occupied.has(shelf)) ||
       (occupants.get(shelf) ?? 0) > Number(ownShelves.has(shelf));
     const rows = hostsOf(bundle[0].scope).flatMap((host) => {
       const cells = bundle.map((piece) => ({ piece, priority: ownPriority(host, piece) }));

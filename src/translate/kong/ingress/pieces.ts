@@ -2,11 +2,19 @@ import { digestOf } from '../../../model/digest.ts';
 import type { ObjectKey } from '../../../model/keys.ts';
 import { sortedUnique } from '../../../model/order.ts';
 import type { Profile } from '../../../model/plan.ts';
-import type { Criteria, IngressEntry, IngressModel, MatchModel, RouteOptions, RuleModel } from '../../routing-model.ts';
+import { writtenCriteria } from '../../routing-model.ts';
+import type {
+  Criteria,
+  IngressEntry,
+  IngressModel,
+  MatchModel,
+  Refusal,
+  RouteOptions,
+  RuleModel,
+} from '../../routing-model.ts';
 import { coversMarker, lowerMatches } from '../placement.ts';
 import { compareSeniority, METHOD_RANKS, rankIn, rankOf, seniorityOf, spelling, writtenOf } from '../precedence.ts';
 import type { Rank, Seniority } from '../precedence.ts';
-import type { KongRefusal } from '../refusal.ts';
 import { pathsOf } from '../traditional/claims.ts';
 import type { PathRegion } from '../traditional/region.ts';
 
@@ -47,7 +55,7 @@ function widenedScope(scope: Scope, { unvetted }: MatchModel): Scope {
   const { snis: _, ...unnamed } = scope.options;
   return {
     ...scope,
-    written: criteriaWritten(scope),
+    written: writtenCriteria(scope, scope.options),
     headers: scope.headers.filter(({ values }) => !unvetted || values.every(({ regex }) => !regex)),
     // With `snis` it might outrank the marker.
     options: scope.hosts.some(coversMarker) ? unnamed : scope.options,
@@ -58,7 +66,7 @@ function widenedScope(scope: Scope, { unvetted }: MatchModel): Scope {
 export function piecesOf(
   ingress: IngressModel,
   check?: (piece: Piece) => void,
-): { results: Piece[]; refusals: KongRefusal[] } {
+): { results: Piece[]; refusals: Refusal[] } {
   const lower = (rule: RuleModel, match: MatchModel): Piece[] => {
     const own = scopeOf(ingress, rule.index);
     const scope = match.written ? widenedScope(own, match) : own;
@@ -74,13 +82,9 @@ export function hostsOf({ hosts }: Scope): readonly string[] {
   return hosts.length > 0 ? hosts : [''];
 }
 
-export function criteriaWritten({ written, methods, headers, options }: Scope): NonNullable<Criteria['written']> {
-  return written ?? { methods: !!methods, snis: !!options.snis, headers: headers.map(({ name }) => name) };
-}
-
 /** What the annotations add to its rank. */
 export function weightOf(scope: Scope): { kinds: number; headers: number } {
-  const { methods, snis, headers } = criteriaWritten(scope);
+  const { methods, snis, headers } = writtenCriteria(scope, scope.options);
   return { kinds: [methods, snis, headers.length].filter(Boolean).length, headers: headers.length };
 }
 

@@ -1,8 +1,10 @@
 import { partition } from '../../../model/group.ts';
 import type { SealedObject } from '../../../model/sealed.ts';
+import { isPlainHost } from '../../hostnames.ts';
+import { writtenCriteria } from '../../routing-model.ts';
 import type { HeaderChoice, IngressModel } from '../../routing-model.ts';
 import { challengeFields } from '../challenges.ts';
-import { isPlainHost, seniorityOf } from '../precedence.ts';
+import { seniorityOf } from '../precedence.ts';
 import { escapeRegex } from '../text.ts';
 import { pathsOf, withStandIn } from '../traditional/claims.ts';
 import type { Claim, Claimant } from '../traditional/claims.ts';
@@ -11,7 +13,7 @@ import type { Flavor } from '../traditional/kong-order.ts';
 import { kongPath } from '../traditional/paths.ts';
 import { sortHeaders } from '../traditional/region.ts';
 import type { HeaderCondition, Region } from '../traditional/region.ts';
-import { criteriaWritten, hostsOf, rankOfPiece } from './pieces.ts';
+import { hostsOf, rankOfPiece } from './pieces.ts';
 import type { Piece, Scope } from './pieces.ts';
 
 /** An Ingress answers on both schemes, whatever the listeners. */
@@ -88,7 +90,7 @@ export function claimantsOf(ingress: IngressModel, pieces: readonly Piece[], fla
   return partition(pieces, ({ rule, match }) => [rule.index, match.index]).map((own) => {
     const [{ rule, match, scope }] = own;
     const { methods: _, ...rest } = scope;
-    const bare: Scope = { ...rest, headers: [], written: criteriaWritten(scope) };
+    const bare: Scope = { ...rest, headers: [], written: writtenCriteria(scope, scope.options) };
     return withStandIn({ rule, match, claims: own.flatMap(claimsOf) }, (wider) =>
       pathsOf(wider.path).flatMap((path) => claimsOf({ rule, match: wider, scope: bare, path })),
     );

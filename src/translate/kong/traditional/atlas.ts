@@ -1,6 +1,8 @@
 import type { Collection, Derivations } from '../../../model/derive/index.ts';
+import { foldersOf } from '../../folders.ts';
+import { broaderHosts, isPlainHost } from '../../hostnames.ts';
+import { presence } from '../../indexes.ts';
 import type { RouteModel } from '../../routing-model.ts';
-import { broaderHosts, isPlainHost } from '../precedence.ts';
 import { isSimple } from './claims.ts';
 import type { Claim } from './claims.ts';
 import type { Flavor } from './kong-order.ts';
@@ -27,39 +29,16 @@ interface Lineage {
   readonly simple: boolean;
 }
 
-/** Whether any member names a group. Unlike a tally, it wakes its readers only when the answer changes. */
-function presence<S>(
-  graph: Derivations,
-  name: string,
-  over: Collection<S>,
-  groupsOf: (member: S) => readonly string[],
-): (group: string) => boolean {
-  const counts = graph.tally(`${name}.counts`, over, groupsOf);
-  const present = graph.each(name, counts, () => true);
-  return (group) => present.get(group) === true;
-}
-
 export function httpsHosts(graph: Derivations, routes: Collection<RouteModel>): (host: string) => boolean {
-  const isSecure = presence(graph, 'kong.https-hosts', routes, ({ bindings }) =>
+  const secure = presence(graph, 'kong.https-hosts', routes, ({ bindings }) =>
     bindings.flatMap(({ scheme, host }) => (scheme === 'https' ? [host ?? ''] : [])),
   );
-  return (host) => [host, ...broaderHosts(host)].some(isSecure);
-}
-
-/** Each level costs a tracked read, so all that lies deeper is filed together. */
-const MOST_FOLDERS = 8;
-
-/** `/a/b` gives `/` and `/a/`. */
-export function foldersOf({ literal }: PathRegion): string[] {
-  const folders: string[] = [];
-  for (let end = literal.indexOf('/'); end >= 0 && folders.length < MOST_FOLDERS; end = literal.indexOf('/', end + 1))
-    folders.push(literal.slice(0, end + 1));
-  return folders;
+  return (host) => [host, ...broaderHosts(host, '')].some((each) => secure.get(each));
 }
 
 /** The shelves from the root down to the one that a path is filed on. */
 function shelvesOf(path: PathRegion): string[] {
-  return path.type === 'exact' ? [...foldersOf(path), `=${path.literal}`] : foldersOf(path);
+  return path.type === 'exact' ? [...foldersOf(path.literal), `=${path.literal}`] : foldersOf(path.literal);
 }
 
 export function createAtlas(
@@ -67,7 +46,7 @@ export function createAtlas(
   claims: Collection<readonly Claim[]>,
   servesHttps: (host: string) => boolean,
 ): Atlas {
-  const has = presence(graph, 'kong.claimed-hosts', claims, (list) =>
+  const traitsInUse = presence(graph, 'kong.claimed-hosts', claims, (list) =>
     list.flatMap((claim) => {
       const { host, path, fixed } = claim;
       // On a plain host, only a claim that is not fixed can bring about an eviction.
@@ -84,6 +63,7 @@ export function createAtlas(
       return host.endsWith('*') ? [...own, 'trailing'] : own;
     }),
   );
+  const has = (trait: string): boolean => traitsInUse.get(trait) === true;
   const shelves = graph.index('kong.claims-by-path', claims, (list) =>
     list.flatMap((claim) =>
       shelvesOf(claim.path).map((shelf, depth, all) => {
@@ -94,12 +74,12 @@ export function createAtlas(
   );
   // Keyed by the narrowest pattern, so that sibling hosts share one cell.
   const lineages = graph.memo('kong.host-lineages', (host): Lineage => {
-    const hosts = [host, ...broaderHosts(host)].filter((each) => has(`any ${each}`));
+    const hosts = [host, ...broaderHosts(host, '')].filter((each) => has(`any ${each}`));
     return { hosts, simple: !hosts.some((each) => has(`intricate ${each}`)) };
   });
   function broaderThan(host: string): Lineage {
     if (host === '') return { hosts: [], simple: true };
-    const lineage = lineages.get(broaderHosts(host)[0] ?? '');
+    const lineage = lineages.get(broaderHosts(host, '')[0] ?? '');
     if (!isPlainHost(host) || !has('trailing')) return lineage;
     const trailing = [...host.matchAll(/\./g)]
       .map(({ index }) => `${host.slice(0, index)}.*`)
@@ -110,7 +90,7 @@ export function createAtlas(
   const above: Atlas['above'] = (flavor, host, path) =>
     shelvesOf(path).flatMap((shelf) => shelves.get(`${flavor} ${host} on ${shelf}`) ?? []);
   const below: Atlas['below'] = (flavor, host, path) =>
-    path.type === 'exact' ? [] : (shelves.get(`${flavor} ${host} under ${foldersOf(path).at(-1)}`) ?? []);
+    path.type === 'exact' ? [] : (shelves.get(`${flavor} ${host} under ${foldersOf(path.literal).at(-1)}`) ?? []);
   const around: Atlas['around'] = (flavor, { host, path }) =>
     [host, ...broaderThan(host).hosts].flatMap((each) => above(flavor, each, path));
 

@@ -1,11 +1,10 @@
 import type { ObjectKey } from '../../../model/keys.ts';
-import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../../routing-model.ts';
+import type { Binding, MatchModel, Refusal, RouteModel, RuleModel, ValueCondition } from '../../routing-model.ts';
 import { bindingsByHost, lowerMatches } from '../placement.ts';
 import { compareRanks, compareSeniority, rankOf, seniorityOf } from '../precedence.ts';
 import type { Rank, Seniority } from '../precedence.ts';
 import { upgradeStatus } from '../redirects.ts';
 import { Inexpressible, USE_EXPRESSIONS } from '../refusal.ts';
-import type { KongRefusal } from '../refusal.ts';
 import { literalPrefix, normalisePath } from '../text.ts';
 import { pathAlone } from '../widening.ts';
 import type { Flavor } from './kong-order.ts';
@@ -125,7 +124,7 @@ export function routeClaimants(
   route: RouteModel,
   flavor: Flavor,
   servesHttps: (host: string) => boolean,
-): { results: Claimant[]; refusals: KongRefusal[] } {
+): { results: Claimant[]; refusals: Refusal[] } {
   const { snis } = route.options ?? {};
   const hosts = [...bindingsByHost(route)];
   function claimsOf(rule: RuleModel, match: MatchModel): Claim[] {

@@ -1,4 +1,5 @@
-import type { IngressModel, RouteModel } from '../../routing-model.ts';
+import { isIngressModel } from '../../routing-model.ts';
+import type { RouteModel } from '../../routing-model.ts';
 import { piecesOf } from '../ingress/pieces.ts';
 import { claimantsOf } from '../ingress/traditional.ts';
 import { unlessThrown } from '../refusal.ts';
@@ -35,9 +36,9 @@ function atlasOf(claims: readonly Claim[], budget: Budget): Atlas {
   };
 }
 
-export function rankingCost(route: RouteModel | IngressModel, flavor: Flavor, mostSteps: number): RankingCost {
+export function rankingCost(route: RouteModel, flavor: Flavor, mostSteps: number): RankingCost {
   const claimants = unlessThrown(() =>
-    'entries' in route
+    isIngressModel(route)
       ? claimantsOf(route, piecesOf(route).results, flavor)
       : routeClaimants(route, flavor, () => true).results,
   );

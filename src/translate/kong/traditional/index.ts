@@ -4,16 +4,18 @@ import type { ObjectKey } from '../../../model/keys.ts';
 import { sortedUnique } from '../../../model/order.ts';
 import type { Profile } from '../../../model/plan.ts';
 import type { Lowered } from '../../../model/translation.ts';
-import type { IngressModel, RouteModel } from '../../routing-model.ts';
+import { isIngressModel } from '../../routing-model.ts';
+import type { IngressModel, Refusal, RouteModel } from '../../routing-model.ts';
+import { distinctBy } from '../../values.ts';
 import type { Placed } from '../placement.ts';
 import { closedMatch, droppedMatch, Inexpressible, unlessThrown, USE_EXPRESSIONS } from '../refusal.ts';
-import type { KongRefusal } from '../refusal.ts';
 import { closed, pathAlone } from '../widening.ts';
 import { createAtlas, httpsHosts } from './atlas.ts';
 import type { Atlas } from './atlas.ts';
 import { routeClaimants } from './claims.ts';
 import type { Claim, Claimant } from './claims.ts';
 import type { Conflict } from './contest.ts';
+import { traditionalFlavors } from './kong-order.ts';
 import type { Flavor } from './kong-order.ts';
 import { placePieces } from './placements.ts';
 import type { Piece, Source } from './placements.ts';
@@ -23,7 +25,7 @@ import { nestedWildcards } from './wildcards.ts';
 interface Eviction {
   readonly flavor: Flavor;
   readonly route: ObjectKey;
-  readonly refusal: KongRefusal;
+  readonly refusal: Refusal;
 }
 
 const PROBLEMS: Readonly<Record<Conflict['kind'], (other: string) => string>> = {
@@ -56,12 +58,11 @@ function draftOf(claims: readonly Claim[], atlas: Atlas): Draft {
     assumes.add(route);
     return onEviction !== 'enters';
   });
-  const evictions = new Map(conflicts.map(evictionOf).map((each) => [JSON.stringify(each), each]));
-  return { pieces, assumes: sortedUnique(assumes), evictions: [...evictions.values()] };
+  return { pieces, assumes: sortedUnique(assumes), evictions: distinctBy(conflicts.map(evictionOf)) };
 }
 
 /** Every match of the route, as it is served. A dropped one is there too, so that it still names its family. */
-function sourcesOf(route: RouteModel, claimants: readonly Claimant[], evicted: readonly KongRefusal[]): Source[] {
+function sourcesOf(route: RouteModel, claimants: readonly Claimant[], evicted: readonly Refusal[]): Source[] {
   const placed = new Map(claimants.map((one) => [`${one.rule.index}.${one.match.index}`, one]));
   const gone = new Set(evicted.map(({ rule, match }) => `${rule}.${match}`));
   return route.rules.flatMap((ofRule) =>
@@ -89,14 +90,14 @@ export interface TraditionalInputs {
 export function traditionalPlacer(
   graph: Derivations,
   { routes, ingresses, ofIngress, profiles }: TraditionalInputs,
-): { place: (route: RouteModel | IngressModel, flavor: Flavor) => Placed; wildcards: Collection<Lowered> } {
+): { place: (route: RouteModel, flavor: Flavor) => Placed; wildcards: Collection<Lowered> } {
   const servesHttps = httpsHosts(graph, routes);
-  const claimantsOf = (route: RouteModel | IngressModel, flavor: Flavor): ReturnType<typeof routeClaimants> =>
-    'entries' in route
+  const claimantsOf = (route: RouteModel, flavor: Flavor): ReturnType<typeof routeClaimants> =>
+    isIngressModel(route)
       ? { results: ofIngress(route, flavor), refusals: [] }
       : routeClaimants(route, flavor, servesHttps);
   const claims = graph.each<RouteModel, Claim[]>('kong.claims', [routes, ingresses], (route) => {
-    const inUse = sortedUnique(profiles().flatMap(({ flavor }) => (flavor === 'expressions' ? [] : [flavor])));
+    const inUse = traditionalFlavors(profiles());
     return inUse.length > 0 && route.protocol !== 'stream'
       ? unlessThrown(() => inUse.flatMap((flavor) => claimantsOf(route, flavor).results).flatMap((one) => one.claims))
       : undefined;
@@ -112,7 +113,7 @@ export function traditionalPlacer(
   const stands = (claim: Claim): boolean =>
     evictionFor(claim) ? claim.onEviction !== undefined : claim.onEviction !== 'enters';
 
-  function place(route: RouteModel | IngressModel, flavor: Flavor): Placed {
+  function place(route: RouteModel, flavor: Flavor): Placed {
     const { results, refusals } = claimantsOf(route, flavor);
     const draft = drafts.get(route.key);
     if (draft?.assumes.every((key) => !evictions.get(key))) {

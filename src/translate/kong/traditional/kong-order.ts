@@ -1,12 +1,17 @@
 import { coversHost } from '../../../model/hosts.ts';
+import { sortedUnique } from '../../../model/order.ts';
 import type { Profile } from '../../../model/plan.ts';
-import { isPlainHost } from '../precedence.ts';
+import { isPlainHost } from '../../hostnames.ts';
 import { narrow } from './region.ts';
 import type { Region } from './region.ts';
 
 // What can be relied on when two traditional routes match one request.
 
 export type Flavor = Exclude<Profile['flavor'], 'expressions'>;
+
+export function traditionalFlavors(profiles: readonly Profile[]): Flavor[] {
+  return sortedUnique(profiles.flatMap(({ flavor }) => (flavor === 'expressions' ? [] : flavor)));
+}
 
 /** Higher values reach the bits that count criteria in `traditional_compatible`. */
 export const MAX_REGEX_PRIORITY = 1023;

@@ -1,3 +1,4 @@
+import { sum } from '../../values.ts';
 import type { Atlas } from './atlas.ts';
 import { compareBySpec, compareClaims, cutsInto, hides, isIngress } from './claims.ts';
 import type { Claim } from './claims.ts';
@@ -25,7 +26,7 @@ function conflictsOf(claim: Claim, { regions, conflicts }: Contest, atlas: Atlas
   const tooIntricate = regions.flatMap((region): Conflict[] => {
     const cuts =
       claim.fixed && region === claim ? [] : cutsOf(claim, region, atlas, ({ onEviction }) => onEviction !== 'enters');
-    const length = cuts.reduce((sum, { path }) => sum + path.literal.length - region.path.literal.length, 0);
+    const length = sum(cuts, ({ path }) => path.literal.length - region.path.literal.length);
     return cuts[0] && length > MAX_CUT_LENGTH ? [{ kind: 'size', claim, loser: claim, other: cuts[0] }] : [];
   });
   return [...conflicts, ...tooIntricate];

@@ -2,8 +2,9 @@ import type { Collection, Derivations } from '../../../model/derive/index.ts';
 import { MARKER_HOST } from '../../../model/plan.ts';
 import type { Entity, Profile } from '../../../model/plan.ts';
 import type { Lowered } from '../../../model/translation.ts';
+import { forEachProfile } from '../../fragments.ts';
+import { broaderHosts } from '../../hostnames.ts';
 import { entityId } from '../identity.ts';
-import { broaderHosts } from '../precedence.ts';
 import type { Claim } from './claims.ts';
 
 const FRAGMENT = 'wildcard:';
@@ -24,7 +25,7 @@ export function nestedWildcards(
   });
   return graph.each('kong.nested-wildcards', users, ([owner], key): Lowered | undefined => {
     const host = key.slice(FRAGMENT.length);
-    if (!owner || !broaderHosts(host).some((broader) => users.get(FRAGMENT + broader))) return undefined;
+    if (!owner || !broaderHosts(host, '').some((broader) => users.get(FRAGMENT + broader))) return undefined;
     const name = `lockstep~wildcard${host.slice(1)}`;
     const body = {
       id: entityId('routes', name),
@@ -35,9 +36,10 @@ export function nestedWildcards(
       regex_priority: host.split('.').length,
     };
     const route: Entity = { section: 'routes', body, owner };
-    const fragments = profiles().map(
-      ({ id, flavor }) => [id, { key, entities: flavor === 'traditional' ? [route] : [], uses: [] }] as const,
-    );
-    return Object.fromEntries(fragments);
+    return forEachProfile(profiles(), ({ flavor }) => ({
+      key,
+      entities: flavor === 'traditional' ? [route] : [],
+      uses: [],
+    }));
   });
 }
