@@ -34,3 +34,13 @@ export function broaderHosts(name: string, any = ANY_HOST): string[] {
 export function coveringNames(name: string): string[] {
   return [name, ...broaderHosts(name)];
 }
+
+/** The keys under which to index a host, so that `overlapKeys` finds it. */
+export function hostKeys(host: string): string[] {
+  return [`at ${host}`, ...broaderHosts(host).map((name) => `under ${name}`)];
+}
+
+/** The keys to look up for every indexed host that has a request in common with this one. */
+export function overlapKeys(host: string): string[] {
+  return [...coveringNames(host).map((name) => `at ${name}`), ...(host.startsWith('*') ? [`under ${host}`] : [])];
+}

@@ -5,9 +5,8 @@ import { consumerOutput } from './consumers/output.ts';
 import { pluginRange } from './consumers/range.ts';
 import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
-import { gatewayCertificates, gatewayNameClaims } from './gateways/certificates.ts';
+import { clientCertificates, gatewayCertificates, gatewayNameClaims } from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
-import { clientCertificates } from './gateways/client-certificates.ts';
 import { placeGateways } from './gateways/placement.ts';
 import { gatewayVerdicts } from './gateways/verdicts.ts';
 import { referenceGrants } from './grants.ts';
@@ -63,23 +62,22 @@ export const translate: Translator = (inputs) => {
   const services = decideServices(inputs, attach, { keyPairs, authorities });
   const gateways = placeGateways(inputs, mayRefer, reservations);
   const rights = hostRights(inputs, reservations, gateways);
-  const ingresses = decideIngresses(inputs, { store, settings, attach, services, parameters, hasPcre });
+  const tlsPolicies = decideTlsPolicies(inputs);
+  const deps = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, parameters, hasPcre };
+  const ingresses = decideIngresses(inputs, deps);
 
   const ingressNames = ingressNameClaims(graph, ingresses, keyPairs, rights);
   const winners = nameWinners(graph, [gatewayNameClaims(graph, gateways, keyPairs, reservations), ingressNames]);
   const certificates = gatewayCertificates(inputs, gateways, keyPairs, winners, reservations);
-
   const clients = clientCertificates(graph, gateways, keyPairs);
 
-  const tlsPolicies = decideTlsPolicies(inputs);
-  const context = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, hasPcre };
   const seating = seatRoutes(inputs, { store, gateways, reservations });
   const decisions = overlay.onDemand(
     'route',
     { kinds: ROUTE_KINDS, retention: 'allowed', standIn: standInRoute },
-    (route) => draftRoute(context, route),
+    (route) => draftRoute(deps, route),
   );
-  const routeParts = { ...context, gateways, reservations, clients, seating, decisions };
+  const routeParts = { ...deps, gateways, reservations, clients, seating, decisions };
 
   const models = routeModels(graph, routeParts);
   const ofIngresses = ingressModels(graph, ingresses, rights);

@@ -11,8 +11,7 @@ import { combine, heldBack, negative, notProgrammed, positive, problemOf } from 
 import type { Problem } from '../conditions.ts';
 import { invalidField } from '../faults.ts';
 import { distinctBy } from '../values.ts';
-import type { Certificates } from './certificates.ts';
-import type { ClientCertificate } from './client-certificates.ts';
+import type { Certificates, ClientCertificate } from './certificates.ts';
 import type { GatewayDraft } from './draft.ts';
 import { isolationProblem, NOT_ISOLATED, overlappingTls } from './isolation.ts';
 import type { Holder } from './listeners.ts';

@@ -1,18 +1,13 @@
 import { describeKey, objectKey } from '../../model/keys.ts';
 import type { Ingress, IngressBackend, Service } from '../../model/objects/index.ts';
-import type { Store } from '../../model/store.ts';
 import { invalidField } from '../faults.ts';
 import { NO_FINDINGS } from '../findings.ts';
+import type { RoutingDeps } from '../routing-deps.ts';
 import type { ForwardAction } from '../routing-model.ts';
 import { NO_BACKEND, portOf, serviceFindings } from '../services.ts';
-import type { Destination, Services } from '../services.ts';
+import type { Destination } from '../services.ts';
 import { idleTls } from '../tls/backend.ts';
 import { definedFields } from '../values.ts';
-
-export interface BackendContext {
-  readonly store: Store;
-  readonly services: Services;
-}
 
 type Port = NonNullable<IngressBackend['service']>['port'];
 
@@ -29,7 +24,7 @@ function portNumber({ type, ports }: Service, { name, number = 0 }: Port): numbe
 
 /** `field` is where the Ingress names the backend. */
 export function destinationOf(
-  { store, services }: BackendContext,
+  { store, services }: RoutingDeps,
   ingress: Ingress,
   { service: named }: IngressBackend,
   field: string,

@@ -5,7 +5,6 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { Ingress } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
-import type { TranslationSettings } from '../../model/translation.ts';
 import { foreignGuards } from '../annotations/access-control.ts';
 import { AnnotationReader } from '../annotations/reader.ts';
 import { readRouteAnnotations } from '../annotations/route.ts';
@@ -13,28 +12,18 @@ import { invalidField } from '../faults.ts';
 import { routingDraft } from '../findings.ts';
 import type { RoutingDraft } from '../findings.ts';
 import { hostnameProblem } from '../hostnames.ts';
-import type { ClassParameters } from '../ingress-class.ts';
 import { literalAround, writtenOf } from '../kong/index.ts';
 import { originOf, tagFaults } from '../origin.ts';
-import type { PluginAttacher } from '../plugins/attach.ts';
 import { narrowsMore, standInRules } from '../routes/closing.ts';
-import type { HasPcre } from '../routes/matches.ts';
+import type { RoutingDeps } from '../routing-deps.ts';
 import type { IngressModel, MatchModel, RuleModel } from '../routing-model.ts';
 import { coverIngress } from '../tenants/cover.ts';
 import { limitFaults, limitFor } from '../tenants/limits.ts';
 import { checkSize } from '../tenants/route-cost.ts';
 import { destinationOf } from './backends.ts';
-import type { BackendContext } from './backends.ts';
 import { groupPaths } from './entries.ts';
 import type { PathGroup } from './entries.ts';
 import { readRewrite } from './rewrite.ts';
-
-export interface IngressContext extends BackendContext {
-  readonly settings: TranslationSettings;
-  readonly attach: PluginAttacher;
-  readonly parameters: ClassParameters;
-  readonly hasPcre: HasPcre;
-}
 
 /** One host name, and the Secret with its certificate. */
 export interface TlsName {
@@ -85,21 +74,21 @@ function matchesOf({ paths, fault }: PathGroup, guarded: boolean, widened: boole
   return guarded ? matches.map(widen) : [];
 }
 
-export function draftIngress(context: IngressContext, ingress: Ingress): IngressDraft {
+export function draftIngress(deps: RoutingDeps, ingress: Ingress): IngressDraft {
   const annotations = readRouteAnnotations(ingress);
-  const annotated = context.attach.byAnnotation(ingress);
+  const annotated = deps.attach.byAnnotation(ingress);
   const foreign = foreignGuards(ingress);
   const reader = new AnnotationReader(ingress);
-  const template = readRewrite(ingress, reader, context.settings.rewriteUris ?? false);
+  const template = readRewrite(ingress, reader, deps.settings.rewriteUris ?? false);
   const { groups, ...paths } = groupPaths(ingress, {
     regexPrefix: reader.text('regex-prefix') ?? '/~',
-    detectsRegex: context.parameters.isOn('enableLegacyRegexDetection'),
-    hasPcre: context.hasPcre,
+    detectsRegex: deps.parameters.isOn('enableLegacyRegexDetection'),
+    hasPcre: deps.hasPcre,
   });
   const tls = readTls(ingress);
 
   const targets = groups.map((group) => {
-    const destination = destinationOf(context, ingress, group.backend, group.backendField);
+    const destination = destinationOf(deps, ingress, group.backend, group.backendField);
     const own = [...annotated.guards, ...destination.guards];
     // Like every other annotation, those of another controller do not apply to a challenge.
     const unmet = own.length === 0 && group.entry.role !== 'challenge' ? foreign : undefined;
@@ -140,15 +129,15 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
     entries: groups.map(({ entry }) => entry),
     rules: parts.map(({ rule }) => rule),
   };
-  const size = checkSize(context.settings, { ...model, hosts: 1 + model.criteria.hostAliases.length });
-  const tooManyNames = limitFaults(context.settings, ingress, 'spec.tls', 'serverNames', tls.names.length);
+  const size = checkSize(deps.settings, { ...model, hosts: 1 + model.criteria.hostAliases.length });
+  const tooManyNames = limitFaults(deps.settings, ingress, 'spec.tls', 'serverNames', tls.names.length);
   const faults = [...size.faults, ...tooManyNames, ...reader.problems, ...tagFaults(ingress)];
   const guardScopes = allGuards.length > 0 ? { ...guards, '*': allGuards } : undefined;
   return {
     ...routingDraft([{ faults }, annotations, paths, annotated, ...parts, tls], guardScopes),
     model: size.isClosable ? model : coverIngress(model),
     fields: groups.map((group) => group.paths.map(({ field }) => field)),
-    tls: tls.names.slice(0, limitFor(context.settings, ingress.namespace, 'serverNames')),
+    tls: tls.names.slice(0, limitFor(deps.settings, ingress.namespace, 'serverNames')),
   };
 }
 

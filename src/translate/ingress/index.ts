@@ -6,11 +6,12 @@ import type { TranslationInputs } from '../../model/translation.ts';
 import { hasOurClass } from '../ingress-class.ts';
 import { rulesInEffect, waitingOf } from '../routes/closing.ts';
 import type { NamingRoute } from '../routes/models.ts';
+import type { RoutingDeps } from '../routing-deps.ts';
 import type { IngressModel, RuleModel } from '../routing-model.ts';
 import type { HostRights } from '../tenants/host-rights.ts';
 import { withoutHosts } from '../tenants/without-hosts.ts';
 import { draftIngress, standInIngress } from './draft.ts';
-import type { IngressContext, IngressDraft } from './draft.ts';
+import type { IngressDraft } from './draft.ts';
 
 export interface Ingresses {
   /** Those of our class. */
@@ -18,7 +19,7 @@ export interface Ingresses {
   readonly decisions: Memo<Decision<IngressDraft>>;
 }
 
-export function decideIngresses(inputs: TranslationInputs, context: IngressContext): Ingresses {
+export function decideIngresses(inputs: TranslationInputs, deps: RoutingDeps): Ingresses {
   const { graph, store, overlay } = inputs;
   return {
     ours: graph.each('ingress.ours', store.all('Ingress'), (ingress) =>
@@ -27,7 +28,7 @@ export function decideIngresses(inputs: TranslationInputs, context: IngressConte
     decisions: overlay.onDemand(
       'ingress',
       { kinds: ['Ingress'], retention: 'allowed', standIn: standInIngress },
-      (ingress) => draftIngress(context, ingress),
+      (ingress) => draftIngress(deps, ingress),
     ),
   };
 }

@@ -19,9 +19,8 @@ import { carryPortCheck } from './ports.ts';
 import { carryRedirect } from './redirects.ts';
 import { closedRule } from './refusal.ts';
 import { proxyFields, withMatchOptions } from './route-options.ts';
-import { forwardOf, servicesOf } from './services.ts';
+import { forwardOf, servicesOf, sharedService } from './services.ts';
 import type { ServiceFor } from './services.ts';
-import { sharedService } from './shared-services.ts';
 import { carryShares } from './shares.ts';
 import { checkHttpGuards, checkStreamGuards } from './streams.ts';
 
@@ -61,17 +60,6 @@ function terminated(route: RouteModel, placement: Placement, profile: Profile, s
   return routeEntities(route, withOptions(route, placement, profile, true), {}, carriers);
 }
 
-/** No Lua runs on a stream, so the valid backends take the share of those that are not. */
-function servedStream(route: RouteModel, placement: Placement, profile: Profile, serviceFor: ServiceFor): Entity[] {
-  const [rule] = placement.rules;
-  const forward = forwardOf(rule);
-  if (!forward) return terminated(route, placement, profile, failureStatus(route));
-  checkStreamGuards([...rule.plugins, ...forward.plugins]);
-  const carriers = new Carriers({ profile, globals: () => [], onRoute: rule.plugins, onService: forward.plugins });
-  const service = serviceFor(placement.serviceStem, rule, forward);
-  return [...service.entities, ...routeEntities(route, placement, { service: service.id }, carriers)];
-}
-
 function served(
   route: RouteModel,
   bare: Placement,
@@ -80,17 +68,24 @@ function served(
   warn: (message: string) => void,
 ): Entity[] {
   const { profile, globals, hasNoEndpoints, isGroupGiven } = context;
-  if (route.protocol === 'stream') return servedStream(route, bare, profile, serviceFor);
   const [rule] = bare.rules;
+  const forward = forwardOf(rule);
+  const users = { profile, onRoute: rule.plugins, onService: forward?.plugins ?? [] };
+  // No Lua runs on a stream, so its valid backends take the share of the invalid ones.
+  if (route.protocol === 'stream') {
+    if (!forward) return terminated(route, bare, profile, failureStatus(route));
+    checkStreamGuards([...users.onRoute, ...users.onService]);
+    const { id, entities } = serviceFor(bare.serviceStem, rule, forward);
+    return [...entities, ...routeEntities(route, bare, { service: id }, new Carriers({ ...users, globals: () => [] }))];
+  }
   // Only requests that already use HTTPS get this far, and for them there is no such route.
   if (bare.upgradeOnly) return terminated(route, bare, profile, 404);
   if (rule.action.type === 'fail' && rule.action.closed)
     return terminated(route, bare, profile, rule.action.status ?? failureStatus(route));
 
   const placement = withOptions(route, bare, profile, false);
-  const forward = forwardOf(rule);
-  checkHttpGuards([...rule.plugins, ...(forward?.plugins ?? [])]);
-  const carriers = new Carriers({ profile, globals, onRoute: rule.plugins, onService: forward?.plugins ?? [] });
+  checkHttpGuards([...users.onRoute, ...users.onService]);
+  const carriers = new Carriers({ ...users, globals });
   carryPortCheck(carriers, placement.bindings);
   const warning = rule.check && carryConsumerCheck(carriers, rule.check, isGroupGiven);
   if (warning) warn(warning);

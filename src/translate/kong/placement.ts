@@ -3,7 +3,7 @@ import { coversHost } from '../../model/hosts.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { Binding, MatchModel, Origin, Refusal, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
-import { closedMatch, droppedMatch, Inexpressible, unlessThrown } from './refusal.ts';
+import { Inexpressible, matchFault, unlessThrown } from './refusal.ts';
 import { closed, pathAlone, widen } from './widening.ts';
 
 /** One Kong route as a router flavor wants it: where it matches, and for which rule. It says nothing of the action. */
@@ -68,7 +68,7 @@ export function lowerMatches<T>(
         if (reserved) throw new Inexpressible(`the host ${MARKER_HOST} is reserved; use another hostname`);
         results.push(...lower(rule, match));
       } catch (error) {
-        refusals.push((rule.guards ? closedMatch : droppedMatch)(rule.index, match.index, error));
+        refusals.push(matchFault(rule.index, match.index, !!rule.guards, error));
         if (!rule.guards) continue;
         const tryClosed = (wider: MatchModel): readonly T[] | undefined =>
           unlessThrown(() => lower(closed(rule), wider));

@@ -11,13 +11,9 @@ function reasonOf(cause: unknown): string {
   return cause instanceof Inexpressible ? cause.message : `it could not be translated (${messageOf(cause)})`;
 }
 
-export function droppedMatch(rule: number, match: number, cause: unknown): Refusal {
-  return { rule, match, message: `match ${match} is dropped: ${reasonOf(cause)}` };
-}
-
-export function closedMatch(rule: number, match: number, cause: unknown): Refusal {
-  const message = `match ${match} has a guard, so it is closed, with the nearest wider match if need be: ${reasonOf(cause)}`;
-  return { rule, match, message };
+export function matchFault(rule: number, match: number, isGuarded: boolean, cause: unknown): Refusal {
+  const outcome = isGuarded ? 'has a guard, so it is closed, with the nearest wider match if need be' : 'is dropped';
+  return { rule, match, message: `match ${match} ${outcome}: ${reasonOf(cause)}` };
 }
 
 export function closedRule(rule: number, cause: unknown): Refusal {

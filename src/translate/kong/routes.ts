@@ -18,14 +18,13 @@ import {
   placeIngressTraditionally,
 } from './ingress/index.ts';
 import { claimantsOf } from './ingress/traditional.ts';
-import { withOwnUpstreams } from './own-upstreams.ts';
 import type { Placed } from './placement.ts';
 import { prioritiser } from './priorities.ts';
 import { closedRule, unlessThrown } from './refusal.ts';
-import { forwardsOf, upstreamsOf } from './services.ts';
-import { lowerSharedServices, sharedService } from './shared-services.ts';
+import { forwardsOf, lowerSharedServices, sharedService, upstreamsOf } from './services.ts';
 import { placeStream } from './streams.ts';
 import { traditionalPlacer } from './traditional/index.ts';
+import { withOwnUpstreams } from './upstreams.ts';
 import type { EndpointsOf, UpstreamModel } from './upstreams.ts';
 import { closed } from './widening.ts';
 

@@ -1,9 +1,14 @@
 import { dequal } from 'dequal/lite';
+import { Derivations } from '../../model/derive/index.ts';
+import type { Collection } from '../../model/derive/index.ts';
 import { digestOf } from '../../model/digest.ts';
 import { keyOf } from '../../model/keys.ts';
 import { compareText } from '../../model/order.ts';
 import type { Entity } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
+import type { Lowered } from '../../model/translation.ts';
+import { forAnyProfile } from '../fragments.ts';
+import { distinctIndex } from '../indexes.ts';
 import type { BackendModel, ForwardAction, RouteModel, RuleModel, ServiceOptions } from '../routing-model.ts';
 import { servicePath } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
@@ -83,7 +88,7 @@ function tlsFields({ protocol, tls }: ServiceOptions): SealedObject {
   };
 }
 
-export function serviceFields(route: RouteModel, action: ForwardAction): SealedObject {
+function serviceFields(route: RouteModel, action: ForwardAction): SealedObject {
   const { options, timeoutMs } = action;
   const timeout = timeoutMs === undefined ? undefined : Math.min(timeoutMs || Infinity, LONGEST_TIMEOUT_MS);
   const fields = {
@@ -157,4 +162,27 @@ export function servicesOf(route: RouteModel): ServiceFor {
       entities: [entity, ...action.plugins.flatMap((plugin) => pluginEntities(plugin, { service }))],
     };
   };
+}
+
+/**
+ * The Kong service of an Ingress's rule. All Ingresses that name one port of a Service share it, and so the counters of
+ * its plugins. Throws `Inexpressible`.
+ */
+export function sharedService(ingress: RouteModel, action: ForwardAction): Service {
+  const [backend] = action.backends;
+  if (!backend) throw new Error('a rule that forwards has no backend');
+  const { origin, port, portName } = backend;
+  const name = `${origin.namespace}.${origin.name}.${portName ?? port}`;
+  const service = { id: entityId('services', name), name };
+  const body = { ...service, ...serviceFields(ingress, action), tags: tagsOf(origin) };
+  const plugins = action.plugins.flatMap((plugin) => pluginEntities(plugin, { service }));
+  return { ...service, entities: [{ section: 'services', body, owner: keyOf(origin) }, ...plugins] };
+}
+
+/** One fragment for each service that some Ingress names. */
+export function lowerSharedServices(graph: Derivations, named: Collection<readonly Service[]>): Collection<Lowered> {
+  const wanted = distinctIndex(graph, 'kong.service-models', named, (services) =>
+    services.map(({ name, entities }) => [`service:${name}`, entities]),
+  );
+  return graph.each('kong.services', wanted, ([entities = []], key) => forAnyProfile(key, entities));
 }

@@ -1,6 +1,6 @@
 import { coversHost } from '../../model/hosts.ts';
 import { objectKey } from '../../model/keys.ts';
-import { GATEWAY_GROUP, isStreamKind, STREAM_KINDS } from '../../model/kinds.ts';
+import { GATEWAY_GROUP, STREAM_KINDS } from '../../model/kinds.ts';
 import type { ObjectOf, ParentReference } from '../../model/objects/index.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
 import type { Store } from '../../model/store.ts';
@@ -18,10 +18,6 @@ import { distinctBy, sortedNumbers } from '../values.ts';
 export const ROUTE_KINDS = ['HTTPRoute', 'GRPCRoute', ...STREAM_KINDS] as const;
 
 export type Route = ObjectOf<(typeof ROUTE_KINDS)[number]>;
-
-export function isStreamRoute({ kind }: Route): boolean {
-  return isStreamKind(kind);
-}
 
 /** A route on one listener. */
 export interface Seat {
@@ -104,12 +100,6 @@ export function attach(context: AttachContext, route: Route): Parent[] {
 /** A route whose parents could not be read may well be ours, and its owner needs to hear of it. */
 export function isUnreadable({ defect, parentRefs }: Route): boolean {
   return defect !== undefined && parentRefs.length === 0;
-}
-
-/** A route of ours, before its conflicts with other routes are resolved. */
-export interface RouteWithParents {
-  readonly route: Route;
-  readonly parents: readonly Parent[];
 }
 
 export function seatsOf(parents: readonly Parent[]): Seat[] {

@@ -1,23 +1,18 @@
 import { dequal } from 'dequal/lite';
 import { keyOf } from '../../model/keys.ts';
+import { isStreamKind } from '../../model/kinds.ts';
 import { reportable } from '../faults.ts';
 import { mergeFindings } from '../findings.ts';
 import type { Findings } from '../findings.ts';
+import type { RoutingDeps } from '../routing-deps.ts';
 import type { BackendModel, BackendTls, ForwardAction, HeaderChanges, ServiceOptions } from '../routing-model.ts';
 import { NO_BACKEND, serviceFindings } from '../services.ts';
-import type { Destination, ServiceDraft, Services } from '../services.ts';
+import type { Destination, ServiceDraft } from '../services.ts';
 import { idleTls } from '../tls/backend.ts';
-import type { TlsPolicies } from '../tls/policies.ts';
-import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
 import type { Rule } from './filters.ts';
 import { resolveBackend } from './references.ts';
-import type { ReferenceContext, Target } from './references.ts';
-
-export interface BackendContext extends ReferenceContext {
-  readonly services: Services;
-  readonly tlsPolicies: TlsPolicies;
-}
+import type { Target } from './references.ts';
 
 function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target, policy?: BackendTls): ServiceOptions {
   const governed = policy && ({ protocol: 'https', tls: { ...options.tls, ...policy } } as const);
@@ -31,7 +26,7 @@ function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target, 
 
 /** `disagree` means that the Services differ in options or plugins, though they would share one Kong service. */
 export function destinationOf(
-  context: BackendContext,
+  deps: RoutingDeps,
   route: Route,
   rule: Rule,
   backendHeaders?: readonly HeaderChanges[],
@@ -44,16 +39,16 @@ export function destinationOf(
 
   for (const [index, reference] of rule.backendRefs.entries()) {
     if (reference.weight <= 0) continue;
-    const target = resolveBackend(context, route, reference);
+    const target = resolveBackend(deps, route, reference);
     if ('reason' in target) {
       invalidWeight += reference.weight;
       continue;
     }
-    const decision = context.services.get(target.service);
+    const decision = deps.services.get(target.service);
     const { served } = decision;
     findings.push(serviceFindings(decision));
     if (!served) continue;
-    const policy = isStreamRoute(route) ? undefined : context.tlsPolicies.governing(target.service, target.portName);
+    const policy = isStreamKind(route.kind) ? undefined : deps.tlsPolicies.governing(target.service, target.portName);
     if (policy && !policy.served) {
       findings.push({ warnings: reportable(policy.faults) });
       invalidWeight += reference.weight;

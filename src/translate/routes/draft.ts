@@ -1,8 +1,8 @@
 import { digestOf } from '../../model/digest.ts';
+import { isStreamKind } from '../../model/kinds.ts';
 import type { GRPCMatch, HTTPMatch } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Draft } from '../../model/overlay.ts';
-import type { TranslationSettings } from '../../model/translation.ts';
 import { aroundCriteria, withCriteria } from '../annotations/matches.ts';
 import { hostAliasesOf, readRouteAnnotations } from '../annotations/route.ts';
 import type { RouteAnnotations } from '../annotations/route.ts';
@@ -11,27 +11,19 @@ import { mergeFindings, routingDraft } from '../findings.ts';
 import type { Findings, RoutingDraft } from '../findings.ts';
 import { ANY_HOST, hostnameProblem } from '../hostnames.ts';
 import { originOf, tagFaults } from '../origin.ts';
-import type { Attached, PluginAttacher } from '../plugins/attach.ts';
+import type { Attached } from '../plugins/attach.ts';
+import type { RoutingDeps } from '../routing-deps.ts';
 import type { MatchModel, Origin, RouteOptions, RuleModel } from '../routing-model.ts';
 import { coverRules } from '../tenants/cover.ts';
 import { checkSize } from '../tenants/route-cost.ts';
-import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
 import { destinationOf } from './backends.ts';
-import type { BackendContext } from './backends.ts';
 import { narrowsMore, standInRules } from './closing.ts';
 import { readTreatment } from './filters.ts';
 import type { Rule } from './filters.ts';
 import { InvalidRule, unlessInvalid } from './invalid.ts';
 import { readMatch } from './matches.ts';
-import type { HasPcre } from './matches.ts';
 import { extensionsOf } from './references.ts';
-
-export interface RouteContext extends BackendContext {
-  readonly attach: PluginAttacher;
-  readonly hasPcre: HasPcre;
-  readonly settings: TranslationSettings;
-}
 
 export interface RouteDraft extends RoutingDraft {
   readonly origin: Origin;
@@ -57,7 +49,7 @@ const EVERY_CALL: GRPCMatch = { headers: [] };
 const EVERY_CONNECTION: HTTPMatch = { path: { type: 'PathPrefix', value: '/' }, headers: [], queryParams: [] };
 
 function matchesOf(route: Route, rule: Rule, index: number): readonly (HTTPMatch | GRPCMatch)[] {
-  if (!isStreamRoute(route))
+  if (!isStreamKind(route.kind))
     return route.kind === 'GRPCRoute' && rule.matches.length === 0 ? [EVERY_CALL] : rule.matches;
   if (index > 0) throw new InvalidRule('backendRefs', 'only the first rule gets connections: list the backends there');
   return [EVERY_CONNECTION];
@@ -65,7 +57,7 @@ function matchesOf(route: Route, rule: Rule, index: number): readonly (HTTPMatch
 
 /** `complain` hears of each match that is invalid. */
 function readMatches(
-  { hasPcre }: RouteContext,
+  { hasPcre }: RoutingDeps,
   written: readonly (HTTPMatch | GRPCMatch)[],
   { criteria: strict, wider }: Annotated,
   guarded: boolean,
@@ -81,24 +73,24 @@ function readMatches(
   });
 }
 
-function draftRule(context: RouteContext, route: Route, annotated: Annotated, rule: Rule, index: number): RuleDraft {
+function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: Rule, index: number): RuleDraft {
   const field = `spec.rules[${index}]`;
   const errors: InvalidRule[] = [];
   const complain = (error: InvalidRule): void => void errors.push(error);
 
   const written = unlessInvalid(() => matchesOf(route, rule, index), complain) ?? [];
   const treatment = unlessInvalid(() => readTreatment(route.kind, rule), complain);
-  const { action, disagree, ...backends } = destinationOf(context, route, rule, treatment?.backendHeaders);
+  const { action, disagree, ...backends } = destinationOf(deps, route, rule, treatment?.backendHeaders);
   if (disagree) complain(new InvalidRule('backendRefs', SERVICES_DISAGREE));
 
   const extensions = extensionsOf(rule.filters);
   const names = extensions.filter((extension) => typeof extension === 'string');
-  const own = context.attach.byFilter(route, annotated, names, `${field}.filters`);
+  const own = deps.attach.byFilter(route, annotated, names, `${field}.filters`);
   const foreign = extensions.filter((extension) => typeof extension !== 'string');
   // An extension of a kind we do not know, or on a backend, may be there to keep callers out.
   const unusable = [...foreign, ...rule.backendRefs.flatMap((backend) => extensionsOf(backend.filters ?? []))];
   const guards = sortedUnique([...own.guards, ...backends.guards, ...unusable.map(() => 'an unknown extension')]);
-  const matches = readMatches(context, written, annotated, guards.length > 0, complain);
+  const matches = readMatches(deps, written, annotated, guards.length > 0, complain);
   const scoped = [
     ...errors.map((error) => invalidField(route, `${field}.${error.field}`, error.message)),
     ...foreign.map(({ message }) => invalidField(route, `${field}.filters`, message)),
@@ -133,10 +125,10 @@ function guardScopes(rules: readonly RuleDraft[]): Draft['guards'] {
   return scopes;
 }
 
-export function draftRoute(context: RouteContext, route: Route): RouteDraft {
+export function draftRoute(deps: RoutingDeps, route: Route): RouteDraft {
   const { options: strict, criteria, wider, ...annotations } = readRouteAnnotations(route);
-  const annotated = { ...context.attach.byAnnotation(route), criteria, wider };
-  const rules = route.rules.map((rule, index) => draftRule(context, route, annotated, rule, index));
+  const annotated = { ...deps.attach.byAnnotation(route), criteria, wider };
+  const rules = route.rules.map((rule, index) => draftRule(deps, route, annotated, rule, index));
   const guards = guardScopes(rules);
   const hosts = [...route.hostnames, ...hostAliasesOf(route)];
   const options = (guards && wider?.options) ?? strict;
@@ -145,7 +137,7 @@ export function draftRoute(context: RouteContext, route: Route): RouteDraft {
     return problem ? [invalidField(route, `spec.hostnames[${index}]`, problem)] : [];
   });
   const whole = { origin: originOf(route), rules: rules.map(({ model }) => model), options, hosts: hosts.length || 1 };
-  const { faults: tooLarge, isClosable } = checkSize(context.settings, whole);
+  const { faults: tooLarge, isClosable } = checkSize(deps.settings, whole);
   const faults = [...tooLarge, ...hostnameFaults, ...tagFaults(route)];
   return {
     ...routingDraft([{ faults }, annotations, annotated, ...rules], guards),

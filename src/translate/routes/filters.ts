@@ -2,7 +2,6 @@ import type { HeaderModifier, PathModifier, RouteFilter } from '../../model/obje
 import { hostnameProblem } from '../hostnames.ts';
 import type { CorsModel, ForwardAction, HeaderChanges, PathChange, RedirectAction } from '../routing-model.ts';
 import type { Route } from './attachment.ts';
-import { readCors } from './cors.ts';
 import { InvalidRule, oneLine, oneOf, token } from './invalid.ts';
 
 export type Rule = Route['rules'][number];
@@ -22,6 +21,7 @@ const FILTERS: Partial<Record<Route['kind'], readonly string[]>> = {
   GRPCRoute: [...HEADER_FILTERS, 'ExtensionRef'],
   HTTPRoute: ['RequestRedirect', 'URLRewrite', 'CORS', ...HEADER_FILTERS, 'ExtensionRef'],
 };
+const ORIGIN = /^(\*|https?:\/\/(\*|(\*\.)?[a-z\d-]+(\.[a-z\d-]+)*)(:\d{1,5})?)$/;
 const UNIT_MS: Readonly<Record<string, number>> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 
 function readHeaders(field: string, modifier: HeaderModifier): HeaderModifier {
@@ -64,6 +64,28 @@ function readRedirect(
     ...readHost(field, hostname),
     ...(port !== undefined && { port }),
     ...readPathChange(field, rule, path),
+  };
+}
+
+/** As a browser would send it: in lower case, and without the scheme's default port. */
+function readOrigin(field: string, written: string): string {
+  const origin = written.toLowerCase();
+  if (!ORIGIN.test(origin))
+    throw new InvalidRule(field, `${JSON.stringify(written)} is not an origin such as https://*.a.com`);
+  return origin.replace(/^(http:.*):80$|^(https:.*):443$/, '$1$2');
+}
+
+function readCors(field: string, cors: NonNullable<RouteFilter['cors']>): CorsModel {
+  const tokens = (name: 'allowMethods' | 'allowHeaders' | 'exposeHeaders'): string[] =>
+    cors[name].map((item) => token(`${field}.${name}`, item));
+  if (cors.maxAge < 1) throw new InvalidRule(`${field}.maxAge`, 'must be at least 1');
+  return {
+    origins: cors.allowOrigins.map((origin) => readOrigin(`${field}.allowOrigins`, origin)),
+    methods: tokens('allowMethods'),
+    headers: tokens('allowHeaders'),
+    exposed: tokens('exposeHeaders'),
+    credentials: cors.allowCredentials,
+    maxAge: cors.maxAge,
   };
 }
 

@@ -2,11 +2,12 @@ import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { coversHost } from '../../model/hosts.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import { isStreamKind } from '../../model/kinds.ts';
 import type { Waiting } from '../../model/translation.ts';
-import type { ClientCertificate } from '../gateways/client-certificates.ts';
+import type { ClientCertificate } from '../gateways/certificates.ts';
 import { ANY_HOST } from '../hostnames.ts';
 import type { Binding, RouteModel, RuleModel } from '../routing-model.ts';
-import { bindingsOf, isStreamRoute } from './attachment.ts';
+import { bindingsOf } from './attachment.ts';
 import { rulesInEffect, waitingOf } from './closing.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
@@ -43,7 +44,7 @@ export function routeModels(
     return {
       key,
       origin: draft.origin,
-      protocol: isStreamRoute(applicant.route) ? 'stream' : applicant.route.kind === 'GRPCRoute' ? 'grpc' : 'http',
+      protocol: isStreamKind(applicant.route.kind) ? 'stream' : applicant.route.kind === 'GRPCRoute' ? 'grpc' : 'http',
       bindings,
       rules: rules.map((rule) => showing(rule, client)),
       ...(draft.options && { options: draft.options }),

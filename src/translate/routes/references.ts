@@ -1,23 +1,14 @@
 import { PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
 import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import { KONG_GROUP } from '../../model/kinds.ts';
+import { isStreamKind, KONG_GROUP } from '../../model/kinds.ts';
 import type { BackendReference, RouteFilter } from '../../model/objects/index.ts';
-import type { Store } from '../../model/store.ts';
 import type { Problem } from '../conditions.ts';
-import type { MayRefer } from '../grants.ts';
 import { listAnnotation } from '../origin.ts';
 import { PLUGINS_FIELD } from '../plugins/catalog.ts';
-import type { PluginCatalog } from '../plugins/catalog.ts';
+import type { RoutingDeps } from '../routing-deps.ts';
 import { portOf } from '../services.ts';
-import { isStreamRoute } from './attachment.ts';
 import type { Route } from './attachment.ts';
-
-export interface ReferenceContext {
-  readonly store: Store;
-  readonly mayRefer: MayRefer;
-  readonly catalog: PluginCatalog;
-}
 
 export interface Target {
   readonly service: ObjectKey;
@@ -39,7 +30,7 @@ const FOREIGN_PROTOCOLS: Partial<Record<Route['kind'], readonly string[]>> = {
 
 /** The grant comes first, so that the answer is the same whether or not the target exists. */
 export function resolveBackend(
-  { store, mayRefer }: ReferenceContext,
+  { store, mayRefer }: RoutingDeps,
   route: Route,
   reference: BackendReference,
 ): Target | Problem {
@@ -65,7 +56,7 @@ export function resolveBackend(
     return refuse('UnsupportedProtocol', `has the appProtocol ${appProtocol}, which ${route.kind}s cannot use`);
   }
   const annotated = service.annotations['konghq.com/protocol'] ?? '';
-  if (!isStreamRoute(route) && ['tcp', 'tls', 'udp'].includes(annotated)) {
+  if (!isStreamKind(route.kind) && ['tcp', 'tls', 'udp'].includes(annotated)) {
     return refuse(
       'UnsupportedProtocol',
       `is annotated with the protocol ${annotated}, which ${route.kind}s cannot use`,
@@ -87,12 +78,12 @@ export function extensionsOf(filters: readonly RouteFilter[]): (string | Problem
 
 /** Looks only at what exists, so it can judge a route that no listener takes without anything being drafted. */
 export function unresolvedReferences(
-  context: ReferenceContext,
+  deps: RoutingDeps,
   route: Route,
 ): { backends: Unresolved[]; plugins: Unresolved[] } {
   function checkPlugin(field: string, reference: string | Problem): Unresolved[] {
     if (typeof reference !== 'string') return [{ ...reference, field }];
-    const location = context.catalog.locate(route, reference);
+    const location = deps.catalog.locate(route, reference);
     if (location.found !== undefined) return [];
     return [
       { reason: location.kind === 'missing' ? 'BackendNotFound' : 'RefNotPermitted', message: location.message, field },
@@ -101,7 +92,7 @@ export function unresolvedReferences(
   return {
     backends: route.rules.flatMap(({ backendRefs }, rule) =>
       backendRefs.flatMap((reference, index) => {
-        const target = resolveBackend(context, route, reference);
+        const target = resolveBackend(deps, route, reference);
         return 'reason' in target ? [{ ...target, field: `spec.rules[${rule}].backendRefs[${index}]` }] : [];
       }),
     ),

@@ -1,16 +1,20 @@
+import { Derivations } from '../../model/derive/index.ts';
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
-import { STREAM_KINDS } from '../../model/kinds.ts';
+import { isStreamKind, STREAM_KINDS } from '../../model/kinds.ts';
 import { compareAge } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import { broaderHosts, coveringNames, intersect } from '../hostnames.ts';
-import { ageOf } from '../oldest.ts';
+import { transportOf } from '../gateways/protocols.ts';
+import { hostKeys, intersect, overlapKeys } from '../hostnames.ts';
+import { ageOf, oldest } from '../oldest.ts';
 import type { KeyedAge } from '../oldest.ts';
-import { attach, isStreamRoute, isUnreadable, seatsOf } from './attachment.ts';
-import type { AttachContext, Parent, Route, RouteWithParents, Seat } from './attachment.ts';
-import { contestStreams } from './streams.ts';
+import { answeredHosts, attach, isUnreadable, seatsOf } from './attachment.ts';
+import type { AttachContext, Parent, Route, Seat } from './attachment.ts';
 
-export interface Applicant extends RouteWithParents {
+/** A route of ours, before its conflicts with other routes are resolved. */
+export interface Applicant {
+  readonly route: Route;
+  readonly parents: readonly Parent[];
   /** For an HTTPRoute, the GRPCRoutes whose names overlap its own. */
   readonly rivals: readonly Rival[];
 }
@@ -42,22 +46,19 @@ export function seatRoutes(inputs: TranslationInputs, context: AttachContext): S
 
   const grpc = graph.each('grpcroute.applicant', store.all('GRPCRoute'), apply);
   const grpcByName = graph.index('grpcroute.names', grpc, ({ route, parents }) =>
-    seatsOf(parents).flatMap(({ listener: { id }, hosts }) => {
-      const rival = { ...ageOf(route), listener: id };
-      return hosts.flatMap((host) =>
-        [`${id} at ${host}`, ...coveringNames(host).map((name) => `${id} under ${name}`)].map(
-          (group): [string, Rival] => [group, { ...rival, host }],
-        ),
-      );
-    }),
+    seatsOf(parents).flatMap(({ listener: { id }, hosts }) =>
+      hosts.flatMap((host) =>
+        hostKeys(host).map((key): [string, Rival] => [`${id} ${key}`, { ...ageOf(route), listener: id, host }]),
+      ),
+    ),
   );
 
   const http = graph.each('httproute.applicant', store.all('HTTPRoute'), (route) => {
     const applicant = apply(route);
     const rivals = seatsOf(applicant?.parents ?? []).flatMap(({ listener: { id }, hosts }) =>
       hosts.flatMap((host) =>
-        [`${id} under ${host}`, ...broaderHosts(host).map((name) => `${id} at ${name}`)]
-          .flatMap((group) => grpcByName.get(group) ?? [])
+        overlapKeys(host)
+          .flatMap((key) => grpcByName.get(`${id} ${key}`) ?? [])
           // A wildcard gives no claim to a host within it that is reserved for others.
           .filter((rival) =>
             [rival, route].every(({ namespace }) =>
@@ -80,8 +81,7 @@ export function seatRoutes(inputs: TranslationInputs, context: AttachContext): S
     STREAM_KINDS.map((kind) => store.all(kind)),
     apply,
   );
-  const contest = contestStreams(inputs, streams);
-  const settle = (route: Route, seat: Seat): Seat => (isStreamRoute(route) ? contest(route, seat) : seat);
+  const settle = contestStreams(graph, streams);
 
   function parentsOf({ route, parents, rivals }: Applicant): readonly Parent[] {
     const keeps = ({ listener: { id } }: Seat): boolean =>
@@ -100,4 +100,29 @@ export function seatRoutes(inputs: TranslationInputs, context: AttachContext): S
   }
 
   return { applicants: [http, grpc, streams], parentsOf, settle };
+}
+
+function contestOf({ listener }: Seat, host: string): string {
+  return `${listener.kongPorts[0]}/${transportOf(listener.scheme)} ${host}`;
+}
+
+/**
+ * A connection has only its port and server name to be routed by. Of the routes that share both, all are accepted and
+ * the oldest gets the traffic. Returns a tracked read of a seat, with the names that are an older route's marked.
+ */
+function contestStreams(graph: Derivations, applicants: Collection<Applicant>): (route: Route, seat: Seat) => Seat {
+  const candidates = graph.index('stream.candidates', applicants, ({ route, parents }) =>
+    seatsOf(parents).flatMap((seat) =>
+      answeredHosts(seat).map((host) => [contestOf(seat, host), ageOf(route)] as const),
+    ),
+  );
+  const winners = graph.each('stream.oldest', candidates, (all) => oldest(all));
+  return (route, seat) => {
+    if (!isStreamKind(route.kind)) return seat;
+    const taken = answeredHosts(seat).filter((host) => {
+      const winner = winners.get(contestOf(seat, host));
+      return winner !== undefined && winner.key !== keyOf(route) && compareAge(winner, route) <= 0;
+    });
+    return taken.length > 0 ? { ...seat, taken } : seat;
+  };
 }

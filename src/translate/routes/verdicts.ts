@@ -1,6 +1,7 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import { isStreamKind } from '../../model/kinds.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Decision, Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
@@ -9,13 +10,13 @@ import { combine, describeFaults, heldBack, negative, notProgrammed, positive, p
 import type { Problem } from '../conditions.ts';
 import { invalidField, reportable } from '../faults.ts';
 import { pluginsNamedBy } from '../findings.ts';
+import type { RoutingDeps } from '../routing-deps.ts';
 import type { Refusal } from '../routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { PolicyUse } from '../tls/policy-output.ts';
 import { distinctBy, sortedNumbers } from '../values.ts';
-import { answeredHosts, isStreamRoute, seatsOf } from './attachment.ts';
+import { answeredHosts, seatsOf } from './attachment.ts';
 import type { Parent, Route, Seat } from './attachment.ts';
-import type { BackendContext } from './backends.ts';
 import type { RouteDraft } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
@@ -57,7 +58,7 @@ function judgeContent(
   ]);
 
   const cause = describeFaults(scoped, key);
-  const closed = isStreamRoute(route)
+  const closed = isStreamKind(route.kind)
     ? 'Its connections are closed'
     : faults.every(({ rules }) => rules)
       ? 'Valid matches of the rules at fault answer 500'
@@ -112,8 +113,8 @@ function judgeParent(parent: Parent, content: Content | undefined, resolved: Jud
 }
 
 /** Those that target its backends, whether or not they prevail. */
-function policyUses(context: BackendContext, route: Route, seats: readonly Seat[]): PolicyUse[] {
-  if (isStreamRoute(route)) return [];
+function policyUses(context: RoutingDeps, route: Route, seats: readonly Seat[]): PolicyUse[] {
+  if (isStreamKind(route.kind)) return [];
   const targets = route.rules.flatMap(({ backendRefs }) =>
     backendRefs.map((one) => resolveBackend(context, route, one)),
   );
@@ -124,7 +125,7 @@ function policyUses(context: BackendContext, route: Route, seats: readonly Seat[
 
 export function routeVerdicts(
   { graph }: TranslationInputs,
-  parts: RouteParts & BackendContext,
+  parts: RouteParts & RoutingDeps,
   refusals: Collection<readonly Refusal[]>,
   overlaps: Collection<readonly Fault[]>,
 ): Collection<RouteVerdict> {

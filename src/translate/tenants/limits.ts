@@ -27,7 +27,7 @@ export const LIMITS = {
 
 export type Limit = keyof typeof LIMITS;
 
-export const TRUSTED_FACTOR = 16;
+const TRUSTED_FACTOR = 16;
 
 /** Running a fleet of one's own earns no more room, as one controller compiles them all. */
 function hasMoreRoom({ trustedNamespaces }: TranslationSettings, namespace: string): boolean {

@@ -5,7 +5,7 @@ import { compareAge } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { foldersAbove } from '../folders.ts';
-import { ANY_HOST, coveringNames } from '../hostnames.ts';
+import { hostKeys, overlapKeys } from '../hostnames.ts';
 import { distinctIndex } from '../indexes.ts';
 import { compareRanks } from '../kong/index.ts';
 import { ageOf } from '../oldest.ts';
@@ -53,24 +53,17 @@ export function overlapWarnings(
   routes: readonly Collection<RouteModel>[],
 ): Collection<readonly Fault[]> {
   const tenantIn = ({ origin }: RouteModel): string => tenantOf(settings, origin.namespace);
-  const isPattern = (host: string): boolean => host.startsWith(ANY_HOST);
-  const placesOf = (host: string): string[] =>
-    coveringNames(host).map((name) => `${name === host ? 'at' : 'under'} ${name}`);
-  const near = (host: string): string[] => [
-    ...coveringNames(host).map((name) => `at ${name}`),
-    ...(isPattern(host) ? [`under ${host}`] : []),
-  ];
 
   const tenants = distinctIndex(graph, 'host.tenants', routes, (route) => {
     const hosts = settings.trustedNamespaces && route.protocol !== 'stream' ? hostsOfRoute(route) : [];
-    return hosts.flatMap(placesOf).map((place) => [place, tenantIn(route)]);
+    return hosts.flatMap(hostKeys).map((place) => [place, tenantIn(route)]);
   });
   // Most hosts have one tenant, and then no path is looked at.
   const shared = graph.each('route.shared-scopes', routes, (route): Placed[] | undefined => {
     if (!settings.trustedNamespaces) return undefined;
     const tenant = tenantIn(route);
     const hosts = hostsOfRoute(route).filter((host) =>
-      near(host).some((place) => tenants.get(place)?.some((other) => other !== tenant)),
+      overlapKeys(host).some((place) => tenants.get(place)?.some((other) => other !== tenant)),
     );
     if (hosts.length === 0) return undefined;
     const owner = { ...ageOf(route.origin), key: route.key, tenant };
@@ -80,10 +73,10 @@ export function overlapWarnings(
       .map((scope) => ({ ...scope, ...owner }));
   });
   const byPath = graph.index('host.paths', shared, (all) =>
-    all.flatMap((one) => placesOf(one.host).map((place) => [`${place} ${filingOf(one)}`, one] as const)),
+    all.flatMap((one) => hostKeys(one.host).map((place) => [`${place} ${filingOf(one)}`, one] as const)),
   );
   const stemLengths = distinctIndex(graph, 'host.stems', shared, (all) =>
-    all.filter(isStem).flatMap((one) => placesOf(one.host).map((place) => [place, filingOf(one).length] as const)),
+    all.filter(isStem).flatMap((one) => hostKeys(one.host).map((place) => [place, filingOf(one).length] as const)),
   );
   const filingsAbove = (place: string, path: string): string[] => [
     ...foldersAbove(path),
@@ -92,7 +85,7 @@ export function overlapWarnings(
   const found = graph.each('route.overlaps', shared, (all) => {
     const notices = new Set<string>();
     for (const lower of all) {
-      const keys = near(lower.host).flatMap((place) =>
+      const keys = overlapKeys(lower.host).flatMap((place) =>
         filingsAbove(place, lower.path).map((start) => `${place} ${start}`),
       );
       for (const upper of keys.flatMap((key) => byPath.get(key) ?? []).filter((other) => meets(other, lower))) {
@@ -102,13 +95,11 @@ export function overlapWarnings(
     }
     return [...notices];
   });
-  const told = graph.index(
-    'route.overlap-notices',
-    graph.tally('route.overlap-counts', found, (all) => all),
-    (_, key) => {
-      const [route = '', other = '', takes] = key.split(' ');
-      return [[route, { other, takes: takes === 'true' }]];
-    },
+  const told = distinctIndex(graph, 'route.overlap-notices', found, (notices) =>
+    notices.map((notice) => {
+      const [route = '', other = '', takes] = notice.split(' ');
+      return [route, { other, takes: takes === 'true' }];
+    }),
   );
   return graph.each('route.overlap-warnings', told, (notices, key) =>
     [true, false].flatMap((takes) => {

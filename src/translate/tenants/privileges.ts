@@ -9,7 +9,7 @@ import { isRunByTenant, isTrusted, trustRemedy } from './trust.ts';
 
 // What only a trusted namespace's plugin may do, from the schemas and handlers of the plugins that Kong 3.9 bundles.
 
-export const FIT_FOR_TENANTS = 'lockstep.internal/fit-for-tenants';
+const FIT_FOR_TENANTS = 'lockstep.internal/fit-for-tenants';
 
 interface Privilege {
   readonly types: RegExp;

@@ -8,7 +8,7 @@ import { isIngressModel } from '../../routing-model.ts';
 import type { IngressModel, Refusal, RouteModel } from '../../routing-model.ts';
 import { distinctBy } from '../../values.ts';
 import type { Placed } from '../placement.ts';
-import { closedMatch, droppedMatch, Inexpressible, unlessThrown, USE_EXPRESSIONS } from '../refusal.ts';
+import { Inexpressible, matchFault, unlessThrown, USE_EXPRESSIONS } from '../refusal.ts';
 import { closed, pathAlone } from '../widening.ts';
 import { createAtlas, httpsHosts } from './atlas.ts';
 import type { Atlas } from './atlas.ts';
@@ -40,7 +40,7 @@ function evictionOf({ kind, loser, other }: Conflict): Eviction {
   const named =
     other.namespace === loser.namespace ? `rule ${other.rule} of ${describeKey(other.route)}` : 'another route';
   const cause = new Inexpressible(`Kong's ${loser.flavor} router ${PROBLEMS[kind](named)}, or ${USE_EXPRESSIONS}`);
-  const refusal = (loser.guarded ? closedMatch : droppedMatch)(loser.rule, loser.match, cause);
+  const refusal = matchFault(loser.rule, loser.match, !!loser.guarded, cause);
   return { flavor: loser.flavor, route: loser.route, refusal };
 }
 

@@ -1,7 +1,9 @@
 import { coversHost } from '../../../model/hosts.ts';
 import { sortedUnique } from '../../../model/order.ts';
 import type { Profile } from '../../../model/plan.ts';
+import type { SealedObject } from '../../../model/sealed.ts';
 import { isPlainHost } from '../../hostnames.ts';
+import { compareRanks } from '../precedence.ts';
 import { narrow } from './region.ts';
 import type { Region } from './region.ts';
 
@@ -16,10 +18,7 @@ export function traditionalFlavors(profiles: readonly Profile[]): Flavor[] {
 /** Higher values reach the bits that count criteria in `traditional_compatible`. */
 export const MAX_REGEX_PRIORITY = 1023;
 
-function isAbove(a: readonly number[], b: readonly number[]): boolean {
-  const position = a.findIndex((value, i) => value !== b[i]);
-  return (a[position] ?? 0) > (b[position] ?? 0);
-}
+const isAbove = (a: readonly number[], b: readonly number[]): boolean => compareRanks(a, b) < 0;
 
 type Traits = Readonly<Record<'criteria' | 'plain' | 'headers' | 'regex' | 'priority' | 'length', number>>;
 
@@ -115,4 +114,12 @@ export function sortMark(flavor: Flavor, region: Region): string {
 /** For showing and comparing paths: a mark matches nothing. */
 export function withoutSortMarks(text: string): string {
   return text.replaceAll(/\(\?:\d+-\d+--?\d+\)\{0\}/g, '');
+}
+
+/** The highest that each flavor ranks reliably. Under `traditional_compatible` it also counts as three criteria. */
+const TOP_REGEX_PRIORITY: Readonly<Record<Flavor, number>> = { traditional: 2 ** 31 - 1, traditional_compatible: 4095 };
+
+/** `traditional` prefers the route with more kinds of criteria, so there a challenge names its methods too. */
+export function challengeFields(flavor: Flavor): SealedObject {
+  return { ...(flavor === 'traditional' && { methods: ['GET', 'HEAD'] }), regex_priority: TOP_REGEX_PRIORITY[flavor] };
 }

@@ -4,7 +4,7 @@ import type { Flavor } from './kong-order.ts';
 import type { PathRegion, Region } from './region.ts';
 
 /** Kong wants a pattern to begin with a slash and to hold no two in a row, and anchors only its first alternative. */
-export function userPattern(pattern: string): string {
+function userPattern(pattern: string): string {
   const bare = pattern.replace(/^\^\//, '/').replaceAll('//', '/\\x2f');
   return bare.startsWith('/') && !hasOpenAlternative(bare) ? bare : `/{0}(?:${bare})`;
 }

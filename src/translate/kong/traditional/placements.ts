@@ -4,12 +4,13 @@ import { MARKER_HOST } from '../../../model/plan.ts';
 import type { SealedObject } from '../../../model/sealed.ts';
 import { isPlainHost } from '../../hostnames.ts';
 import type { MatchModel, RouteModel, RuleModel } from '../../routing-model.ts';
-import { answersChallenge, challengeFields } from '../challenges.ts';
+import { answersChallenge } from '../challenges.ts';
 import { stemOf } from '../placement.ts';
 import type { Placement } from '../placement.ts';
 import { foreignPorts } from '../ports.ts';
 import { escapeRegex } from '../text.ts';
 import type { Claim } from './claims.ts';
+import { challengeFields } from './kong-order.ts';
 import type { HeaderCondition, Region } from './region.ts';
 
 /** One host and path of a Kong route. */
