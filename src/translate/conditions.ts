@@ -41,7 +41,7 @@ export function combine(problems: readonly Problem[]): Problem | undefined {
   return first && { reason: first.reason, message: joinCauses(problems.map(({ message }) => message)) };
 }
 
-/** For the owner of `reader`, who needs no telling which object is theirs. */
+/** Describes faults to the owner of `reader`. Faults of `reader` itself leave out its name. */
 export function describeFaults(faults: readonly Fault[], reader: ObjectKey): string {
   return joinCauses(
     faults.map(({ culprit, field, message }) => {
@@ -51,7 +51,7 @@ export function describeFaults(faults: readonly Fault[], reader: ObjectKey): str
   );
 }
 
-/** Why an object is not served as written, if that is for its owner to hear. `closed` says what closing it means. */
+/** Why an object is not served as written, if there is a reportable reason. `closed` says what closing it means. */
 export function heldBack(key: ObjectKey, decision: Decision<unknown>, closed: string): Problem | undefined {
   const faults = reportable(decision.faults);
   if (faults.length === 0) return undefined;

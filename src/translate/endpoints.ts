@@ -26,7 +26,7 @@ export function readyEndpoints(
   const slicesOf = graph.index('service.slices', store.all('EndpointSlice'), (slice) =>
     slice.serviceName ? [[objectKey('Service', slice.namespace, slice.serviceName), keyOf(slice)]] : [],
   );
-  // Yesterday's pods are no stand-in for today's.
+  // Never retain an earlier EndpointSlice: its pods may be gone.
   const slices = overlay.onDemand('slice', { kinds: ['EndpointSlice'], retention: 'never' }, (slice) => ({
     faults: [],
     ports: slice.ports,
@@ -48,7 +48,7 @@ export function readyEndpoints(
       const labels = [service.origin.name, service.origin.namespace, 'svc', settings.clusterDomain];
       return [{ address: labels.filter(Boolean).join('.'), port: number, source: key }];
     }
-    // A Service whose annotations are retained still has today's ports.
+    // Use the Service's current ports even while an earlier version of it is served.
     const wanted =
       portOf(store.all('Service').get(key)?.ports ?? [], number, transport) ??
       portOf(service?.ports ?? [], number, transport);

@@ -4,7 +4,7 @@ import type { TranslationInputs } from '../model/translation.ts';
 
 const NEEDS_FLAG = 'a loopback or link-local address, which needs --allow-local-external-names';
 
-/** Why Kong may not be sent to this name. On its own loopback it has an Admin API that knows every secret. */
+/** Why Kong may not proxy to this name, if so. Kong's own loopback has its Admin API, which exposes every secret. */
 export function externalNameProblem(
   name: string,
   allowLocal: boolean,

@@ -14,13 +14,13 @@ export function invalidField(culprit: ObjectName | ObjectKey, field: string, mes
   return faultOf(culprit, 'invalid', field, message);
 }
 
-/** A Secret being fetched, or an object sitting out a trial, is nobody's mistake. */
+/** Leaves out faults that are nobody's mistake: a Secret still being fetched, or an object left out of a trial. */
 export function reportable(faults: readonly Fault[]): Fault[] {
   return faults.filter(({ kind }) => kind !== 'unread' && kind !== 'deferred');
 }
 
 /** What to tell an object that refers to `target`: that it does not exist, or why it is not served as written. */
-export function troubleWith(target: ObjectKey, { served, faults }: Decision<unknown>): Fault[] {
+export function referenceFaults(target: ObjectKey, { served, faults }: Decision<unknown>): Fault[] {
   const absent: Fault = { culprit: target, kind: 'invalid', message: `${describeKey(target)} does not exist` };
   return !served && faults.length === 0 ? [absent] : reportable(faults);
 }

@@ -1,8 +1,8 @@
-import { KINDS } from '../model/kinds.ts';
 import type { ObjectName } from '../model/keys.ts';
+import { KINDS } from '../model/kinds.ts';
 import type { TranslationInputs } from '../model/translation.ts';
 
-/** Whether `from` may refer to `to`. It never looks `to` up, so a refusal says nothing of another namespace. */
+/** Whether `from` may refer to `to`. It never looks `to` up, so a denial reveals nothing about another namespace. */
 export type MayRefer = (from: ObjectName, to: ObjectName) => boolean;
 
 export function referenceGrants({ graph, store }: TranslationInputs): MayRefer {

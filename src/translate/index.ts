@@ -1,11 +1,11 @@
 import { sortedUnique } from '../model/order.ts';
 import type { Translator } from '../model/translation.ts';
-import { consumerAccounts } from './consumers/accounts.ts';
+import { decideConsumers } from './consumers/decisions.ts';
 import { consumerOutput } from './consumers/output.ts';
-import { pluginRange } from './consumers/range.ts';
+import { consumerPluginScope } from './consumers/plugin-scope.ts';
 import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
-import { clientCertificates, gatewayCertificates, gatewayNameClaims } from './gateways/certificates.ts';
+import { clientCertificates, gatewayCertificates, gatewaySniRequests } from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
 import { placeGateways } from './gateways/placement.ts';
 import { gatewayVerdicts } from './gateways/verdicts.ts';
@@ -13,34 +13,36 @@ import { referenceGrants } from './grants.ts';
 import { presence } from './indexes.ts';
 import { classParameters } from './ingress-class.ts';
 import { decideIngresses, ingressModels } from './ingress/index.ts';
-import { ingressNameClaims, ingressNameFragments } from './ingress/tls.ts';
+import { ingressNameFragments, ingressSniRequests } from './ingress/tls.ts';
 import { ingressVerdicts } from './ingress/verdicts.ts';
-import { lowerRoutes, lowerUpstreams, specimenOf } from './kong/index.ts';
+import { lowerRoutes, lowerUpstreams, validationRouteOf } from './kong/index.ts';
 import { pluginAttacher } from './plugins/attach.ts';
 import { pluginCatalog } from './plugins/catalog.ts';
-import { consumerClaims } from './plugins/claims.ts';
+import { consumerReferences } from './plugins/consumer-references.ts';
 import { globalPlugins } from './plugins/globals.ts';
 import { pluginVerdicts } from './plugins/verdicts.ts';
 import { ROUTE_KINDS } from './routes/attachment.ts';
-import { draftRoute, standInRoute } from './routes/draft.ts';
+import { attachRoutes } from './routes/conflicts.ts';
+import { draftRoute, retainedRoute } from './routes/draft.ts';
 import { routeModels } from './routes/models.ts';
-import { seatRoutes } from './routes/seating.ts';
 import { routeVerdicts } from './routes/verdicts.ts';
 import { decideServices, serviceNeeds } from './services.ts';
-import { routeAudiences } from './tenants/audiences.ts';
+import { tenantsAllowed } from './tenants/allowed-tenants.ts';
 import { hostRights } from './tenants/host-rights.ts';
-import { keepApart } from './tenants/index.ts';
+import { isolateTenants } from './tenants/index.ts';
 import { hostReservations } from './tenants/reservations.ts';
 import { certificateAuthorities } from './tls/authorities.ts';
 import { decideKeyPairs, keyPairFragments } from './tls/key-pairs.ts';
 import { decideTlsPolicies } from './tls/policies.ts';
 import { tlsPolicyOutput } from './tls/policy-output.ts';
-import { nameWinners } from './tls/server-names.ts';
+import { sniWinners } from './tls/server-names.ts';
 import { sharedPods } from './tls/shared-pods.ts';
 import { backendVerdicts, decideUpstreamPolicies } from './upstream-policies.ts';
 import { kongVaults } from './vaults.ts';
 
-/** Declares the derivations. Each may read only those before it, so this is also the order in which work flows. */
+/**
+ * Declares the derivations. Each may read only those declared before it, so this is also the order in which they run.
+ */
 export const translate: Translator = (inputs) => {
   const { graph, store, overlay, settings, fleet } = inputs;
   const mayRefer = referenceGrants(inputs);
@@ -49,9 +51,9 @@ export const translate: Translator = (inputs) => {
 
   const catalog = pluginCatalog(inputs, mayRefer);
   const globals = globalPlugins(inputs, catalog);
-  const audiences = routeAudiences(inputs);
-  const claims = consumerClaims(inputs, catalog, audiences);
-  const attach = pluginAttacher(inputs, catalog, claims, globals.withheld);
+  const allowedTenants = tenantsAllowed(inputs);
+  const consumerRefs = consumerReferences(inputs, catalog, allowedTenants);
+  const attach = pluginAttacher(inputs, catalog, consumerRefs, globals.withheld);
   const reservations = hostReservations(inputs);
 
   const vaults = kongVaults(inputs);
@@ -66,52 +68,58 @@ export const translate: Translator = (inputs) => {
   const deps = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, parameters, hasPcre };
   const ingresses = decideIngresses(inputs, deps);
 
-  const ingressNames = ingressNameClaims(graph, ingresses, keyPairs, rights);
-  const winners = nameWinners(graph, [gatewayNameClaims(graph, gateways, keyPairs, reservations), ingressNames]);
+  const ingressNames = ingressSniRequests(graph, ingresses, keyPairs, rights);
+  const winners = sniWinners(graph, [gatewaySniRequests(graph, gateways, keyPairs, reservations), ingressNames]);
   const certificates = gatewayCertificates(inputs, gateways, keyPairs, winners, reservations);
   const clients = clientCertificates(graph, gateways, keyPairs);
 
-  const seating = seatRoutes(inputs, { store, gateways, reservations });
+  const routeAttachments = attachRoutes(inputs, { store, gateways, reservations });
   const decisions = overlay.onDemand(
     'route',
-    { kinds: ROUTE_KINDS, retention: 'allowed', standIn: standInRoute },
+    { kinds: ROUTE_KINDS, retention: 'allowed', standIn: retainedRoute },
     (route) => draftRoute(deps, route),
   );
-  const routeParts = { ...deps, gateways, reservations, clients, seating, decisions };
+  const routeParts = { ...deps, gateways, reservations, clients, routeAttachments, decisions };
 
   const models = routeModels(graph, routeParts);
   const ofIngresses = ingressModels(graph, ingresses, rights);
   const { endpointsOf, warnings: onEndpoints } = readyEndpoints(inputs, services, parameters, [models, ofIngresses]);
-  const range = pluginRange(inputs, [models, ofIngresses]);
-  const accounts = consumerAccounts(inputs, catalog, attach, consumerScope(inputs, routeParts, globals), range);
-  const apart = keepApart(inputs, {
+  const pluginScope = consumerPluginScope(inputs, [models, ofIngresses]);
+  const consumerStates = decideConsumers(
+    inputs,
+    catalog,
+    attach,
+    consumerScope(inputs, routeParts, globals),
+    pluginScope,
+  );
+  const isolated = isolateTenants(inputs, {
     routes: models,
     ingresses: ofIngresses,
-    accounts,
-    audiences,
-    claims,
+    consumerStates,
+    allowedTenants,
+    consumerRefs,
     rights,
     globals: globals.running,
     finish: sharedPods(graph, [models, ofIngresses], endpointsOf),
   });
-  const consumers = consumerOutput(graph, accounts, apart.isGroupGiven);
+  const onConsumers = consumerOutput(graph, consumerStates, isolated.isGroupGiven);
 
   const routes = lowerRoutes(graph, {
-    ...apart,
+    ...isolated,
     profiles: () => fleet('profiles'),
     endpointsOf,
     upstreamPerService: settings.upstreamPerService,
   });
   const upstreams = lowerUpstreams(graph, routes.upstreams, endpointsOf, (key) => policies.get(key).served?.fields);
 
-  const verdicts = routeVerdicts(inputs, routeParts, routes.refusals, apart.overlaps);
+  const verdicts = routeVerdicts(inputs, routeParts, routes.ruleFaults, isolated.overlaps);
   const attachedRoutes = graph.tally('listener.routes', verdicts, ({ listeners }) => listeners);
   const backendTls = tlsPolicyOutput(inputs, tlsPolicies, verdicts);
   const onIngresses = ingressVerdicts(
     inputs,
     { ...ingresses, keyPairs, winners, rights },
-    routes.refusals,
-    apart.overlaps,
+    routes.ruleFaults,
+    isolated.overlaps,
   );
   const needs = serviceNeeds(graph, services);
   const keyPairUsers = [
@@ -122,7 +130,7 @@ export const translate: Translator = (inputs) => {
   const pluginUsers = [
     presence(graph, 'plugin.asked-by-ingresses', onIngresses, ({ plugins }) => plugins),
     presence(graph, 'plugin.asked-by-routes', verdicts, ({ plugins }) => plugins),
-    presence(graph, 'plugin.asked-by-consumers', accounts, ({ named }) => named),
+    presence(graph, 'plugin.asked-by-consumers', consumerStates, ({ named }) => named),
   ];
 
   return {
@@ -137,7 +145,7 @@ export const translate: Translator = (inputs) => {
       keyPairFragments(graph, keyPairs, keyPairUsers),
       authorities.fragments(graph.each('service.authorities', needs, (each) => each.authorities)),
       backendTls.fragments,
-      consumers.fragments,
+      onConsumers.fragments,
       globals.fragments,
       vaults.fragments,
     ],
@@ -153,15 +161,15 @@ export const translate: Translator = (inputs) => {
       backendTls.verdicts,
       vaults.verdicts,
       reservations.verdicts,
-      consumers.verdicts,
+      onConsumers.verdicts,
       pluginVerdicts(inputs, catalog, globals, pluginUsers),
     ],
     waiting: graph.each('route.waiting', [models, ofIngresses], (model) => model.waiting),
     globals: globals.health,
-    keptOut: apart.keptOut,
-    specimens: graph.memo('plugin.specimen', (key) => {
+    keptOut: isolated.keptOut,
+    specimens: graph.memo('plugin.validation-route', (key) => {
       const { wanted, edition } = catalog.decisions.get(key);
-      return edition && wanted?.faults.length === 0 ? { lowered: specimenOf(wanted.model), edition } : undefined;
+      return edition && wanted?.faults.length === 0 ? { lowered: validationRouteOf(wanted.model), edition } : undefined;
     }),
   };
 };

@@ -49,7 +49,7 @@ export function classParameters({ graph, store, settings }: TranslationInputs): 
   const verdicts = graph.each('ingress-class.verdict', store.all('IngressClass'), (ours): Verdict | undefined => {
     const found = ours.name === settings.ingressClass ? find(ours) : undefined;
     if (typeof found !== 'string') return undefined;
-    const warnings = [invalidField(ours, 'spec.parameters', `${found}, so the defaults hold`)];
+    const warnings = [invalidField(ours, 'spec.parameters', `${found}, so the defaults apply`)];
     return warningsVerdict(keyOf(ours), warnings, ours.generation);
   });
   return { isOn: (name) => switches.get(name), verdicts };

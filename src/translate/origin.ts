@@ -6,10 +6,10 @@ import type { Origin } from './routing-model.ts';
 const TAGS = 'konghq.com/tags';
 const UNUSABLE_IN_TAG = /[/\p{Cc}]/u;
 
-/** Of any list in an annotation. */
+/** The limit for any list in an annotation. */
 export const MAX_LIST_ITEMS = 256;
 export const TOO_MANY_ITEMS = `lists more than ${MAX_LIST_ITEMS} items`;
-/** Every entity of the object repeats them. */
+/** Tags are limited because every entity of the object repeats them. */
 const MAX_TAGS_LENGTH = 1024;
 
 /** The distinct items of a comma-separated list. */

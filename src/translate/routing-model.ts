@@ -1,6 +1,6 @@
 import type { ObjectKey } from '../model/keys.ts';
-import type { HeaderModifier, ObjectOf } from '../model/objects/index.ts';
 import type { Kind } from '../model/kinds.ts';
+import type { HeaderModifier, ObjectOf } from '../model/objects/index.ts';
 import type { SealedJson } from '../model/sealed.ts';
 
 // Every route kind is lowered to this model. It is valid and fully resolved, and knows nothing of router flavors.
@@ -64,14 +64,17 @@ export interface MatchModel {
   readonly query: readonly ValueCondition[];
   /** For gRPC, whose precedence goes by these lengths and not by `path`. */
   readonly grpc?: { readonly serviceLength: number; readonly methodLength: number };
-  /** Set when it stands for a narrower match that cannot be served, whose rank it has. It may be used only closed. */
+  /**
+   * Set when it replaces a narrower match that cannot be served. It has that match's rank, and may be used only
+   * closed.
+   */
   readonly written?: {
     readonly path: MatchModel['path'];
     readonly method: boolean;
     readonly headers: number;
     readonly query: number;
   };
-  /** Kong has not accepted the match that it stands for. Its entities' `part` is that match's, and then `.wider`. */
+  /** Kong has not accepted the match that it replaces. Its entities' `part` is that match's, followed by `.wider`. */
   readonly unvetted?: true;
 }
 
@@ -109,9 +112,9 @@ export interface BackendModel {
   /** The Kubernetes Service. */
   readonly origin: Origin;
   readonly port: number;
-  /** Where an Ingress names the port, the name stands for it in those of Kong's entities. */
+  /** Set when an Ingress refers to the port by name. Kong entity names then use the name and not the number. */
   readonly portName?: string;
-  /** A tenant's ExternalName, which whoever runs its DNS may point at the gateway itself at any time. */
+  /** A tenant's ExternalName. Whoever controls its DNS could point it at the gateway at any time. */
   readonly tenantsName?: string;
   /** TCP when absent. */
   readonly transport?: 'UDP';
@@ -160,7 +163,10 @@ export interface RedirectAction {
   readonly path?: PathChange;
 }
 
-/** Answers 500 (gRPC: UNAVAILABLE). `closed` by fallback, or for want of a valid backend, where an Ingress gives 503. */
+/**
+ * Answers 500 (gRPC: UNAVAILABLE). It is either `closed` by fallback or has no valid backend, for which an Ingress
+ * gives 503.
+ */
 export interface FailAction {
   readonly type: 'fail';
   readonly closed: boolean;
@@ -168,13 +174,13 @@ export interface FailAction {
   readonly status?: number;
 }
 
-/** What keeps out the consumers that do not count on a rule, beyond the `acl` among its plugins. */
+/** What a rule needs, beyond its `acl` plugin, to deny the consumers of other tenants. */
 export interface ConsumerCheck {
   /** The groups, and the prefixes of groups, that consumers must be given for that `acl`. */
   readonly groups?: readonly string[];
   /** The requests that get past authentication without a consumer. */
   readonly exempt?: 'preflight' | 'all';
-  /** Where no `acl` can do it. `because` names the user's own, if that is why. */
+  /** Set when no `acl` can do the check. `because` names the user's own `acl`, if that is the reason. */
   readonly byLua?: { readonly namespaces: readonly string[]; readonly because?: string };
   /** The tenants whose consumers' groups the backend is told. */
   readonly showsGroupsOf?: readonly string[];
@@ -188,7 +194,9 @@ export interface RuleModel extends HeaderChanges {
   readonly action: ForwardAction | RedirectAction | FailAction;
   readonly cors?: CorsModel;
   readonly check?: ConsumerCheck;
-  /** What it and its Services ask for, whether or not it can be had. With any, none of its matches may be dropped. */
+  /**
+   * The guards that it and its Services ask for, usable or not. If there are any, none of its matches may be dropped.
+   */
   readonly guards?: readonly string[];
   /**
    * From the route's annotation and the rule's `ExtensionRef`s.
@@ -235,8 +243,8 @@ export interface RouteModel {
   readonly bindings: readonly Binding[];
   readonly rules: readonly RuleModel[];
   readonly options?: RouteOptions;
-  /** What has been taken out of it, or closed, whatever the router. */
-  readonly refusals?: readonly Refusal[];
+  /** What has been removed from it, or closed, under every router flavor. */
+  readonly ruleFaults?: readonly RuleFault[];
 }
 
 /** What one rule of an Ingress's model stands for: the paths with one host and backend. */
@@ -257,11 +265,11 @@ export interface IngressModel extends RouteModel {
 }
 
 /** A rule that some node's router or plugins cannot express. There it is closed or dropped, never served wrongly. */
-export interface Refusal {
+export interface RuleFault {
   readonly rule: number;
   /** Set when only this match is dropped or closed. Otherwise the whole rule is closed. */
   readonly match?: number;
-  /** It is sound, and is served once another object is gone. */
+  /** The match is valid, and is served once the object that outranks it is gone. */
   readonly outranked?: true;
   /** Only one of its hosts is refused, which the namespace may not use. */
   readonly host?: string;

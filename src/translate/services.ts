@@ -4,7 +4,7 @@ import type { ObjectKey } from '../model/keys.ts';
 import type { Service, ServicePort } from '../model/objects/index.ts';
 import type { Decision, Draft, Fault } from '../model/overlay.ts';
 import type { TranslationInputs } from '../model/translation.ts';
-import { idleAnnotations } from './annotations/known.ts';
+import { ignoredAnnotations } from './annotations/known.ts';
 import { AnnotationReader } from './annotations/reader.ts';
 import { externalNameProblem } from './external-names.ts';
 import { invalidField, reportable } from './faults.ts';
@@ -71,13 +71,13 @@ export function decideServices(
 
     const externalName = service.type === 'ExternalName' ? (service.externalName ?? '') : undefined;
     const allowLocal = settings.allowLocalExternalNames === true;
-    const refusal = externalName !== undefined && externalNameProblem(externalName, allowLocal, localAddressOf);
+    const whyNot = externalName !== undefined && externalNameProblem(externalName, allowLocal, localAddressOf);
     const isTenants = externalName && !isIP(externalName) && !allowLocal && !isTrusted(settings, service.namespace);
     return {
       faults: [
-        ...strict.problems,
+        ...strict.faults,
         ...ofTls.faults,
-        ...(refusal ? [invalidField(service, 'spec.externalName', refusal)] : []),
+        ...(whyNot ? [invalidField(service, 'spec.externalName', whyNot)] : []),
         ...tagFaults(service),
         ...attached.faults,
       ],
@@ -88,13 +88,13 @@ export function decideServices(
       ...definedFields({ externalName, byName, tenantsName: isTenants ? externalName : undefined }),
       options: { ...options, ...(tls && { tls }) },
       attached,
-      warnings: [...lenient.problems, ...ofTls.warnings, ...idleAnnotations(service)],
+      warnings: [...lenient.faults, ...ofTls.warnings, ...ignoredAnnotations(service)],
     };
   }
   return overlay.onDemand('service', { kinds: ['Service'], retention: 'allowed' }, draftService);
 }
 
-/** What the Services that some route names ask for beyond their Kong service. Most ask for nothing, and are absent. */
+/** What a Service needs beyond its Kong service. Most need nothing, and have no entry. */
 export interface ServiceNeeds {
   readonly clientCertificate?: ObjectKey;
   readonly authorities?: readonly string[];
@@ -103,7 +103,7 @@ export interface ServiceNeeds {
 }
 
 export function serviceNeeds(graph: Derivations, services: Services): Collection<ServiceNeeds> {
-  const needy = graph.index('service.needy', services, ({ served, wanted }, key) => {
+  const withNeeds = graph.index('service.with-needs', services, ({ served, wanted }, key) => {
     const { tls, upstreamPolicy } = served?.options ?? {};
     const needs = definedFields({
       clientCertificate: tls?.clientCertificate?.secret,
@@ -113,7 +113,7 @@ export function serviceNeeds(graph: Derivations, services: Services): Collection
     const warnings = wanted?.warnings ?? [];
     return warnings.length + Object.keys(needs).length > 0 ? [[key, { ...needs, warnings }]] : [];
   });
-  return graph.each('service.needs', needy, ([needs]) => needs);
+  return graph.each('service.needs', withNeeds, ([needs]) => needs);
 }
 
 /** A Service may use one number for TCP and UDP both. */

@@ -8,7 +8,7 @@ import type { SealedJson, SealedObject } from '../model/sealed.ts';
 import type { TranslationInputs, TranslationSettings } from '../model/translation.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { heldBack, notProgrammed, positive, warningsVerdict } from './conditions.ts';
-import { invalidField, troubleWith } from './faults.ts';
+import { invalidField, referenceFaults } from './faults.ts';
 import type { ServiceNeeds } from './services.ts';
 import { limitFaults } from './tenants/limits.ts';
 import { definedFields } from './values.ts';
@@ -67,7 +67,7 @@ function draftPolicy(settings: TranslationSettings, policy: KongUpstreamPolicy):
   return { faults: [...faults, ...limitFaults(settings, policy, 'spec', 'policyBytes', sizeOf(fields))], fields };
 }
 
-/** A policy keeps nobody out, so while it is broken or missing its Services are balanced in Kong's default way. */
+/** A policy is not a guard, so while it is broken or missing its Services use Kong's default balancing. */
 export function decideUpstreamPolicies({ overlay, settings }: TranslationInputs): UpstreamPolicies {
   return overlay.onDemand('upstream-policy', { kinds: ['KongUpstreamPolicy'], retention: 'allowed' }, (policy) =>
     draftPolicy(settings, policy),
@@ -79,7 +79,7 @@ function policyOf(service: string, { upstreamPolicy }: ServiceNeeds): ObjectKey 
   return upstreamPolicy ? objectKey('KongUpstreamPolicy', namespace, upstreamPolicy) : undefined;
 }
 
-/** The verdicts on the policies in use, and on the Services that have something to be told. */
+/** The verdicts on the policies in use, and on the Services that have warnings. */
 export function backendVerdicts(
   { graph, store }: TranslationInputs,
   policies: UpstreamPolicies,
@@ -101,7 +101,7 @@ export function backendVerdicts(
   });
   const onNeeds = graph.each('service.warnings', needs, (each, service): Fault[] => {
     const policy = policyOf(service, each);
-    return [...each.warnings, ...(policy ? troubleWith(policy, policies.get(policy)) : [])];
+    return [...each.warnings, ...(policy ? referenceFaults(policy, policies.get(policy)) : [])];
   });
   const warned = graph.index('service.warned', [onNeeds, onEndpoints], (faults: readonly Fault[], service) =>
     faults.map((fault) => [service, fault] as const),

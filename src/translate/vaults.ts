@@ -61,7 +61,9 @@ export function kongVaults(inputs: TranslationInputs): {
       const key = keyOf(vault);
       const decision = decisions.get(key);
       const lost = decision.served && prefixes.isTaken(decision.served.prefix, decision.served.origin);
-      const warnings: Fault[] = lost ? [faultOf(vault, 'conflict', 'spec.prefix', 'an older KongVault has it')] : [];
+      const warnings: Fault[] = lost
+        ? [faultOf(vault, 'conflict', 'spec.prefix', 'an older KongVault has the same prefix')]
+        : [];
       const problem = heldBack(key, decision, 'It cannot be used') ?? problemOf('Conflicted', warnings, key);
       return programmedVerdict(key, vault.generation, problem, warnings);
     }),

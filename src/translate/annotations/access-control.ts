@@ -6,9 +6,9 @@ import { annotationField, invalidField } from '../faults.ts';
 /** What another controller's access-control annotations ask of an Ingress. Kong does not enforce them. */
 export interface ForeignGuards {
   readonly guards: readonly string[];
-  /** For the paths that have no guard of Kong's. */
+  /** Reported on the paths that have no Kong guard. */
   readonly faults: readonly Fault[];
-  /** For those that have one. */
+  /** Reported on the paths that have one. */
   readonly warnings: readonly Fault[];
 }
 

@@ -47,16 +47,16 @@ const PLACES = {
 };
 
 function placesOf({ kind }: ClusterObject): (keyof typeof PLACES)[] {
-  const plugged = 'a route, Service or KongConsumer';
-  if (kind === 'Service') return [plugged, 'a Service'];
-  if (kind === 'Ingress') return [plugged, 'an Ingress', 'an Ingress, HTTPRoute or GRPCRoute'];
-  if (kind === 'HTTPRoute' || kind === 'GRPCRoute') return [plugged, 'an Ingress, HTTPRoute or GRPCRoute'];
-  if (kind === 'KongConsumer' || isStreamKind(kind)) return [plugged];
+  const takesPlugins = 'a route, Service or KongConsumer';
+  if (kind === 'Service') return [takesPlugins, 'a Service'];
+  if (kind === 'Ingress') return [takesPlugins, 'an Ingress', 'an Ingress, HTTPRoute or GRPCRoute'];
+  if (kind === 'HTTPRoute' || kind === 'GRPCRoute') return [takesPlugins, 'an Ingress, HTTPRoute or GRPCRoute'];
+  if (kind === 'KongConsumer' || isStreamKind(kind)) return [takesPlugins];
   if (kind === 'Gateway') return ['a Gateway'];
   return kind === 'GatewayClass' ? ['a GatewayClass'] : [];
 }
 
-function whyIdle(object: ClusterObject, annotation: string): string | undefined {
+function whyIgnored(object: ClusterObject, annotation: string): string | undefined {
   const isKongs = annotation.startsWith(KONG_PREFIX);
   const name = isKongs ? annotation.slice(KONG_PREFIX.length) : annotation;
   if (name === 'tags') return undefined;
@@ -64,7 +64,7 @@ function whyIdle(object: ClusterObject, annotation: string): string | undefined 
   if (name === 'headers') return 'it names no header: write konghq.com/headers.<name>';
   const family = name.replace(/^headers\..+/, 'headers');
   if (placesOf(object).some((place) => PLACES[place].includes(family))) {
-    // A template with an unset value leaves one, and the route then takes the requests that it was to keep out.
+    // A Helm template with an unset value leaves an empty annotation. The route then matches without the header.
     return family === 'headers' && !object.annotations[annotation] ? 'it is empty' : undefined;
   }
   const [place] = Object.entries(PLACES).find(([, names]) => names.includes(family)) ?? [];
@@ -74,9 +74,9 @@ function whyIdle(object: ClusterObject, annotation: string): string | undefined 
 }
 
 /** A warning for each of Kong's annotations that does nothing on this object. */
-export function idleAnnotations(object: ClusterObject): Fault[] {
+export function ignoredAnnotations(object: ClusterObject): Fault[] {
   return Object.keys(object.annotations).flatMap((annotation) => {
-    const why = whyIdle(object, annotation);
+    const why = whyIgnored(object, annotation);
     return why ? [invalidField(object, annotationField(annotation), `has no effect, as ${why}`)] : [];
   });
 }

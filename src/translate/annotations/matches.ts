@@ -3,12 +3,12 @@ import { InvalidRule } from '../routes/invalid.ts';
 import { writtenCriteria } from '../routing-model.ts';
 import type { Criteria, MatchModel, ValueCondition } from '../routing-model.ts';
 
-/** Gateway API's limit for one rule, so the numbers from here on are free. */
+/** Gateway API's limit on matches per rule. Higher indexes are free for the variants that annotations add. */
 export const MAX_MATCHES = 64;
 const MAX_VARIANTS = 32;
 
-/** Without what these criteria would replace, and ranked as if it had them. */
-function makingRoomFor(match: MatchModel, criteria: NonNullable<Criteria['written']>): MatchModel {
+/** Removes the conditions that the annotations override. The match still ranks as if it had the annotations' own. */
+function withoutOverridden(match: MatchModel, criteria: NonNullable<Criteria['written']>): MatchModel {
   const { method: _, ...anyMethod } = match;
   const headers = match.headers.filter(({ name }) => !criteria.headers.includes(name));
   const own = writtenOf(match);
@@ -18,16 +18,16 @@ function makingRoomFor(match: MatchModel, criteria: NonNullable<Criteria['writte
 }
 
 /** For a guarded match with too many combinations: one wider match in place of them all. */
-export function aroundCriteria(match: MatchModel, criteria: Criteria): MatchModel {
-  return makingRoomFor(match, writtenCriteria(criteria));
+export function widenedForCriteria(match: MatchModel, criteria: Criteria): MatchModel {
+  return withoutOverridden(match, writtenCriteria(criteria));
 }
 
 /**
- * A Gateway API match has one method, and one value for each header. Annotations list several, so they make a match
- * of each combination. Where both speak of the same thing, the annotation counts. Throws `InvalidRule`.
+ * A Gateway API match has one method, and one value per header. Annotations list several, so each combination becomes
+ * a match. An annotation overrides the match's own condition. Throws `InvalidRule`.
  */
 export function withCriteria(asked: MatchModel, { methods, headers, regexPriority, written }: Criteria): MatchModel[] {
-  const match = written ? makingRoomFor(asked, written) : asked;
+  const match = written ? withoutOverridden(asked, written) : asked;
   const count = headers.reduce((product, { values }) => product * values.length, methods?.length ?? 1);
   if (count > MAX_VARIANTS) {
     const message = `the annotations for methods and headers make ${count} combinations, and ${MAX_VARIANTS} is the limit`;

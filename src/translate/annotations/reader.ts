@@ -5,14 +5,14 @@ import { listAnnotation, MAX_LIST_ITEMS, TOO_MANY_ITEMS } from '../origin.ts';
 
 export const KONG_PREFIX = 'konghq.com/';
 
-/** A name without a prefix of its own has Kong's. */
+/** Adds `konghq.com/` to a name that has no prefix. */
 function fullName(name: string): string {
   return name.includes('/') ? name : KONG_PREFIX + name;
 }
 
-/** Reads an object's annotations. One that is empty is not set, and one that is malformed adds to `problems`. */
+/** Reads an object's annotations. One that is empty is not set, and one that is malformed adds to `faults`. */
 export class AnnotationReader {
-  readonly problems: Fault[] = [];
+  readonly faults: Fault[] = [];
   readonly #object: ClusterObject;
 
   constructor(object: ClusterObject) {
@@ -23,18 +23,18 @@ export class AnnotationReader {
     return this.#object.annotations[fullName(name)] || undefined;
   }
 
-  complain(name: string, message: string): void {
-    this.problems.push(faultOf(this.#object, 'invalid', annotationField(fullName(name)), message));
+  report(name: string, message: string): void {
+    this.faults.push(faultOf(this.#object, 'invalid', annotationField(fullName(name)), message));
   }
 
   isMalformed(name: string): boolean {
-    return this.problems.some(({ field }) => field === annotationField(fullName(name)));
+    return this.faults.some(({ field }) => field === annotationField(fullName(name)));
   }
 
   value<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {
     const text = this.text(name);
     const value = text === undefined ? undefined : parse(text);
-    if (text !== undefined && value === undefined) this.complain(name, `must be ${expected}`);
+    if (text !== undefined && value === undefined) this.report(name, `must be ${expected}`);
     return value;
   }
 
@@ -58,9 +58,9 @@ export class AnnotationReader {
   list<T>(name: string, expected: string, parse: (item: string) => T | undefined): T[] | undefined {
     const all = listAnnotation(this.#object, fullName(name));
     const items = all.slice(0, MAX_LIST_ITEMS);
-    if (all.length > items.length) this.complain(name, TOO_MANY_ITEMS);
+    if (all.length > items.length) this.report(name, TOO_MANY_ITEMS);
     const wrong = items.find((item) => parse(item) === undefined);
-    if (wrong !== undefined) this.complain(name, `${JSON.stringify(wrong)} is not ${expected}`);
+    if (wrong !== undefined) this.report(name, `${JSON.stringify(wrong)} is not ${expected}`);
     return items.length === 0 ? undefined : [...new Set(items.flatMap((item) => parse(item) ?? []))];
   }
 }

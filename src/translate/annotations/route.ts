@@ -7,19 +7,21 @@ import { InvalidRule, unlessInvalid } from '../routes/invalid.ts';
 import { headerValue } from '../routes/matches.ts';
 import type { Criteria, HeaderChoice, RouteOptions } from '../routing-model.ts';
 import { definedFields } from '../values.ts';
-import { idleAnnotations } from './known.ts';
+import { ignoredAnnotations } from './known.ts';
 import { AnnotationReader, KONG_PREFIX } from './reader.ts';
 
 /** What the annotations of an Ingress, HTTPRoute or GRPCRoute ask for. */
 export interface RouteAnnotations {
   readonly options: RouteOptions;
-  /** Less what is malformed. Absent when one is left with no value, so that no request can meet them. */
+  /**
+   * Malformed values are left out. Absent when that leaves an annotation with no value, so that no request can match.
+   */
   readonly criteria?: Criteria;
-  /** Set when any that narrows a match is malformed: the same without it. A guarded match closes on these. */
+  /** Set when an annotation that narrows matches is malformed: the same, without it. Guarded matches close on these. */
   readonly wider?: { readonly options: RouteOptions; readonly criteria: Criteria };
-  /** Of those that keep requests out. Serving without one would let in more than was asked for. */
+  /** Faults in annotations that restrict requests. Ignoring one would let in more than was asked for. */
   readonly faults: readonly Fault[];
-  /** Of the others, in whose place the default holds. */
+  /** Faults in the other annotations, whose defaults then apply. */
   readonly warnings: readonly Fault[];
 }
 
@@ -37,7 +39,7 @@ function serverName(item: string): string | undefined {
   return name.startsWith('*') || hostnameProblem(name) ? undefined : name;
 }
 
-/** Kong also takes a wildcard at the end, which Gateway API has no place for. */
+/** Kong also accepts a trailing wildcard. Gateway API does not, so only an Ingress may use one. */
 function hostAlias({ kind }: ClusterObject, item: string): string | undefined {
   const name = item.toLowerCase();
   if (kind === 'Ingress' && name.endsWith('.*')) return serverName(name.slice(0, -2)) && name;
@@ -47,7 +49,8 @@ function hostAlias({ kind }: ClusterObject, item: string): string | undefined {
 export function hostAliasesOf(object: ClusterObject, reader = new AnnotationReader(object)): string[] {
   if (isStreamKind(object.kind)) return [];
   const valid = reader.list('host-aliases', 'a host name', (item) => hostAlias(object, item)) ?? [];
-  // Where commas are missing, the names must still get the route's plugins, and not fall to another route.
+  // If commas are missing, still take each host name. Otherwise its requests would go to another route, without the
+  // plugins.
   const words = reader.text('plugins') ? (reader.text('host-aliases')?.split(/[\s,;]+/) ?? []) : [];
   return [
     ...new Set([...valid, ...words.flatMap((word) => (word.includes('.') && hostAlias(object, word)) || [])]),
@@ -57,15 +60,15 @@ export function hostAliasesOf(object: ClusterObject, reader = new AnnotationRead
 function readHeader(reader: AnnotationReader, annotation: string, separator: string): HeaderChoice {
   const name = annotation.slice(HEADERS.length).toLowerCase();
   if (name === 'host' || !/^[\w-]+$/.test(name)) {
-    reader.complain(annotation, 'must name a header other than Host, in letters, digits, "-" and "_"');
+    reader.report(annotation, 'must name a header other than Host, in letters, digits, "-" and "_"');
     return { name, values: [] };
   }
   const items = (reader.text(annotation) ?? '').split(separator).flatMap((item) => item.trim() || []);
-  if (items.length === 0) reader.complain(annotation, 'lists no value');
+  if (items.length === 0) reader.report(annotation, 'lists no value');
   const values = [...new Set(items)].flatMap((item) => {
     const regex = item.startsWith(REGEX_MARK);
     const text = regex ? item.slice(REGEX_MARK.length) : item;
-    const report = (error: InvalidRule): void => reader.complain(annotation, error.message);
+    const report = (error: InvalidRule): void => reader.report(annotation, error.message);
     return unlessInvalid(() => ({ value: headerValue(annotation, text, regex), regex }), report) ?? [];
   });
   return { name, values };
@@ -77,7 +80,7 @@ function readHeaders(object: ClusterObject, reader: AnnotationReader): HeaderCho
   for (const annotation of Object.keys(object.annotations)) {
     if (!annotation.startsWith(HEADERS) || !reader.text(annotation)) continue;
     const header = readHeader(reader, annotation, separator);
-    if (headers.has(header.name)) reader.complain(annotation, 'another annotation names the same header');
+    if (headers.has(header.name)) reader.report(annotation, 'another annotation names the same header');
     headers.set(header.name, header);
   }
   return [...headers.values()];
@@ -100,10 +103,10 @@ function readProtocols(
   const fitting = listed.filter((protocol) => isGrpc(protocol) === grpc);
   if (fitting.length < listed.length) {
     const reader = fitting.length > 0 ? lenient : strict;
-    reader.complain('protocols', `${grpc ? 'a gRPC route takes only' : 'an HTTP route cannot take'} grpc and grpcs`);
+    reader.report('protocols', `${grpc ? 'a gRPC route takes only' : 'an HTTP route cannot take'} grpc and grpcs`);
   }
   if (forced && fitting.some(isPlain))
-    lenient.complain(FORCE_TLS, 'has no effect, as konghq.com/protocols allows plain requests');
+    lenient.report(FORCE_TLS, 'has no effect, as konghq.com/protocols allows plain requests');
   return fitting.length > 0 ? fitting.sort() : undefined;
 }
 
@@ -115,13 +118,13 @@ function withoutMalformed(
 ): NonNullable<RouteAnnotations['wider']> {
   const sound = <T>(name: string, value: T): T | undefined => (strict.isMalformed(name) ? undefined : value);
   const malformed = Object.keys(object.annotations).filter((key) => key.startsWith(HEADERS) && strict.isMalformed(key));
-  const unsaid = new Set(malformed.map((key) => key.slice(HEADERS.length).toLowerCase()));
+  const leftOut = new Set(malformed.map((key) => key.slice(HEADERS.length).toLowerCase()));
   return {
     options: { ...options, ...definedFields({ protocols: sound('protocols', protocols), snis: sound('snis', snis) }) },
     criteria: {
       ...criteria,
       ...definedFields({ methods: sound('methods', methods) }),
-      headers: headers.filter(({ name }) => !unsaid.has(name)),
+      headers: headers.filter(({ name }) => !leftOut.has(name)),
       written: { methods: !!methods, snis: !!strict.text('snis'), headers: headers.map(({ name }) => name) },
     },
   };
@@ -129,7 +132,12 @@ function withoutMalformed(
 
 export function readRouteAnnotations(object: ClusterObject): RouteAnnotations {
   if (isStreamKind(object.kind)) {
-    return { options: {}, criteria: { headers: [], hostAliases: [] }, faults: [], warnings: idleAnnotations(object) };
+    return {
+      options: {},
+      criteria: { headers: [], hostAliases: [] },
+      faults: [],
+      warnings: ignoredAnnotations(object),
+    };
   }
   const [strict, lenient] = [new AnnotationReader(object), new AnnotationReader(object)];
   const protocols = readProtocols(object, strict, lenient);
@@ -154,21 +162,21 @@ export function readRouteAnnotations(object: ClusterObject): RouteAnnotations {
   };
 
   if (object.kind === 'GRPCRoute' || protocols?.[0]?.startsWith('grpc')) {
-    if (options.stripPath) lenient.complain('strip-path', 'has no effect on gRPC');
-    if (criteria.methods) lenient.complain('methods', 'has no effect on gRPC');
+    if (options.stripPath) lenient.report('strip-path', 'has no effect on gRPC');
+    if (criteria.methods) lenient.report('methods', 'has no effect on gRPC');
     delete options.stripPath;
     delete criteria.methods;
   }
   if (options.snis && protocols?.every(isPlain)) {
-    strict.complain('snis', 'needs a protocol with TLS in konghq.com/protocols');
+    strict.report('snis', 'needs a protocol with TLS in konghq.com/protocols');
     delete options.snis;
   }
   const choices = [criteria.methods, options.snis, ...criteria.headers.map(({ values }) => values)];
   return {
     options,
     ...(choices.every((values) => values?.length !== 0) && { criteria }),
-    ...(strict.problems.length > 0 && { wider: withoutMalformed(object, strict, options, criteria) }),
-    faults: strict.problems,
-    warnings: [...lenient.problems, ...idleAnnotations(object)],
+    ...(strict.faults.length > 0 && { wider: withoutMalformed(object, strict, options, criteria) }),
+    faults: strict.faults,
+    warnings: [...lenient.faults, ...ignoredAnnotations(object)],
   };
 }

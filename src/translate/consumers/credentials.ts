@@ -64,7 +64,7 @@ export interface CredentialDraft extends Draft {
   readonly credential?: Credential;
 }
 
-/** Through either, a tenant's consumer could pass for another's. */
+/** Refuses vault references and reserved group names. With either, a tenant's consumer could pose as another's. */
 function forbiddenIn(settings: TranslationSettings, secret: Secret, fields: Record<string, Sealed>): Fault[] {
   const isVaulted = traitsOf(fields).has('vault reference') && !isTrusted(settings, secret.namespace);
   const vaulted = `a {vault://...} reference reads the gateway's vaults or environment, which a tenant may not do: ${trustRemedy(secret.namespace)}`;

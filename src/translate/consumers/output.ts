@@ -13,9 +13,9 @@ import { forAnyProfile } from '../fragments.ts';
 import { entityId, pluginEntities, tagsOf } from '../kong/index.ts';
 import { oldestWins } from '../oldest.ts';
 import { PLATFORM } from '../tenants/trust.ts';
-import type { Account, ServedConsumer } from './accounts.ts';
 import type { Credential } from './credentials.ts';
-import { isPutOnRoutes } from './pairs.ts';
+import type { ConsumerState, ServedConsumer } from './decisions.ts';
+import { isPutOnRoutes } from './route-plugins.ts';
 
 function consumerEntity({ origin, handle, username, customId }: ServedConsumer): Entity {
   const names = { ...(username && { username }), ...(customId && { custom_id: customId }) };
@@ -28,7 +28,7 @@ function credentialEntity({ handle, tenant }: ServedConsumer, { origin, section,
   return { section, body, owner: keyOf(origin), ...(tenant !== PLATFORM && { tenant }) };
 }
 
-/** The groups by which routes tell whose it is. */
+/** The ACL groups that tell routes which tenant the consumer belongs to. */
 function ownGroupEntities(
   { handle, tenant }: ServedConsumer,
   credentials: readonly Credential[],
@@ -50,17 +50,17 @@ function ownGroupEntities(
 
 export function consumerOutput(
   graph: Derivations,
-  accounts: Collection<Account>,
+  consumerStates: Collection<ConsumerState>,
   isGroupGiven: (group: string) => boolean,
 ): { fragments: Collection<Lowered>; verdicts: Collection<Verdict> } {
-  const identities = oldestWins(graph, 'credential.identities', accounts, ({ served }) =>
+  const identities = oldestWins(graph, 'credential.identities', consumerStates, ({ served }) =>
     (served?.credentials ?? []).flatMap(({ identity }) =>
       served && !identity.shared ? [[identity.token, served.origin] as const] : [],
     ),
   );
 
   /** The oldest consumer wins a key, and within a consumer the Secret that it lists first. */
-  function contest(consumer: ServedConsumer): { won: Credential[]; lost: Fault[] } {
+  function splitCredentials(consumer: ServedConsumer): { won: Credential[]; lost: Fault[] } {
     const won: Credential[] = [];
     const lost: Fault[] = [];
     for (const credential of consumer.credentials) {
@@ -76,26 +76,26 @@ export function consumerOutput(
     return { won, lost };
   }
 
-  const fragments = graph.each('consumer.fragment', accounts, ({ served }, key): Lowered | undefined => {
+  const fragments = graph.each('consumer.fragment', consumerStates, ({ served }, key): Lowered | undefined => {
     if (!served) return undefined;
-    const { won } = contest(served);
+    const { won } = splitCredentials(served);
     const entities = [
       consumerEntity(served),
       ...won.map((credential) => credentialEntity(served, credential)),
       ...ownGroupEntities(served, won, isGroupGiven),
-      ...served.following
+      ...served.unscopedPlugins
         .filter((plugin) => !isPutOnRoutes(served.tenant, plugin))
         .flatMap((plugin) => pluginEntities({ ...plugin, consumers: [served.handle] }, {})),
     ];
     return forAnyProfile(key, entities);
   });
 
-  const verdicts = graph.each('consumer.verdict', accounts, (account, name): Verdict => {
+  const verdicts = graph.each('consumer.verdict', consumerStates, (state, name): Verdict => {
     const key = name as ObjectKey;
-    const faults = [...account.credentialFaults, ...(account.served ? contest(account.served).lost : [])];
+    const faults = [...state.credentialFaults, ...(state.served ? splitCredentials(state.served).lost : [])];
     const partial = { reason: 'Invalid', message: `A credential is left out: ${describeFaults(faults, key)}` };
-    const problem = account.problem ?? (faults.length > 0 ? partial : undefined);
-    return programmedVerdict(key, account.generation, problem, [...faults, ...account.warnings]);
+    const problem = state.problem ?? (faults.length > 0 ? partial : undefined);
+    return programmedVerdict(key, state.generation, problem, [...faults, ...state.warnings]);
   });
 
   return { fragments, verdicts };

@@ -18,11 +18,11 @@ export function consumerScope(
 ): ConsumerScope {
   const { dedicated } = settings;
   if (!dedicated) return () => true;
-  const guarded = graph.each('route.guarded', parts.seating.applicants, (applicant) => {
-    const { decision, seats } = outcomeOf(parts, applicant);
+  const guarded = graph.each('route.guarded', parts.routeAttachments.candidates, (candidate) => {
+    const { decision, attachments } = outcomeOf(parts, candidate);
     const guards = (decision?.served ?? decision?.wanted)?.guards?.['*'] ?? [];
     const isGuarded = guards.length > 0 || globals.running().some(({ guard }) => guard);
-    return seats.length > 0 && isGuarded ? applicant.route.namespace : undefined;
+    return attachments.length > 0 && isGuarded ? candidate.route.namespace : undefined;
   });
   const namespaces = presence(graph, 'namespace.guarded', guarded, (namespace) => [namespace]);
   return (namespace) => namespace === dedicated.namespace || namespaces.get(namespace) !== undefined;

@@ -6,19 +6,19 @@ import type { Fault } from '../../model/overlay.ts';
 import type { Lowered, TranslationInputs } from '../../model/translation.ts';
 import { describeFaults, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
-import { troubleWith } from '../faults.ts';
+import { referenceFaults } from '../faults.ts';
 import type { BackendTls } from '../routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
 import { expiryOf } from '../tls/key-pairs.ts';
 import type { KeyPairs } from '../tls/key-pairs.ts';
-import { nameClaim, serverNameFragment } from '../tls/server-names.ts';
-import type { NameClaim, NameClaims } from '../tls/server-names.ts';
+import { serverNameFragment, sniRequest } from '../tls/server-names.ts';
+import type { SniRequest, SniRequests } from '../tls/server-names.ts';
 import { withMisdirection } from './misdirected.ts';
 import type { Gateways, PlacedListener } from './placement.ts';
 import { needsCertificate } from './protocols.ts';
 
-export interface CertificateStanding {
+export interface CertificateStatus {
   readonly unresolved?: Problem;
   /** Whether clients are shown the listener's certificate, or an earlier version of it. */
   readonly presented: boolean;
@@ -29,7 +29,7 @@ export interface CertificateStanding {
 export interface Certificates {
   readonly fragments: Collection<Lowered>;
   /** A tracked read. Undefined for a listener that needs no certificate, or whose Secret is being fetched. */
-  readonly standingOf: (gateway: ObjectKey, listener: PlacedListener) => CertificateStanding | undefined;
+  readonly statusOf: (gateway: ObjectKey, listener: PlacedListener) => CertificateStatus | undefined;
 }
 
 const NAME_TAKEN: Problem = {
@@ -37,25 +37,25 @@ const NAME_TAKEN: Problem = {
   message: 'An older listener has another certificate for this hostname, and Kong picks certificates by name alone',
 };
 
-/** A Secret's namespace has agreed to its use by a ReferenceGrant. */
-function mayPresent({ allows }: Reservations, holder: ObjectKey, secret: ObjectKey, host: string): boolean {
-  return [holder, secret].some((key) => allows(parseKey(key).namespace, host));
+/** Either namespace may hold the host's reservation, since the Secret's has agreed through a ReferenceGrant. */
+function mayPresent({ allows }: Reservations, owner: ObjectKey, secret: ObjectKey, host: string): boolean {
+  return [owner, secret].some((key) => allows(parseKey(key).namespace, host));
 }
 
-export function gatewayNameClaims(
+export function gatewaySniRequests(
   graph: Derivations,
   gateways: Gateways,
   keyPairs: KeyPairs,
   reservations: Reservations,
-): NameClaims {
-  return graph.each('gateway.names', gateways.placed, ({ holder, gateway, listeners }) =>
+): SniRequests {
+  return graph.each('gateway.names', gateways.placed, ({ owner, gateway, listeners }) =>
     listeners.flatMap(({ id, open, host, certificate: secret }) => {
-      if (!open || typeof secret !== 'string' || !mayPresent(reservations, holder.key, secret, host)) return [];
+      if (!open || typeof secret !== 'string' || !mayPresent(reservations, owner.key, secret, host)) return [];
 
-      const outdated = !gateways.decisions.get(holder.key).wanted?.listeners.some((wanted) => wanted.host === host);
+      const outdated = !gateways.decisions.get(owner.key).wanted?.listeners.some((wanted) => wanted.host === host);
       // A ListenerSet never ranks ahead of its Gateway.
-      const age = compareAge(holder, gateway) < 0 ? { ...gateway, name: `${gateway.name}/${holder.key}` } : holder;
-      return nameClaim(keyPairs, { ...age, id, outdated, host, secret });
+      const age = compareAge(owner, gateway) < 0 ? { ...gateway, name: `${gateway.name}/${owner.key}` } : owner;
+      return sniRequest(keyPairs, { ...age, id, outdated, host, secret });
     }),
   );
 }
@@ -64,14 +64,14 @@ export function gatewayCertificates(
   inputs: TranslationInputs,
   gateways: Gateways,
   keyPairs: KeyPairs,
-  winners: Collection<NameClaim>,
+  winners: Collection<SniRequest>,
   reservations: Reservations,
 ): Certificates {
   const { graph, overlay } = inputs;
   // Every served Gateway has a fragment, even an empty one: that is how its version is known to be in effect.
   const names = graph.each('gateway.fragment', gateways.placed, (placed): Lowered | undefined => {
-    const { holder, served, listeners } = placed;
-    const { key } = holder;
+    const { owner, served, listeners } = placed;
+    const { key } = owner;
     if (!served) return undefined;
     const won = listeners.flatMap(({ id, host, scheme }) => {
       const winner = needsCertificate(scheme) ? winners.get(host) : undefined;
@@ -80,10 +80,7 @@ export function gatewayCertificates(
     return withMisdirection(inputs, gateways, placed, serverNameFragment(key, key, won));
   });
 
-  function standingOf(
-    gateway: ObjectKey,
-    { certificate, host, open }: PlacedListener,
-  ): CertificateStanding | undefined {
+  function statusOf(gateway: ObjectKey, { certificate, host, open }: PlacedListener): CertificateStatus | undefined {
     if (typeof certificate !== 'string')
       return certificate && { unresolved: certificate, presented: false, warnings: [] };
     // A listener that is not served has no need of its Secret's content.
@@ -94,21 +91,21 @@ export function gatewayCertificates(
     }
     const decision = keyPairs.get(certificate);
     const { served } = decision;
-    const causes = troubleWith(certificate, decision);
+    const causes = referenceFaults(certificate, decision);
     const message = `${served ? 'An earlier certificate is served instead: ' : ''}${describeFaults(causes, gateway)}`;
-    const trouble = causes.length > 0 ? { unresolved: { reason: 'InvalidCertificateRef', message } } : undefined;
-    if (!served?.usable) return trouble && { ...trouble, presented: false, warnings: causes };
+    const problem = causes.length > 0 ? { unresolved: { reason: 'InvalidCertificateRef', message } } : undefined;
+    if (!served?.usable) return problem && { ...problem, presented: false, warnings: causes };
 
     const { token, notAfter } = served.usable;
     const expired = expiryOf(overlay, certificate, notAfter);
     const presented = winners.get(host)?.token === token;
-    return { ...trouble, presented, ...(!presented && { conflict: NAME_TAKEN }), warnings: [...causes, ...expired] };
+    return { ...problem, presented, ...(!presented && { conflict: NAME_TAKEN }), warnings: [...causes, ...expired] };
   }
 
-  return { fragments: names, standingOf };
+  return { fragments: names, statusOf };
 }
 
-/** What comes of a Gateway's `tls.backend`. With both parts, an earlier version of the Secret is shown. */
+/** The result of a Gateway's `tls.backend`. When both fields are set, an earlier version of the Secret is used. */
 export interface ClientCertificate {
   readonly shown?: BackendTls['clientCertificate'];
   readonly unresolved?: Problem;
@@ -122,15 +119,15 @@ export function clientCertificates(
   return graph.each(
     'gateway.client-certificate',
     gateways.placed,
-    ({ holder, served }): ClientCertificate | undefined => {
-      const secret = served ? gateways.decisions.get(holder.key).served?.clientCertificate : undefined;
+    ({ owner, served }): ClientCertificate | undefined => {
+      const secret = served ? gateways.decisions.get(owner.key).served?.clientCertificate : undefined;
       const reason = 'InvalidClientCertificateRef';
       if (typeof secret !== 'string') {
         return secret && { unresolved: secret.reason === 'RefNotPermitted' ? secret : { ...secret, reason } };
       }
       const decision = keyPairs.get(secret);
       const id = decision.served?.usable?.entity.body.id;
-      const unresolved = problemOf(reason, troubleWith(secret, decision), holder.key);
+      const unresolved = problemOf(reason, referenceFaults(secret, decision), owner.key);
       return { ...(id && { shown: { id, secret } }), ...(unresolved && { unresolved }) };
     },
   );

@@ -4,7 +4,7 @@ import { keyOf } from '../../model/keys.ts';
 import type { Gateway, GatewayClass } from '../../model/objects/index.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { idleAnnotations } from '../annotations/known.ts';
+import { ignoredAnnotations } from '../annotations/known.ts';
 import { positive } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { featuresOf } from './features.ts';
@@ -44,7 +44,7 @@ export function classVerdicts({ graph, store, settings, fleet }: TranslationInpu
       key: keyOf(gatewayClass),
       generation: gatewayClass.generation,
       status,
-      warnings: idleAnnotations(gatewayClass),
+      warnings: ignoredAnnotations(gatewayClass),
     };
   });
 }

@@ -4,22 +4,22 @@ import type { Problem } from '../conditions.ts';
 import { invalidField } from '../faults.ts';
 import type { MayRefer } from '../grants.ts';
 import { draftListeners, frontendValidation, secretOf } from './listeners.ts';
-import type { Holder, ListenerDraft } from './listeners.ts';
+import type { ListenerDraft, ListenerOwner } from './listeners.ts';
 
 export interface GatewayDraft extends Draft {
   /** The reason for `Accepted` when it has faults. */
   readonly reason: string;
   readonly listeners: readonly ListenerDraft[];
-  /** The Secret that it shows to backends, or why it cannot have the one it names. */
+  /** The Secret of its client certificate for backends, or why that cannot be used. */
   readonly clientCertificate?: ObjectKey | Problem;
 }
 
 const ADDRESS_TYPES = ['IPAddress', 'Hostname'];
 
-/** What is wrong with the object as a whole. One listener's trouble stays with that listener. */
-function problemsOf(holder: Holder): (Problem & { readonly field: string })[] {
-  const { listeners } = holder;
-  const { parametersRef, addresses = [] } = holder.kind === 'Gateway' ? holder : {};
+/** What is wrong with the object as a whole. A problem in one listener affects only that listener. */
+function problemsOf(owner: ListenerOwner): (Problem & { readonly field: string })[] {
+  const { listeners } = owner;
+  const { parametersRef, addresses = [] } = owner.kind === 'Gateway' ? owner : {};
   const checks: [failed: boolean, reason: string, field: string, message: string][] = [
     [!!parametersRef, 'InvalidParameters', 'spec.infrastructure.parametersRef', 'Lockstep takes no parameters'],
     [
@@ -38,19 +38,17 @@ function problemsOf(holder: Holder): (Problem & { readonly field: string })[] {
   return checks.filter(([failed]) => failed).map(([, reason, field, message]) => ({ reason, field, message }));
 }
 
-export function draftHolder(holder: Holder, mayRefer: MayRefer): GatewayDraft {
-  const problems = problemsOf(holder);
-  const faults: Fault[] = problems.map(({ field, message }) => invalidField(holder, field, message));
-  const validated = holder.listeners.filter(
-    ({ port }) => holder.kind === 'Gateway' && frontendValidation(holder, port),
-  );
-  const client = holder.kind === 'Gateway' ? holder.tls?.backend?.clientCertificateRef : undefined;
+export function draftGateway(owner: ListenerOwner, mayRefer: MayRefer): GatewayDraft {
+  const problems = problemsOf(owner);
+  const faults: Fault[] = problems.map(({ field, message }) => invalidField(owner, field, message));
+  const validated = owner.listeners.filter(({ port }) => owner.kind === 'Gateway' && frontendValidation(owner, port));
+  const client = owner.kind === 'Gateway' ? owner.tls?.backend?.clientCertificateRef : undefined;
   return {
-    ...(client && { clientCertificate: secretOf(holder, client, mayRefer) }),
+    ...(client && { clientCertificate: secretOf(owner, client, mayRefer) }),
     faults,
     guards: { '*': validated.map(({ port }) => `client certificates on ${port}`) },
     reason: problems[0]?.reason ?? 'Invalid',
-    listeners: draftListeners(holder, mayRefer).filter(
+    listeners: draftListeners(owner, mayRefer).filter(
       ({ name }, index, all) => all.findIndex((other) => other.name === name) === index,
     ),
   };

@@ -3,7 +3,7 @@ import { combine } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { intersect } from '../hostnames.ts';
 import { traditionalFlavors } from '../kong/index.ts';
-import type { Claim, Gateways, PlacedGateway, PlacedListener } from './placement.ts';
+import type { Gateways, PlacedGateway, PlacedListener, PortListener } from './placement.ts';
 import { isStream } from './protocols.ts';
 
 export const NOT_ISOLATED = 'lockstep.internal/NotIsolated';
@@ -19,9 +19,9 @@ export function isolationProblem(
 ): Problem | undefined {
   const { id, scheme, port, host } = listener;
   if (!listener.open || !scheme || isStream(scheme)) return undefined;
-  const overlaps = (other: Claim): boolean => other.id !== id && intersect(other.host, host) !== undefined;
+  const overlaps = (other: PortListener): boolean => other.id !== id && intersect(other.host, host) !== undefined;
   const sameScheme = open.get(scheme) ?? [];
-  const neighbours = sameScheme.filter((other) => other.port === port && overlaps(other));
+  const overlapping = sameScheme.filter((other) => other.port === port && overlaps(other));
   const traditional = traditionalFlavors(fleet('profiles')).length > 0;
 
   const checks: [applies: boolean, reason: string, message: string][] = [
@@ -31,12 +31,12 @@ export function isolationProblem(
       `The fleet has ${scheme.toUpperCase()} listeners on several ports, and Kong cannot reliably keep their routes apart. Use one port, or a fleet for each`,
     ],
     [
-      neighbours.some((other) => other.gateway.key !== gateway.key),
+      overlapping.some((other) => other.gateway.key !== gateway.key),
       'SharedAcrossGateways',
       'Another Gateway on the fleet has an overlapping hostname on this port, and the routes of both answer there. Give each its own hostnames',
     ],
     [
-      traditional && neighbours.some((other) => other.gateway.key === gateway.key),
+      traditional && overlapping.some((other) => other.gateway.key === gateway.key),
       'SharedAcrossHostnames',
       `The routes of a listener with a wider hostname also answer for the names of a narrower one. ${USE_EXPRESSIONS}`,
     ],

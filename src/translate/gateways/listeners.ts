@@ -9,9 +9,9 @@ import type { Scheme } from '../routing-model.ts';
 import { familyOf, needsCertificate, protocolOf, PROTOCOLS, transportOf } from './protocols.ts';
 
 /** An object with listeners. */
-export type Holder = Gateway | ListenerSet;
+export type ListenerOwner = Gateway | ListenerSet;
 
-/** What can be said of a listener from its own object and the grants. */
+/** A listener as read from its own object and the ReferenceGrants, before conflicts with other objects. */
 export interface ListenerDraft {
   /** Unique in the fleet. */
   readonly id: string;
@@ -24,7 +24,7 @@ export interface ListenerDraft {
   readonly kinds: readonly string[];
   readonly namespaces: Listener['allowedRoutes']['namespaces'];
   /** Why it is not accepted. */
-  readonly refusal?: Problem;
+  readonly notAccepted?: Problem;
   readonly conflict?: Problem;
   readonly kindsProblem?: Problem;
   /** Its Secret, or why it cannot have the one it names. */
@@ -35,7 +35,7 @@ export function frontendValidation({ tls }: Gateway, port: number): FrontendVali
   return (tls?.frontend?.perPort.find((entry) => entry.port === port)?.tls ?? tls?.frontend?.default)?.validation;
 }
 
-/** Ports that are the same as far as listeners are concerned. */
+/** Equal for listeners that share a port and transport. */
 export function socketOf({ port, scheme }: Pick<ListenerDraft, 'port' | 'scheme'>): string {
   return `${port}/${transportOf(scheme)}`;
 }
@@ -56,17 +56,17 @@ export function clash(
 }
 
 /** The grant comes first, so that the answer is the same whether or not the target exists. */
-export function secretOf(holder: Holder, reference: Reference, mayRefer: MayRefer): ObjectKey | Problem {
-  const target = { kind: 'Secret', namespace: reference.namespace ?? holder.namespace, name: reference.name } as const;
+export function secretOf(owner: ListenerOwner, reference: Reference, mayRefer: MayRefer): ObjectKey | Problem {
+  const target = { kind: 'Secret', namespace: reference.namespace ?? owner.namespace, name: reference.name } as const;
   if (reference.group !== '' || reference.kind !== 'Secret') {
     return { reason: 'InvalidCertificateRef', message: 'A certificate must be a Secret of the core group' };
   }
-  return mayRefer(holder, target)
+  return mayRefer(owner, target)
     ? keyOf(target)
     : { reason: 'RefNotPermitted', message: `No ReferenceGrant allows the use of ${describeKey(keyOf(target))}` };
 }
 
-/** Serving it without the validation that its Gateway asks for would let anyone in. */
+/** Kong cannot validate client certificates, and serving the listener without that would let anyone in. */
 export function unvalidated(gateway: Gateway, { scheme, port }: ListenerDraft): Problem | undefined {
   const message = 'Client certificates cannot be validated (spec.tls.frontend), so the listener is not served';
   return scheme === 'https' && frontendValidation(gateway, port) ? { reason: 'UnsupportedValue', message } : undefined;
@@ -86,14 +86,14 @@ function unsupportedValue({ protocol, hostname, tls, allowedRoutes }: Listener):
     : hostnameProblem(hostname);
 }
 
-function draftListener(holder: Holder, listener: Listener, mayRefer: MayRefer): ListenerDraft {
+function draftListener(owner: ListenerOwner, listener: Listener, mayRefer: MayRefer): ListenerDraft {
   const { name, port, protocol, hostname, tls, allowedRoutes } = listener;
-  const id = `${keyOf(holder)}#${name}`;
+  const id = `${keyOf(owner)}#${name}`;
   const base = { id, name, port, host: hostname ?? ANY_HOST, namespaces: allowedRoutes.namespaces };
   const known = protocolOf(listener);
   if (!known) {
     const message = `The protocol ${protocol} is not supported: use one of ${[...PROTOCOLS.keys()].join(', ')}`;
-    return { ...base, kinds: [], refusal: { reason: 'UnsupportedProtocol', message } };
+    return { ...base, kinds: [], notAccepted: { reason: 'UnsupportedProtocol', message } };
   }
 
   const asked = allowedRoutes.kinds.map(({ group, kind }) => (group === GATEWAY_GROUP ? kind : `${kind}.${group}`));
@@ -108,23 +108,23 @@ function draftListener(holder: Holder, listener: Listener, mayRefer: MayRefer): 
     ...base,
     scheme: known.scheme,
     kinds: known.kinds.filter((kind) => asked.length === 0 || asked.includes(kind)),
-    ...(message && { refusal: { reason: 'UnsupportedValue', message } }),
+    ...(message && { notAccepted: { reason: 'UnsupportedValue', message } }),
     ...(unknown && {
       kindsProblem: { reason: 'InvalidRouteKinds', message: `Not supported on ${protocol}: ${unknown}` },
     }),
-    ...(needsCertificate(known.scheme) && { certificate: reference ? secretOf(holder, reference, mayRefer) : none }),
+    ...(needsCertificate(known.scheme) && { certificate: reference ? secretOf(owner, reference, mayRefer) : none }),
   };
 }
 
-/** Inside one Gateway, all clashing listeners lose. A ListenerSet's are settled by precedence, when they are placed. */
-export function draftListeners(holder: Holder, mayRefer: MayRefer): ListenerDraft[] {
-  const drafts = holder.listeners.map((listener) => draftListener(holder, listener, mayRefer));
-  if (holder.kind === 'ListenerSet') return drafts;
+/** Within a Gateway, all conflicting listeners lose. A ListenerSet's conflicts are resolved later, by precedence. */
+export function draftListeners(owner: ListenerOwner, mayRefer: MayRefer): ListenerDraft[] {
+  const drafts = owner.listeners.map((listener) => draftListener(owner, listener, mayRefer));
+  if (owner.kind === 'ListenerSet') return drafts;
   return drafts.map((draft) => {
     const [conflict] = drafts.flatMap((other) =>
       other === draft ? [] : (clash(draft, other, `Listener ${other.name}`) ?? []),
     );
-    const refusal = draft.refusal ?? unvalidated(holder, draft);
-    return { ...draft, ...(refusal && { refusal }), ...(conflict && { conflict }) };
+    const notAccepted = draft.notAccepted ?? unvalidated(owner, draft);
+    return { ...draft, ...(notAccepted && { notAccepted }), ...(conflict && { conflict }) };
   });
 }

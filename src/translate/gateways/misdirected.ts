@@ -5,11 +5,11 @@ import { forEachProfile } from '../fragments.ts';
 import { misdirectedEntities } from '../kong/index.ts';
 import type { Gateways, PlacedGateway } from './placement.ts';
 
-/** Adds to a holder's fragment the answer 421 for each HTTPS listener that shares its port with others of its Gateway. */
+/** Adds a 421 response for each HTTPS listener that shares its port with another listener of its Gateway. */
 export function withMisdirection(
   { fleet }: TranslationInputs,
   { open }: Gateways,
-  { holder, gateway, listeners }: PlacedGateway,
+  { owner, gateway, listeners }: PlacedGateway,
   fragment: Fragment,
 ): Lowered {
   const shared = listeners.filter(
@@ -22,7 +22,7 @@ export function withMisdirection(
   return forEachProfile(fleet('profiles'), (profile) => {
     const responses = shared.flatMap(({ name, host, narrower, otherPorts }) => {
       const otherHosts = narrower.map((other) => other.host);
-      return misdirectedEntities(profile, holder.key, name, { host, otherHosts, otherPorts });
+      return misdirectedEntities(profile, owner.key, name, { host, otherHosts, otherPorts });
     });
     return { ...fragment, entities: [...fragment.entities, ...responses] };
   });

@@ -10,11 +10,16 @@ function selects({ matchLabels = {}, matchExpressions = [] }: LabelSelector, lab
   });
 }
 
-/** Whether a rule written in the namespace `home` lets objects of `guest` attach. */
-export function admits(store: Store, { from, selector }: NamespaceRule, home: string, guest: string): boolean {
-  if (from === 'Same') return guest === home;
+/** Whether a rule written in `ownNamespace` lets objects of `otherNamespace` attach. */
+export function admits(
+  store: Store,
+  { from, selector }: NamespaceRule,
+  ownNamespace: string,
+  otherNamespace: string,
+): boolean {
+  if (from === 'Same') return otherNamespace === ownNamespace;
   if (from !== 'Selector') return from === 'All';
-  // Labels that are not known could be the ones that a `NotIn` is there to keep out.
-  const namespace = store.find('Namespace', '', guest);
+  // Refuse a namespace whose labels are unknown: a `NotIn` may be meant to exclude it.
+  const namespace = store.find('Namespace', '', otherNamespace);
   return !!selector && !!namespace && !namespace.defect && selects(selector, namespace.labels);
 }

@@ -16,18 +16,18 @@ import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
 import { distinctBy, sortedNumbers } from '../values.ts';
 import { isOurGateway } from './classes.ts';
-import { draftHolder } from './draft.ts';
+import { draftGateway } from './draft.ts';
 import type { GatewayDraft } from './draft.ts';
 import { clash, socketOf, unvalidated } from './listeners.ts';
-import type { Holder, ListenerDraft } from './listeners.ts';
+import type { ListenerDraft, ListenerOwner } from './listeners.ts';
 import { admits } from './namespaces.ts';
 import { familyOf, isStream } from './protocols.ts';
 import { kongPorts, unpublishedPort } from './publish.ts';
 
 export interface PlacedListener extends ListenerDraft {
-  /** Its own, or that of its ListenerSet. */
+  /** The Gateway that it belongs to, directly or through a ListenerSet. */
   readonly gateway: ObjectKey;
-  /** Whether routes answer on it. A certificate's trouble does not change that: it shows in the handshake. */
+  /** Whether routes answer on it. A bad certificate does not change this: it only fails the handshake. */
   readonly open: boolean;
   /** The numbers by which Kong may know its port. */
   readonly kongPorts: readonly number[];
@@ -37,13 +37,13 @@ export interface PlacedListener extends ListenerDraft {
   readonly narrower: readonly Pick<ListenerDraft, 'id' | 'host'>[];
 }
 
-/** Whose listeners they are. For a Gateway's own, both are that Gateway. */
+/** The object that declares some listeners, and their Gateway. For a Gateway's own listeners, the two are the same. */
 export interface Ownership {
-  readonly holder: KeyedAge;
+  readonly owner: KeyedAge;
   readonly gateway: KeyedAge;
 }
 
-/** A Gateway or ListenerSet of ours, with the listeners of its decided version set among those of the whole fleet. */
+/** A Gateway or ListenerSet of ours, after its listeners' conflicts across the fleet are resolved. */
 export interface PlacedGateway<L = PlacedListener> extends Ownership {
   readonly served: boolean;
   /** Why a ListenerSet is no part of its Gateway. It then has no listeners. */
@@ -51,37 +51,43 @@ export interface PlacedGateway<L = PlacedListener> extends Ownership {
   readonly listeners: readonly L[];
 }
 
-export interface Claim extends Pick<ListenerDraft, 'id' | 'port' | 'scheme' | 'host'>, Ownership {}
+export interface PortListener extends Pick<ListenerDraft, 'id' | 'port' | 'scheme' | 'host'>, Ownership {}
 
 export interface Gateways {
   readonly decisions: Memo<Decision<GatewayDraft>>;
-  /** Keyed by the holder's key. */
+  /** Keyed by the key of the Gateway or ListenerSet. */
   readonly placed: Collection<PlacedGateway>;
   /** The listeners that are open, by scheme. */
-  readonly open: Collection<readonly Claim[]>;
+  readonly open: Collection<readonly PortListener[]>;
 }
 
-const isSet = ({ holder, gateway }: Ownership): boolean => holder.key !== gateway.key;
+const isSet = ({ owner, gateway }: Ownership): boolean => owner.key !== gateway.key;
 
 /** The older Gateway first; within one, its own listeners, and then those of the oldest ListenerSet. */
 function comparePrecedence(a: Ownership, b: Ownership): number {
-  return compareAge(a.gateway, b.gateway) || Number(isSet(a)) - Number(isSet(b)) || compareAge(a.holder, b.holder);
+  return compareAge(a.gateway, b.gateway) || Number(isSet(a)) - Number(isSet(b)) || compareAge(a.owner, b.owner);
 }
 
-/** Of the claims to one port. The first decides its protocol. A reserved host goes first to one that `mayUse` it. */
-function withoutClashes(claims: readonly Claim[], mayUse: (claim: Claim) => boolean): Claim[] {
-  const ranked = claims.toSorted(comparePrecedence);
-  const byHost = new Map<string, Claim>();
-  for (const claim of ranked) {
-    if (familyOf(claim.scheme) !== familyOf(ranked[0]?.scheme)) continue;
-    const earlier = byHost.get(claim.host);
-    if (!earlier || (!mayUse(earlier) && mayUse(claim))) byHost.set(claim.host, claim);
+/**
+ * Picks among the listeners on one port. The first decides the protocol. For a reserved host, one that `mayUse` it
+ * wins.
+ */
+function withoutClashes(
+  listenersByPort: readonly PortListener[],
+  mayUse: (candidate: PortListener) => boolean,
+): PortListener[] {
+  const ranked = listenersByPort.toSorted(comparePrecedence);
+  const byHost = new Map<string, PortListener>();
+  for (const candidate of ranked) {
+    if (familyOf(candidate.scheme) !== familyOf(ranked[0]?.scheme)) continue;
+    const earlier = byHost.get(candidate.host);
+    if (!earlier || (!mayUse(earlier) && mayUse(candidate))) byHost.set(candidate.host, candidate);
   }
   return [...byHost.values()];
 }
 
 /** Names no object, as the winner may be another tenant's. */
-function lostTo(listener: ListenerDraft, { gateway }: Ownership, winner: Claim): Problem | undefined {
+function lostTo(listener: ListenerDraft, { gateway }: Ownership, winner: PortListener): Problem | undefined {
   const sibling = winner.gateway.key === gateway.key;
   const other = sibling
     ? 'An earlier listener of the Gateway'
@@ -91,29 +97,29 @@ function lostTo(listener: ListenerDraft, { gateway }: Ownership, winner: Claim):
 
 const SHARED_WITH_TCP: Problem = {
   reason: 'PortUnavailable',
-  message: "Kong's router confuses TCP and UDP on one port: have the Service lead this listener to another targetPort",
+  message: "Kong's router confuses TCP and UDP on one port: give this listener another targetPort in the Service",
 };
 
 export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, reservations: Reservations): Gateways {
   const { graph, store, overlay } = inputs;
-  const decisions = overlay.onDemand('gateway', { kinds: ['Gateway', 'ListenerSet'], retention: 'allowed' }, (holder) =>
-    draftHolder(holder, mayRefer),
+  const decisions = overlay.onDemand('gateway', { kinds: ['Gateway', 'ListenerSet'], retention: 'allowed' }, (owner) =>
+    draftGateway(owner, mayRefer),
   );
 
   function listenersOf(
-    holder: Holder,
+    owner: ListenerOwner,
     refuse: (listener: ListenerDraft) => Problem | undefined = () => undefined,
   ): Pick<PlacedGateway<ListenerDraft>, 'served' | 'listeners'> {
-    const { served, wanted } = decisions.get(keyOf(holder));
+    const { served, wanted } = decisions.get(keyOf(owner));
     const listeners = ((served ?? wanted)?.listeners ?? []).map((listener): ListenerDraft => {
-      const refusal = listener.refusal ?? refuse(listener) ?? unpublishedPort(inputs, listener);
-      return refusal ? { ...listener, refusal } : listener;
+      const notAccepted = listener.notAccepted ?? refuse(listener) ?? unpublishedPort(inputs, listener);
+      return notAccepted ? { ...listener, notAccepted } : listener;
     });
     return { served: served !== undefined, listeners };
   }
 
   function parentOf(set: ListenerSet): Gateway | undefined {
-    // One whose parentRef can no longer be read stays with the Gateway of the version that is served.
+    // If the parentRef cannot be read, use that of the served version.
     const { parentRef } = set.parentRef.name
       ? set
       : ((decisions.get(keyOf(set)).edition?.object ?? set) as ListenerSet);
@@ -122,7 +128,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
     return parent && isOurGateway(inputs, parent) ? parent : undefined;
   }
 
-  /** It would take the host from its Gateway's wider listeners. */
+  /** A ListenerSet may not use a host reserved for others, as it would take it from the Gateway's wider listeners. */
   function reserved({ namespace }: ListenerSet, { host }: ListenerDraft): Problem | undefined {
     if (host === ANY_HOST || reservations.allows(namespace, host)) return undefined;
     return { reason: 'HostnameReserved', message: reservedFor(host, namespace) };
@@ -130,7 +136,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
 
   const own = graph.each('gateway.ours', store.all('Gateway'), (gateway): PlacedGateway<ListenerDraft> | undefined =>
     isOurGateway(inputs, gateway)
-      ? { holder: ageOf(gateway), gateway: ageOf(gateway), ...listenersOf(gateway) }
+      ? { owner: ageOf(gateway), gateway: ageOf(gateway), ...listenersOf(gateway) }
       : undefined,
   );
   const sets = graph.each(
@@ -139,7 +145,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
     (set): PlacedGateway<ListenerDraft> | undefined => {
       const parent = parentOf(set);
       if (!parent) return undefined;
-      const ownership = { holder: ageOf(set), gateway: ageOf(parent) };
+      const ownership = { owner: ageOf(set), gateway: ageOf(parent) };
       const detach = (reason: string, message: string): PlacedGateway<ListenerDraft> => ({
         ...ownership,
         served: false,
@@ -160,18 +166,20 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
     },
   );
 
-  const claims = graph.index('port.claims', [own, sets], ({ holder, gateway, served, listeners }) =>
+  const listenersByPort = graph.index('port.listeners', [own, sets], ({ owner, gateway, served, listeners }) =>
     listeners
-      .filter(({ refusal, conflict }) => served && !refusal && !conflict)
-      .map(({ id, port, scheme, host }): [string, Claim] => [
+      .filter(({ notAccepted, conflict }) => served && !notAccepted && !conflict)
+      .map(({ id, port, scheme, host }): [string, PortListener] => [
         socketOf({ port, scheme }),
-        { id, port, scheme, host, holder, gateway },
+        { id, port, scheme, host, owner, gateway },
       ]),
   );
-  const winners = graph.each('port.winners', claims, (all) =>
-    withoutClashes(all, ({ holder, host }) => reservations.allows(holder.namespace, host)),
+  const winners = graph.each('port.winners', listenersByPort, (all) =>
+    withoutClashes(all, ({ owner, host }) => reservations.allows(owner.namespace, host)),
   );
-  const open = graph.index('scheme.listeners', winners, (won) => won.map((claim) => [claim.scheme ?? '', claim]));
+  const open = graph.index('scheme.listeners', winners, (won) =>
+    won.map((candidate) => [candidate.scheme ?? '', candidate]),
+  );
   const portsInUse = graph.each('scheme.ports', open, (listeners) => {
     const onePerPort = distinctBy(listeners, ({ port }) => String(port));
     return onePerPort.flatMap((listener) => kongPorts(inputs, listener));
@@ -179,7 +187,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
 
   function place(gateway: PlacedGateway<ListenerDraft>, listener: ListenerDraft): PlacedListener {
     const { id, scheme, host } = listener;
-    const shut = {
+    const notServed = {
       ...listener,
       gateway: gateway.gateway.key,
       open: false,
@@ -187,26 +195,26 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
       otherPorts: [],
       narrower: [],
     };
-    if (!gateway.served || !scheme || listener.refusal || listener.conflict) return shut;
+    if (!gateway.served || !scheme || listener.notAccepted || listener.conflict) return notServed;
     const won = winners.get(socketOf(listener)) ?? [];
     if (!won.some((winner) => winner.id === id)) {
-      return { ...shut, conflict: won.map((winner) => lostTo(listener, gateway, winner)).find(Boolean) };
+      return { ...notServed, conflict: won.map((winner) => lostTo(listener, gateway, winner)).find(Boolean) };
     }
 
     const ports = kongPorts(inputs, listener);
     const usedBy = (other: string): readonly number[] => portsInUse.get(other) ?? [];
     if (scheme === 'udp' && ['tcp', 'tls', 'tls_passthrough'].flatMap(usedBy).includes(ports[0] ?? 0)) {
-      return { ...shut, refusal: SHARED_WITH_TCP };
+      return { ...notServed, notAccepted: SHARED_WITH_TCP };
     }
     const siblings = [
       ...gateway.listeners.filter(
         (other) => other.port === listener.port && familyOf(other.scheme) === familyOf(scheme),
       ),
-      ...won.filter((other) => other.gateway.key === gateway.gateway.key && other.holder.key !== gateway.holder.key),
+      ...won.filter((other) => other.gateway.key === gateway.gateway.key && other.owner.key !== gateway.owner.key),
     ];
     const others = isStream(scheme) ? [] : usedBy(scheme).filter((port) => !ports.includes(port));
     return {
-      ...shut,
+      ...notServed,
       open: true,
       kongPorts: ports,
       otherPorts: sortedNumbers(others),

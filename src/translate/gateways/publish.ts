@@ -12,7 +12,7 @@ const MAX_ADDRESSES = 16;
 
 type Socket = Pick<ListenerDraft, 'port' | 'scheme'>;
 
-/** The Services in front of the fleet's proxy ports. One that could not be read says nothing of them. */
+/** The Services in front of the fleet's proxy ports, less any that could not be read. */
 function proxyServices({ store, settings, gatewayServices }: TranslationInputs, transport: Transport): Service[] {
   const name = (transport === 'UDP' && settings.publishServiceUdp) || settings.publishService;
   const named = name ? store.all('Service').get(`Service/${name}`) : undefined;
@@ -23,7 +23,7 @@ function proxyServices({ store, settings, gatewayServices }: TranslationInputs, 
   return (named ? [named] : labelled).filter(({ defect }) => !defect);
 }
 
-/** Undefined when no Service says what they are. */
+/** Undefined when there is no such Service. */
 function publishedPorts(inputs: TranslationInputs, { scheme }: Socket): readonly ServicePort[] | undefined {
   const transport = transportOf(scheme);
   const services = proxyServices(inputs, transport);
@@ -40,8 +40,8 @@ function targetPort(inputs: TranslationInputs, socket: Socket): number | undefin
 export function kongPorts(inputs: TranslationInputs, socket: Socket): number[] {
   const { port, scheme } = socket;
   const target = targetPort(inputs, socket) ?? port;
-  const anothers = isStream(scheme) && publishedPorts(inputs, socket)?.some((other) => other.targetPort === port);
-  return target === port || anothers ? [target] : [target, port];
+  const leadsToAnother = isStream(scheme) && publishedPorts(inputs, socket)?.some((other) => other.targetPort === port);
+  return target === port || leadsToAnother ? [target] : [target, port];
 }
 
 export function unpublishedPort(inputs: TranslationInputs, socket: Socket): Problem | undefined {
@@ -51,19 +51,19 @@ export function unpublishedPort(inputs: TranslationInputs, socket: Socket): Prob
     : undefined;
 }
 
-/** For status only: what the nodes say comes and goes with them, and must not change what they are sent. */
-export function unheardPort(inputs: TranslationInputs, socket: Socket): Problem | undefined {
+/** For status only. What nodes report changes as they come and go, so it must not affect the configuration. */
+export function portNotListening(inputs: TranslationInputs, socket: Socket): Problem | undefined {
   const { port, scheme } = socket;
-  const heard = inputs.fleet('listeners').map(({ port: number, ssl, stream }): Socket => {
+  const listening = inputs.fleet('listeners').map(({ port: number, ssl, stream }): Socket => {
     const plain: Scheme = stream ?? 'http';
     return { port: number, scheme: ssl ? ({ http: 'https', tcp: 'tls', udp: 'udp' } as const)[plain] : plain };
   });
   // A stream route matches by port, so it is not enough that Kong listens somewhere.
   const target = targetPort(inputs, socket) ?? (isStream(scheme) ? port : undefined);
-  const candidates = heard.filter(
+  const candidates = listening.filter(
     (other) => (target ?? other.port) === other.port && transportOf(other.scheme) === transportOf(scheme),
   );
-  if (heard.length === 0 || candidates.some((other) => other.scheme === familyOf(scheme))) return undefined;
+  if (listening.length === 0 || candidates.some((other) => other.scheme === familyOf(scheme))) return undefined;
   const where = target === undefined ? 'on any port' : `on port ${target}, where port ${port} leads`;
   const setting = isStream(scheme) ? 'stream_listen' : 'proxy_listen';
   return {
@@ -72,7 +72,7 @@ export function unheardPort(inputs: TranslationInputs, socket: Socket): Problem 
   };
 }
 
-/** Undefined when Lockstep was told of no way to learn them. */
+/** Undefined when no flag says where to find them. */
 export function fleetAddresses(inputs: TranslationInputs, transport: Transport = 'TCP'): string[] | undefined {
   const { settings } = inputs;
   const ownForUdp = transport === 'UDP' && (settings.publishServiceUdp || settings.publishAddressesUdp?.length);
@@ -88,7 +88,7 @@ export function fleetAddresses(inputs: TranslationInputs, transport: Transport =
   return sortedUnique(addresses.filter((address) => address !== 'None')).slice(0, MAX_ADDRESSES);
 }
 
-/** Those of the transports that a Gateway's listeners use. */
+/** The fleet's addresses for the transports that a Gateway's listeners use. */
 export function gatewayAddresses(inputs: TranslationInputs, listeners: readonly Socket[]): string[] | undefined {
   const transports = sortedUnique(listeners.map(({ scheme }) => transportOf(scheme)));
   const lists = (transports.length > 0 ? transports : [undefined]).map((one) => fleetAddresses(inputs, one));

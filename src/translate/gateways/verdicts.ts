@@ -6,7 +6,7 @@ import type { Gateway } from '../../model/objects/index.ts';
 import type { Decision, Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Judgement, ListenerVerdict, Verdict } from '../../model/verdict.ts';
-import { idleAnnotations } from '../annotations/known.ts';
+import { ignoredAnnotations } from '../annotations/known.ts';
 import { combine, heldBack, negative, notProgrammed, positive, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { invalidField } from '../faults.ts';
@@ -14,9 +14,9 @@ import { distinctBy } from '../values.ts';
 import type { Certificates, ClientCertificate } from './certificates.ts';
 import type { GatewayDraft } from './draft.ts';
 import { isolationProblem, NOT_ISOLATED, overlappingTls } from './isolation.ts';
-import type { Holder } from './listeners.ts';
+import type { ListenerOwner } from './listeners.ts';
 import type { Gateways, PlacedGateway, PlacedListener } from './placement.ts';
-import { gatewayAddresses, unheardPort, whyNoAddress } from './publish.ts';
+import { gatewayAddresses, portNotListening, whyNoAddress } from './publish.ts';
 
 export interface GatewayParts {
   readonly gateways: Gateways;
@@ -26,7 +26,7 @@ export interface GatewayParts {
   readonly attachedRoutes: Collection<number>;
 }
 
-interface JudgedListener {
+interface ListenerStatus {
   readonly verdict: ListenerVerdict;
   readonly accepted: boolean;
   readonly working: boolean;
@@ -34,22 +34,22 @@ interface JudgedListener {
   readonly warnings: readonly Fault[];
 }
 
-function judgeListener(
+function listenerStatus(
   inputs: TranslationInputs,
   parts: GatewayParts,
   gateway: PlacedGateway,
   listener: PlacedListener,
-): JudgedListener {
-  const certificate = parts.certificates.standingOf(gateway.holder.key, listener);
-  const refusal = listener.refusal ?? listener.conflict ?? unheardPort(inputs, listener);
+): ListenerStatus {
+  const certificate = parts.certificates.statusOf(gateway.owner.key, listener);
+  const notAccepted = listener.notAccepted ?? listener.conflict ?? portNotListening(inputs, listener);
   const unresolved = combine([certificate?.unresolved ?? [], listener.kindsProblem ?? []].flat());
   const failure =
-    refusal ?? (certificate?.presented === false ? (certificate.conflict ?? certificate.unresolved) : undefined);
+    notAccepted ?? (certificate?.presented === false ? (certificate.conflict ?? certificate.unresolved) : undefined);
   const message =
-    failure?.message ?? (gateway.served ? undefined : `The ${parseKey(gateway.holder.key).kind} is not served`);
-  const reason = (gateway.holder.key !== gateway.gateway.key && listener.conflict?.reason) || 'Invalid';
+    failure?.message ?? (gateway.served ? undefined : `The ${parseKey(gateway.owner.key).kind} is not served`);
+  const reason = (gateway.owner.key !== gateway.gateway.key && listener.conflict?.reason) || 'Invalid';
   const conditions = [
-    positive('Accepted', refusal),
+    positive('Accepted', notAccepted),
     positive('ResolvedRefs', unresolved),
     ...notProgrammed(message === undefined ? undefined : { reason, message }),
     ...negative('Conflicted', listener.conflict ?? certificate?.conflict),
@@ -64,21 +64,21 @@ function judgeListener(
   };
   return {
     verdict,
-    accepted: !refusal,
+    accepted: !notAccepted,
     working: !failure,
     resolved: !unresolved,
     warnings: certificate?.warnings ?? [],
   };
 }
 
-function namesOf(listeners: readonly JudgedListener[]): string {
+function namesOf(listeners: readonly ListenerStatus[]): string {
   return listeners.map(({ verdict }) => verdict.name).join(', ');
 }
 
 function acceptance(
-  { holder: { key } }: PlacedGateway,
+  { owner: { key } }: PlacedGateway,
   decision: Decision<GatewayDraft>,
-  listeners: readonly JudgedListener[],
+  listeners: readonly ListenerStatus[],
 ): Judgement {
   const invalid = problemOf(decision.wanted?.reason ?? 'Invalid', decision.faults, key);
   if (!decision.served && invalid) return positive('Accepted', invalid);
@@ -86,7 +86,7 @@ function acceptance(
   const problem = { reason: 'ListenersNotValid', message: `Listeners that do not work: ${namesOf(broken)}` };
   const judgement = positive('Accepted', broken.length > 0 ? problem : undefined);
   // DNS controllers act on a Gateway's condition, so a certificate that is being renewed must not clear it.
-  const counts = ({ accepted, working }: JudgedListener): boolean => (key.startsWith('Gateway/') ? accepted : working);
+  const counts = ({ accepted, working }: ListenerStatus): boolean => (key.startsWith('Gateway/') ? accepted : working);
   const status = broken.length === 0 || listeners.some(counts) ? 'True' : 'False';
   const retained = invalid ? { observedGeneration: decision.edition?.object.generation } : {};
   return { ...judgement, status, ...retained };
@@ -111,7 +111,7 @@ function addressProblem(
   return lacking && { reason: 'AddressNotAssigned', message: `The fleet has no address of the type ${lacking.type}` };
 }
 
-function unresolvedListeners(listeners: readonly JudgedListener[]): Problem | undefined {
+function unresolvedListeners(listeners: readonly ListenerStatus[]): Problem | undefined {
   const unresolved = listeners.filter(({ resolved }) => !resolved);
   const message = `Listeners with unresolved references: ${namesOf(unresolved)}`;
   return unresolved.length > 0 ? { reason: 'ListenersNotResolved', message } : undefined;
@@ -124,16 +124,16 @@ function insecureFallback({ tls }: Gateway): Problem | undefined {
     : undefined;
 }
 
-function warningsOf(holder: Holder, listeners: readonly JudgedListener[]): Fault[] {
-  const extraCertificates = holder.listeners.flatMap(({ tls }, index) => {
+function warningsOf(owner: ListenerOwner, listeners: readonly ListenerStatus[]): Fault[] {
+  const extraCertificates = owner.listeners.flatMap(({ tls }, index) => {
     const field = `spec.listeners[${index}].tls.certificateRefs`;
     const several = tls && tls.certificateRefs.length > 1;
-    return several ? [invalidField(holder, field, 'only the first certificate is served')] : [];
+    return several ? [invalidField(owner, field, 'only the first certificate is served')] : [];
   });
   return distinctBy([
     ...listeners.flatMap(({ warnings }) => warnings),
     ...extraCertificates,
-    ...idleAnnotations(holder),
+    ...ignoredAnnotations(owner),
   ]);
 }
 
@@ -150,14 +150,14 @@ interface SetVerdict extends Verdict {
 }
 
 function setVerdict(inputs: TranslationInputs, parts: GatewayParts, placed: PlacedGateway): SetVerdict | undefined {
-  const { key } = placed.holder;
+  const { key } = placed.owner;
   const set = inputs.store.all('ListenerSet').get(key);
   if (!set) return undefined;
-  const listeners = placed.listeners.map((listener) => judgeListener(inputs, parts, placed, listener));
+  const listeners = placed.listeners.map((listener) => listenerStatus(inputs, parts, placed, listener));
   const decision = placed.detached ? undefined : parts.gateways.decisions.get(key);
   const accepted = decision ? acceptance(placed, decision, listeners) : positive('Accepted', placed.detached);
-  const held = decision && heldBack(key, decision, 'It is not served');
-  const conditions = [accepted, ...notProgrammed(held ?? (accepted.status === 'True' ? undefined : accepted))];
+  const fallback = decision && heldBack(key, decision, 'It is not served');
+  const conditions = [accepted, ...notProgrammed(fallback ?? (accepted.status === 'True' ? undefined : accepted))];
   return {
     key,
     generation: set.generation,
@@ -173,20 +173,20 @@ export function gatewayVerdicts(inputs: TranslationInputs, parts: GatewayParts):
   const attachedSets = graph.tally('gateway.sets', sets, ({ attachedTo }) => attachedTo);
 
   const gateways = graph.each('gateway.verdict', parts.gateways.placed, (placed): Verdict | undefined => {
-    const { key } = placed.holder;
+    const { key } = placed.owner;
     const gateway = store.all('Gateway').get(key);
     if (!gateway) return undefined;
     const decision = parts.gateways.decisions.get(key);
-    const listeners = placed.listeners.map((listener) => judgeListener(inputs, parts, placed, listener));
+    const listeners = placed.listeners.map((listener) => listenerStatus(inputs, parts, placed, listener));
     const addresses = gatewayAddresses(inputs, placed.listeners);
-    const idle = listeners.some(({ working }) => working)
+    const noListener = listeners.some(({ working }) => working)
       ? undefined
       : { reason: 'Invalid', message: 'No listener works' };
     const conditions = [
       acceptance(placed, decision, listeners),
       positive('ResolvedRefs', parts.clients.get(key)?.unresolved ?? unresolvedListeners(listeners)),
       ...notProgrammed(
-        heldBack(key, decision, 'It is not served') ?? idle ?? addressProblem(inputs, gateway, addresses),
+        heldBack(key, decision, 'It is not served') ?? noListener ?? addressProblem(inputs, gateway, addresses),
       ),
       ...negative('InsecureFrontendValidationMode', insecureFallback(gateway)),
     ];

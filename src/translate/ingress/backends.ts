@@ -6,7 +6,7 @@ import type { RoutingDeps } from '../routing-deps.ts';
 import type { ForwardAction } from '../routing-model.ts';
 import { NO_BACKEND, portOf, serviceFindings } from '../services.ts';
 import type { Destination } from '../services.ts';
-import { idleTls } from '../tls/backend.ts';
+import { ignoredTls } from '../tls/backend.ts';
 import { definedFields } from '../values.ts';
 
 type Port = NonNullable<IngressBackend['service']>['port'];
@@ -63,5 +63,5 @@ export function destinationOf(
     options: { protocol, ...(path && protocol.startsWith('http') && { path }), ...rest },
     plugins: served.attached.plugins,
   };
-  return { ...findings, action, warnings: [...findings.warnings, ...idleTls(served.origin, action.options)] };
+  return { ...findings, action, warnings: [...findings.warnings, ...ignoredTls(served.origin, action.options)] };
 }

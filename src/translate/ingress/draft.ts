@@ -14,11 +14,11 @@ import type { RoutingDraft } from '../findings.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { literalAround, writtenOf } from '../kong/index.ts';
 import { originOf, tagFaults } from '../origin.ts';
-import { narrowsMore, standInRules } from '../routes/closing.ts';
+import { narrowsMore, retainedRules } from '../routes/closing.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
 import type { IngressModel, MatchModel, RuleModel } from '../routing-model.ts';
-import { coverIngress } from '../tenants/cover.ts';
 import { limitFaults, limitFor } from '../tenants/limits.ts';
+import { closeOversizedIngress } from '../tenants/oversized.ts';
 import { checkSize } from '../tenants/route-cost.ts';
 import { destinationOf } from './backends.ts';
 import { groupPaths } from './entries.ts';
@@ -62,7 +62,7 @@ function readTls(ingress: Ingress): { names: TlsName[]; warnings: Fault[] } {
   return { names: [...names.values()], warnings };
 }
 
-/** `widened` says that its annotations are malformed, and that it is closed on what is left of them. */
+/** `widened` means that some annotations are malformed, so guarded matches close on the valid ones. */
 function matchesOf({ paths, fault }: PathGroup, guarded: boolean, widened: boolean): MatchModel[] {
   const matches = paths.map(({ path }, index) => ({ index, path, headers: [], query: [] }));
   if (!fault && !widened) return matches;
@@ -131,18 +131,21 @@ export function draftIngress(deps: RoutingDeps, ingress: Ingress): IngressDraft 
   };
   const size = checkSize(deps.settings, { ...model, hosts: 1 + model.criteria.hostAliases.length });
   const tooManyNames = limitFaults(deps.settings, ingress, 'spec.tls', 'serverNames', tls.names.length);
-  const faults = [...size.faults, ...tooManyNames, ...reader.problems, ...tagFaults(ingress)];
+  const faults = [...size.faults, ...tooManyNames, ...reader.faults, ...tagFaults(ingress)];
   const guardScopes = allGuards.length > 0 ? { ...guards, '*': allGuards } : undefined;
   return {
     ...routingDraft([{ faults }, annotations, paths, annotated, ...parts, tls], guardScopes),
-    model: size.isClosable ? model : coverIngress(model),
+    model: size.isClosable ? model : closeOversizedIngress(model),
     fields: groups.map((group) => group.paths.map(({ field }) => field)),
     tls: tls.names.slice(0, limitFor(deps.settings, ingress.namespace, 'serverNames')),
   };
 }
 
-/** The earlier version, with the wanted one's new guarded paths closed, unless its annotations would narrow those. */
-export function standInIngress(
+/**
+ * The earlier version, plus the wanted version's new guarded paths, closed. Undefined if the earlier annotations would
+ * narrow those paths.
+ */
+export function retainedIngress(
   earlier: IngressDraft,
   wanted: IngressDraft,
   onlyGuarded: boolean,
@@ -158,8 +161,8 @@ export function standInIngress(
     (['host', 'role'] as const).every(
       (field) => had.entries[old.index]?.[field] === asked.entries[rule.index]?.[field],
     );
-  const rules = standInRules(had.rules, asked.rules, onlyGuarded, onOneHost);
-  // On an alias that the edit gives up, the closed paths would take other routes' requests.
+  const rules = retainedRules(had.rules, asked.rules, onlyGuarded, onOneHost);
+  // Drop the aliases that the edit removes. There the closed paths would take other routes' requests.
   const { hostAliases } = (rules.length > had.rules.length && !had.entries.some(({ host }) => !host) ? asked : had)
     .criteria;
   const model = {

@@ -10,7 +10,7 @@ import type { RoutingDeps } from '../routing-deps.ts';
 import type { IngressModel, RuleModel } from '../routing-model.ts';
 import type { HostRights } from '../tenants/host-rights.ts';
 import { withoutHosts } from '../tenants/without-hosts.ts';
-import { draftIngress, standInIngress } from './draft.ts';
+import { draftIngress, retainedIngress } from './draft.ts';
 import type { IngressDraft } from './draft.ts';
 
 export interface Ingresses {
@@ -27,13 +27,13 @@ export function decideIngresses(inputs: TranslationInputs, deps: RoutingDeps): I
     ),
     decisions: overlay.onDemand(
       'ingress',
-      { kinds: ['Ingress'], retention: 'allowed', standIn: standInIngress },
+      { kinds: ['Ingress'], retention: 'allowed', standIn: retainedIngress },
       (ingress) => draftIngress(deps, ingress),
     ),
   };
 }
 
-/** The draft that takes effect, be that only to answer 500. */
+/** The draft that takes effect, even if it only answers 500. */
 export function draftInEffect({ mode, served, wanted }: Decision<IngressDraft>): IngressDraft | undefined {
   return mode === 'close' ? wanted : served;
 }

@@ -40,7 +40,7 @@ export function checkPath({ pathType }: IngressPath, { type, value }: Path, { ha
   }
 }
 
-/** A path that is taken as it is written, though its owner seems to mean a pattern. */
+/** Whether a literal path looks as if it was meant as a regular expression. */
 export function looksLikePattern({ type, value }: Path): boolean {
   return type !== 'regex' && /[*([|]/.test(value);
 }

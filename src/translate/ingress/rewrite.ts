@@ -9,9 +9,9 @@ export function readRewrite(ingress: Ingress, reader: AnnotationReader, allowed:
   const text = ingress.annotations['konghq.com/rewrite'];
   if (text === undefined) return undefined;
   const pieces = [...text.matchAll(PIECE)];
-  if (!allowed) reader.complain('rewrite', 'needs the feature gate RewriteURIs');
+  if (!allowed) reader.report('rewrite', 'needs the feature gate RewriteURIs');
   else if (pieces.map(([piece]) => piece).join('') !== text) {
-    reader.complain('rewrite', 'a "$" must come before the number of a group, or be written "\\$"');
+    reader.report('rewrite', 'a "$" must come before the number of a group, or be written "\\$"');
   }
   return pieces.map(([piece, group]) => (group === undefined ? piece.replaceAll('\\', '') : Number(group)));
 }

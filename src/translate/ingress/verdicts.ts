@@ -8,7 +8,7 @@ import { heldBack, notProgrammed } from '../conditions.ts';
 import { faultOf } from '../faults.ts';
 import { pluginsNamedBy } from '../findings.ts';
 import { fleetAddresses } from '../gateways/publish.ts';
-import type { Refusal } from '../routing-model.ts';
+import type { RuleFault } from '../routing-model.ts';
 import { distinctBy } from '../values.ts';
 import { draftInEffect } from './index.ts';
 import type { Ingresses } from './index.ts';
@@ -22,7 +22,7 @@ export interface IngressVerdict extends Verdict {
 export function ingressVerdicts(
   inputs: TranslationInputs,
   { ours, decisions, ...tls }: Ingresses & TlsParts,
-  refusals: Collection<readonly Refusal[]>,
+  ruleFaults: Collection<readonly RuleFault[]>,
   overlaps: Collection<readonly Fault[]>,
 ): Collection<IngressVerdict> {
   const { graph, overlay } = inputs;
@@ -32,12 +32,12 @@ export function ingressVerdicts(
     const decision = decisions.get(key);
     const { wanted } = decision;
     const inEffect = draftInEffect(decision);
-    const refused = (refusals.get(key) ?? []).map(({ rule, match = 0, message, outranked, warning }) => ({
+    const refused = (ruleFaults.get(key) ?? []).map(({ rule, match = 0, message, outranked, warning }) => ({
       ...faultOf(ingress, outranked ? 'conflict' : 'invalid', inEffect?.fields[rule]?.[match] ?? 'spec.rules', message),
       ...(!warning && { rules: [rule] }),
     }));
-    // With an address, a DNS controller would take the host for this Ingress's.
-    const ofHost = refusals.get(key)?.find(({ host }) => host !== undefined);
+    // Publish no address for a reserved host, or a DNS controller would create a record for it.
+    const ofHost = ruleFaults.get(key)?.find(({ host }) => host !== undefined);
     const reserved = ofHost && { reason: 'HostnameReserved', message: `A host ${ofHost.message}` };
     const refusedParts = decision.faults
       .flatMap(({ culprit, parts = [] }) => (culprit === key ? parts : []))

@@ -1,6 +1,6 @@
 import type { MatchModel } from '../routing-model.ts';
 
-// cert-manager answers an HTTP-01 challenge at a path of its own, which has to win from whatever else the host has.
+// cert-manager serves an HTTP-01 challenge on its own path, which must outrank every other match on the host.
 
 const CHALLENGE = /^\/\.well-known\/acme-challenge\/[\w-]+$/;
 

@@ -1,15 +1,15 @@
 import { groupPrefix, NO_CONSUMER, OWN_GROUPS, ownGroup } from '../../model/own-groups.ts';
 import type { ConsumerCheck } from '../routing-model.ts';
-import type { Carriers } from './carriers.ts';
-import { ALLOW_LUA, Inexpressible } from './refusal.ts';
+import type { RoutePlugins } from './route-plugins.ts';
+import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 import { luaString } from './text.ts';
 
 // The parts of the consumer check that Kong's `acl` plugin cannot do by itself.
 
 const NAMESPACE_TAG = 'k8s-namespace:';
 
-/** A consumer's first such tag is Lockstep's own, and any later one its owner's. */
-function refusalLua(namespaces: readonly string[]): string[] {
+/** Only a consumer's first namespace tag is trusted. Lockstep sets that one, and users can add later ones. */
+function denialLua(namespaces: readonly string[]): string[] {
   return [
     `local admitted = { ${namespaces.map((name) => `[${luaString(NAMESPACE_TAG + name)}] = true`).join(', ')} }`,
     'local tags = (kong.client.get_consumer() or {}).tags',
@@ -30,26 +30,26 @@ const HIDE_OWN_GROUPS = [
 ];
 
 /** `isGiven` says whether consumers have a group. Returns what the route's owner should know, if anything. */
-export function carryConsumerCheck(
-  carriers: Carriers,
+export function addConsumerCheck(
+  plugins: RoutePlugins,
   { byLua, exempt, showsGroupsOf = [] }: ConsumerCheck,
   isGiven: (group: string) => boolean,
 ): string | undefined {
-  // A plugin that answers by itself, such as aws-lambda, ends the access phase before the check has its turn.
+  // Check in both phases: a plugin that responds by itself, such as aws-lambda, ends the access phase early.
   const phases = ['access', 'header_filter'] as const;
-  const unchecked = byLua && !phases.every((phase) => carriers.carryLua(phase, refusalLua(byLua.namespaces)));
+  const unchecked = byLua && !phases.every((phase) => plugins.addLua(phase, denialLua(byLua.namespaces)));
   if (unchecked && byLua.because) {
     throw new Inexpressible(
       `other namespaces' consumers cannot be kept out while ${byLua.because} takes its groups from a Secret; write them in its config, or ${ALLOW_LUA}`,
     );
   }
   if (showsGroupsOf.flatMap((tenant) => [ownGroup(tenant), groupPrefix(tenant)]).some(isGiven))
-    carriers.carryLua('access', HIDE_OWN_GROUPS);
+    plugins.addLua('access', HIDE_OWN_GROUPS);
   if (unchecked) return `a plugin that Lockstep does not know may let in other namespaces' consumers; ${ALLOW_LUA}`;
 
   const when = exempt === 'all' ? 'true' : 'kong.request.get_method() == "OPTIONS"';
   const access = [`if ${when} then kong.ctx.shared.authenticated_groups = { "${NO_CONSUMER}" } end`];
-  if (!exempt || carriers.carry('pre-function', { access })) return undefined;
+  if (!exempt || plugins.add('pre-function', { access })) return undefined;
   const who = exempt === 'all' ? 'LDAP users' : 'preflight requests that no cors plugin answers';
   return `keeping out other namespaces' consumers refuses ${who} too; ${ALLOW_LUA}`;
 }

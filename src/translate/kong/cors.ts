@@ -1,6 +1,6 @@
 import type { CorsModel } from '../routing-model.ts';
-import type { Carriers } from './carriers.ts';
-import { ALLOW_LUA, Inexpressible } from './refusal.ts';
+import type { RoutePlugins } from './route-plugins.ts';
+import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 import { luaString } from './text.ts';
 
 const IS_PREFLIGHT =
@@ -43,16 +43,16 @@ function headerLines({ origins, methods, headers, exposed, credentials, maxAge }
 }
 
 /**
- * Kong's `cors` plugin has no wildcard method, and tells a lone origin to every caller. A preflight has no credentials,
- * so like that plugin this answers it ahead of the guards. It reaches no backend.
+ * Uses Lua, since Kong's `cors` plugin has no wildcard method and reveals a single origin to every caller. A preflight
+ * has no credentials, so like that plugin this answers it before the guards run. It reaches no backend.
  */
-export function carryCors(carriers: Carriers, cors: CorsModel | undefined): void {
+export function addCors(plugins: RoutePlugins, cors: CorsModel | undefined): void {
   if (!cors) return;
-  const carried = carriers.carry('pre-function', {
+  const added = plugins.add('pre-function', {
     access: [[...PRELUDE, 'if preflight then return kong.response.exit(204) end'].join('\n')],
     header_filter: [headerLines(cors).join('\n')],
   });
-  if (!carried) {
+  if (!added) {
     throw new Inexpressible(`the CORS filter needs Lua; ${ALLOW_LUA}, and give any pre-function an inline config`);
   }
 }

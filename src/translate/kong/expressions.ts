@@ -3,14 +3,14 @@ import { digestOf } from '../../model/digest.ts';
 import { sortedUnique } from '../../model/order.ts';
 import { oldestWins } from '../oldest.ts';
 import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../routing-model.ts';
+import { overlapBuckets } from './overlap-buckets.ts';
 import { bindingsByHost, lowerMatches, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';
-import { compareSeniority, rankOf, seniorityOf } from './precedence.ts';
-import type { Seniority } from './precedence.ts';
-import { entrantOf } from './priorities.ts';
-import type { Entrant, PriorityOf } from './priorities.ts';
-import { Inexpressible } from './refusal.ts';
-import { shelvesOf } from './shelves.ts';
+import { compareTieBreaks, rankOf, tieBreakOf } from './precedence.ts';
+import type { TieBreak } from './precedence.ts';
+import { rankedMatch } from './priorities.ts';
+import type { PriorityOf, RankedMatch } from './priorities.ts';
+import { Inexpressible } from './rule-faults.ts';
 import { escapeRegex, normalisePath } from './text.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = { '\n': 'n', '\r': 'r', '\t': 't' };
@@ -86,27 +86,27 @@ function hostStem(route: RouteModel, host: string): string {
   return `${stemOf(route.origin)}.${host.replace('*', '_') || '_'}`;
 }
 
-function entrantFor({ origin }: RouteModel, host: string, rule: RuleModel, match: MatchModel): Entrant {
-  return entrantOf(host, match, rankOf(host, match), seniorityOf(origin, rule.index, match.index));
+function rankedFor({ origin }: RouteModel, host: string, rule: RuleModel, match: MatchModel): RankedMatch {
+  return rankedMatch(host, match, rankOf(host, match), tieBreakOf(origin, rule.index, match.index));
 }
 
-/** What other routes need to know of one. */
-export interface Stakes {
-  readonly entrants: readonly Entrant[];
-  readonly shelves: readonly string[];
-  /** The names that it contends for, which dots make ambiguous. */
-  readonly names?: readonly (readonly [string, Seniority])[];
+/** What other routes need to know about a route to rank themselves against it. */
+export interface RouteRanking {
+  readonly matches: readonly RankedMatch[];
+  readonly buckets: readonly string[];
+  /** The Kong route names that it wants. Object names may contain dots, so two routes can want the same one. */
+  readonly names?: readonly (readonly [string, TieBreak])[];
 }
 
-export function stakesOf(route: RouteModel): Stakes {
+export function rankingOf(route: RouteModel): RouteRanking {
   const hosts = [...bindingsByHost(route).keys()];
   const { results } = lowerMatches(route, (rule, match) =>
-    hosts.map((host) => ({ entrant: entrantFor(route, host, rule, match), ...shelvesOf(host, '', match.path) })),
+    hosts.map((host) => ({ ranked: rankedFor(route, host, rule, match), ...overlapBuckets(host, '', match.path) })),
   );
   return {
-    entrants: results.map(({ entrant }) => entrant),
-    shelves: sortedUnique(results.flatMap(({ occupied }) => occupied)),
-    names: hosts.map((host) => [hostStem(route, host), seniorityOf(route.origin, 0, 0)]),
+    matches: results.map(({ ranked }) => ranked),
+    buckets: sortedUnique(results.flatMap(({ occupied }) => occupied)),
+    names: hosts.map((host) => [hostStem(route, host), tieBreakOf(route.origin, 0, 0)]),
   };
 }
 
@@ -120,21 +120,21 @@ function splitByScheme({ action }: RuleModel, bindings: readonly Binding[]): (re
 /** Declares which route gets each name, and returns how to place one. */
 export function expressionPlacer(
   graph: Derivations,
-  stakes: Collection<Stakes>,
+  rankings: Collection<RouteRanking>,
   priorityOf: PriorityOf,
 ): (route: RouteModel) => Placed {
-  const { winnerOf } = oldestWins(graph, 'kong.route-names', stakes, ({ names = [] }) => names, compareSeniority);
+  const { winnerOf } = oldestWins(graph, 'kong.route-names', rankings, ({ names = [] }) => names, compareTieBreaks);
 
   return (route) => {
-    const self = seniorityOf(route.origin, 0, 0);
+    const self = tieBreakOf(route.origin, 0, 0);
     const hosts = [...bindingsByHost(route)].map(([host, bindings]) => {
       const stem = hostStem(route, host);
-      const taken = compareSeniority(winnerOf(stem) ?? self, self) < 0;
+      const taken = compareTieBreaks(winnerOf(stem) ?? self, self) < 0;
       return { host, bindings, stem: taken ? `${stem}~${digestOf(route.key).slice(0, 8)}` : stem };
     });
-    const { results, refusals } = lowerMatches(route, (rule, match) =>
+    const { results, ruleFaults } = lowerMatches(route, (rule, match) =>
       hosts.flatMap(({ host, bindings, stem }) => {
-        const priority = priorityOf(entrantFor(route, host, rule, match), match);
+        const priority = priorityOf(rankedFor(route, host, rule, match), match);
         return splitByScheme(rule, bindings).map((some, position): Placement => ({
           name: `${stem}.${rule.index}.${match.index}${position > 0 ? '~https' : ''}`,
           rules: [rule],
@@ -146,6 +146,6 @@ export function expressionPlacer(
         }));
       }),
     );
-    return { placements: results, refusals };
+    return { placements: results, ruleFaults };
   };
 }

@@ -1,6 +1,6 @@
 import { sortedUnique } from '../../model/order.ts';
 import type { ForwardAction } from '../routing-model.ts';
-import type { Carriers } from './carriers.ts';
+import type { RoutePlugins } from './route-plugins.ts';
 import { luaString } from './text.ts';
 
 const IS_LOCAL = [
@@ -11,20 +11,20 @@ const IS_LOCAL = [
 const REFUSE = 'return kong.response.exit(500, { message = "The backend has a loopback or link-local address" })';
 
 /**
- * The controller looks a name up only now and then, and may get another answer than Kong. So Kong looks too, before each
- * request. Its balancer can yet get a third, and then the response is withheld.
+ * The controller resolves a name only periodically, and may get a different answer from Kong. So Kong checks before
+ * each request too. Its balancer may resolve the name again, so the response is also checked.
  */
-export function carryAddressCheck(carriers: Carriers, { backends }: ForwardAction): void {
+export function addAddressCheck(plugins: RoutePlugins, { backends }: ForwardAction): void {
   const names = sortedUnique(backends.flatMap(({ tenantsName }) => tenantsName ?? []));
   if (names.length === 0) return;
-  carriers.carryLua('access', [
+  plugins.addLua('access', [
     ...IS_LOCAL,
     `for _, name in ipairs({ ${names.map(luaString).join(', ')} }) do`,
     'for _, record in ipairs(kong.dns.resolve(name) or {}) do',
     `if is_local(record.address or "") then ${REFUSE} end`,
     'end end',
   ]);
-  carriers.carryLua('header_filter', [
+  plugins.addLua('header_filter', [
     ...IS_LOCAL,
     'local address = (ngx.var.upstream_addr or ""):match("([%x.:]+)%]?:%d+$")',
     `if address and is_local(address) then ${REFUSE} end`,

@@ -1,28 +1,28 @@
 import type { BackendModel, ForwardAction, RouteModel } from '../routing-model.ts';
 import { sum } from '../values.ts';
-import { alwaysTerminates } from './carriers.ts';
-import type { Carriers } from './carriers.ts';
-import { ALLOW_LUA, Inexpressible } from './refusal.ts';
+import { alwaysTerminates } from './route-plugins.ts';
+import type { RoutePlugins } from './route-plugins.ts';
+import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 
 /** Kong turns 503 into gRPC's UNAVAILABLE. */
 export function failureStatus({ protocol }: RouteModel): number {
   return protocol === 'grpc' ? 503 : 500;
 }
 
-/** For a route without a service, which reaches no backend even on a node that lacks the plugin: there it gives 503. */
-export function carryTermination(carriers: Carriers, status: number): void {
-  const theirs = carriers.inEffect().filter(({ type }) => type === 'request-termination');
+/** For a route without a service. On a node that lacks the plugin, Kong answers 503 and still reaches no backend. */
+export function addTermination(plugins: RoutePlugins, status: number): void {
+  const theirs = plugins.inEffect().filter(({ type }) => type === 'request-termination');
   const [forEveryone] = theirs.filter(({ consumers }) => !consumers);
   // A rule without backends may be there just for such a plugin's answer.
   if (forEveryone && alwaysTerminates(forEveryone)) return;
-  if (theirs.length === 0 && carriers.carry('request-termination', { status_code: status })) return;
-  if (carriers.carryLua('access', [`return kong.response.exit(${status})`]) || theirs.length === 0) return;
+  if (theirs.length === 0 && plugins.add('request-termination', { status_code: status })) return;
+  if (plugins.addLua('access', [`return kong.response.exit(${status})`]) || theirs.length === 0) return;
   throw new Inexpressible(`it has no backend, and failing beside a request-termination plugin needs Lua; ${ALLOW_LUA}`);
 }
 
 /** Fails the shares of invalid backends, and where Lua allows, of those without endpoints. The upstream gets the rest. */
-export function carryFailingShares(
-  carriers: Carriers,
+export function addFailingShares(
+  plugins: RoutePlugins,
   { backends, invalidWeight }: ForwardAction,
   invalidStatus: number,
   isEmpty: (backend: BackendModel) => boolean,
@@ -35,14 +35,14 @@ export function carryFailingShares(
 
   const exit = (limit: number, status: number): string =>
     `if draw <= ${limit} then return kong.response.exit(${status}) end`;
-  const carried = carriers.carryLua('access', [
+  const added = plugins.addLua('access', [
     `local draw = math.random(${invalidWeight + sum(weighted, ({ weight }) => weight)})`,
     ...(invalidWeight > 0 ? [exit(invalidWeight, invalidStatus)] : []),
     ...(emptyWeight > 0 ? [exit(invalidWeight + emptyWeight, 503)] : []),
   ]);
-  if (!carried && invalidWeight > 0) {
+  if (!added && invalidWeight > 0) {
     throw new Inexpressible(
-      `failing only an invalid backend's share needs Lua; mend or remove that backendRef, or ${ALLOW_LUA}`,
+      `failing only an invalid backend's share needs Lua; fix or remove that backendRef, or ${ALLOW_LUA}`,
     );
   }
 }

@@ -1,8 +1,8 @@
 import type { HeaderModifier, NameValue } from '../../model/objects/index.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { ForwardAction, MatchModel, PathTemplate, RuleModel } from '../routing-model.ts';
-import type { Carriers } from './carriers.ts';
-import { ALLOW_LUA, Inexpressible } from './refusal.ts';
+import type { RoutePlugins } from './route-plugins.ts';
+import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 import { encodePath, hasControlCharacters, luaString, normalisePath } from './text.ts';
 
 const NO_CHANGE: HeaderModifier = { set: [], add: [], remove: [] };
@@ -31,9 +31,12 @@ function transformerConfig(
   { set, add, remove }: HeaderModifier,
   templates: boolean,
 ): Record<string, SealedObject> | undefined {
-  const pairs = [...set, ...add];
+  const consumerPlugins = [...set, ...add];
   const intact = ({ value }: NameValue): boolean => /^[^:]/.test(value) && !(templates && isTemplate(value));
-  if (!pairs.every(intact) || ![...pairs.map(({ name }) => name), ...remove].every((name) => /^[\w-]+$/.test(name))) {
+  if (
+    !consumerPlugins.every(intact) ||
+    ![...consumerPlugins.map(({ name }) => name), ...remove].every((name) => /^[\w-]+$/.test(name))
+  ) {
     return undefined;
   }
   const list = (headers: readonly NameValue[]): SealedObject => ({
@@ -57,7 +60,7 @@ export function headerLua(api: string, { set, add, remove }: HeaderModifier): st
   ];
 }
 
-function noCarrier(what: string, type: string): Inexpressible {
+function noPluginFits(what: string, type: string): Inexpressible {
   return new Inexpressible(
     `${what} fits neither a ${type} nor a post-function; ${ALLOW_LUA}, ` +
       'or use plain text and keep other plugins of those types mergeable (inline config, not configFrom)',
@@ -89,20 +92,20 @@ export function servicePath({ options, rewrite }: ForwardAction): string | undef
 }
 
 /** A new path that may hold groups of the route's pattern. `request-transformer` fills those in by running Lua. */
-export function carryPathTemplate(carriers: Carriers, template: PathTemplate, lua: boolean): void {
+export function addPathTemplate(plugins: RoutePlugins, template: PathTemplate, lua: boolean): void {
   const plain = (text: string): string => encodePath(`/${text}`).slice(1).replaceAll('$(', '%24(');
   const uri =
     template.map((piece) => (typeof piece === 'number' ? `$(uri_captures[${piece}])` : plain(piece))).join('') || '/';
   if (isTemplate(uri) && !lua) throw new Inexpressible(`konghq.com/rewrite needs Lua to fill in groups; ${ALLOW_LUA}`);
-  if (carriers.carry('request-transformer', { replace: { uri } })) return;
+  if (plugins.add('request-transformer', { replace: { uri } })) return;
   throw new Inexpressible(
     'konghq.com/rewrite needs a request-transformer; give any of your own an inline config without replace.uri',
   );
 }
 
 /** Header changes, and the rewrites that `strip_path` does not do. */
-export function carryRequestChanges(
-  carriers: Carriers,
+export function addRequestChanges(
+  plugins: RoutePlugins,
   rule: RuleModel,
   action: ForwardAction,
   unstripped: MatchModel | undefined,
@@ -117,7 +120,7 @@ export function carryRequestChanges(
 
   if (unstripped) {
     const lua = [...replacePrefixLua(unstripped, servicePath(action) ?? ''), 'kong.service.request.set_path(path)'];
-    if (!carriers.carryLua('access', lua)) {
+    if (!plugins.addLua('access', lua)) {
       throw new Inexpressible(`replacing this prefix, which overlaps other routes, needs Lua; ${ALLOW_LUA}`);
     }
   }
@@ -126,7 +129,7 @@ export function carryRequestChanges(
   const config = isTemplate(uri ?? '') ? undefined : transformerConfig(headers, true);
   if (
     config &&
-    carriers.carry('request-transformer', uri ? { ...config, replace: { ...config['replace'], uri } } : config)
+    plugins.add('request-transformer', uri ? { ...config, replace: { ...config['replace'], uri } } : config)
   ) {
     return;
   }
@@ -134,15 +137,15 @@ export function carryRequestChanges(
     ...headerLua('kong.service.request', headers),
     ...(uri ? [`kong.service.request.set_path(${luaString(uri)})`] : []),
   ];
-  if (!carriers.carryLua('access', lua)) throw noCarrier('the change to the request', 'request-transformer');
+  if (!plugins.addLua('access', lua)) throw noPluginFits('the change to the request', 'request-transformer');
 }
 
-export function carryResponseChanges(carriers: Carriers, { responseHeaders: headers = NO_CHANGE }: RuleModel): void {
+export function addResponseChanges(plugins: RoutePlugins, { responseHeaders: headers = NO_CHANGE }: RuleModel): void {
   if (isEmpty(headers)) return;
   checkHeaders(headers);
   const config = transformerConfig(headers, false);
-  if (config && carriers.carry('response-transformer', config)) return;
-  if (!carriers.carryLua('header_filter', headerLua('kong.response', headers))) {
-    throw noCarrier('the change to the response', 'response-transformer');
+  if (config && plugins.add('response-transformer', config)) return;
+  if (!plugins.addLua('header_filter', headerLua('kong.response', headers))) {
+    throw noPluginFits('the change to the response', 'response-transformer');
   }
 }

@@ -4,24 +4,24 @@ import { sortedUnique } from '../../model/order.ts';
 import type { Entity, Fragment, Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import { ownersOf } from '../fragments.ts';
-import type { BackendModel, PluginModel, Refusal, RouteModel, RuleModel } from '../routing-model.ts';
-import { Carriers } from './carriers.ts';
-import { carryOwnPool } from './connections.ts';
-import { carryConsumerCheck } from './consumer-check.ts';
-import { carryCors } from './cors.ts';
-import { carryAddressCheck } from './external-names.ts';
-import { carryFailingShares, carryTermination, failureStatus } from './failures.ts';
-import { carryPathTemplate, carryRequestChanges, carryResponseChanges } from './filters.ts';
+import type { BackendModel, PluginModel, RouteModel, RuleFault, RuleModel } from '../routing-model.ts';
+import { addBackendFilters } from './backend-filters.ts';
+import { addOwnPool } from './connections.ts';
+import { addConsumerCheck } from './consumer-check.ts';
+import { addCors } from './cors.ts';
+import { addAddressCheck } from './external-names.ts';
+import { addFailingShares, addTermination, failureStatus } from './failures.ts';
+import { addPathTemplate, addRequestChanges, addResponseChanges } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { partOf } from './placement.ts';
 import type { Placement } from './placement.ts';
-import { carryPortCheck } from './ports.ts';
-import { carryRedirect } from './redirects.ts';
-import { closedRule } from './refusal.ts';
+import { addPortCheck } from './ports.ts';
+import { addRedirect } from './redirects.ts';
 import { proxyFields, withMatchOptions } from './route-options.ts';
+import { RoutePlugins } from './route-plugins.ts';
+import { closedRule } from './rule-faults.ts';
 import { forwardOf, servicesOf, sharedService } from './services.ts';
 import type { ServiceFor } from './services.ts';
-import { carryShares } from './shares.ts';
 import { checkHttpGuards, checkStreamGuards } from './streams.ts';
 
 export interface Context {
@@ -31,7 +31,7 @@ export interface Context {
   readonly isGroupGiven: (group: string) => boolean;
 }
 
-function routeEntities(route: RouteModel, placement: Placement, fields: SealedObject, carriers: Carriers): Entity[] {
+function routeEntities(route: RouteModel, placement: Placement, fields: SealedObject, plugins: RoutePlugins): Entity[] {
   const { name, rules, match } = placement;
   const self = { id: entityId('routes', name), name };
   const tags = tagsOf(
@@ -42,7 +42,7 @@ function routeEntities(route: RouteModel, placement: Placement, fields: SealedOb
   // Kong's default differs between versions.
   const protocols = route.protocol === 'grpc' ? ['grpc', 'grpcs'] : ['http', 'https'];
   const body = { id: self.id, name, protocols, ...placement.fields, ...fields, tags };
-  return [{ section: 'routes', body, ...blame }, ...carriers.entities(self, { ...blame, tags })];
+  return [{ section: 'routes', body, ...blame }, ...plugins.entities(self, { ...blame, tags })];
 }
 
 function withOptions(route: RouteModel, placement: Placement, { flavor }: Profile, closed: boolean): Placement {
@@ -52,12 +52,12 @@ function withOptions(route: RouteModel, placement: Placement, { flavor }: Profil
     : placement;
 }
 
-/** Answers whatever other plugins there are, and cannot be refused. */
+/** A route that only answers `status`. It has no users' plugins, so building it cannot fail. */
 function terminated(route: RouteModel, placement: Placement, profile: Profile, status: number): Entity[] {
-  const carriers = new Carriers({ profile, onRoute: [], onService: [], globals: () => [] });
+  const plugins = new RoutePlugins({ profile, onRoute: [], onService: [], globals: () => [] });
   // Kong closes a connection whose route has no service.
-  if (route.protocol !== 'stream') carryTermination(carriers, status);
-  return routeEntities(route, withOptions(route, placement, profile, true), {}, carriers);
+  if (route.protocol !== 'stream') addTermination(plugins, status);
+  return routeEntities(route, withOptions(route, placement, profile, true), {}, plugins);
 }
 
 function served(
@@ -76,7 +76,10 @@ function served(
     if (!forward) return terminated(route, bare, profile, failureStatus(route));
     checkStreamGuards([...users.onRoute, ...users.onService]);
     const { id, entities } = serviceFor(bare.serviceStem, rule, forward);
-    return [...entities, ...routeEntities(route, bare, { service: id }, new Carriers({ ...users, globals: () => [] }))];
+    return [
+      ...entities,
+      ...routeEntities(route, bare, { service: id }, new RoutePlugins({ ...users, globals: () => [] })),
+    ];
   }
   // Only requests that already use HTTPS get this far, and for them there is no such route.
   if (bare.upgradeOnly) return terminated(route, bare, profile, 404);
@@ -85,56 +88,56 @@ function served(
 
   const placement = withOptions(route, bare, profile, false);
   checkHttpGuards([...users.onRoute, ...users.onService]);
-  const carriers = new Carriers({ ...users, globals });
-  carryPortCheck(carriers, placement.bindings);
-  const warning = rule.check && carryConsumerCheck(carriers, rule.check, isGroupGiven);
+  const plugins = new RoutePlugins({ ...users, globals });
+  addPortCheck(plugins, placement.bindings);
+  const warning = rule.check && addConsumerCheck(plugins, rule.check, isGroupGiven);
   if (warning) warn(warning);
-  carryCors(carriers, rule.cors);
-  carryResponseChanges(carriers, rule);
+  addCors(plugins, rule.cors);
+  addResponseChanges(plugins, rule);
   if (rule.action.type === 'redirect') {
-    return routeEntities(route, placement, carryRedirect(carriers, rule.action, placement), carriers);
+    return routeEntities(route, placement, addRedirect(plugins, rule.action, placement), plugins);
   }
   if (!forward) {
     // By itself Kong answers 503, as it does for an Ingress whose backend has no endpoints.
-    if (route.origin.kind !== 'Ingress') carryTermination(carriers, failureStatus(route));
-    return routeEntities(route, placement, {}, carriers);
+    if (route.origin.kind !== 'Ingress') addTermination(plugins, failureStatus(route));
+    return routeEntities(route, placement, {}, plugins);
   }
 
   const { options = {} } = placement;
   const { path, template } = forward.rewrite ?? {};
   const replacesPrefix = path ? path.type === 'prefix' : options.stripPath === true;
   const strips = replacesPrefix && placement.matchesPrefix;
-  carryAddressCheck(carriers, forward);
-  carryFailingShares(carriers, forward, failureStatus(route), hasNoEndpoints);
-  carryRequestChanges(carriers, rule, forward, replacesPrefix && !strips ? placement.match : undefined);
-  if (template) carryPathTemplate(carriers, template, profile.lua);
-  carryShares(carriers, forward, hasNoEndpoints);
-  carryOwnPool(carriers, forward);
+  addAddressCheck(plugins, forward);
+  addFailingShares(plugins, forward, failureStatus(route), hasNoEndpoints);
+  addRequestChanges(plugins, rule, forward, replacesPrefix && !strips ? placement.match : undefined);
+  if (template) addPathTemplate(plugins, template, profile.lua);
+  addBackendFilters(plugins, forward, hasNoEndpoints);
+  addOwnPool(plugins, forward);
   const service = serviceFor(placement.serviceStem, rule, forward);
   const fields = {
     service: service.id,
     ...proxyFields(options, profile.flavor),
     ...(!strips && route.protocol === 'http' && { strip_path: false }),
   };
-  return [...service.entities, ...routeEntities(route, placement, fields, carriers)];
+  return [...service.entities, ...routeEntities(route, placement, fields, plugins)];
 }
 
 function backendKeys(rule: RuleModel): ObjectKey[] {
   return rule.action.type === 'forward' ? rule.action.backends.map(({ origin }) => keyOf(origin)) : [];
 }
 
-/** Gives each placement its action. A rule whose action cannot be had in one of them is closed in all. */
+/** Gives each placement its action. If a rule cannot be expressed in one of its placements, it is closed in all. */
 export function buildFragment(
   route: RouteModel,
   placements: readonly Placement[],
   context: Context,
-): { fragment: Fragment; refusals: Refusal[] } {
+): { fragment: Fragment; ruleFaults: RuleFault[] } {
   const serviceFor: ServiceFor =
     route.origin.kind === 'Ingress'
       ? (_stem, _rule, action) => ({ ...sharedService(route, action), entities: [] })
       : servicesOf(route);
-  const closed = new Map<number, Refusal>();
-  const warnings: Refusal[] = [];
+  const closed = new Map<number, RuleFault>();
+  const warnings: RuleFault[] = [];
   const attempts = placements.map((placement) => {
     const warn = (message: string): void =>
       void warnings.push({ rule: placement.rules[0].index, message, warning: true });
@@ -160,6 +163,6 @@ export function buildFragment(
   });
   return {
     fragment: { key: route.key, entities: [...entities.values()], uses: sortedUnique(uses) },
-    refusals: [...closed.values(), ...warnings],
+    ruleFaults: [...closed.values(), ...warnings],
   };
 }

@@ -1,10 +1,10 @@
-export { misdirectedEntities } from './answers.ts';
-export { onePerConsumer, pluginsForEveryone } from './carriers.ts';
+export { misdirectedEntities } from './fixed-responses.ts';
+export { onePerConsumer, pluginsForEveryone } from './route-plugins.ts';
 export { answersChallenge, isChallenge } from './challenges.ts';
 export { trustOf } from './connections.ts';
 export { entityId, tagsOf } from './identity.ts';
 export { hostsOf, piecesOf, rankOfPiece } from './ingress/pieces.ts';
-export { pluginEntities, specimenOf } from './plugins.ts';
+export { pluginEntities, validationRouteOf } from './plugins.ts';
 export { compareRanks, rankOf, spelling, writtenOf } from './precedence.ts';
 export { upgradeStatus } from './redirects.ts';
 export { lowerRoutes } from './routes.ts';

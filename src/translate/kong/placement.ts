@@ -2,8 +2,8 @@ import { groupBy } from '../../model/group.ts';
 import { coversHost } from '../../model/hosts.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
-import type { Binding, MatchModel, Origin, Refusal, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
-import { Inexpressible, matchFault, unlessThrown } from './refusal.ts';
+import type { Binding, MatchModel, Origin, RouteModel, RouteOptions, RuleFault, RuleModel } from '../routing-model.ts';
+import { Inexpressible, matchFault, unlessThrown } from './rule-faults.ts';
 import { closed, pathAlone, widen } from './widening.ts';
 
 /** One Kong route as a router flavor wants it: where it matches, and for which rule. It says nothing of the action. */
@@ -29,7 +29,7 @@ export interface Placement {
 
 export interface Placed {
   readonly placements: readonly Placement[];
-  readonly refusals: readonly Refusal[];
+  readonly ruleFaults: readonly RuleFault[];
 }
 
 export function stemOf({ kind, namespace, name }: Origin): string {
@@ -51,16 +51,16 @@ export function partOf(rule: RuleModel, match: MatchModel): string {
 }
 
 /**
- * Collects what `lower` makes of every match. One for which it throws is refused, alone: without a guard it is dropped,
- * and with one, what `lower` can take of it is lowered closed.
+ * Runs `lower` on every match. If it throws, only that match is affected: it is dropped if it has no guard, and
+ * otherwise widened and closed.
  */
 export function lowerMatches<T>(
   route: RouteModel,
   lower: (rule: RuleModel, match: MatchModel) => readonly T[],
   hostsOf: (rule: RuleModel) => readonly string[] = () => route.bindings.map(({ host = '' }) => host),
-): { results: T[]; refusals: Refusal[] } {
+): { results: T[]; ruleFaults: RuleFault[] } {
   const results: T[] = [];
-  const refusals: Refusal[] = [];
+  const ruleFaults: RuleFault[] = [];
   for (const rule of route.rules) {
     const reserved = hostsOf(rule).some(coversMarker);
     for (const match of rule.matches) {
@@ -68,7 +68,7 @@ export function lowerMatches<T>(
         if (reserved) throw new Inexpressible(`the host ${MARKER_HOST} is reserved; use another hostname`);
         results.push(...lower(rule, match));
       } catch (error) {
-        refusals.push(matchFault(rule.index, match.index, !!rule.guards, error));
+        ruleFaults.push(matchFault(rule.index, match.index, !!rule.guards, error));
         if (!rule.guards) continue;
         const tryClosed = (wider: MatchModel): readonly T[] | undefined =>
           unlessThrown(() => lower(closed(rule), wider));
@@ -78,5 +78,5 @@ export function lowerMatches<T>(
       }
     }
   }
-  return { results, refusals };
+  return { results, ruleFaults };
 }

@@ -63,7 +63,7 @@ export function pluginEntities(plugin: PluginModel, scope: PluginScope): Entity[
   });
 }
 
-/** A plugin that Lockstep adds to a route, and that no KongPlugin stands behind. */
+/** A plugin that Lockstep adds to a route by itself, with no KongPlugin. */
 export function ownPluginEntity(
   type: string,
   config: SealedObject,
@@ -75,10 +75,10 @@ export function ownPluginEntity(
 }
 
 /**
- * The plugin on a route of its own, so that Kong can judge it alone. Every flavor takes such a route, and no request
- * matches it: nginx answers TRACE itself, before Kong routes.
+ * The plugin on an unreachable route, so that Kong can validate it alone. Every flavor accepts this route, and no
+ * request matches it, since nginx answers TRACE before Kong routes.
  */
-export function specimenOf(plugin: PluginModel): Lowered {
+export function validationRouteOf(plugin: PluginModel): Lowered {
   const owner = keyOf(plugin.origin);
   const name = `lockstep.specimen.${entityId('specimens', owner)}`;
   const route = { id: entityId('routes', name), name };

@@ -1,6 +1,6 @@
 import type { Binding } from '../routing-model.ts';
 import { sortedNumbers } from '../values.ts';
-import type { Carriers } from './carriers.ts';
+import type { RoutePlugins } from './route-plugins.ts';
 
 /** The ports on which none of the bindings should answer. */
 export function foreignPorts(bindings: readonly Binding[]): number[] {
@@ -10,7 +10,7 @@ export function foreignPorts(bindings: readonly Binding[]): number[] {
 }
 
 /** Kong's router takes the port from `Host`, which the caller writes. Only Lua can see the one that was connected to. */
-export function carryPortCheck(carriers: Carriers, bindings: readonly Binding[]): void {
+export function addPortCheck(plugins: RoutePlugins, bindings: readonly Binding[]): void {
   const tests = foreignPorts(bindings).map((port) => `port == "${port}"`);
   if (tests.length === 0) return;
   const lines = [
@@ -18,5 +18,5 @@ export function carryPortCheck(carriers: Carriers, bindings: readonly Binding[])
     `if ${tests.join(' or ')} then`,
     'return kong.response.exit(404, { message = "no Route matched with those values" }) end',
   ];
-  carriers.carry('pre-function', { access: [lines.join('\n')] });
+  plugins.add('pre-function', { access: [lines.join('\n')] });
 }

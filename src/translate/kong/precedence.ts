@@ -3,7 +3,7 @@ import type { Aged } from '../../model/order.ts';
 import { isPlainHost } from '../hostnames.ts';
 import type { MatchModel, Origin } from '../routing-model.ts';
 import { answersChallenge } from './challenges.ts';
-import { unlessThrown } from './refusal.ts';
+import { unlessThrown } from './rule-faults.ts';
 import { normalisePath } from './text.ts';
 
 // The one order of all HTTP matches, whatever their kind and the router's flavor.
@@ -22,7 +22,7 @@ export const CLASSES = [
 
 export type MatchClass = (typeof CLASSES)[number];
 
-/** Precedence short of age: the host's rank, the class, and what orders that class. The first difference decides. */
+/** Precedence before age: the host's rank, the class, then the order within the class. The first difference decides. */
 export type Rank = readonly number[];
 
 export const FIRST_WILDCARD_RANK = 128;
@@ -44,7 +44,7 @@ export function compareRanks(a: Rank, b: Rank): number {
   return 0;
 }
 
-/** What a path spells out. A prefix of whole segments includes the slash that follows it. */
+/** A path's text as it is ranked. A prefix of whole segments includes the slash that follows it. */
 export function spelling({ type, value, partial }: MatchModel['path']): string {
   if (type === 'regex') return value;
   const literal = unlessThrown(() => normalisePath(value)) ?? value;
@@ -57,7 +57,7 @@ export function writtenOf(match: MatchModel): NonNullable<MatchModel['written']>
   return written ?? { path, method: method !== undefined, headers: headers.length, query: query.length };
 }
 
-/** The values of the place after a path's length. An Ingress's pattern yields to a prefix that is as long. */
+/** The part of a rank that follows the path's length. An Ingress's pattern loses to a prefix of the same length. */
 export const METHOD_RANKS = { ingressPattern: 0, any: 1, named: 2 } as const;
 
 /** Gateway API's precedence. `host` is empty for any host. */
@@ -75,17 +75,17 @@ export function rankOf(host: string, match: MatchModel): Rank {
   return rankIn(host, 'pattern', regexPriority < 0 ? 0 : path.value.length, ...conditions);
 }
 
-/** A match's place among those of equal rank. */
-export interface Seniority extends Aged {
+/** What orders matches of equal rank. */
+export interface TieBreak extends Aged {
   readonly kind: Origin['kind'];
   readonly rule: number;
   readonly match: number;
 }
 
-export function seniorityOf({ kind, createdAt, namespace, name }: Origin, rule: number, match: number): Seniority {
+export function tieBreakOf({ kind, createdAt, namespace, name }: Origin, rule: number, match: number): TieBreak {
   return { kind, createdAt, namespace, name, rule, match };
 }
 
-export function compareSeniority(a: Seniority, b: Seniority): number {
+export function compareTieBreaks(a: TieBreak, b: TieBreak): number {
   return compareAge(a, b) || compareText(a.kind, b.kind) || a.rule - b.rule || a.match - b.match;
 }

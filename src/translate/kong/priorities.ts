@@ -3,14 +3,14 @@ import type { MatchModel } from '../routing-model.ts';
 import {
   CLASSES,
   compareRanks,
-  compareSeniority,
+  compareTieBreaks,
   FIRST_WILDCARD_RANK,
   PLAIN_HOST_RANK,
   spelling,
   writtenOf,
 } from './precedence.ts';
-import type { MatchClass, Rank, Seniority } from './precedence.ts';
-import { Inexpressible } from './refusal.ts';
+import type { MatchClass, Rank, TieBreak } from './precedence.ts';
+import { Inexpressible } from './rule-faults.ts';
 
 // A priority under `expressions` has 31 bits, since Kong on arm64 keeps no more. That is too few for every rank, so a
 // priority is a band and a place in it. The band follows from the match alone, and tells the usual ranks apart. The
@@ -25,7 +25,7 @@ const WILDCARD_LABELS = 11;
 /** How one part of a rank counts toward the band. */
 interface Digit {
   readonly size: number;
-  /** Its last value stands for all higher ones too, and then the later parts are left to the place. */
+  /** Its last value also covers all higher ones. The place in the band then orders the remaining parts of the rank. */
   readonly open?: true;
   /** It is the length of the path. */
   readonly length?: true;
@@ -43,7 +43,7 @@ const CLASS_BANDS = 4608;
 const HOST_BANDS = CLASSES.length * CLASS_BANDS;
 
 /** One match on one host. */
-export interface Entrant extends Seniority {
+export interface RankedMatch extends TieBreak {
   readonly rank: Rank;
   readonly band: number;
   /** Equal for those of a band that may overlap. */
@@ -60,10 +60,10 @@ function hostBand(host: string, rank: number): { first: number; common?: string 
   return { first: (WILDCARD_LABELS + 1) * HOST_BANDS, common: labels.slice(-WILDCARD_LABELS).join('.') };
 }
 
-export function entrantOf(host: string, match: MatchModel, rank: Rank, seniority: Seniority): Entrant {
+export function rankedMatch(host: string, match: MatchModel, rank: Rank, tieBreak: TieBreak): RankedMatch {
   const [ofHost = 0, ofClass = 0, ...within] = rank;
   const { first, common } = hostBand(host, ofHost);
-  if (common !== undefined) return { ...seniority, rank, band: first, group: `${first} ${common}` };
+  if (common !== undefined) return { ...tieBreak, rank, band: first, group: `${first} ${common}` };
 
   let inClass = 0;
   let exact = true;
@@ -78,27 +78,27 @@ export function entrantOf(host: string, match: MatchModel, rank: Rank, seniority
   // Literal paths of one length overlap only when they are equal.
   const { path } = writtenOf(match);
   const where = knowsLength && path.type !== 'regex' ? spelling(path) : '';
-  return { ...seniority, rank, band, group: `${band} ${host} ${where}` };
+  return { ...tieBreak, rank, band, group: `${band} ${host} ${where}` };
 }
 
-function compareEntrants(a: Entrant, b: Entrant): number {
-  return compareRanks(a.rank, b.rank) || compareSeniority(a, b);
+function compareRanked(a: RankedMatch, b: RankedMatch): number {
+  return compareRanks(a.rank, b.rank) || compareTieBreaks(a, b);
 }
 
 /** A tracked read. Throws `Inexpressible` if the band is full, unless the match is one that is closed instead. */
-export type PriorityOf = (entrant: Entrant, match: MatchModel) => number;
+export type PriorityOf = (ranked: RankedMatch, match: MatchModel) => number;
 
 export function prioritiser(
   graph: Derivations,
-  stakes: Collection<{ readonly entrants: readonly Entrant[] }>,
+  rankings: Collection<{ readonly matches: readonly RankedMatch[] }>,
 ): PriorityOf {
-  const groups = graph.index('kong.bands', stakes, ({ entrants }) => entrants.map((one) => [one.group, one]));
-  return (entrant, match) => {
-    const ahead = (groups.get(entrant.group) ?? []).filter((other) => compareEntrants(other, entrant) < 0).length;
+  const groups = graph.index('kong.bands', rankings, ({ matches }) => matches.map((one) => [one.group, one]));
+  return (ranked, match) => {
+    const ahead = (groups.get(ranked.group) ?? []).filter((other) => compareRanked(other, ranked) < 0).length;
     const place = Math.max(PLACES - 1 - ahead, 0);
     if (place === 0 && !match.written) {
       throw new Inexpressible(`${PLACES - 1} matches that may overlap it rank ahead; give it another hostname or path`);
     }
-    return entrant.band * PLACES + place;
+    return ranked.band * PLACES + place;
   };
 }

@@ -1,10 +1,10 @@
 import type { SealedObject } from '../../model/sealed.ts';
 import { isPlainHost } from '../hostnames.ts';
 import type { Binding, RedirectAction, RuleModel } from '../routing-model.ts';
-import type { Carriers } from './carriers.ts';
 import { prefixReplacement, replacePrefixLua } from './filters.ts';
 import type { Placement } from './placement.ts';
-import { ALLOW_LUA, Inexpressible } from './refusal.ts';
+import type { RoutePlugins } from './route-plugins.ts';
+import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 import { encodePath, luaString } from './text.ts';
 
 const DEFAULT_PORTS: Partial<Record<Binding['scheme'], number>> = { http: 80, https: 443 };
@@ -102,17 +102,17 @@ function redirectLua(action: RedirectAction, { bindings, match }: Placement): st
 }
 
 /** Returns the fields that the Kong route needs for it, if any. */
-export function carryRedirect(carriers: Carriers, action: RedirectAction, placement: Placement): SealedObject {
+export function addRedirect(plugins: RoutePlugins, action: RedirectAction, placement: Placement): SealedObject {
   if (action.host !== undefined && !/^[a-z\d]([a-z\d.-]*[a-z\d])?$/i.test(action.host)) {
     throw new Inexpressible(`${JSON.stringify(action.host)} is not a hostname to redirect to; correct it`);
   }
-  const others = carriers.inEffect();
+  const others = plugins.inEffect();
   const pluginIsFree = others.every(
     ({ type, guard }) => type !== 'redirect' && (!guard || RUN_BEFORE_REDIRECT.has(type)),
   );
   const config = pluginIsFree ? pluginConfig(action, placement.bindings) : undefined;
-  const byPlugin = (): boolean => config !== undefined && carriers.carry('redirect', config);
-  const byLua = (): boolean => carriers.carryLua('access', redirectLua(action, placement));
+  const byPlugin = (): boolean => config !== undefined && plugins.add('redirect', config);
+  const byLua = (): boolean => plugins.addLua('access', redirectLua(action, placement));
   // With a fixed path the plugin loses the query string.
   if (action.path ? byLua() || byPlugin() : byPlugin() || byLua()) return {};
 

@@ -5,22 +5,22 @@ import type { Fragment, Profile } from '../../model/plan.ts';
 import type { Lowered } from '../../model/translation.ts';
 import { forEachProfile } from '../fragments.ts';
 import { isIngressModel } from '../routing-model.ts';
-import type { BackendModel, IngressModel, PluginModel, Refusal, RouteModel } from '../routing-model.ts';
+import type { BackendModel, IngressModel, PluginModel, RouteModel, RuleFault } from '../routing-model.ts';
 import { distinctBy } from '../values.ts';
-import { unmatchedCalls } from './answers.ts';
-import { expressionPlacer, stakesOf } from './expressions.ts';
-import type { Stakes } from './expressions.ts';
+import { expressionPlacer, rankingOf } from './expressions.ts';
+import type { RouteRanking } from './expressions.ts';
+import { unmatchedCalls } from './fixed-responses.ts';
 import { buildFragment } from './fragment.ts';
 import {
-  ingressContests,
-  ingressStakesOf,
+  ingressConflicts,
+  ingressRankingOf,
   placeIngressByExpression,
   placeIngressTraditionally,
 } from './ingress/index.ts';
-import { claimantsOf } from './ingress/traditional.ts';
+import { expandIngressMatches } from './ingress/traditional.ts';
 import type { Placed } from './placement.ts';
 import { prioritiser } from './priorities.ts';
-import { closedRule, unlessThrown } from './refusal.ts';
+import { closedRule, unlessThrown } from './rule-faults.ts';
 import { forwardsOf, lowerSharedServices, sharedService, upstreamsOf } from './services.ts';
 import { placeStream } from './streams.ts';
 import { traditionalPlacer } from './traditional/index.ts';
@@ -51,14 +51,14 @@ export interface LoweredRoutes {
   /** The routes that keep `traditional` from preferring the broader of two wildcards. */
   readonly wildcards: Collection<Lowered>;
   readonly fragments: Collection<Lowered>;
-  readonly refusals: Collection<readonly Refusal[]>;
+  readonly ruleFaults: Collection<readonly RuleFault[]>;
   readonly upstreams: Collection<readonly UpstreamModel[]>;
 }
 
 interface Outcome {
   readonly lowered: Lowered;
   readonly upstreams: readonly UpstreamModel[];
-  readonly refusals: readonly Refusal[];
+  readonly ruleFaults: readonly RuleFault[];
 }
 
 export function lowerRoutes(
@@ -73,25 +73,26 @@ export function lowerRoutes(
     upstreamPerService,
   }: RouteInputs,
 ): LoweredRoutes {
-  // Between endpoints and routes, so that a route is woken only when a backend loses its last or gains its first.
-  const deserted = graph.memo('kong.deserted-backends', (key) => {
+  // Routes read this and not the endpoints, so they rerun only when a backend loses its last endpoint or gains its
+  // first.
+  const emptyBackends = graph.memo('kong.empty-backends', (key) => {
     const [port, service] = key.split(' ') as [string, ObjectKey];
     return endpointsOf?.(service, Number(port)).every(({ draining }) => draining) ?? false;
   });
-  const hasNoEndpoints = ({ origin, port }: BackendModel): boolean => deserted.get(`${port} ${keyOf(origin)}`);
+  const hasNoEndpoints = ({ origin, port }: BackendModel): boolean => emptyBackends.get(`${port} ${keyOf(origin)}`);
 
-  const contests = ingressContests(graph, ingresses);
-  const stakes = graph.each<RouteModel, Stakes>('kong.stakes', [routes, ingresses], (route) => {
+  const conflicts = ingressConflicts(graph, ingresses);
+  const rankings = graph.each<RouteModel, RouteRanking>('kong.rankings', [routes, ingresses], (route) => {
     if (route.protocol === 'stream' || !profiles().some(({ flavor }) => flavor === 'expressions')) return undefined;
-    return unlessThrown(() => (isIngressModel(route) ? ingressStakesOf(route) : stakesOf(route)));
+    return unlessThrown(() => (isIngressModel(route) ? ingressRankingOf(route) : rankingOf(route)));
   });
-  const priorityOf = prioritiser(graph, stakes);
-  const occupants = graph.tally('kong.shelves', stakes, ({ shelves }) => shelves);
-  const placeByExpression = expressionPlacer(graph, stakes, priorityOf);
+  const priorityOf = prioritiser(graph, rankings);
+  const bucketCounts = graph.tally('kong.overlap-buckets', rankings, ({ buckets }) => buckets);
+  const placeByExpression = expressionPlacer(graph, rankings, priorityOf);
   const traditional = traditionalPlacer(graph, {
     routes,
     ingresses,
-    ofIngress: (ingress, flavor) => claimantsOf(ingress, contests.standing(ingress).kept, flavor),
+    ofIngress: (ingress, flavor) => expandIngressMatches(ingress, conflicts.withoutDuplicates(ingress).kept, flavor),
     profiles,
   });
 
@@ -100,13 +101,13 @@ export function lowerRoutes(
     if (!isIngressModel(route))
       return flavor === 'expressions' ? placeByExpression(route) : traditional.place(route, flavor);
     return flavor === 'expressions'
-      ? placeIngressByExpression(route, contests, { priorityOf, occupants })
-      : placeIngressTraditionally(route, contests, flavor, traditional.place(route, flavor));
+      ? placeIngressByExpression(route, conflicts, { priorityOf, bucketCounts })
+      : placeIngressTraditionally(route, conflicts, flavor, traditional.place(route, flavor));
   }
 
   function lower(route: RouteModel): Outcome {
     const lowered: Record<string, Fragment> = {};
-    const refusals = [...(route.refusals ?? [])];
+    const ruleFaults = [...(route.ruleFaults ?? [])];
     const upstreams = forwardsOf(route).flatMap((action) => upstreamsOf(route, action));
     const ownUpstreams: UpstreamModel[] = [];
     for (const profile of profiles()) {
@@ -116,24 +117,24 @@ export function lowerRoutes(
       const own = upstreamPerService ? withOwnUpstreams(built.fragment, upstreams) : undefined;
       lowered[profile.id] = own?.fragment ?? built.fragment;
       ownUpstreams.push(...(own?.upstreams ?? []));
-      refusals.push(...placed.refusals, ...built.refusals);
+      ruleFaults.push(...placed.ruleFaults, ...built.ruleFaults);
     }
     return {
       lowered,
       upstreams: distinctBy([...upstreams, ...ownUpstreams], ({ name }) => name),
-      refusals: distinctBy(refusals, ({ rule, match, message }) => `${rule} ${match} ${message}`).sort(
+      ruleFaults: distinctBy(ruleFaults, ({ rule, match, message }) => `${rule} ${match} ${message}`).sort(
         (a, b) => a.rule - b.rule,
       ),
     };
   }
 
   function refuse(route: RouteModel, cause: unknown): Outcome {
-    const refusals = route.rules.map(({ index }) => closedRule(index, cause));
+    const ruleFaults = route.rules.map(({ index }) => closedRule(index, cause));
     try {
-      return { ...lower({ ...route, rules: route.rules.map(closed) }), refusals };
+      return { ...lower({ ...route, rules: route.rules.map(closed) }), ruleFaults };
     } catch {
       const nothing: Fragment = { key: route.key, entities: [], uses: [route.key] };
-      return { lowered: forEachProfile(profiles(), () => nothing), upstreams: [], refusals };
+      return { lowered: forEachProfile(profiles(), () => nothing), upstreams: [], ruleFaults };
     }
   }
 
@@ -152,8 +153,8 @@ export function lowerRoutes(
     wildcards: traditional.wildcards,
     unmatched: unmatchedCalls(graph, routes, profiles),
     fragments: graph.each('kong.route-fragments', outcomes, ({ lowered }) => lowered),
-    refusals: graph.each('kong.route-refusals', outcomes, ({ refusals }) =>
-      refusals.length > 0 ? refusals : undefined,
+    ruleFaults: graph.each('kong.rule-faults', outcomes, ({ ruleFaults }) =>
+      ruleFaults.length > 0 ? ruleFaults : undefined,
     ),
     upstreams: graph.each('kong.route-upstreams', outcomes, ({ upstreams }) => upstreams),
   };

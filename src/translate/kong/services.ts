@@ -14,7 +14,7 @@ import { servicePath } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { pluginEntities } from './plugins.ts';
 import type { Named } from './plugins.ts';
-import { Inexpressible } from './refusal.ts';
+import { Inexpressible } from './rule-faults.ts';
 import type { UpstreamModel } from './upstreams.ts';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 2;
@@ -45,7 +45,7 @@ export function forwardsOf({ rules }: RouteModel): ForwardAction[] {
   return rules.flatMap((rule) => forwardOf(rule) ?? []);
 }
 
-/** Named by which backends it holds, so that a name in use never comes to mean others. */
+/** The name follows from the set of backends, so a name in use never switches to other backends. */
 function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamModel {
   const backends = sortedBackends(action);
   const [first] = backends;
@@ -66,7 +66,7 @@ function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamModel {
   return { name: `${label}.${origin.namespace}.split`, backends, origin, ...settings };
 }
 
-/** The rule's own, and that of each backend that Lua may pick. */
+/** The rule's upstream, and one for each backend that Lua may pick. */
 export function upstreamsOf(route: RouteModel, action: ForwardAction): UpstreamModel[] {
   const alone = (action.shares ?? []).map(({ backend }) => ({ ...action, backends: [backend] }));
   return [action, ...alone].map((each) => upstreamOf(route, each));

@@ -8,7 +8,7 @@ import { anyOf, hostTerm } from './expressions.ts';
 import { lowerMatches, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';
 import { hostRank } from './precedence.ts';
-import { Inexpressible, USE_EXPRESSIONS } from './refusal.ts';
+import { Inexpressible, USE_EXPRESSIONS } from './rule-faults.ts';
 
 type Group = readonly [Binding, ...Binding[]];
 
@@ -39,10 +39,10 @@ function byFields(group: Group): SealedObject {
   return { destinations, snis: group.map((binding) => binding.host ?? '') };
 }
 
-/** No two routes have the same port and name, so that the name's rank is all the precedence there is. */
+/** No two stream routes share a port and host name, so the host's rank alone decides precedence. */
 export function placeStream(route: RouteModel, flavor: Profile['flavor']): Placed {
   const stem = stemOf(route.origin);
-  const { results, refusals } = lowerMatches(route, (rule, match) =>
+  const { results, ruleFaults } = lowerMatches(route, (rule, match) =>
     partition(route.bindings, shapeOf).map((group, position): Placement => ({
       name: `${stem}.${rule.index}.0${position > 0 ? `~${shapeOf(group[0]).slice(0, 8)}` : ''}`,
       rules: [rule],
@@ -53,7 +53,7 @@ export function placeStream(route: RouteModel, flavor: Profile['flavor']): Place
       matchesPrefix: false,
     })),
   );
-  return { placements: results, refusals };
+  return { placements: results, ruleFaults };
 }
 
 const isStreamProtocol = (protocol: string): boolean => /^(tcp|udp|tls)/.test(protocol);
@@ -62,27 +62,27 @@ const isStreamProtocol = (protocol: string): boolean => /^(tcp|udp|tls)/.test(pr
 export function checkStreamGuards(plugins: readonly PluginModel[]): void {
   const runs = ({ type, protocols }: PluginModel): boolean =>
     protocols.length === 0 ? type === 'ip-restriction' : protocols.some(isStreamProtocol);
-  const idle = plugins.find(
+  const skipped = plugins.find(
     (plugin) =>
       plugin.guard &&
       plugin.enabled &&
       !plugin.consumers &&
       (!runs(plugin) || /^(pre|post)-function$/.test(plugin.type)),
   );
-  if (!idle) return;
+  if (!skipped) return;
   throw new Inexpressible(
-    `the ${idle.type} plugin would not guard its connections; remove it, or if it works on streams, list tcp in its protocols`,
+    `the ${skipped.type} plugin would not guard its connections; remove it, or if it works on streams, list tcp in its protocols`,
   );
 }
 
-/** It skips a plugin that is only for streams on an HTTP route, too. */
+/** Kong also silently skips a stream-only plugin on an HTTP route. */
 export function checkHttpGuards(plugins: readonly PluginModel[]): void {
-  const idle = plugins.find(
+  const skipped = plugins.find(
     ({ guard, consumers, protocols }) =>
       guard && !consumers && protocols.length > 0 && protocols.every(isStreamProtocol),
   );
-  if (!idle) return;
+  if (!skipped) return;
   throw new Inexpressible(
-    `the ${idle.type} plugin would not guard its requests; remove it, or list http and https in its protocols`,
+    `the ${skipped.type} plugin would not guard its requests; remove it, or list http and https in its protocols`,
   );
 }

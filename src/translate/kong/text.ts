@@ -1,6 +1,6 @@
-import { Inexpressible } from './refusal.ts';
+import { Inexpressible } from './rule-faults.ts';
 
-// The ways in which a route's text is made safe for the language it ends up in.
+// Escaping for the languages that a route's text ends up in: regular expressions, Lua and URL paths.
 
 export function escapeRegex(text: string): string {
   return text.replaceAll(/[.*+?^${}()|[\]\\]/g, '\\$&');

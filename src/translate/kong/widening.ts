@@ -1,10 +1,10 @@
 import type { MatchModel, RuleModel } from '../routing-model.ts';
 import { writtenOf } from './precedence.ts';
-import { unlessThrown } from './refusal.ts';
+import { unlessThrown } from './rule-faults.ts';
 import { literalPrefix, normalisePath } from './text.ts';
 
-// A match with a guard is never dropped, since its requests would go to a broader route that may have none. If it
-// cannot be served, the nearest wider match that can be said is closed in its place, at its rank.
+// A guarded match is never dropped, since its requests would go to a broader route that may have no guard. If it
+// cannot be served, the nearest wider match that Kong can express is closed in its place, at the same rank.
 
 type Path = MatchModel['path'];
 
@@ -23,7 +23,7 @@ function withoutDotSegments(path: string): string {
   return `/${segments.join('/')}${segments.length > 0 && path.endsWith('/') ? '/' : ''}`;
 }
 
-/** A literal path that every router can say, and that covers all that `path` may have been meant to match. */
+/** A literal path that every router can express, and that covers whatever `path` may have been meant to match. */
 export function literalAround(path: Path): Path {
   const isPattern = path.type === 'regex';
   const meant = withoutDotSegments(isPattern ? literalPrefix(path.value) : path.value);
@@ -34,20 +34,20 @@ export function literalAround(path: Path): Path {
   return { type: 'prefix', value: meant.replace(/\.*[^\w/.~-].*/s, ''), partial: true };
 }
 
-/** The match less each condition that `canSay` refuses when it stands alone. It keeps its rank. */
-export function widen(match: MatchModel, canSay: (match: MatchModel) => boolean): MatchModel {
+/** Keeps only the conditions that pass `canExpress` on their own. The rank is unchanged. */
+export function widen(match: MatchModel, canExpress: (match: MatchModel) => boolean): MatchModel {
   const { method, headers, query, ...rest } = match;
   const bare: MatchModel = { ...rest, path: ANY_PATH, headers: [], query: [], written: writtenOf(match) };
   return {
     ...bare,
-    path: canSay({ ...bare, path: match.path }) ? match.path : literalAround(match.path),
-    ...(method && canSay({ ...bare, method }) && { method }),
-    headers: headers.filter((header) => canSay({ ...bare, headers: [header] })),
-    query: query.filter((parameter) => canSay({ ...bare, query: [parameter] })),
+    path: canExpress({ ...bare, path: match.path }) ? match.path : literalAround(match.path),
+    ...(method && canExpress({ ...bare, method }) && { method }),
+    headers: headers.filter((header) => canExpress({ ...bare, headers: [header] })),
+    query: query.filter((parameter) => canExpress({ ...bare, query: [parameter] })),
   };
 }
 
-/** The match less its patterns, which are all that Kong can find fault with. */
+/** Removes the match's regular expressions, the only part of it that Kong can reject. */
 export function withoutPatterns(match: MatchModel): MatchModel {
   const isLiteral = ({ path, headers, query }: MatchModel): boolean =>
     path.type !== 'regex' && [...headers, ...query].every(({ regex }) => !regex);

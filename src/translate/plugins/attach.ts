@@ -11,10 +11,10 @@ import type { PluginModel } from '../routing-model.ts';
 import { distinctBy } from '../values.ts';
 import { pluginReferences, PLUGINS_FIELD } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
-import type { Claims } from './claims.ts';
 import { classOf } from './classes.ts';
-import { chooseForCallers, comparePlugins } from './rivals.ts';
-import type { Chooser } from './rivals.ts';
+import type { ConsumerReferences } from './consumer-references.ts';
+import { chooseForCallers, comparePlugins } from './same-type.ts';
+import type { Chooser } from './same-type.ts';
 
 /** The plugins that one route, rule, Service or consumer asks for. */
 export interface Attached extends Findings {
@@ -54,11 +54,11 @@ function onOneScope(referrer: ClusterObject, field: string, parts: readonly Atta
   return { plugins, ...mergeFindings([...parts, { faults, warnings }]) };
 }
 
-/** `withheld` is a tracked read of why global guards cannot be had, so that no route may be served. */
+/** `withheld` is a tracked read of why global guards cannot be sent to this fleet. No route may be served then. */
 export function pluginAttacher(
   { settings }: TranslationInputs,
   catalog: PluginCatalog,
-  claims: Claims,
+  consumerRefs: ConsumerReferences,
   withheld: () => readonly Fault[],
 ): PluginAttacher {
   function attachOne(referrer: ClusterObject, reference: string, field: string, mayBeMissing: boolean): Attached {
@@ -80,7 +80,10 @@ export function pluginAttacher(
     return dispensable ? { ...base, warnings: reportable(faults) } : { ...base, faults };
   }
 
-  /** A guard that is named only where Kong does not look is asked for, and cannot be had. */
+  /**
+   * A guard named in a misspelt annotation, or in a label, still counts as asked for. It is a fault, as it would not
+   * run.
+   */
   function misspelt(referrer: ClusterObject, had: readonly string[], mayBeMissing: boolean): Attached[] {
     const places = [
       ...Object.entries(referrer.annotations)
@@ -102,7 +105,7 @@ export function pluginAttacher(
   }
 
   return {
-    byAnnotation(referrer, choose = chooseForCallers(claims, referrer.namespace)) {
+    byAnnotation(referrer, choose = chooseForCallers(consumerRefs, referrer.namespace)) {
       const references = pluginReferences(referrer);
       const mayBeMissing = settings.onMissingPlugin === 'ignore';
       const parts = references.map((reference) => attachOne(referrer, reference, PLUGINS_FIELD, mayBeMissing));
@@ -120,11 +123,11 @@ export function pluginAttacher(
       // Gateway API forbids skipping a filter, so none of these may be missing.
       const own = names.map((name) => attachOne(referrer, name, field, false));
       const added = new Set(own.flatMap(({ plugins }) => plugins).map(({ type }) => type));
-      const choose = chooseForCallers(claims, referrer.namespace);
-      return onOneScope(referrer, field, [...own, inherited], (rivals) =>
-        rivals.some(({ type }) => added.has(type))
-          ? choose(rivals.map(({ consumers: _, ...plugin }) => plugin))
-          : { plugins: rivals, faults: [], warnings: [] },
+      const choose = chooseForCallers(consumerRefs, referrer.namespace);
+      return onOneScope(referrer, field, [...own, inherited], (sameType) =>
+        sameType.some(({ type }) => added.has(type))
+          ? choose(sameType.map(({ consumers: _, ...plugin }) => plugin))
+          : { plugins: sameType, faults: [], warnings: [] },
       );
     },
   };

@@ -24,7 +24,7 @@ export interface PluginDraft extends Draft {
   readonly global: boolean;
 }
 
-/** Where a plugin's name leads. `asked` is the KongPlugin that it spells, whether or not there is one. */
+/** What a plugin reference resolves to. `asked` is the KongPlugin that it names, whether or not that exists. */
 export type Location = { readonly asked: ObjectKey } & (
   | { readonly found: ObjectKey }
   | { readonly found?: undefined; readonly kind: 'missing' | 'forbidden'; readonly message: string }
@@ -32,9 +32,9 @@ export type Location = { readonly asked: ObjectKey } & (
 
 export interface PluginCatalog {
   readonly decisions: Memo<Decision<PluginDraft>>;
-  /** Finds a plugin that exists. It drafts nothing, so it has no Secret read. */
+  /** Finds a plugin that exists. It drafts nothing, so no Secret is fetched. */
   readonly locate: (referrer: ObjectName, reference: string) => Location;
-  /** The same, but it also finds a deleted plugin that lingers. */
+  /** The same, but it also finds a deleted plugin during its settle time. */
   readonly resolve: (referrer: ObjectName, reference: string) => Location;
 }
 

@@ -2,7 +2,7 @@ import type { PluginModel } from '../routing-model.ts';
 
 /**
  * - `observer`: only watches traffic, so a broken one is left out.
- * - `harmless`: changes traffic but does not decide who gets in, so an earlier version that lacks it may stand in.
+ * - `harmless`: changes traffic but does not decide who gets in, so an earlier version that lacks it may be retained.
  * - `guard`: everything else, unknown and custom plugins included.
  */
 export type PluginClass = 'observer' | 'harmless' | 'guard';
@@ -64,7 +64,7 @@ export function mayIdentify(type: string): boolean {
 }
 
 /** Whether a consumer's plugin may see or shape a request that the consumer check has refused. */
-export function outlastsRefusal(type: string): boolean {
+export function runsAfterDenial(type: string): boolean {
   return OBSERVERS.has(type) || /^(response-transformer|grpc-(web|gateway))$/.test(type) || mayIdentify(type);
 }
 
@@ -76,7 +76,9 @@ export function fitsConsumer(type: string): boolean {
   return !NEVER_ON_CONSUMERS.has(type);
 }
 
-/** Whether a route keeps it for all callers when consumers name it too. Otherwise naming it would lift it from the rest. */
+/**
+ * Whether a route keeps it for all callers when consumers also name it. If not, naming it removes it for the others.
+ */
 export function staysForEveryone({ type, guard }: PluginModel): boolean {
   return guard || LIMITS.has(type) || !fitsConsumer(type);
 }

@@ -11,7 +11,7 @@ import type { PluginModel } from '../routing-model.ts';
 import { isWithheld, withheldFault } from '../tenants/privileges.ts';
 import { isGlobal, isGuard } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
-import { comparePlugins } from './rivals.ts';
+import { comparePlugins } from './same-type.ts';
 
 interface Candidate {
   readonly guard: boolean;
@@ -23,14 +23,14 @@ interface Candidate {
   readonly withheld?: Fault;
 }
 
-export interface GlobalStanding {
+export interface GlobalOutcome {
   /** Absent when it is broken, or lost to another of its type. */
   readonly model?: PluginModel;
   readonly conflict?: Fault;
 }
 
 export interface GlobalPlugins {
-  readonly standings: Collection<GlobalStanding>;
+  readonly outcomes: Collection<GlobalOutcome>;
   readonly fragments: Collection<Lowered>;
   readonly health: Translation['globals'];
   /** A tracked read of those that run. */
@@ -41,16 +41,16 @@ export interface GlobalPlugins {
 
 const ALL = 'all';
 
-function conflict({ origin }: PluginModel, field: string, winner: PluginModel, outcome: string): Fault {
-  const message = `the global ${describeKey(keyOf(winner.origin))} has the same one, so ${outcome}`;
+function conflict({ origin }: PluginModel, field: string, winner: PluginModel, resolution: string): Fault {
+  const message = `the global ${describeKey(keyOf(winner.origin))} has the same one, so ${resolution}`;
   return faultOf(origin, 'conflict', field, message);
 }
 
 /** Kong takes one global plugin of each type, and each instance name once. */
-function arbitrate(
+function resolveConflicts(
   candidates: readonly (Candidate & { readonly model: PluginModel })[],
-): Record<string, GlobalStanding> {
-  const standings: Record<string, GlobalStanding> = {};
+): Record<string, GlobalOutcome> {
+  const outcomes: Record<string, GlobalOutcome> = {};
   const winners: PluginModel[] = [];
   const ranked = candidates.toSorted(
     (a, b) => Number(a.outdated) - Number(b.outdated) || comparePlugins(a.model, b.model),
@@ -59,15 +59,15 @@ function arbitrate(
     const { instanceName, ...anonymous } = model;
     const sameType = winners.find(({ type }) => type === model.type);
     const sameName = instanceName && winners.find((winner) => winner.instanceName === instanceName);
-    const standing: GlobalStanding = sameType
+    const outcome: GlobalOutcome = sameType
       ? { conflict: conflict(model, 'plugin', sameType, 'this plugin is not applied globally') }
       : sameName
         ? { model: anonymous, conflict: conflict(model, 'instance_name', sameName, 'this plugin runs without it') }
         : { model };
-    standings[keyOf(model.origin)] = standing;
-    if (standing.model) winners.push(standing.model);
+    outcomes[keyOf(model.origin)] = outcome;
+    if (outcome.model) winners.push(outcome.model);
   }
-  return standings;
+  return outcomes;
 }
 
 export function globalPlugins(inputs: TranslationInputs, catalog: PluginCatalog): GlobalPlugins {
@@ -91,21 +91,21 @@ export function globalPlugins(inputs: TranslationInputs, catalog: PluginCatalog)
   const usable = graph.index('global.usable', candidates, ({ model, ...rest }) =>
     model ? [[ALL, { ...rest, model }]] : [],
   );
-  const outcome = graph.each('global.outcome', usable, arbitrate);
-  const standings = graph.each(
-    'global.standing',
+  const resolution = graph.each('global.outcome', usable, resolveConflicts);
+  const outcomes = graph.each(
+    'global.outcome-by-plugin',
     candidates,
-    (_, key): GlobalStanding => outcome.get(ALL)?.[key] ?? {},
+    (_, key): GlobalOutcome => resolution.get(ALL)?.[key] ?? {},
   );
-  const running = graph.index('global.running', standings, ({ model }) => (model?.enabled ? [[ALL, model]] : []));
+  const running = graph.index('global.running', outcomes, ({ model }) => (model?.enabled ? [[ALL, model]] : []));
   const withheld = graph.index('global.withheld', candidates, (one) => (one.withheld ? [[ALL, one.withheld]] : []));
 
   return {
-    standings,
+    outcomes,
     withheld: () => (settings.dedicated && withheld.get(ALL)) ?? [],
     fragments: graph.each(
       'global.fragment',
-      standings,
+      outcomes,
       ({ model }, key) => model && forAnyProfile(key, pluginEntities(model, {})),
     ),
     health: graph.each('global.health', candidates, (one) => ({

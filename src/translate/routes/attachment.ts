@@ -20,24 +20,24 @@ export const ROUTE_KINDS = ['HTTPRoute', 'GRPCRoute', ...STREAM_KINDS] as const;
 export type Route = ObjectOf<(typeof ROUTE_KINDS)[number]>;
 
 /** A route on one listener. */
-export interface Seat {
+export interface ListenerAttachment {
   readonly listener: PlacedListener;
-  /** The names that they have in common. */
+  /** The host names that the route and the listener have in common. */
   readonly hosts: readonly string[];
   /** Those among them whose connections go to an older route. */
   readonly taken?: readonly string[];
 }
 
-/** A parentRef that names a Gateway or ListenerSet of ours. It has either seats or a refusal. */
+/** A parentRef that names a Gateway or ListenerSet of ours. It has either attachments or `notAccepted`. */
 export interface Parent {
   readonly parentRef: ParentReference;
-  readonly seats: readonly Seat[];
-  readonly refusal?: Problem;
+  readonly attachments: readonly ListenerAttachment[];
+  readonly notAccepted?: Problem;
   /** The hosts that it would have there, were they not reserved for other namespaces. */
   readonly reserved?: readonly string[];
 }
 
-function seatOn(listener: PlacedListener, names: readonly string[]): Seat {
+function attachmentOn(listener: PlacedListener, names: readonly string[]): ListenerAttachment {
   return { listener, hosts: sortedUnique(names.flatMap((name) => intersect(name, listener.host) ?? [])) };
 }
 
@@ -53,7 +53,11 @@ function attachTo(
   parentRef: ParentReference,
   route: Route,
 ): Parent {
-  const refuse = (reason: string, message: string): Parent => ({ parentRef, seats: [], refusal: { reason, message } });
+  const refuse = (reason: string, message: string): Parent => ({
+    parentRef,
+    attachments: [],
+    notAccepted: { reason, message },
+  });
   if (gateway.detached) return refuse('NoMatchingParent', 'The ListenerSet is not attached to its Gateway');
   const picked = gateway.listeners.filter(
     ({ name, port }) => (parentRef.sectionName ?? name) === name && (parentRef.port ?? port) === port,
@@ -61,7 +65,7 @@ function attachTo(
   if (picked.length === 0) return refuse('NoMatchingParent', 'No listener has this sectionName and port');
   const willing = picked.filter(
     ({ kinds, namespaces }) =>
-      kinds.includes(route.kind) && admits(store, namespaces, gateway.holder.namespace, route.namespace),
+      kinds.includes(route.kind) && admits(store, namespaces, gateway.owner.namespace, route.namespace),
   );
   if (willing.length === 0)
     return refuse('NotAllowedByListeners', `No listener allows ${route.kind}s of this namespace`);
@@ -69,21 +73,23 @@ function attachTo(
   const written = [...route.hostnames, ...hostAliasesOf(route)];
   const names = written.length > 0 ? written.filter((name) => !hostnameProblem(name)) : [ANY_HOST];
   if (names.length === 0) return refuse('UnsupportedValue', hostnameProblem(route.hostnames[0] ?? '') ?? '');
-  const seats = willing.map((listener) => seatOn(listener, names)).filter(({ hosts }) => hosts.length > 0);
-  if (seats.length === 0)
+  const attachments = willing.map((listener) => attachmentOn(listener, names)).filter(({ hosts }) => hosts.length > 0);
+  if (attachments.length === 0)
     return refuse('NoMatchingListenerHostname', 'No listener has a hostname in common with the route');
 
-  const named = seats.filter(({ listener }) => listener.scheme !== 'tcp' && listener.scheme !== 'udp');
+  const named = attachments.filter(({ listener }) => listener.scheme !== 'tcp' && listener.scheme !== 'udp');
   const reserved = sortedUnique(named.flatMap(({ hosts }) => hosts)).filter(
     (host) => !reservations.allows(route.namespace, host),
   );
   const [first] = reserved;
-  if (first === undefined) return { parentRef, seats };
-  const left = seats
-    .map((seat) => ({ ...seat, hosts: seat.hosts.filter((host) => !reserved.includes(host)) }))
+  if (first === undefined) return { parentRef, attachments };
+  const left = attachments
+    .map((attachment) => ({ ...attachment, hosts: attachment.hosts.filter((host) => !reserved.includes(host)) }))
     .filter(({ hosts }) => hosts.length > 0);
   return {
-    ...(left.length > 0 ? { parentRef, seats: left } : refuse('HostnameReserved', reservedFor(first, route.namespace))),
+    ...(left.length > 0
+      ? { parentRef, attachments: left }
+      : refuse('HostnameReserved', reservedFor(first, route.namespace))),
     reserved,
   };
 }
@@ -102,25 +108,25 @@ export function isUnreadable({ defect, parentRefs }: Route): boolean {
   return defect !== undefined && parentRefs.length === 0;
 }
 
-export function seatsOf(parents: readonly Parent[]): Seat[] {
-  return parents.flatMap(({ seats }) => seats);
+export function attachmentsOf(parents: readonly Parent[]): ListenerAttachment[] {
+  return parents.flatMap(({ attachments }) => attachments);
 }
 
 /** The names for which requests on this listener reach the route. */
-export function answeredHosts({ listener: { open, narrower }, hosts, taken }: Seat): readonly string[] {
+export function answeredHosts({ listener: { open, narrower }, hosts, taken }: ListenerAttachment): readonly string[] {
   return open
     ? hosts.filter((host) => !taken?.includes(host) && !narrower.some((other) => coversHost(other.host, host)))
     : [];
 }
 
-/** One binding for each name and scheme. It keeps out only what all of its listeners keep out. */
-export function bindingsOf(seats: readonly Seat[]): Binding[] {
-  const attached = new Set(seats.map(({ listener }) => listener.id));
+/** One binding per host name and scheme. It excludes only the hosts and ports that all of its listeners exclude. */
+export function bindingsOf(attachments: readonly ListenerAttachment[]): Binding[] {
+  const attached = new Set(attachments.map(({ listener }) => listener.id));
   const bindings = new Map<string, Binding>();
-  for (const seat of seats) {
-    const { scheme, port, kongPorts, otherPorts, narrower } = seat.listener;
+  for (const attachment of attachments) {
+    const { scheme, port, kongPorts, otherPorts, narrower } = attachment.listener;
     if (!scheme) continue;
-    for (const host of answeredHosts(seat)) {
+    for (const host of answeredHosts(attachment)) {
       const foreign = narrower.filter((other) => !attached.has(other.id) && coversHost(host, other.host));
       const otherHosts = sortedUnique(foreign.map((other) => other.host));
       const earlier = bindings.get(`${host} ${scheme}`) ?? { ports: [], otherPorts, otherHosts };

@@ -8,7 +8,7 @@ import type { RoutingDeps } from '../routing-deps.ts';
 import type { BackendModel, BackendTls, ForwardAction, HeaderChanges, ServiceOptions } from '../routing-model.ts';
 import { NO_BACKEND, serviceFindings } from '../services.ts';
 import type { Destination, ServiceDraft } from '../services.ts';
-import { idleTls } from '../tls/backend.ts';
+import { ignoredTls } from '../tls/backend.ts';
 import type { Route } from './attachment.ts';
 import type { Rule } from './filters.ts';
 import { resolveBackend } from './references.ts';
@@ -55,7 +55,7 @@ export function destinationOf(
       continue;
     }
     const options = optionsOf(route, served, target, policy?.served.tls);
-    findings.push({ warnings: idleTls(served.origin, options) });
+    findings.push({ warnings: ignoredTls(served.origin, options) });
     settings.push({ options, plugins: served.attached.plugins });
     const id = `${target.service}:${target.port}`;
     const weight = (backends.get(id)?.weight ?? 0) + reference.weight;

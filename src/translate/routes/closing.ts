@@ -5,8 +5,8 @@ import type { Waiting } from '../../model/translation.ts';
 import { closed, literalAround, literalPrefix, withoutPatterns } from '../kong/index.ts';
 import type { MatchModel, RouteOptions, RuleModel } from '../routing-model.ts';
 
-// What becomes of the rules of a route that is held back. Whatever else is left out, each guarded match keeps its requests
-// from other routes.
+// The rules of a route that is held back. Every guarded match stays, closed if need be, so that its requests cannot
+// reach another route.
 
 const lacksPart = (faults: readonly Fault[]): boolean => faults.some(({ kind }) => kind === 'missing');
 
@@ -61,7 +61,7 @@ function closeAdded(rule: RuleModel, served: readonly RuleModel[], index: number
  * The `earlier` rules, and after them the `wanted` guarded matches that they lack, closed. With `onlyGuarded`, an earlier
  * match that lacks a guard is closed too.
  */
-export function standInRules(
+export function retainedRules(
   earlier: readonly RuleModel[],
   wanted: readonly RuleModel[],
   onlyGuarded: boolean,
@@ -69,8 +69,8 @@ export function standInRules(
 ): RuleModel[] {
   const kept = earlier.map((rule) => {
     const asksMore = (other: RuleModel): boolean => !!other.guards?.some((guard) => !rule.guards?.includes(guard));
-    const rivals = onlyGuarded ? wanted.filter((other) => onOneHost(rule, other) && asksMore(other)) : [];
-    const unguarded = new Set(rivals.flatMap(({ matches }) => matches.map(requestsOf)));
+    const stricter = onlyGuarded ? wanted.filter((other) => onOneHost(rule, other) && asksMore(other)) : [];
+    const unguarded = new Set(stricter.flatMap(({ matches }) => matches.map(requestsOf)));
     return { ...rule, matches: rule.matches.filter((match) => !unguarded.has(requestsOf(match))) };
   });
   const added = wanted.flatMap((rule) =>

@@ -3,7 +3,7 @@ import { isStreamKind } from '../../model/kinds.ts';
 import type { GRPCMatch, HTTPMatch } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Draft } from '../../model/overlay.ts';
-import { aroundCriteria, withCriteria } from '../annotations/matches.ts';
+import { widenedForCriteria, withCriteria } from '../annotations/matches.ts';
 import { hostAliasesOf, readRouteAnnotations } from '../annotations/route.ts';
 import type { RouteAnnotations } from '../annotations/route.ts';
 import { invalidField } from '../faults.ts';
@@ -14,12 +14,12 @@ import { originOf, tagFaults } from '../origin.ts';
 import type { Attached } from '../plugins/attach.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
 import type { MatchModel, Origin, RouteOptions, RuleModel } from '../routing-model.ts';
-import { coverRules } from '../tenants/cover.ts';
+import { closeOversizedRules } from '../tenants/oversized.ts';
 import { checkSize } from '../tenants/route-cost.ts';
 import type { Route } from './attachment.ts';
 import { destinationOf } from './backends.ts';
-import { narrowsMore, standInRules } from './closing.ts';
-import { readTreatment } from './filters.ts';
+import { narrowsMore, retainedRules } from './closing.ts';
+import { readFilters } from './filters.ts';
 import type { Rule } from './filters.ts';
 import { InvalidRule, unlessInvalid } from './invalid.ts';
 import { readMatch } from './matches.ts';
@@ -55,20 +55,21 @@ function matchesOf(route: Route, rule: Rule, index: number): readonly (HTTPMatch
   return [EVERY_CONNECTION];
 }
 
-/** `complain` hears of each match that is invalid. */
+/** Calls `onInvalid` for each invalid match. */
 function readMatches(
   { hasPcre }: RoutingDeps,
   written: readonly (HTTPMatch | GRPCMatch)[],
   { criteria: strict, wider }: Annotated,
   guarded: boolean,
-  complain: (error: InvalidRule) => void,
+  onInvalid: (error: InvalidRule) => void,
 ): MatchModel[] {
   const criteria = (guarded && wider?.criteria) || strict;
   return written.flatMap((asked, index) => {
-    const match = readMatch(asked, index, hasPcre, complain);
+    const match = readMatch(asked, index, hasPcre, onInvalid);
     if (!criteria || (match.written && !guarded)) return [];
     return (
-      unlessInvalid(() => withCriteria(match, criteria), complain) ?? (guarded ? aroundCriteria(match, criteria) : [])
+      unlessInvalid(() => withCriteria(match, criteria), onInvalid) ??
+      (guarded ? widenedForCriteria(match, criteria) : [])
     );
   });
 }
@@ -76,12 +77,12 @@ function readMatches(
 function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: Rule, index: number): RuleDraft {
   const field = `spec.rules[${index}]`;
   const errors: InvalidRule[] = [];
-  const complain = (error: InvalidRule): void => void errors.push(error);
+  const onInvalid = (error: InvalidRule): void => void errors.push(error);
 
-  const written = unlessInvalid(() => matchesOf(route, rule, index), complain) ?? [];
-  const treatment = unlessInvalid(() => readTreatment(route.kind, rule), complain);
-  const { action, disagree, ...backends } = destinationOf(deps, route, rule, treatment?.backendHeaders);
-  if (disagree) complain(new InvalidRule('backendRefs', SERVICES_DISAGREE));
+  const written = unlessInvalid(() => matchesOf(route, rule, index), onInvalid) ?? [];
+  const filters = unlessInvalid(() => readFilters(route.kind, rule), onInvalid);
+  const { action, disagree, ...backends } = destinationOf(deps, route, rule, filters?.backendHeaders);
+  if (disagree) onInvalid(new InvalidRule('backendRefs', SERVICES_DISAGREE));
 
   const extensions = extensionsOf(rule.filters);
   const names = extensions.filter((extension) => typeof extension === 'string');
@@ -90,7 +91,7 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
   // An extension of a kind we do not know, or on a backend, may be there to keep callers out.
   const unusable = [...foreign, ...rule.backendRefs.flatMap((backend) => extensionsOf(backend.filters ?? []))];
   const guards = sortedUnique([...own.guards, ...backends.guards, ...unusable.map(() => 'an unknown extension')]);
-  const matches = readMatches(deps, written, annotated, guards.length > 0, complain);
+  const matches = readMatches(deps, written, annotated, guards.length > 0, onInvalid);
   const scoped = [
     ...errors.map((error) => invalidField(route, `${field}.${error.field}`, error.message)),
     ...foreign.map(({ message }) => invalidField(route, `${field}.filters`, message)),
@@ -102,9 +103,9 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
       index,
       ...(rule.name && { name: rule.name }),
       matches,
-      action: treatment?.redirect ?? (action.type === 'forward' ? { ...action, ...treatment?.forward } : action),
-      ...treatment?.headers,
-      ...(treatment?.cors && { cors: treatment.cors }),
+      action: filters?.redirect ?? (action.type === 'forward' ? { ...action, ...filters?.forward } : action),
+      ...filters?.headers,
+      ...(filters?.cors && { cors: filters.cors }),
       ...(guards.length > 0 && { guards }),
       plugins: own.plugins,
     },
@@ -144,17 +145,19 @@ export function draftRoute(deps: RoutingDeps, route: Route): RouteDraft {
     origin: whole.origin,
     hosts: hosts.length > 0 ? hosts : [ANY_HOST],
     ...(isClosable && Object.keys(options).length > 0 && { options }),
-    rules: isClosable ? whole.rules : coverRules(whole.rules, whole.hosts),
+    rules: isClosable ? whole.rules : closeOversizedRules(whole.rules, whole.hosts),
     invalid: rules.flatMap(({ model, reason }) => (reason ? [{ rule: model.index, reason }] : [])),
   };
 }
 
-/** The earlier version, with the wanted one's new guarded matches closed. Those on other hosts cannot be added to it. */
-export function standInRoute(earlier: RouteDraft, wanted: RouteDraft, onlyGuarded: boolean): RouteDraft | undefined {
+/**
+ * The earlier version, plus the wanted version's new guarded matches, closed. Undefined if those are on other hosts.
+ */
+export function retainedRoute(earlier: RouteDraft, wanted: RouteDraft, onlyGuarded: boolean): RouteDraft | undefined {
   if (!wanted.guards) return earlier;
   const sameHosts = wanted.hosts.every((host) => earlier.hosts.includes(host));
   if (!sameHosts || narrowsMore(earlier.options, wanted.options)) return undefined;
-  const rules = standInRules(earlier.rules, wanted.rules, onlyGuarded);
-  // On a host that the edit gives up, the closed matches would take other routes' requests.
+  const rules = retainedRules(earlier.rules, wanted.rules, onlyGuarded);
+  // Drop the hosts that the edit removes. There the closed matches would take other routes' requests.
   return { ...earlier, rules, hosts: rules.length > earlier.rules.length ? wanted.hosts : earlier.hosts };
 }

@@ -7,7 +7,7 @@ import { InvalidRule, oneLine, oneOf, token } from './invalid.ts';
 export type Rule = Route['rules'][number];
 
 /** What a rule's filters and timeouts ask for, apart from plugins. */
-export interface Treatment {
+export interface RuleFilters {
   readonly headers: HeaderChanges;
   /** One for each backendRef, when any has a filter. */
   readonly backendHeaders?: readonly HeaderChanges[];
@@ -134,7 +134,7 @@ function readHeaderChanges(read: ReturnType<typeof filterReader>): HeaderChanges
 }
 
 /** Throws `InvalidRule`. */
-export function readTreatment(kind: Route['kind'], rule: Rule): Treatment {
+export function readFilters(kind: Route['kind'], rule: Rule): RuleFilters {
   const read = filterReader('filters', rule.filters, FILTERS[kind]);
   const has = (type: string): boolean => rule.filters.some((filter) => filter.type === type);
   if (has('RequestRedirect') && (has('URLRewrite') || rule.backendRefs.length > 0)) {

@@ -19,7 +19,7 @@ export interface NamingRoute extends RouteModel {
 }
 
 /** A Gateway's certificate is shown to the backends that a policy verifies, unless their Service names its own. */
-function showing(rule: RuleModel, clientCertificate: ClientCertificate['shown']): RuleModel {
+function withClientCertificate(rule: RuleModel, clientCertificate: ClientCertificate['shown']): RuleModel {
   const { action } = rule;
   if (!clientCertificate || action.type !== 'forward' || !action.options.tls?.serverName) return rule;
   const options = { ...action.options, tls: { clientCertificate, ...action.options.tls } };
@@ -30,23 +30,23 @@ export function routeModels(
   graph: Derivations,
   parts: RouteParts & { readonly clients: Collection<ClientCertificate> },
 ): Collection<NamingRoute> {
-  return graph.each('route.model', parts.seating.applicants, (applicant): NamingRoute | undefined => {
-    const { decision, seats } = outcomeOf(parts, applicant);
+  return graph.each('route.model', parts.routeAttachments.candidates, (candidate): NamingRoute | undefined => {
+    const { decision, attachments } = outcomeOf(parts, candidate);
     const draft = decision?.served ?? decision?.wanted;
     const isNamed = ({ host = ANY_HOST }: Binding): boolean => !!draft?.hosts.some((named) => coversHost(named, host));
-    const bindings = bindingsOf(seats).filter(isNamed);
+    const bindings = bindingsOf(attachments).filter(isNamed);
     if (!decision || !draft || (decision.mode === 'omit' && !draft.guards) || bindings.length === 0) return undefined;
 
-    const key = keyOf(applicant.route);
+    const key = keyOf(candidate.route);
     const rules = rulesInEffect(key, draft.rules, decision);
-    // A Kong service has one, so of several Gateways the first counts.
-    const client = seats.map(({ listener }) => parts.clients.get(listener.gateway)?.shown).find(Boolean);
+    // A Kong service has one client certificate, so the first Gateway's is used.
+    const client = attachments.map(({ listener }) => parts.clients.get(listener.gateway)?.shown).find(Boolean);
     return {
       key,
       origin: draft.origin,
-      protocol: isStreamKind(applicant.route.kind) ? 'stream' : applicant.route.kind === 'GRPCRoute' ? 'grpc' : 'http',
+      protocol: isStreamKind(candidate.route.kind) ? 'stream' : candidate.route.kind === 'GRPCRoute' ? 'grpc' : 'http',
       bindings,
-      rules: rules.map((rule) => showing(rule, client)),
+      rules: rules.map((rule) => withClientCertificate(rule, client)),
       ...(draft.options && { options: draft.options }),
       named: draft.named,
       ...waitingOf((decision.wanted ?? draft).rules, decision, () => bindings.map(({ host = '' }) => host)),

@@ -2,13 +2,13 @@ import type { Memo } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { Decision } from '../../model/overlay.ts';
 import { reportable } from '../faults.ts';
-import { attach, isUnreadable, seatsOf } from './attachment.ts';
-import type { AttachContext, Parent, Route, Seat } from './attachment.ts';
+import { attach, attachmentsOf, isUnreadable } from './attachment.ts';
+import type { AttachContext, ListenerAttachment, Parent, Route } from './attachment.ts';
+import type { CandidateRoute, RouteAttachments } from './conflicts.ts';
 import type { RouteDraft } from './draft.ts';
-import type { Applicant, Seating } from './seating.ts';
 
 export interface RouteParts extends AttachContext {
-  readonly seating: Seating;
+  readonly routeAttachments: RouteAttachments;
   readonly decisions: Memo<Decision<RouteDraft>>;
 }
 
@@ -16,30 +16,34 @@ export interface RouteParts extends AttachContext {
 export interface Outcome {
   /** Of the version in the cluster. */
   readonly parents: readonly Parent[];
-  /** Absent for a route that no listener takes: it is not drafted, so nothing is fetched or held on its account. */
+  /**
+   * Absent when no listener accepts the route. It is then not drafted, so it fetches no Secret and is never held back.
+   */
   readonly decision?: Decision<RouteDraft>;
   /** Of the version that the decision chose. */
-  readonly seats: readonly Seat[];
+  readonly attachments: readonly ListenerAttachment[];
 }
 
-export function outcomeOf(parts: RouteParts, applicant: Applicant): Outcome {
-  const { seating, decisions } = parts;
-  const { route } = applicant;
-  const parents = seating.parentsOf(applicant);
-  const wanted = seatsOf(parents);
-  if (wanted.length === 0 && !route.defect) return { parents, seats: [] };
+export function outcomeOf(parts: RouteParts, candidate: CandidateRoute): Outcome {
+  const { routeAttachments, decisions } = parts;
+  const { route } = candidate;
+  const parents = routeAttachments.parentsOf(candidate);
+  const wanted = attachmentsOf(parents);
+  if (wanted.length === 0 && !route.defect) return { parents, attachments: [] };
   const decision = decisions.get(keyOf(route));
   const chosen = (decision.edition?.object ?? route) as Route;
-  if (chosen.version === route.version) return { parents, decision, seats: wanted };
+  if (chosen.version === route.version) return { parents, decision, attachments: wanted };
 
   // An earlier version keeps its own host names, but only on listeners that would take it now and are still wanted.
-  const seats = seatsOf(attach(parts, chosen))
-    .filter(({ listener }) => isUnreadable(route) || wanted.some((seat) => seat.listener.id === listener.id))
-    .map((seat) => seating.settle(chosen, seat));
-  if (seats.length > 0 || decision.mode !== 'substitute') return { parents, decision, seats };
+  const attachments = attachmentsOf(attach(parts, chosen))
+    .filter(
+      ({ listener }) => isUnreadable(route) || wanted.some((attachment) => attachment.listener.id === listener.id),
+    )
+    .map((attachment) => routeAttachments.markTakenHosts(chosen, attachment));
+  if (attachments.length > 0 || decision.mode !== 'substitute') return { parents, decision, attachments };
 
-  // With no such listener there is nothing to fall back to. Kong has not seen the new rules, so none may serve.
+  // With no such listener there is nothing to fall back to. Kong has not accepted the new rules, so none may serve.
   const faults = decision.faults.map((fault) => ({ ...fault, rules: undefined }));
   const mode = reportable(faults).every(({ kind }) => kind === 'missing') ? 'omit' : 'close';
-  return { parents, decision: { ...decision, mode, served: undefined, faults }, seats: wanted };
+  return { parents, decision: { ...decision, mode, served: undefined, faults }, attachments: wanted };
 }

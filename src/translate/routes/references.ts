@@ -76,7 +76,7 @@ export function extensionsOf(filters: readonly RouteFilter[]): (string | Problem
     );
 }
 
-/** Looks only at what exists, so it can judge a route that no listener takes without anything being drafted. */
+/** Checks only that objects exist, so it works for an unattached route without drafting anything. */
 export function unresolvedReferences(
   deps: RoutingDeps,
   route: Route,

@@ -11,18 +11,18 @@ import type { Problem } from '../conditions.ts';
 import { invalidField, reportable } from '../faults.ts';
 import { pluginsNamedBy } from '../findings.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
-import type { Refusal } from '../routing-model.ts';
+import type { RuleFault } from '../routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { PolicyUse } from '../tls/policy-output.ts';
 import { distinctBy, sortedNumbers } from '../values.ts';
-import { answeredHosts, seatsOf } from './attachment.ts';
-import type { Parent, Route, Seat } from './attachment.ts';
+import { answeredHosts, attachmentsOf } from './attachment.ts';
+import type { ListenerAttachment, Parent, Route } from './attachment.ts';
 import type { RouteDraft } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
 import { resolveBackend, unresolvedReferences } from './references.ts';
 
-/** With what the tallies count, which saves every route a cell. */
+/** It also holds what later indexes count, which saves a cell per route. */
 export interface RouteVerdict extends Verdict {
   /** The ids of the listeners on which it is accepted. */
   readonly listeners: readonly string[];
@@ -31,7 +31,7 @@ export interface RouteVerdict extends Verdict {
 }
 
 /** What is true of the route under every parent that takes it. */
-interface Content {
+interface ContentStatus {
   readonly accepted: Judgement;
   readonly partial?: Problem;
   readonly unprogrammed?: Problem;
@@ -40,16 +40,16 @@ interface Content {
 const ACCEPTED = positive('Accepted', undefined);
 const RESOLVED = positive('ResolvedRefs', undefined);
 
-function judgeContent(
+function contentStatus(
   route: Route,
   decision: Decision<RouteDraft>,
   refused: readonly Fault[],
   ofHosts: readonly Fault[],
-): Content {
+): ContentStatus {
   const key = keyOf(route);
   const retained = decision.mode === 'substitute';
   const faults = reportable(decision.faults);
-  // What the fleet refuses of an earlier version says nothing about the rules as they are written now.
+  // Faults in a retained version say nothing about the rules as they are written now.
   const scoped = [...faults.filter(({ rules }) => rules), ...(retained ? [] : refused)];
   const broken = sortedNumbers(scoped.flatMap(({ rules = [] }) => rules));
   const invalid = new Map<number, string>([
@@ -90,68 +90,68 @@ function reservedHosts(route: Route, parents: readonly Parent[]): Fault[] {
   }));
 }
 
-function unserved({ seats }: Parent): Problem | undefined {
-  if (seats.some((seat) => answeredHosts(seat).length > 0)) return undefined;
-  if (seats.some(({ taken }) => taken)) {
+function unserved({ attachments }: Parent): Problem | undefined {
+  if (attachments.some((attachment) => answeredHosts(attachment).length > 0)) return undefined;
+  if (attachments.some(({ taken }) => taken)) {
     return { reason: 'Conflicted', message: 'An older route has the same port and hostnames, and gets the traffic' };
   }
-  const message = seats.some(({ listener }) => listener.open)
+  const message = attachments.some(({ listener }) => listener.open)
     ? 'All of its hostnames belong to more specific listeners, to which it is not attached here'
     : "None of its listeners is served: see the Gateway's status";
   return { reason: 'NoServingListener', message };
 }
 
-function judgeParent(parent: Parent, content: Content | undefined, resolved: Judgement): ParentVerdict {
-  const { parentRef, refusal } = parent;
-  if (refusal || !content) {
+function parentStatus(parent: Parent, content: ContentStatus | undefined, resolved: Judgement): ParentVerdict {
+  const { parentRef, notAccepted } = parent;
+  if (notAccepted || !content) {
     const unprogrammed = notProgrammed({ reason: 'NotAccepted', message: 'The Gateway does not accept the route' });
-    return { parentRef, conditions: [positive('Accepted', refusal), resolved, ...unprogrammed] };
+    return { parentRef, conditions: [positive('Accepted', notAccepted), resolved, ...unprogrammed] };
   }
   const { accepted, partial, unprogrammed } = content;
   const rest = [...notProgrammed(unserved(parent) ?? unprogrammed), ...negative('PartiallyInvalid', partial)];
   return { parentRef, conditions: [accepted, resolved, ...rest] };
 }
 
-/** Those that target its backends, whether or not they prevail. */
-function policyUses(context: RoutingDeps, route: Route, seats: readonly Seat[]): PolicyUse[] {
+/** The policies that target its backends, including those that lose a conflict. */
+function policyUses(context: RoutingDeps, route: Route, attachments: readonly ListenerAttachment[]): PolicyUse[] {
   if (isStreamKind(route.kind)) return [];
   const targets = route.rules.flatMap(({ backendRefs }) =>
     backendRefs.map((one) => resolveBackend(context, route, one)),
   );
   return targets
     .flatMap((target) => ('service' in target && context.tlsPolicies.targeting.get(target.service)) || [])
-    .flatMap(({ key }) => seats.map(({ listener }): PolicyUse => [key, listener.gateway]));
+    .flatMap(({ key }) => attachments.map(({ listener }): PolicyUse => [key, listener.gateway]));
 }
 
 export function routeVerdicts(
   { graph }: TranslationInputs,
   parts: RouteParts & RoutingDeps,
-  refusals: Collection<readonly Refusal[]>,
+  ruleFaults: Collection<readonly RuleFault[]>,
   overlaps: Collection<readonly Fault[]>,
 ): Collection<RouteVerdict> {
-  return graph.each('route.verdict', parts.seating.applicants, (applicant, name): RouteVerdict => {
-    const { route } = applicant;
-    const { parents, decision, seats: serving } = outcomeOf(parts, applicant);
-    const faultsWhere = (test: (refusal: Refusal) => boolean): Fault[] =>
-      (refusals.get(name) ?? []).filter(test).map(({ rule, host, warning, message }) => ({
+  return graph.each('route.verdict', parts.routeAttachments.candidates, (candidate, name): RouteVerdict => {
+    const { route } = candidate;
+    const { parents, decision, attachments: serving } = outcomeOf(parts, candidate);
+    const faultsWhere = (test: (notAccepted: RuleFault) => boolean): Fault[] =>
+      (ruleFaults.get(name) ?? []).filter(test).map(({ rule, host, warning, message }) => ({
         ...invalidField(route, host === undefined ? `spec.rules[${rule}]` : 'spec.hostnames', message),
         ...(!warning && { rules: [rule] }),
       }));
     const refused = faultsWhere(({ host, warning }) => host === undefined && !warning);
     const ofHosts = [...reservedHosts(route, parents), ...faultsWhere(({ host }) => host !== undefined)];
-    const content = decision && judgeContent(route, decision, refused, ofHosts);
+    const content = decision && contentStatus(route, decision, refused, ofHosts);
 
     const { backends, plugins } = unresolvedReferences(parts, route);
     const unresolved = combine(
       [...backends, ...plugins].map(({ reason, field, message }) => ({ reason, message: `${field}: ${message}` })),
     );
     const resolved = unresolved ? positive('ResolvedRefs', unresolved) : RESOLVED;
-    const seats = content?.accepted.status === 'True' ? seatsOf(parents) : [];
+    const attachments = content?.accepted.status === 'True' ? attachmentsOf(parents) : [];
     const versions = [route, (decision?.edition?.object as Route | undefined) ?? []].flat();
     return {
       key: keyOf(route),
       generation: route.generation,
-      status: { shape: 'route', parents: parents.map((parent) => judgeParent(parent, content, resolved)) },
+      status: { shape: 'route', parents: parents.map((parent) => parentStatus(parent, content, resolved)) },
       warnings: [
         ...backends.map(({ field, message }) => invalidField(route, field, message)),
         ...(decision?.wanted?.warnings ?? []),
@@ -161,7 +161,7 @@ export function routeVerdicts(
         ...(overlaps.get(name) ?? []),
       ],
       policies: distinctBy(versions.flatMap((version) => policyUses(parts, version, serving))),
-      listeners: [...new Set(seats.map(({ listener }) => listener.id))],
+      listeners: [...new Set(attachments.map(({ listener }) => listener.id))],
       plugins: pluginsNamedBy(decision),
     };
   });

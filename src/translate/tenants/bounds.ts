@@ -5,16 +5,16 @@ import type { TranslationInputs } from '../../model/translation.ts';
 import { closed, rankingCost, traditionalFlavors } from '../kong/index.ts';
 import type { RouteModel } from '../routing-model.ts';
 import { sum } from '../values.ts';
-import { coverRoute, hostCountOf } from './cover.ts';
 import { excessOf, limitFor } from './limits.ts';
-import type { Neighbours } from './neighbours.ts';
+import type { OverlapCounts } from './overlap-counts.ts';
+import { closeOversizedRoute, hostCountOf } from './oversized.ts';
 import { copiesOf, pluginBytes, pluginsOf, routeExcess } from './route-cost.ts';
 import type { Costed } from './route-cost.ts';
 
 /** A plugin this small costs about what its route does, however many name it. */
 const SMALL_PLUGIN_BYTES = 1024;
-/** So many cost each other route only a few Kong routes more, however many of those there are. */
-const FEW_CLAIMS = 2;
+/** Up to this many complex matchers add only a few Kong routes to each overlapping route, so they are not counted. */
+const FEW_MATCHERS = 2;
 const STEPS_PER_READ = 16;
 
 interface Load {
@@ -37,11 +37,11 @@ function loadsOf(route: RouteModel): [string, Load][] {
   );
 }
 
-/** Declares what several routes cost together. Returns a tracked read of a route, or of what closes it if it costs too much. */
+/** Declares the limits that span routes. Returns a tracked read of a route, which is closed if it exceeds a limit. */
 export function routeBounds(
   { graph, settings, fleet }: TranslationInputs,
   routes: readonly Collection<RouteModel>[],
-  neighbours: Neighbours,
+  overlapCounts: OverlapCounts,
 ): <M extends RouteModel>(route: M) => M {
   const loads = graph.index('plugin.loads', routes, loadsOf);
   const overloads = graph.each('plugin.overloads', loads, (all, key) => {
@@ -53,18 +53,18 @@ export function routeBounds(
     return excess && `${describeKey(plugin)} ${excess}`;
   });
 
-  /** A traditional router costs each route that overlaps an intricate match the work of outranking it. */
+  /** Under a traditional router, each route that overlaps a complex match needs extra work to outrank it. */
   function rankingExcess(route: RouteModel): string | undefined {
     const { namespace } = route.origin;
 
     for (const flavor of route.protocol === 'stream' ? [] : traditionalFlavors(fleet('profiles'))) {
-      const { steps, pieces, intricate } = rankingCost(route, flavor, limitFor(settings, namespace, 'rankingSteps'));
+      const { steps, hostPaths, complex } = rankingCost(route, flavor, limitFor(settings, namespace, 'rankingSteps'));
       graph.spend(steps / STEPS_PER_READ);
-      const costly = intricate.length > FEW_CLAIMS ? intricate : [];
-      const outranked = sum(costly, ({ host, path }) => neighbours.above(host, path.literal));
+      const costly = complex.length > FEW_MATCHERS ? complex : [];
+      const outranked = sum(costly, ({ host, path }) => overlapCounts.above(host, path.literal));
       const excess =
-        excessOf(settings, namespace, 'rankingSteps', steps * (1 + outranked / Math.max(1, intricate.length) ** 2)) ??
-        excessOf(settings, namespace, 'entities', pieces) ??
+        excessOf(settings, namespace, 'rankingSteps', steps * (1 + outranked / Math.max(1, complex.length) ** 2)) ??
+        excessOf(settings, namespace, 'entities', hostPaths) ??
         excessOf(settings, namespace, 'outranked', outranked);
       if (excess) return `the route ${excess}`;
     }
@@ -81,10 +81,10 @@ export function routeBounds(
     const excess = overload ?? ownExcess(route);
     if (!excess) return route;
     const asWritten = { ...route, rules: route.rules.map(closed) };
-    const refusals = route.rules.map(({ index }) => ({ rule: index, message: `the rule is closed: ${excess}` }));
+    const ruleFaults = route.rules.map(({ index }) => ({ rule: index, message: `the rule is closed: ${excess}` }));
     return {
-      ...(ownExcess(asWritten) ? coverRoute(route) : asWritten),
-      refusals: [...(route.refusals ?? []), ...refusals],
+      ...(ownExcess(asWritten) ? closeOversizedRoute(route) : asWritten),
+      ruleFaults: [...(route.ruleFaults ?? []), ...ruleFaults],
     };
   };
 }

@@ -6,25 +6,25 @@ import { isSealed } from '../../model/sealed.ts';
 import type { SealedJson, SealedObject } from '../../model/sealed.ts';
 import { traitsOf } from '../../model/traits.ts';
 import type { KeptOut, TranslationInputs } from '../../model/translation.ts';
-import type { Account } from '../consumers/accounts.ts';
 import { sectionFor } from '../consumers/credentials.ts';
+import type { ConsumerState } from '../consumers/decisions.ts';
 import { distinctIndex } from '../indexes.ts';
 import { pluginsForEveryone, upgradeStatus } from '../kong/index.ts';
 import { mayIdentify } from '../plugins/classes.ts';
 import type { ConsumerCheck, PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
 import { isRecord } from '../values.ts';
-import type { Audiences } from './audiences.ts';
+import type { AllowedTenants } from './allowed-tenants.ts';
 import { PLATFORM } from './trust.ts';
 
-// Kong takes any consumer's credential on any route. Its `acl` plugin runs right after authentication, with or without
-// Lua, so that is what keeps strangers out. Consumers are put in a group for their tenant, and in one for each of their
-// own groups within it, and the route's `acl` names those.
+// Kong accepts any consumer's credential on any route. Its `acl` plugin runs right after authentication and needs no
+// Lua, so we use it to deny other tenants. Each consumer gets a group for its tenant, and a tenant-prefixed copy of
+// each of its own groups. The route's `acl` lists those.
 
 /** In place of a section of credentials: any consumer at all. */
 const ANYONE = 'anyone';
 
 export interface ConsumerChecks {
-  /** A tracked read of the rule with what keeps out the consumers that do not count on it, if any could get in. */
+  /** A tracked read of the rule, with a check added if another tenant's consumer could authenticate on it. */
   readonly checked: (route: RouteModel, rule: RuleModel) => RuleModel;
   readonly keptOutOf: (route: RouteModel) => KeptOut[];
 }
@@ -39,30 +39,30 @@ function textsIn(list: SealedJson | undefined): readonly SealedJson[] | undefine
   return Array.isArray(items) && items.every((item) => isSealed(item) && !item.as) ? items : undefined;
 }
 
-interface Gate {
+interface AclConfig {
   readonly config: SealedObject;
   /** The groups, and the prefixes of groups, that it names. */
   readonly groups: readonly string[];
 }
 
 /** Undefined when the user's lists come from a Secret, and so cannot be added to. */
-function gateOf(
+function aclConfigOf(
   theirs: PluginModel | undefined,
-  audience: readonly string[],
-  strangers: () => readonly string[],
-): Gate | undefined {
+  tenants: readonly string[],
+  otherTenants: () => readonly string[],
+): AclConfig | undefined {
   if (!theirs) {
-    const groups = audience.map(ownGroup);
+    const groups = tenants.map(ownGroup);
     return { config: { allow: [...groups, NO_CONSUMER], hide_groups_header: true }, groups };
   }
   const { config } = theirs;
   const [allow, deny] = isRecord(config) ? [textsIn(config['allow']), textsIn(config['deny'])] : [];
   if (!isRecord(config) || !allow || !deny) return undefined;
   if (deny.length > 0) {
-    const groups = strangers().map(ownGroup);
+    const groups = otherTenants().map(ownGroup);
     return { config: { ...config, deny: [...deny, ...groups] }, groups };
   }
-  const groups = audience.map(groupPrefix);
+  const groups = tenants.map(groupPrefix);
   const within = groups.flatMap((prefix) => allow.filter(isSealed).map((group) => ({ ...group, prefix })));
   return { config: { ...config, allow: within }, groups };
 }
@@ -76,26 +76,26 @@ function exemptionOf(plugins: readonly PluginModel[]): ConsumerCheck['exempt'] {
 
 export function consumerChecks(
   { graph, settings }: TranslationInputs,
-  accounts: Collection<Account>,
-  audiences: Audiences,
+  consumerStates: Collection<ConsumerState>,
+  allowedTenants: AllowedTenants,
   globals: () => readonly PluginModel[],
 ): ConsumerChecks {
-  const holders = distinctIndex(graph, 'consumer.tenants', accounts, ({ served }) =>
+  const tenantsByLookup = distinctIndex(graph, 'consumer.tenants', consumerStates, ({ served }) =>
     served
       ? [ANYONE, ...served.credentials.map(({ section }) => section)].map((lookup) => [lookup, served.tenant] as const)
       : [],
   );
-  const strangersTo = (audience: readonly string[], lookup: string): string[] =>
-    (holders.get(lookup) ?? []).filter((tenant) => !audience.includes(tenant));
-  // So that a further tenant wakes no route that has its check already.
-  const exposed = graph.memo('consumer.strangers', (key) => {
-    const [lookup = '', ...audience] = key.split(' ');
-    return strangersTo(audience, lookup).length > 0;
+  const otherTenantsWith = (tenants: readonly string[], lookup: string): string[] =>
+    (tenantsByLookup.get(lookup) ?? []).filter((tenant) => !tenants.includes(tenant));
+  // Routes read this boolean, so that a new tenant does not recompute those that already have a check.
+  const exposed = graph.memo('consumer.other-tenants', (key) => {
+    const [lookup = '', ...tenants] = key.split(' ');
+    return otherTenantsWith(tenants, lookup).length > 0;
   });
 
-  function namespacesOf(audience: readonly string[]): string[] {
+  function namespacesOf(tenants: readonly string[]): string[] {
     const trusted = [...(settings.trustedNamespaces ?? []), settings.dedicated?.namespace ?? []].flat();
-    return sortedUnique(audience.flatMap((tenant) => (tenant === PLATFORM ? trusted : tenant)));
+    return sortedUnique(tenants.flatMap((tenant) => (tenant === PLATFORM ? trusted : tenant)));
   }
 
   function checked(route: RouteModel, rule: RuleModel): RuleModel {
@@ -105,34 +105,34 @@ export function consumerChecks(
     const identifying = plugins.filter(({ type }) => mayIdentify(type));
     if (identifying.length === 0) return rule;
 
-    const audience = audiences.of(route.origin);
+    const tenants = allowedTenants.of(route.origin);
     const theirs = plugins.find(({ type }) => type === 'acl');
     const hidesGroups = !theirs || (isRecord(theirs.config) && theirs.config['hide_groups_header'] === true);
-    const shown = hidesGroups ? {} : { showsGroupsOf: audience };
-    if (!identifying.some((plugin) => exposed.get([lookupOf(plugin), ...audience].join(' '))))
+    const shown = hidesGroups ? {} : { showsGroupsOf: tenants };
+    if (!identifying.some((plugin) => exposed.get([lookupOf(plugin), ...tenants].join(' '))))
       return hidesGroups ? rule : { ...rule, check: shown };
 
     // An unknown plugin may let callers in with no consumer, or with groups of its own, which an `acl` would not.
     const isKnown = identifying.some(({ type }) => sectionFor(type));
-    const gate = isKnown ? gateOf(theirs, audience, () => strangersTo(audience, ANYONE)) : undefined;
-    if (!gate) {
+    const acl = isKnown ? aclConfigOf(theirs, tenants, () => otherTenantsWith(tenants, ANYONE)) : undefined;
+    if (!acl) {
       const opaque = isKnown && theirs && { because: describeKey(keyOf(theirs.origin)) };
-      return { ...rule, check: { ...shown, byLua: { namespaces: namespacesOf(audience), ...opaque } } };
+      return { ...rule, check: { ...shown, byLua: { namespaces: namespacesOf(tenants), ...opaque } } };
     }
     const own = { origin: route.origin, type: 'acl', guard: true, enabled: true, protocols: [] };
     const exempt = theirs ? undefined : exemptionOf(plugins);
     return {
       ...rule,
-      plugins: [...rule.plugins.filter(({ type }) => type !== 'acl'), { ...(theirs ?? own), config: gate.config }],
-      check: { ...shown, groups: gate.groups, ...(exempt && { exempt }) },
+      plugins: [...rule.plugins.filter(({ type }) => type !== 'acl'), { ...(theirs ?? own), config: acl.config }],
+      check: { ...shown, groups: acl.groups, ...(exempt && { exempt }) },
     };
   }
 
   function keptOutOf({ key, origin, rules }: RouteModel): KeptOut[] {
     const plugins = rules.flatMap((rule) => (rule.check ? pluginsForEveryone(rule, globals()) : []));
     const lookups = plugins.filter(({ type }) => mayIdentify(type)).map(lookupOf);
-    const strangers = sortedUnique(lookups).flatMap((lookup) => strangersTo(audiences.of(origin), lookup));
-    return sortedUnique(strangers).map((namespace) => ({ route: key, namespace }));
+    const otherTenants = sortedUnique(lookups).flatMap((lookup) => otherTenantsWith(allowedTenants.of(origin), lookup));
+    return sortedUnique(otherTenants).map((namespace) => ({ route: key, namespace }));
   }
 
   return { checked, keptOutOf };

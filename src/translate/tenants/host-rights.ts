@@ -17,17 +17,17 @@ interface ListenerRule {
 export interface HostRights extends Reservations {
   /** Keyed by hostname. */
   readonly listeners: Collection<readonly ListenerRule[]>;
-  /** A tracked read of why an Ingress may not have a host, if it may not. An ACME challenge needs no listener's leave. */
+  /** A tracked read of why an Ingress may not use a host, if so. An ACME challenge is exempt from listeners' rules. */
   readonly whyNotIngress: (namespace: string, host: string, isChallenge?: boolean) => string | undefined;
 }
 
-/** An Ingress names no Gateway, so it may have a listener's host wherever it could attach a route for it. */
+/** An Ingress names no Gateway, so it may use a listener's host if its namespace could attach a route there. */
 export function hostRights(
   { graph, store, settings }: TranslationInputs,
   reservations: Reservations,
   { placed }: Gateways,
 ): HostRights {
-  const listeners = graph.index('host.listeners', placed, ({ holder: { namespace }, listeners: all }) =>
+  const listeners = graph.index('host.listeners', placed, ({ owner: { namespace }, listeners: all }) =>
     all.flatMap(({ open, scheme, host, namespaces: allowed }) =>
       open && scheme?.startsWith('http') && host !== ANY_HOST ? [[host, { namespace, allowed }] as const] : [],
     ),

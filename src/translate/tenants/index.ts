@@ -1,29 +1,29 @@
 import type { Collection } from '../../model/derive/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Translation, TranslationInputs } from '../../model/translation.ts';
-import type { Account } from '../consumers/accounts.ts';
-import { consumerPairs } from '../consumers/pairs.ts';
+import type { ConsumerState } from '../consumers/decisions.ts';
+import { routeConsumerPlugins } from '../consumers/route-plugins.ts';
 import { presence } from '../indexes.ts';
 import { traditionalFlavors } from '../kong/index.ts';
 import type { RouteInputs } from '../kong/index.ts';
-import type { Claims } from '../plugins/claims.ts';
 import { mayIdentify } from '../plugins/classes.ts';
+import type { ConsumerReferences } from '../plugins/consumer-references.ts';
 import { mapRules } from '../routing-model.ts';
 import type { IngressModel, PluginModel, RouteModel } from '../routing-model.ts';
-import type { Audiences } from './audiences.ts';
+import type { AllowedTenants } from './allowed-tenants.ts';
 import { routeBounds } from './bounds.ts';
 import { consumerChecks } from './consumer-check.ts';
 import type { HostRights } from './host-rights.ts';
-import { routeNeighbours } from './neighbours.ts';
+import { countOverlaps } from './overlap-counts.ts';
 import { overlapWarnings } from './overlaps.ts';
 import { confineWildcards } from './wildcards.ts';
 
 export interface TenantParts {
   readonly routes: Collection<RouteModel>;
   readonly ingresses: Collection<IngressModel>;
-  readonly accounts: Collection<Account>;
-  readonly audiences: Audiences;
-  readonly claims: Claims;
+  readonly consumerStates: Collection<ConsumerState>;
+  readonly allowedTenants: AllowedTenants;
+  readonly consumerRefs: ConsumerReferences;
   readonly rights: HostRights;
   /** A tracked read. */
   readonly globals: () => readonly PluginModel[];
@@ -32,27 +32,31 @@ export interface TenantParts {
 }
 
 /** `ingresses` includes the 404s of reserved hosts. */
-export interface KeptApart extends Required<Pick<RouteInputs, 'routes' | 'ingresses' | 'globals' | 'isGroupGiven'>> {
+export interface IsolatedRoutes extends Required<
+  Pick<RouteInputs, 'routes' | 'ingresses' | 'globals' | 'isGroupGiven'>
+> {
   readonly overlaps: Collection<readonly Fault[]>;
   readonly keptOut: Translation['keptOut'];
 }
 
-/** Takes each route as its owner wrote it, to what it may be among the other tenants' routes and consumers. */
-export function keepApart(inputs: TranslationInputs, parts: TenantParts): KeptApart {
+/**
+ * Applies the tenant rules to each route: wildcard confinement, consumers' plugins, the consumer check and the limits.
+ */
+export function isolateTenants(inputs: TranslationInputs, parts: TenantParts): IsolatedRoutes {
   const { graph, fleet } = inputs;
-  const { accounts, audiences, claims, finish } = parts;
-  // An edit to any other global plugin then wakes no route.
+  const { consumerStates, allowedTenants, consumerRefs, finish } = parts;
+  // Routes read only these, so that editing any other global plugin recomputes no route.
   const relevant = graph.memo('global.identifying', () =>
     parts.globals().filter(({ type }) => mayIdentify(type) || type === 'acl' || type === 'ldap-auth'),
   );
   const globals = (): readonly PluginModel[] => relevant.get('');
   const wildcards = confineWildcards(inputs, [parts.routes, parts.ingresses], parts.rights);
-  const pairs = consumerPairs(graph, accounts, { claims, audiences, globals });
-  const checks = consumerChecks(inputs, accounts, audiences, globals);
+  const consumerPlugins = routeConsumerPlugins(graph, consumerStates, { consumerRefs, allowedTenants, globals });
+  const checks = consumerChecks(inputs, consumerStates, allowedTenants, globals);
 
   function complete<M extends RouteModel>(written: M): M {
     const route = finish(wildcards.confined(written));
-    return mapRules(route, (rule) => checks.checked(route, pairs.paired(route, rule)));
+    return mapRules(route, (rule) => checks.checked(route, consumerPlugins.withConsumerPlugins(route, rule)));
   }
   const [routes, ingresses] = [
     graph.each('route.complete', parts.routes, complete<RouteModel>),
@@ -60,10 +64,10 @@ export function keepApart(inputs: TranslationInputs, parts: TenantParts): KeptAp
   ];
 
   const isTraditional = (): boolean => traditionalFlavors(fleet('profiles')).length > 0;
-  const bounded = routeBounds(inputs, [routes, ingresses], routeNeighbours(graph, [routes, ingresses], isTraditional));
+  const bounded = routeBounds(inputs, [routes, ingresses], countOverlaps(graph, [routes, ingresses], isTraditional));
   const served = [
     graph.each('route.bounded', routes, bounded<RouteModel>),
-    graph.each('ingress.bounded', [ingresses, wildcards.answers], bounded<IngressModel>),
+    graph.each('ingress.bounded', [ingresses, wildcards.notFound], bounded<IngressModel>),
   ] as const;
   const given = presence(graph, 'consumer.groups', served, ({ rules }) =>
     rules.flatMap(({ check }) => check?.groups ?? []),
@@ -72,7 +76,7 @@ export function keepApart(inputs: TranslationInputs, parts: TenantParts): KeptAp
   return {
     routes: served[0],
     ingresses: served[1],
-    globals: (route) => [...pairs.unscoped(route), ...parts.globals()],
+    globals: (route) => [...consumerPlugins.unscoped(route), ...parts.globals()],
     isGroupGiven: (group) => given.get(group) !== undefined,
     overlaps: overlapWarnings(inputs, served),
     keptOut: () => served.flatMap((all) => [...all.entries()]).flatMap(([, route]) => checks.keptOutOf(route)),

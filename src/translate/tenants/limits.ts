@@ -15,7 +15,7 @@ export const LIMITS = {
   routeBytes: { most: 512 * KIB, of: "bytes of Kong's configuration" },
   repetitions: { most: 20_000, of: 'characters of patterns, with their counted repetitions written out' },
   rankingSteps: { most: 100_000, of: "steps to rank its matches for Kong's traditional routers" },
-  outranked: { most: 600, of: "further Kong routes by which others outrank it in Kong's traditional routers" },
+  outranked: { most: 600, of: "extra Kong routes that other routes need to outrank it in Kong's traditional routers" },
   pluginBytes: { most: 256 * KIB, of: 'bytes' },
   pluginCopies: { most: 1200, of: 'copies for consumers on the routes of one namespace' },
   pluginCopyBytes: { most: 1024 * KIB, of: 'bytes, with its copies on the routes of one namespace' },
@@ -29,16 +29,16 @@ export type Limit = keyof typeof LIMITS;
 
 const TRUSTED_FACTOR = 16;
 
-/** Running a fleet of one's own earns no more room, as one controller compiles them all. */
-function hasMoreRoom({ trustedNamespaces }: TranslationSettings, namespace: string): boolean {
+/** A dedicated fleet does not raise the limits, as one controller compiles every fleet. */
+function hasHigherLimits({ trustedNamespaces }: TranslationSettings, namespace: string): boolean {
   return isTrusted({ trustedNamespaces }, namespace);
 }
 
 export function limitFor(settings: TranslationSettings, namespace: string, limit: Limit): number {
-  return LIMITS[limit].most * (hasMoreRoom(settings, namespace) ? TRUSTED_FACTOR : 1);
+  return LIMITS[limit].most * (hasHigherLimits(settings, namespace) ? TRUSTED_FACTOR : 1);
 }
 
-/** What to say of an amount that is past its limit. */
+/** The message for an amount over its limit. Undefined when it is within the limit. */
 export function excessOf(
   settings: TranslationSettings,
   namespace: string,
@@ -47,7 +47,7 @@ export function excessOf(
 ): string | undefined {
   const most = limitFor(settings, namespace, limit);
   if (amount <= most) return undefined;
-  const remedy = hasMoreRoom(settings, namespace)
+  const remedy = hasHigherLimits(settings, namespace)
     ? ''
     : `, or ${trustRemedy(namespace)} for ${TRUSTED_FACTOR} times as much`;
   return `comes to more than ${most} ${LIMITS[limit].of}: make it smaller or split it${remedy}`;

@@ -14,28 +14,28 @@ import type { RouteModel } from '../routing-model.ts';
 import { distinctBy } from '../values.ts';
 import { HOSTNAMES_ANNOTATION } from './reservations.ts';
 import { hostsOfRoute, scopesOf } from './scopes.ts';
-import type { Scope } from './scopes.ts';
+import type { MatchScope } from './scopes.ts';
 import { PLATFORM, tenantOf } from './trust.ts';
 
-// Hosts are shareable by path, so one tenant's route can take requests that another's would have had. Both are told.
+// Hosts are shareable by path, so one tenant's route can take requests from another's. Both get a warning.
 
-interface Placed extends Scope, KeyedAge {
+interface TenantScope extends MatchScope, KeyedAge {
   readonly tenant: string;
 }
 
-const MOST_NAMESPACES_TOLD = 3;
+const MOST_NAMESPACES_NAMED = 3;
 const MOST_STEM_CHARACTERS = 32;
 
 /** Whether its path may end within a segment, as the literal start of a regex does. */
-const isStem = ({ exact, path }: Scope): boolean => !exact && !path.endsWith('/');
+const isStem = ({ exact, path }: MatchScope): boolean => !exact && !path.endsWith('/');
 
-/** Where it is looked up. */
-function filingOf(scope: Scope): string {
+/** The part of its path by which it is indexed. */
+function indexKeyOf(scope: MatchScope): string {
   return isStem(scope) ? scope.path.slice(0, MOST_STEM_CHARACTERS) : (foldersAbove(scope.path).at(-1) ?? '/');
 }
 
 /** Whether `upper`, whose path is the same or shorter, may match some of the other's requests. */
-function meets(upper: Placed, lower: Placed): boolean {
+function mayOverlap(upper: TenantScope, lower: TenantScope): boolean {
   if (upper.tenant === lower.tenant) return false;
   const [wide, narrow] = coversHost(upper.host, lower.host) ? [upper, lower] : [lower, upper];
   // The platform's catch-all is meant for what nobody else takes.
@@ -59,7 +59,7 @@ export function overlapWarnings(
     return hosts.flatMap(hostKeys).map((place) => [place, tenantIn(route)]);
   });
   // Most hosts have one tenant, and then no path is looked at.
-  const shared = graph.each('route.shared-scopes', routes, (route): Placed[] | undefined => {
+  const shared = graph.each('route.shared-scopes', routes, (route): TenantScope[] | undefined => {
     if (!settings.trustedNamespaces) return undefined;
     const tenant = tenantIn(route);
     const hosts = hostsOfRoute(route).filter((host) =>
@@ -73,12 +73,12 @@ export function overlapWarnings(
       .map((scope) => ({ ...scope, ...owner }));
   });
   const byPath = graph.index('host.paths', shared, (all) =>
-    all.flatMap((one) => hostKeys(one.host).map((place) => [`${place} ${filingOf(one)}`, one] as const)),
+    all.flatMap((one) => hostKeys(one.host).map((place) => [`${place} ${indexKeyOf(one)}`, one] as const)),
   );
   const stemLengths = distinctIndex(graph, 'host.stems', shared, (all) =>
-    all.filter(isStem).flatMap((one) => hostKeys(one.host).map((place) => [place, filingOf(one).length] as const)),
+    all.filter(isStem).flatMap((one) => hostKeys(one.host).map((place) => [place, indexKeyOf(one).length] as const)),
   );
-  const filingsAbove = (place: string, path: string): string[] => [
+  const indexKeysAbove = (place: string, path: string): string[] => [
     ...foldersAbove(path),
     ...(stemLengths.get(place) ?? []).flatMap((length) => (length <= path.length ? path.slice(0, length) : [])),
   ];
@@ -86,26 +86,26 @@ export function overlapWarnings(
     const notices = new Set<string>();
     for (const lower of all) {
       const keys = overlapKeys(lower.host).flatMap((place) =>
-        filingsAbove(place, lower.path).map((start) => `${place} ${start}`),
+        indexKeysAbove(place, lower.path).map((start) => `${place} ${start}`),
       );
-      for (const upper of keys.flatMap((key) => byPath.get(key) ?? []).filter((other) => meets(other, lower))) {
+      for (const upper of keys.flatMap((key) => byPath.get(key) ?? []).filter((other) => mayOverlap(other, lower))) {
         const takes = (compareRanks(lower.rank, upper.rank) || compareAge(lower, upper)) < 0;
         notices.add(`${lower.key} ${upper.namespace} ${takes}`).add(`${upper.key} ${lower.namespace} ${!takes}`);
       }
     }
     return [...notices];
   });
-  const told = distinctIndex(graph, 'route.overlap-notices', found, (notices) =>
+  const byRoute = distinctIndex(graph, 'route.overlap-notices', found, (notices) =>
     notices.map((notice) => {
       const [route = '', other = '', takes] = notice.split(' ');
       return [route, { other, takes: takes === 'true' }];
     }),
   );
-  return graph.each('route.overlap-warnings', told, (notices, key) =>
+  return graph.each('route.overlap-warnings', byRoute, (notices, key) =>
     [true, false].flatMap((takes) => {
       const others = notices.filter((notice) => notice.takes === takes).map(({ other }) => other);
-      const more = others.length > MOST_NAMESPACES_TOLD ? ' and others' : '';
-      const whose = `namespace ${others.slice(0, MOST_NAMESPACES_TOLD).join(', ')}${more}`;
+      const more = others.length > MOST_NAMESPACES_NAMED ? ' and others' : '';
+      const whose = `namespace ${others.slice(0, MOST_NAMESPACES_NAMED).join(', ')}${more}`;
       const message = takes
         ? `it takes requests that a route of ${whose} matches too`
         : `a route of ${whose} takes some of its requests: to prevent that, reserve the host in the Namespace's annotation ${HOSTNAMES_ANNOTATION}`;

@@ -13,7 +13,7 @@ const FIT_FOR_TENANTS = 'lockstep.internal/fit-for-tenants';
 
 interface Privilege {
   readonly types: RegExp;
-  /** Names what in a configuration takes the privilege. Without it, every configuration does. */
+  /** Names the part of a config that needs the privilege. If absent, the plugin always needs it. */
   readonly takenBy?: (traits: ReadonlySet<Trait>) => string | undefined;
   readonly does: string;
 }

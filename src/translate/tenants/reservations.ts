@@ -13,7 +13,7 @@ export const HOSTNAMES_ANNOTATION = 'lockstep.internal/hostnames';
 
 export interface Reservations {
   /** Keyed by host name or wildcard: the namespaces that list it. */
-  readonly holders: Collection<readonly string[]>;
+  readonly reservedBy: Collection<readonly string[]>;
   /** A tracked read of whether a namespace may use a host. The narrowest name that covers it decides. */
   readonly allows: (namespace: string, host: string) => boolean;
   readonly verdicts: Collection<Verdict>;
@@ -33,18 +33,18 @@ export function reservedFor(host: string, namespace: string): string {
 
 export function hostReservations({ graph, store, settings }: TranslationInputs): Reservations {
   const namespaces = store.all('Namespace');
-  const holders = graph.index('host.holders', namespaces, (namespace) =>
+  const reservedBy = graph.index('host.reserved-by', namespaces, (namespace) =>
     namesIn(namespace).flatMap((name) => (problemWith(name) ? [] : [[name, namespace.name] as const])),
   );
-  // Where nothing is reserved, each route then reads one cell.
-  const inUse = presence(graph, 'host.reserved', holders, () => ['any']);
+  // Lets each route read just one cell when no host is reserved.
+  const inUse = presence(graph, 'host.reserved', reservedBy, () => ['any']);
 
   return {
-    holders,
+    reservedBy,
     allows(namespace, host) {
       if (isTrusted(settings, namespace) || !inUse.get('any')) return true;
       const narrowest = coveringNames(host)
-        .map((name) => holders.get(name))
+        .map((name) => reservedBy.get(name))
         .find(Boolean);
       return narrowest?.includes(namespace) ?? true;
     },

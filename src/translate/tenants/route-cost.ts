@@ -10,7 +10,7 @@ import { sum } from '../values.ts';
 import { excessOf } from './limits.ts';
 import type { Limit } from './limits.ts';
 
-// Works out from a route's model the most that lowering it could yield, without lowering it.
+// Estimates the most that lowering a route could produce, without lowering it.
 
 /** Enough of a route to tell what it costs. */
 export interface Costed {
@@ -95,7 +95,7 @@ function backendsOf({ action }: RuleModel): string[] {
   return action.type === 'forward' ? action.backends.map(({ origin, port }) => `${keyOf(origin)} ${port}`) : [];
 }
 
-/** In the order in which they are measured, as each takes time in step with the ones before. */
+/** Measured in this order, since passing the earlier limits bounds the time that the later measures take. */
 const MEASURES: readonly (readonly [Limit, (route: Costed) => number])[] = [
   [
     'matches',

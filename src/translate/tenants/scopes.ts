@@ -4,10 +4,10 @@ import { answersChallenge, hostsOf, literalAround, piecesOf, rankOf, rankOfPiece
 import { isIngressModel } from '../routing-model.ts';
 import type { MatchModel, RouteModel } from '../routing-model.ts';
 
-// Where routes of every kind lie, for the questions that set one tenant's against another's.
+// The hosts and paths of any kind of route, for comparing one tenant's routes with another's.
 
 /** One match on one host. */
-export interface Scope {
+export interface MatchScope {
   /** `*` for any. */
   readonly host: string;
   /** All that it matches starts with this. */
@@ -22,7 +22,7 @@ export function patternOf(host = ''): string {
   return host === '' || host.endsWith('*') ? ANY_HOST : host;
 }
 
-/** Without those of challenges, and of TCP and UDP, which have none. */
+/** Leaves out ACME challenges, and TCP and UDP routes, which have no hosts. */
 export function hostsOfRoute(route: RouteModel): string[] {
   if (!isIngressModel(route))
     return sortedUnique(
@@ -35,7 +35,7 @@ export function hostsOfRoute(route: RouteModel): string[] {
 }
 
 /** Whether some match asks for more than a host and a literal path. */
-export function isIntricate(route: RouteModel): boolean {
+export function isComplex(route: RouteModel): boolean {
   const { methods, headers = [] } = isIngressModel(route) ? route.criteria : {};
   const asksMore = (match: MatchModel): boolean =>
     match.path.type === 'regex' || !!match.method || match.headers.length > 0 || !!match.written;
@@ -47,13 +47,13 @@ export function isIntricate(route: RouteModel): boolean {
   );
 }
 
-function scopeOf(host: string, match: MatchModel, rank: readonly number[]): Scope {
+function scopeOf(host: string, match: MatchModel, rank: readonly number[]): MatchScope {
   const path = match.path.type === 'regex' ? literalAround(match.path) : match.path;
   return { host: patternOf(host), path: spelling(path), exact: path.type === 'exact', method: match.method, rank };
 }
 
-/** Without those of challenges and default backends, which are meant to share a host. */
-export function scopesOf(route: RouteModel): Scope[] {
+/** Leaves out ACME challenges and default backends, which are meant to share a host. */
+export function scopesOf(route: RouteModel): MatchScope[] {
   if (route.protocol === 'stream') return [];
   if (isIngressModel(route)) {
     const pieces = new Map(piecesOf(route).results.map((piece) => [piece.match, piece]));

@@ -10,7 +10,7 @@ import { costed } from './bounds.ts';
 import { excessOf, limitFor } from './limits.ts';
 import { routeExcess } from './route-cost.ts';
 
-/** So many of each EndpointSlice's addresses always take traffic, and do not count toward the limit. */
+/** This many addresses of each EndpointSlice always take traffic, and do not count toward the limit. */
 const FREE_ADDRESSES = 8;
 
 export interface TargetBounds {

@@ -2,7 +2,7 @@ import type { TranslationSettings } from '../../model/translation.ts';
 
 type Trust = Pick<TranslationSettings, 'trustedNamespaces' | 'dedicated'>;
 
-/** The trusted namespaces together, where tenants are named by their namespace. */
+/** The tenant name that all trusted namespaces share. Any other tenant is named by its namespace. */
 export const PLATFORM = '*';
 
 /** Cluster-scoped objects have the empty namespace. */

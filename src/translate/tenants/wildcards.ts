@@ -9,13 +9,14 @@ import type { HostRights } from './host-rights.ts';
 import { hostsOfRoute, patternOf } from './scopes.ts';
 import { withoutHosts } from './without-hosts.ts';
 
-// A route with a wildcard or no host would get whatever a reserved host's own routes leave. Only `expressions` can match
-// all hosts but one, so the reserved host gets a 404 of its own instead, which ranks below its routes and above the rest.
+// A route with a wildcard or no host would get the requests that a reserved host's own routes do not match. Only
+// `expressions` can exclude a host, so the reserved host gets a 404 route instead, ranked below its own routes and
+// above the rest.
 
 export interface Wildcards {
   /** Keyed by a name of their own, and lowered as Ingresses are. */
-  readonly answers: Collection<IngressModel>;
-  /** A tracked read of the route, less each wildcard that no such 404 can keep from a host that it may not use. */
+  readonly notFound: Collection<IngressModel>;
+  /** A tracked read of the route, without any wildcard that would still reach a host reserved for others. */
   readonly confined: <M extends RouteModel>(route: M) => M;
 }
 
@@ -34,11 +35,11 @@ const NOT_FOUND: RuleModel = {
   plugins: [],
 };
 
-function notFoundOn(host: string, holder: string): IngressModel {
+function notFoundOn(host: string, owner: string): IngressModel {
   const name = `lockstep~reserved.${host.replace('*', '_')}`;
   return {
-    key: objectKey('Namespace', host, holder),
-    origin: { kind: 'Namespace', apiVersion: 'v1', namespace: '', name: holder, uid: '', createdAt: '', tags: [] },
+    key: objectKey('Namespace', host, owner),
+    origin: { kind: 'Namespace', apiVersion: 'v1', namespace: '', name: owner, uid: '', createdAt: '', tags: [] },
     protocol: 'http',
     bindings: [],
     options: {},
@@ -65,23 +66,23 @@ export function confineWildcards(
   });
   const owners = graph.index<readonly (string | { readonly namespace: string })[], string>(
     'host.owners',
-    [rights.holders, rights.listeners],
+    [rights.reservedBy, rights.listeners],
     (all, host) => all.map((owner) => [host, typeof owner === 'string' ? owner : owner.namespace]),
   );
 
   /** Of the broader routes that reach the host, whether some may use it, and whether some may not. */
   const reached = graph.each('host.reached', owners, ([owner = ''], host) => {
-    const verdicts = broaderHosts(host)
+    const permitted = broaderHosts(host)
       .flatMap((pattern) => users.get(pattern) ?? [])
       .map(({ namespace, kind }) =>
         kind === 'Ingress' ? !rights.whyNotIngress(namespace, host) : rights.allows(namespace, host),
       );
-    return { owner, byOwn: verdicts.includes(true), byOthers: verdicts.includes(false) };
+    return { owner, byOwn: permitted.includes(true), byOthers: permitted.includes(false) };
   });
   const wanted = graph.index('host.not-found', reached, ({ owner, byOwn, byOthers }, host) =>
     byOthers && !byOwn ? [[objectKey('Namespace', host, owner), notFoundOn(host, owner)]] : [],
   );
-  const beneath = graph.index('host.reserved-beneath', rights.holders, (_, host) =>
+  const beneath = graph.index('host.reserved-beneath', rights.reservedBy, (_, host) =>
     broaderHosts(host).map((pattern) => [pattern, host]),
   );
 
@@ -90,12 +91,12 @@ export function confineWildcards(
     pattern: string,
     isChallenge: boolean,
   ): string | undefined {
-    // The 404 would also take the host from a broader route that may use it. A stream has no such answer, and
-    // an Ingress's challenge ranks above it.
-    const isUnstoppable = protocol === 'stream' || isChallenge;
+    // There is no 404 if a broader route may use the host. It also cannot stop a stream, or an Ingress's challenge,
+    // which outranks it.
+    const escapes404 = protocol === 'stream' || isChallenge;
     const exposed = beneath
       .get(pattern)
-      ?.find((host) => !rights.allows(namespace, host) && (isUnstoppable || reached.get(host)?.byOwn));
+      ?.find((host) => !rights.allows(namespace, host) && (escapes404 || reached.get(host)?.byOwn));
     const what = pattern === ANY_HOST ? 'having no hostname' : pattern;
     return (
       exposed &&
@@ -104,11 +105,11 @@ export function confineWildcards(
   }
 
   return {
-    answers: graph.each('host.not-found.model', wanted, ([model]) => model),
+    notFound: graph.each('host.not-found.model', wanted, ([model]) => model),
     confined(route) {
-      const refusalsOf = (patterns: readonly string[], isChallenge: boolean): Map<string, string | undefined> =>
+      const reasonsFor = (patterns: readonly string[], isChallenge: boolean): Map<string, string | undefined> =>
         new Map(patterns.map((pattern) => [pattern, whyNot(route, pattern, isChallenge)]));
-      const [rules, challenges] = [refusalsOf(patternsOf(route), false), refusalsOf(challengePatternsOf(route), true)];
+      const [rules, challenges] = [reasonsFor(patternsOf(route), false), reasonsFor(challengePatternsOf(route), true)];
       if (![...rules.values(), ...challenges.values()].some(Boolean)) return route;
       return withoutHosts(route, (host, isChallenge) => (isChallenge ? challenges : rules).get(patternOf(host)));
     },

@@ -40,9 +40,9 @@ function fragmentKey({ entity }: Authority): string {
   return `authority:${entity.body.id}`;
 }
 
-function draftAuthority(overlay: Overlay, holder: Secret | ConfigMap): AuthorityDraft {
-  const refuse = (message: string): AuthorityDraft => ({ faults: [invalidField(holder, 'data', message)] });
-  const facts = holder.kind === 'Secret' ? holder.content?.authority : holder.authority;
+function draftAuthority(overlay: Overlay, owner: Secret | ConfigMap): AuthorityDraft {
+  const refuse = (message: string): AuthorityDraft => ({ faults: [invalidField(owner, 'data', message)] });
+  const facts = owner.kind === 'Secret' ? owner.content?.authority : owner.authority;
   if (!facts?.usable) return refuse(facts?.problem ?? 'needs a CA certificate in cert or ca.crt');
   const [certificate, ...others] = facts.certificates;
   if (!facts.id) return refuse('needs a UUID in id');
@@ -52,21 +52,21 @@ function draftAuthority(overlay: Overlay, holder: Secret | ConfigMap): Authority
   // Kong refuses a whole configuration that holds an expired CA.
   if (overlay.hasPassed(notAfter)) return refuse(`the CA certificate expired at ${new Date(notAfter).toISOString()}`);
 
-  const body = { id: facts.id, cert: pem, tags: tagsOf(originOf(holder)) };
-  const entity: Entity = { section: 'ca_certificates', body, owner: keyOf(holder) };
-  return { faults: tagFaults(holder), authority: { ...ageOf(holder), fingerprint, entity } };
+  const body = { id: facts.id, cert: pem, tags: tagsOf(originOf(owner)) };
+  const entity: Entity = { section: 'ca_certificates', body, owner: keyOf(owner) };
+  return { faults: tagFaults(owner), authority: { ...ageOf(owner), fingerprint, entity } };
 }
 
 /** The CA certificates in labelled Secrets and ConfigMaps. */
 export function certificateAuthorities({ graph, store, overlay, settings }: TranslationInputs): Authorities {
-  const decisions = overlay.onDemand('authority', { kinds: ['Secret', 'ConfigMap'], retention: 'allowed' }, (holder) =>
-    draftAuthority(overlay, holder),
+  const decisions = overlay.onDemand('authority', { kinds: ['Secret', 'ConfigMap'], retention: 'allowed' }, (owner) =>
+    draftAuthority(overlay, owner),
   );
-  // A CA is on offer for as long as its decision is read: here, or by a Service that names it. So a dedicated fleet
-  // never fetches another tenant's, nor loses an id to it.
+  // A CA is available while its decision is read, either here or by a Service that names it. So a dedicated fleet
+  // never fetches another tenant's CA, or loses an id to one.
   const isNear = (namespace: string): boolean => namespace === (settings.dedicated?.namespace ?? namespace);
   graph.each<Secret | ConfigMap, string>(
-    'authority.unasked',
+    'authority.labelled',
     [store.all('Secret'), store.all('ConfigMap')],
     ({ labels, namespace }, key) =>
       labels[LABEL] === 'true' && isNear(namespace) ? decisions.get(key).mode : undefined,
@@ -76,7 +76,7 @@ export function certificateAuthorities({ graph, store, overlay, settings }: Tran
   );
   const byId = graph.index('authority.by-id', offered, (offers) => offers.map((one) => [fragmentKey(one), one]));
 
-  /** Copies of one CA in several namespaces are as good as one. */
+  /** Copies of the same CA in several namespaces do not conflict. */
   function conflictOf(authority: Authority): Fault[] {
     const message = 'an older Secret or ConfigMap has another CA certificate under this id';
     return (oldest(byId.get(fragmentKey(authority))) ?? authority).fingerprint === authority.fingerprint
@@ -88,9 +88,9 @@ export function certificateAuthorities({ graph, store, overlay, settings }: Tran
     const refuse = (what: string): Fault[] => [
       { culprit: key, kind: 'invalid', message: `${describeKey(key)} ${what}` },
     ];
-    const holder = store.get(key);
-    if (!holder) return refuse('does not exist, or lacks the label that has it watched');
-    if (holder.labels[LABEL] !== 'true') return refuse(`lacks the label ${LABEL}: "true"`);
+    const owner = store.get(key);
+    if (!owner) return refuse('does not exist, or lacks the label that Lockstep needs to watch it');
+    if (owner.labels[LABEL] !== 'true') return refuse(`lacks the label ${LABEL}: "true"`);
     const { served, faults } = decisions.get(key);
     const authority = served?.authority;
     if (!authority) return faults;

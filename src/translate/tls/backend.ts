@@ -3,7 +3,7 @@ import type { Service } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { AnnotationReader } from '../annotations/reader.ts';
-import { annotationField, invalidField, reportable, troubleWith } from '../faults.ts';
+import { annotationField, invalidField, referenceFaults, reportable } from '../faults.ts';
 import type { BackendTls, Origin, ServiceOptions } from '../routing-model.ts';
 import { definedFields } from '../values.ts';
 import type { Authorities } from './authorities.ts';
@@ -27,13 +27,13 @@ export function readBackendTls(
   service: Service,
 ): { tls?: BackendTls; faults: Fault[]; warnings: Fault[] } {
   const [strict, lenient] = [new AnnotationReader(service), new AnnotationReader(service)];
-  const [faults, warnings] = [strict.problems, lenient.problems];
+  const [faults, warnings] = [strict.faults, lenient.faults];
   const verify = strict.flag('tls-verify');
   const verifyDepth = strict.whole('tls-verify-depth', 0, MAX_VERIFY_DEPTH);
 
   const found = (['Secret', 'ConfigMap'] as const).flatMap((kind) => {
     const names = strict.list(CA_LISTS[kind], `the name of a ${kind}`, objectName) ?? [];
-    if (names.length > 0 && !verify) lenient.complain(CA_LISTS[kind], 'has no effect without konghq.com/tls-verify');
+    if (names.length > 0 && !verify) lenient.report(CA_LISTS[kind], 'has no effect without konghq.com/tls-verify');
     return verify ? names.map((name) => authorities.idOf(objectKey(kind, service.namespace, name))) : [];
   });
   const trusted = sortedUnique(found.filter((one) => typeof one === 'string'));
@@ -46,7 +46,7 @@ export function readBackendTls(
   const secret = name === undefined ? undefined : objectKey('Secret', service.namespace, name);
   const pair = secret && keyPairs.get(secret);
   const id = pair?.served?.usable?.entity.body.id;
-  if (secret && pair) warnings.push(...troubleWith(secret, pair));
+  if (secret && pair) warnings.push(...referenceFaults(secret, pair));
 
   const tls = definedFields({
     verify,
@@ -58,7 +58,7 @@ export function readBackendTls(
 }
 
 /** Only the route knows the protocol: it may come from `appProtocol` or a policy, of which an Ingress reads neither. */
-export function idleTls(service: Origin, { protocol, tls }: ServiceOptions): Fault[] {
+export function ignoredTls(service: Origin, { protocol, tls }: ServiceOptions): Fault[] {
   // Asking to verify a gRPC backend closes the rule, and is reported there.
   const asked = tls?.clientCertificate ?? tls?.verifyDepth ?? (tls?.verify && protocol !== 'grpcs');
   if (!asked || protocol === 'https' || protocol === 'tls') return [];

@@ -51,10 +51,10 @@ function certificatesIn(
     reason: 'InvalidCACertificateRef',
     message: `${describeKey(key)} ${what}`,
   });
-  const holder = store.all(kind).get(key);
-  if (!holder) return refuse('does not exist, or lacks the label of --configmap-label-selector');
+  const owner = store.all(kind).get(key);
+  if (!owner) return refuse('does not exist, or lacks the label of --configmap-label-selector');
   // Kong refuses a whole configuration that holds an expired CA.
-  const certificates = holder.authority?.usable ? holder.authority.certificates : [];
+  const certificates = owner.authority?.usable ? owner.authority.certificates : [];
   const usable = certificates.filter(({ isCa, notAfter }) => isCa && !overlay.hasPassed(notAfter));
   return usable.length > 0 ? usable : refuse('has no unexpired CA certificate in ca.crt');
 }
@@ -90,7 +90,7 @@ function draftPolicy(inputs: TranslationInputs, policy: BackendTLSPolicy): TlsPo
 
 export function decideTlsPolicies(inputs: TranslationInputs): TlsPolicies {
   const { graph, store, overlay } = inputs;
-  // An earlier version would go on trusting what its owner has struck off.
+  // Never retain an earlier version: it would keep trusting CAs that the owner has removed.
   const decisions = overlay.onDemand('tls-policy', { kinds: ['BackendTLSPolicy'], retention: 'never' }, (policy) =>
     draftPolicy(inputs, policy),
   );

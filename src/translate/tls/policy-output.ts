@@ -18,7 +18,7 @@ import type { TlsPolicies } from './policies.ts';
 export type PolicyUse = readonly [policy: ObjectKey, gateway: ObjectKey];
 
 /** Why the policy governs nothing, if it does not. */
-function idleness({ store }: TranslationInputs, policies: TlsPolicies, policy: BackendTLSPolicy): Problem | undefined {
+function whyUnused({ store }: TranslationInputs, policies: TlsPolicies, policy: BackendTLSPolicy): Problem | undefined {
   const targets = servicesOf(policy).filter(([service, section]) => {
     const ports = store.all('Service').get(service)?.ports;
     return ports && (!section || ports.some(({ name }) => name === section));
@@ -59,9 +59,9 @@ export function tlsPolicyOutput(
     if (!policy) return undefined;
     const key = keyOf(policy);
     const { wanted, faults } = policies.decisions.get(key);
-    const refusal = problemOf(wanted?.reason ?? 'Invalid', faults, key);
+    const notAccepted = problemOf(wanted?.reason ?? 'Invalid', faults, key);
     const conditions = [
-      positive('Accepted', idleness(inputs, policies, policy) ?? refusal),
+      positive('Accepted', whyUnused(inputs, policies, policy) ?? notAccepted),
       positive('ResolvedRefs', combine(wanted?.unresolved ?? [])),
     ];
     const entries = gateways.map((gateway) => ({

@@ -7,12 +7,12 @@ import { entityId } from '../kong/index.ts';
 import { oldest } from '../oldest.ts';
 import type { KeyPairs } from './key-pairs.ts';
 
-/** A listener's or an Ingress's wish to have its certificate shown for one name. */
-export interface NameClaim extends Aged {
+/** A listener or an Ingress asking for its certificate to be served for one host name. */
+export interface SniRequest extends Aged {
   /** The listener's id, or the Ingress's key. */
   readonly id: string;
 
-  /** Only an earlier version of the claimant asks for the name. */
+  /** Only a retained version of the object asks for the name. */
   readonly outdated: boolean;
   readonly host: string;
   readonly secret: ObjectKey;
@@ -20,24 +20,24 @@ export interface NameClaim extends Aged {
   readonly token: string;
 }
 
-export type NameClaims = Collection<readonly NameClaim[]>;
+export type SniRequests = Collection<readonly SniRequest[]>;
 
 /** Keyed by host name. Kong picks certificates by name alone, so each name has one. */
-export function nameWinners(graph: Derivations, claims: readonly NameClaims[]): Collection<NameClaim> {
-  const claimants = graph.index('sni.claimants', claims, (all) => all.map((one) => [one.host, one]));
-  return graph.each('sni.winner', claimants, (all) =>
+export function sniWinners(graph: Derivations, requests: readonly SniRequests[]): Collection<SniRequest> {
+  const candidates = graph.index('sni.candidates', requests, (all) => all.map((one) => [one.host, one]));
+  return graph.each('sni.winner', candidates, (all) =>
     oldest(all, (a, b) => Number(a.outdated) - Number(b.outdated) || compareAge(a, b)),
   );
 }
 
 /** Empty when the Secret has no usable certificate. */
-export function nameClaim(keyPairs: KeyPairs, wanted: Omit<NameClaim, 'certificateId' | 'token'>): NameClaim[] {
+export function sniRequest(keyPairs: KeyPairs, wanted: Omit<SniRequest, 'certificateId' | 'token'>): SniRequest[] {
   const usable = keyPairs.get(wanted.secret).served?.usable;
   return usable ? [{ ...wanted, certificateId: usable.entity.body.id, token: usable.token }] : [];
 }
 
 /** The SNIs of the names that `owner` has won. */
-export function serverNameFragment(key: string, owner: ObjectKey, won: readonly NameClaim[]): Fragment {
+export function serverNameFragment(key: string, owner: ObjectKey, won: readonly SniRequest[]): Fragment {
   const entities = won.map(({ host, certificateId }): Entity => {
     return { section: 'snis', body: { id: entityId('snis', host), name: host, certificate: certificateId }, owner };
   });

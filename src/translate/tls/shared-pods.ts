@@ -28,7 +28,7 @@ function mayReuse(own: Handshake, other: Handshake): boolean {
   return own.trust !== other.trust && own.clientCertificate === other.clientCertificate && sameName;
 }
 
-/** Returns how to mark the verified rules that Kong, left to itself, could give a connection verified otherwise. */
+/** Returns how to mark the verified rules for which Kong might reuse a connection made under other TLS settings. */
 export function sharedPods(
   graph: Derivations,
   routes: readonly Collection<RouteModel>[],

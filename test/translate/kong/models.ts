@@ -162,7 +162,7 @@ export class Lowering {
 
   refusals() {
     this.graph.settle();
-    return [...this.lowered.refusals.entries()]
+    return [...this.lowered.ruleFaults.entries()]
       .flatMap(([key, list]) => list.map((refusal) => ({ key, ...refusal })))
       .sort(byKey);
   }

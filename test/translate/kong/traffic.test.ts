@@ -3,7 +3,7 @@ import { connect, createServer } from 'node:http2';
 import type { IncomingHttpHeaders } from 'node:http2';
 import type { AddressInfo } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { entityId, pluginEntities, specimenOf } from '../../../src/translate/kong/index.ts';
+import { entityId, pluginEntities, validationRouteOf } from '../../../src/translate/kong/index.ts';
 import type { PathChange, RedirectAction } from '../../../src/translate/routing-model.ts';
 import { needRealKong } from '../../support/needs.ts';
 import { both, FLAVORS, forward, http, https, match, plugin, redirect, route, rule } from './models.ts';
@@ -129,7 +129,7 @@ describe.each(FLAVORS)('traffic under %s', (flavor) => {
     });
 
     test('a specimen is accepted and matches nothing', async () => {
-      const specimen = Object.values(specimenOf(plugin('request-termination', { status_code: 418 })));
+      const specimen = Object.values(validationRouteOf(plugin('request-termination', { status_code: 418 })));
       await rig.post(specimen.flatMap(({ entities }) => entities));
       expect(await rig.outcome({ host: 'specimen.lockstep.invalid' })).toBe('404');
     });

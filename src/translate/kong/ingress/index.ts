@@ -5,121 +5,135 @@ import { describeKey } from '../../../model/keys.ts';
 import type { Profile } from '../../../model/plan.ts';
 import { oldestWins } from '../../oldest.ts';
 import { isClosed } from '../../routing-model.ts';
-import type { IngressModel, Refusal, RuleModel } from '../../routing-model.ts';
-import type { Stakes } from '../expressions.ts';
+import type { IngressModel, RuleFault, RuleModel } from '../../routing-model.ts';
+import type { RouteRanking } from '../expressions.ts';
+import { overlapBuckets } from '../overlap-buckets.ts';
 import type { Placed, Placement } from '../placement.ts';
-import { hostRank, seniorityOf } from '../precedence.ts';
-import { entrantOf } from '../priorities.ts';
-import type { Entrant, PriorityOf } from '../priorities.ts';
-import { unlessThrown } from '../refusal.ts';
-import { shelvesOf } from '../shelves.ts';
+import { hostRank, tieBreakOf } from '../precedence.ts';
+import { rankedMatch } from '../priorities.ts';
+import type { PriorityOf, RankedMatch } from '../priorities.ts';
+import { unlessThrown } from '../rule-faults.ts';
 import type { Flavor } from '../traditional/kong-order.ts';
 import { closed } from '../widening.ts';
 import { expressionFields } from './expressions.ts';
-import { compareContenders, contenderOf, hostsOf, piecesOf, rankOfPiece, tiesOf, weightOf } from './pieces.ts';
-import type { Contender, Piece } from './pieces.ts';
+import {
+  compareCompetitors,
+  competitorOf,
+  conflictKeysOf,
+  hostsOf,
+  piecesOf,
+  rankOfPiece,
+  weightOf,
+} from './pieces.ts';
+import type { Competitor, PathPiece } from './pieces.ts';
 import { traditionalFields } from './traditional.ts';
 
-// An Ingress gets the Kong routes that KIC gives it, one for each host and backend. A host or a path leaves its route
-// only where it would otherwise have the rank of another.
+// An Ingress gets the same Kong routes as with KIC: one per host and backend. A host or path gets a separate route
+// only when sharing one would give it the wrong rank.
 
-type Pieces = [Piece, ...Piece[]];
+type Pieces = [PathPiece, ...PathPiece[]];
 
-/** The names of other kinds of route. A namespace may be called `httproute` or `lockstep`. */
+/**
+ * Names that other kinds of route use. An Ingress could produce one, in a namespace called `httproute` or `lockstep`.
+ */
 const RESERVED_NAME = /^((http|grpc|tcp|tls|udp)route\..*\.\d+\.\d+|lockstep\.unmatched-grpc)$/;
 
-function nameContests(ingress: IngressModel): (readonly [string, Contender])[] {
+function wantedNames(ingress: IngressModel): (readonly [string, Competitor])[] {
   const { key, origin, entries } = ingress;
   return entries.map(({ name, role }, rule) => [
     `name ${name}`,
-    { ...seniorityOf(origin, rule, 0), route: key, grade: Number(role === 'challenge') },
+    { ...tieBreakOf(origin, rule, 0), route: key, grade: Number(role === 'challenge') },
   ]);
 }
 
-function entrantFor({ origin }: IngressModel, host: string, piece: Piece): Entrant {
+function rankedFor({ origin }: IngressModel, host: string, piece: PathPiece): RankedMatch {
   const { rule, match } = piece;
-  return entrantOf(host, match, rankOfPiece(host, piece, 'expressions'), seniorityOf(origin, rule.index, match.index));
+  return rankedMatch(host, match, rankOfPiece(host, piece, 'expressions'), tieBreakOf(origin, rule.index, match.index));
 }
 
-function shelvesFor(host: string, { scope, match }: Piece): ReturnType<typeof shelvesOf> {
+function bucketsFor(host: string, { scope, match }: PathPiece): ReturnType<typeof overlapBuckets> {
   const { kinds, headers } = weightOf(scope);
-  return shelvesOf(host, kinds > 0 ? `${kinds}.${headers}` : '', match.path);
+  return overlapBuckets(host, kinds > 0 ? `${kinds}.${headers}` : '', match.path);
 }
 
-function occupiedBy(pieces: readonly Piece[]): string[] {
+function occupiedBy(pieces: readonly PathPiece[]): string[] {
   // These outrank nothing on their host.
   const rules = pieces.filter(({ scope }) => scope.role !== 'default' && scope.role !== 'reserved');
   return [
-    ...new Set(rules.flatMap((piece) => hostsOf(piece.scope).flatMap((host) => shelvesFor(host, piece).occupied))),
+    ...new Set(rules.flatMap((piece) => hostsOf(piece.scope).flatMap((host) => bucketsFor(host, piece).occupied))),
   ];
 }
 
-export function ingressStakesOf(ingress: IngressModel): Stakes {
+export function ingressRankingOf(ingress: IngressModel): RouteRanking {
   const pieces = piecesOf(ingress).results;
   const matches = partition(pieces, ({ rule, match }) => [rule.index, match.index]);
   return {
-    entrants: matches.flatMap(([piece]) => hostsOf(piece.scope).map((host) => entrantFor(ingress, host, piece))),
-    shelves: occupiedBy(pieces),
+    matches: matches.flatMap(([piece]) => hostsOf(piece.scope).map((host) => rankedFor(ingress, host, piece))),
+    buckets: occupiedBy(pieces),
   };
 }
 
-function lossOf({ rule, match, scope }: Piece, self: Contender, winner: Contender): Refusal {
+function duplicateFault({ rule, match, scope }: PathPiece, self: Competitor, winner: Competitor): RuleFault {
   // An owner learns nothing about other namespaces.
   const other = winner.namespace === self.namespace ? describeKey(winner.route) : 'an older Ingress';
-  const rival = winner.route === self.route ? 'an earlier path of this Ingress' : other;
+  const winnerName = winner.route === self.route ? 'an earlier path of this Ingress' : other;
   const what = scope.role === 'default' ? 'takes the requests that match nothing else' : 'has the same host and path';
-  const message = `is not served, as ${rival} ${what}`;
+  const message = `is not served, as ${winnerName} ${what}`;
   return { rule: rule.index, match: match.index, message, ...(winner.route !== self.route && { outranked: true }) };
 }
 
 /** The pieces that may share a Kong route: mostly those of one rule. */
-function bundlesOf(pieces: readonly Piece[]): Pieces[] {
-  // Kong names only the route that it refuses. While closed each pattern has its own, so that just the bad one goes.
-  const isApart = ({ rule, match }: Piece): boolean =>
+function bundlesOf(pieces: readonly PathPiece[]): Pieces[] {
+  // Kong's errors name a route, not a path. So each closed pattern gets its own route, and only the bad one is
+  // removed.
+  const isApart = ({ rule, match }: PathPiece): boolean =>
     match.written !== undefined || (isClosed(rule) && match.path.type === 'regex');
   const ordered = pieces.toSorted((a, b) => a.rule.index - b.rule.index || Number(isApart(a)) - Number(isApart(b)));
   return partition(ordered, (piece) => [piece.rule.index, isClosed(piece.rule), isApart(piece) && piece.match.index]);
 }
 
 /** One Kong route. */
-interface Share {
+interface RouteGroup {
   readonly hosts: readonly string[];
   readonly pieces: Pieces;
   readonly priority?: number;
 }
 
-/** What Ingresses settle among themselves: names, and who gets the very same requests. */
-export interface IngressContests {
-  readonly standing: (ingress: IngressModel, pieces?: readonly Piece[]) => { kept: Piece[]; lost: Refusal[] };
+/** Conflicts between Ingresses: over Kong route names, and over identical matches. */
+export interface IngressConflicts {
+  readonly withoutDuplicates: (
+    ingress: IngressModel,
+    pieces?: readonly PathPiece[],
+  ) => { kept: PathPiece[]; lost: RuleFault[] };
   readonly nameOf: (ingress: IngressModel, rule: RuleModel) => string;
 }
 
-export function ingressContests(graph: Derivations, ingresses: Collection<IngressModel>): IngressContests {
-  const stakes = graph.each('kong.ingress-stakes', ingresses, (ingress) =>
+export function ingressConflicts(graph: Derivations, ingresses: Collection<IngressModel>): IngressConflicts {
+  const wanted = graph.each('kong.ingress-wanted', ingresses, (ingress) =>
     unlessThrown(() => [
-      ...nameContests(ingress),
+      ...wantedNames(ingress),
       ...piecesOf(ingress).results.flatMap((piece) =>
-        tiesOf(piece).map((tie) => [tie, contenderOf(ingress, piece)] as const),
+        conflictKeysOf(piece).map((key) => [key, competitorOf(ingress, piece)] as const),
       ),
     ]),
   );
-  const { winnerOf } = oldestWins(graph, 'kong.ingress-conflicts', stakes, (list) => list, compareContenders);
+  const { winnerOf } = oldestWins(graph, 'kong.ingress-conflicts', wanted, (list) => list, compareCompetitors);
 
-  /** Takes out each piece that another, which matches the very same requests, wins from. */
-  function standing(
+  /** Removes each piece that loses to an identical one. */
+  function withoutDuplicates(
     ingress: IngressModel,
-    pieces: readonly Piece[] = piecesOf(ingress).results,
-  ): { kept: Piece[]; lost: Refusal[] } {
-    const lost: Refusal[] = [];
+    pieces: readonly PathPiece[] = piecesOf(ingress).results,
+  ): { kept: PathPiece[]; lost: RuleFault[] } {
+    const lost: RuleFault[] = [];
     const kept = pieces.filter((piece) => {
-      const self = contenderOf(ingress, piece);
-      const winner = tiesOf(piece)
-        .flatMap((tie) => winnerOf(tie) ?? [])
-        .find((other) => compareContenders(other, self) < 0);
+      const self = competitorOf(ingress, piece);
+      const winner = conflictKeysOf(piece)
+        .flatMap((key) => winnerOf(key) ?? [])
+        .find((other) => compareCompetitors(other, self) < 0);
       if (!winner) return true;
       const leavesTheRest = piece.path.type === 'exact' && piece.match.path.type === 'prefix';
       const sameBackend = winner.route === self.route && winner.rule === self.rule;
-      if (!leavesTheRest && !sameBackend) lost.push(lossOf(piece, self, winner));
+      if (!leavesTheRest && !sameBackend) lost.push(duplicateFault(piece, self, winner));
       return false;
     });
     return { kept, lost };
@@ -129,16 +143,21 @@ export function ingressContests(graph: Derivations, ingresses: Collection<Ingres
   function nameOf({ key, entries }: IngressModel, { index }: RuleModel): string {
     const entry = entries[index];
     const name = entry?.name ?? '';
-    const holder = winnerOf(`name ${name}`);
-    const taken = RESERVED_NAME.test(name) || holder?.route !== key || holder.rule !== index;
-    return taken ? `${name}~${digestOf([key, holder?.route === key ? index : entry]).slice(0, 8)}` : name;
+    const winner = winnerOf(`name ${name}`);
+    const taken = RESERVED_NAME.test(name) || winner?.route !== key || winner.rule !== index;
+    return taken ? `${name}~${digestOf([key, winner?.route === key ? index : entry]).slice(0, 8)}` : name;
   }
 
-  return { standing, nameOf };
+  return { withoutDuplicates, nameOf };
 }
 
-function placeShares(ingress: IngressModel, { nameOf }: IngressContests, shares: Share[], flavor: Profile['flavor']) {
-  return partition(shares, ({ pieces }) => pieces[0].rule.index).flatMap((ofRule) =>
+function placeGroups(
+  ingress: IngressModel,
+  { nameOf }: IngressConflicts,
+  groups: RouteGroup[],
+  flavor: Profile['flavor'],
+) {
+  return partition(groups, ({ pieces }) => pieces[0].rule.index).flatMap((ofRule) =>
     ofRule.map(({ hosts, pieces, priority = 0 }, position): Placement => {
       const [{ rule, match, scope: whole }] = pieces;
       const scope = { ...whole, hosts: hosts.filter(Boolean) };
@@ -154,7 +173,7 @@ function placeShares(ingress: IngressModel, { nameOf }: IngressContests, shares:
         name: nameOf(ingress, rule) + suffix,
         rules: [rule],
         match,
-        // Were the first match blamed for all, it would be left out though it is sound.
+        // Blame the whole rule. Blaming its first match would remove that match even if it is valid.
         ...(matches.length > 1 && !isClosed(rule) && { part: String(rule.index) }),
         bindings: [],
         fields:
@@ -171,35 +190,38 @@ function placeShares(ingress: IngressModel, { nameOf }: IngressContests, shares:
 
 export interface Ranking {
   readonly priorityOf: PriorityOf;
-  /** How many objects are on each shelf. */
-  readonly occupants: Collection<number>;
+  /** How many objects are in each overlap bucket. */
+  readonly bucketCounts: Collection<number>;
 }
 
-/** A route has one priority, that of its highest path. A lower one shares it only where no other rule could tell. */
+/**
+ * A Kong route has the priority of its highest path. A lower path shares the route only if no other rule overlaps it.
+ */
 export function placeIngressByExpression(
   ingress: IngressModel,
-  contests: IngressContests,
-  { priorityOf, occupants }: Ranking,
+  conflicts: IngressConflicts,
+  { priorityOf, bucketCounts }: Ranking,
 ): Placed {
-  const ownPriority = (host: string, piece: Piece): number => priorityOf(entrantFor(ingress, host, piece), piece.match);
-  const { results, refusals } = piecesOf(ingress, (piece) => {
+  const ownPriority = (host: string, piece: PathPiece): number =>
+    priorityOf(rankedFor(ingress, host, piece), piece.match);
+  const { results, ruleFaults } = piecesOf(ingress, (piece) => {
     for (const host of hostsOf(piece.scope)) ownPriority(host, piece);
   });
-  const { kept, lost } = contests.standing(ingress, results);
+  const { kept, lost } = conflicts.withoutDuplicates(ingress, results);
   const bundles = bundlesOf(kept);
-  const bundlesOn = groupBy(bundles.flatMap(occupiedBy), (shelf) => shelf);
-  const ownShelves = new Set(occupiedBy(results));
+  const bundlesOn = groupBy(bundles.flatMap(occupiedBy), (bucket) => bucket);
+  const ownBuckets = new Set(occupiedBy(results));
 
-  const shares = bundles.flatMap((bundle) => {
+  const groups = bundles.flatMap((bundle) => {
     const occupied = new Set(occupiedBy(bundle));
-    const hasOthers = (shelf: string): boolean =>
-      (bundlesOn.get(shelf)?.length ?? 0) > Number(occupied.has(shelf)) ||
-      (occupants.get(shelf) ?? 0) > Number(ownShelves.has(shelf));
+    const hasOthers = (bucket: string): boolean =>
+      (bundlesOn.get(bucket)?.length ?? 0) > Number(occupied.has(bucket)) ||
+      (bucketCounts.get(bucket) ?? 0) > Number(ownBuckets.has(bucket));
     const rows = hostsOf(bundle[0].scope).flatMap((host) => {
       const cells = bundle.map((piece) => ({ piece, priority: ownPriority(host, piece) }));
       const highest = Math.max(...cells.map(({ priority }) => priority));
       const leaves = ({ piece, priority }: (typeof cells)[number]): boolean =>
-        priority < highest && shelvesFor(host, piece).watched.some(hasOthers);
+        priority < highest && bucketsFor(host, piece).watched.some(hasOthers);
       const together = cells.filter((cell) => !leaves(cell)).map(({ piece }) => ({ piece, priority: highest }));
       const routes = [
         ...partition(together, () => ''),
@@ -211,49 +233,51 @@ export function placeIngressByExpression(
       });
     });
     return partition(rows, ({ pieces, priority }) => [priority, pieces.map(({ match }) => match.index)]).map(
-      (alike): Share => ({
+      (alike): RouteGroup => ({
         hosts: alike.map(({ host }) => host),
         pieces: alike[0].pieces,
         priority: alike[0].priority,
       }),
     );
   });
-  return { placements: placeShares(ingress, contests, shares, 'expressions'), refusals: [...refusals, ...lost] };
+  return { placements: placeGroups(ingress, conflicts, groups, 'expressions'), ruleFaults: [...ruleFaults, ...lost] };
 }
 
-/** `extra` is what the contest with all other routes made of it: further routes, and the matches that had to go. */
+/**
+ * `extra` is the result of ordering it against all other routes: the additional Kong routes, and the excluded matches.
+ */
 export function placeIngressTraditionally(
   ingress: IngressModel,
-  contests: IngressContests,
+  conflicts: IngressConflicts,
   flavor: Flavor,
   extra: Placed,
 ): Placed {
-  const { results, refusals } = piecesOf(ingress);
-  const { kept, lost } = contests.standing(ingress, results);
-  const evicted = new Set(extra.refusals.map(({ rule, match }) => `${rule}.${match}`));
+  const { results, ruleFaults } = piecesOf(ingress);
+  const { kept, lost } = conflicts.withoutDuplicates(ingress, results);
+  const excluded = new Set(extra.ruleFaults.map(({ rule, match }) => `${rule}.${match}`));
   const fixed = kept
     .filter(({ match }) => !match.written)
     .flatMap((piece) => {
       const { rule, match, scope } = piece;
-      if (!evicted.has(`${rule.index}.${match.index}`)) return [piece];
+      if (!excluded.has(`${rule.index}.${match.index}`)) return [piece];
       const stays = rule.guards && match.path.type !== 'regex' && !scope.methods && scope.headers.length === 0;
       return stays ? [{ ...piece, rule: closed(rule) }] : [];
     });
   // Kong ranks a route by its widest host.
-  const shares = bundlesOf(fixed).flatMap((pieces) =>
-    partition(hostsOf(pieces[0].scope), hostRank).map((hosts): Share => ({ hosts, pieces })),
+  const groups = bundlesOf(fixed).flatMap((pieces) =>
+    partition(hostsOf(pieces[0].scope), hostRank).map((hosts): RouteGroup => ({ hosts, pieces })),
   );
   const scopes = new Map(kept.map(({ rule, match, scope }) => [`${rule.index}.${match.index}`, scope]));
   const further = extra.placements.map((placement): Placement => {
     const [rule] = placement.rules;
     return {
       ...placement,
-      name: `${contests.nameOf(ingress, rule)}~${digestOf(placement.name).slice(0, 8)}`,
+      name: `${conflicts.nameOf(ingress, rule)}~${digestOf(placement.name).slice(0, 8)}`,
       options: scopes.get(`${rule.index}.${placement.match.index}`)?.options,
     };
   });
   return {
-    placements: [...placeShares(ingress, contests, shares, flavor), ...further],
-    refusals: [...refusals, ...lost, ...extra.refusals],
+    placements: [...placeGroups(ingress, conflicts, groups, flavor), ...further],
+    ruleFaults: [...ruleFaults, ...lost, ...extra.ruleFaults],
   };
 }

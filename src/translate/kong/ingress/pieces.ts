@@ -8,18 +8,18 @@ import type {
   IngressEntry,
   IngressModel,
   MatchModel,
-  Refusal,
   RouteOptions,
+  RuleFault,
   RuleModel,
 } from '../../routing-model.ts';
 import { coversMarker, lowerMatches } from '../placement.ts';
-import { compareSeniority, METHOD_RANKS, rankIn, rankOf, seniorityOf, spelling, writtenOf } from '../precedence.ts';
-import type { Rank, Seniority } from '../precedence.ts';
-import { pathsOf } from '../traditional/claims.ts';
+import { compareTieBreaks, METHOD_RANKS, rankIn, rankOf, spelling, tieBreakOf, writtenOf } from '../precedence.ts';
+import type { Rank, TieBreak } from '../precedence.ts';
+import { pathsOf } from '../traditional/matchers.ts';
 import type { PathRegion } from '../traditional/region.ts';
 
 /** All that a rule of an Ingress asks of a request, apart from its path. */
-export interface Scope extends Omit<Criteria, 'hostAliases'> {
+export interface IngressScope extends Omit<Criteria, 'hostAliases'> {
   readonly role: IngressEntry['role'];
   /** Empty for any host. */
   readonly hosts: readonly string[];
@@ -27,22 +27,22 @@ export interface Scope extends Omit<Criteria, 'hostAliases'> {
 }
 
 /** One entry in a Kong route's `paths`. A segment prefix makes two: the path, and all below it. */
-export interface Piece {
+export interface PathPiece {
   readonly rule: RuleModel;
   readonly match: MatchModel;
-  readonly scope: Scope;
+  readonly scope: IngressScope;
   readonly path: PathRegion;
 }
 
-/** A piece's place among those that match the very same requests. */
-export interface Contender extends Seniority {
+/** What decides between pieces that match the same requests. */
+export interface Competitor extends TieBreak {
   readonly route: ObjectKey;
   /** The lower wins, whatever the age: an Exact path, then a prefix, then a default backend. */
   readonly grade: number;
 }
 
 /** A challenge comes over plain HTTP and with nothing else, whatever the Ingress asks of other requests. */
-function scopeOf({ entries, criteria, options }: IngressModel, rule: number): Scope {
+function scopeOf({ entries, criteria, options }: IngressModel, rule: number): IngressScope {
   const { host = '', role = 'rule' } = entries[rule] ?? {};
   const { hostAliases, ...rest } = criteria;
   const own = host ? [host] : [];
@@ -50,8 +50,8 @@ function scopeOf({ entries, criteria, options }: IngressModel, rule: number): Sc
   return { role, hosts: [...new Set([...own, ...hostAliases])], ...rest, options };
 }
 
-/** The scope of a match that was widened, less what may be the reason. Its rank stays. */
-function widenedScope(scope: Scope, { unvetted }: MatchModel): Scope {
+/** The scope of a widened match, without the conditions that may have caused the failure. Its rank is unchanged. */
+function widenedScope(scope: IngressScope, { unvetted }: MatchModel): IngressScope {
   const { snis: _, ...unnamed } = scope.options;
   return {
     ...scope,
@@ -65,9 +65,9 @@ function widenedScope(scope: Scope, { unvetted }: MatchModel): Scope {
 /** `check` throws for a piece that cannot be served. */
 export function piecesOf(
   ingress: IngressModel,
-  check?: (piece: Piece) => void,
-): { results: Piece[]; refusals: Refusal[] } {
-  const lower = (rule: RuleModel, match: MatchModel): Piece[] => {
+  check?: (piece: PathPiece) => void,
+): { results: PathPiece[]; ruleFaults: RuleFault[] } {
+  const lower = (rule: RuleModel, match: MatchModel): PathPiece[] => {
     const own = scopeOf(ingress, rule.index);
     const scope = match.written ? widenedScope(own, match) : own;
     const pieces = pathsOf(match.path).map((path) => ({ rule, match, scope, path }));
@@ -78,12 +78,12 @@ export function piecesOf(
 }
 
 /** Empty for any host. */
-export function hostsOf({ hosts }: Scope): readonly string[] {
+export function hostsOf({ hosts }: IngressScope): readonly string[] {
   return hosts.length > 0 ? hosts : [''];
 }
 
 /** What the annotations add to its rank. */
-export function weightOf(scope: Scope): { kinds: number; headers: number } {
+export function weightOf(scope: IngressScope): { kinds: number; headers: number } {
   const { methods, snis, headers } = writtenCriteria(scope, scope.options);
   return { kinds: [methods, snis, headers.length].filter(Boolean).length, headers: headers.length };
 }
@@ -92,7 +92,7 @@ export function weightOf(scope: Scope): { kinds: number; headers: number } {
  * Its place in the order that it shares with Gateway API. As with KIC, criteria count for more than the path, and a
  * pattern ranks by `regex-priority` in the traditional flavors, and by its length among the prefixes under `expressions`.
  */
-export function rankOfPiece(host: string, { scope, match }: Piece, flavor: Profile['flavor']): Rank {
+export function rankOfPiece(host: string, { scope, match }: PathPiece, flavor: Profile['flavor']): Rank {
   const { role, regexPriority } = scope;
   if (role !== 'rule') return rankIn(host, role === 'challenge' ? 'challenge' : 'default backend');
   const { path } = writtenOf(match);
@@ -110,24 +110,24 @@ export function rankOfPiece(host: string, { scope, match }: Piece, flavor: Profi
 }
 
 /** Equal for scopes that differ at most in their hosts. */
-function criteriaDigest({ methods, headers, options: { protocols = ['http', 'https'], snis } }: Scope): string {
+function criteriaDigest({ methods, headers, options: { protocols = ['http', 'https'], snis } }: IngressScope): string {
   return digestOf([methods && sortedUnique(methods), headers, protocols, snis && sortedUnique(snis)]);
 }
 
-/** The contests that a piece has to win. Of all default backends, only one counts. */
-export function tiesOf({ scope, path, match }: Piece): string[] {
+/** The keys on which a piece can conflict with others. All default backends share one, since only one is served. */
+export function conflictKeysOf({ scope, path, match }: PathPiece): string[] {
   const defaults = scope.role === 'default' ? ['default'] : [];
-  // It ranks as a narrower one, and so not with those that match the same.
+  // A widened match has the rank of a narrower one, so it does not conflict with identical matches.
   if (match.written) return defaults;
   const where = `${sortedUnique(scope.hosts).join()} ${criteriaDigest(scope)} ${scope.regexPriority ?? 0}`;
   return [`${where} ${path.type} ${path.pattern ?? path.literal}`, ...defaults];
 }
 
-export function contenderOf({ key, origin }: IngressModel, { rule, match, scope }: Piece): Contender {
+export function competitorOf({ key, origin }: IngressModel, { rule, match, scope }: PathPiece): Competitor {
   const grade = scope.role === 'default' ? 2 : Number(match.path.type !== 'exact');
-  return { ...seniorityOf(origin, rule.index, match.index), route: key, grade };
+  return { ...tieBreakOf(origin, rule.index, match.index), route: key, grade };
 }
 
-export function compareContenders(a: Contender, b: Contender): number {
-  return a.grade - b.grade || compareSeniority(a, b);
+export function compareCompetitors(a: Competitor, b: Competitor): number {
+  return a.grade - b.grade || compareTieBreaks(a, b);
 }

@@ -3,17 +3,17 @@ import type { SealedObject } from '../../../model/sealed.ts';
 import { isPlainHost } from '../../hostnames.ts';
 import { writtenCriteria } from '../../routing-model.ts';
 import type { HeaderChoice, IngressModel } from '../../routing-model.ts';
-import { seniorityOf } from '../precedence.ts';
+import { tieBreakOf } from '../precedence.ts';
 import { escapeRegex } from '../text.ts';
-import { pathsOf, withStandIn } from '../traditional/claims.ts';
-import type { Claim, Claimant } from '../traditional/claims.ts';
 import { challengeFields, MAX_REGEX_PRIORITY } from '../traditional/kong-order.ts';
 import type { Flavor } from '../traditional/kong-order.ts';
+import { pathsOf, withClosedForm } from '../traditional/matchers.ts';
+import type { ExpandedMatch, Matcher } from '../traditional/matchers.ts';
 import { kongPath } from '../traditional/paths.ts';
 import { sortHeaders } from '../traditional/region.ts';
 import type { HeaderCondition, Region } from '../traditional/region.ts';
 import { hostsOf, rankOfPiece } from './pieces.ts';
-import type { Piece, Scope } from './pieces.ts';
+import type { IngressScope, PathPiece } from './pieces.ts';
 
 /** An Ingress answers on both schemes, whatever the listeners. */
 const PORTS = { http: [80], https: [443] };
@@ -37,12 +37,12 @@ function headerCondition(header: HeaderChoice): HeaderCondition {
 }
 
 /** Beyond this range, `traditional_compatible` might put the route ahead of a narrower host's. */
-function regexPriorityOf(flavor: Flavor, host: string, { regexPriority = 0 }: Scope): number {
+function regexPriorityOf(flavor: Flavor, host: string, { regexPriority = 0 }: IngressScope): number {
   if (flavor === 'traditional' || isPlainHost(host)) return regexPriority;
   return Math.min(Math.max(regexPriority, 0), MAX_REGEX_PRIORITY - 1);
 }
 
-function regionOf(flavor: Flavor, host: string, { scope, path }: Piece): Region {
+function regionOf(flavor: Flavor, host: string, { scope, path }: PathPiece): Region {
   const { snis } = scope.options;
   return {
     host,
@@ -55,7 +55,7 @@ function regionOf(flavor: Flavor, host: string, { scope, path }: Piece): Region 
 }
 
 /** The scope's hosts must all rank alike. */
-export function traditionalFields(flavor: Flavor, scope: Scope, pieces: readonly Piece[]): SealedObject {
+export function traditionalFields(flavor: Flavor, scope: IngressScope, pieces: readonly PathPiece[]): SealedObject {
   const { role, hosts, methods, headers } = scope;
   const [host = ''] = hosts;
   const regexPriority = regexPriorityOf(flavor, host, scope);
@@ -69,12 +69,16 @@ export function traditionalFields(flavor: Flavor, scope: Scope, pieces: readonly
   };
 }
 
-/** What the pieces of an Ingress ask for, in the terms in which all routes are set against each other. */
-export function claimantsOf(ingress: IngressModel, pieces: readonly Piece[], flavor: Flavor): Claimant[] {
-  const claimsOf = (piece: Piece): Claim[] =>
+/** Turns an Ingress's pieces into matchers, so that they can be ordered against all other routes. */
+export function expandIngressMatches(
+  ingress: IngressModel,
+  pieces: readonly PathPiece[],
+  flavor: Flavor,
+): ExpandedMatch[] {
+  const matchersOf = (piece: PathPiece): Matcher[] =>
     hostsOf(piece.scope).flatMap((host) =>
       (piece.scope.methods ?? [undefined]).map((method) => ({
-        ...seniorityOf(ingress.origin, piece.rule.index, piece.match.index),
+        ...tieBreakOf(ingress.origin, piece.rule.index, piece.match.index),
         ...regionOf(flavor, host, piece),
         ...(method && { method }),
         ...PORTS,
@@ -89,9 +93,9 @@ export function claimantsOf(ingress: IngressModel, pieces: readonly Piece[], fla
   return partition(pieces, ({ rule, match }) => [rule.index, match.index]).map((own) => {
     const [{ rule, match, scope }] = own;
     const { methods: _, ...rest } = scope;
-    const bare: Scope = { ...rest, headers: [], written: writtenCriteria(scope, scope.options) };
-    return withStandIn({ rule, match, claims: own.flatMap(claimsOf) }, (wider) =>
-      pathsOf(wider.path).flatMap((path) => claimsOf({ rule, match: wider, scope: bare, path })),
+    const bare: IngressScope = { ...rest, headers: [], written: writtenCriteria(scope, scope.options) };
+    return withClosedForm({ rule, match, matchers: own.flatMap(matchersOf) }, (wider) =>
+      pathsOf(wider.path).flatMap((path) => matchersOf({ rule, match: wider, scope: bare, path })),
     );
   });
 }

@@ -5,27 +5,27 @@ import { sortedUnique } from '../../../model/order.ts';
 import type { Profile } from '../../../model/plan.ts';
 import type { Lowered } from '../../../model/translation.ts';
 import { isIngressModel } from '../../routing-model.ts';
-import type { IngressModel, Refusal, RouteModel } from '../../routing-model.ts';
+import type { IngressModel, RouteModel, RuleFault } from '../../routing-model.ts';
 import { distinctBy } from '../../values.ts';
 import type { Placed } from '../placement.ts';
-import { Inexpressible, matchFault, unlessThrown, USE_EXPRESSIONS } from '../refusal.ts';
+import { Inexpressible, matchFault, unlessThrown, USE_EXPRESSIONS } from '../rule-faults.ts';
 import { closed, pathAlone } from '../widening.ts';
-import { createAtlas, httpsHosts } from './atlas.ts';
-import type { Atlas } from './atlas.ts';
-import { routeClaimants } from './claims.ts';
-import type { Claim, Claimant } from './claims.ts';
-import type { Conflict } from './contest.ts';
+import type { Conflict } from './enforce-order.ts';
+import { planHostPaths } from './host-paths.ts';
 import { traditionalFlavors } from './kong-order.ts';
 import type { Flavor } from './kong-order.ts';
-import { placePieces } from './placements.ts';
-import type { Piece, Source } from './placements.ts';
-import { survey } from './survey.ts';
+import { httpsHosts, matchIndex } from './match-index.ts';
+import type { MatchIndex } from './match-index.ts';
+import { expandRouteMatches } from './matchers.ts';
+import type { ExpandedMatch, Matcher } from './matchers.ts';
+import { placeHostPaths } from './placements.ts';
+import type { HostPath, Source } from './placements.ts';
 import { nestedWildcards } from './wildcards.ts';
 
-interface Eviction {
+interface Exclusion {
   readonly flavor: Flavor;
   readonly route: ObjectKey;
-  readonly refusal: Refusal;
+  readonly fault: RuleFault;
 }
 
 const PROBLEMS: Readonly<Record<Conflict['kind'], (other: string) => string>> = {
@@ -35,36 +35,36 @@ const PROBLEMS: Readonly<Record<Conflict['kind'], (other: string) => string>> = 
   case: (other) => `ignores the case of header values, so cannot tell it from ${other}; use different values`,
 };
 
-function evictionOf({ kind, loser, other }: Conflict): Eviction {
+function exclusionOf({ kind, loser, other }: Conflict): Exclusion {
   // A route's owner learns nothing about other namespaces.
   const named =
     other.namespace === loser.namespace ? `rule ${other.rule} of ${describeKey(other.route)}` : 'another route';
   const cause = new Inexpressible(`Kong's ${loser.flavor} router ${PROBLEMS[kind](named)}, or ${USE_EXPRESSIONS}`);
-  const refusal = matchFault(loser.rule, loser.match, !!loser.guarded, cause);
-  return { flavor: loser.flavor, route: loser.route, refusal };
+  const fault = matchFault(loser.rule, loser.match, !!loser.guarded, cause);
+  return { flavor: loser.flavor, route: loser.route, fault };
 }
 
-/** What a route needs if no claim is evicted. */
+/** What a route needs if no matcher is excluded. */
 interface Draft {
-  readonly pieces: readonly Piece[];
-  /** The routes whose claims that rests on, its own among them. */
+  readonly hostPaths: readonly HostPath[];
+  /** The routes whose matchers it assumes to be active, its own included. */
   readonly assumes: readonly ObjectKey[];
-  readonly evictions: readonly Eviction[];
+  readonly exclusions: readonly Exclusion[];
 }
 
-function draftOf(claims: readonly Claim[], atlas: Atlas): Draft {
+function draftOf(matchers: readonly Matcher[], index: MatchIndex): Draft {
   const assumes = new Set<ObjectKey>();
-  const { pieces, conflicts } = survey(claims, atlas, ({ route, onEviction }) => {
+  const { hostPaths, conflicts } = planHostPaths(matchers, index, ({ route, ifExcluded }) => {
     assumes.add(route);
-    return onEviction !== 'enters';
+    return ifExcluded !== 'activates';
   });
-  return { pieces, assumes: sortedUnique(assumes), evictions: distinctBy(conflicts.map(evictionOf)) };
+  return { hostPaths, assumes: sortedUnique(assumes), exclusions: distinctBy(conflicts.map(exclusionOf)) };
 }
 
-/** Every match of the route, as it is served. A dropped one is there too, so that it still names its family. */
-function sourcesOf(route: RouteModel, claimants: readonly Claimant[], evicted: readonly Refusal[]): Source[] {
-  const placed = new Map(claimants.map((one) => [`${one.rule.index}.${one.match.index}`, one]));
-  const gone = new Set(evicted.map(({ rule, match }) => `${rule}.${match}`));
+/** Every match of the route, as it is served. Dropped matches are included, so that Kong route names stay the same. */
+function sourcesOf(route: RouteModel, matches: readonly ExpandedMatch[], excluded: readonly RuleFault[]): Source[] {
+  const placed = new Map(matches.map((one) => [`${one.rule.index}.${one.match.index}`, one]));
+  const gone = new Set(excluded.map(({ rule, match }) => `${rule}.${match}`));
   return route.rules.flatMap((ofRule) =>
     ofRule.matches.map((ofMatch) => {
       const id = `${ofRule.index}.${ofMatch.index}`;
@@ -78,66 +78,66 @@ export interface TraditionalInputs {
   readonly routes: Collection<RouteModel>;
   readonly ingresses: Collection<IngressModel>;
   /** Both are tracked reads. */
-  readonly ofIngress: (ingress: IngressModel, flavor: Flavor) => Claimant[];
+  readonly ofIngress: (ingress: IngressModel, flavor: Flavor) => ExpandedMatch[];
   readonly profiles: () => readonly Profile[];
 }
 
 /**
- * Declares what the traditional flavors need to know across routes, and returns how to place one. It takes three
- * steps: each route states its claims, each conflict evicts one party, and the claims that stand get their routes.
- * An Ingress is given only the routes that it needs beyond its fixed ones.
+ * Declares what the traditional flavors need to know across routes, and returns how to place one. There are three
+ * steps: each route lists its matchers, each conflict excludes one match, and the active matchers get Kong routes. For
+ * an Ingress it returns only the routes needed beyond the fixed ones.
  */
 export function traditionalPlacer(
   graph: Derivations,
   { routes, ingresses, ofIngress, profiles }: TraditionalInputs,
 ): { place: (route: RouteModel, flavor: Flavor) => Placed; wildcards: Collection<Lowered> } {
   const servesHttps = httpsHosts(graph, routes);
-  const claimantsOf = (route: RouteModel, flavor: Flavor): ReturnType<typeof routeClaimants> =>
+  const expand = (route: RouteModel, flavor: Flavor): ReturnType<typeof expandRouteMatches> =>
     isIngressModel(route)
-      ? { results: ofIngress(route, flavor), refusals: [] }
-      : routeClaimants(route, flavor, servesHttps);
-  const claims = graph.each<RouteModel, Claim[]>('kong.claims', [routes, ingresses], (route) => {
+      ? { results: ofIngress(route, flavor), ruleFaults: [] }
+      : expandRouteMatches(route, flavor, servesHttps);
+  const matchers = graph.each<RouteModel, Matcher[]>('kong.matchers', [routes, ingresses], (route) => {
     const inUse = traditionalFlavors(profiles());
     return inUse.length > 0 && route.protocol !== 'stream'
-      ? unlessThrown(() => inUse.flatMap((flavor) => claimantsOf(route, flavor).results).flatMap((one) => one.claims))
+      ? unlessThrown(() => inUse.flatMap((flavor) => expand(route, flavor).results).flatMap((one) => one.matchers))
       : undefined;
   });
-  const atlas = createAtlas(graph, claims, servesHttps);
-  const drafts = graph.each('kong.drafts', claims, (list) => unlessThrown(() => draftOf(list, atlas)));
-  const evictions = graph.index('kong.evictions', drafts, (draft) =>
-    draft.evictions.map((each) => [each.route, each] as const),
+  const index = matchIndex(graph, matchers, servesHttps);
+  const drafts = graph.each('kong.drafts', matchers, (list) => unlessThrown(() => draftOf(list, index)));
+  const exclusions = graph.index('kong.exclusions', drafts, (draft) =>
+    draft.exclusions.map((each) => [each.route, each] as const),
   );
 
-  const evictionFor = ({ route, flavor, rule, match }: Claim): Eviction | undefined =>
-    evictions.get(route)?.find((e) => e.flavor === flavor && e.refusal.rule === rule && e.refusal.match === match);
-  const stands = (claim: Claim): boolean =>
-    evictionFor(claim) ? claim.onEviction !== undefined : claim.onEviction !== 'enters';
+  const exclusionFor = ({ route, flavor, rule, match }: Matcher): Exclusion | undefined =>
+    exclusions.get(route)?.find((e) => e.flavor === flavor && e.fault.rule === rule && e.fault.match === match);
+  const isActive = (matcher: Matcher): boolean =>
+    exclusionFor(matcher) ? matcher.ifExcluded !== undefined : matcher.ifExcluded !== 'activates';
 
   function place(route: RouteModel, flavor: Flavor): Placed {
-    const { results, refusals } = claimantsOf(route, flavor);
+    const { results, ruleFaults } = expand(route, flavor);
     const draft = drafts.get(route.key);
-    if (draft?.assumes.every((key) => !evictions.get(key))) {
-      const own = draft.pieces.filter(({ claim }) => claim.flavor === flavor);
-      return { placements: placePieces(route, sourcesOf(route, results, []), own), refusals };
+    if (draft?.assumes.every((key) => !exclusions.get(key))) {
+      const own = draft.hostPaths.filter(({ matcher }) => matcher.flavor === flavor);
+      return { placements: placeHostPaths(route, sourcesOf(route, results, []), own), ruleFaults };
     }
-    const stated = results.flatMap((one) => one.claims);
-    const { pieces, conflicts } = survey(stated, atlas, stands);
-    // An eviction can uncover a redirect to HTTPS that was hidden. Whatever its age it must go, as no other step follows.
+    const stated = results.flatMap((one) => one.matchers);
+    const { hostPaths, conflicts } = planHostPaths(stated, index, isActive);
+    // An exclusion can uncover a hidden redirect to HTTPS. Drop that whatever its age, as there is no further round.
     const uncovered = conflicts
-      .filter(({ claim }) => claim.upgrade)
+      .filter(({ matcher }) => matcher.upgrade)
       .map(
-        ({ kind, claim, loser, other }) =>
-          evictionOf({ kind, claim, loser: claim, other: other === claim ? loser : other }).refusal,
+        ({ kind, matcher, loser, other }) =>
+          exclusionOf({ kind, matcher, loser: matcher, other: other === matcher ? loser : other }).fault,
       );
-    const kept = pieces.filter(
-      ({ claim }) => !uncovered.some(({ rule, match }) => rule === claim.rule && match === claim.match),
+    const kept = hostPaths.filter(
+      ({ matcher }) => !uncovered.some(({ rule, match }) => rule === matcher.rule && match === matcher.match),
     );
-    const evicted = stated.flatMap((claim) => evictionFor(claim)?.refusal ?? []);
+    const excluded = stated.flatMap((matcher) => exclusionFor(matcher)?.fault ?? []);
     return {
-      placements: placePieces(route, sourcesOf(route, results, evicted), kept),
-      refusals: [...refusals, ...evicted, ...uncovered],
+      placements: placeHostPaths(route, sourcesOf(route, results, excluded), kept),
+      ruleFaults: [...ruleFaults, ...excluded, ...uncovered],
     };
   }
 
-  return { place, wildcards: nestedWildcards(graph, claims, profiles) };
+  return { place, wildcards: nestedWildcards(graph, matchers, profiles) };
 }

@@ -82,28 +82,29 @@ export function surelyBeats(flavor: Flavor, a: Region, b: Region): boolean {
   return flavor === 'traditional' ? traditionalBeats(a, b) : compatibleBeats(a, b);
 }
 
-/** A part of `own` that covers its overlap with `rival` and surely beats it, if there is one. */
-export function outrank(flavor: Flavor, own: Region, rival: Region): Region | undefined {
-  const overlap = narrow(own, rival);
-  if (surelyBeats(flavor, overlap, rival)) return overlap;
+/** A part of `own` that covers its overlap with `lower` and surely beats it, if there is one. */
+export function outrank(flavor: Flavor, own: Region, lower: Region): Region | undefined {
+  const overlap = narrow(own, lower);
+  if (surelyBeats(flavor, overlap, lower)) return overlap;
   const least = Math.max(overlap.regexPriority ?? 0, 0);
   if (flavor === 'traditional') {
-    return [least, Math.min((rival.regexPriority ?? 0) + 1, 2 ** 31 - 1)]
+    return [least, Math.min((lower.regexPriority ?? 0) + 1, 2 ** 31 - 1)]
       .map((regexPriority) => ({ ...overlap, regexPriority }))
-      .find((region) => surelyBeats(flavor, region, rival));
+      .find((region) => surelyBeats(flavor, region, lower));
   }
-  if (!surelyBeats(flavor, { ...overlap, regexPriority: MAX_REGEX_PRIORITY }, rival)) return undefined;
+  if (!surelyBeats(flavor, { ...overlap, regexPriority: MAX_REGEX_PRIORITY }, lower)) return undefined;
   for (let regexPriority = least; regexPriority <= MAX_REGEX_PRIORITY; regexPriority++) {
     // The header count shares bits with the priority. Without those, a higher priority always ranks higher.
     if (regexPriority & (overlap.headers.length << 1)) continue;
-    if (surelyBeats(flavor, { ...overlap, regexPriority }, rival)) return { ...overlap, regexPriority };
+    if (surelyBeats(flavor, { ...overlap, regexPriority }, lower)) return { ...overlap, regexPriority };
   }
   return undefined;
 }
 
 /**
- * `traditional` shortlists the routes that have the text of the first regular expression to match, from any host.
- * That keeps the order only if equal texts sort equally, so each ends in a mark of its place, which matches nothing.
+ * `traditional` shortlists, across hosts, the routes that have the same text as the first regular expression to match.
+ * That keeps the order only if equal texts sort equally, so each gets a suffix that encodes its rank and matches
+ * nothing.
  */
 export function sortMark(flavor: Flavor, region: Region): string {
   const { plain, headers, priority } = traits(region);

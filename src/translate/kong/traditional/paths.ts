@@ -9,7 +9,9 @@ function userPattern(pattern: string): string {
   return bare.startsWith('/') && !hasOpenAlternative(bare) ? bare : `/{0}(?:${bare})`;
 }
 
-/** A prefix less some paths within it. Without look-around, that means listing each way to turn off before them. */
+/**
+ * A prefix minus some paths within it. Kong has no look-around, so this lists every way to diverge from those paths.
+ */
 function prefixWithout(prefix: string, holes: readonly PathRegion[]): string {
   const turns = new Map<string, Set<string>>();
   const ends = (type: PathRegion['type']): string[] =>

@@ -9,16 +9,16 @@ import { stemOf } from '../placement.ts';
 import type { Placement } from '../placement.ts';
 import { foreignPorts } from '../ports.ts';
 import { escapeRegex } from '../text.ts';
-import type { Claim } from './claims.ts';
 import { challengeFields } from './kong-order.ts';
+import type { Matcher } from './matchers.ts';
 import type { HeaderCondition, Region } from './region.ts';
 
 /** One host and path of a Kong route. */
-export interface Piece {
-  readonly claim: Claim;
+export interface HostPath {
+  readonly matcher: Matcher;
   readonly region: Region;
   readonly path: string;
-  /** Whether its path is all of the claim's. */
+  /** Whether its path is all of the matcher's. */
   readonly whole: boolean;
   /** The status with which it redirects plain HTTP to HTTPS. */
   readonly upgrade?: number;
@@ -30,12 +30,12 @@ function headerValue({ value, regex, keepsCase }: HeaderCondition): string {
 }
 
 /** All fields but hosts and paths. */
-function sharedFields({ claim, region, upgrade }: Piece): SealedObject {
+function sharedFields({ matcher, region, upgrade }: HostPath): SealedObject {
   const { method, headers, plainOnly, snis, regexPriority } = region;
-  const httpsOnly = upgrade !== undefined || claim.http.length === 0;
-  const protocols = claim.grpc ? ['grpc', 'grpcs'] : ['http', 'https'];
+  const httpsOnly = upgrade !== undefined || matcher.http.length === 0;
+  const protocols = matcher.grpc ? ['grpc', 'grpcs'] : ['http', 'https'];
   return {
-    ...((httpsOnly || claim.grpc) && { protocols: protocols.slice(Number(httpsOnly)) }),
+    ...((httpsOnly || matcher.grpc) && { protocols: protocols.slice(Number(httpsOnly)) }),
     ...(upgrade && { https_redirect_status_code: upgrade }),
     ...(method && { methods: [method] }),
     ...(headers.length > 0 && { headers: Object.fromEntries(headers.map((h) => [h.name, [headerValue(h)]])) }),
@@ -55,7 +55,7 @@ function dependsOnPath({ action }: RuleModel): boolean {
 }
 
 /** Like KIC, matches that differ only in path share a route, unless Kong may refuse one or the path shapes the action. */
-function families(sources: readonly Source[]): [Source, ...Source[]][] {
+function mergeableMatches(sources: readonly Source[]): [Source, ...Source[]][] {
   const rules = new Set(sources.map(({ rule }) => rule));
   const behaviours = new Map(
     [...rules].map((rule) => [
@@ -70,27 +70,35 @@ function families(sources: readonly Source[]): [Source, ...Source[]][] {
   );
 }
 
-function isFrom({ claim }: Piece, { rule, match }: Source): boolean {
-  return claim.rule === rule.index && claim.match === match.index;
+function isFrom({ matcher }: HostPath, { rule, match }: Source): boolean {
+  return matcher.rule === rule.index && matcher.match === match.index;
 }
 
-/** Joins pieces into as few Kong routes as keep each piece's rank. A family's first route has KIC's name. */
-export function placePieces(route: RouteModel, sources: readonly Source[], pieces: readonly Piece[]): Placement[] {
-  if (pieces.length === 0) return [];
+/**
+ * Joins host paths into as few Kong routes as keep every rank. The first route of each mergeable set has KIC's name.
+ */
+export function placeHostPaths(
+  route: RouteModel,
+  sources: readonly Source[],
+  hostPaths: readonly HostPath[],
+): Placement[] {
+  if (hostPaths.length === 0) return [];
   const stem = stemOf(route.origin);
-  return families(sources).flatMap((family) => {
-    const [{ rule, match }] = family;
-    const shape = (piece: Piece): unknown => [
-      sharedFields(piece),
+  return mergeableMatches(sources).flatMap((mergeable) => {
+    const [{ rule, match }] = mergeable;
+    const shape = (hostPath: HostPath): unknown => [
+      sharedFields(hostPath),
       // One wildcard among its hosts lowers a route's rank. A redirect's location may depend on the host.
-      rule.action.type === 'redirect' ? piece.region.host : [piece.region.host === '', isPlainHost(piece.region.host)],
-      dependsOnPath(rule) && piece.whole,
-      ...foreignPorts(route.bindings.filter(({ host = '' }) => host === piece.region.host)),
-      // Kong would strip all of such a piece's path, where only its match's prefix is to go.
-      ...(route.options?.stripPath && !piece.whole ? [piece.claim.rule, piece.claim.match] : []),
+      rule.action.type === 'redirect'
+        ? hostPath.region.host
+        : [hostPath.region.host === '', isPlainHost(hostPath.region.host)],
+      dependsOnPath(rule) && hostPath.whole,
+      ...foreignPorts(route.bindings.filter(({ host = '' }) => host === hostPath.region.host)),
+      // Kong would strip this whole path, when only the match's prefix should go.
+      ...(route.options?.stripPath && !hostPath.whole ? [hostPath.matcher.rule, hostPath.matcher.match] : []),
     ];
-    const members = pieces.filter((piece) => family.some((source) => isFrom(piece, source)));
-    const rows = partition(members, (piece) => [shape(piece), piece.path]).map((row) => ({
+    const members = hostPaths.filter((hostPath) => mergeable.some((source) => isFrom(hostPath, source)));
+    const rows = partition(members, (hostPath) => [shape(hostPath), hostPath.path]).map((row) => ({
       row,
       hosts: [...new Set(row.map(({ region }) => region.host))].sort(),
     }));
@@ -98,7 +106,9 @@ export function placePieces(route: RouteModel, sources: readonly Source[], piece
     return partition(rows, ({ row, hosts }) => [shape(row[0]), hosts]).map((group, position): Placement => {
       const [{ row, hosts }] = group;
       const [first] = row;
-      const present = family.filter((source) => group.some((each) => each.row.some((piece) => isFrom(piece, source))));
+      const present = mergeable.filter((source) =>
+        group.some((each) => each.row.some((hostPath) => isFrom(hostPath, source))),
+      );
       const [lead = { rule, match }, ...rest] = present;
       const isChallengeRoute = answersChallenge(match) && isPlainHost(first.region.host) && !first.region.method;
       const suffix = position > 0 ? `~${digestOf([shape(first), hosts]).slice(0, 8)}` : '';
@@ -111,11 +121,11 @@ export function placePieces(route: RouteModel, sources: readonly Source[], piece
           ...(first.region.host && { hosts }),
           paths: group.map((each) => each.row[0].path),
           ...sharedFields(first),
-          ...(isChallengeRoute && challengeFields(first.claim.flavor)),
+          ...(isChallengeRoute && challengeFields(first.matcher.flavor)),
         },
         serviceStem: stem,
         matchesPrefix: first.whole,
-        ...(first.claim.upgrade !== undefined && { upgradeOnly: true }),
+        ...(first.matcher.upgrade !== undefined && { upgradeOnly: true }),
       };
     });
   });

@@ -74,7 +74,9 @@ export function contains(outer: Region, inner: Region): boolean {
   return pathContains(outer.path, inner.path) && containsApartFromPath(outer, inner);
 }
 
-/** The part of `own` that overlaps `other`, or as little more as one Kong route can say. Its host is `own`'s. */
+/**
+ * The part of `own` that overlaps `other`, widened as little as needed to fit one Kong route. It keeps `own`'s host.
+ */
 export function narrow(own: Region, other: Region): Region {
   const { type, literal } = other.path;
   const narrower = own.path.type === 'prefix' && literal.startsWith(own.path.literal);
@@ -94,7 +96,7 @@ export function narrow(own: Region, other: Region): Region {
   };
 }
 
-/** Whether `narrow` can return more than the overlap, for want of a way to intersect regular expressions. */
+/** Whether `narrow` can return more than the overlap, since regular expressions cannot be intersected. */
 export function narrowsLoosely({ path, headers }: Region): boolean {
   return path.type === 'regex' || headers.some(({ regex }) => regex);
 }

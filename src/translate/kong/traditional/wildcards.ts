@@ -5,7 +5,7 @@ import type { Lowered } from '../../../model/translation.ts';
 import { forEachProfile } from '../../fragments.ts';
 import { broaderHosts } from '../../hostnames.ts';
 import { entityId } from '../identity.ts';
-import type { Claim } from './claims.ts';
+import type { Matcher } from './matchers.ts';
 
 const FRAGMENT = 'wildcard:';
 
@@ -16,10 +16,10 @@ const FRAGMENT = 'wildcard:';
  */
 export function nestedWildcards(
   graph: Derivations,
-  claims: Collection<readonly Claim[]>,
+  matchers: Collection<readonly Matcher[]>,
   profiles: () => readonly Profile[],
 ): Collection<Lowered> {
-  const users = graph.index('kong.wildcard-users', claims, (list) => {
+  const users = graph.index('kong.wildcard-users', matchers, (list) => {
     const wild = list.filter(({ flavor, host }) => flavor === 'traditional' && host.startsWith('*'));
     return new Map(wild.map(({ host, route }) => [FRAGMENT + host, route]));
   });

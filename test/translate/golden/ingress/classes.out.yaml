@@ -13,7 +13,7 @@ until our class is the default, here with parameters that do not exist:
     Ingress/default/classless:
       - invalid Ingress/default/classless spec.rules[0].http.paths[0].path | is matched as it is written - a pattern needs the pathType ImplementationSpecific, and "/~" first
     IngressClass//kong:
-      - invalid IngressClass//kong spec.parameters | IngressClassParameters kong/tuned does not exist, so the defaults hold
+      - invalid IngressClass//kong spec.parameters | IngressClassParameters kong/tuned does not exist, so the defaults apply
   kong traditional:
     routes default.classless.web.c.test.80 to default.web.80: {hosts: [c.test], paths: ['/v[12]']}
 the parameters have patterns detected, and Services reached by their names:

@@ -8,7 +8,7 @@ a client certificate, and CAs from a Secret and a ConfigMap:
 it does without the client certificate and one CA:
   warnings:
     Service/default/web:
-      - invalid Secret/default/root | Secret default/root does not exist, or lacks the label that has it watched
+      - invalid Secret/default/root | Secret default/root does not exist, or lacks the label that Lockstep needs to watch it
       - invalid Secret/default/client | Secret default/client does not exist
   kong traditional:
     services default.web.80: {host: web.default.80.svc, protocol: https, tls_verify: true, tls_verify_depth: 2, ca_certificates: [22222222-2222-4222-8222-222222222222]}
@@ -17,7 +17,7 @@ it does without the client certificate and one CA:
 but not without any CA:
   status:
     Ingress/default/app:
-      - Programmed=False Invalid | The paths at fault answer 500, or are left out - Secret default/root does not exist, or lacks the label that has it watched; ConfigMap default/partner does not exist, or lacks the label that has it watched
+      - Programmed=False Invalid | The paths at fault answer 500, or are left out - Secret default/root does not exist, or lacks the label that Lockstep needs to watch it; ConfigMap default/partner does not exist, or lacks the label that Lockstep needs to watch it
   warnings:
     Service/default/web:
       - invalid Secret/default/client | Secret default/client does not exist

@@ -101,8 +101,8 @@ TCP and UDP cannot lead to one port of Kong's:
       - Accepted=True ListenersNotValid | Listeners that do not work - dns-udp, unpublished
     Gateway/default/edge listener dns-udp:
       - ResolvedRefs, UDPRoute, 1 attached
-      - Accepted=False PortUnavailable | Kong's router confuses TCP and UDP on one port - have the Service lead this listener to another targetPort
-      - Programmed=False Invalid | Kong's router confuses TCP and UDP on one port - have the Service lead this listener to another targetPort
+      - Accepted=False PortUnavailable | Kong's router confuses TCP and UDP on one port - give this listener another targetPort in the Service
+      - Programmed=False Invalid | Kong's router confuses TCP and UDP on one port - give this listener another targetPort in the Service
     UDPRoute/default/dns on edge.53:
       - Accepted, ResolvedRefs
       - Programmed=False NoServingListener | None of its listeners is served - see the Gateway's status

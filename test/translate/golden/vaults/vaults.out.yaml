@@ -8,10 +8,10 @@ the older keeps a prefix, and a malformed one is refused:
     KongVault//odd:
       - Programmed=False Invalid | It cannot be used - spec.prefix - must be two or more lower-case letters, digits and inner "-"
     KongVault//rival:
-      - Programmed=False Conflicted | spec.prefix - an older KongVault has it
+      - Programmed=False Conflicted | spec.prefix - an older KongVault has the same prefix
   warnings:
     KongVault//rival:
-      - conflict KongVault//rival spec.prefix | an older KongVault has it
+      - conflict KongVault//rival spec.prefix | an older KongVault has the same prefix
   holds:
     KongVault//odd: closed for invalid KongVault//odd spec.prefix
 deleting the older promotes the newer:

@@ -3,25 +3,29 @@ import type { TranslationInputs } from '../../model/translation.ts';
 import { presence } from '../indexes.ts';
 import { hasOurClass } from '../ingress-class.ts';
 import type { PluginModel } from '../routing-model.ts';
-import type { Audiences } from '../tenants/audiences.ts';
+import type { AllowedTenants } from '../tenants/allowed-tenants.ts';
 import { tenantOf } from '../tenants/trust.ts';
 import { pluginReferences } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
 import { fitsConsumer } from './classes.ts';
 
 /** Tracked reads of which consumers name a plugin. */
-export interface Claims {
-  /** Whether one of that very namespace does. */
+export interface ConsumerReferences {
+  /** Whether a consumer in this namespace names it. */
   readonly from: (plugin: PluginModel, namespace: string) => boolean;
   /**
-   * Whether one does that has a say in the namespace. Any tenant can name a KongClusterPlugin, so there only those have
-   * that count on its routes. A KongPlugin takes its owner's grant.
+   * Whether a consumer that matters to this namespace names it. For a KongPlugin that is any consumer, since naming it
+   * needs the owner's grant. Any tenant can name a KongClusterPlugin, so there only admitted consumers count.
    */
   readonly within: (plugin: PluginModel, namespace: string) => boolean;
 }
 
-/** A consumer that is left out still counts, or the plugin that was meant for it would widen to every caller. */
-export function consumerClaims(inputs: TranslationInputs, catalog: PluginCatalog, audiences: Audiences): Claims {
+/** A broken consumer still counts. Otherwise the plugin meant for it would apply to every caller. */
+export function consumerReferences(
+  inputs: TranslationInputs,
+  catalog: PluginCatalog,
+  allowedTenants: AllowedTenants,
+): ConsumerReferences {
   const { graph, store, settings } = inputs;
   const named = graph.each('consumer.named-plugins', store.all('KongConsumer'), (consumer) => {
     const references = pluginReferences(consumer);
@@ -30,14 +34,14 @@ export function consumerClaims(inputs: TranslationInputs, catalog: PluginCatalog
     const { namespace } = consumer;
     return keys.flatMap((key) => [key, `${key} ${namespace}`, `${key} ${tenantOf(settings, namespace)}`]);
   });
-  const claimed = presence(graph, 'plugin.named-by-consumers', named, (keys) => keys);
-  const isClaimed = ({ type, origin }: PluginModel, ...by: string[]): boolean =>
-    fitsConsumer(type) && claimed.get([keyOf(origin), ...by].join(' ')) !== undefined;
+  const referenced = presence(graph, 'plugin.named-by-consumers', named, (keys) => keys);
+  const isForConsumers = ({ type, origin }: PluginModel, ...by: string[]): boolean =>
+    fitsConsumer(type) && referenced.get([keyOf(origin), ...by].join(' ')) !== undefined;
   return {
-    from: isClaimed,
+    from: isForConsumers,
     within: (plugin, namespace) =>
       plugin.origin.kind === 'KongPlugin'
-        ? isClaimed(plugin)
-        : audiences.within(namespace).some((tenant) => isClaimed(plugin, tenant)),
+        ? isForConsumers(plugin)
+        : allowedTenants.within(namespace).some((tenant) => isForConsumers(plugin, tenant)),
   };
 }

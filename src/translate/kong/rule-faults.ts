@@ -1,5 +1,5 @@
 import { messageOf } from '../../model/failure.ts';
-import type { Refusal } from '../routing-model.ts';
+import type { RuleFault } from '../routing-model.ts';
 
 /** Thrown for what Kong cannot be made to do. The message ends with the remedy. */
 export class Inexpressible extends Error {}
@@ -11,16 +11,16 @@ function reasonOf(cause: unknown): string {
   return cause instanceof Inexpressible ? cause.message : `it could not be translated (${messageOf(cause)})`;
 }
 
-export function matchFault(rule: number, match: number, isGuarded: boolean, cause: unknown): Refusal {
+export function matchFault(rule: number, match: number, isGuarded: boolean, cause: unknown): RuleFault {
   const outcome = isGuarded ? 'has a guard, so it is closed, with the nearest wider match if need be' : 'is dropped';
   return { rule, match, message: `match ${match} ${outcome}: ${reasonOf(cause)}` };
 }
 
-export function closedRule(rule: number, cause: unknown): Refusal {
+export function closedRule(rule: number, cause: unknown): RuleFault {
   return { rule, message: `the rule is closed: ${reasonOf(cause)}` };
 }
 
-/** For a step across routes. Placing the route repeats the step, and meets the throw where it can be refused. */
+/** For derivations across routes. Placing the route repeats the computation, and reports the error there. */
 export function unlessThrown<T>(compute: () => T): T | undefined {
   try {
     return compute();

@@ -4,8 +4,8 @@ import { sortedUnique } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { PLATFORM, tenantOf } from './trust.ts';
 
-/** Tracked reads of the tenants whose consumers count somewhere. Each list is sorted. */
-export interface Audiences {
+/** Tracked reads of the tenants whose consumers are admitted. Each list is sorted. */
+export interface AllowedTenants {
   readonly of: (route: ObjectName) => readonly string[];
   /** On any route of the namespace. */
   readonly within: (namespace: string) => readonly string[];
@@ -14,7 +14,7 @@ export interface Audiences {
 const ROUTE_KINDS = ['HTTPRoute', 'GRPCRoute', 'Ingress'] as const;
 
 /** A route admits its own namespace's consumers, the platform's, and those that a ReferenceGrant beside it names. */
-export function routeAudiences({ graph, store, settings }: TranslationInputs): Audiences {
+export function tenantsAllowed({ graph, store, settings }: TranslationInputs): AllowedTenants {
   const granted = graph.index('consumer.grants', store.all('ReferenceGrant'), ({ namespace, from, to, defect }) => {
     const consumers = from.filter(({ group, kind }) => group === KINDS.KongConsumer.group && kind === 'KongConsumer');
     const routes = to.filter(({ group, kind }) =>
@@ -27,12 +27,12 @@ export function routeAudiences({ graph, store, settings }: TranslationInputs): A
     );
   });
 
-  function audience(namespace: string, route?: ObjectName): string[] {
+  function tenantsFor(namespace: string, route?: ObjectName): string[] {
     if (!settings.trustedNamespaces) return [PLATFORM];
-    const guests = (granted.get(namespace) ?? []).filter(
+    const grants = (granted.get(namespace) ?? []).filter(
       ({ kind, name }) => !route || (kind === route.kind && (name ?? route.name) === route.name),
     );
-    return sortedUnique([PLATFORM, tenantOf(settings, namespace), ...guests.map(({ tenant }) => tenant)]);
+    return sortedUnique([PLATFORM, tenantOf(settings, namespace), ...grants.map(({ tenant }) => tenant)]);
   }
-  return { of: (route) => audience(route.namespace, route), within: (namespace) => audience(namespace) };
+  return { of: (route) => tenantsFor(route.namespace, route), within: (namespace) => tenantsFor(namespace) };
 }

@@ -11,9 +11,9 @@ import { hostTerm } from './expressions.ts';
 import { entityId } from './identity.ts';
 import { ownPluginEntity } from './plugins.ts';
 
-// The answers that Gateway API asks for where no route applies. Only the `expressions` router can match them.
+// The responses that Gateway API requires where no route applies. Only the `expressions` router can match them.
 
-interface Answer {
+interface FixedResponse {
   readonly name: string;
   readonly expression: string;
   readonly priority: number;
@@ -21,9 +21,9 @@ interface Answer {
   readonly plugins: Readonly<Record<string, SealedObject>>;
 }
 
-function answerEntities(profile: Profile, owner: ObjectKey, answer: Answer): Entity[] {
-  const { name, expression, priority } = answer;
-  const plugins = Object.entries(answer.plugins);
+function responseEntities(profile: Profile, owner: ObjectKey, response: FixedResponse): Entity[] {
+  const { name, expression, priority } = response;
+  const plugins = Object.entries(response.plugins);
   if (profile.flavor !== 'expressions' || plugins.some(([type]) => !profile.plugins.includes(type))) return [];
   const route = { id: entityId('routes', name), name };
   return [
@@ -32,10 +32,10 @@ function answerEntities(profile: Profile, owner: ObjectKey, answer: Answer): Ent
   ];
 }
 
-/** 421 for a request whose `Host` is the listener's, on a connection made to another. Clients without SNI are let be. */
+/** 421 for a request whose `Host` is this listener's but whose SNI is another's. Clients without SNI are exempt. */
 export function misdirectedEntities(
   profile: Profile,
-  holder: ObjectKey,
+  owner: ObjectKey,
   listener: string,
   { host = '*', otherHosts, otherPorts }: Pick<Binding, 'host' | 'otherHosts' | 'otherPorts'>,
 ): Entity[] {
@@ -43,14 +43,14 @@ export function misdirectedEntities(
     ...(host === '*' ? [] : [hostTerm(host, field)]),
     ...otherHosts.map((other) => `!(${hostTerm(other, field)})`),
   ];
-  const { kind, namespace, name } = parseKey(holder);
+  const { kind, namespace, name } = parseKey(owner);
   const terms = [
     ...own('http.host'),
     'tls.sni != ""',
     `!(${own('tls.sni').join(' && ')})`,
     ...otherPorts.map((port) => `net.dst.port != ${port}`),
   ];
-  return answerEntities(profile, holder, {
+  return responseEntities(profile, owner, {
     name: `${kind.toLowerCase()}.${namespace}.${name}~${listener}.misdirected`,
     expression: terms.join(' && '),
     priority: MARKER_PRIORITY - 1,
@@ -61,7 +61,7 @@ export function misdirectedEntities(
 const UNIMPLEMENTED = 'grpc-status:12';
 
 /** Kong's own answer is NOT_FOUND. Clients read a gRPC status only beside the content type, which Kong leaves out. */
-const UNMATCHED_CALL: Answer = {
+const UNMATCHED_CALL: FixedResponse = {
   name: 'lockstep.unmatched-grpc',
   expression: 'http.headers.content_type ~ "^application/grpc($|[+;])"',
   priority: 0,
@@ -74,7 +74,7 @@ const UNMATCHED_CALL: Answer = {
   },
 };
 
-/** There while any gRPC route is. */
+/** Answers UNIMPLEMENTED to gRPC calls that match no route. It exists only while some gRPC route does. */
 export function unmatchedCalls(
   graph: Derivations,
   routes: Collection<RouteModel>,
@@ -87,7 +87,7 @@ export function unmatchedCalls(
     if (!owner) return undefined;
     return forEachProfile(profiles(), (profile) => ({
       key,
-      entities: answerEntities(profile, owner, UNMATCHED_CALL),
+      entities: responseEntities(profile, owner, UNMATCHED_CALL),
       uses: [],
     }));
   });

@@ -1,7 +1,7 @@
 import type { BackendModel, ForwardAction, HeaderChanges } from '../routing-model.ts';
-import type { Carriers } from './carriers.ts';
 import { checkHeaders, headerLua } from './filters.ts';
-import { ALLOW_LUA, Inexpressible } from './refusal.ts';
+import type { RoutePlugins } from './route-plugins.ts';
+import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 import { addressOf } from './services.ts';
 import { luaString } from './text.ts';
 
@@ -11,15 +11,15 @@ function changeLines(api: string, changes: HeaderChanges[keyof HeaderChanges]): 
   return headerLua(api, changes);
 }
 
-/** Kong has no plugins on a target, so Lua draws the backend. The shares that fail have been drawn before. */
-export function carryShares(
-  carriers: Carriers,
+/** Kong has no plugins on a target, so Lua picks the backend. The failing shares have already been taken out. */
+export function addBackendFilters(
+  plugins: RoutePlugins,
   { shares: all }: ForwardAction,
   isEmpty: (backend: BackendModel) => boolean,
 ): void {
   if (!all) return;
-  const staffed = all.length > 1 ? all.filter(({ backend }) => !isEmpty(backend)) : all;
-  const shares = staffed.length > 0 ? staffed : all;
+  const withEndpoints = all.length > 1 ? all.filter(({ backend }) => !isEmpty(backend)) : all;
+  const shares = withEndpoints.length > 0 ? withEndpoints : all;
   const access: string[] = [];
   const response: string[] = [];
   let limit = 0;
@@ -35,8 +35,8 @@ export function carryShares(
     if (!responseHeaders) continue;
     response.push(`if kong.ctx.plugin.share == ${index} then`, ...changeLines('kong.response', responseHeaders), 'end');
   }
-  const carried =
-    carriers.carryLua('access', [`local draw = math.random(${limit})`, ...access]) &&
-    (response.length === 0 || carriers.carryLua('header_filter', response));
-  if (!carried) throw new Inexpressible(`filters on a backendRef need Lua; move them to the rule, or ${ALLOW_LUA}`);
+  const added =
+    plugins.addLua('access', [`local draw = math.random(${limit})`, ...access]) &&
+    (response.length === 0 || plugins.addLua('header_filter', response));
+  if (!added) throw new Inexpressible(`filters on a backendRef need Lua; move them to the rule, or ${ALLOW_LUA}`);
 }

@@ -1,8 +1,8 @@
 import { describeKey, keyOf } from '../../model/keys.ts';
 import { compareAge } from '../../model/order.ts';
 import type { PluginModel } from '../routing-model.ts';
-import type { Claims } from './claims.ts';
 import { staysForEveryone } from './classes.ts';
+import type { ConsumerReferences } from './consumer-references.ts';
 
 // Kong runs one plugin of a type on a request. These choose among several that one object names.
 
@@ -14,7 +14,7 @@ export interface Choice {
 }
 
 /** Takes enabled and disabled plugins of one type, in the order listed. */
-export type Chooser = (rivals: readonly PluginModel[]) => Choice;
+export type Chooser = (sameType: readonly PluginModel[]) => Choice;
 
 /** Whether an earlier plugin takes the place of a later one: any that is enabled, then the oldest. */
 export function comparePlugins(a: PluginModel, b: PluginModel): number {
@@ -43,38 +43,38 @@ function choice(plugins: readonly PluginModel[], notes: readonly Omit<Choice, 'p
  * For a route, rule or Service in `namespace`: one plugin for all callers, and the others for the consumers that name
  * them. Another tenant's consumer has no say in which guard or limit the other callers get.
  */
-export function chooseForCallers(claims: Claims, namespace: string): Chooser {
-  const isClaimed = (plugin: PluginModel): boolean => claims.within(plugin, namespace);
-  const isSetAside = (plugin: PluginModel): boolean =>
+export function chooseForCallers(consumerRefs: ConsumerReferences, namespace: string): Chooser {
+  const isForConsumers = (plugin: PluginModel): boolean => consumerRefs.within(plugin, namespace);
+  const isOnlyForConsumers = (plugin: PluginModel): boolean =>
     staysForEveryone(plugin)
-      ? claims.from(plugin, namespace) || claims.from(plugin, plugin.origin.namespace)
-      : isClaimed(plugin);
+      ? consumerRefs.from(plugin, namespace) || consumerRefs.from(plugin, plugin.origin.namespace)
+      : isForConsumers(plugin);
 
-  return (rivals) => {
-    // Only the order of the list lets the owner choose between plugins that consumers elsewhere may name.
-    const byAge = rivals.every(({ origin }) => origin.kind === 'KongPlugin') && !rivals.every(isSetAside);
-    const [first, ...others] = (byAge ? rivals.toSorted(comparePlugins) : rivals).toSorted(
-      (a, b) => Number(b.enabled) - Number(a.enabled) || Number(isSetAside(a)) - Number(isSetAside(b)),
+  return (sameType) => {
+    // Use list order where consumers elsewhere may name the plugins. It is the route owner's only way to choose.
+    const byAge = sameType.every(({ origin }) => origin.kind === 'KongPlugin') && !sameType.every(isOnlyForConsumers);
+    const [first, ...others] = (byAge ? sameType.toSorted(comparePlugins) : sameType).toSorted(
+      (a, b) => Number(b.enabled) - Number(a.enabled) || Number(isOnlyForConsumers(a)) - Number(isOnlyForConsumers(b)),
     );
     if (!first) return choice([], []);
 
-    const remedy = isClaimed(first) ? '. List the one for all callers first' : '';
-    const notes = others.filter((other) => !isClaimed(other)).map((other) => displaced(other, first, remedy));
-    if (first.enabled && staysForEveryone(first) && isClaimed(first)) {
+    const remedy = isForConsumers(first) ? '. List the one for all callers first' : '';
+    const notes = others.filter((other) => !isForConsumers(other)).map((other) => displaced(other, first, remedy));
+    if (first.enabled && staysForEveryone(first) && isForConsumers(first)) {
       const widened = `${nameOf(first)} is named by a consumer, and applies to the other callers here too`;
       notes.push({ faults: [], warnings: [`${widened}: to give them another ${first.type}, list one before it`] });
     }
-    const reserved = others.filter((other) => isClaimed(other)).sort(comparePlugins);
-    return choice([first, ...reserved.map((plugin) => ({ ...plugin, consumers: [] }))], notes);
+    const forConsumers = others.filter((other) => isForConsumers(other)).sort(comparePlugins);
+    return choice([first, ...forConsumers.map((plugin) => ({ ...plugin, consumers: [] }))], notes);
   };
 }
 
-/** For a consumer, which may have several of a type as long as no two `meet` on one request. */
-export function chooseForConsumer(meet: (a: PluginModel, b: PluginModel) => boolean): Chooser {
-  return (rivals) => {
+/** For a consumer, which may have several of a type as long as no two `shareScope` on one request. */
+export function chooseForConsumer(shareScope: (a: PluginModel, b: PluginModel) => boolean): Chooser {
+  return (sameType) => {
     const plugins: PluginModel[] = [];
-    const notes = rivals.toSorted(comparePlugins).flatMap((plugin) => {
-      const winner = plugins.find((other) => meet(other, plugin));
+    const notes = sameType.toSorted(comparePlugins).flatMap((plugin) => {
+      const winner = plugins.find((other) => shareScope(other, plugin));
       if (!winner) plugins.push(plugin);
       return winner ? [displaced(plugin, winner)] : [];
     });

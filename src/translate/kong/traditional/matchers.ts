@@ -1,10 +1,10 @@
 import type { ObjectKey } from '../../../model/keys.ts';
-import type { Binding, MatchModel, Refusal, RouteModel, RuleModel, ValueCondition } from '../../routing-model.ts';
+import type { Binding, MatchModel, RouteModel, RuleFault, RuleModel, ValueCondition } from '../../routing-model.ts';
 import { bindingsByHost, lowerMatches } from '../placement.ts';
-import { compareRanks, compareSeniority, rankOf, seniorityOf } from '../precedence.ts';
-import type { Rank, Seniority } from '../precedence.ts';
+import { compareRanks, compareTieBreaks, rankOf, tieBreakOf } from '../precedence.ts';
+import type { Rank, TieBreak } from '../precedence.ts';
 import { upgradeStatus } from '../redirects.ts';
-import { Inexpressible, USE_EXPRESSIONS } from '../refusal.ts';
+import { Inexpressible, USE_EXPRESSIONS } from '../rule-faults.ts';
 import { literalPrefix, normalisePath } from '../text.ts';
 import { pathAlone } from '../widening.ts';
 import type { Flavor } from './kong-order.ts';
@@ -12,7 +12,7 @@ import { contains, containsApartFromPath, sortHeaders } from './region.ts';
 import type { PathRegion, Region } from './region.ts';
 
 /** The requests that one match asks for on one host. A segment prefix makes two: the path, and all below it. */
-export interface Claim extends Region, Seniority {
+export interface Matcher extends Region, TieBreak {
   readonly flavor: Flavor;
   readonly route: ObjectKey;
   readonly rank: Rank;
@@ -23,72 +23,76 @@ export interface Claim extends Region, Seniority {
   /** The status, when all it does is redirect plain HTTP to HTTPS. */
   readonly upgrade?: number;
   readonly guarded?: true;
-  /** An Ingress's, which has its Kong route whatever other claims there are. On one host, Kong orders these itself. */
+  /** It comes from an Ingress, and always gets its Kong route. Kong orders the fixed matchers of one host by itself. */
   readonly fixed?: true;
   /** It is closed, and has the rank of a narrower match. */
   readonly widened?: true;
-  /** What it does when its match is evicted, if not leave. One that `enters` does not stand until then. */
-  readonly onEviction?: 'stays' | 'enters';
+  /** By default it is removed when its match is excluded. One that `activates` is inactive until then. */
+  readonly ifExcluded?: 'stays' | 'activates';
 }
 
-/** One match, and its claims. */
-export interface Claimant {
+/** One match, and its matchers. */
+export interface ExpandedMatch {
   readonly rule: RuleModel;
   readonly match: MatchModel;
-  readonly claims: readonly Claim[];
+  readonly matchers: readonly Matcher[];
 }
 
-/** A reserved host's 404 is lowered as one too. */
-export function isIngress({ kind }: Claim): boolean {
+/** A reserved host's 404 is lowered as an Ingress too. */
+export function isIngress({ kind }: Matcher): boolean {
   return kind === 'Ingress' || kind === 'Namespace';
 }
 
-/** Only a host and a literal path. Kong orders such claims of one host as Gateway API does. */
-export function isSimple({ path, method, headers, plainOnly, snis, widened }: Claim): boolean {
+/** Only a host and a literal path. Kong orders such matchers of one host as Gateway API does. */
+export function isSimple({ path, method, headers, plainOnly, snis, widened }: Matcher): boolean {
   return path.type !== 'regex' && !method && headers.length === 0 && !plainOnly && !snis && !widened;
 }
 
-/** A guarded match that is evicted closes on its literal path alone, which any higher claim can outrank. */
-export function withStandIn(claimant: Claimant, claimsFor: (wider: MatchModel) => Claim[]): Claimant {
-  const { rule, match, claims } = claimant;
-  if (!rule.guards) return claimant;
-  const marked = (list: readonly Claim[], onEviction: Claim['onEviction']): Claim[] =>
-    list.map((claim) => ({ ...claim, onEviction }));
-  const isBare = claims.every(({ path, method, headers }) => path.type !== 'regex' && !method && headers.length === 0);
+/** If a guarded match is excluded, it closes on its literal path alone, which any higher matcher can outrank. */
+export function withClosedForm(expanded: ExpandedMatch, matchersFor: (wider: MatchModel) => Matcher[]): ExpandedMatch {
+  const { rule, match, matchers } = expanded;
+  if (!rule.guards) return expanded;
+  const marked = (list: readonly Matcher[], ifExcluded: Matcher['ifExcluded']): Matcher[] =>
+    list.map((matcher) => ({ ...matcher, ifExcluded }));
+  const isBare = matchers.every(
+    ({ path, method, headers }) => path.type !== 'regex' && !method && headers.length === 0,
+  );
   return {
-    ...claimant,
-    claims: isBare ? marked(claims, 'stays') : [...claims, ...marked(claimsFor(pathAlone(match)), 'enters')],
+    ...expanded,
+    matchers: isBare ? marked(matchers, 'stays') : [...matchers, ...marked(matchersFor(pathAlone(match)), 'activates')],
   };
 }
 
 /** Gateway API's order: the winner first. */
-export function compareBySpec(a: Claim, b: Claim): number {
-  return compareRanks(a.rank, b.rank) || compareSeniority(a, b);
+export function compareBySpec(a: Matcher, b: Matcher): number {
+  return compareRanks(a.rank, b.rank) || compareTieBreaks(a, b);
 }
 
-/** A redirect to HTTPS that would match HTTPS too loses ties, and the winner then redirects in its stead. */
-function yieldsTies({ upgrade, plainOnly }: Claim): number {
+/** A redirect to HTTPS that would also match HTTPS loses ties. The winner's route then does the redirect. */
+function yieldsTies({ upgrade, plainOnly }: Matcher): number {
   return Number(upgrade !== undefined && !plainOnly);
 }
 
 /** The order that Kong is to follow. */
-export function compareClaims(a: Claim, b: Claim): number {
-  return compareRanks(a.rank, b.rank) || yieldsTies(a) - yieldsTies(b) || compareSeniority(a, b);
+export function compareMatchers(a: Matcher, b: Matcher): number {
+  return compareRanks(a.rank, b.rank) || yieldsTies(a) - yieldsTies(b) || compareTieBreaks(a, b);
 }
 
-export function sharesScheme(claim: Claim, region: Region): boolean {
-  return !region.plainOnly || claim.http.length > 0;
+export function sharesScheme(matcher: Matcher, region: Region): boolean {
+  return !region.plainOnly || matcher.http.length > 0;
 }
 
-/** Whether a higher claim leaves nothing of the region. */
-export function hides(claim: Claim, region: Region): boolean {
-  return sharesScheme(claim, region) && contains(claim, region);
+/** Whether a higher matcher leaves nothing of the region. */
+export function hides(matcher: Matcher, region: Region): boolean {
+  return sharesScheme(matcher, region) && contains(matcher, region);
 }
 
-/** Whether a higher claim takes all of some paths within the region, so that they can be cut out of it. */
-export function cutsInto(claim: Claim, region: Region): boolean {
-  const within = region.path.type === 'prefix' && claim.path.literal.startsWith(region.path.literal);
-  return within && claim.path.type !== 'regex' && sharesScheme(claim, region) && containsApartFromPath(claim, region);
+/** Whether a higher matcher takes all of some paths within the region, so that they can be cut out of it. */
+export function cutsInto(matcher: Matcher, region: Region): boolean {
+  const within = region.path.type === 'prefix' && matcher.path.literal.startsWith(region.path.literal);
+  return (
+    within && matcher.path.type !== 'regex' && sharesScheme(matcher, region) && containsApartFromPath(matcher, region)
+  );
 }
 
 export function pathsOf({ type, value, partial }: MatchModel['path']): PathRegion[] {
@@ -120,14 +124,14 @@ function portsOf(bindings: readonly Binding[], scheme: Binding['scheme']): numbe
 }
 
 /** `servesHttps` says whether any route serves HTTPS on a host, or on a broader one. */
-export function routeClaimants(
+export function expandRouteMatches(
   route: RouteModel,
   flavor: Flavor,
   servesHttps: (host: string) => boolean,
-): { results: Claimant[]; refusals: Refusal[] } {
+): { results: ExpandedMatch[]; ruleFaults: RuleFault[] } {
   const { snis } = route.options ?? {};
   const hosts = [...bindingsByHost(route)];
-  function claimsOf(rule: RuleModel, match: MatchModel): Claim[] {
+  function matchersOf(rule: RuleModel, match: MatchModel): Matcher[] {
     if (match.query.length > 0) {
       throw new Inexpressible(`Kong's traditional routers cannot match query parameters; ${USE_EXPRESSIONS}`);
     }
@@ -137,8 +141,8 @@ export function routeClaimants(
     return hosts.flatMap(([host, bindings]) => {
       const [http, https] = [portsOf(bindings, 'http'), portsOf(bindings, 'https')];
       const upgrade = pathOnly ? upgradeStatus(rule, bindings) : undefined;
-      return pathsOf(match.path).map((path): Claim => ({
-        ...seniorityOf(route.origin, rule.index, match.index),
+      return pathsOf(match.path).map((path): Matcher => ({
+        ...tieBreakOf(route.origin, rule.index, match.index),
         flavor,
         route: route.key,
         rank: rankOf(host, match),
@@ -159,6 +163,6 @@ export function routeClaimants(
     });
   }
   return lowerMatches(route, (rule, match) => [
-    withStandIn({ rule, match, claims: claimsOf(rule, match) }, (wider) => claimsOf(rule, wider)),
+    withClosedForm({ rule, match, matchers: matchersOf(rule, match) }, (wider) => matchersOf(rule, wider)),
   ]);
 }

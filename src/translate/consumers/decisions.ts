@@ -5,7 +5,7 @@ import type { KongConsumer } from '../../model/objects/index.ts';
 import type { Draft, Fault } from '../../model/overlay.ts';
 import { sizeOf } from '../../model/sealed.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import { idleAnnotations } from '../annotations/known.ts';
+import { ignoredAnnotations } from '../annotations/known.ts';
 import { heldBack } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { faultOf, invalidField, reportable } from '../faults.ts';
@@ -17,13 +17,13 @@ import type { Attached, PluginAttacher } from '../plugins/attach.ts';
 import { PLUGINS_FIELD } from '../plugins/catalog.ts';
 import type { PluginCatalog } from '../plugins/catalog.ts';
 import { fitsConsumer } from '../plugins/classes.ts';
-import { chooseForConsumer } from '../plugins/rivals.ts';
+import { chooseForConsumer } from '../plugins/same-type.ts';
 import type { Origin, PluginModel } from '../routing-model.ts';
 import { limitFaults } from '../tenants/limits.ts';
 import { tenantOf } from '../tenants/trust.ts';
 import { decideCredentials } from './credentials.ts';
 import type { Credential } from './credentials.ts';
-import type { PluginRange } from './range.ts';
+import type { ConsumerPluginScope } from './plugin-scope.ts';
 import type { ConsumerScope } from './scope.ts';
 
 type Names = Pick<KongConsumer, 'username' | 'customId'>;
@@ -39,14 +39,14 @@ export interface ServedConsumer extends Names {
   readonly handle: NonNullable<PluginModel['consumers']>[number];
   readonly tenant: string;
   readonly plugins: readonly PluginModel[];
-  /** Those of its plugins that apply to it on every route where it counts. */
-  readonly following: readonly PluginModel[];
-  /** Another consumer may yet win one of them. */
+  /** The plugins that apply to it on every route that admits it. */
+  readonly unscopedPlugins: readonly PluginModel[];
+  /** Before conflicts with other consumers are resolved. */
   readonly credentials: readonly Credential[];
 }
 
 /** A KongConsumer of our class, as fallback has decided it. */
-export interface Account {
+export interface ConsumerState {
   readonly generation: number;
   readonly served?: ServedConsumer;
   readonly problem?: Problem;
@@ -56,8 +56,8 @@ export interface Account {
   readonly warnings: readonly Fault[];
 }
 
-/** Kong's unique fields of a consumer, each with a text that is equal when two consumers clash on it. */
-function claimsOf({ username, customId }: Names): (readonly [field: string, claim: string])[] {
+/** The consumer's fields that Kong requires to be unique, each with the key on which two consumers conflict. */
+function uniqueNamesOf({ username, customId }: Names): (readonly [field: string, unique: string])[] {
   const names = Object.entries({ username, custom_id: customId });
   return names.flatMap(([field, value]) => (value ? [[field, `${field} ${value}`] as const] : []));
 }
@@ -67,24 +67,24 @@ function handleOf({ origin, username, customId = '' }: ConsumerDraft): ServedCon
   return { key: keyOf(origin), id, name: username || id };
 }
 
-export function consumerAccounts(
+export function decideConsumers(
   inputs: TranslationInputs,
   catalog: PluginCatalog,
   attach: PluginAttacher,
   inScope: ConsumerScope,
-  range: PluginRange,
-): Collection<Account> {
+  pluginScope: ConsumerPluginScope,
+): Collection<ConsumerState> {
   const { graph, store, overlay, settings } = inputs;
   const ours = graph.each('consumer.ours', store.all('KongConsumer'), (consumer) =>
     hasOurClass(inputs, consumer) && !consumer.controlPlane && inScope(consumer.namespace) ? consumer : undefined,
   );
-  // Only current versions claim here, so an earlier version keeps a name only if nobody else wants it now.
+  // Only current versions are indexed, so a retained version keeps a name only if no other consumer wants it now.
   const names = oldestWins(graph, 'consumer.names', ours, (consumer) =>
-    claimsOf(consumer).map(([, claim]) => [claim, ageOf(consumer)]),
+    uniqueNamesOf(consumer).map(([, unique]) => [unique, ageOf(consumer)]),
   );
   const credentials = decideCredentials(inputs);
 
-  function misfits(consumer: KongConsumer, { named }: Attached): Fault[] {
+  function unfitPlugins(consumer: KongConsumer, { named }: Attached): Fault[] {
     return named.flatMap((key) => {
       const { served, wanted } = catalog.decisions.get(key);
       const type = (served ?? wanted)?.model.type;
@@ -98,19 +98,19 @@ export function consumerAccounts(
     const { username, customId } = consumer;
     const attached = attach.byAnnotation(
       consumer,
-      chooseForConsumer((a, b) => range.meet(a, b, consumer.namespace)),
+      chooseForConsumer((a, b) => pluginScope.shareScope(a, b, consumer.namespace)),
     );
-    const claims = claimsOf(consumer);
+    const wantedNames = uniqueNamesOf(consumer);
     const faults = [
-      ...(claims.length > 0 ? [] : [invalidField(consumer, 'username', 'a username or custom_id is required')]),
-      ...claims
-        .filter(([, claim]) => names.isTaken(claim, consumer))
+      ...(wantedNames.length > 0 ? [] : [invalidField(consumer, 'username', 'a username or custom_id is required')]),
+      ...wantedNames
+        .filter(([, unique]) => names.isTaken(unique, consumer))
         .map(([field]) => faultOf(consumer, 'conflict', field, 'another KongConsumer has the same one')),
       ...limitFaults(settings, consumer, 'credentials', 'credentials', consumer.credentials.length),
       ...limitFaults(settings, consumer, 'username', 'credentialBytes', sizeOf([username ?? '', customId ?? ''])),
       ...tagFaults(consumer),
       ...attached.faults,
-      ...misfits(consumer, attached),
+      ...unfitPlugins(consumer, attached),
     ];
     const draft: ConsumerDraft = {
       faults,
@@ -124,21 +124,21 @@ export function consumerAccounts(
     return draft;
   });
 
-  // Two earlier versions can both want a name that each had at some time.
+  // Two retained versions can have the same name, if it moved from one consumer to the other.
   const retained = graph.each('consumer.retained', ours, (_, key) => {
     const { mode, served } = decisions.get(key);
     return mode === 'substitute' ? served : undefined;
   });
   const retainedNames = oldestWins(graph, 'consumer.retained-names', retained, (draft) =>
-    claimsOf(draft).map(([, claim]) => [claim, draft.origin]),
+    uniqueNamesOf(draft).map(([, unique]) => [unique, draft.origin]),
   );
-  const displaced = (draft: ConsumerDraft): boolean =>
-    claimsOf(draft).some(([, claim]) => retainedNames.isTaken(claim, draft.origin));
+  const losesName = (draft: ConsumerDraft): boolean =>
+    uniqueNamesOf(draft).some(([, unique]) => retainedNames.isTaken(unique, draft.origin));
 
-  return graph.each('consumer.account', ours, (consumer): Account => {
+  return graph.each('consumer.state', ours, (consumer): ConsumerState => {
     const key = keyOf(consumer);
     const decision = decisions.get(key);
-    const lost = decision.mode === 'substitute' && displaced(decision.served);
+    const lost = decision.mode === 'substitute' && losesName(decision.served);
     const draft = lost ? undefined : decision.served;
     const outcome = lost ? ({ ...decision, mode: 'close', served: undefined } as const) : decision;
     const problem = heldBack(key, outcome, 'It is left out, with its credentials');
@@ -164,7 +164,9 @@ export function consumerAccounts(
           handle: handleOf(draft),
           tenant: tenantOf(settings, consumer.namespace),
           plugins: draft.attached.plugins,
-          following: draft.attached.plugins.filter((plugin) => range.followsConsumer(plugin, consumer.namespace)),
+          unscopedPlugins: draft.attached.plugins.filter((plugin) =>
+            pluginScope.appliesOnAllRoutes(plugin, consumer.namespace),
+          ),
           credentials: found,
         },
       }),
@@ -174,7 +176,7 @@ export function consumerAccounts(
       warnings: [
         ...(decision.wanted?.attached.warnings ?? []),
         ...(consumer.consumerGroups.length > 0 ? [groups] : []),
-        ...idleAnnotations(consumer),
+        ...ignoredAnnotations(consumer),
       ],
     };
   });

@@ -9,7 +9,7 @@ import type { EntitySource, Named } from './plugins.ts';
 /** The most consumers for which one route repeats a plugin. */
 const MAX_CONSUMERS = 100;
 
-export interface Surroundings {
+export interface RoutePluginsDeps {
   readonly profile: Profile;
   /** The users' plugins on the Kong route, and on its service. */
   readonly onRoute: readonly PluginModel[];
@@ -31,7 +31,7 @@ function isActive({ enabled, protocols }: PluginModel): boolean {
   return enabled && (protocols.length === 0 || protocols.some((protocol) => /^(http|grpc)/.test(protocol)));
 }
 
-/** Of each type, the one that Kong runs on the rule for a caller who has no plugin of their own. */
+/** For each type, the plugin that Kong runs on the rule when the consumer has none of its own. */
 export function pluginsForEveryone(rule: RuleModel, globals: readonly PluginModel[]): PluginModel[] {
   if (isClosed(rule)) return [];
   const all = [...globals, ...servicePlugins(rule), ...rule.plugins];
@@ -42,51 +42,51 @@ export function pluginsForEveryone(rule: RuleModel, globals: readonly PluginMode
 }
 
 /**
- * The plugins of one Kong route. Kong runs one instance of a type per request, the most specific, so a plugin that
- * carries a filter has to hold the configuration of every user's plugin that it would otherwise compete with.
+ * The plugins of one Kong route. Kong runs only the most specific instance of a type, so a plugin that implements a
+ * filter must also hold the config of any user's plugin of that type.
  */
-export class Carriers {
-  readonly #around: Surroundings;
-  readonly #carried = new Map<string, { readonly config: SealedObject; readonly merged: readonly PluginModel[] }>();
+export class RoutePlugins {
+  readonly #deps: RoutePluginsDeps;
+  readonly #added = new Map<string, { readonly config: SealedObject; readonly merged: readonly PluginModel[] }>();
 
-  constructor(around: Surroundings) {
-    this.#around = around;
+  constructor(deps: RoutePluginsDeps) {
+    this.#deps = deps;
   }
 
   /** The users' plugins that may run on this route, the most specific first. */
   inEffect(): PluginModel[] {
-    const { onRoute, onService, globals } = this.#around;
+    const { onRoute, onService, globals } = this.#deps;
     return [...onRoute, ...onService, ...globals()].filter(isActive);
   }
 
   /** Adds `config` to the route's plugin of this type. False, with nothing changed, when that cannot be done. */
-  carry(type: string, config: SealedObject): boolean {
-    const { profile } = this.#around;
+  add(type: string, config: SealedObject): boolean {
+    const { profile } = this.#deps;
     if (!profile.plugins.includes(type) || (type.endsWith('-function') && !profile.lua)) return false;
-    const ours = merge(this.#carried.get(type)?.config, config);
+    const ours = merge(this.#added.get(type)?.config, config);
     if (!isRecord(ours)) return false;
 
     const merged: PluginModel[] = [];
-    for (const plugin of this.#competitors(type)) {
+    for (const plugin of this.#userPlugins(type)) {
       const both = merge(plugin.config, ours);
       if (both === undefined) return false;
       merged.push({ ...plugin, config: both, protocols: [] });
     }
     if (merged.flatMap(({ consumers }) => consumers ?? []).length > MAX_CONSUMERS) return false;
-    this.#carried.set(type, { config: ours, merged });
+    this.#added.set(type, { config: ours, merged });
     return true;
   }
 
-  carryLua(phase: 'access' | 'header_filter', lines: readonly string[]): boolean {
-    // Last of all plugins, so after every guard.
-    return this.carry('post-function', { [phase]: [lines.join('\n')] });
+  addLua(phase: 'access' | 'header_filter', lines: readonly string[]): boolean {
+    // `post-function` runs last, and so after every guard.
+    return this.add('post-function', { [phase]: [lines.join('\n')] });
   }
 
   entities(route: Named, source: EntitySource): Entity[] {
-    const entities = this.#around.onRoute
-      .filter(({ type }) => !this.#carried.has(type))
+    const entities = this.#deps.onRoute
+      .filter(({ type }) => !this.#added.has(type))
       .flatMap((plugin) => pluginEntities(plugin, { route }));
-    for (const [type, { config, merged }] of this.#carried) {
+    for (const [type, { config, merged }] of this.#added) {
       entities.push(...merged.flatMap((plugin) => pluginEntities(plugin, { route })));
       if (merged.every(({ consumers }) => consumers)) entities.push(ownPluginEntity(type, config, route, source));
     }
@@ -94,7 +94,7 @@ export class Carriers {
   }
 
   /** For everyone, and for each consumer, the user's plugin that Kong would run. */
-  #competitors(type: string): PluginModel[] {
+  #userPlugins(type: string): PluginModel[] {
     const plugins = this.inEffect().filter((plugin) => plugin.type === type);
     const forConsumers = onePerConsumer(plugins.filter(({ consumers }) => consumers?.length));
     return [...plugins.filter(({ consumers }) => !consumers).slice(0, 1), ...forConsumers];
@@ -106,14 +106,14 @@ export function alwaysTerminates({ config }: PluginModel): boolean {
   return isRecord(config) && (config['trigger'] ?? null) === null;
 }
 
-/** Leaves out of each plugin the consumers that have one of its type `ahead` of it, or earlier in the list. */
+/** Gives each consumer one plugin per type: the first in `ahead`, or else the first in `plugins`. */
 export function onePerConsumer(plugins: readonly PluginModel[], ahead: readonly PluginModel[] = []): PluginModel[] {
   const taken = new Set<string>();
-  const claim = ({ type, consumers = [] }: PluginModel): NonNullable<PluginModel['consumers']> =>
+  const takeFree = ({ type, consumers = [] }: PluginModel): NonNullable<PluginModel['consumers']> =>
     consumers.filter(({ id }) => !taken.has(`${type} ${id}`) && taken.add(`${type} ${id}`));
-  ahead.forEach(claim);
+  ahead.forEach(takeFree);
   return plugins.flatMap((plugin) => {
-    const consumers = claim(plugin);
+    const consumers = takeFree(plugin);
     if (consumers.length === (plugin.consumers?.length ?? 0)) return [plugin];
     return consumers.length > 0 ? [{ ...plugin, consumers }] : [];
   });

@@ -3,20 +3,20 @@ import { foldersAbove } from '../folders.ts';
 import { coveringNames } from '../hostnames.ts';
 import { presence } from '../indexes.ts';
 import type { RouteModel } from '../routing-model.ts';
-import { hostsOfRoute, isIntricate, patternOf, scopesOf } from './scopes.ts';
+import { hostsOfRoute, isComplex, patternOf, scopesOf } from './scopes.ts';
 
-export interface Neighbours {
+export interface OverlapCounts {
   /** A tracked read of about how many routes may rank above a match on this host and path, and overlap it. */
   readonly above: (host: string, path: string) => number;
 }
 
-/** Counts routes by where they lie, but only beneath the hosts on which some route has conditions beyond a path. */
-export function routeNeighbours(
+/** Counts routes by host and path, but only under hosts on which some route matches on more than a path. */
+export function countOverlaps(
   graph: Derivations,
   routes: readonly Collection<RouteModel>[],
   isTraditional: () => boolean,
-): Neighbours {
-  const watched = presence(graph, 'host.complex', routes, (route) => (isIntricate(route) ? hostsOfRoute(route) : []));
+): OverlapCounts {
+  const watched = presence(graph, 'host.complex', routes, (route) => (isComplex(route) ? hostsOfRoute(route) : []));
   const places = graph.each('route.places', routes, (route) => {
     if (!isTraditional()) return undefined;
     const patterns = new Set(
@@ -36,9 +36,9 @@ export function routeNeighbours(
     );
     return [...new Set(all)];
   });
-  const counts = graph.tally('host.neighbours.count', places, (all) => all);
-  // So that a further route seldom wakes anyone.
-  const rounded = graph.each('host.neighbours', counts, (count) =>
+  const counts = graph.tally('host.overlap-counts.exact', places, (all) => all);
+  // Rounded, so that adding a route seldom recomputes the others.
+  const rounded = graph.each('host.overlap-counts', counts, (count) =>
     Math.round(2 ** (Math.floor(4 * Math.log2(count)) / 4)),
   );
 

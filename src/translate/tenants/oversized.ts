@@ -4,8 +4,8 @@ import { isIngressModel, writtenCriteria } from '../routing-model.ts';
 import type { IngressModel, MatchModel, RouteModel, RuleModel } from '../routing-model.ts';
 import { LIMITS } from './limits.ts';
 
-// A route that is too large to serve is too large to close match by match. Its guarded matches must still keep their
-// requests from other routes, so a few wider ones are closed in their place. Those without a guard are dropped.
+// Some routes are too large even to close match by match. Their guarded requests must still not reach other routes, so
+// a few wider matches are closed instead. Unguarded matches are dropped.
 
 const MOST_MATCHES = 256;
 const MOST_SEGMENTS = 8;
@@ -33,13 +33,13 @@ function matchAround(start: string, matches: readonly [MatchModel, ...MatchModel
 }
 
 /** One closed rule for each group of guarded rules that share their hosts, of which each has `hosts`. */
-export function coverRules(
+export function closeOversizedRules(
   rules: readonly RuleModel[],
   hosts: number,
   hostOf: (rule: RuleModel) => string = () => '',
 ): RuleModel[] {
   const guarded = rules.filter(({ guards, matches }) => guards && matches.length > 0);
-  // Each host needs a match of its own, so these go as far as a route may.
+  // Each host needs its own match, so allow as many groups as the limit on matches does.
   const mostGroups = Math.max(1, Math.floor(LIMITS.matches.most / hosts));
   const groups = [...groupBy(guarded, hostOf).values()].slice(0, mostGroups);
   const most = Math.max(1, MOST_MATCHES / hosts / groups.length);
@@ -62,13 +62,13 @@ export function coverRules(
   });
 }
 
-export function coverIngress<M extends Omit<IngressModel, 'key'>>(model: M): M {
+export function closeOversizedIngress<M extends Omit<IngressModel, 'key'>>(model: M): M {
   const { rules, entries, criteria, options } = model;
   const hostOf = ({ index }: RuleModel): string => `${entries[index]?.host} ${entries[index]?.role}`;
   const { hostAliases, regexPriority } = criteria;
   return {
     ...model,
-    rules: coverRules(rules, 1 + hostAliases.length, hostOf),
+    rules: closeOversizedRules(rules, 1 + hostAliases.length, hostOf),
     // These take any request, and rank as the written ones.
     criteria: {
       headers: [],
@@ -85,8 +85,13 @@ export function hostCountOf(route: RouteModel): number {
   return new Set(route.bindings.map(({ host }) => host)).size;
 }
 
-export function coverRoute<M extends RouteModel>(route: M): M {
-  if (isIngressModel(route)) return coverIngress(route);
+export function closeOversizedRoute<M extends RouteModel>(route: M): M {
+  if (isIngressModel(route)) return closeOversizedIngress(route);
   const bindings = route.bindings.slice(0, MOST_MATCHES);
-  return { ...route, bindings, options: {}, rules: coverRules(route.rules, hostCountOf({ ...route, bindings })) };
+  return {
+    ...route,
+    bindings,
+    options: {},
+    rules: closeOversizedRules(route.rules, hostCountOf({ ...route, bindings })),
+  };
 }

@@ -1,12 +1,12 @@
 import { foldersOf } from '../folders.ts';
 import type { MatchModel } from '../routing-model.ts';
-import { pathsOf } from './traditional/claims.ts';
+import { pathsOf } from './traditional/matchers.ts';
 
 /**
- * A cheap way to tell under `expressions` that nothing outranks a path on any of its requests: no other is on a shelf
- * that it watches. `tier` is equal for matches that their paths order.
+ * A cheap test, under `expressions`, that nothing outranks a path: no other match occupies a bucket that it watches.
+ * `tier` is equal for matches that are ordered by their paths.
  */
-export function shelvesOf(
+export function overlapBuckets(
   host: string,
   tier: string,
   path: MatchModel['path'],
@@ -20,6 +20,6 @@ export function shelvesOf(
     occupied.push(...folders, ...own, ...(region.type === 'regex' ? [`~${folders.at(-1)}`] : []));
     watched.push(...own, ...folders.map((folder) => `~${folder}`));
   }
-  const named = (shelf: string): string => `${host} ${tier} ${shelf}`;
+  const named = (bucket: string): string => `${host} ${tier} ${bucket}`;
   return { occupied: occupied.map(named), watched: watched.map(named) };
 }
