@@ -1,6 +1,8 @@
+import type { Collection } from '../model/derive/index.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import { sortedUnique } from '../model/order.ts';
 import type { Decision, Draft, Fault } from '../model/overlay.ts';
+import type { RuleFault } from './routing-model.ts';
 import { distinctBy } from './values.ts';
 
 /** What reading one part of an object turns up: an annotation, a rule or a backend. */
@@ -42,4 +44,10 @@ export function routingDraft(parts: readonly Partial<Findings>[], guards: Draft[
 /** The plugins that the wanted or the served version names. */
 export function pluginsNamedBy({ wanted, served }: Partial<Decision<RoutingDraft>> = {}): ObjectKey[] {
   return [...new Set([...(wanted?.named ?? []), ...(served?.named ?? [])])];
+}
+
+/** What is found only once a route is lowered, by the route's key. */
+export interface LoweringFindings {
+  readonly ruleFaults: Collection<readonly RuleFault[]>;
+  readonly overlaps: Collection<readonly Fault[]>;
 }

@@ -40,9 +40,7 @@ import { sharedPods } from './tls/shared-pods.ts';
 import { backendVerdicts, decideUpstreamPolicies } from './upstream-policies.ts';
 import { kongVaults } from './vaults.ts';
 
-/**
- * Declares the derivations. Each may read only those declared before it, so this is also the order in which they run.
- */
+/** Declares the derivations, in the order in which they run. Each may read only those declared before it. */
 export const translate: Translator = (inputs) => {
   const { graph, store, overlay, settings, fleet } = inputs;
   const mayRefer = referenceGrants(inputs);
@@ -73,36 +71,31 @@ export const translate: Translator = (inputs) => {
   const certificates = gatewayCertificates(inputs, gateways, keyPairs, winners, reservations);
   const clients = clientCertificates(graph, gateways, keyPairs);
 
-  const routeAttachments = attachRoutes(inputs, { store, gateways, reservations });
+  const attached = attachRoutes(inputs, { store, gateways, reservations });
   const decisions = overlay.onDemand(
     'route',
     { kinds: ROUTE_KINDS, retention: 'allowed', standIn: retainedRoute },
     (route) => draftRoute(deps, route),
   );
-  const routeParts = { ...deps, gateways, reservations, clients, routeAttachments, decisions };
+  const routeParts = { ...deps, gateways, reservations, clients, attached, decisions };
 
   const models = routeModels(graph, routeParts);
   const ofIngresses = ingressModels(graph, ingresses, rights);
-  const { endpointsOf, warnings: onEndpoints } = readyEndpoints(inputs, services, parameters, [models, ofIngresses]);
-  const pluginScope = consumerPluginScope(inputs, [models, ofIngresses]);
-  const consumerStates = decideConsumers(
-    inputs,
-    catalog,
-    attach,
-    consumerScope(inputs, routeParts, globals),
-    pluginScope,
-  );
+  const allRoutes = [models, ofIngresses];
+  const { endpointsOf, warnings: onEndpoints } = readyEndpoints(inputs, services, parameters, allRoutes);
+  const inScope = consumerScope(inputs, routeParts, globals);
+  const consumers = decideConsumers(inputs, catalog, attach, inScope, consumerPluginScope(inputs, allRoutes));
   const isolated = isolateTenants(inputs, {
     routes: models,
     ingresses: ofIngresses,
-    consumerStates,
+    consumers,
     allowedTenants,
     consumerRefs,
     rights,
     globals: globals.running,
-    finish: sharedPods(graph, [models, ofIngresses], endpointsOf),
+    finish: sharedPods(graph, allRoutes, endpointsOf),
   });
-  const onConsumers = consumerOutput(graph, consumerStates, isolated.isGroupGiven);
+  const consumerOutputs = consumerOutput(graph, consumers, isolated.isGroupGiven);
 
   const routes = lowerRoutes(graph, {
     ...isolated,
@@ -112,15 +105,11 @@ export const translate: Translator = (inputs) => {
   });
   const upstreams = lowerUpstreams(graph, routes.upstreams, endpointsOf, (key) => policies.get(key).served?.fields);
 
-  const verdicts = routeVerdicts(inputs, routeParts, routes.ruleFaults, isolated.overlaps);
+  const lowering = { ruleFaults: routes.ruleFaults, overlaps: isolated.overlaps };
+  const verdicts = routeVerdicts(inputs, routeParts, lowering);
   const attachedRoutes = graph.tally('listener.routes', verdicts, ({ listeners }) => listeners);
   const backendTls = tlsPolicyOutput(inputs, tlsPolicies, verdicts);
-  const onIngresses = ingressVerdicts(
-    inputs,
-    { ...ingresses, keyPairs, winners, rights },
-    routes.ruleFaults,
-    isolated.overlaps,
-  );
+  const onIngresses = ingressVerdicts(inputs, { ...ingresses, keyPairs, winners, rights }, lowering);
   const needs = serviceNeeds(graph, services);
   const keyPairUsers = [
     graph.each('sni.secret', winners, ({ secret }) => secret),
@@ -130,7 +119,7 @@ export const translate: Translator = (inputs) => {
   const pluginUsers = [
     presence(graph, 'plugin.asked-by-ingresses', onIngresses, ({ plugins }) => plugins),
     presence(graph, 'plugin.asked-by-routes', verdicts, ({ plugins }) => plugins),
-    presence(graph, 'plugin.asked-by-consumers', consumerStates, ({ named }) => named),
+    presence(graph, 'plugin.asked-by-consumers', consumers, ({ named }) => named),
   ];
 
   return {
@@ -145,7 +134,7 @@ export const translate: Translator = (inputs) => {
       keyPairFragments(graph, keyPairs, keyPairUsers),
       authorities.fragments(graph.each('service.authorities', needs, (each) => each.authorities)),
       backendTls.fragments,
-      onConsumers.fragments,
+      consumerOutputs.fragments,
       globals.fragments,
       vaults.fragments,
     ],
@@ -161,10 +150,10 @@ export const translate: Translator = (inputs) => {
       backendTls.verdicts,
       vaults.verdicts,
       reservations.verdicts,
-      onConsumers.verdicts,
+      consumerOutputs.verdicts,
       pluginVerdicts(inputs, catalog, globals, pluginUsers),
     ],
-    waiting: graph.each('route.waiting', [models, ofIngresses], (model) => model.waiting),
+    waiting: graph.each('route.waiting', allRoutes, (model) => model.waiting),
     globals: globals.health,
     keptOut: isolated.keptOut,
     specimens: graph.memo('plugin.validation-route', (key) => {

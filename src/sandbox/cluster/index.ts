@@ -37,7 +37,7 @@ export interface LoggedWrite extends ObjectAddress {
 const UID_NAMESPACE = '6f0c1f0e-6d0b-4a53-9b0e-3c5a1d7e2b41';
 const EPOCH = Date.UTC(2025, 0, 1);
 
-/** A stand-in for an API server. It has no timers or randomness, so a simulator can drive it. */
+/** A fake API server. It has no timers or randomness, so a simulator can drive it. */
 export class MemoryCluster {
   /** Every write tried through a port, refused ones too, oldest first. */
   readonly writes: LoggedWrite[] = [];

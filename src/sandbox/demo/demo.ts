@@ -3,7 +3,7 @@ import type { RawObject } from '../../model/ports/cluster.ts';
 import { MemoryCluster } from '../cluster/index.ts';
 import { startGateway } from '../gateway/index.ts';
 import { sliceFor, startBackend, type Backend } from './backend.ts';
-import { openFrontDoor, type FrontDoor } from './front-door.ts';
+import { openProxyService, type ProxyService } from './proxy-service.ts';
 import { GatewayPod } from './pods.ts';
 import { readSamples } from './samples.ts';
 import { Traffic } from './traffic.ts';
@@ -11,7 +11,7 @@ import { until } from './until.ts';
 
 export const API_KEY = { apikey: 'sample-key' };
 
-const ERRANDS = [
+const SAMPLE_REQUESTS = [
   { path: '/shop', expected: 200 },
   { path: '/payments', headers: API_KEY, expected: 200 },
   { path: '/shop', expected: 200 },
@@ -25,11 +25,11 @@ interface WeightedRoute extends RawObject {
 /** A cluster with the samples in it, and the things that can be done to it. It lacks only a controller. */
 export class Demo {
   readonly cluster = new MemoryCluster({ now: Date.now });
-  readonly traffic = new Traffic(() => this.#pickPod(), ERRANDS);
+  readonly traffic = new Traffic(() => this.#pickPod(), SAMPLE_REQUESTS);
   readonly #signal: AbortSignal;
   readonly #backends: Backend[] = [];
   readonly #pods = new Set<GatewayPod>();
-  #frontDoor: FrontDoor | undefined;
+  #proxyService: ProxyService | undefined;
   #podsStarted = 0;
   #closed = false;
 
@@ -48,12 +48,12 @@ export class Demo {
       demo.#backends.push(backend);
       demo.cluster.apply(sliceFor(metadata.namespace ?? '', metadata.name, backend));
     }
-    demo.#frontDoor = await openFrontDoor(() => demo.#pickPod());
+    demo.#proxyService = await openProxyService(() => demo.#pickPod());
     return demo;
   }
 
   get url(): string {
-    return this.#frontDoor?.url ?? '';
+    return this.#proxyService?.url ?? '';
   }
 
   /** Oldest first. */
@@ -111,7 +111,7 @@ export class Demo {
   async close(): Promise<void> {
     this.#closed = true;
     await this.traffic.stop();
-    this.#frontDoor?.close();
+    this.#proxyService?.close();
     await Promise.all([...this.pods.map((pod) => pod.remove()), ...this.#backends.map((backend) => backend.close())]);
   }
 

@@ -6,7 +6,7 @@ import { request } from './request.ts';
 
 export const ADMIN_SERVICE = { namespace: 'kong', name: 'kong-admin' } as const;
 
-/** A running Kong node, or a stand-in. */
+/** A running Kong node, or a fake one. */
 export interface Container {
   /** Discovery expects TLS here. */
   readonly adminUrl: string;

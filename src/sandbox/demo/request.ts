@@ -1,4 +1,5 @@
-import { request as send, type IncomingHttpHeaders } from 'node:http';
+import { get, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { messageOf } from '../../model/failure.ts';
 
 export interface Reply {
@@ -11,16 +12,14 @@ export interface Reply {
 const TIMEOUT_MS = 10_000;
 
 /** A GET on a connection of its own. Unlike `fetch`, it can set `host`. */
-export function request(url: string, headers: Readonly<Record<string, string>> = {}): Promise<Reply> {
-  return new Promise((resolve) => {
-    const fail = (error: unknown): void => resolve({ status: 0, headers: {}, body: messageOf(error) });
-    send(url, { headers, agent: false, signal: AbortSignal.timeout(TIMEOUT_MS) }, (response) => {
-      let body = '';
-      response.setEncoding('utf8').on('data', (chunk: string) => (body += chunk));
-      response.on('end', () => resolve({ status: response.statusCode ?? 0, headers: response.headers, body }));
-      response.on('error', fail);
-    })
-      .on('error', fail)
-      .end();
-  });
+export async function request(url: string, headers: Readonly<Record<string, string>> = {}): Promise<Reply> {
+  try {
+    const options = { headers, agent: false, signal: AbortSignal.timeout(TIMEOUT_MS) };
+    const response = await new Promise<IncomingMessage>((resolve, reject) =>
+      get(url, options, resolve).on('error', reject),
+    );
+    return { status: response.statusCode ?? 0, headers: response.headers, body: await text(response) };
+  } catch (error) {
+    return { status: 0, headers: {}, body: messageOf(error) };
+  }
 }

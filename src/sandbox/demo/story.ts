@@ -5,19 +5,19 @@ import { API_KEY, type Demo } from './demo.ts';
 import { request } from './request.ts';
 import { until } from './until.ts';
 
-export interface Audience {
+export interface StoryDeps {
   readonly say: (line?: string) => void;
-  /** The controller's own account of things. */
+  /** The controller's current state. */
   readonly view: () => CoreView;
   readonly signal: AbortSignal;
 }
 
 const GATEWAY_COUNT = 3;
-/** Time to read, and for traffic to try each state of affairs. */
+/** Time for the user to read, and for traffic to reach each new configuration. */
 const PAUSE_MS = 1200;
 
-/** Every outcome that it tells of has been observed first. It throws when one does not come about. */
-export async function tellStory(demo: Demo, { say, view, signal }: Audience): Promise<void> {
+/** Reports each outcome only after observing it, and throws if one does not happen. */
+export async function tellStory(demo: Demo, { say, view, signal }: StoryDeps): Promise<void> {
   const wait = <T>(what: string, check: () => T | Promise<T>) => until(what, check, { signal });
   const askAll = (path: string) => Promise.all(demo.pods.map((pod) => request(pod.gateway.proxyUrl + path)));
   const holds = () => view().fleets.flatMap((fleet) => fleet.holds);
@@ -31,7 +31,7 @@ export async function tellStory(demo: Demo, { say, view, signal }: Audience): Pr
     detail(`So far: ${demo.traffic.summary()}`);
   }
 
-  say('This is the real controller, on an in-memory cluster and stand-ins for Kong. Nothing leaves this machine.');
+  say('This is the real controller, on an in-memory cluster and fake Kong gateways. Nothing leaves this machine.');
 
   await scene('Three gateway pods start empty. None is Ready until it serves the whole configuration.', async () => {
     const pods = await Promise.all(Array.from({ length: GATEWAY_COUNT }, () => demo.addGateway()));
@@ -73,9 +73,9 @@ export async function tellStory(demo: Demo, { say, view, signal }: Audience): Pr
     detail(`Every gateway sends /shop to storefront-v2. Objects still held back: ${holds().length}.`);
   });
 
-  await scene('The payments team mends its plugin.', async () => {
+  await scene('The payments team fixes its plugin.', async () => {
     demo.fixPlugin();
-    await wait('the mended plugin to be served', () =>
+    await wait('the fixed plugin to be served', () =>
       view().fleets.every(
         (fleet) => fleet.holds.length === 0 && fleet.gateways.every((one) => one.runningRevision === fleet.revision),
       ),

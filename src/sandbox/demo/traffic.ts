@@ -1,7 +1,7 @@
 import type { GatewayPod } from './pods.ts';
 import { request, type Reply } from './request.ts';
 
-export interface Errand {
+export interface SampleRequest {
   readonly path: string;
   readonly headers?: Readonly<Record<string, string>>;
   /** Any other status is a failure. */
@@ -14,7 +14,7 @@ const MOST_IN_FLIGHT = 32;
 /** At most 50 requests a second, each on a fresh connection to a Ready pod. */
 export class Traffic {
   readonly #pickPod: () => GatewayPod | undefined;
-  readonly #errands: readonly Errand[];
+  readonly #samples: readonly SampleRequest[];
   readonly #inFlight = new Set<Promise<void>>();
   #timer: NodeJS.Timeout | undefined;
   #sent = 0;
@@ -23,9 +23,9 @@ export class Traffic {
   #failures = 0;
   #firstFailure = '';
 
-  constructor(pickPod: () => GatewayPod | undefined, errands: readonly Errand[]) {
+  constructor(pickPod: () => GatewayPod | undefined, samples: readonly SampleRequest[]) {
     this.#pickPod = pickPod;
-    this.#errands = errands;
+    this.#samples = samples;
   }
 
   get tally(): { readonly good: number; readonly failed: number } {
@@ -34,9 +34,9 @@ export class Traffic {
 
   start(): void {
     this.#timer ??= setInterval(() => {
-      const errand = this.#errands[this.#sent++ % this.#errands.length];
-      if (!errand || this.#inFlight.size >= MOST_IN_FLIGHT) return;
-      const running = this.#run(errand).finally(() => this.#inFlight.delete(running));
+      const sample = this.#samples[this.#sent++ % this.#samples.length];
+      if (!sample || this.#inFlight.size >= MOST_IN_FLIGHT) return;
+      const running = this.#run(sample).finally(() => this.#inFlight.delete(running));
       this.#inFlight.add(running);
     }, PERIOD_MS);
   }
@@ -58,21 +58,21 @@ export class Traffic {
     return `${this.#answered} requests${retried}, ${this.#failures} failed${first}`;
   }
 
-  async #run(errand: Errand): Promise<void> {
-    const { status, body } = await this.#send(errand);
+  async #run(sample: SampleRequest): Promise<void> {
+    const { status, body } = await this.#send(sample);
     this.#answered++;
-    if (status === errand.expected) return;
+    if (status === sample.expected) return;
     this.#failures++;
-    this.#firstFailure ||= `GET ${errand.path} gave ${status || body}, not ${errand.expected}`;
+    this.#firstFailure ||= `GET ${sample.path} gave ${status || body}, not ${sample.expected}`;
   }
 
   /** No controller can save a request inside a pod that is killed, so that one is sent again, as a balancer would. */
-  async #send(errand: Errand): Promise<Pick<Reply, 'status' | 'body'>> {
+  async #send(sample: SampleRequest): Promise<Pick<Reply, 'status' | 'body'>> {
     const pod = this.#pickPod();
     if (!pod) return { status: 0, body: 'no Ready pod' };
-    const reply = await request(pod.gateway.proxyUrl + errand.path, errand.headers);
+    const reply = await request(pod.gateway.proxyUrl + sample.path, sample.headers);
     if (reply.status !== 0 || !pod.gone) return reply;
     this.#retried++;
-    return this.#send(errand);
+    return this.#send(sample);
   }
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const POLL_MS = 20;
 
-export interface Patience {
+export interface WaitOptions {
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
 }
@@ -11,7 +11,7 @@ export interface Patience {
 export async function until<T>(
   what: string,
   check: () => T | Promise<T>,
-  { timeoutMs = 30_000, signal }: Patience = {},
+  { timeoutMs = 30_000, signal }: WaitOptions = {},
 ): Promise<NonNullable<T>> {
   const deadline = performance.now() + timeoutMs;
   for (;;) {

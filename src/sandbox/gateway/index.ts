@@ -11,10 +11,10 @@ import { proxyHandler } from './proxy/proxy.ts';
 import { selfSigned } from './self-signed.ts';
 
 export type { Config } from './config/schemas.ts';
-export { EMPTY_HASH, type Counters, type Post } from './node.ts';
-export { INSTANT_TIMING, LIFELIKE_TIMING, type GatewayOptions, type RouterFlavor, type Timing } from './options.ts';
+export { EMPTY_HASH } from './node.ts';
+export { INSTANT_TIMING, type GatewayOptions, type RouterFlavor } from './options.ts';
 
-/** A stand-in for a DB-less Kong node: it speaks the part of the Admin API that Lockstep uses, and really proxies. */
+/** A fake DB-less Kong node: it speaks the part of the Admin API that Lockstep uses, and really proxies. */
 export interface EmbeddedGateway {
   /** Each throws if `listeners` left that one out. */
   readonly adminUrl: string;

@@ -1,7 +1,7 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { emptyConfig, type Config } from './config/schemas.ts';
 import type { Cost, Listener, Settings } from './options.ts';
-import { indexPlugins, type PluginIndex } from './plugins/chain.ts';
+import { indexPlugins, type PluginIndex } from './plugins/instances.ts';
 import { buildBalancers, type Balancer } from './proxy/balancer.ts';
 import { buildRouter, type Router } from './router/router.ts';
 
@@ -72,7 +72,7 @@ export class GatewayNode {
     this.hash = hash;
   }
 
-  /** Each step takes whatever is stored by then, which need not be the config that set it off. */
+  /** Each step uses the config stored at that moment, which may be newer than the one that started the rebuild. */
   rebuild(ms: number): void {
     for (const [index, worker] of this.workers.entries()) {
       const lag = (ms / 2) * (index / Math.max(1, this.workers.length - 1));

@@ -28,7 +28,7 @@ export interface Timing {
 }
 
 /** About a third of what Kong takes. */
-export const LIFELIKE_TIMING: Timing = {
+const LIFELIKE_TIMING: Timing = {
   load: { baseMs: 35, perEntityMs: 0.08 },
   rebuild: { baseMs: 30, perEntityMs: 0.045 },
 };
@@ -44,9 +44,7 @@ export interface GatewayOptions {
   host?: string;
   /** Ports default to 0, which takes any free one. */
   adminPort?: number;
-  statusPort?: number;
   proxyPort?: number;
-  proxyTlsPort?: number;
   /** The plain proxy port then resets connections that do not open with a PROXY header. */
   proxyProtocol?: boolean;
   /** Spells the listeners out, in place of the options above. */
@@ -89,9 +87,9 @@ export function withDefaults(options: GatewayOptions): Settings {
   const plain = { host: options.host ?? '127.0.0.1', tls: false, proxyProtocol: false };
   const listeners: Listener[] = [
     { ...plain, role: 'admin', port: options.adminPort ?? 0, tls: options.adminTls !== undefined },
-    { ...plain, role: 'status', port: options.statusPort ?? 0 },
+    { ...plain, role: 'status', port: 0 },
     { ...plain, role: 'proxy', port: options.proxyPort ?? 0, proxyProtocol: options.proxyProtocol ?? false },
-    { ...plain, role: 'proxy', port: options.proxyTlsPort ?? 0, tls: true },
+    { ...plain, role: 'proxy', port: 0, tls: true },
   ];
   const settings = { ...DEFAULTS, listeners, ...given };
   if (!Number.isInteger(settings.workers) || settings.workers < 1) {

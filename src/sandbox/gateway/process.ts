@@ -1,12 +1,13 @@
-// Runs one stand-in gateway as a process, configured by Kong's variables, so that it can take Kong's place in a pod.
+// Runs one fake Kong as a process, configured by Kong's variables, so that it can take Kong's place in a pod.
+import { messageOf } from '../../model/failure.ts';
 import { optionsFromEnvironment } from './environment.ts';
 import { startGateway } from './index.ts';
 
 try {
   const gateway = await startGateway(optionsFromEnvironment(process.env));
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGQUIT']) process.once(signal, () => void gateway.close());
-  console.log('stand-in gateway: listening');
+  console.log('fake Kong: listening');
 } catch (error) {
-  console.error(`stand-in gateway: ${error instanceof Error ? error.message : String(error)}`);
+  console.error(`fake Kong: ${messageOf(error)}`);
   process.exitCode = 1;
 }

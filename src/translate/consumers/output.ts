@@ -50,10 +50,10 @@ function ownGroupEntities(
 
 export function consumerOutput(
   graph: Derivations,
-  consumerStates: Collection<ConsumerState>,
+  states: Collection<ConsumerState>,
   isGroupGiven: (group: string) => boolean,
 ): { fragments: Collection<Lowered>; verdicts: Collection<Verdict> } {
-  const identities = oldestWins(graph, 'credential.identities', consumerStates, ({ served }) =>
+  const identities = oldestWins(graph, 'credential.identities', states, ({ served }) =>
     (served?.credentials ?? []).flatMap(({ identity }) =>
       served && !identity.shared ? [[identity.token, served.origin] as const] : [],
     ),
@@ -76,7 +76,7 @@ export function consumerOutput(
     return { won, lost };
   }
 
-  const fragments = graph.each('consumer.fragment', consumerStates, ({ served }, key): Lowered | undefined => {
+  const fragments = graph.each('consumer.fragment', states, ({ served }, key): Lowered | undefined => {
     if (!served) return undefined;
     const { won } = splitCredentials(served);
     const entities = [
@@ -90,7 +90,7 @@ export function consumerOutput(
     return forAnyProfile(key, entities);
   });
 
-  const verdicts = graph.each('consumer.verdict', consumerStates, (state, name): Verdict => {
+  const verdicts = graph.each('consumer.verdict', states, (state, name): Verdict => {
     const key = name as ObjectKey;
     const faults = [...state.credentialFaults, ...(state.served ? splitCredentials(state.served).lost : [])];
     const partial = { reason: 'Invalid', message: `A credential is left out: ${describeFaults(faults, key)}` };

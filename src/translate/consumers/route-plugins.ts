@@ -42,16 +42,14 @@ function referencesOf({
 
 export function routeConsumerPlugins(
   graph: Derivations,
-  consumerStates: Collection<ConsumerState>,
+  states: Collection<ConsumerState>,
   {
     consumerRefs,
     allowedTenants,
     globals,
   }: { consumerRefs: ConsumerReferences; allowedTenants: AllowedTenants; globals: () => readonly PluginModel[] },
 ): RouteConsumerPlugins {
-  const references = graph.index('plugin.consumers', consumerStates, ({ served }) =>
-    served ? referencesOf(served) : [],
-  );
+  const references = graph.index('plugin.consumers', states, ({ served }) => (served ? referencesOf(served) : []));
   // Many routes share one list.
   const handlesOf = graph.memo('plugin.consumer-handles', (key): Handles => {
     const [plugin, which, ...tenants] = key.split(' ');
@@ -59,7 +57,7 @@ export function routeConsumerPlugins(
     return all.filter(({ hasSameType }) => which === 'all' || hasSameType).map(({ handle }) => handle);
   });
 
-  const copies = graph.index('plugin.unscoped', consumerStates, ({ served }) =>
+  const copies = graph.index('plugin.unscoped', states, ({ served }) =>
     (served?.unscopedPlugins ?? []).flatMap((plugin) =>
       served ? [[`${keyOf(plugin.origin)} ${served.tenant}`, { plugin, handle: served.handle }] as const] : [],
     ),

@@ -18,7 +18,7 @@ export function consumerScope(
 ): ConsumerScope {
   const { dedicated } = settings;
   if (!dedicated) return () => true;
-  const guarded = graph.each('route.guarded', parts.routeAttachments.candidates, (candidate) => {
+  const guarded = graph.each('route.guarded', parts.attached.candidates, (candidate) => {
     const { decision, attachments } = outcomeOf(parts, candidate);
     const guards = (decision?.served ?? decision?.wanted)?.guards?.['*'] ?? [];
     const isGuarded = guards.length > 0 || globals.running().some(({ guard }) => guard);

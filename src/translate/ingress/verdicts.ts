@@ -1,14 +1,13 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { heldBack, notProgrammed } from '../conditions.ts';
 import { faultOf } from '../faults.ts';
 import { pluginsNamedBy } from '../findings.ts';
+import type { LoweringFindings } from '../findings.ts';
 import { fleetAddresses } from '../gateways/publish.ts';
-import type { RuleFault } from '../routing-model.ts';
 import { distinctBy } from '../values.ts';
 import { draftInEffect } from './index.ts';
 import type { Ingresses } from './index.ts';
@@ -22,8 +21,7 @@ export interface IngressVerdict extends Verdict {
 export function ingressVerdicts(
   inputs: TranslationInputs,
   { ours, decisions, ...tls }: Ingresses & TlsParts,
-  ruleFaults: Collection<readonly RuleFault[]>,
-  overlaps: Collection<readonly Fault[]>,
+  { ruleFaults, overlaps }: LoweringFindings,
 ): Collection<IngressVerdict> {
   const { graph, overlay } = inputs;
   const published = graph.memo('ingress.addresses', () => fleetAddresses(inputs) ?? []);

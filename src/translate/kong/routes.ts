@@ -30,15 +30,14 @@ import { closed } from './widening.ts';
 
 export interface RouteInputs {
   readonly routes: Collection<RouteModel>;
-  readonly ingresses?: Collection<IngressModel>;
+  readonly ingresses: Collection<IngressModel>;
   /** A tracked read of the plugins on no route or Service that may run on a route: global ones, and its consumers' own. */
   readonly globals: (route: RouteModel) => readonly PluginModel[];
   /** A tracked read of whether consumers are given one of Lockstep's own groups. */
-  readonly isGroupGiven?: (group: string) => boolean;
+  readonly isGroupGiven: (group: string) => boolean;
   /** A tracked read. */
   readonly profiles: () => readonly Profile[];
-  /** As for `lowerUpstreams`. Without it, the share of a backend that has no endpoints goes to the other backends. */
-  readonly endpointsOf?: EndpointsOf;
+  readonly endpointsOf: EndpointsOf;
   readonly upstreamPerService?: boolean;
 }
 
@@ -61,23 +60,13 @@ interface Outcome {
   readonly ruleFaults: readonly RuleFault[];
 }
 
-export function lowerRoutes(
-  graph: Derivations,
-  {
-    routes,
-    ingresses = graph.source('kong.no-ingresses'),
-    globals,
-    isGroupGiven = () => false,
-    profiles,
-    endpointsOf,
-    upstreamPerService,
-  }: RouteInputs,
-): LoweredRoutes {
+export function lowerRoutes(graph: Derivations, inputs: RouteInputs): LoweredRoutes {
+  const { routes, ingresses, globals, isGroupGiven, profiles, endpointsOf, upstreamPerService } = inputs;
   // Routes read this and not the endpoints, so they rerun only when a backend loses its last endpoint or gains its
   // first.
   const emptyBackends = graph.memo('kong.empty-backends', (key) => {
     const [port, service] = key.split(' ') as [string, ObjectKey];
-    return endpointsOf?.(service, Number(port)).every(({ draining }) => draining) ?? false;
+    return endpointsOf(service, Number(port)).every(({ draining }) => draining);
   });
   const hasNoEndpoints = ({ origin, port }: BackendModel): boolean => emptyBackends.get(`${port} ${keyOf(origin)}`);
 

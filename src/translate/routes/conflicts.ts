@@ -72,12 +72,8 @@ export function attachRoutes(inputs: TranslationInputs, context: AttachContext):
 
   // An HTTPRoute displaces GRPCRoutes only on listeners where it wins every conflict, so a losing route blocks nobody.
   const displaced = graph.tally('grpcroute.displaced', http, ({ route, overlapping }) => {
-    const lostListeners = new Set(
-      overlapping.filter((other) => compareAge(other, route) < 0).map(({ listener }) => listener),
-    );
-    return overlapping
-      .filter(({ listener }) => !lostListeners.has(listener))
-      .map(({ listener, key }) => `${listener} ${key}`);
+    const lost = new Set(overlapping.filter((other) => compareAge(other, route) < 0).map(({ listener }) => listener));
+    return overlapping.filter(({ listener }) => !lost.has(listener)).map(({ listener, key }) => `${listener} ${key}`);
   });
 
   const streams = graph.each<Route, CandidateRoute>(

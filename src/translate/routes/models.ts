@@ -30,7 +30,7 @@ export function routeModels(
   graph: Derivations,
   parts: RouteParts & { readonly clients: Collection<ClientCertificate> },
 ): Collection<NamingRoute> {
-  return graph.each('route.model', parts.routeAttachments.candidates, (candidate): NamingRoute | undefined => {
+  return graph.each('route.model', parts.attached.candidates, (candidate): NamingRoute | undefined => {
     const { decision, attachments } = outcomeOf(parts, candidate);
     const draft = decision?.served ?? decision?.wanted;
     const isNamed = ({ host = ANY_HOST }: Binding): boolean => !!draft?.hosts.some((named) => coversHost(named, host));

@@ -8,7 +8,7 @@ import type { CandidateRoute, RouteAttachments } from './conflicts.ts';
 import type { RouteDraft } from './draft.ts';
 
 export interface RouteParts extends AttachContext {
-  readonly routeAttachments: RouteAttachments;
+  readonly attached: RouteAttachments;
   readonly decisions: Memo<Decision<RouteDraft>>;
 }
 
@@ -16,18 +16,16 @@ export interface RouteParts extends AttachContext {
 export interface Outcome {
   /** Of the version in the cluster. */
   readonly parents: readonly Parent[];
-  /**
-   * Absent when no listener accepts the route. It is then not drafted, so it fetches no Secret and is never held back.
-   */
+  /** Absent when no listener accepts the route, so that it fetches no Secret and is never held back. */
   readonly decision?: Decision<RouteDraft>;
   /** Of the version that the decision chose. */
   readonly attachments: readonly ListenerAttachment[];
 }
 
 export function outcomeOf(parts: RouteParts, candidate: CandidateRoute): Outcome {
-  const { routeAttachments, decisions } = parts;
+  const { attached, decisions } = parts;
   const { route } = candidate;
-  const parents = routeAttachments.parentsOf(candidate);
+  const parents = attached.parentsOf(candidate);
   const wanted = attachmentsOf(parents);
   if (wanted.length === 0 && !route.defect) return { parents, attachments: [] };
   const decision = decisions.get(keyOf(route));
@@ -36,10 +34,8 @@ export function outcomeOf(parts: RouteParts, candidate: CandidateRoute): Outcome
 
   // An earlier version keeps its own host names, but only on listeners that would take it now and are still wanted.
   const attachments = attachmentsOf(attach(parts, chosen))
-    .filter(
-      ({ listener }) => isUnreadable(route) || wanted.some((attachment) => attachment.listener.id === listener.id),
-    )
-    .map((attachment) => routeAttachments.markTakenHosts(chosen, attachment));
+    .filter(({ listener }) => isUnreadable(route) || wanted.some((one) => one.listener.id === listener.id))
+    .map((attachment) => attached.markTakenHosts(chosen, attachment));
   if (attachments.length > 0 || decision.mode !== 'substitute') return { parents, decision, attachments };
 
   // With no such listener there is nothing to fall back to. Kong has not accepted the new rules, so none may serve.

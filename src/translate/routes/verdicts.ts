@@ -10,6 +10,7 @@ import { combine, describeFaults, heldBack, negative, notProgrammed, positive, p
 import type { Problem } from '../conditions.ts';
 import { invalidField, reportable } from '../faults.ts';
 import { pluginsNamedBy } from '../findings.ts';
+import type { LoweringFindings } from '../findings.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
 import type { RuleFault } from '../routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
@@ -126,10 +127,9 @@ function policyUses(context: RoutingDeps, route: Route, attachments: readonly Li
 export function routeVerdicts(
   { graph }: TranslationInputs,
   parts: RouteParts & RoutingDeps,
-  ruleFaults: Collection<readonly RuleFault[]>,
-  overlaps: Collection<readonly Fault[]>,
+  { ruleFaults, overlaps }: LoweringFindings,
 ): Collection<RouteVerdict> {
-  return graph.each('route.verdict', parts.routeAttachments.candidates, (candidate, name): RouteVerdict => {
+  return graph.each('route.verdict', parts.attached.candidates, (candidate, name): RouteVerdict => {
     const { route } = candidate;
     const { parents, decision, attachments: serving } = outcomeOf(parts, candidate);
     const faultsWhere = (test: (notAccepted: RuleFault) => boolean): Fault[] =>

@@ -76,11 +76,11 @@ function exemptionOf(plugins: readonly PluginModel[]): ConsumerCheck['exempt'] {
 
 export function consumerChecks(
   { graph, settings }: TranslationInputs,
-  consumerStates: Collection<ConsumerState>,
+  consumers: Collection<ConsumerState>,
   allowedTenants: AllowedTenants,
   globals: () => readonly PluginModel[],
 ): ConsumerChecks {
-  const tenantsByLookup = distinctIndex(graph, 'consumer.tenants', consumerStates, ({ served }) =>
+  const tenantsByLookup = distinctIndex(graph, 'consumer.tenants', consumers, ({ served }) =>
     served
       ? [ANYONE, ...served.credentials.map(({ section }) => section)].map((lookup) => [lookup, served.tenant] as const)
       : [],

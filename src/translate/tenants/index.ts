@@ -21,7 +21,7 @@ import { confineWildcards } from './wildcards.ts';
 export interface TenantParts {
   readonly routes: Collection<RouteModel>;
   readonly ingresses: Collection<IngressModel>;
-  readonly consumerStates: Collection<ConsumerState>;
+  readonly consumers: Collection<ConsumerState>;
   readonly allowedTenants: AllowedTenants;
   readonly consumerRefs: ConsumerReferences;
   readonly rights: HostRights;
@@ -44,15 +44,15 @@ export interface IsolatedRoutes extends Required<
  */
 export function isolateTenants(inputs: TranslationInputs, parts: TenantParts): IsolatedRoutes {
   const { graph, fleet } = inputs;
-  const { consumerStates, allowedTenants, consumerRefs, finish } = parts;
+  const { consumers, allowedTenants, consumerRefs, finish } = parts;
   // Routes read only these, so that editing any other global plugin recomputes no route.
   const relevant = graph.memo('global.identifying', () =>
     parts.globals().filter(({ type }) => mayIdentify(type) || type === 'acl' || type === 'ldap-auth'),
   );
   const globals = (): readonly PluginModel[] => relevant.get('');
   const wildcards = confineWildcards(inputs, [parts.routes, parts.ingresses], parts.rights);
-  const consumerPlugins = routeConsumerPlugins(graph, consumerStates, { consumerRefs, allowedTenants, globals });
-  const checks = consumerChecks(inputs, consumerStates, allowedTenants, globals);
+  const consumerPlugins = routeConsumerPlugins(graph, consumers, { consumerRefs, allowedTenants, globals });
+  const checks = consumerChecks(inputs, consumers, allowedTenants, globals);
 
   function complete<M extends RouteModel>(written: M): M {
     const route = finish(wildcards.confined(written));

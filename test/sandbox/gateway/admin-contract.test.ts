@@ -4,9 +4,9 @@ import { expect, test } from 'vitest';
 import type { EmbeddedGateway } from '../../../src/sandbox/gateway/index.ts';
 import { makeCertificate } from '../../support/certificates.ts';
 import { fixturePath, needFixture } from '../../support/needs.ts';
-import { call, declarative, standIn, type Answer } from './helpers.ts';
+import { call, declarative, fakeKong, type Answer } from './helpers.ts';
 
-/** Recordings of what Lockstep never asks of a gateway, and the stand-in therefore lacks. */
+/** Recordings of what Lockstep never asks of a gateway, and the fake Kong therefore lacks. */
 const OUT_OF_SCOPE: [RegExp, string][] = [
   [/-nested|-mixed-layout$/, 'only the flat layout is posted'],
   [/-no-ids$/, 'every entity is posted with an id'],
@@ -14,11 +14,11 @@ const OUT_OF_SCOPE: [RegExp, string][] = [
   [/^config-post-gzip-/, 'bodies are not compressed'],
   [/^config-post-(.*-json(-wrapped)?|empty-object)$/, 'configs are posted as text/yaml, not application/json'],
   [/^config-post-concurrent$/, 'each node has one post in flight, and Kong sends 429 only by chance'],
-  [/^config-post-over-buffer-size$/, 'the stand-in has one body limit, not two'],
+  [/^config-post-over-buffer-size$/, 'the fake Kong has one body limit, not two'],
   [/^config-get-/, 'a config is never read back whole'],
   [/^dbless-(?!patch-config)|^upstream-health-/, 'targets are not edited or inspected one by one'],
   [/drain/, 'nodes are not drained'],
-  [/^reject-plugin-bad-lua$/, 'the stand-in reads no Lua'],
+  [/^reject-plugin-bad-lua$/, 'the fake Kong reads no Lua'],
 ];
 
 const folder = fixturePath('kong', 'exchanges');
@@ -95,7 +95,7 @@ const inScope = names.filter((name) => name !== 'root' && !OUT_OF_SCOPE.some(([p
 
 test.for(inScope)('answers as Kong did: %s', async (name) => {
   const { routerFlavor, given = [], request, response } = read(name);
-  const gateway = await standIn({ routerFlavor });
+  const gateway = await fakeKong({ routerFlavor });
   for (const earlier of given) await replay(gateway, earlier);
   expect(essence(await replay(gateway, request))).toEqual(essence(response));
 });
@@ -103,7 +103,7 @@ test.for(inScope)('answers as Kong did: %s', async (name) => {
 test('describes itself as Kong did, except that it runs no Lua', async (context) => {
   needFixture(context, 'kong', 'exchanges');
   const recorded = read('root').response.body;
-  const { body } = await call((await standIn()).adminUrl);
+  const { body } = await call((await fakeKong()).adminUrl);
   const { untrusted_lua, admin_listeners, status_listeners, proxy_listeners, ...settings } = body.configuration;
 
   expect(recorded).toMatchObject({ version: body.version, plugins: body.plugins, configuration: settings });

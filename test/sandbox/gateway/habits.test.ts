@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { EMPTY_HASH, INSTANT_TIMING, type EmbeddedGateway } from '../../../src/sandbox/gateway/index.ts';
-import { backend, call, declarative, post, standIn } from './helpers.ts';
+import { backend, call, declarative, post, fakeKong } from './helpers.ts';
 
 const SECOND = { baseMs: 1000, perEntityMs: 0 };
 const SLOW_REBUILD = { ...INSTANT_TIMING, rebuild: SECOND };
@@ -22,7 +22,7 @@ describe('with the clock held', () => {
     vi.waitFor(() => expect(vi.getTimerCount()).toBe(count), { interval: 1, timeout: 30_000 });
 
   test('the hash and readiness come before the 201, and the 201 before serving', async () => {
-    const gateway = await standIn({ timing: { load: { baseMs: 1e6, perEntityMs: 0 }, rebuild: SECOND } });
+    const gateway = await fakeKong({ timing: { load: { baseMs: 1e6, perEntityMs: 0 }, rebuild: SECOND } });
     expect(await statusOf(`${gateway.statusUrl}/status/ready`)).toBe(503);
     const answered = vi.fn();
     const posting = post(gateway, TEAPOT).finally(answered);
@@ -48,7 +48,7 @@ describe('with the clock held', () => {
     'under %s, a new guarded route and a new upstream answer %j mid-rebuild',
     async ([routerFlavor, midway]) => {
       const [gateway, { service, target }] = await Promise.all([
-        standIn({ routerFlavor, timing: SLOW_REBUILD }),
+        fakeKong({ routerFlavor, timing: SLOW_REBUILD }),
         backend(),
       ]);
       await post(gateway, {
@@ -71,7 +71,7 @@ describe('with the clock held', () => {
   );
 
   test('workers switch at different times, and a tracker names them', async () => {
-    const gateway = await standIn({ workers: 2, routerFlavor: 'traditional', timing: SLOW_REBUILD });
+    const gateway = await fakeKong({ workers: 2, routerFlavor: 'traditional', timing: SLOW_REBUILD });
     const tracker = { header_name: 'x-worker', generator: 'tracker', echo_downstream: true };
     await post(gateway, { ...TEAPOT, plugins: [...TEAPOT.plugins, { name: 'correlation-id', config: tracker }] });
     const [first, second] = (await call(gateway.adminUrl)).body.pids.workers;
@@ -89,7 +89,7 @@ describe('with the clock held', () => {
   });
 
   test('a slow post whose client hung up lands on top of a newer one', async () => {
-    const gateway = await standIn({ timing: { ...INSTANT_TIMING, load: { baseMs: 0, perEntityMs: 1e6 } } });
+    const gateway = await fakeKong({ timing: { ...INSTANT_TIMING, load: { baseMs: 0, perEntityMs: 1e6 } } });
     const client = new AbortController();
     const older = post(gateway, upstreams(5), '', { signal: client.signal });
     await loadsUnderWay(1);
@@ -107,7 +107,7 @@ describe('with the clock held', () => {
 });
 
 test('errors come in three phases, the last without a culprit, and leave the old config serving', async () => {
-  const gateway = await standIn();
+  const gateway = await fakeKong();
   await post(gateway, TEAPOT);
   async function blamed(method: string, secondName: string) {
     const routes = [
@@ -127,11 +127,11 @@ test('errors come in three phases, the last without a culprit, and leave the old
 });
 
 test('a plugin on a missing route is a 500', async () => {
-  expect((await post(await standIn(), { plugins: TEAPOT.plugins })).status).toBe(500);
+  expect((await post(await fakeKong(), { plugins: TEAPOT.plugins })).status).toBe(500);
 });
 
 test('answers echo secrets, whether they accept or refuse', async () => {
-  const gateway = await standIn();
+  const gateway = await fakeKong();
   for (const [extra, status] of [
     [{}, 201],
     [{ nope: 1 }, 400],
@@ -143,7 +143,7 @@ test('answers echo secrets, whether they accept or refuse', async () => {
 });
 
 test('an empty config has the zero hash and makes a ready node unready', async () => {
-  const gateway = await standIn();
+  const gateway = await fakeKong();
   await post(gateway, TEAPOT);
   await post(gateway, { routes: [] });
   expect(await hashOf(gateway)).toBe(EMPTY_HASH);
@@ -151,7 +151,7 @@ test('an empty config has the zero hash and makes a ready node unready', async (
 });
 
 test('posts are logged and counted', async () => {
-  const gateway = await standIn({ maxBodyBytes: 500 });
+  const gateway = await fakeKong({ maxBodyBytes: 500 });
   for (const tables of [TEAPOT, TEAPOT, { nope: 1 }, upstreams(100)]) await post(gateway, tables, '?check_hash=1');
   expect(gateway.posts.map(({ outcome, status }) => `${outcome} ${status}`)).toEqual([
     'accepted 201',
@@ -163,7 +163,7 @@ test('posts are logged and counted', async () => {
 });
 
 test('a listing comes in pages', async () => {
-  const gateway = await standIn();
+  const gateway = await fakeKong();
   await post(gateway, upstreams(5));
   const pages: string[][] = [];
   for (let next = '/upstreams?size=2'; next && pages.length < 5;) {
@@ -177,7 +177,7 @@ test('a listing comes in pages', async () => {
 
 describe('injected faults', () => {
   test('a hung Admin API holds a post, while the other ports answer', async () => {
-    const gateway = await standIn();
+    const gateway = await fakeKong();
     const resume = gateway.hangAdmin();
     const posting = post(gateway, TEAPOT);
     await expect.poll(() => gateway.counters.adminRequests, { timeout: 30_000 }).toBe(1);
@@ -188,7 +188,7 @@ describe('injected faults', () => {
   });
 
   test.for([400, 500] as const)('chosen configs fail with %i and no culprit', async (status) => {
-    const gateway = await standIn();
+    const gateway = await fakeKong();
     const heal = gateway.failConfigs(({ routes }) => routes.some(({ name }) => name === 'tea'), status);
     const answer = await post(gateway, TEAPOT, '?flatten_errors=1');
     expect(answer.status).toBe(status);
@@ -199,7 +199,7 @@ describe('injected faults', () => {
   });
 
   test('a wiped gateway is as new', async () => {
-    const gateway = await standIn();
+    const gateway = await fakeKong();
     await post(gateway, TEAPOT);
     gateway.wipe();
     expect(await hashOf(gateway)).toBe(EMPTY_HASH);

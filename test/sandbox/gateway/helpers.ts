@@ -4,8 +4,9 @@ import https from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
+import { uuid5 } from '../../../src/model/digest.ts';
+import { KONG_UUID_NAMESPACE } from '../../../src/model/router-id.ts';
 import { INSTANT_TIMING, startGateway, type GatewayOptions } from '../../../src/sandbox/gateway/index.ts';
-import { uuidOf } from '../../../src/sandbox/gateway/uuid.ts';
 
 export interface Answer {
   status: number;
@@ -31,6 +32,8 @@ export async function call(url: string, { body, ...options }: CallOptions = {}):
   };
 }
 
+export const uuidOf = (name: string) => uuid5(KONG_UUID_NAMESPACE, name);
+
 export const declarative = (tables: object) => JSON.stringify({ _format_version: '3.0', ...tables });
 
 export function post({ adminUrl }: { adminUrl: string }, tables: object, query = '', options: CallOptions = {}) {
@@ -39,7 +42,7 @@ export function post({ adminUrl }: { adminUrl: string }, tables: object, query =
 }
 
 /** Stops with the test, and takes no time over a config unless told to. */
-export async function standIn(options: GatewayOptions = {}) {
+export async function fakeKong(options: GatewayOptions = {}) {
   const gateway = await startGateway({ timing: INSTANT_TIMING, ...options });
   onTestFinished(() => gateway.close());
   return gateway;

@@ -8,14 +8,14 @@ import { optionsFromEnvironment } from '../../../src/sandbox/gateway/environment
 import { startGateway } from '../../../src/sandbox/gateway/index.ts';
 import { makeCertificate } from '../../support/certificates.ts';
 import { freePorts, startTestGateway } from '../../support/gateway.ts';
-import { call, standIn } from './helpers.ts';
+import { call, fakeKong } from './helpers.ts';
 
 test('the Admin API can ask for a client certificate and a token', async () => {
   const authority = await makeCertificate({ names: ['authority'], ca: true });
   const server = await makeCertificate({ names: ['127.0.0.1'], issuer: authority });
   const client = await makeCertificate({ names: ['client'], issuer: authority });
   const stranger = await makeCertificate({ names: ['client'] });
-  const { adminUrl } = await standIn({ adminTls: { ...server, clientCa: authority.cert }, adminToken: 'open' });
+  const { adminUrl } = await fakeKong({ adminTls: { ...server, clientCa: authority.cert }, adminToken: 'open' });
   const statusFor = async (identity: object, token: string) =>
     (await call(adminUrl, { ca: authority.cert, ...identity, headers: { 'kong-admin-token': token } })).status;
 
@@ -44,7 +44,7 @@ test('an IPv6 host is written in brackets', async () => {
   const hasIpv6 = Object.values(networkInterfaces()).some((entries) =>
     entries?.some(({ address }) => address === '::1'),
   );
-  const outcome = await standIn({ host: '::1' }).then(
+  const outcome = await fakeKong({ host: '::1' }).then(
     async ({ adminUrl }) => (await call(adminUrl)).body.configuration.proxy_listeners[0].ip,
     (error: NodeJS.ErrnoException) => error.syscall,
   );
@@ -52,10 +52,10 @@ test('an IPv6 host is written in brackets', async () => {
 });
 
 test('a port in use fails the start and frees the others', async () => {
-  const adminPort = Number(new URL((await standIn()).adminUrl).port);
+  const adminPort = Number(new URL((await fakeKong()).adminUrl).port);
   const [proxyPort] = await freePorts(1);
   await expect(startGateway({ adminPort, proxyPort })).rejects.toThrow('EADDRINUSE');
-  expect((await call((await standIn({ proxyPort })).proxyUrl)).status).toBe(404);
+  expect((await call((await fakeKong({ proxyPort })).proxyUrl)).status).toBe(404);
 });
 
 test("the process reads Kong's variables and stops on SIGTERM", async () => {

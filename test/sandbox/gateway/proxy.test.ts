@@ -1,11 +1,10 @@
-// With KONG_BIN set these run on real Kong, which shows that they ask of the stand-in only what Kong does.
+// With KONG_BIN set these run on real Kong, which shows that they ask of the fake Kong only what Kong does.
 import { once } from 'node:events';
 import { connect } from 'node:tls';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { uuidOf } from '../../../src/sandbox/gateway/uuid.ts';
 import { makeCertificate } from '../../support/certificates.ts';
 import { freePorts, startTestGateway, type TestGateway } from '../../support/gateway.ts';
-import { backend, call, post, serve, standIn, type CallOptions } from './helpers.ts';
+import { backend, call, post, serve, fakeKong, type CallOptions, uuidOf } from './helpers.ts';
 
 let gateway: TestGateway;
 beforeAll(async () => void (gateway = await startTestGateway({ flavor: 'expressions' })));
@@ -112,8 +111,8 @@ test('templates read captures and headers, and can spell out text', async () => 
   });
 });
 
-test('the stand-in can refuse templates, as Kong does without Lua', async () => {
-  const strict = await standIn({ refuseTemplates: true });
+test('the fake Kong can refuse templates, as Kong does without Lua', async () => {
+  const strict = await fakeKong({ refuseTemplates: true });
   await serve(strict, { services: [(await backend()).service], ...TEMPLATED });
   expect((await call(`${strict.proxyUrl}/old`)).status).toBe(500);
 });

@@ -5,10 +5,10 @@ import { freePorts, startTestGateway, type TestGateway } from '../../support/gat
 import { needFixture } from '../../support/needs.ts';
 import { backend, call, serve, type Answer } from './helpers.ts';
 
-/** Recorded requests that the stand-in does not answer as Kong does. */
+/** Recorded requests that the fake Kong does not answer as Kong does. */
 const OUT_OF_SCOPE: [(request: any) => boolean, string][] = [
   [({ headers }) => headers.accept === 'text/html', 'errors come in one format, whatever the client accepts'],
-  [({ headers }) => headers.host === 'template.test', 'the stand-in runs no Lua, so a template cannot do sums'],
+  [({ headers }) => headers.host === 'template.test', 'the fake Kong runs no Lua, so a template cannot do sums'],
 ];
 
 /** Differ from run to run: the port, and an id that Kong derives in its own way. */

@@ -133,7 +133,14 @@ export class Lowering {
       }));
     };
     const globals = () => this.globals.get('all') ?? [];
-    this.lowered = lowerRoutes(this.graph, { routes: this.routes, globals, profiles: () => [target], endpointsOf });
+    this.lowered = lowerRoutes(this.graph, {
+      routes: this.routes,
+      ingresses: this.graph.source('ingresses'),
+      globals,
+      isGroupGiven: () => false,
+      profiles: () => [target],
+      endpointsOf,
+    });
     this.upstreams = lowerUpstreams(this.graph, this.lowered.upstreams, endpointsOf);
     this.apply(...routes);
   }

@@ -30,7 +30,7 @@ export function information(node: GatewayNode): object {
   return {
     version,
     edition: 'community',
-    tagline: "Lockstep's stand-in gateway",
+    tagline: "Lockstep's fake Kong",
     node_id: node.id,
     pids: { master: process.pid, workers: node.workers.map(({ pid }) => pid) },
     plugins: {

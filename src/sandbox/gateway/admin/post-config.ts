@@ -19,7 +19,7 @@ export function parseObject(body: Buffer): Attributes | undefined {
   }
 }
 
-function judge(node: GatewayNode, document: Attributes): Verdict {
+function validateConfig(node: GatewayNode, document: Attributes): Verdict {
   const verdict = loadConfig(document, node.settings);
   if (verdict.kind !== 'valid' || !node.failure?.when(verdict.config)) return verdict;
   return node.failure.status === 500 ? { kind: 'crash' } : { kind: 'invalid', faults: [] };
@@ -32,7 +32,7 @@ function echo(config: Config): Attributes {
   );
 }
 
-/** Nothing here orders posts or looks at the client: the last to finish wins, even if nobody waits for it. */
+/** As in Kong, posts are not ordered: the last to finish wins, even if its client has gone. */
 export async function postConfig(node: GatewayNode, body: Buffer, query: URLSearchParams): Promise<Reply> {
   const hash = createHash('md5').update(body).digest('hex');
   const logged = (answer: Reply) => {
@@ -44,7 +44,7 @@ export async function postConfig(node: GatewayNode, body: Buffer, query: URLSear
   if (query.get('check_hash') === '1' && hash === node.hash) return logged(reply(304));
   const document = parseObject(body);
   if (!document) {
-    const error = 'failed parsing declarative configuration: the stand-in reads only a JSON object';
+    const error = 'failed parsing declarative configuration: the fake Kong reads only a JSON object';
     return logged(configRejection([], { error }, false));
   }
 
@@ -55,7 +55,7 @@ export async function postConfig(node: GatewayNode, body: Buffer, query: URLSear
   const loadMs = duration(node.settings.timing.load, size);
   await node.pause(loadMs * STORED_AT);
 
-  const verdict = judge(node, document);
+  const verdict = validateConfig(node, document);
   if (verdict.kind === 'crash') return logged(json(500, UNEXPECTED));
   if (verdict.kind === 'invalid') {
     const flatten = ['1', 'true'].includes(query.get('flatten_errors') ?? '');

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../model/group.ts';
 import type { Attributes } from '../config/entity.ts';
 import { isRecord, UUID, type Problem } from '../config/fields.ts';
 import type { Fault } from '../config/load.ts';
@@ -11,18 +12,13 @@ const dotted = (path: Problem['path']) =>
 function nest(problems: Problem[]): unknown {
   const leaf = problems.find(({ path }) => path.length === 0);
   if (leaf) return leaf.message;
-  const children = new Map<PropertyKey, Problem[]>();
-  for (const { path, message } of problems) {
-    const [step = '', ...rest] = path;
-    children.set(step, [...(children.get(step) ?? []), { path: rest, message }]);
-  }
-  const steps = [...children.keys()];
-  if (steps.length > 0 && steps.every((step) => typeof step === 'number')) {
-    const list: unknown[] = [];
-    for (const step of steps) list[step] = nest(children.get(step) ?? []);
-    return list;
-  }
-  return Object.fromEntries([...children].map(([step, nested]) => [dotted([step]), nest(nested)]));
+  const children = [...groupBy(problems, ({ path }) => path[0] ?? '')].map(
+    ([step, group]) => [step, nest(group.map(({ path, message }) => ({ path: path.slice(1), message })))] as const,
+  );
+  const isList = children.length > 0 && children.every(([step]) => typeof step === 'number');
+  return isList
+    ? Object.assign([], Object.fromEntries(children))
+    : Object.fromEntries(children.map(([step, nested]) => [dotted([step]), nested]));
 }
 
 const underEntityKey = (problem: Problem): Problem =>

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
+import { messageOf } from '../../../model/failure.ts';
 import { splitHostPort } from '../http.ts';
 
 /** Something wrong with an entity. An empty path blames it as a whole. */
@@ -10,10 +11,10 @@ export interface Problem {
 
 export const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
-/** A string for which `complain` has nothing to say. */
-export function text(complain: (value: string) => string | false | undefined): z.ZodString {
+/** A string for which `problemOf` has nothing to say. */
+export function text(problemOf: (value: string) => string | false | undefined): z.ZodString {
   return z.string().check(({ value, issues }) => {
-    const message = complain(value);
+    const message = problemOf(value);
     if (message) issues.push({ code: 'custom', input: value, message });
   });
 }
@@ -28,7 +29,7 @@ export function failureOf(attempt: () => unknown): string | undefined {
     attempt();
     return undefined;
   } catch (error) {
-    return error instanceof Error ? error.message : String(error);
+    return messageOf(error);
   }
 }
 

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { uuid5 } from '../../../model/digest.ts';
+import { KONG_UUID_NAMESPACE } from '../../../model/router-id.ts';
 import type { Settings } from '../options.ts';
-import { uuidOf } from '../uuid.ts';
 import { checkEntity, type Attributes } from './entity.ts';
 import { isRecord, type Problem } from './fields.ts';
 import { emptyConfig, TABLES, type Config, type Table } from './schemas.ts';
 
-/** One entity's problems. Those filed under a `key` in place of a position are lost when errors are flattened. */
+/** One entity's problems. Those identified by `key` and not by position are lost when errors are flattened. */
 export interface Fault {
   table: Table;
   index: number;
@@ -65,7 +66,7 @@ function idOf(table: Table, input: Attributes): string {
     table === 'plugins' || table === 'targets'
       ? [name, route, service, consumer, upstream, target]
       : nameOf(table, input);
-  return naturalKey ? uuidOf(JSON.stringify([table, naturalKey])) : randomUUID();
+  return naturalKey ? uuid5(KONG_UUID_NAMESPACE, JSON.stringify([table, naturalKey])) : randomUUID();
 }
 
 function topLevelProblems({ _format_version: version, ...rest }: Attributes): Record<string, string> {
@@ -115,7 +116,7 @@ function resolveReferences(rows: Row[]): { row: Row; field: string; message: str
   );
 }
 
-const filedByName = (row: Row): Row => ({ ...row, key: nameOf(row.table, row.input) ?? row.id });
+const keyedByName = (row: Row): Row => ({ ...row, key: nameOf(row.table, row.input) ?? row.id });
 
 /** Checks a flat declarative config in Kong's three phases, each of which hides the next. */
 export function loadConfig(document: Attributes, settings: Settings): Verdict {
@@ -139,19 +140,19 @@ export function loadConfig(document: Attributes, settings: Settings): Verdict {
   }
 
   if (dangling.some(({ row }) => row.table === 'plugins')) return { kind: 'crash' };
-  const twins = [
+  const duplicated = [
     ...duplicates(rows, ({ table, input }) => [NAME_FIELDS[table], nameOf(table, input)]),
     ...duplicates(rows, ({ id }) => ['primary key', id]),
   ];
   const clashes = [
     // An entity that clashes both ways is blamed once.
-    ...new Map(twins.map((row) => [row.input, row])).values(),
-    ...dangling.map(({ row, message }) => filedByName({ ...row, problems: [{ path: [0], message }] })),
+    ...new Map(duplicated.map((row) => [row.input, row])).values(),
+    ...dangling.map(({ row, message }) => keyedByName({ ...row, problems: [{ path: [0], message }] })),
   ];
   if (clashes.length > 0) return { kind: 'invalid', faults: clashes };
 
   const lateClashes = duplicates(rows, ({ input }) => ['custom_id', stringAt(input, 'custom_id')]);
-  if (lateClashes.length > 0) return { kind: 'invalid', faults: lateClashes.map(filedByName) };
+  if (lateClashes.length > 0) return { kind: 'invalid', faults: lateClashes.map(keyedByName) };
 
   const config = emptyConfig();
   for (const { table, id, value } of rows) (config[table] as Attributes[]).push({ ...value, id });

@@ -1,6 +1,5 @@
 import type { Reply } from '../http.ts';
-import { refusal, type Exchange } from '../proxy/exchange.ts';
-import type { Behaviour } from './behaviour.ts';
+import { refusal, type Behaviour, type Exchange } from '../proxy/exchange.ts';
 import type { PluginConfig } from './schemas.ts';
 
 /** `consumerKey` is an id or a username. Without a credential, the consumer is the anonymous one. */
@@ -70,7 +69,7 @@ export const basicAuth: Behaviour<PluginConfig<'basic-auth'>> = {
   },
 };
 
-/** For the schemes the stand-in cannot check: a route that asks for one stays closed. */
+/** For the schemes the fake Kong cannot check: a route that asks for one stays closed. */
 export const refuseEveryone: Behaviour<object> = {
   access: (exchange) => refusal(exchange, 401, 'Unauthorized'),
 };

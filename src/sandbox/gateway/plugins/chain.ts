@@ -1,9 +1,8 @@
 import type { Plugin } from '../config/schemas.ts';
 import { json, UNEXPECTED, type Fields, type Reply } from '../http.ts';
-import type { Exchange } from '../proxy/exchange.ts';
+import type { Behaviour, Exchange } from '../proxy/exchange.ts';
 import { acl, basicAuth, keyAuth, refuseEveryone } from './authentication.ts';
-import type { Behaviour } from './behaviour.ts';
-import { priorityOf } from './catalog.ts';
+import { choose } from './instances.ts';
 import { ipRestriction, rateLimiting, redirect, requestTermination } from './traffic.ts';
 import { correlationId, requestTransformer, responseTransformer } from './transformers.ts';
 
@@ -25,41 +24,11 @@ const BEHAVIOURS = new Map<string, Behaviour<object>>([
   ['response-transformer', responseTransformer],
 ]);
 
-/** For each type of plugin, in running order: its instances by scope. */
-export type PluginIndex = Map<string, Plugin>[];
-
-const scope = (route = '', service = '', consumer = '') => `${route}/${service}/${consumer}`;
-
-export function indexPlugins(plugins: Plugin[]): PluginIndex {
-  const byName = new Map<string, Map<string, Plugin>>();
-  for (const plugin of plugins.filter(({ enabled, name }) => enabled && BEHAVIOURS.has(name))) {
-    const instances = byName.get(plugin.name) ?? new Map<string, Plugin>();
-    byName.set(plugin.name, instances.set(scope(plugin.route?.id, plugin.service?.id, plugin.consumer?.id), plugin));
-  }
-  return [...byName].sort(([a], [b]) => priorityOf(b) - priorityOf(a)).map(([, instances]) => instances);
-}
-
-/** The one instance that applies: the narrowest. */
-function choose(instances: Map<string, Plugin>, { routed, consumer, request }: Exchange): Plugin | undefined {
-  const [r, s, c] = [routed?.route.id, routed?.service?.id, consumer?.id].map((id) => id ?? 'none');
-  const scopes = [
-    scope(r, s, c),
-    scope(r, '', c),
-    scope('', s, c),
-    scope(r, s),
-    scope('', '', c),
-    scope(r),
-    scope('', s),
-    scope(),
-  ];
-  return scopes.map((key) => instances.get(key)).find((plugin) => plugin?.protocols.includes(request.protocol));
-}
-
 /** Instances are chosen as the chain runs, since a consumer is known only after authentication. */
 export function runAccess(exchange: Exchange, exit?: Reply): { exit?: Reply; plugins: Plugin[] } {
   const plugins: Plugin[] = [];
   for (const instances of exchange.build.plugins) {
-    const plugin = choose(instances, exchange);
+    const plugin = choose(instances, exchange.request.protocol, exchange.routed, exchange.consumer);
     if (!plugin) continue;
     plugins.push(plugin);
     try {

@@ -1,9 +1,14 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
 import { between, blameEntity, flag, headerName, parse, text, word, type Problem } from '../config/fields.ts';
-import { splitEntry } from './entries.ts';
 
 export const PERIODS = ['second', 'minute', 'hour', 'day', 'month', 'year'] as const;
+
+/** Splits a transformer's `name:value`. Like Kong, it drops every colon that opens the value. */
+export function splitEntry(entry: string): [name: string, value: string] {
+  const [, name = '', value = ''] = /^([^:]*):*(.*)$/s.exec(entry) ?? [];
+  return [name, value];
+}
 
 const words = z.array(word).default([]);
 const status = between(100, 599);

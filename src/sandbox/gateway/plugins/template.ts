@@ -13,7 +13,7 @@ const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 const isTruthy = (value: Value) => value !== undefined && value !== false;
 
 /**
- * Fills in each `$(...)`. Kong runs those as Lua. The stand-in reads only strings, look-ups, `nil`, `..`, `==`, `~=`,
+ * Fills in each `$(...)`. Kong runs those as Lua. The fake Kong reads only strings, look-ups, `nil`, `..`, `==`, `~=`,
  * `and` and `or`, and throws at anything else.
  */
 export function renderTemplate(template: string, scope: Scope): string {
@@ -70,7 +70,7 @@ function atom(tokens: Tokens, scope: Scope): Lazy {
   if (/^\d+$/.test(token)) return () => token;
   if (/^["']./s.test(token)) return () => unquote(token);
   if (token === '(') return enclosed(tokens, scope, ')');
-  if (!Object.hasOwn(scope, token)) throw new Error(`the stand-in runs no Lua, and cannot read "${token}"`);
+  if (!Object.hasOwn(scope, token)) throw new Error(`the fake Kong runs no Lua, and cannot read "${token}"`);
 
   let key: Lazy;
   if (tokens.accept('[')) key = enclosed(tokens, scope, ']');

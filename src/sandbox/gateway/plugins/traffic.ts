@@ -1,7 +1,6 @@
 import { BlockList, isIPv6 } from 'node:net';
 import { json, reply } from '../http.ts';
-import { refusal, type Exchange } from '../proxy/exchange.ts';
-import type { Behaviour } from './behaviour.ts';
+import { refusal, type Behaviour, type Exchange } from '../proxy/exchange.ts';
 import { PERIODS, type PluginConfig } from './schemas.ts';
 
 const DEFAULT_MESSAGES: Record<number, string> = {
@@ -61,9 +60,9 @@ export const ipRestriction: Behaviour<PluginConfig<'ip-restriction'>> = {
 /** Limits reset with the calendar: a window is as much of the ISO date as names the period. */
 const WINDOW_LENGTHS = { second: 19, minute: 16, hour: 13, day: 10, month: 7, year: 4 };
 
-function limitedParty(exchange: Exchange, config: PluginConfig<'rate-limiting'>): string {
+function limitIdentifier(exchange: Exchange, config: PluginConfig<'rate-limiting'>): string {
   const { consumer, credentialId, routed, request, connection } = exchange;
-  const parties = {
+  const identifiers = {
     consumer: consumer?.id,
     credential: credentialId,
     service: routed?.service?.id,
@@ -71,7 +70,7 @@ function limitedParty(exchange: Exchange, config: PluginConfig<'rate-limiting'>)
     path: request.path === config.path ? request.path : undefined,
     ip: undefined,
   };
-  return parties[config.limit_by] ?? connection.clientIp;
+  return identifiers[config.limit_by] ?? connection.clientIp;
 }
 
 export const rateLimiting: Behaviour<PluginConfig<'rate-limiting'>> = {
@@ -82,7 +81,7 @@ export const rateLimiting: Behaviour<PluginConfig<'rate-limiting'>> = {
       const limit = config[period];
       if (limit === undefined) return [];
       // Keyed on what the plugin is attached to, so a new route id starts from zero and a new plugin id does not.
-      const key = [route?.id, service?.id, limitedParty(exchange, config), period].join('/');
+      const key = [route?.id, service?.id, limitIdentifier(exchange, config), period].join('/');
       const window = now.slice(0, WINDOW_LENGTHS[period]);
       const usage = rateLimits.get(key);
       return [{ period, limit, key, window, count: usage?.window === window ? usage.count : 0 }];

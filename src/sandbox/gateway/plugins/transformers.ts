@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { uuid5 } from '../../../model/digest.ts';
+import { KONG_UUID_NAMESPACE } from '../../../model/router-id.ts';
 import { append, type Fields } from '../http.ts';
-import type { Exchange } from '../proxy/exchange.ts';
+import type { Behaviour, Exchange } from '../proxy/exchange.ts';
 import { escapePath } from '../router/paths.ts';
-import { uuidOf } from '../uuid.ts';
-import type { Behaviour } from './behaviour.ts';
-import { splitEntry } from './entries.ts';
-import type { PluginConfig } from './schemas.ts';
+import { splitEntry, type PluginConfig } from './schemas.ts';
 import { renderTemplate } from './template.ts';
 
 const STEPS = ['remove', 'rename', 'replace', 'add', 'append'] as const;
@@ -69,7 +68,7 @@ export const responseTransformer: Behaviour<PluginConfig<'response-transformer'>
 const GENERATORS: Record<PluginConfig<'correlation-id'>['generator'], (exchange: Exchange) => string> = {
   uuid: () => randomUUID(),
   'uuid#counter': ({ node, connection }) =>
-    `${uuidOf(`${node.id}/${connection.workerPid}`)}#${node.counters.proxyRequests}`,
+    `${uuid5(KONG_UUID_NAMESPACE, `${node.id}/${connection.workerPid}`)}#${node.counters.proxyRequests}`,
   tracker: ({ connection: { serverIp, workerPid, serial, requests }, request }) =>
     [serverIp, request.serverPort, workerPid, serial, requests, (Date.now() / 1000).toFixed(3)].join('-'),
 };

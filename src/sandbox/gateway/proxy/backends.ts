@@ -14,7 +14,7 @@ interface Failure {
 
 const NOT_REPEATABLE = ['POST', 'PATCH', 'LOCK'];
 
-/** The stand-in asks no DNS server, so any other name fails as it does in a Kong that reaches none. */
+/** The fake Kong asks no DNS server, so any other name fails as it does in a Kong that reaches none. */
 const isResolvable = (host: string) => isIP(host) !== 0 || host === 'localhost';
 
 /** Sends requests on to backends, over connections that are kept alive. */

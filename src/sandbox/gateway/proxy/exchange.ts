@@ -1,4 +1,4 @@
-import type { Entity } from '../config/schemas.ts';
+import type { Entity, Plugin } from '../config/schemas.ts';
 import { json, type Fields, type Reply } from '../http.ts';
 import type { Build, GatewayNode } from '../node.ts';
 import type { RouteRequest } from '../router/match.ts';
@@ -21,4 +21,12 @@ export interface Exchange {
 
 export function refusal({ id }: Exchange, status: number, message: string, headers?: Record<string, string>): Reply {
   return json(status, { message, request_id: id }, headers);
+}
+
+/** What a plugin does with a request. */
+export interface Behaviour<Config> {
+  /** Runs before proxying. A reply ends the request. */
+  access?(exchange: Exchange, config: Config, plugin: Plugin): Reply | undefined;
+  /** Edits the response's headers, even if an earlier plugin ended the request. */
+  response?(exchange: Exchange, config: Config, headers: Fields): void;
 }

@@ -100,7 +100,7 @@ function beginExchange(
 }
 
 /** The answer to a request that no route takes, or that came by a protocol its route does not serve. */
-function turnAway(exchange: Exchange, url = '/'): Reply | undefined {
+function earlyReply(exchange: Exchange, url = '/'): Reply | undefined {
   const { routed, request } = exchange;
   if (!routed) return refusal(exchange, 404, 'no Route matched with those values');
   const { protocols, https_redirect_status_code: status } = routed.route;
@@ -119,7 +119,7 @@ async function serve(
   response: ServerResponse,
   backends: Backends,
 ): Promise<void> {
-  const early = turnAway(exchange, message.url);
+  const early = earlyReply(exchange, message.url);
   // No plugin sees such a request, but the global ones still edit the response.
   const { exit, plugins } = runAccess(early ? { ...exchange, routed: undefined } : exchange, early);
   const answer = exit ?? (await fetchAnswer(exchange, message, backends));

@@ -13,7 +13,7 @@ export function compileExpression(source: string): Matcher {
   return matcher;
 }
 
-// Against all custom, Kong's `||` binds tighter than its `&&`.
+// Unlike in most languages, Kong's `||` binds tighter than its `&&`.
 function conjunction(tokens: Tokens): Matcher {
   const parts = tokens.separated('&&', () => disjunction(tokens));
   return parts.length === 1 ? parts[0] : (request, found) => parts.every((part) => part(request, found));

@@ -1,18 +1,20 @@
+import { uuid5 } from '../../../model/digest.ts';
+import { groupBy } from '../../../model/group.ts';
+import { KONG_UUID_NAMESPACE } from '../../../model/router-id.ts';
 import type { Route } from '../config/schemas.ts';
-import { uuidOf } from '../uuid.ts';
 import { classicMatcher, criteriaCount, hasOnlyPlainHosts, headerCount, isRegexPath } from './classic.ts';
 import { compileExpression } from './expression.ts';
 import { descending, firstMatch, type Matcher, type RouteMatch, type RouteRequest } from './match.ts';
 
 /** One part for the regex paths and one per length of prefix, so that each has a single priority. */
 function splitByPaths(route: Route): Route[] {
-  const groups = new Map<number, string[]>();
-  for (const path of route.paths ?? []) {
-    const key = isRegexPath(path) ? 0 : path.length;
-    groups.set(key, [...(groups.get(key) ?? []), path]);
-  }
+  const groups = groupBy(route.paths ?? [], (path) => (isRegexPath(path) ? 0 : path.length));
   if (groups.size <= 1) return [route];
-  return [...groups.values()].map((paths, index) => ({ ...route, paths, id: uuidOf(`${route.id}#${index + 1}`) }));
+  return [...groups.values()].map((paths, index) => ({
+    ...route,
+    paths,
+    id: uuid5(KONG_UUID_NAMESPACE, `${route.id}#${index + 1}`),
+  }));
 }
 
 /**

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../model/group.ts';
 import type { Route } from '../config/schemas.ts';
 import * as classic from './classic.ts';
 import { descending, firstMatch, type Candidate, type Matcher, type RouteMatch, type RouteRequest } from './match.ts';
@@ -39,13 +40,9 @@ function byRank(a: Entry, b: Entry): number {
 
 /** Routes that use the same kinds of criteria, with more kinds first. */
 function categorise(entries: Entry[]): Entry[][] {
-  const categories = new Map<string, Entry[]>();
-  for (const entry of entries) {
-    const key = [classic.criteriaCount(entry.route), ...classic.criteria(entry.route).map(Number)].join('');
-    const category = categories.get(key) ?? [];
-    categories.set(key, category);
-    category.push(entry);
-  }
+  const categories = groupBy(entries, ({ route }) =>
+    [classic.criteriaCount(route), ...classic.criteria(route).map(Number)].join(''),
+  );
   return [...categories].sort(([a], [b]) => descending(a, b)).map(([, category]) => category);
 }
 

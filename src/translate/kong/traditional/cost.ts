@@ -7,7 +7,7 @@ import { Budget } from './enforce-order.ts';
 import { planHostPaths } from './host-paths.ts';
 import type { Flavor } from './kong-order.ts';
 import type { MatchIndex } from './match-index.ts';
-import { expandRouteMatches, isSimple } from './matchers.ts';
+import { expandRouteMatches, isActiveByDefault, isSimple } from './matchers.ts';
 import type { Matcher } from './matchers.ts';
 import { overlaps } from './region.ts';
 
@@ -42,9 +42,7 @@ export function rankingCost(route: RouteModel, flavor: Flavor, mostSteps: number
       ? expandIngressMatches(route, piecesOf(route).results, flavor)
       : expandRouteMatches(route, flavor, () => true).results,
   );
-  const matchers = (matches ?? [])
-    .flatMap((one) => one.matchers)
-    .filter(({ ifExcluded }) => ifExcluded !== 'activates');
+  const matchers = (matches ?? []).flatMap((one) => one.matchers).filter(isActiveByDefault);
   const complex = matchers.filter((matcher) => !isSimple({ ...matcher, plainOnly: false }));
   if (complex.length === 0) return { steps: 0, hostPaths: matchers.length, complex };
   const budget = new Budget(mostSteps);

@@ -35,6 +35,13 @@ export class Budget {
   }
 }
 
+/** The other matchers that one is ordered against, and the work that this may take. */
+export interface OrderDeps {
+  readonly index: MatchIndex;
+  readonly isActive: (matcher: Matcher) => boolean;
+  readonly budget: Budget;
+}
+
 /** A region that a matcher needs a route on. */
 interface NeededRegion {
   readonly region: Region;
@@ -131,12 +138,7 @@ function outrankLower(
 }
 
 /** The lower matchers whose routes may reach into this one, the lowest first. */
-function lowerMatchers(
-  matcher: Matcher,
-  index: MatchIndex,
-  isActive: (matcher: Matcher) => boolean,
-  budget: Budget,
-): Matcher[] {
+function lowerMatchers(matcher: Matcher, { index, isActive, budget }: OrderDeps): Matcher[] {
   const found = new Map<string, Matcher>();
   const seen = new Set<Matcher>();
   const queue = [matcher];
@@ -156,10 +158,7 @@ function lowerMatchers(
 }
 
 /** Caches the last result for each lowest matcher, since many routes rank above the same set. */
-const lastRegions = new WeakMap<
-  Matcher,
-  { readonly matchers: readonly Matcher[]; readonly regions: readonly NeededRegion[][] }
->();
+const lastRegions = new WeakMap<Matcher, { matchers: readonly Matcher[]; regions: NeededRegion[][] }>();
 
 /** The regions on which these matchers have routes. They come lowest first, and each depends only on those before it. */
 function neededRegionsOf(matchers: readonly Matcher[], budget: Budget): NeededRegion[] {
@@ -179,12 +178,7 @@ function neededRegionsOf(matchers: readonly Matcher[], budget: Budget): NeededRe
 }
 
 /** Where the matcher would take another's requests, because Kong cannot see the difference between them. */
-function indistinguishable(
-  matcher: Matcher,
-  lower: readonly Matcher[],
-  index: MatchIndex,
-  isActive: (matcher: Matcher) => boolean,
-): Conflict[] {
+function indistinguishable(matcher: Matcher, lower: readonly Matcher[], { index, isActive }: OrderDeps): Conflict[] {
   const leavesHttpsToAnother = (): boolean =>
     matcher.upgrade !== undefined &&
     index
@@ -208,17 +202,13 @@ function indistinguishable(
 }
 
 /** The regions on which a matcher needs routes, given the active matchers, and the conflicts that no route can fix. */
-export function enforceOrder(
-  matcher: Matcher,
-  index: MatchIndex,
-  isActive: (matcher: Matcher) => boolean,
-  budget: Budget,
-): Ordering {
+export function enforceOrder(matcher: Matcher, deps: OrderDeps): Ordering {
+  const { index, budget } = deps;
   if (matcher.fixed && index.isOrderedByKong(matcher.host)) return { regions: [matcher], conflicts: [] };
-  const lower = lowerMatchers(matcher, index, isActive, budget);
+  const lower = lowerMatchers(matcher, deps);
   const { regions, conflicts } = outrankLower(matcher, neededRegionsOf(lower, budget), budget);
   return {
     regions: regions.map(({ region }) => region),
-    conflicts: [...conflicts, ...indistinguishable(matcher, lower, index, isActive)],
+    conflicts: [...conflicts, ...indistinguishable(matcher, lower, deps)],
   };
 }

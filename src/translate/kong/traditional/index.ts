@@ -16,7 +16,7 @@ import { traditionalFlavors } from './kong-order.ts';
 import type { Flavor } from './kong-order.ts';
 import { httpsHosts, matchIndex } from './match-index.ts';
 import type { MatchIndex } from './match-index.ts';
-import { expandRouteMatches } from './matchers.ts';
+import { expandRouteMatches, isActiveByDefault } from './matchers.ts';
 import type { ExpandedMatch, Matcher } from './matchers.ts';
 import { placeHostPaths } from './placements.ts';
 import type { HostPath, Source } from './placements.ts';
@@ -35,7 +35,7 @@ const PROBLEMS: Readonly<Record<Conflict['kind'], (other: string) => string>> = 
   case: (other) => `ignores the case of header values, so cannot tell it from ${other}; use different values`,
 };
 
-function exclusionOf({ kind, loser, other }: Conflict): Exclusion {
+function exclusionOf({ kind, loser, other }: Omit<Conflict, 'matcher'>): Exclusion {
   // A route's owner learns nothing about other namespaces.
   const named =
     other.namespace === loser.namespace ? `rule ${other.rule} of ${describeKey(other.route)}` : 'another route';
@@ -54,9 +54,9 @@ interface Draft {
 
 function draftOf(matchers: readonly Matcher[], index: MatchIndex): Draft {
   const assumes = new Set<ObjectKey>();
-  const { hostPaths, conflicts } = planHostPaths(matchers, index, ({ route, ifExcluded }) => {
-    assumes.add(route);
-    return ifExcluded !== 'activates';
+  const { hostPaths, conflicts } = planHostPaths(matchers, index, (matcher) => {
+    assumes.add(matcher.route);
+    return isActiveByDefault(matcher);
   });
   return { hostPaths, assumes: sortedUnique(assumes), exclusions: distinctBy(conflicts.map(exclusionOf)) };
 }
@@ -111,7 +111,7 @@ export function traditionalPlacer(
   const exclusionFor = ({ route, flavor, rule, match }: Matcher): Exclusion | undefined =>
     exclusions.get(route)?.find((e) => e.flavor === flavor && e.fault.rule === rule && e.fault.match === match);
   const isActive = (matcher: Matcher): boolean =>
-    exclusionFor(matcher) ? matcher.ifExcluded !== undefined : matcher.ifExcluded !== 'activates';
+    exclusionFor(matcher) ? matcher.ifExcluded !== undefined : isActiveByDefault(matcher);
 
   function place(route: RouteModel, flavor: Flavor): Placed {
     const { results, ruleFaults } = expand(route, flavor);
@@ -125,10 +125,8 @@ export function traditionalPlacer(
     // An exclusion can uncover a hidden redirect to HTTPS. Drop that whatever its age, as there is no further round.
     const uncovered = conflicts
       .filter(({ matcher }) => matcher.upgrade)
-      .map(
-        ({ kind, matcher, loser, other }) =>
-          exclusionOf({ kind, matcher, loser: matcher, other: other === matcher ? loser : other }).fault,
-      );
+      .map(({ kind, matcher, loser, other }) => ({ kind, loser: matcher, other: other === matcher ? loser : other }))
+      .map((conflict) => exclusionOf(conflict).fault);
     const kept = hostPaths.filter(
       ({ matcher }) => !uncovered.some(({ rule, match }) => rule === matcher.rule && match === matcher.match),
     );

@@ -38,6 +38,11 @@ export interface ExpandedMatch {
   readonly matchers: readonly Matcher[];
 }
 
+/** Whether it is active while no match is excluded. */
+export function isActiveByDefault({ ifExcluded }: Matcher): boolean {
+  return ifExcluded !== 'activates';
+}
+
 /** A reserved host's 404 is lowered as an Ingress too. */
 export function isIngress({ kind }: Matcher): boolean {
   return kind === 'Ingress' || kind === 'Namespace';

@@ -3,13 +3,13 @@ import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
 import type { GatewayPod } from './pods.ts';
 
-export interface FrontDoor {
+export interface ProxyService {
   readonly url: string;
   close(): void;
 }
 
-/** Stands for the Service in front of the proxy ports: one address that outlasts the pods. */
-export async function openFrontDoor(pickPod: () => GatewayPod | undefined): Promise<FrontDoor> {
+/** Plays the Service in front of the proxy ports: one address that outlasts the pods. */
+export async function openProxyService(pickPod: () => GatewayPod | undefined): Promise<ProxyService> {
   const clients = new Set<Socket>();
   const server = createServer((client) => {
     const pod = pickPod();
