@@ -21,12 +21,6 @@ export function listAnnotation(object: ClusterObject, name: string): string[] {
   return itemsIn(object.annotations[name] ?? '');
 }
 
-function tagProblem(object: ClusterObject): string | undefined {
-  if ((object.annotations[TAGS]?.length ?? 0) > MAX_TAGS_LENGTH) return `is longer than ${MAX_TAGS_LENGTH} characters`;
-  const isUnusable = listAnnotation(object, TAGS).some((tag) => UNUSABLE_IN_TAG.test(tag));
-  return isUnusable ? 'a tag cannot hold "/" or a control character' : undefined;
-}
-
 /** Leaves out the tags that Kong would refuse, so that even a closed object can be sent. */
 export function originOf(object: ClusterObject): Origin {
   const { kind, apiVersion, namespace, name, uid, createdAt } = object;
@@ -37,6 +31,9 @@ export function originOf(object: ClusterObject): Origin {
 }
 
 export function tagFaults(object: ClusterObject): Fault[] {
-  const problem = tagProblem(object);
-  return problem ? [invalidField(object, annotationField(TAGS), problem)] : [];
+  const refuse = (message: string): Fault[] => [invalidField(object, annotationField(TAGS), message)];
+  const written = object.annotations[TAGS] ?? '';
+  if (written.length > MAX_TAGS_LENGTH) return refuse(`is longer than ${MAX_TAGS_LENGTH} characters`);
+  const isUnusable = itemsIn(written).some((tag) => UNUSABLE_IN_TAG.test(tag));
+  return isUnusable ? refuse('a tag cannot hold "/" or a control character') : [];
 }

@@ -64,10 +64,7 @@ export interface MatchModel {
   readonly query: readonly ValueCondition[];
   /** For gRPC, whose precedence goes by these lengths and not by `path`. */
   readonly grpc?: { readonly serviceLength: number; readonly methodLength: number };
-  /**
-   * Set when it replaces a narrower match that cannot be served. It has that match's rank, and may be used only
-   * closed.
-   */
+  /** Set when it replaces a narrower match that cannot be served. It has that rank, and may be used only closed. */
   readonly written?: {
     readonly path: MatchModel['path'];
     readonly method: boolean;
@@ -194,9 +191,7 @@ export interface RuleModel extends HeaderChanges {
   readonly action: ForwardAction | RedirectAction | FailAction;
   readonly cors?: CorsModel;
   readonly check?: ConsumerCheck;
-  /**
-   * The guards that it and its Services ask for, usable or not. If there are any, none of its matches may be dropped.
-   */
+  /** The guards that it and its Services ask for, usable or not. With any, none of its matches may be dropped. */
   readonly guards?: readonly string[];
   /**
    * From the route's annotation and the rule's `ExtensionRef`s.

@@ -13,9 +13,7 @@ import { AnnotationReader, KONG_PREFIX } from './reader.ts';
 /** What the annotations of an Ingress, HTTPRoute or GRPCRoute ask for. */
 export interface RouteAnnotations {
   readonly options: RouteOptions;
-  /**
-   * Malformed values are left out. Absent when that leaves an annotation with no value, so that no request can match.
-   */
+  /** Without malformed values. Absent when that leaves an annotation empty, so that no request can match. */
   readonly criteria?: Criteria;
   /** Set when an annotation that narrows matches is malformed: the same, without it. Guarded matches close on these. */
   readonly wider?: { readonly options: RouteOptions; readonly criteria: Criteria };
@@ -49,8 +47,7 @@ function hostAlias({ kind }: ClusterObject, item: string): string | undefined {
 export function hostAliasesOf(object: ClusterObject, reader = new AnnotationReader(object)): string[] {
   if (isStreamKind(object.kind)) return [];
   const valid = reader.list('host-aliases', 'a host name', (item) => hostAlias(object, item)) ?? [];
-  // If commas are missing, still take each host name. Otherwise its requests would go to another route, without the
-  // plugins.
+  // Take each host name even if commas are missing, or its requests would go to a route without the plugins.
   const words = reader.text('plugins') ? (reader.text('host-aliases')?.split(/[\s,;]+/) ?? []) : [];
   return [
     ...new Set([...valid, ...words.flatMap((word) => (word.includes('.') && hostAlias(object, word)) || [])]),

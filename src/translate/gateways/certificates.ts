@@ -14,7 +14,7 @@ import { expiryOf } from '../tls/key-pairs.ts';
 import type { KeyPairs } from '../tls/key-pairs.ts';
 import { serverNameFragment, sniRequest } from '../tls/server-names.ts';
 import type { SniRequest, SniRequests } from '../tls/server-names.ts';
-import { withMisdirection } from './misdirected.ts';
+import { withMisdirection } from './isolation.ts';
 import type { Gateways, PlacedListener } from './placement.ts';
 import { needsCertificate } from './protocols.ts';
 

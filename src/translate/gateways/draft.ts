@@ -17,7 +17,7 @@ export interface GatewayDraft extends Draft {
 const ADDRESS_TYPES = ['IPAddress', 'Hostname'];
 
 /** What is wrong with the object as a whole. A problem in one listener affects only that listener. */
-function problemsOf(owner: ListenerOwner): (Problem & { readonly field: string })[] {
+function problemsOf(owner: ListenerOwner): { reason: string; fault: Fault }[] {
   const { listeners } = owner;
   const { parametersRef, addresses = [] } = owner.kind === 'Gateway' ? owner : {};
   const checks: [failed: boolean, reason: string, field: string, message: string][] = [
@@ -35,17 +35,18 @@ function problemsOf(owner: ListenerOwner): (Problem & { readonly field: string }
       'names must be unique',
     ],
   ];
-  return checks.filter(([failed]) => failed).map(([, reason, field, message]) => ({ reason, field, message }));
+  return checks.flatMap(([failed, reason, field, message]) =>
+    failed ? { reason, fault: invalidField(owner, field, message) } : [],
+  );
 }
 
 export function draftGateway(owner: ListenerOwner, mayRefer: MayRefer): GatewayDraft {
   const problems = problemsOf(owner);
-  const faults: Fault[] = problems.map(({ field, message }) => invalidField(owner, field, message));
   const validated = owner.listeners.filter(({ port }) => owner.kind === 'Gateway' && frontendValidation(owner, port));
   const client = owner.kind === 'Gateway' ? owner.tls?.backend?.clientCertificateRef : undefined;
   return {
     ...(client && { clientCertificate: secretOf(owner, client, mayRefer) }),
-    faults,
+    faults: problems.map(({ fault }) => fault),
     guards: { '*': validated.map(({ port }) => `client certificates on ${port}`) },
     reason: problems[0]?.reason ?? 'Invalid',
     listeners: draftListeners(owner, mayRefer).filter(

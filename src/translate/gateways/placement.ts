@@ -68,10 +68,7 @@ function comparePrecedence(a: Ownership, b: Ownership): number {
   return compareAge(a.gateway, b.gateway) || Number(isSet(a)) - Number(isSet(b)) || compareAge(a.owner, b.owner);
 }
 
-/**
- * Picks among the listeners on one port. The first decides the protocol. For a reserved host, one that `mayUse` it
- * wins.
- */
+/** Among one port's listeners, the first decides the protocol. For a reserved host, one that `mayUse` it wins. */
 function withoutClashes(
   listenersByPort: readonly PortListener[],
   mayUse: (candidate: PortListener) => boolean,

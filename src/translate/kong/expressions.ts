@@ -11,7 +11,9 @@ import type { TieBreak } from './precedence.ts';
 import { rankedMatch } from './priorities.ts';
 import type { PriorityOf, RankedMatch } from './priorities.ts';
 import { Inexpressible } from './rule-faults.ts';
-import { escapeRegex, normalisePath } from './text.ts';
+import { escapeRegex } from './text.ts';
+import { pathsOf } from './traditional/matchers.ts';
+import type { PathRegion } from './traditional/region.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = { '\n': 'n', '\r': 'r', '\t': 't' };
 
@@ -22,7 +24,7 @@ function quote(text: string): string {
 // Kong replaces this deprecated field name wherever it occurs in an expression, even inside a string.
 const REWRITTEN = 'net.port';
 
-export function matchesRegex(field: string, pattern: string): string {
+function matchesRegex(field: string, pattern: string): string {
   return `${field} ~ ${quote(pattern.replaceAll(REWRITTEN, 'net.por\\x74'))}`;
 }
 
@@ -39,12 +41,9 @@ export function hostTerm(host: string, field: 'http.host' | 'tls.sni' = 'http.ho
   return `lower(${field}) ${host.startsWith('*') ? `=^ ${quote(host.slice(1))}` : `== ${quote(host)}`}`;
 }
 
-function pathTerm({ type, value, partial }: MatchModel['path']): string {
-  if (type === 'regex') return matchesRegex('http.path', `^(?:${value})`);
-  const path = normalisePath(value);
-  if (type === 'exact') return compare('http.path', '==', path);
-  if (partial || path === '/') return compare('http.path', '^=', path);
-  return anyOf([compare('http.path', '==', path), compare('http.path', '^=', `${path}/`)]);
+export function pathTerm({ type, literal, pattern }: PathRegion): string {
+  if (pattern !== undefined) return matchesRegex('http.path', `^(?:${pattern})`);
+  return compare('http.path', type === 'exact' ? '==' : '^=', literal);
 }
 
 export function valueTerm(source: 'headers' | 'queries', { name, value, regex }: ValueCondition): string {
@@ -74,7 +73,7 @@ function listenerTerms(bindings: readonly Binding[]): string[] {
 function expressionOf(host: string, bindings: readonly Binding[], match: MatchModel): string {
   return [
     ...(host ? [hostTerm(host)] : []),
-    pathTerm(match.path),
+    anyOf(pathsOf(match.path).map(pathTerm)),
     ...(match.method ? [compare('http.method', '==', match.method)] : []),
     ...match.headers.map((header) => valueTerm('headers', header)),
     ...match.query.map((parameter) => valueTerm('queries', parameter)),

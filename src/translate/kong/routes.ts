@@ -62,8 +62,7 @@ interface Outcome {
 
 export function lowerRoutes(graph: Derivations, inputs: RouteInputs): LoweredRoutes {
   const { routes, ingresses, globals, isGroupGiven, profiles, endpointsOf, upstreamPerService } = inputs;
-  // Routes read this and not the endpoints, so they rerun only when a backend loses its last endpoint or gains its
-  // first.
+  // Routes read this, so they rerun only when a backend loses its last endpoint or gains its first.
   const emptyBackends = graph.memo('kong.empty-backends', (key) => {
     const [port, service] = key.split(' ') as [string, ObjectKey];
     return endpointsOf(service, Number(port)).every(({ draining }) => draining);

@@ -114,6 +114,18 @@ export interface Service extends Named {
   readonly entities: readonly Entity[];
 }
 
+/** A Kong service and its plugins. */
+function kongService(
+  name: string,
+  fields: SealedObject,
+  { plugins }: ForwardAction,
+  blame: Pick<Entity, 'owner' | 'fieldOwners'>,
+): Service {
+  const service = { id: entityId('services', name), name };
+  const entity: Entity = { section: 'services', body: { ...service, ...fields }, ...blame };
+  return { ...service, entities: [entity, ...plugins.flatMap((plugin) => pluginEntities(plugin, { service }))] };
+}
+
 export type ServiceFor = (stem: string, rule: RuleModel, action: ForwardAction) => Service;
 
 /** As with KIC, HTTP rules that need the same share the first one's. */
@@ -136,11 +148,8 @@ export function servicesOf(route: RouteModel): ServiceFor {
 
   return (stem, rule, action) => {
     const name = `${stem}.${sharedWith.get(rule.index) ?? rule.index}`;
-    const service = { id: entityId('services', name), name };
     const backend = sortedBackends(action)[0]?.origin ?? route.origin;
     const body = {
-      id: service.id,
-      name,
       ...serviceFields(route, action),
       tags: tagsOf(action.backends.length === 1 ? backend : route.origin),
     };
@@ -151,16 +160,7 @@ export function servicesOf(route: RouteModel): ServiceFor {
       ...(action.backends.length === 1 && backend.tags.length > 0 ? ['tags'] : []),
     ].filter((field) => field in body);
     const fieldOwners = Object.fromEntries(fromAnnotations.map((field) => [field, keyOf(backend)]));
-    const entity: Entity = {
-      section: 'services',
-      body,
-      owner: route.key,
-      ...(fromAnnotations.length > 0 && { fieldOwners }),
-    };
-    return {
-      ...service,
-      entities: [entity, ...action.plugins.flatMap((plugin) => pluginEntities(plugin, { service }))],
-    };
+    return kongService(name, body, action, { owner: route.key, ...(fromAnnotations.length > 0 && { fieldOwners }) });
   };
 }
 
@@ -173,10 +173,9 @@ export function sharedService(ingress: RouteModel, action: ForwardAction): Servi
   if (!backend) throw new Error('a rule that forwards has no backend');
   const { origin, port, portName } = backend;
   const name = `${origin.namespace}.${origin.name}.${portName ?? port}`;
-  const service = { id: entityId('services', name), name };
-  const body = { ...service, ...serviceFields(ingress, action), tags: tagsOf(origin) };
-  const plugins = action.plugins.flatMap((plugin) => pluginEntities(plugin, { service }));
-  return { ...service, entities: [{ section: 'services', body, owner: keyOf(origin) }, ...plugins] };
+  return kongService(name, { ...serviceFields(ingress, action), tags: tagsOf(origin) }, action, {
+    owner: keyOf(origin),
+  });
 }
 
 /** One fragment for each service that some Ingress names. */

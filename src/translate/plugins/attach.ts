@@ -14,7 +14,7 @@ import type { PluginCatalog } from './catalog.ts';
 import { classOf } from './classes.ts';
 import type { ConsumerReferences } from './consumer-references.ts';
 import { chooseForCallers, comparePlugins } from './same-type.ts';
-import type { Chooser } from './same-type.ts';
+import type { Chooser, Report } from './same-type.ts';
 
 /** The plugins that one route, rule, Service or consumer asks for. */
 export interface Attached extends Findings {
@@ -33,22 +33,27 @@ const NOTHING: Attached = { ...NO_FINDINGS, plugins: [] };
 
 /** Kong runs one plugin of a type on a scope, and wants instance names unique. */
 function onOneScope(referrer: ClusterObject, field: string, parts: readonly Attached[], choose: Chooser): Attached {
-  const conflict = (message: string): Fault => faultOf(referrer, 'conflict', field, message);
+  const faults: Fault[] = [];
+  const warnings: Fault[] = [];
+  const report: Report = (message, isFault) =>
+    void (isFault ? faults : warnings).push(faultOf(referrer, 'conflict', field, message));
   const listed = distinctBy(
     parts.flatMap((part) => part.plugins),
     ({ origin }) => keyOf(origin),
   );
   const types = new Set(listed.toSorted(comparePlugins).map(({ type }) => type));
-  const choices = [...types].map((type) => choose(listed.filter((plugin) => plugin.type === type)));
-  const faults = choices.flatMap((one) => one.faults).map(conflict);
-  const warnings = choices.flatMap((one) => one.warnings).map(conflict);
+  const chosen = [...types].flatMap((type) =>
+    choose(
+      listed.filter((plugin) => plugin.type === type),
+      report,
+    ),
+  );
 
   const plugins: PluginModel[] = [];
-  for (const plugin of choices.flatMap((one) => one.plugins)) {
+  for (const plugin of chosen) {
     const { instanceName, ...anonymous } = plugin;
     const taken = instanceName && plugins.some((one) => one.instanceName === instanceName && one.type !== plugin.type);
-    const self = describeKey(keyOf(plugin.origin));
-    if (taken) warnings.push(conflict(`${self} runs without its instance_name, which is taken`));
+    if (taken) report(`${describeKey(keyOf(plugin.origin))} runs without its instance_name, which is taken`);
     plugins.push(taken ? anonymous : plugin);
   }
   return { plugins, ...mergeFindings([...parts, { faults, warnings }]) };
@@ -80,10 +85,7 @@ export function pluginAttacher(
     return dispensable ? { ...base, warnings: reportable(faults) } : { ...base, faults };
   }
 
-  /**
-   * A guard named in a misspelt annotation, or in a label, still counts as asked for. It is a fault, as it would not
-   * run.
-   */
+  /** A guard named in a misspelt annotation or in a label would not run, so it is a fault. */
   function misspelt(referrer: ClusterObject, had: readonly string[], mayBeMissing: boolean): Attached[] {
     const places = [
       ...Object.entries(referrer.annotations)
@@ -124,10 +126,13 @@ export function pluginAttacher(
       const own = names.map((name) => attachOne(referrer, name, field, false));
       const added = new Set(own.flatMap(({ plugins }) => plugins).map(({ type }) => type));
       const choose = chooseForCallers(consumerRefs, referrer.namespace);
-      return onOneScope(referrer, field, [...own, inherited], (sameType) =>
+      return onOneScope(referrer, field, [...own, inherited], (sameType, report) =>
         sameType.some(({ type }) => added.has(type))
-          ? choose(sameType.map(({ consumers: _, ...plugin }) => plugin))
-          : { plugins: sameType, faults: [], warnings: [] },
+          ? choose(
+              sameType.map(({ consumers: _, ...plugin }) => plugin),
+              report,
+            )
+          : sameType,
       );
     },
   };

@@ -76,9 +76,7 @@ export function fitsConsumer(type: string): boolean {
   return !NEVER_ON_CONSUMERS.has(type);
 }
 
-/**
- * Whether a route keeps it for all callers when consumers also name it. If not, naming it removes it for the others.
- */
+/** Whether a route keeps it for all callers when consumers also name it. If not, only those consumers get it. */
 export function staysForEveryone({ type, guard }: PluginModel): boolean {
   return guard || LIMITS.has(type) || !fitsConsumer(type);
 }

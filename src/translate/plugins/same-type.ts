@@ -6,15 +6,11 @@ import type { ConsumerReferences } from './consumer-references.ts';
 
 // Kong runs one plugin of a type on a request. These choose among several that one object names.
 
-export interface Choice {
-  readonly plugins: readonly PluginModel[];
-  /** Each names a guard that would not run. */
-  readonly faults: readonly string[];
-  readonly warnings: readonly string[];
-}
+/** Hears of a plugin that does not run as listed. It is a fault if that plugin is a guard, and otherwise a warning. */
+export type Report = (message: string, isFault?: boolean) => void;
 
 /** Takes enabled and disabled plugins of one type, in the order listed. */
-export type Chooser = (sameType: readonly PluginModel[]) => Choice;
+export type Chooser = (sameType: readonly PluginModel[], report: Report) => readonly PluginModel[];
 
 /** Whether an earlier plugin takes the place of a later one: any that is enabled, then the oldest. */
 export function comparePlugins(a: PluginModel, b: PluginModel): number {
@@ -25,18 +21,10 @@ function nameOf({ origin }: PluginModel): string {
   return describeKey(keyOf(origin));
 }
 
-function displaced(loser: PluginModel, winner: PluginModel, remedy = ''): Omit<Choice, 'plugins'> {
+function reportLoser(report: Report, loser: PluginModel, winner: PluginModel, remedy = ''): void {
   const clash = `${nameOf(winner)} and ${nameOf(loser)} are both ${loser.type}, and Kong runs only one`;
-  if (loser.guard) return { faults: [clash + remedy], warnings: [] };
-  return { faults: [], warnings: loser.enabled ? [`${clash}: the first of these is used${remedy}`] : [] };
-}
-
-function choice(plugins: readonly PluginModel[], notes: readonly Omit<Choice, 'plugins'>[]): Choice {
-  return {
-    plugins,
-    faults: notes.flatMap(({ faults }) => faults),
-    warnings: notes.flatMap(({ warnings }) => warnings),
-  };
+  if (loser.guard) report(clash + remedy, true);
+  else if (loser.enabled) report(`${clash}: the first of these is used${remedy}`);
 }
 
 /**
@@ -50,34 +38,34 @@ export function chooseForCallers(consumerRefs: ConsumerReferences, namespace: st
       ? consumerRefs.from(plugin, namespace) || consumerRefs.from(plugin, plugin.origin.namespace)
       : isForConsumers(plugin);
 
-  return (sameType) => {
+  return (sameType, report) => {
     // Use list order where consumers elsewhere may name the plugins. It is the route owner's only way to choose.
     const byAge = sameType.every(({ origin }) => origin.kind === 'KongPlugin') && !sameType.every(isOnlyForConsumers);
     const [first, ...others] = (byAge ? sameType.toSorted(comparePlugins) : sameType).toSorted(
       (a, b) => Number(b.enabled) - Number(a.enabled) || Number(isOnlyForConsumers(a)) - Number(isOnlyForConsumers(b)),
     );
-    if (!first) return choice([], []);
+    if (!first) return [];
 
     const remedy = isForConsumers(first) ? '. List the one for all callers first' : '';
-    const notes = others.filter((other) => !isForConsumers(other)).map((other) => displaced(other, first, remedy));
+    for (const other of others) if (!isForConsumers(other)) reportLoser(report, other, first, remedy);
     if (first.enabled && staysForEveryone(first) && isForConsumers(first)) {
       const widened = `${nameOf(first)} is named by a consumer, and applies to the other callers here too`;
-      notes.push({ faults: [], warnings: [`${widened}: to give them another ${first.type}, list one before it`] });
+      report(`${widened}: to give them another ${first.type}, list one before it`);
     }
     const forConsumers = others.filter((other) => isForConsumers(other)).sort(comparePlugins);
-    return choice([first, ...forConsumers.map((plugin) => ({ ...plugin, consumers: [] }))], notes);
+    return [first, ...forConsumers.map((plugin) => ({ ...plugin, consumers: [] }))];
   };
 }
 
 /** For a consumer, which may have several of a type as long as no two `shareScope` on one request. */
 export function chooseForConsumer(shareScope: (a: PluginModel, b: PluginModel) => boolean): Chooser {
-  return (sameType) => {
+  return (sameType, report) => {
     const plugins: PluginModel[] = [];
-    const notes = sameType.toSorted(comparePlugins).flatMap((plugin) => {
+    for (const plugin of sameType.toSorted(comparePlugins)) {
       const winner = plugins.find((other) => shareScope(other, plugin));
-      if (!winner) plugins.push(plugin);
-      return winner ? [displaced(plugin, winner)] : [];
-    });
-    return choice(plugins, notes);
+      if (winner) reportLoser(report, plugin, winner);
+      else plugins.push(plugin);
+    }
+    return plugins;
   };
 }

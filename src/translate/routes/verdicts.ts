@@ -14,7 +14,7 @@ import type { LoweringFindings } from '../findings.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
 import type { RuleFault } from '../routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
-import type { PolicyUse } from '../tls/policy-output.ts';
+import type { PolicyUse } from '../tls/policies.ts';
 import { distinctBy, sortedNumbers } from '../values.ts';
 import { answeredHosts, attachmentsOf } from './attachment.ts';
 import type { ListenerAttachment, Parent, Route } from './attachment.ts';

@@ -32,16 +32,12 @@ export interface TenantParts {
 }
 
 /** `ingresses` includes the 404s of reserved hosts. */
-export interface IsolatedRoutes extends Required<
-  Pick<RouteInputs, 'routes' | 'ingresses' | 'globals' | 'isGroupGiven'>
-> {
+export interface IsolatedRoutes extends Pick<RouteInputs, 'routes' | 'ingresses' | 'globals' | 'isGroupGiven'> {
   readonly overlaps: Collection<readonly Fault[]>;
   readonly keptOut: Translation['keptOut'];
 }
 
-/**
- * Applies the tenant rules to each route: wildcard confinement, consumers' plugins, the consumer check and the limits.
- */
+/** Applies the tenant rules to each route: wildcards, consumers' plugins, the consumer check and the limits. */
 export function isolateTenants(inputs: TranslationInputs, parts: TenantParts): IsolatedRoutes {
   const { graph, fleet } = inputs;
   const { consumers, allowedTenants, consumerRefs, finish } = parts;

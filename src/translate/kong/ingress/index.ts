@@ -33,9 +33,7 @@ import { traditionalFields } from './traditional.ts';
 
 type Pieces = [PathPiece, ...PathPiece[]];
 
-/**
- * Names that other kinds of route use. An Ingress could produce one, in a namespace called `httproute` or `lockstep`.
- */
+/** Other kinds' route names. An Ingress could produce one, in a namespace called `httproute` or `lockstep`. */
 const RESERVED_NAME = /^((http|grpc|tcp|tls|udp)route\..*\.\d+\.\d+|lockstep\.unmatched-grpc)$/;
 
 function wantedNames(ingress: IngressModel): (readonly [string, Competitor])[] {
@@ -84,8 +82,7 @@ function duplicateFault({ rule, match, scope }: PathPiece, self: Competitor, win
 
 /** The pieces that may share a Kong route: mostly those of one rule. */
 function bundlesOf(pieces: readonly PathPiece[]): Pieces[] {
-  // Kong's errors name a route, not a path. So each closed pattern gets its own route, and only the bad one is
-  // removed.
+  // Kong's errors name a route, not a path. Each closed pattern gets its own, so only the bad one is removed.
   const isApart = ({ rule, match }: PathPiece): boolean =>
     match.written !== undefined || (isClosed(rule) && match.path.type === 'regex');
   const ordered = pieces.toSorted((a, b) => a.rule.index - b.rule.index || Number(isApart(a)) - Number(isApart(b)));
@@ -194,9 +191,7 @@ export interface Ranking {
   readonly bucketCounts: Collection<number>;
 }
 
-/**
- * A Kong route has the priority of its highest path. A lower path shares the route only if no other rule overlaps it.
- */
+/** A Kong route has the priority of its highest path. A lower path shares it only if no other rule overlaps. */
 export function placeIngressByExpression(
   ingress: IngressModel,
   conflicts: IngressConflicts,
@@ -243,9 +238,7 @@ export function placeIngressByExpression(
   return { placements: placeGroups(ingress, conflicts, groups, 'expressions'), ruleFaults: [...ruleFaults, ...lost] };
 }
 
-/**
- * `extra` is the result of ordering it against all other routes: the additional Kong routes, and the excluded matches.
- */
+/** `extra` comes from ordering it against all other routes: additional Kong routes, and excluded matches. */
 export function placeIngressTraditionally(
   ingress: IngressModel,
   conflicts: IngressConflicts,

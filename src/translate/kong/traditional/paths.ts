@@ -9,9 +9,7 @@ function userPattern(pattern: string): string {
   return bare.startsWith('/') && !hasOpenAlternative(bare) ? bare : `/{0}(?:${bare})`;
 }
 
-/**
- * A prefix minus some paths within it. Kong has no look-around, so this lists every way to diverge from those paths.
- */
+/** A prefix minus some paths within it. Without look-around, that means listing every way to diverge from them. */
 function prefixWithout(prefix: string, holes: readonly PathRegion[]): string {
   const turns = new Map<string, Set<string>>();
   const ends = (type: PathRegion['type']): string[] =>

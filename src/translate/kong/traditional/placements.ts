@@ -74,9 +74,7 @@ function isFrom({ matcher }: HostPath, { rule, match }: Source): boolean {
   return matcher.rule === rule.index && matcher.match === match.index;
 }
 
-/**
- * Joins host paths into as few Kong routes as keep every rank. The first route of each mergeable set has KIC's name.
- */
+/** Joins host paths into the fewest Kong routes that keep every rank. The first of each set has KIC's name. */
 export function placeHostPaths(
   route: RouteModel,
   sources: readonly Source[],

@@ -74,9 +74,7 @@ export function contains(outer: Region, inner: Region): boolean {
   return pathContains(outer.path, inner.path) && containsApartFromPath(outer, inner);
 }
 
-/**
- * The part of `own` that overlaps `other`, widened as little as needed to fit one Kong route. It keeps `own`'s host.
- */
+/** The part of `own` that overlaps `other`, widened just enough to fit one Kong route. It keeps `own`'s host. */
 export function narrow(own: Region, other: Region): Region {
   const { type, literal } = other.path;
   const narrower = own.path.type === 'prefix' && literal.startsWith(own.path.literal);
