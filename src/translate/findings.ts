@@ -17,14 +17,16 @@ export interface Findings extends Pick<Draft, 'faults' | 'awaits'> {
 export const NO_FINDINGS: Findings = { named: [], guards: [], faults: [], warnings: [] };
 
 export function mergeFindings(parts: readonly Partial<Findings>[]): Findings {
-  const awaits = parts.flatMap((part) => part.awaits ?? []);
-  return {
-    named: [...new Set(parts.flatMap((part) => part.named ?? []))],
-    guards: [...new Set(parts.flatMap((part) => part.guards ?? []))],
-    faults: parts.flatMap((part) => part.faults ?? []),
-    warnings: parts.flatMap((part) => part.warnings ?? []),
-    ...(awaits.length > 0 && { awaits }),
-  };
+  const [named, guards] = [new Set<ObjectKey>(), new Set<string>()];
+  const [faults, warnings, awaits]: [Fault[], Fault[], Fault[]] = [[], [], []];
+  for (const part of parts) {
+    part.named?.forEach((key) => named.add(key));
+    part.guards?.forEach((guard) => guards.add(guard));
+    part.faults?.forEach((fault) => faults.push(fault));
+    part.warnings?.forEach((fault) => warnings.push(fault));
+    part.awaits?.forEach((fault) => awaits.push(fault));
+  }
+  return { named: [...named], guards: [...guards], faults, warnings, ...(awaits.length > 0 && { awaits }) };
 }
 
 /** The part of a draft that an Ingress and a Gateway API route have in common. */

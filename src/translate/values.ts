@@ -7,7 +7,7 @@ export function sum<T>(items: readonly T[], amountOf: (item: T) => number): numb
 
 /** Of items with the same key, keeps the last, in the position of the first. */
 export function distinctBy<T>(items: readonly T[], keyFor: (item: T) => string = (item) => JSON.stringify(item)): T[] {
-  return [...new Map(items.map((item) => [keyFor(item), item])).values()];
+  return items.length < 2 ? [...items] : [...new Map(items.map((item) => [keyFor(item), item])).values()];
 }
 
 export function sortedNumbers(numbers: readonly number[]): number[] {

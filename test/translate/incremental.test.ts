@@ -76,7 +76,7 @@ test('after any changes, the output is that of translating from scratch in any o
   );
 });
 
-test('with earlier versions standing in, no configuration has a duplicate or a dangling reference', () => {
+test('with earlier versions retained, no configuration has a duplicate or a dangling reference', () => {
   const states = new Set<string>();
   fc.assert(
     fc.property(start, changes, (first, later) => {

@@ -17,13 +17,13 @@ export function foreignGuards(ingress: Ingress): ForeignGuards {
     const remedy = accessControlRemedy(key);
     return remedy ? [{ key, remedy }] : [];
   });
-  const say = (advice: (remedy: string) => string): Fault[] =>
+  const faultsWith = (advice: (remedy: string) => string): Fault[] =>
     found.map(({ key, remedy }) =>
       invalidField(ingress, annotationField(key), `is another controller's, and ${advice(remedy)}`),
     );
   return {
     guards: found.map(({ key }) => key),
-    faults: say((remedy) => `Kong would let anyone in: name ${remedy} in konghq.com/plugins, or remove this`),
-    warnings: say((remedy) => `has no effect: remove it once ${remedy} does its job`),
+    faults: faultsWith((remedy) => `Kong would let anyone in: name ${remedy} in konghq.com/plugins, or remove this`),
+    warnings: faultsWith((remedy) => `has no effect: remove it once ${remedy} does its job`),
   };
 }

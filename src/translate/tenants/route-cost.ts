@@ -82,8 +82,8 @@ export function pluginBytes({ config, origin, type, instanceName, protocols }: P
 
 function ruleBytes(rule: RuleModel, route: Costed): number {
   const { matches, action, requestHeaders, responseHeaders, cors } = rule;
-  const treatment = action.type === 'forward' ? [action.rewrite, action.options, action.shares] : action;
-  const repeated = [route.origin.tags, route.options, route.criteria, requestHeaders, responseHeaders, cors, treatment];
+  const ofAction = action.type === 'forward' ? [action.rewrite, action.options, action.shares] : action;
+  const repeated = [route.origin.tags, route.options, route.criteria, requestHeaders, responseHeaders, cors, ofAction];
   return (
     route.hosts * bytesOf(matches) +
     routesFor(rule, route) * (ENTITY_BYTES + bytesOf(repeated)) +

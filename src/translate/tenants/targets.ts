@@ -15,7 +15,7 @@ const FREE_ADDRESSES = 8;
 
 export interface TargetBounds {
   /** A tracked read of those addresses of a Service's slice that become targets. */
-  subsetOf<A>(service: ObjectKey, addresses: readonly A[]): readonly A[];
+  readonly subsetOf: <A>(service: ObjectKey, addresses: readonly A[]) => readonly A[];
   /** By Service. */
   readonly warnings: Collection<readonly Fault[]>;
 }

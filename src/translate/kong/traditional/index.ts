@@ -117,11 +117,11 @@ export function traditionalPlacer(
     const { results, ruleFaults } = expand(route, flavor);
     const draft = drafts.get(route.key);
     if (draft?.assumes.every((key) => !exclusions.get(key))) {
-      const own = draft.hostPaths.filter(({ matcher }) => matcher.flavor === flavor);
-      return { placements: placeHostPaths(route, sourcesOf(route, results, []), own), ruleFaults };
+      const ofFlavor = draft.hostPaths.filter(({ matcher }) => matcher.flavor === flavor);
+      return { placements: placeHostPaths(route, sourcesOf(route, results, []), ofFlavor), ruleFaults };
     }
-    const stated = results.flatMap((one) => one.matchers);
-    const { hostPaths, conflicts } = planHostPaths(stated, index, isActive);
+    const own = results.flatMap((one) => one.matchers);
+    const { hostPaths, conflicts } = planHostPaths(own, index, isActive);
     // An exclusion can uncover a hidden redirect to HTTPS. Drop that whatever its age, as there is no further round.
     const uncovered = conflicts
       .filter(({ matcher }) => matcher.upgrade)
@@ -130,7 +130,7 @@ export function traditionalPlacer(
     const kept = hostPaths.filter(
       ({ matcher }) => !uncovered.some(({ rule, match }) => rule === matcher.rule && match === matcher.match),
     );
-    const excluded = stated.flatMap((matcher) => exclusionFor(matcher)?.fault ?? []);
+    const excluded = own.flatMap((matcher) => exclusionFor(matcher)?.fault ?? []);
     return {
       placements: placeHostPaths(route, sourcesOf(route, results, excluded), kept),
       ruleFaults: [...ruleFaults, ...excluded, ...uncovered],
