@@ -4,11 +4,11 @@ import type { ObjectKey } from '../model/keys.ts';
 import type { Kind } from '../model/kinds.ts';
 import type { Quarantined } from '../model/ledger.ts';
 import type { ClusterObject, ObjectOf } from '../model/objects/index.ts';
-import type { Draft, Drafter, Edition, Fault, FetchedSecret, SecretReader } from '../model/overlay.ts';
+import type { Draft, Drafter, ObjectSnapshot, Fault, FetchedSecret, SecretReader } from '../model/overlay.ts';
 
 /** One version of an object, drafted, with everything known to be wrong with it. */
 export interface Attempt<T> {
-  readonly edition: Edition;
+  readonly edition: ObjectSnapshot;
   readonly draft: T | undefined;
   readonly faults: readonly Fault[];
 }
@@ -48,7 +48,7 @@ export function attempt<K extends Kind, T extends Draft>(
 }
 
 /** Reads the Secrets as an edition had them, provided that `mayUse` still allows each. */
-export function secretsOf(edition: Edition, mayUse: (secret: FetchedSecret) => boolean): SecretReader {
+export function secretsOf(edition: ObjectSnapshot, mayUse: (secret: FetchedSecret) => boolean): SecretReader {
   return (namespace, name) => {
     const key = objectKey('Secret', namespace, name);
     return edition.secrets.find((secret) => keyOf(secret) === key && mayUse(secret)) ?? 'missing';

@@ -11,6 +11,8 @@ import type { Table } from '../model/table.ts';
 export const NO_CULPRIT = 'Kong refuses the configuration, and no object could be found to blame';
 
 const OBJECTIONS_KEPT = 8;
+const CLASH = /unique|already declared/i;
+const UNIQUE_FIELDS = ['id', 'name', 'instance_name', 'username', 'custom_id', 'key', 'client_id', 'prefix', 'cert'];
 
 /** Maps what Kong objected to back to the editions behind it, by our own record of who yielded each entity. */
 export function blame(
@@ -34,7 +36,15 @@ export function blame(
     const charged = charges.get(key) ?? [];
     const parts = charged.flatMap(({ part }) => part ?? []);
     const reasons = charged.map(({ objection }) => objection);
-    return row ? [quarantineEntry(row, signature, reasons, parts)] : [];
+    const clashing = reasons.flatMap(
+      ({ entity, message }) => (CLASH.test(message) && entities.get(entity?.id ?? '')) || [],
+    );
+    const conflictsWith = otherParties(clashing, plan)
+      .flatMap((other) => (other === key ? [] : (lookUp(editions, other) ?? [])))
+      .map((other) => ({ key: other.key, version: other.edition.object.version }));
+    return row
+      ? [{ ...quarantineEntry(row, signature, reasons, parts), ...(conflictsWith[0] && { conflictsWith }) }]
+      : [];
   });
 }
 
@@ -56,8 +66,22 @@ function quarantineEntry(
       .map(({ field, message }) => (field ? { field, message } : { message })),
     // If Kong refuses even the closed form and does not say where, none of it can stay.
     parts: closed && parts.length === 0 ? [ALL_PARTS] : sortedUnique(parts),
-    mayConflict: objections.some(({ message }) => /unique|already declared/i.test(message)),
+    mayConflict: objections.some(({ message }) => CLASH.test(message)),
   };
+}
+
+/** The owners of the entities that have one of these entities' unique values. */
+function otherParties(clashing: readonly Entity[], { config }: Plan): ObjectKey[] {
+  if (clashing.length === 0) return [];
+  const valuesOf = ({ section, body }: Entity): string[] =>
+    UNIQUE_FIELDS.filter((field) => body[field] !== undefined && (section !== 'plugins' || field !== 'name')).map(
+      (field) => JSON.stringify([section, field, body[field]]),
+    );
+  const values = new Set(clashing.flatMap(valuesOf));
+  const others = config
+    .flat()
+    .flatMap(({ entities }) => entities.filter((one) => valuesOf(one).some((value) => values.has(value))));
+  return sortedUnique(others.map(({ owner }) => owner)).slice(0, OBJECTIONS_KEPT);
 }
 
 function entitiesById(plan: Plan, ids: ReadonlySet<string | undefined>): Map<string, Entity> {

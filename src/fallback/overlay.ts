@@ -8,7 +8,7 @@ import type { Store } from '../model/store.ts';
 import type { Hold } from '../model/verdict.ts';
 import { Alarms } from './alarms.ts';
 import { decide } from './decide.ts';
-import type { Court, Ruling } from './decide.ts';
+import type { FallbackDeps, TimedDecision } from './decide.ts';
 import type { Ledger } from './ledger.ts';
 
 const HOLD_STATES = { substitute: 'retained', close: 'closed', omit: 'waiting' } as const;
@@ -18,9 +18,9 @@ export class FallbackOverlay implements Overlay {
   readonly secrets: Memo<FetchedSecret | 'missing' | 'unread'>;
   readonly alarms: Alarms;
   readonly #graph: Derivations;
-  readonly #court: Court;
+  readonly #deps: FallbackDeps;
   /** One map for each resolver. */
-  readonly #rulings: Map<string, Ruling<unknown>>[] = [];
+  readonly #decisions: Map<string, TimedDecision<unknown>>[] = [];
   #changed = new Set<ObjectKey>();
 
   constructor(graph: Derivations, store: Store, ledger: Ledger, retain: boolean) {
@@ -31,7 +31,7 @@ export class FallbackOverlay implements Overlay {
       if (!secret) return 'missing';
       return secret.content ? (secret as FetchedSecret) : 'unread';
     });
-    this.#court = {
+    this.#deps = {
       store,
       ledger,
       retain,
@@ -45,7 +45,7 @@ export class FallbackOverlay implements Overlay {
     policy: Policy<K, T>,
     draft: Drafter<K, T>,
   ): Memo<Decision<T>> {
-    return this.#follow(this.#graph.memo(name, (key) => decide(this.#court, key as ObjectKey, policy, draft)));
+    return this.#follow(this.#graph.memo(name, (key) => decide(this.#deps, key as ObjectKey, policy, draft)));
   }
 
   forAll<K extends Kind, T extends Draft>(
@@ -53,14 +53,14 @@ export class FallbackOverlay implements Overlay {
     policy: Policy<K, T>,
     draft: Drafter<K, T>,
   ): Collection<Decision<T>> {
-    const objects = policy.kinds.map((kind) => this.#court.store.all(kind));
+    const objects = policy.kinds.map((kind) => this.#deps.store.all(kind));
     return this.#follow(
-      this.#graph.each(name, objects, (_, key) => decide(this.#court, key as ObjectKey, policy, draft)),
+      this.#graph.each(name, objects, (_, key) => decide(this.#deps, key as ObjectKey, policy, draft)),
     );
   }
 
   wasGlobal(key: ObjectKey): boolean {
-    return this.#court.ledger.globals.get(key) !== undefined;
+    return this.#deps.ledger.globals.get(key) !== undefined;
   }
 
   hasPassed(time: number): boolean {
@@ -75,20 +75,21 @@ export class FallbackOverlay implements Overlay {
   }
 
   isSettling(key: ObjectKey): boolean {
-    return this.#rulingsOn(key).some(({ settling }) => settling);
+    return this.#decisionsOn(key).some(({ settling }) => settling);
   }
 
   /** The edition that the configuration was made from. */
   inEffect(key: ObjectKey): InEffect | undefined {
-    const rulings = this.#rulingsOn(key);
-    const ruling = rulings.find(({ served }) => served !== undefined) ?? rulings.find(({ mode }) => mode === 'close');
-    const closed = ruling?.mode === 'close';
-    const inPart = closed && ruling.faults.every(({ rules }) => rules !== undefined);
-    return ruling?.edition && { key, edition: ruling.edition, closed, ...(inPart && { inPart }) };
+    const decisions = this.#decisionsOn(key);
+    const decision =
+      decisions.find(({ served }) => served !== undefined) ?? decisions.find(({ mode }) => mode === 'close');
+    const closed = decision?.mode === 'close';
+    const inPart = closed && decision.faults.every(({ rules }) => rules !== undefined);
+    return decision?.edition && { key, edition: decision.edition, closed, ...(inPart && { inPart }) };
   }
 
   hold(key: ObjectKey): Hold | undefined {
-    for (const { mode, faults, edition } of this.#rulingsOn(key)) {
+    for (const { mode, faults, edition } of this.#decisionsOn(key)) {
       if (mode === 'use' || faults.length === 0) continue;
       const served = mode === 'substitute' && edition ? { servedGeneration: edition.object.generation } : {};
       return { key, state: HOLD_STATES[mode], faults, ...served };
@@ -96,16 +97,16 @@ export class FallbackOverlay implements Overlay {
     return undefined;
   }
 
-  #rulingsOn(key: ObjectKey): Ruling<unknown>[] {
-    return this.#rulings.flatMap((rulings) => rulings.get(key) ?? []);
+  #decisionsOn(key: ObjectKey): TimedDecision<unknown>[] {
+    return this.#decisions.flatMap((decisions) => decisions.get(key) ?? []);
   }
 
-  #follow<F extends Observed<Ruling<unknown>>>(family: F): F {
-    const rulings = new Map<string, Ruling<unknown>>();
-    this.#rulings.push(rulings);
-    family.onChange((key, ruling) => {
-      if (ruling) rulings.set(key, ruling);
-      else rulings.delete(key);
+  #follow<F extends Observed<TimedDecision<unknown>>>(family: F): F {
+    const decisions = new Map<string, TimedDecision<unknown>>();
+    this.#decisions.push(decisions);
+    family.onChange((key, decision) => {
+      if (decision) decisions.set(key, decision);
+      else decisions.delete(key);
       this.#changed.add(key as ObjectKey);
     });
     return family;

@@ -107,7 +107,7 @@ export class Compiler {
   /** Does a bounded part of the work that `compile` has ahead of it. */
   deriveSlice(now: number): void {
     this.overlay.alarms.advanceTo(now);
-    this.graph.settle(SLICE_EFFORT);
+    this.graph.recompute(SLICE_EFFORT);
   }
 
   /** On a `fresh` start nobody knows what was served before, so what lacks a plugin is closed at once. */
@@ -115,7 +115,7 @@ export class Compiler {
     const decided = new Set<ObjectKey>();
     this.overlay.alarms.advanceTo(now);
     do {
-      this.graph.settle();
+      this.graph.recompute();
       for (const key of this.overlay.takeChanged()) {
         decided.add(key);
         this.#unreported.add(key);
@@ -123,7 +123,7 @@ export class Compiler {
         this.ledger.settling.set(key, this.overlay.isSettling(key) ? until : undefined);
       }
       this.#rememberGlobals();
-    } while (!this.graph.settled);
+    } while (!this.graph.upToDate);
 
     const changes = [...decided, ...this.#tables.takeUseChanges()].map((key) => [key, this.#inEffect(key)] as const);
     this.#editions = withChanges(this.#editions, changes, sameInEffect);

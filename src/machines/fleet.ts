@@ -154,7 +154,7 @@ export class Fleet {
 
   /** Nothing while a compilation is half done, since what is derived is not saved. */
   save(): FleetState | undefined {
-    if (!this.#isIdle || !this.compiler.graph.settled) return undefined;
+    if (!this.#isIdle || !this.compiler.graph.upToDate) return undefined;
     return {
       revisions: this.revisions.save(),
       compile: this.state.save(),
@@ -237,7 +237,7 @@ export class Fleet {
   }
 
   get #hasUncompiled(): boolean {
-    return !this.compiler.graph.settled && !this.compile.context.dirty;
+    return !this.compiler.graph.upToDate && !this.compile.context.dirty;
   }
 
   #store(changes: readonly Change[]): void {

@@ -1,5 +1,5 @@
 import type { ObjectKey } from './keys.ts';
-import type { Edition } from './overlay.ts';
+import type { ObjectSnapshot } from './overlay.ts';
 
 /** An edition that Kong refused. */
 export interface Quarantined {
@@ -11,6 +11,8 @@ export interface Quarantined {
   readonly parts: readonly string[];
   /** Kong may have refused it for another object's sake, so it is tried again when one of its kind goes. */
   readonly mayConflict: boolean;
+  /** The other parties to a clash, if they are known. It is tried again when one of them changes. */
+  readonly conflictsWith?: readonly { readonly key: ObjectKey; readonly version: string }[];
 }
 
 /** The part of the ledger that holds nothing secret. */
@@ -26,5 +28,5 @@ export interface LedgerRecord {
 export interface SavedLedger {
   readonly record?: LedgerRecord;
   /** Most needed first, as there may not be room for all. */
-  readonly retained?: readonly Edition[];
+  readonly retained?: readonly ObjectSnapshot[];
 }

@@ -42,7 +42,7 @@ export type FetchedSecret = Secret & { readonly content: SecretContent };
 export type SecretReader = (namespace: string, name: string) => FetchedSecret | 'missing' | 'unread';
 
 /** One version of an object together with the Secrets it was made with: what Kong accepts or refuses. */
-export interface Edition {
+export interface ObjectSnapshot {
   readonly key: ObjectKey;
   readonly object: ObjectOf<Kind>;
   readonly secrets: readonly FetchedSecret[];
@@ -63,7 +63,7 @@ export type Decision<T> = {
   readonly faults: readonly Fault[];
   readonly wanted: T | undefined;
   /** The edition of `served`, or else of `wanted`. */
-  readonly edition: Edition | undefined;
+  readonly edition: ObjectSnapshot | undefined;
 } & (
   | { readonly mode: 'use' | 'substitute'; readonly served: T }
   | { readonly mode: 'close' | 'omit'; readonly served?: undefined }
@@ -78,12 +78,12 @@ export interface Policy<K extends Kind, T extends Draft> {
    */
   readonly retention: 'never' | 'allowed' | ((earlier: ObjectOf<K>) => 'allowed' | 'always');
   /** A deleted object stays in effect for the settle time, while something still asks for it (plugins). */
-  readonly lingers?: boolean;
+  readonly keptAfterDelete?: boolean;
   /**
    * An earlier version's draft as it may be served while `wanted` is not, if it may be. By default, as it is. With
    * `onlyGuarded`, no part of it may serve that lacks a guard which `wanted` asks for.
    */
-  readonly standIn?: (earlier: T, wanted: T, onlyGuarded: boolean) => T | undefined;
+  readonly retain?: (earlier: T, wanted: T, onlyGuarded: boolean) => T | undefined;
 }
 
 /** Drafts one version of an object. It is called again for an earlier version, so it must not look that object up. */

@@ -1,12 +1,12 @@
 import type { ObjectKey } from './keys.ts';
-import type { Edition } from './overlay.ts';
+import type { ObjectSnapshot } from './overlay.ts';
 import type { Fragment, Plan } from './plan.ts';
 import type { Table } from './table.ts';
 
 /** The edition of an object that a configuration was made from. */
 export interface InEffect {
   readonly key: ObjectKey;
-  readonly edition: Edition;
+  readonly edition: ObjectSnapshot;
   readonly closed: boolean;
   /** Only some of its rules are closed, so Kong has been shown the rest. */
   readonly inPart?: true;
@@ -26,8 +26,8 @@ export interface Compiled {
   readonly editions: Table<InEffect>;
   /** Today's targets, for the upstreams of the plans and for those that only the accepted revision still has. */
   readonly endpoints: Table<Fragment>;
-  /** The plugins that a trial has only as specimens. They can be blamed, but are not in effect. */
-  readonly specimens?: readonly InEffect[];
+  /** The plugins that a trial has only as validationRoutes. They can be blamed, but are not in effect. */
+  readonly validationRoutes?: readonly InEffect[];
 }
 
 export interface Revision extends Compiled {

@@ -3,7 +3,7 @@ import type { ObjectKey } from './keys.ts';
 import type { Kind } from './kinds.ts';
 import type { ProxyListener } from './node.ts';
 import type { Service } from './objects/index.ts';
-import type { Edition, Overlay } from './overlay.ts';
+import type { ObjectSnapshot, Overlay } from './overlay.ts';
 import type { Fragment, Profile, UpstreamBackends } from './plan.ts';
 import type { Prefix } from './route-match.ts';
 import type { Store } from './store.ts';
@@ -105,7 +105,7 @@ export interface Translation {
   /** Keyed by ObjectKey. */
   readonly waiting: Collection<Waiting>;
   /** Keyed by a plugin's ObjectKey: the plugin on a route that matches nothing, so that Kong can judge it alone. */
-  readonly specimens: View<{ readonly lowered: Lowered; readonly edition: Edition } | undefined>;
+  readonly validationRoutes: View<{ readonly lowered: Lowered; readonly edition: ObjectSnapshot } | undefined>;
   /** It goes through every route, and is not a tracked read. */
   readonly keptOut: () => KeptOut[];
 }

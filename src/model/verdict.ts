@@ -3,7 +3,7 @@ import type { ParentReference } from './objects/index.ts';
 import type { Fault } from './overlay.ts';
 
 /** A condition before it is given its time. */
-export interface Judgement {
+export interface Condition {
   readonly type: string;
   readonly status: 'True' | 'False' | 'Unknown';
   readonly reason: string;
@@ -16,12 +16,12 @@ export interface ListenerVerdict {
   readonly name: string;
   readonly supportedKinds: readonly { readonly group: string; readonly kind: string }[];
   readonly attachedRoutes: number;
-  readonly conditions: readonly Judgement[];
+  readonly conditions: readonly Condition[];
 }
 
 export interface ParentVerdict {
   readonly parentRef: ParentReference;
-  readonly conditions: readonly Judgement[];
+  readonly conditions: readonly Condition[];
 }
 
 /**
@@ -31,14 +31,14 @@ export interface ParentVerdict {
 export type StatusVerdict =
   | {
       readonly shape: 'class';
-      readonly conditions: readonly Judgement[];
+      readonly conditions: readonly Condition[];
       readonly supportedFeatures: readonly string[];
       /** No node has said what it can do, so features already in the status are better than these. */
       readonly provisional?: boolean;
     }
   | {
       readonly shape: 'gateway';
-      readonly conditions: readonly Judgement[];
+      readonly conditions: readonly Condition[];
       readonly listeners: readonly ListenerVerdict[];
       /** Absent for a ListenerSet. */
       readonly addresses?: readonly { readonly type: 'IPAddress' | 'Hostname'; readonly value: string }[];
@@ -49,9 +49,9 @@ export type StatusVerdict =
   /** One entry for each object that a policy takes effect through. */
   | { readonly shape: 'policy'; readonly ancestors: readonly ParentVerdict[] }
   /** An Ingress has no conditions of its own: it shows the addresses once these would say `Programmed`. */
-  | { readonly shape: 'ingress'; readonly conditions: readonly Judgement[]; readonly addresses: readonly string[] }
+  | { readonly shape: 'ingress'; readonly conditions: readonly Condition[]; readonly addresses: readonly string[] }
   /** Kong's own kinds. */
-  | { readonly shape: 'conditions'; readonly conditions: readonly Judgement[] };
+  | { readonly shape: 'conditions'; readonly conditions: readonly Condition[] };
 
 export interface Verdict {
   readonly key: ObjectKey;

@@ -2,7 +2,7 @@ import { parseKey, type ObjectKey } from '../model/keys.ts';
 import type { Fault } from '../model/overlay.ts';
 import type { Entity } from '../model/plan.ts';
 import type { KongError } from '../model/ports/kong.ts';
-import type { Finding, Hold, Judgement, StatusVerdict, Verdict } from '../model/verdict.ts';
+import type { Finding, Hold, Condition, StatusVerdict, Verdict } from '../model/verdict.ts';
 
 /** A fault as it shows on one object, whether in a hold, a warning or a failing condition. */
 export interface ObjectFault extends Omit<Fault, 'kind'> {
@@ -16,16 +16,16 @@ export interface ObjectFault extends Omit<Fault, 'kind'> {
   readonly partFields?: Verdict['partFields'];
 }
 
-type Failing = Judgement & Pick<ObjectFault, 'field' | 'gateway'>;
+type Failing = Condition & Pick<ObjectFault, 'field' | 'gateway'>;
 
 /** Equal for the same cause, on whichever object it shows. */
 export const causeOf = ({ culprit, field, message }: ObjectFault): string => JSON.stringify([culprit, field, message]);
 
-export function isFailing({ type, status }: Judgement): boolean {
+export function isFailing({ type, status }: Condition): boolean {
   return status === 'False' && ['Accepted', 'ResolvedRefs', 'Programmed'].includes(type);
 }
 
-function failing(conditions: readonly Judgement[]): Judgement[] {
+function failing(conditions: readonly Condition[]): Condition[] {
   // Addresses come from the cluster, and the other reasons only repeat conditions that are read separately.
   const derived = /^(Address|Listeners|NotAccepted$)/;
   return conditions.filter((condition) => isFailing(condition) && !derived.test(condition.reason));

@@ -48,7 +48,7 @@ export class Preview {
     this.#validationRoutes = graph.each(
       'preview.validation-route',
       this.#pluginsToValidate,
-      (_, key) => translation.specimens.get(key)?.lowered,
+      (_, key) => translation.validationRoutes.get(key)?.lowered,
     );
     overlay.secrets.onChange((key, read) => {
       this.#secretsRead[read === undefined ? 'delete' : 'add'](key);

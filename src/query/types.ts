@@ -1,5 +1,5 @@
 import type { ObjectKey } from '../model/keys.ts';
-import type { Judgement } from '../model/verdict.ts';
+import type { Condition } from '../model/verdict.ts';
 import type { ShownEntity } from './plans.ts';
 
 /**
@@ -34,7 +34,7 @@ export interface Link {
   readonly seq?: number;
 }
 
-export interface ShownCondition extends Judgement {
+export interface ShownCondition extends Condition {
   /** The listener or parent that it is about. */
   readonly scope?: string;
 }

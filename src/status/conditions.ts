@@ -1,4 +1,4 @@
-import type { Judgement } from '../model/verdict.ts';
+import type { Condition } from '../model/verdict.ts';
 import { clip, listOf, textOf } from './json.ts';
 import type { Fields } from './json.ts';
 
@@ -41,11 +41,11 @@ export function newestGeneration(status: Fields): number {
     .reduce((newest, { observedGeneration }) => Math.max(newest, Number(observedGeneration) || 0), 0);
 }
 
-function importance({ type }: Judgement): number {
+function importance({ type }: Condition): number {
   return OWN_TYPES.includes(type) ? OWN_TYPES.indexOf(type) : OWN_TYPES.length;
 }
 
-function stamped(judgement: Judgement, before: Fields | undefined, { generation, now }: Stamp): Fields {
+function stamped(judgement: Condition, before: Fields | undefined, { generation, now }: Stamp): Fields {
   const since = before?.['status'] === judgement.status ? textOf(before['lastTransitionTime']) : '';
   return {
     type: judgement.type,
@@ -60,7 +60,7 @@ function stamped(judgement: Judgement, before: Fields | undefined, { generation,
 /** Puts our judgements among the stored conditions. Those of others stay in place, and take up room before ours. */
 export function mergeConditions(
   stored: unknown,
-  judgements: readonly Judgement[],
+  judgements: readonly Condition[],
   stamp: Stamp,
   isOurs: (condition: Fields) => boolean = hasOwnType,
 ): Fields[] {

@@ -1,11 +1,11 @@
 import { digestOf } from '../model/digest.ts';
 import type { ObjectKey } from '../model/keys.ts';
-import type { Judgement, NodeProgress } from '../model/verdict.ts';
+import type { Condition, NodeProgress } from '../model/verdict.ts';
 
 /** A list of conditions whose `Programmed` follows the fleet: an object's own, a listener's or a route parent's. */
 export interface Place {
   readonly id: string;
-  readonly conditions: readonly Judgement[];
+  readonly conditions: readonly Condition[];
 }
 
 export interface Wait {

@@ -1,5 +1,5 @@
 import { parseKey } from '../model/keys.ts';
-import type { Judgement, StatusVerdict, Verdict } from '../model/verdict.ts';
+import type { Condition, StatusVerdict, Verdict } from '../model/verdict.ts';
 import { ancestorId, ownAncestors } from './ancestors.ts';
 import { findCondition } from './conditions.ts';
 import type { Delivery, Place, Wait } from './delivery.ts';
@@ -12,7 +12,7 @@ import { signatureOf, signedByAnother } from './signature.ts';
 const SELF = 'self';
 const listenerPlace = (name: string): string => `listener ${name}`;
 
-function programmed(status: Judgement['status'], reason: string, message: string): Judgement {
+function programmed(status: Condition['status'], reason: string, message: string): Condition {
   return { type: 'Programmed', status, reason, message };
 }
 
@@ -20,10 +20,10 @@ function programmed(status: Judgement['status'], reason: string, message: string
 function addProgrammed(
   status: StatusVerdict,
   namespace: string,
-  fromFleet: (place: Place) => Judgement[],
+  fromFleet: (place: Place) => Condition[],
   publishService?: string,
 ): StatusVerdict {
-  const complete = (id: string, conditions: readonly Judgement[], obstacle?: Judgement): readonly Judgement[] => {
+  const complete = (id: string, conditions: readonly Condition[], obstacle?: Condition): readonly Condition[] => {
     if (conditions.some(({ type }) => type === 'Programmed')) return conditions;
     const refusal = conditions.find(({ type, status }) => type === 'Accepted' && status !== 'True');
     if (!refusal) return [...conditions, ...(obstacle ? [obstacle] : fromFleet({ id, conditions }))];
@@ -70,7 +70,7 @@ function addProgrammed(
   }
 }
 
-function noAddress(publishService: string | undefined): Judgement {
+function noAddress(publishService: string | undefined): Condition {
   const message = publishService
     ? `Service ${publishService} has no address yet.`
     : 'No address is known. Set --publish-service or --publish-status-address.';
@@ -102,7 +102,7 @@ export function withProgrammed(
 ): StatusVerdict {
   // Gateway API has no such condition for routes, so theirs keeps the reasons that KIC's users know.
   const [served, waiting] = status.shape === 'route' ? ['ConfiguredInGateway', 'Unknown'] : ['Programmed', 'Pending'];
-  const fromFleet = ({ id }: Place): Judgement[] => [
+  const fromFleet = ({ id }: Place): Condition[] => [
     delivery?.served.includes(id)
       ? programmed('True', served, 'Confirmed by every Kong node.')
       : programmed('Unknown', waiting, describeWait(delivery?.waits.find(({ place }) => place === id))),

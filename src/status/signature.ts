@@ -1,5 +1,5 @@
 import { digestOf } from '../model/digest.ts';
-import type { Judgement } from '../model/verdict.ts';
+import type { Condition } from '../model/verdict.ts';
 import { findCondition, hasOwnType, MAX_MESSAGE_BYTES, mergeConditions } from './conditions.ts';
 import type { Stamp } from './conditions.ts';
 import { clip, textOf } from './json.ts';
@@ -33,11 +33,11 @@ export function signedByAnother(condition: Fields, signature: string): boolean {
 /** With no judgements, only what we signed is taken away. */
 export function mergeSigned(
   stored: unknown,
-  judgements: readonly Judgement[],
+  judgements: readonly Condition[],
   stamp: Stamp,
   signature: string,
 ): Fields[] {
-  const prevails = ({ type, status }: Judgement): boolean => {
+  const prevails = ({ type, status }: Condition): boolean => {
     const rival = findCondition(stored, type);
     if (!rival || !signedByAnother(rival, signature) || rival['observedGeneration'] !== stamp.generation) return true;
     return (WEIGHT[status] ?? 0) > (WEIGHT[textOf(rival['status'])] ?? 0);

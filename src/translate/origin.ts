@@ -1,15 +1,15 @@
-import { keyOf } from '../model/keys.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
 import type { Fault } from '../model/overlay.ts';
+import { annotationField, invalidField } from './faults.ts';
 import type { Origin } from './routing-model.ts';
 
 const TAGS = 'konghq.com/tags';
 const UNUSABLE_IN_TAG = /[/\p{Cc}]/u;
 
-/** Of any list in an annotation. */
+/** The limit for any list in an annotation. */
 export const MAX_LIST_ITEMS = 256;
 export const TOO_MANY_ITEMS = `lists more than ${MAX_LIST_ITEMS} items`;
-/** Every entity of the object repeats them. */
+/** Tags are limited because every entity of the object repeats them. */
 const MAX_TAGS_LENGTH = 1024;
 
 /** The distinct items of a comma-separated list. */
@@ -19,20 +19,6 @@ export function itemsIn(list: string): string[] {
 
 export function listAnnotation(object: ClusterObject, name: string): string[] {
   return itemsIn(object.annotations[name] ?? '');
-}
-
-export function annotationField(name: string): string {
-  return `metadata.annotations[${name}]`;
-}
-
-export function faultOf(object: ClusterObject, kind: Fault['kind'], field: string, message: string): Fault {
-  return { culprit: keyOf(object), kind, field, message };
-}
-
-function tagProblem(object: ClusterObject): string | undefined {
-  if ((object.annotations[TAGS]?.length ?? 0) > MAX_TAGS_LENGTH) return `is longer than ${MAX_TAGS_LENGTH} characters`;
-  const isUnusable = listAnnotation(object, TAGS).some((tag) => UNUSABLE_IN_TAG.test(tag));
-  return isUnusable ? 'a tag cannot hold "/" or a control character' : undefined;
 }
 
 /** Leaves out the tags that Kong would refuse, so that even a closed object can be sent. */
@@ -45,6 +31,9 @@ export function originOf(object: ClusterObject): Origin {
 }
 
 export function tagFaults(object: ClusterObject): Fault[] {
-  const problem = tagProblem(object);
-  return problem ? [faultOf(object, 'invalid', annotationField(TAGS), problem)] : [];
+  const refuse = (message: string): Fault[] => [invalidField(object, annotationField(TAGS), message)];
+  const written = object.annotations[TAGS] ?? '';
+  if (written.length > MAX_TAGS_LENGTH) return refuse(`is longer than ${MAX_TAGS_LENGTH} characters`);
+  const isUnusable = itemsIn(written).some((tag) => UNUSABLE_IN_TAG.test(tag));
+  return isUnusable ? refuse('a tag cannot hold "/" or a control character') : [];
 }

@@ -4,15 +4,19 @@ import type { ObjectKey } from '../model/keys.ts';
 import type { Service, ServicePort } from '../model/objects/index.ts';
 import type { Decision, Draft, Fault } from '../model/overlay.ts';
 import type { TranslationInputs } from '../model/translation.ts';
-import { idleAnnotations } from './annotations/known.ts';
-import { AnnotationReader, compact } from './annotations/reader.ts';
+import { ignoredAnnotations } from './annotations/known.ts';
+import { AnnotationReader } from './annotations/reader.ts';
 import { externalNameProblem } from './external-names.ts';
-import { faultOf, originOf, tagFaults } from './origin.ts';
+import { invalidField, reportable } from './faults.ts';
+import { mergeFindings } from './findings.ts';
+import type { Findings } from './findings.ts';
+import { originOf, tagFaults } from './origin.ts';
 import type { Attached, PluginAttacher } from './plugins/attach.ts';
-import type { Origin, ServiceOptions, Transport } from './routing-model.ts';
+import type { FailAction, ForwardAction, Origin, ServiceOptions, Transport } from './routing-model.ts';
 import { isTrusted } from './tenants/trust.ts';
 import { readBackendTls } from './tls/backend.ts';
 import type { TlsContext } from './tls/backend.ts';
+import { definedFields } from './values.ts';
 
 export interface ServiceDraft extends Draft {
   readonly origin: Origin;
@@ -37,7 +41,7 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 2;
 
 function readOptions(reader: AnnotationReader): Partial<ServiceOptions> {
   const matching = (pattern: RegExp) => (text: string) => (pattern.test(text) ? text : undefined);
-  return compact({
+  return definedFields({
     protocol: reader.oneOf('protocol', PROTOCOLS),
     path: reader.value('path', 'a path that starts with "/"', matching(/^\//)),
     retries: reader.whole('retries', 0, MAX_RETRIES),
@@ -67,13 +71,13 @@ export function decideServices(
 
     const externalName = service.type === 'ExternalName' ? (service.externalName ?? '') : undefined;
     const allowLocal = settings.allowLocalExternalNames === true;
-    const refusal = externalName !== undefined && externalNameProblem(externalName, allowLocal, localAddressOf);
+    const whyNot = externalName !== undefined && externalNameProblem(externalName, allowLocal, localAddressOf);
     const isTenants = externalName && !isIP(externalName) && !allowLocal && !isTrusted(settings, service.namespace);
     return {
       faults: [
-        ...strict.problems,
+        ...strict.faults,
         ...ofTls.faults,
-        ...(refusal ? [faultOf(service, 'invalid', 'spec.externalName', refusal)] : []),
+        ...(whyNot ? [invalidField(service, 'spec.externalName', whyNot)] : []),
         ...tagFaults(service),
         ...attached.faults,
       ],
@@ -81,16 +85,16 @@ export function decideServices(
       origin: originOf(service),
       ports: service.ports,
       clusterIPs: service.clusterIPs,
-      ...compact({ externalName, byName, tenantsName: isTenants ? externalName : undefined }),
+      ...definedFields({ externalName, byName, tenantsName: isTenants ? externalName : undefined }),
       options: { ...options, ...(tls && { tls }) },
       attached,
-      warnings: [...lenient.problems, ...ofTls.warnings, ...idleAnnotations(service)],
+      warnings: [...lenient.faults, ...ofTls.warnings, ...ignoredAnnotations(service)],
     };
   }
   return overlay.onDemand('service', { kinds: ['Service'], retention: 'allowed' }, draftService);
 }
 
-/** What the Services that some route names ask for beyond their Kong service. Most ask for nothing, and are absent. */
+/** What a Service needs beyond its Kong service. Most need nothing, and have no entry. */
 export interface ServiceNeeds {
   readonly clientCertificate?: ObjectKey;
   readonly authorities?: readonly string[];
@@ -99,9 +103,9 @@ export interface ServiceNeeds {
 }
 
 export function serviceNeeds(graph: Derivations, services: Services): Collection<ServiceNeeds> {
-  const needy = graph.index('service.needy', services, ({ served, wanted }, key) => {
+  const withNeeds = graph.index('service.with-needs', services, ({ served, wanted }, key) => {
     const { tls, upstreamPolicy } = served?.options ?? {};
-    const needs = compact({
+    const needs = definedFields({
       clientCertificate: tls?.clientCertificate?.secret,
       authorities: tls?.authorities,
       upstreamPolicy,
@@ -109,7 +113,7 @@ export function serviceNeeds(graph: Derivations, services: Services): Collection
     const warnings = wanted?.warnings ?? [];
     return warnings.length + Object.keys(needs).length > 0 ? [[key, { ...needs, warnings }]] : [];
   });
-  return graph.each('service.needs', needy, ([needs]) => needs);
+  return graph.each('service.needs', withNeeds, ([needs]) => needs);
 }
 
 /** A Service may use one number for TCP and UDP both. */
@@ -121,7 +125,17 @@ export function portOf(
   return ports.find((candidate) => candidate.port === port && candidate.protocol === transport);
 }
 
-/** Why the version that serves lacks a guard that the Service now asks for, if it does. */
-export function guardAwaited({ served, wanted, faults }: Decision<ServiceDraft>): readonly Fault[] {
-  return wanted?.attached.guards.some((guard) => !served?.attached.guards.includes(guard)) ? faults : [];
+/** What a rule takes on from a Service that it names. `awaits` says why the served version lacks a wanted guard. */
+export function serviceFindings({ served, wanted, faults }: Decision<ServiceDraft>): Findings {
+  const { named, guards } = mergeFindings([wanted?.attached ?? [], served?.attached ?? []].flat());
+  if (!served) return { named, guards, faults, warnings: [] };
+  const awaits = guards.every((guard) => served.attached.guards.includes(guard)) ? [] : faults;
+  return { named, guards, faults: [], awaits, warnings: [...reportable(faults), ...served.attached.warnings] };
 }
+
+/** Where a rule sends its requests, and what its Services ask for. */
+export interface Destination extends Findings {
+  readonly action: ForwardAction | FailAction;
+}
+
+export const NO_BACKEND: FailAction = { type: 'fail', closed: false };

@@ -7,12 +7,11 @@ import { sizeOf } from '../model/sealed.ts';
 import type { SealedJson, SealedObject } from '../model/sealed.ts';
 import type { TranslationInputs, TranslationSettings } from '../model/translation.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { compact } from './annotations/reader.ts';
-import { heldBack, notProgrammed, positive } from './conditions.ts';
-import { faultOf } from './origin.ts';
+import { heldBack, notProgrammed, positive, warningsVerdict } from './conditions.ts';
+import { invalidField, referenceFaults } from './faults.ts';
 import type { ServiceNeeds } from './services.ts';
 import { limitFaults } from './tenants/limits.ts';
-import { troubleWith } from './tls/key-pairs.ts';
+import { definedFields } from './values.ts';
 
 interface PolicyDraft extends Draft {
   /** Of a Kong upstream. */
@@ -45,9 +44,9 @@ function draftPolicy(settings: TranslationSettings, policy: KongUpstreamPolicy):
   const faults = Object.entries({ hashOn, hashOnFallback })
     .filter(([, hash]) => sourcesOf(hash).length > 1)
     .map(([field]) =>
-      faultOf(policy, 'invalid', `spec.${field}`, 'takes only one of input, header, cookie, queryArg and uriCapture'),
+      invalidField(policy, `spec.${field}`, 'takes only one of input, header, cookie, queryArg and uriCapture'),
     );
-  const fields = compact({
+  const fields = definedFields({
     algorithm,
     slots,
     hash_on: sourcesOf(hashOn)[0],
@@ -68,7 +67,7 @@ function draftPolicy(settings: TranslationSettings, policy: KongUpstreamPolicy):
   return { faults: [...faults, ...limitFaults(settings, policy, 'spec', 'policyBytes', sizeOf(fields))], fields };
 }
 
-/** A policy keeps nobody out, so while it is broken or missing its Services are balanced in Kong's default way. */
+/** A policy is not a guard, so while it is broken or missing its Services use Kong's default balancing. */
 export function decideUpstreamPolicies({ overlay, settings }: TranslationInputs): UpstreamPolicies {
   return overlay.onDemand('upstream-policy', { kinds: ['KongUpstreamPolicy'], retention: 'allowed' }, (policy) =>
     draftPolicy(settings, policy),
@@ -80,7 +79,7 @@ function policyOf(service: string, { upstreamPolicy }: ServiceNeeds): ObjectKey 
   return upstreamPolicy ? objectKey('KongUpstreamPolicy', namespace, upstreamPolicy) : undefined;
 }
 
-/** The verdicts on the policies in use, and on the Services that have something to be told. */
+/** The verdicts on the policies in use, and on the Services that have warnings. */
 export function backendVerdicts(
   { graph, store }: TranslationInputs,
   policies: UpstreamPolicies,
@@ -102,13 +101,11 @@ export function backendVerdicts(
   });
   const onNeeds = graph.each('service.warnings', needs, (each, service): Fault[] => {
     const policy = policyOf(service, each);
-    return [...each.warnings, ...(policy ? troubleWith(policy, policies.get(policy)) : [])];
+    return [...each.warnings, ...(policy ? referenceFaults(policy, policies.get(policy)) : [])];
   });
   const warned = graph.index('service.warned', [onNeeds, onEndpoints], (faults: readonly Fault[], service) =>
     faults.map((fault) => [service, fault] as const),
   );
-  const onServices = graph.each('service.verdict', warned, (warnings, service): Verdict => {
-    return { key: service as ObjectKey, generation: 0, warnings };
-  });
+  const onServices = graph.each('service.verdict', warned, (warnings, service) => warningsVerdict(service, warnings));
   return [onPolicies, onServices];
 }

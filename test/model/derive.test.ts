@@ -23,7 +23,7 @@ function counted() {
   });
   const byLabel = graph.index('by-label', labels, (label, order) => [[label, order]]);
   const demand = graph.tally('demand', orders, (item) => [item]);
-  const settle = (): string[] => (graph.settle(), runs.splice(0));
+  const settle = (): string[] => (graph.recompute(), runs.splice(0));
   const state = () => [labels, byLabel, demand, dear].map((family) => Object.fromEntries(family.entries()));
   return { graph, prices, orders, labels, byLabel, settle, state };
 }
@@ -76,7 +76,7 @@ describe('derivations', () => {
     graph.each('second', first, () => third.get('x'));
     const third = graph.source<number>('third');
     first.set('a', 1);
-    expect(() => graph.settle()).toThrow('"second" reads "third"');
+    expect(() => graph.recompute()).toThrow('"second" reads "third"');
   });
 
   it('equal a fresh computation after any edits', () => {
@@ -89,9 +89,9 @@ describe('derivations', () => {
       const [live, fresh] = [counted(), counted()];
       for (const batch of batches) {
         for (const [source, key, value] of batch) for (const each of [live, fresh]) each[source].set(key, value);
-        live.settle();
+        live.recompute();
       }
-      fresh.settle();
+      fresh.recompute();
       expect(live.state()).toEqual(fresh.state());
       expect(live.graph.cellCount).toBe(fresh.graph.cellCount);
     });

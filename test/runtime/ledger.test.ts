@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { failure } from '../../src/model/failure.ts';
 import { keyOf } from '../../src/model/keys.ts';
 import type { LedgerRecord, SavedLedger } from '../../src/model/ledger.ts';
-import type { Edition, FetchedSecret } from '../../src/model/overlay.ts';
+import type { ObjectSnapshot, FetchedSecret } from '../../src/model/overlay.ts';
 import { readObject } from '../../src/streams/index.ts';
 import { makeCertificate } from '../support/certificates.ts';
 import { Rig, watchOf } from './rig.ts';
@@ -27,7 +27,7 @@ const RECORD: LedgerRecord = {
   settling: [{ key: 'HTTPRoute/shop/cart', until: 1_750_000_000_000 }],
 };
 
-function editionOf({ vault }: Rig, name: string, realm = 'a realm'): Edition {
+function editionOf({ vault }: Rig, name: string, realm = 'a realm'): ObjectSnapshot {
   const metadata = { namespace: 'shop', name, uid: `uid-${name}`, resourceVersion: '7' };
   const plugin = { apiVersion: 'configuration.konghq.com/v1', kind: 'KongPlugin', plugin: 'key-auth' };
   const configPatches = [{ path: '/key', valueFrom: { secretKeyRef: { name, key: 'key' } } }];

@@ -3,7 +3,7 @@ import type { ObjectKey } from '../../src/model/keys.ts';
 import { GATEWAY_GROUP } from '../../src/model/kinds.ts';
 import type { ParentReference } from '../../src/model/objects/index.ts';
 import type { Fault } from '../../src/model/overlay.ts';
-import type { Finding, Hold, Judgement, NodeProgress, StatusVerdict } from '../../src/model/verdict.ts';
+import type { Finding, Hold, Condition, NodeProgress, StatusVerdict } from '../../src/model/verdict.ts';
 import type { ReporterSettings } from '../../src/status/index.ts';
 
 export const CONTROLLER = 'konghq.com/kic-gateway-controller';
@@ -27,8 +27,8 @@ export function parent(name = 'edge', more: Partial<ParentReference> = {}): Pare
   return { group: GATEWAY_GROUP, kind: 'Gateway', name, ...more };
 }
 
-export const yes = (type: string): Judgement => ({ type, status: 'True', reason: type, message: '' });
-export const no = (type: string, reason: string, message = ''): Judgement => ({
+export const yes = (type: string): Condition => ({ type, status: 'True', reason: type, message: '' });
+export const no = (type: string, reason: string, message = ''): Condition => ({
   type,
   status: 'False',
   reason,
@@ -37,7 +37,7 @@ export const no = (type: string, reason: string, message = ''): Judgement => ({
 export const SOUND = [yes('Accepted'), yes('ResolvedRefs')];
 
 /** A condition as someone else left it. */
-export function stored(judgement: Judgement, observedGeneration = 1) {
+export function stored(judgement: Condition, observedGeneration = 1) {
   return { ...judgement, observedGeneration, lastTransitionTime: '2020-01-01T00:00:00Z' };
 }
 
@@ -70,7 +70,7 @@ export function gateway({
   });
 }
 
-export const plugin = (...conditions: Judgement[]): Finding => finding(PLUGIN, { shape: 'conditions', conditions });
+export const plugin = (...conditions: Condition[]): Finding => finding(PLUGIN, { shape: 'conditions', conditions });
 
 export function fault(kind: Fault['kind'], more: Partial<Fault> = {}): Fault {
   return { culprit: PLUGIN, kind, message: 'expected a number', ...more };

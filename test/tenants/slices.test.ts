@@ -30,10 +30,10 @@ describe.each(['expressions', 'traditional'] as const)('compiling in slices unde
 
     for (const change of changes) {
       sliced.compiler.deriveSlice(sliced.now);
-      expect(sliced.compiler.graph.settled).toBe(false);
+      expect(sliced.compiler.graph.upToDate).toBe(false);
       sliced.apply(change);
     }
-    while (!sliced.compiler.graph.settled) sliced.compiler.deriveSlice(sliced.now);
+    while (!sliced.compiler.graph.upToDate) sliced.compiler.deriveSlice(sliced.now);
 
     const [expected, actual] = [whole.apply(...changes), sliced].map((bench) => entitiesOf(bench.compile()[flavor]!));
     expect(expected?.length).toBeGreaterThan(300);
@@ -58,7 +58,7 @@ it('the controller gives the event loop turns within a large compile, the first 
   const { deriveSlice } = Compiler.prototype;
   const spy = vi.spyOn(Compiler.prototype, 'deriveSlice').mockImplementation(function (this: Compiler, now) {
     deriveSlice.call(this, now);
-    if (!this.graph.settled) turns.push(turn);
+    if (!this.graph.upToDate) turns.push(turn);
   });
   onTestFinished(() => spy.mockRestore());
 

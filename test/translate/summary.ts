@@ -3,15 +3,15 @@ import { parseKey } from '../../src/model/keys.ts';
 import type { Fault } from '../../src/model/overlay.ts';
 import type { Entity, Plan } from '../../src/model/plan.ts';
 import { isSealed } from '../../src/model/sealed.ts';
-import type { Judgement, StatusVerdict } from '../../src/model/verdict.ts';
+import type { Condition, StatusVerdict } from '../../src/model/verdict.ts';
 import { entitiesOf } from '../support/compile.ts';
 import type { CompileBench } from '../support/compile.ts';
 
 /** Sections of named entries, each short enough to read. */
 export type Summary = Record<string, Record<string, unknown>>;
 
-function conditionsOf(conditions: readonly Judgement[], ...facts: string[]): string | string[] {
-  const isPlain = ({ type, status, reason, observedGeneration }: Judgement) =>
+function conditionsOf(conditions: readonly Condition[], ...facts: string[]): string | string[] {
+  const isPlain = ({ type, status, reason, observedGeneration }: Condition) =>
     status === 'True' && reason === type && observedGeneration === undefined;
   const plain = [...conditions.filter(isPlain).map(({ type }) => type), ...facts].join(', ');
   const rest = conditions

@@ -32,10 +32,11 @@ const byKey = (objects: readonly ClusterObject[]) => new Map(objects.map((object
 /** The objects that the controller's watches would list. */
 async function watchedIn(memory: MemoryObjects, settings: Settings): Promise<RawObject[]> {
   const cluster = memory.port(() => undefined);
-  const { signal } = new AbortController();
   const watched: RawObject[] = [];
   for (const { scope } of watchSpecs(settings).filter(({ feeds }) => feeds === 'objects')) {
-    await cluster.list({ ...scope, metadataOnly: false }, (page) => watched.push(...page), signal);
+    await cluster.list({ ...scope, metadataOnly: false }).forEach((event) => {
+      if (event.type === 'page') watched.push(...event.items);
+    });
   }
   return watched;
 }

@@ -95,11 +95,12 @@ export class LedgerSync {
     return changed;
   }
 
-  /** Adds the leader's entries, and drops those whose version, or whose kind of node, is gone. */
+  /** Adds the leader's entries, and drops those whose version, kind of node or other party to a clash is gone. */
   reviewQuarantine(): void {
     const { ledger, store } = this.#compiler;
     for (const entry of this.#leaders) ledger.quarantine(entry);
-    ledger.release(({ key, fingerprint, signature }) => {
+    ledger.release(({ key, fingerprint, signature, conflictsWith = [] }) => {
+      if (conflictsWith.some((other) => store.get(other.key)?.version !== other.version)) return true;
       if (this.#signatures.length > 0 && !this.#signatures.includes(signature)) return true;
       const versions = [store.get(key), ledger.accepted.get(key)?.edition.object];
       return !versions.some((object) => object && `${fingerprint}+`.startsWith(`${fingerprintOf(object, [])}+`));

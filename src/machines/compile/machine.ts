@@ -39,7 +39,7 @@ type CompileEvent = SyncEvent | Stamped<Due<'fetch' | 'slice' | 'alarm'>>;
 // oxlint-disable-next-line typescript/explicit-module-boundary-types -- XState infers a type too large to write
 export function compileMachine(deps: CompileDeps) {
   const { state, revisions } = deps;
-  const isDerived = (): boolean => state.compiler.graph.settled;
+  const isDerived = (): boolean => state.compiler.graph.upToDate;
 
   return setup({
     types: {} as { context: CompileContext; input: string; events: CompileEvent; emitted: Noted },

@@ -57,7 +57,7 @@ export class CompileState {
     this.saved.reviewQuarantine();
     const compiled = this.compiler.compile(at, { fresh });
     this.#retireUpstreams(compiled);
-    return this.#record(this.compiler.graph.settled ? compiled : this.compiler.compile(at, { fresh }));
+    return this.#record(this.compiler.graph.upToDate ? compiled : this.compiler.compile(at, { fresh }));
   }
 
   takeFindings(): Finding[] {

@@ -35,7 +35,7 @@ export function compileTrial(
 
   const supposed = accused && convict(accused.suspect, accused.remedy, '');
   const only = ledger.supposing(supposed, () => compileOnly(compiler, [...allowed, ...lapsed], at));
-  const compiled = accused ? only : withSpecimens(compiler, only, unproven);
+  const compiled = accused ? only : withValidationRoutes(compiler, only, unproven);
   ledger.defer(ledger.deferred, false);
   return { compiled, bisection };
 }
@@ -64,20 +64,20 @@ function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number
       .filter(({ key, fingerprint }) => fingerprints.get(key) !== fingerprint)
       .map(({ key }) => key);
     ledger.defer(strangers, true);
-    if (compiler.graph.settled || round === MOST_DEFERRAL_ROUNDS) return compiled;
+    if (compiler.graph.upToDate || round === MOST_DEFERRAL_ROUNDS) return compiled;
   }
 }
 
 /** A new plugin takes effect only with the route that names it. On a route of its own, Kong can judge it first. */
-function withSpecimens(compiler: Compiler, compiled: Compiled, unproven: readonly Suspect[]): Compiled {
-  const specimens = unproven
+function withValidationRoutes(compiler: Compiler, compiled: Compiled, unproven: readonly Suspect[]): Compiled {
+  const validationRoutes = unproven
     .filter(({ key }) => parseKey(key).kind.endsWith('Plugin') && !lookUp(compiled.editions, key))
-    .flatMap(({ key }) => compiler.translation.specimens.get(key) ?? []);
+    .flatMap(({ key }) => compiler.translation.validationRoutes.get(key) ?? []);
   const plans = Object.entries(compiled.plans).map(([id, plan]) => {
-    const fragments = specimens.flatMap(({ lowered }) => fragmentFor(lowered, plan.profile) ?? []);
+    const fragments = validationRoutes.flatMap(({ lowered }) => fragmentFor(lowered, plan.profile) ?? []);
     const rows = fragments.map((fragment) => [fragment.key, fragment] as const);
     return [id, { ...plan, config: withChanges(plan.config, rows) }] as const;
   });
-  const rows = specimens.map(({ edition }) => ({ key: edition.key, edition, closed: false }));
-  return { ...compiled, plans: Object.fromEntries(plans), specimens: rows };
+  const rows = validationRoutes.map(({ edition }) => ({ key: edition.key, edition, closed: false }));
+  return { ...compiled, plans: Object.fromEntries(plans), validationRoutes: rows };
 }

@@ -20,7 +20,7 @@ export function culpritsOf(
   if (!build || !revision) return [];
   const editions = withChanges(
     revision.editions,
-    (revision.specimens ?? []).map((row) => [row.key, row]),
+    (revision.validationRoutes ?? []).map((row) => [row.key, row]),
   );
   return blame(rejection.objections, build.plan, editions, rejection.signature);
 }

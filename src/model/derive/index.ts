@@ -15,7 +15,7 @@ function many<T extends object>(value: OneOrMany<T>): readonly T[] {
 /**
  * Keyed, memoised derivations. What a derivation reads makes its edges, so none can be forgotten, and a result equal
  * to the last one wakes nobody. Values are plain data, compared deeply. A derivation may read only families declared
- * before its own, which rules out cycles and lets one pass settle everything.
+ * before its own, which rules out cycles and lets one pass bring everything up to date.
  */
 export class Derivations {
   readonly #tracker = new Tracker();
@@ -64,7 +64,7 @@ export class Derivations {
    * Brings every derivation up to date with the sources, or as many as take about this much `effort`. Where it stops
    * depends neither on a clock, nor on the order in which cells came to be out of date.
    */
-  settle(effort = Infinity): void {
+  recompute(effort = Infinity): void {
     const tracker = this.#tracker;
     const until = tracker.effort + effort;
     do {
@@ -78,7 +78,7 @@ export class Derivations {
       }
       tracker.sweep();
       // Releasing a memo changes the groups made over it.
-    } while (!this.settled);
+    } while (!this.upToDate);
   }
 
   /** For a derivation to declare work that its reads do not show, in reads' worth. */
@@ -86,8 +86,8 @@ export class Derivations {
     this.#tracker.effort += effort;
   }
 
-  get settled(): boolean {
-    return this.#tracker.settled;
+  get upToDate(): boolean {
+    return this.#tracker.upToDate;
   }
 
   /** The cells that a cell read when it last ran, or those that read it. */

@@ -51,7 +51,7 @@ export class Tracker {
   #running: { readonly family: TrackedFamily; readonly reads: Set<Node> } | undefined;
   #dirtyCells = 0;
 
-  get settled(): boolean {
+  get upToDate(): boolean {
     return this.#dirtyCells === 0;
   }
 

@@ -6,7 +6,7 @@ import { parseKey, type ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject, ParentReference } from '../../model/objects/index.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
 import { lookUp } from '../../model/table.ts';
-import type { Finding, Judgement, Verdict } from '../../model/verdict.ts';
+import type { Finding, Condition, Verdict } from '../../model/verdict.ts';
 import type { CoreView, FleetView, GatewayView } from '../../model/view.ts';
 import { dependenciesOf, isRead } from '../graph.ts';
 import { fragmentsOf } from '../plans.ts';
@@ -66,13 +66,13 @@ function listDependencies(
 
 /** What a verdict and a stored status have in common. */
 interface WithConditions {
-  readonly conditions?: readonly Judgement[];
-  readonly listeners?: readonly { readonly name: string; readonly conditions?: readonly Judgement[] }[];
-  readonly parents?: readonly { readonly parentRef?: ParentReference; readonly conditions?: readonly Judgement[] }[];
+  readonly conditions?: readonly Condition[];
+  readonly listeners?: readonly { readonly name: string; readonly conditions?: readonly Condition[] }[];
+  readonly parents?: readonly { readonly parentRef?: ParentReference; readonly conditions?: readonly Condition[] }[];
   readonly ancestors?: readonly {
     readonly parentRef?: ParentReference;
     readonly ancestorRef?: ParentReference;
-    readonly conditions?: readonly Judgement[];
+    readonly conditions?: readonly Condition[];
   }[];
 }
 

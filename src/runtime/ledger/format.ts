@@ -32,6 +32,7 @@ const recordSchema: z.ZodType<LedgerRecord> = z.object({
       objections: z.array(z.object({ field: z.string().optional(), message: z.string() })),
       parts: z.array(z.string()),
       mayConflict: z.boolean(),
+      conflictsWith: z.array(z.object({ key, version: z.string() })).optional(),
     }),
   ),
   globals: z.array(key),

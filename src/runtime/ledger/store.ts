@@ -4,7 +4,7 @@ import type { Outcome } from '../../model/failure.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Resource } from '../../model/kinds.ts';
 import type { LedgerRecord, SavedLedger } from '../../model/ledger.ts';
-import type { Edition } from '../../model/overlay.ts';
+import type { ObjectSnapshot } from '../../model/overlay.ts';
 import type { ObjectAddress, RawObject } from '../../model/ports/cluster.ts';
 import type { Json } from '../../model/sealed.ts';
 import type { Place } from '../../model/settings.ts';
@@ -44,7 +44,7 @@ export class LedgerStore {
     }
     const reading = this.#checked(raw, readRetained);
     if (reading.state !== 'read') return {};
-    return { retained: resealDeep(reading.value.retained, this.#deps.vault) as Edition[] };
+    return { retained: resealDeep(reading.value.retained, this.#deps.vault) as ObjectSnapshot[] };
   }
 
   /** Undefined when no edit is paused. */

@@ -1,10 +1,10 @@
-import type { Edition } from '../../model/overlay.ts';
+import type { ObjectSnapshot } from '../../model/overlay.ts';
 
 /**
  * Keeps of each Secret only the keys that the plugin refers to, so that no other key is copied into the controller's
  * namespace. Only plugins are retained with Secrets.
  */
-export function withUsedKeysOnly(retained: Edition): Edition {
+export function withUsedKeysOnly(retained: ObjectSnapshot): ObjectSnapshot {
   const { object } = retained;
   if (object.kind !== 'KongPlugin' && object.kind !== 'KongClusterPlugin') return retained;
   const references = [object.configFrom ?? [], object.configPatches.map(({ valueFrom }) => valueFrom)].flat();

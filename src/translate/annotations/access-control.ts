@@ -1,14 +1,14 @@
 import { accessControlRemedy } from '../../model/guard-annotations.ts';
 import type { Ingress } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
-import { annotationField, faultOf } from '../origin.ts';
+import { annotationField, invalidField } from '../faults.ts';
 
 /** What another controller's access-control annotations ask of an Ingress. Kong does not enforce them. */
 export interface ForeignGuards {
   readonly guards: readonly string[];
-  /** For the paths that have no guard of Kong's. */
+  /** Reported on the paths that have no Kong guard. */
   readonly faults: readonly Fault[];
-  /** For those that have one. */
+  /** Reported on the paths that have one. */
   readonly warnings: readonly Fault[];
 }
 
@@ -17,13 +17,13 @@ export function foreignGuards(ingress: Ingress): ForeignGuards {
     const remedy = accessControlRemedy(key);
     return remedy ? [{ key, remedy }] : [];
   });
-  const say = (advice: (remedy: string) => string): Fault[] =>
+  const faultsWith = (advice: (remedy: string) => string): Fault[] =>
     found.map(({ key, remedy }) =>
-      faultOf(ingress, 'invalid', annotationField(key), `is another controller's, and ${advice(remedy)}`),
+      invalidField(ingress, annotationField(key), `is another controller's, and ${advice(remedy)}`),
     );
   return {
     guards: found.map(({ key }) => key),
-    faults: say((remedy) => `Kong would let anyone in: name ${remedy} in konghq.com/plugins, or remove this`),
-    warnings: say((remedy) => `has no effect: remove it once ${remedy} does its job`),
+    faults: faultsWith((remedy) => `Kong would let anyone in: name ${remedy} in konghq.com/plugins, or remove this`),
+    warnings: faultsWith((remedy) => `has no effect: remove it once ${remedy} does its job`),
   };
 }

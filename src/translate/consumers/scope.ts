@@ -1,4 +1,5 @@
 import type { TranslationInputs } from '../../model/translation.ts';
+import { presence } from '../indexes.ts';
 import type { GlobalPlugins } from '../plugins/globals.ts';
 import { outcomeOf } from '../routes/outcome.ts';
 import type { RouteParts } from '../routes/outcome.ts';
@@ -17,13 +18,12 @@ export function consumerScope(
 ): ConsumerScope {
   const { dedicated } = settings;
   if (!dedicated) return () => true;
-  const guarded = graph.each('route.guarded', parts.seating.applicants, (applicant) => {
-    const { decision, seats } = outcomeOf(parts, applicant);
+  const guarded = graph.each('route.guarded', parts.attached.candidates, (candidate) => {
+    const { decision, attachments } = outcomeOf(parts, candidate);
     const guards = (decision?.served ?? decision?.wanted)?.guards?.['*'] ?? [];
     const isGuarded = guards.length > 0 || globals.running().some(({ guard }) => guard);
-    return seats.length > 0 && isGuarded ? applicant.route.namespace : undefined;
+    return attachments.length > 0 && isGuarded ? candidate.route.namespace : undefined;
   });
-  const counts = graph.tally('namespace.guarded-routes', guarded, (namespace) => [namespace]);
-  const namespaces = graph.each('namespace.guarded', counts, (): true => true);
+  const namespaces = presence(graph, 'namespace.guarded', guarded, (namespace) => [namespace]);
   return (namespace) => namespace === dedicated.namespace || namespaces.get(namespace) !== undefined;
 }

@@ -1,8 +1,12 @@
-import type { TranslationInputs } from '../../model/translation.ts';
+import type { Fragment } from '../../model/plan.ts';
+import { ANY_PROFILE } from '../../model/translation.ts';
+import type { Lowered, TranslationInputs } from '../../model/translation.ts';
 import { combine } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
+import { forEachProfile } from '../fragments.ts';
 import { intersect } from '../hostnames.ts';
-import type { Claim, Gateways, PlacedGateway, PlacedListener } from './placement.ts';
+import { misdirectedEntities, traditionalFlavors } from '../kong/index.ts';
+import type { Gateways, PlacedGateway, PlacedListener, PortListener } from './placement.ts';
 import { isStream } from './protocols.ts';
 
 export const NOT_ISOLATED = 'lockstep.internal/NotIsolated';
@@ -18,10 +22,10 @@ export function isolationProblem(
 ): Problem | undefined {
   const { id, scheme, port, host } = listener;
   if (!listener.open || !scheme || isStream(scheme)) return undefined;
-  const overlaps = (other: Claim): boolean => other.id !== id && intersect(other.host, host) !== undefined;
+  const overlaps = (other: PortListener): boolean => other.id !== id && intersect(other.host, host) !== undefined;
   const sameScheme = open.get(scheme) ?? [];
-  const neighbours = sameScheme.filter((other) => other.port === port && overlaps(other));
-  const traditional = fleet('profiles').some(({ flavor }) => flavor !== 'expressions');
+  const overlapping = sameScheme.filter((other) => other.port === port && overlaps(other));
+  const traditional = traditionalFlavors(fleet('profiles')).length > 0;
 
   const checks: [applies: boolean, reason: string, message: string][] = [
     [
@@ -30,12 +34,12 @@ export function isolationProblem(
       `The fleet has ${scheme.toUpperCase()} listeners on several ports, and Kong cannot reliably keep their routes apart. Use one port, or a fleet for each`,
     ],
     [
-      neighbours.some((other) => other.gateway.key !== gateway.key),
+      overlapping.some((other) => other.gateway.key !== gateway.key),
       'SharedAcrossGateways',
       'Another Gateway on the fleet has an overlapping hostname on this port, and the routes of both answer there. Give each its own hostnames',
     ],
     [
-      traditional && neighbours.some((other) => other.gateway.key === gateway.key),
+      traditional && overlapping.some((other) => other.gateway.key === gateway.key),
       'SharedAcrossHostnames',
       `The routes of a listener with a wider hostname also answer for the names of a narrower one. ${USE_EXPRESSIONS}`,
     ],
@@ -59,4 +63,27 @@ export function overlappingTls(
     .map(({ name }) => name);
   const message = `Its hostname overlaps that of ${names.join(', ')}, so a client may reuse one connection for both`;
   return scheme === 'https' && names.length > 0 ? { reason: 'OverlappingHostnames', message } : undefined;
+}
+
+/** Adds a 421 response for each HTTPS listener that shares its port with another listener of its Gateway. */
+export function withMisdirection(
+  { fleet }: TranslationInputs,
+  { open }: Gateways,
+  { owner, gateway, listeners }: PlacedGateway,
+  fragment: Fragment,
+): Lowered {
+  const shared = listeners.filter(
+    ({ id, open: isOpen, scheme, port }) =>
+      isOpen &&
+      scheme === 'https' &&
+      open.get(scheme)?.some((other) => other.id !== id && other.port === port && other.gateway.key === gateway.key),
+  );
+  if (shared.length === 0) return { [ANY_PROFILE]: fragment };
+  return forEachProfile(fleet('profiles'), (profile) => {
+    const responses = shared.flatMap(({ name, host, narrower, otherPorts }) => {
+      const otherHosts = narrower.map((other) => other.host);
+      return misdirectedEntities(profile, owner.key, name, { host, otherHosts, otherPorts });
+    });
+    return { ...fragment, entities: [...fragment.entities, ...responses] };
+  });
 }

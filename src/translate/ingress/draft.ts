@@ -4,35 +4,26 @@ import { objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Ingress } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
-import type { Draft, Fault } from '../../model/overlay.ts';
-import type { TranslationSettings } from '../../model/translation.ts';
+import type { Fault } from '../../model/overlay.ts';
 import { foreignGuards } from '../annotations/access-control.ts';
 import { AnnotationReader } from '../annotations/reader.ts';
 import { readRouteAnnotations } from '../annotations/route.ts';
-import { distinctFaults } from '../conditions.ts';
+import { invalidField } from '../faults.ts';
+import { routingDraft } from '../findings.ts';
+import type { RoutingDraft } from '../findings.ts';
 import { hostnameProblem } from '../hostnames.ts';
-import type { ClassParameters } from '../ingress-class.ts';
-import { closed, literalAround, writtenOf } from '../kong/index.ts';
-import { faultOf, originOf, tagFaults } from '../origin.ts';
-import type { PluginAttacher } from '../plugins/attach.ts';
-import { narrowsMore, standInRules } from '../routes/closing.ts';
-import type { HasPcre } from '../routes/matches.ts';
+import { literalAround, writtenOf } from '../kong/index.ts';
+import { originOf, tagFaults } from '../origin.ts';
+import { narrowsMore, retainedRules } from '../routes/closing.ts';
+import type { RoutingDeps } from '../routing-deps.ts';
 import type { IngressModel, MatchModel, RuleModel } from '../routing-model.ts';
-import { coverIngress } from '../tenants/cover.ts';
 import { limitFaults, limitFor } from '../tenants/limits.ts';
-import { routeExcess } from '../tenants/route-cost.ts';
+import { closeOversizedIngress } from '../tenants/oversized.ts';
+import { checkSize } from '../tenants/route-cost.ts';
 import { destinationOf } from './backends.ts';
-import type { BackendContext } from './backends.ts';
 import { groupPaths } from './entries.ts';
 import type { PathGroup } from './entries.ts';
 import { readRewrite } from './rewrite.ts';
-
-export interface IngressContext extends BackendContext {
-  readonly settings: TranslationSettings;
-  readonly attach: PluginAttacher;
-  readonly parameters: ClassParameters;
-  readonly hasPcre: HasPcre;
-}
 
 /** One host name, and the Secret with its certificate. */
 export interface TlsName {
@@ -41,15 +32,12 @@ export interface TlsName {
   readonly field: string;
 }
 
-export interface IngressDraft extends Draft {
+export interface IngressDraft extends RoutingDraft {
   /** A rule that a fault names may be used only closed. */
   readonly model: Omit<IngressModel, 'key'>;
   /** For each rule, where each of its matches is written. */
   readonly fields: readonly (readonly string[])[];
   readonly tls: readonly TlsName[];
-  /** The plugins that it or its Services name, usable or not. */
-  readonly named: readonly ObjectKey[];
-  readonly warnings: readonly Fault[];
 }
 
 const NO_CRITERIA = { headers: [], hostAliases: [] };
@@ -60,7 +48,7 @@ function readTls(ingress: Ingress): { names: TlsName[]; warnings: Fault[] } {
   const warnings: Fault[] = [];
   for (const [index, { hosts, secretName }] of ingress.tls.entries()) {
     const field = `spec.tls[${index}]`;
-    const warn = (at: string, why: string): void => void warnings.push(faultOf(ingress, 'invalid', at, why));
+    const warn = (at: string, why: string): void => void warnings.push(invalidField(ingress, at, why));
     if (!secretName) continue;
     if (hosts.length === 0) warn(field, 'names no hosts, so its certificate is not served');
     const secret = objectKey('Secret', ingress.namespace, secretName);
@@ -74,7 +62,7 @@ function readTls(ingress: Ingress): { names: TlsName[]; warnings: Fault[] } {
   return { names: [...names.values()], warnings };
 }
 
-/** `widened` says that its annotations are malformed, and that it is closed on what is left of them. */
+/** `widened` means that some annotations are malformed, so guarded matches close on the valid ones. */
 function matchesOf({ paths, fault }: PathGroup, guarded: boolean, widened: boolean): MatchModel[] {
   const matches = paths.map(({ path }, index) => ({ index, path, headers: [], query: [] }));
   if (!fault && !widened) return matches;
@@ -86,21 +74,21 @@ function matchesOf({ paths, fault }: PathGroup, guarded: boolean, widened: boole
   return guarded ? matches.map(widen) : [];
 }
 
-export function draftIngress(context: IngressContext, ingress: Ingress): IngressDraft {
+export function draftIngress(deps: RoutingDeps, ingress: Ingress): IngressDraft {
   const annotations = readRouteAnnotations(ingress);
-  const annotated = context.attach.byAnnotation(ingress);
+  const annotated = deps.attach.byAnnotation(ingress);
   const foreign = foreignGuards(ingress);
   const reader = new AnnotationReader(ingress);
-  const template = readRewrite(ingress, reader, context.settings.rewriteUris ?? false);
+  const template = readRewrite(ingress, reader, deps.settings.rewriteUris ?? false);
   const { groups, ...paths } = groupPaths(ingress, {
     regexPrefix: reader.text('regex-prefix') ?? '/~',
-    detectsRegex: context.parameters.isOn('enableLegacyRegexDetection'),
-    hasPcre: context.hasPcre,
+    detectsRegex: deps.parameters.isOn('enableLegacyRegexDetection'),
+    hasPcre: deps.hasPcre,
   });
   const tls = readTls(ingress);
 
   const targets = groups.map((group) => {
-    const destination = destinationOf(context, ingress, group.backend, group.backendField);
+    const destination = destinationOf(deps, ingress, group.backend, group.backendField);
     const own = [...annotated.guards, ...destination.guards];
     // Like every other annotation, those of another controller do not apply to a challenge.
     const unmet = own.length === 0 && group.entry.role !== 'challenge' ? foreign : undefined;
@@ -132,8 +120,6 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
   });
   const allGuards = sortedUnique(Object.values(guards).flat());
 
-  const awaits = distinctFaults(parts.flatMap((part) => part.awaits ?? []));
-  const sources = [annotations, paths, annotated, ...parts];
   const model: IngressDraft['model'] = {
     origin: originOf(ingress),
     protocol: options.protocols?.[0]?.startsWith('grpc') ? 'grpc' : 'http',
@@ -143,32 +129,23 @@ export function draftIngress(context: IngressContext, ingress: Ingress): Ingress
     entries: groups.map(({ entry }) => entry),
     rules: parts.map(({ rule }) => rule),
   };
-  const costed = { ...model, hosts: 1 + model.criteria.hostAliases.length };
-  const excess = routeExcess(context.settings, costed);
-  const tooLarge = [
-    ...(excess ? [faultOf(ingress, 'invalid', 'spec.rules', excess)] : []),
-    ...limitFaults(context.settings, ingress, 'spec.tls', 'serverNames', tls.names.length),
-  ];
-  const isClosable = !excess || !routeExcess(context.settings, { ...costed, rules: costed.rules.map(closed) });
+  const size = checkSize(deps.settings, { ...model, hosts: 1 + model.criteria.hostAliases.length });
+  const tooManyNames = limitFaults(deps.settings, ingress, 'spec.tls', 'serverNames', tls.names.length);
+  const faults = [...size.faults, ...tooManyNames, ...reader.faults, ...tagFaults(ingress)];
+  const guardScopes = allGuards.length > 0 ? { ...guards, '*': allGuards } : undefined;
   return {
-    faults: distinctFaults([
-      ...tooLarge,
-      ...reader.problems,
-      ...tagFaults(ingress),
-      ...sources.flatMap(({ faults }) => faults),
-    ]),
-    ...(awaits.length > 0 && { awaits }),
-    ...(allGuards.length > 0 && { guards: { ...guards, '*': allGuards } }),
-    model: isClosable ? model : coverIngress(model),
+    ...routingDraft([{ faults }, annotations, paths, annotated, ...parts, tls], guardScopes),
+    model: size.isClosable ? model : closeOversizedIngress(model),
     fields: groups.map((group) => group.paths.map(({ field }) => field)),
-    tls: tls.names.slice(0, limitFor(context.settings, ingress.namespace, 'serverNames')),
-    named: sortedUnique([annotated, ...parts].flatMap(({ named }) => named)),
-    warnings: distinctFaults([...sources, tls].flatMap(({ warnings }) => warnings)),
+    tls: tls.names.slice(0, limitFor(deps.settings, ingress.namespace, 'serverNames')),
   };
 }
 
-/** The earlier version, with the wanted one's new guarded paths closed, unless its annotations would narrow those. */
-export function standInIngress(
+/**
+ * The earlier version, plus the wanted version's new guarded paths, closed. Undefined if the earlier annotations would
+ * narrow those paths.
+ */
+export function retainedIngress(
   earlier: IngressDraft,
   wanted: IngressDraft,
   onlyGuarded: boolean,
@@ -184,8 +161,8 @@ export function standInIngress(
     (['host', 'role'] as const).every(
       (field) => had.entries[old.index]?.[field] === asked.entries[rule.index]?.[field],
     );
-  const rules = standInRules(had.rules, asked.rules, onlyGuarded, onOneHost);
-  // On an alias that the edit gives up, the closed paths would take other routes' requests.
+  const rules = retainedRules(had.rules, asked.rules, onlyGuarded, onOneHost);
+  // Drop the aliases that the edit removes. There the closed paths would take other routes' requests.
   const { hostAliases } = (rules.length > had.rules.length && !had.entries.some(({ host }) => !host) ? asked : had)
     .criteria;
   const model = {

@@ -1,13 +1,14 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { distinctFaults, heldBack, notProgrammed } from '../conditions.ts';
+import { heldBack, notProgrammed } from '../conditions.ts';
+import { faultOf } from '../faults.ts';
+import { pluginsNamedBy } from '../findings.ts';
+import type { LoweringFindings } from '../findings.ts';
 import { fleetAddresses } from '../gateways/publish.ts';
-import { faultOf } from '../origin.ts';
-import type { Refusal } from '../routing-model.ts';
+import { distinctBy } from '../values.ts';
 import { draftInEffect } from './index.ts';
 import type { Ingresses } from './index.ts';
 import { tlsWarnings } from './tls.ts';
@@ -20,22 +21,21 @@ export interface IngressVerdict extends Verdict {
 export function ingressVerdicts(
   inputs: TranslationInputs,
   { ours, decisions, ...tls }: Ingresses & TlsParts,
-  refusals: Collection<readonly Refusal[]>,
-  overlaps: Collection<readonly Fault[]>,
+  { ruleFaults, overlaps }: LoweringFindings,
 ): Collection<IngressVerdict> {
   const { graph, overlay } = inputs;
   const published = graph.memo('ingress.addresses', () => fleetAddresses(inputs) ?? []);
   return graph.each('ingress.verdict', ours, (ingress): IngressVerdict => {
     const key = keyOf(ingress);
     const decision = decisions.get(key);
-    const { wanted, served } = decision;
+    const { wanted } = decision;
     const inEffect = draftInEffect(decision);
-    const refused = (refusals.get(key) ?? []).map(({ rule, match = 0, message, outranked, warning }) => ({
+    const refused = (ruleFaults.get(key) ?? []).map(({ rule, match = 0, message, outranked, warning }) => ({
       ...faultOf(ingress, outranked ? 'conflict' : 'invalid', inEffect?.fields[rule]?.[match] ?? 'spec.rules', message),
       ...(!warning && { rules: [rule] }),
     }));
-    // With an address, a DNS controller would take the host for this Ingress's.
-    const ofHost = refusals.get(key)?.find(({ host }) => host !== undefined);
+    // Publish no address for a reserved host, or a DNS controller would create a record for it.
+    const ofHost = ruleFaults.get(key)?.find(({ host }) => host !== undefined);
     const reserved = ofHost && { reason: 'HostnameReserved', message: `A host ${ofHost.message}` };
     const refusedParts = decision.faults
       .flatMap(({ culprit, parts = [] }) => (culprit === key ? parts : []))
@@ -51,14 +51,14 @@ export function ingressVerdicts(
       key,
       generation: ingress.generation,
       status: { shape: 'ingress', conditions, addresses: published.get('') },
-      warnings: distinctFaults([
+      warnings: distinctBy([
         ...(wanted?.warnings ?? []),
         ...(inEffect?.tls ?? []).flatMap((name) => tlsWarnings(overlay, tls, key, name)),
         ...refused,
         ...(overlaps.get(key) ?? []),
       ]),
       ...(refusedParts.length > 0 && { partFields: Object.fromEntries(refusedParts) }),
-      plugins: [...new Set([...(wanted?.named ?? []), ...(served?.named ?? [])])],
+      plugins: pluginsNamedBy(decision),
     };
   });
 }

@@ -2,8 +2,9 @@ import { hash } from 'node:crypto';
 import { keyOf } from '../../model/keys.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import type { Entity } from '../../model/plan.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
+import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
+import { forAnyProfile } from '../fragments.ts';
 import type { PluginModel } from '../routing-model.ts';
 import { entityId, tagsOf } from './identity.ts';
 
@@ -18,6 +19,8 @@ export interface PluginScope {
   readonly service?: Named;
 }
 
+export type EntitySource = Pick<Entity, 'owner' | 'part'> & { readonly tags?: string[] };
+
 type Targets = PluginScope & { readonly consumer?: Named };
 
 function spell({ service, route, consumer }: Targets, word: (kind: string, name: string) => string): string {
@@ -26,7 +29,7 @@ function spell({ service, route, consumer }: Targets, word: (kind: string, name:
     .join('');
 }
 
-export function pluginId(type: string, targets: Targets): string {
+function pluginId(type: string, targets: Targets): string {
   return entityId('plugins', type + spell(targets, (kind, name) => `:${kind}/${name}`));
 }
 
@@ -60,18 +63,29 @@ export function pluginEntities(plugin: PluginModel, scope: PluginScope): Entity[
   });
 }
 
+/** A plugin that Lockstep adds to a route by itself, with no KongPlugin. */
+export function ownPluginEntity(
+  type: string,
+  config: SealedObject,
+  route: Named,
+  { tags, ...blame }: EntitySource,
+): Entity {
+  const body = { id: pluginId(type, { route }), name: type, route: route.id, config, ...(tags && { tags }) };
+  return { section: 'plugins', body, ...blame };
+}
+
 /**
- * The plugin on a route of its own, so that Kong can judge it alone. Every flavor takes such a route, and no request
- * matches it: nginx answers TRACE itself, before Kong routes.
+ * The plugin on an unreachable route, so that Kong can validate it alone. Every flavor accepts this route, and no
+ * request matches it, since nginx answers TRACE before Kong routes.
  */
-export function specimenOf(plugin: PluginModel): Lowered {
+export function validationRouteOf(plugin: PluginModel): Lowered {
   const owner = keyOf(plugin.origin);
-  const name = `lockstep.specimen.${entityId('specimens', owner)}`;
+  const name = `lockstep.specimen.${entityId('validationRoutes', owner)}`;
   const route = { id: entityId('routes', name), name };
   const body = { ...route, hosts: [`specimen.${MARKER_HOST}`], methods: ['TRACE'] };
   const entities: Entity[] = [
     { section: 'routes', body, owner },
     ...pluginEntities({ ...plugin, consumers: undefined }, { route }),
   ];
-  return { [ANY_PROFILE]: { key: `specimen:${owner}`, entities, uses: [owner] } };
+  return forAnyProfile(`specimen:${owner}`, entities);
 }

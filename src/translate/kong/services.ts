@@ -1,15 +1,20 @@
 import { dequal } from 'dequal/lite';
+import { Derivations } from '../../model/derive/index.ts';
+import type { Collection } from '../../model/derive/index.ts';
 import { digestOf } from '../../model/digest.ts';
 import { keyOf } from '../../model/keys.ts';
 import { compareText } from '../../model/order.ts';
 import type { Entity } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
+import type { Lowered } from '../../model/translation.ts';
+import { forAnyProfile } from '../fragments.ts';
+import { distinctIndex } from '../indexes.ts';
 import type { BackendModel, ForwardAction, RouteModel, RuleModel, ServiceOptions } from '../routing-model.ts';
 import { servicePath } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { pluginEntities } from './plugins.ts';
 import type { Named } from './plugins.ts';
-import { Inexpressible } from './refusal.ts';
+import { Inexpressible } from './rule-faults.ts';
 import type { UpstreamModel } from './upstreams.ts';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 2;
@@ -36,8 +41,12 @@ export function forwardOf({ action }: RuleModel): ForwardAction | undefined {
   return action.type === 'forward' && action.backends.some(({ weight }) => weight > 0) ? action : undefined;
 }
 
-/** Named by which backends it holds, so that a name in use never comes to mean others. */
-export function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamModel {
+export function forwardsOf({ rules }: RouteModel): ForwardAction[] {
+  return rules.flatMap((rule) => forwardOf(rule) ?? []);
+}
+
+/** The name follows from the set of backends, so a name in use never switches to other backends. */
+function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamModel {
   const backends = sortedBackends(action);
   const [first] = backends;
   const { hostHeader, upstreamPolicy: policy } = action.options;
@@ -47,8 +56,7 @@ export function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamMo
 
   const members = backends.map(addressOf);
   const weightsOf = (some: readonly BackendModel[]): string => some.map(({ weight }) => weight).join();
-  const variants = route.rules
-    .flatMap((rule) => forwardOf(rule) ?? [])
+  const variants = forwardsOf(route)
     .map(sortedBackends)
     .filter((other) => dequal(other.map(addressOf), members))
     .map(weightsOf);
@@ -58,7 +66,7 @@ export function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamMo
   return { name: `${label}.${origin.namespace}.split`, backends, origin, ...settings };
 }
 
-/** The rule's own, and that of each backend that Lua may pick. */
+/** The rule's upstream, and one for each backend that Lua may pick. */
 export function upstreamsOf(route: RouteModel, action: ForwardAction): UpstreamModel[] {
   const alone = (action.shares ?? []).map(({ backend }) => ({ ...action, backends: [backend] }));
   return [action, ...alone].map((each) => upstreamOf(route, each));
@@ -80,7 +88,7 @@ function tlsFields({ protocol, tls }: ServiceOptions): SealedObject {
   };
 }
 
-export function serviceFields(route: RouteModel, action: ForwardAction): SealedObject {
+function serviceFields(route: RouteModel, action: ForwardAction): SealedObject {
   const { options, timeoutMs } = action;
   const timeout = timeoutMs === undefined ? undefined : Math.min(timeoutMs || Infinity, LONGEST_TIMEOUT_MS);
   const fields = {
@@ -106,8 +114,22 @@ export interface Service extends Named {
   readonly entities: readonly Entity[];
 }
 
-/** Returns how to get a forwarding rule's service. As with KIC, HTTP rules that need the same share the first one's. */
-export function servicesOf(route: RouteModel): (stem: string, rule: RuleModel, action: ForwardAction) => Service {
+/** A Kong service and its plugins. */
+function kongService(
+  name: string,
+  fields: SealedObject,
+  { plugins }: ForwardAction,
+  blame: Pick<Entity, 'owner' | 'fieldOwners'>,
+): Service {
+  const service = { id: entityId('services', name), name };
+  const entity: Entity = { section: 'services', body: { ...service, ...fields }, ...blame };
+  return { ...service, entities: [entity, ...plugins.flatMap((plugin) => pluginEntities(plugin, { service }))] };
+}
+
+export type ServiceFor = (stem: string, rule: RuleModel, action: ForwardAction) => Service;
+
+/** As with KIC, HTTP rules that need the same share the first one's. */
+export function servicesOf(route: RouteModel): ServiceFor {
   const firstRules = new Map<string, number>();
   const sharedWith = new Map<number, number>();
   for (const rule of route.protocol === 'http' ? route.rules : []) {
@@ -126,11 +148,8 @@ export function servicesOf(route: RouteModel): (stem: string, rule: RuleModel, a
 
   return (stem, rule, action) => {
     const name = `${stem}.${sharedWith.get(rule.index) ?? rule.index}`;
-    const service = { id: entityId('services', name), name };
     const backend = sortedBackends(action)[0]?.origin ?? route.origin;
     const body = {
-      id: service.id,
-      name,
       ...serviceFields(route, action),
       tags: tagsOf(action.backends.length === 1 ? backend : route.origin),
     };
@@ -141,15 +160,28 @@ export function servicesOf(route: RouteModel): (stem: string, rule: RuleModel, a
       ...(action.backends.length === 1 && backend.tags.length > 0 ? ['tags'] : []),
     ].filter((field) => field in body);
     const fieldOwners = Object.fromEntries(fromAnnotations.map((field) => [field, keyOf(backend)]));
-    const entity: Entity = {
-      section: 'services',
-      body,
-      owner: route.key,
-      ...(fromAnnotations.length > 0 && { fieldOwners }),
-    };
-    return {
-      ...service,
-      entities: [entity, ...action.plugins.flatMap((plugin) => pluginEntities(plugin, { service }))],
-    };
+    return kongService(name, body, action, { owner: route.key, ...(fromAnnotations.length > 0 && { fieldOwners }) });
   };
+}
+
+/**
+ * The Kong service of an Ingress's rule. All Ingresses that name one port of a Service share it, and so the counters of
+ * its plugins. Throws `Inexpressible`.
+ */
+export function sharedService(ingress: RouteModel, action: ForwardAction): Service {
+  const [backend] = action.backends;
+  if (!backend) throw new Error('a rule that forwards has no backend');
+  const { origin, port, portName } = backend;
+  const name = `${origin.namespace}.${origin.name}.${portName ?? port}`;
+  return kongService(name, { ...serviceFields(ingress, action), tags: tagsOf(origin) }, action, {
+    owner: keyOf(origin),
+  });
+}
+
+/** One fragment for each service that some Ingress names. */
+export function lowerSharedServices(graph: Derivations, named: Collection<readonly Service[]>): Collection<Lowered> {
+  const wanted = distinctIndex(graph, 'kong.service-models', named, (services) =>
+    services.map(({ name, entities }) => [`service:${name}`, entities]),
+  );
+  return graph.each('kong.services', wanted, ([entities = []], key) => forAnyProfile(key, entities));
 }

@@ -1,26 +1,18 @@
 import { digestOf } from '../../model/digest.ts';
+import { partition } from '../../model/group.ts';
 import type { Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
+import { isPlainHost } from '../hostnames.ts';
 import type { Binding, PluginModel, RouteModel } from '../routing-model.ts';
 import { anyOf, hostTerm } from './expressions.ts';
 import { lowerMatches, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';
-import { hostRank, isPlainHost } from './precedence.ts';
-import { Inexpressible, USE_EXPRESSIONS } from './refusal.ts';
+import { hostRank } from './precedence.ts';
+import { Inexpressible, USE_EXPRESSIONS } from './rule-faults.ts';
 
 type Group = readonly [Binding, ...Binding[]];
 
-/** The bindings that one Kong route can stand for: they differ only in names of equal rank. */
-function groupsOf(bindings: readonly Binding[]): Group[] {
-  const groups = new Map<string, Group>();
-  for (const binding of bindings) {
-    const shape = shapeOf(binding);
-    const earlier = groups.get(shape);
-    groups.set(shape, earlier ? [...earlier, binding] : [binding]);
-  }
-  return [...groups.values()];
-}
-
+/** Equal for the bindings that can share a Kong route: those that differ only in names of equal rank. */
 function shapeOf({ scheme, ports, host = '' }: Binding): string {
   return digestOf([scheme, ports, hostRank(host)]);
 }
@@ -47,11 +39,11 @@ function byFields(group: Group): SealedObject {
   return { destinations, snis: group.map((binding) => binding.host ?? '') };
 }
 
-/** No two routes have the same port and name, so that the name's rank is all the precedence there is. */
+/** No two stream routes share a port and host name, so the host's rank alone decides precedence. */
 export function placeStream(route: RouteModel, flavor: Profile['flavor']): Placed {
   const stem = stemOf(route.origin);
-  const { results, refusals } = lowerMatches(route, (rule, match) =>
-    groupsOf(route.bindings).map((group, position): Placement => ({
+  const { results, ruleFaults } = lowerMatches(route, (rule, match) =>
+    partition(route.bindings, shapeOf).map((group, position): Placement => ({
       name: `${stem}.${rule.index}.0${position > 0 ? `~${shapeOf(group[0]).slice(0, 8)}` : ''}`,
       rules: [rule],
       match,
@@ -61,7 +53,7 @@ export function placeStream(route: RouteModel, flavor: Profile['flavor']): Place
       matchesPrefix: false,
     })),
   );
-  return { placements: results, refusals };
+  return { placements: results, ruleFaults };
 }
 
 const isStreamProtocol = (protocol: string): boolean => /^(tcp|udp|tls)/.test(protocol);
@@ -70,27 +62,27 @@ const isStreamProtocol = (protocol: string): boolean => /^(tcp|udp|tls)/.test(pr
 export function checkStreamGuards(plugins: readonly PluginModel[]): void {
   const runs = ({ type, protocols }: PluginModel): boolean =>
     protocols.length === 0 ? type === 'ip-restriction' : protocols.some(isStreamProtocol);
-  const idle = plugins.find(
+  const skipped = plugins.find(
     (plugin) =>
       plugin.guard &&
       plugin.enabled &&
       !plugin.consumers &&
       (!runs(plugin) || /^(pre|post)-function$/.test(plugin.type)),
   );
-  if (!idle) return;
+  if (!skipped) return;
   throw new Inexpressible(
-    `the ${idle.type} plugin would not guard its connections; remove it, or if it works on streams, list tcp in its protocols`,
+    `the ${skipped.type} plugin would not guard its connections; remove it, or if it works on streams, list tcp in its protocols`,
   );
 }
 
-/** It skips a plugin that is only for streams on an HTTP route, too. */
+/** Kong also silently skips a stream-only plugin on an HTTP route. */
 export function checkHttpGuards(plugins: readonly PluginModel[]): void {
-  const idle = plugins.find(
+  const skipped = plugins.find(
     ({ guard, consumers, protocols }) =>
       guard && !consumers && protocols.length > 0 && protocols.every(isStreamProtocol),
   );
-  if (!idle) return;
+  if (!skipped) return;
   throw new Inexpressible(
-    `the ${idle.type} plugin would not guard its requests; remove it, or list http and https in its protocols`,
+    `the ${skipped.type} plugin would not guard its requests; remove it, or list http and https in its protocols`,
   );
 }

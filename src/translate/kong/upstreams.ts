@@ -2,12 +2,13 @@ import { isIPv6 } from 'node:net';
 import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { keyOf, objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import type { SealedObject } from '../../model/sealed.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
 import { upstreamKey } from '../../model/plan.ts';
 import type { Entity, Fragment, UpstreamBackends } from '../../model/plan.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
+import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
+import { forAnyProfile } from '../fragments.ts';
+import { distinctIndex } from '../indexes.ts';
 import type { BackendModel, Origin, Transport } from '../routing-model.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { endpointWeights } from './weights.ts';
@@ -39,7 +40,7 @@ export type EndpointsOf = (service: ObjectKey, port: number, transport?: Transpo
 
 const DEFAULT_TARGET_WEIGHT = 100;
 
-function upstreamFragment(key: string, model: UpstreamModel, policyFields: PolicyFields): Fragment | undefined {
+function upstreamFragment(key: string, model: UpstreamModel, policyFields: PolicyFields): Lowered | undefined {
   const { name, backends, hostHeader } = model;
   const service = backends[0]?.origin;
   if (!service) return undefined;
@@ -53,7 +54,7 @@ function upstreamFragment(key: string, model: UpstreamModel, policyFields: Polic
   const owner = balancing ? policy : keyOf(origin);
   const entity: Entity = { section: 'upstreams', body, owner, ...((balancing ?? hostHeader) && { fieldOwners }) };
   const uses = sortedUnique([owner, keyOf(origin), ...backends.map((backend) => keyOf(backend.origin))]);
-  return { key, entities: [entity], uses };
+  return forAnyProfile(key, [entity], uses);
 }
 
 function targetOf({ address, port }: Endpoint): string {
@@ -113,17 +114,35 @@ export function lowerUpstreams(
   endpointsOf: EndpointsOf,
   policyFields: PolicyFields = () => undefined,
 ): { fragments: Collection<Lowered>; targets: Collection<Fragment> } {
-  // Counted by content first, so that a route's edit costs the same however many routes share its upstream.
-  const users = graph.tally('kong.upstream-users', upstreams, (models) => models.map((model) => JSON.stringify(model)));
-  const wanted = graph.index('kong.upstream-models', users, (_, content) => {
-    const model = JSON.parse(content) as UpstreamModel;
-    return [[upstreamKey(model.name), model]];
-  });
+  const wanted = distinctIndex(graph, 'kong.upstream-models', upstreams, (models) =>
+    models.map((model) => [upstreamKey(model.name), model]),
+  );
   return {
-    fragments: graph.each('kong.upstreams', wanted, ([model], key): Lowered | undefined => {
-      const fragment = model && upstreamFragment(key, model, policyFields);
-      return fragment && { [ANY_PROFILE]: fragment };
-    }),
+    fragments: graph.each(
+      'kong.upstreams',
+      wanted,
+      ([model], key) => model && upstreamFragment(key, model, policyFields),
+    ),
     targets: graph.each('kong.targets', wanted, ([model]) => model && targetsFragment(backendsOf(model), endpointsOf)),
   };
+}
+
+/**
+ * Gives each of a route's services an upstream of its own name, as KIC does. Kong may edit its live router before
+ * it loads new upstreams, so a push that renames them fails requests. KIC cannot do that in two steps, and Lockstep can.
+ */
+export function withOwnUpstreams(
+  fragment: Fragment,
+  shared: readonly UpstreamModel[],
+): { fragment: Fragment; upstreams: UpstreamModel[] } {
+  const upstreams: UpstreamModel[] = [];
+  const entities = fragment.entities.map((entity) => {
+    const { name, host } = entity.body;
+    const model = entity.section === 'services' ? shared.find((upstream) => upstream.name === host) : undefined;
+    // A service that KIC would not have has a `~` in its name, which no host name may.
+    if (!model || typeof name !== 'string' || name.includes('~')) return entity;
+    upstreams.push({ ...model, name });
+    return { ...entity, body: { ...entity.body, host: name } };
+  });
+  return { fragment: { ...fragment, entities }, upstreams };
 }

@@ -1,29 +1,25 @@
 import { meansPlugins, PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
 import { describeKey, keyOf } from '../../model/keys.ts';
-import type { ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import { reportable } from '../conditions.ts';
-import { annotationField, faultOf, itemsIn, listAnnotation, MAX_LIST_ITEMS, TOO_MANY_ITEMS } from '../origin.ts';
+import { annotationField, faultOf, invalidField, reportable } from '../faults.ts';
+import { mergeFindings, NO_FINDINGS } from '../findings.ts';
+import type { Findings } from '../findings.ts';
+import { itemsIn, listAnnotation, MAX_LIST_ITEMS, TOO_MANY_ITEMS } from '../origin.ts';
 import type { PluginModel } from '../routing-model.ts';
+import { distinctBy } from '../values.ts';
 import { pluginReferences, PLUGINS_FIELD } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';
-import type { Claims } from './claims.ts';
 import { classOf } from './classes.ts';
-import { chooseForCallers, comparePlugins } from './rivals.ts';
-import type { Chooser } from './rivals.ts';
+import type { ConsumerReferences } from './consumer-references.ts';
+import { chooseForCallers, comparePlugins } from './same-type.ts';
+import type { Chooser, Report } from './same-type.ts';
 
 /** The plugins that one route, rule, Service or consumer asks for. */
-export interface Attached {
-  /** Those that can be had. On a route or Service one of each type is for all callers, and the rest have `consumers`. */
+export interface Attached extends Findings {
+  /** The usable ones. On a route or Service, one of each type is for all callers and the rest have `consumers`. */
   readonly plugins: readonly PluginModel[];
-  /** Every plugin that a name leads to, usable or not. */
-  readonly named: readonly ObjectKey[];
-  /** By the names that ask for them, which mean the same while a plugin is missing or broken. */
-  readonly guards: readonly string[];
-  readonly faults: readonly Fault[];
-  readonly warnings: readonly Fault[];
 }
 
 export interface PluginAttacher {
@@ -33,34 +29,41 @@ export interface PluginAttacher {
   readonly byFilter: (referrer: ClusterObject, base: Attached, names: readonly string[], field: string) => Attached;
 }
 
-const NOTHING: Attached = { plugins: [], named: [], guards: [], faults: [], warnings: [] };
+const NOTHING: Attached = { ...NO_FINDINGS, plugins: [] };
 
 /** Kong runs one plugin of a type on a scope, and wants instance names unique. */
 function onOneScope(referrer: ClusterObject, field: string, parts: readonly Attached[], choose: Chooser): Attached {
-  const conflict = (message: string): Fault => faultOf(referrer, 'conflict', field, message);
-  const listed = [...new Map(parts.flatMap((part) => part.plugins).map((one) => [keyOf(one.origin), one])).values()];
+  const faults: Fault[] = [];
+  const warnings: Fault[] = [];
+  const report: Report = (message, isFault) =>
+    void (isFault ? faults : warnings).push(faultOf(referrer, 'conflict', field, message));
+  const listed = distinctBy(
+    parts.flatMap((part) => part.plugins),
+    ({ origin }) => keyOf(origin),
+  );
   const types = new Set(listed.toSorted(comparePlugins).map(({ type }) => type));
-  const choices = [...types].map((type) => choose(listed.filter((plugin) => plugin.type === type)));
-  const faults = [...parts.flatMap((part) => part.faults), ...choices.flatMap((one) => one.faults).map(conflict)];
-  const warnings = [...parts.flatMap((part) => part.warnings), ...choices.flatMap((one) => one.warnings).map(conflict)];
+  const chosen = [...types].flatMap((type) =>
+    choose(
+      listed.filter((plugin) => plugin.type === type),
+      report,
+    ),
+  );
 
   const plugins: PluginModel[] = [];
-  for (const plugin of choices.flatMap((one) => one.plugins)) {
+  for (const plugin of chosen) {
     const { instanceName, ...anonymous } = plugin;
     const taken = instanceName && plugins.some((one) => one.instanceName === instanceName && one.type !== plugin.type);
-    const self = describeKey(keyOf(plugin.origin));
-    if (taken) warnings.push(conflict(`${self} runs without its instance_name, which is taken`));
+    if (taken) report(`${describeKey(keyOf(plugin.origin))} runs without its instance_name, which is taken`);
     plugins.push(taken ? anonymous : plugin);
   }
-  const named = [...new Set(parts.flatMap((part) => part.named))];
-  return { plugins, named, guards: [...new Set(parts.flatMap((part) => part.guards))], faults, warnings };
+  return { plugins, ...mergeFindings([...parts, { faults, warnings }]) };
 }
 
-/** `withheld` is a tracked read of why global guards cannot be had, so that no route may be served. */
+/** `withheld` is a tracked read of why global guards cannot be sent to this fleet. No route may be served then. */
 export function pluginAttacher(
   { settings }: TranslationInputs,
   catalog: PluginCatalog,
-  claims: Claims,
+  consumerRefs: ConsumerReferences,
   withheld: () => readonly Fault[],
 ): PluginAttacher {
   function attachOne(referrer: ClusterObject, reference: string, field: string, mayBeMissing: boolean): Attached {
@@ -82,7 +85,7 @@ export function pluginAttacher(
     return dispensable ? { ...base, warnings: reportable(faults) } : { ...base, faults };
   }
 
-  /** A guard that is named only where Kong does not look is asked for, and cannot be had. */
+  /** A guard named in a misspelt annotation or in a label would not run, so it is a fault. */
   function misspelt(referrer: ClusterObject, had: readonly string[], mayBeMissing: boolean): Attached[] {
     const places = [
       ...Object.entries(referrer.annotations)
@@ -98,22 +101,20 @@ export function pluginAttacher(
         .flatMap((reference) => {
           const guards = attachOne(referrer, reference, field, mayBeMissing).guards.filter((one) => !had.includes(one));
           const message = `the guard ${JSON.stringify(reference)} would not run: name it in the annotation ${PLUGINS_ANNOTATION}`;
-          return guards.length > 0
-            ? [{ ...NOTHING, guards, faults: [faultOf(referrer, 'invalid', field, message)] }]
-            : [];
+          return guards.length > 0 ? [{ ...NOTHING, guards, faults: [invalidField(referrer, field, message)] }] : [];
         }),
     );
   }
 
   return {
-    byAnnotation(referrer, choose = chooseForCallers(claims, referrer.namespace)) {
+    byAnnotation(referrer, choose = chooseForCallers(consumerRefs, referrer.namespace)) {
       const references = pluginReferences(referrer);
       const mayBeMissing = settings.onMissingPlugin === 'ignore';
       const parts = references.map((reference) => attachOne(referrer, reference, PLUGINS_FIELD, mayBeMissing));
       const had = parts.flatMap(({ guards }) => guards);
       parts.push(...misspelt(referrer, had, mayBeMissing));
       const isCut = listAnnotation(referrer, PLUGINS_ANNOTATION).length > references.length;
-      const tooMany = faultOf(referrer, 'invalid', PLUGINS_FIELD, TOO_MANY_ITEMS);
+      const tooMany = invalidField(referrer, PLUGINS_FIELD, TOO_MANY_ITEMS);
       const unmet = [...(isCut ? [tooMany] : []), ...('rules' in referrer ? withheld() : [])];
       if (unmet.length > 0) parts.push({ ...NOTHING, guards: unmet.map(({ culprit }) => culprit), faults: unmet });
       return parts.length === 0 ? NOTHING : onOneScope(referrer, PLUGINS_FIELD, parts, choose);
@@ -124,11 +125,14 @@ export function pluginAttacher(
       // Gateway API forbids skipping a filter, so none of these may be missing.
       const own = names.map((name) => attachOne(referrer, name, field, false));
       const added = new Set(own.flatMap(({ plugins }) => plugins).map(({ type }) => type));
-      const choose = chooseForCallers(claims, referrer.namespace);
-      return onOneScope(referrer, field, [...own, inherited], (rivals) =>
-        rivals.some(({ type }) => added.has(type))
-          ? choose(rivals.map(({ consumers: _, ...plugin }) => plugin))
-          : { plugins: rivals, faults: [], warnings: [] },
+      const choose = chooseForCallers(consumerRefs, referrer.namespace);
+      return onOneScope(referrer, field, [...own, inherited], (sameType, report) =>
+        sameType.some(({ type }) => added.has(type))
+          ? choose(
+              sameType.map(({ consumers: _, ...plugin }) => plugin),
+              report,
+            )
+          : sameType,
       );
     },
   };

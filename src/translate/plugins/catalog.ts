@@ -6,9 +6,10 @@ import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Decision, Draft, Fault, SecretReader } from '../../model/overlay.ts';
 import { sizeOf } from '../../model/sealed.ts';
 import type { TranslationInputs, TranslationSettings } from '../../model/translation.ts';
+import { annotationField, invalidField } from '../faults.ts';
 import type { MayRefer } from '../grants.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import { annotationField, faultOf, listAnnotation, MAX_LIST_ITEMS, originOf, tagFaults } from '../origin.ts';
+import { listAnnotation, MAX_LIST_ITEMS, originOf, tagFaults } from '../origin.ts';
 import type { PluginModel } from '../routing-model.ts';
 import { limitFaults } from '../tenants/limits.ts';
 import { isWithheld, privilegeFaults, withheldFault } from '../tenants/privileges.ts';
@@ -23,7 +24,7 @@ export interface PluginDraft extends Draft {
   readonly global: boolean;
 }
 
-/** Where a plugin's name leads. `asked` is the KongPlugin that it spells, whether or not there is one. */
+/** What a plugin reference resolves to. `asked` is the KongPlugin that it names, whether or not that exists. */
 export type Location = { readonly asked: ObjectKey } & (
   | { readonly found: ObjectKey }
   | { readonly found?: undefined; readonly kind: 'missing' | 'forbidden'; readonly message: string }
@@ -31,9 +32,9 @@ export type Location = { readonly asked: ObjectKey } & (
 
 export interface PluginCatalog {
   readonly decisions: Memo<Decision<PluginDraft>>;
-  /** Finds a plugin that exists. It drafts nothing, so it has no Secret read. */
+  /** Finds a plugin that exists. It drafts nothing, so no Secret is fetched. */
   readonly locate: (referrer: ObjectName, reference: string) => Location;
-  /** The same, but it also finds a deleted plugin that lingers. */
+  /** The same, but it also finds a deleted plugin during its settle time. */
   readonly resolve: (referrer: ObjectName, reference: string) => Location;
 }
 
@@ -56,7 +57,7 @@ function draftPlugin(settings: TranslationSettings, plugin: Plugin, readSecret: 
     : assembleConfig(plugin, readSecret);
   const { plugin: type, protocols, instanceName } = plugin;
   const guard = isGuard(plugin);
-  const unnamed: Fault[] = type ? [] : [faultOf(plugin, 'invalid', 'plugin', 'is required')];
+  const unnamed: Fault[] = type ? [] : [invalidField(plugin, 'plugin', 'is required')];
   return {
     faults: [
       ...unnamed,
@@ -86,12 +87,12 @@ export function pluginCatalog(inputs: TranslationInputs, mayRefer: MayRefer): Pl
     {
       kinds: ['KongPlugin', 'KongClusterPlugin'],
       retention: (earlier) => (isGlobal(earlier) && isGuard(earlier) ? 'always' : 'allowed'),
-      lingers: true,
+      keptAfterDelete: true,
     },
     (plugin, readSecret) => draftPlugin(inputs.settings, plugin, readSecret),
   );
 
-  function search(referrer: ObjectName, reference: string, lingers: (key: ObjectKey) => boolean): Location {
+  function search(referrer: ObjectName, reference: string, keptAfterDelete: (key: ObjectKey) => boolean): Location {
     const colon = reference.indexOf(':');
     const name = reference.slice(colon + 1);
     const namespace = colon > 0 ? reference.slice(0, colon) : referrer.namespace;
@@ -102,7 +103,7 @@ export function pluginCatalog(inputs: TranslationInputs, mayRefer: MayRefer): Pl
     }
     const found = [asked, objectKey('KongClusterPlugin', '', name)].find((key) => {
       const plugin = store.get(key);
-      return plugin ? plugin.kind === 'KongPlugin' || hasOurClass(inputs, plugin) : lingers(key);
+      return plugin ? plugin.kind === 'KongPlugin' || hasOurClass(inputs, plugin) : keptAfterDelete(key);
     });
     const message = `${describeKey(asked)} does not exist, nor a KongClusterPlugin of that name and our class`;
     return found ? { asked, found } : { asked, kind: 'missing', message };

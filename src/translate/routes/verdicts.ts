@@ -1,36 +1,39 @@
 import type { Collection } from '../../model/derive/index.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import { isStreamKind } from '../../model/kinds.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Decision, Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
-import type { Judgement, ParentVerdict, Verdict } from '../../model/verdict.ts';
-import { combine, describeFaults, heldBack, negative, notProgrammed, positive, reportable } from '../conditions.ts';
+import type { Condition, ParentVerdict, Verdict } from '../../model/verdict.ts';
+import { combine, describeFaults, heldBack, negative, notProgrammed, positive, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
-import { faultOf } from '../origin.ts';
-import type { Refusal } from '../routing-model.ts';
+import { invalidField, reportable } from '../faults.ts';
+import { pluginsNamedBy } from '../findings.ts';
+import type { LoweringFindings } from '../findings.ts';
+import type { RoutingDeps } from '../routing-deps.ts';
+import type { RuleFault } from '../routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
-import { policyUse } from '../tls/policy-output.ts';
-import { answeredHosts, isStreamRoute, seatsOf } from './attachment.ts';
-import type { Parent, Route, Seat } from './attachment.ts';
-import type { BackendContext } from './backends.ts';
+import type { PolicyUse } from '../tls/policies.ts';
+import { distinctBy, sortedNumbers } from '../values.ts';
+import { answeredHosts, attachmentsOf } from './attachment.ts';
+import type { ListenerAttachment, Parent, Route } from './attachment.ts';
 import type { RouteDraft } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
 import { resolveBackend, unresolvedReferences } from './references.ts';
 
-/** With what the tallies count, which saves every route a cell. */
+/** It also holds what later indexes count, which saves a cell per route. */
 export interface RouteVerdict extends Verdict {
   /** The ids of the listeners on which it is accepted. */
   readonly listeners: readonly string[];
   readonly plugins: readonly ObjectKey[];
-  /** See `policyUse`. */
-  readonly policies: readonly string[];
+  readonly policies: readonly PolicyUse[];
 }
 
 /** What is true of the route under every parent that takes it. */
-interface Content {
-  readonly accepted: Judgement;
+interface ContentStatus {
+  readonly accepted: Condition;
   readonly partial?: Problem;
   readonly unprogrammed?: Problem;
 }
@@ -38,33 +41,30 @@ interface Content {
 const ACCEPTED = positive('Accepted', undefined);
 const RESOLVED = positive('ResolvedRefs', undefined);
 
-function judgeContent(
+function contentStatus(
   route: Route,
   decision: Decision<RouteDraft>,
   refused: readonly Fault[],
   ofHosts: readonly Fault[],
-): Content {
+): ContentStatus {
   const key = keyOf(route);
   const retained = decision.mode === 'substitute';
   const faults = reportable(decision.faults);
-  // What the fleet refuses of an earlier version says nothing about the rules as they are written now.
-  const ruleFaults = [...faults.filter(({ rules }) => rules), ...(retained ? [] : refused)];
-  const broken = [...new Set(ruleFaults.flatMap(({ rules = [] }) => rules))].sort((a, b) => a - b);
+  // Faults in a retained version say nothing about the rules as they are written now.
+  const scoped = [...faults.filter(({ rules }) => rules), ...(retained ? [] : refused)];
+  const broken = sortedNumbers(scoped.flatMap(({ rules = [] }) => rules));
   const invalid = new Map<number, string>([
     ...(retained ? [] : refused).flatMap(({ rules = [] }) => rules.map((rule) => [rule, 'UnsupportedValue'] as const)),
     ...(decision.wanted?.invalid ?? []).map(({ rule, reason }) => [rule, reason] as const),
   ]);
 
-  const cause = describeFaults(ruleFaults, key);
-  const closed = isStreamRoute(route)
+  const cause = describeFaults(scoped, key);
+  const closed = isStreamKind(route.kind)
     ? 'Its connections are closed'
     : faults.every(({ rules }) => rules)
       ? 'Valid matches of the rules at fault answer 500'
       : 'Its valid matches answer 500';
-  const leftOut = [...refused, ...ofHosts];
-  const unprogrammed =
-    heldBack(key, decision, closed) ??
-    (leftOut.length > 0 ? { reason: 'Invalid', message: describeFaults(leftOut, key) } : undefined);
+  const unprogrammed = heldBack(key, decision, closed) ?? problemOf('Invalid', [...refused, ...ofHosts], key);
   const partly = broken.length > 0 && broken.length < route.rules.length;
   const allInvalid = invalid.size > 0 && invalid.size === route.rules.length;
 
@@ -86,89 +86,83 @@ function judgeContent(
 function reservedHosts(route: Route, parents: readonly Parent[]): Fault[] {
   const hosts = sortedUnique(parents.flatMap(({ reserved = [] }) => reserved));
   return hosts.map((host) => ({
-    ...faultOf(route, 'invalid', 'spec.hostnames', reservedFor(host, route.namespace)),
+    ...invalidField(route, 'spec.hostnames', reservedFor(host, route.namespace)),
     rules: [0],
   }));
 }
 
-function unserved({ seats }: Parent): Problem | undefined {
-  if (seats.some((seat) => answeredHosts(seat).length > 0)) return undefined;
-  if (seats.some(({ taken }) => taken)) {
+function unserved({ attachments }: Parent): Problem | undefined {
+  if (attachments.some((attachment) => answeredHosts(attachment).length > 0)) return undefined;
+  if (attachments.some(({ taken }) => taken)) {
     return { reason: 'Conflicted', message: 'An older route has the same port and hostnames, and gets the traffic' };
   }
-  const message = seats.some(({ listener }) => listener.open)
+  const message = attachments.some(({ listener }) => listener.open)
     ? 'All of its hostnames belong to more specific listeners, to which it is not attached here'
     : "None of its listeners is served: see the Gateway's status";
   return { reason: 'NoServingListener', message };
 }
 
-function judgeParent(parent: Parent, content: Content | undefined, resolved: Judgement): ParentVerdict {
-  const { parentRef, refusal } = parent;
-  if (refusal || !content) {
+function parentStatus(parent: Parent, content: ContentStatus | undefined, resolved: Condition): ParentVerdict {
+  const { parentRef, notAccepted } = parent;
+  if (notAccepted || !content) {
     const unprogrammed = notProgrammed({ reason: 'NotAccepted', message: 'The Gateway does not accept the route' });
-    return { parentRef, conditions: [positive('Accepted', refusal), resolved, ...unprogrammed] };
+    return { parentRef, conditions: [positive('Accepted', notAccepted), resolved, ...unprogrammed] };
   }
   const { accepted, partial, unprogrammed } = content;
   const rest = [...notProgrammed(unserved(parent) ?? unprogrammed), ...negative('PartiallyInvalid', partial)];
   return { parentRef, conditions: [accepted, resolved, ...rest] };
 }
 
-/** Those that target its backends, whether or not they prevail. */
-function policyUses(context: BackendContext, route: Route, seats: readonly Seat[]): string[] {
-  if (isStreamRoute(route)) return [];
+/** The policies that target its backends, including those that lose a conflict. */
+function policyUses(context: RoutingDeps, route: Route, attachments: readonly ListenerAttachment[]): PolicyUse[] {
+  if (isStreamKind(route.kind)) return [];
   const targets = route.rules.flatMap(({ backendRefs }) =>
     backendRefs.map((one) => resolveBackend(context, route, one)),
   );
   return targets
     .flatMap((target) => ('service' in target && context.tlsPolicies.targeting.get(target.service)) || [])
-    .flatMap(({ policy }) => seats.map(({ listener }) => policyUse(policy, listener.gateway)));
+    .flatMap(({ key }) => attachments.map(({ listener }): PolicyUse => [key, listener.gateway]));
 }
 
 export function routeVerdicts(
   { graph }: TranslationInputs,
-  parts: RouteParts & BackendContext,
-  refusals: Collection<readonly Refusal[]>,
-  overlaps: Collection<readonly Fault[]>,
+  parts: RouteParts & RoutingDeps,
+  { ruleFaults, overlaps }: LoweringFindings,
 ): Collection<RouteVerdict> {
-  return graph.each('route.verdict', parts.seating.applicants, (applicant, name): RouteVerdict => {
-    const { route } = applicant;
-    const { parents, decision, seats: serving } = outcomeOf(parts, applicant);
-    const faultsWhere = (test: (refusal: Refusal) => boolean): Fault[] =>
-      (refusals.get(name) ?? []).filter(test).map(({ rule, host, warning, message }) => ({
-        ...faultOf(route, 'invalid', host === undefined ? `spec.rules[${rule}]` : 'spec.hostnames', message),
+  return graph.each('route.verdict', parts.attached.candidates, (candidate, name): RouteVerdict => {
+    const { route } = candidate;
+    const { parents, decision, attachments: serving } = outcomeOf(parts, candidate);
+    const faultsWhere = (test: (notAccepted: RuleFault) => boolean): Fault[] =>
+      (ruleFaults.get(name) ?? []).filter(test).map(({ rule, host, warning, message }) => ({
+        ...invalidField(route, host === undefined ? `spec.rules[${rule}]` : 'spec.hostnames', message),
         ...(!warning && { rules: [rule] }),
       }));
     const refused = faultsWhere(({ host, warning }) => host === undefined && !warning);
     const ofHosts = [...reservedHosts(route, parents), ...faultsWhere(({ host }) => host !== undefined)];
-    const content = decision && judgeContent(route, decision, refused, ofHosts);
+    const content = decision && contentStatus(route, decision, refused, ofHosts);
 
     const { backends, plugins } = unresolvedReferences(parts, route);
     const unresolved = combine(
       [...backends, ...plugins].map(({ reason, field, message }) => ({ reason, message: `${field}: ${message}` })),
     );
     const resolved = unresolved ? positive('ResolvedRefs', unresolved) : RESOLVED;
-    const seats = content?.accepted.status === 'True' ? seatsOf(parents) : [];
+    const attachments = content?.accepted.status === 'True' ? attachmentsOf(parents) : [];
+    const versions = [route, (decision?.edition?.object as Route | undefined) ?? []].flat();
     return {
       key: keyOf(route),
       generation: route.generation,
-      status: { shape: 'route', parents: parents.map((parent) => judgeParent(parent, content, resolved)) },
+      status: { shape: 'route', parents: parents.map((parent) => parentStatus(parent, content, resolved)) },
       warnings: [
-        ...backends.map(({ field, message }) => faultOf(route, 'invalid', field, message)),
+        ...backends.map(({ field, message }) => invalidField(route, field, message)),
         ...(decision?.wanted?.warnings ?? []),
         ...refused,
         ...ofHosts,
         ...faultsWhere(({ warning }) => !!warning),
         ...(overlaps.get(name) ?? []),
       ],
-      policies: [
-        ...new Set(
-          [route, decision?.edition?.object as Route | undefined].flatMap((version) =>
-            version ? policyUses(parts, version, serving) : [],
-          ),
-        ),
-      ],
-      listeners: [...new Set(seats.map(({ listener }) => listener.id))],
-      plugins: [...new Set([...(decision?.wanted?.named ?? []), ...(decision?.served?.named ?? [])])],
+      policies: distinctBy(versions.flatMap((version) => policyUses(parts, version, serving))),
+      listeners: [...new Set(attachments.map(({ listener }) => listener.id))],
+      plugins: pluginsNamedBy(decision),
     };
   });
 }

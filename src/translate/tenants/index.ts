@@ -1,25 +1,29 @@
 import type { Collection } from '../../model/derive/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Translation, TranslationInputs } from '../../model/translation.ts';
-import type { Account } from '../consumers/accounts.ts';
-import { consumerPairs } from '../consumers/pairs.ts';
-import type { Claims } from '../plugins/claims.ts';
+import type { ConsumerState } from '../consumers/decisions.ts';
+import { routeConsumerPlugins } from '../consumers/route-plugins.ts';
+import { presence } from '../indexes.ts';
+import { traditionalFlavors } from '../kong/index.ts';
+import type { RouteInputs } from '../kong/index.ts';
 import { mayIdentify } from '../plugins/classes.ts';
+import type { ConsumerReferences } from '../plugins/consumer-references.ts';
+import { mapRules } from '../routing-model.ts';
 import type { IngressModel, PluginModel, RouteModel } from '../routing-model.ts';
-import type { Audiences } from './audiences.ts';
+import type { AllowedTenants } from './allowed-tenants.ts';
 import { routeBounds } from './bounds.ts';
 import { consumerChecks } from './consumer-check.ts';
 import type { HostRights } from './host-rights.ts';
-import { routeNeighbours } from './neighbours.ts';
+import { countOverlaps } from './overlap-counts.ts';
 import { overlapWarnings } from './overlaps.ts';
 import { confineWildcards } from './wildcards.ts';
 
 export interface TenantParts {
   readonly routes: Collection<RouteModel>;
   readonly ingresses: Collection<IngressModel>;
-  readonly accounts: Collection<Account>;
-  readonly audiences: Audiences;
-  readonly claims: Claims;
+  readonly consumers: Collection<ConsumerState>;
+  readonly allowedTenants: AllowedTenants;
+  readonly consumerRefs: ConsumerReferences;
   readonly rights: HostRights;
   /** A tracked read. */
   readonly globals: () => readonly PluginModel[];
@@ -27,56 +31,48 @@ export interface TenantParts {
   readonly finish: <M extends RouteModel>(route: M) => M;
 }
 
-export interface KeptApart {
-  readonly routes: Collection<RouteModel>;
-  /** With the 404s of reserved hosts. */
-  readonly ingresses: Collection<IngressModel>;
-  /** A tracked read of the plugins on no route or Service that may run on a route. */
-  readonly globals: (route: RouteModel) => readonly PluginModel[];
-  /** A tracked read of whether some route's check names one of Lockstep's own groups. */
-  readonly isGroupGiven: (group: string) => boolean;
+/** `ingresses` includes the 404s of reserved hosts. */
+export interface IsolatedRoutes extends Pick<RouteInputs, 'routes' | 'ingresses' | 'globals' | 'isGroupGiven'> {
   readonly overlaps: Collection<readonly Fault[]>;
   readonly keptOut: Translation['keptOut'];
 }
 
-/** Takes each route as its owner wrote it, to what it may be among the other tenants' routes and consumers. */
-export function keepApart(inputs: TranslationInputs, parts: TenantParts): KeptApart {
+/** Applies the tenant rules to each route: wildcards, consumers' plugins, the consumer check and the limits. */
+export function isolateTenants(inputs: TranslationInputs, parts: TenantParts): IsolatedRoutes {
   const { graph, fleet } = inputs;
-  const { accounts, audiences, claims, finish } = parts;
-  // An edit to any other global plugin then wakes no route.
+  const { consumers, allowedTenants, consumerRefs, finish } = parts;
+  // Routes read only these, so that editing any other global plugin recomputes no route.
   const relevant = graph.memo('global.identifying', () =>
     parts.globals().filter(({ type }) => mayIdentify(type) || type === 'acl' || type === 'ldap-auth'),
   );
   const globals = (): readonly PluginModel[] => relevant.get('');
   const wildcards = confineWildcards(inputs, [parts.routes, parts.ingresses], parts.rights);
-  const pairs = consumerPairs(graph, accounts, { claims, audiences, globals });
-  const checks = consumerChecks(inputs, accounts, audiences, globals);
+  const consumerPlugins = routeConsumerPlugins(graph, consumers, { consumerRefs, allowedTenants, globals });
+  const checks = consumerChecks(inputs, consumers, allowedTenants, globals);
 
   function complete<M extends RouteModel>(written: M): M {
     const route = finish(wildcards.confined(written));
-    const rules = route.rules.map((rule) => checks.checked(route, pairs.paired(route, rule)));
-    return rules.every((rule, position) => rule === route.rules[position]) ? route : { ...route, rules };
+    return mapRules(route, (rule) => checks.checked(route, consumerPlugins.withConsumerPlugins(route, rule)));
   }
   const [routes, ingresses] = [
     graph.each('route.complete', parts.routes, complete<RouteModel>),
     graph.each('ingress.complete', parts.ingresses, complete<IngressModel>),
   ];
 
-  const isTraditional = (): boolean => fleet('profiles').some(({ flavor }) => flavor !== 'expressions');
-  const bounded = routeBounds(inputs, [routes, ingresses], routeNeighbours(graph, [routes, ingresses], isTraditional));
+  const isTraditional = (): boolean => traditionalFlavors(fleet('profiles')).length > 0;
+  const bounded = routeBounds(inputs, [routes, ingresses], countOverlaps(graph, [routes, ingresses], isTraditional));
   const served = [
     graph.each('route.bounded', routes, bounded<RouteModel>),
-    graph.each('ingress.bounded', [ingresses, wildcards.answers], bounded<IngressModel>),
+    graph.each('ingress.bounded', [ingresses, wildcards.notFound], bounded<IngressModel>),
   ] as const;
-  const groups = graph.tally('consumer.groups.count', served, ({ rules }) =>
+  const given = presence(graph, 'consumer.groups', served, ({ rules }) =>
     rules.flatMap(({ check }) => check?.groups ?? []),
   );
-  const given = graph.each('consumer.groups', groups, (): true => true);
 
   return {
     routes: served[0],
     ingresses: served[1],
-    globals: (route) => [...pairs.unscoped(route), ...parts.globals()],
+    globals: (route) => [...consumerPlugins.unscoped(route), ...parts.globals()],
     isGroupGiven: (group) => given.get(group) !== undefined,
     overlaps: overlapWarnings(inputs, served),
     keptOut: () => served.flatMap((all) => [...all.entries()]).flatMap(([, route]) => checks.keptOutOf(route)),

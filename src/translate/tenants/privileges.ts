@@ -3,17 +3,17 @@ import type { SealedJson } from '../../model/sealed.ts';
 import { traitsOf } from '../../model/traits.ts';
 import type { Field, Trait } from '../../model/traits.ts';
 import type { TranslationSettings } from '../../model/translation.ts';
-import { annotationField, faultOf } from '../origin.ts';
+import { annotationField, faultOf, invalidField } from '../faults.ts';
 import type { Plugin } from '../plugins/config.ts';
 import { isRunByTenant, isTrusted, trustRemedy } from './trust.ts';
 
 // What only a trusted namespace's plugin may do, from the schemas and handlers of the plugins that Kong 3.9 bundles.
 
-export const FIT_FOR_TENANTS = 'lockstep.internal/fit-for-tenants';
+const FIT_FOR_TENANTS = 'lockstep.internal/fit-for-tenants';
 
 interface Privilege {
   readonly types: RegExp;
-  /** Names what in a configuration takes the privilege. Without it, every configuration does. */
+  /** Names the part of a config that needs the privilege. If absent, the plugin always needs it. */
   readonly takenBy?: (traits: ReadonlySet<Trait>) => string | undefined;
   readonly does: string;
 }
@@ -100,9 +100,9 @@ export function privilegeFaults(settings: TranslationSettings, plugin: Plugin, c
   const taken = PRIVILEGES.filter(({ types }) => types.test(type)).flatMap(({ takenBy, does }) => {
     const what = takenBy ? traits && takenBy(traits) : type;
     const message = `${what} ${does}, which a tenant may not do: ${remedy}`;
-    return what ? [faultOf(plugin, 'invalid', takenBy ? 'config' : 'plugin', message)] : [];
+    return what ? [invalidField(plugin, takenBy ? 'config' : 'plugin', message)] : [];
   });
   const isListed = settings.tenantPlugins?.includes(type) ?? true;
   const unlisted = `tenants may not use ${type}: add it to --tenant-plugins, ${remedy}`;
-  return taken.length > 0 || isListed ? taken : [faultOf(plugin, 'invalid', 'plugin', unlisted)];
+  return taken.length > 0 || isListed ? taken : [invalidField(plugin, 'plugin', unlisted)];
 }

@@ -3,15 +3,17 @@ import { keyOf } from '../../model/keys.ts';
 import type { Namespace } from '../../model/objects/index.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { warningsVerdict } from '../conditions.ts';
+import { annotationField, invalidField } from '../faults.ts';
 import { ANY_HOST, coveringNames, hostnameProblem } from '../hostnames.ts';
-import { annotationField, faultOf } from '../origin.ts';
+import { presence } from '../indexes.ts';
 import { isTrusted } from './trust.ts';
 
 export const HOSTNAMES_ANNOTATION = 'lockstep.internal/hostnames';
 
 export interface Reservations {
   /** Keyed by host name or wildcard: the namespaces that list it. */
-  readonly holders: Collection<readonly string[]>;
+  readonly reservedBy: Collection<readonly string[]>;
   /** A tracked read of whether a namespace may use a host. The narrowest name that covers it decides. */
   readonly allows: (namespace: string, host: string) => boolean;
   readonly verdicts: Collection<Verdict>;
@@ -31,22 +33,18 @@ export function reservedFor(host: string, namespace: string): string {
 
 export function hostReservations({ graph, store, settings }: TranslationInputs): Reservations {
   const namespaces = store.all('Namespace');
-  const holders = graph.index('host.holders', namespaces, (namespace) =>
+  const reservedBy = graph.index('host.reserved-by', namespaces, (namespace) =>
     namesIn(namespace).flatMap((name) => (problemWith(name) ? [] : [[name, namespace.name] as const])),
   );
-  // Where nothing is reserved, each route then reads one cell.
-  const inUse = graph.each(
-    'host.reserved',
-    graph.tally('host.reserved.count', holders, () => ['any']),
-    (): true => true,
-  );
+  // Lets each route read just one cell when no host is reserved.
+  const inUse = presence(graph, 'host.reserved', reservedBy, () => ['any']);
 
   return {
-    holders,
+    reservedBy,
     allows(namespace, host) {
       if (isTrusted(settings, namespace) || !inUse.get('any')) return true;
       const narrowest = coveringNames(host)
-        .map((name) => holders.get(name))
+        .map((name) => reservedBy.get(name))
         .find(Boolean);
       return narrowest?.includes(namespace) ?? true;
     },
@@ -54,9 +52,9 @@ export function hostReservations({ graph, store, settings }: TranslationInputs):
       const warnings = namesIn(namespace)
         .flatMap((name) => problemWith(name) ?? [])
         .map((problem) =>
-          faultOf(namespace, 'invalid', annotationField(HOSTNAMES_ANNOTATION), `${problem}, so it is not reserved`),
+          invalidField(namespace, annotationField(HOSTNAMES_ANNOTATION), `${problem}, so it is not reserved`),
         );
-      return warnings.length > 0 ? { key: keyOf(namespace), generation: 0, warnings } : undefined;
+      return warningsVerdict(keyOf(namespace), warnings);
     }),
   };
 }

@@ -2,18 +2,19 @@ import type { Collection } from '../../model/derive/index.ts';
 import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { ConfigMap, Secret } from '../../model/objects/index.ts';
-import { compareAge } from '../../model/order.ts';
 import type { Draft, Fault, Overlay } from '../../model/overlay.ts';
 import type { Entity } from '../../model/plan.ts';
-import { ANY_PROFILE } from '../../model/translation.ts';
 import type { Lowered, TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { warningsVerdict } from '../conditions.ts';
+import { faultOf, invalidField } from '../faults.ts';
+import { forAnyProfile } from '../fragments.ts';
 import { tagsOf } from '../kong/index.ts';
-import { faultOf, originOf, tagFaults } from '../origin.ts';
-import type { Origin } from '../routing-model.ts';
+import { ageOf, oldest } from '../oldest.ts';
+import type { KeyedAge } from '../oldest.ts';
+import { originOf, tagFaults } from '../origin.ts';
 
-interface Authority {
-  readonly origin: Origin;
+interface Authority extends KeyedAge {
   readonly fingerprint: string;
   readonly entity: Entity;
 }
@@ -39,9 +40,9 @@ function fragmentKey({ entity }: Authority): string {
   return `authority:${entity.body.id}`;
 }
 
-function draftAuthority(overlay: Overlay, holder: Secret | ConfigMap): AuthorityDraft {
-  const refuse = (message: string): AuthorityDraft => ({ faults: [faultOf(holder, 'invalid', 'data', message)] });
-  const facts = holder.kind === 'Secret' ? holder.content?.authority : holder.authority;
+function draftAuthority(overlay: Overlay, owner: Secret | ConfigMap): AuthorityDraft {
+  const refuse = (message: string): AuthorityDraft => ({ faults: [invalidField(owner, 'data', message)] });
+  const facts = owner.kind === 'Secret' ? owner.content?.authority : owner.authority;
   if (!facts?.usable) return refuse(facts?.problem ?? 'needs a CA certificate in cert or ca.crt');
   const [certificate, ...others] = facts.certificates;
   if (!facts.id) return refuse('needs a UUID in id');
@@ -51,22 +52,21 @@ function draftAuthority(overlay: Overlay, holder: Secret | ConfigMap): Authority
   // Kong refuses a whole configuration that holds an expired CA.
   if (overlay.hasPassed(notAfter)) return refuse(`the CA certificate expired at ${new Date(notAfter).toISOString()}`);
 
-  const origin = originOf(holder);
-  const body = { id: facts.id, cert: pem, tags: tagsOf(origin) };
-  const entity: Entity = { section: 'ca_certificates', body, owner: keyOf(holder) };
-  return { faults: tagFaults(holder), authority: { origin, fingerprint, entity } };
+  const body = { id: facts.id, cert: pem, tags: tagsOf(originOf(owner)) };
+  const entity: Entity = { section: 'ca_certificates', body, owner: keyOf(owner) };
+  return { faults: tagFaults(owner), authority: { ...ageOf(owner), fingerprint, entity } };
 }
 
 /** The CA certificates in labelled Secrets and ConfigMaps. */
 export function certificateAuthorities({ graph, store, overlay, settings }: TranslationInputs): Authorities {
-  const decisions = overlay.onDemand('authority', { kinds: ['Secret', 'ConfigMap'], retention: 'allowed' }, (holder) =>
-    draftAuthority(overlay, holder),
+  const decisions = overlay.onDemand('authority', { kinds: ['Secret', 'ConfigMap'], retention: 'allowed' }, (owner) =>
+    draftAuthority(overlay, owner),
   );
-  // A CA is on offer for as long as its decision is read: here, or by a Service that names it. So a dedicated fleet
-  // never fetches another tenant's, nor loses an id to it.
+  // A CA is available while its decision is read, either here or by a Service that names it. So a dedicated fleet
+  // never fetches another tenant's CA, or loses an id to one.
   const isNear = (namespace: string): boolean => namespace === (settings.dedicated?.namespace ?? namespace);
   graph.each<Secret | ConfigMap, string>(
-    'authority.unasked',
+    'authority.labelled',
     [store.all('Secret'), store.all('ConfigMap')],
     ({ labels, namespace }, key) =>
       labels[LABEL] === 'true' && isNear(namespace) ? decisions.get(key).mode : undefined,
@@ -75,24 +75,22 @@ export function certificateAuthorities({ graph, store, overlay, settings }: Tran
     served?.authority ? [[key, served.authority]] : [],
   );
   const byId = graph.index('authority.by-id', offered, (offers) => offers.map((one) => [fragmentKey(one), one]));
-  const holderOf = (authority: Authority): Authority =>
-    byId.get(fragmentKey(authority))?.toSorted((a, b) => compareAge(a.origin, b.origin))[0] ?? authority;
 
-  /** Copies of one CA in several namespaces are as good as one. */
+  /** Copies of the same CA in several namespaces do not conflict. */
   function conflictOf(authority: Authority): Fault[] {
     const message = 'an older Secret or ConfigMap has another CA certificate under this id';
-    return holderOf(authority).fingerprint === authority.fingerprint
+    return (oldest(byId.get(fragmentKey(authority))) ?? authority).fingerprint === authority.fingerprint
       ? []
-      : [{ culprit: authority.entity.owner, kind: 'conflict', field: 'data.id', message }];
+      : [faultOf(authority.key, 'conflict', 'data.id', message)];
   }
 
   function idOf(key: ObjectKey): string | readonly Fault[] {
     const refuse = (what: string): Fault[] => [
       { culprit: key, kind: 'invalid', message: `${describeKey(key)} ${what}` },
     ];
-    const holder = store.get(key);
-    if (!holder) return refuse('does not exist, or lacks the label that has it watched');
-    if (holder.labels[LABEL] !== 'true') return refuse(`lacks the label ${LABEL}: "true"`);
+    const owner = store.get(key);
+    if (!owner) return refuse('does not exist, or lacks the label that Lockstep needs to watch it');
+    if (owner.labels[LABEL] !== 'true') return refuse(`lacks the label ${LABEL}: "true"`);
     const { served, faults } = decisions.get(key);
     const authority = served?.authority;
     if (!authority) return faults;
@@ -105,16 +103,18 @@ export function certificateAuthorities({ graph, store, overlay, settings }: Tran
     fragments(named) {
       const counts = graph.tally('authority.users', named, (ids) => ids);
       return graph.each('authority.fragment', byId, (offers, key): Lowered | undefined => {
-        const [first] = offers;
-        if (!first) return undefined;
-        const { entity } = holderOf(first);
-        if (!offers.some(({ origin }) => isNear(origin.namespace)) && !counts.get(entity.body.id)) return undefined;
-        return { [ANY_PROFILE]: { key, entities: [entity], uses: offers.map((offer) => offer.entity.owner) } };
+        const entity = oldest(offers)?.entity;
+        if (!entity) return undefined;
+        if (!offers.some(({ namespace }) => isNear(namespace)) && !counts.get(entity.body.id)) return undefined;
+        return forAnyProfile(
+          key,
+          [entity],
+          offers.map((offer) => offer.key),
+        );
       });
     },
-    verdicts: graph.each('authority.verdict', offered, (offers, key): Verdict | undefined => {
-      const warnings = offers.flatMap(conflictOf);
-      return warnings.length > 0 ? { key: key as ObjectKey, generation: 0, warnings } : undefined;
-    }),
+    verdicts: graph.each('authority.verdict', offered, (offers, key) =>
+      warningsVerdict(key, offers.flatMap(conflictOf)),
+    ),
   };
 }

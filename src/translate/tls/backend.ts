@@ -1,13 +1,12 @@
-import { keyOf, objectKey } from '../../model/keys.ts';
+import { objectKey } from '../../model/keys.ts';
 import type { Service } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
-import { AnnotationReader, compact } from '../annotations/reader.ts';
-import { reportable } from '../conditions.ts';
-import { annotationField } from '../origin.ts';
+import { AnnotationReader } from '../annotations/reader.ts';
+import { annotationField, invalidField, referenceFaults, reportable } from '../faults.ts';
 import type { BackendTls, Origin, ServiceOptions } from '../routing-model.ts';
+import { definedFields } from '../values.ts';
 import type { Authorities } from './authorities.ts';
-import { troubleWith } from './key-pairs.ts';
 import type { KeyPairs } from './key-pairs.ts';
 
 export interface TlsContext {
@@ -28,13 +27,13 @@ export function readBackendTls(
   service: Service,
 ): { tls?: BackendTls; faults: Fault[]; warnings: Fault[] } {
   const [strict, lenient] = [new AnnotationReader(service), new AnnotationReader(service)];
-  const [faults, warnings] = [strict.problems, lenient.problems];
+  const [faults, warnings] = [strict.faults, lenient.faults];
   const verify = strict.flag('tls-verify');
   const verifyDepth = strict.whole('tls-verify-depth', 0, MAX_VERIFY_DEPTH);
 
   const found = (['Secret', 'ConfigMap'] as const).flatMap((kind) => {
     const names = strict.list(CA_LISTS[kind], `the name of a ${kind}`, objectName) ?? [];
-    if (names.length > 0 && !verify) lenient.complain(CA_LISTS[kind], 'has no effect without konghq.com/tls-verify');
+    if (names.length > 0 && !verify) lenient.report(CA_LISTS[kind], 'has no effect without konghq.com/tls-verify');
     return verify ? names.map((name) => authorities.idOf(objectKey(kind, service.namespace, name))) : [];
   });
   const trusted = sortedUnique(found.filter((one) => typeof one === 'string'));
@@ -47,9 +46,9 @@ export function readBackendTls(
   const secret = name === undefined ? undefined : objectKey('Secret', service.namespace, name);
   const pair = secret && keyPairs.get(secret);
   const id = pair?.served?.usable?.entity.body.id;
-  if (secret && pair) warnings.push(...troubleWith(secret, pair));
+  if (secret && pair) warnings.push(...referenceFaults(secret, pair));
 
-  const tls = compact({
+  const tls = definedFields({
     verify,
     verifyDepth,
     authorities: trusted.length > 0 ? trusted : undefined,
@@ -59,10 +58,10 @@ export function readBackendTls(
 }
 
 /** Only the route knows the protocol: it may come from `appProtocol` or a policy, of which an Ingress reads neither. */
-export function idleTls(service: Origin, { protocol, tls }: ServiceOptions): Fault[] {
+export function ignoredTls(service: Origin, { protocol, tls }: ServiceOptions): Fault[] {
   // Asking to verify a gRPC backend closes the rule, and is reported there.
   const asked = tls?.clientCertificate ?? tls?.verifyDepth ?? (tls?.verify && protocol !== 'grpcs');
   if (!asked || protocol === 'https' || protocol === 'tls') return [];
   const message = `must be https or tls for the TLS annotations to have an effect, and Kong speaks ${protocol} to it`;
-  return [{ culprit: keyOf(service), kind: 'invalid', field: annotationField('konghq.com/protocol'), message }];
+  return [invalidField(service, annotationField('konghq.com/protocol'), message)];
 }

@@ -1,14 +1,22 @@
 import type { Collection, Memo } from '../../model/derive/index.ts';
-import { describeKey, keyOf, objectKey } from '../../model/keys.ts';
+import { describeKey, keyOf, objectKey, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
+import { GATEWAY_GROUP } from '../../model/kinds.ts';
 import type { BackendTLSPolicy, Reference, TrustedCertificate } from '../../model/objects/index.ts';
-import { compareAge, sortedUnique } from '../../model/order.ts';
+import { sortedUnique } from '../../model/order.ts';
 import type { Decision, Draft } from '../../model/overlay.ts';
-import type { TranslationInputs } from '../../model/translation.ts';
+import type { Entity } from '../../model/plan.ts';
+import type { Lowered, TranslationInputs } from '../../model/translation.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { combine, positive, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
+import { invalidField } from '../faults.ts';
+import { forAnyProfile } from '../fragments.ts';
 import { hostnameProblem } from '../hostnames.ts';
+import { distinctIndex } from '../indexes.ts';
 import { entityId } from '../kong/index.ts';
-import { faultOf } from '../origin.ts';
+import { ageOf, oldest } from '../oldest.ts';
+import type { KeyedAge } from '../oldest.ts';
 import type { BackendTls } from '../routing-model.ts';
 
 export interface TlsPolicyDraft extends Draft {
@@ -19,21 +27,20 @@ export interface TlsPolicyDraft extends Draft {
   readonly tls: BackendTls;
 }
 
-/** One policy's hold on a Service, or on one of its ports. */
-export interface Targeting {
-  readonly policy: ObjectKey;
+/** A policy that targets a Service, or one of its ports. */
+export interface Targeting extends KeyedAge {
   readonly sectionName?: string;
 }
 
 export interface TlsPolicies {
   readonly decisions: Memo<Decision<TlsPolicyDraft>>;
-  /** By Service, the oldest policy first. */
+  /** By Service. */
   readonly targeting: Collection<readonly Targeting[]>;
   /** A tracked read of the decision on the policy that governs a Service's port, if one does. */
   readonly governing: (service: ObjectKey, portName: string) => Decision<TlsPolicyDraft> | undefined;
 }
 
-export function servicesOf({ namespace, targetRefs }: BackendTLSPolicy): (readonly [ObjectKey, string | undefined])[] {
+function servicesOf({ namespace, targetRefs }: BackendTLSPolicy): (readonly [ObjectKey, string | undefined])[] {
   return targetRefs
     .filter(({ group, kind }) => group === '' && kind === 'Service')
     .map(({ name, sectionName }) => [objectKey('Service', namespace, name), sectionName]);
@@ -50,10 +57,10 @@ function certificatesIn(
     reason: 'InvalidCACertificateRef',
     message: `${describeKey(key)} ${what}`,
   });
-  const holder = store.all(kind).get(key);
-  if (!holder) return refuse('does not exist, or lacks the label of --configmap-label-selector');
+  const owner = store.all(kind).get(key);
+  if (!owner) return refuse('does not exist, or lacks the label of --configmap-label-selector');
   // Kong refuses a whole configuration that holds an expired CA.
-  const certificates = holder.authority?.usable ? holder.authority.certificates : [];
+  const certificates = owner.authority?.usable ? owner.authority.certificates : [];
   const usable = certificates.filter(({ isCa, notAfter }) => isCa && !overlay.hasPassed(notAfter));
   return usable.length > 0 ? usable : refuse('has no unexpired CA certificate in ca.crt');
 }
@@ -79,7 +86,7 @@ function draftPolicy(inputs: TranslationInputs, policy: BackendTLSPolicy): TlsPo
   ];
   const [message, reason = 'Invalid', field] = checks.find(([failed]) => failed) ?? [];
   return {
-    faults: message ? [faultOf(policy, 'invalid', `spec.validation.${field}`, message)] : [],
+    faults: message ? [invalidField(policy, `spec.validation.${field}`, message)] : [],
     reason,
     unresolved,
     authorities,
@@ -89,23 +96,78 @@ function draftPolicy(inputs: TranslationInputs, policy: BackendTLSPolicy): TlsPo
 
 export function decideTlsPolicies(inputs: TranslationInputs): TlsPolicies {
   const { graph, store, overlay } = inputs;
-  // An earlier version would go on trusting what its owner has struck off.
+  // Never retain an earlier version: it would keep trusting CAs that the owner has removed.
   const decisions = overlay.onDemand('tls-policy', { kinds: ['BackendTLSPolicy'], retention: 'never' }, (policy) =>
     draftPolicy(inputs, policy),
   );
-  const claims = graph.index('tls-policy.claims', store.all('BackendTLSPolicy'), (policy) =>
-    servicesOf(policy).map(([service, sectionName]) => [service, { policy, sectionName }] as const),
-  );
-  const targeting = graph.each('tls-policy.targeting', claims, (all) =>
-    all
-      .toSorted((a, b) => compareAge(a.policy, b.policy))
-      .map(({ policy, sectionName }): Targeting => ({ policy: keyOf(policy), sectionName })),
+  const targeting = graph.index('tls-policy.targeting', store.all('BackendTLSPolicy'), (policy) =>
+    servicesOf(policy).map(([service, sectionName]) => [service, { ...ageOf(policy), sectionName }] as const),
   );
   function governing(service: ObjectKey, portName: string): Decision<TlsPolicyDraft> | undefined {
-    const all = targeting.get(service) ?? [];
+    const all = targeting.get(service);
     const found =
-      all.find(({ sectionName }) => sectionName === portName) ?? all.find(({ sectionName }) => !sectionName);
-    return found && decisions.get(found.policy);
+      oldest(all?.filter(({ sectionName }) => sectionName === portName)) ??
+      oldest(all?.filter(({ sectionName }) => !sectionName));
+    return found && decisions.get(found.key);
   }
   return { decisions, targeting, governing };
+}
+
+/** A route's use of a BackendTLSPolicy under one Gateway. */
+export type PolicyUse = readonly [policy: ObjectKey, gateway: ObjectKey];
+
+/** Why the policy governs nothing, if it does not. */
+function whyUnused({ store }: TranslationInputs, policies: TlsPolicies, policy: BackendTLSPolicy): Problem | undefined {
+  const targets = servicesOf(policy).filter(([service, section]) => {
+    const ports = store.all('Service').get(service)?.ports;
+    return ports && (!section || ports.some(({ name }) => name === section));
+  });
+  if (targets.length === 0) return { reason: 'TargetNotFound', message: 'No Service has the port that it names' };
+  const wins = targets.some(([service, section]) => {
+    const onPort = policies.targeting.get(service)?.filter(({ sectionName }) => sectionName === section);
+    return oldest(onPort)?.key === keyOf(policy);
+  });
+  return wins ? undefined : { reason: 'Conflicted', message: 'An older policy has the same target' };
+}
+
+/** The CAs and the status of the policies that some route uses. */
+export function tlsPolicyOutput(
+  inputs: TranslationInputs,
+  policies: TlsPolicies,
+  routes: Collection<{ readonly policies: readonly PolicyUse[] }>,
+): { fragments: Collection<Lowered>; verdicts: Collection<Verdict> } {
+  const { graph, store } = inputs;
+  const ancestors = distinctIndex(graph, 'tls-policy.ancestors', routes, (route) => route.policies);
+  const served = graph.each(
+    'tls-policy.served',
+    ancestors,
+    (_, key) => policies.decisions.get(key).served?.authorities,
+  );
+  const users = graph.index('tls-policy.authorities', served, (authorities, owner) =>
+    authorities.map((body): [string, Entity] => [
+      `policy-authority:${body.id}`,
+      { section: 'ca_certificates', body, owner: owner as ObjectKey },
+    ]),
+  );
+  const fragments = graph.each('tls-policy.fragment', users, (copies, key) =>
+    forAnyProfile(key, copies.slice(0, 1), [...new Set(copies.map(({ owner }) => owner))]),
+  );
+
+  const verdicts = graph.each('tls-policy.verdict', ancestors, (gateways, name): Verdict | undefined => {
+    const policy = store.all('BackendTLSPolicy').get(name);
+    if (!policy) return undefined;
+    const key = keyOf(policy);
+    const { wanted, faults } = policies.decisions.get(key);
+    const notAccepted = problemOf(wanted?.reason ?? 'Invalid', faults, key);
+    const conditions = [
+      positive('Accepted', whyUnused(inputs, policies, policy) ?? notAccepted),
+      positive('ResolvedRefs', combine(wanted?.unresolved ?? [])),
+    ];
+    const entries = gateways.map((gateway) => ({
+      parentRef: { group: GATEWAY_GROUP, ...parseKey(gateway) },
+      conditions,
+    }));
+    return { key, generation: policy.generation, status: { shape: 'policy', ancestors: entries }, warnings: [] };
+  });
+  return { fragments, verdicts };
 }

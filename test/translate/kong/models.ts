@@ -133,19 +133,26 @@ export class Lowering {
       }));
     };
     const globals = () => this.globals.get('all') ?? [];
-    this.lowered = lowerRoutes(this.graph, { routes: this.routes, globals, profiles: () => [target], endpointsOf });
+    this.lowered = lowerRoutes(this.graph, {
+      routes: this.routes,
+      ingresses: this.graph.source('ingresses'),
+      globals,
+      isGroupGiven: () => false,
+      profiles: () => [target],
+      endpointsOf,
+    });
     this.upstreams = lowerUpstreams(this.graph, this.lowered.upstreams, endpointsOf);
     this.apply(...routes);
   }
 
   apply(...routes: Model.RouteModel[]): this {
     for (const each of routes) this.routes.set(each.key, each);
-    this.graph.settle();
+    this.graph.recompute();
     return this;
   }
 
   entities(): Entity[] {
-    this.graph.settle();
+    this.graph.recompute();
     const config = [
       ...this.lowered.fragments.entries(),
       ...this.lowered.wildcards.entries(),
@@ -161,8 +168,8 @@ export class Lowering {
   }
 
   refusals() {
-    this.graph.settle();
-    return [...this.lowered.refusals.entries()]
+    this.graph.recompute();
+    return [...this.lowered.ruleFaults.entries()]
       .flatMap(([key, list]) => list.map((refusal) => ({ key, ...refusal })))
       .sort(byKey);
   }

@@ -1,6 +1,9 @@
 import { coversHost } from '../../../model/hosts.ts';
+import { sortedUnique } from '../../../model/order.ts';
 import type { Profile } from '../../../model/plan.ts';
-import { isPlainHost } from '../precedence.ts';
+import type { SealedObject } from '../../../model/sealed.ts';
+import { isPlainHost } from '../../hostnames.ts';
+import { compareRanks } from '../precedence.ts';
 import { narrow } from './region.ts';
 import type { Region } from './region.ts';
 
@@ -8,13 +11,14 @@ import type { Region } from './region.ts';
 
 export type Flavor = Exclude<Profile['flavor'], 'expressions'>;
 
+export function traditionalFlavors(profiles: readonly Profile[]): Flavor[] {
+  return sortedUnique(profiles.flatMap(({ flavor }) => (flavor === 'expressions' ? [] : flavor)));
+}
+
 /** Higher values reach the bits that count criteria in `traditional_compatible`. */
 export const MAX_REGEX_PRIORITY = 1023;
 
-function isAbove(a: readonly number[], b: readonly number[]): boolean {
-  const position = a.findIndex((value, i) => value !== b[i]);
-  return (a[position] ?? 0) > (b[position] ?? 0);
-}
+const isAbove = (a: readonly number[], b: readonly number[]): boolean => compareRanks(a, b) < 0;
 
 type Traits = Readonly<Record<'criteria' | 'plain' | 'headers' | 'regex' | 'priority' | 'length', number>>;
 
@@ -78,28 +82,29 @@ export function surelyBeats(flavor: Flavor, a: Region, b: Region): boolean {
   return flavor === 'traditional' ? traditionalBeats(a, b) : compatibleBeats(a, b);
 }
 
-/** A part of `own` that covers its overlap with `rival` and surely beats it, if there is one. */
-export function outrank(flavor: Flavor, own: Region, rival: Region): Region | undefined {
-  const overlap = narrow(own, rival);
-  if (surelyBeats(flavor, overlap, rival)) return overlap;
+/** A part of `own` that covers its overlap with `lower` and surely beats it, if there is one. */
+export function outrank(flavor: Flavor, own: Region, lower: Region): Region | undefined {
+  const overlap = narrow(own, lower);
+  if (surelyBeats(flavor, overlap, lower)) return overlap;
   const least = Math.max(overlap.regexPriority ?? 0, 0);
   if (flavor === 'traditional') {
-    return [least, Math.min((rival.regexPriority ?? 0) + 1, 2 ** 31 - 1)]
+    return [least, Math.min((lower.regexPriority ?? 0) + 1, 2 ** 31 - 1)]
       .map((regexPriority) => ({ ...overlap, regexPriority }))
-      .find((region) => surelyBeats(flavor, region, rival));
+      .find((region) => surelyBeats(flavor, region, lower));
   }
-  if (!surelyBeats(flavor, { ...overlap, regexPriority: MAX_REGEX_PRIORITY }, rival)) return undefined;
+  if (!surelyBeats(flavor, { ...overlap, regexPriority: MAX_REGEX_PRIORITY }, lower)) return undefined;
   for (let regexPriority = least; regexPriority <= MAX_REGEX_PRIORITY; regexPriority++) {
     // The header count shares bits with the priority. Without those, a higher priority always ranks higher.
     if (regexPriority & (overlap.headers.length << 1)) continue;
-    if (surelyBeats(flavor, { ...overlap, regexPriority }, rival)) return { ...overlap, regexPriority };
+    if (surelyBeats(flavor, { ...overlap, regexPriority }, lower)) return { ...overlap, regexPriority };
   }
   return undefined;
 }
 
 /**
- * `traditional` shortlists the routes that have the text of the first regular expression to match, from any host.
- * That keeps the order only if equal texts sort equally, so each ends in a mark of its place, which matches nothing.
+ * `traditional` shortlists, across hosts, the routes that have the same text as the first regular expression to match.
+ * That keeps the order only if equal texts sort equally, so each gets a suffix that encodes its rank and matches
+ * nothing.
  */
 export function sortMark(flavor: Flavor, region: Region): string {
   const { plain, headers, priority } = traits(region);
@@ -110,4 +115,12 @@ export function sortMark(flavor: Flavor, region: Region): string {
 /** For showing and comparing paths: a mark matches nothing. */
 export function withoutSortMarks(text: string): string {
   return text.replaceAll(/\(\?:\d+-\d+--?\d+\)\{0\}/g, '');
+}
+
+/** The highest that each flavor ranks reliably. Under `traditional_compatible` it also counts as three criteria. */
+const TOP_REGEX_PRIORITY: Readonly<Record<Flavor, number>> = { traditional: 2 ** 31 - 1, traditional_compatible: 4095 };
+
+/** `traditional` prefers the route with more kinds of criteria, so there a challenge names its methods too. */
+export function challengeFields(flavor: Flavor): SealedObject {
+  return { ...(flavor === 'traditional' && { methods: ['GET', 'HEAD'] }), regex_priority: TOP_REGEX_PRIORITY[flavor] };
 }

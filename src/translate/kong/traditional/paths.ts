@@ -4,12 +4,12 @@ import type { Flavor } from './kong-order.ts';
 import type { PathRegion, Region } from './region.ts';
 
 /** Kong wants a pattern to begin with a slash and to hold no two in a row, and anchors only its first alternative. */
-export function userPattern(pattern: string): string {
+function userPattern(pattern: string): string {
   const bare = pattern.replace(/^\^\//, '/').replaceAll('//', '/\\x2f');
   return bare.startsWith('/') && !hasOpenAlternative(bare) ? bare : `/{0}(?:${bare})`;
 }
 
-/** A prefix less some paths within it. Without look-around, that means listing each way to turn off before them. */
+/** A prefix minus some paths within it. Without look-around, that means listing every way to diverge from them. */
 function prefixWithout(prefix: string, holes: readonly PathRegion[]): string {
   const turns = new Map<string, Set<string>>();
   const ends = (type: PathRegion['type']): string[] =>

@@ -1,10 +1,11 @@
 import { groupBy } from '../../model/group.ts';
 import { closed, compareRanks, literalAround, rankOf, writtenOf } from '../kong/index.ts';
-import type { Criteria, IngressModel, MatchModel, RouteModel, RuleModel } from '../routing-model.ts';
+import { isIngressModel, writtenCriteria } from '../routing-model.ts';
+import type { IngressModel, MatchModel, RouteModel, RuleModel } from '../routing-model.ts';
 import { LIMITS } from './limits.ts';
 
-// A route that is too large to serve is too large to close match by match. Its guarded matches must still keep their
-// requests from other routes, so a few wider ones are closed in their place. Those without a guard are dropped.
+// Some routes are too large even to close match by match. Their guarded requests must still not reach other routes, so
+// a few wider matches are closed instead. Unguarded matches are dropped.
 
 const MOST_MATCHES = 256;
 const MOST_SEGMENTS = 8;
@@ -32,13 +33,13 @@ function matchAround(start: string, matches: readonly [MatchModel, ...MatchModel
 }
 
 /** One closed rule for each group of guarded rules that share their hosts, of which each has `hosts`. */
-export function coverRules(
+export function closeOversizedRules(
   rules: readonly RuleModel[],
   hosts: number,
   hostOf: (rule: RuleModel) => string = () => '',
 ): RuleModel[] {
   const guarded = rules.filter(({ guards, matches }) => guards && matches.length > 0);
-  // Each host needs a match of its own, so these go as far as a route may.
+  // Each host needs its own match, so allow as many groups as the limit on matches does.
   const mostGroups = Math.max(1, Math.floor(LIMITS.matches.most / hosts));
   const groups = [...groupBy(guarded, hostOf).values()].slice(0, mostGroups);
   const most = Math.max(1, MOST_MATCHES / hosts / groups.length);
@@ -61,30 +62,36 @@ export function coverRules(
   });
 }
 
-/** An Ingress's criteria as they rank, but taking any request. */
-function coverCriteria({ methods, headers, hostAliases, regexPriority, written }: Criteria, snis: boolean): Criteria {
-  const asWritten = written ?? { methods: !!methods, snis, headers: headers.map(({ name }) => name) };
-  return { headers: [], hostAliases, written: asWritten, ...(regexPriority && { regexPriority }) };
-}
-
-export function coverIngress<M extends Omit<IngressModel, 'key'>>(model: M): M {
+export function closeOversizedIngress<M extends Omit<IngressModel, 'key'>>(model: M): M {
   const { rules, entries, criteria, options } = model;
   const hostOf = ({ index }: RuleModel): string => `${entries[index]?.host} ${entries[index]?.role}`;
+  const { hostAliases, regexPriority } = criteria;
   return {
     ...model,
-    rules: coverRules(rules, 1 + criteria.hostAliases.length, hostOf),
-    criteria: coverCriteria(criteria, options.snis !== undefined),
+    rules: closeOversizedRules(rules, 1 + hostAliases.length, hostOf),
+    // These take any request, and rank as the written ones.
+    criteria: {
+      headers: [],
+      hostAliases,
+      written: writtenCriteria(criteria, options),
+      ...(regexPriority && { regexPriority }),
+    },
     options: {},
   };
 }
 
-export function hostCountOf(route: RouteModel | IngressModel): number {
-  if ('entries' in route) return 1 + route.criteria.hostAliases.length;
+export function hostCountOf(route: RouteModel): number {
+  if (isIngressModel(route)) return 1 + route.criteria.hostAliases.length;
   return new Set(route.bindings.map(({ host }) => host)).size;
 }
 
-export function coverRoute<M extends RouteModel>(route: M): M {
-  if ('entries' in route) return coverIngress(route as M & IngressModel);
+export function closeOversizedRoute<M extends RouteModel>(route: M): M {
+  if (isIngressModel(route)) return closeOversizedIngress(route);
   const bindings = route.bindings.slice(0, MOST_MATCHES);
-  return { ...route, bindings, options: {}, rules: coverRules(route.rules, hostCountOf({ ...route, bindings })) };
+  return {
+    ...route,
+    bindings,
+    options: {},
+    rules: closeOversizedRules(route.rules, hostCountOf({ ...route, bindings })),
+  };
 }
