@@ -8,7 +8,7 @@ import type { Draft, Drafter, ObjectSnapshot, Fault, FetchedSecret, SecretReader
 
 /** One version of an object, drafted, with everything known to be wrong with it. */
 export interface Attempt<T> {
-  readonly edition: ObjectSnapshot;
+  readonly snapshot: ObjectSnapshot;
   readonly draft: T | undefined;
   readonly faults: readonly Fault[];
 }
@@ -39,19 +39,19 @@ export function attempt<K extends Kind, T extends Draft>(
   }
 
   const secrets = [...used.values()];
-  const edition = { key, object, secrets, fingerprint: fingerprintOf(object, secrets) };
-  const refused = quarantine.find(({ fingerprint }) => fingerprint === edition.fingerprint);
+  const snapshot = { key, object, secrets, fingerprint: fingerprintOf(object, secrets) };
+  const refused = quarantine.find(({ fingerprint }) => fingerprint === snapshot.fingerprint);
   for (const objection of refused?.objections ?? []) {
     faults.push({ culprit: key, kind: 'rejected', ...objection, parts: refused?.parts ?? [] });
   }
-  return { edition, draft, faults };
+  return { snapshot, draft, faults };
 }
 
-/** Reads the Secrets as an edition had them, provided that `mayUse` still allows each. */
-export function secretsOf(edition: ObjectSnapshot, mayUse: (secret: FetchedSecret) => boolean): SecretReader {
+/** Reads the Secrets as a snapshot had them, provided that `mayUse` still allows each. */
+export function secretsOf(snapshot: ObjectSnapshot, mayUse: (secret: FetchedSecret) => boolean): SecretReader {
   return (namespace, name) => {
     const key = objectKey('Secret', namespace, name);
-    return edition.secrets.find((secret) => keyOf(secret) === key && mayUse(secret)) ?? 'missing';
+    return snapshot.secrets.find((secret) => keyOf(secret) === key && mayUse(secret)) ?? 'missing';
   };
 }
 

@@ -9,7 +9,7 @@ import type { InEffect } from '../model/revision.ts';
 import { differences, lookUp } from '../model/table.ts';
 import type { Table } from '../model/table.ts';
 
-/** An edition that no node has accepted yet. */
+/** A snapshot that no node has accepted yet. */
 export interface Suspect {
   readonly key: ObjectKey;
   readonly fingerprint: string;
@@ -68,11 +68,11 @@ function rank(key: ObjectKey): number {
   return position === -1 ? TRIAL_ORDER.length : position;
 }
 
-/** The editions that are new since `accepted`. Endpoints are never suspects: every trial has today's. */
-export function suspectsIn(editions: Table<InEffect>, accepted: Table<InEffect>): Suspect[] {
-  return differences(accepted, editions, sameInEffect)
-    .flatMap(({ after }) => (after && after.edition.object.kind !== 'EndpointSlice' ? [after] : []))
-    .map(({ key, edition, closed, inPart }) => ({ key, fingerprint: edition.fingerprint, closed: closed && !inPart }))
+/** The snapshots that are new since `accepted`. Endpoints are never suspects: every trial has today's. */
+export function suspectsIn(snapshots: Table<InEffect>, accepted: Table<InEffect>): Suspect[] {
+  return differences(accepted, snapshots, sameInEffect)
+    .flatMap(({ after }) => (after && after.snapshot.object.kind !== 'EndpointSlice' ? [after] : []))
+    .map(({ key, snapshot, closed, inPart }) => ({ key, fingerprint: snapshot.fingerprint, closed: closed && !inPart }))
     .sort((a, b) => rank(a.key) - rank(b.key) || compareText(a.key, b.key));
 }
 
@@ -110,8 +110,8 @@ export function nextTrial(bisection: Bisection): Trial {
   return { allowed: bisection.remedy ? changes : [...cleared, ...nextSuspects(bisection)] };
 }
 
-/** `editions` are those of the trial. */
-export function afterTrial(bisection: Bisection, passed: boolean, editions: Table<InEffect>): Bisection {
+/** `snapshots` are those of the trial. */
+export function afterTrial(bisection: Bisection, passed: boolean, snapshots: Table<InEffect>): Bisection {
   const { witnessed, failedRemedies } = bisection;
   const remedy = nextTrial(bisection).accused?.remedy;
   if (remedy && passed)
@@ -120,7 +120,9 @@ export function afterTrial(bisection: Bisection, passed: boolean, editions: Tabl
 
   const tried = nextSuspects(bisection);
   if (!passed) return { ...bisection, suspects: tried, witnessed: true };
-  const unjudged = tried.filter(({ key, closed, postponed }) => !closed && !postponed && lookUp(editions, key)?.hidden);
+  const unjudged = tried.filter(
+    ({ key, closed, postponed }) => !closed && !postponed && lookUp(snapshots, key)?.hidden,
+  );
   return {
     ...bisection,
     suspects: [

@@ -14,11 +14,11 @@ const OBJECTIONS_KEPT = 8;
 const CLASH = /unique|already declared/i;
 const UNIQUE_FIELDS = ['id', 'name', 'instance_name', 'username', 'custom_id', 'key', 'client_id', 'prefix', 'cert'];
 
-/** Maps what Kong objected to back to the editions behind it, by our own record of who yielded each entity. */
+/** Maps what Kong objected to back to the snapshots behind it, by our own record of who yielded each entity. */
 export function blame(
   objections: readonly KongError[],
   plan: Plan,
-  editions: Table<InEffect>,
+  snapshots: Table<InEffect>,
   signature: string,
 ): Quarantined[] {
   if (objections.length === 0) return [];
@@ -32,7 +32,7 @@ export function blame(
     charges.set(owner, [...(charges.get(owner) ?? []), { objection, part }]);
   }
   return sortedUnique(charges.keys()).flatMap((key) => {
-    const row = lookUp(editions, key);
+    const row = lookUp(snapshots, key);
     const charged = charges.get(key) ?? [];
     const parts = charged.flatMap(({ part }) => part ?? []);
     const reasons = charged.map(({ objection }) => objection);
@@ -40,8 +40,8 @@ export function blame(
       ({ entity, message }) => (CLASH.test(message) && entities.get(entity?.id ?? '')) || [],
     );
     const conflictsWith = otherParties(clashing, plan)
-      .flatMap((other) => (other === key ? [] : (lookUp(editions, other) ?? [])))
-      .map((other) => ({ key: other.key, version: other.edition.object.version }));
+      .flatMap((other) => (other === key ? [] : (lookUp(snapshots, other) ?? [])))
+      .map((other) => ({ key: other.key, version: other.snapshot.object.version }));
     return row
       ? [{ ...quarantineEntry(row, signature, reasons, parts), ...(conflictsWith[0] && { conflictsWith }) }]
       : [];
@@ -49,7 +49,7 @@ export function blame(
 }
 
 function quarantineEntry(
-  { key, edition, closed }: InEffect,
+  { key, snapshot, closed }: InEffect,
   signature: string,
   objections: readonly KongError[],
   parts: readonly string[],
@@ -59,7 +59,7 @@ function quarantineEntry(
   const reasons = sortedUnique(distinct.keys()).flatMap((text) => distinct.get(text) ?? []);
   return {
     key,
-    fingerprint: edition.fingerprint,
+    fingerprint: snapshot.fingerprint,
     signature,
     objections: reasons
       .slice(0, OBJECTIONS_KEPT)

@@ -30,7 +30,7 @@ interface FallbackInput<K extends Kind, T extends Draft> {
   readonly faults: readonly Fault[];
 }
 
-const ABSENT: TimedDecision<never> = { mode: 'omit', faults: [], wanted: undefined, edition: undefined };
+const ABSENT: TimedDecision<never> = { mode: 'omit', faults: [], wanted: undefined, snapshot: undefined };
 
 /** The fallback table, for one object. */
 export function decide<K extends Kind, T extends Draft>(
@@ -67,15 +67,15 @@ export function decide<K extends Kind, T extends Draft>(
     ? faultOf('deferred', 'is waiting for its trial')
     : [...wanted.faults, ...awaited(deps, wanted)];
   if (faults.length === 0 && wanted.draft) {
-    return { mode: 'use', served: wanted.draft, wanted: wanted.draft, edition: wanted.edition, faults };
+    return { mode: 'use', served: wanted.draft, wanted: wanted.draft, snapshot: wanted.snapshot, faults };
   }
   return fallBack(deps, { key, policy, tryVersion, wanted, faults });
 }
 
-function awaited(deps: FallbackDeps, { draft, edition }: Attempt<Draft>): readonly Fault[] {
+function awaited(deps: FallbackDeps, { draft, snapshot }: Attempt<Draft>): readonly Fault[] {
   if (!draft?.awaits) return [];
-  const earlier = deps.ledger.accepted.get(edition.key);
-  return earlier?.edition.fingerprint === edition.fingerprint && !earlier.closed ? [] : draft.awaits;
+  const earlier = deps.ledger.accepted.get(snapshot.key);
+  return earlier?.snapshot.fingerprint === snapshot.fingerprint && !earlier.closed ? [] : draft.awaits;
 }
 
 function read(deps: FallbackDeps, key: ObjectKey): ObjectOf<Kind> | 'missing' | 'unread' {
@@ -108,22 +108,22 @@ function keepAsServed<K extends Kind, T extends Draft>(
   if (!earlier || (input.policy.retention === 'never' && !deferred)) return unserved('omit', input);
 
   const served = input.tryVersion(
-    earlier.edition.object as ObjectOf<K>,
-    secretsOf(earlier.edition, () => true),
+    earlier.snapshot.object as ObjectOf<K>,
+    secretsOf(earlier.snapshot, () => true),
   );
-  const { edition } = served;
+  const { snapshot } = served;
   const draft = retainedDraft(input, served);
   // Kong has not judged the wanted rules, and a trial that failed because of them would blame another.
   if (served.draft && !draft) return unserved(deferred ? 'omit' : 'close', input);
   if (deferred && earlier.closed && !earlier.inPart) {
     // The same goes for the rules of a version that was closed.
-    return { mode: 'close', wanted: draft, edition, faults: [...served.faults, ...input.faults] };
+    return { mode: 'close', wanted: draft, snapshot, faults: [...served.faults, ...input.faults] };
   }
   if (served.faults.length > 0) {
     // Only the rules that were closed before stay closed.
     const partly = served.faults.every(({ rules }) => rules !== undefined);
     return partly || deferred
-      ? { mode: 'close', wanted: draft, edition, faults: served.faults }
+      ? { mode: 'close', wanted: draft, snapshot, faults: served.faults }
       : unserved('close', input);
   }
   return (earlier.closed ? undefined : substitute(input, served)) ?? unserved('close', input);
@@ -137,16 +137,16 @@ function retainOrClose<K extends Kind, T extends Draft>(
 ): Decision<T> {
   const { policy, wanted } = input;
   if (!earlier || earlier.closed || policy.retention === 'never') return unserved('close', input);
-  const object = earlier.edition.object as ObjectOf<K>;
+  const object = earlier.snapshot.object as ObjectOf<K>;
   const always = policy.retention !== 'allowed' && policy.retention(object) === 'always';
-  const sameObject = object.uid === wanted?.edition.object.uid;
+  const sameObject = object.uid === wanted?.snapshot.object.uid;
   // A version that could not be drafted may ask for any guard.
   const guardsKnown = wanted?.draft !== undefined;
   if (!always && !(deps.retain && sameObject && guardsKnown && !timeOver)) return unserved('close', input);
 
   // Today's Secrets come first: the earlier ones stand in only when it is their edit that is broken.
   const stillThere = secretsOf(
-    earlier.edition,
+    earlier.snapshot,
     (secret) => always || deps.store.get(keyOf(secret))?.uid === secret.uid,
   );
   for (const readSecret of [deps.readSecret, stillThere]) {
@@ -176,7 +176,7 @@ function substitute<K extends Kind, T extends Draft>(
     draft && {
       mode: 'substitute',
       served: draft,
-      edition: served.edition,
+      snapshot: served.snapshot,
       wanted: input.wanted?.draft,
       faults: input.faults,
     }
@@ -187,5 +187,5 @@ function unserved<K extends Kind, T extends Draft>(
   mode: 'close' | 'omit',
   { wanted, faults }: FallbackInput<K, T>,
 ): Decision<T> {
-  return { mode, wanted: wanted?.draft, edition: wanted?.edition, faults };
+  return { mode, wanted: wanted?.draft, snapshot: wanted?.snapshot, faults };
 }

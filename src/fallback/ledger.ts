@@ -17,8 +17,8 @@ export interface Restraint {
 
 const UNRESTRAINED: Restraint = { quarantine: [], deferred: false };
 
-/** An object has at most three editions in play: as written, and its earlier version with new or old Secrets. */
-const QUARANTINED_EDITIONS_KEPT = 4;
+/** An object has at most three snapshots in play: as written, and its earlier version with new or old Secrets. */
+const QUARANTINED_SNAPSHOTS_KEPT = 4;
 
 /** What fallback remembers. Each part is a source, so a decision that read it is made again when it changes. */
 export class Ledger {
@@ -37,14 +37,14 @@ export class Ledger {
     this.#restraints = graph.source('restraints');
   }
 
-  get acceptedEditions(): Table<InEffect> {
+  get acceptedSnapshots(): Table<InEffect> {
     return this.#acceptedTable;
   }
 
   /** Records what a node took. */
-  accept(editions: Table<InEffect>): void {
-    const changed = differences(this.#acceptedTable, editions, sameInEffect);
-    this.#acceptedTable = editions;
+  accept(snapshots: Table<InEffect>): void {
+    const changed = differences(this.#acceptedTable, snapshots, sameInEffect);
+    this.#acceptedTable = snapshots;
     for (const { key, after } of changed) this.accepted.set(key, after);
   }
 
@@ -68,7 +68,7 @@ export class Ledger {
     const { quarantine } = this.restraint(entry.key);
     const known = quarantine.find(({ fingerprint }) => fingerprint === entry.fingerprint);
     const parts = sortedUnique([...(known?.parts ?? []), ...entry.parts]);
-    const others = quarantine.filter((other) => other !== known).slice(1 - QUARANTINED_EDITIONS_KEPT);
+    const others = quarantine.filter((other) => other !== known).slice(1 - QUARANTINED_SNAPSHOTS_KEPT);
     this.#restrain(entry.key, { quarantine: [...others, { ...(known ?? entry), parts }] });
   }
 

@@ -78,20 +78,20 @@ export class FallbackOverlay implements Overlay {
     return this.#decisionsOn(key).some(({ settling }) => settling);
   }
 
-  /** The edition that the configuration was made from. */
+  /** The snapshot that the configuration was made from. */
   inEffect(key: ObjectKey): InEffect | undefined {
     const decisions = this.#decisionsOn(key);
     const decision =
       decisions.find(({ served }) => served !== undefined) ?? decisions.find(({ mode }) => mode === 'close');
     const closed = decision?.mode === 'close';
     const inPart = closed && decision.faults.every(({ rules }) => rules !== undefined);
-    return decision?.edition && { key, edition: decision.edition, closed, ...(inPart && { inPart }) };
+    return decision?.snapshot && { key, snapshot: decision.snapshot, closed, ...(inPart && { inPart }) };
   }
 
   hold(key: ObjectKey): Hold | undefined {
-    for (const { mode, faults, edition } of this.#decisionsOn(key)) {
+    for (const { mode, faults, snapshot } of this.#decisionsOn(key)) {
       if (mode === 'use' || faults.length === 0) continue;
-      const served = mode === 'substitute' && edition ? { servedGeneration: edition.object.generation } : {};
+      const served = mode === 'substitute' && snapshot ? { servedGeneration: snapshot.object.generation } : {};
       return { key, state: HOLD_STATES[mode], faults, ...served };
     }
     return undefined;

@@ -11,8 +11,11 @@ import { initialContext } from '../machines/rollout/context.ts';
 import type { RolloutContext } from '../machines/rollout/context.ts';
 import type { Quarantined } from '../model/ledger.ts';
 import type { Member } from '../model/node.ts';
+import type { ObjectSnapshot } from '../model/overlay.ts';
 import type { WatchSpec } from '../model/requests.ts';
+import type { InEffect, Revision } from '../model/revision.ts';
 import { EMPTY_TABLE } from '../model/table.ts';
+import type { Table } from '../model/table.ts';
 import type { NodeProgress } from '../model/verdict.ts';
 
 // Brings up to date the checkpoints of releases in which config sync was one actor.
@@ -27,11 +30,19 @@ interface OldSync extends Pick<RolloutContext, 'fleet' | 'wanted' | 'accepted' |
   readonly pushesHeld: string | undefined;
 }
 
+type OldRows = Table<Omit<InEffect, 'snapshot'> & { readonly edition: ObjectSnapshot }>;
+
+interface OldRevisions extends Pick<RevisionsState, 'builds' | 'latest'> {
+  readonly revisions: readonly (Pick<Revision, 'number' | 'at' | 'fallback' | 'plans'> & { editions: OldRows })[];
+  readonly latestInFull: number;
+}
+
 interface OldFleet extends Pick<FleetState, 'reporter' | 'secrets' | 'authority' | 'leftAlone'> {
-  readonly bench: Pick<CompileSnapshot, 'objects' | 'fleet' | 'accepted' | 'quarantine' | 'settling'> &
+  readonly bench: Pick<CompileSnapshot, 'objects' | 'fleet' | 'quarantine' | 'settling'> &
     Pick<CompileSnapshot['saved'], 'globals' | 'signatures'> & {
       readonly shared: readonly Quarantined[];
-      readonly revisions: Omit<RevisionsState, 'desired'> & { readonly latestInFull: number };
+      readonly accepted: OldRows;
+      readonly revisions: OldRevisions;
     };
   readonly sync: OldActor<OldSync>;
   readonly nodes: readonly { readonly member: Member; readonly host: OldActor }[];
@@ -47,6 +58,10 @@ interface OldCheckpoint extends Pick<Checkpoint, 'at' | 'toldWeaknesses' | 'stop
   readonly fleets: Omit<Checkpoint['fleets'], 'fleets'> & {
     readonly fleets: readonly (Pick<Checkpoint['fleets']['fleets'][number], 'gateway'> & { state: OldFleet })[];
   };
+}
+
+function rowsOf(table: OldRows): Table<InEffect> {
+  return table.map((shard) => shard.map(({ edition, ...row }) => ({ ...row, snapshot: edition })));
 }
 
 function actorOf(name: string, { snapshot, fired }: OldActor): ActorState {
@@ -87,10 +102,16 @@ function fleetOf(old: OldFleet): FleetState {
     revisions: {
       ...revisions,
       desired: revisions.latestInFull,
-      revisions: revisions.revisions.map((one) => ({ ...one, ...contentIdsOf(one), endpoints: EMPTY_TABLE })),
+      revisions: revisions.revisions.map(({ editions, ...rest }) => ({
+        ...rest,
+        ...contentIdsOf(rest),
+        snapshots: rowsOf(editions),
+        endpoints: EMPTY_TABLE,
+      })),
     },
     compile: {
       ...compile,
+      accepted: rowsOf(compile.accepted),
       acceptedRevision: accepted,
       retired: [],
       localAddresses: [],

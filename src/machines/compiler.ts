@@ -63,7 +63,7 @@ export class Compiler {
   readonly #retiredTargets: Collection<Fragment>;
   readonly #unreported = new Set<ObjectKey>();
   #plans: Compiled['plans'] | undefined;
-  #editions: Table<InEffect> = EMPTY_TABLE;
+  #snapshots: Table<InEffect> = EMPTY_TABLE;
 
   constructor(settings: CompileSettings, translator: Translator = translate) {
     const { graph, store } = this;
@@ -126,7 +126,7 @@ export class Compiler {
     } while (!this.graph.upToDate);
 
     const changes = [...decided, ...this.#tables.takeUseChanges()].map((key) => [key, this.#inEffect(key)] as const);
-    this.#editions = withChanges(this.#editions, changes, sameInEffect);
+    this.#snapshots = withChanges(this.#snapshots, changes, sameInEffect);
     const plans = this.#tables.plans(this.fleetFact('profiles'));
     // The first compilation that is not fresh restores a checkpoint, and changes nothing.
     const exposed = this.#exposedBy(fresh ? {} : (this.#plans ?? plans), plans);
@@ -134,7 +134,7 @@ export class Compiler {
     for (const key of exposed) this.ledger.settling.set(key, now);
     if (exposed.length > 0) return this.compile(now, { fresh });
     const endpoints = withChanges(this.#tables.targets, this.#retiredTargets.entries());
-    return { plans, editions: this.#editions, endpoints };
+    return { plans, snapshots: this.#snapshots, endpoints };
   }
 
   /** Without a global guard that is `inEffect`, or may be, every route would be open. This names any that is broken. */
@@ -176,8 +176,8 @@ export class Compiler {
 
   #inEffect(key: ObjectKey): InEffect | undefined {
     const row = this.#tables.uses(key) ? this.overlay.inEffect(key) : undefined;
-    if (!row || !this.#tables.isEmpty(key) || !hasRules(row.edition.object)) return row;
-    return row.closed && !row.inPart ? row : { key, edition: row.edition, closed: true, hidden: true };
+    if (!row || !this.#tables.isEmpty(key) || !hasRules(row.snapshot.object)) return row;
+    return row.closed && !row.inPart ? row : { key, snapshot: row.snapshot, closed: true, hidden: true };
   }
 
   /** From the moment it is compiled, as a push may be under way when the plugin loses its class. */

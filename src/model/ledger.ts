@@ -1,7 +1,7 @@
 import type { ObjectKey } from './keys.ts';
 import type { ObjectSnapshot } from './overlay.ts';
 
-/** An edition that Kong refused. */
+/** A snapshot that Kong refused. */
 export interface Quarantined {
   readonly key: ObjectKey;
   readonly fingerprint: string;

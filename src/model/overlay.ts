@@ -38,7 +38,7 @@ export interface Draft {
 
 export type FetchedSecret = Secret & { readonly content: SecretContent };
 
-/** Reads a Secret on behalf of a draft, which makes it part of that draft's edition. */
+/** Reads a Secret on behalf of a draft, which makes it part of that draft's snapshot. */
 export type SecretReader = (namespace: string, name: string) => FetchedSecret | 'missing' | 'unread';
 
 /** One version of an object together with the Secrets it was made with: what Kong accepts or refuses. */
@@ -46,7 +46,7 @@ export interface ObjectSnapshot {
   readonly key: ObjectKey;
   readonly object: ObjectOf<Kind>;
   readonly secrets: readonly FetchedSecret[];
-  /** Names the edition, the same on every replica. */
+  /** Names the snapshot, the same on every replica. */
   readonly fingerprint: string;
 }
 
@@ -62,8 +62,8 @@ export interface ObjectSnapshot {
 export type Decision<T> = {
   readonly faults: readonly Fault[];
   readonly wanted: T | undefined;
-  /** The edition of `served`, or else of `wanted`. */
-  readonly edition: ObjectSnapshot | undefined;
+  /** The snapshot of `served`, or else of `wanted`. */
+  readonly snapshot: ObjectSnapshot | undefined;
 } & (
   | { readonly mode: 'use' | 'substitute'; readonly served: T }
   | { readonly mode: 'close' | 'omit'; readonly served?: undefined }
@@ -106,7 +106,7 @@ export interface Overlay {
     policy: Policy<K, T>,
     draft: Drafter<K, T>,
   ): Collection<Decision<T>>;
-  /** Keyed by ObjectKey. Reading a Secret here has it fetched; it is not part of any edition. */
+  /** Keyed by ObjectKey. Reading a Secret here has it fetched; it is not part of any snapshot. */
   readonly secrets: View<FetchedSecret | 'missing' | 'unread'>;
   /** A tracked read of whether a plugin was global here at the last compilation, or by the ledger. */
   wasGlobal(key: ObjectKey): boolean;

@@ -3,10 +3,10 @@ import type { ObjectSnapshot } from './overlay.ts';
 import type { Fragment, Plan } from './plan.ts';
 import type { Table } from './table.ts';
 
-/** The edition of an object that a configuration was made from. */
+/** The snapshot of an object that a configuration was made from. */
 export interface InEffect {
   readonly key: ObjectKey;
-  readonly edition: ObjectSnapshot;
+  readonly snapshot: ObjectSnapshot;
   readonly closed: boolean;
   /** Only some of its rules are closed, so Kong has been shown the rest. */
   readonly inPart?: true;
@@ -16,14 +16,14 @@ export interface InEffect {
 
 export function sameInEffect(a: InEffect | undefined, b: InEffect | undefined): boolean {
   const sameState = (['closed', 'inPart', 'hidden'] as const).every((flag) => a?.[flag] === b?.[flag]);
-  return sameState && a?.edition.fingerprint === b?.edition.fingerprint;
+  return sameState && a?.snapshot.fingerprint === b?.snapshot.fingerprint;
 }
 
 /** What one compilation yields. */
 export interface Compiled {
   /** By profile id. */
   readonly plans: Readonly<Record<string, Plan>>;
-  readonly editions: Table<InEffect>;
+  readonly snapshots: Table<InEffect>;
   /** Today's targets, for the upstreams of the plans and for those that only the accepted revision still has. */
   readonly endpoints: Table<Fragment>;
   /** The plugins that a trial has only as validationRoutes. They can be blamed, but are not in effect. */

@@ -105,7 +105,7 @@ export interface Translation {
   /** Keyed by ObjectKey. */
   readonly waiting: Collection<Waiting>;
   /** Keyed by a plugin's ObjectKey: the plugin on a route that matches nothing, so that Kong can judge it alone. */
-  readonly validationRoutes: View<{ readonly lowered: Lowered; readonly edition: ObjectSnapshot } | undefined>;
+  readonly validationRoutes: View<{ readonly lowered: Lowered; readonly snapshot: ObjectSnapshot } | undefined>;
   /** It goes through every route, and is not a tracked read. */
   readonly keptOut: () => KeptOut[];
 }

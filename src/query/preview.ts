@@ -38,7 +38,7 @@ export class Preview {
   readonly #validationRoutes: Collection<Lowered>;
   readonly #secretsRead = new Set<string>();
   readonly #unread = new Set<ObjectKey>();
-  #compiled: Compiled = { plans: {}, editions: EMPTY_TABLE, endpoints: EMPTY_TABLE };
+  #compiled: Compiled = { plans: {}, snapshots: EMPTY_TABLE, endpoints: EMPTY_TABLE };
 
   constructor(settings: CompileSettings) {
     this.#compiler = new Compiler({ ...settings, fallback: 'exclude', settleMs: 0 });
@@ -88,7 +88,7 @@ export class Preview {
   /** Holds back the objects behind Kong's errors about `plan`. False if that changes nothing. */
   quarantine(errors: readonly KongError[], now: number): boolean {
     const { ledger } = this.#compiler;
-    const culprits = this.plan ? blame(errors, this.plan, this.#compiled.editions, '') : [];
+    const culprits = this.plan ? blame(errors, this.plan, this.#compiled.snapshots, '') : [];
     if (!culprits.some((entry) => ledger.isNews(entry))) return false;
     for (const entry of culprits) ledger.quarantine(entry);
     this.#compile(new Map(), now);

@@ -157,8 +157,10 @@ export const translate: Translator = (inputs) => {
     globals: globals.health,
     keptOut: isolated.keptOut,
     validationRoutes: graph.memo('plugin.validation-route', (key) => {
-      const { wanted, edition } = catalog.decisions.get(key);
-      return edition && wanted?.faults.length === 0 ? { lowered: validationRouteOf(wanted.model), edition } : undefined;
+      const { wanted, snapshot } = catalog.decisions.get(key);
+      return snapshot && wanted?.faults.length === 0
+        ? { lowered: validationRouteOf(wanted.model), snapshot }
+        : undefined;
     }),
   };
 };

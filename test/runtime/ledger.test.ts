@@ -27,7 +27,7 @@ const RECORD: LedgerRecord = {
   settling: [{ key: 'HTTPRoute/shop/cart', until: 1_750_000_000_000 }],
 };
 
-function editionOf({ vault }: Rig, name: string, realm = 'a realm'): ObjectSnapshot {
+function snapshotOf({ vault }: Rig, name: string, realm = 'a realm'): ObjectSnapshot {
   const metadata = { namespace: 'shop', name, uid: `uid-${name}`, resourceVersion: '7' };
   const plugin = { apiVersion: 'configuration.konghq.com/v1', kind: 'KongPlugin', plugin: 'key-auth' };
   const configPatches = [{ path: '/key', valueFrom: { secretKeyRef: { name, key: 'key' } } }];
@@ -61,14 +61,14 @@ const noise = (seed: string, bytes: number) =>
 describe('the ledger', () => {
   it('comes back in another process, sealed by that one', async () => {
     const leader = new Rig();
-    leader.ledger = { record: RECORD, retained: [editionOf(leader, 'auth')] };
+    leader.ledger = { record: RECORD, retained: [snapshotOf(leader, 'auth')] };
     expect(await save(leader)).toEqual({ ok: true, unsaved: [] });
     expect(written(leader)).toEqual(['create Secret', 'create ConfigMap']);
 
     const standby = new Rig({ cluster: leader.cluster });
     const saved = await load(standby);
     expect(standby.vault.size).toBe(2);
-    expect(saved).toEqual({ record: RECORD, retained: [editionOf(standby, 'auth')] });
+    expect(saved).toEqual({ record: RECORD, retained: [snapshotOf(standby, 'auth')] });
     standby.ledger = saved as Required<SavedLedger>;
     await save(standby);
     expect(written(standby)).toEqual([]);
@@ -127,7 +127,7 @@ describe('the ledger', () => {
     const rig = new Rig();
     await save(rig);
     expect(written(rig)).toEqual(['create ConfigMap']);
-    for (const retained of [[editionOf(rig, 'auth')], [], []]) {
+    for (const retained of [[snapshotOf(rig, 'auth')], [], []]) {
       rig.ledger = { ...rig.ledger, retained };
       await save(rig);
     }
@@ -142,7 +142,7 @@ describe('the ledger', () => {
     const rig = new Rig();
     rig.cluster.intercept = ({ verb, resource }) =>
       verb === 'create' && resource === 'Secret' ? failure(reason, 'no') : undefined;
-    rig.ledger = { record: RECORD, retained: [editionOf(rig, 'auth')] };
+    rig.ledger = { record: RECORD, retained: [snapshotOf(rig, 'auth')] };
     expect(await save(rig)).toMatchObject({ ok: false, reason });
     expect(rig.cluster.all('ConfigMap')).toHaveLength(records);
   });
@@ -150,7 +150,7 @@ describe('the ledger', () => {
   it('names what does not fit, and keeps the most needed', async () => {
     const rig = new Rig();
     const sizes = { giant: 1_000_000, a: 400_000, b: 400_000, c: 400_000 };
-    const retained = Object.entries(sizes).map(([name, bytes]) => editionOf(rig, name, noise(name, bytes)));
+    const retained = Object.entries(sizes).map(([name, bytes]) => snapshotOf(rig, name, noise(name, bytes)));
     rig.ledger = { record: RECORD, retained };
     expect(await save(rig)).toEqual({ ok: true, unsaved: ['KongPlugin/shop/giant', 'KongPlugin/shop/c'] });
     expect((await load(rig)).retained?.map(({ object }) => object.name)).toEqual(['a', 'b']);
@@ -221,9 +221,9 @@ describe('the ledger', () => {
     },
   );
 
-  it('ignores an edition with a handle that no vault could open', async () => {
+  it('ignores a snapshot with a handle that no vault could open', async () => {
     const rig = new Rig();
-    plant(rig, '{}', JSON.stringify({ format: 1, retained: [{ ...editionOf(rig, 'auth'), secrets: [] }] }));
+    plant(rig, '{}', JSON.stringify({ format: 1, retained: [{ ...snapshotOf(rig, 'auth'), secrets: [] }] }));
     expect(await load(rig)).toEqual({});
   });
 
@@ -231,7 +231,7 @@ describe('the ledger', () => {
     const rig = new Rig();
     plant(rig, '{"format":2}', '{"format":2}');
     expect(await load(rig)).toEqual({});
-    rig.ledger = { record: RECORD, retained: [editionOf(rig, 'auth')] };
+    rig.ledger = { record: RECORD, retained: [snapshotOf(rig, 'auth')] };
     expect(await save(rig)).toEqual({ ok: true, unsaved: ['KongPlugin/shop/auth'] });
     expect(written(rig)).toEqual([]);
     expect(rig.logs.map(({ msg }) => msg.includes('format 2'))).toEqual([true, true]);

@@ -3,10 +3,11 @@ import { describe, expect, it } from 'vitest';
 import { keyOf } from '../../src/model/keys.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { makeCertificate } from '../support/certificates.ts';
-import { sliceFor } from '../support/daemon.ts';
+import { sliceFor, until } from '../support/daemon.ts';
 import {
   annotated,
   authority,
+  clusterPlugin,
   consumer,
   consumerWithKey,
   gateway,
@@ -19,7 +20,7 @@ import {
   tlsSecret,
 } from '../support/manifests.ts';
 import { needFixture } from '../support/needs.ts';
-import { expectFlow, stage } from './stage.ts';
+import { culprits, expectFlow, expectHolds, settled, stage } from './stage.ts';
 
 interface Cause {
   /** The recordings of Kong's refusals that these objects would lead to, if they were translated as they stand. */
@@ -261,4 +262,19 @@ describe.each(['expressions', 'traditional_compatible', 'traditional'] as const)
     expect(daemon.notes('bisecting')).toEqual([]);
     expect(daemon.notes('push-rejected').length).toBeLessThanOrEqual(3);
   });
+});
+
+it('an object that Kong refused for a clash is tried again when the other party is edited', async () => {
+  const ofRoute = (name: string) => plugin('limit', 'rate-limiting', { config: { minute: 500 }, instance_name: name });
+  const global = (name: string) => clusterPlugin('origins', 'cors', { instance_name: name }, true);
+  const { cluster, daemon } = await stage({ objects: [ofRoute('taken'), route('shop', { plugins: 'limit' })] });
+  const { successful } = daemon.core.diagnostics('default');
+  const taken = /taken[^"]*/.exec(JSON.stringify(successful))![0];
+
+  cluster.apply(global(taken));
+  await until('the blame', () => culprits(daemon).length > 0);
+  await settled(daemon);
+  const [blamed] = culprits(daemon);
+  cluster.apply(blamed === 'KongPlugin/default/limit' ? global('free') : ofRoute('free'));
+  await expectHolds(daemon, {});
 });

@@ -387,3 +387,30 @@ it('a node is not taken on to an old revision when a step toward it lands late',
     .match(/(?<= posts )\d+/g);
   expect([new Set(posts).size, editOn(pod, 'late')]).toEqual([1, 102]);
 });
+
+it('endpoints reach the other nodes while the one that searches for a culprit is stalled', async () => {
+  const { scene, world, write } = start();
+  const pods = [world.addPod(0), world.addPod(0)];
+  const replica = world.addReplica();
+  await scene.pass(3000);
+  const watch = replica.onStep;
+  let stalled: Pod | undefined;
+  replica.onStep = (step) => {
+    watch(step);
+    const repost = step.commands.find(
+      (one) => one.type === 'request' && 'flatten' in one.request && !one.request.flatten,
+    );
+    stalled ??= pods.find(({ node }) => repost && JSON.stringify(repost).includes(node.url));
+    if (stalled) stalled.node.nextPostDelayMs = TIMES.postTimeoutMs - 200;
+  };
+  write(101, 'unnamed');
+  await scene.pass(1500);
+  const other = pods.find((pod) => pod !== stalled)!;
+  const targets = () => JSON.stringify(other.node.stored.config.targets);
+  const before = targets();
+  scene.cluster.apply(make.endpoints('blue', { edit: 102 }));
+  await scene.pass(1000);
+  expect(stalled).toBeDefined();
+  expect(JSON.stringify(replica.steps)).not.toContain('"what":"held"');
+  expect([targets() === before, editOn(other)]).toEqual([false, 100]);
+});

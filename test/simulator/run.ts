@@ -77,7 +77,7 @@ function amissAtRest(world: World): string | undefined {
     .find(Boolean);
   const vouchedFor = pods.filter(({ node }) => node === (leader.sidecarOf ?? node));
   // A node that is held empty, or as it drifted, says nothing of what was served when the status was written.
-  const following = vouchedFor.filter((pod) => !isExcused(pod) || pod.node.stored.sender?.name === leader.name);
+  const following = vouchedFor.filter((pod) => !isExcused(pod) || world.trafficOf(pod)?.configuredBy === leader.name);
   return (
     amiss ||
     outcome.amissInStatus(

@@ -65,6 +65,10 @@ export class World {
   }
 
   /** Those of the pods that are not terminating. */
+  trafficOf(pod: Pod): TrafficWatch | undefined {
+    return this.#pods.get(pod);
+  }
+
   get traffic(): TrafficWatch[] {
     return this.pods.flatMap((pod) => this.#pods.get(pod) ?? []);
   }

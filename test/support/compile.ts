@@ -77,13 +77,13 @@ export class CompileBench {
 
   /** As if a node had taken what was compiled last. */
   accept(): this {
-    if (this.#compiled) this.compiler.ledger.accept(this.#compiled.editions);
+    if (this.#compiled) this.compiler.ledger.accept(this.#compiled.snapshots);
     return this;
   }
 
-  /** As if Kong had refused the edition of `key` that was compiled last. */
+  /** As if Kong had refused the snapshot of `key` that was compiled last. */
   reject(key: ObjectKey, message: string, parts: string[] = []): this {
-    const fingerprint = this.compiler.overlay.inEffect(key)?.edition.fingerprint;
+    const fingerprint = this.compiler.overlay.inEffect(key)?.snapshot.fingerprint;
     if (!fingerprint) throw new Error(`${key} is not in effect`);
     this.compiler.ledger.quarantine({
       key,

@@ -33,7 +33,7 @@ export class LedgerSync {
 
   load({ record, retained }: SavedLedger, { starting, following }: { starting: boolean; following: boolean }): void {
     const { ledger } = this.#compiler;
-    ledger.adopt(retained?.map((edition) => ({ key: edition.key, edition, closed: false })) ?? []);
+    ledger.adopt(retained?.map((snapshot) => ({ key: snapshot.key, snapshot, closed: false })) ?? []);
     for (const { key } of retained ?? []) this.retain(key);
     if (starting) this.#resumeSettling(record);
     if (!record) return;
@@ -58,7 +58,7 @@ export class LedgerSync {
       .map(([key, until]) => ({ key: key as ObjectKey, until, ...(isWaiting(key) && { waiting: true as const }) }))
       .sort((a, b) => compareText(a.key, b.key));
     const retained = [...this.#retained]
-      .flatMap((key) => ledger.accepted.get(key)?.edition ?? [])
+      .flatMap((key) => ledger.accepted.get(key)?.snapshot ?? [])
       .sort((a, b) => Number(globals.includes(b.key)) - Number(globals.includes(a.key)) || compareText(a.key, b.key));
     return { record: { quarantine: ledger.quarantined(), globals, settling }, retained };
   }
@@ -67,12 +67,12 @@ export class LedgerSync {
     this.#retained.add(key);
   }
 
-  /** A retained version is saved until Kong has accepted the one in `editions`. */
-  dropSucceeded(editions: Table<InEffect>): void {
+  /** A retained version is saved until Kong has accepted the one in `snapshots`. */
+  dropSucceeded(snapshots: Table<InEffect>): void {
     const { ledger, overlay } = this.#compiler;
     for (const key of this.#retained) {
       const accepted = ledger.accepted.get(key);
-      const awaitsVerdict = accepted?.edition.fingerprint !== lookUp(editions, key)?.edition.fingerprint;
+      const awaitsVerdict = accepted?.snapshot.fingerprint !== lookUp(snapshots, key)?.snapshot.fingerprint;
       const needed = accepted && !accepted.closed && (awaitsVerdict || overlay.hold(key)?.state === 'retained');
       if (!needed) this.#retained.delete(key);
     }
@@ -102,7 +102,7 @@ export class LedgerSync {
     ledger.release(({ key, fingerprint, signature, conflictsWith = [] }) => {
       if (conflictsWith.some((other) => store.get(other.key)?.version !== other.version)) return true;
       if (this.#signatures.length > 0 && !this.#signatures.includes(signature)) return true;
-      const versions = [store.get(key), ledger.accepted.get(key)?.edition.object];
+      const versions = [store.get(key), ledger.accepted.get(key)?.snapshot.object];
       return !versions.some((object) => object && `${fingerprint}+`.startsWith(`${fingerprintOf(object, [])}+`));
     });
   }

@@ -35,7 +35,7 @@ export class CompileState {
   readonly #revisions: Revisions;
   readonly #inFallback = new Set<ObjectKey>();
   readonly #findings = new Map<ObjectKey, Finding>();
-  #editions: Table<InEffect> = EMPTY_TABLE;
+  #snapshots: Table<InEffect> = EMPTY_TABLE;
   #acceptedRevision: number | undefined;
 
   constructor(settings: CompileSettings, revisions: Revisions) {
@@ -50,7 +50,7 @@ export class CompileState {
 
   /** The version of an object that the last compilation used. */
   inEffect(key: ObjectKey): InEffect | undefined {
-    return lookUp(this.#editions, key);
+    return lookUp(this.#snapshots, key);
   }
 
   compile(at: number, { fresh }: { fresh: boolean }): Compiled {
@@ -67,13 +67,13 @@ export class CompileState {
   }
 
   accept(number: number): void {
-    const { editions } = this.#revisions.get(number) ?? {};
-    if (!editions) return;
+    const { snapshots } = this.#revisions.get(number) ?? {};
+    if (!snapshots) return;
     this.#acceptedRevision = number;
-    this.compiler.ledger.accept(editions);
+    this.compiler.ledger.accept(snapshots);
     this.#retireUpstreams(this.#revisions.desired);
-    this.saved.noteGlobals(editions);
-    this.saved.dropSucceeded(this.#editions);
+    this.saved.noteGlobals(snapshots);
+    this.saved.dropSucceeded(this.#snapshots);
   }
 
   /** What a staged push does not withhold is live, and fallback must not treat it as never served. */
@@ -86,20 +86,20 @@ export class CompileState {
     const live = new Set(
       build.plan.config.flat().flatMap(({ key, uses }) => (withheld.has(key) ? [] : [key, ...uses])),
     );
-    const rows = differences(ledger.acceptedEditions, revision.editions, sameInEffect).flatMap(({ key, after }) =>
+    const rows = differences(ledger.acceptedSnapshots, revision.snapshots, sameInEffect).flatMap(({ key, after }) =>
       after && live.has(key) && !withheld.has(key) ? [[key, after] as const] : [],
     );
-    if (rows.length > 0) ledger.accept(withChanges(ledger.acceptedEditions, rows));
+    if (rows.length > 0) ledger.accept(withChanges(ledger.acceptedSnapshots, rows));
   }
 
   /** Everything here that may hold a handle. */
   holders(): unknown[] {
     const { store, ledger } = this.compiler;
     const { revisions, builds } = this.#revisions.save();
-    const tables = new Set([ledger.acceptedEditions, ...revisions.map(({ editions }) => editions)]);
+    const tables = new Set([ledger.acceptedSnapshots, ...revisions.map(({ snapshots }) => snapshots)]);
     return [
       ...store.objects(),
-      ...[...tables].flatMap((table) => table.flat().map(({ edition }) => edition)),
+      ...[...tables].flatMap((table) => table.flat().map(({ snapshot }) => snapshot)),
       ...[...new Set(builds.flatMap(({ plan }) => plan.config))].flat(),
     ];
   }
@@ -114,7 +114,7 @@ export class CompileState {
         listeners: compiler.fleetFact('listeners'),
         dedicatedProfiles: compiler.fleetFact('dedicatedProfiles'),
       },
-      accepted: ledger.acceptedEditions,
+      accepted: ledger.acceptedSnapshots,
       acceptedRevision: this.#acceptedRevision,
       retired: compiler.retired,
       quarantine: ledger.quarantined(),
@@ -141,14 +141,14 @@ export class CompileState {
   }
 
   #record(compiled: Compiled): Compiled {
-    this.#editions = compiled.editions;
+    this.#snapshots = compiled.snapshots;
     for (const finding of this.compiler.takeFindings()) {
       this.#findings.set(finding.key, finding);
       if (finding.hold) this.#inFallback.add(finding.key);
       else this.#inFallback.delete(finding.key);
       if (finding.hold?.state === 'retained') this.saved.retain(finding.key);
     }
-    this.saved.dropSucceeded(this.#editions);
+    this.saved.dropSucceeded(this.#snapshots);
     return compiled;
   }
 

@@ -22,14 +22,14 @@ export function compileTrial(
 ): { compiled: Compiled; bisection: Bisection } {
   const { compiler } = state;
   const { ledger, overlay } = compiler;
-  const editions = refused?.editions ?? EMPTY_TABLE;
-  const isGone = ({ key }: Suspect): boolean => isOutdated(state, lookUp(editions, key));
+  const snapshots = refused?.snapshots ?? EMPTY_TABLE;
+  const isGone = ({ key }: Suspect): boolean => isOutdated(state, lookUp(snapshots, key));
   const bisection = without(search, isGone);
   const { allowed, accused } = nextTrial(bisection);
 
   const changes = new Set(bisection.changes.map(({ key }) => key));
   // What only a suspect uses leaves the accepted state with a trial that lacks the suspect, and must come back with it.
-  const lapsed = suspectsIn(editions, ledger.acceptedEditions).filter((one) => !changes.has(one.key) && !isGone(one));
+  const lapsed = suspectsIn(snapshots, ledger.acceptedSnapshots).filter((one) => !changes.has(one.key) && !isGone(one));
   // A retained version has been accepted before, and a validation route would carry the broken one.
   const unproven = allowed.filter(({ key }) => overlay.hold(key)?.state !== 'retained');
 
@@ -43,12 +43,12 @@ export function compileTrial(
 /** Whether a version can no longer be tried: it or one of its Secrets was edited, or the leader has blamed it. */
 function isOutdated(state: CompileState, row: InEffect | undefined): boolean {
   if (!row) return false;
-  const { key, object, secrets, fingerprint } = row.edition;
+  const { key, object, secrets, fingerprint } = row.snapshot;
   const { ledger, store, overlay } = state.compiler;
   if (!row.closed && ledger.restraint(key).quarantine.some((entry) => entry.fingerprint === fingerprint)) return true;
   // A retained version is out of date on purpose.
   const retained = overlay.hold(key)?.state === 'retained' && state.inEffect(key);
-  if (retained) return retained.edition.fingerprint !== fingerprint;
+  if (retained) return retained.snapshot.fingerprint !== fingerprint;
   return [object, ...secrets].some((then) => {
     const now = store.get(keyOf(then));
     return now?.uid !== then.uid || now.version !== then.version;
@@ -60,7 +60,7 @@ function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number
   const fingerprints = new Map(allowed.map(({ key, fingerprint }) => [key, fingerprint]));
   for (let round = 1; ; round++) {
     const compiled = compiler.compile(at);
-    const strangers = suspectsIn(compiled.editions, ledger.acceptedEditions)
+    const strangers = suspectsIn(compiled.snapshots, ledger.acceptedSnapshots)
       .filter(({ key, fingerprint }) => fingerprints.get(key) !== fingerprint)
       .map(({ key }) => key);
     ledger.defer(strangers, true);
@@ -71,13 +71,13 @@ function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number
 /** A new plugin takes effect only with the route that names it. On a route of its own, Kong can judge it first. */
 function withValidationRoutes(compiler: Compiler, compiled: Compiled, unproven: readonly Suspect[]): Compiled {
   const validationRoutes = unproven
-    .filter(({ key }) => parseKey(key).kind.endsWith('Plugin') && !lookUp(compiled.editions, key))
+    .filter(({ key }) => parseKey(key).kind.endsWith('Plugin') && !lookUp(compiled.snapshots, key))
     .flatMap(({ key }) => compiler.translation.validationRoutes.get(key) ?? []);
   const plans = Object.entries(compiled.plans).map(([id, plan]) => {
     const fragments = validationRoutes.flatMap(({ lowered }) => fragmentFor(lowered, plan.profile) ?? []);
     const rows = fragments.map((fragment) => [fragment.key, fragment] as const);
     return [id, { ...plan, config: withChanges(plan.config, rows) }] as const;
   });
-  const rows = validationRoutes.map(({ edition }) => ({ key: edition.key, edition, closed: false }));
+  const rows = validationRoutes.map(({ snapshot }) => ({ key: snapshot.key, snapshot, closed: false }));
   return { ...compiled, plans: Object.fromEntries(plans), validationRoutes: rows };
 }

@@ -33,8 +33,8 @@ interface Attempt {
 export interface Mismatch {
   readonly why: string;
   readonly configId: string;
-  /** The editions it refused, if it said. */
-  readonly editions: readonly { readonly key: string; readonly fingerprint: string }[];
+  /** The snapshots it refused, if it said. */
+  readonly snapshots: readonly { readonly key: string; readonly fingerprint: string }[];
 }
 
 export interface GatewayContext extends Effects, GatewayInput {

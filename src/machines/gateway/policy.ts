@@ -148,8 +148,8 @@ export function stillMismatched({ mismatch, wanted }: GatewayContext, fleet: Fle
   const revision = fleet.revisions.get(wanted);
   if (!mismatch || !revision) return false;
   if (revision.configId === mismatch.configId) return true;
-  return mismatch.editions.some(({ key, fingerprint }) => {
-    const row = lookUp(revision.editions, key);
-    return row?.edition.fingerprint === fingerprint && !row.closed;
+  return mismatch.snapshots.some(({ key, fingerprint }) => {
+    const row = lookUp(revision.snapshots, key);
+    return row?.snapshot.fingerprint === fingerprint && !row.closed;
   });
 }

@@ -18,11 +18,11 @@ export function culpritsOf(
   const build = revisions.build(rejection.build);
   const revision = revisions.get(build?.revision);
   if (!build || !revision) return [];
-  const editions = withChanges(
-    revision.editions,
+  const snapshots = withChanges(
+    revision.snapshots,
     (revision.validationRoutes ?? []).map((row) => [row.key, row]),
   );
-  return blame(rejection.objections, build.plan, editions, rejection.signature);
+  return blame(rejection.objections, build.plan, snapshots, rejection.signature);
 }
 
 export function configIdOf(revisions: Revisions, build: string): string {
@@ -38,7 +38,7 @@ export function mismatchOf(revisions: Revisions, rejection: PushRejected): Misma
   return {
     why: `it is new, and refuses ${what}`,
     configId: configIdOf(revisions, rejection.build),
-    editions: culprits.map(({ key, fingerprint }) => ({ key, fingerprint })),
+    snapshots: culprits.map(({ key, fingerprint }) => ({ key, fingerprint })),
   };
 }
 

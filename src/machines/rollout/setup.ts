@@ -168,9 +168,9 @@ export function rolloutSetup(deps: RolloutDeps) {
         enqueue.sendParent(stamped('rollout.offer', event, { revision: refused, node, flatten: false, again: true }));
       }),
       startBisection: assign(({ context: { search } }) => {
-        const { editions } = revisions.get(search?.refused) ?? {};
-        if (!search || !editions) return {};
-        return { search: { ...search, bisection: startBisection(suspectsIn(editions, ledger.acceptedEditions)) } };
+        const { snapshots } = revisions.get(search?.refused) ?? {};
+        if (!search || !snapshots) return {};
+        return { search: { ...search, bisection: startBisection(suspectsIn(snapshots, ledger.acceptedSnapshots)) } };
       }),
       announceBisection: emit(({ context: { fleet, search } }) =>
         noted({ what: 'bisecting', fleet, suspects: search?.bisection?.suspects.length ?? 0 }),
@@ -187,10 +187,10 @@ export function rolloutSetup(deps: RolloutDeps) {
         enqueue.sendParent(stamped('rollout.offer', event, { revision, node: search.node, again: true }));
       }),
       scoreTrial: assign(({ context: { search }, event }) => {
-        const { editions } = revisions.get(search?.trial) ?? {};
-        if (!search?.bisection || !editions) return {};
+        const { snapshots } = revisions.get(search?.trial) ?? {};
+        if (!search?.bisection || !snapshots) return {};
         const passed = event.type === 'node.accepted';
-        return { search: { ...search, bisection: afterTrial(search.bisection, passed, editions) } };
+        return { search: { ...search, bisection: afterTrial(search.bisection, passed, snapshots) } };
       }),
       endSearch: assign({ search: undefined }),
     },

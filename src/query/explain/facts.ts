@@ -144,10 +144,10 @@ function nodeStanding({ revisions, store, nodes }: Fleet, gateway: GatewayView, 
   const revision = revisions.get(runningRevision);
   if (!revision) return { ...node, serves: gateway.state === 'ready' && !gateway.runningHash ? 'nothing' : 'unknown' };
 
-  const row = lookUp(revision.editions, key);
+  const row = lookUp(revision.snapshots, key);
   const withheld = nodes.get(gateway.id)?.context.serves?.withheld.includes(key);
   if (!row || withheld) return { ...node, revision: revision.number, serves: 'nothing' };
-  const { uid, version, generation } = row.edition.object;
+  const { uid, version, generation } = row.snapshot.object;
   const current = store.get(key);
   const isCurrent = current?.uid === uid && current.version === version;
   const serves = row.closed && !row.hidden ? 'closed' : isCurrent ? 'current' : 'earlier';

@@ -119,7 +119,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
     // If the parentRef cannot be read, use that of the served version.
     const { parentRef } = set.parentRef.name
       ? set
-      : ((decisions.get(keyOf(set)).edition?.object ?? set) as ListenerSet);
+      : ((decisions.get(keyOf(set)).snapshot?.object ?? set) as ListenerSet);
     if (parentRef.group !== GATEWAY_GROUP || parentRef.kind !== 'Gateway') return undefined;
     const parent = store.all('Gateway').get(objectKey('Gateway', parentRef.namespace ?? set.namespace, parentRef.name));
     return parent && isOurGateway(inputs, parent) ? parent : undefined;
@@ -149,8 +149,8 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
         detached: { reason, message },
         listeners: [],
       });
-      const { served, edition } = decisions.get(keyOf(parent));
-      const inEffect = (edition?.object ?? parent) as Gateway;
+      const { served, snapshot } = decisions.get(keyOf(parent));
+      const inEffect = (snapshot?.object ?? parent) as Gateway;
       // A permission that was taken back is gone, even while an earlier version of the Gateway serves.
       const { allowedListeners = { from: 'None' } } = parent.defect && served ? inEffect : parent;
       if (!admits(store, allowedListeners, parent.namespace, set.namespace)) {

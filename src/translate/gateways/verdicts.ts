@@ -88,7 +88,7 @@ function acceptance(
   // DNS controllers act on a Gateway's condition, so a certificate that is being renewed must not clear it.
   const counts = ({ accepted, working }: ListenerStatus): boolean => (key.startsWith('Gateway/') ? accepted : working);
   const status = broken.length === 0 || listeners.some(counts) ? 'True' : 'False';
-  const retained = invalid ? { observedGeneration: decision.edition?.object.generation } : {};
+  const retained = invalid ? { observedGeneration: decision.snapshot?.object.generation } : {};
   return { ...judgement, status, ...retained };
 }
 

@@ -29,7 +29,7 @@ export function outcomeOf(parts: RouteParts, candidate: CandidateRoute): Outcome
   const wanted = attachmentsOf(parents);
   if (wanted.length === 0 && !route.defect) return { parents, attachments: [] };
   const decision = decisions.get(keyOf(route));
-  const chosen = (decision.edition?.object ?? route) as Route;
+  const chosen = (decision.snapshot?.object ?? route) as Route;
   if (chosen.version === route.version) return { parents, decision, attachments: wanted };
 
   // An earlier version keeps its own host names, but only on listeners that would take it now and are still wanted.

@@ -69,7 +69,7 @@ function contentStatus(
   const allInvalid = invalid.size > 0 && invalid.size === route.rules.length;
 
   if (retained && (broken.length > 0 || route.defect)) {
-    const generation = decision.edition?.object.generation;
+    const generation = decision.snapshot?.object.generation;
     const message = `Fall Back to generation ${generation}: ${cause}`;
     const accepted = { ...ACCEPTED, observedGeneration: generation };
     return { accepted, unprogrammed, ...(partly && { partial: { reason: 'UnsupportedValue', message } }) };
@@ -147,7 +147,7 @@ export function routeVerdicts(
     );
     const resolved = unresolved ? positive('ResolvedRefs', unresolved) : RESOLVED;
     const attachments = content?.accepted.status === 'True' ? attachmentsOf(parents) : [];
-    const versions = [route, (decision?.edition?.object as Route | undefined) ?? []].flat();
+    const versions = [route, (decision?.snapshot?.object as Route | undefined) ?? []].flat();
     return {
       key: keyOf(route),
       generation: route.generation,

@@ -19,6 +19,8 @@ export const GATE_TROUBLE_MS = 5000;
 /** Asks the workers of one pod each request, whenever its answer could have changed: P1, P3, P4 and P9. */
 export class TrafficWatch {
   readonly inEffect: InEffect;
+  /** Who last changed more than its targets. */
+  configuredBy: string | undefined;
   readonly #scene: Scene;
   readonly #history: History;
   readonly #pod: Pod;
@@ -62,6 +64,12 @@ export class TrafficWatch {
     const { sender } = stored;
     if (!sender && !wasReloading)
       for (const route of replaced.config.routes) this.#wiped.add(this.#history.behind(route));
+    const versionsIn = ({ config }: Load): string =>
+      [...config.routes, ...config.plugins]
+        .map(({ id, tags }) => `${id} ${tags?.join()}`)
+        .sort()
+        .join();
+    if (!sender || versionsIn(stored) !== versionsIn(replaced)) this.configuredBy = sender?.name;
     this.#unplanned ||= !sender || sender.expects !== replaced.hash;
     this.#gateExcused ||= this.#unplanned || (replaced.hash === undefined && sender?.cutOff === true);
     this.#halfPaused ||= sender?.restartedInPause === true;
