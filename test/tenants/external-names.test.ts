@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { NameResolver } from '../../src/machines/name-resolver.ts';
-import type { Switchboard } from '../../src/machines/effect-dispatcher.ts';
+import { NameResolver } from '../../src/machines/compile/name-resolver.ts';
+import type { EffectDispatcher } from '../../src/machines/effect-dispatcher.ts';
 import type { Request } from '../../src/model/requests.ts';
 import { createRequestHandler } from '../../src/runtime/requests/index.ts';
-import { route, service } from '../support/manifests.ts';
+import { clusterPlugin, route, secret, service } from '../support/manifests.ts';
 import { Platform, type PlatformOptions } from './platform.ts';
 
 // No gateway runs here, and no name is really looked up.
@@ -17,8 +17,8 @@ const external = (externalName: string) => ({
 function resolving(name: string, options?: PlatformOptions) {
   const platform = new Platform([], options);
   const pending: Request[] = [];
-  const board = { connect: () => {}, request: (_: string, request: Request) => pending.push(request) };
-  const names = new NameResolver('names', board as unknown as Switchboard, platform.bench.compiler);
+  const dispatcher = { connect: () => {}, request: (_: string, request: Request) => pending.push(request) };
+  const names = new NameResolver('names', dispatcher as unknown as EffectDispatcher, platform.bench.compiler);
   platform.apply(external(name), route('red/shop', { backend: 'outside' }));
   let now = 0;
 
@@ -77,4 +77,18 @@ describe('an ExternalName Service', () => {
     await answer(['127.0.0.1']);
     expect(isSent()).toBe(true);
   });
+});
+
+it('closes a route whose check of the address would be displaced by a plugin with configFrom', () => {
+  const configFrom = { secretKeyRef: { namespace: 'kong', name: 'code', key: 'config' } };
+  const routes = [external('api.example.test'), route('red/shop', { backend: 'outside' }), route('red/cart')];
+  const platform = new Platform(routes, { lua: true });
+  expect(platform.answers('any.test/shop', 'any.test/cart')).toEqual(['red/shop', 'red/cart']);
+
+  platform.apply(
+    secret('kong/code', { config: '{"log":["return"]}' }),
+    clusterPlugin('code', 'post-function', { configFrom }, true),
+  );
+  expect(platform.answers('any.test/shop', 'any.test/cart')).toEqual([500, 'red/cart']);
+  expect(platform.told('HTTPRoute/red/shop')).toContain('write its code in config');
 });

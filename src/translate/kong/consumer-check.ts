@@ -37,7 +37,8 @@ export function addConsumerCheck(
 ): string | undefined {
   // Check in both phases: a plugin that responds by itself, such as aws-lambda, ends the access phase early.
   const phases = ['access', 'header_filter'] as const;
-  const unchecked = byLua && !phases.every((phase) => plugins.addLua(phase, denialLua(byLua.namespaces)));
+  const unchecked =
+    byLua && !phases.every((phase) => plugins.addCheck('post-function', phase, denialLua(byLua.namespaces)));
   if (unchecked && byLua.because) {
     throw new Inexpressible(
       `other namespaces' consumers cannot be kept out while ${byLua.because} takes its groups from a Secret; write them in its config, or ${ALLOW_LUA}`,

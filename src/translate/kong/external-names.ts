@@ -17,14 +17,14 @@ const REFUSE = 'return kong.response.exit(500, { message = "The backend has a lo
 export function addAddressCheck(plugins: RoutePlugins, { backends }: ForwardAction): void {
   const names = sortedUnique(backends.flatMap(({ tenantsName }) => tenantsName ?? []));
   if (names.length === 0) return;
-  plugins.addLua('access', [
+  plugins.addCheck('post-function', 'access', [
     ...IS_LOCAL,
     `for _, name in ipairs({ ${names.map(luaString).join(', ')} }) do`,
     'for _, record in ipairs(kong.dns.resolve(name) or {}) do',
     `if is_local(record.address or "") then ${REFUSE} end`,
     'end end',
   ]);
-  plugins.addLua('header_filter', [
+  plugins.addCheck('post-function', 'header_filter', [
     ...IS_LOCAL,
     'local address = (ngx.var.upstream_addr or ""):match("([%x.:]+)%]?:%d+$")',
     `if address and is_local(address) then ${REFUSE} end`,

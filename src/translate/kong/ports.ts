@@ -18,5 +18,5 @@ export function addPortCheck(plugins: RoutePlugins, bindings: readonly Binding[]
     `if ${tests.join(' or ')} then`,
     'return kong.response.exit(404, { message = "no Route matched with those values" }) end',
   ];
-  plugins.add('pre-function', { access: [lines.join('\n')] });
+  plugins.addCheck('pre-function', 'access', lines);
 }

@@ -5,6 +5,7 @@ import type { PluginModel, RuleModel } from '../routing-model.ts';
 import { distinctBy, isRecord } from '../values.ts';
 import { ownPluginEntity, pluginEntities } from './plugins.ts';
 import type { EntitySource, Named } from './plugins.ts';
+import { Inexpressible } from './rule-faults.ts';
 
 /** The most consumers for which one route repeats a plugin. */
 const MAX_CONSUMERS = 100;
@@ -61,8 +62,7 @@ export class RoutePlugins {
 
   /** Adds `config` to the route's plugin of this type. False, with nothing changed, when that cannot be done. */
   add(type: string, config: SealedObject): boolean {
-    const { profile } = this.#deps;
-    if (!profile.plugins.includes(type) || (type.endsWith('-function') && !profile.lua)) return false;
+    if (!this.#canRun(type)) return false;
     const ours = merge(this.#added.get(type)?.config, config);
     if (!isRecord(ours)) return false;
 
@@ -82,6 +82,22 @@ export class RoutePlugins {
     return this.add('post-function', { [phase]: [lines.join('\n')] });
   }
 
+  /**
+   * Adds Lua that refuses some requests. False if the node runs no Lua. Where it does, a user's plugin must not be able
+   * to displace the check, so this throws `Inexpressible`.
+   */
+  addCheck(
+    type: 'pre-function' | 'post-function',
+    phase: 'access' | 'header_filter',
+    lines: readonly string[],
+  ): boolean {
+    if (!this.#canRun(type)) return false;
+    if (this.add(type, { [phase]: [lines.join('\n')] })) return true;
+    throw new Inexpressible(
+      `Lockstep must add a check to this rule's ${type} plugin, and cannot while that has configFrom or serves over ${MAX_CONSUMERS} consumers; write its code in config`,
+    );
+  }
+
   entities(route: Named, source: EntitySource): Entity[] {
     const entities = this.#deps.onRoute
       .filter(({ type }) => !this.#added.has(type))
@@ -91,6 +107,11 @@ export class RoutePlugins {
       if (merged.every(({ consumers }) => consumers)) entities.push(ownPluginEntity(type, config, route, source));
     }
     return entities;
+  }
+
+  #canRun(type: string): boolean {
+    const { profile } = this.#deps;
+    return profile.plugins.includes(type) && (profile.lua || !type.endsWith('-function'));
   }
 
   /** For everyone, and for each consumer, the user's plugin that Kong would run. */
