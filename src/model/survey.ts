@@ -47,7 +47,7 @@ export function surveyedPlan({ profile, config, targets }: Plan, { others, lacks
   const gone = thinned.flatMap(([key, { entities }]) => (entities.length === 0 ? [[key, undefined] as const] : []));
   const ownTargets = own.flatMap(({ section, body }) => {
     const key = upstreamKey(body['name']);
-    const fragment = { key, uses: [], entities: listed.get(body.id) ?? [], ...backendsNamedBy(String(body['name'])) };
+    const fragment = { key, uses: [], entities: listed.get(body.id) ?? [], ...backendsNamedBy(body['name'] as string) };
     return section === 'upstreams' ? [[key, fragment] as const] : [];
   });
   return {
