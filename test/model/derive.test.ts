@@ -23,50 +23,50 @@ function counted() {
   });
   const byLabel = graph.index('by-label', labels, (label, order) => [[label, order]]);
   const demand = graph.tally('demand', orders, (item) => [item]);
-  const settle = (): string[] => (graph.recompute(), runs.splice(0));
+  const recompute = (): string[] => (graph.recompute(), runs.splice(0));
   const state = () => [labels, byLabel, demand, dear].map((family) => Object.fromEntries(family.entries()));
-  return { graph, prices, orders, labels, byLabel, settle, state };
+  return { graph, prices, orders, labels, byLabel, recompute, state };
 }
 
 describe('derivations', () => {
   it('wake a reader of something missing when it arrives', () => {
-    const { prices, orders, labels, settle } = counted();
+    const { prices, orders, labels, recompute } = counted();
     orders.set('1', 'tea');
-    settle();
+    recompute();
     prices.set('tea', 20);
-    expect(settle()).toEqual(['dear tea', 'label 1']);
+    expect(recompute()).toEqual(['dear tea', 'label 1']);
     expect(labels.get('1')).toBe('tea: dear');
   });
 
   it('stop at a result that is the same as before', () => {
-    const { prices, orders, settle } = counted();
+    const { prices, orders, recompute } = counted();
     orders.set('1', 'tea');
-    settle();
+    recompute();
     prices.set('tea', 3);
     prices.set('jam', 30);
-    expect(settle()).toEqual(['dear tea']);
+    expect(recompute()).toEqual(['dear tea']);
   });
 
   it('hand a throw to the reader, and recover', () => {
-    const { prices, orders, labels, settle } = counted();
+    const { prices, orders, labels, recompute } = counted();
     orders.set('1', 'tea');
-    settle();
+    recompute();
     prices.set('tea', -1);
-    settle();
+    recompute();
     expect(labels.get('1')).toBe('tea: refused');
     prices.set('tea', 1);
-    settle();
+    recompute();
     expect(labels.get('1')).toBe('tea: cheap');
   });
 
   it('show what read what, and keep nothing once the readers are gone', () => {
-    const { graph, orders, settle } = counted();
+    const { graph, orders, recompute } = counted();
     orders.set('1', 'tea');
-    settle();
+    recompute();
     expect(graph.neighbours({ family: 'dear', key: 'tea' }, 'reads')).toEqual([{ family: 'prices', key: 'tea' }]);
     expect(graph.neighbours({ family: 'dear', key: 'tea' }, 'readers')).toEqual([{ family: 'labels', key: '1' }]);
     orders.set('1', undefined);
-    settle();
+    recompute();
     expect(graph.cellCount).toBe(0);
   });
 

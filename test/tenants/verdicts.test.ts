@@ -16,7 +16,7 @@ const keyOf = ({ kind, metadata }: RawObject) => `${kind}/${metadata.namespace ?
 const VAULTED = { config: { http_endpoint: '{vault://env/example}' } };
 
 function toldBy({ core }: Replica, object: RawObject): string {
-  const faults = core.fleets.flatMap(({ bench }) => faultsOf(bench.compiler.finding(keyOf(object))));
+  const faults = core.fleets.flatMap(({ compiler }) => faultsOf(compiler.finding(keyOf(object))));
   return faults.map(({ message }) => message).join('\n');
 }
 
