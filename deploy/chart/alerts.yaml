@@ -15,7 +15,7 @@ groups:
         for: 2m
         labels: { severity: critical }
         annotations:
-          summary: Nothing new may be pushed to fleet {{ $labels.fleet }}.
+          summary: No edit may be pushed to fleet {{ $labels.fleet }}.
 
       - alert: LockstepGatewayBehind
         expr: >-

@@ -143,7 +143,7 @@ export class Compiler {
       .filter(([key, { guard, broken }]) => guard && broken && (inEffect?.includes(key as ObjectKey) ?? true))
       .map(([key]) => describeKey(key as ObjectKey));
     if (lost.length === 0) return undefined;
-    return `the global guard ${lost.sort().join(', ')} is broken and may be in effect: mend or delete it`;
+    return `the global guard ${lost.sort().join(', ')} is broken and may be in effect: fix or delete it`;
   }
 
   finding(key: ObjectKey): Finding {

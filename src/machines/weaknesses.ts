@@ -64,8 +64,7 @@ function weaknessesOfFleet(fleet: Fleet, ledgerDenied: string | undefined): Weak
       id: 'ledger-unusable',
       promise: 'a restart changes nothing that is served',
       problem: `the ledger is not kept in full, so a restart closes what is retained: ${ledgerProblem}`,
-      remedy:
-        "mend the retained objects, and grant list, watch, create and update on the ledger's ConfigMap and Secret",
+      remedy: "fix the retained objects, and grant list, watch, create and update on the ledger's ConfigMap and Secret",
     },
     fleet.reporter.weakness,
   ];

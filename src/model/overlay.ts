@@ -5,7 +5,7 @@ import type { ObjectOf, Secret, SecretContent } from './objects/index.ts';
 
 /** Why an object cannot be served as it is written. */
 export interface Fault {
-  /** The object to mend. A dependant passes on the fault of what it needs unchanged, apart from `rules`. */
+  /** The object to fix. A dependant passes on the fault of what it needs unchanged, apart from `rules`. */
   readonly culprit: ObjectKey;
   /**
    * - `invalid`, `conflict`, `forbidden` (no grant): found by our own checks.

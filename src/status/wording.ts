@@ -22,7 +22,7 @@ function describeFault(key: ObjectKey, { culprit, field, message }: Fault): stri
 }
 
 function describeHold({ state, servedGeneration }: Hold): string {
-  if (state === 'closed') return 'failing closed until this is mended';
+  if (state === 'closed') return 'failing closed until this is fixed';
   if (state === 'waiting') return 'nothing of it is served yet';
   return `${servedGeneration === undefined ? 'an earlier version' : `generation ${servedGeneration}`} is still served`;
 }

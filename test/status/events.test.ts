@@ -52,7 +52,7 @@ describe('Events on objects', () => {
         subject: { kind: 'KongPlugin', namespace: 'shop', name: 'auth', uid: bench.api.object(PLUGIN)?.uid },
         severity: 'Warning',
         reason: 'KongConfigurationApplyFailed',
-        message: 'invalid config.minute: expected a number (failing closed until this is mended)',
+        message: 'invalid config.minute: expected a number (failing closed until this is fixed)',
       },
       {
         subject: { kind: 'HTTPRoute' },

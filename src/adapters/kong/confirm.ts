@@ -69,7 +69,7 @@ async function poll(
   probeTimeoutMs: number,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { node, standInMs: assumeServingMs, patienceMs } = options;
+  const { node, assumeServingMs: assumeServingMs, patienceMs } = options;
   if (!canShowMarker(node.profile)) return 'the node has neither Lua nor response-transformer to show the marker with';
   const listeners = byPreference(node.listeners.filter(({ stream }) => !stream));
   const tally = new ProbeTally(options);
@@ -111,7 +111,7 @@ export async function confirm(
   probeTimeoutMs: number,
   signal: AbortSignal,
 ): Promise<Confirmation> {
-  const assumeServingAt = performance.now() + options.standInMs;
+  const assumeServingAt = performance.now() + options.assumeServingMs;
   const host = URL.canParse(adminUrl) && new URL(adminUrl).hostname.replace(/^\[|\]$/g, '');
   const why = host ? await poll(host, options, probeTimeoutMs, signal) : 'the admin URL has no host';
   if (why === undefined) return { confirmed: true };

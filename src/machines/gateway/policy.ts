@@ -37,7 +37,7 @@ export function restMs(loadMs: number): number {
 
 /** A worker's rebuild has been measured at up to twice the time of the post. */
 export function markerWait({ workers, listeners, profile }: NodeFacts, postMs: number): Omit<ConfirmOptions, 'marker'> {
-  return { node: { workers, listeners, profile }, standInMs: 250 + 2 * postMs, patienceMs: 10_000 + 6 * postMs };
+  return { node: { workers, listeners, profile }, assumeServingMs: 250 + 2 * postMs, patienceMs: 10_000 + 6 * postMs };
 }
 
 export function whyUnsupported(facts: NodeFacts | undefined): string | undefined {

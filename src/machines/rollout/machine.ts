@@ -89,7 +89,7 @@ export function rolloutMachine(deps: RolloutDeps) {
             tags: 'holdsEdits',
             entry: ['unblock', 'offerEndpoints'],
             // Whatever ends the search, the culprits found so far are quarantined, and compile sends a new revision.
-exit: ['quarantine', 'endSearch'],
+            exit: ['quarantine', 'endSearch'],
             initial: 'reposting',
             on: {
               // Another node may get further than the one that searches.

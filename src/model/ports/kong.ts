@@ -37,7 +37,7 @@ export interface ConfirmOptions {
   readonly marker: string;
   readonly node: Pick<NodeFacts, 'workers' | 'listeners' | 'profile'>;
   /** If the marker cannot be read at all, how long to wait before assuming that the node serves. Journals store this name. */
-  readonly standInMs: number;
+  readonly assumeServingMs: number;
   /** How long to go on while the proxy answers, but not yet with this marker from every worker. */
   readonly patienceMs: number;
 }

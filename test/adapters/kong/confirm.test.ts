@@ -21,7 +21,7 @@ async function confirm(ports: Mock[], options: Partial<ConfirmOptions> = {}, sig
   const started = performance.now();
   const result = await adminFor({ headers: { 'Kong-Admin-Token': 'token' } }).confirm(
     { url: ports[0]?.url ?? 'http://127.0.0.1' },
-    { marker: 'new', node, standInMs: 300, patienceMs: FOREVER_MS, ...options },
+    { marker: 'new', node, assumeServingMs: 300, patienceMs: FOREVER_MS, ...options },
     signal,
   );
   return { ...result, waitedMs: performance.now() - started };
@@ -41,12 +41,12 @@ describe('confirming', () => {
 
   it('moves on to a port that can be reached', async () => {
     const proxy = await serve(inTurn(showing('new', 'a'), showing('new', 'b')));
-    expect(await confirm([await closedPort(), proxy], { standInMs: 0 })).toMatchObject({ confirmed: true });
+    expect(await confirm([await closedPort(), proxy], { assumeServingMs: 0 })).toMatchObject({ confirmed: true });
   });
 
   it('does not blame the node for a stall of its own process', async () => {
     const proxy = await serve(inTurn(showing('new', 'a'), showing('new', 'b')));
-    expect(await stallDuring(400, () => confirm([proxy], { standInMs: 0 }))).toMatchObject({ confirmed: true });
+    expect(await stallDuring(400, () => confirm([proxy], { assumeServingMs: 0 }))).toMatchObject({ confirmed: true });
   });
 
   it('reaches an IPv6 address', async (context) => {
@@ -73,7 +73,7 @@ describe('confirming', () => {
     ['1 of 2 workers', showing('new', 'a')],
     ['slow to answer', () => {}],
   ])('gives up when its patience ends: %s', async (why, handler) => {
-    const result = await confirm([await serve(handler)], { standInMs: 50, patienceMs: 600 });
+    const result = await confirm([await serve(handler)], { assumeServingMs: 50, patienceMs: 600 });
     expect(result).toMatchObject({ confirmed: false, why: expect.stringMatching(`${why}|slow to answer`) });
     expect(result.waitedMs).toBeGreaterThanOrEqual(600);
   });
@@ -81,6 +81,6 @@ describe('confirming', () => {
   it('ends on its signal', async () => {
     const wait = new AbortController();
     const proxy = await serve(() => wait.abort());
-    expect(await confirm([proxy], { standInMs: FOREVER_MS }, wait.signal)).toMatchObject({ confirmed: false });
+    expect(await confirm([proxy], { assumeServingMs: FOREVER_MS }, wait.signal)).toMatchObject({ confirmed: false });
   });
 });

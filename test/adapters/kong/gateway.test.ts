@@ -70,7 +70,12 @@ describe.each(SETUPS)('a gateway with %j', (setup) => {
     expect(posted).toMatchObject({ ok: true, verdict: 'loaded' });
     const { marker, hash } = posted.rendering;
     for (const listener of facts.listeners) {
-      const options = { marker, node: { ...facts, listeners: [listener] }, standInMs: 10_000, patienceMs: 20_000 };
+      const options = {
+        marker,
+        node: { ...facts, listeners: [listener] },
+        assumeServingMs: 10_000,
+        patienceMs: 20_000,
+      };
       expect(await admin.confirm(node, options, never), `port ${listener.port}`).toEqual({ confirmed: true });
     }
     expect(await admin.status(node, never)).toEqual({ ok: true, hash });
@@ -105,7 +110,7 @@ describe.each(SETUPS)('a gateway with %j', (setup) => {
 
   it('shows the marker under all of them and catch-all routes', async () => {
     const { admin, facts, marker } = await pushAndConfirm([...Object.values(GLOBALS), ...catchAlls(setup.flavor)]);
-    const oneTooMany = { marker, node: { ...facts, workers: 3 }, standInMs: 0, patienceMs: 400 };
+    const oneTooMany = { marker, node: { ...facts, workers: 3 }, assumeServingMs: 0, patienceMs: 400 };
     expect(await admin.confirm(node, oneTooMany, never)).toMatchObject({ confirmed: false });
   });
 

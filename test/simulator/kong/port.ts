@@ -121,16 +121,16 @@ export function modelKong(scene: Scene, { unsealer, nodeAt, judge, posting }: Wi
       return { ...(await call(address, serve, times)), rendering };
     },
 
-    async confirm({ url }, { marker, standInMs, patienceMs }, signal) {
+    async confirm({ url }, { marker, assumeServingMs, patienceMs }, signal) {
       const shows = ({ plugins }: Config): boolean => plugins.some(({ config }) => config['message'] === marker);
       const outOfPatience = clock.now() + patienceMs;
-      let giveUpAt = clock.now() + standInMs;
+      let giveUpAt = clock.now() + assumeServingMs;
       for (let pauseMs = MARKER_POLL_MS; !signal.aborted && clock.now() < giveUpAt; pauseMs *= 1.1) {
         await clock.sleep(Math.min(pauseMs, giveUpAt - clock.now()));
         const node = nodeAt(url);
         if (!node?.running || !node.markerReadable) continue;
         if (node.workers.every(({ loaded }) => shows(loaded))) return { confirmed: true };
-        giveUpAt = Math.min(outOfPatience, clock.now() + standInMs);
+        giveUpAt = Math.min(outOfPatience, clock.now() + assumeServingMs);
       }
       return { confirmed: false, why: 'the proxy port does not show the marker' };
     },
