@@ -29,9 +29,9 @@ export interface Bisection {
   /** Passed a trial. They stay in later trials, since some take effect only together with a suspect. */
   readonly cleared: readonly Suspect[];
   /** Some trial passed, so the accepted state is sound as things stand today. */
-  readonly grounded: boolean;
+  readonly someTrialPassed: boolean;
   /** A trial with `suspects` and no other was refused. */
-  readonly witnessed: boolean;
+  readonly seenToFail: boolean;
   readonly failedRemedies: readonly Remedy[];
   readonly remedy?: Remedy;
   /** A suspect has been edited or blamed since the refusal, so the culprit may be gone. */
@@ -77,16 +77,16 @@ export function suspectsIn(snapshots: Table<InEffect>, accepted: Table<InEffect>
 }
 
 export function startBisection(changes: readonly Suspect[]): Bisection {
-  return { changes, suspects: changes, cleared: [], grounded: false, witnessed: false, failedRemedies: [] };
+  return { changes, suspects: changes, cleared: [], someTrialPassed: false, seenToFail: false, failedRemedies: [] };
 }
 
 /** Versions that are out of play can be neither tried nor blamed. */
 export function without(bisection: Bisection, isGone: (suspect: Suspect) => boolean): Bisection {
   const left = (list: readonly Suspect[]): Suspect[] => list.filter((suspect) => !isGone(suspect));
-  const { changes, suspects, cleared, grounded } = bisection;
+  const { changes, suspects, cleared, someTrialPassed } = bisection;
   if (!changes.some(isGone)) return bisection;
   const lists = { changes: left(changes), suspects: left(suspects), cleared: left(cleared) };
-  return { ...lists, grounded, witnessed: false, failedRemedies: [], disturbed: true };
+  return { ...lists, someTrialPassed, seenToFail: false, failedRemedies: [], disturbed: true };
 }
 
 function remediesFor({ key, closed }: Suspect): Remedy[] {
@@ -94,17 +94,17 @@ function remediesFor({ key, closed }: Suspect): Remedy[] {
   return TRIAL_ORDER.includes(parseKey(key).kind) ? ['fallback'] : ['fallback', 'dropped'];
 }
 
-/** With one suspect left and seen to fail, none: that trial asks whether the accepted state still passes. */
-function nextSuspects({ suspects, witnessed }: Bisection): readonly Suspect[] {
+/** No suspects once the last one has been seen to fail: that trial asks whether the accepted state still passes. */
+function nextSuspects({ suspects, seenToFail }: Bisection): readonly Suspect[] {
   if (suspects.length > 1) return suspects.slice(0, Math.floor(suspects.length / 2));
-  return witnessed ? [] : suspects;
+  return seenToFail ? [] : suspects;
 }
 
-/** The last suspect is tried as a culprit with all other changes, since a pass is both the proof and the cure. */
+/** With one suspect left, all changes are tried with it quarantined. A pass confirms it and applies the rest. */
 export function nextTrial(bisection: Bisection): Trial {
-  const { changes, suspects, cleared, failedRemedies, witnessed, disturbed } = bisection;
-  // With the culprit gone that trial would pass, and close an innocent.
-  const suspect = suspects.length === 1 && !bisection.remedy && (witnessed || !disturbed) ? suspects[0] : undefined;
+  const { changes, suspects, cleared, failedRemedies, seenToFail, disturbed } = bisection;
+  // If the real culprit has since been edited, that trial would pass and blame a valid object.
+  const suspect = suspects.length === 1 && !bisection.remedy && (seenToFail || !disturbed) ? suspects[0] : undefined;
   const remedy = suspect && remediesFor(suspect).find((each) => !failedRemedies.includes(each));
   if (suspect && remedy) return { allowed: changes, accused: { suspect, remedy } };
   return { allowed: bisection.remedy ? changes : [...cleared, ...nextSuspects(bisection)] };
@@ -112,14 +112,14 @@ export function nextTrial(bisection: Bisection): Trial {
 
 /** `snapshots` are those of the trial. */
 export function afterTrial(bisection: Bisection, passed: boolean, snapshots: Table<InEffect>): Bisection {
-  const { witnessed, failedRemedies } = bisection;
+  const { seenToFail, failedRemedies } = bisection;
   const remedy = nextTrial(bisection).accused?.remedy;
   if (remedy && passed)
-    return { ...bisection, remedy, grounded: true, witnessed: witnessed || failedRemedies.length > 0 };
+    return { ...bisection, remedy, someTrialPassed: true, seenToFail: seenToFail || failedRemedies.length > 0 };
   if (remedy) return { ...bisection, failedRemedies: [...failedRemedies, remedy] };
 
   const tried = nextSuspects(bisection);
-  if (!passed) return { ...bisection, suspects: tried, witnessed: true };
+  if (!passed) return { ...bisection, suspects: tried, seenToFail: true };
   const unjudged = tried.filter(
     ({ key, closed, postponed }) => !closed && !postponed && lookUp(snapshots, key)?.hidden,
   );
@@ -130,22 +130,26 @@ export function afterTrial(bisection: Bisection, passed: boolean, snapshots: Tab
       ...unjudged.map((one) => ({ ...one, postponed: true as const })),
     ],
     cleared: [...bisection.cleared, ...tried.filter((one) => !unjudged.includes(one))],
-    grounded: true,
-    witnessed: witnessed && tried.length === 0,
+    someTrialPassed: true,
+    seenToFail: seenToFail && tried.length === 0,
   };
 }
 
 /** Blame needs both sides seen: refused with the culprit, and accepted without it. */
 export function conclusionOf(bisection: Bisection): Conclusion | undefined {
-  const { suspects, grounded, witnessed, remedy = 'fallback' } = bisection;
+  const { suspects, someTrialPassed, seenToFail, remedy = 'fallback' } = bisection;
   const [culprit] = suspects;
-  if (!culprit) return witnessed ? 'nothing-passes' : grounded ? 'no-culprit' : undefined;
-  const proven = suspects.length === 1 && witnessed && grounded && !nextTrial(bisection).accused;
+  if (!culprit) return seenToFail ? 'nothing-passes' : someTrialPassed ? 'no-culprit' : undefined;
+  const proven = suspects.length === 1 && seenToFail && someTrialPassed && !nextTrial(bisection).accused;
   return proven ? { culprit, remedy } : undefined;
 }
 
 /** The quarantine that a remedy amounts to. */
-export function convict({ key, fingerprint, closed }: Suspect, remedy: Remedy, signature: string): Quarantined {
+export function quarantineEntryFor(
+  { key, fingerprint, closed }: Suspect,
+  remedy: Remedy,
+  signature: string,
+): Quarantined {
   const message = 'Kong refuses the configuration with this version in it and takes it without, but gives no reason';
   const parts = closed || remedy === 'dropped' ? [ALL_PARTS] : [];
   return { key, fingerprint, signature, objections: [{ message }], parts, mayConflict: true };

@@ -162,7 +162,7 @@ function retainedDraft<K extends Kind, T extends Draft>(
   { policy, wanted, faults }: FallbackInput<K, T>,
   { draft }: Attempt<T>,
 ): T | undefined {
-  // A trial has every deletion, and one of those may be of the route that guarded these requests.
+  // A trial applies all deletions, which may remove the route that guarded these requests.
   const inTrial = faults.some(({ kind }) => kind === 'deferred');
   return draft && wanted?.draft && policy.retain ? policy.retain(draft, wanted.draft, inTrial) : draft;
 }

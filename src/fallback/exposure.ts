@@ -11,7 +11,7 @@ const EVERYWHERE: Prefix = { host: '', path: '' };
 
 const isForEveryone = ({ guard, body }: Entity): boolean => guard === true && !body['consumer'];
 
-/** Where requests may be answered otherwise than before. A guard on a service, or a global one, may be anywhere. */
+/** The hosts and path prefixes that this change may affect. A guard on a service, or a global one, affects all. */
 function prefixesOf({ before, after }: Difference<Fragment>): Prefix[] {
   return [before?.entities ?? [], after?.entities ?? []].flatMap((entities) => {
     const routes = entities.filter(({ section }) => section === 'routes');

@@ -8,7 +8,7 @@ import type { Match } from '../model/route-match.ts';
 import { routerIdOf } from '../model/router-id.ts';
 import { differences } from '../model/table.ts';
 
-// A second opinion on each push. It imports nothing from the planner, and looks at requests where that looks at routes.
+// A second opinion on each push. It imports nothing from the planner, and checks requests, where the planner works on routes.
 
 /** A match of a route that is in the router. */
 interface Entry extends Match {
@@ -191,8 +191,8 @@ function asksMore(winner: Answer | undefined, { guards }: Answer): boolean {
 }
 
 /**
- * Spares nearly all answers the search in `opens`. An answer is as on one side if that side has it too, and all above it
- * there that ask more are in the router throughout, and so beat it.
+ * A fast path that avoids `opens`. An answer is safe if one side has it too, and that side's higher entries with more
+ * guards stay in the router throughout.
  */
 function asOn(side: readonly Answer[], router: readonly Versions[]): (answer: Answer) => boolean {
   const steady = new Set<string>();

@@ -5,6 +5,7 @@ import type { Checkpoint } from '../machines/core.ts';
 import { NO_EFFECTS } from '../machines/effects.ts';
 import type { Effects } from '../machines/effects.ts';
 import type { FleetState } from '../machines/fleet.ts';
+import type { GatewayContext, Mismatch } from '../machines/gateway/context.ts';
 import { contentIdsOf } from '../machines/revisions.ts';
 import type { RevisionsState } from '../machines/revisions.ts';
 import { initialContext } from '../machines/rollout/context.ts';
@@ -37,6 +38,10 @@ interface OldRevisions extends Pick<RevisionsState, 'builds' | 'latest'> {
   readonly latestInFull: number;
 }
 
+interface OldGateway extends Pick<GatewayContext, 'wanted' | 'lastError'> {
+  readonly mismatch: { readonly why: string; readonly editions: Mismatch['snapshots'] } | undefined;
+}
+
 interface OldFleet extends Pick<FleetState, 'reporter' | 'secrets' | 'authority' | 'leftAlone'> {
   readonly bench: Pick<CompileSnapshot, 'objects' | 'fleet' | 'quarantine' | 'settling'> &
     Pick<CompileSnapshot['saved'], 'globals' | 'signatures'> & {
@@ -45,7 +50,7 @@ interface OldFleet extends Pick<FleetState, 'reporter' | 'secrets' | 'authority'
       readonly revisions: OldRevisions;
     };
   readonly sync: OldActor<OldSync>;
-  readonly nodes: readonly { readonly member: Member; readonly host: OldActor }[];
+  readonly nodes: readonly { readonly member: Member; readonly host: OldActor<OldGateway> }[];
   readonly progress: readonly NodeProgress[];
   readonly promised: number;
 }
@@ -68,6 +73,13 @@ function actorOf(name: string, { snapshot, fired }: OldActor): ActorState {
   return { snapshot, fired: { [name]: fired } };
 }
 
+function gatewayOf({ snapshot, fired }: OldActor<OldGateway>): OldActor {
+  const { wanted, lastError, mismatch: old } = snapshot.context;
+  const mismatch = old && { why: old.why, configId: '', snapshots: old.editions };
+  const refused = !old && lastError?.kind === 'rejection' ? wanted : undefined;
+  return { snapshot: { ...snapshot, context: { ...snapshot.context, mismatch, refused } }, fired };
+}
+
 function snapshotOf(value: unknown, context: object, children = {}): Snapshot<unknown> {
   const snapshot = { status: 'active', value, context: { ...NO_EFFECTS, ...context }, children, historyValue: {} };
   return snapshot as unknown as Snapshot<unknown>;
@@ -80,7 +92,10 @@ function syncOf({ sync, authority: { leading }, promised }: OldFleet): ActorStat
   const snapshots = {
     compile: snapshotOf('idle', { fleet, leading, loaded: true, deadlines: alarm ? { alarm } : {} }),
     rollout: snapshotOf(
-      { intake: 'idle', edits: 'flowing' },
+      {
+        intake: 'idle',
+        edits: blocker ? { blocked: blocker.startsWith('Kong refuses') ? 'noCulprit' : 'globalGuard' } : 'flowing',
+      },
       { ...initialContext(fleet), wanted, accepted, acceptedInFull, superseded, promised, blocker },
     ),
     reporting: snapshotOf(leading ? { writing: { status: 'flowing', ledger: 'saved' } } : 'standby', {
@@ -112,13 +127,16 @@ function fleetOf(old: OldFleet): FleetState {
     compile: {
       ...compile,
       accepted: rowsOf(compile.accepted),
-      acceptedRevision: accepted,
+      acceptedRevisions: accepted === undefined ? [] : [accepted],
       retired: [],
       localAddresses: [],
       saved: { globals, signatures, leaders: shared, wereGlobal: globals ?? [], retained: [] },
     },
     sync: syncOf(old),
-    nodes: old.nodes.map(({ member, host }) => ({ member, actor: actorOf(`${fleet}/gateway/${member.id}`, host) })),
+    nodes: old.nodes.map(({ member, host }) => ({
+      member,
+      actor: actorOf(`${fleet}/gateway/${member.id}`, gatewayOf(host)),
+    })),
     names: { next: [], inFlight: [], unanswered: [] },
     progress: { progress: old.progress, describing: false },
   };

@@ -8,7 +8,6 @@ import { describeKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { ClusterObject, Service } from '../model/objects/index.ts';
 import { compareText } from '../model/order.ts';
-import { upstreamKey } from '../model/plan.ts';
 import type { Fragment, UpstreamBackends } from '../model/plan.ts';
 import { sameInEffect } from '../model/revision.ts';
 import type { Compiled, InEffect } from '../model/revision.ts';
@@ -20,6 +19,7 @@ import type { Dedication, FleetFacts, Translation, Translator } from '../model/t
 import type { Finding } from '../model/verdict.ts';
 import { translate } from '../translate/index.ts';
 import { PlanTables } from './plan-tables.ts';
+import { retiredKey } from './revisions.ts';
 
 /** About a tenth of a second's worth, between which probes are answered and the Lease is renewed. */
 const SLICE_EFFORT = 5000;
@@ -76,7 +76,10 @@ export class Compiler {
     const { overlay } = this;
     this.translation = translator({ graph, store, overlay, settings, fleet, gatewayServices, localAddressOf });
     this.#tables = new PlanTables(this.translation);
-    this.#retiredTargets = graph.each('upstream.retired-targets', this.#retired, this.translation.targetsOf);
+    this.#retiredTargets = graph.each('upstream.retired-targets', this.#retired, (upstream, key) => ({
+      ...this.translation.targetsOf(upstream),
+      key,
+    }));
     for (const verdicts of this.translation.verdicts)
       verdicts.onChange((key) => this.#unreported.add(key as ObjectKey));
   }
@@ -100,7 +103,7 @@ export class Compiler {
   }
 
   set retired(upstreams: readonly UpstreamBackends[]) {
-    const byKey = new Map(upstreams.map((upstream) => [upstreamKey(upstream.name), upstream]));
+    const byKey = new Map(upstreams.map((upstream) => [retiredKey(upstream), upstream]));
     for (const [key] of [...this.#retired.entries(), ...byKey]) this.#retired.set(key, byKey.get(key));
   }
 

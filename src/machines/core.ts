@@ -205,7 +205,7 @@ export class Core {
     return this.#leadership.snapshot.hasTag('leading');
   }
 
-  /** A dedicated fleet may have ended while an input for it was on its way. */
+  /** An input for a dedicated fleet that no longer exists is ignored. */
   #take(input: Input): void {
     const { at } = input;
     switch (input.type) {

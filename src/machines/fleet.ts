@@ -139,7 +139,7 @@ export class Fleet {
     return this.compile.context.loaded;
   }
 
-  /** Every node has what is wanted, and nothing is left to save or to write: no other fleet removes what this one signed. */
+  /** Every node has what is wanted, and nothing is left to save or to write. No other fleet would remove this one's conditions. */
   get atRest(): boolean {
     const { leading } = this.#authority;
     const { wanted, blocker } = this.rollout.context;
@@ -284,7 +284,7 @@ export class Fleet {
     this.#moved = true;
     for (const report of reports) {
       if (report.type === 'accepted') {
-        // Every node says so of every revision, but only the first word is news, unless a search awaits it.
+        // Every node reports every revision. Only the first report is forwarded, except during a search.
         const { accepted = 0, search } = this.rollout.context;
         if (report.revision > accepted || search) send({ type: 'node.accepted', node, revision: report.revision });
       } else if (report.type === 'surveyed') {
@@ -323,7 +323,7 @@ export class Fleet {
   }
 
   #forgetUnusedRevisions(): void {
-    const { wanted, vetted, accepted, search, rejection } = this.rollout.context;
+    const { wanted, vetted, accepted, acceptedInFull, search, rejection } = this.rollout.context;
     const contexts = this.nodes.snapshots.map(({ context }) => context);
     const builds = contexts.flatMap(({ loaded, attempt, surveyed, requests }) => [
       loaded?.build,
@@ -334,7 +334,7 @@ export class Fleet {
     const unfinished = builds.map((id) => this.revisions.build(id)).filter((build) => build?.withheld.length);
     const ofNodes = [...contexts.map((context) => context.wanted), ...unfinished.map((build) => build?.revision)];
     this.revisions.keepOnly(
-      [wanted, vetted?.revision, accepted, search?.refused, search?.trial, ...ofNodes],
+      [wanted, vetted?.revision, accepted, acceptedInFull, search?.refused, search?.trial, ...ofNodes],
       new Set([rejection?.build, ...builds]),
     );
   }

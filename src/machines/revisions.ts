@@ -1,16 +1,21 @@
 import { dequal } from 'dequal/lite';
 import { nextStep } from '../fallback/staging/index.ts';
 import { digestOf } from '../model/digest.ts';
-import type { Fragment, Plan } from '../model/plan.ts';
+import type { Fragment, Plan, UpstreamBackends } from '../model/plan.ts';
 import type { Build, Compiled, Revision } from '../model/revision.ts';
 import { surveyedPlan } from '../model/survey.ts';
 import type { Survey } from '../model/survey.ts';
-import { differences, EMPTY_TABLE, sameTable, withChanges } from '../model/table.ts';
+import { differences, EMPTY_TABLE, lookUp, sameTable, withChanges } from '../model/table.ts';
 import type { Shard, Table } from '../model/table.ts';
 
 /** Recent revisions stay, so that a standby can tell which one the leader has sent. */
 const RECENT_REVISIONS = 8;
 const WITH_ENDPOINTS = '/endpoints-';
+
+/** The key in `Compiled.endpoints` of an upstream that the plans no longer have. */
+export function retiredKey(upstream: UpstreamBackends): string {
+  return `retired:${digestOf(upstream)}`;
+}
 
 const shardIds = new WeakMap<Shard<Fragment>, string>();
 
@@ -45,6 +50,8 @@ export class Revisions {
   readonly #builds = new Map<string, Build>();
   /** The steps that turned out to need no staging, so that each node does not work that out again. Only a cache. */
   readonly #direct = new WeakMap<Plan, Set<string>>();
+  /** Guards ask for a build's current form at every event. Only a cache. */
+  readonly #current = new WeakMap<Build, { readonly endpoints: Table<Fragment>; readonly build: Build }>();
   #latest = 0;
   #desired = 0;
 
@@ -92,17 +99,26 @@ export class Revisions {
     return this.build(`${revision}/${profile}`);
   }
 
-  /** The build with today's targets, which is itself if it has them. Every push takes this path. */
+  /**
+   * The build with today's targets, which is itself if it has them. Every push takes this path. An edit can give an
+   * upstream's name to other backends, so targets are matched by both.
+   */
   withEndpoints(build: Build): Build {
     const { plan } = build;
-    const changes = differences(plan.targets, this.desired?.endpoints ?? plan.targets, dequal).flatMap(
-      ({ key, before, after }) =>
-        before && after && !dequal(before.entities, after.entities) ? [[key, after] as const] : [],
-    );
-    if (changes.length === 0) return build;
+    const { endpoints = plan.targets } = this.desired ?? {};
+    const cached = this.#current.get(build);
+    if (cached?.endpoints === endpoints) return cached.build;
+
+    const changes = differences(plan.targets, endpoints, dequal).flatMap(({ key, before, after }) => {
+      if (!before?.upstream) return [];
+      const today = dequal(before.upstream, after?.upstream) ? after : lookUp(endpoints, retiredKey(before.upstream));
+      return today && !dequal(before.entities, today.entities) ? [[key, { ...today, key }] as const] : [];
+    });
     const targets = withChanges(plan.targets, changes);
-    const id = `${build.id.split(WITH_ENDPOINTS)[0]}${WITH_ENDPOINTS}${idOf([targets]).slice(0, 8)}`;
-    return this.build(id) ?? { ...build, id, plan: { ...plan, targets } };
+    const idWith = (): string => `${build.id.split(WITH_ENDPOINTS)[0]}${WITH_ENDPOINTS}${idOf([targets]).slice(0, 8)}`;
+    const current = changes.length === 0 ? build : { ...build, id: idWith(), plan: { ...plan, targets } };
+    this.#current.set(build, { endpoints, build: current });
+    return current;
   }
 
   /** Whether a node that has loaded `build` needs no push to serve `revision` with today's targets. */
@@ -129,7 +145,7 @@ export class Revisions {
     return { id, revision: goal.revision, plan, withheld, step };
   }
 
-  /** Keeps what a node was found to have as a build of no revision, which serves nothing for certain, and gives its id. */
+  /** Keeps what a node was found to have as a build of revision 0, which status never counts as serving, and gives its id. */
   addSurveyed(base: Build, survey: Survey): string {
     const id = `surveyed-${digestOf([base.id, survey])}`;
     if (!this.build(id))

@@ -41,7 +41,7 @@ export class Watches {
     return [...this.#actors.values()];
   }
 
-  /** Those that all need, and a fleet's own. The former take in the shared fleet's members, which others keep off. */
+  /** The common watches plus this fleet's own. Every fleet needs the shared fleet's members, to exclude those nodes. */
   neededBy(fleet: string | undefined): WatchContext[] {
     return this.all
       .map(({ context }) => context)

@@ -9,7 +9,7 @@ export interface Quarantined {
   readonly signature: string;
   readonly objections: readonly { readonly field?: string; readonly message: string }[];
   readonly parts: readonly string[];
-  /** Kong may have refused it for another object's sake, so it is tried again when one of its kind goes. */
+  /** It may have clashed with another object, so it is tried again when one of its kind is deleted. */
   readonly mayConflict: boolean;
   /** The other parties to a clash, if they are known. It is tried again when one of them changes. */
   readonly conflictsWith?: readonly { readonly key: ObjectKey; readonly version: string }[];

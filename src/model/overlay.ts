@@ -12,7 +12,7 @@ export interface Fault {
    * - `missing`: a plugin, or a plugin's Secret, does not exist. What was served stays for the settle time.
    * - `unread`: a Secret exists but has not been fetched yet.
    * - `rejected`: Kong refused it.
-   * - `deferred`: left out of a trial while an unnamed culprit is hunted. Never reported.
+   * - `deferred`: left out of a trial during a search for a culprit. Never reported.
    */
   readonly kind: 'invalid' | 'conflict' | 'forbidden' | 'missing' | 'unread' | 'rejected' | 'deferred';
   readonly message: string;

@@ -24,7 +24,7 @@ export interface Compiled {
   /** By profile id. */
   readonly plans: Readonly<Record<string, Plan>>;
   readonly snapshots: Table<InEffect>;
-  /** Today's targets, for the upstreams of the plans and for those that only the accepted revision still has. */
+  /** Today's targets, for the upstreams of the plans and for those that nodes may still have. */
   readonly endpoints: Table<Fragment>;
   /** The plugins that a trial has only as validationRoutes. They can be blamed, but are not in effect. */
   readonly validationRoutes?: readonly InEffect[];

@@ -10,8 +10,8 @@ export interface Survey {
   readonly others: readonly Entity[];
   /** The ids of the plan's entities that the node lacks or has otherwise. */
   readonly lacks: readonly string[];
-  /** It has a marker route, so some replica of Lockstep sent it. */
-  readonly marked?: true;
+  /** Lockstep sent it, and its upstreams' names say what their backends are. So it can be sent again with new targets. */
+  readonly resendable?: true;
 }
 
 const SURVEYED = 'surveyed';
@@ -25,7 +25,7 @@ function backendsNamedBy(name: string): Pick<Fragment, 'upstream'> {
 }
 
 /**
- * The node's configuration, in a form that can be sent again. Credentials, groups, certificates and the targets of known
+ * The node's configuration, in a form that can be sent again. Credentials, certificates and the targets of known
  * upstreams are not read back, so these are the plan's.
  */
 export function surveyedPlan({ profile, config, targets }: Plan, { others, lacks }: Survey): Plan {

@@ -62,7 +62,7 @@ export interface FleetView {
   readonly isolating: string;
   readonly reporting: string;
   readonly revision?: number;
-  /** Why nothing new is being pushed. */
+  /** Why no edit is being pushed. */
   readonly pushesHeld?: string;
   readonly gateways: readonly GatewayView[];
   readonly holds: readonly (Hold & { readonly since: number })[];

@@ -60,7 +60,7 @@ function inWords(entry: Entry, mostProblems: number): string | undefined {
     case 'leadership':
       return `This replica ${entry.leading ? 'leads' : 'does not lead'}: ${entry.why}`;
     case 'pushes-held':
-      return `Nothing new is pushed: ${entry.why}`;
+      return `No edit is pushed: ${entry.why}`;
     case 'weakened':
       return `A promise is weakened: ${entry.weakness.problem}`;
     case 'watch-failing':

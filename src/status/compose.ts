@@ -84,7 +84,7 @@ function classFields(
   const conditions = mergeConditions(stored['conditions'], wanted.conditions, stamp);
   const listed = listOf(stored['supportedFeatures']).map((feature) => feature['name']);
   if (wanted.provisional && listed.length > 0) return { conditions };
-  // Installations that each serve one Gateway share the class. If they only ever take away, they come to agree.
+  // Installations that each serve one Gateway share the class. Each only removes entries, so their writes converge.
   const shared = onlyGateway !== undefined && listed.length > 0;
   return {
     conditions,

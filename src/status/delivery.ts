@@ -50,7 +50,7 @@ export function expectDelivery(
   return { generation, served, waits };
 }
 
-/** The revisions to come may leave the object out, so they vouch for nothing. */
+/** Later revisions may omit the object, so serving one does not make it Programmed. */
 export function suspend(delivery: Delivery): Delivery {
   return { ...delivery, waits: delivery.waits.map((wait) => ({ ...wait, revision: undefined })) };
 }
@@ -66,13 +66,13 @@ function step(delivery: Delivery, next: (wait: Wait) => Wait | 'served'): Delive
   };
 }
 
-/** Believes an earlier leader, or an earlier life of this process. */
+/** Trusts a Programmed=True that an earlier leader wrote, or this one before a restart. */
 export function followStored(delivery: Delivery, isStoredTrue: (place: string) => boolean): Delivery {
   return step(delivery, (wait) => (!wait.doubted && isStoredTrue(wait.place) ? 'served' : wait));
 }
 
-/** For a new version of the stored status: once the old True has gone, any later one was earned. */
-export function dispelDoubts(delivery: Delivery, isStoredTrue: (place: string) => boolean): Delivery {
+/** For a new version of the stored status: once the outdated Programmed=True is gone, a later True can be trusted. */
+export function trustStoredAgain(delivery: Delivery, isStoredTrue: (place: string) => boolean): Delivery {
   return step(delivery, (wait) => (wait.doubted && !isStoredTrue(wait.place) ? { ...wait, doubted: false } : wait));
 }
 

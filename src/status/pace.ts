@@ -9,7 +9,7 @@ const GATEWAY_REST_MS = 1_000;
 const MAX_GATEWAY_REST_MS = 10_000;
 /** Other kinds rest only once one generation keeps changing, as when another writer undoes our work. */
 const FREE_WRITES = 4;
-/** This long beyond twice its rest without a write, and an object is no longer churning. */
+/** An object stops counting as churning after twice its delay, plus this long, without a write. */
 const CALM_MS = 3_000;
 
 /** When one object may be written next. */
@@ -53,7 +53,7 @@ export function refreshed(pace: Pace | undefined): Pace | undefined {
   return pace?.retry?.conflict ? { ...pace, retry: undefined } : pace;
 }
 
-/** An edit does not wait for the rest that earlier generations earned. */
+/** A new generation is written without the delay that earlier ones built up. */
 export function nextWriteAt(pace: Pace | undefined, gateway: boolean, generation: number): number {
   if (!pace) return 0;
   const rest = pace.generation === generation ? pace.restMs : restMs(1, gateway);

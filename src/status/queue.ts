@@ -2,7 +2,7 @@ import type { Failure } from '../model/failure.ts';
 import { backoffMs } from './pace.ts';
 
 const MAX_FAVOURITES = 256;
-/** One turn in so many goes to whichever key has waited longest, so that favourites starve nothing. */
+/** One turn in so many goes to whichever key has waited longest, so that prioritised keys cannot starve the others. */
 const FAIR_TURN = 4;
 
 interface Turns<K> {

@@ -115,7 +115,7 @@ export class Reporter {
     }
     this.#writer.favour(edited);
 
-    // An object with no finding may still carry something that we wrote in an earlier life.
+    // An object with no finding may still carry something that we wrote before a restart.
     if (this.#loaded) this.#review([...all.map(({ key }) => key), ...this.#subjects.routesUnder(changedHands)], now);
     else this.#review(this.#subjects.keys(), now);
     this.#loaded = true;

@@ -7,7 +7,7 @@ import type { Fields } from './json.ts';
 import type { ReporterSettings } from './settings.ts';
 
 // Kong's kinds have one list of conditions, however many installations use the object. So each signs what it writes,
-// and replaces another's word on the same generation only with a weightier one. That order has an end.
+// and overwrites another's condition for the same generation only with one of higher weight, so they cannot do so forever.
 
 const WEIGHT: Readonly<Record<string, number>> = { Unknown: 0, True: 1, False: 2 };
 const SIGNATURE = /\(installation [^()]*\)$/;

@@ -4,7 +4,7 @@ import { parseKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import { compareText } from '../model/order.ts';
 import type { Finding, NodeProgress } from '../model/verdict.ts';
-import { dispelDoubts, expectDelivery, followFleet, followStored, suspend } from './delivery.ts';
+import { trustStoredAgain, expectDelivery, followFleet, followStored, suspend } from './delivery.ts';
 import type { FleetNode } from './delivery.ts';
 import { fieldsOf } from './json.ts';
 import { refreshed } from './pace.ts';
@@ -71,7 +71,7 @@ export class Subjects {
     this.amend(key, this.#adopt(key, stored, stored.resourceVersion !== base.resourceVersion), now);
   }
 
-  /** Nothing passes to a successor of the same name, which waits to be judged itself. */
+  /** An object that is created again under the same name starts with no state, and waits for its own verdict. */
   deleted(key: ObjectKey): void {
     const before = this.#all.get(key);
     if (before?.verdict ?? before?.unjudged) this.#all.set(key, { key, verdict: before.verdict, unjudged: true });
@@ -134,7 +134,7 @@ export class Subjects {
       stored,
       aheadOfWatch,
       pace: refreshed(pace),
-      delivery: delivery && dispelDoubts(delivery, this.#storedTrue(key, stored, delivery.generation)),
+      delivery: delivery && trustStoredAgain(delivery, this.#storedTrue(key, stored, delivery.generation)),
     };
   }
 

@@ -69,6 +69,9 @@ export class KongReader {
     if (!consumers.ok) return consumers;
     const owners = await this.#credentialOwners(node, consumers.items.length > 0, signal);
     if (!owners.ok) return owners;
+    const acls = consumers.items.length > 0 ? await this.#list(node, '/acls', signal) : undefined;
+    if (acls?.ok === false && acls.reason !== 'not-found') return acls;
+    const groups = acls?.ok ? acls.items : [];
     const { services = [] } = read.routing;
     const shown = services.flatMap((service) => fieldsOf(service['client_certificate'])['id'] ?? []);
     const needed = new Set<unknown>(shown.filter((id) => !known.has(id)));
@@ -77,7 +80,13 @@ export class KongReader {
     const certificates = all && { certificates: all.items.filter(({ id }) => needed.has(id)) };
     return {
       ok: true,
-      ...withoutMarker({ ...read.routing, consumers: consumers.items, ...owners.listing, ...certificates }),
+      ...withoutMarker({
+        ...read.routing,
+        consumers: consumers.items,
+        acls: groups,
+        ...owners.listing,
+        ...certificates,
+      }),
     };
   }
 

@@ -15,7 +15,7 @@ function sameEntities(a: Plan, b: Plan): boolean {
   return dequal(bodies(changed.map(({ before }) => before)), bodies(changed.map(({ after }) => after)));
 }
 
-/** The next push on the way from `served` to `wanted`: the first of the planner's that gets on, and passes the check. */
+/** The next push on the way from `served` to `wanted`: the planner's first draft that makes progress and is safe. */
 export function nextStep(served: Plan, wanted: Plan): Step {
   if (sameTable(served.config, wanted.config, dequal)) return { plan: wanted, withheld: [] };
   const [had, will] = [new Outline(served), new Outline(wanted)];

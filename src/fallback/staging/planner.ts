@@ -147,7 +147,7 @@ export class Planner {
     ]);
   }
 
-  /** Every goal serves. An old route stays for as long as another old one depends on it. */
+  /** All wanted routes are live. An old route stays for as long as another old one depends on it. */
   #switchTo(goals: readonly Route[]): Draft {
     const goal = new Map(goals.map((route) => [route.id, route]));
     const isDone = (old: Route, route = goal.get(old.id)): boolean =>

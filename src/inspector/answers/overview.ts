@@ -75,7 +75,7 @@ function clausesOf(fleet: FleetView): (Clause | false)[] {
     ...brakeClauses([fleet]),
     heldClause([fleet]),
     isolating === 'isolating' && ['warn', 'searching for what Kong refuses'],
-    pushesHeld !== undefined && ['bad', `nothing new is pushed: ${pushesHeld}`],
+    pushesHeld !== undefined && ['bad', `no edit is pushed: ${pushesHeld}`],
   ];
 }
 
@@ -97,7 +97,7 @@ function clausesOfMany(fleets: readonly FleetView[]): (Clause | false)[] {
     which('bad', 'no gateways in', (fleet) => activeIn(fleet).length === 0),
     heldClause(fleets),
     which('warn', 'searching for what Kong refuses in', ({ isolating }) => isolating === 'isolating'),
-    which('bad', 'nothing new is pushed to', ({ pushesHeld }) => pushesHeld !== undefined),
+    which('bad', 'no edit is pushed to', ({ pushesHeld }) => pushesHeld !== undefined),
   ];
 }
 

@@ -13,7 +13,7 @@ export interface HeldEdit {
   readonly stored: StoredStatus | undefined;
 }
 
-/** The changes that take the fleets from one object to another. Nothing kept for an object passes to its namesake. */
+/** The changes that take the fleets from one object to another. A new UID is a deletion and a creation, so no state carries over. */
 function replacement(key: ObjectKey, from?: ClusterObject, to?: ClusterObject, stored?: StoredStatus): Change[] {
   return [
     ...(from && from.uid !== to?.uid ? [{ key, deleted: true as const }] : []),
@@ -25,7 +25,7 @@ function sameVersion(a: ClusterObject | undefined, b: ClusterObject | undefined)
   return a?.uid === b?.uid && a?.version === b?.version;
 }
 
-/** Only the newest content can be fetched. So a fleet that needs such a Secret must be let have that, or know it is gone. */
+/** Only the newest content can be fetched. So a change to a Secret that was never fetched passes the pause. */
 function isUnfetched(object: ClusterObject | undefined): boolean {
   return object?.kind === 'Secret' && !object.content;
 }
@@ -34,7 +34,7 @@ function isUnfetched(object: ClusterObject | undefined): boolean {
 export class HeldEdits {
   readonly #current: LookUp;
   readonly #edits = new Map<ObjectKey, HeldEdit>();
-  /** Moves whenever `originals` would give something else. */
+  /** Changes whenever the result of `originals` does. */
   version = 0;
 
   constructor(current: LookUp) {

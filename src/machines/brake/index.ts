@@ -112,7 +112,7 @@ export class Brake {
     return this.actor.context.since !== undefined;
   }
 
-  /** Endpoints are none, and nor are the ledgers and the brake itself. A dedicated fleet's ledger ends in a digest. */
+  /** Changes to EndpointSlices, the ledgers and the pause's own objects are not edits. A dedicated fleet's ledger ends in a digest. */
   #isEdit({ key }: Change): boolean {
     const { kind, namespace, name } = parseKey(key);
     const { ledger, brake } = this.#settings;

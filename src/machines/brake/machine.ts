@@ -92,7 +92,7 @@ export const brakeMachine = setup({
   },
   states: {
     loading: {
-      description: 'Until everything is listed, an object is no edit.',
+      description: 'Objects from the first lists do not count as edits.',
       on: { listed: 'loaded' },
     },
     loaded: {

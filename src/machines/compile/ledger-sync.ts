@@ -125,7 +125,7 @@ export class LedgerSync {
     this.#signatures = signatures;
   }
 
-  /** An object that was served, in a version that was not saved, gets no more time: left out, it would be open. */
+  /** Only for a waiting object or one with a saved version. Others close at once, or a broader route would get their requests. */
   #resumeSettling(record: LedgerRecord | undefined): void {
     const { accepted, settling } = this.#compiler.ledger;
     this.#settlingRead = record?.settling ?? this.#settlingRead;

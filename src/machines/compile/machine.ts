@@ -28,7 +28,7 @@ interface CompileContext extends Effects {
   readonly loaded: boolean;
   /** Something has changed since the last compilation. */
   readonly dirty: boolean;
-  /** After a blame even an unchanged plan gets a new number, so that a second rejection is seen as news. */
+  /** After a blame even an unchanged plan gets a new number, so that a second rejection is not taken as outdated. */
   readonly renumber: boolean;
   readonly trial: SyncEvents['rollout.needs-trial'] | undefined;
 }
@@ -52,7 +52,7 @@ export function compileMachine(deps: CompileDeps) {
       sliceDue: ({ context }) => !('slice' in context.deadlines),
       lookupsPending: () => deps.awaitsLookups({ failing: false }),
       lookupsDone: () => !deps.awaitsLookups({ failing: false }),
-      // A leader only hears its own echo, which may be out of date.
+      // A leader's ledger watch brings only its own writes, which may be out of date.
       followsLedger: ({ context }) => !context.leading || !context.loaded,
     },
     actions: {

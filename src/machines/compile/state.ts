@@ -1,3 +1,4 @@
+import { dequal } from 'dequal/lite';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Quarantined } from '../../model/ledger.ts';
@@ -20,7 +21,7 @@ export interface CompileSnapshot {
   readonly objects: readonly ClusterObject[];
   readonly fleet: FleetFacts;
   readonly accepted: Table<InEffect>;
-  readonly acceptedRevision: number | undefined;
+  readonly acceptedRevisions: readonly number[];
   readonly retired: readonly UpstreamBackends[];
   readonly quarantine: readonly Quarantined[];
   readonly settling: readonly (readonly [string, number])[];
@@ -36,7 +37,8 @@ export class CompileState {
   readonly #inFallback = new Set<ObjectKey>();
   readonly #findings = new Map<ObjectKey, Finding>();
   #snapshots: Table<InEffect> = EMPTY_TABLE;
-  #acceptedRevision: number | undefined;
+  /** The last that a node accepted in full, and after it the last trial that passed, if any. */
+  #acceptedRevisions: readonly number[] = [];
 
   constructor(settings: CompileSettings, revisions: Revisions) {
     this.compiler = new Compiler(settings);
@@ -67,9 +69,9 @@ export class CompileState {
   }
 
   accept(number: number): void {
-    const { snapshots } = this.#revisions.get(number) ?? {};
+    const { snapshots, trialOf } = this.#revisions.get(number) ?? {};
     if (!snapshots) return;
-    this.#acceptedRevision = number;
+    this.#acceptedRevisions = trialOf === undefined ? [number] : [trialOf, number];
     this.compiler.ledger.accept(snapshots);
     this.#retireUpstreams(this.#revisions.desired);
     this.saved.noteGlobals(snapshots);
@@ -115,7 +117,7 @@ export class CompileState {
         dedicatedProfiles: compiler.fleetFact('dedicatedProfiles'),
       },
       accepted: ledger.acceptedSnapshots,
-      acceptedRevision: this.#acceptedRevision,
+      acceptedRevisions: this.#acceptedRevisions,
       retired: compiler.retired,
       quarantine: ledger.quarantined(),
       settling: [...ledger.settling.entries()],
@@ -130,7 +132,7 @@ export class CompileState {
     for (const object of snapshot.objects) store.set(keyOf(object), object);
     this.compiler.setFleet(snapshot.fleet);
     ledger.accept(snapshot.accepted);
-    this.#acceptedRevision = snapshot.acceptedRevision;
+    this.#acceptedRevisions = snapshot.acceptedRevisions;
     for (const entry of snapshot.quarantine) ledger.quarantine(entry);
     for (const [key, until] of snapshot.settling) ledger.settling.set(key, until);
     for (const [name, address] of snapshot.localAddresses) localAddresses.set(name, address);
@@ -157,10 +159,14 @@ export class CompileState {
    * With no such revision, it goes to those that the nodes were found to have.
    */
   #retireUpstreams(compiled: Compiled | undefined): void {
-    const accepted = this.#revisions.get(this.#acceptedRevision);
-    const serving = accepted ? Object.values(accepted.plans) : this.#revisions.surveyed.map(({ plan }) => plan);
+    const accepted = this.#acceptedRevisions.flatMap((number) =>
+      Object.values(this.#revisions.get(number)?.plans ?? {}),
+    );
+    const serving = accepted.length > 0 ? accepted : this.#revisions.surveyed.map(({ plan }) => plan);
     const [desired] = Object.values(compiled?.plans ?? {});
-    const removed = serving.flatMap(({ targets }) => differences(targets, desired?.targets ?? targets, () => true));
+    const removed = serving.flatMap(({ targets }) =>
+      differences(targets, desired?.targets ?? targets, (a, b) => dequal(a.upstream, b.upstream)),
+    );
     this.compiler.retired = removed.flatMap(({ before }) => before?.upstream ?? []);
   }
 }

@@ -1,4 +1,4 @@
-import { convict, nextTrial, suspectsIn, without } from '../../fallback/bisect.ts';
+import { quarantineEntryFor, nextTrial, suspectsIn, without } from '../../fallback/bisect.ts';
 import type { Bisection, Suspect } from '../../fallback/bisect.ts';
 import { keyOf, parseKey } from '../../model/keys.ts';
 import type { Compiled, InEffect, Revision } from '../../model/revision.ts';
@@ -28,12 +28,12 @@ export function compileTrial(
   const { allowed, accused } = nextTrial(bisection);
 
   const changes = new Set(bisection.changes.map(({ key }) => key));
-  // What only a suspect uses leaves the accepted state with a trial that lacks the suspect, and must come back with it.
+  // A trial without a suspect also drops the objects that only it uses. They are allowed again, so that it can be tried.
   const lapsed = suspectsIn(snapshots, ledger.acceptedSnapshots).filter((one) => !changes.has(one.key) && !isGone(one));
   // A retained version has been accepted before, and a validation route would carry the broken one.
   const unproven = allowed.filter(({ key }) => overlay.hold(key)?.state !== 'retained');
 
-  const supposed = accused && convict(accused.suspect, accused.remedy, '');
+  const supposed = accused && quarantineEntryFor(accused.suspect, accused.remedy, '');
   const only = ledger.supposing(supposed, () => compileOnly(compiler, [...allowed, ...lapsed], at));
   const compiled = accused ? only : withValidationRoutes(compiler, only, unproven);
   ledger.defer(ledger.deferred, false);
@@ -60,10 +60,10 @@ function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number
   const fingerprints = new Map(allowed.map(({ key, fingerprint }) => [key, fingerprint]));
   for (let round = 1; ; round++) {
     const compiled = compiler.compile(at);
-    const strangers = suspectsIn(compiled.snapshots, ledger.acceptedSnapshots)
+    const notInTrial = suspectsIn(compiled.snapshots, ledger.acceptedSnapshots)
       .filter(({ key, fingerprint }) => fingerprints.get(key) !== fingerprint)
       .map(({ key }) => key);
-    ledger.defer(strangers, true);
+    ledger.defer(notInTrial, true);
     if (compiler.graph.upToDate || round === MOST_DEFERRAL_ROUNDS) return compiled;
   }
 }

@@ -11,7 +11,7 @@ export interface PushRejected {
   readonly signature: string;
   readonly build: string;
   readonly objections: readonly KongError[];
-  /** The node is empty while others serve. Its image may be wrong, so no object is blamed on its word. */
+  /** The node is empty while others serve. Its image may be wrong, so its rejection quarantines nothing. */
   readonly newcomer: boolean;
 }
 

@@ -70,7 +70,8 @@ export function syncMachine(deps: SyncDeps) {
         on: { 'leadership.gained': { target: 'leading', actions: ['toCompile', 'toReporting'] } },
       },
       leading: {
-        description: 'Its own quarantine counts, and reporting writes. Nothing is compiled or pushed anew for that.',
+        description:
+          'It stops following the saved ledger, and writes status, Events and the ledger. Taking over makes no new revision.',
         on: { 'leadership.lost': { target: 'standby', actions: ['toCompile', 'toReporting'] } },
       },
     },

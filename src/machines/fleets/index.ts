@@ -60,7 +60,8 @@ export class Fleets {
   applyChanges(changes: readonly Change[], at: number): void {
     this.shared.applyChanges(changes, at);
     for (const fleet of this.#dedicated.values()) this.#feed(fleet, changes, at);
-    if (changes.some((change) => change.key.startsWith('Gateway') && !change.deleted && change.object)) this.#found(at);
+    if (changes.some((change) => change.key.startsWith('Gateway') && !change.deleted && change.object))
+      this.#startDedicated(at);
   }
 
   /** A node obeys one fleet: the shared one if it is among its members, so that no tenant can redirect a push to it. */
@@ -139,7 +140,7 @@ export class Fleets {
   }
 
   /** Starts a fleet for each Gateway that wants one and has none. */
-  #found(at: number): void {
+  #startDedicated(at: number): void {
     const { settings, watches, dispatcher } = this.#options;
     if (this.#stopping || settings.dedicated) return;
     const { store, reporter } = this.shared;

@@ -48,8 +48,8 @@ export interface GatewayContext extends Effects, GatewayInput {
   readonly complete: boolean;
   /** The wanted revision at which `hash` was last found to be none of ours. */
   readonly foreignAt: number | undefined;
-  /** A configuration that this process did not send, once it has been read back. `marked` means that Lockstep did. */
-  readonly surveyed: { readonly build: string; readonly marked: boolean } | undefined;
+  /** A configuration that this process did not send, once it has been read back. */
+  readonly surveyed: { readonly build: string; readonly resendable: boolean } | undefined;
 
   readonly wanted: number | undefined;
   /** The last wanted revision that the node was found to have. */
@@ -68,7 +68,7 @@ export interface GatewayContext extends Effects, GatewayInput {
   readonly loadMs: number;
   readonly restUntil: number;
   readonly failures: number;
-  /** A failed push is told only once the node proves to be alive: one that is going away has not failed. */
+  /** A failed push is logged only after a probe succeeds, so a node that is shutting down logs no failure. */
   readonly untold: Note | undefined;
   readonly steadyProbes: number;
   readonly mismatch: Mismatch | undefined;

@@ -14,6 +14,7 @@ export function gatewayMachine(fleet: FleetAccess) {
     initial: 'discovered',
     on: {
       want: { actions: 'keepWanted' },
+      // No action: the event makes XState evaluate the `always` guards again.
       endpoints: {},
       authority: { actions: 'keepAuthority' },
       member: [
@@ -73,8 +74,8 @@ export function gatewayMachine(fleet: FleetAccess) {
                       { guard: 'arrived', target: '#gateway.ready.sync.serving' },
                       { guard: and(['pushDue', 'gateInTheWay']), target: 'shuttingGate' },
                       { guard: 'needsSurvey', target: 'surveying' },
-                      { guard: and(['pushDue', 'tired']), target: 'resting' },
-                      { guard: and(['pushDue', 'crowded']), target: 'queued' },
+                      { guard: and(['pushDue', 'mustRest']), target: 'resting' },
+                      { guard: and(['pushDue', 'atPushLimit']), target: 'queued' },
                       { guard: 'pushDue', target: '#gateway.ready.sync.pushing' },
                       { guard: 'hasRefused', target: '#gateway.ready.sync.rejected' },
                     ],
@@ -216,7 +217,7 @@ export function gatewayMachine(fleet: FleetAccess) {
             description: 'Keeps the readiness gate on its pod true to what it serves.',
             initial: 'steady',
             states: {
-              steady: { always: { guard: 'gateAmiss', target: 'setting' } },
+              steady: { always: { guard: 'gateNeedsUpdate', target: 'setting' } },
               setting: {
                 entry: 'setGate',
                 exit: { type: 'withdraw', params: 'gate' },

@@ -113,7 +113,7 @@ export class Nodes {
       : snapshots.flatMap(({ context }) => (context.mismatch ? context.member.id : []));
   }
 
-  /** An idle node answers soonest. An empty one speaks for the fleet only when no other can. */
+  /** An idle node answers soonest. An empty one is used only if no node has a configuration. */
   vetter(): Vetter | undefined {
     const { snapshots } = this;
     const established = snapshots.filter(isEstablished);
@@ -134,7 +134,7 @@ export class Nodes {
     return this.#summary.facts;
   }
 
-  /** None until every Ready node has said, or a quarantine would be lifted for want of news. */
+  /** Empty until every Ready node has reported its signature, since a partial list would lift quarantines. */
   signatures(): string[] {
     const undescribed = this.snapshots.some(
       ({ context: { member, facts } }) => !member.terminating && member.serving && !facts,

@@ -84,13 +84,14 @@ export function needsSurvey(context: GatewayContext, fleet: FleetAccess): boolea
 
 /**
  * What the node has, with today's targets, if it needs them and no revision will bring them. This also goes before the
- * push that follows a rejection, since that one may be rejected too. Only what Lockstep wrote can be read back whole.
+ * push that follows a rejection, since that one may be rejected too. A node that can advance gets its targets
+ * with `nextBuild` instead.
  */
 export function endpointsBuild(context: GatewayContext, fleet: FleetAccess): Build | undefined {
   const { loaded, surveyed, lastError, refusedEndpoints } = context;
   const isDue = isHeldBack(context, fleet) || (loaded && lastError?.kind === 'rejection');
   const held = isDue
-    ? fleet.revisions.build(loaded?.build ?? (surveyed?.marked ? surveyed.build : undefined))
+    ? fleet.revisions.build(loaded?.build ?? (surveyed?.resendable ? surveyed.build : undefined))
     : undefined;
   const build = held && fleet.revisions.withEndpoints(held);
   return build?.id === loaded?.build || build?.id === refusedEndpoints ? undefined : build;

@@ -47,7 +47,7 @@ function noteOfPush(context: GatewayContext, result: PostResult, at: number, fle
 // oxlint-disable-next-line typescript/explicit-module-boundary-types -- XState infers a type too large to write
 export function gatewaySetup(fleet: FleetAccess) {
   /** A trial leaves changes out, so status may count it only as the revision it started from. */
-  const vouchedFor = (revision = 0): number => fleet.revisions.get(revision)?.trialOf ?? revision;
+  const countsAs = (revision = 0): number => fleet.revisions.get(revision)?.trialOf ?? revision;
 
   return setup({
     types: {} as { context: GatewayContext; input: GatewayInput; events: GatewayEvent; emitted: GatewayReport },
@@ -87,14 +87,14 @@ export function gatewaySetup(fleet: FleetAccess) {
       needsSurvey: ({ context }) => mayPost(context) && policy.needsSurvey(context, fleet),
       found: ({ context, event }) =>
         event.type === 'survey.done' && event.result.ok && !!event.result.found && event.request.hash === context.hash,
-      tired: ({ context, event }) => context.loaded !== undefined && event.at < context.restUntil,
-      crowded: ({ context }) => policy.isInService(context) && !fleet.hasRoom(context.member.id),
+      mustRest: ({ context, event }) => context.loaded !== undefined && event.at < context.restUntil,
+      atPushLimit: ({ context }) => policy.isInService(context) && !fleet.hasRoom(context.member.id),
       needsNoTurn: ({ context }) => !context.mayPush || !policy.isInService(context),
       settled: ({ context }) =>
         context.loaded?.build === context.attempt?.build || context.steadyProbes >= policy.STEADY_PROBES,
       mayFitNow: ({ context }) => !policy.whyUnsupported(context.facts) && !policy.stillMismatched(context, fleet),
       unauthorised: ({ context }) => !context.mayPush,
-      gateAmiss: ({ context }) => policy.gateWish(context, fleet) !== undefined,
+      gateNeedsUpdate: ({ context }) => policy.gateWish(context, fleet) !== undefined,
     },
     actions: {
       withdraw: assign(({ context }, type: RequestType) => withdraw(context, type)),
@@ -144,7 +144,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         const failure = failureIn(event);
         if (!failure) return;
         enqueue.assign({ lastError: { kind: 'transport', message: failure.message, at: event.at } });
-        // Silence is how every pod starts, so it is told only once it has lasted. A refusal is told at once.
+        // A starting pod does not answer, so that is logged only if it lasts. An error response is logged at once.
         const refused =
           ['forbidden', 'error'].includes(failure.reason) && failure.message !== context.lastError?.message;
         if (!refused && context.failures !== policy.PROBES_BEFORE_WORRY) return;
@@ -218,7 +218,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         assertEvent(event, 'survey.done');
         const [base, found] = [fleet.revisions.build(event.request.build), event.result.ok && event.result.found];
         if (!base || !found) return;
-        const surveyed = { build: fleet.revisions.addSurveyed(base, found), marked: !!found.marked };
+        const surveyed = { build: fleet.revisions.addSurveyed(base, found), resendable: !!found.resendable };
         enqueue.assign({ surveyed, failures: 0 });
         enqueue.emit({ type: 'surveyed' });
       }),
@@ -318,10 +318,10 @@ export function gatewaySetup(fleet: FleetAccess) {
         const unconfirmedWhy = !result.ok ? result.message : result.confirmed ? undefined : result.why;
         const confirmed = unconfirmedWhy === undefined;
         const ours = context.attempt?.build === build.id && context.attempt.rendering === undefined;
-        const mayRest = ours && build.withheld.length === 0 && vouchedFor(build.revision) === build.revision;
+        const mayRest = ours && build.withheld.length === 0 && countsAs(build.revision) === build.revision;
         enqueue.assign({
           loaded: { ...context.loaded, confirmed },
-          serves: { revision: vouchedFor(build.revision), withheld: build.withheld },
+          serves: { revision: countsAs(build.revision), withheld: build.withheld },
           complete: context.complete || build.withheld.length === 0,
           restUntil: mayRest ? event.at + policy.restMs(event.at - (context.attempt?.startedAt ?? event.at)) : 0,
           unconfirmedWhy,
@@ -336,7 +336,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         const checked = context.loaded?.confirmed !== undefined;
         enqueue.assign({
           arrivedAt: context.wanted,
-          serves: checked ? { revision: vouchedFor(context.wanted), withheld: [] } : context.serves,
+          serves: checked ? { revision: countsAs(context.wanted), withheld: [] } : context.serves,
           differsSince: undefined,
           lastError: undefined,
         });

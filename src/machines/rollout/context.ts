@@ -27,7 +27,7 @@ export interface CulpritSearch {
   readonly node: string;
   readonly signature: string;
   readonly refused: number;
-  /** The revision whose fate is awaited. */
+  /** The revision that the search node is being sent. */
   readonly trial: number;
   readonly bisection: Bisection | undefined;
 }

@@ -61,7 +61,7 @@ export function vetChanges(
 export function vetEverything({ fleet, search }: RolloutContext, deps: RolloutDeps): RequestOf<'vet'> | undefined {
   const vetter = deps.vetter();
   const build = deps.revisions.whole(search?.refused, vetter?.facts.profile.id);
-  if (!vetter || !build) return undefined;
+  if (!vetter || !build || deps.settings.vetLimit === 0) return undefined;
   const entities = worthVetting(build.plan, undefined, Infinity);
   return { type: 'vet', fleet, node: vetter.node, build: build.id, entities, blameCrashes: true };
 }

@@ -53,7 +53,7 @@ export function rolloutMachine(deps: RolloutDeps) {
             ],
             on: {
               'vet.done': [
-                { guard: 'namesCulprits', target: 'idle', actions: ['keepRejection', 'quarantine'] },
+                { guard: 'namesNewCulprits', target: 'idle', actions: ['keepRejection', 'quarantine'] },
                 { target: 'idle', actions: ['report', 'clear'] },
               ],
               'vet.due': { target: 'idle', actions: ['report', 'clear'] },
@@ -73,7 +73,7 @@ export function rolloutMachine(deps: RolloutDeps) {
           'node.stepped': { actions: 'acceptInPart' },
           'node.rejected': [
             { guard: 'byNewcomer', actions: ['keepRejection', 'markIncompatible'] },
-            { guard: 'namesCulprits', actions: ['keepRejection', 'quarantine'] },
+            { guard: 'namesNewCulprits', actions: ['keepRejection', 'quarantine'] },
             { guard: 'outdated', actions: 'offerNewer' },
             { target: '.searching', actions: 'keepRejection' },
           ],
@@ -96,10 +96,11 @@ export function rolloutMachine(deps: RolloutDeps) {
               'node.accepted': { guard: 'newerThanRefused', target: 'flowing', actions: ['forgetTrials', 'accept'] },
               'node.rejected': [
                 {
-                  guard: and([not('byNewcomer'), 'namesCulprits']),
+                  guard: and([not('byNewcomer'), 'namesNewCulprits']),
                   target: 'flowing',
                   actions: 'keepRejection',
                 },
+                // Other nodes are expected to refuse it too.
                 {},
               ],
               'node.lost': { guard: 'ofSearchNode', target: 'flowing' },
@@ -114,7 +115,7 @@ export function rolloutMachine(deps: RolloutDeps) {
                   'node.accepted': { guard: 'ofTrial', target: '#rollout.edits.flowing', actions: 'accept' },
                   'node.rejected': [
                     {
-                      guard: and(['ofTrial', 'namesCulprits']),
+                      guard: and(['ofTrial', 'namesNewCulprits']),
                       target: '#rollout.edits.flowing',
                       actions: 'keepRejection',
                     },
@@ -140,7 +141,7 @@ export function rolloutMachine(deps: RolloutDeps) {
                 always: { guard: 'notVetting', target: '#rollout.edits.blocked.noCulprit' },
                 on: {
                   'vet.done': [
-                    { guard: 'namesCulprits', target: '#rollout.edits.flowing' },
+                    { guard: 'namesNewCulprits', target: '#rollout.edits.flowing' },
                     { target: '#rollout.edits.blocked.noCulprit' },
                   ],
                 },
@@ -148,7 +149,7 @@ export function rolloutMachine(deps: RolloutDeps) {
               bisecting: {
                 always: [
                   { guard: 'culpritFound', target: '#rollout.edits.flowing' },
-                  { guard: 'noCulprit', target: '#rollout.edits.flowing' },
+                  { guard: 'allPassed', target: '#rollout.edits.flowing' },
                   { guard: 'nothingPasses', target: '#rollout.edits.blocked.noCulprit' },
                   { target: 'awaitingTrial' },
                 ],
@@ -165,7 +166,7 @@ export function rolloutMachine(deps: RolloutDeps) {
                   'node.accepted': { guard: 'ofTrial', target: 'bisecting', actions: ['accept', 'scoreTrial'] },
                   'node.rejected': [
                     {
-                      guard: and(['ofTrial', 'namesCulprits']),
+                      guard: and(['ofTrial', 'namesNewCulprits']),
                       target: '#rollout.edits.flowing',
                       actions: 'keepRejection',
                     },

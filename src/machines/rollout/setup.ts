@@ -1,5 +1,5 @@
 import { assertEvent, assign, emit, enqueueActions, raise, sendParent, setup } from 'xstate';
-import { afterTrial, conclusionOf, convict, startBisection, suspectsIn } from '../../fallback/bisect.ts';
+import { afterTrial, conclusionOf, quarantineEntryFor, startBisection, suspectsIn } from '../../fallback/bisect.ts';
 import type { Conclusion } from '../../fallback/bisect.ts';
 import { NO_CULPRIT } from '../../fallback/blame.ts';
 import type { Quarantined } from '../../model/ledger.ts';
@@ -38,7 +38,9 @@ export function rolloutSetup(deps: RolloutDeps) {
 
   function foundByBisection(context: RolloutContext): Quarantined[] {
     const found = conclusion(context);
-    return typeof found === 'object' ? [convict(found.culprit, found.remedy, context.search?.signature ?? '')] : [];
+    return typeof found === 'object'
+      ? [quarantineEntryFor(found.culprit, found.remedy, context.search?.signature ?? '')]
+      : [];
   }
 
   return setup({
@@ -55,7 +57,7 @@ export function rolloutSetup(deps: RolloutDeps) {
         (wanted ?? Infinity) <= superseded && wanted !== accepted,
 
       byNewcomer: ({ event }) => event.type === 'node.rejected' && event.newcomer,
-      namesCulprits: ({ context, event }) => culprits(context, event).some((entry) => ledger.isNews(entry)),
+      namesNewCulprits: ({ context, event }) => culprits(context, event).some((entry) => ledger.isNews(entry)),
       outdated: ({ context, event }) => {
         const refused = revisionIn(event) ?? 0;
         // The leader's ledger may have named the culprits first.
@@ -72,7 +74,7 @@ export function rolloutSetup(deps: RolloutDeps) {
       hasAcceptedState: ({ context }) => context.accepted !== undefined,
       notVetting: ({ context }) => !context.requests.vet,
       culpritFound: ({ context }) => typeof conclusion(context) === 'object',
-      noCulprit: ({ context }) => conclusion(context) === 'no-culprit',
+      allPassed: ({ context }) => conclusion(context) === 'no-culprit',
       nothingPasses: ({ context }) => conclusion(context) === 'nothing-passes',
     },
     actions: {

@@ -128,7 +128,7 @@ function lineOf(note: Note): Line {
         { suspects: note.suspects },
       ];
     case 'pushes-held':
-      return ['error', 'fallback', `Nothing new is being pushed: ${note.why}`];
+      return ['error', 'fallback', `No edit is being pushed: ${note.why}`];
     case 'held':
       return holdLine(note.hold);
     case 'released':

@@ -121,7 +121,7 @@ export const VIEW_GAUGES: readonly ViewGauge[] = [
   },
   {
     name: 'pushes_held',
-    help: '1 while nothing new may be pushed.',
+    help: '1 while no edit may be pushed.',
     labels: ['fleet'],
     samples: ({ view }) => view.fleets.map(({ name, pushesHeld }) => [{ fleet: name }, pushesHeld ? 1 : 0]),
   },

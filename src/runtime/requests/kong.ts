@@ -6,6 +6,9 @@ import { surveyOf } from './survey.ts';
 
 type KongRequest = 'probe' | 'recognise' | 'survey' | 'vet' | 'post' | 'confirm';
 
+/** With `--upstream-per-service` an upstream is named after its rule, whose backends an edit may have changed. */
+const NAMED_BY_BACKENDS = /\.(svc|split)$/;
+
 export function kongRequests({ core, kong, vault }: ShellDeps): Handlers<KongRequest> {
   /** The plan's secrets stay in the vault for as long as it is in use, even if the core drops it. */
   async function withPlan<T>(fleet: string, build: string, use: (plan: Plan) => Promise<T>): Promise<T> {
@@ -48,9 +51,11 @@ export function kongRequests({ core, kong, vault }: ShellDeps): Handlers<KongReq
         const status = await kong.status(node, signal);
         if (!status.ok) return status;
         if (status.hash !== hash) return { ok: true };
+        const resendable =
+          !!read.marker && !!read.listing.upstreams?.every(({ name }) => NAMED_BY_BACKENDS.test(String(name)));
         return {
           ok: true,
-          found: { ...surveyOf(read.listing, entities, vault), ...(read.marker && { marked: true }) },
+          found: { ...surveyOf(read.listing, entities, vault), ...(resendable && { resendable }) },
         };
       }),
 

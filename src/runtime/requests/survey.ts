@@ -2,6 +2,7 @@ import { dequal } from 'dequal/lite';
 import { fieldsOf } from '../../adapters/kong/loose-json.ts';
 import { taggedObject } from '../../adapters/kong/tags.ts';
 import { compareText } from '../../model/order.ts';
+import { OWN_GROUPS } from '../../model/own-groups.ts';
 import { CREDENTIAL_SECTIONS, SECTIONS } from '../../model/plan.ts';
 import type { Entity, EntityBody, Section } from '../../model/plan.ts';
 import type { KongEntity, Listing } from '../../model/ports/kong.ts';
@@ -11,7 +12,7 @@ import type { Vault } from '../../streams/index.ts';
 import { classOf } from '../../translate/plugins/classes.ts';
 
 /** Listed whole, so that an entity which is not listed is not there. */
-const COMPLETE = new Set<Section>(['routes', 'services', 'plugins', 'upstreams', 'consumers']);
+const COMPLETE = new Set<Section>(['routes', 'services', 'plugins', 'upstreams', 'consumers', 'acls']);
 /** Kong fills in the first three. SNIs are entities of their own, and the certificates of health checks are not read. */
 const NOT_SENT = new Set([
   'created_at',
@@ -25,6 +26,8 @@ const SECRETS = new Set(['config', 'key', 'key_alt', 'cert', 'cert_alt', 'health
 
 /** The owner of entities that were found on a node. It names no object, so none is blamed for them. */
 const NO_OWNER = 'Gateway//';
+/** A staged push knows Lockstep's own groups by their owner's kind. */
+const ANY_CONSUMER = 'KongConsumer//';
 
 /** Compares what a node lists with the `planned` entities, by id. */
 export function surveyOf(listing: Listing, planned: ReadonlyMap<string, Entity>, vault: Vault): Survey {
@@ -68,11 +71,19 @@ function entityOf(section: Section, listed: KongEntity, vault: Vault): Entity {
   const fields = Object.entries(listed).flatMap(([field, value]): [string, unknown][] => {
     const isEmpty = value === null || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
     if (isEmpty || NOT_SENT.has(field) || NOT_SENT.has(`${section}.${field}`)) return [];
+    if (field === 'group') return [[field, vault.seal(String(value))]];
     if (SECRETS.has(field)) return [[field, { ...vault.seal(JSON.stringify(value)), as: 'parsed' }]];
     return [[field, REFERENCES.has(field) ? fieldsOf(value)['id'] : value]];
   });
   const body = Object.fromEntries(fields.sort(([a], [b]) => compareText(a, b))) as EntityBody;
   const guard = section === 'plugins' && classOf(String(listed['name'])) === 'guard';
   const madeFor = section === 'routes' ? taggedObject(listed) : undefined;
-  return { section, body, owner: NO_OWNER, ...(madeFor && { madeFor }), ...(guard && { guard }) };
+  const isOwnGroup = section === 'acls' && String(listed['group']).startsWith(OWN_GROUPS);
+  return {
+    section,
+    body,
+    owner: isOwnGroup ? ANY_CONSUMER : NO_OWNER,
+    ...(madeFor && { madeFor }),
+    ...(guard && { guard }),
+  };
 }

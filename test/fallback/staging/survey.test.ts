@@ -11,14 +11,15 @@ import { startTestGateway } from '../../support/gateway.ts';
 import { consumer, consumerWithKey, plugin, route, rule } from '../../support/manifests.ts';
 import { COMMON, sketch, stepsBetween } from './support.ts';
 
-/** The steps from `before` to `after`, each of which the gateway must accept. */
-async function stepsAfterSurvey(before: RawObject[], after: RawObject[]): Promise<Plan[]> {
+const settings = { trustedNamespaces: ['kong'] };
+
+/** What is read back of `before`, and the steps from there to `after`. The gateway must accept each. */
+async function afterSurvey(before: RawObject[], after: RawObject[]): Promise<[Plan, ...Plan[]]> {
   const gateway = await startTestGateway({ flavor: 'expressions' });
   onTestFinished(() => gateway.stop());
-  const [old, bench] = [before, after].map((objects) => new CompileBench().apply(...COMMON, ...objects)) as [
-    CompileBench,
-    CompileBench,
-  ];
+  const [old, bench] = [before, after].map((objects) =>
+    new CompileBench({ settings }).apply(...COMMON, ...objects),
+  ) as [CompileBench, CompileBench];
   async function post(plan: Plan, { vault }: CompileBench): Promise<void> {
     const body = JSON.stringify(renderDocument(plan, (sealed) => vault.open(sealed)));
     const reply = await fetch(`${gateway.adminUrl}/config`, {
@@ -42,10 +43,22 @@ async function stepsAfterSurvey(before: RawObject[], after: RawObject[]): Promis
   const survey = surveyOf(listing, planned, bench.vault);
   expect(JSON.stringify(survey)).not.toContain('hunter2');
 
-  const steps = stepsBetween(surveyedPlan(wanted, survey), wanted);
-  for (const step of steps) await post(step, bench);
-  return steps;
+  const found = surveyedPlan(wanted, survey);
+  const steps = stepsBetween(found, wanted);
+  for (const step of [found, ...steps]) await post(step, bench);
+  return [found, ...steps];
 }
+
+const stepsAfterSurvey = async (before: RawObject[], after: RawObject[]) => (await afterSurvey(before, after)).slice(1);
+
+it('keeps the group by which a route that is leaving denies another tenant', async () => {
+  const acl = plugin('members', 'acl', { config: { deny: ['banned'] } });
+  const stranger = consumerWithKey('blue/mallory', 'a-key');
+  const before = [acl, ...stranger, route('shop', { plugins: 'auth,members' })];
+  const [found, ...steps] = await afterSurvey(before, stranger);
+  const groupsIn = (plan: Plan) => entitiesOf(plan).filter(({ section }) => section === 'acls').length;
+  expect([found, ...steps].map(groupsIn)).toEqual([1, 1, 0]);
+});
 
 it('keeps a guarded route, and its sealed settings, until its successor serves', async () => {
   const site = (name: string) => [

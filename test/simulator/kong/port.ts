@@ -44,10 +44,19 @@ export function factsOf({ flavor }: ModelNode, { setup }: Scene): Outcome<{ read
 }
 
 function surveyOf(config: Config, known: ReadonlySet<string>) {
-  const { routes, services, plugins, upstreams, targets, consumers } = config;
+  const { routes, services, plugins, upstreams, targets, consumers, acls } = config;
   const holders = config.keyauth_credentials.map(({ consumer }) => ({ consumer }));
   const unknown = targets.filter(({ upstream }) => !known.has(upstream.id));
-  const listing = { routes, services, plugins, upstreams, targets: unknown, consumers, keyauth_credentials: holders };
+  const listing = {
+    routes,
+    services,
+    plugins,
+    upstreams,
+    targets: unknown,
+    consumers,
+    acls,
+    keyauth_credentials: holders,
+  };
   return withoutMarker(JSON.parse(JSON.stringify(listing)) as Listing);
 }
 
