@@ -54,7 +54,7 @@ const BUGS: readonly Bug[] = [
     sound: '!context.loaded && !isExposed(context)',
     broken: '!context.loaded && context.hash',
     breaks: 'P4',
-    seed: 96,
+    seed: 138,
   },
   {
     name: 'drops a guarded match that the router cannot say',
