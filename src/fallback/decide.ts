@@ -160,11 +160,12 @@ function retainOrClose<K extends Kind, T extends Draft>(
 
 function retainedDraft<K extends Kind, T extends Draft>(
   { policy, wanted, faults }: FallbackInput<K, T>,
-  { draft }: Attempt<T>,
+  { draft, faults: own }: Attempt<T>,
 ): T | undefined {
-  // A trial applies all deletions, which may remove the route that guarded these requests.
-  const inTrial = faults.some(({ kind }) => kind === 'deferred');
-  return draft && wanted?.draft && policy.retain ? policy.retain(draft, wanted.draft, inTrial) : draft;
+  // Only a sound version may go on without a guard that is now asked for, as only its wait ends when another route stops
+  // guarding those requests. A trial applies all deletions, which may remove that route.
+  const onlyGuarded = own.length > 0 || faults.some(({ kind }) => kind === 'deferred');
+  return draft && wanted?.draft && policy.retain ? policy.retain(draft, wanted.draft, onlyGuarded) : draft;
 }
 
 function substitute<K extends Kind, T extends Draft>(

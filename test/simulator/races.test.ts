@@ -414,3 +414,25 @@ it('endpoints reach the other nodes while the one that searches for a culprit is
   expect(JSON.stringify(replica.steps)).not.toContain('"what":"held"');
   expect([targets() === before, editOn(other)]).toEqual([false, 100]);
 });
+
+it('a route that is closed in part does not wait for a new guard with that match open', async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const put = (edit: number, plugins: string[]): void => {
+    const rules = [
+      { path: '/a', backend: 'blue' },
+      { path: '/b', backend: 'blue', plugin: 'office' },
+    ];
+    scene.cluster.apply(make.route('pay', { plugins, rules }, { edit }));
+  };
+  scene.cluster.remove('KongPlugin', make.NAMESPACE, 'office');
+  put(101, []);
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(1000);
+  const open = () =>
+    pod.node.stored.config.routes.filter((one) => tagged(one.tags, 'k8s-name:') === 'pay' && one.service);
+  expect(open()).toHaveLength(1);
+  put(102, ['office']);
+  await scene.pass(1000);
+  expect(open()).toEqual([]);
+});
