@@ -77,7 +77,9 @@ function amissAtRest(world: World): string | undefined {
     .find(Boolean);
   const vouchedFor = pods.filter(({ node }) => node === (leader.sidecarOf ?? node));
   // A node that is held empty, or as it drifted, says nothing of what was served when the status was written.
-  const following = vouchedFor.filter((pod) => !isExcused(pod) || world.trafficOf(pod)?.configuredBy === leader.name);
+  const isFromLeader = (pod: Pod): boolean =>
+    pod.node.stored.hash !== undefined && world.trafficOf(pod)?.configuredBy === leader.name;
+  const following = vouchedFor.filter((pod) => !isExcused(pod) || isFromLeader(pod));
   return (
     amiss ||
     outcome.amissInStatus(
