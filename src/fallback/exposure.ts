@@ -21,8 +21,11 @@ function prefixesOf({ before, after }: Difference<Fragment>): Prefix[] {
 }
 
 function losesGuard({ before, after }: Difference<Fragment>): boolean {
-  const kept = new Set(after?.entities.filter(isForEveryone).map(({ body }) => body.id));
-  return before?.entities.some((entity) => isForEveryone(entity) && !kept.has(entity.body.id)) ?? false;
+  // A closed route has no service, and stops requests as a guard does.
+  const stops = (entity: Entity): boolean =>
+    isForEveryone(entity) || (entity.section === 'routes' && !entity.body['service']);
+  const kept = new Set(after?.entities.filter(stops).map(({ body }) => body.id));
+  return before?.entities.some((entity) => stops(entity) && !kept.has(entity.body.id)) ?? false;
 }
 
 function overlap(a: Prefix, b: Prefix): boolean {

@@ -436,3 +436,44 @@ it('a route that is closed in part does not wait for a new guard with that match
   await scene.pass(1000);
   expect(open()).toEqual([]);
 });
+
+it('a route stops waiting for its guard when the closed route above it goes', async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const put = (name: string, edit: number, path: string, plugins: string[]): void =>
+    scene.cluster.apply(
+      make.route(name, { plugins, rules: [{ path, backend: 'blue' }], hosts: ['pay.test'] }, { edit }),
+    );
+  scene.cluster.remove('KongPlugin', make.NAMESPACE, 'keys');
+  put('cart', 101, '/a/deep', ['keys']);
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  put('pay', 102, '/a', ['keys']);
+  await scene.pass(100);
+  expect(editOn(pod)).toBe(100);
+  scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'cart');
+  await scene.pass(1500);
+  expect(editOn(pod)).toBe(102);
+});
+
+it('a trial does not apply a deletion without the global guard that came before it', async () => {
+  const { scene, world, write } = start({ flavor: 'traditional' });
+  scene.cluster.apply(
+    make.route(
+      'cart',
+      { plugins: ['keys'], rules: [{ path: '/a/deep', backend: 'red' }], hosts: ['pay.test'] },
+      { edit: 100 },
+    ),
+  );
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  pod.node.nextPostDelayMs = 1000;
+  write(101, 'unnamed');
+  await scene.pass(100);
+  scene.cluster.apply(make.plugin(make.GLOBAL_PLUGIN, { edit: 102 }));
+  await scene.pass(100);
+  scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'cart');
+  await scene.pass(10_000);
+  expect([editOn(pod), editOn(pod, 'cart')]).toEqual([100, NaN]);
+});

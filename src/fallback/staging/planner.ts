@@ -46,9 +46,9 @@ export class Planner {
     const isShut = shut.length > 0 && shut.every(({ id }) => this.#had.routes.has(id));
     // The traditional flavor swaps its router whole, together with the plugins.
     if (!isShut && this.#wanted.plan.profile.flavor !== 'traditional') {
-      yield this.#next(this.#goals());
-      // A twin with several paths can win a tie with an old route that the original would lose.
-      yield this.#next(this.#goals({ keepTwins: true }));
+      const [patient, goals] = [this.#goals({ keepTiedTwins: true }), this.#goals()];
+      if (patient.some(({ id }, index) => id !== goals[index]?.id)) yield this.#next(patient);
+      yield this.#next(goals);
     }
     // Old routes with several paths can depend on each other, and then none can go first.
     if (!isShut) yield this.#withWanted([]);
@@ -91,7 +91,7 @@ export class Planner {
   }
 
   /** The incoming routes, each under ids that it can have without changing what a route in the router does. */
-  #goals({ keepTwins = false } = {}): Route[] {
+  #goals({ keepTiedTwins = false } = {}): Route[] {
     const had = this.#had.routes;
     const changed = [...this.#outgoing, ...this.#incoming];
     let crowded: Set<Route> | undefined;
@@ -122,10 +122,19 @@ export class Planner {
     );
     return this.#incoming.map((wanted) => {
       let route = staysPut(wanted, had.get(wanted.id)) ? wanted : withGlobals(wanted, edited);
-      while (!fitsRouteId(route, wanted) || !fitsServiceId(route) || (keepTwins && had.has(twinOf(route).id)))
+      while (!fitsRouteId(route, wanted) || !fitsServiceId(route) || (keepTiedTwins && this.#hasTiedTwin(route)))
         route = twinOf(route);
       return route;
     });
+  }
+
+  /** Kong names a route's parts by hashing its id, so a twin can win a tie with an old route that the original would lose. */
+  #hasTiedTwin(route: Route): boolean {
+    const ranks = new Set(matchesOf(route.entity.body).flatMap(({ part, rank }) => (part ? rank : [])));
+    const twin = ranks.size > 0 && this.#had.routes.get(twinOf(route).id);
+    if (!twin) return false;
+    const tied = this.#outgoing.filter(({ entity }) => matchesOf(entity.body).some(({ rank }) => ranks.has(rank)));
+    return overlapping([twin], tied).size > 0;
   }
 
   /** Those whose plugins the node lacks, or whose upstream it lacks while other routes serve their requests. */

@@ -6,7 +6,7 @@ import { arm, disarm, NO_EFFECTS, noted } from '../effects.ts';
 import type { Due, Effects, Noted, Stamped, Timer } from '../effects.ts';
 import type { Revisions } from '../revisions.ts';
 import type { CompileState } from './state.ts';
-import { compileTrial } from './trial.ts';
+import { compileTrial, hasNewGlobalGuard } from './trial.ts';
 
 /** A fetch takes milliseconds. When it does not, endpoints must not wait behind it. */
 const FETCH_PATIENCE = { name: 'fetch', ms: 250 };
@@ -48,6 +48,7 @@ export function compileMachine(deps: CompileDeps) {
       complete: ({ context }) => !context.dirty && !!revisions.desired && !deps.awaitsLookups({ failing: true }),
       dirty: ({ context }) => context.dirty,
       trialWanted: ({ context }) => context.trial !== undefined,
+      trialUnsafe: ({ context: { trial } }) => !!trial && hasNewGlobalGuard(state, revisions.get(trial.refused)),
       derived: isDerived,
       sliceDue: ({ context }) => !('slice' in context.deadlines),
       lookupsPending: () => deps.awaitsLookups({ failing: false }),
@@ -108,6 +109,10 @@ export function compileMachine(deps: CompileDeps) {
         };
         enqueue.sendParent(stamped('compile.revision', event, fields));
       }),
+      declineTrial: enqueueActions(({ event, enqueue }) => {
+        enqueue.assign({ trial: undefined });
+        enqueue.sendParent(stamped('compile.no-trial', event, {}));
+      }),
       sendTrial: enqueueActions(({ context: { trial }, event, enqueue }) => {
         if (!trial) return;
         const { compiled, bisection } = compileTrial(state, revisions.get(trial.refused), trial.bisection, event.at);
@@ -154,6 +159,7 @@ export function compileMachine(deps: CompileDeps) {
         description: 'The newest revision is current. A trial for rollout is compiled from here, and then undone.',
         always: [
           { guard: 'dirty', target: 'deriving' },
+          { guard: 'trialUnsafe', actions: 'declineTrial' },
           { guard: 'trialWanted', target: 'deriving', actions: 'sendTrial' },
         ],
       },

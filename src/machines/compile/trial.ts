@@ -1,6 +1,7 @@
 import { quarantineEntryFor, nextTrial, suspectsIn, without } from '../../fallback/bisect.ts';
 import type { Bisection, Suspect } from '../../fallback/bisect.ts';
 import { keyOf, parseKey } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
 import type { Compiled, InEffect, Revision } from '../../model/revision.ts';
 import { EMPTY_TABLE, lookUp, withChanges } from '../../model/table.ts';
 import type { Compiler } from '../compiler.ts';
@@ -38,6 +39,19 @@ export function compileTrial(
   const compiled = accused ? only : withValidationRoutes(compiler, only, unproven);
   ledger.defer(ledger.deferred, false);
   return { compiled, bisection };
+}
+
+/**
+ * Whether a global guard has come or changed since the rejection. A trial would lack it, and yet apply the deletions that
+ * rely on it.
+ */
+export function hasNewGlobalGuard(state: CompileState, refused: Revision | undefined): boolean {
+  const { ledger, translation } = state.compiler;
+  return [...translation.globals.entries()].some(([key, { guard, broken }]) => {
+    const known = [refused?.snapshots ?? EMPTY_TABLE, ledger.acceptedSnapshots].map((table) => lookUp(table, key));
+    const now = state.inEffect(key as ObjectKey)?.snapshot.fingerprint;
+    return guard && !broken && known.every((row) => row?.snapshot.fingerprint !== now);
+  });
 }
 
 /** Whether a version can no longer be tried: it or one of its Secrets was edited, or the leader has blamed it. */

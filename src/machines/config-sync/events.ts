@@ -46,6 +46,8 @@ export interface SyncEvents {
   /** `blocker` says why it must not be pushed. */
   'compile.revision': { revision: number; findings: readonly Finding[]; blocker: string | undefined };
   'compile.trial': { revision: number; bisection: Bisection };
+  /** No trial would be safe, so the search must start again from the newest revision. */
+  'compile.no-trial': object;
 
   /** Vetting found no fault with it, or was not needed. */
   'rollout.vetted': { revision: number };

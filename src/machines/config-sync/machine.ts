@@ -52,6 +52,7 @@ export function syncMachine(deps: SyncDeps) {
 
       'compile.revision': { actions: ['toReporting', 'toRollout'] },
       'compile.trial': { actions: 'toRollout' },
+      'compile.no-trial': { actions: 'toRollout' },
 
       'rollout.vetted': { actions: 'toReporting' },
       'rollout.accepted': { actions: ['toCompile', 'toReporting'] },

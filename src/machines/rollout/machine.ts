@@ -156,7 +156,10 @@ export function rolloutMachine(deps: RolloutDeps) {
               },
               awaitingTrial: {
                 entry: 'askForTrial',
-                on: { 'compile.trial': { target: 'trying', actions: 'offerTrial' } },
+                on: {
+                  'compile.trial': { target: 'trying', actions: 'offerTrial' },
+                  'compile.no-trial': '#rollout.edits.flowing',
+                },
               },
               trying: {
                 description: "A safe revision: the accepted state, some of the changes, today's endpoints.",
