@@ -12,6 +12,7 @@ ENV NODE_ENV=production
 WORKDIR /app
 COPY package.json ./
 COPY samples samples
+COPY kong-plugin/lockstep kong-plugin/lockstep
 COPY --from=build /app/dist dist
 # A number, so that Kubernetes can verify runAsNonRoot.
 USER 1000:1000

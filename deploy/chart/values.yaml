@@ -45,7 +45,9 @@ gateway:
   replicas: 2
   routerFlavor: expressions
   workers: 2
-  # The largest configuration that Kong takes. Its own default, 10m, is about 8,000 routes.
+  # Changes reach Kong in milliseconds, without a reload (docs/kong-plugin.md).
+  companionPlugin: true
+  # The largest configuration that Kong takes without that plugin. Its own default, 10m, is about 8,000 routes.
   maxConfigSize: 128m
   # How long a pod goes on taking new connections once it is told to stop, while load balancers catch up.
   drainSeconds: 15

@@ -6,6 +6,7 @@ import { declareBrakeCommands } from './brake.ts';
 import { addCheckCommand } from './check/command.ts';
 import { declareFlags, readFlags } from './flags/index.ts';
 import { declareJournalCommands } from './journal/index.ts';
+import { declareKongPluginCommand } from './kong-plugin.ts';
 import { run } from './run.ts';
 
 function printError(message: string): void {
@@ -45,6 +46,7 @@ program
 addCheckCommand(program, process.env, printError);
 declareJournalCommands(program);
 declareBrakeCommands(program, process.env);
+declareKongPluginCommand(program);
 
 program
   .command('version')

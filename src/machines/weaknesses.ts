@@ -36,6 +36,7 @@ function weaknessesOfFleet(fleet: Fleet, ledgerDenied: string | undefined): Weak
   const ungated = nodes.find(({ member, gate }) => member.pod && gate === 'absent');
   const denied = nodes.find(({ gateError }) => gateError?.reason === 'forbidden');
   const unconfirmed = nodes.find(({ unconfirmedWhy }) => unconfirmedWhy !== undefined);
+  const reloaded = nodes.find(({ facts }) => facts?.whyNoDeltas);
   const { ledgerError, unsaved } = fleet.reporting.context;
   const noRoom =
     unsaved.length > 0 ? `there is no room for ${unsaved.slice(0, 3).map(describeKey).join(', ')}` : undefined;
@@ -59,6 +60,12 @@ function weaknessesOfFleet(fleet: Fleet, ledgerDenied: string | undefined): Weak
       promise: NO_TRAFFIC_BEFORE_CONFIG,
       problem: `a wait stands in for the marker on ${unconfirmed.member.name}: ${unconfirmed.unconfirmedWhy}`,
       remedy: 'let the controller reach a proxy port of each gateway',
+    },
+    reloaded && {
+      id: 'deltas-refused',
+      promise: 'a change costs what it changes',
+      problem: `${reloaded.member.name} has the lockstep plugin but is reloaded for each change: ${reloaded.facts?.whyNoDeltas}`,
+      remedy: "run Kong 3.9 with this controller's version of the plugin, and replace the pod",
     },
     ledgerProblem && {
       id: 'ledger-unusable',

@@ -43,7 +43,8 @@ export interface NodeFacts {
   readonly signature: string;
   readonly workers: number;
   readonly listeners: readonly ProxyListener[];
-  readonly maxBodyBytes?: number;
+  /** For a node that has the companion plugin, and takes no deltas all the same. */
+  readonly whyNoDeltas?: string;
 }
 
 /** The pod condition that gateway pods list under `readinessGates`. */

@@ -10,6 +10,7 @@ export interface Weakness {
     | 'no-readiness-gate'
     | 'gate-forbidden'
     | 'marker-unreadable'
+    | 'deltas-refused'
     | 'ledger-unusable'
     | 'status-forbidden'
     | 'brake-unusable';
@@ -29,6 +30,7 @@ interface OfPush extends OnGateway {
   readonly build: string;
   readonly bytes: number;
   readonly durationMs: number;
+  readonly delta?: true;
   /** Some object in it is held back. */
   readonly fallback: boolean;
 }

@@ -81,10 +81,18 @@ export function upstreamKey(name: unknown): string {
 export interface Profile {
   readonly id: string;
   readonly flavor: 'expressions' | 'traditional' | 'traditional_compatible';
-  /** Whether `pre-function` and `post-function` run. */
+  /** Whether `pre-function` and `post-function` run the code that they are given. */
   readonly lua: boolean;
+  /** The companion plugin runs Lockstep's own filters, with or without `lua`. */
+  readonly hasFilters?: true;
+  /** The companion plugin applies changes, so the node is never sent a whole configuration. */
+  readonly takesDeltas?: true;
   /** Which of `BUILDING_BLOCKS` the node has. */
   readonly plugins: readonly string[];
+}
+
+export function runsFilters({ lua, hasFilters }: Profile): boolean {
+  return lua || hasFilters === true;
 }
 
 /** The plugins that Lockstep itself configures. */

@@ -80,7 +80,17 @@ export interface Exchanges {
     },
     Outcome<{ objections: readonly KongError[] }>
   >;
-  post: Exchange<{ fleet: string; node: NodeAddress; build: string; flatten: boolean }, PostResult>;
+  /** The whole build, or with `delta` its difference from what the node has. */
+  post: Exchange<
+    {
+      fleet: string;
+      node: NodeAddress;
+      build: string;
+      flatten: boolean;
+      delta?: { base?: { build: string; hash: string }; targetsOnly?: true };
+    },
+    PostResult
+  >;
   confirm: Exchange<{ node: NodeAddress } & ConfirmOptions, Outcome<Confirmation>>;
   /**
    * Reads the pod, and makes its readiness gate as `open` says, writing only if it differs. Without `open` it only reads.

@@ -29,6 +29,7 @@ export interface GatewayView {
   readonly activity?: string;
   readonly version?: string;
   readonly flavor?: string;
+  readonly takesDeltas: boolean;
   readonly gate: string;
   readonly takesTraffic: boolean;
   /** An annotation on its pod says not to push to it. */

@@ -44,6 +44,7 @@ function inWords(entry: Entry, mostProblems: number): string | undefined {
     case 'drifted':
       return entry.empty ? 'has lost its configuration' : 'runs another configuration';
     case 'pushed': {
+      if (entry.delta) return `took revision ${entry.revision} as a delta (${entry.durationMs} ms)`;
       const step = entry.build.includes('-after-') ? 'a step towards ' : '';
       return `${entry.reloaded ? 'loaded' : 'already had'} ${step}revision ${entry.revision} (${entry.durationMs} ms)`;
     }

@@ -26,7 +26,7 @@ export function freshHash(scene: Scene, settings: Settings, node: ModelNode): st
   }
   compiler.setFleet({ profiles: [profile], listeners });
   const plan = compiler.compile(scene.clock.now(), { fresh: true }).plans[profile.id];
-  return plan && new Renderer(vault).payloadOf(plan).rendering().hash;
+  return plan && new Renderer(vault).renderingOf(plan).hash;
 }
 
 /** Feeds a replica's inputs, through JSON, to a new core and to cores restored on the way. Says where one differs. */

@@ -93,8 +93,9 @@ function amissAtRest(world: World): string | undefined {
 function unlikeFresh({ scene, pods, replicas: [replica] }: World): string | undefined {
   const hashes = new Map<string, string | undefined>();
   for (const { node } of pods) {
-    if (replica && !hashes.has(node.flavor)) hashes.set(node.flavor, freshHash(scene, replica.settings, node));
-    if (node.stored.hash !== hashes.get(node.flavor)) return `${node.name} does not have a fresh translation`;
+    const kind = `${node.flavor} ${node.takesDeltas}`;
+    if (replica && !hashes.has(kind)) hashes.set(kind, freshHash(scene, replica.settings, node));
+    if (node.stored.hash !== hashes.get(kind)) return `${node.name} does not have a fresh translation`;
   }
   return undefined;
 }

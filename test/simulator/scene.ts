@@ -28,6 +28,8 @@ export interface Setup {
   readonly replicas: number;
   readonly flavor: Profile['flavor'];
   readonly lua: boolean;
+  /** Which nodes have the companion plugin. */
+  readonly companions: 'none' | 'some' | 'all';
   readonly workers: number;
   readonly gated: boolean;
   readonly fallback: 'retain' | 'exclude';
@@ -75,6 +77,7 @@ export class Scene {
       replicas: dice.chance(0.35) ? 2 : 1,
       flavor: dice.pick(ROUTER_FLAVORS),
       lua: dice.chance(0.5),
+      companions: seed % 10 === 3 ? 'all' : seed % 10 === 6 ? 'some' : 'none',
       workers: dice.between(1, 2),
       gated: dice.chance(0.85),
       fallback: dice.chance(0.8) ? 'retain' : 'exclude',

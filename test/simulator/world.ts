@@ -76,13 +76,15 @@ export class World {
   addPod(startMs: number): Pod {
     const { scene } = this;
     const number = this.#pods.size + 1;
-    const node = new ModelNode(scene, `kong-${number}`, `https://127.0.0.${number}:8444`, this.flavor);
+    const takesDeltas = { none: false, some: number % 2 === 0, all: true }[scene.setup.companions];
+    const node = new ModelNode(scene, `kong-${number}`, `https://127.0.0.${number}:8444`, this.flavor, takesDeltas);
     const pod = new Pod(scene, node);
     const others = [...this.#pods.values()].map(({ inEffect }) => inEffect);
     const traffic = new TrafficWatch(scene, this.history, pod, new InEffect(this.views, node, others));
     let wasReloading = false;
     this.#pods.set(pod, traffic);
-    scene.tell(node.name, `is created: ${node.flavor}${node.markerReadable ? '' : ', with an unreadable marker'}`);
+    const traits = [node.flavor, takesDeltas && 'takes deltas', !node.markerReadable && 'with an unreadable marker'];
+    scene.tell(node.name, `is created: ${traits.filter(Boolean).join(', ')}`);
     pod.onChange = () => traffic.check();
     node.onChange = (replaced) => {
       if (replaced) traffic.stored(replaced, wasReloading);

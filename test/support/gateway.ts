@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { startGateway, type RouterFlavor } from '../../src/sandbox/gateway/index.ts';
+import { COMPANION_BY_DEFAULT, withCompanionIn } from './companion.ts';
 
 export interface TestGatewayOptions {
   flavor: RouterFlavor;
@@ -16,6 +17,7 @@ export interface TestGatewayOptions {
   untrustedLua?: 'on' | 'sandbox' | 'off';
   /** On the plain proxy port. */
   proxyProtocol?: boolean;
+  companion?: boolean;
   /** Gives real Kong stream ports. */
   streams?: boolean;
   /** More of Kong's variables, which the stand-in does without. */
@@ -31,6 +33,9 @@ export interface TestGateway {
   /** HTTP/2 without TLS. Only real Kong has it. */
   grpcPort?: number;
   streamPorts?: { tcp: number; tls: number; udp: number };
+  /** Runs a command of real Kong's on this node, such as `reload`. */
+  kong?(command: string, env?: Record<string, string>): Promise<unknown>;
+  errorLog?(): Promise<string>;
   stop(): Promise<void>;
 }
 
@@ -58,11 +63,13 @@ async function startStandIn({
   workers,
   untrustedLua,
   proxyProtocol,
+  companion = COMPANION_BY_DEFAULT,
 }: TestGatewayOptions): Promise<TestGateway> {
   const gateway = await startGateway({
     routerFlavor: flavor,
     workers,
     proxyProtocol,
+    customPlugins: companion ? ['lockstep'] : [],
     refuseTemplates: untrustedLua === 'off',
   });
   const { adminUrl, statusUrl, proxyUrl, proxyTlsUrl } = gateway;
@@ -95,8 +102,10 @@ async function startKong(bin: string, options: TestGatewayOptions): Promise<Test
     KONG_NGINX_WORKER_PROCESSES: String(workers),
     KONG_UNTRUSTED_LUA: untrustedLua,
     KONG_ALLOW_DEBUG_HEADER: 'on',
-    ...options.env,
+    ...((options.companion ?? COMPANION_BY_DEFAULT) ? withCompanionIn(prefix, options.env) : options.env),
   };
+  const kong = (command: string, more = {}): Promise<unknown> =>
+    promisify(execFile)(bin, [command, '--prefix', prefix], { env: { ...env, ...more }, timeout: PATIENCE_MS });
 
   const pidFile = join(prefix, 'pids', 'nginx.pid');
   async function stop(): Promise<void> {
@@ -111,7 +120,7 @@ async function startKong(bin: string, options: TestGatewayOptions): Promise<Test
 
   const adminUrl = `http://${HOST}:${admin}`;
   try {
-    await promisify(execFile)(bin, ['start', '--prefix', prefix], { env, timeout: PATIENCE_MS });
+    await kong('start');
     await until(`Kong's ${workers} worker(s) to start`, async () => (await workerCount(adminUrl)) >= workers);
   } catch (error) {
     await stop();
@@ -125,6 +134,8 @@ async function startKong(bin: string, options: TestGatewayOptions): Promise<Test
     proxyTlsUrl: `https://${HOST}:${proxyTls}`,
     grpcPort,
     ...(options.streams && { streamPorts: { tcp, tls, udp } }),
+    kong,
+    errorLog: () => readFile(join(prefix, 'logs', 'error.log'), 'utf8'),
     stop,
   };
 }

@@ -79,3 +79,8 @@ annotations:
   checksum/ca: {{ include "lockstep.tls" $ | fromYaml | dig "gateway" "ca.crt" "" | sha256sum | quote }}
   {{- with (get $.Values (last .)).podAnnotations }}{{ toYaml . | nindent 2 }}{{ end }}
 {{- end }}
+
+{{/* The end of the name of the companion plugin's ConfigMap. It follows the content, so a new version replaces the pods. */}}
+{{- define "lockstep.pluginName" -}}
+plugin-{{ (.Files.Glob "kong-plugin/*.lua").AsConfig | sha256sum | trunc 8 }}
+{{- end }}

@@ -45,6 +45,19 @@
   (dict "name" "tls" "secret" (dict "secretName" (printf "%s-gateway-tls" .Release.Name)))
   (dict "name" "prefix" "emptyDir" dict)
   (dict "name" "tmp" "emptyDir" dict) }}
+
+{{- /* The companion plugin joins whatever plugins the user has named. */}}
+{{- if $values.companionPlugin }}
+  {{- $plugins := $config.plugins | default "bundled" | nospace | splitList "," }}
+  {{- $_ := set $config "plugins" (append (without $plugins "off" "lockstep") "lockstep" | join ",") }}
+  {{- $_ := set $config "lua_package_path" (print "/etc/lockstep/lua/?.lua;" ($config.lua_package_path | default "./?.lua;./?/init.lua;;")) }}
+  {{- $items := list }}
+  {{- range $path, $_ := .Files.Glob "kong-plugin/*.lua" }}
+    {{- $items = append $items (dict "key" (base $path) "path" (print "kong/plugins/lockstep/" (base $path))) }}
+  {{- end }}
+  {{- $source := dict "name" (printf "%s-%s" .Release.Name (include "lockstep.pluginName" .)) "items" $items }}
+  {{- $volumes = append $volumes (dict "name" "lockstep-plugin" "configMap" $source) }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -100,4 +113,7 @@ spec:
             - { name: tls, mountPath: /etc/lockstep/tls, readOnly: true }
             - { name: prefix, mountPath: /kong_prefix }
             - { name: tmp, mountPath: /tmp }
+            {{- if $values.companionPlugin }}
+            - { name: lockstep-plugin, mountPath: /etc/lockstep/lua, readOnly: true }
+            {{- end }}
             {{- with $values.volumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}

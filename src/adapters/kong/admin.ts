@@ -1,11 +1,13 @@
 import { merge, ReplaySubject } from 'rxjs';
 import { whenAborted } from '../../model/abort.ts';
+import { COMPANION_PATHS } from '../../model/companion.ts';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
 import type { NodeFacts } from '../../model/node.ts';
 import type { Entity, Plan } from '../../model/plan.ts';
 import type {
   Confirmation,
   ConfirmOptions,
+  DeltaOptions,
   KongPort,
   Listing,
   NodeAddress,
@@ -15,12 +17,13 @@ import type {
 } from '../../model/ports/kong.ts';
 import type { Unsealer } from '../../model/sealed.ts';
 import { confirm } from './confirm.ts';
+import { DeltaSender, type Call } from './deltas.ts';
 import { HttpClient, type AdminTls, type Reply } from './http-client.ts';
 import { fieldsOf, textOf } from './loose-json.ts';
-import { readNodeFacts } from './node-facts.ts';
+import { listsCompanion, readNodeFacts, withCompanion } from './node-facts.ts';
 import { configErrors, schemaErrors } from './errors.ts';
 import { KongReader } from './reader.ts';
-import { entitiesOf, filled, Renderer } from './render.ts';
+import { entitiesOf, filled, NOT_RENDERED, Renderer } from './render.ts';
 import { failureOf, isGenericError, isRejection } from './replies.ts';
 
 export interface KongAdminOptions {
@@ -36,7 +39,6 @@ export interface KongAdminOptions {
 type Vetted = Outcome<{ readonly objections: readonly KongError[] }>;
 
 const NO_CONFIGURATION = /^0+$/;
-const NOT_RENDERED: Rendering = { hash: '', marker: '', bytes: 0 };
 const SOUND_ROUTE = { id: '00000000-0000-4000-8000-000000000000', paths: ['/'] };
 const SCHEMA_CRASHED = "Kong fails with an internal error when it validates this; the gateway's log has the cause";
 const VETS_AT_ONCE = 4;
@@ -45,6 +47,7 @@ export class KongAdmin implements KongPort {
   readonly #options: KongAdminOptions;
   readonly #client: HttpClient;
   readonly #renderer: Renderer;
+  readonly #deltas: DeltaSender;
   readonly #reader: KongReader;
   readonly #closed = new ReplaySubject<void>(1);
 
@@ -53,6 +56,7 @@ export class KongAdmin implements KongPort {
     this.#client = new HttpClient(options.tls, options.headers, options.probeTimeoutMs);
     this.#reader = new KongReader(options, this.#client);
     this.#renderer = new Renderer(options.unsealer);
+    this.#deltas = new DeltaSender(this.#renderer, options.unsealer);
   }
 
   async status(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly hash?: string }>> {
@@ -64,11 +68,16 @@ export class KongAdmin implements KongPort {
 
   async describe(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly facts: NodeFacts }>> {
     const answer = await this.#run(signal, (own) => this.#get(node, '/', own));
-    return answer.ok ? readNodeFacts(answer.json) : answer;
+    if (!answer.ok) return answer;
+    const read = readNodeFacts(answer.json);
+    if (!read.ok || !listsCompanion(answer.json)) return read;
+    const call = { path: COMPANION_PATHS.about, timeoutMs: this.#options.probeTimeoutMs };
+    const about = await this.#run(signal, (own) => this.#client.call(node, call, own));
+    return about.ok ? { ok: true, facts: withCompanion(read.facts, about.reply.json) } : about;
   }
 
   render(plan: Plan): Rendering {
-    return this.#renderer.payloadOf(plan).rendering();
+    return this.#renderer.renderingOf(plan);
   }
 
   async post(node: NodeAddress, plan: Plan, options: { flatten: boolean }, signal: AbortSignal): Promise<PostResult> {
@@ -77,6 +86,18 @@ export class KongAdmin implements KongPort {
     } catch (error) {
       return { ...cannotFill(error), rendering: NOT_RENDERED };
     }
+  }
+
+  /** A delta is safe to repeat, so unlike a post it goes over a kept connection. */
+  delta(node: NodeAddress, plan: Plan, options: DeltaOptions, signal: AbortSignal): Promise<PostResult> {
+    const timeoutMs = this.#options.postTimeoutMs;
+    return this.#run(signal, (own) => {
+      const call: Call = (path, text) => {
+        const body = text === undefined ? undefined : { type: 'application/json', chunks: [Buffer.from(text)] };
+        return this.#client.call(node, { path, body, timeoutMs }, own);
+      };
+      return this.#deltas.send(call, plan, options);
+    }).catch((error: unknown) => ({ ...cannotFill(error), rendering: NOT_RENDERED }));
   }
 
   confirm(node: NodeAddress, options: ConfirmOptions, signal: AbortSignal): Promise<Confirmation> {

@@ -114,3 +114,14 @@ export function schemaErrors(reply: unknown, about: Placed, unsealer: Unsealer):
     unsealer,
   );
 }
+
+/** Reads the body of a 400 from the companion plugin. */
+export function deltaErrors(reply: unknown, sent: readonly Placed[], unsealer: Unsealer): KongError[] {
+  const byId = new Map(sent.map((entity) => [`${entity.section}/${entity.body.id}`, entity]));
+  const rawErrors = itemsOf(fieldsOf(reply)['errors']).flatMap((item) => {
+    const { section, id, fields } = fieldsOf(item);
+    const about = byId.get(`${textOf(section)}/${textOf(id)}`);
+    return leaves(fields).map((rawError) => ({ ...rawError, about }));
+  });
+  return scrubbed(rawErrors, sent, unsealer);
+}

@@ -1,3 +1,4 @@
+import { COMPANION, PROTOCOL } from '../../model/companion.ts';
 import { digestOf } from '../../model/digest.ts';
 import { failure, type Outcome } from '../../model/failure.ts';
 import type { NodeFacts, ProxyListener } from '../../model/node.ts';
@@ -6,12 +7,8 @@ import { BUILDING_BLOCKS, type Profile } from '../../model/plan.ts';
 import { fieldsOf, itemsOf, textOf } from './loose-json.ts';
 
 const FLAVORS: readonly Profile['flavor'][] = ['expressions', 'traditional', 'traditional_compatible'];
-
-/** An nginx size such as `10m`. Zero means no limit. */
-function bytesOf(size: unknown): number {
-  const [, digits, unit = ''] = /^(\d+)([kmg]?)$/.exec(String(size).toLowerCase()) ?? [];
-  return Number(digits) * 1024 ** ['', 'k', 'm', 'g'].indexOf(unit) || Infinity;
-}
+const FUNCTION_PLUGINS = ['pre-function', 'post-function'] as const;
+const LONGEST_PROBLEM = 200;
 
 function readListener(raw: unknown): ProxyListener[] {
   const { ip, port, ssl, http2, proxy_protocol: proxyProtocol } = fieldsOf(raw);
@@ -35,12 +32,7 @@ export function readNodeFacts(root: unknown): Outcome<{ readonly facts: NodeFact
 
   const available = sortedUnique(Object.keys(fieldsOf(fieldsOf(plugins)['available_on_server'])));
   const blocks = BUILDING_BLOCKS.filter((name) => available.includes(name));
-  const lua =
-    settings['untrusted_lua'] !== 'off' && blocks.includes('pre-function') && blocks.includes('post-function');
-  const maxBodyBytes = Math.min(
-    bytesOf(settings['nginx_admin_client_max_body_size']),
-    bytesOf(settings['nginx_admin_client_body_buffer_size']),
-  );
+  const lua = settings['untrusted_lua'] !== 'off' && FUNCTION_PLUGINS.every((name) => blocks.includes(name));
   // The setting may say `auto`, and just after a start not every worker has listed itself.
   const configuredWorkers = Number(settings['nginx_main_worker_processes'] ?? settings['nginx_worker_processes']) || 1;
   return {
@@ -55,7 +47,28 @@ export function readNodeFacts(root: unknown): Outcome<{ readonly facts: NodeFact
         ...itemsOf(settings['proxy_listeners']).flatMap(readListener),
         ...itemsOf(settings['stream_listeners']).flatMap(readStreamListener),
       ],
-      ...(Number.isFinite(maxBodyBytes) && { maxBodyBytes }),
     },
   };
+}
+
+/** Whether the answer to `GET /` lists the companion plugin. */
+export function listsCompanion(root: unknown): boolean {
+  return COMPANION in fieldsOf(fieldsOf(fieldsOf(root)['plugins'])['available_on_server']);
+}
+
+/** Adds what the companion plugin says of itself. */
+export function withCompanion(facts: NodeFacts, answer: unknown): NodeFacts {
+  const { protocol, filters, problem } = fieldsOf(answer);
+  if (protocol !== PROTOCOL) {
+    return { ...facts, whyNoDeltas: `its plugin does not speak protocol ${PROTOCOL}, as this controller does` };
+  }
+  const whyNoDeltas = textOf(problem)?.slice(0, LONGEST_PROBLEM);
+  const hasFilters = filters === true && FUNCTION_PLUGINS.every((name) => facts.profile.plugins.includes(name));
+  const profile: Profile = {
+    ...facts.profile,
+    id: facts.profile.id + (hasFilters ? '-filters' : '') + (whyNoDeltas ? '' : '-deltas'),
+    ...(hasFilters && { hasFilters }),
+    ...(!whyNoDeltas && { takesDeltas: true }),
+  };
+  return { ...facts, profile, ...(whyNoDeltas && { whyNoDeltas }) };
 }

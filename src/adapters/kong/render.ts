@@ -1,14 +1,22 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { SECTIONS, type Entity, type Fragment, type Plan, type Section } from '../../model/plan.ts';
 import type { Rendering } from '../../model/ports/kong.ts';
 import { isSealed, type Json, type Sealed, type SealedJson, type Unsealer } from '../../model/sealed.ts';
 import type { Shard } from '../../model/table.ts';
 import { markerEntities, type Placed } from './marker.ts';
 
+export const NOT_RENDERED: Rendering = { hash: '', marker: '', bytes: 0 };
+
 export type Fill = (sealed: Sealed) => Json;
 
 const FORMAT_VERSION = '3.0';
 const MARKER_LENGTH = 16;
+/** That of Kong's own hashes. */
+export const HASH_LENGTH = 32;
+
+export function markerOf(digest: string): string {
+  return digest.slice(0, MARKER_LENGTH);
+}
 
 /** Replaces each handle. Filled values are not searched again, so one secret cannot pull in another. */
 export function filled(value: SealedJson, fill: Fill): Json {
@@ -76,7 +84,9 @@ function chunksOf(parts: readonly Serialised[]): Buffer[] {
 /** The bytes of a plan. */
 export interface Payload {
   readonly chunks: readonly Buffer[];
-  /** Hashes every byte the first time, so a post asks for it only once the bytes have left. */
+  /** The hash of a node that has been given the plan by deltas. It costs only what changed in the plan. */
+  readonly digest: string;
+  /** For a whole post. It hashes every byte the first time, so a post asks for it only once the bytes have left. */
   rendering(): Rendering;
 }
 
@@ -95,6 +105,13 @@ export class Renderer {
     return this.#serialisedShards;
   }
 
+  /** What a node of the plan's profile reports once it has the plan. */
+  renderingOf(plan: Plan): Rendering {
+    const payload = this.payloadOf(plan);
+    const { digest } = payload;
+    return plan.profile.takesDeltas ? { hash: digest, marker: markerOf(digest), bytes: 0 } : payload.rendering();
+  }
+
   payloadOf(plan: Plan): Payload {
     const payload = this.#payloads.get(plan) ?? this.#assemble(plan);
     this.#payloads.set(plan, payload);
@@ -103,19 +120,26 @@ export class Renderer {
 
   #assemble({ config, targets, profile }: Plan): Payload {
     const parts = [...config, ...targets].filter((shard) => shard.length > 0).map((shard) => this.#serialise(shard));
-    const digest = createHash('sha256');
-    for (const part of parts) if (part.sections.size > 0) digest.update(part.digest);
-    const marker = digest.digest('hex').slice(0, MARKER_LENGTH);
-    const chunks = chunksOf([...parts, serialise(markerEntities(profile, marker), this.#fill)]);
+    const digests = Buffer.concat(parts.flatMap((part) => (part.sections.size > 0 ? part.digest : [])));
+    const digest = hash('sha256', digests).slice(0, HASH_LENGTH);
+    const marker = markerOf(digest);
 
+    let chunks: Buffer[] | undefined;
     let rendering: Rendering | undefined;
+    const allChunks = (): Buffer[] =>
+      (chunks ??= chunksOf([...parts, serialise(markerEntities(profile, marker), this.#fill)]));
     return {
-      chunks,
+      digest,
+      get chunks() {
+        return allChunks();
+      },
       rendering: () =>
         (rendering ??= {
-          hash: chunks.reduce((md5, chunk) => md5.update(chunk), createHash('md5')).digest('hex'),
+          hash: allChunks()
+            .reduce((md5, chunk) => md5.update(chunk), createHash('md5'))
+            .digest('hex'),
           marker,
-          bytes: chunks.reduce((sum, chunk) => sum + chunk.length, 0),
+          bytes: allChunks().reduce((sum, chunk) => sum + chunk.length, 0),
         }),
     };
   }

@@ -31,7 +31,7 @@ function GatewayRow({ gateway, fleet, now }: { gateway: GatewayView; fleet: stri
       <td>{gateway.takesTraffic ? 'Yes' : 'No'}</td>
       <td>
         {version ?? '–'}
-        <small>{flavor}</small>
+        <small>{gateway.takesDeltas ? `${flavor}, by deltas` : flavor}</small>
       </td>
       <td class="number">{wantedRevision ?? '–'}</td>
       <td class="number">{runningRevision ?? (gateway.runningHash ? 'unknown' : '–')}</td>

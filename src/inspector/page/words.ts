@@ -36,6 +36,7 @@ const STATES: Readonly<Record<string, Wording>> = {
   terminating: ['idle', 'Terminating', 'Shutting down, and gets no more pushes'],
   stale: ['busy', 'Behind', 'Does not have the wanted revision yet'],
   pushing: ['busy', 'Pushing', 'The configuration is on its way'],
+  sendingDelta: ['busy', 'Pushing', 'A delta is on its way'],
   confirming: ['busy', 'Confirming', 'Waiting for every worker to serve it'],
   serving: ['good', 'Serving', 'Has the wanted revision'],
   rejected: ['bad', 'Rejected', 'Kong refused the configuration'],

@@ -79,7 +79,7 @@ export interface GatewayContext extends Effects, GatewayInput {
   readonly gateError: Failure | undefined;
   /** The gate could not be shut in time, and the push goes ahead without. */
   readonly gateWaived: boolean;
-  /** It has not been probed since we may push, so another leader may have changed it. */
+  /** It has not been probed since we may push, or since a delta failed. So what we know of it may be out of date. */
   readonly unprobed: boolean;
 }
 

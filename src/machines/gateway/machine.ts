@@ -74,6 +74,7 @@ export function gatewayMachine(fleet: FleetAccess) {
                       { guard: 'arrived', target: '#gateway.ready.sync.serving' },
                       { guard: and(['pushDue', 'gateInTheWay']), target: 'shuttingGate' },
                       { guard: 'needsSurvey', target: 'surveying' },
+                      { guard: and(['pushDue', 'takesDeltas']), target: '#gateway.ready.sync.sendingDelta' },
                       { guard: and(['pushDue', 'mustRest']), target: 'resting' },
                       { guard: and(['pushDue', 'atPushLimit']), target: 'queued' },
                       { guard: 'pushDue', target: '#gateway.ready.sync.pushing' },
@@ -135,6 +136,30 @@ export function gatewayMachine(fleet: FleetAccess) {
                     },
                     { guard: 'fateUnknown', target: 'uncertain', actions: 'keepFailure' },
                     { target: 'backoff', actions: 'keepFailure' },
+                  ],
+                },
+              },
+              sendingDelta: {
+                description: 'The companion plugin applies the whole change at once: no steps, no rest and no reload.',
+                entry: 'post',
+                exit: { type: 'withdraw', params: 'post' },
+                on: {
+                  'post.done': [
+                    {
+                      guard: and(['refused', 'onlyEndpoints']),
+                      target: 'stale',
+                      actions: ['keepRejection', 'skipEndpoints'],
+                    },
+                    { guard: 'refused', target: 'rejected', actions: ['keepRejection', 'reportToRollout'] },
+                    { guard: 'everyWorkerServes', target: 'stale', actions: ['keepLoad', 'keepConfirmation'] },
+                    { guard: 'succeeded', target: 'confirming', actions: 'keepLoad' },
+                    {
+                      guard: 'unreachable',
+                      target: '#gateway.pending',
+                      actions: { type: 'announce', params: 'pending' },
+                    },
+                    // A late delta applies only to its base, so there is no need to wait for a steady hash.
+                    { target: 'backoff', actions: ['keepFailure', 'probeAgain'] },
                   ],
                 },
               },

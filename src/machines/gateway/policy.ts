@@ -1,5 +1,6 @@
 import type { NodeFacts } from '../../model/node.ts';
 import type { ConfirmOptions } from '../../model/ports/kong.ts';
+import type { RequestOf } from '../../model/requests.ts';
 import type { Build } from '../../model/revision.ts';
 import { lookUp } from '../../model/table.ts';
 import type { Revisions } from '../revisions.ts';
@@ -49,6 +50,16 @@ export function whyUnsupported(facts: NodeFacts | undefined): string | undefined
   return tooOld ? `it runs Kong ${facts.version}, and ${OLDEST_VERSION.join('.')} is the oldest supported` : undefined;
 }
 
+export function takesDeltas({ facts }: GatewayContext): boolean {
+  return facts?.profile.takesDeltas === true;
+}
+
+/** Revision 0 is what was read back from the node, which is too inexact to send. */
+export function deltaTo({ revision }: Build, { loaded }: GatewayContext): RequestOf<'post'>['delta'] {
+  if (revision === 0) return { targetsOnly: true };
+  return loaded ? { base: { build: loaded.build, hash: loaded.hash } } : {};
+}
+
 export function wantedBuild({ wanted, facts }: GatewayContext, fleet: FleetAccess): Build | undefined {
   return fleet.revisions.whole(wanted, facts?.profile.id);
 }
@@ -78,7 +89,7 @@ export function surveyBase(context: GatewayContext, fleet: FleetAccess): Build |
 
 export function needsSurvey(context: GatewayContext, fleet: FleetAccess): boolean {
   const { hash, loaded, surveyed } = context;
-  const hasUse = canAdvance(context, fleet) || isHeldBack(context, fleet);
+  const hasUse = (canAdvance(context, fleet) && !takesDeltas(context)) || isHeldBack(context, fleet);
   return hash !== undefined && !loaded && !surveyed && hasUse && surveyBase(context, fleet) !== undefined;
 }
 
@@ -127,7 +138,7 @@ function unfinishedRevision(context: GatewayContext, fleet: FleetAccess): number
 
 export function nextBuild(context: GatewayContext, wanted: Build, fleet: FleetAccess): Build {
   const { revisions } = fleet;
-  if (!context.loaded && !isExposed(context)) return revisions.withEndpoints(wanted);
+  if (takesDeltas(context) || (!context.loaded && !isExposed(context))) return revisions.withEndpoints(wanted);
   const from = revisions.build(context.loaded?.build ?? context.surveyed?.build);
   const goal = revisions.whole(unfinishedRevision(context, fleet), wanted.plan.profile.id) ?? wanted;
   return revisions.stepAfter(from, revisions.withEndpoints(goal));

@@ -36,6 +36,7 @@ function noteOfPush(context: GatewayContext, result: PostResult, at: number, fle
     fallback: revision?.fallback ?? false,
     bytes: result.rendering.bytes,
     durationMs: at - (context.attempt?.startedAt ?? at),
+    ...(policy.takesDeltas(context) && { delta: true as const }),
   };
   if (!result.ok)
     return { what: 'push-failed', ...push, failure: { ok: false, reason: result.reason, message: result.message } };
@@ -60,6 +61,8 @@ export function gatewaySetup(fleet: FleetAccess) {
       slowWhileReloading: ({ context, event }) =>
         failureIn(event)?.reason === 'timeout' && 'confirm' in context.requests,
       refused: ({ event }) => verdictIn(event) === 'rejected',
+      everyWorkerServes: ({ event }) => event.type === 'post.done' && 'serving' in event.result,
+      takesDeltas: ({ context }) => policy.takesDeltas(context),
       unprobed: ({ context }) => context.unprobed,
       posting: ({ context }) => 'post' in context.requests,
       notPosting: ({ context }) => !('post' in context.requests),
@@ -126,10 +129,12 @@ export function gatewaySetup(fleet: FleetAccess) {
         ask(context, {
           type: 'probe',
           node: addressOf(context),
-          describe,
+          // The companion plugin may have stopped taking deltas, with no change of hash.
+          describe: describe || (context.unprobed && policy.takesDeltas(context)),
           ...(context.hash && { knownHash: context.hash }),
         }),
       ),
+      probeAgain: assign({ unprobed: true }),
       backOffProbe: assign(({ context, event }) => {
         const failures = context.failures + 1;
         const wait = backoffMs(policy.PENDING_BACKOFF, failures, context.member.id);
@@ -246,6 +251,7 @@ export function gatewaySetup(fleet: FleetAccess) {
           node: addressOf(context),
           build,
           flatten: context.flatten,
+          ...(policy.takesDeltas(context) && { delta: policy.deltaTo(next, context) }),
         } as const;
         return {
           ...ask(context, request),
@@ -311,11 +317,11 @@ export function gatewaySetup(fleet: FleetAccess) {
         return ask(context, { type: 'confirm', ...options, node: { ...addressOf(context), ...options.node } });
       }),
       keepConfirmation: enqueueActions(({ context, event, enqueue }) => {
-        assertEvent(event, 'confirm.done');
+        assertEvent(event, ['confirm.done', 'post.done']);
         const build = fleet.revisions.build(context.loaded?.build);
         if (!build || !context.loaded) return;
         const { result } = event;
-        const unconfirmedWhy = !result.ok ? result.message : result.confirmed ? undefined : result.why;
+        const unconfirmedWhy = !result.ok ? result.message : 'why' in result ? result.why : undefined;
         const confirmed = unconfirmedWhy === undefined;
         const ours = context.attempt?.build === build.id && context.attempt.rendering === undefined;
         const mayRest = ours && build.withheld.length === 0 && countsAs(build.revision) === build.revision;

@@ -69,6 +69,7 @@ export function viewOf(snapshot: GatewaySnapshot, revisions: Revisions): Gateway
     activity,
     version: facts?.version,
     flavor: facts?.profile.flavor,
+    takesDeltas: facts?.profile.takesDeltas === true,
     gate,
     takesTraffic: takesTraffic(snapshot),
     leftAlone: snapshot.context.leftAlone,

@@ -21,17 +21,26 @@ export interface KongError {
   readonly message: string;
 }
 
-export type PostResult = { readonly rendering: Rendering } & (
-  | { readonly ok: true; readonly verdict: 'loaded' | 'unchanged' }
-  /** A verdict on content: a 400, or the 500 that Kong gives for some configurations while otherwise healthy. */
-  | {
-      readonly ok: true;
-      readonly verdict: 'rejected';
-      readonly status: number;
-      readonly objections: readonly KongError[];
-    }
-  | Failure
-);
+export type PostResult = { readonly rendering: Rendering } &
+  /** With `serving`, every worker has switched to it, so there is no need to look for the marker. */
+  (
+    | { readonly ok: true; readonly verdict: 'loaded' | 'unchanged'; readonly serving?: true }
+    /** A verdict on content: a 400, or the 500 that Kong gives for some configurations while otherwise healthy. */
+    | {
+        readonly ok: true;
+        readonly verdict: 'rejected';
+        readonly status: number;
+        readonly objections: readonly KongError[];
+      }
+    | Failure
+  );
+
+export interface DeltaOptions {
+  /** What the node was last known to have. Without it, the node is asked. */
+  readonly base?: { readonly plan: Plan; readonly hash: string };
+  /** The rest of the plan was only read back from the node, and must be left as it is there. */
+  readonly targetsOnly?: true;
+}
 
 export interface ConfirmOptions {
   readonly marker: string;
@@ -57,6 +66,8 @@ export interface KongPort {
   describe(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly facts: NodeFacts }>>;
   render(plan: Plan): Rendering;
   post(node: NodeAddress, plan: Plan, options: { readonly flatten: boolean }, signal: AbortSignal): Promise<PostResult>;
+  /** Sends the companion plugin what the node lacks of the plan. It fails as `conflict` if the node has another base. */
+  delta(node: NodeAddress, plan: Plan, options: DeltaOptions, signal: AbortSignal): Promise<PostResult>;
   confirm(node: NodeAddress, options: ConfirmOptions, signal: AbortSignal): Promise<Confirmation>;
   /** Checks routes and plugins against the node's schemas, changing nothing there. */
   vet(

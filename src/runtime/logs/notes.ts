@@ -58,7 +58,7 @@ function gatewayLine(note: Extract<Note, { gateway: string }>): Line {
     case 'pushed': {
       const { hash, bytes, durationMs } = note;
       const what = `${note.reloaded ? 'loaded' : 'already had'} revision ${note.revision}`;
-      return line('debug', what, { hash, bytes, durationMs });
+      return line('debug', what, { hash, bytes, durationMs, delta: note.delta });
     }
     case 'push-rejected': {
       const why = firstFew(note.objections.map(problemText)) || 'it gave no reason';

@@ -76,6 +76,9 @@ export const VIEW_GAUGES: readonly ViewGauge[] = [
     [],
     (gateway) => plain(gateway.confirmed),
   ),
+  perGateway('takes_deltas', '1 if the companion plugin applies changes, and 0 if each is a reload.', [], (gateway) =>
+    plain(gateway.takesDeltas),
+  ),
   perGateway('left_alone', '1 while an annotation on the pod stops pushes to the gateway.', [], (gateway) =>
     plain(gateway.leftAlone),
   ),

@@ -69,8 +69,13 @@ export function kongRequests({ core, kong, vault }: ShellDeps): Handlers<KongReq
         ),
       ),
 
-    post: ({ fleet, node, build, flatten }, signal) =>
-      withPlan(fleet, build, (plan) => kong.post(node, plan, { flatten }, signal)),
+    post: ({ fleet, node, build, flatten, delta }, signal) =>
+      withPlan(fleet, build, (plan) => {
+        if (!delta) return kong.post(node, plan, { flatten }, signal);
+        const held = delta.base && core.plan(fleet, delta.base.build);
+        const base = delta.base && held && { plan: held, hash: delta.base.hash };
+        return kong.delta(node, plan, { base, targetsOnly: delta.targetsOnly }, signal);
+      }),
 
     // The request's `node` is both where to ask and what is known of the node.
     confirm: (request, signal) => kong.confirm(request.node, request, signal).then((seen) => ({ ok: true, ...seen })),

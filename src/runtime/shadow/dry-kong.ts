@@ -1,4 +1,5 @@
-import type { KongPort } from '../../model/ports/kong.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { KongPort, NodeAddress, PostResult } from '../../model/ports/kong.ts';
 import { entitiesIn } from '../../query/index.ts';
 import { cachedVet } from '../cached-vet.ts';
 
@@ -14,6 +15,15 @@ export function dryKong(reads: KongReads): KongPort {
     ({ url }) => signatures.get(url),
   );
 
+  async function push(node: NodeAddress, plan: Plan, _: unknown, signal: AbortSignal): Promise<PostResult> {
+    const rendering = reads.render(plan);
+    const vetted = await vet(node, entitiesIn(plan), signal);
+    if (!vetted.ok) return { ...vetted, rendering };
+    if (vetted.objections.length > 0) return { ...vetted, verdict: 'rejected', status: 400, rendering };
+    hashes.set(node.url, rendering.hash);
+    return { ok: true, verdict: 'loaded', rendering };
+  }
+
   return {
     vet,
     async status(node, signal) {
@@ -25,14 +35,8 @@ export function dryKong(reads: KongReads): KongPort {
       if (answer.ok) signatures.set(node.url, answer.facts.signature);
       return answer;
     },
-    async post(node, plan, _, signal) {
-      const rendering = reads.render(plan);
-      const vetted = await vet(node, entitiesIn(plan), signal);
-      if (!vetted.ok) return { ...vetted, rendering };
-      if (vetted.objections.length > 0) return { ...vetted, verdict: 'rejected', status: 400, rendering };
-      hashes.set(node.url, rendering.hash);
-      return { ok: true, verdict: 'loaded', rendering };
-    },
+    post: push,
+    delta: push,
     confirm: () => Promise.resolve({ confirmed: true }),
     survey: () => Promise.resolve({ ok: true, listing: {} }),
     render: (plan) => reads.render(plan),

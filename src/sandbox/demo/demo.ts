@@ -1,3 +1,4 @@
+import { COMPANION } from '../../model/companion.ts';
 import type { Resource } from '../../model/kinds.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
 import { MemoryCluster } from '../cluster/index.ts';
@@ -64,7 +65,9 @@ export class Demo {
   /** Starts an empty gateway, and waits until the controller has made it Ready. */
   async addGateway(): Promise<GatewayPod> {
     const name = `kong-${++this.#podsStarted}`;
-    const pod = new GatewayPod(this.cluster, name, await startGateway({ adminTls: {}, workers: 2 }));
+    // Every other gateway has the companion plugin, so that both ways to reach a node can be watched.
+    const customPlugins = this.#podsStarted % 2 === 0 ? [COMPANION] : [];
+    const pod = new GatewayPod(this.cluster, name, await startGateway({ adminTls: {}, workers: 2, customPlugins }));
     this.#pods.add(pod);
     // It may have been starting while the others were closed.
     if (this.#closed) await this.#remove(pod);

@@ -1,4 +1,5 @@
 import { randomInt, randomUUID } from 'node:crypto';
+import { holdingsOf, type Holdings } from './config/holdings.ts';
 import { emptyConfig, type Config } from './config/schemas.ts';
 import type { Cost, Listener, Settings } from './options.ts';
 import { indexPlugins, type PluginIndex } from './plugins/instances.ts';
@@ -19,7 +20,7 @@ export interface Post {
   at: number;
 }
 
-export type Counters = Record<Post['outcome'] | 'adminRequests' | 'proxyRequests', number>;
+export type Counters = Record<Post['outcome'] | 'deltas' | 'adminRequests' | 'proxyRequests', number>;
 
 /** A config made ready to serve. */
 export interface Build {
@@ -44,10 +45,20 @@ export class GatewayNode {
   /** With the ports they got. */
   readonly listeners: Listener[] = [];
   readonly posts: Post[] = [];
-  readonly counters: Counters = { accepted: 0, unchanged: 0, rejected: 0, adminRequests: 0, proxyRequests: 0 };
+  readonly counters: Counters = {
+    accepted: 0,
+    unchanged: 0,
+    rejected: 0,
+    deltas: 0,
+    adminRequests: 0,
+    proxyRequests: 0,
+  };
   readonly workers: Worker[];
   /** Counts by limit, kept across configs. */
   readonly rateLimits = new Map<string, { window: string; count: number }>();
+  /** The changes of a delta that were sent ahead, by name. */
+  readonly parts = new Map<string, Holdings>();
+  holdings: Holdings = [];
   id = randomUUID();
   hash = EMPTY_HASH;
   stored: Build;
@@ -67,8 +78,9 @@ export class GatewayNode {
     }));
   }
 
-  store(config: Config, hash: string): void {
+  store(config: Config, hash: string, holdings = holdingsOf(config)): void {
     this.stored = this.#build(config);
+    this.holdings = holdings;
     this.hash = hash;
   }
 

@@ -60,7 +60,7 @@ export interface GatewayOptions {
   routerFlavor?: RouterFlavor;
   version?: string;
   workers?: number;
-  /** Accepted with any config, and they do nothing. */
+  /** Accepted with any config, and they do nothing. With `lockstep` among them, the gateway takes deltas. */
   customPlugins?: readonly string[];
   maxBodyBytes?: number;
   /** Answer 500 where a `$(...)` template would be filled in, as Kong does under `untrusted_lua=off`. */

@@ -1,12 +1,13 @@
 import { isKind } from '../../model/kinds.ts';
 import type { Kind } from '../../model/kinds.ts';
+import { runsFilters } from '../../model/plan.ts';
 import type { Profile } from '../../model/plan.ts';
 
 type Need = (profile: Profile) => boolean;
 
 const always: Need = () => true;
 const expressions: Need = ({ flavor }) => flavor === 'expressions';
-const lua: Need = (profile) => profile.lua;
+const lua: Need = runsFilters;
 
 /** The features whose conformance tests all pass, in order, each with what it needs of every node. */
 const FEATURES: Readonly<Record<string, Need>> = {

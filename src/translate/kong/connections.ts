@@ -9,21 +9,12 @@ export function trustOf({ protocol, tls }: ServiceOptions): string | undefined {
   return digestOf([tls.authorities, tls.verifyDepth, tls.clientCertificate?.id]);
 }
 
-/**
- * Kong verifies a backend only when it connects, and pools connections by address, `Host` and the id of the service's
- * client certificate. It has set up TLS before plugins run, so from then on that id only names the pool.
- */
+/** Kong verifies a backend only when it connects, so backends under other TLS settings must not share its pool. */
 export function addOwnPool(plugins: RoutePlugins, { options, sharesPods }: ForwardAction): void {
   const trust = trustOf(options);
   if (!trust) return;
-  const added = plugins.addLua('access', [
-    // The service's own table is shared by all requests.
-    'local service = {}',
-    'for field, value in pairs(ngx.ctx.service) do service[field] = value end',
-    // No `Host` can hold a slash, so no client can spell this pool's name.
-    `service.client_certificate = { id = "verified/${trust}" }`,
-    'ngx.ctx.service = service',
-  ]);
+  // No `Host` can hold a slash, so no client can spell this pool's name.
+  const added = plugins.addFilter('access', ['pool', { name: `verified/${trust}` }]);
   if (added || !sharesPods) return;
   throw new Inexpressible(
     "another Service reaches its backend's pods under other TLS settings, and Kong would reuse those connections " +

@@ -16,7 +16,7 @@ export function addTermination(plugins: RoutePlugins, status: number): void {
   // A rule without backends may be there just for such a plugin's answer.
   if (forEveryone && alwaysTerminates(forEveryone)) return;
   if (theirs.length === 0 && plugins.add('request-termination', { status_code: status })) return;
-  if (plugins.addLua('access', [`return kong.response.exit(${status})`]) || theirs.length === 0) return;
+  if (plugins.addFilter('access', ['respond', { status }]) || theirs.length === 0) return;
   throw new Inexpressible(`it has no backend, and failing beside a request-termination plugin needs Lua; ${ALLOW_LUA}`);
 }
 
@@ -33,13 +33,12 @@ export function addFailingShares(
   const emptyWeight = empty.length < weighted.length ? sum(empty, ({ weight }) => weight) : 0;
   if (invalidWeight + emptyWeight === 0) return;
 
-  const exit = (limit: number, status: number): string =>
-    `if draw <= ${limit} then return kong.response.exit(${status}) end`;
-  const added = plugins.addLua('access', [
-    `local draw = math.random(${invalidWeight + sum(weighted, ({ weight }) => weight)})`,
-    ...(invalidWeight > 0 ? [exit(invalidWeight, invalidStatus)] : []),
-    ...(emptyWeight > 0 ? [exit(invalidWeight + emptyWeight, 503)] : []),
-  ]);
+  const shares = [
+    { weight: invalidWeight, status: invalidStatus },
+    { weight: emptyWeight, status: 503 },
+  ].filter(({ weight }) => weight > 0);
+  const total = invalidWeight + sum(weighted, ({ weight }) => weight);
+  const added = plugins.addFilter('access', ['split', { total, shares }]);
   if (!added && invalidWeight > 0) {
     throw new Inexpressible(
       `failing only an invalid backend's share needs Lua; fix or remove that backendRef, or ${ALLOW_LUA}`,

@@ -1,9 +1,10 @@
 import type { HeaderModifier, NameValue } from '../../model/objects/index.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { ForwardAction, MatchModel, PathTemplate, RuleModel } from '../routing-model.ts';
+import type { Filter } from './lua.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
-import { encodePath, hasControlCharacters, luaString, normalisePath } from './text.ts';
+import { encodePath, hasControlCharacters, normalisePath } from './text.ts';
 
 const NO_CHANGE: HeaderModifier = { set: [], add: [], remove: [] };
 
@@ -50,14 +51,9 @@ function transformerConfig(
   };
 }
 
-export function headerLua(api: string, { set, add, remove }: HeaderModifier): string[] {
-  const call = (verb: string, ...texts: string[]): string =>
-    `${api}.${verb}_header(${texts.map(luaString).join(', ')})`;
-  return [
-    ...remove.map((name) => call('clear', name)),
-    ...set.map(({ name, value }) => call('set', name, value)),
-    ...add.map(({ name, value }) => call('add', name, value)),
-  ];
+export function headerArguments({ set, add, remove }: HeaderModifier): Filter[1] {
+  const pairs = (headers: readonly NameValue[]): Filter[1][] => headers.map(({ name, value }) => ({ name, value }));
+  return { remove, set: pairs(set), add: pairs(add) };
 }
 
 function noPluginFits(what: string, type: string): Inexpressible {
@@ -72,17 +68,8 @@ export function prefixReplacement(value: string): string {
   return encodePath(value).replace(/\/+$/, '');
 }
 
-/** Lua that sets `path` to the request's, with the match's prefix replaced. */
-export function replacePrefixLua({ path }: MatchModel, replacement: string): string[] {
-  const prefix = normalisePath(path.value).replace(/\/$/, '');
-  return [
-    'local path = kong.request.get_path()',
-    `path = path == "/" and "" or path:sub(${Buffer.byteLength(prefix) + 1})`,
-    // The path was decoded, except for reserved characters.
-    'path = path:gsub("[^%w%-._~/%%!$&\'()*+,;=:@]", function(c) return string.format("%%%02X", c:byte()) end)',
-    `path = ${luaString(replacement)} .. path`,
-    'if path == "" then path = "/" end',
-  ];
+export function prefixFilter({ path }: MatchModel, replacement: string): Filter {
+  return ['prefix', { length: Buffer.byteLength(normalisePath(path.value).replace(/\/$/, '')), replacement }];
 }
 
 /** A Kong service's `path`, which Kong puts before what is left of the request's. */
@@ -94,9 +81,12 @@ export function servicePath({ options, rewrite }: ForwardAction): string | undef
 /** A new path that may hold groups of the route's pattern. `request-transformer` fills those in by running Lua. */
 export function addPathTemplate(plugins: RoutePlugins, template: PathTemplate, lua: boolean): void {
   const plain = (text: string): string => encodePath(`/${text}`).slice(1).replaceAll('$(', '%24(');
-  const uri =
-    template.map((piece) => (typeof piece === 'number' ? `$(uri_captures[${piece}])` : plain(piece))).join('') || '/';
-  if (isTemplate(uri) && !lua) throw new Inexpressible(`konghq.com/rewrite needs Lua to fill in groups; ${ALLOW_LUA}`);
+  const pieces = template.map((piece) => (typeof piece === 'number' ? piece : plain(piece)));
+  const uri = pieces.map((piece) => (typeof piece === 'number' ? `$(uri_captures[${piece}])` : piece)).join('') || '/';
+  if (isTemplate(uri) && !lua) {
+    if (plugins.addFilter('access', ['path', { pieces }])) return;
+    throw new Inexpressible(`konghq.com/rewrite needs Lua to fill in groups; ${ALLOW_LUA}`);
+  }
   if (plugins.add('request-transformer', { replace: { uri } })) return;
   throw new Inexpressible(
     'konghq.com/rewrite needs a request-transformer; give any of your own an inline config without replace.uri',
@@ -118,11 +108,8 @@ export function addRequestChanges(
   const uri =
     path?.type === 'full' ? (action.options.path ?? '').replace(/\/$/, '') + encodePath(path.value) : undefined;
 
-  if (unstripped) {
-    const lua = [...replacePrefixLua(unstripped, servicePath(action) ?? ''), 'kong.service.request.set_path(path)'];
-    if (!plugins.addLua('access', lua)) {
-      throw new Inexpressible(`replacing this prefix, which overlaps other routes, needs Lua; ${ALLOW_LUA}`);
-    }
+  if (unstripped && !plugins.addFilter('access', prefixFilter(unstripped, servicePath(action) ?? ''))) {
+    throw new Inexpressible(`replacing this prefix, which overlaps other routes, needs Lua; ${ALLOW_LUA}`);
   }
   if (isEmpty(headers) && uri === undefined) return;
 
@@ -133,11 +120,10 @@ export function addRequestChanges(
   ) {
     return;
   }
-  const lua = [
-    ...headerLua('kong.service.request', headers),
-    ...(uri ? [`kong.service.request.set_path(${luaString(uri)})`] : []),
-  ];
-  if (!plugins.addLua('access', lua)) throw noPluginFits('the change to the request', 'request-transformer');
+  const added =
+    (isEmpty(headers) || plugins.addFilter('access', ['headers', headerArguments(headers)])) &&
+    (!uri || plugins.addFilter('access', ['path', { pieces: [uri] }]));
+  if (!added) throw noPluginFits('the change to the request', 'request-transformer');
 }
 
 export function addResponseChanges(plugins: RoutePlugins, { responseHeaders: headers = NO_CHANGE }: RuleModel): void {
@@ -145,7 +131,7 @@ export function addResponseChanges(plugins: RoutePlugins, { responseHeaders: hea
   checkHeaders(headers);
   const config = transformerConfig(headers, false);
   if (config && plugins.add('response-transformer', config)) return;
-  if (!plugins.addLua('header_filter', headerLua('kong.response', headers))) {
+  if (!plugins.addFilter('header_filter', ['headers', headerArguments(headers)])) {
     throw noPluginFits('the change to the response', 'response-transformer');
   }
 }

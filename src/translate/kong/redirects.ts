@@ -1,11 +1,12 @@
 import type { SealedObject } from '../../model/sealed.ts';
 import { isPlainHost } from '../hostnames.ts';
 import type { Binding, RedirectAction, RuleModel } from '../routing-model.ts';
-import { prefixReplacement, replacePrefixLua } from './filters.ts';
+import { prefixFilter, prefixReplacement } from './filters.ts';
+import type { Filter } from './lua.ts';
 import type { Placement } from './placement.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
-import { encodePath, luaString } from './text.ts';
+import { encodePath } from './text.ts';
 
 const DEFAULT_PORTS: Partial<Record<Binding['scheme'], number>> = { http: 80, https: 443 };
 
@@ -70,34 +71,16 @@ function pluginConfig(action: RedirectAction, bindings: readonly Binding[]): Sea
   };
 }
 
-/** Of several listeners, the one that `Host` names, else the one that Kong's own port maps to, else the first. */
-function listenerPortLua(bindings: readonly Binding[]): string[] {
-  const table = (scheme: Binding['scheme']): string => {
-    const ports = bindings.flatMap((binding) => (binding.scheme === scheme ? binding.ports : []));
-    const entries = [`first = ${ports[0] ?? DEFAULT_PORTS[scheme]}`, ...ports.map((port) => `[${port}] = ${port}`)];
-    return `{ ${entries.join(', ')} }`;
-  };
-  return [
-    `local ports = scheme == "https" and ${table('https')} or ${table('http')}`,
-    'local named = tonumber((ngx.var.http_host or ""):match(":(%d+)$")) or default',
-    'local port = ports[named] or ports[ngx.ctx.host_port] or ports.first',
-  ];
-}
-
-function redirectLua(action: RedirectAction, { bindings, match }: Placement): string[] {
+function redirectFilters(action: RedirectAction, { bindings, match }: Placement): Filter[] {
   const { status, scheme, host, path } = action;
   const port = fixedPort(action);
+  const portsOf = (wanted: Binding['scheme']): number[] =>
+    bindings.flatMap((binding) => (binding.scheme === wanted ? binding.ports : []));
+  const listeners = port ? undefined : { http: portsOf('http'), https: portsOf('https') };
+  const fullPath = path?.type === 'full' ? encodePath(path.value) : undefined;
   return [
-    `local scheme = ${scheme ? luaString(scheme) : 'kong.request.get_scheme()'}`,
-    'local default = scheme == "https" and 443 or 80',
-    ...(port ? [`local port = ${port}`] : listenerPortLua(bindings)),
-    `local host = ${host ? luaString(host) : 'kong.request.get_host()'}`,
-    ...(path?.type === 'prefix'
-      ? replacePrefixLua(match, prefixReplacement(path.value))
-      : [`local path = ${path ? luaString(encodePath(path.value)) : 'kong.request.get_raw_path()'}`]),
-    'local query = kong.request.get_raw_query()',
-    'local url = scheme .. "://" .. host .. (port == default and "" or ":" .. port) .. path',
-    `return kong.response.exit(${status}, "", { Location = query == "" and url or url .. "?" .. query })`,
+    ...(path?.type === 'prefix' ? [prefixFilter(match, prefixReplacement(path.value))] : []),
+    ['redirect', { status, scheme, host, port, listeners, path: fullPath }],
   ];
 }
 
@@ -112,7 +95,8 @@ export function addRedirect(plugins: RoutePlugins, action: RedirectAction, place
   );
   const config = pluginIsFree ? pluginConfig(action, placement.bindings) : undefined;
   const byPlugin = (): boolean => config !== undefined && plugins.add('redirect', config);
-  const byLua = (): boolean => plugins.addLua('access', redirectLua(action, placement));
+  const byLua = (): boolean =>
+    redirectFilters(action, placement).every((filter) => plugins.addFilter('access', filter));
   // With a fixed path the plugin loses the query string.
   if (action.path ? byLua() || byPlugin() : byPlugin() || byLua()) return {};
 

@@ -1,14 +1,20 @@
+import { runsFilters } from '../../model/plan.ts';
 import type { Entity, Profile } from '../../model/plan.ts';
 import type { SealedJson, SealedObject } from '../../model/sealed.ts';
 import { isClosed, servicePlugins } from '../routing-model.ts';
 import type { PluginModel, RuleModel } from '../routing-model.ts';
 import { distinctBy, isRecord } from '../values.ts';
+import { luaOf } from './lua.ts';
+import type { Filter } from './lua.ts';
 import { ownPluginEntity, pluginEntities } from './plugins.ts';
 import type { EntitySource, Named } from './plugins.ts';
 import { Inexpressible } from './rule-faults.ts';
 
 /** The most consumers for which one route repeats a plugin. */
 const MAX_CONSUMERS = 100;
+
+type Phase = 'access' | 'header_filter';
+type FunctionPlugin = 'pre-function' | 'post-function';
 
 export interface RoutePluginsDeps {
   readonly profile: Profile;
@@ -77,22 +83,18 @@ export class RoutePlugins {
     return true;
   }
 
-  addLua(phase: 'access' | 'header_filter', lines: readonly string[]): boolean {
-    // `post-function` runs last, and so after every guard.
-    return this.add('post-function', { [phase]: [lines.join('\n')] });
+  /** `post-function` runs last, and so after every guard. `pre-function` runs first. */
+  addFilter(phase: Phase, filter: Filter, type: FunctionPlugin = 'post-function'): boolean {
+    return this.add(type, { [phase]: [luaOf(filter, this.#deps.profile)] });
   }
 
   /**
-   * Adds Lua that refuses some requests. False if the node runs no Lua. Where it does, a user's plugin must not be able
+   * Adds a filter that refuses some requests. False if the node runs none. Where it does, a user's plugin must not be able
    * to displace the check, so this throws `Inexpressible`.
    */
-  addCheck(
-    type: 'pre-function' | 'post-function',
-    phase: 'access' | 'header_filter',
-    lines: readonly string[],
-  ): boolean {
+  addCheck(phase: Phase, filter: Filter, type: FunctionPlugin = 'post-function'): boolean {
     if (!this.#canRun(type)) return false;
-    if (this.add(type, { [phase]: [lines.join('\n')] })) return true;
+    if (this.addFilter(phase, filter, type)) return true;
     throw new Inexpressible(
       `Lockstep must add a check to this rule's ${type} plugin, and cannot while that has configFrom or serves over ${MAX_CONSUMERS} consumers; write its code in config`,
     );
@@ -111,7 +113,7 @@ export class RoutePlugins {
 
   #canRun(type: string): boolean {
     const { profile } = this.#deps;
-    return profile.plugins.includes(type) && (profile.lua || !type.endsWith('-function'));
+    return profile.plugins.includes(type) && (runsFilters(profile) || !type.endsWith('-function'));
   }
 
   /** For everyone, and for each consumer, the user's plugin that Kong would run. */

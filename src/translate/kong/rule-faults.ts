@@ -5,7 +5,7 @@ import type { RuleFault } from '../routing-model.ts';
 export class Inexpressible extends Error {}
 
 export const USE_EXPRESSIONS = 'run Kong with router_flavor=expressions';
-export const ALLOW_LUA = 'let Kong run post-function (untrusted_lua=sandbox)';
+export const ALLOW_LUA = 'let Kong run post-function (the lockstep plugin, or untrusted_lua=sandbox)';
 
 function reasonOf(cause: unknown): string {
   return cause instanceof Inexpressible ? cause.message : `it could not be translated (${messageOf(cause)})`;

@@ -1,16 +1,9 @@
 import { Inexpressible } from './rule-faults.ts';
 
-// Escaping for the languages that a route's text ends up in: regular expressions, Lua and URL paths.
+// Escaping for the languages that a route's text ends up in: regular expressions and URL paths.
 
 export function escapeRegex(text: string): string {
   return text.replaceAll(/[.*+?^${}()|[\]\\]/g, '\\$&');
-}
-
-/** Every byte that is not plainly harmless is written by number. */
-export function luaString(text: string): string {
-  const bytes = (run: string): string =>
-    [...Buffer.from(run)].map((byte) => `\\${String(byte).padStart(3, '0')}`).join('');
-  return `"${text.replaceAll(/[^\w ./:=,;-]+/g, bytes)}"`;
 }
 
 export function hasControlCharacters(text: string): boolean {

@@ -92,7 +92,6 @@ describe('recorded replies', () => {
         version: '3.9.3',
         database: 'off',
         workers: 1,
-        maxBodyBytes: 10 * 2 ** 20,
         profile: { flavor: 'traditional_compatible', lua: true, plugins: expect.arrayContaining(['redirect']) },
         listeners: [
           { port: 8000, ssl: false },

@@ -1,8 +1,10 @@
 import { makeCertificate, type KeyPair } from '../../support/certificates.ts';
+import { COMPANION_BY_DEFAULT, withCompanionIn } from '../../support/companion.ts';
 import type { Cluster } from './cluster.ts';
 import { Deployment, envList, type DeploymentOptions } from './deployment.ts';
 import { request, type Reply, type RequestOptions } from './http.ts';
 import { DAEMON_PORTS } from './images.ts';
+import { newFolder } from './network.ts';
 import { service } from './objects.ts';
 import type { Pod } from './pod.ts';
 
@@ -15,6 +17,7 @@ export interface GatewayOptions {
   gate?: boolean;
   /** Adds a `lockstep` container that configures its own pod's Kong. */
   sidecar?: boolean | { args?: string[]; env?: Record<string, string> };
+  companion?: boolean;
   /** Kong's variables. */
   env?: Record<string, string>;
   /** The Admin API demands a client certificate issued by `ca`. */
@@ -94,7 +97,7 @@ export async function deployGateways(cluster: Cluster, options: GatewayOptions =
   const kong = {
     name: 'kong',
     image: 'kong',
-    env: envList(env),
+    env: envList((options.companion ?? COMPANION_BY_DEFAULT) ? withCompanionIn(newFolder(), env) : env),
     readinessProbe: { httpGet: { path: '/status/ready', port: 8100 }, timeoutSeconds: 5 },
     lifecycle: { preStop: { sleep: { seconds: options.preStopSeconds ?? 2 } } },
   };

@@ -1,5 +1,5 @@
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Api, KubeObject } from './api.ts';
 import { newFolder } from './network.ts';
 import { waitFor } from './wait.ts';
@@ -17,7 +17,10 @@ function folderWith(files: Record<string, string | Buffer>): string {
   const folder = join(newFolder(), 'v');
   mkdirSync(folder);
   chmodSync(folder, 0o777);
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
   return folder;
 }
 

@@ -1,4 +1,5 @@
 import type { Profile } from '../../../src/model/plan.ts';
+import type { Holdings } from '../../../src/sandbox/gateway/config/holdings.ts';
 import type { Config } from '../../../src/sandbox/gateway/config/schemas.ts';
 import type { Probe } from '../probes.ts';
 import type { Scene } from '../scene.ts';
@@ -25,6 +26,8 @@ export interface Basis {
 export interface Load {
   readonly config: Config;
   readonly hash?: string;
+  /** Present if it came by a delta. */
+  readonly holdings?: Holdings;
   /** Absent for an empty node, and for an outsider's post. */
   readonly sender?: Sender;
   readonly basis?: Basis;
@@ -40,6 +43,7 @@ export class ModelNode {
   readonly name: string;
   readonly url: string;
   readonly flavor: Profile['flavor'];
+  readonly takesDeltas: boolean;
   readonly markerReadable: boolean;
   readonly loadMs: number;
   readonly earlier: (Load & { readonly at: number })[] = [];
@@ -61,11 +65,12 @@ export class ModelNode {
   readonly #scene: Scene;
   readonly #reloading = new Set<Worker>();
 
-  constructor(scene: Scene, name: string, url: string, flavor: Profile['flavor']) {
+  constructor(scene: Scene, name: string, url: string, flavor: Profile['flavor'], takesDeltas: boolean) {
     this.#scene = scene;
     this.name = name;
     this.url = url;
     this.flavor = flavor;
+    this.takesDeltas = takesDeltas;
     scene.flavors.add(flavor);
     this.markerReadable = scene.dice.chance(0.9);
     this.loadMs = scene.dice.pick([20, 80, 300]);
@@ -96,7 +101,10 @@ export class ModelNode {
     this.#scene.tell(this.name, () => `stores ${load.hash?.slice(0, 6)} from ${from}: ${sketch(load.config)}`);
     this.stored = load;
     this.earlier.push({ ...load, at: this.#scene.clock.now() });
-    for (const worker of this.workers) if (!this.#reloading.has(worker)) void this.#reload(worker);
+    for (const worker of this.workers) {
+      if (load.holdings) worker.switchTo(load.config);
+      else if (!this.#reloading.has(worker)) void this.#reload(worker);
+    }
     this.onChange(replaced);
   }
 

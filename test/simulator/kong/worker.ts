@@ -65,6 +65,13 @@ export class Worker {
     };
   }
 
+  /** Takes a delta, all at once. */
+  switchTo(config: Config): void {
+    const { puts, removals } = this.editsTowards(config);
+    for (const edit of [...puts, ...removals]) edit();
+    this.loaded = config;
+  }
+
   /** An upstream goes as soon as `stored` lacks it, but comes only at the end of the reload. */
   answer(probe: Probe, stored: Config, consumer?: string): Answer {
     const { route, service } = this.#entries.get(this.#router.find(probe) ?? '') ?? {};

@@ -1,5 +1,6 @@
 import type { Resource } from '../../../src/model/kinds.ts';
 import type { RawObject } from '../../../src/model/ports/cluster.ts';
+import type { RequestOf } from '../../../src/model/requests.ts';
 import type { Attributes } from '../../../src/sandbox/gateway/config/entity.ts';
 import type { Verdict } from '../../../src/sandbox/gateway/config/load.ts';
 import type { ModelNode, Sender } from '../kong/node.ts';
@@ -35,6 +36,8 @@ export class ConductWatch {
   /** The URL of each post in flight, by request id. */
   readonly #posts = new Map<string, string>();
   readonly #faultsSent = new Map<string, string[]>();
+  /** The URLs of the nodes that a push does not stall. */
+  readonly #takeDeltas = new Set<string>();
   readonly #knownBad = new Set<string>();
   readonly #vouchedFor = new Set<string>();
   /** The URLs of the pods that it has been told take traffic. */
@@ -91,7 +94,7 @@ export class ConductWatch {
       if (command.type === 'cancel') this.#posts.delete(command.id);
       if (command.type !== 'request') continue;
       if (command.request.type === 'list') this.#watched.add(command.request.watch.id);
-      if (command.request.type === 'post') this.#startPost(command.id, command.request.node.url);
+      if (command.request.type === 'post') this.#startPost(command.id, command.request);
     }
   }
 
@@ -134,14 +137,16 @@ export class ConductWatch {
     if (this.heard.get(url)) for (const version of this.#faultsSent.get(url) ?? []) this.#knownBad.add(version);
   }
 
-  #startPost(id: string, url: string): void {
+  #startPost(id: string, { node: { url }, delta }: RequestOf<'post'>): void {
     const { name, sidecarOf } = this.#replica;
     const unlisted = [...this.#watched].filter((watch) => !this.#listed.has(watch));
     if (unlisted.length > 0) this.#scene.violate('P2', `${name} posts before it has listed ${unlisted.join(', ')}`);
     if ([...this.#posts.values()].includes(url))
       this.#scene.violate('one-post', `${name} posts twice at once to ${url}`);
     if (!sidecarOf) this.#checkLeads(`posts to ${url}`);
-    const stalled = (each: string): boolean => this.#inService.includes(each) && this.heard.get(each) !== undefined;
+    if (delta) this.#takeDeltas.add(url);
+    const stalled = (each: string): boolean =>
+      this.#inService.includes(each) && this.heard.get(each) !== undefined && !this.#takeDeltas.has(each);
     if (this.#scene.setup.oneAtATime && stalled(url) && [...this.#posts.values()].some(stalled)) {
       this.#scene.violate('push-cap', `${name} posts to ${url} while another node that takes traffic reloads`);
     }

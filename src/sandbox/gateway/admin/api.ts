@@ -1,9 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import { TLSSocket } from 'node:tls';
+import { COMPANION } from '../../../model/companion.ts';
 import { checkEntity } from '../config/entity.ts';
 import { TABLES, type Table } from '../config/schemas.ts';
 import { htmlPage, json, readBody, type Reply } from '../http.ts';
 import { EMPTY_HASH, type GatewayNode } from '../node.ts';
+import { answerCompanion } from './companion.ts';
 import { information } from './information.ts';
 import { parseObject, postConfig } from './post-config.ts';
 import { schemaViolation } from './rejections.ts';
@@ -49,6 +51,8 @@ export async function answerAdmin(node: GatewayNode, request: IncomingMessage): 
     if (method !== 'POST') return json(405, { message: 'Method not allowed' });
     return headers['content-type']?.startsWith('text/yaml') ? postConfig(node, body, searchParams) : htmlPage(415);
   }
+  const companion = node.settings.customPlugins.includes(COMPANION) && answerCompanion(node, pathname, body);
+  if (companion) return companion;
   if (method === 'POST') {
     const table = TABLES.find((name) => pathname === `/schemas/${name}/validate`);
     return table ? validate(node, table, body) : notFound();

@@ -29,7 +29,7 @@ export function information(node: GatewayNode): object {
   const plugins = availablePlugins(customPlugins).map((name) => [name, { version, priority: priorityOf(name) }]);
   return {
     version,
-    snapshot: 'community',
+    edition: 'community',
     tagline: "Lockstep's fake Kong",
     node_id: node.id,
     pids: { master: process.pid, workers: node.workers.map(({ pid }) => pid) },

@@ -19,7 +19,7 @@ export function parseObject(body: Buffer): Attributes | undefined {
   }
 }
 
-function validateConfig(node: GatewayNode, document: Attributes): Verdict {
+export function validateConfig(node: GatewayNode, document: Attributes): Verdict {
   const verdict = loadConfig(document, node.settings);
   if (verdict.kind !== 'valid' || !node.failure?.when(verdict.config)) return verdict;
   return node.failure.status === 500 ? { kind: 'crash' } : { kind: 'invalid', faults: [] };

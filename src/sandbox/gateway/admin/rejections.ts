@@ -72,3 +72,13 @@ export function schemaViolation(problems: Problem[]): Reply {
     fields: nest(problems.map(underEntityKey)),
   });
 }
+
+/** The companion plugin's answer to an invalid delta. */
+export function deltaRejection(faults: readonly Fault[]): Reply {
+  const errors = faults.map(({ table, input, problems }) => ({
+    section: table,
+    id: input['id'],
+    fields: nest(problems.map(underEntityKey)),
+  }));
+  return json(400, { message: 'the delta is refused, and nothing has changed', errors });
+}

@@ -1,0 +1,120 @@
+-- The worker's balancers, one for each upstream.
+local constants = require "kong.constants"
+local internals = require "kong.plugins.lockstep.internals"
+local pace = require "kong.plugins.lockstep.pace"
+
+-- A request that has been routed may take a while to reach its balancer, so a removed one stays for this long.
+local LINGER_SECONDS = 60
+
+local M = {}
+
+local function name_of(upstream)
+  return upstream.ws_id .. ":" .. upstream.name
+end
+
+-- By the id of each upstream that changes: its old name, or false if only its targets change or it is new.
+function M.note(changes)
+  local old_names = {}
+  for _, change in ipairs(changes) do
+    if change.section == "upstreams" then
+      old_names[change.id] = change.old and name_of(change.old) or false
+    elseif change.section == "targets" then
+      for _, target in pairs({ change.old, change.new }) do
+        old_names[target.upstream.id] = old_names[target.upstream.id] or false
+      end
+    end
+  end
+  return old_names
+end
+
+local function stop_health_checks(balancer)
+  if balancer then
+    internals.stop_health_checks(balancer, constants.CLEAR_HEALTH_STATUS_DELAY)
+  end
+end
+
+-- Kong schedules a DNS renewal even for an address, years ahead, and would keep one for every target it has seen.
+local function cancel_renewals(old, new)
+  local renewals, kept = internals.renewals(), {}
+  for _, target in ipairs(new and new.targets or {}) do
+    kept[target.target] = true
+  end
+  for _, target in ipairs(old and old.targets or {}) do
+    if not kept[target.target] then
+      renewals:remove(internals.renewal_key(target))
+    end
+  end
+end
+
+-- Kong puts a balancer to use as it creates it. That is undone here before any request can see it.
+local function create_aside(upstream)
+  local name = name_of(upstream)
+  local live, named = internals.get_balancer(upstream.id), internals.upstreams_by_name()[name]
+  local balancer
+  -- If Kong was already creating one, it returns that, which may have the old targets.
+  repeat
+    internals.forget_targets(upstream)
+    balancer = assert(internals.create_balancer(upstream, true))
+  until balancer.targets == internals.fetch_targets(upstream)
+  internals.set_balancer(upstream.id, live)
+  internals.upstreams_by_name()[name] = named
+  return balancer
+end
+
+local function forget_name(name, id)
+  local by_name = internals.upstreams_by_name()
+  if name and by_name[name] and by_name[name].id == id then
+    by_name[name] = nil
+  end
+end
+
+local function remove(premature, removed)
+  for id, old in pairs(premature and {} or removed) do
+    -- The upstream may have come back meanwhile, with another balancer.
+    if internals.get_balancer(id) == old.balancer then
+      internals.set_balancer(id, nil)
+      internals.forget_targets({ id = id })
+      forget_name(old.name, id)
+      cancel_renewals(old.balancer, nil)
+    end
+  end
+end
+
+function M.prepare(old_names)
+  local upstreams, removed, created = {}, {}, {}
+  for id, name in pairs(old_names) do
+    pace()
+    upstreams[id] = kong.db.upstreams:select({ id = id }, internals.ANY_WORKSPACE)
+    if not upstreams[id] then
+      removed[id] = { name = name, balancer = internals.get_balancer(id) }
+      -- Health is kept by name, so this must come before another upstream takes the name.
+      stop_health_checks(removed[id].balancer)
+    end
+  end
+  for id, upstream in pairs(upstreams) do
+    pace()
+    created[id] = create_aside(upstream)
+  end
+
+  local function switch()
+    for id, balancer in pairs(created) do
+      cancel_renewals(internals.get_balancer(id), balancer)
+      forget_name(old_names[id], id)
+      internals.set_balancer(id, balancer)
+      internals.upstreams_by_name()[name_of(upstreams[id])] = upstreams[id]
+    end
+    if next(removed) then
+      ngx.timer.at(LINGER_SECONDS, remove, removed)
+    end
+  end
+
+  local function undo()
+    for _, balancer in pairs(created) do
+      stop_health_checks(balancer)
+    end
+  end
+
+  return switch, undo
+end
+
+return M

@@ -1,0 +1,11 @@
+-- Kong verifies a backend only when it connects, and pools connections by address, Host and the id of the service's
+-- client certificate. It has set up TLS before plugins run, so from then on that id only names the pool.
+return function(args)
+  -- The service's own table is shared by all requests.
+  local service = {}
+  for field, value in pairs(ngx.ctx.service) do
+    service[field] = value
+  end
+  service.client_certificate = { id = args.name }
+  ngx.ctx.service = service
+end

@@ -1,0 +1,11 @@
+-- Replaces the first `length` bytes of the path, for the backend and for filter_redirect.
+return function(args)
+  local path = kong.request.get_path()
+  path = path == "/" and "" or path:sub(args.length + 1)
+  -- The path was decoded, except for reserved characters.
+  path = args.replacement .. path:gsub("[^%w%-._~/%%!$&'()*+,;=:@]", function(character)
+    return string.format("%%%02X", character:byte())
+  end)
+  kong.ctx.plugin.path = path == "" and "/" or path
+  kong.service.request.set_path(kong.ctx.plugin.path)
+end

@@ -1,0 +1,28 @@
+// Written by `npm run filters` from kong-plugin/lockstep/filter_*.lua. Edit those.
+
+export const FILTER_SOURCES = {
+  address_check:
+    'function(args)\nlocal addresses = { not args.names and (ngx.var.upstream_addr or ""):match("([%x.:]+)%]?:%d+$") or nil }\nfor _, name in ipairs(args.names or {}) do\nfor _, record in ipairs(kong.dns.resolve(name) or {}) do\naddresses[#addresses + 1] = record.address\nend\nend\nfor _, address in ipairs(addresses) do\nfor _, pattern in ipairs({ "^127%.", "^0%.", "^169%.254%.", "^[0:]+1?$", "^fe[89ab]%x:", "^[0:]+ffff:" }) do\nif address:find(pattern) then\nreturn kong.response.exit(500, { message = "The backend has a loopback or link-local address" })\nend\nend\nend\nend',
+  consumer_check:
+    'function(args)\nlocal tags = (kong.client.get_consumer() or {}).tags\nfor _, tag in ipairs(type(tags) == "table" and tags or {}) do\nif tag:sub(1, 14) == "k8s-namespace:" then\nif args.admitted[tag] then\nreturn\nend\nreturn kong.response.exit(403, { message = "You cannot consume this service" })\nend\nend\nend',
+  cors: 'function(args)\nlocal get, response = kong.request.get_header, kong.response\nlocal origin, allowed = get("origin"), false\nlocal function set(name, value, asked)\nvalue = value == true and asked or value ~= true and value\nif value then\nresponse.set_header("Access-Control-" .. name, value)\nend\nend\nresponse.add_header("Vary", "Origin")\nresponse.clear_header("Access-Control-Allow-Origin")\nresponse.clear_header("Access-Control-Allow-Credentials")\nfor _, pattern in ipairs(args.origins) do\nallowed = allowed or origin and origin:find(pattern)\nend\nif not allowed then\nreturn\nend\nlocal names = {}\nfor name in pairs(args.exposed == true and response.get_headers() or {}) do\nnames[#names + 1] = name\nend\nset("Expose-Headers", args.exposed, table.concat(names, ", "))\nset("Allow-Origin", origin)\nset("Allow-Credentials", args.credentials, "true")\nlocal method = kong.request.get_method() == "OPTIONS" and get("access-control-request-method")\nif method then\nset("Allow-Methods", args.methods, method)\nset("Allow-Headers", args.headers, get("access-control-request-headers"))\nset("Max-Age", args.max_age)\nend\nend',
+  exempt:
+    'function(args)\nif args.all or kong.request.get_method() == "OPTIONS" then\nkong.ctx.shared.authenticated_groups = { args.group }\nend\nend',
+  headers:
+    'function(args)\nlocal changes = args.shares and (args.shares[kong.ctx.plugin.share] or {}) or args\nlocal message = ngx.get_phase() == "access" and kong.service.request or kong.response\nfor _, name in ipairs(changes.remove or {}) do\nmessage.clear_header(name)\nend\nfor _, header in ipairs(changes.set or {}) do\nmessage.set_header(header.name, header.value)\nend\nfor _, header in ipairs(changes.add or {}) do\nmessage.add_header(header.name, header.value)\nend\nend',
+  hide_groups:
+    'function(args)\nlocal groups = ngx.req.get_headers(0)["x-consumer-groups"]\nif type(groups) ~= "string" then\nreturn\nend\ngroups = (", " .. groups):gsub(", " .. args.pattern .. "[^,]*", ""):sub(3)\nif groups == "" then\nkong.service.request.clear_header("X-Consumer-Groups")\nelse\nkong.service.request.set_header("X-Consumer-Groups", groups)\nend\nend',
+  path: 'function(args)\nlocal path, groups = "", ngx.ctx.router_matches.uri_captures or {}\nfor _, piece in ipairs(args.pieces) do\npath = path .. (type(piece) == "string" and piece or groups[piece] or "")\nend\nkong.service.request.set_path(path)\nend',
+  pool: 'function(args)\nlocal service = {}\nfor field, value in pairs(ngx.ctx.service) do\nservice[field] = value\nend\nservice.client_certificate = { id = args.name }\nngx.ctx.service = service\nend',
+  port_check:
+    'function(args)\nfor _, port in ipairs(args.refused) do\nif tonumber(ngx.var.server_port) == port then\nreturn kong.response.exit(404, { message = "no Route matched with those values" })\nend\nend\nend',
+  prefix:
+    'function(args)\nlocal path = kong.request.get_path()\npath = path == "/" and "" or path:sub(args.length + 1)\npath = args.replacement .. path:gsub("[^%w%-._~/%%!$&\'()*+,;=:@]", function(character)\nreturn string.format("%%%02X", character:byte())\nend)\nkong.ctx.plugin.path = path == "" and "/" or path\nkong.service.request.set_path(kong.ctx.plugin.path)\nend',
+  preflight:
+    'function()\nlocal get = kong.request.get_header\nif kong.request.get_method() == "OPTIONS" and get("origin") and get("access-control-request-method") then\nreturn kong.response.exit(204)\nend\nend',
+  redirect:
+    'function(args)\nlocal scheme = args.scheme or kong.request.get_scheme()\nlocal default = scheme == "https" and 443 or 80\nlocal port = args.port\nif not port then\nlocal ports = {}\nfor _, one in ipairs(args.listeners[scheme]) do\nports[one] = one\nend\nlocal named = tonumber((ngx.var.http_host or ""):match(":(%d+)$")) or default\nport = ports[named] or ports[ngx.ctx.host_port] or args.listeners[scheme][1] or default\nend\nlocal query = kong.request.get_raw_query()\nlocal url = scheme .. "://" .. (args.host or kong.request.get_host()) .. (port == default and "" or ":" .. port)\n.. (args.path or kong.ctx.plugin.path or kong.request.get_raw_path()) .. (query == "" and "" or "?" .. query)\nreturn kong.response.exit(args.status, "", { Location = url })\nend',
+  respond: 'function(args)\nreturn kong.response.exit(args.status)\nend',
+  split:
+    'function(args)\nlocal draw = math.random(args.total)\nfor index, share in ipairs(args.shares) do\ndraw = draw - share.weight\nif draw <= 0 then\nif not share.upstream or not kong.service.set_upstream(share.upstream) then\nreturn kong.response.exit(share.status or 503)\nend\nkong.ctx.plugin.share = index\nreturn\nend\nend\nend',
+};

@@ -1,0 +1,35 @@
+import type { Profile } from '../../model/plan.ts';
+import { FILTER_SOURCES } from './filter-sources.ts';
+
+type Data = string | number | boolean | readonly Data[] | Arguments;
+
+interface Arguments {
+  readonly [name: string]: Data | undefined;
+}
+
+/** A call of `kong-plugin/lockstep/filter_NAME.lua`. Users' text goes only in the arguments, and so stays data. */
+export type Filter = readonly [name: keyof typeof FILTER_SOURCES, args: Arguments];
+
+/** Every byte that is not plainly harmless is written by number. */
+function luaString(text: string): string {
+  const bytes = (run: string): string =>
+    [...Buffer.from(run)].map((byte) => `\\${String(byte).padStart(3, '0')}`).join('');
+  return `"${text.replaceAll(/[^\w ./:=,;-]+/g, bytes)}"`;
+}
+
+function luaLiteral(data: Data): string {
+  if (typeof data === 'string') return luaString(data);
+  if (typeof data !== 'object') return String(data);
+  if (Array.isArray(data)) return `{${data.map(luaLiteral).join(',')}}`;
+  const fields = Object.entries(data as Arguments).flatMap(([name, value]) =>
+    value === undefined ? [] : `[${luaString(name)}]=${luaLiteral(value)}`,
+  );
+  return `{${fields.join(',')}}`;
+}
+
+/** One function for `pre-function` or `post-function`. The companion plugin has the source, and stock Kong is sent it. */
+export function luaOf([name, args]: Filter, profile: Profile): string {
+  // Without `=`, no text can end the long string.
+  if (profile.hasFilters) return `lockstep.${name}[==[${JSON.stringify(args).replaceAll('=', '\\u003d')}]==]`;
+  return `local args = ${luaLiteral(args)}\nlocal filter = ${FILTER_SOURCES[name]}\nreturn function() filter(args) end`;
+}
