@@ -26,7 +26,7 @@ end
 -- Tries one that does nothing, as another version of Kong may compile its functions elsewhere.
 function M.work()
   return (pcall(function()
-    require("kong.plugins.pre-function.handler"):log({ log = { 'lockstep.headers[==[{"shares":[]}]==]' } })
+    require("kong.plugins.pre-function.handler"):log({ log = { 'lockstep.headers[==[{}]==]' } })
   end))
 end
 

@@ -96,8 +96,19 @@ function M.part(name)
   return get(PARTS .. name)
 end
 
-local function without_parts()
+-- LMDB refuses to delete a key that is not there, so this transaction writes each one first.
+local function begin()
   local txn = transaction.begin()
+  local set = txn.set
+  function txn.set(self, key, value)
+    set(self, key, value or "")
+    return value or set(self, key, nil)
+  end
+  return txn
+end
+
+local function without_parts()
+  local txn = begin()
   for name in suffixes(PARTS) do
     txn:set(PARTS .. name, nil)
   end

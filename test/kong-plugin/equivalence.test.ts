@@ -1,5 +1,6 @@
 // A node that is changed by deltas against one that is given each result whole. LOCKSTEP_SEQUENCES sets how many.
 import { expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { ROUTER_FLAVORS } from '../../src/sandbox/gateway/options.ts';
 import { Dice } from '../simulator/dice.ts';
 import { needRealKong } from '../support/needs.ts';
@@ -31,10 +32,11 @@ async function answersOf({ gateway }: TestNode, requests: Request[]): Promise<un
   return Promise.all([...answers, streamed]);
 }
 
-async function storedOn(node: TestNode): Promise<string> {
+/** Without times, and without the node's own stream port, on which the marker depends too. */
+async function storedOn(node: TestNode): Promise<unknown> {
   const { config } = await node.get('/config');
   const port = new RegExp(`port: ${node.gateway.streamPorts?.tcp}$`, 'gm');
-  return config.replaceAll(/(?<=(created|updated)_at: ).*/g, '').replaceAll(port, 'port: TCP');
+  return parse(config.replaceAll(/(?<=(created|updated)_at: ).*/g, '').replaceAll(port, 'port: TCP').replaceAll(/\b[\da-f]{16}\b/g, 'MARKER'));
 }
 
 it.for(ROUTER_FLAVORS)(
@@ -42,8 +44,6 @@ it.for(ROUTER_FLAVORS)(
   { timeout: 3600_000 },
   async (flavor, context) => {
     needRealKong(context);
-    // The marker names the configuration, which has each node's own stream port.
-    const withoutMarker = (text: string): string => text.replaceAll(/\b[\da-f]{16}\b/g, 'MARKER');
     const backends = await Promise.all(['red', 'green', 'blue'].map(backend));
     const [changed, posted] = await Promise.all([
       TestNode.start({ flavor, streams: true }),
@@ -70,7 +70,7 @@ it.for(ROUTER_FLAVORS)(
         await posted.postWhole(entities);
         // Nothing tells when stock Kong's stream side has reloaded.
         await expect.poll(() => answersOf(posted, requests), { message: `sequence ${sequence}` }).toEqual(answers);
-        expect(withoutMarker(await storedOn(changed))).toBe(withoutMarker(await storedOn(posted)));
+        expect(await storedOn(changed)).toEqual(await storedOn(posted));
         for (const answer of answers.slice(0, -1)) statuses.add((answer as unknown[])[1]);
       }
     }

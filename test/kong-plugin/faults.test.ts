@@ -190,7 +190,8 @@ it("recovers from someone else's posts in the middle of deltas", async () => {
 
 it('says why it takes no deltas, and then takes whole posts', async () => {
   const { node, version, expectServing } = await shop({ untrustedLua: 'on' });
-  const sabotage = 'require("kong.runloop.handler")._get_updated_router().router.remove_matcher = error';
+  const sabotage = `local router = require("kong.runloop.handler")._get_updated_router().router
+    function router.remove_matcher() router.remove_matcher = nil error("once") end`;
   await node.delta(version(0, route('break', '/break', 'open', { 'pre-function': { access: [sabotage] } })));
   await node.ask('http://a.test/break');
 

@@ -42,7 +42,7 @@ export class TestNode {
 
   planOf(entities: readonly Entity[]): Plan {
     const tableOf = (some: Entity[]) =>
-      withFragments(EMPTY_TABLE, Object.fromEntries(some.map((one) => [one.body.id, [one]])));
+      withFragments(EMPTY_TABLE, Object.fromEntries(some.map((one) => [`${one.section} ${one.body.id}`, [one]])));
     return {
       profile: this.facts.profile,
       config: tableOf(entities.filter(({ section }) => section !== 'targets')),
