@@ -3,6 +3,8 @@ import type { Cluster, EchoServer, KubeObject } from '../../test/cluster/harness
 
 /** A cluster whose routes each have a Service of their own with two endpoints. */
 export class Estate {
+  /** The first so many routes keep their endpoints. */
+  static readonly STEADY_ROUTES = 100;
   readonly cluster: Cluster;
   size = 0;
   readonly #backends: [EchoServer, EchoServer];
@@ -44,7 +46,7 @@ export class Estate {
       addresses: [each],
       conditions: { ready: true },
     }));
-    const name = `route-${(move * 387) % this.size}`;
+    const name = `route-${Estate.STEADY_ROUTES + ((move * 389) % (this.size - Estate.STEADY_ROUTES))}`;
     return { address: `${address}:`, apply: () => this.cluster.api.patch('EndpointSlice', name, { endpoints }) };
   }
 }

@@ -1,4 +1,4 @@
-// How long a change takes to serve, against the floor: a bare POST of the bytes that Lockstep sends.
+// How long a change takes to serve on stock Kong, against the floor: a bare POST of the bytes that Lockstep sends.
 import { connect } from 'node:net';
 import { beforeAll, describe, it } from 'vitest';
 import { deployGateways, httpRoute, sleep, usesRealKong, waitFor } from '../../test/cluster/harness/index.ts';
@@ -6,12 +6,11 @@ import type { Gateways, Pod } from '../../test/cluster/harness/index.ts';
 import { CONTENDERS, start, statusWritten, stop } from './contenders.ts';
 import { Estate } from './estate.ts';
 import { expectWithin, percentile, record, samples } from './results.ts';
+import { servedAt } from './serving.ts';
 import { Sink, type Post } from './sink.ts';
 
 const ROUTE_SAMPLES = 9;
 const GATEWAY_SAMPLES = 5;
-/** Workers switch one by one, so one good answer is not enough. */
-const STREAK = 8;
 const KIC_TICK_MS = 3000;
 const ON = usesRealKong ? '' : ' (stand-in)';
 
@@ -22,18 +21,8 @@ beforeAll(async () => {
   gateways = await deployGateways(estate.cluster, { preStopSeconds: 0 });
 });
 
-/** When the first of a streak of good answers on fresh connections came. */
-async function serves(pod: Pod, route: string): Promise<number> {
-  const answers = async (): Promise<boolean> => (await gateways.proxy(pod, `/${route}`)).status === 200;
-  const streak = async (): Promise<number | false> => {
-    let first = 0;
-    for (let count = 0; count < STREAK; count++) {
-      if (!(await answers())) return false;
-      first ||= performance.now();
-    }
-    return first;
-  };
-  return waitFor(`${route} to serve`, streak, { intervalMs: 10, timeoutMs: 300_000 });
+function serves(pod: Pod, route: string): Promise<number> {
+  return servedAt(route, async () => (await gateways.proxy(pod, `/${route}`)).status === 200);
 }
 
 async function post(pod: Pod, { query, type, body }: Post): Promise<void> {
@@ -44,8 +33,8 @@ async function post(pod: Pod, { query, type, body }: Post): Promise<void> {
 
 async function floorOf(pod: Pod, captured: Post, route: string): Promise<number> {
   const since = performance.now();
-  const [, servedAt] = await Promise.all([post(pod, captured), serves(pod, route)]);
-  return servedAt - since;
+  const [, at] = await Promise.all([post(pod, captured), serves(pod, route)]);
+  return at - since;
 }
 
 /** What Lockstep posts at first, and after each of these routes is created. */

@@ -2,7 +2,12 @@
 import { writeFileSync } from 'node:fs';
 import { readResults } from './results.ts';
 
-const BARS = { floor: ['Floor', '#9aa0a6'], lockstep: ['Lockstep', '#1a73e8'], kic: ['KIC', '#e37400'] } as const;
+const BARS = {
+  floor: ['Floor', '#9aa0a6'],
+  lockstep: ['Lockstep', '#1a73e8'],
+  stock: ['No plugin', '#8ab4f8'],
+  kic: ['KIC', '#e37400'],
+} as const;
 const [WIDTH, LABELS, LONGEST, ROW] = [640, 90, 470, 18];
 
 const panels = Object.entries(readResults()).filter(([, figures]) => 'lockstep' in figures && 'kic' in figures);

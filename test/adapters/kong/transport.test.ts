@@ -143,6 +143,7 @@ describe('calls', () => {
         plugins: both,
         upstreams: both,
         consumers: both,
+        acls: both,
         targets: both,
         keyauth_credentials: [{ consumer: { id: '1' } }, { consumer: { id: '1' } }],
       },

@@ -29,6 +29,8 @@ export interface TrafficReport {
   targets: Record<string, number>;
   /** Answers by the echo pod that gave them. */
   backends: Record<string, number>;
+  /** How long each request took, in the order of the answers. */
+  tookMs: number[];
   /** The first few failures. */
   failures: { time: string; target: string; path: string; outcome: string | number }[];
 }
@@ -59,6 +61,7 @@ export async function startTraffic(cluster: Cluster, options: TrafficOptions = {
     errors: {},
     targets: {},
     backends: {},
+    tookMs: [],
     failures: [],
   };
 
@@ -67,11 +70,13 @@ export async function startTraffic(cluster: Cluster, options: TrafficOptions = {
     // A cycle as long as the list of paths would tie each path to one pod.
     const target = targets[Math.floor(((index * 0.618_033_988_75) % 1) * targets.length)];
     const sent = { time: new Date().toISOString(), path: typeof path === 'string' ? path : path(index) };
+    const since = performance.now();
     const { outcome, backend } = target
       ? await attempt(target.origin + sent.path, { headers, timeoutMs })
       : { outcome: 'no endpoints' };
 
     report.completed += 1;
+    report.tookMs.push(performance.now() - since);
     count(typeof outcome === 'number' ? report.statuses : report.errors, outcome);
     if (target) count(report.targets, target.name);
     if (backend) count(report.backends, backend);

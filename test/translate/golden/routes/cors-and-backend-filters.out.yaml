@@ -35,5 +35,5 @@ backends with filters of their own each need an upstream, and take header filter
     targets 127.0.0.11:8080 on shares-cd28fbdbd9b117b0.default.split: {weight: 2}
     targets 127.0.0.21:8080 on shares-cd28fbdbd9b117b0.default.split: {weight: 1}
     targets 127.0.0.22:8080 on shares-cd28fbdbd9b117b0.default.split: {weight: 1}
-    plugins post-function on httproute.default.shares._.0.0: {config: {access: [(lua)]}}
+    plugins post-function on httproute.default.shares._.0.0: {config: {access: [(lua), (lua)]}}
     plugins request-termination on httproute.default.shares._.1.0: {config: {status_code: 500}}
