@@ -123,6 +123,7 @@ describe.each([SMALL, 10_000])('at %i routes', (size) => {
       record(measureOf(kind), { [contender === 'kic' ? 'kic' : 'stock']: percentile(taken, 0.5) });
       if (size === SMALL) expectWithin(measureOf(kind), ({ kic }) => kic! / 50);
     }
-    await requests.stop();
+    const { failures } = await requests.stop();
+    if (contender === 'lockstep') expect.soft(failures).toEqual([]);
   });
 });

@@ -3,6 +3,7 @@ import { startDaemon } from '../runtime/index.ts';
 import { actionsOn, ADMIN_SERVICE, Demo, tellStory } from '../sandbox/demo/index.ts';
 import { configure } from './configure.ts';
 import { readFlags } from './flags/index.ts';
+import { packagedFolder } from './packaged.ts';
 import { shutdownSignal } from './signals.ts';
 
 const ANY_PORT = '127.0.0.1:0';
@@ -25,7 +26,7 @@ const say = (line = ''): void => void process.stdout.write(`${line}\n`);
 export async function demo({ once }: { readonly once: boolean }): Promise<number> {
   const crash = new AbortController();
   const signal = AbortSignal.any([shutdownSignal(), crash.signal]);
-  const stage = await Demo.open(signal);
+  const stage = await Demo.open(packagedFolder('samples'), signal);
   try {
     let telling = true;
     const controls = {

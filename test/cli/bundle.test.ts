@@ -1,10 +1,11 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { parse } from 'yaml';
 import manifest from '../../package.json' with { type: 'json' };
 import { buildId } from '../../scripts/build-id.mjs';
 import { request } from '../../src/sandbox/demo/request.ts';
@@ -18,7 +19,7 @@ const folder = mkdtempSync(join(tmpdir(), 'bundle-'));
 const samples = join(folder, 'samples');
 
 beforeAll(async () => {
-  for (const name of ['package.json', 'samples'])
+  for (const name of ['package.json', 'samples', 'kong-plugin/lockstep'])
     cpSync(join(REPOSITORY, name), join(folder, name), { recursive: true });
   await promisify(execFile)(process.execPath, ['scripts/build.mjs', '--outdir', join(folder, 'dist')], {
     cwd: REPOSITORY,
@@ -57,6 +58,7 @@ describe('the bundle', () => {
     [['dmeo'], "unknown command 'dmeo'"],
     [['--kubeconfig', 'no-such-file'], 'no-such-file'],
     [['--manifests', 'no-such-folder'], 'no-such-folder'],
+    [['kong-plugin'], 'give --out DIR or --configmap'],
   ])('refuses %j in one line', async (args, problem) => {
     const { status, stderr } = await lockstep(...args).ended;
     expect(stderr).toMatch(/^lockstep: .+\n$/);
@@ -123,6 +125,17 @@ describe('the bundle', () => {
       stdout: expect.stringMatching(/^<stdin>:\d+: error: is not valid YAML/),
     });
     expect(mistyped).toMatchObject({ status: 2, stderr: expect.stringMatching(/^lockstep: invalid --assume.*\n$/) });
+  });
+
+  it('writes the companion plugin to a folder, and prints it as a ConfigMap', async () => {
+    const filesIn = (path: string) =>
+      Object.fromEntries(readdirSync(path).map((name) => [name, readFileSync(join(path, name), 'utf8')]));
+    const data = filesIn(join(REPOSITORY, 'kong-plugin/lockstep'));
+    const out = join(folder, 'lua files');
+    expect((await lockstep('kong-plugin', '--out', out).ended).stdout).toContain(`lua_package_path=${out}/?.lua;;`);
+    expect(filesIn(join(out, 'kong/plugins/lockstep'))).toEqual(data);
+    const printed = parse((await lockstep('kong-plugin', '--configmap').ended).stdout);
+    expect(printed).toEqual({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'lockstep-kong-plugin' }, data });
   });
 
   it('keeps the sandbox out of what `run` loads', () => {

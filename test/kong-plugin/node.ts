@@ -1,4 +1,4 @@
-import { expect, onTestFinished } from 'vitest';
+import { assert, onTestFinished } from 'vitest';
 import type { NodeFacts } from '../../src/model/node.ts';
 import type { Entity, Plan } from '../../src/model/plan.ts';
 import type { DeltaOptions, PostResult } from '../../src/model/ports/kong.ts';
@@ -59,15 +59,15 @@ export class TestNode {
 
   async delta(entities: readonly Entity[], options?: DeltaOptions): Promise<PostResult> {
     const result = await this.tryDelta(entities, options);
-    expect(result, await this.gateway.errorLog?.()).toMatchObject({ ok: true, verdict: 'loaded', serving: true });
+    assert(result.ok && 'serving' in result, `${JSON.stringify(result)}\n${await this.gateway.errorLog?.()}`);
     return result;
   }
 
   async postWhole(entities: readonly Entity[]): Promise<void> {
     const result = await this.admin.post(this.address, this.planOf(entities), { flatten: true }, never);
-    expect(result).toMatchObject({ ok: true, verdict: expect.stringMatching(/loaded|unchanged/) });
+    assert(result.ok && result.verdict !== 'rejected', JSON.stringify(result));
     const options = { marker: result.rendering.marker, node: this.facts, assumeServingMs: 5000, patienceMs: 30_000 };
-    expect(await this.admin.confirm(this.address, options, never)).toEqual({ confirmed: true });
+    assert.deepEqual(await this.admin.confirm(this.address, options, never), { confirmed: true });
   }
 
   async get(path: string) {

@@ -8,7 +8,7 @@ const holderIn = ({ cluster }: World) =>
 
 describe('the daemon', () => {
   it('configures a discovered gateway, and shows that on its servers with no secret', async () => {
-    const { world, cluster, daemon } = await startWorld({ pods: 0, objects: readSamples() });
+    const { world, cluster, daemon } = await startWorld({ pods: 0, objects: readSamples('samples') });
     await world.addBackend('charges', 'payments');
     const pod = await world.addTestPod({ flavor: 'expressions', workers: 2 });
     await world.podsReady();

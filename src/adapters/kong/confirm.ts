@@ -69,7 +69,7 @@ async function poll(
   probeTimeoutMs: number,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { node, assumeServingMs: assumeServingMs, patienceMs } = options;
+  const { node, assumeServingMs, patienceMs } = options;
   if (!canShowMarker(node.profile)) return 'the node has neither Lua nor response-transformer to show the marker with';
   const listeners = byPreference(node.listeners.filter(({ stream }) => !stream));
   const tally = new ProbeTally(options);

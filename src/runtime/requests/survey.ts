@@ -71,7 +71,7 @@ function entityOf(section: Section, listed: KongEntity, vault: Vault): Entity {
   const fields = Object.entries(listed).flatMap(([field, value]): [string, unknown][] => {
     const isEmpty = value === null || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
     if (isEmpty || NOT_SENT.has(field) || NOT_SENT.has(`${section}.${field}`)) return [];
-    if (field === 'group') return [[field, vault.seal(String(value))]];
+    if (field === 'group' && typeof value === 'string') return [[field, vault.seal(value)]];
     if (SECRETS.has(field)) return [[field, { ...vault.seal(JSON.stringify(value)), as: 'parsed' }]];
     return [[field, REFERENCES.has(field) ? fieldsOf(value)['id'] : value]];
   });

@@ -41,9 +41,9 @@ export class Demo {
   }
 
   /** Once `signal` fires, an action that is waiting throws. */
-  static async open(signal: AbortSignal): Promise<Demo> {
+  static async open(samplesFolder: string, signal: AbortSignal): Promise<Demo> {
     const demo = new Demo(signal);
-    demo.cluster.apply(readSamples());
+    demo.cluster.apply(readSamples(samplesFolder));
     for (const { metadata } of demo.cluster.all('Service')) {
       const backend = await startBackend(metadata.name);
       demo.#backends.push(backend);

@@ -66,6 +66,8 @@ describe('the chart', () => {
     expect(condition(pod!.object, READINESS_GATE)).toMatchObject({ status: 'True' });
     expect((await request(pod!.url(8000, '/shop'), { headers: WITH_KEY })).status).toBe(200);
     await routeCondition(cluster, 'shop', 'Programmed', 'True');
+    const metrics = await Promise.all(daemons.map((daemon) => daemon.metrics()));
+    expect(metrics.map((one) => one.sum('lockstep_gateway_takes_deltas'))).toContain(1);
     const withoutCertificate = await request(pod!.url(8444, '/', 'https')).catch(() => ({ status: 400 }));
     expect(withoutCertificate.status).toBe(400);
     expect(await refusalOf(cluster, plugin('limit', 'rate-limiting', { minute: 'soon' }))).toContain('config.minute');
@@ -136,6 +138,7 @@ describe('the chart', () => {
       'controller.journal.storage=persistentVolume,controller.dedicatedFleetNamespaces={default},controller.flags.vet-limit=1000000',
       'gateway.replicas=null,gateway.ipv6=true,gateway.config.untrusted_lua=false,gateway.podSpec.nodeSelector.pool=edge',
       'gateway.streams[0].port=53,gateway.streams[0].containerPort=9053,gateway.streams[0].protocol=UDP',
+      'gateway.config.plugins=bundled\\,mine,gateway.config.lua_package_path=/opt/?.lua;;',
       'tls.generate=false,monitoring.enabled=true,monitoring.labels.team=edge,createClasses=false',
     );
     const objects = parseAllDocuments(text).flatMap((document) => document.toJS() ?? []);
@@ -146,6 +149,9 @@ describe('the chart', () => {
     for (const part of ['--vet-limit=1000000', '0.0.0.0:9053 udp reuseport, [::]:9053', 'job="full/full-controller"']) {
       expect(text).toContain(part);
     }
+    for (const merged of ['"bundled,mine,lockstep"', '"/etc/lockstep/lua/?.lua;/opt/?.lua;;"'])
+      expect(text).toContain(merged);
+    expect(await helm('template', 'full', 'gateway.companionPlugin=false')).not.toMatch(/\.lua|KONG_PLUGINS/);
     await expect(helm('template', 'full', 'gateway.replica=3')).rejects.toThrow('replica');
   });
 });
