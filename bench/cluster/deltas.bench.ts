@@ -123,7 +123,8 @@ describe.each([SMALL, 10_000])('at %i routes', (size) => {
       record(measureOf(kind), { [contender === 'kic' ? 'kic' : 'stock']: percentile(taken, 0.5) });
       if (size === SMALL) expectWithin(measureOf(kind), ({ kic }) => kic! / 50);
     }
-    const { failures } = await requests.stop();
-    if (contender === 'lockstep') expect.soft(failures).toEqual([]);
+    const failed = `Failed requests during whole posts, ${size} routes`;
+    record(failed, { [contender]: (await requests.stop()).failures.length });
+    expectWithin(failed, () => 0);
   });
 });
