@@ -16,6 +16,7 @@ local PATHS = {
   restore_nulls = { "kong.db.declarative.import", "load_into_cache", "restore_nulls" },
 
   new_router = { "kong.router", "new" },
+  new_matchers = { "resty.router.router", "new" },
   new_fields = { "kong.router.fields", "new" },
   split_by_path = { "kong.router.transform", "split_routes_and_services_by_path" },
   live_router = { "kong.runloop.handler", "_get_updated_router" },

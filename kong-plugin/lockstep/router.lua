@@ -2,6 +2,7 @@
 local lrucache = require "resty.lrucache"
 local internals = require "kong.plugins.lockstep.internals"
 local pace = require "kong.plugins.lockstep.pace"
+local winners = require "kong.plugins.lockstep.winners"
 
 -- An edit cannot yield, so this bounds how long requests wait for one.
 local MOST_ROUTES_EDITED = 500
@@ -36,6 +37,10 @@ local function add_entry(entries, route, services)
   end
 end
 
+local function can_be_edited()
+  return kong.configuration.router_flavor ~= "traditional"
+end
+
 local function replacement()
   local entries, services = {}, {}
   for route, err in kong.db.routes:each(nil, internals.ANY_WORKSPACE) do
@@ -43,6 +48,9 @@ local function replacement()
   end
   local size = math.min(MOST_CACHED, FEWEST_CACHED + #entries)
   local router = assert(internals.new_router(entries, lrucache.new(size), lrucache.new(FEWEST_CACHED)))
+  if can_be_edited() then
+    winners.start(router)
+  end
   return function()
     internals.set_router(router)
   end
@@ -70,13 +78,15 @@ local function edit(old_paths)
     add_entry(entries, kong.db.routes:select({ id = id }, internals.ANY_WORKSPACE), services)
     stale[#stale + 1] = { route = { id = id, paths = paths } }
   end
-  stale = internals.split_by_path(stale)
+  local removed = {}
+  for index, entry in ipairs(internals.split_by_path(stale)) do
+    removed[index] = entry.route.id
+  end
   local live = internals.live_router()
   local matchers, recorded = record(entries, live)
 
-  return function()
-    for _, entry in ipairs(stale) do
-      local id = entry.route.id
+  local function apply()
+    for _, id in ipairs(removed) do
       live.router:remove_matcher(id)
       live.routes[id], live.services[id] = nil, nil
     end
@@ -88,6 +98,9 @@ local function edit(old_paths)
     live.fields = internals.new_fields(live.router:get_fields())
     live.cache:flush_all()
     live.cache_neg:flush_all()
+  end
+  return function()
+    winners.follow(live, removed, matchers, apply)
   end
 end
 
@@ -115,7 +128,7 @@ function M.prepare(noted, afresh)
   local old_paths, count = changed_routes(noted)
   if count == 0 then
     return function() end
-  elseif count > MOST_ROUTES_EDITED or kong.configuration.router_flavor == "traditional" then
+  elseif count > MOST_ROUTES_EDITED or not can_be_edited() then
     return replacement()
   end
   return edit(old_paths)
