@@ -71,7 +71,7 @@ end
 return {
   ["/lockstep"] = {
     GET = function()
-      return kong.response.exit(200, { protocol = PROTOCOL, filters = filters.work(), problem = problem() })
+      return kong.response.exit(200, { protocol = PROTOCOL, filters = filters.can_run(), problem = problem() })
     end,
   },
   ["/lockstep/:protocol/inventory"] = { GET = route("inventory") },

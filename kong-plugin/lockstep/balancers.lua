@@ -5,6 +5,7 @@ local pace = require "kong.plugins.lockstep.pace"
 
 -- A request that has been routed may take a while to reach its balancer, so a removed one stays for this long.
 local LINGER_SECONDS = 60
+local RETRY_SECONDS = 1
 
 local M = {}
 
@@ -46,19 +47,33 @@ local function cancel_renewals(old, new)
   end
 end
 
+-- Whether creating its balancer may wait for DNS, which must not hold up anyone else's change.
+local function may_be_slow(upstream)
+  internals.forget_targets(upstream)
+  for _, target in ipairs(internals.fetch_targets(upstream)) do
+    if target.nameType == "name" then
+      return true
+    end
+  end
+  return internals.being_created()[upstream.id]
+end
+
 -- Kong puts a balancer to use as it creates it. That is undone here before any request can see it.
 local function create_aside(upstream)
   local name = name_of(upstream)
   local live, named = internals.get_balancer(upstream.id), internals.upstreams_by_name()[name]
-  local balancer
-  -- If Kong was already creating one, it returns that, which may have the old targets.
-  repeat
-    internals.forget_targets(upstream)
-    balancer = assert(internals.create_balancer(upstream, true))
-  until balancer.targets == internals.fetch_targets(upstream)
+  local balancer = assert(internals.create_balancer(upstream, true))
   internals.set_balancer(upstream.id, live)
   internals.upstreams_by_name()[name] = named
   return balancer
+end
+
+-- The upstream's own requests wait for this. It looks again, since the targets may change while Kong resolves them.
+local function create_later(premature, id)
+  local upstream = not premature and kong.db.upstreams:select({ id = id }, internals.ANY_WORKSPACE)
+  if upstream and internals.fetch_targets(upstream) ~= (internals.get_balancer(id) or {}).targets then
+    ngx.timer.at(internals.create_balancer(upstream, true) and 0 or RETRY_SECONDS, create_later, id)
+  end
 end
 
 local function forget_name(name, id)
@@ -93,15 +108,19 @@ function M.prepare(old_names)
   end
   for id, upstream in pairs(upstreams) do
     pace()
-    created[id] = create_aside(upstream)
+    created[id] = not may_be_slow(upstream) and create_aside(upstream) or nil
   end
 
   local function switch()
-    for id, balancer in pairs(created) do
-      cancel_renewals(internals.get_balancer(id), balancer)
+    for id, upstream in pairs(upstreams) do
+      cancel_renewals(internals.get_balancer(id), created[id])
+      if not created[id] then
+        stop_health_checks(internals.get_balancer(id))
+        ngx.timer.at(0, create_later, id)
+      end
       forget_name(old_names[id], id)
-      internals.set_balancer(id, balancer)
-      internals.upstreams_by_name()[name_of(upstreams[id])] = upstreams[id]
+      internals.set_balancer(id, created[id])
+      internals.upstreams_by_name()[name_of(upstream)] = upstream
     end
     if next(removed) then
       ngx.timer.at(LINGER_SECONDS, remove, removed)

@@ -24,7 +24,7 @@ function M.install()
 end
 
 -- Tries one that does nothing, as another version of Kong may compile its functions elsewhere.
-function M.work()
+function M.can_run()
   return (pcall(function()
     require("kong.plugins.pre-function.handler"):log({ log = { 'lockstep.headers[==[{}]==]' } })
   end))

@@ -8,7 +8,6 @@ if ngx.get_phase() == "init" then
   workers.begin_generation()
 end
 
--- It has no request phase, so it adds nothing to a request.
 local Lockstep = { PRIORITY = 0, VERSION = "1.0.0" }
 
 function Lockstep.init_worker()

@@ -25,6 +25,9 @@ local PATHS = {
   service_of = { "kong.runloop.handler", "build_router", "new_router", "get_service_for_route" },
 
   live_plugins = { "kong.runloop.handler", "get_plugins_iterator" },
+  access_phase = { "kong.runloop.handler", "access" },
+  preread_phase = { "kong.runloop.handler", "preread" },
+  collect_plugins = { "kong.runloop.plugins_iterator", "new", "get_collecting_iterator" },
   new_plugins = { "kong.runloop.plugins_iterator", "new" },
   scope_key = { "kong.runloop.plugins_iterator", "build_compound_key" },
   takes_plugin = { "kong.runloop.plugins_iterator", "new", "should_process_plugin" },
@@ -33,6 +36,7 @@ local PATHS = {
   global_phases = { "kong.runloop.plugins_iterator", "new", "NON_COLLECTING_PHASES" },
 
   create_balancer = { "kong.runloop.balancer.balancers", "create_balancer" },
+  being_created = { "kong.runloop.balancer.balancers", "create_balancer", "creating" },
   get_balancer = { "kong.runloop.balancer.balancers", "get_balancer_by_id" },
   set_balancer = { "kong.runloop.balancer.balancers", "set_balancer" },
   stop_health_checks = { "kong.runloop.balancer.healthcheckers", "stop_healthchecker" },

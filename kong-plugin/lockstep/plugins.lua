@@ -1,4 +1,4 @@
--- The worker's plugin configurations. A request keeps the tables that it started with, so they are copied, not edited.
+-- The worker's plugin configurations. A request keeps the tables it was routed with, so they are copied, not edited.
 local clone = require "table.clone"
 local internals = require "kong.plugins.lockstep.internals"
 local pace = require "kong.plugins.lockstep.pace"
@@ -110,16 +110,31 @@ local function successor(live, noted)
   return {
     ws = workspaces,
     globals = globals_of(plugins, configs),
-    has_plugins = true,
     configure = configure_of(live.loaded, configs, changed),
   }
+end
+
+-- Kong may yield between routing a request and collecting its plugins, and an old route must not meet new tables.
+function M.keep_for_requests()
+  local phase = ngx.config.subsystem == "http" and internals.access_phase() or internals.preread_phase()
+  local route = phase.before
+  function phase.before(ctx)
+    ctx.lockstep_plugins = internals.live_plugins().ws
+    return route(ctx)
+  end
+end
+
+local function collect(live, ctx)
+  local kept = ctx.lockstep_plugins or live.ws
+  return internals.collect_plugins(kept == live.ws and live or { ws = kept }, ctx)
 end
 
 function M.prepare(noted, afresh)
   local live = internals.live_plugins()
   local new = afresh and assert(internals.new_plugins()) or successor(live, noted)
   return function()
-    live.ws, live.globals, live.has_plugins = new.ws, new.globals, new.has_plugins
+    live.ws, live.globals = new.ws, new.globals
+    live.has_plugins, live.get_collecting_iterator = true, collect
     if new.configure then
       new:configure()
     end

@@ -24,6 +24,7 @@ local function follows_a_post(changes)
   return not store.last_step()
 end
 
+-- A worker that serves `from` can edit in place. It is false if every worker must rebuild.
 function M.of(changes, position)
   local step = { from = not follows_a_post(changes) and position, to = uuid() }
   for name, piece in pairs(PIECES) do

@@ -102,7 +102,9 @@ local function begin()
   local set = txn.set
   function txn.set(self, key, value)
     set(self, key, value or "")
-    return value or set(self, key, nil)
+    if not value then
+      set(self, key, nil)
+    end
   end
   return txn
 end

@@ -34,7 +34,8 @@ local function matching(router, params)
   end
   local key, host = params.scheme .. "|" .. router.fields:get_cache_key(params), params.host
   local last = memory.winners:get(key)
-  if last and last.route ~= router.routes[last.id] then
+  -- An edited route is another table.
+  if last and last.id and last.route ~= router.routes[last.id] then
     last = nil
   end
 

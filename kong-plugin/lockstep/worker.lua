@@ -2,6 +2,7 @@
 -- is never more than one step behind, and the store stands still while it prepares.
 local concurrency = require "kong.concurrency"
 local caches = require "kong.plugins.lockstep.caches"
+local plugins = require "kong.plugins.lockstep.plugins"
 local steps = require "kong.plugins.lockstep.step"
 local store = require "kong.plugins.lockstep.store"
 local workers = require "kong.plugins.lockstep.workers"
@@ -14,18 +15,18 @@ local POLL_SECONDS = 0.25
 local M = {}
 
 local served
--- A reload or a failure has left the router and the plugins in a state that no position names.
-local unknown = false
+-- After Kong's own reload or a failed step, the router and the plugins cannot be edited in place.
+local must_rebuild = false
 
 local function take(step)
-  local afresh = unknown or step.from ~= served
-  unknown = false
+  local afresh = must_rebuild or step.from ~= served
+  must_rebuild = false
   local ok, result = pcall(steps.take, step, afresh)
   if ok and result then
     served = step.to
     return
   end
-  unknown = true
+  must_rebuild = true
   if not ok and store.position() == step.to then
     kong.log.err("cannot apply a delta: ", result)
     workers.report_problem("a worker failed to apply a delta; the gateway's log has the cause")
@@ -34,14 +35,14 @@ end
 
 local function catch_up()
   local position = store.position()
-  if position == served and not unknown then
+  if position == served and not must_rebuild then
     return
   end
   local step = store.last_step()
   if step then
     take(step)
-  elseif unknown then
-    served, unknown = position, false
+  elseif must_rebuild then
+    served, must_rebuild = position, false
   end
 end
 
@@ -59,6 +60,12 @@ end
 -- Kong has just built this worker from the store.
 function M.start()
   served = store.position()
+  -- The shared caches outlive workers, which may all have ended before they took the last step.
+  local step = store.last_step()
+  if step then
+    caches.prepare(step.caches)()
+  end
+  plugins.keep_for_requests()
   workers.report(served)
   caches.follow(kong.cache, function()
     return served
@@ -67,7 +74,7 @@ function M.start()
     ngx.timer.at(0, wake)
   end)
   kong.worker_events.register(function()
-    unknown = true
+    must_rebuild = true
     ngx.timer.at(0, wake)
   end, "declarative", "reconfigure")
   ngx.timer.every(POLL_SECONDS, wake)

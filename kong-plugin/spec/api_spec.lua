@@ -7,7 +7,7 @@ describe("the Admin API's routes", function()
     problem, applied, while_applying = nil, 0, function() end
     support.globals({ kong = { response = { exit = function(...) return ... end } } })
     routes = support.load("api", {
-      filters = { work = support.returning(true) },
+      filters = { can_run = support.returning(true) },
       internals = { check = function() end },
       workers = { problem = function() return problem end },
       delta = {

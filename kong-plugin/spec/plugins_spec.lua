@@ -3,18 +3,21 @@ local support = require "support"
 describe("the plugins' configurations", function()
   local AUTH = { name = "auth", handler = { access = true } }
   local LIMIT = { name = "limit", handler = { access = true } }
-  local live, before
+  local live, access
 
   -- Returns the switch.
   local function prepare(changes)
-    before = { plugins = { [0] = 1, AUTH }, combos = { auth = { r1 = "first" } } }
+    local before = { plugins = { [0] = 1, AUTH }, combos = { auth = { r1 = "first" } } }
     live = { loaded = { AUTH, LIMIT }, ws = { w = before } }
+    access = { before = function() end }
     local rows = { select = function(_, key) return changes[key.id].new end }
     support.globals({ kong = { default_workspace = "w", db = { plugins = rows } } })
     local plugins = support.load("plugins", {
       ["table.clone"] = support.copy,
       internals = {
         live_plugins = support.returning(live),
+        access_phase = support.returning(access),
+        collect_plugins = function(iterator) return iterator.ws.w.combos end,
         global_phases = support.returning({ "access" }),
         scope_key = function(route) return route or "everywhere" end,
         takes_plugin = function(plugin) return plugin.enabled ~= false end,
@@ -24,17 +27,20 @@ describe("the plugins' configurations", function()
     for index, change in ipairs(changes) do
       change.section, change.id = "plugins", index
     end
+    plugins.keep_for_requests()
     return plugins.prepare(plugins.note(changes), false)
   end
 
   local FIRST = { name = "auth", route = { id = "r1" } }
 
-  it("change at the switch, and not for a request that has started", function()
+  it("change at the switch, and not for a request that was routed before it", function()
     local switch = prepare({ { old = FIRST, new = { name = "auth", route = { id = "r2" }, config = "second" } } })
-    assert.equal(before, live.ws.w)
+    local early, late = {}, {}
+    access.before(early)
     switch()
-    assert.same({ auth = { r2 = "second" } }, live.ws.w.combos)
-    assert.same({ auth = { r1 = "first" } }, before.combos)
+    access.before(late)
+    assert.same({ auth = { r1 = "first" } }, live:get_collecting_iterator(early))
+    assert.same({ auth = { r2 = "second" } }, live:get_collecting_iterator(late))
   end)
 
   it("keep a scope that passes from one plugin to another, in either order", function()

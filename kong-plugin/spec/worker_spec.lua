@@ -3,8 +3,8 @@ local support = require "support"
 describe("a worker", function()
   local node, poll, on_reload
 
-  before_each(function()
-    node = { position = "first", outcome = support.returning(true) }
+  local function start(step)
+    node = { position = "first", step = step, outcome = support.returning(true) }
     support.globals({
       ngx = {
         worker = { exiting = function() end },
@@ -14,7 +14,13 @@ describe("a worker", function()
     })
     support.load("worker", {
       ["kong.concurrency"] = { with_coroutine_mutex = function(_, locked) return locked() end },
-      caches = { follow = function() end },
+      caches = {
+        follow = function() end,
+        prepare = function(noted)
+          return function() node.invalidated = noted end
+        end,
+      },
+      plugins = { keep_for_requests = function() end },
       store = { position = function() return node.position end, last_step = function() return node.step end },
       step = {
         take = function(_, afresh)
@@ -28,12 +34,19 @@ describe("a worker", function()
         report_problem = function(problem) node.problem = problem end,
       },
     }).start()
-  end)
+  end
+
+  before_each(function() start() end)
 
   local function store(from, to)
     node.step, node.position = { from = from, to = to }, to
     poll()
   end
+
+  it("invalidates the last step's cache keys as it starts", function()
+    start({ to = "first", caches = "a revoked key" })
+    assert.equal("a revoked key", node.invalidated)
+  end)
 
   it("takes a step from what it serves in place", function()
     store("first", "second")

@@ -5,6 +5,7 @@ import type { Json } from './sealed.ts';
 /** The plugin's name in Kong. */
 export const COMPANION = 'lockstep';
 
+/** It covers the filters' names and arguments too. */
 export const PROTOCOL = 1;
 
 export const COMPANION_PATHS = {

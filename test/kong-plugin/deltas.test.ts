@@ -1,6 +1,6 @@
 // The protocol, on real Kong if there is one and otherwise on the fake.
 import { describe, expect, it } from 'vitest';
-import { adminFor, entity, idOf, never, vault } from '../adapters/kong/support.ts';
+import { adminFor, answer, entity, idOf, never, serve, vault } from '../adapters/kong/support.ts';
 import { needRealKong } from '../support/needs.ts';
 import { consumer, manyRoutes, route, service } from './entities.ts';
 import { backend, TestNode } from './node.ts';
@@ -103,6 +103,21 @@ it("replaces someone else's whole configuration by a delta", async () => {
   expect(await node.answers('http://a.test/pay')).toEqual(['401']);
   expect(await node.answers('http://a.test/pay', { apikey: 'ann-key' })).toEqual(['shop /pay']);
   expect(await node.answers('http://a.test/')).toEqual(['404']);
+});
+
+it.for([
+  [503, { ok: false }],
+  [404, { ok: true, facts: { whyNoDeltas: expect.stringContaining('protocol 1') } }],
+] as const)('tells a passing error from another plugin: %i', async ([status, described]) => {
+  const root = {
+    version: '3.9.3',
+    configuration: { database: 'off' },
+    plugins: { available_on_server: { lockstep: {} } },
+  };
+  const node = await serve((request, response) =>
+    (request.url === '/' ? answer(200, root) : answer(status, {}))(request, response),
+  );
+  expect(await adminFor().describe({ url: node.url }, never)).toMatchObject(described);
 });
 
 describe('on real Kong', () => {

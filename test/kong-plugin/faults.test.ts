@@ -1,6 +1,8 @@
 // What a request sees while deltas are applied, and while the node is in trouble. All on real Kong.
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeEach, expect, it } from 'vitest';
+import { beforeEach, expect, it, onTestFinished } from 'vitest';
 import type { Entity } from '../../src/model/plan.ts';
 import { ROUTER_FLAVORS } from '../../src/sandbox/gateway/options.ts';
 import { adminFor, never } from '../adapters/kong/support.ts';
@@ -92,6 +94,25 @@ it('a request in flight keeps its plugins and its upstream', async () => {
   await node.delta(version(0));
 
   expect(await Promise.all(asked)).toEqual(['401', 'guarded /slow']);
+});
+
+it('a name that does not resolve holds up no other change, and its upstream follows later ones', async () => {
+  const silent = createSocket('udp4').bind(0, '127.0.0.1');
+  await once(silent, 'listening');
+  onTestFinished(() => void silent.close());
+  const { node, open, version, expectServing } = await shop({
+    env: { KONG_DNS_RESOLVER: `127.0.0.1:${silent.address().port}`, RES_OPTIONS: 'timeout:1 attempts:3' },
+  });
+  const named = (number: number, target: string) =>
+    version(number, service('named', target), route('named', '/named', 'named'));
+
+  await node.delta(named(1, 'silent.test:80'));
+  await node.delta(named(2, 'quiet.test:80'));
+  await expectServing(2);
+  await node.delta(named(2, open));
+  await expect.poll(() => node.answers('http://a.test/named'), PATIENCE).toEqual(['open /named']);
+  await node.delta(named(2, open.replace('127.0.0.1', 'localhost')));
+  expect(await node.answers('http://a.test/named')).toEqual(['open /named']);
 });
 
 it('loses and opens nothing when workers are killed', async () => {

@@ -98,6 +98,7 @@ async function tryOut(way: string, installing: () => Promise<Installed>): Promis
   const elsewhere = newFolder(`using ${way}`);
   await run(elsewhere, program, ...args, 'demo', '--once');
   assert.match(await run(elsewhere, program, ...args, 'check', join(home, 'samples')), /^Clean/m);
+  assert.match(await run(elsewhere, program, ...args, 'kong-plugin', '--configmap'), /^ {2}handler\.lua:/m);
   assert.ok(existsSync(join(home, 'dist/inspector/index.html')), `the inspector is missing from ${way}`);
   console.log(`The demo passes from ${way}`);
 }

@@ -73,7 +73,10 @@ export class KongAdmin implements KongPort {
     if (!read.ok || !listsCompanion(answer.json)) return read;
     const call = { path: COMPANION_PATHS.about, timeoutMs: this.#options.probeTimeoutMs };
     const about = await this.#run(signal, (own) => this.#client.call(node, call, own));
-    return about.ok ? { ok: true, facts: withCompanion(read.facts, about.reply.json) } : about;
+    if (!about.ok) return about;
+    // A passing error must not be taken for a plugin that takes no deltas, as the node would then be reloaded.
+    if (about.reply.status !== 200 && about.reply.status !== 404) return failureOf(about.reply);
+    return { ok: true, facts: withCompanion(read.facts, about.reply.json) };
   }
 
   render(plan: Plan): Rendering {
