@@ -36,7 +36,12 @@ async function answersOf({ gateway }: TestNode, requests: Request[]): Promise<un
 async function storedOn(node: TestNode): Promise<unknown> {
   const { config } = await node.get('/config');
   const port = new RegExp(`port: ${node.gateway.streamPorts?.tcp}$`, 'gm');
-  return parse(config.replaceAll(/(?<=(created|updated)_at: ).*/g, '').replaceAll(port, 'port: TCP').replaceAll(/\b[\da-f]{16}\b/g, 'MARKER'));
+  return parse(
+    config
+      .replaceAll(/(?<=(created|updated)_at: ).*/g, '')
+      .replaceAll(port, 'port: TCP')
+      .replaceAll(/\b[\da-f]{16}\b/g, 'MARKER'),
+  );
 }
 
 it.for(ROUTER_FLAVORS)(
