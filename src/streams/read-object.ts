@@ -23,7 +23,7 @@ export interface ReadOptions {
   readonly metadataOnly?: boolean;
 }
 
-const SCHEMAS: { readonly [K in Exclude<Kind, 'Namespace' | 'Secret' | 'ConfigMap'>]: FieldsSchema<K> } = {
+export const SCHEMAS: { readonly [K in Exclude<Kind, 'Namespace' | 'Secret' | 'ConfigMap'>]: FieldsSchema<K> } = {
   Service: service,
   EndpointSlice: endpointSlice,
   Ingress: ingress,

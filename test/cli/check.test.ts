@@ -1,20 +1,13 @@
-import { basename } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { check } from '../../src/cli/check/check.ts';
-import type { CheckOptions } from '../../src/cli/check/options.ts';
 import type { Report } from '../../src/cli/check/report.ts';
-import { asText } from '../../src/cli/check/text.ts';
-import { readFlags, type GivenFlags } from '../../src/cli/flags/index.ts';
 import { request } from '../../src/sandbox/demo/request.ts';
-import { scratch } from '../adapters/files/scratch.ts';
 import { makeCertificate } from '../support/certificates.ts';
 import { startTestGateway, type TestGateway } from '../support/gateway.ts';
 import {
   clusterPlugin,
   consumer,
   consumerWithKey,
-  FOUNDATION,
   gateway,
   GATEWAY_CLASS,
   ingress,
@@ -25,36 +18,13 @@ import {
   service,
   tlsSecret,
 } from '../support/manifests.ts';
-
-const yaml = (objects: readonly object[]) => objects.map((object) => stringify(object)).join('---\n');
-const PLATFORM = yaml([...FOUNDATION, service('web')]);
-const fromSecret = (name: string) => ({ configFrom: { secretKeyRef: { name, key: 'config' } } });
-
-type Options = Partial<Omit<CheckOptions, 'flags'>> & { flags?: GivenFlags; platform?: string };
-
-/** Checks `team.yaml` beside a Gateway and the Service `web`. `at` gives the text of a place's line. */
-async function checked(team: readonly object[] | string, { flags = {}, platform = PLATFORM, ...rest }: Options = {}) {
-  const files: Record<string, string> = {
-    'platform.yaml': platform,
-    'team.yaml': typeof team === 'string' ? team : yaml(team),
-  };
-  const { dir } = scratch(files);
-  const report = await check({ paths: [dir], flags: readFlags(flags, {}), assume: [], ...rest });
-  const at = ({ file, line = 0 }: { file: string; line?: number }) =>
-    files[basename(file)]?.split('\n')[line - 1]?.trim();
-  const problems = report.problems.map((problem) => ({
-    ...problem,
-    at: at(problem),
-    takesDown: problem.takesDown.map(({ object, effect }) => `${effect} ${object}`),
-  }));
-  return { ...report, problems, text: asText(report).replaceAll(`${dir}/`, '') };
-}
+import { checked, fromSecret, yaml } from './checked.ts';
 
 describe('with no Kong', () => {
   it('passes what is clean, and says what it did not check', async () => {
     const report = await checked([route('shop', { plugins: 'auth' }), plugin('auth', 'key-auth')]);
     expect(report).toMatchObject({ result: 'clean', objects: 5, problems: [] });
-    expect(report.text).toMatch(/Not checked:\n.*Plugins' names and settings.*--kong-admin-url/);
+    expect(report.text).toMatch(/Not checked:\n.*Plugins' settings.*--kong-admin-url/);
   });
 
   it('reports a cause once, at its line, with all that it takes down', async () => {
@@ -193,6 +163,26 @@ describe("a team's part of the whole", () => {
     ];
     const report = await checked(objects, { platform: '# none', assume: ['secrets', 'plugins'] });
     expect(report).toMatchObject({ result: 'clean', problems: [] });
+  });
+
+  it.each([undefined, 443])('takes two missing Gateways not to clash, when routes ask for port %s', async (port) => {
+    const on = (name: string, parents: string[], backend = 'web') => {
+      const { spec, ...rest } = route(name, { backend });
+      return { ...rest, spec: { ...spec, parentRefs: parents.map((parent) => ({ name: parent, port })) } };
+    };
+    const platform = yaml([service('web')]);
+    expect(await checked([on('a', ['inner', 'outer'])], { platform })).toMatchObject({ result: 'clean', problems: [] });
+    const { problems } = await checked([on('a', ['inner']), on('b', ['outer'], 'typo')], { platform });
+    expect(problems).toMatchObject([{ object: 'HTTPRoute default/b', at: '- name: typo' }]);
+  });
+
+  it("assumes the Secret of a Gateway's client certificate", async () => {
+    const edge = gateway();
+    const tls = { backend: { clientCertificateRef: { name: 'client' } } };
+    const platform = yaml([GATEWAY_CLASS, { ...edge, spec: { ...edge.spec, tls } }, service('web')]);
+    expect((await checked([route('a')], { platform })).result).toBe('refused');
+    const report = await checked([route('a')], { platform, assume: ['secrets'] });
+    expect(report).toMatchObject({ result: 'clean', assumed: ['Secret default/client'] });
   });
 
   it('assumes only the Gateway unasked', async () => {

@@ -63,7 +63,7 @@ export class FolderReader {
       const transient = cached?.content.problem && !cached.content.problem.line;
       if (cached?.stamp === stamp && !transient) continue;
       const unsupported: Problem[] = [];
-      const content = await readManifestFile(file, (other) => unsupported.push(...whyNotServed(other)));
+      const content = await readManifestFile(file, { onOther: (other) => unsupported.push(...whyNotServed(other)) });
       this.#cache.set(file, { stamp, content, unsupported });
     }
   }

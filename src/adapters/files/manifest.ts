@@ -20,9 +20,15 @@ export interface Manifest {
 /** An object of a kind that Lockstep does not read. */
 export type PassedOver = Pick<Manifest, 'file' | 'line' | 'source'>;
 
+export interface ParseOptions {
+  /** For the objects that name none, in place of `default`. */
+  readonly namespace?: string;
+  readonly onOther?: (other: PassedOver) => void;
+}
+
 const UID_NAMESPACE = 'b7a4f0d2-5c1e-4f7b-8a39-2e6d9c0b1f54';
 const OUR_GROUPS = new Set(Object.values(KINDS).map(({ group }) => group));
-const NAME_RULES = {
+export const NAME_RULES = {
   name: { pattern: /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/, allowed: 'a-z, 0-9, "-" and "."' },
   namespace: { pattern: /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/, allowed: 'a-z, 0-9 and "-"' },
 };
@@ -35,13 +41,13 @@ export function identityOf({ resource, namespace, name }: ObjectAddress): { uid:
 }
 
 /** The objects of the kinds that Lockstep uses. Throws `UnusableFileError`: a file counts whole or not at all. */
-export function parseManifests(file: string, text: string, onOther?: (other: PassedOver) => void): Manifest[] {
+export function parseManifests(file: string, text: string, { namespace, onOther }: ParseOptions): Manifest[] {
   const manifests: Manifest[] = [];
   for (const { value, line, repeatedKeyLine } of yamlDocuments(text)) {
     if (value === null) continue;
     if (typeof value !== 'object') throw new UnusableFileError('expected an object, and found a single value', line);
     const before = manifests.length;
-    for (const found of manifestsIn(file, value, line)) {
+    for (const found of manifestsIn({ file, namespace }, value, line)) {
       if ('key' in found) manifests.push(found);
       else onOther?.(found);
     }
@@ -76,7 +82,7 @@ export function withNamespaces(manifests: readonly Manifest[]): Map<ObjectKey, R
 }
 
 function* manifestsIn(
-  file: string,
+  origin: { readonly file: string; readonly namespace?: string },
   source: unknown,
   line: number,
   implied: Fields = {},
@@ -84,20 +90,22 @@ function* manifestsIn(
   if (Array.isArray(source)) {
     const lines = fieldLines(source);
     for (const [index, item] of source.entries())
-      yield* manifestsIn(file, item, lines.get(String(index)) ?? line, implied);
+      yield* manifestsIn(origin, item, lines.get(String(index)) ?? line, implied);
   }
   if (!isFields(source)) return;
   const fields = { ...implied, ...source };
   const { apiVersion, kind: named, items } = fields;
   if (typeof named === 'string' && named.endsWith('List') && (Array.isArray(items) || items === null)) {
     // The items of a `ServiceList` need not repeat their kind.
-    return yield* manifestsIn(file, items, line, named === 'List' ? {} : { apiVersion, kind: named.slice(0, -4) });
+    return yield* manifestsIn(origin, items, line, named === 'List' ? {} : { apiVersion, kind: named.slice(0, -4) });
   }
   const refuse: Refuse = (path, cause) => new UnusableFileError(`${path} ${cause}`, lineOf({ source, line }, path));
+  const { file, namespace } = origin;
   const kind = kindOf(fields, refuse);
   if (!kind && typeof named === 'string') yield { file, line, source: fields };
   if (!kind) return;
-  const object = asServed(kind, checked(kind, fields, refuse));
+  const { metadata, ...body } = checked(kind, fields, refuse);
+  const object = asServed(kind, { ...body, metadata: { ...metadata, namespace: metadata.namespace || namespace } });
   yield { key: keyOf({ kind, ...addressOf(kind, object) }), object, file, line, source };
 }
 

@@ -2,7 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { describeKey, type ObjectKey } from '../../model/keys.ts';
 import { findFiles } from './find-files.ts';
-import { parseManifests, type Manifest, type PassedOver } from './manifest.ts';
+import { helmTemplatesIn, type TemplateAt } from './helm-templates.ts';
+import { parseManifests, type Manifest, type ParseOptions, type PassedOver } from './manifest.ts';
 import { LIMITS, problemFrom, problemIn, UnusableFileError, type Problem } from './problem.ts';
 
 export interface FileContent {
@@ -11,6 +12,7 @@ export interface FileContent {
   readonly problem?: Problem;
   /** The file holds no text at all. */
   readonly blank?: boolean;
+  readonly templateAt?: TemplateAt;
 }
 
 export interface ManifestSet {
@@ -22,32 +24,41 @@ export interface ManifestSet {
   readonly duplicates: readonly Problem[];
 }
 
+export interface Input extends ManifestSet {
+  readonly passedOver: readonly PassedOver[];
+  /** The Helm template that a line of a file came from. */
+  templateAt(file: string, line: number): string | undefined;
+}
+
 const STANDARD_INPUT = '-';
 
 /** Reads files, folders with all that is under them, and for `-` standard input. Never throws. */
-export async function readManifests(paths: readonly string[]): Promise<ManifestSet & { passedOver: PassedOver[] }> {
+export async function readManifests(paths: readonly string[], namespace?: string): Promise<Input> {
   const { files, problems } = await findFiles(paths.filter((path) => path !== STANDARD_INPUT));
-  const contents: FileContent[] = [];
+  const byFile = new Map<string, FileContent>();
   const passedOver: PassedOver[] = [];
-  const onOther = (other: PassedOver): void => void passedOver.push(other);
-  for (const file of files.keys()) contents.push(await readManifestFile(file, onOther));
+  const options: ParseOptions = { namespace, onOther: (other) => passedOver.push(other) };
+  for (const file of files.keys()) byFile.set(file, await readManifestFile(file, options));
   if (paths.includes(STANDARD_INPUT)) {
-    const content = await readManifestFile('<stdin>', onOther, process.stdin);
+    const content = await readManifestFile('<stdin>', options, process.stdin);
     // Empty input is an error, because a failed `helm template` or `kustomize build` prints nothing.
-    contents.push(content.blank ? { manifests: [], problem: problemIn('<stdin>', 'is empty') } : content);
+    byFile.set('<stdin>', content.blank ? { manifests: [], problem: problemIn('<stdin>', 'is empty') } : content);
   }
+  const contents = [...byFile.values()];
   return {
     passedOver,
     ...withoutDuplicates(contents.flatMap(({ manifests }) => manifests)),
     problems: [...problems, ...contents.flatMap(({ problem }) => problem ?? [])],
+    templateAt: (file, line) => byFile.get(file)?.templateAt?.(line),
   };
 }
 
 export async function readManifestFile(
   file: string,
-  onOther?: (other: PassedOver) => void,
+  options: ParseOptions,
   stream?: AsyncIterable<Buffer>,
 ): Promise<FileContent> {
+  let templateAt: TemplateAt | undefined;
   try {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -62,9 +73,10 @@ export async function readManifestFile(
     if (!isUtf8(bytes)) throw new UnusableFileError('is not valid UTF-8; save it as UTF-8', lineWith('\uFFFD'));
     if (text.includes('\0'))
       throw new UnusableFileError('has a zero byte: it is half-written, or not UTF-8', lineWith('\0'));
-    return { manifests: parseManifests(file, text, onOther), blank: text === '' };
+    templateAt = helmTemplatesIn(text);
+    return { manifests: parseManifests(file, text, options), blank: text === '', templateAt };
   } catch (error) {
-    return { manifests: [], problem: problemFrom(file, error) };
+    return { manifests: [], problem: problemFrom(file, error), templateAt };
   }
 }
 

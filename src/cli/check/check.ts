@@ -1,5 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { readManifests, withNamespaces, type Problem as FileProblem } from '../../adapters/files/index.ts';
+import {
+  NAME_RULES,
+  readManifests,
+  withNamespaces,
+  type Input,
+  type Problem as FileProblem,
+} from '../../adapters/files/index.ts';
 import { renderDocument } from '../../adapters/kong/index.ts';
 import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
 import { compareText } from '../../model/order.ts';
@@ -14,7 +20,8 @@ import type { CheckOptions } from './options.ts';
 import { ASSUMED_CLASS, placeholdersFor } from './placeholders.ts';
 import { problemsOf } from './problems.ts';
 import { referencesOf } from './references.ts';
-import type { Problem, Report } from './report.ts';
+import type { Place, Problem, Report } from './report.ts';
+import { fieldProblems, pluginNameProblems } from './spelling.ts';
 
 /** What KIC puts in a secret's place. */
 const REDACTED = '{vault://redacted-value}';
@@ -26,34 +33,47 @@ function inFile(severity: Problem['severity']): (problem: FileProblem) => Proble
   };
 }
 
-function resultOf(problems: readonly Problem[], blocked: string | undefined): Report['result'] {
-  if (blocked || problems.some(({ severity }) => severity === 'error')) return 'refused';
-  return problems.some(({ severity }) => severity === 'unjudged') ? 'incomplete' : 'clean';
+function withTemplates(problems: readonly Problem[], input: Input): Problem[] {
+  const placed = <T extends Place>(place: T): T => ({
+    ...place,
+    template: input.templateAt(place.file, place.line ?? 0),
+  });
+  return problems.map((problem) => ({ ...placed(problem), takesDown: problem.takesDown.map(placed) }));
 }
 
-function notChecked(real: boolean, unvetted: readonly string[], foreign: readonly string[]): string[] {
+function resultOf(problems: readonly Problem[], blocked: string | undefined, strict = false): Report['result'] {
+  const found = new Set(problems.map(({ severity }) => severity));
+  if (blocked || found.has('error') || (strict && found.has('warning'))) return 'refused';
+  return found.has('unjudged') ? 'incomplete' : 'clean';
+}
+
+function notChecked(real: boolean, unvetted: readonly ObjectKey[], foreign: readonly ObjectKey[]): string[] {
+  const names = (keys: readonly ObjectKey[]): string => keys.map(describeKey).join(', ');
   return [
     real
       ? 'What Kong finds only in a whole configuration: its schemas were asked about each route and plugin alone.'
-      : "Plugins' names and settings, and whether Kong takes each regular expression. For those, give --kong-admin-url.",
+      : "Plugins' settings, custom plugins' names, and whether Kong takes each regular expression. For those, give --kong-admin-url.",
     "Endpoints, what ExternalNames resolve to, the CRDs' own schemas, and conflicts with objects that are not in the input.",
-    ...(real && unvetted.length > 0 ? [`Settings that come from an assumed Secret: ${unvetted.join(', ')}.`] : []),
-    ...(foreign.length > 0 ? [`What is not this controller's: ${foreign.join(', ')}.`] : []),
+    ...(real && unvetted.length > 0 ? [`Settings that come from an assumed Secret: ${names(unvetted)}.`] : []),
+    ...(foreign.length > 0 ? [`What is not this controller's: ${names(foreign)}.`] : []),
   ];
 }
 
 /** Throws one line when it cannot run. */
 export async function check(options: CheckOptions): Promise<Report> {
-  const { paths, flags, assume } = options;
+  const { paths, flags, assume, customPlugins = [] } = options;
   if (paths.length === 0) throw new Error('name files or folders to check, or - for standard input');
+  const { pattern, allowed } = NAME_RULES.namespace;
+  if (!pattern.test(options.namespace ?? 'default'))
+    throw new Error(`invalid --namespace: a name is made of ${allowed}`);
   const remarks = remarksOn(flags, {});
-  const input = await readManifests(paths);
+  const input = await readManifests(paths, options.namespace);
   // Stop here, or the objects in a broken file would be reported as missing.
   if (input.problems.length > 0) {
     return {
       result: 'incomplete',
       objects: 0,
-      problems: input.problems.map(inFile('error')),
+      problems: withTemplates(input.problems.map(inFile('error')), input),
       assumed: [],
       notChecked: [],
     };
@@ -80,20 +100,31 @@ export async function check(options: CheckOptions): Promise<Report> {
   const { faults, keptOut, checked, blocked, plan } = compiled;
 
   const coverage = coverageOf({ manifests, passedOver: input.passedOver }, objects, checked, settings);
-  const problems = [...problemsOf(faults, manifests), ...coverage.problems, ...input.duplicates.map(inFile('warning'))];
+  const ours = input.manifests.filter(({ key }) => !coverage.foreign.has(key));
+  const problems = [
+    // Placeholders have no hostnames, so two that are asked for the same port clash where the real Gateways need not.
+    ...problemsOf(
+      faults.filter(({ gateway }) => !gateway || !placeholders.has(gateway)),
+      manifests,
+    ),
+    ...coverage.problems,
+    ...ours.flatMap(fieldProblems),
+    ...(kong.version ? [] : ours.flatMap((manifest) => pluginNameProblems(manifest, customPlugins))),
+    ...input.duplicates.map(inFile('warning')),
+  ];
   problems.sort((a, b) => compareText(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0));
   return {
-    result: resultOf(problems, blocked),
+    result: resultOf(problems, blocked, options.strict),
     objects: manifests.size,
     kong: { flavor: kong.profile.flavor, version: kong.version },
-    problems,
+    problems: withTemplates(problems, input),
     ...(keptOut.length > 0 && { keptOut }),
     pushesHeld: blocked,
     assumed: [...placeholders.keys()]
       .filter((key) => key !== ASSUMED_CLASS)
       .sort(compareText)
       .map(describeKey),
-    notChecked: [...notChecked(kong.version !== undefined, unvetted.map(describeKey), coverage.foreign), ...remarks],
+    notChecked: [...notChecked(kong.version !== undefined, unvetted, [...coverage.foreign]), ...remarks],
     config: plan && renderDocument(plan, () => REDACTED),
   };
 }

@@ -41,6 +41,10 @@ function separatePaths(given: GivenFlags): { flags: GivenFlags; paths: string[] 
 interface Options {
   readonly routerFlavor?: Profile['flavor'];
   readonly assume?: string[];
+  readonly namespace?: string;
+  readonly customPlugins?: string[];
+  readonly strict?: boolean;
+  readonly github?: boolean;
   readonly json?: boolean;
   readonly printConfig?: boolean;
 }
@@ -63,6 +67,14 @@ export function addCheckCommand(program: Command, env: Environment, printError: 
       'Take those that are named, but not in the input, to exist and be right.',
       (text, earlier: string[] | undefined) => [...(earlier ?? []), text],
     )
+    .option('-n, --namespace <name>', 'For the objects that name none, as with kubectl apply (default: default)')
+    .option(
+      '--custom-plugins <name,...>',
+      'Plugins that your Kong has beyond the bundled ones, so that none is taken for a misspelling.',
+      (text, earlier: string[] | undefined) => [...(earlier ?? []), ...text.split(',').map((name) => name.trim())],
+    )
+    .option('--strict', 'Exit with 1 on a warning too.')
+    .option('--github', "Also print each problem so that GitHub Actions shows it on the pull request's line.")
     .option('--json', 'Print the report as JSON.')
     .option('--print-config', "Print Kong's configuration as JSON, with secrets redacted. The report goes to stderr.")
     // Status 1 means that something would be refused, so a mistyped flag must not give it.
@@ -82,6 +94,7 @@ export function addCheckCommand(program: Command, env: Environment, printError: 
         paths: [...named, ...paths],
         flags: readFlags(flags, Object.fromEntries(variables)),
         assume: assumed(options.assume ?? []),
+        workspace: options.github ? env['GITHUB_WORKSPACE'] || '.' : undefined,
       });
     } catch (error) {
       printError(messageOf(error));

@@ -7,7 +7,7 @@ import type { RawObject } from '../../model/ports/cluster.ts';
 import type { Settings } from '../../model/settings.ts';
 import { isRoute } from '../../query/index.ts';
 import { annotationOf, dig } from './fields.ts';
-import { placeOf, type Manifests } from './problems.ts';
+import { problemAt, type Manifests } from './problems.ts';
 import { referencesOf } from './references.ts';
 import type { Problem } from './report.ts';
 
@@ -15,7 +15,7 @@ import type { Problem } from './report.ts';
 export interface Coverage {
   readonly problems: readonly Problem[];
   /** Those that plainly belong to another controller. */
-  readonly foreign: readonly string[];
+  readonly foreign: ReadonlySet<ObjectKey>;
 }
 
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
@@ -27,20 +27,6 @@ const classOf = (object: unknown): string | undefined =>
 
 const isParent = (key: ObjectKey): boolean => /^(Gateway|ListenerSet)/.test(key);
 
-function problemOfSeverity(severity: Problem['severity']) {
-  return (manifest: Manifest, field: string | undefined, message: string, hint?: string): Problem => ({
-    severity,
-    ...placeOf(manifest, field),
-    field,
-    message,
-    hint,
-    takesDown: [],
-  });
-}
-
-const unchecked = problemOfSeverity('unjudged');
-const error = problemOfSeverity('error');
-
 /** Why an object has no verdict: `foreign` if it is another controller's. */
 function whyNoVerdict(
   manifest: Manifest,
@@ -50,7 +36,7 @@ function whyNoVerdict(
   const { kind } = parseKey(manifest.key);
   if (kind === 'ListenerSet' && !settings.kinds.includes(kind)) {
     const hint = 'give --enable-controller-gwapi-listenerset, here and to the controller';
-    return [unchecked(manifest, undefined, 'ListenerSets are not watched by default', hint)];
+    return [problemAt('unjudged', manifest, undefined, 'ListenerSets are not watched by default', hint)];
   }
   if (!settings.kinds.includes(kind)) return 'foreign';
   if (CLASSED_KINDS.includes(kind)) {
@@ -61,16 +47,16 @@ function whyNoVerdict(
     if (annotationOf(ingressClass, 'ingressclass.kubernetes.io/is-default-class') === 'true') return [];
     const message = `it names no class, so it is ignored unless IngressClass ${settings.ingressClass} is the default`;
     const hint = `annotate it with ${CLASS_ANNOTATION}, or add the IngressClass to the paths`;
-    return [unchecked(manifest, undefined, message, hint)];
+    return [problemAt('unjudged', manifest, undefined, message, hint)];
   }
   if (kind !== 'Gateway' && !isRoute(manifest.key)) return [];
   if (kind === 'Gateway' && !textOf(dig(manifest.object, 'spec', 'gatewayClassName'))) {
-    return [error(manifest, 'spec.gatewayClassName', 'it names no class, so nothing serves it')];
+    return [problemAt('error', manifest, 'spec.gatewayClassName', 'it names no class, so nothing serves it')];
   }
   const parents = referencesOf(manifest.object).filter(({ key }) => isParent(key));
   const written = [dig(manifest.object, 'spec', 'parentRefs') ?? []].flat();
   if (kind !== 'Gateway' && written.length === 0) {
-    return [error(manifest, 'spec.parentRefs', 'it names no Gateway, so nothing serves it')];
+    return [problemAt('error', manifest, 'spec.parentRefs', 'it names no Gateway, so nothing serves it')];
   }
   return parents.every(({ key }) => objects.has(key) && !lacksClass(key, objects)) ? 'foreign' : [];
 }
@@ -92,8 +78,8 @@ function danglingParents(manifest: Manifest, objects: ReadonlyMap<ObjectKey, Raw
     .filter(({ key }) => isParent(key) && (!objects.has(key) || lacksClass(key, objects)))
     .map(({ key, field }) =>
       objects.has(key)
-        ? unchecked(manifest, field, `the class of ${describeKey(key)} is not in the input`, hintFor(key))
-        : error(manifest, field, `${describeKey(key)} is not in the input`, hintFor(key)),
+        ? problemAt('unjudged', manifest, field, `the class of ${describeKey(key)} is not in the input`, hintFor(key))
+        : problemAt('error', manifest, field, `${describeKey(key)} is not in the input`, hintFor(key)),
     );
 }
 
@@ -136,18 +122,20 @@ export function coverageOf(
   settings: Settings,
 ): Coverage {
   const problems = input.passedOver.flatMap((one) => passedOverProblem(one, settings) ?? []);
-  const foreign: Manifest[] = [];
+  const foreign = new Set<ObjectKey>();
   for (const manifest of input.manifests.values()) {
     const why = checked.has(manifest.key) ? [] : whyNoVerdict(manifest, objects, settings);
-    if (why === 'foreign') foreign.push(manifest);
+    if (why === 'foreign') foreign.add(manifest.key);
     else problems.push(...why, ...danglingParents(manifest, objects));
   }
   // More likely a forgotten flag than a run that was meant to check no route.
   const routes = [...input.manifests.values()].filter(({ key }) => isRoute(key));
   const [first] = routes;
-  if (first && routes.every((route) => foreign.includes(route))) {
+  if (first && routes.every(({ key }) => foreign.has(key))) {
     const hint = 'give --gateway-api-controller-name and --ingress-class as the controller has them';
-    problems.push(unchecked(first, undefined, 'like every route here, it belongs to another controller', hint));
+    problems.push(
+      problemAt('unjudged', first, undefined, 'like every route here, it belongs to another controller', hint),
+    );
   }
-  return { problems, foreign: foreign.map(({ key }) => describeKey(key)) };
+  return { problems, foreign };
 }

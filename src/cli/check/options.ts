@@ -10,4 +10,9 @@ export interface CheckOptions {
   readonly flags: Flags;
   readonly routerFlavor?: Profile['flavor'];
   readonly assume: readonly Assumable[];
+  /** For the objects that name none. */
+  readonly namespace?: string;
+  readonly customPlugins?: readonly string[];
+  /** A warning refuses the input too. */
+  readonly strict?: boolean;
 }

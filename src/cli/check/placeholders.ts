@@ -17,7 +17,7 @@ function distinct<T>(items: readonly T[]): T[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 
-function gatewayFor(asks: readonly Reference['asks'][], className: string): object {
+function gatewayFor(asks: readonly Reference['asks'][], sparePort: () => number): object {
   const wanted = distinct(
     asks.map(({ sectionName, port, kind }) => ({
       sectionName,
@@ -33,7 +33,7 @@ function gatewayFor(asks: readonly Reference['asks'][], className: string): obje
     const tls = protocol === 'TLS' ? { mode: 'Passthrough' } : undefined;
     listeners.set(name, {
       name,
-      port: port ?? FIRST_SPARE_PORT + index,
+      port: port ?? sparePort(),
       protocol,
       tls,
       allowedRoutes: { namespaces: { from: 'All' } },
@@ -42,7 +42,9 @@ function gatewayFor(asks: readonly Reference['asks'][], className: string): obje
   const allowedListeners = asks.some(({ kind }) => kind === 'ListenerSet')
     ? { namespaces: { from: 'All' } }
     : undefined;
-  return { spec: { gatewayClassName: className, allowedListeners, listeners: [...listeners.values()] } };
+  return {
+    spec: { gatewayClassName: parseKey(ASSUMED_CLASS).name, allowedListeners, listeners: [...listeners.values()] },
+  };
 }
 
 function secretFor(key: ObjectKey, asks: readonly Reference['asks'][]): { labels: object; stringData: object } {
@@ -62,11 +64,16 @@ function secretFor(key: ObjectKey, asks: readonly Reference['asks'][]): { labels
   return { labels, stringData };
 }
 
-function placeholderFor(key: ObjectKey, asks: readonly Reference['asks'][], settings: Settings): RawObject {
+function placeholderFor(
+  key: ObjectKey,
+  asks: readonly Reference['asks'][],
+  settings: Settings,
+  sparePort: () => number,
+): RawObject {
   const { kind, namespace, name } = parseKey(key);
   const metadata = { namespace, name };
   if (kind === 'GatewayClass') return { metadata, spec: { controllerName: settings.controllerName } };
-  if (kind === 'Gateway') return { metadata, ...gatewayFor(asks, parseKey(ASSUMED_CLASS).name) };
+  if (kind === 'Gateway') return { metadata, ...gatewayFor(asks, sparePort) };
   if (kind === 'KongPlugin') return { metadata, plugin: `assumed-${name}`, protocols: ['http', 'https', 'tcp'] };
   if (kind === 'Secret') {
     const { labels, stringData } = secretFor(key, asks);
@@ -76,7 +83,7 @@ function placeholderFor(key: ObjectKey, asks: readonly Reference['asks'][], sett
   const spec = {
     ports: ports.map(([named, number, protocol], index) => ({
       name: named ?? `port-${index}`,
-      port: number ?? FIRST_SPARE_PORT + index,
+      port: number ?? sparePort(),
       protocol,
     })),
   };
@@ -106,9 +113,12 @@ export function placeholdersFor(
     const exists = objects.has(key) || (kind === 'KongPlugin' && objects.has(objectKey('KongClusterPlugin', '', name)));
     if (assumed[kind] && !exists) needs.set(key, [...(needs.get(key) ?? []), asks]);
   }
-  const placeholders = new Map([...needs].map(([key, asks]) => [key, placeholderFor(key, asks, settings)]));
+  // Gateways share a fleet, so no two are given the same port.
+  let nextPort = FIRST_SPARE_PORT;
+  const sparePort = (): number => nextPort++;
+  const placeholders = new Map([...needs].map(([key, asks]) => [key, placeholderFor(key, asks, settings, sparePort)]));
   if ([...needs.keys()].some((key) => key.startsWith('Gateway/'))) {
-    placeholders.set(ASSUMED_CLASS, placeholderFor(ASSUMED_CLASS, [], settings));
+    placeholders.set(ASSUMED_CLASS, placeholderFor(ASSUMED_CLASS, [], settings, sparePort));
   }
   return placeholders;
 }

@@ -11,12 +11,23 @@ export type Manifests = ReadonlyMap<ObjectKey, Manifest>;
 
 const ASSUMED_AS: Record<string, string> = { Secret: 'secrets', Service: 'services', KongPlugin: 'plugins' };
 
-export function placeOf(manifest: Manifest, field?: string): Place {
+function placeOf(manifest: Manifest, field?: string): Place {
   return {
     file: manifest.file,
     line: field ? lineOf(manifest, field) : manifest.line,
     object: describeKey(manifest.key),
   };
+}
+
+/** A problem that affects no other object. */
+export function problemAt(
+  severity: Problem['severity'],
+  manifest: Manifest,
+  field: string | undefined,
+  message: string,
+  hint?: string,
+): Problem {
+  return { severity, ...placeOf(manifest, field), field, message, hint, takesDown: [] };
 }
 
 /** Maps a fault's field to the manifest's. The fault may name one of Kong's fields, or begin its message with one. */
@@ -100,14 +111,7 @@ export function problemsOf(faults: readonly ObjectFault[], manifests: Manifests)
     );
     const severity = harmful.length > 0 ? 'error' : 'warning';
     return [
-      {
-        severity,
-        ...placeOf(manifest, field),
-        field,
-        message,
-        hint: hintFor(manifest, field, message, manifests),
-        takesDown,
-      },
+      { ...problemAt(severity, manifest, field, message, hintFor(manifest, field, message, manifests)), takesDown },
     ];
   });
 }

@@ -35,7 +35,7 @@ export function referencesOf(object: RawObject): Reference[] {
     else if (at(/^spec\.gatewayClassName$/)) refer('GatewayClass', field, { name: value });
     else if (at(/backendRefs\[\d+\]$/)) refer('Service', field, value, { number: port, kind: object.kind });
     else if (at(/[bB]ackend\.service$/)) refer('Service', field, value, fieldsOf(port));
-    else if (at(/certificateRefs\[\d+\]$/)) refer('Secret', field, value, { tls: true });
+    else if (at(/certificateRefs\[\d+\]$|\.clientCertificateRef$/)) refer('Secret', field, value, { tls: true });
     else if (at(/\.secretName$|konghq\.com\/client-cert\]$/)) refer('Secret', field, { name: value }, { tls: true });
     else if (at(/^credentials\[\d+\]$/)) refer('Secret', field, { name: value }, { credential: true });
     else if (at(/\.secretKeyRef$/)) refer('Secret', field, value, { key });

@@ -4,6 +4,8 @@ import type { KeptOutGroup } from '../../query/index.ts';
 export interface Place {
   readonly file: string;
   readonly line?: number;
+  /** In Helm's output: the template that gave the line. */
+  readonly template?: string;
   /** As messages name it: `HTTPRoute shop/cart`. */
   readonly object?: string;
 }

@@ -6,13 +6,23 @@ const SEVERITIES = { error: 'error', warning: 'warning', unjudged: 'not checked'
 
 const at = ({ file, line }: Place): string => (line ? `${file}:${line}` : file);
 
-/** The first line is in the form that editors and CI annotations understand. */
+/** The lines that follow a problem's first. */
+export function detailsOf({ template, takesDown, hint }: Problem): string[] {
+  return [
+    ...(template ? [`from template ${template}`] : []),
+    ...takesDown.map(
+      (one) => `also ${one.effect === 'closed' ? 'closes' : 'impairs'} ${one.object} (${one.template ?? at(one)})`,
+    ),
+    ...(hint ? [`hint: ${hint}`] : []),
+  ];
+}
+
+/** The first line is in the form that editors understand. */
 function linesOf(problem: Problem): string[] {
-  const { severity, object, field, message, takesDown, hint } = problem;
+  const { severity, object, field, message } = problem;
   return [
     [at(problem), SEVERITIES[severity], object, field, message].filter(Boolean).join(': '),
-    ...takesDown.map((one) => `    also ${one.effect === 'closed' ? 'closes' : 'impairs'} ${one.object} (${at(one)})`),
-    ...(hint ? [`    hint: ${hint}`] : []),
+    ...detailsOf(problem).map((detail) => `    ${detail}`),
   ];
 }
 
