@@ -12,6 +12,8 @@ watchNamespaces: []
 createClasses: true
 
 imagePullSecrets: []
+# Runs both pods as user and group 1000. Turn it off on OpenShift, which assigns its own.
+fixedUser: true
 
 controller:
   image:

@@ -39,9 +39,11 @@ controller:
           namespace: '{{ include "kong.namespace" . }}'
 
 gateway:
-  # The chart has no value for readiness gates. It does paste this one into the pod's spec as it is, so the gate rides
-  # along, indented as that template is. Should that ever stop working, Lockstep reports `no-readiness-gate`.
-  terminationGracePeriodSeconds: "30\n      readinessGates: [{ conditionType: lockstep.internal/serving }]"
+  # The chart has no value for readiness gates. It does paste the pods' fixed hostname into their spec as it is, so this
+  # leaves that empty and adds the gate, indented as that template is. Should that ever stop working, Lockstep reports
+  # `no-readiness-gate`. If you set a hostname, write it in place of `null`.
+  deployment:
+    hostname: "null\n      readinessGates: [{ conditionType: lockstep.internal/serving }]"
   env:
     # Kong's default of 10m is about 8,000 routes.
     nginx_admin_client_max_body_size: 128m

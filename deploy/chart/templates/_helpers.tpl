@@ -25,7 +25,7 @@ readOnlyRootFilesystem: true
 capabilities: { drop: [ALL] }
 {{- end }}
 
-{{/* All of a pod's spec but its containers. Takes the context, a component, and its volumes. */}}
+{{/* All of a pod's spec but its containers. Takes the context, a component, and the fields that it sets itself. */}}
 {{- define "lockstep.podSpec" -}}
 {{- $ := first . -}}
 {{- $given := deepCopy (get $.Values (index . 1)).podSpec -}}
@@ -35,9 +35,15 @@ capabilities: { drop: [ALL] }
   {{- $spread = append $spread (dict "topologyKey" . "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway" "labelSelector" $selector) -}}
 {{- end -}}
 {{- $security := dict "runAsNonRoot" true "runAsUser" 1000 "runAsGroup" 1000 "fsGroup" 1000 "seccompProfile" (dict "type" "RuntimeDefault") -}}
+{{- if not $.Values.fixedUser }}{{ $security = omit $security "runAsUser" "runAsGroup" "fsGroup" }}{{ end -}}
 {{- $spec := dict "enableServiceLinks" false "imagePullSecrets" $.Values.imagePullSecrets "securityContext" $security "topologySpreadConstraints" $spread -}}
-{{- range $key, $value := $given }}{{ $_ := set $spec $key $value }}{{ end -}}
-{{- set $spec "volumes" (concat (last .) ($given.volumes | default list)) | toYaml -}}
+{{- $own := last . -}}
+{{- range list $own $given }}{{ range $key, $value := . }}{{ $_ := set $spec $key $value }}{{ end }}{{ end -}}
+{{- /* The pod needs its own entries in these lists, whatever the user adds. */ -}}
+{{- range $key, $list := pick $own "volumes" "readinessGates" -}}
+  {{- $_ := set $spec $key (concat $list (get $given $key | default list)) -}}
+{{- end -}}
+{{- toYaml $spec -}}
 {{- end }}
 
 {{/* Helm reads every number as a float, and would print a large one with an exponent. */}}

@@ -65,8 +65,8 @@ spec:
     metadata:
       {{- include "lockstep.podMetadata" (list . "controller") | nindent 6 }}
     spec:
-      serviceAccountName: {{ .Release.Name }}-controller
-      {{- include "lockstep.podSpec" (list . "controller" $volumes) | nindent 6 }}
+      {{- $own := dict "serviceAccountName" (printf "%s-controller" .Release.Name) "volumes" $volumes }}
+      {{- include "lockstep.podSpec" (list . "controller" $own) | nindent 6 }}
       containers:
         - name: lockstep
           image: "{{ required "set controller.image.repository to where you pushed the image" $values.image.repository }}:{{ $values.image.tag | default .Chart.AppVersion }}"

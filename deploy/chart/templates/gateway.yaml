@@ -58,6 +58,11 @@
   {{- $source := dict "name" (printf "%s-%s" .Release.Name (include "lockstep.pluginName" .)) "items" $items }}
   {{- $volumes = append $volumes (dict "name" "lockstep-plugin" "configMap" $source) }}
 {{- end }}
+{{- $own := dict
+  "automountServiceAccountToken" false
+  "readinessGates" (list (dict "conditionType" "lockstep.internal/serving"))
+  "terminationGracePeriodSeconds" (add $values.drainSeconds $values.finishSeconds)
+  "volumes" $volumes }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -75,11 +80,7 @@ spec:
     metadata:
       {{- include "lockstep.podMetadata" (list . "gateway") | nindent 6 }}
     spec:
-      automountServiceAccountToken: false
-      readinessGates:
-        - conditionType: lockstep.internal/serving
-      terminationGracePeriodSeconds: {{ add $values.drainSeconds $values.finishSeconds }}
-      {{- include "lockstep.podSpec" (list . "gateway" $volumes) | nindent 6 }}
+      {{- include "lockstep.podSpec" (list . "gateway" $own) | nindent 6 }}
       containers:
         - name: kong
           image: "{{ $values.image.repository }}:{{ $values.image.tag }}"

@@ -139,6 +139,7 @@ describe('the chart', () => {
       'gateway.replicas=null,gateway.ipv6=true,gateway.config.untrusted_lua=false,gateway.podSpec.nodeSelector.pool=edge',
       'gateway.streams[0].port=53,gateway.streams[0].containerPort=9053,gateway.streams[0].protocol=UDP',
       'gateway.config.plugins=bundled\\,mine,gateway.config.lua_package_path=/opt/?.lua;;',
+      'gateway.podSpec.readinessGates[0].conditionType=example.test/registered,fixedUser=false',
       'tls.generate=false,monitoring.enabled=true,monitoring.labels.team=edge,createClasses=false',
     );
     const objects = parseAllDocuments(text).flatMap((document) => document.toJS() ?? []);
@@ -146,6 +147,9 @@ describe('the chart', () => {
     const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
     expect(await cluster.kubectl(['create', '--dry-run=server', '-f', '-'], list)).toContain('statefulset');
     expect(objects.map(({ kind }) => kind)).not.toContain('Secret');
+    const { readinessGates } = objects.find(({ kind }) => kind === 'Deployment').spec.template.spec;
+    expect(readinessGates).toEqual([{ conditionType: READINESS_GATE }, { conditionType: 'example.test/registered' }]);
+    expect(text).not.toMatch(/runAsUser|runAsGroup|fsGroup/);
     for (const part of ['--vet-limit=1000000', '0.0.0.0:9053 udp reuseport, [::]:9053', 'job="full/full-controller"']) {
       expect(text).toContain(part);
     }
