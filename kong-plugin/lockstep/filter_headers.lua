@@ -2,14 +2,25 @@
 -- of the backend that filter_split chose.
 return function(args)
   local changes = args.shares and (args.shares[kong.ctx.plugin.share] or {}) or args
-  local message = ngx.get_phase() == "access" and kong.service.request or kong.response
+  local is_request = ngx.get_phase() == "access"
+  local message = is_request and kong.service.request or kong.response
+  local function change(verb, name, value)
+    -- Kong sends most X-Forwarded headers from variables, and the request's own are not used.
+    local variable = is_request and name:lower():gsub("^x%-forwarded%-(%l+)$", "upstream_x_forwarded_%1")
+    local old = variable and variable ~= name:lower() and ngx.var[variable]
+    if old then
+      ngx.var[variable] = verb == "add_header" and old ~= "" and old .. ", " .. value or value or ""
+    else
+      message[verb](name, value)
+    end
+  end
   for _, name in ipairs(changes.remove or {}) do
-    message.clear_header(name)
+    change("clear_header", name)
   end
   for _, header in ipairs(changes.set or {}) do
-    message.set_header(header.name, header.value)
+    change("set_header", header.name, header.value)
   end
   for _, header in ipairs(changes.add or {}) do
-    message.add_header(header.name, header.value)
+    change("add_header", header.name, header.value)
   end
 end

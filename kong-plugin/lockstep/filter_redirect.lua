@@ -12,8 +12,9 @@ return function(args)
     local named = tonumber((ngx.var.http_host or ""):match(":(%d+)$")) or default
     port = ports[named] or ports[ngx.ctx.host_port] or args.listeners[scheme][1] or default
   end
+  local path, fragment = (args.path or kong.ctx.plugin.path or kong.request.get_raw_path()):match("^([^#]*)(.*)")
   local query = kong.request.get_raw_query()
   local url = scheme .. "://" .. (args.host or kong.request.get_host()) .. (port == default and "" or ":" .. port)
-    .. (args.path or kong.ctx.plugin.path or kong.request.get_raw_path()) .. (query == "" and "" or "?" .. query)
+    .. path .. (query == "" and "" or (path:find("?", 1, true) and "&" or "?") .. query) .. fragment
   return kong.response.exit(args.status, "", { Location = url })
 end

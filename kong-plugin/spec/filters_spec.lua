@@ -21,7 +21,12 @@ local function run(name, args, request)
         get_raw_query = support.returning(request.query or ""),
       },
       service = {
-        request = { set_path = function(path) did.path = path end, set_header = set_header, clear_header = set_header },
+        request = {
+          set_path = function(path) did.path, ngx.var.upstream_uri = path, path end,
+          set_raw_query = function(query) did.query = query end,
+          set_header = set_header,
+          clear_header = set_header,
+        },
       },
       response = {
         set_header = set_header,
@@ -70,6 +75,11 @@ describe("the filter", function()
   it("path leaves out a group that did not match", function()
     local request = { ctx = { router_matches = { uri_captures = { "one", false } } } }
     assert.equal("/v2/one", run("path", { pieces = { "/v2/", 1, 2 } }, request).path)
+  end)
+
+  it("path puts its query before the request's", function()
+    local did = run("path", { pieces = { "/search?type=shoe" } }, { query = "size=9", ctx = { router_matches = {} } })
+    assert.same({ "/search", "type=shoe&size=9" }, { did.path, did.query })
   end)
 
   it("redirect names the listener's port unless it is the default", function()

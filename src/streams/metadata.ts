@@ -1,5 +1,6 @@
 import { accessControlRemedy, meansPlugins, restrictsAccess } from '../model/guard-annotations.ts';
 import { apiVersionOf, KINDS, type Kind } from '../model/kinds.ts';
+import { NGINX_PREFIX, nginxAdvice } from '../model/nginx-annotations.ts';
 import type { ObjectBase, StringMap } from '../model/objects/index.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import { objectKey, type ObjectKey } from '../model/keys.ts';
@@ -33,10 +34,18 @@ function keeping(wanted: RegExp): Keep {
 
 const meaningful: Keep = (key, map) => (MEANINGFUL.test(key) || meansPlugins(key) ? (map[key] ?? '') : undefined);
 
-/** Another controller's access-control annotation may hold a password, so only its presence is kept. */
+const VALUE_SHOWN = 200;
+
+/** Another controller's annotation may hold a password, so unless it is known not to, only its presence is kept. */
 const onIngress: Keep = (key, map) => {
-  if (!accessControlRemedy(key)) return meaningful(key, map);
-  return restrictsAccess(key, map) ? '(set)' : undefined;
+  if (accessControlRemedy(key)) return restrictsAccess(key, map) ? '(set)' : undefined;
+  if (!key.startsWith(NGINX_PREFIX)) return meaningful(key, map);
+  const value = map[key];
+  return nginxAdvice(key) && typeof value !== 'object'
+    ? String(value as string | number | boolean)
+        .trim()
+        .slice(0, VALUE_SHOWN)
+    : '(set)';
 };
 
 const ANNOTATIONS: Partial<Record<Kind, Keep>> = { Secret: keeping(SECRET_ANNOTATION), Ingress: onIngress };

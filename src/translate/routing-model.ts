@@ -257,6 +257,8 @@ export interface IngressModel extends RouteModel {
   readonly criteria: Criteria;
   /** By the index of the rule. */
   readonly entries: readonly IngressEntry[];
+  /** Marked as a canary for ingress-nginx, which sends it only a share of another Ingress's requests. */
+  readonly isCanary?: true;
 }
 
 /** A rule that some node's router or plugins cannot express. There it is closed or dropped, never served wrongly. */

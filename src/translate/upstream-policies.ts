@@ -39,6 +39,11 @@ function snakeCased(fields: SealedObject): SealedObject {
   );
 }
 
+/** Kong looks a header up as an nginx variable, and with a dash in its name finds nothing to hash. */
+function asVariable(header: string | undefined): string | undefined {
+  return header?.toLowerCase().replaceAll('-', '_');
+}
+
 function draftPolicy(settings: TranslationSettings, policy: KongUpstreamPolicy): PolicyDraft {
   const { algorithm, slots, hashOn, hashOnFallback, stickySessions, healthchecks } = policy;
   const faults = Object.entries({ hashOn, hashOnFallback })
@@ -50,14 +55,14 @@ function draftPolicy(settings: TranslationSettings, policy: KongUpstreamPolicy):
     algorithm,
     slots,
     hash_on: sourcesOf(hashOn)[0],
-    hash_on_header: hashOn?.header,
+    hash_on_header: asVariable(hashOn?.header),
     hash_on_query_arg: hashOn?.queryArg,
     hash_on_uri_capture: hashOn?.uriCapture,
     // Kong has one cookie for both.
     hash_on_cookie: hashOn?.cookie ?? hashOnFallback?.cookie,
     hash_on_cookie_path: hashOn?.cookiePath ?? hashOnFallback?.cookiePath,
     hash_fallback: sourcesOf(hashOnFallback)[0],
-    hash_fallback_header: hashOnFallback?.header,
+    hash_fallback_header: asVariable(hashOnFallback?.header),
     hash_fallback_query_arg: hashOnFallback?.queryArg,
     hash_fallback_uri_capture: hashOnFallback?.uriCapture,
     sticky_sessions_cookie: stickySessions?.cookie,

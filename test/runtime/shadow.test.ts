@@ -6,6 +6,12 @@ import { consumerWithKey, FOUNDATION, ingress, plugin, route, rule } from '../su
 const limit = (minute: number) => plugin('limit', 'rate-limiting', { config: { minute, policy: 'local' } });
 const token = (value: string) => plugin('token', 'request-transformer', { config: { add: { headers: [value] } } });
 
+const CALLS = {
+  ...route('calls').spec,
+  hostnames: ['calls.test'],
+  rules: [{ backendRefs: [{ name: 'web', port: 80 }] }],
+};
+
 async function reportOnce(shadow: Replica, counts: object) {
   const read = async () => JSON.parse((await shadow.get('/api/shadow')).body);
   await expect.poll(read, { timeout: 30_000 }).toMatchObject({ counts });
@@ -26,6 +32,7 @@ describe('--shadow', () => {
         token('token:hunter2'),
         route('same', { plugins: 'auth', hostnames: ['shop.test'] }),
         route('limited', { plugins: 'limit,token' }),
+        { ...route('calls'), kind: 'GRPCRoute', spec: CALLS },
         ...['moved', 'guarded', 'dropped'].map((name) => route(name)),
       ]);
       const { gateway } = await world.addTestPod({ flavor });

@@ -46,13 +46,16 @@ describe('a new node', () => {
     );
   });
 
-  it('is set aside when its Kong is too old', async () => {
+  it.each([
+    ['3.3.0', 'traditional'],
+    ['3.5.0', 'expressions'],
+  ] as const)('is set aside when it has Kong %s and the %s router', async (version, flavor) => {
     const world = await emptyStage();
-    const pod = await world.addPod({ version: '3.3.0' });
+    const pod = await world.addPod({ version, routerFlavor: flavor });
     const daemon = await world.addReplica();
     await daemon.ready();
     await settled(daemon);
-    expect(daemon.notes('incompatible')[0]?.why).toContain('3.3.0');
+    expect(daemon.notes('incompatible')[0]?.why).toMatch(new RegExp(`${version}.* ${flavor} router`));
     expect(pod.gateway.posts).toEqual([]);
   });
 

@@ -21,6 +21,7 @@ const STOCK_WORDING = new RegExp(
     'invalid (value|reference|regex|hostname|certificate|key)\\b',
     'certificate (does not match key|expired, "Not After" time is in the past)$',
     'certificate does not appear to be a CA because it is missing the "CA" basic constraint$',
+    "plugin '[\\w-]+' not enabled; add it to the 'plugins' configuration property$",
     'error parsing (pre|post)-function',
   ].join('|')})`,
 );

@@ -29,7 +29,8 @@ export const GATE_PATIENCE_MS = 1000;
 /** After a post of unknown fate, this many probes must report one hash before the next. */
 export const STEADY_PROBES = 3;
 
-const OLDEST_VERSION = [3, 4];
+/** Under `expressions`, routes need the negation and the field `net.dst.port` that came with 3.6. */
+const OLDEST_VERSIONS = { traditional: [3, 4], traditional_compatible: [3, 4], expressions: [3, 6] } as const;
 
 /** Every reload stalls traffic, so a node rests in step with what the last one cost, but never for long. */
 export function restMs(loadMs: number): number {
@@ -45,9 +46,12 @@ export function whyUnsupported(facts: NodeFacts | undefined): string | undefined
   if (!facts) return undefined;
   if (facts.database !== 'off') return `it uses a database (${facts.database}), and only DB-less Kong is supported`;
   const [major = 0, minor = 0] = facts.version.split('.').map((part) => Number.parseInt(part, 10));
-  const [oldestMajor = 0, oldestMinor = 0] = OLDEST_VERSION;
+  const { flavor } = facts.profile;
+  const [oldestMajor, oldestMinor] = OLDEST_VERSIONS[flavor];
   const tooOld = major < oldestMajor || (major === oldestMajor && minor < oldestMinor);
-  return tooOld ? `it runs Kong ${facts.version}, and ${OLDEST_VERSION.join('.')} is the oldest supported` : undefined;
+  return tooOld
+    ? `it runs Kong ${facts.version}, and ${oldestMajor}.${oldestMinor} is the oldest supported with the ${flavor} router`
+    : undefined;
 }
 
 export function takesDeltas({ facts }: GatewayContext): boolean {

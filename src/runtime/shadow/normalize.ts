@@ -25,7 +25,6 @@ export interface NormalizedRoute {
 export type Schemas = ReadonlyMap<string, ConfigSchema | undefined>;
 
 const FORWARDING_DEFAULTS = {
-  strip_path: true,
   preserve_host: false,
   path_handling: 'v0',
   request_buffering: true,
@@ -132,8 +131,9 @@ export function normalizeRoutes(routing: Listing, schemas: Schemas): NormalizedR
     const service = services.get(idOf(route['service']));
     if (!service) return {};
     const upstream = upstreams.get(service['host']);
+    const isGrpc = setOf(route['protocols']).some((protocol) => protocol.startsWith('grpc'));
     return {
-      ...picked(route, FORWARDING_DEFAULTS),
+      ...picked(route, { strip_path: !isGrpc, ...FORWARDING_DEFAULTS }),
       ...picked(service, SERVICE_DEFAULTS, 'service.'),
       ...picked(upstream, UPSTREAM_DEFAULTS, 'upstream.'),
       targets: upstream

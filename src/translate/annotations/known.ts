@@ -1,5 +1,6 @@
-import { meansPlugins, PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
+import { accessControlRemedy, meansPlugins, PLUGINS_ANNOTATION } from '../../model/guard-annotations.ts';
 import { isStreamKind } from '../../model/kinds.ts';
+import { NGINX_PREFIX, nginxAdvice } from '../../model/nginx-annotations.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { annotationField, invalidField } from '../faults.ts';
@@ -57,6 +58,10 @@ function placesOf({ kind }: ClusterObject): (keyof typeof PLACES)[] {
 }
 
 function whyIgnored(object: ClusterObject, annotation: string): string | undefined {
+  if (annotation.startsWith(NGINX_PREFIX) && !accessControlRemedy(annotation)) {
+    const advice = nginxAdvice(annotation)?.(object.annotations[annotation] ?? '');
+    return `it is ingress-nginx's${advice ? `: ${advice}` : ''}`;
+  }
   const isKongs = annotation.startsWith(KONG_PREFIX);
   const name = isKongs ? annotation.slice(KONG_PREFIX.length) : annotation;
   if (name === 'tags') return undefined;
@@ -73,7 +78,7 @@ function whyIgnored(object: ClusterObject, annotation: string): string | undefin
   return isKongs ? 'there is no such annotation' : undefined;
 }
 
-/** A warning for each of Kong's annotations that does nothing on this object. */
+/** A warning for each annotation of Kong's or ingress-nginx's that does nothing on this object. */
 export function ignoredAnnotations(object: ClusterObject): Fault[] {
   return Object.keys(object.annotations).flatMap((annotation) => {
     const why = whyIgnored(object, annotation);

@@ -34,7 +34,7 @@ const TYPES = new Map<string, CredentialType>([
       section: 'oauth2_credentials',
       identity: 'client_id',
       needs: [['name'], ['client_secret']],
-      optional: ['redirect_uris', 'hash_secret'],
+      optional: ['redirect_uris', 'hash_secret', 'client_type'],
     },
   ],
   ['acl', { section: 'acls', identity: 'group', shared: true, needs: [] }],

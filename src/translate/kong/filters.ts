@@ -4,7 +4,7 @@ import type { ForwardAction, MatchModel, PathTemplate, RuleModel } from '../rout
 import type { Filter } from './lua.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
-import { encodePath, hasControlCharacters, normalisePath } from './text.ts';
+import { encodePath, encodeTarget, hasControlCharacters, normalisePath } from './text.ts';
 
 const NO_CHANGE: HeaderModifier = { set: [], add: [], remove: [] };
 
@@ -27,19 +27,23 @@ function isTemplate(text: string): boolean {
   return text.includes('$(');
 }
 
+/** `request-transformer` would put the request's own query behind a second `?`, so the filter is better where it runs. */
+function hasQuery(uri: string): boolean {
+  return uri.includes('?');
+}
+
+/** Kong sends these from variables of its own, whatever a transformer does. */
+const FORWARDED = /^x-forwarded-(for|proto|host|port|path|prefix)$/i;
+
 /** Undefined when a transformer would refuse or alter some name or value. */
 function transformerConfig(
   { set, add, remove }: HeaderModifier,
-  templates: boolean,
+  isRequest: boolean,
 ): Record<string, SealedObject> | undefined {
-  const consumerPlugins = [...set, ...add];
-  const intact = ({ value }: NameValue): boolean => /^[^:]/.test(value) && !(templates && isTemplate(value));
-  if (
-    !consumerPlugins.every(intact) ||
-    ![...consumerPlugins.map(({ name }) => name), ...remove].every((name) => /^[\w-]+$/.test(name))
-  ) {
-    return undefined;
-  }
+  const written = [...set, ...add];
+  const intact = ({ value }: NameValue): boolean => /^[^:]/.test(value) && !(isRequest && isTemplate(value));
+  const takes = (name: string): boolean => /^[\w-]+$/.test(name) && !(isRequest && FORWARDED.test(name));
+  if (!written.every(intact) || ![...written.map(({ name }) => name), ...remove].every(takes)) return undefined;
   const list = (headers: readonly NameValue[]): SealedObject => ({
     headers: headers.map((h) => `${h.name}:${h.value}`),
   });
@@ -80,13 +84,12 @@ export function servicePath({ options, rewrite }: ForwardAction): string | undef
 
 /** A new path that may hold groups of the route's pattern. `request-transformer` fills those in by running Lua. */
 export function addPathTemplate(plugins: RoutePlugins, template: PathTemplate, lua: boolean): void {
-  const plain = (text: string): string => encodePath(`/${text}`).slice(1).replaceAll('$(', '%24(');
+  const plain = (text: string): string => encodeTarget(`/${text}`, '?').slice(1).replaceAll('$(', '%24(');
   const pieces = template.map((piece) => (typeof piece === 'number' ? piece : plain(piece)));
   const uri = pieces.map((piece) => (typeof piece === 'number' ? `$(uri_captures[${piece}])` : piece)).join('') || '/';
-  if (isTemplate(uri) && !lua) {
-    if (plugins.addFilter('access', ['path', { pieces }])) return;
-    throw new Inexpressible(`konghq.com/rewrite needs Lua to fill in groups; ${ALLOW_LUA}`);
-  }
+  const needsFilter = isTemplate(uri) && !lua;
+  if ((needsFilter || hasQuery(uri)) && plugins.addFilter('access', ['path', { pieces }])) return;
+  if (needsFilter) throw new Inexpressible(`konghq.com/rewrite needs Lua to fill in groups; ${ALLOW_LUA}`);
   if (plugins.add('request-transformer', { replace: { uri } })) return;
   throw new Inexpressible(
     'konghq.com/rewrite needs a request-transformer; give any of your own an inline config without replace.uri',
@@ -105,8 +108,9 @@ export function addRequestChanges(
   const asked = rule.requestHeaders ?? NO_CHANGE;
   const headers = host ? { ...asked, set: [...asked.set, { name: 'host', value: host }] } : asked;
   checkHeaders(headers);
-  const uri =
-    path?.type === 'full' ? (action.options.path ?? '').replace(/\/$/, '') + encodePath(path.value) : undefined;
+  const base = (action.options.path ?? '').replace(/\/$/, '');
+  let uri = path?.type === 'full' ? base + encodeTarget(path.value, '?') : undefined;
+  if (uri && hasQuery(uri) && plugins.addFilter('access', ['path', { pieces: [uri] }])) uri = undefined;
 
   if (unstripped && !plugins.addFilter('access', prefixFilter(unstripped, servicePath(action) ?? ''))) {
     throw new Inexpressible(`replacing this prefix, which overlaps other routes, needs Lua; ${ALLOW_LUA}`);

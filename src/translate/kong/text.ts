@@ -36,6 +36,12 @@ export function encodePath(path: string): string {
   return encoded.startsWith('/') ? encoded : `/${encoded}`;
 }
 
+/** As `encodePath`, but a `?` starts a query, and in a redirect a `#` starts a fragment. */
+export function encodeTarget(target: string, marks: '?' | '?#'): string {
+  const encoded = target.replaceAll(new RegExp(`[^${marks}]+`, 'g'), (piece) => encodePath(`/${piece}`).slice(1));
+  return encoded.startsWith('/') ? encoded : `/${encoded}`;
+}
+
 /** Whether a part of the pattern may escape an anchor put in front of it. In doubt, yes. */
 export function hasOpenAlternative(pattern: string): boolean {
   if (!pattern.includes('|')) return false;

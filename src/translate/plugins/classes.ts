@@ -8,20 +8,23 @@ import type { PluginModel } from '../routing-model.ts';
 export type PluginClass = 'observer' | 'harmless' | 'guard';
 
 const OBSERVERS = new Set([
+  'app-dynamics',
   'datadog',
   'file-log',
   'http-log',
+  'kafka-log',
   'loggly',
   'opentelemetry',
   'prometheus',
   'statsd',
+  'statsd-advanced',
   'syslog',
   'tcp-log',
   'udp-log',
   'zipkin',
 ]);
 
-const LIMITS = new Set(['rate-limiting', 'response-ratelimiting']);
+const LIMITS = new Set(['rate-limiting', 'rate-limiting-advanced', 'response-ratelimiting']);
 
 const HARMLESS = new Set([
   ...LIMITS,
@@ -31,8 +34,11 @@ const HARMLESS = new Set([
   'grpc-gateway',
   'grpc-web',
   'proxy-cache',
+  'proxy-cache-advanced',
   'request-transformer',
+  'request-transformer-advanced',
   'response-transformer',
+  'response-transformer-advanced',
 ]);
 
 /** Kong's schemas forbid a consumer on these. Most of them run before the consumer is known. */
@@ -65,7 +71,9 @@ export function mayIdentify(type: string): boolean {
 
 /** Whether a consumer's plugin may see or shape a request that the consumer check has refused. */
 export function runsAfterDenial(type: string): boolean {
-  return OBSERVERS.has(type) || /^(response-transformer|grpc-(web|gateway))$/.test(type) || mayIdentify(type);
+  return (
+    OBSERVERS.has(type) || /^(response-transformer(-advanced)?|grpc-(web|gateway))$/.test(type) || mayIdentify(type)
+  );
 }
 
 export function classOf(type: string): PluginClass {

@@ -24,13 +24,16 @@ function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target, 
   return { protocol, ...(path && protocol.startsWith('http') && { path }), ...limits };
 }
 
-/** `disagree` means that the Services differ in options or plugins, though they would share one Kong service. */
+/**
+ * `disagree` means that the Services differ in options or plugins, though they would share one Kong service. With
+ * `mixedPolicies` they differ in their KongUpstreamPolicy, which a split can do without.
+ */
 export function destinationOf(
   deps: RoutingDeps,
   route: Route,
   rule: Rule,
   backendHeaders?: readonly HeaderChanges[],
-): Destination & { readonly disagree: boolean } {
+): Destination & { readonly disagree: boolean; readonly mixedPolicies: boolean } {
   const shares: (HeaderChanges & { backend: BackendModel })[] = [];
   const backends = new Map<string, BackendModel>();
   const settings: Pick<ForwardAction, 'options' | 'plugins'>[] = [];
@@ -69,12 +72,18 @@ export function destinationOf(
     shares.push({ backend: { ...backend, weight: reference.weight }, ...backendHeaders?.[index] });
   }
 
-  const [first] = settings;
-  const comparable = settings.map(({ options, plugins }) => [options, plugins.map(({ origin }) => keyOf(origin))]);
+  // A backend with filters of its own uses its Service's upstream, which must keep its policy.
+  const mixedPolicies = !backendHeaders && new Set(settings.map(({ options }) => options.upstreamPolicy)).size > 1;
+  const shared = mixedPolicies
+    ? settings.map(({ options: { upstreamPolicy: _, ...options }, plugins }) => ({ options, plugins }))
+    : settings;
+  const [first] = shared;
+  const comparable = shared.map(({ options, plugins }) => [options, plugins.map(({ origin }) => keyOf(origin))]);
   const forward = { backends: [...backends.values()], ...(backendHeaders && { shares }), invalidWeight };
   return {
     ...mergeFindings(findings),
     action: first ? { type: 'forward', ...forward, ...first } : NO_BACKEND,
     disagree: comparable.some((other) => !dequal(other, comparable[0])),
+    mixedPolicies,
   };
 }

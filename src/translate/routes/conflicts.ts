@@ -1,6 +1,7 @@
 import { Derivations } from '../../model/derive/index.ts';
 import type { Collection } from '../../model/derive/index.ts';
-import { keyOf } from '../../model/keys.ts';
+import { describeKey, keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
 import { isStreamKind, STREAM_KINDS } from '../../model/kinds.ts';
 import { compareAge } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
@@ -71,10 +72,13 @@ export function attachRoutes(inputs: TranslationInputs, context: AttachContext):
   });
 
   // An HTTPRoute displaces GRPCRoutes only on listeners where it wins every conflict, so a losing route blocks nobody.
-  const displaced = graph.tally('grpcroute.displaced', http, ({ route, overlapping }) => {
+  const displacers = graph.index('grpcroute.displacers', http, ({ route, overlapping }) => {
     const lost = new Set(overlapping.filter((other) => compareAge(other, route) < 0).map(({ listener }) => listener));
-    return overlapping.filter(({ listener }) => !lost.has(listener)).map(({ listener, key }) => `${listener} ${key}`);
+    return overlapping
+      .filter(({ listener }) => !lost.has(listener))
+      .map(({ listener, key }) => [`${listener} ${key}`, ageOf(route)] as const);
   });
+  const displacedBy = graph.each('grpcroute.displaced-by', displacers, (all) => oldest(all)?.key);
 
   const streams = graph.each<Route, CandidateRoute>(
     'stream.candidate',
@@ -84,20 +88,17 @@ export function attachRoutes(inputs: TranslationInputs, context: AttachContext):
   const markTakenHosts = streamConflicts(graph, streams);
 
   function parentsOf({ route, parents, overlapping }: CandidateRoute): readonly Parent[] {
-    const keeps = ({ listener: { id } }: ListenerAttachment): boolean =>
+    const rivalOn = ({ listener: { id } }: ListenerAttachment): ObjectKey | undefined =>
       route.kind === 'GRPCRoute'
-        ? !displaced.get(`${id} ${keyOf(route)}`)
-        : overlapping.every(({ listener, key }) => listener !== id || displaced.get(`${id} ${key}`));
-    const otherKind = route.kind === 'GRPCRoute' ? 'An HTTPRoute' : 'A GRPCRoute';
-    const notAccepted = {
-      reason: 'HostnameConflict',
-      message: `${otherKind} already has one of these hostnames on the listener`,
-    };
+        ? displacedBy.get(`${id} ${keyOf(route)}`)
+        : overlapping.find(({ listener, key }) => listener === id && !displacedBy.get(`${id} ${key}`))?.key;
     return parents.map((parent) => {
-      const attachments = parent.attachments.filter(keeps).map((attachment) => markTakenHosts(route, attachment));
-      return parent.notAccepted || attachments.length > 0
-        ? { ...parent, attachments }
-        : { ...parent, attachments, notAccepted };
+      const attachments = parent.attachments.filter((one) => !rivalOn(one)).map((one) => markTakenHosts(route, one));
+      const [first] = parent.attachments;
+      const rival = !parent.notAccepted && attachments.length === 0 && first && rivalOn(first);
+      if (!rival) return { ...parent, attachments };
+      const message = `${describeKey(rival)} already has one of these hostnames on the listener. A route without hostnames has them all`;
+      return { ...parent, attachments, notAccepted: { reason: 'HostnameConflict', message } };
     });
   }
 

@@ -22,6 +22,7 @@ import { narrowsMore, retainedRules } from './closing.ts';
 import { readFilters } from './filters.ts';
 import type { Rule } from './filters.ts';
 import { InvalidRule, unlessInvalid } from './invalid.ts';
+import { overriddenChanges } from './kongs-headers.ts';
 import { readMatch } from './matches.ts';
 import { extensionsOf } from './references.ts';
 
@@ -45,6 +46,8 @@ interface RuleDraft extends Findings {
 type Annotated = Attached & Pick<RouteAnnotations, 'criteria' | 'wider'>;
 
 const SERVICES_DISAGREE = 'the Services must agree on protocol, konghq.com annotations, TLS policy and plugins';
+const POLICIES_DIFFER =
+  "the Services share one upstream and name different KongUpstreamPolicies, so Kong's default balancing is used";
 const EVERY_CALL: GRPCMatch = { headers: [] };
 const EVERY_CONNECTION: HTTPMatch = { path: { type: 'PathPrefix', value: '/' }, headers: [], queryParams: [] };
 
@@ -81,7 +84,7 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
 
   const written = unlessInvalid(() => matchesOf(route, rule, index), onInvalid) ?? [];
   const filters = unlessInvalid(() => readFilters(route.kind, rule), onInvalid);
-  const { action, disagree, ...backends } = destinationOf(deps, route, rule, filters?.backendHeaders);
+  const { action, disagree, mixedPolicies, ...backends } = destinationOf(deps, route, rule, filters?.backendHeaders);
   if (disagree) onInvalid(new InvalidRule('backendRefs', SERVICES_DISAGREE));
 
   const extensions = extensionsOf(rule.filters);
@@ -97,6 +100,8 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
     ...foreign.map(({ message }) => invalidField(route, `${field}.filters`, message)),
     ...own.faults,
   ];
+  const warnings = overriddenChanges(rule).map((message) => invalidField(route, `${field}.filters`, message));
+  if (mixedPolicies) warnings.push(invalidField(route, `${field}.backendRefs`, POLICIES_DIFFER));
 
   return {
     model: {
@@ -110,7 +115,11 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
       plugins: own.plugins,
     },
     reason: errors[0]?.reason,
-    ...mergeFindings([{ ...own, faults: scoped.map((fault) => ({ ...fault, rules: [index] })) }, backends]),
+    ...mergeFindings([
+      { ...own, faults: scoped.map((fault) => ({ ...fault, rules: [index] })) },
+      backends,
+      { warnings },
+    ]),
     guards,
   };
 }

@@ -1,4 +1,4 @@
-import type { HeaderModifier, PathModifier, RouteFilter } from '../../model/objects/index.ts';
+import type { HeaderModifier, NameValue, PathModifier, RouteFilter } from '../../model/objects/index.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import type { CorsModel, ForwardAction, HeaderChanges, PathChange, RedirectAction } from '../routing-model.ts';
 import type { Route } from './attachment.ts';
@@ -28,6 +28,12 @@ function readHeaders(field: string, modifier: HeaderModifier): HeaderModifier {
   for (const name of modifier.remove) token(field, name);
   for (const { name, value } of [...modifier.set, ...modifier.add]) oneLine(`${field}.${token(field, name)}`, value);
   return modifier;
+}
+
+/** A request has one host, so adding one replaces it. */
+function withOneHost({ set, add, remove }: HeaderModifier): HeaderModifier {
+  const isHost = ({ name }: NameValue): boolean => name.toLowerCase() === 'host';
+  return { set: [...set, ...add.filter(isHost)], add: add.filter((header) => !isHost(header)), remove };
 }
 
 function readHost(field: string, host: string | undefined): { host?: string } {
@@ -130,7 +136,10 @@ function filterReader(field: string, filters: readonly RouteFilter[], allowed: r
 function readHeaderChanges(read: ReturnType<typeof filterReader>): HeaderChanges {
   const requestHeaders = read('RequestHeaderModifier', 'requestHeaderModifier', readHeaders);
   const responseHeaders = read('ResponseHeaderModifier', 'responseHeaderModifier', readHeaders);
-  return { ...(requestHeaders && { requestHeaders }), ...(responseHeaders && { responseHeaders }) };
+  return {
+    ...(requestHeaders && { requestHeaders: withOneHost(requestHeaders) }),
+    ...(responseHeaders && { responseHeaders }),
+  };
 }
 
 /** Throws `InvalidRule`. */

@@ -145,6 +145,7 @@ describe('errors left in fields', () => {
 });
 
 describe('scrubbing', () => {
+  const NOT_ENABLED = "plugin 'my-auth' not enabled; add it to the 'plugins' configuration property";
   const scrub = (secret: string, message: string, as?: Sealed['as']) =>
     new Scrubber({ ...vault.seal(secret), as }, vault).message(message);
 
@@ -154,6 +155,7 @@ describe('scrubbing', () => {
     ['7', "key set to '7' already declared", "key set to '[redacted]' already declared"],
     ['?!', 'invalid value: ?!', 'invalid value: [redacted]'],
     ['number', 'expected a number', 'expected a number'],
+    ['my-auth configuration', NOT_ENABLED, NOT_ENABLED],
     ['Hunter2.Example', 'invalid hostname: hunter2.example', 'invalid hostname: [redacted]'],
     ['zq"x\\y\nz', 'got zq\\"x\\\\y\\nz here', 'got [redacted] here'],
     [

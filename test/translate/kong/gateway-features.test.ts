@@ -62,7 +62,7 @@ describe.each(FLAVORS)('under %s', (flavor) => {
   });
 
   async function serve(...manifests): Promise<void> {
-    const bench = new CompileBench({ profiles: [profileOf(flavor)] });
+    const bench = new CompileBench({ profiles: [profileOf(flavor)], settings: { rewriteUris: true } });
     const registry = new Registry();
     bench.apply(...[GATEWAY_CLASS, ...manifests.flat()].map((manifest) => registry.admit(manifest)));
     const filled = JSON.stringify(entitiesOf(bench.compile()[flavor]!), (_, value) =>
@@ -181,6 +181,75 @@ describe.each(FLAVORS)('under %s', (flavor) => {
       );
       await expect.poll(async () => (await rig.send({})).status, PATIENCE).toBe(status);
     }
+  });
+
+  const filtered = async (...filters) =>
+    serve(HTTP, await web('web'), route('HTTPRoute', 'r', { ...to('web'), filters }));
+  const fullPath = (replaceFullPath: string) => ({ path: { type: 'ReplaceFullPath', replaceFullPath } });
+  const urlSeen = async (path: string) => (await rig.send({ path })).seen?.url;
+
+  test("a rewrite's query goes before the request's own", async () => {
+    await filtered({ type: 'URLRewrite', urlRewrite: fullPath('/search?type=red shoe') });
+    expect(await urlSeen('/')).toBe('/search?type=red%20shoe');
+    expect(await urlSeen('/?size=9%269')).toBe('/search?type=red%20shoe&size=9%269');
+
+    const backend = { service: { name: 'web', port: { number: 80 } } };
+    const paths = [{ path: '/~/find/(.*)', pathType: 'ImplementationSpecific', backend }];
+    const spec = { ingressClassName: 'kong', rules: [{ http: { paths } }] };
+    await serve(await web('web'), object('Ingress', 'i', spec, { 'konghq.com/rewrite': '/all/$1?type=shoe' }));
+    expect(await urlSeen('/find/a%3Fb?size=9')).toBe('/all/a%3Fb?type=shoe&size=9');
+  });
+
+  test('a redirect keeps its query and fragment', async () => {
+    const filters = [{ type: 'RequestRedirect', requestRedirect: fullPath('/help?topic=a#top') }];
+    await serve(HTTP, route('HTTPRoute', 'r', { filters }));
+    expect(await rig.outcome({})).toBe('302 http://a.test/help?topic=a#top');
+    expect(await rig.outcome({ path: '/?b=c' })).toBe('302 http://a.test/help?topic=a&b=c#top');
+  });
+
+  test('the X-Forwarded headers and Host can be changed', async () => {
+    const requestHeaderModifier = {
+      set: [
+        { name: 'X-Forwarded-Proto', value: 'https' },
+        { name: 'X-Forwarded-User', value: 'ann' },
+      ],
+      add: [
+        { name: 'x-forwarded-for', value: '127.0.0.9' },
+        { name: 'Host', value: 'inner.test' },
+      ],
+      remove: ['X-Forwarded-Port'],
+    };
+    await filtered({ type: 'RequestHeaderModifier', requestHeaderModifier });
+    const { headers } = (await rig.send({})).seen!;
+    expect(headers).toMatchObject({
+      'x-forwarded-proto': 'https',
+      'x-forwarded-user': 'ann',
+      'x-forwarded-for': '127.0.0.1, 127.0.0.9',
+      host: 'inner.test',
+    });
+    expect(headers).not.toHaveProperty('x-forwarded-port');
+  });
+
+  test('a policy spreads sessions by a header with dashes, and a split does without it', async () => {
+    const [[service, one], [, two]] = [await web('one'), await web('two')];
+    const carts = [
+      object('KongUpstreamPolicy', 'carts', { algorithm: 'consistent-hashing', hashOn: { header: 'X-Cart-Id' } }),
+      object('Service', 'one', service.spec, { 'konghq.com/upstream-policy': 'carts' }),
+      one,
+    ];
+    const ask = (cart: number) => rig.outcome({ headers: { 'X-Cart-Id': `cart-${cart}` } });
+    const askAll = () => Promise.all(Array.from({ length: 40 }, (_, cart) => ask(cart)));
+    await serve(
+      HTTP,
+      carts,
+      { ...two, metadata: { ...one.metadata, name: 'two' } },
+      route('HTTPRoute', 'r', to('one')),
+    );
+    await expect.poll(async () => new Set(await askAll()), PATIENCE).toEqual(new Set(['one', 'two']));
+    expect(await askAll()).toEqual(await askAll());
+
+    await serve(HTTP, carts, await web('three'), route('HTTPRoute', 'r', to('one', 'three')));
+    await expect.poll(async () => new Set(await askAll()), PATIENCE).toEqual(new Set(['one', 'three']));
   });
 
   test('each backend gets the header changes of its own backendRef', async () => {

@@ -37,7 +37,7 @@ export interface PathPiece {
 /** What decides between pieces that match the same requests. */
 export interface Competitor extends TieBreak {
   readonly route: ObjectKey;
-  /** The lower wins, whatever the age: an Exact path, then a prefix, then a default backend. */
+  /** The lower wins, whatever the age: an Exact path, then a prefix, then a default backend, and a canary's last. */
   readonly grade: number;
 }
 
@@ -123,9 +123,9 @@ export function conflictKeysOf({ scope, path, match }: PathPiece): string[] {
   return [`${where} ${path.type} ${path.pattern ?? path.literal}`, ...defaults];
 }
 
-export function competitorOf({ key, origin }: IngressModel, { rule, match, scope }: PathPiece): Competitor {
+export function competitorOf({ key, origin, isCanary }: IngressModel, { rule, match, scope }: PathPiece): Competitor {
   const grade = scope.role === 'default' ? 2 : Number(match.path.type !== 'exact');
-  return { ...tieBreakOf(origin, rule.index, match.index), route: key, grade };
+  return { ...tieBreakOf(origin, rule.index, match.index), route: key, grade: isCanary ? 3 + grade : grade };
 }
 
 export function compareCompetitors(a: Competitor, b: Competitor): number {

@@ -15,7 +15,14 @@
   stringData: { key: issuer, algorithm: HS256, secret: s }
 - kind: Secret
   metadata: { name: oauth, labels: { konghq.com/credential: oauth2 } }
-  stringData: { name: app, client_id: i, client_secret: s, redirect_uris: 'http://127.0.0.1/a,http://127.0.0.1/b' }
+  stringData:
+    {
+      name: app,
+      client_id: i,
+      client_secret: s,
+      client_type: public,
+      redirect_uris: 'http://127.0.0.1/a,http://127.0.0.1/b',
+    }
 - kind: Secret
   metadata: { name: group, labels: { konghq.com/credential: acl } }
   stringData: { group: staff }

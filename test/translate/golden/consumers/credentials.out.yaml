@@ -7,7 +7,7 @@ every type of credential:
     basicauth_credentials basic on alice: {username: u, password: p}
     hmacauth_credentials hmac on alice: {username: u, secret: s}
     jwt_secrets jwt on alice: {key: issuer, secret: s, algorithm: HS256}
-    oauth2_credentials oauth on alice: {name: app, client_id: i, client_secret: s, redirect_uris: [http://127.0.0.1/a, http://127.0.0.1/b]}
+    oauth2_credentials oauth on alice: {name: app, client_id: i, client_secret: s, redirect_uris: [http://127.0.0.1/a, http://127.0.0.1/b], client_type: public}
     acls group on alice: {group: staff}
 sparse consumers:
   status:

@@ -1,6 +1,9 @@
 annotations that keep nobody out change nothing:
   status:
     Ingress/default/app: no objection
+  warnings:
+    Ingress/default/app:
+      - invalid Ingress/default/app metadata.annotations[nginx.ingress.kubernetes.io/proxy-body-size] | has no effect, as it is ingress-nginx's - attach a request-size-limiting KongPlugin with config {"allowed_payload_size":8,"size_unit":"megabytes"}
   kong expressions:
     services default.api.80: {host: api.default.80.svc}
     services default.web.80: {host: web.default.80.svc}
@@ -16,6 +19,8 @@ access control closes every path but a challenge, and the open version does not 
   status:
     Ingress/default/app:
       - Programmed=False Invalid | The paths at fault answer 500, or are left out - metadata.annotations[haproxy.org/allow-list] - is another controller's, and Kong would let anyone in - name an ip-restriction plugin in konghq.com/plugins, or remove this; metadata.annotations[nginx.ingress.kubernetes.io/auth-type] - is another controller's, and Kong would let anyone in - name a basic-auth or other authentication plugin in konghq.com/plugins, or remove this
+  warnings:
+    Ingress/default/app: gone
   holds:
     Ingress/default/app: closed for invalid Ingress/default/app metadata.annotations[haproxy.org/allow-list] (rule 0); invalid Ingress/default/app metadata.annotations[nginx.ingress.kubernetes.io/auth-type] (rule 0); invalid Ingress/default/app metadata.annotations[haproxy.org/allow-list] (rule 1); invalid Ingress/default/app metadata.annotations[nginx.ingress.kubernetes.io/auth-type] (rule 1)
   kong expressions:

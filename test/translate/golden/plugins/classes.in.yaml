@@ -46,3 +46,15 @@
     parentRefs: [{ name: edge }]
     rules:
       - { matches: [{ path: { value: /other } }], backendRefs: [{ name: api, port: 80 }] }
+
+- step: a broken logger of Kong Enterprise's is left out too
+- kind: KongPlugin
+  metadata: { name: kafka }
+  plugin: kafka-log
+  config: 7
+- kind: HTTPRoute
+  metadata: { name: logged, annotations: { konghq.com/plugins: kafka } }
+  spec:
+    parentRefs: [{ name: edge }]
+    rules:
+      - { matches: [{ path: { value: /logged } }], backendRefs: [{ name: web, port: 80 }] }

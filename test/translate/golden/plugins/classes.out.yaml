@@ -59,3 +59,19 @@ a broken Service closes the routes that name it:
   kong expressions:
     routes httproute.default.other._.0.0: {expression: ((http.path == "/other") || (http.path ^= "/other/")) && net.protocol == "http", priority: 19419135}
     plugins request-termination on httproute.default.other._.0.0: {config: {status_code: 500}}
+a broken logger of Kong Enterprise's is left out too:
+  status:
+    Gateway/default/edge listener http: Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 3 attached
+    HTTPRoute/default/logged on edge: Accepted, ResolvedRefs
+    KongPlugin/default/kafka:
+      - Programmed=False Invalid | It cannot be used - config - must be an object
+  warnings:
+    HTTPRoute/default/logged:
+      - invalid KongPlugin/default/kafka config | must be an object
+  holds:
+    KongPlugin/default/kafka: closed for invalid KongPlugin/default/kafka config
+  kong expressions:
+    services httproute.default.logged.0: {host: web.default.80.svc}
+    routes httproute.default.logged._.0.0 to httproute.default.logged.0: {expression: ((http.path == "/logged") || (http.path ^= "/logged/")) && net.protocol == "http", priority: 19492863}
+    upstreams web.default.80.svc: {}
+    targets 127.0.0.11:8080 on web.default.80.svc: {}

@@ -8,7 +8,7 @@ hashing and health checks:
   warnings:
     Service/default/web: gone
   kong traditional:
-    upstreams web.default.80.svc: {algorithm: consistent-hashing, slots: 100, hash_on: header, hash_on_header: x-user, hash_on_cookie: seat, hash_on_cookie_path: /shop, hash_fallback: cookie, healthchecks: {active: {type: https, healthy: {http_statuses: [200], interval: 0, successes: 2}, unhealthy: {interval: 0, http_failures: 3, tcp_failures: 4, timeouts: 5}, concurrency: 2, timeout: 3, http_path: /healthz, https_sni: web.test, https_verify_certificate: false, headers: {X-Probe: [kong]}}, passive: {type: http, unhealthy: {http_statuses: [503], http_failures: 1}}, threshold: 50}}
+    upstreams web.default.80.svc: {algorithm: consistent-hashing, slots: 100, hash_on: header, hash_on_header: x_user, hash_on_cookie: seat, hash_on_cookie_path: /shop, hash_fallback: cookie, healthchecks: {active: {type: https, healthy: {http_statuses: [200], interval: 0, successes: 2}, unhealthy: {interval: 0, http_failures: 3, tcp_failures: 4, timeouts: 5}, concurrency: 2, timeout: 3, http_path: /healthz, https_sni: web.test, https_verify_certificate: false, headers: {X-Probe: [kong]}}, passive: {type: http, unhealthy: {http_statuses: [503], http_failures: 1}}, threshold: 50}}
 other things to hash on:
   kong traditional:
     upstreams web.default.80.svc: {algorithm: consistent-hashing, hash_on: query_arg, hash_on_query_arg: user, hash_fallback: uri_capture, hash_fallback_uri_capture: id}
