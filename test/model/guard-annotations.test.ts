@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { meansPlugins } from '../../src/model/guard-annotations.ts';
+import { accessControlRemedy, meansPlugins } from '../../src/model/guard-annotations.ts';
 import { readObject, Vault } from '../../src/streams/index.ts';
 import { ingress } from '../support/manifests.ts';
 
@@ -57,10 +57,15 @@ test.each<Record<string, string>>([
   { [`${NGINX}/whitelist-source-range`]: '0.0.0.0/0,::/0' },
   { [`${NGINX}/auth-tls-secret`]: 'default/ca', [`${NGINX}/auth-tls-verify-client`]: 'off' },
   { [`${NGINX}/configuration-snippet`]: 'more_set_headers "X-Frame-Options: deny";\nauth_basic off;\n# deny all;' },
-  { [`${NGINX}/rewrite-target`]: '/' },
   { 'traefik.ingress.kubernetes.io/router.middlewares': 'default-strip-prefix@kubernetescrd' },
   { 'alb.ingress.kubernetes.io/auth-type': 'none' },
   { 'example.com/auth-type': 'basic' },
 ])('%j keeps nobody out', (annotations) => {
   expect(kept(annotations)).toEqual({});
+});
+
+test("ingress-nginx's other annotations are no guards, and only a known one keeps its value", () => {
+  const annotations = { [`${NGINX}/rewrite-target`]: '/', [`${NGINX}/stream-snippet`]: 'hunter2' };
+  expect(kept(annotations)).toEqual({ ...annotations, [`${NGINX}/stream-snippet`]: '(set)' });
+  expect(Object.keys(annotations).map(accessControlRemedy)).toEqual([undefined, undefined]);
 });
