@@ -2,7 +2,7 @@
 // well, so the kernel ends whatever a crashed or interrupted test left behind.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { NETWORK_SETUP } from './harness/network.ts';
@@ -15,6 +15,8 @@ if (missing.length > 0) {
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'lockstep-'));
+// Started as root, Kong runs its workers as another user, who must reach its files in here.
+chmodSync(folder, 0o711);
 const asPlainUser = process.getuid?.() === 0 ? [] : ['--map-current-user', '--keep-caps'];
 const unshare = ['unshare', ...asPlainUser, '--net', '--pid', '--mount-proc', '--kill-child'];
 const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', 'cluster'];

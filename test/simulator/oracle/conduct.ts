@@ -38,7 +38,10 @@ export class ConductWatch {
   readonly #faultsSent = new Map<string, string[]>();
   /** The URLs of the nodes that a push does not stall. */
   readonly #takeDeltas = new Set<string>();
-  readonly #knownBad = new Set<string>();
+  /** Whether each node that it has posted to, by URL, has the companion plugin. */
+  readonly #hasCompanion = new Map<string, boolean>();
+  /** For each refused version, whether the node that refused it had the companion plugin. */
+  readonly #knownBad = new Map<string, boolean | undefined>();
   readonly #vouchedFor = new Set<string>();
   /** The URLs of the pods that it has been told take traffic. */
   #inService: readonly string[] = [];
@@ -75,6 +78,8 @@ export class ConductWatch {
       for (const { url, name } of input.members) this.#names.set(url, name);
       this.knownReady.clear();
       for (const { name, serving } of input.members) if (serving) this.knownReady.add(name);
+      const staying = input.members.filter(({ serving, terminating }) => serving && !terminating);
+      if (this.#scene.setup.companions === 'some') this.#forgetRefusalsOfOthers(staying.map(({ url }) => url));
     }
     // An edit that a pause takes back loses its quarantine.
     if (input.type === 'brake') this.forgetRefusals();
@@ -109,6 +114,7 @@ export class ConductWatch {
     const { name, link } = this.#replica;
     const faults = verdict.kind === 'invalid' ? verdict.faults.map(({ input }) => versionIn(input)) : [];
     this.#faultsSent.set(node.url, faults);
+    this.#hasCompanion.set(node.url, node.takesDeltas);
     const again = faults.find((version) => this.#knownBad.has(version));
     if (again) this.#scene.violate('known-bad', `${name} sends ${node.name} what it knows to be refused: ${again}`);
 
@@ -134,7 +140,14 @@ export class ConductWatch {
 
   /** An empty node's word does not count against an object. */
   #refusedBy(url: string): void {
-    if (this.heard.get(url)) for (const version of this.#faultsSent.get(url) ?? []) this.#knownBad.add(version);
+    if (!this.heard.get(url)) return;
+    for (const version of this.#faultsSent.get(url) ?? []) this.#knownBad.set(version, this.#hasCompanion.get(url));
+  }
+
+  /** In a mixed fleet, a refusal lapses once no node in service has the plugins of the one that refused. */
+  #forgetRefusalsOfOthers(urls: readonly string[]): void {
+    const left = new Set(urls.map((url) => this.#hasCompanion.get(url)));
+    for (const [version, hadCompanion] of this.#knownBad) if (!left.has(hadCompanion)) this.#knownBad.delete(version);
   }
 
   #startPost(id: string, { node: { url }, delta }: RequestOf<'post'>): void {
