@@ -48,7 +48,8 @@ function hasRules(object: ClusterObject): boolean {
 /** Objects in, plans and findings out: the store, fallback's overlay and translation on one dependency graph. */
 export class Compiler {
   readonly graph = new Derivations(extraEffort);
-  readonly store = new Store(this.graph);
+  // An object that is made anew needs a finding of its own, even if that says the same as before.
+  readonly store = new Store(this.graph, (key) => this.#unreported.add(key));
   readonly ledger = new Ledger(this.graph);
   /** By name, the loopback or link-local address that it resolves to. */
   readonly localAddresses = this.graph.source<string>('name.local-address');
@@ -154,6 +155,7 @@ export class Compiler {
     const hold = this.overlay.hold(key);
     return {
       key,
+      uid: this.store.get(key)?.uid,
       verdict:
         verdict && verdict.warnings.length > MOST_FAULTS
           ? { ...verdict, warnings: verdict.warnings.slice(0, MOST_FAULTS) }

@@ -8,8 +8,11 @@ import type { ClusterObject, ObjectOf } from './objects/index.ts';
 /** The cluster's objects as they stand, one source per kind, each keyed by ObjectKey. */
 export class Store {
   readonly #kinds: Readonly<Record<Kind, Source<ClusterObject>>>;
+  readonly #onGone: (key: ObjectKey) => void;
 
-  constructor(graph: Derivations) {
+  /** `onGone` hears of each object that is deleted, or replaced by another of the same name. */
+  constructor(graph: Derivations, onGone: (key: ObjectKey) => void = () => {}) {
+    this.#onGone = onGone;
     const sources = ALL_KINDS.map((kind) => [kind, graph.source<ClusterObject>(kind)]);
     this.#kinds = Object.fromEntries(sources) as Record<Kind, Source<ClusterObject>>;
   }
@@ -27,6 +30,8 @@ export class Store {
   }
 
   set(key: ObjectKey, object: ClusterObject | undefined): void {
+    const before = this.get(key);
+    if (before && before.uid !== object?.uid) this.#onGone(key);
     this.#kinds[parseKey(key).kind].set(key, object);
   }
 

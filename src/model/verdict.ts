@@ -76,6 +76,8 @@ export interface Hold {
 /** What there is to say about one object. With neither part, there is nothing (any more). */
 export interface Finding {
   readonly key: ObjectKey;
+  /** Of the object that was judged. By the time a finding is reported, another may have its name. */
+  readonly uid?: string;
   readonly verdict: Verdict | undefined;
   readonly hold: Hold | undefined;
 }

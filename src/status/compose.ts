@@ -30,7 +30,8 @@ export interface ShellDeps {
 /** The status that an object should have, or nothing when it is not for us to say. */
 export function composeStatus(subject: Subject, around: ShellDeps, now: number): Fields | undefined {
   const { key, object, verdict } = subject;
-  if (!object || !subject.stored || subject.unjudged) return undefined;
+  if (!object || !subject.stored || subject.unjudged || (subject.judgedUid ?? object.uid) !== object.uid)
+    return undefined;
   const stored = fieldsOf(subject.stored.status);
   const stamp: Stamp = { generation: verdict?.generation ?? object.generation, now };
   if (newestGeneration(stored) > stamp.generation) return undefined;

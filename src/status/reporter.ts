@@ -10,7 +10,6 @@ import { Events } from './events.ts';
 import type { EventsSnapshot } from './events.ts';
 import { admitPush } from './push-limiter.ts';
 import type { LastPushEvent } from './push-limiter.ts';
-import { placesOf } from './programmed.ts';
 import type { ReporterSettings } from './settings.ts';
 import { factsOf, isGateway } from './subject.ts';
 import { Subjects } from './subjects.ts';
@@ -28,7 +27,6 @@ const BULK_SIZE = 20;
 export interface ReporterSnapshot {
   readonly loaded: boolean;
   readonly now: number;
-  readonly deleted: readonly ObjectKey[];
   readonly pushes: readonly LastPushEvent[];
   readonly complaints: readonly Complaint[];
   readonly subjects: SubjectsSnapshot;
@@ -47,8 +45,6 @@ export class Reporter {
   #loaded = false;
   /** When writes last started, which is when abandoned ones are due again. */
   #now = 0;
-  /** Objects with a finding that were deleted since the last report. */
-  #deleted = new Set<ObjectKey>();
   #pushes: readonly LastPushEvent[] = [];
 
   constructor(settings: ReporterSettings, lookUp: (key: ObjectKey) => ClusterObject | undefined) {
@@ -85,7 +81,6 @@ export class Reporter {
     const { key } = change;
     const before = this.#subjects.get(key);
     if (change.deleted) {
-      if (before?.verdict ?? this.#complaints.get(key)) this.#deleted.add(key);
       this.#subjects.deleted(key);
       this.#events.maintain(key, [], now);
     } else if (this.#settings.updateStatus && (change.stored ?? before)) {
@@ -104,8 +99,7 @@ export class Reporter {
     const notes: Note[] = [];
     const edited: ObjectKey[] = [];
     const changedHands = new Set<ObjectKey>();
-    const all = [...findings, ...this.#inherited(findings)];
-    for (const finding of all) {
+    for (const finding of findings) {
       const { key, verdict } = finding;
       const before = this.#subjects.get(key)?.verdict;
       notes.push(...this.#admit(finding, revision, now));
@@ -116,7 +110,8 @@ export class Reporter {
     this.#writer.favour(edited);
 
     // An object with no finding may still carry something that we wrote before a restart.
-    if (this.#loaded) this.#review([...all.map(({ key }) => key), ...this.#subjects.routesUnder(changedHands)], now);
+    if (this.#loaded)
+      this.#review([...findings.map(({ key }) => key), ...this.#subjects.routesUnder(changedHands)], now);
     else this.#review(this.#subjects.keys(), now);
     this.#loaded = true;
     return notes;
@@ -155,7 +150,6 @@ export class Reporter {
     return {
       loaded: this.#loaded,
       now: this.#now,
-      deleted: [...this.#deleted],
       pushes: this.#pushes,
       complaints: this.#complaints.snapshot(),
       subjects: this.#subjects.snapshot(),
@@ -167,7 +161,6 @@ export class Reporter {
   restore(snapshot: ReporterSnapshot): void {
     this.#loaded = snapshot.loaded;
     this.#now = snapshot.now;
-    this.#deleted = new Set(snapshot.deleted);
     this.#pushes = snapshot.pushes;
     this.#complaints.restore(snapshot.complaints);
     this.#subjects.restore(snapshot.subjects);
@@ -188,21 +181,6 @@ export class Reporter {
     const object = emitEvents && complaint && this.#lookUp(key);
     this.#events.maintain(key, object ? eventsAbout(object, complaint) : [], now);
     return notes;
-  }
-
-  /** An object that was deleted and made again may be judged just as before, and then no finding comes for it. */
-  #inherited(findings: readonly Finding[]): Finding[] {
-    for (const { key } of findings) this.#deleted.delete(key);
-    const returned = [...this.#deleted].filter((key) => this.#lookUp(key));
-    return returned.flatMap((key) => {
-      this.#deleted.delete(key);
-      const { hold, warnings = [] } = this.#complaints.get(key) ?? {};
-      const generation = this.#lookUp(key)?.generation ?? 0;
-      const verdict = this.#subjects.get(key)?.verdict ?? { key, generation, warnings };
-      // A route that serves is always judged anew, perhaps only by a later revision than this one.
-      if (verdict.status?.shape === 'route' && placesOf(verdict).length > 0) return [];
-      return verdict.generation === generation ? [{ key, verdict, hold }] : [];
-    });
   }
 
   #review(keys: Iterable<ObjectKey>, now: number): void {

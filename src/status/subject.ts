@@ -24,6 +24,8 @@ export interface Subject {
   /** The server made something else of our last write (an older CRD prunes fields), so repeating it is no use. */
   readonly altered?: { readonly sent: StoredStatus['status']; readonly kept: StoredStatus['status'] };
   readonly verdict?: Verdict;
+  /** Of the object that the verdict and the delivery are about. */
+  readonly judgedUid?: string;
   /** It may well be ours, but there is no verdict to go by, so its status is left alone. */
   readonly unjudged?: boolean;
   readonly delivery?: Delivery;

@@ -80,9 +80,10 @@ export class Subjects {
   }
 
   /** `writing` says that a write is in flight. */
-  judged({ key, verdict, hold }: Finding, revision: number, writing: boolean, now: number): void {
+  judged({ key, uid, verdict, hold }: Finding, revision: number, writing: boolean, now: number): void {
     const before = this.#all.get(key);
-    const generation = verdict?.generation ?? before?.delivery?.generation;
+    const earlier = (before?.judgedUid ?? uid) === uid ? before?.delivery : undefined;
+    const generation = verdict?.generation ?? earlier?.generation;
     const places = verdict ? placesOf(verdict) : [];
     // A write that is in flight, or that failed without an answer, may yet store a True.
     const unsure = writing || (before?.pace?.failures ?? 0) > 0;
@@ -90,12 +91,12 @@ export class Subjects {
       generation === undefined
         ? undefined
         : expectDelivery(
-            before?.delivery,
+            earlier,
             { generation, revision, places },
             (place) => unsure || this.#storedTrue(key, before?.stored, generation)(place),
           );
     const unjudged = hold !== undefined && !verdict?.status;
-    this.amend(key, { verdict: verdict?.status && verdict, unjudged, delivery }, now);
+    this.amend(key, { verdict: verdict?.status && verdict, judgedUid: uid, unjudged, delivery }, now);
   }
 
   deferred(key: ObjectKey, now: number): void {

@@ -157,15 +157,16 @@ describe('Programmed', () => {
     expect(bench.programmed()?.status).toBe('Unknown');
   });
 
-  it('is refused again to an object that is made anew and judged just as before', () => {
+  it('is not earned by a route that is made anew from a late finding on the one before', () => {
     const bench = new Bench();
-    bench.serve(route({ conditions: BROKEN }));
+    bench.report(route({ conditions: BROKEN }));
+    const { uid } = bench.api.object(ROUTE)!;
     bench.api.delete(ROUTE);
     bench.api.apply(ROUTE);
-    bench.run();
+    bench.serve({ ...route(), uid });
     expect(bench.conditions()).toEqual([]);
-    bench.report();
+    bench.report({ ...route(), uid: bench.api.object(ROUTE)!.uid });
     bench.run();
-    expect(bench.programmed()?.status).toBe('False');
+    expect(bench.programmed()?.status).toBe('Unknown');
   });
 });
