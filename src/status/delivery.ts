@@ -25,6 +25,8 @@ export interface Delivery {
   readonly generation: number;
   readonly served: readonly string[];
   readonly waits: readonly Wait[];
+  /** The revision that was waited for, once some place is served. */
+  readonly servedBy?: number;
 }
 
 export interface FleetNode extends Omit<NodeProgress, 'withheld'> {
@@ -47,7 +49,7 @@ export function expectDelivery(
       if (!wait) return { place: id, content, revision, doubted: earlier !== undefined && mayBeStoredTrue(id) };
       return wait.content === content && wait.revision !== undefined ? wait : { ...wait, content, revision };
     });
-  return { generation, served, waits };
+  return { generation, served, waits, servedBy: earlier?.servedBy };
 }
 
 /** Later revisions may omit the object, so serving one does not make it Programmed. */
@@ -55,13 +57,27 @@ export function suspend(delivery: Delivery): Delivery {
   return { ...delivery, waits: delivery.waits.map((wait) => ({ ...wait, revision: undefined })) };
 }
 
+/** For when a node has lost its configuration. A True that is stored stays, and any other must be earned again. */
+export function retract(
+  delivery: Delivery,
+  places: readonly Place[],
+  isStoredTrue: (place: string) => boolean,
+): Delivery {
+  const { generation, served, servedBy: revision } = delivery;
+  const unwritten = places.filter(({ id }) => served.includes(id) && !isStoredTrue(id));
+  if (unwritten.length === 0 || revision === undefined) return delivery;
+  const { waits } = expectDelivery(undefined, { generation, revision, places: unwritten }, () => false);
+  return { ...delivery, served: served.filter(isStoredTrue), waits: [...delivery.waits, ...waits] };
+}
+
 function step(delivery: Delivery, next: (wait: Wait) => Wait | 'served'): Delivery {
   const results = delivery.waits.map(next);
   if (results.every((result, i) => result === delivery.waits[i])) return delivery;
-  const arrived = delivery.waits.filter((_, i) => results[i] === 'served').map(({ place }) => place);
+  const arrived = delivery.waits.filter((_, i) => results[i] === 'served');
   return {
     generation: delivery.generation,
-    served: [...delivery.served, ...arrived],
+    served: [...delivery.served, ...arrived.map(({ place }) => place)],
+    servedBy: arrived.find(({ revision }) => revision !== undefined)?.revision ?? delivery.servedBy,
     waits: results.filter((result) => result !== 'served'),
   };
 }

@@ -4,7 +4,7 @@ import { parseKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import { compareText } from '../model/order.ts';
 import type { Finding, NodeProgress } from '../model/verdict.ts';
-import { trustStoredAgain, expectDelivery, followFleet, followStored, suspend } from './delivery.ts';
+import { trustStoredAgain, expectDelivery, followFleet, followStored, retract, suspend } from './delivery.ts';
 import type { FleetNode } from './delivery.ts';
 import { fieldsOf } from './json.ts';
 import { refreshed } from './pace.ts';
@@ -106,14 +106,18 @@ export class Subjects {
 
   /** Returns the keys that this changes something for. */
   progress(nodes: readonly NodeProgress[], now: number): ObjectKey[] {
+    const served = new Set(this.#nodes.flatMap(({ name, revision }) => (revision === undefined ? [] : name)));
+    const hasLost = nodes.some(({ name, revision }) => revision === undefined && served.has(name));
     this.#nodes = nodes;
     this.#fleet = undefined;
-    return [...this.#waiting].filter((key) => {
+    const retracted = hasLost ? this.#retractUnwritten(now) : [];
+    const advanced = [...this.#waiting].filter((key) => {
       const before = this.#all.get(key)?.delivery;
       const delivery = before && followFleet(before, key, this.#fleetNodes());
       if (delivery !== before) this.amend(key, { delivery }, now);
       return delivery !== before;
     });
+    return [...retracted, ...advanced];
   }
 
   snapshot(): SubjectsSnapshot {
@@ -125,6 +129,16 @@ export class Subjects {
     this.#waiting = new Set(waiting);
     this.#nodes = nodes;
     this.#fleet = undefined;
+  }
+
+  #retractUnwritten(now: number): ObjectKey[] {
+    return [...this.#all.values()].flatMap(({ key, verdict, stored, delivery: before }) => {
+      if (!before || !verdict) return [];
+      const delivery = retract(before, placesOf(verdict), this.#storedTrue(key, stored, before.generation));
+      if (delivery === before) return [];
+      this.amend(key, { delivery }, now);
+      return key;
+    });
   }
 
   #adopt(key: ObjectKey, given: StoredStatus, aheadOfWatch: boolean): Partial<Subject> {

@@ -135,6 +135,19 @@ describe('Programmed', () => {
     expect(standby.writes).toEqual([]);
   });
 
+  it('is earned again if a node loses its configuration before it is written, and stays once it is', () => {
+    const bench = new Bench();
+    bench.report(route());
+    for (const revision of [1, undefined]) bench.fleet(node('kong-a', revision));
+    bench.run();
+    expect(bench.programmed()?.status).toBe('Unknown');
+    for (const revision of [1, undefined]) {
+      bench.fleet(node('kong-a', revision));
+      bench.run();
+      expect(bench.programmed()?.status).toBe('True');
+    }
+  });
+
   it('is not earned by a trial that leaves the object out', () => {
     const bench = new Bench();
     bench.report(route());
