@@ -42,6 +42,8 @@ export class ConductWatch {
   readonly #hasCompanion = new Map<string, boolean>();
   /** For each refused version, whether the node that refused it had the companion plugin. */
   readonly #knownBad = new Map<string, boolean | undefined>();
+  /** By URL, what was known when the last post began. A delta may first ask the node what it holds. */
+  readonly #knownAtStart = new Map<string, ReadonlySet<string>>();
   readonly #vouchedFor = new Set<string>();
   /** The URLs of the pods that it has been told take traffic. */
   #inService: readonly string[] = [];
@@ -115,7 +117,8 @@ export class ConductWatch {
     const faults = verdict.kind === 'invalid' ? verdict.faults.map(({ input }) => versionIn(input)) : [];
     this.#faultsSent.set(node.url, faults);
     this.#hasCompanion.set(node.url, node.takesDeltas);
-    const again = faults.find((version) => this.#knownBad.has(version));
+    const known = this.#knownAtStart.get(node.url);
+    const again = faults.find((version) => this.#knownBad.has(version) && known?.has(version));
     if (again) this.#scene.violate('known-bad', `${name} sends ${node.name} what it knows to be refused: ${again}`);
 
     const { routes, plugins } = verdict.kind === 'valid' ? verdict.config : { routes: undefined, plugins: [] };
@@ -152,6 +155,7 @@ export class ConductWatch {
 
   #startPost(id: string, { node: { url }, delta }: RequestOf<'post'>): void {
     const { name, sidecarOf } = this.#replica;
+    this.#knownAtStart.set(url, new Set(this.#knownBad.keys()));
     const unlisted = [...this.#watched].filter((watch) => !this.#listed.has(watch));
     if (unlisted.length > 0) this.#scene.violate('P2', `${name} posts before it has listed ${unlisted.join(', ')}`);
     if ([...this.#posts.values()].includes(url))
