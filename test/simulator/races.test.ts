@@ -1,6 +1,7 @@
 // Races that the simulator found. They are scripted, since a seed means another run after any change to the core.
 import { describe, expect, it, onTestFinished } from 'vitest';
 import type { Config } from '../../src/sandbox/gateway/config/schemas.ts';
+import { NO_CONFIG } from './kong/worker.ts';
 import * as make from './manifests.ts';
 import type { Flaw } from './manifests.ts';
 import { tagged } from './oracle/history.ts';
@@ -476,4 +477,20 @@ it('a trial does not apply a deletion without the global guard that came before 
   scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'cart');
   await scene.pass(10_000);
   expect([editOn(pod), editOn(pod, 'cart')]).toEqual([100, NaN]);
+});
+
+it("an incompatible node with an outsider's configuration does not keep an empty fleet from finding the culprit", async () => {
+  const { scene, world, write } = start({ gated: false });
+  const first = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  first.node.hungUntil = scene.clock.now() + 2500;
+  write(101, 'unnamed');
+  const second = world.addPod(0);
+  await scene.pass(1500);
+  second.node.store({ config: { ...NO_CONFIG }, hash: 'foreign', basis: undefined });
+  first.node.stop();
+  first.node.start();
+  await scene.pass(40_000);
+  expect([editOn(first), editOn(second)]).toEqual([100, 100]);
 });

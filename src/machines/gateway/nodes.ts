@@ -105,7 +105,7 @@ export class Nodes {
     };
   }
 
-  /** The incompatible nodes, if no node has a configuration. */
+  /** The incompatible nodes, if no other node has a configuration. */
   stranded(): string[] {
     const { snapshots } = this;
     return snapshots.some(isEstablished)

@@ -34,11 +34,12 @@ export function takesTraffic(snapshot: GatewaySnapshot): boolean {
   return state !== 'terminating' && (member.serving || (state === 'ready' && serves !== undefined));
 }
 
-/** It has a configuration, or is a Ready pod that has yet to tell us. */
+/** It has a configuration and is not incompatible with the fleet's, or is a Ready pod that has yet to tell us. */
 export function isEstablished(snapshot: GatewaySnapshot): boolean {
-  const { member, hash } = snapshot.context;
+  const { member, hash, mismatch } = snapshot.context;
   const state = lifecycleOf(snapshot);
-  return state === 'ready' ? hash !== undefined : state !== 'terminating' && member.pod !== undefined && member.serving;
+  if (state === 'ready') return hash !== undefined && !mismatch;
+  return state !== 'terminating' && member.pod !== undefined && member.serving;
 }
 
 function troubleOf(snapshot: GatewaySnapshot): string | undefined {
