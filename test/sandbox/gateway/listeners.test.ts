@@ -70,7 +70,8 @@ test("the process reads Kong's variables and stops on SIGTERM", async () => {
   };
   const child = spawn(process.execPath, ['--import', 'tsx', 'src/sandbox/gateway/process.ts'], { env });
   onTestFinished(() => void child.kill('SIGKILL'));
-  await once(child.stdout, 'data');
+  const [said] = await Promise.race([once(child.stdout, 'data'), once(child, 'exit')]);
+  expect(String(said)).toContain('listening');
 
   expect((await call(`https://127.0.0.1:${admin}`, { rejectUnauthorized: false })).body).toMatchObject({
     pids: { workers: { length: 3 } },
