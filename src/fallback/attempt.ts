@@ -40,7 +40,8 @@ export function attempt<K extends Kind, T extends Draft>(
 
   const secrets = [...used.values()];
   const snapshot = { key, object, secrets, fingerprint: fingerprintOf(object, secrets) };
-  const refused = quarantine.find(({ fingerprint }) => fingerprint === snapshot.fingerprint);
+  // The latest refusal has the parts of all before it.
+  const refused = quarantine.findLast(({ fingerprint }) => fingerprint === snapshot.fingerprint);
   for (const objection of refused?.objections ?? []) {
     faults.push({ culprit: key, kind: 'rejected', ...objection, parts: refused?.parts ?? [] });
   }

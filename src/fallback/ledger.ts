@@ -17,8 +17,11 @@ export interface Restraint {
 
 const UNRESTRAINED: Restraint = { quarantine: [], deferred: false };
 
-/** An object has at most three snapshots in play: as written, and its earlier version with new or old Secrets. */
-const QUARANTINED_SNAPSHOTS_KEPT = 4;
+/**
+ * An object has at most three snapshots in play: as written, and its earlier version with new or old Secrets. During an
+ * upgrade two kinds of node may refuse each.
+ */
+const REFUSALS_KEPT = 8;
 
 /** What fallback remembers. Each part is a source, so a decision that read it is made again when it changes. */
 export class Ledger {
@@ -58,17 +61,21 @@ export class Ledger {
     return this.#restraints.get(key) ?? UNRESTRAINED;
   }
 
-  isNews({ key, fingerprint, parts }: Quarantined): boolean {
-    const known = this.restraint(key).quarantine.find((entry) => entry.fingerprint === fingerprint);
+  isNews({ key, fingerprint, signature, parts }: Quarantined): boolean {
+    const known = this.restraint(key).quarantine.find(
+      (one) => one.fingerprint === fingerprint && one.signature === signature,
+    );
     return !known || parts.some((part) => !known.parts.includes(part));
   }
 
+  /** Each kind of node that refuses a snapshot has an entry of its own, so the quarantine lasts while any is left. */
   quarantine(entry: Quarantined): void {
     if (!this.isNews(entry)) return;
     const { quarantine } = this.restraint(entry.key);
-    const known = quarantine.find(({ fingerprint }) => fingerprint === entry.fingerprint);
-    const parts = sortedUnique([...(known?.parts ?? []), ...entry.parts]);
-    const others = quarantine.filter((other) => other !== known).slice(1 - QUARANTINED_SNAPSHOTS_KEPT);
+    const refusals = quarantine.filter(({ fingerprint }) => fingerprint === entry.fingerprint);
+    const known = refusals.find(({ signature }) => signature === entry.signature);
+    const parts = sortedUnique([...refusals, entry].flatMap((one) => one.parts));
+    const others = quarantine.filter((other) => other !== known).slice(1 - REFUSALS_KEPT);
     this.#restrain(entry.key, { quarantine: [...others, { ...(known ?? entry), parts }] });
   }
 

@@ -181,8 +181,9 @@ export class Compiler {
 
   #inEffect(key: ObjectKey): InEffect | undefined {
     const row = this.#tables.uses(key) ? this.overlay.inEffect(key) : undefined;
-    if (!row || !this.#tables.isEmpty(key) || !hasRules(row.snapshot.object)) return row;
-    return row.closed && !row.inPart ? row : { key, snapshot: row.snapshot, closed: true, hidden: true };
+    if (!row || (row.closed && !row.inPart)) return row;
+    const hidden = !this.#tables.usesInEveryPlan(key) || (this.#tables.isEmpty(key) && hasRules(row.snapshot.object));
+    return hidden ? { key, snapshot: row.snapshot, closed: true, hidden } : row;
   }
 
   /** From the moment it is compiled, as a push may be under way when the plugin loses its class. */

@@ -15,7 +15,8 @@ export class PlanTables {
   readonly #translation: Translation;
   readonly #configChanges = new Map<string, Lowered | undefined>();
   readonly #targetChanges = new Map<string, Fragment | undefined>();
-  readonly #useCounts = new Map<ObjectKey, number>();
+  readonly #used = new Map<ObjectKey, number>();
+  readonly #usedByAll = new Map<ObjectKey, number>();
   readonly #empty = new Set<string>();
   #useChanges = new Set<ObjectKey>();
   #targets: Table<Fragment> = EMPTY_TABLE;
@@ -27,14 +28,14 @@ export class PlanTables {
       collection.onChange((key, lowered, previous) => {
         this.#configChanges.set(key, lowered);
         this.#noteEmpty(key, lowered);
-        for (const fragment of Object.values(lowered ?? {})) this.#count(fragment, 1);
-        for (const fragment of Object.values(previous ?? {})) this.#count(fragment, -1);
+        this.#count(Object.values(lowered ?? {}), 1);
+        this.#count(Object.values(previous ?? {}), -1);
       });
     }
     translation.targets.onChange((key, fragment, previous) => {
       this.#targetChanges.set(key, fragment);
-      if (fragment) this.#count(fragment, 1);
-      if (previous) this.#count(previous, -1);
+      if (fragment) this.#count([fragment], 1);
+      if (previous) this.#count([previous], -1);
     });
   }
 
@@ -52,7 +53,11 @@ export class PlanTables {
   }
 
   uses(key: ObjectKey): boolean {
-    return this.#useCounts.has(key);
+    return this.#used.has(key);
+  }
+
+  usesInEveryPlan(key: ObjectKey): boolean {
+    return this.#usedByAll.has(key);
   }
 
   /** Whether the fragment of the object's own key has no entity under some profile. */
@@ -84,12 +89,16 @@ export class PlanTables {
     else this.#empty.delete(key);
   }
 
-  #count(fragment: Fragment, step: 1 | -1): void {
-    for (const key of fragment.uses) {
-      const count = (this.#useCounts.get(key) ?? 0) + step;
-      if (count === 0) this.#useCounts.delete(key);
-      else this.#useCounts.set(key, count);
-      if (count === 0 || count === step) this.#useChanges.add(key);
+  /** `variants` are one fragment, as each profile has it. */
+  #count(variants: readonly Fragment[], step: 1 | -1): void {
+    for (const key of new Set(variants.flatMap(({ uses }) => uses))) {
+      const byAll = variants.length === 1 || variants.every(({ uses }) => uses.includes(key));
+      for (const counts of byAll ? [this.#used, this.#usedByAll] : [this.#used]) {
+        const count = (counts.get(key) ?? 0) + step;
+        if (count === 0) counts.delete(key);
+        else counts.set(key, count);
+        if (count === 0 || count === step) this.#useChanges.add(key);
+      }
     }
   }
 }

@@ -10,7 +10,10 @@ export interface InEffect {
   readonly closed: boolean;
   /** Only some of its rules are closed, so Kong has been shown the rest. */
   readonly inPart?: true;
-  /** Other routes take all its requests, so it has no Kong route. It counts as closed, as Kong has not judged it. */
+  /**
+   * Under some profile, other routes take all its requests, or those of every route that uses it. It counts as closed, as
+   * a node can accept the revision without judging it.
+   */
   readonly hidden?: true;
 }
 

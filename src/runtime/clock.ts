@@ -19,10 +19,14 @@ const now = (): number => Math.floor(performance.timeOrigin + performance.now())
 export const systemClock: Clock = {
   now,
   at(time, task) {
-    const arm = (): NodeJS.Timeout => setTimeout(fire, Math.min(Math.max(time - now(), 0), LONGEST_TIMEOUT_MS));
-    const fire = (): void => (now() >= time ? task() : void (timer = arm()));
-    let timer = arm();
-    return () => clearTimeout(timer);
+    // Node runs a timer that another has set in the same phase if it is due by then, and no I/O would come between them.
+    const fire = (): void => void (cancel = now() >= time ? systemClock.soon(task) : arm());
+    const arm = (): Cancel => {
+      const timer = setTimeout(fire, Math.min(Math.max(time - now(), 0), LONGEST_TIMEOUT_MS));
+      return () => clearTimeout(timer);
+    };
+    let cancel = arm();
+    return () => cancel();
   },
   soon(task) {
     const immediate = setImmediate(task);

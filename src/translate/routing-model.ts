@@ -188,6 +188,8 @@ export interface RuleModel extends HeaderChanges {
   readonly index: number;
   readonly name?: string;
   readonly matches: readonly MatchModel[];
+  /** Set when it holds on only some of the route's bindings. An empty name is any host. */
+  readonly hosts?: readonly string[];
   readonly action: ForwardAction | RedirectAction | FailAction;
   readonly cors?: CorsModel;
   readonly check?: ConsumerCheck;
@@ -282,6 +284,10 @@ export function isIngressModel(route: RouteModel): route is IngressModel {
 
 export function isClosed({ action }: RuleModel): boolean {
   return action.type === 'fail' && action.closed;
+}
+
+export function bindingsFor({ bindings }: RouteModel, { hosts }: RuleModel): readonly Binding[] {
+  return hosts ? bindings.filter(({ host = '' }) => hosts.includes(host)) : bindings;
 }
 
 export function servicePlugins({ action }: RuleModel): readonly PluginModel[] {

@@ -1,7 +1,9 @@
 import { expect, it } from 'vitest';
-import { afterTrial, conclusionOf, nextTrial, startBisection, without } from '../../src/fallback/bisect.ts';
+import { afterTrial, conclusionOf, nextTrial, startBisection, suspectsIn, without } from '../../src/fallback/bisect.ts';
 import { EMPTY_TABLE } from '../../src/model/table.ts';
-import { times } from '../support/manifests.ts';
+import { CompileBench, profileOf } from '../support/compile.ts';
+import { FOUNDATION, plugin, route, service, times } from '../support/manifests.ts';
+import { Registry } from '../translate/scene.ts';
 
 function hunt(count: number, refuses: (names: string[]) => boolean, closedFormFails = false) {
   let bisection = startBisection(
@@ -44,4 +46,16 @@ it('blames the later of two that clash', () => {
 it.each([0, 1, 9])('blames none of %i when the fault passes, or lies elsewhere', (count) => {
   expect(hunt(count, () => false).found).toBe('no-culprit');
   expect(hunt(count, () => true).found).toBe('nothing-passes');
+});
+
+it('suspects a plugin that was in the accepted revision for one flavor only', () => {
+  const registry = new Registry();
+  const bench = new CompileBench({ profiles: [profileOf('traditional'), profileOf('expressions')] });
+  const apply = (...objects) => bench.apply(...objects.map((object) => registry.admit(object))).compile();
+  const byQuery = { queryParams: [{ name: 'a', value: 'b' }] };
+  apply(...FOUNDATION, service('web'), plugin('auth', 'key-auth'), route('query', { plugins: 'auth', match: byQuery }));
+  bench.accept();
+  apply(route('plain', { plugins: 'auth', path: '/plain' }));
+  const suspects = suspectsIn(bench.compiler.compile(bench.now).snapshots, bench.compiler.ledger.acceptedSnapshots);
+  expect(suspects.map(({ key }) => key)).toEqual(['KongPlugin/default/auth', 'HTTPRoute/default/plain']);
 });

@@ -494,3 +494,24 @@ it("an incompatible node with an outsider's configuration does not keep an empty
   await scene.pass(40_000);
   expect([editOn(first), editOn(second)]).toEqual([100, 100]);
 });
+
+describe.each(['traditional', 'expressions'] as const)('under %s', (flavor) => {
+  it('a trial leaves a guarded route serving while an edit that adds a host waits', async () => {
+    const { scene, world, write } = start({ flavor });
+    const put = (edit: number, hosts: string[]): void =>
+      scene.cluster.apply(
+        make.route('shelf', { plugins: ['keys'], rules: [{ path: '/b', backend: 'red' }], hosts }, { edit }),
+      );
+    put(100, ['pay.test']);
+    const pod = world.addPod(0);
+    world.addReplica();
+    await scene.pass(3000);
+    pod.node.nextPostDelayMs = 500;
+    write(101, 'unnamed');
+    await scene.pass(100);
+    put(102, ['pay.test', 'cart.test']);
+    await scene.pass(10_000);
+    expect(scene.transcript().join('\n')).toMatch(/shelf@\d+ (cart\.test )?\S*\/b.* > nothing \+closed/);
+    expect([editOn(pod), editOn(pod, 'shelf')]).toEqual([100, 102]);
+  });
+});

@@ -84,8 +84,9 @@ function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number
 
 /** A new plugin takes effect only with the route that names it. On a route of its own, Kong can judge it first. */
 function withValidationRoutes(compiler: Compiler, compiled: Compiled, unproven: readonly Suspect[]): Compiled {
+  const isUnused = (row: InEffect | undefined): boolean => !row || !!row.hidden;
   const validationRoutes = unproven
-    .filter(({ key }) => parseKey(key).kind.endsWith('Plugin') && !lookUp(compiled.snapshots, key))
+    .filter(({ key }) => parseKey(key).kind.endsWith('Plugin') && isUnused(lookUp(compiled.snapshots, key)))
     .flatMap(({ key }) => compiler.translation.validationRoutes.get(key) ?? []);
   const plans = Object.entries(compiled.plans).map(([id, plan]) => {
     const fragments = validationRoutes.flatMap(({ lowered }) => fragmentFor(lowered, plan.profile) ?? []);

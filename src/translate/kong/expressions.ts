@@ -98,14 +98,17 @@ export interface RouteRanking {
 }
 
 export function rankingOf(route: RouteModel): RouteRanking {
-  const hosts = [...bindingsByHost(route).keys()];
+  const hosts = new Set(route.bindings.map(({ host = '' }) => host));
   const { results } = lowerMatches(route, (rule, match) =>
-    hosts.map((host) => ({ ranked: rankedFor(route, host, rule, match), ...overlapBuckets(host, '', match.path) })),
+    [...bindingsByHost(route, rule).keys()].map((host) => ({
+      ranked: rankedFor(route, host, rule, match),
+      ...overlapBuckets(host, '', match.path),
+    })),
   );
   return {
     matches: results.map(({ ranked }) => ranked),
     buckets: sortedUnique(results.flatMap(({ occupied }) => occupied)),
-    names: hosts.map((host) => [hostStem(route, host), tieBreakOf(route.origin, 0, 0)]),
+    names: [...hosts].map((host) => [hostStem(route, host), tieBreakOf(route.origin, 0, 0)]),
   };
 }
 
@@ -126,13 +129,14 @@ export function expressionPlacer(
 
   return (route) => {
     const self = tieBreakOf(route.origin, 0, 0);
-    const hosts = [...bindingsByHost(route)].map(([host, bindings]) => {
+    function stemOn(host: string): string {
       const stem = hostStem(route, host);
       const taken = compareTieBreaks(winnerOf(stem) ?? self, self) < 0;
-      return { host, bindings, stem: taken ? `${stem}~${digestOf(route.key).slice(0, 8)}` : stem };
-    });
+      return taken ? `${stem}~${digestOf(route.key).slice(0, 8)}` : stem;
+    }
     const { results, ruleFaults } = lowerMatches(route, (rule, match) =>
-      hosts.flatMap(({ host, bindings, stem }) => {
+      [...bindingsByHost(route, rule)].flatMap(([host, bindings]) => {
+        const stem = stemOn(host);
         const priority = priorityOf(rankedFor(route, host, rule, match), match);
         return splitByScheme(rule, bindings).map((some, position): Placement => ({
           name: `${stem}.${rule.index}.${match.index}${position > 0 ? '~https' : ''}`,

@@ -2,6 +2,7 @@ import { groupBy } from '../../model/group.ts';
 import { coversHost } from '../../model/hosts.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
+import { bindingsFor } from '../routing-model.ts';
 import type { Binding, MatchModel, Origin, RouteModel, RouteOptions, RuleFault, RuleModel } from '../routing-model.ts';
 import { Inexpressible, matchFault, unlessThrown } from './rule-faults.ts';
 import { closed, pathAlone, widen } from './widening.ts';
@@ -37,8 +38,8 @@ export function stemOf({ kind, namespace, name }: Origin): string {
 }
 
 /** The key is empty for any host. */
-export function bindingsByHost(route: RouteModel): Map<string, Binding[]> {
-  return groupBy(route.bindings, ({ host = '' }) => host);
+export function bindingsByHost(route: RouteModel, rule: RuleModel): Map<string, Binding[]> {
+  return groupBy(bindingsFor(route, rule), ({ host = '' }) => host);
 }
 
 export function coversMarker(host: string): boolean {
@@ -57,7 +58,7 @@ export function partOf(rule: RuleModel, match: MatchModel): string {
 export function lowerMatches<T>(
   route: RouteModel,
   lower: (rule: RuleModel, match: MatchModel) => readonly T[],
-  hostsOf: (rule: RuleModel) => readonly string[] = () => route.bindings.map(({ host = '' }) => host),
+  hostsOf: (rule: RuleModel) => readonly string[] = (rule) => bindingsFor(route, rule).map(({ host = '' }) => host),
 ): { results: T[]; ruleFaults: RuleFault[] } {
   const results: T[] = [];
   const ruleFaults: RuleFault[] = [];

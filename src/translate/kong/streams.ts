@@ -3,6 +3,7 @@ import { partition } from '../../model/group.ts';
 import type { Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import { isPlainHost } from '../hostnames.ts';
+import { bindingsFor } from '../routing-model.ts';
 import type { Binding, PluginModel, RouteModel } from '../routing-model.ts';
 import { anyOf, hostTerm } from './expressions.ts';
 import { lowerMatches, stemOf } from './placement.ts';
@@ -43,7 +44,7 @@ function byFields(group: Group): SealedObject {
 export function placeStream(route: RouteModel, flavor: Profile['flavor']): Placed {
   const stem = stemOf(route.origin);
   const { results, ruleFaults } = lowerMatches(route, (rule, match) =>
-    partition(route.bindings, shapeOf).map((group, position): Placement => ({
+    partition(bindingsFor(route, rule), shapeOf).map((group, position): Placement => ({
       name: `${stem}.${rule.index}.0${position > 0 ? `~${shapeOf(group[0]).slice(0, 8)}` : ''}`,
       rules: [rule],
       match,

@@ -10,8 +10,9 @@ type Path = MatchModel['path'];
 
 const ANY_PATH: Path = { type: 'prefix', value: '/' };
 
-export function closed({ index, matches, guards }: RuleModel): RuleModel {
-  return { index, matches, action: { type: 'fail', closed: true }, plugins: [], ...(guards && { guards }) };
+export function closed({ index, matches, guards, hosts }: RuleModel): RuleModel {
+  const action = { type: 'fail', closed: true } as const;
+  return { index, matches, action, plugins: [], ...(guards && { guards }), ...(hosts && { hosts }) };
 }
 
 function withoutDotSegments(path: string): string {

@@ -3,7 +3,7 @@ import { ALL_PARTS } from '../../model/overlay.ts';
 import type { Decision, Fault } from '../../model/overlay.ts';
 import type { Waiting } from '../../model/translation.ts';
 import { closed, literalAround, literalPrefix, withoutPatterns } from '../kong/index.ts';
-import type { MatchModel, RouteOptions, RuleModel } from '../routing-model.ts';
+import type { Binding, MatchModel, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
 
 // The rules of a route that is held back. Every guarded match stays, closed if need be, so that its requests cannot
 // reach another route.
@@ -81,6 +81,23 @@ export function retainedRules(
     ),
   );
   return [...kept, ...added];
+}
+
+/** A retained version on its `own` bindings, and the `wanted` guarded matches, closed, on the hosts that the edit adds. */
+export function withAddedHosts(
+  own: Pick<RouteModel, 'rules' | 'bindings'>,
+  wanted: Pick<RouteModel, 'rules' | 'bindings'>,
+): Pick<RouteModel, 'rules' | 'bindings'> {
+  const hostsOf = (bindings: readonly Binding[]): string[] => bindings.map(({ host = '' }) => host);
+  const ownHosts = hostsOf(own.bindings);
+  const added = wanted.bindings.filter(({ host = '' }) => !ownHosts.includes(host));
+  const next = Math.max(...own.rules.map(({ index }) => index + 1), 0);
+  const closing = wanted.rules.flatMap((rule) => closeAdded({ ...rule, hosts: hostsOf(added) }, [], next + rule.index));
+  if (added.length === 0 || closing.length === 0) return own;
+  return {
+    rules: [...own.rules.map((rule) => ({ ...rule, hosts: ownHosts })), ...closing],
+    bindings: [...own.bindings, ...added],
+  };
 }
 
 /** Whether the `earlier` annotations may keep out a request that the `wanted` ones take. */

@@ -160,13 +160,16 @@ export function draftRoute(deps: RoutingDeps, route: Route): RouteDraft {
 }
 
 /**
- * The earlier version, plus the wanted version's new guarded matches, closed. Undefined if those are on other hosts.
+ * The earlier version, plus the wanted version's new guarded matches, closed. Undefined if the two share no host, or the
+ * earlier annotations would narrow those matches.
  */
 export function retainedRoute(earlier: RouteDraft, wanted: RouteDraft, onlyGuarded: boolean): RouteDraft | undefined {
   if (!wanted.guards) return earlier;
-  const sameHosts = wanted.hosts.every((host) => earlier.hosts.includes(host));
-  if (!sameHosts || narrowsMore(earlier.options, wanted.options)) return undefined;
+  const shared = wanted.hosts.filter((host) => earlier.hosts.includes(host));
+  if (shared.length === 0 || narrowsMore(earlier.options, wanted.options)) return undefined;
   const rules = retainedRules(earlier.rules, wanted.rules, onlyGuarded);
-  // Drop the hosts that the edit removes. There the closed matches would take other routes' requests.
-  return { ...earlier, rules, hosts: rules.length > earlier.rules.length ? wanted.hosts : earlier.hosts };
+  // Drop the hosts that the edit removes. There the closed matches would take other routes' requests, and the earlier
+  // ones could outrank those that are closed on a new wildcard.
+  const closesSome = rules.length > earlier.rules.length || shared.length < wanted.hosts.length;
+  return { ...earlier, rules, hosts: closesSome ? shared : earlier.hosts };
 }

@@ -7,8 +7,10 @@ import type { Waiting } from '../../model/translation.ts';
 import type { ClientCertificate } from '../gateways/certificates.ts';
 import { ANY_HOST } from '../hostnames.ts';
 import type { Binding, RouteModel, RuleModel } from '../routing-model.ts';
-import { bindingsOf } from './attachment.ts';
-import { rulesInEffect, waitingOf } from './closing.ts';
+import { attachmentsOf, bindingsOf } from './attachment.ts';
+import type { ListenerAttachment } from './attachment.ts';
+import { rulesInEffect, waitingOf, withAddedHosts } from './closing.ts';
+import type { RouteDraft } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
 
@@ -26,19 +28,26 @@ function withClientCertificate(rule: RuleModel, clientCertificate: ClientCertifi
   return { ...rule, action: { ...action, options } };
 }
 
+function namedBindings({ hosts }: RouteDraft, attachments: readonly ListenerAttachment[]): Binding[] {
+  return bindingsOf(attachments).filter(({ host = ANY_HOST }) => hosts.some((named) => coversHost(named, host)));
+}
+
 export function routeModels(
   graph: Derivations,
   parts: RouteParts & { readonly clients: Collection<ClientCertificate> },
 ): Collection<NamingRoute> {
   return graph.each('route.model', parts.attached.candidates, (candidate): NamingRoute | undefined => {
-    const { decision, attachments } = outcomeOf(parts, candidate);
+    const { decision, attachments, parents } = outcomeOf(parts, candidate);
     const draft = decision?.served ?? decision?.wanted;
-    const isNamed = ({ host = ANY_HOST }: Binding): boolean => !!draft?.hosts.some((named) => coversHost(named, host));
-    const bindings = bindingsOf(attachments).filter(isNamed);
-    if (!decision || !draft || (decision.mode === 'omit' && !draft.guards) || bindings.length === 0) return undefined;
-
+    if (!decision || !draft || (decision.mode === 'omit' && !draft.guards)) return undefined;
     const key = keyOf(candidate.route);
-    const rules = rulesInEffect(key, draft.rules, decision);
+    const own = { rules: rulesInEffect(key, draft.rules, decision), bindings: namedBindings(draft, attachments) };
+    const edit = decision.mode === 'substitute' ? decision.wanted : undefined;
+    const { rules, bindings } = edit
+      ? withAddedHosts(own, { rules: edit.rules, bindings: namedBindings(edit, attachmentsOf(parents)) })
+      : own;
+    if (bindings.length === 0) return undefined;
+
     // A Kong service has one client certificate, so the first Gateway's is used.
     const client = attachments.map(({ listener }) => parts.clients.get(listener.gateway)?.shown).find(Boolean);
     return {

@@ -58,7 +58,7 @@ export function closeOversizedRules(
     let segments = MOST_SEGMENTS;
     while (segments > 0 && byStart(segments).size > most) segments--;
     const matches = [...byStart(segments)].map(([start, within], index) => matchAround(start, within, index));
-    return closed({ ...group[0], matches });
+    return closed({ ...group[0], matches, hosts: undefined });
   });
 }
 

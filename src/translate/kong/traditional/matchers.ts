@@ -135,7 +135,6 @@ export function expandRouteMatches(
   servesHttps: (host: string) => boolean,
 ): { results: ExpandedMatch[]; ruleFaults: RuleFault[] } {
   const { snis } = route.options ?? {};
-  const hosts = [...bindingsByHost(route)];
   function matchersOf(rule: RuleModel, match: MatchModel): Matcher[] {
     if (match.query.length > 0) {
       throw new Inexpressible(`Kong's traditional routers cannot match query parameters; ${USE_EXPRESSIONS}`);
@@ -143,7 +142,7 @@ export function expandRouteMatches(
     match.headers.forEach(checkHeader);
     const headers = sortHeaders(match.headers);
     const pathOnly = match.path.type !== 'regex' && !match.method && headers.length === 0;
-    return hosts.flatMap(([host, bindings]) => {
+    return [...bindingsByHost(route, rule)].flatMap(([host, bindings]) => {
       const [http, https] = [portsOf(bindings, 'http'), portsOf(bindings, 'https')];
       const upgrade = pathOnly ? upgradeStatus(rule, bindings) : undefined;
       return pathsOf(match.path).map((path): Matcher => ({
