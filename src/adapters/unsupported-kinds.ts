@@ -3,7 +3,6 @@ import { KONG_GROUP } from '../model/kinds.ts';
 export interface UnsupportedKind {
   readonly apiVersion: string;
   readonly plural: string;
-  readonly clusterScoped?: true;
   /** What to do instead. */
   readonly advice: string;
 }
@@ -17,12 +16,6 @@ export const UNSUPPORTED_KINDS = {
   KongIngress: { apiVersion: `${KONG_GROUP}/v1`, plural: 'kongingresses', advice: 'use a KongUpstreamPolicy' },
   KongConsumerGroup: { apiVersion: `${KONG_GROUP}/v1beta1`, plural: 'kongconsumergroups', advice: ENTERPRISE },
   KongCustomEntity: { apiVersion: `${KONG_GROUP}/v1alpha1`, plural: 'kongcustomentities', advice: ENTERPRISE },
-  KongLicense: {
-    apiVersion: `${KONG_GROUP}/v1alpha1`,
-    plural: 'konglicenses',
-    clusterScoped: true,
-    advice: 'give the gateways their licence in KONG_LICENSE_DATA',
-  },
   KongServiceFacade: {
     apiVersion: 'incubator.ingress-controller.konghq.com/v1alpha1',
     plural: 'kongservicefacades',

@@ -34,7 +34,6 @@ export function clusterRunnablesOf(flags: Flags): StartRunnable[] {
     KongIngress: flags['enable-controller-kongingress'],
     KongConsumerGroup: flags['enable-controller-kongconsumer'],
     KongCustomEntity: flags['enable-controller-kong-custom-entity'],
-    KongLicense: flags['enable-controller-kong-license'],
     KongServiceFacade: flags['enable-controller-kong-service-facade'],
   };
   const kinds = (Object.keys(wanted) as UnsupportedKindName[]).filter((kind) => wanted[kind] !== false);

@@ -52,6 +52,7 @@ export type Conclusion = { readonly culprit: Suspect; readonly remedy: Remedy } 
  * came with it, and none is blamed for them.
  */
 const TRIAL_ORDER: readonly Kind[] = [
+  'KongLicense',
   'KongVault',
   'KongClusterPlugin',
   'KongPlugin',

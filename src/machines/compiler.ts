@@ -17,6 +17,7 @@ import { EMPTY_TABLE, withChanges } from '../model/table.ts';
 import type { Table } from '../model/table.ts';
 import type { Dedication, FleetFacts, Translation, Translator } from '../model/translation.ts';
 import type { Finding } from '../model/verdict.ts';
+import { invalidField } from '../translate/faults.ts';
 import { translate } from '../translate/index.ts';
 import { PlanTables } from './plan-tables.ts';
 import { retiredKey } from './revisions.ts';
@@ -153,13 +154,12 @@ export class Compiler {
   finding(key: ObjectKey): Finding {
     const verdict = this.translation.verdicts.map((all) => all.get(key)).find((found) => found !== undefined);
     const hold = this.overlay.hold(key);
+    const { uid, unread = [] } = this.store.get(key) ?? {};
+    const ofUnread = unread.map(({ field, reason }) => invalidField(key, field, `it has no effect; ${reason}`));
     return {
       key,
-      uid: this.store.get(key)?.uid,
-      verdict:
-        verdict && verdict.warnings.length > MOST_FAULTS
-          ? { ...verdict, warnings: verdict.warnings.slice(0, MOST_FAULTS) }
-          : verdict,
+      uid,
+      verdict: verdict && { ...verdict, warnings: [...verdict.warnings, ...ofUnread].slice(0, MOST_FAULTS) },
       hold: hold && { ...hold, faults: hold.faults.slice(0, MOST_FAULTS) },
     };
   }

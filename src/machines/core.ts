@@ -140,6 +140,7 @@ export class Core {
     this.#take(input);
     this.#brake.endStep(() => this.#watches.neededBy(undefined).every(isListed), at);
     this.#fleets.endStep(at);
+    if (this.#fleets.shared.loaded && !this.#leadership.context.loaded) this.#leadership.send({ type: 'loaded' }, at);
     this.#tellWeaknesses();
     return this.#dispatcher.takeCommands();
   }

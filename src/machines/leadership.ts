@@ -1,4 +1,4 @@
-import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
+import { and, assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
 import type { Failure } from '../model/failure.ts';
 import type { Lease, RequestType } from '../model/requests.ts';
 import type { ElectionSettings } from '../model/settings.ts';
@@ -18,10 +18,12 @@ export interface LeadershipContext extends Effects, LeadershipInput {
   /** When we saw the Lease change. Expiry counts from here, as the holder's clock may differ from ours. */
   readonly seenAt: number;
   readonly error: Failure['reason'] | undefined;
+  /** Until then it could push nothing, and would only keep the Lease from a replica that can. */
+  readonly loaded: boolean;
 }
 
 type LeadershipEvent = Stamped<
-  { type: 'start' } | { type: 'stop' } | Done<'read-lease' | 'write-lease'> | Due<'retry' | 'renewal'>
+  { type: 'start' | 'stop' | 'loaded' } | Done<'read-lease' | 'write-lease'> | Due<'retry' | 'renewal'>
 >;
 
 function leaseIn(event: LeadershipEvent): Lease | undefined {
@@ -51,6 +53,7 @@ export const leadershipMachine = setup({
       event.type === 'write-lease.done' &&
       event.result.ok &&
       event.at < event.request.lease.renewedAt + (context.election?.renewDeadlineMs ?? 0),
+    loaded: ({ context }) => context.loaded,
     vacant: ({ context: { lease, seenAt, identity }, event }) =>
       !lease?.holder || lease.holder === identity || event.at >= seenAt + lease.durationMs,
     heldByAnother: ({ context, event }) => ![undefined, '', context.identity].includes(leaseIn(event)?.holder),
@@ -58,6 +61,7 @@ export const leadershipMachine = setup({
       'result' in event && !event.result.ok && ['conflict', 'not-found'].includes(event.result.reason),
   },
   actions: {
+    markLoaded: assign({ loaded: true }),
     read: assign(({ context }) => ask(context, { type: 'read-lease' })),
     claim: assign(({ context, event }) => ask(context, { type: 'write-lease', lease: claim(context, event.at) })),
     release: assign(({ context, event }) =>
@@ -90,9 +94,9 @@ export const leadershipMachine = setup({
   },
 }).createMachine({
   id: 'leadership',
-  context: ({ input }) => ({ ...NO_EFFECTS, ...input, lease: undefined, seenAt: 0, error: undefined }),
+  context: ({ input }) => ({ ...NO_EFFECTS, ...input, lease: undefined, seenAt: 0, error: undefined, loaded: false }),
   initial: 'idle',
-  on: { stop: '.stopped' },
+  on: { stop: '.stopped', loaded: { actions: 'markLoaded' } },
   states: {
     idle: { on: { start: [{ guard: 'noElection', target: 'alone' }, { target: 'following' }] } },
     alone: {
@@ -100,7 +104,7 @@ export const leadershipMachine = setup({
       tags: 'leading',
     },
     following: {
-      description: 'On standby. It takes the Lease once that is free or has run out.',
+      description: 'On standby. Once it has loaded, it takes the Lease if that is free or has run out.',
       initial: 'reading',
       states: {
         reading: {
@@ -113,7 +117,7 @@ export const leadershipMachine = setup({
             ],
           },
         },
-        judging: { always: [{ guard: 'vacant', target: 'claiming' }, { target: 'waiting' }] },
+        judging: { always: [{ guard: and(['loaded', 'vacant']), target: 'claiming' }, { target: 'waiting' }] },
         claiming: {
           entry: 'claim',
           exit: { type: 'withdraw', params: 'write-lease' },
@@ -135,7 +139,7 @@ export const leadershipMachine = setup({
         waiting: {
           entry: { type: 'wait', params: 1 / LOOKS_PER_RETRY },
           exit: { type: 'disarm', params: 'retry' },
-          on: { 'retry.due': 'reading' },
+          on: { 'retry.due': 'reading', loaded: { target: 'reading', actions: 'markLoaded' } },
         },
       },
     },

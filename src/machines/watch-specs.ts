@@ -29,6 +29,8 @@ function objectWatches(kind: Kind, settings: Settings): WatchSpec[] {
     ...(kind === 'Secret' && { metadataOnly: true }),
     ...(labelSelector && { labelSelector }),
   };
+  // An installation that is confined to some namespaces may have no ClusterRole.
+  if (kind === 'Namespace' && namespaces.length > 0) return [{ id: kind, feeds: 'objects', scope, optional: true }];
   if (namespaces.length === 0 || !KINDS[kind].namespaced) return [{ id: kind, feeds: 'objects', scope }];
   const publishing = publishService?.split('/').slice(0, 1) ?? [];
   return sortedUnique([...namespaces, ...publishing]).map((namespace) => ({

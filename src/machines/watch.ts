@@ -48,10 +48,15 @@ export const watchMachine = setup({
     notInstalled: ({ event }) => failureIn(event)?.reason === 'absent',
     ranItsCourse: ({ context, event }) =>
       event.at - context.connectedAt >= HEALTHY_AFTER_MS && (failureIn(event)?.reason ?? 'expired') === 'expired',
+    pagesExpired: ({ event }) => failureIn(event)?.reason === 'expired',
     canResume: ({ context }) => context.cursor !== undefined,
   },
   actions: {
     list: assign(({ context }) => ask(context, { type: 'list', watch: context.spec })),
+    listUnpaged: enqueueActions(({ context: { spec }, context, enqueue }) => {
+      enqueue.emit({ type: 'note', note: { what: 'list-unpaged', watch: spec.id } });
+      enqueue.assign(ask(context, { type: 'list', watch: { ...spec, scope: { ...spec.scope, unpaged: true } } }));
+    }),
     watch: assign(({ context, event }) => ({
       ...(context.cursor && ask(context, { type: 'watch', watch: context.spec, from: context.cursor })),
       connectedAt: event.at,
@@ -110,8 +115,15 @@ export const watchMachine = setup({
     idle: { on: { start: 'listing' } },
     listing: {
       description: 'Reading every object of the kind. A list that fails removes nothing.',
-      entry: 'list',
       exit: { type: 'withdraw', params: 'list' },
+      initial: 'paged',
+      states: {
+        paged: { entry: 'list', on: { 'list.done': { guard: 'pagesExpired', target: 'unpaged' } } },
+        unpaged: {
+          description: 'The server dropped the snapshot before its last page was read, and might do so again.',
+          entry: 'listUnpaged',
+        },
+      },
       on: {
         'list.done': [
           { guard: 'succeeded', target: 'watching', actions: 'keepList' },

@@ -18,7 +18,8 @@ export interface WatchesState {
 
 /** What RBAC puts out of reach of these watches weakens a promise, but must not keep the controller from starting. */
 function isDenied({ spec, error }: WatchContext): boolean {
-  return spec.feeds !== 'objects' && spec.feeds !== 'members' && error?.reason === 'forbidden';
+  const isNeeded = (spec.feeds === 'objects' && !spec.optional) || spec.feeds === 'members';
+  return !isNeeded && error?.reason === 'forbidden';
 }
 
 export function isListed(watch: WatchContext): boolean {

@@ -12,9 +12,22 @@ const NO_TRAFFIC_BEFORE_CONFIG = 'no traffic before config';
 export function weaknessesOf(fleets: readonly Fleet[], watches: Watches, brake: Brake): Weakness[] {
   const all = [
     ...fleets.flatMap((fleet) => weaknessesOfFleet(fleet, watches.denial('ledger', fleet.name))),
+    ...weaknessesOfTenants(watches.denial('objects')),
     ...weaknessesOfBrake(brake.trouble ?? watches.denial('brake') ?? watches.denial('left-alone')),
   ];
   return all.filter(({ id }, place) => all.findIndex((other) => other.id === id) === place);
+}
+
+function weaknessesOfTenants(namespacesDenied: string | undefined): Weakness[] {
+  if (!namespacesDenied) return [];
+  return [
+    {
+      id: 'namespaces-forbidden',
+      promise: 'tenants are kept apart',
+      problem: `no host is reserved, and a listener that selects namespaces by label takes no route: ${namespacesDenied}`,
+      remedy: 'grant list and watch on namespaces',
+    },
+  ];
 }
 
 function weaknessesOfBrake(trouble: string | undefined): Weakness[] {

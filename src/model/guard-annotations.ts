@@ -1,16 +1,9 @@
 // Annotations that Kong gives no meaning to, but that plainly ask for a guard.
+import { isWithin } from './spelling.ts';
 
 export const PLUGINS_ANNOTATION = 'konghq.com/plugins';
 
 const NEAR_PREFIX = /^(\w+\.)?kong(hq)?(\.(com|io|org|ingress\.kubernetes\.io))?$/;
-
-function isWithin(edits: number, a: string, b: string): boolean {
-  if (Math.abs(a.length - b.length) > edits) return false;
-  if (a === '' || b === '') return true;
-  const [restOfA, restOfB] = [a.slice(1), b.slice(1)];
-  if (a[0] === b[0]) return isWithin(edits, restOfA, restOfB);
-  return isWithin(edits - 1, restOfA, restOfB) || isWithin(edits - 1, restOfA, b) || isWithin(edits - 1, a, restOfB);
-}
 
 /** Whether a key is `konghq.com/plugins`, a misspelling of it, or the name it had in early releases of KIC. */
 export function meansPlugins(written: string): boolean {

@@ -43,6 +43,7 @@ export const KINDS = {
   KongConsumer: custom(KONG_GROUP, 'kongconsumers', ['v1']),
   KongUpstreamPolicy: custom(KONG_GROUP, 'kongupstreampolicies', ['v1beta1']),
   KongVault: custom(KONG_GROUP, 'kongvaults', ['v1alpha1'], false),
+  KongLicense: custom(KONG_GROUP, 'konglicenses', ['v1alpha1'], false),
   IngressClassParameters: custom(KONG_GROUP, 'ingressclassparameterses', ['v1alpha1']),
 } as const satisfies Record<string, KindInfo>;
 

@@ -17,10 +17,13 @@ const timeout =
   (name: string): Advice =>
   (seconds) =>
     onService(name, String(numberOr(seconds.replace(/s$/, ''), 1000)));
+/** As Go reads a boolean. */
+export const isTrue = (value: string): boolean => /^(true|t|1)$/i.test(value);
+
 const whenTrue =
   (advice: string): Advice =>
   (value) =>
-    value === 'true' ? advice : 'remove it';
+    isTrue(value) ? advice : 'remove it';
 const cors =
   (field: string): Advice =>
   (list) =>
@@ -67,7 +70,7 @@ const ADVICE: ReadonlyMap<string, Advice> = new Map<string, Advice>([
     (name) => `in an HTTPRoute, give the canary a rule that matches the header ${JSON.stringify(name)}`,
   ],
   ['canary-weight', (weight) => `in an HTTPRoute, give the canary's backendRef the weight ${weight} of 100`],
-  ['cors-allow-credentials', (value) => plugin('cors', { credentials: value === 'true' })],
+  ['cors-allow-credentials', (value) => plugin('cors', { credentials: isTrue(value) })],
   ['cors-allow-headers', cors('headers')],
   ['cors-allow-methods', cors('methods')],
   ['cors-allow-origin', cors('origins')],

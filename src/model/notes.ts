@@ -13,6 +13,7 @@ export interface Weakness {
     | 'deltas-refused'
     | 'ledger-unusable'
     | 'status-forbidden'
+    | 'namespaces-forbidden'
     | 'brake-unusable';
   readonly promise: string;
   readonly problem: string;
@@ -40,6 +41,7 @@ export type Note =
   | { readonly what: 'loaded'; readonly objects: number }
   | { readonly what: 'watch-failing'; readonly watch: string; readonly failure: Failure }
   | { readonly what: 'watch-recovered'; readonly watch: string }
+  | { readonly what: 'list-unpaged'; readonly watch: string }
   | { readonly what: 'kind-absent'; readonly watch: string }
   | { readonly what: 'leadership'; readonly leading: boolean; readonly why: string }
   /** A Lease, ledger, Secret, gate, status or Event call that keeps failing. */

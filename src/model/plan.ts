@@ -20,6 +20,7 @@ export const SECTIONS = [
   'acls',
   'plugins',
   'vaults',
+  'licenses',
 ] as const;
 
 export type Section = (typeof SECTIONS)[number];
@@ -83,6 +84,10 @@ export interface Profile {
   readonly flavor: 'expressions' | 'traditional' | 'traditional_compatible';
   /** Whether `pre-function` and `post-function` run the code that they are given. */
   readonly lua: boolean;
+  /** That code may not pick an upstream or resolve a name, as `untrusted_lua` is `strict`. */
+  readonly strictLua?: true;
+  /** It is Kong Enterprise, which takes a licence. */
+  readonly enterprise?: true;
   /** The companion plugin runs Lockstep's own filters, with or without `lua`. */
   readonly hasFilters?: true;
   /** The companion plugin applies changes, so the node is never sent a whole configuration. */

@@ -17,6 +17,8 @@ export interface WatchSpec {
   /** For `members`. */
   readonly discovery?: Discovery;
   readonly scope: Scope;
+  /** For `objects`: the controller may start without them, if it has no right to list them. */
+  readonly optional?: true;
 }
 
 export interface Lease {

@@ -68,6 +68,8 @@ function inWords(entry: Entry, mostProblems: number): string | undefined {
       return `The watch of ${entry.watch} is failing: ${entry.failure.message}`;
     case 'watch-recovered':
       return `The watch of ${entry.watch} has recovered`;
+    case 'list-unpaged':
+      return `The pages of ${entry.watch} expired, so it is listed in one answer`;
     case 'kind-absent':
       return `${entry.watch} is not installed`;
     case 'call-failing':

@@ -32,7 +32,7 @@ export function unsupportedKindsReporter(
     async function find(kind: UnsupportedKindName): Promise<EventSubject[]> {
       const info: UnsupportedKind = UNSUPPORTED_KINDS[kind];
       const found: EventSubject[] = [];
-      for (const scope of info.clusterScoped || settings.namespaces.length === 0 ? [undefined] : settings.namespaces) {
+      for (const scope of settings.namespaces.length === 0 ? [undefined] : settings.namespaces) {
         const listed = await lister.list(info, scope, signal);
         for (const { name, namespace = '', uid, annotations } of listed.ok ? listed.objects : []) {
           const named = (annotations as Record<string, string> | undefined)?.['kubernetes.io/ingress.class'];

@@ -2,20 +2,16 @@ import { digestOf } from '../model/digest.ts';
 import { messageOf } from '../model/failure.ts';
 import { isKind, type Kind } from '../model/kinds.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
+import { compareText } from '../model/order.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import type { Sealed, SealedJson } from '../model/sealed.ts';
 import { authorityOf } from './certificate.ts';
 import { readMetadata } from './metadata.ts';
 import { canonical, isRecord } from './plain-data.ts';
 import { parseLeniently, type Report } from './parse-leniently.ts';
-import type { FieldsSchema } from './schemas/common.ts';
-import { endpointSlice, service } from './schemas/core.ts';
-import { backendTlsPolicy, gateway, gatewayClass, listenerSet, referenceGrant } from './schemas/gateway.ts';
-import { ingress, ingressClass, ingressClassParameters } from './schemas/ingress.ts';
-import { kongClusterPlugin, kongConsumer, kongPlugin, kongVault } from './schemas/kong.ts';
-import { grpcRoute, httpRoute, portRoute, tlsRoute } from './schemas/routes.ts';
-import { kongUpstreamPolicy } from './schemas/upstream-policy.ts';
+import { SCHEMAS } from './schemas/index.ts';
 import { readSecretContent } from './secret-content.ts';
+import { unreadFields } from './unread-fields.ts';
 import type { Vault } from './vault.ts';
 
 export interface ReadOptions {
@@ -23,30 +19,8 @@ export interface ReadOptions {
   readonly metadataOnly?: boolean;
 }
 
-export const SCHEMAS: { readonly [K in Exclude<Kind, 'Namespace' | 'Secret' | 'ConfigMap'>]: FieldsSchema<K> } = {
-  Service: service,
-  EndpointSlice: endpointSlice,
-  Ingress: ingress,
-  IngressClass: ingressClass,
-  IngressClassParameters: ingressClassParameters,
-  GatewayClass: gatewayClass,
-  Gateway: gateway,
-  ReferenceGrant: referenceGrant,
-  ListenerSet: listenerSet,
-  BackendTLSPolicy: backendTlsPolicy,
-  TCPRoute: portRoute,
-  TLSRoute: tlsRoute,
-  UDPRoute: portRoute,
-  HTTPRoute: httpRoute,
-  GRPCRoute: grpcRoute,
-  KongPlugin: kongPlugin,
-  KongClusterPlugin: kongClusterPlugin,
-  KongConsumer: kongConsumer,
-  KongUpstreamPolicy: kongUpstreamPolicy,
-  KongVault: kongVault,
-};
-
 const PROBLEMS_SHOWN = 3;
+const UNREAD_SHOWN = 16;
 /** In one plugin's configuration. Each takes some microseconds to seal. */
 const MAX_TEXTS = 20_000;
 
@@ -83,6 +57,8 @@ function sealConfig({ config }: Record<string, unknown>, vault: Vault, report: R
 
 function readSealed(kind: Kind, raw: RawObject, vault: Vault, report: Report): object {
   if (kind === 'Secret') return { content: readSecretContent(raw, vault, report) };
+  const { rawLicenseString: license } = raw;
+  if (kind === 'KongLicense' && typeof license === 'string') return { payload: vault.seal(license) };
   if (kind === 'KongVault' && isRecord(raw['spec'])) return sealConfig(raw['spec'], vault, report);
   return kind === 'KongPlugin' || kind === 'KongClusterPlugin' ? sealConfig(raw, vault, report) : {};
 }
@@ -93,6 +69,14 @@ function defectOf(problems: readonly string[]): { defect?: string } {
   return { defect: [...problems.slice(0, PROBLEMS_SHOWN), ...more].join('; ') };
 }
 
+function unreadOf(kind: Kind, raw: RawObject): Pick<ClusterObject, 'unread'> {
+  const unread = unreadFields(kind, raw)
+    .slice(0, UNREAD_SHOWN)
+    .map(({ field, reason = `Lockstep knows no such field of ${kind}` }) => ({ field, reason }))
+    .sort((a, b) => compareText(a.field, b.field));
+  return unread.length > 0 ? { unread } : {};
+}
+
 /** The slim, sealed form of an object. Throws only for a kind that is not in `KINDS`. */
 export function readObject(raw: RawObject, vault: Vault, { metadataOnly }: ReadOptions = {}): ClusterObject {
   const { kind = '' } = raw;
@@ -101,7 +85,12 @@ export function readObject(raw: RawObject, vault: Vault, { metadataOnly }: ReadO
   const report: Report = (field, problem) => problems.push(`${field}: ${problem}`);
 
   const sealed = kind === 'Secret' && metadataOnly ? {} : readSealed(kind, raw, vault, report);
-  const plain = { ...readMetadata(kind, raw, report), ...readFields(kind, raw, report), ...defectOf(problems) };
+  const plain = {
+    ...readMetadata(kind, raw, report),
+    ...readFields(kind, raw, report),
+    ...defectOf(problems),
+    ...unreadOf(kind, raw),
+  };
   // Plugin config is not in the digest. An edit to it changes the generation, which is.
   const version = kind === 'Secret' ? (raw.metadata.resourceVersion ?? '') : digestOf(plain);
   return { ...plain, ...sealed, version } as ClusterObject;

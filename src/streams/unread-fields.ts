@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Kind } from '../model/kinds.ts';
 import { isRecord } from './plain-data.ts';
-import { SCHEMAS } from './read-object.ts';
+import { SCHEMAS } from './schemas/index.ts';
 
 export interface UnreadField {
   /** As messages write it: `spec.rules[0].retry`. */
@@ -63,6 +63,18 @@ const SHAPES = new Map<string, () => Shape>(
     }),
 );
 
+const leftOutByHolder = new Map<string, ReadonlyMap<string, string | undefined>>();
+
+function leftOutOf(holder: string): ReadonlyMap<string, string | undefined> {
+  const reasons =
+    leftOutByHolder.get(holder) ??
+    new Map(
+      LEFT_OUT.flatMap(([pattern, names, reason]) => (pattern.test(holder) ? names.map((name) => [name, reason]) : [])),
+    );
+  leftOutByHolder.set(holder, reasons);
+  return reasons;
+}
+
 /** `holder` is the kind and the path without indices. */
 function* unreadIn(value: unknown, shape: Shape, holder: string, path: string): Generator<UnreadField> {
   const { items, properties, additionalProperties } = shape;
@@ -70,16 +82,14 @@ function* unreadIn(value: unknown, shape: Shape, holder: string, path: string): 
     for (const [index, item] of value.entries()) yield* unreadIn(item, items, holder, `${path}[${index}]`);
   }
   if (!properties || additionalProperties || !isRecord(value)) return;
-  const leftOut = new Map(
-    LEFT_OUT.flatMap(([pattern, names, reason]) => (pattern.test(holder) ? names.map((name) => [name, reason]) : [])),
-  );
-  const siblings = [...Object.keys(properties), ...leftOut.keys()];
+  const leftOut = leftOutOf(holder);
   for (const [name, child] of Object.entries(value)) {
     const field = path ? `${path}.${name}` : name;
     const inner = Object.hasOwn(properties, name) && properties[name];
     const reason = leftOut.get(name);
     if (inner) yield* unreadIn(child, inner, `${holder}.${name}`, field);
-    else if (child !== undefined && (reason || !leftOut.has(name))) yield { field, name, reason, siblings };
+    else if (child !== undefined && child !== null && (reason || !leftOut.has(name)))
+      yield { field, name, reason, siblings: [...Object.keys(properties), ...leftOut.keys()] };
   }
 }
 

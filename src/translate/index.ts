@@ -34,9 +34,10 @@ import { hostReservations } from './tenants/reservations.ts';
 import { certificateAuthorities } from './tls/authorities.ts';
 import { decideKeyPairs, keyPairFragments } from './tls/key-pairs.ts';
 import { decideTlsPolicies, tlsPolicyOutput } from './tls/policies.ts';
-import { sniWinners } from './tls/server-names.ts';
+import { deeperNameFragments, sniWinners } from './tls/server-names.ts';
 import { sharedPods } from './tls/shared-pods.ts';
 import { backendVerdicts, decideUpstreamPolicies } from './upstream-policies.ts';
+import { kongLicenses } from './licenses.ts';
 import { kongVaults } from './vaults.ts';
 
 /** Declares the derivations, in the order in which they run. Each may read only those declared before it. */
@@ -54,6 +55,7 @@ export const translate: Translator = (inputs) => {
   const reservations = hostReservations(inputs);
 
   const vaults = kongVaults(inputs);
+  const licenses = kongLicenses(inputs);
   const parameters = classParameters(inputs);
   const keyPairs = decideKeyPairs(overlay);
   const authorities = certificateAuthorities(inputs);
@@ -136,6 +138,8 @@ export const translate: Translator = (inputs) => {
       consumerOutputs.fragments,
       globals.fragments,
       vaults.fragments,
+      licenses.fragments,
+      deeperNameFragments(graph, models, winners),
     ],
     targets: upstreams.targets,
     targetsOf: (upstream) => targetsFragment(upstream, endpointsOf),
@@ -149,6 +153,7 @@ export const translate: Translator = (inputs) => {
       authorities.verdicts,
       backendTls.verdicts,
       vaults.verdicts,
+      licenses.verdicts,
       reservations.verdicts,
       consumerOutputs.verdicts,
       pluginVerdicts(inputs, catalog, globals, pluginUsers),

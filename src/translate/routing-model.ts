@@ -93,7 +93,7 @@ export interface BackendTls {
 
 /** How a Kubernetes Service asks to be called. A rule's backends agree on it. */
 export interface ServiceOptions {
-  readonly protocol: 'http' | 'https' | 'grpc' | 'grpcs' | 'tcp' | 'tls' | 'udp';
+  readonly protocol: 'http' | 'https' | 'grpc' | 'grpcs' | 'ws' | 'wss' | 'tcp' | 'tls' | 'udp';
   readonly path?: string;
   readonly retries?: number;
   readonly connectTimeoutMs?: number;

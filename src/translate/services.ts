@@ -35,7 +35,18 @@ export interface ServiceDraft extends Draft {
 
 export type Services = Memo<Decision<ServiceDraft>>;
 
-const PROTOCOLS: readonly ServiceOptions['protocol'][] = ['http', 'https', 'grpc', 'grpcs', 'tcp', 'tls', 'udp'];
+/** Only Kong Enterprise takes `ws` and `wss`. */
+const PROTOCOLS: readonly ServiceOptions['protocol'][] = [
+  'http',
+  'https',
+  'grpc',
+  'grpcs',
+  'ws',
+  'wss',
+  'tcp',
+  'tls',
+  'udp',
+];
 const MAX_RETRIES = 32_767;
 const MAX_TIMEOUT_MS = 2 ** 31 - 2;
 

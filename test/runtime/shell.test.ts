@@ -130,14 +130,14 @@ describe('the shell', () => {
 
 describe('the system clock', () => {
   it('waits longer than one timeout can', () => {
-    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setImmediate', 'clearImmediate', 'performance'] });
     onTestFinished(() => void vi.useRealTimers());
     const day = 86_400_000;
     const task = vi.fn();
     systemClock.at(systemClock.now() + 90 * day, task);
     vi.advanceTimersByTime(89 * day);
     expect(task).not.toHaveBeenCalled();
-    vi.advanceTimersByTime(day);
+    vi.advanceTimersByTime(day + 1);
     expect(task).toHaveBeenCalledOnce();
   });
 });

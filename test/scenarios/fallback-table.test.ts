@@ -400,6 +400,14 @@ describe('every kind', () => {
       cluster.apply(vault('typo', { backend: 'no-such-vault', prefix: 'typo' }));
       await expectHolds(daemon, { 'KongVault//typo': 'closed' });
     },
+    async KongLicense({ cluster, daemon }) {
+      cluster.apply({
+        apiVersion: 'configuration.konghq.com/v1alpha1',
+        kind: 'KongLicense',
+        metadata: { name: 'empty' },
+      });
+      await expectHolds(daemon, { 'KongLicense//empty': 'closed' });
+    },
     async IngressClass({ cluster, daemon }) {
       cluster.apply({
         apiVersion: 'networking.k8s.io/v1',

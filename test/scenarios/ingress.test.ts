@@ -11,6 +11,7 @@ import type { TestGateway } from '../support/gateway.ts';
 import {
   authority,
   consumerWithKey,
+  gateway,
   ingress,
   plugin,
   route,
@@ -44,6 +45,17 @@ async function expectOutcomes(world: World, expected: Record<string, string>): P
 }
 
 describe.each(FLAVORS)('under %s', (flavor) => {
+  it("a host several labels below a wildcard listener is shown that listener's certificate", async () => {
+    const pair = await makeCertificate({ names: ['*.store.test', 'a.b.store.test', '*.c.store.test'] });
+    const hostnames = ['a.store.test', 'a.b.store.test', '*.c.store.test'];
+    const objects = [tlsSecret('tls', pair), gateway({ '*.store.test': 'tls' }), route('shop', { hostnames })];
+    const { world } = await stage({ flavor, objects });
+    for (const host of hostnames) {
+      const answer = await visit(nodeOf(world), `https://${host.replace('*', 'x')}/shop`);
+      expect(answer, host).toMatchObject({ status: 200, certificate: '*.store.test' });
+    }
+  });
+
   it('each path type matches what it should, and the most specific path wins', async () => {
     const host = 'a.test';
     const objects = [

@@ -213,7 +213,7 @@ const CAUSES: Cause[] = [
         ],
       }),
     ],
-    blamed: [],
+    blamed: ['Service/default/heavy'],
   },
 ];
 

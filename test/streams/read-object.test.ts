@@ -40,6 +40,7 @@ const SAMPLES = {
   },
   Secret: { data: { a: 'YQ==' }, stringData: { b: 'b' } },
   IngressClass: { spec: { controller: 'c' } },
+  KongLicense: { rawLicenseString: 'made-up', enabled: true },
   KongVault: { spec: { backend: 'env', prefix: 'p', config: { prefix: 'X_' } } },
   GatewayClass: { spec: { controllerName: 'c', parametersRef: { group: '', kind: 'ConfigMap', name: 'p' } } },
   Gateway: {

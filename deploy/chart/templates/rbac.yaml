@@ -12,7 +12,7 @@
   resources: [gatewayclasses]
   verbs: [get, list, watch]
 - apiGroups: [configuration.konghq.com]
-  resources: [kongclusterplugins, kongvaults]
+  resources: [kongclusterplugins, konglicenses, kongvaults]
   verbs: [get, list, watch]
 - apiGroups: [gateway.networking.k8s.io]
   resources: [gatewayclasses/status]
@@ -20,9 +20,6 @@
 - apiGroups: [configuration.konghq.com]
   resources: [kongclusterplugins/status, kongvaults/status]
   verbs: [update]
-- apiGroups: [configuration.konghq.com]
-  resources: [konglicenses]
-  verbs: [list]
 {{- end }}
 
 {{- define "lockstep.rules.events" }}

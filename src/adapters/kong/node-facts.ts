@@ -33,6 +33,14 @@ export function readNodeFacts(root: unknown): Outcome<{ readonly facts: NodeFact
   const available = sortedUnique(Object.keys(fieldsOf(fieldsOf(plugins)['available_on_server'])));
   const blocks = BUILDING_BLOCKS.filter((name) => available.includes(name));
   const lua = settings['untrusted_lua'] !== 'off' && FUNCTION_PLUGINS.every((name) => blocks.includes(name));
+  // Kong Enterprise's versions have a fourth number.
+  const traits = {
+    ...(/^(\d+\.){3}\d|enterprise/.test(version) && { enterprise: true as const }),
+    ...(lua && settings['untrusted_lua'] === 'strict' && { strictLua: true as const }),
+  };
+  const suffix = Object.keys(traits)
+    .map((trait) => `-${trait}`)
+    .join('');
   // The setting may say `auto`, and just after a start not every worker has listed itself.
   const configuredWorkers = Number(settings['nginx_main_worker_processes'] ?? settings['nginx_worker_processes']) || 1;
   return {
@@ -40,7 +48,13 @@ export function readNodeFacts(root: unknown): Outcome<{ readonly facts: NodeFact
     facts: {
       version,
       database,
-      profile: { id: `${flavor}-${digestOf([lua, blocks]).slice(0, 8)}`, flavor, lua, plugins: blocks },
+      profile: {
+        id: `${flavor}-${digestOf([lua, blocks]).slice(0, 8)}${suffix}`,
+        flavor,
+        lua,
+        plugins: blocks,
+        ...traits,
+      },
       signature: `${version}/${flavor}/${digestOf([lua, available]).slice(0, 8)}`,
       workers: Math.max(configuredWorkers, itemsOf(fieldsOf(pids)['workers']).length),
       listeners: [

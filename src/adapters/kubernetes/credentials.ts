@@ -1,13 +1,25 @@
+import { execFile } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import type { RequestOptions } from 'node:https';
+import { promisify } from 'node:util';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { z } from 'zod';
 import { messageOf } from '../../model/failure.ts';
 import type { Connection } from './kubeconfig.ts';
+
+const text = z.string().nullish();
+const issuedSchema = z.object({
+  status: z.object({ token: text, clientCertificateData: text, clientKeyData: text, expirationTimestamp: text }),
+});
+
+type Issued = z.infer<typeof issuedSchema>['status'];
 
 /** The TLS options and headers for a request, worked out anew each time so that rotation needs no restart. */
 export class Credentials {
   readonly #connection: Connection;
   #config: KubeConfig;
+  /** What the credential plugin gave. Without an expiry, it is kept until the server refuses it. */
+  #issued: Issued | undefined;
   #resolving: Promise<RequestOptions> | undefined;
 
   constructor(connection: Connection) {
@@ -26,6 +38,7 @@ export class Credentials {
   /** Drops a plugin's cached token, and stops waiting for a plugin that hangs. */
   reset(): void {
     this.#config = configOf(this.#connection);
+    this.#issued = undefined;
     this.#resolving = undefined;
   }
 
@@ -35,23 +48,36 @@ export class Credentials {
     const options: RequestOptions = { headers };
     try {
       await this.#config.applyToHTTPSOptions(options);
+      const hasExpired = Date.parse(this.#issued?.expirationTimestamp ?? '') <= Date.now();
+      if (exec && (!this.#issued || hasExpired)) this.#issued = await runPlugin(exec);
+      const { token: issued, clientCertificateData: cert, clientKeyData: key } = this.#issued ?? {};
       // KubeConfig does not know `tokenFile`, and would keep a pod's rotated token for a minute.
-      if (tokenFile) headers['Authorization'] = `Bearer ${(await readFile(tokenFile, 'utf8')).trim()}`;
-      return options;
+      const token = tokenFile ? (await readFile(tokenFile, 'utf8')).trim() : issued;
+      if (token) headers['Authorization'] = `Bearer ${token}`;
+      return cert && key ? { ...options, cert, key } : options;
     } catch (error) {
       // A parser's message would quote the token.
-      const garbled = error instanceof SyntaxError || error instanceof TypeError;
-      const cause = garbled ? 'unexpected output' : messageOf(error).trim().split('\n')[0]?.slice(0, 200);
+      const garbled = error instanceof SyntaxError || error instanceof z.ZodError;
+      const said = (error as { stderr?: string }).stderr || messageOf(error).replace(/^Command failed: .*/, '');
+      const cause = garbled ? 'unexpected output' : said.trim().split('\n')[0]?.slice(0, 200);
       throw new Error(`no credentials${exec ? ` from ${exec.command}` : ''}: ${cause || 'it failed'}`);
     }
   }
 }
 
+/** KubeConfig would run a plugin for every request if its token has no expiry. */
+async function runPlugin({ command, args, apiVersion, env }: NonNullable<Connection['user']['exec']>): Promise<Issued> {
+  const info = { apiVersion, kind: 'ExecCredential', spec: { interactive: false } };
+  const variables = Object.fromEntries(env?.map(({ name, value }) => [name, value]) ?? []);
+  const { stdout } = await promisify(execFile)(command, args ?? [], {
+    env: { ...process.env, ...variables, KUBERNETES_EXEC_INFO: JSON.stringify(info) },
+  });
+  return issuedSchema.parse(JSON.parse(stdout)).status;
+}
+
 function configOf({ server, cluster, user }: Connection): KubeConfig {
   // KubeConfig refuses plain HTTP unless this flag is set, though there is no TLS to verify.
   const insecure = server.protocol === 'http:' || cluster['insecure-skip-tls-verify'];
-  const info = { apiVersion: user.exec?.apiVersion, kind: 'ExecCredential', spec: { interactive: false } };
-  const env = [...(user.exec?.env ?? []), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(info) }];
   const name = 'current';
   const config = new KubeConfig();
   config.loadFromString(
@@ -59,7 +85,7 @@ function configOf({ server, cluster, user }: Connection): KubeConfig {
       'current-context': name,
       contexts: [{ name, context: { cluster: name, user: name } }],
       clusters: [{ name, cluster: { ...cluster, server: server.origin, 'insecure-skip-tls-verify': insecure } }],
-      users: [{ name, user: { ...user, exec: user.exec && { ...user.exec, env } } }],
+      users: [{ name, user: { ...user, exec: undefined } }],
     }),
   );
   return config;

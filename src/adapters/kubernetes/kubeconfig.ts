@@ -5,6 +5,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { parse, YAMLError } from 'yaml';
 import { z } from 'zod';
 import { messageOf } from '../../model/failure.ts';
+import { proxyFor } from './proxy.ts';
 
 const text = z.string().nullish();
 const named = z.object({ name: z.string() });
@@ -13,7 +14,14 @@ const userSchema = z.looseObject({
   tokenFile: text,
   'client-certificate': text,
   'client-key': text,
-  exec: z.looseObject({ command: z.string(), apiVersion: text, env: z.array(z.unknown()).nullish() }).nullish(),
+  exec: z
+    .object({
+      command: z.string(),
+      args: z.array(z.coerce.string()).nullish(),
+      apiVersion: text,
+      env: z.array(named.extend({ value: z.coerce.string() })).nullish(),
+    })
+    .nullish(),
 });
 const fileSchema = z.object({
   'current-context': text,
@@ -63,15 +71,18 @@ export function findConnection(
       'no Kubernetes configuration: this is not a pod, and there is no ~/.kube/config; give --kubeconfig or KUBECONFIG',
     );
   }
-  const { cluster, user } = entries ?? { cluster: {}, user: {} };
-  const address = apiserverHost || cluster.server || '';
+  const { cluster: written, user } = entries ?? { cluster: {}, user: {} };
+  const address = apiserverHost || written.server || '';
   const server = URL.parse(address.includes('://') ? address : `https://${address}`);
   if (!server || !/^https?:$/.test(server.protocol)) {
     throw new Error(`${apiserverHost ? '--apiserver-host' : "the kubeconfig's server"} is not an http or https URL`);
   }
-  if (cluster['proxy-url'] && !/^(https?|socks5h?):$/.test(URL.parse(cluster['proxy-url'])?.protocol ?? '')) {
-    throw new Error("the kubeconfig's proxy-url is not an http, https or socks5 URL");
+  const proxy = written['proxy-url'] || proxyFor(server, environment.env);
+  if (proxy && !/^(https?|socks5h?):$/.test(URL.parse(proxy)?.protocol ?? '')) {
+    const source = written['proxy-url'] ? "the kubeconfig's proxy-url" : 'HTTPS_PROXY or HTTP_PROXY';
+    throw new Error(`${source} is not an http, https or socks5 URL`);
   }
+  const cluster = proxy ? { ...written, 'proxy-url': proxy } : written;
   // As with kubectl, credentials never travel in the clear.
   if (server.protocol === 'http:') return { server, cluster, user: {} };
   for (const file of [

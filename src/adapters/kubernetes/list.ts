@@ -51,7 +51,7 @@ export function list(transport: Transport, scope: Scope, timeoutMs: number): Obs
 /** All pages are of one snapshot. Once that is too old the list fails as `expired`, since pages of two would not add up. */
 function listPages(transport: Transport, scope: Scope, apiVersion: string, timeoutMs: number): Observable<ListEvent> {
   const action = describeAction('list', scope);
-  const limit = String(scope.resource === 'Secret' ? SECRET_PAGE_SIZE : PAGE_SIZE);
+  const limit = String(scope.unpaged ? 0 : scope.resource === 'Secret' ? SECRET_PAGE_SIZE : PAGE_SIZE);
   const headers = { accept: acceptFor(scope, 'PartialObjectMetadataList'), 'accept-encoding': 'gzip' };
   return defer(() => {
     const splitter = new JsonSplitter('{[');

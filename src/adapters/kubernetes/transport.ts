@@ -1,16 +1,17 @@
-import { once } from 'node:events';
-import http, { type IncomingMessage } from 'node:http';
+import http from 'node:http';
 import https from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
+import type { ConnectionOptions } from 'node:tls';
 import { createGunzip } from 'node:zlib';
-import { catchError, defer, finalize, firstValueFrom, from, map, merge, of, ReplaySubject } from 'rxjs';
-import { switchMap, tap, type Observable, type ObservableInput } from 'rxjs';
+import { catchError, concat, defer, firstValueFrom, map, merge, Observable, of, ReplaySubject } from 'rxjs';
+import { switchMap, takeWhile, tap, type ObservableInput } from 'rxjs';
 import { interruptWith, whenAborted } from '../../model/abort.ts';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
 import { onConnected } from '../connected.ts';
 import { timeLimit } from '../time-limit.ts';
 import { Credentials } from './credentials.ts';
+import { Http2Pool, type Answer } from './http2-pool.ts';
 import type { Connection } from './kubeconfig.ts';
 import { failureOfApiError } from './api-error.ts';
 
@@ -23,6 +24,8 @@ export interface Call {
   readonly body?: unknown;
   /** It is on one object. */
   readonly single?: boolean;
+  /** A GET that stays open for long, and so shares its connection if it can. */
+  readonly lasting?: boolean;
   /** For all of it, from the credentials to the last byte. */
   readonly timeoutMs: number;
   readonly signal?: AbortSignal;
@@ -30,6 +33,7 @@ export interface Call {
 
 /** Below the idle limits of API servers (90 s) and common load balancers (60 s). */
 const IDLE_SOCKET_MS = 30_000;
+const READ = Symbol('read');
 
 /** HTTP to one API server: connections, deadlines, and every way to fail turned into an outcome. */
 export class Transport {
@@ -37,6 +41,7 @@ export class Transport {
   readonly #credentials: Credentials;
   readonly #client: typeof http | typeof https;
   readonly #agent: http.Agent;
+  readonly #pool: Http2Pool;
   readonly #closed = new ReplaySubject<void>(1);
 
   constructor(connection: Connection) {
@@ -44,6 +49,7 @@ export class Transport {
     this.#credentials = new Credentials(connection);
     this.#client = connection.server.protocol === 'https:' ? https : http;
     this.#agent = new this.#client.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS });
+    this.#pool = new Http2Pool(connection.server);
   }
 
   /** Emits what `read` makes of the body of a 2xx answer. If the call fails, it ends with what `onFailure` makes of that. */
@@ -65,15 +71,15 @@ export class Transport {
         ),
       );
       return defer(() => this.#credentials.resolve()).pipe(
-        switchMap((credentials) => {
-          const request = this.#open(call, credentials);
-          onConnected(request, () => (connected = true));
-          return from(once(request, 'response')).pipe(
-            switchMap(([response]) => this.#read(call, response as IncomingMessage, read, onFailure)),
-            // After a whole answer the socket is back in the pool, and this leaves it there.
-            finalize(() => request.destroy()),
-          );
-        }),
+        switchMap((credentials) => this.#exchange(call, credentials, () => (connected = true))),
+        // An exchange lasts until its answer has been read.
+        switchMap((answer) =>
+          concat(
+            defer(() => this.#read(call, answer, read, onFailure)),
+            of(READ),
+          ),
+        ),
+        takeWhile((value): value is T => value !== READ),
         catchError((error: unknown) => of(fail(...explain(error, connected)))),
         interruptWith(merge(abandoned, expired)),
       );
@@ -99,41 +105,54 @@ export class Transport {
     this.#agent.destroy();
   }
 
-  #open(call: Call, { agent: proxyAgent, headers, ...security }: https.RequestOptions): http.ClientRequest {
+  /** Emits the answer and stays open. Unsubscribing ends the request. */
+  #exchange(call: Call, credentials: https.RequestOptions, whenConnected: () => void): Observable<Answer> {
     const { server, cluster } = this.#connection;
+    const { agent: proxyAgent, headers: identity, ...security } = credentials;
     const body = JSON.stringify(call.body);
-    const request = this.#client.request(server, {
-      ...security,
-      agent: cluster['proxy-url'] ? proxyAgent : this.#agent,
-      method: call.method,
-      path: server.pathname.replace(/\/$/, '') + call.path,
-      headers: {
-        ...(headers as http.OutgoingHttpHeaders),
-        accept: 'application/json',
-        'user-agent': 'lockstep',
-        ...(body && { 'content-type': 'application/json' }),
-        ...call.headers,
-      },
+    const path = server.pathname.replace(/\/$/, '') + call.path;
+    const headers = {
+      ...(identity as http.OutgoingHttpHeaders),
+      accept: 'application/json',
+      'user-agent': 'lockstep',
+      ...(body && { 'content-type': 'application/json' }),
+      ...call.headers,
+    };
+    const alone = new Observable<Answer>((subscriber) => {
+      const agent = cluster['proxy-url'] ? proxyAgent : this.#agent;
+      const request = this.#client.request(server, { ...security, agent, method: call.method, path, headers });
+      onConnected(request, whenConnected);
+      // An error after the head of the answer reaches whoever reads its body.
+      let answered = false;
+      request.on('error', (error) => answered || subscriber.error(error));
+      request.on('response', (response) => {
+        answered = true;
+        subscriber.next({ code: response.statusCode ?? 0, headers: response.headers, body: response });
+      });
+      request.end(body);
+      // After a whole answer the socket is back in the pool, and this leaves it there.
+      return () => request.destroy();
     });
-    // An error after the head of the answer also reaches whoever reads its body.
-    return request.on('error', () => {}).end(body);
+    if (!call.lasting || this.#client !== https || cluster['proxy-url'] || security.auth) return alone;
+    return this.#pool
+      .get({ ...headers, ':path': path }, security as ConnectionOptions, whenConnected)
+      .pipe(switchMap((answer) => (answer ? of(answer) : alone)));
   }
 
   #read<T>(
     call: Call,
-    response: IncomingMessage,
+    { code, headers, body: raw }: Answer,
     read: (body: Readable) => ObservableInput<T>,
     onFailure: (failed: Failure) => T,
   ): ObservableInput<T> {
-    const code = response.statusCode ?? 0;
-    const gzipped = response.headers['content-encoding'] === 'gzip';
+    const gzipped = headers['content-encoding'] === 'gzip';
     // An error in the pipeline reaches whoever reads its end.
-    const body: Readable = gzipped ? pipeline(response, createGunzip({ chunkSize: 65_536 }), () => {}) : response;
+    const body: Readable = gzipped ? pipeline(raw, createGunzip({ chunkSize: 65_536 }), () => {}) : raw;
     if (code >= 200 && code < 300) return read(body);
     if (code === 401) this.#credentials.reset();
     const error = {
       code,
-      retryAfter: response.headers['retry-after'],
+      retryAfter: headers['retry-after'],
       reading: call.body === undefined,
       single: call.single,
     };
@@ -142,9 +161,10 @@ export class Transport {
       .then((status) => onFailure(failureOfApiError(call.action, { ...error, body: status })));
   }
 
-  /** Whatever stalled one connection has likely stalled the idle ones, and each would cost a deadline to find out. */
+  /** Whatever stalled one connection has likely stalled the idle and shared ones, and each would cost a deadline to find out. */
   #startAfresh(connected: boolean): void {
     for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
+    this.#pool.reset();
     if (!connected) this.#credentials.reset();
   }
 }

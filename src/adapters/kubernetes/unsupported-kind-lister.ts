@@ -17,7 +17,7 @@ export class UnsupportedKindLister {
     this.#transport = new Transport(findConnection(options));
   }
 
-  /** Gives the first 10,000, as metadata only: a KongLicense's content is secret. */
+  /** Gives the first 10,000, as metadata only. */
   async list(
     { apiVersion, plural }: UnsupportedKind,
     namespace: string | undefined,

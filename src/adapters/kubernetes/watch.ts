@@ -69,7 +69,7 @@ export function watch(transport: Transport, scope: Scope, start: Cursor, limits:
     const path = selectionPath(start.apiVersion, scope, query);
     const headers = { accept: acceptFor(scope, 'PartialObjectMetadata') };
     return transport
-      .stream({ action, path, headers, timeoutMs: seconds * 1000 + limits.watchGraceMs }, read, closed)
+      .stream({ action, path, headers, lasting: true, timeoutMs: seconds * 1000 + limits.watchGraceMs }, read, closed)
       .pipe(takeWhile(({ type }) => type !== 'closed', true));
   });
 }

@@ -101,14 +101,16 @@ export async function check(options: CheckOptions): Promise<Report> {
 
   const coverage = coverageOf({ manifests, passedOver: input.passedOver }, objects, checked, settings);
   const ours = input.manifests.filter(({ key }) => !coverage.foreign.has(key));
+  const ofFields = ours.flatMap(fieldProblems);
+  const told = new Set(ofFields.map(({ object, field }) => `${object} ${field}`));
   const problems = [
     // Placeholders have no hostnames, so two that are asked for the same port clash where the real Gateways need not.
     ...problemsOf(
       faults.filter(({ gateway }) => !gateway || !placeholders.has(gateway)),
       manifests,
-    ),
+    ).filter(({ object, field }) => !told.has(`${object} ${field}`)),
     ...coverage.problems,
-    ...ours.flatMap(fieldProblems),
+    ...ofFields,
     ...(kong.version ? [] : ours.flatMap((manifest) => pluginNameProblems(manifest, customPlugins))),
     ...input.duplicates.map(inFile('warning')),
   ];

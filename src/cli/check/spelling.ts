@@ -1,6 +1,7 @@
 import type { Manifest } from '../../adapters/files/index.ts';
 import { textOf } from '../../adapters/kong/loose-json.ts';
 import { parseKey } from '../../model/keys.ts';
+import { isWithin } from '../../model/spelling.ts';
 import { isPlugin } from '../../query/index.ts';
 import { availablePlugins } from '../../sandbox/gateway/plugins/catalog.ts';
 import { unreadFields } from '../../streams/index.ts';
@@ -13,18 +14,10 @@ const SHORTEST_STEM = 9;
 
 const lettersOf = (name: string): string => name.toLowerCase().replaceAll(/[-_ ]/g, '');
 
-/** Whether one letter was added, dropped or replaced, or two were swapped. */
-function isOneSlipApart(a: string, b: string): boolean {
-  let same = 0;
-  while (same < a.length && a[same] === b[same]) same++;
-  const [x, y] = [a.slice(same), b.slice(same)];
-  return x.slice(1) === y || x === y.slice(1) || x.slice(1) === y.slice(1) || x === `${y[1]}${y[0]}${y.slice(2)}`;
-}
-
 function meantBy(written: string, known: readonly string[]): string | undefined {
   const letters = lettersOf(written);
   return (
-    known.find((name) => isOneSlipApart(letters, lettersOf(name))) ??
+    known.find((name) => isWithin(1, letters, lettersOf(name))) ??
     known.find((name) => letters.length >= SHORTEST_STEM && lettersOf(name).startsWith(letters))
   );
 }

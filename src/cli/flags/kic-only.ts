@@ -57,7 +57,6 @@ export const KIC_ONLY_FLAGS = {
   'enable-controller-kongingress': unserved('KongIngress'),
   'enable-controller-tcpingress': unserved('TCPIngress'),
   'enable-controller-udpingress': unserved('UDPIngress'),
-  'enable-controller-kong-license': unserved('KongLicense'),
   'enable-controller-kong-custom-entity': unserved('KongCustomEntity'),
   'enable-controller-kong-service-facade': unserved('KongServiceFacade'),
   'konnect-sync-enabled': refused(boolean, NO_KONNECT, false),

@@ -33,6 +33,7 @@ export const CONTROLLER_FLAGS = {
   'enable-controller-kongconsumer': controller('KongConsumer'),
   'enable-controller-kong-upstream-policy': controller('KongUpstreamPolicy'),
   'enable-controller-kong-vault': controller('KongVault'),
+  'enable-controller-kong-license': controller('KongLicense'),
 };
 
 /** Every flag of `lockstep run`. Parsing, variables, `--help` and the manual all come from here. */

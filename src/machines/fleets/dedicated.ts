@@ -5,7 +5,7 @@ import type { Settings } from '../../model/settings.ts';
 import type { Dedication } from '../../model/translation.ts';
 
 /** Their entities apply to a whole proxy, and no route of a dedicated fleet can ask for one. */
-const SHARED_FLEET_ONLY: readonly string[] = ['Ingress', 'KongVault'];
+const SHARED_FLEET_ONLY: readonly string[] = ['Ingress', 'KongVault', 'KongLicense'];
 
 /** The settings of the fleet that serves one Gateway, given those of the installation. */
 export function dedicatedSettings(

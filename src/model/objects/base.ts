@@ -24,6 +24,8 @@ export interface ObjectBase<K extends Kind> {
   readonly annotations: StringMap;
   /** Why the object could not be read. Its other fields then hold what could be, or are empty. */
   readonly defect?: string;
+  /** Fields that it has, and that take no effect. */
+  readonly unread?: readonly { readonly field: string; readonly reason: string }[];
 }
 
 export interface LabelSelector {

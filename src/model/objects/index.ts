@@ -2,7 +2,14 @@ import type { Kind } from '../kinds.ts';
 import type { ConfigMap, EndpointSlice, Namespace, Secret, Service } from './core.ts';
 import type { BackendTLSPolicy, Gateway, GatewayClass, ListenerSet, ReferenceGrant } from './gateway.ts';
 import type { Ingress, IngressClass, IngressClassParameters } from './ingress.ts';
-import type { KongClusterPlugin, KongConsumer, KongPlugin, KongUpstreamPolicy, KongVault } from './kong.ts';
+import type {
+  KongClusterPlugin,
+  KongConsumer,
+  KongLicense,
+  KongPlugin,
+  KongUpstreamPolicy,
+  KongVault,
+} from './kong.ts';
 import type { GRPCRoute, HTTPRoute, StreamRoute } from './routes.ts';
 
 export type * from './base.ts';
@@ -33,6 +40,7 @@ export type ClusterObject =
   | KongClusterPlugin
   | KongConsumer
   | KongUpstreamPolicy
-  | KongVault;
+  | KongVault
+  | KongLicense;
 
 export type ObjectOf<K extends Kind> = Extract<ClusterObject, { kind: K }>;

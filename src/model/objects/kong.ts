@@ -62,3 +62,9 @@ export interface KongVault extends ObjectBase<'KongVault'> {
   /** The type of its `controlPlaneRef`. */
   readonly controlPlane: string;
 }
+
+export interface KongLicense extends ObjectBase<'KongLicense'> {
+  readonly enabled: boolean;
+  /** Its `rawLicenseString`, sealed. */
+  readonly payload?: SealedJson;
+}

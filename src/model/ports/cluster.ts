@@ -24,6 +24,8 @@ export interface Scope {
   readonly name?: string;
   readonly labelSelector?: string;
   readonly metadataOnly?: boolean;
+  /** List all in one answer. */
+  readonly unpaged?: boolean;
 }
 
 /** Where a watch resumes from. */

@@ -93,6 +93,12 @@ function lineOf(note: Note): Line {
     }
     case 'watch-recovered':
       return ['info', 'watch', `Watch ${note.watch} has recovered`];
+    case 'list-unpaged':
+      return [
+        'warn',
+        'watch',
+        `The pages of ${note.watch} expired before all were read, so it is listed in one answer`,
+      ];
     case 'kind-absent':
       return ['info', 'watch', `${note.watch} is not installed; it will be watched once it is`];
     case 'leadership':

@@ -54,3 +54,8 @@ export const kongVault: FieldsSchema<'KongVault'> = fromSpec(
     })
     .transform(({ controlPlaneRef: { type }, ...spec }) => ({ ...spec, controlPlane: type })),
 );
+
+/** The licence itself is sealed as it is read. */
+export const kongLicense: FieldsSchema<'KongLicense'> = z
+  .object({ enabled: z.boolean().default(true), rawLicenseString: text })
+  .transform(({ enabled }) => ({ enabled }));

@@ -1,3 +1,4 @@
+import { isTrue } from '../../model/nginx-annotations.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { annotationField, faultOf } from '../faults.ts';
@@ -44,7 +45,7 @@ export class AnnotationReader {
 
   flag(name: string): boolean | undefined {
     return this.value(name, '"true" or "false"', (text) =>
-      /^(true|t|1)$/i.test(text) ? true : /^(false|f|0)$/i.test(text) ? false : undefined,
+      isTrue(text) ? true : /^(false|f|0)$/i.test(text) ? false : undefined,
     );
   }
 

@@ -48,7 +48,8 @@ export function destinationOf(
   if (port === undefined) return nowhere(`${describeKey(key)} has no TCP port ${portText(named.port)}`);
 
   const { protocol = 'http', path, ...rest } = served.options;
-  if (!/^(http|grpc)/.test(protocol)) return nowhere(`${describeKey(key)} is annotated with the protocol ${protocol}`);
+  if (!/^(http|grpc|ws)/.test(protocol))
+    return nowhere(`${describeKey(key)} is annotated with the protocol ${protocol}`);
   const action: ForwardAction = {
     type: 'forward',
     backends: [
@@ -60,7 +61,7 @@ export function destinationOf(
       },
     ],
     invalidWeight: 0,
-    options: { protocol, ...(path && protocol.startsWith('http') && { path }), ...rest },
+    options: { protocol, ...(path && /^(http|ws)/.test(protocol) && { path }), ...rest },
     plugins: served.attached.plugins,
   };
   return { ...findings, action, warnings: [...findings.warnings, ...ignoredTls(served.origin, action.options)] };

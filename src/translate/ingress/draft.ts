@@ -2,7 +2,7 @@ import { dequal } from 'dequal/lite';
 import { digestOf } from '../../model/digest.ts';
 import { objectKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import { NGINX_PREFIX } from '../../model/nginx-annotations.ts';
+import { isTrue, NGINX_PREFIX } from '../../model/nginx-annotations.ts';
 import type { Ingress } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
@@ -129,7 +129,7 @@ export function draftIngress(deps: RoutingDeps, ingress: Ingress): IngressDraft 
     criteria: criteria ?? NO_CRITERIA,
     entries: groups.map(({ entry }) => entry),
     rules: parts.map(({ rule }) => rule),
-    ...(/^(true|t|1)$/i.test(reader.text(`${NGINX_PREFIX}canary`) ?? '') && { isCanary: true }),
+    ...(isTrue(reader.text(`${NGINX_PREFIX}canary`) ?? '') && { isCanary: true }),
   };
   const size = checkSize(deps.settings, { ...model, hosts: 1 + model.criteria.hostAliases.length });
   const tooManyNames = limitFaults(deps.settings, ingress, 'spec.tls', 'serverNames', tls.names.length);

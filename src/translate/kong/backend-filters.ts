@@ -12,6 +12,10 @@ export function addBackendFilters(
   isEmpty: (backend: BackendModel) => boolean,
 ): void {
   if (!all) return;
+  if (plugins.isStrict)
+    throw new Inexpressible(
+      "filters on a backendRef need more than Kong's strict sandbox; move them to the rule, or set untrusted_lua=lax",
+    );
   const withEndpoints = all.length > 1 ? all.filter(({ backend }) => !isEmpty(backend)) : all;
   const shares = withEndpoints.length > 0 ? withEndpoints : all;
   const addHeaders = (phase: 'access' | 'header_filter', field: 'requestHeaders' | 'responseHeaders'): boolean => {

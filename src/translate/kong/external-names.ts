@@ -6,6 +6,6 @@ import type { RoutePlugins } from './route-plugins.ts';
 export function addAddressCheck(plugins: RoutePlugins, { backends }: ForwardAction): void {
   const names = sortedUnique(backends.flatMap(({ tenantsName }) => tenantsName ?? []));
   if (names.length === 0) return;
-  plugins.addCheck('access', ['address_check', { names }]);
+  if (!plugins.isStrict) plugins.addCheck('access', ['address_check', { names }]);
   plugins.addCheck('header_filter', ['address_check', {}]);
 }

@@ -4,7 +4,7 @@ import type { ForwardAction, MatchModel, PathTemplate, RuleModel } from '../rout
 import type { Filter } from './lua.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
-import { encodePath, encodeTarget, hasControlCharacters, normalisePath } from './text.ts';
+import { encodePath, hasControlCharacters, normalisePath } from './text.ts';
 
 const NO_CHANGE: HeaderModifier = { set: [], add: [], remove: [] };
 
@@ -84,7 +84,7 @@ export function servicePath({ options, rewrite }: ForwardAction): string | undef
 
 /** A new path that may hold groups of the route's pattern. `request-transformer` fills those in by running Lua. */
 export function addPathTemplate(plugins: RoutePlugins, template: PathTemplate, lua: boolean): void {
-  const plain = (text: string): string => encodeTarget(`/${text}`, '?').slice(1).replaceAll('$(', '%24(');
+  const plain = (text: string): string => encodePath(`/${text}`, '?').slice(1).replaceAll('$(', '%24(');
   const pieces = template.map((piece) => (typeof piece === 'number' ? piece : plain(piece)));
   const uri = pieces.map((piece) => (typeof piece === 'number' ? `$(uri_captures[${piece}])` : piece)).join('') || '/';
   const needsFilter = isTemplate(uri) && !lua;
@@ -109,7 +109,7 @@ export function addRequestChanges(
   const headers = host ? { ...asked, set: [...asked.set, { name: 'host', value: host }] } : asked;
   checkHeaders(headers);
   const base = (action.options.path ?? '').replace(/\/$/, '');
-  let uri = path?.type === 'full' ? base + encodeTarget(path.value, '?') : undefined;
+  let uri = path?.type === 'full' ? base + encodePath(path.value, '?') : undefined;
   if (uri && hasQuery(uri) && plugins.addFilter('access', ['path', { pieces: [uri] }])) uri = undefined;
 
   if (unstripped && !plugins.addFilter('access', prefixFilter(unstripped, servicePath(action) ?? ''))) {

@@ -6,7 +6,7 @@ import type { Filter } from './lua.ts';
 import type { Placement } from './placement.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
-import { encodeTarget } from './text.ts';
+import { encodePath } from './text.ts';
 
 const DEFAULT_PORTS: Partial<Record<Binding['scheme'], number>> = { http: 80, https: 443 };
 
@@ -66,7 +66,7 @@ function pluginConfig(action: RedirectAction, bindings: readonly Binding[]): Sea
   return {
     ...(action.status !== 301 && { status_code: action.status }),
     ...(action.path
-      ? { location: origin + encodeTarget(action.path.value, '?#') }
+      ? { location: origin + encodePath(action.path.value, '?#') }
       : { location: `${origin}/`, keep_incoming_path: true }),
   };
 }
@@ -77,7 +77,7 @@ function redirectFilters(action: RedirectAction, { bindings, match }: Placement)
   const portsOf = (wanted: Binding['scheme']): number[] =>
     bindings.flatMap((binding) => (binding.scheme === wanted ? binding.ports : []));
   const listeners = port ? undefined : { http: portsOf('http'), https: portsOf('https') };
-  const fullPath = path?.type === 'full' ? encodeTarget(path.value, '?#') : undefined;
+  const fullPath = path?.type === 'full' ? encodePath(path.value, '?#') : undefined;
   return [
     ...(path?.type === 'prefix' ? [prefixFilter(match, prefixReplacement(path.value))] : []),
     ['redirect', { status, scheme, host, port, listeners, path: fullPath }],

@@ -60,6 +60,12 @@ export class RoutePlugins {
     this.#deps = deps;
   }
 
+  /** Whether a filter would lack the functions that reach the network. */
+  get isStrict(): boolean {
+    const { strictLua, hasFilters } = this.#deps.profile;
+    return !!strictLua && !hasFilters;
+  }
+
   /** The users' plugins that may run on this route, the most specific first. */
   inEffect(): PluginModel[] {
     const { onRoute, onService, globals } = this.#deps;

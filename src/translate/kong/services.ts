@@ -72,14 +72,14 @@ export function upstreamsOf(route: RouteModel, action: ForwardAction): UpstreamM
   return [action, ...alone].map((each) => upstreamOf(route, each));
 }
 
-/** Kong takes these only for the protocols `https` and `tls`. */
+/** Kong takes these only for the protocols `https`, `wss` and `tls`. */
 function tlsFields({ protocol, tls }: ServiceOptions): SealedObject {
   if (protocol === 'grpcs' && tls?.verify) {
     throw new Inexpressible(
       "Kong cannot verify a gRPC backend's certificate; remove its Service's konghq.com/tls-verify or BackendTLSPolicy",
     );
   }
-  if (!tls || !['https', 'tls'].includes(protocol)) return {};
+  if (!tls || !['https', 'wss', 'tls'].includes(protocol)) return {};
   return {
     client_certificate: tls.clientCertificate?.id,
     tls_verify: tls.verify,

@@ -30,15 +30,13 @@ export function normalisePath(path: string): string {
   return decoded;
 }
 
-/** An absolute URL path, with whatever may not appear in one percent-encoded. */
-export function encodePath(path: string): string {
-  const encoded = path.replaceAll(/[^\w.~/:@!$&'()*+,;=%-]+|%(?![\da-f]{2})/gi, (run) => encodeURIComponent(run));
-  return encoded.startsWith('/') ? encoded : `/${encoded}`;
-}
-
-/** As `encodePath`, but a `?` starts a query, and in a redirect a `#` starts a fragment. */
-export function encodeTarget(target: string, marks: '?' | '?#'): string {
-  const encoded = target.replaceAll(new RegExp(`[^${marks}]+`, 'g'), (piece) => encodePath(`/${piece}`).slice(1));
+/**
+ * An absolute URL path, with whatever may not appear in one percent-encoded. The `marks` stay as they are: `?` starts a
+ * query, and in a redirect `#` starts a fragment.
+ */
+export function encodePath(path: string, marks: '' | '?' | '?#' = ''): string {
+  const unsafe = new RegExp(`[^${marks}\\w.~/:@!$&'()*+,;=%-]+|%(?![\\da-f]{2})`, 'gi');
+  const encoded = path.replaceAll(unsafe, (run) => encodeURIComponent(run));
   return encoded.startsWith('/') ? encoded : `/${encoded}`;
 }
 

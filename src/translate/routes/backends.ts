@@ -21,7 +21,7 @@ function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target, 
   if (kind === 'TCPRoute' || kind === 'TLSRoute') return { protocol: asked === 'tls' ? asked : 'tcp', ...limits };
   if (kind === 'UDPRoute') return { protocol: 'udp', ...limits };
   const protocol = kind === 'GRPCRoute' ? (asked.endsWith('s') ? 'grpcs' : 'grpc') : asked;
-  return { protocol, ...(path && protocol.startsWith('http') && { path }), ...limits };
+  return { protocol, ...(path && /^(http|ws)/.test(protocol) && { path }), ...limits };
 }
 
 /**

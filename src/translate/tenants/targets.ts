@@ -16,6 +16,8 @@ const FREE_ADDRESSES = 8;
 export interface TargetBounds {
   /** A tracked read of those addresses of a Service's slice that become targets. */
   readonly subsetOf: <A>(service: ObjectKey, addresses: readonly A[]) => readonly A[];
+  /** By Service, the upstreams that it is in. */
+  readonly inUse: Collection<number>;
   /** By Service. */
   readonly warnings: Collection<readonly Fault[]>;
 }
@@ -50,6 +52,7 @@ export function targetBounds(
   });
 
   return {
+    inUse: counts,
     subsetOf(service, addresses) {
       const stride = addresses.length > FREE_ADDRESSES && strides.get(namespaceOf(service));
       return stride ? addresses.filter((_, index) => index < FREE_ADDRESSES || index % stride === 0) : addresses;

@@ -61,7 +61,7 @@ export function readBackendTls(
 export function ignoredTls(service: Origin, { protocol, tls }: ServiceOptions): Fault[] {
   // Asking to verify a gRPC backend closes the rule, and is reported there.
   const asked = tls?.clientCertificate ?? tls?.verifyDepth ?? (tls?.verify && protocol !== 'grpcs');
-  if (!asked || protocol === 'https' || protocol === 'tls') return [];
+  if (!asked || ['https', 'wss', 'tls'].includes(protocol)) return [];
   const message = `must be https or tls for the TLS annotations to have an effect, and Kong speaks ${protocol} to it`;
   return [invalidField(service, annotationField('konghq.com/protocol'), message)];
 }

@@ -3,8 +3,13 @@ import type { ObjectKey } from '../../model/keys.ts';
 import { compareAge, sortedUnique } from '../../model/order.ts';
 import type { Aged } from '../../model/order.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
+import type { Lowered } from '../../model/translation.ts';
+import { forAnyProfile } from '../fragments.ts';
+import { needsCertificate } from '../gateways/protocols.ts';
+import { coveringNames, isPlainHost } from '../hostnames.ts';
 import { entityId } from '../kong/index.ts';
 import { oldest } from '../oldest.ts';
+import type { RouteModel } from '../routing-model.ts';
 import type { KeyPairs } from './key-pairs.ts';
 
 /** A listener or an Ingress asking for its certificate to be served for one host name. */
@@ -42,4 +47,23 @@ export function serverNameFragment(key: string, owner: ObjectKey, won: readonly 
     return { section: 'snis', body: { id: entityId('snis', host), name: host, certificate: certificateId }, owner };
   });
   return { key, entities, uses: sortedUnique([owner, ...won.map(({ secret }) => secret)]) };
+}
+
+/** Kong matches a wildcard to one label, and a listener to any number. So a route's deeper host gets a name of its own. */
+export function deeperNameFragments(
+  graph: Derivations,
+  routes: Collection<RouteModel>,
+  winners: Collection<SniRequest>,
+): Collection<Lowered> {
+  const hosts = graph.index('sni.route-hosts', routes, ({ key, bindings }) =>
+    bindings.flatMap(({ host, scheme }) => (host && needsCertificate(scheme) ? [[host, key] as const] : [])),
+  );
+  return graph.each('sni.deeper', hosts, ([route], host) => {
+    const names = coveringNames(host).slice(0, -1);
+    const nearest = names.findIndex((name) => winners.get(name));
+    const winner = nearest >= (isPlainHost(host) ? 2 : 1) && winners.get(names[nearest] ?? '');
+    if (!winner || !route) return undefined;
+    const { key, entities } = serverNameFragment(`sni:${host}`, route, [{ ...winner, host }]);
+    return forAnyProfile(key, entities, [winner.secret]);
+  });
 }

@@ -100,18 +100,33 @@ describe('credentials', () => {
     expect(server.requests.map(({ headers }) => headers.authorization)).toEqual(['Bearer first', 'Bearer second']);
   });
 
-  it('come from one run of a plugin, until the server refuses them', async () => {
-    const server = await mockServer((_, response) => reply(response, server.requests.length === 3 ? 401 : 404));
-    const script = `console.log(JSON.stringify({ status: { token: 't' + process.pid, expirationTimestamp: '2999-01-01T00:00:00Z' } }))`;
-    const port = server.client({ user: { exec: { command: process.execPath, args: ['-e', script] } } });
-    await Promise.all([port.get(lease, never), port.get(lease, never)]);
-    expect(await port.get(lease, never)).toMatchObject({
-      reason: 'error',
-      message: 'get leases kong/leader: 401 Unauthorized',
-    });
+  it.each([undefined, '2999-01-01T00:00:00Z'])(
+    'come from one run of a plugin, until the server refuses them (expiry: %s)',
+    async (expiry) => {
+      const server = await mockServer((_, response) => reply(response, server.requests.length === 3 ? 401 : 404));
+      const script = `console.log(JSON.stringify({ status: { token: 't' + process.pid, expirationTimestamp: ${JSON.stringify(expiry)} } }))`;
+      const port = server.client({ user: { exec: { command: process.execPath, args: ['-e', script] } } });
+      await Promise.all([port.get(lease, never), port.get(lease, never)]);
+      expect(await port.get(lease, never)).toMatchObject({
+        reason: 'error',
+        message: 'get leases kong/leader: 401 Unauthorized',
+      });
+      await port.get(lease, never);
+      const tokens = server.requests.map(({ headers }) => headers.authorization);
+      expect(tokens.map((token) => token === tokens[0])).toEqual([true, true, true, false]);
+    },
+  );
+
+  it('come from a new run once they have expired', async () => {
+    const server = await agreeable();
+    const script = `console.log(JSON.stringify({ status: { token: process.env.STEM + process.pid, expirationTimestamp: '2001-01-01T00:00:00Z' } }))`;
+    const exec = { command: process.execPath, args: ['-e', script], env: [{ name: 'STEM', value: 'mine' }] };
+    const port = server.client({ user: { exec } });
     await port.get(lease, never);
-    const tokens = server.requests.map(({ headers }) => headers.authorization);
-    expect(tokens.map((token) => token === tokens[0])).toEqual([true, true, true, false]);
+    await port.get(lease, never);
+    const [first, second] = server.requests.map(({ headers }) => headers.authorization);
+    expect(first).toMatch(/^Bearer mine\d+$/);
+    expect(second).not.toBe(first);
   });
 
   it('are not quoted when a plugin prints them wrongly', async () => {

@@ -65,3 +65,37 @@ describe('findConnection', () => {
     expect(attempt).not.toThrow(/hunter2|\n/);
   });
 });
+
+describe("the environment's proxy", () => {
+  const proxyOf = (server: string, env: NodeJS.ProcessEnv, cluster = {}) => {
+    const { write, find } = setUp();
+    return find({ kubeconfig: write('config', kubeconfigText({ server, ...cluster })) }, env).cluster['proxy-url'];
+  };
+
+  it.each([
+    ['https://api.corp.test', '', true],
+    ['https://127.0.0.1:6443', '', false],
+    ['https://[::1]', '', false],
+    ['https://api.corp.test', '*', false],
+    ['https://api.corp.test', 'other.test, Corp.test', false],
+    ['https://api.corp.test', '.corp.test', false],
+    ['https://api.corp.test', '*.corp.test', false],
+    ['https://corp.test', '.corp.test', true],
+    ['https://mycorp.test', 'corp.test', true],
+    ['https://api.corp.test', 'corp.test:443', false],
+    ['https://api.corp.test:6443', 'corp.test:443', true],
+    ['https://192.0.2.1', '192.0.2.0/24', false],
+    ['https://192.0.2.1', '192.0.2.128/25,192.0.2.1/99', true],
+    ['https://[2001:db8::1]', '2001:db8::/32', false],
+    ['https://[2001:db8::1]:6443', '[2001:db8::1]:6443', false],
+  ])('for %s with NO_PROXY=%s is used: %s', (server, exempt, used) => {
+    const env = { HTTPS_PROXY: '127.0.0.1:3128', NO_PROXY: exempt };
+    expect(proxyOf(server, env)).toBe(used ? 'http://127.0.0.1:3128' : undefined);
+  });
+
+  it("yields to the kubeconfig's, and is named if it is no URL", () => {
+    const own = 'http://127.0.0.1:1';
+    expect(proxyOf('https://a.test', { https_proxy: '127.0.0.1:2' }, { 'proxy-url': own })).toBe(own);
+    expect(() => proxyOf('https://a.test', { https_proxy: 'ftp://127.0.0.1' })).toThrow('HTTPS_PROXY');
+  });
+});

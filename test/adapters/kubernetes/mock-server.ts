@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import { createSecureServer } from 'node:http2';
 import { createServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -53,21 +54,26 @@ export function page(names: string[], metadata: object = {}) {
 }
 
 /** An HTTPS server on loopback that answers as the test says, and ends with it. */
-export async function mockServer(answer: (request: Seen, response: ServerResponse) => unknown) {
+export async function mockServer(answer: (request: Seen, response: ServerResponse) => unknown, { http2 = false } = {}) {
   const requests: Seen[] = [];
   const counts = { connections: 0 };
-  const server = createServer(certificate, async (request, response) => {
-    const { pathname: path, searchParams } = new URL(request.url ?? '', 'https://127.0.0.1');
-    const { method = '', headers } = request;
-    const seen = { method, path, query: Object.fromEntries(searchParams), headers, body: await text(request) };
-    requests.push(seen);
-    await answer(seen, response);
-  });
-  server.on('connection', () => counts.connections++);
+  const server = (http2 ? createSecureServer : createServer)(
+    { ...certificate, allowHTTP1: true },
+    async (request, response) => {
+      const { pathname: path, searchParams } = new URL(request.url ?? '', 'https://127.0.0.1');
+      const { method = '', headers } = request;
+      const seen = { method, path, query: Object.fromEntries(searchParams), headers, body: await text(request) };
+      requests.push(seen);
+      await answer(seen, response);
+    },
+  );
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => (counts.connections = sockets.add(socket).size));
+  const cut = () => sockets.forEach((socket) => socket.destroy());
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const stop = () => {
     server.close();
-    server.closeAllConnections();
+    cut();
   };
   onTestFinished(stop);
 
@@ -81,5 +87,5 @@ export async function mockServer(answer: (request: Seen, response: ServerRespons
     onTestFinished(() => port.close());
     return port;
   };
-  return { url, requests, counts, folder, kubeconfig, client, stop };
+  return { url, requests, counts, folder, kubeconfig, client, cut, stop };
 }

@@ -81,3 +81,42 @@ describe('watch', () => {
     await eventually(() => expect(open).toBe(false));
   });
 });
+
+describe('over HTTP/2', () => {
+  const silent = () => mockServer((_, response) => response.write(added('a', '8')), { http2: true });
+  const opened = (watches) => eventually(() => expect(watches.filter(({ events }) => events.length === 0)).toEqual([]));
+
+  it('many watches share a few connections, and all end when those are lost', async () => {
+    const server = await silent();
+    const port = server.client({ user: { token: 'mine' } });
+    const watches = Array.from({ length: 150 }, () => startWatch(port, scope, from));
+    await opened(watches);
+    expect(server.counts.connections).toBe(3);
+    expect(server.requests[149]?.headers.authorization).toBe('Bearer mine');
+    server.cut();
+    for (const { ended } of watches) expect(await ended).toMatchObject({ cursor: at('8') });
+    await opened([startWatch(port, scope, from)]);
+  });
+
+  it('a watch that stalls gives up the connection', async () => {
+    const server = await silent();
+    const port = server.client({ timeouts: { watchMs: 1000, watchGraceMs: 0 } });
+    const first = startWatch(port, scope, from);
+    await opened([first]);
+    const second = startWatch(port, scope, from);
+    expect(await first.ended).toMatchObject({ reason: 'timeout', cursor: at('8') });
+    await second.ended;
+    await opened([startWatch(port, scope, from)]);
+    expect(server.counts.connections).toBe(2);
+  });
+
+  it('a refusal and a clean end are told as over HTTP/1.1', async () => {
+    const answer = (_, response) => (server.requests.length > 1 ? response.end(added('a', '8')) : reply(response, 403));
+    const server = await mockServer(answer, { http2: true });
+    const port = server.client();
+    expect(await startWatch(port, scope, from).ended).toMatchObject({ reason: 'forbidden' });
+    expect(await startWatch(port, scope, from).ended).toEqual({ ok: true, cursor: at('8') });
+    server.stop();
+    expect(await startWatch(port, scope, from).ended).toMatchObject({ reason: 'unreachable' });
+  });
+});

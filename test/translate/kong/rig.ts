@@ -100,7 +100,7 @@ export class Rig {
     const sections = SECTIONS.map((name) => [
       name,
       entities.filter(({ section }) => section === name).map(({ body }) => body),
-    ]);
+    ]).filter(([, bodies]) => bodies.length > 0);
     const response = await fetch(`${this.gateway.adminUrl}/config`, {
       method: 'POST',
       headers: { 'content-type': 'text/yaml' },
