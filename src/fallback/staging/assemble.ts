@@ -46,6 +46,8 @@ export function assemble(draft: Draft, had: Outline, wanted: Outline): Step {
 
   const changes = new Map<string, Fragment>();
   for (const fragment of wanted.plan.config.flat()) {
+    // A hidden route has no Kong route by which to tell whether an old one still takes its requests.
+    if (fragment.entities.length === 0 && draft.lagging.length > 0) withheld.push(fragment.key);
     const entities = fragment.entities.filter(isKept);
     if (entities.length === fragment.entities.length) continue;
     changes.set(fragment.key, { ...fragment, entities });

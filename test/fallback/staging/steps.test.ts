@@ -39,6 +39,15 @@ it('withholds a route that is loaded already, for as long as one that is leaving
   expect(withheld).not.toContain('HTTPRoute/default/apart');
 });
 
+it('withholds a hidden route while one that is leaving may take its requests', () => {
+  const after = [admin('first'), admin('hidden')];
+  const { withheld } = nextStep(
+    planOf([route('leaving', { path: '/admin' })], 'traditional_compatible'),
+    planOf(after, 'traditional_compatible'),
+  );
+  expect(withheld).toContain('HTTPRoute/default/hidden');
+});
+
 describe('one route', () => {
   it('takes one push if it is new and plain, or only gains a plugin', () => {
     expect(between([route('a')], [route('a'), route('b', { backend: 'other' })])).toEqual([

@@ -44,6 +44,7 @@ export class ConductWatch {
   readonly #knownBad = new Map<string, boolean | undefined>();
   /** By URL, what was known when the last post began. A delta may first ask the node what it holds. */
   readonly #knownAtStart = new Map<string, ReadonlySet<string>>();
+  readonly #begunInInheritedPause = new Map<string, boolean>();
   readonly #vouchedFor = new Set<string>();
   /** The URLs of the pods that it has been told take traffic. */
   #inService: readonly string[] = [];
@@ -101,7 +102,9 @@ export class ConductWatch {
       if (command.type === 'cancel') this.#posts.delete(command.id);
       if (command.type !== 'request') continue;
       if (command.request.type === 'list') this.#watched.add(command.request.watch.id);
-      if (command.request.type === 'post') this.#startPost(command.id, command.request);
+      if (command.request.type !== 'post') continue;
+      this.#begunInInheritedPause.set(command.request.node.url, this.pause.inherited);
+      this.#startPost(command.id, command.request);
     }
   }
 
@@ -137,7 +140,7 @@ export class ConductWatch {
       name,
       expects: this.heard.get(node.url),
       cutOff: link.troubled('Pod', GATE_TROUBLE_MS),
-      restartedInPause: this.pause.inherited,
+      restartedInPause: this.#begunInInheritedPause.get(node.url) === true,
     };
   }
 
