@@ -1,6 +1,10 @@
--- Replaces the first `length` bytes of the path, for the backend and for filter_redirect.
+-- Replaces the first `length` bytes of the path, for the backend and for filter_redirect. As with strip_path, the backend
+-- is `told` so many bytes in X-Forwarded-Prefix.
 return function(args)
   local path = kong.request.get_path()
+  if args.length > 0 and (ngx.var.upstream_x_forwarded_prefix or "") == "" then
+    ngx.var.upstream_x_forwarded_prefix = path:sub(1, args.told)
+  end
   path = path == "/" and "" or path:sub(args.length + 1)
   -- The path was decoded, except for reserved characters.
   path = args.replacement .. path:gsub("[^%w%-._~/%%!$&'()*+,;=:@]", function(character)

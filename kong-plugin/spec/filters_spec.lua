@@ -67,9 +67,17 @@ describe("the filter", function()
     assert.is_nil(run("port_check", { refused = { 8000 } }, { var = { server_port = "8443" } }).status)
   end)
 
+  it("prefix tells the backend what it took off, unless a trusted proxy has", function()
+    for given, told in pairs({ [""] = "/old/", ["/outer"] = "/outer" }) do
+      local var = { upstream_x_forwarded_prefix = given }
+      run("prefix", { length = 4, told = 5, replacement = "" }, { path = "/old/a", var = var })
+      assert.equal(told, var.upstream_x_forwarded_prefix)
+    end
+  end)
+
   it("prefix escapes what Kong has decoded", function()
-    assert.equal("/new/a%20b%2F", run("prefix", { length = 4, replacement = "/new" }, { path = "/old/a b%2F" }).path)
-    assert.equal("/", run("prefix", { length = 4, replacement = "" }, { path = "/old" }).path)
+    assert.equal("/new/a%20b%2F", run("prefix", { length = 4, told = 5, replacement = "/new" }, { path = "/old/a b%2F" }).path)
+    assert.equal("/", run("prefix", { length = 4, told = 5, replacement = "" }, { path = "/old" }).path)
   end)
 
   it("path leaves out a group that did not match", function()

@@ -9,6 +9,7 @@ import { sliceFor, until } from '../support/daemon.ts';
 import type { World } from '../support/daemon.ts';
 import type { TestGateway } from '../support/gateway.ts';
 import {
+  annotated,
   authority,
   consumerWithKey,
   gateway,
@@ -54,6 +55,21 @@ describe.each(FLAVORS)('under %s', (flavor) => {
       const answer = await visit(nodeOf(world), `https://${host.replace('*', 'x')}/shop`);
       expect(answer, host).toMatchObject({ status: 200, certificate: '*.store.test' });
     }
+  });
+
+  it("strip-path takes off the rule's best match, also where its paths have to outrank another route", async (context) => {
+    needRealKong(context);
+    const matches = [{ path: { value: '/' } }, { path: { type: 'Exact', value: '/ab' } }];
+    // Kong settles a tie by route id, so there are several.
+    const hosts = ['a', 'b', 'c', 'd', 'e', 'f'].map((name) => `${name}.test`);
+    const stripped = hosts.map((host) => route(host, { hostnames: [host], rules: [{ ...rule({}), matches }] }));
+    const objects = [
+      ...stripped.map((one) => annotated(one, { 'konghq.com/strip-path': 'true' })),
+      ingress('team', { host: '*.test', paths: { '/ab': 'other' }, annotations: { 'headers.x-team': 'one' } }),
+      ingress('plain', { host: '*.test', paths: { '/ab': 'other' } }),
+    ];
+    const { world } = await stage({ flavor, objects });
+    await expectOutcomes(world, Object.fromEntries(hosts.map((host) => [`http://${host}/ab`, 'web /'])));
   });
 
   it('each path type matches what it should, and the most specific path wins', async () => {

@@ -73,7 +73,11 @@ export function prefixReplacement(value: string): string {
 }
 
 export function prefixFilter({ path }: MatchModel, replacement: string): Filter {
-  return ['prefix', { length: Buffer.byteLength(normalisePath(path.value).replace(/\/$/, '')), replacement }];
+  const length = Buffer.byteLength(normalisePath(path.value).replace(/\/$/, ''));
+  return [
+    'prefix',
+    { length, replacement, told: path.partial ? Buffer.byteLength(normalisePath(path.value)) : length + 1 },
+  ];
 }
 
 /** A Kong service's `path`, which Kong puts before what is left of the request's. */

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import { ingress } from '../../support/manifests.ts';
 import {
   condition,
   deployBackend,
@@ -130,6 +131,17 @@ describe("under the rights of KIC's chart", () => {
       [],
     );
     expect(complaints(controller)).toEqual([expect.stringContaining('has no readiness gate')]);
+  });
+
+  it('serves an Ingress with no ClusterRole at all', async () => {
+    await applyForTest(cluster, [ingress('shop', { paths: { '/shop': 'echo' } })]);
+    const { kubeconfig } = await cluster.serviceAccount({ name: 'confined', ...inOneNamespace, rules: [] });
+    const gateways = await gatewaysForTest(cluster, { gate: false });
+    const off = ['gwapi-gateway', 'ingress-class-networkingv1', 'kongclusterplugin', 'kong-vault', 'kong-license'];
+    const args = ['--watch-namespace=default', ...off.map((name) => `--enable-controller-${name}=false`)];
+    const controller = await launchController(cluster, { kubeconfig, args });
+    await served(await gateways.waitReady(), '/shop', 200);
+    expect((await controller.metrics()).sum('lockstep_promise_weakened', { id: 'namespaces-forbidden' })).toBe(1);
   });
 
   it('names the one right that the readiness gate needs, and opens it given that right', async () => {

@@ -87,6 +87,7 @@ export function expandIngressMatches(
         rank: rankOfPiece(host, piece, flavor),
         grpc: ingress.protocol === 'grpc',
         ...(piece.match.written ? { widened: true as const } : { fixed: true as const }),
+        ...(piece.scope.options.stripPath && { strips: true as const }),
         ...(piece.rule.guards && { guarded: true as const }),
       })),
     );

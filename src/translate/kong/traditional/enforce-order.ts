@@ -81,9 +81,8 @@ function conflict(kind: Conflict['kind'], matcher: Matcher, { owner, newest }: N
 }
 
 function doTheSame(a: Matcher, b: Matcher): boolean {
-  return (
-    a.route === b.route && a.rule === b.rule && a.widened === b.widened && dequal([a.http, a.https], [b.http, b.https])
-  );
+  const sameRule = a.route === b.route && a.rule === b.rule && (!a.strips || a.match === b.match);
+  return sameRule && a.widened === b.widened && dequal([a.http, a.https], [b.http, b.https]);
 }
 
 function mayWronglyWin(needed: NeededRegion, matcher: Matcher): boolean {

@@ -27,6 +27,8 @@ export interface Matcher extends Region, TieBreak {
   readonly fixed?: true;
   /** It is closed, and has the rank of a narrower match. */
   readonly widened?: true;
+  /** Its path is removed for the backend, so the matches of one rule do not do the same. */
+  readonly strips?: true;
   /** By default it is removed when its match is excluded. One that `activates` is inactive until then. */
   readonly ifExcluded?: 'stays' | 'activates';
 }
@@ -134,7 +136,7 @@ export function expandRouteMatches(
   flavor: Flavor,
   servesHttps: (host: string) => boolean,
 ): { results: ExpandedMatch[]; ruleFaults: RuleFault[] } {
-  const { snis } = route.options ?? {};
+  const { snis, stripPath } = route.options ?? {};
   function matchersOf(rule: RuleModel, match: MatchModel): Matcher[] {
     if (match.query.length > 0) {
       throw new Inexpressible(`Kong's traditional routers cannot match query parameters; ${USE_EXPRESSIONS}`);
@@ -161,6 +163,7 @@ export function expandRouteMatches(
         ...(path.type !== 'prefix' && { regexPriority: Number(path.type === 'regex') }),
         ...(upgrade && { upgrade }),
         ...(snis && { snis }),
+        ...(stripPath && { strips: true }),
         ...(rule.guards && { guarded: true }),
         ...(match.written && { widened: true }),
       }));
