@@ -1,5 +1,5 @@
--- Replaces the first `length` bytes of the path, for the backend and for filter_redirect. As with strip_path, the backend
--- is `told` so many bytes in X-Forwarded-Prefix.
+-- Replaces the first `length` bytes of the path, for the backend and for filter_redirect.
+-- The first `told` bytes go in X-Forwarded-Prefix, as they would with strip_path.
 return function(args)
   local path = kong.request.get_path()
   if args.length > 0 and (ngx.var.upstream_x_forwarded_prefix or "") == "" then

@@ -1,9 +1,20 @@
--- Called in every long loop, so that requests are served meanwhile.
-local SLICE_SECONDS = 0.002
+-- Called in every long loop, so that requests are served meanwhile and the worker does not grow.
+local SLICE_SECONDS = 0.001
+-- LuaJIT collects once its heap has doubled, and seldom gives memory back. While deltas come, it collects sooner.
+local BUSY_PAUSE_PERCENT, BUSY_SECONDS = 130, 1
 
 local resumed_at = 0
+local usual_pause
+
+local function relax()
+  collectgarbage("setpause", usual_pause)
+  usual_pause = nil
+end
 
 return function()
+  if not usual_pause and ngx.timer.at(BUSY_SECONDS, relax) then
+    usual_pause = collectgarbage("setpause", BUSY_PAUSE_PERCENT)
+  end
   if os.clock() - resumed_at > SLICE_SECONDS then
     ngx.sleep(0)
     resumed_at = os.clock()

@@ -19,7 +19,7 @@ const now = (): number => Math.floor(performance.timeOrigin + performance.now())
 export const systemClock: Clock = {
   now,
   at(time, task) {
-    // Node runs a timer that another has set in the same phase if it is due by then, and no I/O would come between them.
+    // `soon` lets I/O run first. Without it, Node may run a chain of timers that are due at once back to back.
     const fire = (): void => void (cancel = now() >= time ? systemClock.soon(task) : arm());
     const arm = (): Cancel => {
       const timer = setTimeout(fire, Math.min(Math.max(time - now(), 0), LONGEST_TIMEOUT_MS));

@@ -110,9 +110,10 @@ function applyFetch(cache: Cache, raw: RawObject, vault: Vault): Change[] {
 }
 
 function sameObject(a: ClusterObject, b: ClusterObject): boolean {
-  // `version` leaves plugin config out, and trusts a generation that not every source keeps.
-  const configOf = (object: ClusterObject): string => ('config' in object ? JSON.stringify(object.config) : '');
-  return a.version === b.version && configOf(a) === configOf(b);
+  // `version` leaves out what is sealed, and trusts a generation that not every source keeps.
+  const sealedOf = (object: ClusterObject): string =>
+    JSON.stringify('config' in object ? object.config : 'payload' in object && object.payload);
+  return a.version === b.version && sealedOf(a) === sealedOf(b);
 }
 
 /** False for resourceVersions that are not numbers, whose order is unknown. */

@@ -36,7 +36,7 @@ export function kongLicenses({ graph, store, overlay, fleet }: TranslationInputs
       return forEachProfile(fleet('profiles'), ({ enterprise }) => ({
         key,
         entities: enterprise ? [entity] : [],
-        uses: [key],
+        uses: enterprise ? [key] : [],
       }));
     }),
     verdicts: graph.each('license.verdict', enabled, (license): Verdict => {

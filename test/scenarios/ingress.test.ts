@@ -66,6 +66,7 @@ describe.each(FLAVORS)('under %s', (flavor) => {
     const objects = [
       ...stripped.map((one) => annotated(one, { 'konghq.com/strip-path': 'true' })),
       ingress('team', { host: '*.test', paths: { '/ab': 'other' }, annotations: { 'headers.x-team': 'one' } }),
+      ...hosts.map((host) => ingress(`rest.${host}`, { host, paths: { [`${SPECIFIC} /`]: 'other', '/a': 'other' } })),
       ingress('plain', { host: '*.test', paths: { '/ab': 'other' } }),
     ];
     const { world } = await stage({ flavor, objects });

@@ -9,7 +9,9 @@ import type { Connection } from './kubeconfig.ts';
 
 const text = z.string().nullish();
 const issuedSchema = z.object({
-  status: z.object({ token: text, clientCertificateData: text, clientKeyData: text, expirationTimestamp: text }),
+  status: z
+    .object({ token: text, clientCertificateData: text, clientKeyData: text, expirationTimestamp: text })
+    .refine((status) => status.token || (status.clientCertificateData && status.clientKeyData)),
 });
 
 type Issued = z.infer<typeof issuedSchema>['status'];
@@ -20,6 +22,7 @@ export class Credentials {
   #config: KubeConfig;
   /** What the credential plugin gave. Without an expiry, it is kept until the server refuses it. */
   #issued: Issued | undefined;
+  #stopPlugin = new AbortController();
   #resolving: Promise<RequestOptions> | undefined;
 
   constructor(connection: Connection) {
@@ -35,10 +38,17 @@ export class Credentials {
     return resolving;
   }
 
-  /** Drops a plugin's cached token, and stops waiting for a plugin that hangs. */
-  reset(): void {
+  /** For when the server has refused them. */
+  forget(): void {
     this.#config = configOf(this.#connection);
     this.#issued = undefined;
+  }
+
+  /** Also ends a plugin that hangs. */
+  reset(): void {
+    this.forget();
+    this.#stopPlugin.abort();
+    this.#stopPlugin = new AbortController();
     this.#resolving = undefined;
   }
 
@@ -49,7 +59,7 @@ export class Credentials {
     try {
       await this.#config.applyToHTTPSOptions(options);
       const hasExpired = Date.parse(this.#issued?.expirationTimestamp ?? '') <= Date.now();
-      if (exec && (!this.#issued || hasExpired)) this.#issued = await runPlugin(exec);
+      if (exec && (!this.#issued || hasExpired)) this.#issued = await runPlugin(exec, this.#stopPlugin.signal);
       const { token: issued, clientCertificateData: cert, clientKeyData: key } = this.#issued ?? {};
       // KubeConfig does not know `tokenFile`, and would keep a pod's rotated token for a minute.
       const token = tokenFile ? (await readFile(tokenFile, 'utf8')).trim() : issued;
@@ -66,13 +76,18 @@ export class Credentials {
 }
 
 /** KubeConfig would run a plugin for every request if its token has no expiry. */
-async function runPlugin({ command, args, apiVersion, env }: NonNullable<Connection['user']['exec']>): Promise<Issued> {
+async function runPlugin(
+  { command, args, apiVersion, env }: NonNullable<Connection['user']['exec']>,
+  signal: AbortSignal,
+): Promise<Issued> {
   const info = { apiVersion, kind: 'ExecCredential', spec: { interactive: false } };
   const variables = Object.fromEntries(env?.map(({ name, value }) => [name, value]) ?? []);
-  const { stdout } = await promisify(execFile)(command, args ?? [], {
+  const running = promisify(execFile)(command, args ?? [], {
+    signal,
     env: { ...process.env, ...variables, KUBERNETES_EXEC_INFO: JSON.stringify(info) },
   });
-  return issuedSchema.parse(JSON.parse(stdout)).status;
+  running.child.stdin?.end();
+  return issuedSchema.parse(JSON.parse((await running).stdout)).status;
 }
 
 function configOf({ server, cluster, user }: Connection): KubeConfig {

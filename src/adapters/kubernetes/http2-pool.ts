@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
-import http2, { type ClientHttp2Session, type IncomingHttpStatusHeader } from 'node:http2';
+import http2, { type ClientHttp2Session, type IncomingHttpStatusHeader, type Settings } from 'node:http2';
 import { isIP } from 'node:net';
 import type { Readable } from 'node:stream';
 import tls, { type ConnectionOptions, type TLSSocket } from 'node:tls';
@@ -8,8 +8,9 @@ import { urlToHttpOptions } from 'node:url';
 import { dequal } from 'dequal';
 import { concat, defer, finalize, fromEvent, map, merge, NEVER, of, switchMap, take, type Observable } from 'rxjs';
 
-/** Below the limits of API servers and common load balancers. A stream past the limit would wait without a word. */
-const STREAMS_PER_CONNECTION = 64;
+/** Unless the server allows fewer. */
+const MOST_STREAMS = 64;
+const PING_PATIENCE_MS = 5000;
 
 export interface Answer {
   readonly code: number;
@@ -31,6 +32,7 @@ export class Http2Pool {
   /** Those that take new streams. */
   readonly #open = new Set<Shared>();
   #declined = false;
+  #mostStreams = MOST_STREAMS;
 
   constructor(server: URL) {
     this.#server = server;
@@ -43,13 +45,15 @@ export class Http2Pool {
     onConnected: () => void,
   ): Observable<Answer | undefined> {
     if (this.#declined) return of(undefined);
-    const isFree = (one: Shared): boolean => one.streams < STREAMS_PER_CONNECTION && dequal(one.security, security);
+    const isFree = (one: Shared): boolean => one.streams < this.#mostStreams && dequal(one.security, security);
     return defer(() => {
       const shared = [...this.#open].find(isFree) ?? this.#connect(security);
-      shared.streams++;
+      const place = ++shared.streams;
       return defer(() => shared.session).pipe(
         switchMap((session) => {
           if (!session) return of(undefined);
+          // A stream past the server's limit would wait without a word.
+          if (place > this.#mostStreams) return this.get(headers, security, onConnected);
           onConnected();
           return request(session, headers);
         }),
@@ -60,9 +64,13 @@ export class Http2Pool {
     });
   }
 
-  /** Ends every stream, as when one has stalled. */
-  reset(): void {
-    for (const shared of this.#open) this.#drop(shared);
+  /** Ends each connection that does not answer a ping, and so its streams. */
+  check(): void {
+    for (const shared of this.#open) {
+      const timer = setTimeout(() => this.#drop(shared), PING_PATIENCE_MS).unref();
+      const ping = (session?: ClientHttp2Session): unknown => session?.ping((error) => error ?? clearTimeout(timer));
+      shared.session.then(ping).catch(() => this.#drop(shared));
+    }
   }
 
   #drop(shared: Shared): void {
@@ -76,13 +84,14 @@ export class Http2Pool {
     const socket = tls.connect({ ...address, ...security, ALPNProtocols: ['h2', 'http/1.1'] });
     const retire = (): void => void this.#open.delete(shared);
     socket.on('error', retire).on('close', retire);
-    const session = once(socket, 'secureConnect').then(() => {
+    const session = once(socket, 'secureConnect').then(async () => {
       this.#declined = socket.alpnProtocol !== 'h2';
       if (this.#declined) return undefined;
-      return http2
-        .connect(this.#server.origin, { createConnection: () => socket })
-        .on('error', retire)
-        .on('goaway', retire);
+      const opened = http2.connect(this.#server.origin, { createConnection: () => socket });
+      opened.on('error', retire).on('goaway', retire);
+      const [settings] = (await once(opened, 'remoteSettings')) as [Settings];
+      this.#mostStreams = Math.max(1, Math.min(MOST_STREAMS, settings.maxConcurrentStreams ?? Infinity));
+      return opened;
     });
     const shared = { security, socket, session, streams: 0 };
     this.#open.add(shared);

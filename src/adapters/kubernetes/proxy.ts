@@ -4,11 +4,12 @@ import { urlToHttpOptions } from 'node:url';
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 
 function inRange(host: string, entry: string): boolean {
-  const [address = '', bits] = entry.split('/');
+  const [, address = '', written] = /^([^/]+)(?:\/(\d+))?$/.exec(entry) ?? [];
   const most = isIP(address) === 6 ? 128 : 32;
-  if (!isIP(host) || !isIP(address) || !(Number(bits ?? most) <= most)) return false;
+  const bits = Number(written ?? most);
+  if (!isIP(host) || !isIP(address) || bits > most) return false;
   const range = new BlockList();
-  range.addSubnet(address, Number(bits ?? most), familyOf(address));
+  range.addSubnet(address, bits, familyOf(address));
   return range.check(host, familyOf(host));
 }
 

@@ -103,6 +103,7 @@ export class Transport {
   close(): void {
     this.#closed.next();
     this.#agent.destroy();
+    this.#credentials.reset();
   }
 
   /** Emits the answer and stays open. Unsubscribing ends the request. */
@@ -149,7 +150,7 @@ export class Transport {
     // An error in the pipeline reaches whoever reads its end.
     const body: Readable = gzipped ? pipeline(raw, createGunzip({ chunkSize: 65_536 }), () => {}) : raw;
     if (code >= 200 && code < 300) return read(body);
-    if (code === 401) this.#credentials.reset();
+    if (code === 401) this.#credentials.forget();
     const error = {
       code,
       retryAfter: headers['retry-after'],
@@ -161,10 +162,10 @@ export class Transport {
       .then((status) => onFailure(failureOfApiError(call.action, { ...error, body: status })));
   }
 
-  /** Whatever stalled one connection has likely stalled the idle and shared ones, and each would cost a deadline to find out. */
+  /** Whatever stalled one connection has likely stalled the others, and each would cost a deadline to find out. */
   #startAfresh(connected: boolean): void {
     for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
-    this.#pool.reset();
+    this.#pool.check();
     if (!connected) this.#credentials.reset();
   }
 }

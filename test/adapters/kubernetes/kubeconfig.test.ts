@@ -85,7 +85,7 @@ describe("the environment's proxy", () => {
     ['https://api.corp.test', 'corp.test:443', false],
     ['https://api.corp.test:6443', 'corp.test:443', true],
     ['https://192.0.2.1', '192.0.2.0/24', false],
-    ['https://192.0.2.1', '192.0.2.128/25,192.0.2.1/99', true],
+    ['https://192.0.2.1', '192.0.2.128/25,192.0.2.1/99,192.0.2.0/,192.0.2.0/-1', true],
     ['https://[2001:db8::1]', '2001:db8::/32', false],
     ['https://[2001:db8::1]:6443', '[2001:db8::1]:6443', false],
   ])('for %s with NO_PROXY=%s is used: %s', (server, exempt, used) => {

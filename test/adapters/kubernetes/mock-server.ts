@@ -54,11 +54,14 @@ export function page(names: string[], metadata: object = {}) {
 }
 
 /** An HTTPS server on loopback that answers as the test says, and ends with it. */
-export async function mockServer(answer: (request: Seen, response: ServerResponse) => unknown, { http2 = false } = {}) {
+export async function mockServer(
+  answer: (request: Seen, response: ServerResponse) => unknown,
+  { http2 = false, settings = {} } = {},
+) {
   const requests: Seen[] = [];
   const counts = { connections: 0 };
   const server = (http2 ? createSecureServer : createServer)(
-    { ...certificate, allowHTTP1: true },
+    { ...certificate, allowHTTP1: true, settings },
     async (request, response) => {
       const { pathname: path, searchParams } = new URL(request.url ?? '', 'https://127.0.0.1');
       const { method = '', headers } = request;

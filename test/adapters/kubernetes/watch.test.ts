@@ -98,15 +98,23 @@ describe('over HTTP/2', () => {
     await opened([startWatch(port, scope, from)]);
   });
 
-  it('a watch that stalls gives up the connection', async () => {
+  it('no watch waits for a server that allows few streams', async () => {
+    const options = { http2: true, settings: { maxConcurrentStreams: 2 } };
+    const server = await mockServer((_, response) => response.write(added('a', '8')), options);
+    const port = server.client();
+    await opened(Array.from({ length: 7 }, () => startWatch(port, scope, from)));
+    expect(server.requests).toHaveLength(7);
+  });
+
+  it("another call's timeout leaves a connection that answers alone", async () => {
     const server = await silent();
-    const port = server.client({ timeouts: { watchMs: 1000, watchGraceMs: 0 } });
-    const first = startWatch(port, scope, from);
-    await opened([first]);
-    const second = startWatch(port, scope, from);
-    expect(await first.ended).toMatchObject({ reason: 'timeout', cursor: at('8') });
-    await second.ended;
+    const port = server.client({ timeouts: { requestMs: 200 } });
+    const watch = startWatch(port, scope, from);
+    await opened([watch]);
+    const lease = { resource: 'Lease', namespace: 'kong', name: 'leader' } as const;
+    expect(await port.get(lease, new AbortController().signal)).toMatchObject({ reason: 'timeout' });
     await opened([startWatch(port, scope, from)]);
+    // One for the watches, and one for the call.
     expect(server.counts.connections).toBe(2);
   });
 
