@@ -28,6 +28,7 @@ interface FallbackInput<K extends Kind, T extends Draft> {
   /** The version in the cluster, if there is one. */
   readonly wanted: Attempt<T> | undefined;
   readonly faults: readonly Fault[];
+  readonly exposed?: boolean;
 }
 
 const ABSENT: TimedDecision<never> = { mode: 'omit', faults: [], wanted: undefined, snapshot: undefined };
@@ -69,7 +70,7 @@ export function decide<K extends Kind, T extends Draft>(
   if (faults.length === 0 && wanted.draft) {
     return { mode: 'use', served: wanted.draft, wanted: wanted.draft, snapshot: wanted.snapshot, faults };
   }
-  return fallBack(deps, { key, policy, tryVersion, wanted, faults });
+  return fallBack(deps, { key, policy, tryVersion, wanted, faults, exposed: deferred === 'exposed' });
 }
 
 function awaited(deps: FallbackDeps, { draft, snapshot }: Attempt<Draft>): readonly Fault[] {
@@ -159,13 +160,15 @@ function retainOrClose<K extends Kind, T extends Draft>(
 }
 
 function retainedDraft<K extends Kind, T extends Draft>(
-  { policy, wanted, faults }: FallbackInput<K, T>,
+  { policy, wanted, faults, exposed }: FallbackInput<K, T>,
   { draft, faults: own }: Attempt<T>,
 ): T | undefined {
   // Only a sound version may go on without a guard that is now asked for, as only its wait ends when another route stops
   // guarding those requests. A trial applies all deletions, which may remove that route.
   const onlyGuarded = own.length > 0 || faults.some(({ kind }) => kind === 'deferred');
-  return draft && wanted?.draft && policy.retain ? policy.retain(draft, wanted.draft, onlyGuarded) : draft;
+  if (!draft || !wanted?.draft || !policy.retain) return draft;
+  const kept = exposed && policy.inCommon ? policy.inCommon(draft, wanted.draft) : draft;
+  return kept && policy.retain(kept, wanted.draft, onlyGuarded);
 }
 
 function substitute<K extends Kind, T extends Draft>(

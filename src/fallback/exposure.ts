@@ -3,7 +3,7 @@ import { coversHost } from '../model/hosts.ts';
 import type { Entity, Fragment, Plan } from '../model/plan.ts';
 import { matchesOf } from '../model/route-match.ts';
 import type { Prefix } from '../model/route-match.ts';
-import { differences, EMPTY_TABLE } from '../model/table.ts';
+import { differences, EMPTY_TABLE, lookUp } from '../model/table.ts';
 import type { Difference } from '../model/table.ts';
 import type { Waiting } from '../model/translation.ts';
 
@@ -31,6 +31,15 @@ function losesGuard({ before, after }: Difference<Fragment>): boolean {
 function overlap(a: Prefix, b: Prefix): boolean {
   const onOneHost = coversHost(a.host, b.host) || coversHost(b.host, a.host);
   return onOneHost && (a.path.startsWith(b.path) || b.path.startsWith(a.path));
+}
+
+/** Those of the routes whose matches in `after` overlap one that has lost a guard since `before`. */
+export function uncovered<K extends string>(routes: readonly K[], before: Plan | undefined, after: Plan): K[] {
+  const isExposed = exposedBy(before, after);
+  return routes.filter((key) => {
+    const prefixes = prefixesOf({ key, before: undefined, after: lookUp(after.config, key) });
+    return isExposed({ prefixes, served: true });
+  });
 }
 
 /**

@@ -12,7 +12,8 @@ import type { Table } from '../model/table.ts';
 /** What keeps an object from being served as written, apart from its own content. */
 export interface Restraint {
   readonly quarantine: readonly Quarantined[];
-  readonly deferred: boolean;
+  /** Left out of a trial. It is `exposed` if the trial also takes a guard off requests that its earlier version matches. */
+  readonly deferred: boolean | 'exposed';
 }
 
 const UNRESTRAINED: Restraint = { quarantine: [], deferred: false };
@@ -115,7 +116,7 @@ export class Ledger {
     return [...this.#restraints.entries()].flatMap(([key, { deferred }]) => (deferred ? [key as ObjectKey] : []));
   }
 
-  defer(keys: Iterable<ObjectKey>, deferred: boolean): void {
+  defer(keys: Iterable<ObjectKey>, deferred: Restraint['deferred']): void {
     for (const key of keys) this.#restrain(key, { deferred });
   }
 

@@ -84,6 +84,8 @@ export interface Policy<K extends Kind, T extends Draft> {
    * `onlyGuarded`, no part of it may serve that lacks a guard which `wanted` asks for.
    */
   readonly retain?: (earlier: T, wanted: T, onlyGuarded: boolean) => T | undefined;
+  /** An earlier version's draft on just the requests that `wanted` matches too, if that can be said. By default, as it is. */
+  readonly inCommon?: (earlier: T, wanted: T) => T | undefined;
 }
 
 /** Drafts one version of an object. It is called again for an earlier version, so it must not look that object up. */

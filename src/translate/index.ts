@@ -23,7 +23,7 @@ import { globalPlugins } from './plugins/globals.ts';
 import { pluginVerdicts } from './plugins/verdicts.ts';
 import { ROUTE_KINDS } from './routes/attachment.ts';
 import { attachRoutes } from './routes/conflicts.ts';
-import { draftRoute, retainedRoute } from './routes/draft.ts';
+import { draftRoute, retainedRoute, routeInCommon } from './routes/draft.ts';
 import { routeModels } from './routes/models.ts';
 import { routeVerdicts } from './routes/verdicts.ts';
 import { decideServices, serviceNeeds } from './services.ts';
@@ -75,7 +75,7 @@ export const translate: Translator = (inputs) => {
   const attached = attachRoutes(inputs, { store, gateways, reservations });
   const decisions = overlay.onDemand(
     'route',
-    { kinds: ROUTE_KINDS, retention: 'allowed', retain: retainedRoute },
+    { kinds: ROUTE_KINDS, retention: 'allowed', retain: retainedRoute, inCommon: routeInCommon },
     (route) => draftRoute(deps, route),
   );
   const routeParts = { ...deps, gateways, reservations, clients, attached, decisions };

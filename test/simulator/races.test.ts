@@ -515,3 +515,29 @@ describe.each(['traditional', 'expressions'] as const)('under %s', (flavor) => {
     expect([editOn(pod), editOn(pod, 'shelf')]).toEqual([100, 102]);
   });
 });
+
+it.each(['HTTPRoute', 'Ingress'] as const)(
+  'a trial does not give the requests of a deleted route to a match that an edit of an %s removes',
+  async (kind) => {
+    const { scene, world, write } = start({ flavor: 'expressions' });
+    const put = (name: string, edit: number, path: string, plugins: string[]): void =>
+      scene.cluster.apply(
+        make.route(name, { kind, plugins, rules: [{ path, backend: 'blue' }], hosts: ['cart.test'] }, { edit }),
+      );
+    put('cart', 100, '/a/deep', ['office']);
+    put('shelf', 100, '/a', []);
+    const pod = world.addPod(0);
+    world.addReplica();
+    await scene.pass(3000);
+    pod.node.nextPostDelayMs = 500;
+    write(101, 'unnamed');
+    await scene.pass(100);
+    put('shelf', 102, '/b', []);
+    await scene.pass(100);
+    scene.cluster.remove(kind, make.NAMESPACE, 'cart');
+    await scene.pass(10_000);
+    const stored = scene.transcript().filter((line) => line.includes(' stores '));
+    expect(stored.filter((line) => line.includes('shelf@100') && !line.includes('cart@100'))).toEqual([]);
+    expect([editOn(pod), editOn(pod, 'shelf'), editOn(pod, 'cart')]).toEqual([100, 102, NaN]);
+  },
+);

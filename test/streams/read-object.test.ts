@@ -88,21 +88,29 @@ function instanceOf(schema: any, withDefaults: boolean): unknown {
 }
 
 describe('readObject', () => {
-  it.for(ALL_KINDS.filter((kind) => KINDS[kind].custom))('fills in the defaults of the %s CRD', (kind, context) => {
-    const { group, plural } = KINDS[kind];
-    const file = needFixture(
-      context,
-      'crds',
-      group.endsWith('konghq.com') ? 'kong' : 'gateway-api',
-      `${group}_${plural}.yaml`,
-    );
-    const schema = parse(readFileSync(file, 'utf8')).spec.versions[0].schema.openAPIV3Schema;
-    const [sparse, full] = [false, true].map((all) =>
-      read({ ...(instanceOf(schema, all) as object), ...raw(kind, 'a') }),
-    );
-    expect(sparse).toEqual(full);
-    expect(full.defect).toBeUndefined();
+  it('takes a KongLicense as enabled unless it says otherwise', () => {
+    expect(read({ ...raw('KongLicense', 'a'), rawLicenseString: 'made-up' })).toMatchObject({ enabled: true });
   });
+
+  // The fixtures have no CRD of KongLicense.
+  it.for(ALL_KINDS.filter((kind) => KINDS[kind].custom && kind !== 'KongLicense'))(
+    'fills in the defaults of the %s CRD',
+    (kind, context) => {
+      const { group, plural } = KINDS[kind];
+      const file = needFixture(
+        context,
+        'crds',
+        group.endsWith('konghq.com') ? 'kong' : 'gateway-api',
+        `${group}_${plural}.yaml`,
+      );
+      const schema = parse(readFileSync(file, 'utf8')).spec.versions[0].schema.openAPIV3Schema;
+      const [sparse, full] = [false, true].map((all) =>
+        read({ ...(instanceOf(schema, all) as object), ...raw(kind, 'a') }),
+      );
+      expect(sparse).toEqual(full);
+      expect(full.defect).toBeUndefined();
+    },
+  );
 
   it('gives an HTTPRoute its default rule and match', () => {
     const matches = [{ path: { type: 'PathPrefix', value: '/' }, headers: [], queryParams: [] }];

@@ -115,7 +115,8 @@ export function compileMachine(deps: CompileDeps) {
       }),
       sendTrial: enqueueActions(({ context: { trial }, event, enqueue }) => {
         if (!trial) return;
-        const { compiled, bisection } = compileTrial(state, revisions.get(trial.refused), trial.bisection, event.at);
+        const between = { refused: revisions.get(trial.refused), base: revisions.get(trial.base) };
+        const { compiled, bisection } = compileTrial(state, between, trial.bisection, event.at);
         const { number } = revisions.add(compiled, { at: event.at, fallback: true, trialOf: trial.base }, true);
         enqueue.assign({ trial: undefined, dirty: true });
         enqueue.sendParent(stamped('compile.trial', event, { revision: number, bisection }));

@@ -1,5 +1,6 @@
 import { quarantineEntryFor, nextTrial, suspectsIn, without } from '../../fallback/bisect.ts';
 import type { Bisection, Suspect } from '../../fallback/bisect.ts';
+import { uncovered } from '../../fallback/exposure.ts';
 import { keyOf, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Compiled, InEffect, Revision } from '../../model/revision.ts';
@@ -17,7 +18,7 @@ const MOST_DEFERRAL_ROUNDS = 8;
  */
 export function compileTrial(
   state: CompileState,
-  refused: Revision | undefined,
+  { refused, base }: { refused: Revision | undefined; base: Revision | undefined },
   search: Bisection,
   at: number,
 ): { compiled: Compiled; bisection: Bisection } {
@@ -35,7 +36,7 @@ export function compileTrial(
   const unproven = allowed.filter(({ key }) => overlay.hold(key)?.state !== 'retained');
 
   const supposed = accused && quarantineEntryFor(accused.suspect, accused.remedy, '');
-  const only = ledger.supposing(supposed, () => compileOnly(compiler, [...allowed, ...lapsed], at));
+  const only = ledger.supposing(supposed, () => compileOnly(compiler, [...allowed, ...lapsed], base, at));
   const compiled = accused ? only : withValidationRoutes(compiler, only, unproven);
   ledger.defer(ledger.deferred, false);
   return { compiled, bisection };
@@ -69,7 +70,12 @@ function isOutdated(state: CompileState, row: InEffect | undefined): boolean {
   });
 }
 
-function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number): Compiled {
+function compileOnly(
+  compiler: Compiler,
+  allowed: readonly Suspect[],
+  base: Revision | undefined,
+  at: number,
+): Compiled {
   const { ledger } = compiler;
   const fingerprints = new Map(allowed.map(({ key, fingerprint }) => [key, fingerprint]));
   for (let round = 1; ; round++) {
@@ -77,7 +83,13 @@ function compileOnly(compiler: Compiler, allowed: readonly Suspect[], at: number
     const notInTrial = suspectsIn(compiled.snapshots, ledger.acceptedSnapshots)
       .filter(({ key, fingerprint }) => fingerprints.get(key) !== fingerprint)
       .map(({ key }) => key);
-    ledger.defer(notInTrial, true);
+    ledger.defer(
+      notInTrial.filter((key) => !ledger.restraint(key).deferred),
+      true,
+    );
+    // A match that an edit removes must not get the requests of a guarded route that has gone since.
+    const plans = compiler.graph.upToDate ? Object.entries(compiled.plans) : [];
+    for (const [id, plan] of plans) ledger.defer(uncovered(ledger.deferred, base?.plans[id], plan), 'exposed');
     if (compiler.graph.upToDate || round === MOST_DEFERRAL_ROUNDS) return compiled;
   }
 }

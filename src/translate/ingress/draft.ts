@@ -15,7 +15,7 @@ import type { RoutingDraft } from '../findings.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { literalAround, writtenOf } from '../kong/index.ts';
 import { originOf, tagFaults } from '../origin.ts';
-import { narrowsMore, retainedRules } from '../routes/closing.ts';
+import { narrowsMore, retainedRules, rulesInCommon } from '../routes/closing.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
 import type { IngressModel, MatchModel, RuleModel } from '../routing-model.ts';
 import { limitFaults, limitFor } from '../tenants/limits.ts';
@@ -143,6 +143,30 @@ export function draftIngress(deps: RoutingDeps, ingress: Ingress): IngressDraft 
   };
 }
 
+type Model = IngressDraft['model'];
+
+/** Whether the annotations of `one` may keep out a request that those of `other` take. */
+function letsInLess(one: Model, other: Model): boolean {
+  return (
+    narrowsMore({ ...one.options, ...one.criteria }, { ...other.options, ...other.criteria }) ||
+    !one.criteria.headers.every((header) => other.criteria.headers.some((each) => dequal(header, each))) ||
+    !other.criteria.hostAliases.every((alias) => one.criteria.hostAliases.includes(alias))
+  );
+}
+
+function onOneHost(had: Model, asked: Model): (old: RuleModel, rule: RuleModel) => boolean {
+  return (old, rule) =>
+    (['host', 'role'] as const).every(
+      (field) => had.entries[old.index]?.[field] === asked.entries[rule.index]?.[field],
+    );
+}
+
+export function ingressInCommon(earlier: IngressDraft, { model: asked }: IngressDraft): IngressDraft | undefined {
+  const had = earlier.model;
+  if (letsInLess(asked, had)) return undefined;
+  return { ...earlier, model: { ...had, rules: rulesInCommon(had.rules, asked.rules, onOneHost(had, asked)) } };
+}
+
 /**
  * The earlier version, plus the wanted version's new guarded paths, closed. Undefined if the earlier annotations would
  * narrow those paths.
@@ -154,16 +178,8 @@ export function retainedIngress(
 ): IngressDraft | undefined {
   if (!wanted.guards) return earlier;
   const [had, asked] = [earlier.model, wanted.model];
-  const narrowed =
-    narrowsMore({ ...had.options, ...had.criteria }, { ...asked.options, ...asked.criteria }) ||
-    !had.criteria.headers.every((header) => asked.criteria.headers.some((other) => dequal(header, other))) ||
-    !asked.criteria.hostAliases.every((alias) => had.criteria.hostAliases.includes(alias));
-  if (narrowed) return undefined;
-  const onOneHost = (old: RuleModel, rule: RuleModel): boolean =>
-    (['host', 'role'] as const).every(
-      (field) => had.entries[old.index]?.[field] === asked.entries[rule.index]?.[field],
-    );
-  const rules = retainedRules(had.rules, asked.rules, onlyGuarded, onOneHost);
+  if (letsInLess(had, asked)) return undefined;
+  const rules = retainedRules(had.rules, asked.rules, onlyGuarded, onOneHost(had, asked));
   // Drop the aliases that the edit removes. There the closed paths would take other routes' requests.
   const { hostAliases } = (rules.length > had.rules.length && !had.entries.some(({ host }) => !host) ? asked : had)
     .criteria;

@@ -10,7 +10,7 @@ import type { RoutingDeps } from '../routing-deps.ts';
 import type { IngressModel, RuleModel } from '../routing-model.ts';
 import type { HostRights } from '../tenants/host-rights.ts';
 import { withoutHosts } from '../tenants/without-hosts.ts';
-import { draftIngress, retainedIngress } from './draft.ts';
+import { draftIngress, ingressInCommon, retainedIngress } from './draft.ts';
 import type { IngressDraft } from './draft.ts';
 
 export interface Ingresses {
@@ -27,7 +27,7 @@ export function decideIngresses(inputs: TranslationInputs, deps: RoutingDeps): I
     ),
     decisions: overlay.onDemand(
       'ingress',
-      { kinds: ['Ingress'], retention: 'allowed', retain: retainedIngress },
+      { kinds: ['Ingress'], retention: 'allowed', retain: retainedIngress, inCommon: ingressInCommon },
       (ingress) => draftIngress(deps, ingress),
     ),
   };

@@ -83,6 +83,18 @@ export function retainedRules(
   return [...kept, ...added];
 }
 
+/** The `earlier` rules with only the matches that `wanted` has too. */
+export function rulesInCommon(
+  earlier: readonly RuleModel[],
+  wanted: readonly RuleModel[],
+  onOneHost: (earlier: RuleModel, wanted: RuleModel) => boolean = () => true,
+): RuleModel[] {
+  return earlier.map((rule) => {
+    const asked = new Set(wanted.flatMap((other) => (onOneHost(rule, other) ? other.matches.map(requestsOf) : [])));
+    return { ...rule, matches: rule.matches.filter((match) => asked.has(requestsOf(match))) };
+  });
+}
+
 /** A retained version on its `own` bindings, and the `wanted` guarded matches, closed, on the hosts that the edit adds. */
 export function withAddedHosts(
   own: Pick<RouteModel, 'rules' | 'bindings'>,

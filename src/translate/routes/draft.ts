@@ -18,7 +18,7 @@ import { closeOversizedRules } from '../tenants/oversized.ts';
 import { checkSize } from '../tenants/route-cost.ts';
 import type { Route } from './attachment.ts';
 import { destinationOf } from './backends.ts';
-import { narrowsMore, retainedRules } from './closing.ts';
+import { narrowsMore, retainedRules, rulesInCommon } from './closing.ts';
 import { readFilters } from './filters.ts';
 import type { Rule } from './filters.ts';
 import { InvalidRule, unlessInvalid } from './invalid.ts';
@@ -172,4 +172,10 @@ export function retainedRoute(earlier: RouteDraft, wanted: RouteDraft, onlyGuard
   // ones could outrank those that are closed on a new wildcard.
   const closesSome = rules.length > earlier.rules.length || shared.length < wanted.hosts.length;
   return { ...earlier, rules, hosts: closesSome ? shared : earlier.hosts };
+}
+
+export function routeInCommon(earlier: RouteDraft, wanted: RouteDraft): RouteDraft | undefined {
+  if (narrowsMore(wanted.options, earlier.options)) return undefined;
+  const hosts = earlier.hosts.filter((host) => wanted.hosts.includes(host));
+  return { ...earlier, hosts, rules: rulesInCommon(earlier.rules, wanted.rules) };
 }
