@@ -120,8 +120,11 @@ export class Reading {
       .flatMap(({ previous }) => lineage(previous).filter(({ flaw }) => !flaw))
       .flatMap((earlier) => this.#taking(earlier, probe))
       .filter((old) =>
-        kept.every((it) => (it.route.key === old.route.key ? compareMatches(old, it) > 0 : !beats(it, old))),
+        kept.every((it) => (it.route.key === old.route.key ? compareMatches(old, it) >= 0 : !beats(it, old))),
       );
-    return { takers: [...takers, ...retained], winners, allowed: [...inPlace, ...retained] };
+    // Where the broken version has the same match, the earlier one may keep its backend, but not its guards.
+    const outranksOwn = (old: Demand): boolean =>
+      kept.every((it) => it.route.key !== old.route.key || compareMatches(old, it) > 0);
+    return { takers: [...takers, ...retained], winners, allowed: [...inPlace, ...retained.filter(outranksOwn)] };
   }
 }
