@@ -76,7 +76,8 @@ describe("the filter", function()
   end)
 
   it("prefix escapes what Kong has decoded", function()
-    assert.equal("/new/a%20b%2F", run("prefix", { length = 4, told = 5, replacement = "/new" }, { path = "/old/a b%2F" }).path)
+    assert.equal("/new/a%20b%2F", run("prefix", { length = 4, told = 5, replacement = "/new" },
+      { path = "/old/a b%2F" }).path)
     assert.equal("/", run("prefix", { length = 4, told = 5, replacement = "" }, { path = "/old" }).path)
   end)
 
