@@ -52,7 +52,8 @@ function stamped(judgement: Condition, before: Fields | undefined, { generation,
     status: judgement.status,
     reason: judgement.reason,
     message: clip(judgement.message, MAX_MESSAGE_BYTES),
-    observedGeneration: judgement.observedGeneration ?? generation,
+    // What is retained may be a deleted object of the same name. Its higher generation would stop all later writes.
+    observedGeneration: Math.min(judgement.observedGeneration ?? generation, generation),
     lastTransitionTime: since || new Date(now).toISOString().replace(/\.\d+Z$/, 'Z'),
   };
 }

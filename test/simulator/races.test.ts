@@ -4,7 +4,7 @@ import type { Config } from '../../src/sandbox/gateway/config/schemas.ts';
 import { NO_CONFIG } from './kong/worker.ts';
 import * as make from './manifests.ts';
 import type { Flaw } from './manifests.ts';
-import { tagged } from './oracle/history.ts';
+import { programmedIn, tagged } from './oracle/history.ts';
 import type { Pod } from './pod.ts';
 import { Scene, TIMES, type Setup } from './scene.ts';
 import { World } from './world.ts';
@@ -541,3 +541,20 @@ it.each(['HTTPRoute', 'Ingress'] as const)(
     expect([editOn(pod), editOn(pod, 'shelf'), editOn(pod, 'cart')]).toEqual([100, 102, NaN]);
   },
 );
+
+it("a route that is made anew while its plugin is missing gets its own status, not its predecessor's generation", async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const put = (edit: number, path: string, plugin?: string): void =>
+    scene.cluster.apply(make.route('pay', { plugins: [], rules: [{ path, backend: 'blue', plugin }] }, { edit }));
+  scene.cluster.remove('KongPlugin', make.NAMESPACE, 'keys');
+  put(101, '/b');
+  world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'pay');
+  put(102, '/b', 'keys');
+  await scene.pass(500);
+  scene.cluster.apply(make.plugin('keys', { edit: 103 }));
+  await scene.pass(5000);
+  expect(programmedIn(scene.cluster.read('HTTPRoute', make.NAMESPACE, 'pay'))).toBe(1);
+});
