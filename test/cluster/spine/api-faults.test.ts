@@ -125,13 +125,12 @@ describe('with its CRDs', () => {
       const seen = proxy.requests.length;
       const release = proxy.delay(match, 600_000);
       controller = await start();
-      // A replica that does not lead would push nothing anyway.
-      await controller.waitForLog(/Leading/);
       await waitFor('the held list', () => proxy.requests.slice(seen).some(match));
       await sleep(ms);
       expect((await controller.healthz()).status).toBe(200);
       expect((await controller.readyz()).status).toBe(500);
       expect(await hashes()).toEqual(before);
+      expect(JSON.stringify(controller.logs())).not.toContain('Leading');
 
       release();
       await expect.poll(async () => (await controller.metrics()).sum('lockstep_gateway_confirmed')).toBe(pods.length);
