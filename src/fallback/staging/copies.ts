@@ -1,6 +1,7 @@
 import { digestOf, uuid5 } from '../../model/digest.ts';
 import type { Entity, EntityBody } from '../../model/plan.ts';
-import { MATCH_FIELDS } from '../../model/route-match.ts';
+import { MATCH_FIELDS, matchesOf } from '../../model/route-match.ts';
+import { routerIdOf } from '../../model/router-id.ts';
 import { typeOf } from './outline.ts';
 import type { Route } from './outline.ts';
 
@@ -19,9 +20,12 @@ export function parked(route: Route): Route {
   return { ...route, entity: withFields(route.entity, { service: PARKING_ID }), service, servicePlugins: [] };
 }
 
-/** The same route under other ids, to serve while its own mean something else. They sort as its own do, so most ties hold. */
+/** Another id that sorts as this one does, so that most ties hold. */
+const nearId = (id: string, seed: unknown): string => id.slice(0, -12) + digestOf(seed).slice(0, 12);
+const twinId = (id: string): string => nearId(id, id);
+
+/** The same route under other ids, to serve while its own mean something else. */
 export function twinOf({ id, entity, plugins, service, servicePlugins }: Route): Route {
-  const twinId = (own: string): string => own.slice(0, -12) + digestOf(own).slice(0, 12);
   const twin = (one: Entity, fields = {}): Entity => withFields(one, { id: twinId(one.body.id), ...fields });
   const onService = service && { service: twinId(service.body.id) };
   return {
@@ -37,10 +41,16 @@ function pathsOf({ entity: { body } }: Route): (string[] | undefined)[] {
   return Array.isArray(body['paths']) ? body['paths'].map((path: string) => [path]) : [undefined];
 }
 
+export function hasParts(route: Route): boolean {
+  return pathsOf(route).length > 1;
+}
+
 /** A twin for each path, on the route's own service. Each has one rank, so no two of them can depend on each other. */
 export function partsOf(route: Route): Route[] {
   return pathsOf(route).map((paths) => {
-    const id = uuid5(route.id, String(paths));
+    const [own] = matchesOf({ ...route.entity.body, paths });
+    const part = matchesOf(route.entity.body).find(({ path, rank }) => path === own?.path && rank === own.rank);
+    const id = nearId(part ? routerIdOf(route.id, part) : route.id, [route.id, paths]);
     const plugins = route.plugins.map((plugin) => withFields(plugin, { id: uuid5(id, plugin.body.id), route: id }));
     return { ...route, id, entity: withFields(route.entity, { id, paths }), plugins };
   });

@@ -3,7 +3,7 @@ import { groupBy } from '../../model/group.ts';
 import type { Entity } from '../../model/plan.ts';
 import { matchesOf } from '../../model/route-match.ts';
 import type { Draft } from './assemble.ts';
-import { isShutCopy, parked, partsOf, shutCopiesOf, twinOf, withGlobals } from './copies.ts';
+import { hasParts, isShutCopy, parked, partsOf, shutCopiesOf, twinOf, withGlobals } from './copies.ts';
 import { dependencies, MatchSet, overlapping } from './order.ts';
 import { effectOf, guardsOf, objectOf, samePlugins, typeOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
@@ -50,7 +50,6 @@ export class Planner {
       if (patient.some(({ id }, index) => id !== goals[index]?.id)) yield this.#next(patient);
       yield this.#next(goals);
     }
-    // Old routes with several paths can depend on each other, and then none can go first.
     if (!isShut) yield this.#withWanted([]);
     yield isShut || shut.length === 0 ? this.#withWanted(shut, shut) : this.#withOld(shut);
   }
@@ -105,7 +104,7 @@ export class Planner {
     const fitsRouteId = (route: Route, wanted: Route, old = had.get(route.id)): boolean => {
       if (!old || staysPut(route, old) || (!route.service && sameMatch(route, old))) return true;
       // Kong splits a route with several paths into parts, and edits those one by one.
-      const whole = [old, route].every(({ entity: { body } }) => !Array.isArray(body['paths']) || !body['paths'][1]);
+      const whole = ![old, route].some(hasParts);
       return samePlugins(old.plugins, route.plugins) && (sameMatch(route, old) || (whole && areAlone(old, wanted)));
     };
     const fitsServiceId = (route: Route, old = had.get(route.id)): boolean => {
@@ -161,7 +160,7 @@ export class Planner {
     const goal = new Map(goals.map((route) => [route.id, route]));
     const isDone = (old: Route, route = goal.get(old.id)): boolean =>
       route !== undefined && staysPut(old, route) && dequal(guardsOf(old, this.#had), guardsOf(route, this.#wanted));
-    const undone = this.#outgoing.filter((old) => !isDone(old));
+    const undone = this.#outgoing.filter((old) => !isDone(old) && !this.#hasLiveParts(old));
     const incoming = new Set(this.#incoming);
     const present = new MatchSet([
       ...goals,
@@ -173,8 +172,15 @@ export class Planner {
     const staying = new Set(this.#wanted.globalGuards.map(effectOf));
     const leaving = this.#had.globalGuards.filter((guard) => !staying.has(effectOf(guard)));
     const kept = [...needed].map((route) => withGlobals(route, leaving));
-    const routes = [...goals, ...kept, ...this.#incoming.filter(({ id }) => !goal.has(id)).map(parked)];
-    return this.#withWanted(routes, kept);
+    // Old routes with several paths can depend on each other. Their paths then go one by one.
+    const parts = needed.size === undone.length ? kept.filter(hasParts).flatMap(partsOf) : [];
+    const isLoaded = parts.every(({ id, plugins }) => samePlugins(this.#had.pluginsOn(id), plugins));
+    const later = this.#incoming.filter(({ id }) => !goal.has(id));
+    return this.#withWanted([...goals, ...kept, ...(isLoaded ? parts : parts.map(parked)), ...later.map(parked)], kept);
+  }
+
+  #hasLiveParts(route: Route): boolean {
+    return hasParts(route) && partsOf(route).every(({ id }) => this.#had.routes.has(id));
   }
 
   /** The wanted configuration, except where `routes` take its ids. */

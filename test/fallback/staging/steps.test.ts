@@ -48,6 +48,16 @@ it('withholds a hidden route while one that is leaving may take its requests', (
   expect(withheld).toContain('HTTPRoute/default/hidden');
 });
 
+it('removes old routes path by path when each has a path that outranks one of the other', () => {
+  const paths = (...all: string[]) => all.map((path) => rule({ path }));
+  const outer = route('outer', { plugins: 'auth', rules: paths('/a/deep', '/') });
+  const [before, after] = [
+    [outer, route('inner', { plugins: 'fence', path: '/a' })],
+    [route('outer', { plugins: 'auth', path: '/' })],
+  ];
+  expect(between(before, after, 'traditional_compatible').join('\n')).not.toContain('nowhere');
+});
+
 describe('one route', () => {
   it('takes one push if it is new and plain, or only gains a plugin', () => {
     expect(between([route('a')], [route('a'), route('b', { backend: 'other' })])).toEqual([
