@@ -64,19 +64,23 @@ export function decide<K extends Kind, T extends Draft>(
   }
 
   const wanted = tryVersion(object, deps.readSecret);
-  const faults = deferred
-    ? faultOf('deferred', 'is waiting for its trial')
-    : [...wanted.faults, ...awaited(deps, wanted)];
+  const { awaits = [] } = wanted.draft ?? {};
+  if (wanted.draft && awaits.length > 0 && wanted.faults.length === 0 && isLive(deps, wanted)) {
+    const waits = { wanted: wanted.draft, snapshot: wanted.snapshot, settling: true } as const;
+    return settleTimeOver(deps, key)
+      ? { ...waits, mode: 'close', faults: awaits }
+      : { ...waits, mode: 'use', served: wanted.draft, faults: [] };
+  }
+  const faults = deferred ? faultOf('deferred', 'is waiting for its trial') : [...wanted.faults, ...awaits];
   if (faults.length === 0 && wanted.draft) {
     return { mode: 'use', served: wanted.draft, wanted: wanted.draft, snapshot: wanted.snapshot, faults };
   }
   return fallBack(deps, { key, policy, tryVersion, wanted, faults, exposed: deferred === 'exposed' });
 }
 
-function awaited(deps: FallbackDeps, { draft, snapshot }: Attempt<Draft>): readonly Fault[] {
-  if (!draft?.awaits) return [];
-  const earlier = deps.ledger.accepted.get(snapshot.key);
-  return earlier?.snapshot.fingerprint === snapshot.fingerprint && !earlier.closed ? [] : draft.awaits;
+function isLive({ ledger }: FallbackDeps, { snapshot }: Attempt<Draft>): boolean {
+  const earlier = ledger.accepted.get(snapshot.key);
+  return earlier?.snapshot.fingerprint === snapshot.fingerprint && !earlier.closed;
 }
 
 function read(deps: FallbackDeps, key: ObjectKey): ObjectOf<Kind> | 'missing' | 'unread' {

@@ -27,7 +27,7 @@ export interface Fault {
 export interface Draft {
   /** Any fault here means that this version is not served as written. */
   readonly faults: readonly Fault[];
-  /** Faults only of a version that does not serve yet: something it needs is served, for now, without a guard. */
+  /** Something it needs is served, for now, without a guard. A live version has these faults only once its wait is ended. */
   readonly awaits?: readonly Fault[];
   /**
    * The guards it asks for, whether or not they could be had. The scope `*` lists all; a route adds one scope for each

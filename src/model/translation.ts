@@ -78,7 +78,7 @@ export type Lowered = Readonly<Record<string, Fragment>>;
 
 export const ANY_PROFILE = '*';
 
-/** A route that names a plugin which is missing, during its settle time. */
+/** A route that lacks a plugin, or whose Service lacks a guard, during its settle time. */
 export interface Waiting {
   /** Where its guarded matches lie. */
   readonly prefixes: readonly Prefix[];

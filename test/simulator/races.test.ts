@@ -558,3 +558,21 @@ it("a route that is made anew while its plugin is missing gets its own status, n
   await scene.pass(5000);
   expect(programmedIn(scene.cluster.read('HTTPRoute', make.NAMESPACE, 'pay'))).toBe(1);
 });
+
+it('a route whose Service waits for a guard does not take the requests of a guarded route that goes', async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const rules = [{ path: '/a/deep', backend: 'red' }];
+  scene.cluster.apply(make.route('cart', { plugins: ['keys'], rules, hosts: ['pay.test'] }, { edit: 100 }));
+  scene.cluster.remove('KongPlugin', make.NAMESPACE, make.SERVICE_GUARD);
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  const isOpen = () =>
+    pod.node.stored.config.routes.some((one) => tagged(one.tags, 'k8s-name:') === 'pay' && one.service);
+  scene.cluster.apply(make.service('blue', [make.SERVICE_GUARD], { edit: 101 }));
+  await scene.pass(200);
+  expect(isOpen()).toBe(true);
+  scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'cart');
+  await scene.pass(1200);
+  expect(isOpen()).toBe(false);
+});

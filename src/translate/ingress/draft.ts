@@ -117,7 +117,8 @@ export function draftIngress(deps: RoutingDeps, ingress: Ingress): IngressDraft 
       ...(asked.length > 0 && { guards: asked }),
       plugins: annotated.plugins,
     };
-    return { ...rest, rule, faults: faults.map((fault) => ({ ...fault, rules: [index] })) };
+    const ofRule = (fault: Fault): Fault => ({ ...fault, rules: [index] });
+    return { ...rest, rule, faults: faults.map(ofRule), awaits: rest.awaits?.map(ofRule) };
   });
   const allGuards = sortedUnique(Object.values(guards).flat());
 

@@ -1,6 +1,6 @@
 import type { ObjectKey } from '../../model/keys.ts';
 import { ALL_PARTS } from '../../model/overlay.ts';
-import type { Decision, Fault } from '../../model/overlay.ts';
+import type { Decision, Draft, Fault } from '../../model/overlay.ts';
 import type { Waiting } from '../../model/translation.ts';
 import { closed, literalAround, literalPrefix, withoutPatterns } from '../kong/index.ts';
 import type { Binding, MatchModel, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
@@ -13,15 +13,15 @@ const lacksPart = (faults: readonly Fault[]): boolean => faults.some(({ kind }) 
 /** `rules` are those of the wanted version. */
 export function waitingOf(
   rules: readonly RuleModel[],
-  { mode, faults }: Decision<unknown>,
+  { mode, faults, served }: Decision<Draft>,
   hostsOf: (rule: RuleModel) => readonly string[],
 ): { readonly waiting?: Waiting } {
-  if (mode === 'close' || !lacksPart(faults)) return {};
+  if (mode === 'close' || !(lacksPart(faults) || (mode === 'use' && served.awaits))) return {};
   const prefixes = rules.flatMap((rule) => {
     const paths = rule.guards ? rule.matches.map(({ path }) => literalPrefix(literalAround(path).value)) : [];
     return hostsOf(rule).flatMap((host) => paths.map((path) => ({ host: host.endsWith('*') ? '' : host, path })));
   });
-  return { waiting: { prefixes, served: mode === 'substitute' } };
+  return { waiting: { prefixes, served: mode !== 'omit' } };
 }
 
 /** `rules` are those of the version that the decision serves, or else of the wanted one. */

@@ -117,7 +117,7 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
     reason: errors[0]?.reason,
     ...mergeFindings([
       { ...own, faults: scoped.map((fault) => ({ ...fault, rules: [index] })) },
-      backends,
+      { ...backends, awaits: backends.awaits?.map((fault) => ({ ...fault, rules: [index] })) },
       { warnings },
     ]),
     guards,

@@ -74,8 +74,10 @@
   metadata: { name: site }
   spec: { parentRefs: [{ name: edge }], hostnames: [b.test], rules: [{ backendRefs: [{ name: web, port: 80 }] }] }
 
-- step: while a Service waits for a new guard its routes serve as before, and a new route to it waits too
+- step: and goes when it is deleted
   remove: [HTTPRoute/default/early]
+
+- step: while a Service waits for a new guard its routes serve as before, and a new route to it waits too
 - kind: Service
   metadata: { name: web, annotations: { konghq.com/plugins: late } }
   spec: { ports: [{ port: 80 }] }

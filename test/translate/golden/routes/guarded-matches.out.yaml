@@ -120,15 +120,8 @@ but closes once an open route would take its requests:
     routes httproute.default.site.0.0 to httproute.default.site.0: {hosts: [b.test], paths: [/]}
     routes httproute.default.early.0.0: {hosts: [b.test], paths: [~/admin$]}
     plugins request-termination on httproute.default.early.0.0: {config: {status_code: 500}}
-while a Service waits for a new guard its routes serve as before, and a new route to it waits too:
-  warnings:
-    HTTPRoute/default/another:
-      - missing KongPlugin/default/late | KongPlugin default/late does not exist, nor a KongClusterPlugin of that name and our class
-    HTTPRoute/default/site:
-      - missing KongPlugin/default/late | KongPlugin default/late does not exist, nor a KongClusterPlugin of that name and our class
+and goes when it is deleted:
   holds:
-    HTTPRoute/default/another: waiting for missing KongPlugin/default/late
-    Service/default/web: retained for missing KongPlugin/default/late
     HTTPRoute/default/early: gone
   kong expressions:
     routes httproute.default.early.b.test.0.0: gone
@@ -136,6 +129,15 @@ while a Service waits for a new guard its routes serve as before, and a new rout
   kong traditional_compatible:
     routes httproute.default.early.0.0: gone
     plugins request-termination on httproute.default.early.0.0: gone
+while a Service waits for a new guard its routes serve as before, and a new route to it waits too:
+  warnings:
+    HTTPRoute/default/another:
+      - missing KongPlugin/default/late | KongPlugin default/late does not exist, nor a KongClusterPlugin of that name and our class
+    HTTPRoute/default/site:
+      - missing KongPlugin/default/late | KongPlugin default/late does not exist, nor a KongClusterPlugin of that name and our class
+  holds:
+    HTTPRoute/default/another: waiting for missing KongPlugin/default/late (rule 0)
+    Service/default/web: retained for missing KongPlugin/default/late
 a guard on a backend counts, and so do aliases that lack a comma:
   warnings:
     HTTPRoute/default/aliased:
