@@ -576,3 +576,22 @@ it('a route whose Service waits for a guard does not take the requests of a guar
   await scene.pass(1200);
   expect(isOpen()).toBe(false);
 });
+
+it('an edit that comes while another is being vetted waits for its own vetting', async () => {
+  const { scene, world } = start({ vetLimit: 16 });
+  const write = (edit: number): void =>
+    scene.cluster.apply(make.route('pay', { plugins: ['keys'], rules: [{ path: '/a', backend: 'blue' }] }, { edit }));
+  write(100);
+  world.addPod(0);
+  world.addReplica();
+  for (let edit = 101; edit <= 130; edit++) {
+    scene.cluster.apply(make.plugin('keys', { edit }));
+    await scene.pass(3000);
+    write(edit);
+    await scene.pass(edit % 10);
+    scene.cluster.apply(make.plugin('keys', { edit: edit + 100, flaw: 'named' }));
+    await scene.pass(1000);
+  }
+  const count = (what: string) => scene.transcript().filter((line) => line.includes(what)).length;
+  expect([count('held hold={"key":"KongPlugin/shop/keys"'), count('push-rejected')]).toEqual([30, 0]);
+});

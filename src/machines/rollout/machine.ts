@@ -32,7 +32,7 @@ export function rolloutMachine(deps: RolloutDeps) {
             on: { 'compile.revision': { guard: not('searching'), actions: 'keepDesired' } },
             always: [
               { guard: and(['hasDesired', 'worthVetting']), target: 'vetting' },
-              { guard: 'hasDesired', actions: ['takeDesired', 'report', 'clear'] },
+              { guard: 'hasDesired', target: 'passing', actions: 'takeDesired' },
             ],
           },
           vetting: {
@@ -54,10 +54,16 @@ export function rolloutMachine(deps: RolloutDeps) {
             on: {
               'vet.done': [
                 { guard: 'namesNewCulprits', target: 'idle', actions: ['keepRejection', 'quarantine'] },
-                { target: 'idle', actions: ['report', 'clear'] },
+                { target: 'passing' },
               ],
-              'vet.due': { target: 'idle', actions: ['report', 'clear'] },
+              'vet.due': 'passing',
             },
+          },
+          passing: {
+            description:
+              'The next revision is not taken up before this one is offered, or it would be offered unvetted.',
+            entry: ['report', 'clear'],
+            on: { cleared: 'idle' },
           },
         },
       },
