@@ -53,19 +53,21 @@ async function seenAt(pod: Pod, { line, headers }: Request): Promise<Seen> {
   };
 }
 
-/** KIC pushes as it learns of objects, so the entities are counted until no more come. */
+/** KIC pushes as it learns of objects. Lockstep's staged pushes park routes on a disabled service until their turn. */
 async function atRest(gateways: Gateways, pod: Pod): Promise<void> {
-  async function count(path: string): Promise<number> {
+  async function list(path: string): Promise<any[]> {
     const { data, next } = (await gateways.admin(pod, path)).json();
-    return Object.keys(data).length + (next ? await count(next) : 0);
+    return [...Object.values(data), ...(next ? await list(next) : [])];
   }
-  const counts = () => Promise.all(['routes', 'plugins', 'key-auths'].map((list) => count(`/${list}?size=1000`)));
+  const counts = () =>
+    Promise.all(['routes', 'plugins', 'key-auths'].map(async (name) => (await list(`/${name}?size=1000`)).length));
   const isSteady = async (): Promise<boolean> => {
     const before = await counts();
+    const isParking = (await list('/services?size=1000')).some(({ enabled }) => !enabled);
     await sleep(3 * QUIET_MS);
-    return !before.includes(0) && isDeepStrictEqual(before, await counts());
+    return !isParking && !before.includes(0) && isDeepStrictEqual(before, await counts());
   };
-  await waitFor('a steady configuration', isSteady, { timeoutMs: 90_000 });
+  await waitFor('a steady configuration', isSteady, { timeoutMs: 240_000 });
 }
 
 test.for(['traditional', 'traditional_compatible', 'expressions'] as const)(
