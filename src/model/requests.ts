@@ -55,6 +55,8 @@ export interface Exchanges {
   'fetch-secret': Exchange<{ key: ObjectKey }, Outcome>;
   /** Whether a name resolves to a loopback or link-local address, and to which. */
   resolve: Exchange<{ host: string }, Outcome<{ localAddress?: string }>>;
+  /** Answered in the next turn of the event loop. A deadline would not do, as any input fires one that is due. */
+  yield: Exchange<object, Outcome>;
 
   /** `/status`, and `/` too when `describe` is set or the node's hash is not `knownHash`. */
   probe: Exchange<

@@ -19,8 +19,7 @@ const now = (): number => Math.floor(performance.timeOrigin + performance.now())
 export const systemClock: Clock = {
   now,
   at(time, task) {
-    // `soon` lets I/O run first. Without it, Node may run a chain of timers that are due at once back to back.
-    const fire = (): void => void (cancel = now() >= time ? systemClock.soon(task) : arm());
+    const fire = (): void => (now() >= time ? task() : void (cancel = arm()));
     const arm = (): Cancel => {
       const timer = setTimeout(fire, Math.min(Math.max(time - now(), 0), LONGEST_TIMEOUT_MS));
       return () => clearTimeout(timer);

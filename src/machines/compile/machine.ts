@@ -2,8 +2,8 @@ import { and, assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
 import type { Change } from '../../model/changes.ts';
 import { stamped } from '../config-sync/events.ts';
 import type { SyncEvent, SyncEvents } from '../config-sync/events.ts';
-import { arm, disarm, NO_EFFECTS, noted } from '../effects.ts';
-import type { Due, Effects, Noted, Stamped, Timer } from '../effects.ts';
+import { arm, ask, disarm, NO_EFFECTS, noted, withdraw } from '../effects.ts';
+import type { Done, Due, Effects, Noted, Stamped, Timer } from '../effects.ts';
 import type { Revisions } from '../revisions.ts';
 import type { CompileState } from './state.ts';
 import { compileTrial, hasNewGlobalGuard } from './trial.ts';
@@ -33,7 +33,7 @@ interface CompileContext extends Effects {
   readonly trial: SyncEvents['rollout.needs-trial'] | undefined;
 }
 
-type CompileEvent = SyncEvent | Stamped<Due<'fetch' | 'slice' | 'alarm'>>;
+type CompileEvent = SyncEvent | Stamped<Done<'yield'> | Due<'fetch' | 'alarm'>>;
 
 /** Turns objects into revisions. It never waits for a node, so today's endpoints are always at hand. */
 // oxlint-disable-next-line typescript/explicit-module-boundary-types -- XState infers a type too large to write
@@ -50,7 +50,7 @@ export function compileMachine(deps: CompileDeps) {
       trialWanted: ({ context }) => context.trial !== undefined,
       trialUnsafe: ({ context: { trial } }) => !!trial && hasNewGlobalGuard(state, revisions.get(trial.refused)),
       derived: isDerived,
-      sliceDue: ({ context }) => !('slice' in context.deadlines),
+      sliceDue: ({ context }) => !context.requests.yield,
       lookupsPending: () => deps.awaitsLookups({ failing: false }),
       lookupsDone: () => !deps.awaitsLookups({ failing: false }),
       // A leader's ledger watch brings only its own writes, which may be out of date.
@@ -89,8 +89,9 @@ export function compileMachine(deps: CompileDeps) {
 
       deriveSlice: assign(({ context, event }) => {
         state.compiler.deriveSlice(event.at);
-        return isDerived() ? {} : arm(context, 'slice', event.at + 1);
+        return isDerived() ? {} : ask(context, { type: 'yield' });
       }),
+      resume: assign(({ context }) => withdraw(context, 'yield')),
       compile: assign(({ context, event: { at } }) => {
         const compiled = state.compile(at, { fresh: !context.loaded });
         revisions.add(compiled, { at, fallback: state.inFallback }, context.renumber);
@@ -144,7 +145,7 @@ export function compileMachine(deps: CompileDeps) {
       'rollout.quarantined': { actions: 'quarantine' },
       'rollout.needs-trial': { actions: 'keepTrialRequest' },
       'alarm.due': { actions: 'markDirty' },
-      'slice.due': { actions: { type: 'disarm', params: 'slice' } },
+      'yield.done': { actions: 'resume' },
     },
     initial: 'loading',
     states: {

@@ -28,6 +28,7 @@ export function createRequestHandler(deps: ShellDeps, ledger: LedgerStore): Requ
         ? { ok: true, ...(localAddress && { localAddress }) }
         : failure('not-found', `${host} has no address`);
     },
+    yield: () => new Promise((resolve) => deps.clock.soon(() => resolve({ ok: true }))),
     'save-ledger': ({ fleet, place }, signal) => ledger.save(place, deps.core.savedLedger(fleet), signal),
     'save-pause': ({ place }, signal) => ledger.savePause(place, deps.core.savedPause(), signal),
   };
