@@ -16,6 +16,7 @@ import { withProgrammed } from './programmed.ts';
 import type { ReporterSettings } from './settings.ts';
 import { mergeSigned, signatureOf } from './signature.ts';
 import type { Subject } from './subject.ts';
+import { withWarnings } from './warnings.ts';
 
 const MAX_ADDRESSES = 16;
 const MAX_SUPPORTED_KINDS = 8;
@@ -38,7 +39,8 @@ export function composeStatus(subject: Subject, around: ShellDeps, now: number):
 
   const { kind, namespace } = parseKey(key);
   const { settings } = around;
-  const wanted = verdict?.status ? withProgrammed(verdict.status, namespace, subject.delivery, settings) : undefined;
+  const wanted =
+    verdict?.status && withWarnings(withProgrammed(verdict.status, namespace, subject.delivery, settings), verdict);
   if (wanted?.shape === 'class') return { ...stored, ...classFields(stored, wanted, stamp, settings) };
   if (wanted?.shape === 'gateway') return { ...stored, ...gatewayFields(stored, wanted, stamp) };
   if (wanted?.shape === 'ingress') return ingressStatus(stored, wanted);

@@ -15,7 +15,7 @@ const MAX_MESSAGE_BYTES = 1_024;
 const MAX_CAUSE_BYTES = 900;
 const MAX_EVENTS_PER_OBJECT = 5;
 
-function describeFault(key: ObjectKey, { culprit, field, message }: Fault): string {
+export function describeFault(key: ObjectKey, { culprit, field, message }: Fault): string {
   const problem = field ? `invalid ${field}: ${message}` : message;
   const cause = describeKey(culprit);
   return culprit === key || problem.includes(cause) ? problem : `${cause}: ${problem}`;

@@ -595,3 +595,33 @@ it('an edit that comes while another is being vetted waits for its own vetting',
   const count = (what: string) => scene.transcript().filter((line) => line.includes(what)).length;
   expect([count('held hold={"key":"KongPlugin/shop/keys"'), count('push-rejected')]).toEqual([30, 0]);
 });
+
+it('a node that was incompatible when it was new is believed once it serves', async () => {
+  const { scene, world, write } = start({ brake: true });
+  const first = world.addPod(0);
+  const { steps } = world.addReplica();
+  await scene.pass(3000);
+  // While it is left alone, the first node keeps an earlier version, and the second is the only one to judge the next.
+  const annotate = (annotations: object): void => {
+    const pod = scene.cluster.read('Pod', make.BRAKE.namespace, first.node.name)!;
+    scene.cluster.apply({ ...pod, metadata: { ...pod.metadata, annotations } });
+  };
+  annotate({ 'lockstep.internal/paused': 'debugging' });
+  await scene.pass(100);
+  write(101, 'named');
+  await scene.pass(100);
+  const second = world.addPod(0);
+  await scene.pass(3000);
+  const incompatible = () => steps.filter(({ commands }) => JSON.stringify(commands).includes('"incompatible"'));
+  expect(incompatible()).toHaveLength(1);
+
+  write(102);
+  await scene.pass(3000);
+  expect(editOn(second)).toBe(102);
+  write(103, 'named');
+  await scene.pass(3000);
+  expect(incompatible()).toHaveLength(1);
+  annotate({});
+  await scene.pass(3000);
+  expect(editOn(first)).toBe(102);
+});

@@ -1,4 +1,5 @@
 import { repertoire, startReplica } from './moves.ts';
+import type { Version } from './oracle/history.ts';
 import { Outcome } from './oracle/outcome.ts';
 import { ADMIN_SERVICE, type Pod } from './pod.ts';
 import type { Replica } from './replica.ts';
@@ -77,9 +78,11 @@ function amissAtRest(world: World): string | undefined {
     .find(Boolean);
   const vouchedFor = pods.filter(({ node }) => node === (leader.sidecarOf ?? node));
   // A node that is held empty, or as it drifted, says nothing of what was served when the status was written.
-  const isFromLeader = (pod: Pod): boolean =>
-    pod.node.stored.hash !== undefined && world.trafficOf(pod)?.configuredBy === leader.name;
-  const following = vouchedFor.filter((pod) => !isExcused(pod) || isFromLeader(pod));
+  const isFromLeader = (pod: Pod, route: Version): boolean => {
+    const traffic = world.trafficOf(pod);
+    return pod.node.stored.hash !== undefined && traffic?.configuredBy === leader.name && !traffic.hasLost(route);
+  };
+  const following = (route: Version): Pod[] => vouchedFor.filter((pod) => !isExcused(pod) || isFromLeader(pod, route));
   return (
     amiss ||
     outcome.amissInStatus(

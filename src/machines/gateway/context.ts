@@ -71,6 +71,7 @@ export interface GatewayContext extends Effects, GatewayInput {
   /** A failed push is logged only after a probe succeeds, so a node that is shutting down logs no failure. */
   readonly untold: Note | undefined;
   readonly steadyProbes: number;
+  /** It stands until the node has a whole revision. */
   readonly mismatch: Mismatch | undefined;
   readonly lastError: GatewayView['lastError'];
   readonly unconfirmedWhy: string | undefined;

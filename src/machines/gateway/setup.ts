@@ -333,6 +333,7 @@ export function gatewaySetup(fleet: FleetAccess) {
           unconfirmedWhy,
         });
         if (build.withheld.length > 0) return;
+        if (!context.attempt?.endpointsOnly) enqueue.assign({ mismatch: undefined });
         enqueue.emit({
           type: 'note',
           note: { what: 'serving', revision: build.revision, confirmed, ...subjectOf(context) },
@@ -345,6 +346,7 @@ export function gatewaySetup(fleet: FleetAccess) {
           serves: checked ? { revision: countsAs(context.wanted), withheld: [] } : context.serves,
           differsSince: undefined,
           lastError: undefined,
+          mismatch: undefined,
         });
         if (context.wanted !== undefined) enqueue.emit({ type: 'accepted', revision: context.wanted });
       }),

@@ -188,6 +188,10 @@ it.each([
         .toContain(uid);
     }
     await settled(controller, gateways);
+    // The ledger is saved after a short rest, which nothing above waits for.
+    await expect
+      .poll(async () => JSON.stringify(await cluster.api.get('ConfigMap', 'leaks-ledger')))
+      .toContain('config.http_method');
 
     const places = Object.entries(await diagnostics(controller));
     const bytes = places.reduce((sum, [, text]) => sum + text.length, 0);

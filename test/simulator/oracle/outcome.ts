@@ -4,7 +4,7 @@ import { BACKENDS, CERTIFICATE, CONSUMERS, GLOBAL_PLUGIN, NAMESPACE } from '../m
 import type { Pod } from '../pod.ts';
 import type { Scene } from '../scene.ts';
 import { amissWithKeys, amissWithLimit, callersIn } from './callers.ts';
-import { keyOf, lineage, programmedIn, type History } from './history.ts';
+import { keyOf, lineage, programmedIn, type History, type Version } from './history.ts';
 import { beats, canSay, sameRequests } from './matches.ts';
 import { guardsIn, type Reading } from './reading.ts';
 import { wronglyClosed, wronglyRetained } from './retention.ts';
@@ -57,8 +57,12 @@ export class Outcome {
     return stale && `${spell(node, stale)}, but ${this.#staleEndpoints(stale)}`;
   }
 
-  /** `pods` are those that the leader vouches for, and `flavors` those of its fleet. */
-  amissInStatus(pods: readonly Pod[], flavors: readonly string[], pushesHeld: boolean): string | undefined {
+  /** `pods` gives those on which the leader vouches for a route, and `flavors` are those of its fleet. */
+  amissInStatus(
+    pods: (route: Version) => readonly Pod[],
+    flavors: readonly string[],
+    pushesHeld: boolean,
+  ): string | undefined {
     for (const route of this.#scene.cluster.all('HTTPRoute')) {
       const { namespace, name, generation } = route.metadata;
       const now = this.#present.get(keyOf('HTTPRoute', namespace, name));
@@ -68,7 +72,7 @@ export class Outcome {
       if (!programmed && !pushesHeld && sound) return `the sound ${now.key} is not Programmed`;
       const shortOn = ({ node }: Pod): string | undefined =>
         shortfall(this.#history, this.#present, node, now, this.#scene.probes);
-      const short = programmed && pods.map(shortOn).find(Boolean);
+      const short = programmed && pods(now).map(shortOn).find(Boolean);
       if (short) return `${now.key} is Programmed, but ${short}`;
     }
     return undefined;
