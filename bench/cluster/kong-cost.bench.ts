@@ -88,11 +88,13 @@ it('memory', async (context) => {
   const fresh = await TestNode.start();
   await fresh.postWhole(entities);
   await sleep(REST_MS);
-  const megabytes = async (node: TestNode) => {
-    await samples(3, () => throughput(node));
+  const megabytes = async (node: TestNode, rounds: number) => {
+    await samples(rounds, () => throughput(node));
     return (await ofWorkers(node, 'smaps_rollup', /^Pss: +(\d+)/m)) / 1000;
   };
   const measure = `Kong's memory after ${DELTAS} deltas, MB`;
-  record(measure, { fresh: await megabytes(fresh), lockstep: await megabytes(used) });
+  record(`${measure}, early`, { fresh: await megabytes(fresh, 3), lockstep: await megabytes(used, 3) });
+  // A worker grows under traffic until its collector has been through a whole cycle, whatever it was sent before.
+  record(measure, { fresh: await megabytes(fresh, 20), lockstep: await megabytes(used, 20) });
   expectWithin(measure, (figures) => 1.1 * figures['fresh']!);
 });

@@ -5,11 +5,16 @@ return function(args)
   local is_request = ngx.get_phase() == "access"
   local message = is_request and kong.service.request or kong.response
   local function change(verb, name, value)
-    -- Kong sends most X-Forwarded headers from variables, and the request's own are not used.
+    local function changed(old)
+      return verb == "add_header" and old ~= "" and old .. ", " .. value or value or ""
+    end
+    -- Kong sends X-Real-IP and most X-Forwarded headers from variables, and the request's own are not used.
     local variable = is_request and name:lower():gsub("^x%-forwarded%-(%l+)$", "upstream_x_forwarded_%1")
     local old = variable and variable ~= name:lower() and ngx.var[variable]
     if old then
-      ngx.var[variable] = verb == "add_header" and old ~= "" and old .. ", " .. value or value or ""
+      ngx.var[variable] = changed(old)
+    elseif variable == "x-real-ip" then
+      ngx.ctx.lockstep_real_ip = changed(ngx.ctx.lockstep_real_ip or ngx.var.remote_addr)
     else
       message[verb](name, value)
     end

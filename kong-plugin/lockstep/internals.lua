@@ -26,6 +26,8 @@ local PATHS = {
 
   live_plugins = { "kong.runloop.handler", "get_plugins_iterator" },
   access_phase = { "kong.runloop.handler", "access" },
+  header_filter_phase = { "kong.runloop.handler", "header_filter" },
+  log_phase = { "kong.runloop.handler", "log" },
   preread_phase = { "kong.runloop.handler", "preread" },
   collect_plugins = { "kong.runloop.plugins_iterator", "new", "get_collecting_iterator" },
   new_plugins = { "kong.runloop.plugins_iterator", "new" },

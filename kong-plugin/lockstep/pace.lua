@@ -1,5 +1,5 @@
 -- Called in every long loop, so that requests are served meanwhile and the worker does not grow.
-local SLICE_SECONDS = 0.001
+local SLICE_SECONDS = 0.0005
 -- LuaJIT collects once its heap has doubled, and seldom gives memory back. While deltas come, it collects sooner.
 local BUSY_PAUSE_PERCENT, BUSY_SECONDS = 130, 1
 

@@ -46,6 +46,7 @@ export const translate: Translator = (inputs) => {
   const mayRefer = referenceGrants(inputs);
 
   const hasPcre = (): boolean => sortedUnique(fleet('profiles').map(({ flavor }) => flavor)).join() === 'traditional';
+  const hasCompanion = (): boolean => fleet('profiles').length > 0 && fleet('profiles').every((one) => one.takesDeltas);
 
   const catalog = pluginCatalog(inputs, mayRefer);
   const globals = globalPlugins(inputs, catalog);
@@ -64,7 +65,7 @@ export const translate: Translator = (inputs) => {
   const gateways = placeGateways(inputs, mayRefer, reservations);
   const rights = hostRights(inputs, reservations, gateways);
   const tlsPolicies = decideTlsPolicies(inputs);
-  const deps = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, parameters, hasPcre };
+  const deps = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, parameters, hasPcre, hasCompanion };
   const ingresses = decideIngresses(inputs, deps);
 
   const ingressNames = ingressSniRequests(graph, ingresses, keyPairs, rights);

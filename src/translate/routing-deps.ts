@@ -16,4 +16,6 @@ export interface RoutingDeps extends Pick<TranslationInputs, 'store' | 'settings
   readonly tlsPolicies: TlsPolicies;
   readonly parameters: ClassParameters;
   readonly hasPcre: HasPcre;
+  /** A tracked read of whether every node has the companion plugin at work. */
+  readonly hasCompanion: () => boolean;
 }

@@ -2,6 +2,7 @@ import type { HeaderModifier, NameValue } from '../../model/objects/index.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { ForwardAction, MatchModel, PathTemplate, RuleModel } from '../routing-model.ts';
 import type { Filter } from './lua.ts';
+import { changesHeader, REAL_IP } from '../routes/kongs-headers.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 import { encodePath, hasControlCharacters, normalisePath } from './text.ts';
@@ -121,7 +122,8 @@ export function addRequestChanges(
   }
   if (isEmpty(headers) && uri === undefined) return;
 
-  const config = isTemplate(uri ?? '') ? undefined : transformerConfig(headers, true);
+  const needsFilter = isTemplate(uri ?? '') || (plugins.profile.takesDeltas && changesHeader(headers, REAL_IP));
+  const config = needsFilter ? undefined : transformerConfig(headers, true);
   if (
     config &&
     plugins.add('request-transformer', uri ? { ...config, replace: { ...config['replace'], uri } } : config)

@@ -60,6 +60,10 @@ export class RoutePlugins {
     this.#deps = deps;
   }
 
+  get profile(): Profile {
+    return this.#deps.profile;
+  }
+
   /** Whether a filter would lack the functions that reach the network. */
   get isStrict(): boolean {
     const { strictLua, hasFilters } = this.#deps.profile;

@@ -100,7 +100,9 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
     ...foreign.map(({ message }) => invalidField(route, `${field}.filters`, message)),
     ...own.faults,
   ];
-  const warnings = overriddenChanges(rule).map((message) => invalidField(route, `${field}.filters`, message));
+  const warnings = overriddenChanges(rule, deps.hasCompanion).map((message) =>
+    invalidField(route, `${field}.filters`, message),
+  );
   if (mixedPolicies) warnings.push(invalidField(route, `${field}.backendRefs`, POLICIES_DIFFER));
 
   return {

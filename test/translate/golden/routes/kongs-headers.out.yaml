@@ -4,7 +4,7 @@ a header that Kong writes last is warned of:
     HTTPRoute/default/shop on edge: Accepted, ResolvedRefs
   warnings:
     HTTPRoute/default/shop:
-      - invalid HTTPRoute/default/shop spec.rules[0].filters | Kong always sends the client's address in X-Real-IP - use another header
+      - invalid HTTPRoute/default/shop spec.rules[0].filters | Kong sends the client's address in X-Real-IP unless it has the lockstep plugin - add that, or use another header
       - invalid HTTPRoute/default/shop spec.rules[0].filters | Kong puts in its own Server unless the gateways' setting headers leaves out server_tokens - set it instead of removing it
       - invalid HTTPRoute/default/shop spec.rules[0].filters | Kong writes Via unless the gateways' setting headers leaves out server_tokens
   kong expressions:
