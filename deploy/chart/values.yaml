@@ -29,7 +29,7 @@ controller:
   journal:
     # memory: it ends with the process. emptyDir: it outlives a crash. persistentVolume: it outlives the pod, and the
     # controller becomes a StatefulSet.
-    storage: memory
+    storage: emptyDir
     sizeMiB: 256
     storageClass: ''
   resources:

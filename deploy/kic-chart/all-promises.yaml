@@ -14,16 +14,10 @@ controller:
         - apiGroups: ['']
           resources: [pods/status]
           verbs: [update]
-        # The Secrets of the ledger and the brake, which are named after the Lease. RBAC cannot tie a create to a name.
+        # The Secrets of the ledger and the history, of which there are more the more objects there are.
         - apiGroups: ['']
           resources: [secrets]
-          verbs: [create]
-        - apiGroups: ['']
-          resources: [secrets]
-          resourceNames:
-            - kong-ingress-controller-leader-{{ .Values.ingressController.ingressClass }}-ledger
-            - kong-ingress-controller-leader-{{ .Values.ingressController.ingressClass }}-brake
-          verbs: [update]
+          verbs: [create, update]
     - apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
       metadata:

@@ -1,6 +1,8 @@
 import { once as nextEvent } from 'node:events';
 import { startDaemon } from '../runtime/index.ts';
-import { actionsOn, ADMIN_SERVICE, Demo, tellStory } from '../sandbox/demo/index.ts';
+import { actionsOn, ADMIN_SERVICE, Demo, tellStory, type StoryDeps } from '../sandbox/demo/index.ts';
+import { resume, rollback, type Say } from './brake/actions.ts';
+import { Mailbox } from './brake/mailbox.ts';
 import { configure } from './configure.ts';
 import { readFlags } from './flags/index.ts';
 import { packagedFolder } from './packaged.ts';
@@ -13,6 +15,7 @@ const FLAGS = {
   'kong-admin-svc': `${ADMIN_SERVICE.namespace}/${ADMIN_SERVICE.name}`,
   'kong-admin-tls-skip-verify': 'true',
   'election-namespace': ADMIN_SERVICE.namespace,
+  'election-id': 'demo',
   'publish-status-address': '127.0.0.1',
   'health-probe-bind-address': ANY_PORT,
   'metrics-bind-address': ANY_PORT,
@@ -21,6 +24,16 @@ const FLAGS = {
 };
 
 const say = (line = ''): void => void process.stdout.write(`${line}\n`);
+
+function operatorOf({ cluster }: Demo, print: Say): ReturnType<StoryDeps['operator']> {
+  const installation = { namespace: ADMIN_SERVICE.namespace, electionId: FLAGS['election-id'] };
+  const mailbox = new Mailbox(cluster.port(), installation, REPORT_PERIOD_MS);
+  const only = (namespace: string, reason: string) => ({ namespaces: [namespace], objects: [], reason });
+  return {
+    rollback: (namespace, at, reason) => rollback(mailbox, only(namespace, reason), { when: { at } }, print),
+    resume: (namespace) => resume(mailbox, only(namespace, 'it is mended'), {}, print),
+  };
+}
 
 /** Gives the exit status. The user's own variables play no part, so the demo cannot be aimed at anything real. */
 export async function demo({ once }: { readonly once: boolean }): Promise<number> {
@@ -42,7 +55,12 @@ export async function demo({ once }: { readonly once: boolean }): Promise<number
     void daemon.ended.then((ending) => ending === 'crashed' && crash.abort());
     try {
       if (!once) say(`Watch it in the inspector: ${daemon.urls.inspector}/\n`);
-      await tellStory(stage, { say, signal, view: () => daemon.core.view() });
+      await tellStory(stage, {
+        say,
+        signal,
+        view: () => daemon.core.view(),
+        operator: (print) => operatorOf(stage, print),
+      });
       telling = false;
       if (!once) await keepRunning(stage, daemon.urls, signal);
     } catch (error) {

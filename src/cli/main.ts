@@ -2,7 +2,7 @@
 import { Command } from 'commander';
 import { messageOf } from '../model/failure.ts';
 import { BUILD, printable } from '../runtime/index.ts';
-import { declareBrakeCommands } from './brake.ts';
+import { declareBrakeCommands } from './brake/index.ts';
 import { addCheckCommand } from './check/command.ts';
 import { declareFlags, readFlags } from './flags/index.ts';
 import { declareJournalCommands } from './journal/index.ts';

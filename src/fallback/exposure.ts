@@ -1,13 +1,11 @@
 import { dequal } from 'dequal/lite';
-import { coversHost } from '../model/hosts.ts';
+import { EVERYWHERE, overlap } from '../model/overlap.ts';
 import type { Entity, Fragment, Plan } from '../model/plan.ts';
 import { matchesOf } from '../model/route-match.ts';
 import type { Prefix } from '../model/route-match.ts';
 import { differences, EMPTY_TABLE, lookUp } from '../model/table.ts';
 import type { Difference } from '../model/table.ts';
 import type { Waiting } from '../model/translation.ts';
-
-const EVERYWHERE: Prefix = { host: '', path: '' };
 
 const isForEveryone = ({ guard, body }: Entity): boolean => guard === true && !body['consumer'];
 
@@ -26,11 +24,6 @@ function losesGuard({ before, after }: Difference<Fragment>): boolean {
     isForEveryone(entity) || (entity.section === 'routes' && !entity.body['service']);
   const kept = new Set(after?.entities.filter(stops).map(({ body }) => body.id));
   return before?.entities.some((entity) => stops(entity) && !kept.has(entity.body.id)) ?? false;
-}
-
-function overlap(a: Prefix, b: Prefix): boolean {
-  const onOneHost = coversHost(a.host, b.host) || coversHost(b.host, a.host);
-  return onOneHost && (a.path.startsWith(b.path) || b.path.startsWith(a.path));
 }
 
 /** Those of the routes whose matches in `after` overlap one that has lost a guard since `before`. */

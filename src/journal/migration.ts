@@ -1,5 +1,6 @@
 import type { Snapshot } from 'xstate';
 import type { ActorState } from '../machines/actor-runner.ts';
+import { History } from '../machines/brake/history.ts';
 import type { CompileSnapshot } from '../machines/compile/state.ts';
 import type { Checkpoint } from '../machines/core.ts';
 import { NO_EFFECTS } from '../machines/effects.ts';
@@ -10,6 +11,7 @@ import { contentIdsOf } from '../machines/revisions.ts';
 import type { RevisionsState } from '../machines/revisions.ts';
 import { initialContext } from '../machines/rollout/context.ts';
 import type { RolloutContext } from '../machines/rollout/context.ts';
+import { pauseOfAll } from '../model/brake.ts';
 import type { Quarantined } from '../model/ledger.ts';
 import type { Member } from '../model/node.ts';
 import type { ObjectSnapshot } from '../model/overlay.ts';
@@ -59,7 +61,9 @@ interface OldCheckpoint extends Pick<Checkpoint, 'at' | 'toldWeaknesses' | 'stop
   readonly board: Checkpoint['dispatcher'];
   readonly leadership: OldActor;
   readonly watches: Pick<Checkpoint['watches'], 'heardAt'> & { hosts: readonly { spec: WatchSpec; host: OldActor }[] };
-  readonly brake: Omit<Checkpoint['brake'], 'actor'> & { readonly host: OldActor };
+  readonly brake: Pick<Checkpoint['brake'], 'edits'> & {
+    readonly host: OldActor<{ readonly reason: string | undefined }>;
+  };
   readonly fleets: Omit<Checkpoint['fleets'], 'fleets'> & {
     readonly fleets: readonly (Pick<Checkpoint['fleets']['fleets'][number], 'gateway'> & { state: OldFleet })[];
   };
@@ -142,18 +146,32 @@ function fleetOf(old: OldFleet): FleetState {
   };
 }
 
+/** The brake had one reason, and no history. */
+function brakeOf({ host: { snapshot }, edits }: OldCheckpoint['brake']): Checkpoint['brake'] {
+  const { reason, ...context } = snapshot.context;
+  const value = { loaded: { edits: reason === undefined ? 'flowing' : 'paused', history: 'following' } };
+  const orders = reason === undefined ? [] : [pauseOfAll(reason)];
+  return {
+    actor: { snapshot: snapshotOf(value, { ...context, ...NO_EFFECTS, place: undefined, orders }), fired: {} },
+    edits,
+    history: new History().save(),
+    recorder: { unserved: [], progress: '' },
+    rewound: false,
+  };
+}
+
 export function migrated(checkpoint: Checkpoint | OldCheckpoint): Checkpoint {
   if (!('board' in checkpoint)) return checkpoint;
   const { board, leadership, watches, brake, fleets } = checkpoint;
   return {
     ...checkpoint,
-    dispatcher: { ...board, calls: board.calls.filter(([, { caller }]) => !caller.endsWith('/config-sync')) },
+    dispatcher: { ...board, calls: board.calls.filter(([, { caller }]) => !/\/config-sync$|^brake$/.test(caller)) },
     leadership: actorOf('leadership', leadership),
     watches: {
       ...watches,
       actors: watches.hosts.map(({ spec, host }) => ({ spec, actor: actorOf(`watch/${spec.id}`, host) })),
     },
-    brake: { ...brake, actor: actorOf('brake', brake.host) },
+    brake: brakeOf(brake),
     fleets: { ...fleets, fleets: fleets.fleets.map(({ gateway, state }) => ({ gateway, state: fleetOf(state) })) },
   };
 }

@@ -54,6 +54,8 @@ export interface Recording {
   readonly gaps: readonly Gap[];
   /** It has no closing record: the process was killed or is still writing, or the copy is incomplete. */
   readonly cutShort: boolean;
+  /** What is wrong with each file beside it that could not be read to its end. */
+  readonly damage?: readonly string[];
 }
 
 export function digestOfCommands(commands: readonly Command[]): string {

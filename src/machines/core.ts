@@ -1,5 +1,5 @@
 import type { AnyMachineSnapshot } from 'xstate';
-import type { SavedPause } from '../model/brake.ts';
+import { pauseOfAll } from '../model/brake.ts';
 import type { Command } from '../model/commands.ts';
 import type { LookUp } from '../model/fleets.ts';
 import type { Input } from '../model/inputs.ts';
@@ -74,7 +74,7 @@ export class Core {
     const watches = (this.#watches = new Watches(dispatcher, identity));
     for (const spec of watchSpecs(settings)) watches.add(spec);
     const everythingListed = (fleet: string): boolean => this.#brake.loaded && watches.neededBy(fleet).every(isListed);
-    const beforePause: LookUp = (key) => this.#brake.original(key);
+    const beforePause: LookUp = (key) => (this.#brake.edits.has(key) ? this.#brake.edits.of(key).original : undefined);
     this.#fleets = new Fleets({ settings, dispatcher, watches, everythingListed, beforePause });
     this.#brake = new Brake(settings, dispatcher, this.#fleets);
   }
@@ -140,6 +140,7 @@ export class Core {
     this.#take(input);
     this.#brake.endStep(() => this.#watches.neededBy(undefined).every(isListed), at);
     this.#fleets.endStep(at);
+    if (this.#brake.followFleets(at)) this.#fleets.endStep(at);
     if (this.#fleets.shared.loaded && !this.#leadership.context.loaded) this.#leadership.send({ type: 'loaded' }, at);
     this.#tellWeaknesses();
     return this.#dispatcher.takeCommands();
@@ -177,8 +178,9 @@ export class Core {
     return saved;
   }
 
-  savedPause(): SavedPause | undefined {
-    return this.#brake.toSave();
+  /** For reading only. */
+  get brake(): Brake {
+    return this.#brake;
   }
 
   diagnostics(fleet: string): Diagnostics {
@@ -196,7 +198,7 @@ export class Core {
   /** Every handle that may yet be filled in. It scans all state. */
   handles(): Set<string> {
     const handles = new Set<string>();
-    for (const holder of new Set([...this.fleets.flatMap(({ state }) => state.holders()), ...this.#brake.objects()])) {
+    for (const holder of new Set([...this.fleets.flatMap(({ state }) => state.holders()), ...this.#brake.holders()])) {
       forEachSealed(holder, ({ $sealed }) => handles.add($sealed));
     }
     return handles;
@@ -230,9 +232,14 @@ export class Core {
       case 'ledger':
         return this.#fleets.get(input.fleet)?.loadLedger(input.saved, at);
       case 'brake':
-        return this.#brake.actor.send({ type: 'switched', reason: input.reason }, at);
+        return this.#brake.setOrders(
+          input.reason === undefined ? [] : (input.orders ?? [pauseOfAll(input.reason)]),
+          at,
+        );
+      case 'history':
+        return this.#brake.loadHistory(input, at);
       case 'saved-pause':
-        return this.#brake.load(input.saved, at);
+        return this.#brake.loadSavedPause(input.saved);
       case 'progress':
         return this.#dispatcher.progress(input.id, at);
       case 'result':

@@ -86,7 +86,11 @@ export class Fleet {
     this.compiler = compiler;
     this.store = store;
     this.#dispatcher = dispatcher;
-    this.reporter = new Reporter(settings, (key) => store.get(key));
+    this.reporter = new Reporter(
+      settings,
+      (key) => store.get(key),
+      (key) => compiler.uses(key) || !!compiler.finding(key).verdict?.status,
+    );
     this.secrets = new SecretFetcher(`${name}/secrets`, dispatcher, store, compiler.overlay.secrets, beforePause);
     this.#names = new NameResolver(`${name}/names`, dispatcher, compiler);
     this.#writes = new StatusWrites(`${name}/writes`, dispatcher, this.reporter, () =>
@@ -185,7 +189,7 @@ export class Fleet {
   applyChanges(all: readonly Change[], at: number): void {
     const known = new Set<string>();
     const changes = all.filter(({ key, deleted }) =>
-      deleted ? known.has(key) || this.store.get(key) : known.add(key),
+      deleted ? known.has(key) || this.store.get(key) || this.reporter.stored(key) : known.add(key),
     );
     if (changes.length > 0) this.sync.send({ type: 'cluster.changed', changes }, at);
   }

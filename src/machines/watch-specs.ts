@@ -4,6 +4,7 @@ import type { Kind } from '../model/kinds.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import { sortedUnique } from '../model/order.ts';
 import type { WatchSpec } from '../model/requests.ts';
+import { OWN_LABELS } from '../model/settings.ts';
 import type { Settings } from '../model/settings.ts';
 
 const LONGEST_LABEL_VALUE = 63;
@@ -64,8 +65,9 @@ export function fleetWatches(fleet: string, settings: Settings): WatchSpec[] {
 
 function brakeWatches({ brake }: Settings): WatchSpec[] {
   if (!brake) return [];
+  const labelSelector = Object.entries(OWN_LABELS).flat().join('=');
   return [
     { id: 'brake/ConfigMap', feeds: 'brake', scope: { resource: 'ConfigMap', ...brake } },
-    { id: 'brake/Secret', feeds: 'saved-pause', scope: { resource: 'Secret', ...brake } },
+    { id: 'brake/Secret', feeds: 'history', scope: { resource: 'Secret', namespace: brake.namespace, labelSelector } },
   ];
 }

@@ -13,7 +13,9 @@ export function weaknessesOf(fleets: readonly Fleet[], watches: Watches, brake: 
   const all = [
     ...fleets.flatMap((fleet) => weaknessesOfFleet(fleet, watches.denial('ledger', fleet.name))),
     ...weaknessesOfTenants(watches.denial('objects')),
-    ...weaknessesOfBrake(brake.trouble ?? watches.denial('brake') ?? watches.denial('left-alone')),
+    ...weaknessesOfBrake(
+      brake.trouble ?? watches.denial('brake') ?? watches.denial('history') ?? watches.denial('left-alone'),
+    ),
   ];
   return all.filter(({ id }, place) => all.findIndex((other) => other.id === id) === place);
 }
@@ -36,9 +38,9 @@ function weaknessesOfBrake(trouble: string | undefined): Weakness[] {
     {
       id: 'brake-unusable',
       promise: 'the brake holds until it is released',
-      problem: `a pause may go unnoticed, or not outlast a restart: ${trouble}`,
+      problem: `a pause may go unnoticed, or it and the history may not outlast a restart: ${trouble}`,
       remedy:
-        "grant list and watch on the gateways' pods and the brake's ConfigMap and Secret, and create and update on that Secret",
+        "grant list and watch on the gateways' pods and the brake's ConfigMap and Secrets, and create and update on those Secrets",
     },
   ];
 }

@@ -1,3 +1,4 @@
+import type { PausedEdit } from './brake.ts';
 import type { ObjectKey } from './keys.ts';
 import type { ClusterObject } from './objects/index.ts';
 import type { Json } from './sealed.ts';
@@ -17,4 +18,6 @@ export type Change =
       readonly object?: ClusterObject;
       /** Only for the kinds whose status Lockstep writes. */
       readonly stored?: StoredStatus;
+      /** Comes with every change to the object for as long as an edit to it is paused. */
+      readonly paused?: PausedEdit;
     };

@@ -1,7 +1,9 @@
-import type { SavedPause } from './brake.ts';
+import type { Order, SavedPause } from './brake.ts';
 import type { Change } from './changes.ts';
+import type { HistoryUpdate } from './history.ts';
 import type { SavedLedger } from './ledger.ts';
 import type { Member } from './node.ts';
+import type { Question } from './questions.ts';
 import type { Result } from './requests.ts';
 
 export type InputEvent =
@@ -14,8 +16,14 @@ export type InputEvent =
   | { readonly type: 'members'; readonly fleet: string; readonly members: readonly Member[] }
   /** The names of the fleet's pods that an annotation says to leave alone. */
   | { readonly type: 'left-alone'; readonly fleet: string; readonly pods: readonly string[] }
-  /** With a reason, the installation is to pause. */
-  | { readonly type: 'brake'; readonly reason?: string }
+  /** With a reason, the `orders` are in force, or else a pause of everything. The core ignores `questions`. */
+  | {
+      readonly type: 'brake';
+      readonly reason?: string;
+      readonly orders?: readonly Order[];
+      readonly questions?: Readonly<Record<string, Question>>;
+    }
+  | ({ readonly type: 'history' } & HistoryUpdate)
   | { readonly type: 'saved-pause'; readonly saved?: SavedPause }
   /** Only the part that changed is present. */
   | { readonly type: 'ledger'; readonly fleet: string; readonly saved: SavedLedger }

@@ -10,6 +10,8 @@ export interface KindInfo {
 
 export const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 export const KONG_GROUP = 'configuration.konghq.com';
+/** On a Secret, it gives the type of the credential in it. */
+export const CREDENTIAL_LABEL = 'konghq.com/credential';
 
 function builtIn(group: string, plural: string, namespaced = true): KindInfo {
   return { group, versions: ['v1'], plural, namespaced, custom: false };

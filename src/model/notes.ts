@@ -1,3 +1,4 @@
+import type { Order } from './brake.ts';
 import type { Failure } from './failure.ts';
 import type { ObjectKey } from './keys.ts';
 import type { Fault } from './overlay.ts';
@@ -47,8 +48,8 @@ export type Note =
   /** A Lease, ledger, Secret, gate, status or Event call that keeps failing. */
   | { readonly what: 'call-failing'; readonly call: string; readonly failure: Failure }
   | { readonly what: 'weakened'; readonly weakness: Weakness }
-  /** With a reason, a pause begins. Without, it ends. */
-  | { readonly what: 'brake'; readonly reason: string | undefined }
+  /** With a reason, an order has come that leaves something paused. Without, nothing is paused any more. */
+  | { readonly what: 'brake'; readonly reason: string | undefined; readonly verb?: Order['verb'] }
   | { readonly what: 'fleet'; readonly fleet: string; readonly state: 'started' | 'ended' }
   | ({ readonly what: 'left-alone'; readonly leftAlone: boolean } & OnGateway)
   | { readonly what: 'revision'; readonly fleet: string; readonly revision: number; readonly endpointsOnly: boolean }

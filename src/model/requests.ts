@@ -11,7 +11,7 @@ import type { StoredStatus } from './changes.ts';
 export interface WatchSpec {
   readonly id: string;
   /** Which input its objects become. */
-  readonly feeds: 'objects' | 'members' | 'left-alone' | 'ledger' | 'brake' | 'saved-pause';
+  readonly feeds: 'objects' | 'members' | 'left-alone' | 'ledger' | 'brake' | 'history';
   /** For `members`, `left-alone` and `ledger`. */
   readonly fleet?: string;
   /** For `members`. */
@@ -106,8 +106,8 @@ export interface Exchanges {
   'write-lease': Exchange<{ lease: Lease }, Outcome<{ lease: Lease }>>;
   /** Saves the fleet's ledger as it stands: the Secret first, so that the record never promises what is not there. */
   'save-ledger': Exchange<{ fleet: string; place: Place }, Outcome<{ unsaved: readonly ObjectKey[] }>>;
-  /** Saves what the edits that a pause holds would replace, or that there are none. */
-  'save-pause': Exchange<{ place: Place }, Outcome<{ unsaved: readonly ObjectKey[] }>>;
+  /** Saves one page of the history as it stands. */
+  'save-history': Exchange<{ place: Place; page: number }, Outcome<{ unsaved: readonly ObjectKey[] }>>;
 
   'write-status': Exchange<
     { key: ObjectKey; apiVersion: string; uid: string } & StoredStatus,

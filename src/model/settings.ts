@@ -7,6 +7,9 @@ export interface CompileSettings extends TranslationSettings {
   readonly settleMs: number;
 }
 
+/** On every object that Lockstep keeps. */
+export const OWN_LABELS = { 'app.kubernetes.io/managed-by': 'lockstep' };
+
 /** Of a ConfigMap and a Secret that Lockstep keeps. */
 export interface Place {
   readonly namespace: string;
@@ -44,7 +47,7 @@ export interface Settings extends CompileSettings {
   readonly election?: ElectionSettings;
   /** Names the ConfigMap and the Secret. Without it, fallback remembers only until the process ends. */
   readonly ledger?: Place;
-  /** Names the ConfigMap that pauses the installation, and the Secret with what a pause holds. */
+  /** Names the ConfigMap with the operators' orders, and the first Secret of the history. */
   readonly brake?: Place;
   /** By which a dedicated fleet's Services name the Admin API, most preferred first. */
   readonly adminPortNames?: readonly string[];

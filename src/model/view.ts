@@ -1,3 +1,4 @@
+import type { Order } from './brake.ts';
 import type { ObjectKey } from './keys.ts';
 import type { Weakness } from './notes.ts';
 import type { Hold } from './verdict.ts';
@@ -50,9 +51,10 @@ export interface GatewayView {
 
 export interface PauseView {
   readonly reason: string;
-  /** When this replica heard of it. */
   readonly since: number;
   readonly heldEdits: readonly ObjectKey[];
+  /** Oldest first. The first has `reason`. */
+  readonly orders: readonly Order[];
 }
 
 export interface FleetView {

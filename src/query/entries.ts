@@ -12,6 +12,8 @@ const LIFECYCLE = {
   gone: 'is gone',
 };
 
+const ORDERS = { pause: 'Edits are paused', rollback: 'Edits are rolled back', resume: 'Some edits are resumed' };
+
 function inWords(entry: Entry, mostProblems: number): string | undefined {
   const reasons = (errors: readonly KongError[]): string =>
     listProblems(errors.map(describeProblem), mostProblems) || 'no reason given';
@@ -75,7 +77,7 @@ function inWords(entry: Entry, mostProblems: number): string | undefined {
     case 'call-failing':
       return `The call ${entry.call} keeps failing: ${entry.failure.message}`;
     case 'brake':
-      return entry.reason === undefined ? 'The pause has ended' : `Edits are paused: ${entry.reason}`;
+      return entry.reason === undefined ? 'The pause has ended' : `${ORDERS[entry.verb ?? 'pause']}: ${entry.reason}`;
     case 'fleet':
       return `A dedicated fleet has ${entry.state}`;
     case 'bisecting':

@@ -1,3 +1,5 @@
+export { Preview, type WhatIf } from '../machines/preview.ts';
+export { listChanges } from './changes.ts';
 export { describeEntry } from './entries.ts';
 export { explain } from './explain/index.ts';
 export { causeOf, faultsFromKong, faultsOf, faultsOfHold, type ObjectFault } from './faults.ts';
@@ -7,7 +9,7 @@ export { groupKeptOut, type KeptOutGroup } from './kept-out.ts';
 export { isObjectKey, isPlugin, isRoute, parseObjectKey } from './keys.ts';
 export { pickNode } from './nodes.ts';
 export { diffPlans, entitiesIn, redact, showPlan, type EntityChange } from './plans.ts';
-export { Preview, type WhatIf } from './preview.ts';
+export { previewOrder } from './rollback.ts';
 export { objectStatesIn } from './state.ts';
 export { count, listProblems } from './text.ts';
 export type { Explanation } from './types.ts';

@@ -1,3 +1,7 @@
+import { selectsAll } from '../model/brake.ts';
+import type { Order, Selection } from '../model/brake.ts';
+import { describeKey } from '../model/keys.ts';
+
 const NAMES_SHOWN = 5;
 
 export function count(number: number, noun: string): string {
@@ -14,4 +18,14 @@ export function listProblems(problems: readonly string[], most: number): string 
 
 export function firstAndCount([first, ...others]: readonly string[]): string {
   return `${first}${others.length > 0 ? ` (and ${others.length} more)` : ''}`;
+}
+
+export function describeSelection(selection: Selection): string {
+  const names = [...selection.namespaces.map((name) => `namespace ${name}`), ...selection.objects.map(describeKey)];
+  return selectsAll(selection) ? 'everything' : listNames(names);
+}
+
+export function describeOrder(order: Order): string {
+  const verb = { pause: 'Paused', rollback: 'Rolled back', resume: 'Resumed' }[order.verb];
+  return `${verb} ${describeSelection(order)}${order.to === undefined ? '' : ` to change ${order.to}`}`;
 }

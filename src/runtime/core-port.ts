@@ -3,5 +3,5 @@ import type { Core } from '../machines/core.ts';
 /** What the shell needs of the core. */
 export type CorePort = Pick<
   Core,
-  'step' | 'view' | 'fleets' | 'plan' | 'savedLedger' | 'savedPause' | 'handles' | 'diagnostics' | 'object' | 'stopped'
+  'step' | 'view' | 'fleets' | 'plan' | 'savedLedger' | 'brake' | 'handles' | 'diagnostics' | 'object' | 'stopped'
 >;

@@ -17,6 +17,7 @@ import { liveInspector, type InspectorOptions } from './inspector.ts';
 import { LiveJournal, type JournalOptions } from './journal/index.ts';
 import { logSteps } from './logs/notes.ts';
 import { Metrics } from './metrics/index.ts';
+import { answerQuestions } from './questions.ts';
 import { SERVER_NAMES, serverRoutes, type PerServer } from './servers.ts';
 import { confined } from './shadow/confine.ts';
 import { Shell, type Observer } from './shell.ts';
@@ -66,7 +67,7 @@ export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   const metrics = new Metrics();
   if (addresses.metrics) collectDefaultMetrics({ register: metrics.registry });
   const journal = new LiveJournal({ settings, core, clock, log, registry: metrics.registry }, options.journal);
-  const runnables: Runnable[] = [];
+  const runnables: Runnable[] = settings.brake ? [answerQuestions(deps, settings.brake)] : [];
   const servers: Listening[] = [];
   const urls: PerServer<string> = {};
   async function closeAll(): Promise<void> {

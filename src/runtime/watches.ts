@@ -1,16 +1,16 @@
 import { catchError, connect, defer, filter, groupBy, map, merge, mergeMap, of, pipe, share } from 'rxjs';
 import { ignoreElements, startWith, takeUntil, tap, type Observable, type OperatorFunction } from 'rxjs';
 import { whenAborted } from '../model/abort.ts';
-import { pausedBecause } from '../model/brake.ts';
 import { failure, messageOf } from '../model/failure.ts';
 import type { InputEvent } from '../model/inputs.ts';
 import { describeKey, parseKey } from '../model/keys.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import type { ClusterPort } from '../model/ports/cluster.ts';
 import type { Request, RequestOf, WatchSpec } from '../model/requests.ts';
-import { fleetMembers, objectChanges, podsLeftAlone, soleObject } from '../streams/index.ts';
-import type { FeedEvent, Vault } from '../streams/index.ts';
+import { fleetMembers, objectChanges, ordersIn, podsLeftAlone, questionsIn, soleObject } from '../streams/index.ts';
+import type { FeedEvent } from '../streams/index.ts';
 import type { ShellDeps } from './deps.ts';
+import { historyInputs } from './ledger/history-feed.ts';
 import type { LedgerStore } from './ledger/store.ts';
 import { readByName } from './requests/read-by-name.ts';
 
@@ -31,10 +31,8 @@ export function isWatchRequest(request: Request): request is WatchRequest {
  * From the core's requests to the inputs that they bring. The core decides when to list and reconnect. All the calls of
  * one watch go through one pipeline, whose cache outlives each connection.
  */
-export function watchInputs(
-  { cluster, core, vault }: ShellDeps,
-  ledger: LedgerStore,
-): OperatorFunction<WatchCall, InputEvent> {
+export function watchInputs(deps: ShellDeps, ledger: LedgerStore): OperatorFunction<WatchCall, InputEvent> {
+  const { cluster, core } = deps;
   return connect((calls) => {
     const specs = new Map<string, WatchSpec>();
 
@@ -68,7 +66,7 @@ export function watchInputs(
             merge(
               events.pipe(
                 map(({ event }) => event),
-                feedOf(group.key, vault, ledger),
+                feedOf(group.key, deps, ledger),
               ),
               events.pipe(
                 map(({ id, event }) => replyTo(id, event)),
@@ -133,7 +131,7 @@ function replyTo(id: string, event: FeedEvent): InputEvent | undefined {
 /** Turns the events of one watch into the input that its spec names. */
 function feedOf(
   spec: WatchSpec | undefined,
-  vault: Vault,
+  { settings, vault }: ShellDeps,
   ledger: LedgerStore,
 ): OperatorFunction<FeedEvent, InputEvent> {
   if (!spec) return ignoreElements();
@@ -150,8 +148,11 @@ function feedOf(
     case 'ledger':
       return into(soleObject(), (raw) => ({ type, fleet, saved: ledger.read(scope.resource, raw) }));
     case 'brake':
-      return into(soleObject(), (raw) => ({ type, reason: pausedBecause(raw?.metadata['annotations']) }));
-    case 'saved-pause':
-      return into(soleObject(), (raw) => ({ type, saved: ledger.readPause(raw) }));
+      return into(soleObject(), (raw) => {
+        const orders = ordersIn(raw);
+        return { type, reason: orders[0]?.reason, orders, questions: questionsIn(raw) };
+      });
+    case 'history':
+      return settings.brake ? historyInputs(settings.brake, ledger, vault) : ignoreElements();
   }
 }

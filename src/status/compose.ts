@@ -12,6 +12,7 @@ import type { Stamp } from './conditions.ts';
 import { fieldsOf, listOf } from './json.ts';
 import type { Fields } from './json.ts';
 import { gatewayOf, mergeParents } from './parents.ts';
+import { pausedVerdict } from './paused.ts';
 import { withProgrammed } from './programmed.ts';
 import type { ReporterSettings } from './settings.ts';
 import { mergeSigned, signatureOf } from './signature.ts';
@@ -30,9 +31,11 @@ export interface ShellDeps {
 
 /** The status that an object should have, or nothing when it is not for us to say. */
 export function composeStatus(subject: Subject, around: ShellDeps, now: number): Fields | undefined {
-  const { key, object, verdict } = subject;
-  if (!object || !subject.stored || subject.unjudged || (subject.judgedUid ?? object.uid) !== object.uid)
-    return undefined;
+  const { key, object, paused } = subject;
+  if (!object || !subject.stored) return undefined;
+  if (!paused && (subject.unjudged || (subject.judgedUid ?? object.uid) !== object.uid)) return undefined;
+  const isOurs = (gateway: ObjectKey): boolean => !!around.subject(gateway)?.verdict?.status;
+  const verdict = paused ? pausedVerdict(subject, paused, isOurs) : subject.verdict;
   const stored = fieldsOf(subject.stored.status);
   const stamp: Stamp = { generation: verdict?.generation ?? object.generation, now };
   if (newestGeneration(stored) > stamp.generation) return undefined;

@@ -1,4 +1,4 @@
-import type { Condition } from '../model/verdict.ts';
+import type { Condition, StatusVerdict } from '../model/verdict.ts';
 import { clip, listOf, textOf } from './json.ts';
 import type { Fields } from './json.ts';
 
@@ -80,4 +80,17 @@ export function mergeConditions(
     return [stamped(judgement, condition, stamp)];
   });
   return [...kept, ...[...unplaced.values()].map((judgement) => stamped(judgement, undefined, stamp))];
+}
+
+/** Rewrites the object's own conditions, or those for each of its parents or ancestors. */
+export function withConditions(
+  status: StatusVerdict,
+  rewrite: (conditions: readonly Condition[]) => readonly Condition[],
+): StatusVerdict {
+  const rewritten = <T extends { readonly conditions: readonly Condition[] }>(holder: T): T => ({
+    ...holder,
+    conditions: rewrite(holder.conditions),
+  });
+  if (status.shape === 'route') return { ...status, parents: status.parents.map(rewritten) };
+  return status.shape === 'policy' ? { ...status, ancestors: status.ancestors.map(rewritten) } : rewritten(status);
 }

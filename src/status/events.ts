@@ -1,6 +1,5 @@
 import { digestOf } from '../model/digest.ts';
 import type { Failure, Outcome } from '../model/failure.ts';
-import type { ObjectKey } from '../model/keys.ts';
 import type { Note } from '../model/notes.ts';
 import { backoffMs, FAILURES_WORTH_A_NOTE } from './pace.ts';
 import { Queue } from './queue.ts';
@@ -23,7 +22,7 @@ interface Item {
 
 export interface EventsSnapshot {
   readonly items: readonly Item[];
-  readonly lasting: readonly (readonly [ObjectKey, readonly string[]])[];
+  readonly lasting: readonly (readonly [string, readonly string[]])[];
   readonly passing: readonly string[];
   readonly inFlight: readonly string[];
   readonly queue: QueueSnapshot<string>;
@@ -38,7 +37,7 @@ function idOf({ subject, reason, message }: EventRequest): string {
 export class Events {
   readonly #queue = new Queue<string>();
   #items = new Map<string, Item>();
-  #lasting = new Map<ObjectKey, readonly string[]>();
+  #lasting = new Map<string, readonly string[]>();
   #passing: readonly string[] = [];
   #inFlight = new Set<string>();
   #failing: Failure['reason'] | undefined;
@@ -48,7 +47,7 @@ export class Events {
   }
 
   /** Keeps these Events, and no others, alive on an object. */
-  maintain(key: ObjectKey, events: readonly EventRequest[], now: number): void {
+  maintain(key: string, events: readonly EventRequest[], now: number): void {
     const ids = events.map(idOf);
     for (const id of this.#lasting.get(key) ?? []) if (!ids.includes(id)) this.#drop(id);
     for (const event of events) if (!this.#items.has(idOf(event))) this.#add(event, now);

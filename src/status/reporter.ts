@@ -1,3 +1,4 @@
+import type { PausedEdit } from '../model/brake.ts';
 import type { Change, StoredStatus } from '../model/changes.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Note, Weakness } from '../model/notes.ts';
@@ -8,13 +9,14 @@ import { Complaints, isDeferred } from './complaints.ts';
 import type { Complaint, DatedHold } from './complaints.ts';
 import { Events } from './events.ts';
 import type { EventsSnapshot } from './events.ts';
+import { ourParents } from './paused.ts';
 import { admitPush } from './push-limiter.ts';
 import type { LastPushEvent } from './push-limiter.ts';
 import type { ReporterSettings } from './settings.ts';
 import { factsOf, isGateway } from './subject.ts';
 import { Subjects } from './subjects.ts';
 import type { SubjectsSnapshot } from './subjects.ts';
-import { eventAboutPush, eventsAbout } from './wording.ts';
+import { eventAboutPause, eventAboutPush, eventsAbout } from './wording.ts';
 import type { PushNote } from './wording.ts';
 import { Writer } from './writer.ts';
 import type { WriterSnapshot } from './writer.ts';
@@ -38,6 +40,7 @@ export interface ReporterSnapshot {
 export class Reporter {
   readonly #settings: ReporterSettings;
   readonly #lookUp: (key: ObjectKey) => ClusterObject | undefined;
+  readonly #isInUse: (key: ObjectKey) => boolean;
   readonly #subjects: Subjects;
   readonly #writer: Writer;
   readonly #complaints = new Complaints();
@@ -47,7 +50,12 @@ export class Reporter {
   #now = 0;
   #pushes: readonly LastPushEvent[] = [];
 
-  constructor(settings: ReporterSettings, lookUp: (key: ObjectKey) => ClusterObject | undefined) {
+  constructor(
+    settings: ReporterSettings,
+    lookUp: (key: ObjectKey) => ClusterObject | undefined,
+    isInUse: (key: ObjectKey) => boolean = () => false,
+  ) {
+    this.#isInUse = isInUse;
     this.#settings = settings;
     this.#lookUp = lookUp;
     this.#subjects = new Subjects(settings);
@@ -80,13 +88,14 @@ export class Reporter {
   observe(change: Change, now: number): void {
     const { key } = change;
     const before = this.#subjects.get(key);
+    this.#tellOfPause(key, change.deleted ? undefined : change.paused, now);
     if (change.deleted) {
       this.#subjects.deleted(key);
       this.#events.maintain(key, [], now);
     } else if (this.#settings.updateStatus && (change.stored ?? before)) {
-      const object = change.object ?? (before?.object ? undefined : this.#lookUp(key));
+      const object = change.paused?.object ?? change.object ?? (before?.object ? undefined : this.#lookUp(key));
       const facts = object ? factsOf(object) : before?.object;
-      if (facts) this.#subjects.watched(key, facts, change.stored, now);
+      if (facts) this.#subjects.watched(key, facts, change, now);
     } else return;
     if (!this.#loaded) return;
     this.#writer.review(key, now);
@@ -166,6 +175,19 @@ export class Reporter {
     this.#subjects.restore(snapshot.subjects);
     this.#writer.restore(snapshot.writer);
     this.#events.restore(snapshot.events);
+  }
+
+  #tellOfPause(key: ObjectKey, paused: PausedEdit | undefined, now: number): void {
+    const { emitEvents, ingressClass } = this.#settings;
+    const isOurs = (edit: PausedEdit): boolean =>
+      this.#isInUse(key) ||
+      (edit.object.kind === 'Ingress' && edit.object.ingressClassName === ingressClass) ||
+      ourParents(edit, this.#isInUse).length > 0;
+    this.#events.maintain(
+      `${key} paused`,
+      paused && emitEvents && isOurs(paused) ? [eventAboutPause(paused)] : [],
+      now,
+    );
   }
 
   #admit(finding: Finding, revision: number, now: number): Note[] {

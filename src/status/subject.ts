@@ -1,3 +1,4 @@
+import type { PausedEdit } from '../model/brake.ts';
 import type { StoredStatus } from '../model/changes.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
@@ -23,6 +24,8 @@ export interface Subject {
   readonly aheadOfWatch?: boolean;
   /** The server made something else of our last write (an older CRD prunes fields), so repeating it is no use. */
   readonly altered?: { readonly sent: StoredStatus['status']; readonly kept: StoredStatus['status'] };
+  /** While it is there, `object` describes this edit, and the verdict is on the version that serves. */
+  readonly paused?: PausedEdit;
   readonly verdict?: Verdict;
   /** Of the object that the verdict and the delivery are about. */
   readonly judgedUid?: string;

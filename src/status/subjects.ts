@@ -58,8 +58,16 @@ export class Subjects {
     else this.#waiting.add(key);
   }
 
-  watched(key: ObjectKey, object: ObjectFacts, stored: StoredStatus | undefined, now: number): void {
+  watched(
+    key: ObjectKey,
+    object: ObjectFacts,
+    { stored, paused }: Pick<Subject, 'stored' | 'paused'>,
+    now: number,
+  ): void {
     const before = this.#all.get(key);
+    // What was created during a pause keeps its status until it has a verdict.
+    if (paused ?? before?.paused)
+      this.amend(key, { object, paused, ...(!paused && !before?.verdict && { unjudged: true }) }, now);
     const outdated = stored && before?.stored && before.aheadOfWatch && isOlder(stored, before.stored);
     this.amend(key, { object, ...(stored && !outdated && this.#adopt(key, stored, false)) }, now);
   }

@@ -1,4 +1,5 @@
-import type { Condition, StatusVerdict, Verdict } from '../model/verdict.ts';
+import type { StatusVerdict, Verdict } from '../model/verdict.ts';
+import { withConditions } from './conditions.ts';
 import { describeFault } from './wording.ts';
 
 /**
@@ -9,14 +10,12 @@ export function withWarnings(status: StatusVerdict, { key, warnings }: Verdict):
   const own = warnings.filter(({ culprit, kind }) => culprit === key && kind === 'invalid');
   if (own.length === 0) return status;
 
-  const tell = <T extends { readonly conditions: readonly Condition[] }>(holder: T): T => {
-    const { conditions } = holder;
+  return withConditions(status, (conditions) => {
     const untold = own.filter((warning) => !conditions.some(({ message }) => message.includes(warning.message)));
     const sentences = new Set(untold.map((warning) => `Warning: ${describeFault(key, warning)}.`));
     const teller = conditions.find(({ type }) => type === 'Accepted') ?? conditions[0];
-    const told = (one: Condition): Condition => ({ ...one, message: [one.message, ...sentences].join(' ').trim() });
-    return { ...holder, conditions: conditions.map((one) => (one === teller ? told(one) : one)) };
-  };
-  if (status.shape === 'route') return { ...status, parents: status.parents.map(tell) };
-  return status.shape === 'policy' ? { ...status, ancestors: status.ancestors.map(tell) } : tell(status);
+    return conditions.map((one) =>
+      one === teller ? { ...one, message: [one.message, ...sentences].join(' ').trim() } : one,
+    );
+  });
 }

@@ -1,3 +1,4 @@
+import type { PausedEdit } from '../model/brake.ts';
 import { describeKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { Note } from '../model/notes.ts';
@@ -43,6 +44,19 @@ export function eventsAbout(object: ClusterObject, { key, told, warnings }: Comp
   const held = told ? (told.faults.length > 0 ? told.faults : [undefined]).map((fault) => warn(fault, told)) : [];
   const distinct = new Map([...held, ...warnings.map((fault) => warn(fault))].map((event) => [event.message, event]));
   return [...distinct.values()].slice(0, MAX_EVENTS_PER_OBJECT);
+}
+
+export function eventAboutPause({
+  object: { apiVersion, kind, namespace, name, uid },
+  notice,
+}: PausedEdit): EventRequest {
+  return {
+    type: 'record-event',
+    subject: { apiVersion, kind, namespace, name, uid },
+    severity: 'Warning',
+    reason: 'KongConfigurationPaused',
+    message: clip(notice, MAX_MESSAGE_BYTES),
+  };
 }
 
 function describePush(note: PushNote): string {

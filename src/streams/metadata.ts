@@ -2,6 +2,7 @@ import { accessControlRemedy, meansPlugins, restrictsAccess } from '../model/gua
 import { apiVersionOf, KINDS, type Kind } from '../model/kinds.ts';
 import { NGINX_PREFIX, nginxAdvice } from '../model/nginx-annotations.ts';
 import type { ObjectBase, StringMap } from '../model/objects/index.ts';
+import { compareText } from '../model/order.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import { objectKey, type ObjectKey } from '../model/keys.ts';
 import { isRecord, sortedRecord } from './plain-data.ts';
@@ -72,6 +73,17 @@ function readMap(raw: RawObject, field: 'labels' | 'annotations', keep: Keep, re
 /** Whole seconds, as the API server gives them: with fractions, text order would not be age order. */
 function readTime(value: unknown): string {
   return `${new Date(Date.parse(textOf(value)) || 0).toISOString().slice(0, -5)}Z`;
+}
+
+/** Times are in whole seconds, so of two managers in one second it may name either. */
+export function managerOf({ metadata: { managedFields } }: RawObject): { manager?: string } {
+  const writes = (Array.isArray(managedFields) ? managedFields : [])
+    .filter(isRecord)
+    .filter(({ subresource }) => !subresource);
+  const manager = textOf(
+    writes.toSorted((a, b) => compareText(textOf(a['time']), textOf(b['time']))).at(-1)?.['manager'],
+  );
+  return manager ? { manager } : {};
 }
 
 export function readMetadata(kind: Kind, raw: RawObject, report: Report): Omit<ObjectBase<Kind>, 'version'> {

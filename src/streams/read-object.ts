@@ -6,7 +6,7 @@ import { compareText } from '../model/order.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
 import type { Sealed, SealedJson } from '../model/sealed.ts';
 import { authorityOf } from './certificate.ts';
-import { readMetadata } from './metadata.ts';
+import { managerOf, readMetadata } from './metadata.ts';
 import { canonical, isRecord } from './plain-data.ts';
 import { parseLeniently, type Report } from './parse-leniently.ts';
 import { SCHEMAS } from './schemas/index.ts';
@@ -93,5 +93,5 @@ export function readObject(raw: RawObject, vault: Vault, { metadataOnly }: ReadO
   };
   // Plugin config is not in the digest. An edit to it changes the generation, which is.
   const version = kind === 'Secret' ? (raw.metadata.resourceVersion ?? '') : digestOf(plain);
-  return { ...plain, ...sealed, version } as ClusterObject;
+  return { ...plain, ...sealed, ...managerOf(raw), version } as ClusterObject;
 }

@@ -1,9 +1,9 @@
 import { it } from 'vitest';
-import { setBrake } from '../../src/cli/brake.ts';
 import { PAUSED_ANNOTATION } from '../../src/model/brake.ts';
 import { addTenant, shop } from '../inspector/support.ts';
 import { plugin, route } from '../support/manifests.ts';
 import { card, expectText, expectVerdict, open } from './support.ts';
+import { Operator } from '../support/operator.ts';
 
 it('shows each fleet with its own gateways and verdict', async () => {
   const { world, cluster, daemon } = await shop();
@@ -53,7 +53,7 @@ it('shows a queued gateway, one left alone, and a pause with its waiting edits',
   cluster.apply({ ...pod, metadata: { ...pod.metadata, annotations: { [PAUSED_ANNOTATION]: 'true' } } });
   await expectText(page.getByRole('row', { name: second.name })).toContain('Left alone');
 
-  await setBrake(cluster.port('operator'), { namespace: 'kong', electionId: 'lockstep' }, 'checkout is down');
+  await new Operator(cluster.port('operator')).pause('checkout is down');
   await expectText(card(page, 'Pause')).toContain('checkout is down');
   cluster.apply([route('new'), route('cart')]);
   await expectVerdict(page).toMatch(/^Paused, with 2 edits waiting; .*1 left alone/);

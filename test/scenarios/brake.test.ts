@@ -1,19 +1,19 @@
 import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
-import { setBrake } from '../../src/cli/brake.ts';
 import { PAUSED_ANNOTATION } from '../../src/model/brake.ts';
 import { failure } from '../../src/model/failure.ts';
 import { request, sliceFor, until } from '../support/daemon.ts';
 import type { Replica, World } from '../support/daemon.ts';
-import { consumerWithKey, plugin, route, secret, times } from '../support/manifests.ts';
-import { answer, emptyStage, settled, stage } from './stage.ts';
+import { consumerWithKey, createdNow, plugin, route, secret, times } from '../support/manifests.ts';
+import { Operator } from '../support/operator.ts';
+import { answer, historySaved, savedText, emptyStage, settled, stage } from './stage.ts';
 
-const INSTALLATION = { namespace: 'kong', electionId: 'lockstep' };
 const expectSoon = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
 const heldBy = (daemon: Replica) => daemon.view().pause?.heldEdits.toSorted();
 
 async function turn({ cluster, replicas }: World, reason: string | undefined): Promise<void> {
-  await setBrake(cluster.port('operator'), INSTALLATION, reason);
+  const operator = new Operator(cluster.port('operator'));
+  await (reason ? operator.pause(reason) : operator.resume());
   await expectSoon(() => replicas.at(-1)?.view().pause?.reason).toBe(reason);
 }
 
@@ -24,13 +24,13 @@ const objects = [
   plugin('auth', 'key-auth'),
   ...consumerWithKey('alice', 'first-key'),
 ];
-const HELD = ['HTTPRoute/default/cart', 'HTTPRoute/default/new', 'HTTPRoute/default/old', 'Secret/default/alice-key'];
+const HELD = ['HTTPRoute/default/cart', 'HTTPRoute/default/new', 'HTTPRoute/default/old'];
 
-/** An edit, a creation, a deletion and a new credential. */
+/** An edit, a creation, a deletion and a new credential, which no pause holds. */
 function edit({ cluster }: World): void {
   cluster.apply([
     route('cart', { backend: 'other' }),
-    route('new'),
+    createdNow(route('new')),
     secret('alice-key', { key: 'second-key' }, 'key-auth'),
   ]);
   cluster.remove('HTTPRoute', 'default', 'old');
@@ -41,15 +41,13 @@ const answers = (world: World) =>
     ...['/cart', '/new', '/old'].map((path) => answer(world, path)),
     answer(world, '/shop', { apikey: 'first-key' }),
   ]);
-const BEFORE = ['web', 404, 'web', 'web'];
+const BEFORE = ['web', 404, 'web', 401];
 const AFTER = ['other', 'web', 404, 401];
 
-async function savedPause({ cluster }: World, daemon: Replica): Promise<void> {
+async function savedPause(world: World, daemon: Replica): Promise<void> {
   await expectSoon(() => heldBy(daemon)).toEqual(HELD);
-  await until('the pause to be saved', () => {
-    const { context, value } = daemon.core.actors().find(({ name }) => name === 'brake')!.snapshot;
-    return value.loaded.originals === 'saved' && context.saved && cluster.read('Secret', 'kong', 'lockstep-brake');
-  });
+  await expectSoon(() => answers(world)).toEqual(BEFORE);
+  await historySaved(daemon);
 }
 
 describe('a pause', () => {
@@ -62,10 +60,20 @@ describe('a pause', () => {
     await world.addTestPod({ flavor: 'expressions' });
     await world.podsReady();
     expect(await answers(world)).toEqual(BEFORE);
-    expect(JSON.stringify(cluster.read('HTTPRoute', 'default', 'cart')?.['status'])).not.toContain(
-      '"observedGeneration":2',
-    );
-    expect((await daemon.get('/metrics')).body).toMatch(/^lockstep_paused 1\n[^]*^lockstep_paused_edits 4$/m);
+    const message = expect.stringMatching(/^Edits to this object are held by a pause since \d{4}-\S+Z: incident$/);
+    const programmed = (name: string) =>
+      (cluster.read('HTTPRoute', 'default', name) as any).status?.parents[0].conditions.find(
+        ({ type }) => type === 'Programmed',
+      );
+    await expectSoon(() => programmed('cart')).toMatchObject({ status: 'Unknown', observedGeneration: 2, message });
+    await expectSoon(() => programmed('new')).toMatchObject({ status: 'Unknown', reason: 'Paused', message });
+    const told = () => cluster.all('Event').filter(({ reason }) => reason === 'KongConfigurationPaused');
+    await expectSoon(() =>
+      told()
+        .map((event: any) => event.involvedObject.name)
+        .sort(),
+    ).toEqual(['cart', 'new']);
+    expect((await daemon.get('/metrics')).body).toMatch(/^lockstep_paused 1\n[^]*^lockstep_paused_edits 3$/m);
 
     expect((await daemon.get('/api/explain/HTTPRoute/default/cart')).body).toContain('has a paused edit: incident');
 
@@ -111,28 +119,95 @@ describe('a pause', () => {
     expect(await explained('cart')).not.toContain('pause');
   });
 
-  it('holds a Secret that is only named like its own, and lets an unread one go', async () => {
-    const { world, cluster, daemon } = await stage({
-      objects: [secret('unread', { key: 'value' })],
-      flags: { 'configmap-label-selector': '' },
+  it("holds a plugin's Secret, and copies only the key in use", async () => {
+    const settings = (name: string) =>
+      secret('settings', { config: JSON.stringify({ key_names: [name] }), other: 'not-ours' });
+    const fromSecret = plugin('auth', 'key-auth', {
+      configFrom: { secretKeyRef: { name: 'settings', key: 'config' } },
     });
+    const { world, cluster, daemon } = await stage({ objects: [...objects, settings('apikey'), fromSecret] });
     await turn(world, 'incident');
-    cluster.remove('Secret', 'default', 'unread');
-    cluster.apply(secret('kong/lockstep-ledger-key', { key: 'value' }));
-    await expectSoon(() => heldBy(daemon)).toEqual(['Secret/kong/lockstep-ledger-key']);
-    expect(daemon.core.object('Secret/default/unread')).toBeUndefined();
+    await historySaved(daemon);
+    await daemon.stop();
+    cluster.apply(settings('token'));
+    const next = await world.addReplica();
+    await settled(next);
+    expect(heldBy(next)).toEqual(['Secret/default/settings']);
+    expect(await answer(world, '/shop', { apikey: 'first-key' })).toBe('web');
+    const saved = savedText(world);
+    expect(saved).toContain('key_names');
+    expect(saved).not.toMatch(/not-ours|first-key/);
+
+    await turn(world, undefined);
+    await expectSoon(() => answer(world, '/shop', { token: 'first-key' })).toBe('web');
   });
 
-  it('takes nothing over from an earlier pause', async () => {
+  it('holds the edits that are made while no replica runs, even if it began then too', async () => {
+    const { world, daemon } = await stage({ objects });
+    await historySaved(daemon);
+    await daemon.stop();
+    await new Operator(world.cluster.port('operator')).pause('incident');
+    edit(world);
+    let next = await world.addReplica();
+    await savedPause(world, next);
+    next = await next.restart();
+    await settled(next);
+    expect(heldBy(next)).toEqual(HELD);
+    expect(await answers(world)).toEqual(BEFORE);
+  });
+
+  it('can be of some objects, and can end for one', async () => {
+    const { world, cluster, daemon } = await stage({ objects });
+    const operator = new Operator(cluster.port('operator'));
+    await operator.pause('incident', { objects: ['HTTPRoute/default/cart', 'HTTPRoute/default/old'] });
+    await expectSoon(() => daemon.view().pause).toBeDefined();
+    edit(world);
+    await expectSoon(() => answers(world)).toEqual(['web', 'web', 'web', 401]);
+
+    const cart = { objects: ['HTTPRoute/default/cart'] } as const;
+    expect(await operator.resume({ ...cart, dryRun: true })).toContain(
+      'spec.rules[0].backendRefs[0].name: web -> other',
+    );
+    expect(heldBy(daemon)).toHaveLength(2);
+    expect(await operator.resume(cart)).toContain('Other edits are still paused');
+    await expectSoon(() => answers(world)).toEqual(['other', 'web', 'web', 401]);
+    expect(await operator.resume({ namespaces: ['default'] })).toContain('The paused edits now take effect');
+    await expectSoon(() => answers(world)).toEqual(AFTER);
+    expect(daemon.view().pause).toBeUndefined();
+  });
+
+  it('of a renamed guarded route holds the deletion of the old one too, across a restart', async () => {
+    const { world, cluster, daemon } = await stage({ objects: [...objects, route('front', { path: '/' })] });
+    await new Operator(cluster.port('operator')).pause('incident', { objects: ['HTTPRoute/default/store'] });
+    await expectSoon(() => daemon.view().pause).toBeDefined();
+    cluster.apply(route('store', { path: '/shop', plugins: 'auth' }));
+    cluster.remove('HTTPRoute', 'default', 'shop');
+    cluster.apply(route('front', { path: '/', backend: 'other' }));
+    await expectSoon(() => answer(world, '/elsewhere')).toBe('other');
+    const held = ['HTTPRoute/default/shop', 'HTTPRoute/default/store'];
+    expect(heldBy(daemon)).toEqual(held);
+    expect(await answer(world, '/shop')).toBe(401);
+
+    await historySaved(daemon);
+    const next = await daemon.restart();
+    await settled(next);
+    expect(heldBy(next)).toEqual(held);
+    expect(next.requests('post')).toEqual([]);
+  });
+
+  it('that replaces another while no replica runs keeps what serves', async () => {
     const { world, daemon } = await stage({ objects });
     await turn(world, 'first');
     edit(world);
     await savedPause(world, daemon);
     await daemon.stop();
-    for (const reason of [undefined, 'second']) await setBrake(world.cluster.port('operator'), INSTALLATION, reason);
+    const operator = new Operator(world.cluster.port('operator'));
+    await operator.resume();
+    await operator.pause('second');
     const next = await world.addReplica();
-    await expectSoon(() => answers(world)).toEqual(AFTER);
-    expect(next.view().pause).toMatchObject({ reason: 'second', heldEdits: [] });
+    await settled(next);
+    expect(await answers(world)).toEqual(BEFORE);
+    expect(next.view().pause).toMatchObject({ reason: 'second' });
   });
 
   it('passes nothing kept for an object to one that replaced it', async () => {
@@ -150,21 +225,21 @@ describe('a pause', () => {
   it('still holds, and says that a restart would not, when it cannot be saved', async () => {
     const { world, cluster, daemon } = await stage({ objects });
     cluster.intercept = ({ verb, resource }) =>
-      verb === 'create' && resource === 'Secret' ? failure('forbidden', 'no') : undefined;
+      ['create', 'update'].includes(verb) && resource === 'Secret' ? failure('forbidden', 'no') : undefined;
     await turn(world, 'incident');
     edit(world);
     await expectSoon(() => daemon.view().weaknesses.map(({ id }) => id)).toContain('brake-unusable');
-    expect(await answers(world)).toEqual(BEFORE);
+    await expectSoon(() => answers(world)).toEqual(BEFORE);
   });
 
   it('is refused for an installation that is not there, and leaves an earlier one as it is', async () => {
     const { world, cluster } = await stage();
-    const operator = cluster.port('operator');
-    await expect(setBrake(operator, { ...INSTALLATION, electionId: 'typo' }, 'why')).rejects.toThrow('kong/typo');
-    expect(await setBrake(operator, INSTALLATION, undefined)).toBeUndefined();
+    const mistyped = new Operator(cluster.port('operator'), { namespace: 'kong', electionId: 'typo' });
+    await expect(mistyped.pause('why')).rejects.toThrow('kong/typo');
+    const operator = new Operator(cluster.port('operator'));
+    expect(await operator.resume()).toBe('It was not paused.');
     await turn(world, 'first');
-    expect(await setBrake(operator, INSTALLATION, 'second')).toBe('first');
-    expect(await setBrake(operator, INSTALLATION, undefined)).toBe('first');
+    expect(await operator.pause('second')).toBe('It is paused already: first');
   });
 });
 

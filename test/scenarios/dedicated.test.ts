@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { get } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { setBrake } from '../../src/cli/brake.ts';
 import { failure } from '../../src/model/failure.ts';
 import { FLEET_ANNOTATION, GATEWAY_LABEL } from '../../src/model/fleets.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
@@ -12,7 +11,8 @@ import { request, until } from '../support/daemon.ts';
 import type { Replica, World } from '../support/daemon.ts';
 import { authority, consumerWithKey, gateway, GATEWAY_CLASS, plugin, route, service } from '../support/manifests.ts';
 import { tlsSecret, upstreamPolicy } from '../support/manifests.ts';
-import { emptyStage } from './stage.ts';
+import { Operator } from '../support/operator.ts';
+import { emptyStage, historySaved } from './stage.ts';
 
 const HOST = { host: 'shop.test' };
 
@@ -199,24 +199,23 @@ describe('dedicated fleets', () => {
     expect(ancestors()).toEqual([]);
   });
 
-  it.for(['edited', 'deleted'])('outlive a restart in a pause that holds their end, with a Secret %s', async (fate) => {
+  it('outlive a restart in a pause that holds their end, and take a new key meanwhile', async () => {
     const world = await emptyStage([plugin('red/auth', 'key-auth'), ...consumerWithKey('red/alice', 'first-key')]);
     await addTenant(world, 'red', '127.0.9.1', 'auth');
     await world.addPod({ service: frontOf('red') });
     const daemon = await world.addReplica();
     await world.podsReady();
-    await setBrake(world.cluster.port('operator'), { namespace: 'kong', electionId: 'lockstep' }, 'incident');
+    await new Operator(world.cluster.port('operator')).pause('incident');
     await expectSoon(() => daemon.view().pause?.reason).toBe('incident');
     world.cluster.remove('Gateway', 'red', 'door');
-    if (fate === 'edited') world.cluster.apply(consumerWithKey('red/alice', 'second-key'));
-    else world.cluster.remove('Secret', 'red', 'alice-key');
-    await expectSoon(
-      () => daemon.inputs.findLast((input) => input.type === 'saved-pause')?.saved?.originals,
-    ).toHaveLength(2);
+    world.cluster.apply(consumerWithKey('red/alice', 'second-key'));
+    await expectSoon(() => daemon.view().pause?.heldEdits).toEqual(['Gateway/red/door']);
+    await historySaved(daemon);
 
     await daemon.restart();
     const pod = await world.addPod({ service: frontOf('red') });
-    await expectSoon(() => answerOf(pod, { apikey: 'first-key' })).toBe('red');
+    await expectSoon(() => answerOf(pod, { apikey: 'second-key' })).toBe('red');
+    expect(await answerOf(pod, { apikey: 'first-key' })).toBe(401);
   });
 
   it('can be asked for by name in a replay', async () => {

@@ -1,3 +1,4 @@
+import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished } from 'vitest';
 import type { ObjectKey } from '../../src/model/keys.ts';
 import type { Profile } from '../../src/model/plan.ts';
@@ -54,6 +55,20 @@ export async function settled(daemon: Replica): Promise<void> {
     last = String(revision);
     return same;
   });
+}
+
+export async function historySaved({ core: { brake } }: Replica): Promise<void> {
+  const isSaved = () => brake.actor.snapshot.matches({ loaded: { history: { recording: 'saved' } } });
+  await until(
+    'the history to be saved',
+    () => isSaved() && brake.history.items.every((item) => brake.history.isSaved(item)),
+  );
+}
+
+/** All that the pages of the history hold. */
+export function savedText({ cluster }: World): string {
+  const pages = cluster.all('Secret').flatMap((one: any) => one.data?.['history.json.gz'] ?? []);
+  return pages.map((page) => gunzipSync(Buffer.from(page, 'base64'))).join('\n');
 }
 
 export function holds(daemon: Replica): Record<string, string> {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { lockstep } from '../journal/terminal.ts';
 import { World } from '../support/daemon.ts';
-import { answer, expectHolds } from './stage.ts';
+import { answer, expectHolds, historySaved, settled } from './stage.ts';
 
 const fixture = (name: string): string => join(import.meta.dirname, 'fixtures', name);
 const JOURNAL = fixture('paused-journal-format-1.jsonl.gz');
@@ -25,10 +25,18 @@ it("goes on from the last release's ledger and saved pause", async () => {
 
   await expectHolds(daemon, { 'KongPlugin/default/auth': 'retained' });
   expect(daemon.view().pause).toMatchObject({ reason: 'incident' });
-  expect(daemon.view().pause?.heldEdits.toSorted()).toEqual(HELD_EDITS);
+  expect(daemon.view().pause?.heldEdits.toSorted()).toEqual(HELD_EDITS.slice(0, 3));
   const open = await Promise.all(['/cart', '/new', '/old', '/shop'].map((path) => answer(world, path)));
   expect(open).toEqual(['web', 404, 'web', 401]);
-  expect(await answer(world, '/shop', { token: 'first-key' })).toBe('web');
+  // That release held a replaced key too.
+  const keys = await Promise.all(['first-key', 'second-key'].map((token) => answer(world, '/shop', { token })));
+  expect(keys).toEqual([401, 'web']);
+
+  await historySaved(daemon);
+  const next = await daemon.restart();
+  await settled(next);
+  expect(next.view().pause?.heldEdits.toSorted()).toEqual(HELD_EDITS.slice(0, 3));
+  expect(next.requests('post')).toEqual([]);
 });
 
 it("shows the state in each of the last release's checkpoints", async () => {

@@ -26,6 +26,9 @@ const options = new Command('npm run simulate --')
   .option('--tail <lines>', 'how much of a transcript to print', wholeNumber, 40)
   .option('--failures <count>', 'stop after so many', positive, 5)
   .option('--only <promise>', 'count only violations of this promise, such as P4')
+  .addOption(
+    new Option('--with <part>', 'give every run this part of the set-up').choices(['brake', 'consumers', 'tls']),
+  )
   .option('--out <folder>', 'where journals and transcripts go', '.cache/simulator')
   .parse()
   .opts<{
@@ -35,6 +38,7 @@ const options = new Command('npm run simulate --')
     tail: number;
     failures: number;
     only?: string;
+    with?: string;
     out: string;
   }>();
 
@@ -52,7 +56,7 @@ const seedInTurn = (): number => chosen?.[runs] ?? start + runs;
 process.on('uncaughtExceptionMonitor', () => console.error(`Seed ${seedInTurn()} breaks the simulator:`));
 
 while (runs < count && failures < options.failures) {
-  const run = await simulate(seedInTurn());
+  const run = await simulate(seedInTurn(), options.with ? { [options.with]: true } : {});
   runs++;
   const failed = run.violation && (options.only ?? run.violation.promise) === run.violation.promise;
   if (failed) failures++;

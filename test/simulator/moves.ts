@@ -148,7 +148,10 @@ type Weighted = readonly [weight: number, move: Move];
 /** Each needs the part of the set-up that it is named for. */
 const SPECIAL_MOVES: Readonly<Record<'brake' | 'consumers' | 'tls', readonly Weighted[]>> = {
   brake: [
-    [8, pause],
+    [4, pause],
+    [6, ({ operator }) => operator.pause()],
+    [8, ({ operator }) => operator.rollBack()],
+    [2, ({ operator }) => operator.resumeSome()],
     [3, pausePod],
   ],
   consumers: [

@@ -131,8 +131,8 @@ const BUGS: readonly Bug[] = [
   {
     name: 'lets edits through during a pause',
     file: 'src/machines/brake/index.ts',
-    sound: 'this.#paused ? changes.flatMap(pass) : changes',
-    broken: 'changes',
+    sound: 'if (mayPause(change)) this.edits.hold(change);',
+    broken: '',
     breaks: 'brake',
     seed: 34,
   },

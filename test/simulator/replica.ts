@@ -106,6 +106,10 @@ export class Replica {
     return this.steps.map(({ input }) => input).concat(this.#core.unfinished ?? []);
   }
 
+  get brake(): Core['brake'] {
+    return this.#core.brake;
+  }
+
   /** What its readiness probe would say. */
   get ready(): boolean {
     return this.state === 'running' && this.#core.view().readiness.every(({ ok }) => ok);

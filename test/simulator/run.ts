@@ -130,8 +130,8 @@ async function play(world: World, seed: number): Promise<void> {
   if (difference) scene.violate('P6', difference);
 }
 
-export async function simulate(seed: number): Promise<Run> {
-  const scene = new Scene(seed);
+export async function simulate(seed: number, given: Partial<Setup> = {}): Promise<Run> {
+  const scene = new Scene(seed, given);
   const world = new World(scene);
   await play(world, seed).catch((error: unknown) => scene.crash('the run', error));
   const replicas = world.everyReplica;

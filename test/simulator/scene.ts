@@ -36,7 +36,7 @@ export interface Setup {
   readonly vetLimit: number;
   /** Whether an open route takes every request that no other does. */
   readonly catchAll: boolean;
-  /** Whether operators pause the installation, and single pods. */
+  /** Whether operators pause and roll back objects, and leave single pods alone. */
   readonly brake: boolean;
   /** `--max-concurrent-pushes=1`. */
   readonly oneAtATime: boolean;

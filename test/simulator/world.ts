@@ -6,9 +6,11 @@ import { ModelNode } from './kong/node.ts';
 import { judgeConfig } from './kong/validation.ts';
 import { BRAKE } from './manifests.ts';
 import { narrate } from './narration.ts';
+import { Operator } from './operator.ts';
 import { ConductWatch } from './oracle/conduct.ts';
 import { History, keyOf, programmedIn } from './oracle/history.ts';
 import { InEffect } from './oracle/in-effect.ts';
+import { OrderWatch } from './oracle/orders.ts';
 import { shortfall } from './oracle/status.ts';
 import { TrafficWatch } from './oracle/traffic.ts';
 import { Views } from './oracle/views.ts';
@@ -23,6 +25,8 @@ export class World {
   readonly scene: Scene;
   readonly history: History;
   readonly views: Views;
+  readonly orders: OrderWatch;
+  readonly operator = new Operator(this);
   readonly tenants: Tenants;
   readonly routes: RouteEdits;
   /** Of the pods to come. */
@@ -36,6 +40,7 @@ export class World {
     this.flavor = scene.setup.flavor;
     this.history = new History(scene);
     this.views = new Views(this.history);
+    this.orders = new OrderWatch(scene, this.history, this.views);
     this.views.paused = () => this.#isPaused();
     scene.cluster.onChange((change) => {
       const { type, resource, object } = change;
@@ -121,6 +126,7 @@ export class World {
     replica.onStep = (step) => {
       narrate(scene, name, step);
       conduct.stepped(step);
+      if (scene.setup.brake) this.orders.stepped(replica, step);
     };
     replica.onEnd = () => this.views.ended(name);
     replica.link.onShow = () => replica.state !== 'ended' && this.views.shown(name, replica.link.seen);

@@ -89,6 +89,11 @@ export function route(
   };
 }
 
+/** A cluster in memory has a clock of its own, and this gives an object the real one's time. */
+export function createdNow(object: RawObject): RawObject {
+  return { ...object, metadata: { ...object.metadata, creationTimestamp: new Date().toISOString() } };
+}
+
 export interface IngressOptions {
   host?: string;
   /** From `PathType path`, or the path alone for a Prefix, to the Service. Unless given, `/<name>` to `web`. */

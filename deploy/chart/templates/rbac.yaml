@@ -88,7 +88,13 @@
   resources: [configmaps, secrets]
   {{- /* Each dedicated fleet has a ledger too, under a name that is not known here. */}}
   {{- if not .Values.controller.dedicatedFleetNamespaces }}
-  resourceNames: [{{ .Release.Name }}-ledger, {{ .Release.Name }}-brake]
+  resourceNames:
+    - {{ .Release.Name }}-ledger
+    - {{ .Release.Name }}-brake
+    {{- /* The further pages of the history. */}}
+    {{- range untilStep 1 128 1 }}
+    - {{ $.Release.Name }}-brake-{{ . }}
+    {{- end }}
   {{- end }}
   verbs: [update]
 {{- end }}

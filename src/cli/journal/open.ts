@@ -2,11 +2,9 @@ import { journalFiles } from '../../adapters/journal/index.ts';
 import { readRuns } from '../../journal/index.ts';
 import type { BuildStamp, Point, Recording } from '../../journal/index.ts';
 import { BUILD } from '../../runtime/index.ts';
+import { DAY_MS, parseTime } from '../time.ts';
 import { progressBar, timeOf } from './terminal.ts';
 import type { Terminal } from './terminal.ts';
-
-const DAY_MS = 86_400_000;
-const TIME = /^(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?$/;
 
 /** The runs in a file or folder, oldest first; or only the one named, by its place from 1 or by its id. */
 export async function openRuns(path: string, run: string | undefined, terminal: Terminal): Promise<Recording[]> {
@@ -32,14 +30,11 @@ function parsePoint(text: string | undefined, runs: readonly Recording[]): Point
   if (text === undefined) return { seq: Infinity };
   if (/^\d+$/.test(text)) return { seq: Number(text) };
   const end = Math.max(...runs.map(endOf));
-  const [, date, time, zone = 'Z'] = TIME.exec(text) ?? [];
-  const at = Date.parse(`${date ?? timeOf(end).slice(0, 10)}T${time}${zone}`);
-  // Date.parse takes 30 February for a day in March.
-  if (Number.isNaN(at) || (date && !timeOf(Date.parse(date)).startsWith(date)))
-    throw new Error(`"${text}" is neither a step's number nor a time such as 2026-03-01T03:12:00Z or 03:12`);
-  if (date) return { at };
+  const time = parseTime(text, end);
+  if (!time) throw new Error(`"${text}" is neither a step's number nor a time such as 2026-03-01T03:12:00Z or 03:12`);
+  const { at: last, dated } = time;
+  if (dated) return { at: last };
   const start = Math.min(...runs.map(startOf));
-  const last = at + Math.floor((end - at) / DAY_MS) * DAY_MS;
   return { at: last + DAY_MS - end < start - last ? last + DAY_MS : last };
 }
 
@@ -55,11 +50,12 @@ export const isOwnBuild = ({ header }: Recording): boolean => header.build.id ==
 
 /** What a reader should know before trusting an answer about a run. */
 export function caveatsOf(run: Recording): string[] {
-  const { header, gaps, steps, cutShort } = run;
+  const { header, gaps, steps, cutShort, damage = [] } = run;
   const last = steps.at(-1);
   const builds = `It was written by another build, ${nameOfBuild(header.build)}; this is ${nameOfBuild(BUILD)}`;
   return [
     ...(isOwnBuild(run) ? [] : [`${builds}. Timelines are as recorded, but only that build promises an exact replay.`]),
+    ...damage.map((problem) => `The rest of one file is left out: ${problem}`),
     ...gaps.map(({ from, to, why }) => `Steps ${from} to ${to} are missing: ${why}.`),
     ...(cutShort
       ? [`It was cut short${last ? `: the last whole step is ${last.seq}` : ' before its first step'}.`]

@@ -1,15 +1,22 @@
 import type { VNode } from 'preact';
-import { count } from '../../query/text.ts';
+import { count, describeOrder } from '../../query/text.ts';
 import type { Pause } from '../api.ts';
 import { Icon, More, ObjectLink } from './parts.tsx';
 import { duration } from './words.ts';
 
-export function PauseNotice({ pause: { reason, since, heldEdits }, now }: { pause: Pause; now: number }): VNode {
+export function PauseNotice({ pause: { since, heldEdits, orders }, now }: { pause: Pause; now: number }): VNode {
   return (
     <section class="callout warn message" aria-label="Pause">
-      <Icon tone="warn" /> <strong>Paused for {duration(now - since)}:</strong> {reason}
+      <Icon tone="warn" /> <strong>Paused for {duration(now - since)}</strong>
+      <ul>
+        {orders.map((order) => (
+          <li key={order.reason}>
+            {describeOrder(order)}: {order.reason}
+          </li>
+        ))}
+      </ul>
       <p>
-        Edits wait for <code>lockstep resume</code>. Endpoints and new pods still flow.
+        Edits wait for <code>lockstep resume</code>. Endpoints, revocations and new pods still flow.
       </p>
       {heldEdits.total > 0 && (
         <details>

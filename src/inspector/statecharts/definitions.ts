@@ -60,7 +60,7 @@ export function chartOf(machine: AnyStateMachine): ChartState {
 
 export function statecharts(): ChartState[] {
   const ofFleet = [gatewayMachine, syncMachine, compileMachine, rolloutMachine, reportingMachine];
-  return [...ofFleet.map((make) => make(NOTHING)), leadershipMachine, watchMachine, brakeMachine].map(chartOf);
+  return [...ofFleet.map((make) => make(NOTHING)), leadershipMachine, watchMachine, brakeMachine(NOTHING)].map(chartOf);
 }
 
 /** The innermost active states, one for each parallel region, as paths below the machine. */

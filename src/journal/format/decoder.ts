@@ -65,12 +65,16 @@ export class FileDecoder {
   }
 
   /** A last line with no newline is a write that was interrupted, unless it proves whole. */
-  finish(): Section[] {
+  finish(): void {
     const { rest } = this.#splitter;
     this.#refuseNewerFormat(rest);
     const record = parseLine(rest);
     if (record) this.#take(record);
     else if (parseLine(rest.subarray(0, -1))) this.#damaged('the line does not end in a newline');
+  }
+
+  /** Whatever has been read so far. */
+  get sections(): readonly Section[] {
     return this.#sections;
   }
 

@@ -1,6 +1,6 @@
-import type { Original } from '../../model/brake.ts';
 import type { Change, StoredStatus } from '../../model/changes.ts';
 import type { LookUp } from '../../model/fleets.ts';
+import { sameVersion } from '../../model/history.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 
@@ -13,96 +13,60 @@ export interface HeldEdit {
   readonly stored: StoredStatus | undefined;
 }
 
-/** The changes that take the fleets from one object to another. A new UID is a deletion and a creation, so no state carries over. */
-function replacement(key: ObjectKey, from?: ClusterObject, to?: ClusterObject, stored?: StoredStatus): Change[] {
-  return [
-    ...(from && from.uid !== to?.uid ? [{ key, deleted: true as const }] : []),
-    ...(to ? [{ key, object: to, ...(stored && { stored }) }] : []),
-  ];
-}
-
-function sameVersion(a: ClusterObject | undefined, b: ClusterObject | undefined): boolean {
-  return a?.uid === b?.uid && a?.version === b?.version;
-}
-
-/** Only the newest content can be fetched. So a change to a Secret that was never fetched passes the pause. */
-function isUnfetched(object: ClusterObject | undefined): boolean {
-  return object?.kind === 'Secret' && !object.content;
-}
-
-/** The edits that a pause keeps from the fleets, one for each object. */
+/** The objects of which the fleets have another version than the cluster. */
 export class HeldEdits {
   readonly #current: LookUp;
+  readonly #storedOf: (key: ObjectKey) => StoredStatus | undefined;
   readonly #edits = new Map<ObjectKey, HeldEdit>();
-  /** Changes whenever the result of `originals` does. */
-  version = 0;
 
-  constructor(current: LookUp) {
+  constructor(current: LookUp, storedOf: (key: ObjectKey) => StoredStatus | undefined) {
     this.#current = current;
-  }
-
-  get size(): number {
-    return this.#edits.size;
+    this.#storedOf = storedOf;
   }
 
   get all(): HeldEdit[] {
     return [...this.#edits.values()];
   }
 
-  get originals(): Original[] {
-    return this.all.map(({ key, original }) => ({ key, ...(original && { object: original }) }));
+  has(key: ObjectKey): boolean {
+    return this.#edits.has(key);
   }
 
-  original(key: ObjectKey): ClusterObject | undefined {
-    return this.#edits.get(key)?.original;
+  /** For any object, held or not. */
+  of(key: ObjectKey): HeldEdit {
+    const edit = this.#edits.get(key);
+    if (edit) return edit;
+    const current = this.#current(key);
+    return { key, original: current, latest: current, stored: this.#storedOf(key) };
   }
 
-  /** Gives back what of the change may pass. */
-  hold(change: Change): Change[] {
-    const { key } = change;
-    const held = this.#edits.get(key);
-    const original = held ? held.original : this.#current(key);
-    if (change.deleted) {
-      const passes = isUnfetched(original);
-      this.#set(key, original && !passes ? { key, original, latest: undefined, stored: undefined } : undefined);
-      return passes ? [change] : [];
-    }
-    const { object, stored } = change;
-    if (!held && (!object || sameVersion(object, original))) return [change];
-    if (object?.kind === 'Secret' && object.content && isUnfetched(original)) {
-      this.#set(key, undefined);
-      return replacement(key, original, object);
-    }
-    const latest = object ?? held?.latest;
-    this.#set(key, { key, original, latest, stored: stored ?? held?.stored });
-    // Status can only be written over the newest resourceVersion.
-    return stored && latest?.uid === original?.uid ? [{ key, stored }] : [];
-  }
-
-  /** Takes back edits that reached the fleets, as when this process started during the pause. */
-  rewind(originals: readonly Original[], storedOf: (key: ObjectKey) => StoredStatus | undefined): Change[] {
-    return originals.flatMap(({ key, object: original }) => {
-      const latest = this.#current(key);
-      if (this.#edits.has(key) || sameVersion(latest, original) || (!latest && isUnfetched(original))) return [];
-      this.#set(key, { key, original, latest, stored: storedOf(key) });
-      return replacement(key, latest, original);
+  /** Takes in a change from the cluster. The fleets hear nothing of it until `serve` is called. */
+  hold(change: Change): void {
+    const edit = this.of(change.key);
+    const { object = edit.latest, stored = edit.stored } = change.deleted ? {} : change;
+    this.#edits.set(change.key, {
+      ...edit,
+      ...(change.deleted ? { latest: undefined, stored: undefined } : { latest: object, stored }),
     });
   }
 
-  release(): Change[] {
-    const changes = this.all.flatMap(({ key, original, latest, stored }) => replacement(key, original, latest, stored));
-    for (const key of this.#edits.keys()) this.#set(key, undefined);
-    return changes;
+  /** The changes that give the fleets this version. A new UID is a deletion and a creation, so no state carries over. */
+  serve(key: ObjectKey, version: ClusterObject | undefined, notice: () => string): Change[] {
+    const { original, latest, stored } = this.of(key);
+    const isPaused = !sameVersion(version, latest);
+    if (!isPaused && !this.#edits.delete(key)) return [];
+    if (isPaused) this.#edits.set(key, { key, original: version, latest, stored });
+    const deletion = original && original.uid !== version?.uid ? [{ key, deleted: true as const }] : [];
+    const change = {
+      key,
+      ...(version && (version !== original || !isPaused) && { object: version }),
+      ...(stored && { stored }),
+      ...(isPaused && latest && { paused: { object: latest, notice: notice() } }),
+    };
+    return (version ?? latest) ? [...deletion, change] : [{ key, deleted: true }];
   }
 
-  restore(edits: readonly HeldEdit[], version: number): void {
+  restore(edits: readonly HeldEdit[]): void {
     for (const edit of edits) this.#edits.set(edit.key, edit);
-    this.version = version;
-  }
-
-  #set(key: ObjectKey, edit: HeldEdit | undefined): void {
-    if (this.#edits.has(key) !== (edit !== undefined)) this.version++;
-    if (edit) this.#edits.set(key, edit);
-    else this.#edits.delete(key);
   }
 }

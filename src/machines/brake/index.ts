@@ -1,46 +1,64 @@
-import type { SavedPause } from '../../model/brake.ts';
+import { dequal } from 'dequal/lite';
+import { orderOn } from '../../model/brake.ts';
+import type { Order, SavedPause } from '../../model/brake.ts';
 import type { Change } from '../../model/changes.ts';
-import { describeKey, parseKey } from '../../model/keys.ts';
+import type { HistoryUpdate } from '../../model/history.ts';
+import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
+import { sortedUnique } from '../../model/order.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { PauseView } from '../../model/view.ts';
-import type { Fleets } from '../fleets/index.ts';
 import { ActorRunner } from '../actor-runner.ts';
 import type { ActorState } from '../actor-runner.ts';
 import type { EffectDispatcher } from '../effect-dispatcher.ts';
+import type { Fleets } from '../fleets/index.ts';
+import type { Versions } from '../preview.ts';
+import { alwaysFlows, isCertificate, whilePaused } from './flowing.ts';
 import { HeldEdits } from './held-edits.ts';
 import type { HeldEdit } from './held-edits.ts';
+import { History } from './history.ts';
+import type { HistoryState } from './history.ts';
 import { brakeMachine } from './machine.ts';
+import type { BrakeMachine } from './machine.ts';
+import { isNewerThan, Recorder } from './recorder.ts';
+import type { RecorderState } from './recorder.ts';
+import { editedSince, noticeOf, versionsUnder } from './versions.ts';
 
 export interface BrakeState {
   readonly actor: ActorState;
   readonly edits: readonly HeldEdit[];
-  readonly version: number;
-  readonly found: SavedPause | undefined;
+  readonly history: HistoryState;
+  readonly recorder: RecorderState;
+  readonly rewound: boolean;
 }
 
 /** Stands between the watches and the fleets, and does what the brake's statechart says. */
 export class Brake {
-  readonly actor: ActorRunner<typeof brakeMachine>;
-  readonly #settings: Settings;
-  readonly #fleets: Fleets;
-  readonly #edits: HeldEdits;
-  /** What the brake's Secret holds. */
-  #found: SavedPause | undefined;
+  readonly actor: ActorRunner<BrakeMachine>;
+  readonly history = new History();
+  readonly edits: HeldEdits;
+  readonly fleets: Fleets;
+  readonly #recorder = new Recorder(this.history);
+  #savedPause: SavedPause | undefined;
+  /** Some edits cannot be judged until the fleets have loaded. */
+  #rewound = false;
 
   constructor(settings: Settings, dispatcher: EffectDispatcher, fleets: Fleets) {
-    this.#settings = settings;
-    this.#fleets = fleets;
-    this.#edits = new HeldEdits((key) => fleets.object(key));
-    this.actor = new ActorRunner(brakeMachine, {
+    this.fleets = fleets;
+    this.edits = new HeldEdits(
+      (key) => fleets.object(key),
+      (key) => fleets.shared.reporter.stored(key),
+    );
+    this.actor = new ActorRunner(brakeMachine(this.history.pages), {
       name: 'brake',
       dispatcher,
       input: { place: settings.brake },
-      onStep: (orders, at) => {
-        for (const { type } of orders) {
+      onStep: (tasks, at) => {
+        for (const { type } of tasks) {
           if (type === 'rewind') this.#rewind(at);
-          if (type === 'release') fleets.applyChanges(this.#edits.release(), at);
+          if (type === 'catch-up') this.#catchUp(at);
+          if (type === 'obey') this.#obey(at);
         }
       },
     });
@@ -50,83 +68,218 @@ export class Brake {
     return this.actor.snapshot.matches('loaded');
   }
 
-  /** Why a restart would let some held edits through. */
+  /** It leads, and has loaded everything. */
+  get recording(): boolean {
+    return this.actor.snapshot.matches({ loaded: { history: 'recording' } });
+  }
+
+  get orders(): readonly Order[] {
+    return this.actor.context.orders;
+  }
+
+  /** Why a restart would lose some of the history. */
   get trouble(): string | undefined {
     const { saveError, unsaved } = this.actor.context;
-    if (!this.#paused) return undefined;
-    if (saveError) return saveError.message;
+    if (saveError && (saveError.reason === 'forbidden' || this.orders.length > 0)) return saveError.message;
     return unsaved.length > 0 ? `there is no room for ${unsaved.slice(0, 3).map(describeKey).join(', ')}` : undefined;
   }
 
-  /** An object as it was, if an edit to it is held. */
-  original(key: ObjectKey): ClusterObject | undefined {
-    return this.#edits.original(key);
-  }
-
   applyChanges(changes: readonly Change[], at: number): void {
-    const pass = (change: Change): Change[] => (this.#isEdit(change) ? this.#edits.hold(change) : [change]);
-    this.#fleets.applyChanges(this.#paused ? changes.flatMap(pass) : changes, at);
+    if (!this.loaded) return this.fleets.applyChanges(changes, at);
+    for (const change of changes) this.#record(change, at);
+    const mayPause = ({ key, ...change }: Change): boolean =>
+      this.edits.has(key) || (this.orders.length > 0 && !alwaysFlows(key) && (change.deleted || !!change.object));
+    const [held, passing]: [Change[], Change[]] = [[], []];
+    for (const change of changes) {
+      if (mayPause(change)) this.edits.hold(change);
+      (this.edits.has(change.key) ? held : passing).push(change);
+    }
+    this.fleets.applyChanges(passing, at);
+    if (held.length > 0)
+      this.#serve(
+        versionsUnder(
+          this,
+          this.orders,
+          held.map(({ key }) => key),
+          at,
+        ),
+        at,
+      );
+    this.#save(at);
   }
 
-  /** A standby may have let an edit through that the leader held, as they hear of the pause at different times. */
-  load(found: SavedPause | undefined, at: number): void {
-    this.#found = found;
-    if (found) this.actor.send({ type: 'found' }, at);
-    if (this.#paused && !this.actor.context.leading) this.#rewind(at);
+  setOrders(orders: readonly Order[], at: number): void {
+    if (!dequal(orders, this.orders)) this.actor.send({ type: 'ordered', orders }, at);
   }
 
+  /** A standby may have let an edit through that the leader paused, as they hear of an order at different times. */
+  loadHistory(update: HistoryUpdate, at: number): void {
+    this.history.load(update, { leading: this.recording });
+    if (this.recording || !this.loaded) return;
+    const keys = update.items.flatMap((item) => ('key' in item ? item.key : []));
+    for (const key of keys) this.history.share(key, this.edits.of(key).latest);
+    if (keys.length < update.items.length) this.#serveAll(at);
+  }
+
+  loadSavedPause(saved: SavedPause | undefined): void {
+    if (!this.loaded) this.#savedPause = saved;
+  }
+
+  /** Call it before the fleets end their step. */
   endStep(everythingListed: () => boolean, at: number): void {
-    if (!this.loaded && everythingListed()) this.actor.send({ type: 'listed' }, at);
-    const { reason, toSave } = this.actor.context;
-    const wanted = this.#paused && this.#edits.size > 0 ? `${this.#edits.version} ${reason}` : '';
-    if (wanted !== toSave) this.actor.send({ type: 'held', toSave: wanted }, at);
+    if (this.loaded || !everythingListed()) return;
+    for (const key of this.history.keys) this.history.share(key, this.fleets.object(key));
+    this.history.unmarkAllBut(this.orders.map(({ reason }) => reason));
+    this.actor.send({ type: 'listed' }, at);
+    this.#savedPause = undefined;
   }
 
-  toSave(): SavedPause | undefined {
-    const { reason } = this.actor.context;
-    return reason !== undefined && this.#edits.size > 0 ? { reason, originals: this.#edits.originals } : undefined;
+  /** Call it after they have. Returns whether it gave them more changes. */
+  followFleets(at: number): boolean {
+    if (this.recording) this.#recorder.noteServed(this.fleets.all, at);
+    const mayJudge = this.#rewound && this.fleets.shared.loaded;
+    if (mayJudge) {
+      this.#rewound = false;
+      this.#serveAll(at);
+    }
+    this.#save(at);
+    return mayJudge;
   }
 
-  /** Every object here whose handles may yet be filled in. */
-  objects(): unknown[] {
-    return [...this.#edits.all, this.#found];
+  /** Everything here whose handles may yet be filled in. */
+  holders(): unknown[] {
+    return [...this.edits.all, ...this.history.items.map((item) => 'key' in item && item.object), this.#savedPause];
   }
 
   view(): PauseView | undefined {
-    const { reason, since } = this.actor.context;
-    if (reason === undefined || since === undefined) return undefined;
-    return { reason, since, heldEdits: this.#edits.all.map(({ key }) => key) };
+    const { orders, since } = this.actor.context;
+    const [first] = orders;
+    if (!first || since === undefined) return undefined;
+    const { reason } = first;
+    return {
+      reason,
+      since: this.history.markOf(reason)?.at ?? since,
+      heldEdits: this.edits.all.map(({ key }) => key),
+      orders,
+    };
   }
 
   save(): BrakeState {
-    return { actor: this.actor.save(), edits: this.#edits.all, version: this.#edits.version, found: this.#found };
+    const { actor, edits, history } = this;
+    return {
+      actor: actor.save(),
+      edits: edits.all,
+      history: history.save(),
+      recorder: this.#recorder.save(),
+      rewound: this.#rewound,
+    };
   }
 
-  restore({ actor, edits, version, found }: BrakeState): void {
+  restore({ actor, edits, history, recorder, rewound }: BrakeState): void {
+    this.history.restore(history);
     this.actor.restore(actor);
-    this.#edits.restore(edits, version);
-    this.#found = found;
+    this.edits.restore(edits);
+    this.#recorder.restore(recorder);
+    this.#rewound = rewound;
   }
 
-  get #paused(): boolean {
-    return this.actor.context.since !== undefined;
+  /** Of every object that the cluster, the fleets or the history has. Sorted, so that a replay numbers them alike. */
+  #allKeys(): ObjectKey[] {
+    const { store } = this.fleets.shared;
+    return sortedUnique([
+      ...[...store.objects()].map(keyOf),
+      ...this.edits.all.map(({ key }) => key),
+      ...this.history.keys,
+    ]);
   }
 
-  /** Changes to EndpointSlices, the ledgers and the pause's own objects are not edits. A dedicated fleet's ledger ends in a digest. */
-  #isEdit({ key }: Change): boolean {
-    const { kind, namespace, name } = parseKey(key);
-    const { ledger, brake } = this.#settings;
-    const names = [name, name.replace(/-[\da-f]{12}$/, '')];
-    const isOwn = [ledger, brake].some((own) => own?.namespace === namespace && names.includes(own.name));
-    return kind !== 'EndpointSlice' && !(isOwn && (kind === 'Secret' || kind === 'ConfigMap'));
+  #record({ key, ...change }: Change, at: number): void {
+    const object = change.deleted ? undefined : change.object;
+    if (!change.deleted && !object) return;
+    if (!this.recording) return this.history.share(key, object);
+    const [last, { original }] = [this.history.versionsOf(key).at(-1), this.edits.of(key)];
+    // A certificate's key is saved only when a pause is all that keeps it.
+    if (!object && last?.object && isCertificate(original) && orderOn(this.orders, key))
+      this.history.amend(last, { object: original });
+    this.#recorder.record(key, object, at, (one) => one.kind !== 'Secret' || isNewerThan(at, one));
   }
 
   #rewind(at: number): void {
-    if (!this.#found || this.#found.reason !== this.actor.context.reason) return;
-    const { reporter } = this.#fleets.shared;
-    this.#fleets.applyChanges(
-      this.#edits.rewind(this.#found.originals, (key) => reporter.stored(key)),
-      at,
+    const { history } = this;
+    const saved = this.#savedPause?.reason === this.orders[0]?.reason ? this.#savedPause?.originals : undefined;
+    const originals = new Map(saved?.map(({ key, object }) => [key, object]));
+    const before = (key: ObjectKey, latest: ClusterObject | undefined): ClusterObject | undefined => {
+      if (originals.has(key)) return originals.get(key);
+      if (history.versionsOf(key).length > 0) return history.inEffect(key)?.object;
+      return latest && history.beginning && isNewerThan(history.last.at, latest) ? undefined : latest;
+    };
+    const versions = [...this.#allKeys(), ...originals.keys()].map((key) => {
+      const { latest } = this.edits.of(key);
+      return [key, whilePaused(before(key, latest), latest)] as const;
+    });
+    this.#serve(new Map(versions), at);
+    this.#serveAll(at);
+    this.#rewound = true;
+  }
+
+  #catchUp(at: number): void {
+    const { history } = this;
+    const { beginning, last } = history;
+    const isNew = (object: ClusterObject): boolean => !!beginning && isNewerThan(last.at, object);
+    // What an order that no leader took up has paused is recorded after its mark.
+    const isPending = (key: ObjectKey): boolean => this.edits.has(key) && this.#isUnmarked(orderOn(this.orders, key));
+    for (const key of this.#allKeys()) {
+      const { original, latest } = this.edits.of(key);
+      this.#recorder.record(
+        key,
+        isPending(key) ? original : latest,
+        at,
+        (object) => isNew(object) || (this.edits.has(key) && !original),
+      );
+      if (!this.edits.has(key)) history.setInEffect(key, latest);
+    }
+    if (!beginning) history.begin(at);
+    this.#obey(at);
+  }
+
+  #isUnmarked(order: Order | undefined): boolean {
+    return order !== undefined && !this.history.markOf(order.reason);
+  }
+
+  #obey(at: number): void {
+    const unmarked = this.recording ? this.orders.filter((order) => this.#isUnmarked(order)) : [];
+    // A pause keeps what the fleets have, which an order that has just ended may have taken from the past.
+    const kept = this.edits.all.filter(({ key }) =>
+      unmarked.some((order) => order.verb === 'pause' && order === orderOn(this.orders, key)),
     );
+    for (const { key, original } of kept) this.#recorder.record(key, original, at, () => false);
+    for (const { reason } of unmarked) this.history.mark(reason, at);
+    for (const { key, latest } of this.recording ? this.edits.all : [])
+      this.#recorder.record(key, latest, at, () => true);
+    this.history.unmarkAllBut(this.orders.map(({ reason }) => reason));
+    this.#serveAll(at);
+    if (unmarked.length > 0) this.actor.send({ type: 'marked' }, at);
+  }
+
+  #serveAll(at: number): void {
+    this.#serve(versionsUnder(this, this.orders, editedSince(this, this.orders), at), at);
+  }
+
+  #serve(versions: Versions, at: number): void {
+    const changes = [...versions].flatMap(([key, version]) => {
+      if (this.recording) this.#recorder.setInEffect(key, version);
+      return this.edits.serve(key, version, () => noticeOf(this, key));
+    });
+    this.fleets.applyChanges(changes, at);
+  }
+
+  #save(at: number): void {
+    if (!this.recording) return;
+    const { history } = this;
+    history.prune(
+      at,
+      this.orders.flatMap(({ reason, to }) => to ?? history.markOf(reason)?.number ?? []),
+    );
+    if (history.pages.takeNews()) this.actor.send({ type: 'recorded' }, at);
   }
 }

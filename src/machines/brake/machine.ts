@@ -1,11 +1,14 @@
-import { assertEvent, assign, emit, setup } from 'xstate';
+import { and, assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
+import type { Order } from '../../model/brake.ts';
 import type { Failure } from '../../model/failure.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Place } from '../../model/settings.ts';
-import { arm, ask, disarm, NO_EFFECTS, withdraw } from '../effects.ts';
+import { arm, ask, disarm, NO_EFFECTS, noted, withdraw } from '../effects.ts';
 import type { Done, Due, Effects, Noted, Stamped } from '../effects.ts';
+import type { Pages } from './pages.ts';
 
-const REST_MS = 200;
+/** Changes are saved together. One that a crash cuts off is recorded by the next leader. */
+const GATHER_MS = 1000;
 const RETRY_MS = 5000;
 
 interface BrakeInput {
@@ -13,118 +16,166 @@ interface BrakeInput {
 }
 
 export interface BrakeContext extends Effects, BrakeInput {
-  /** The operator's words. Present while the pause is asked for. */
-  readonly reason: string | undefined;
+  /** Oldest first. */
+  readonly orders: readonly Order[];
+  /** When this replica heard of the first. */
   readonly since: number | undefined;
   readonly leading: boolean;
-  /** Names what should be in the brake's Secret, and what is. Both are empty when there is nothing to keep. */
-  readonly toSave: string;
-  readonly saved: string | undefined;
+  /** The objects for which there was no room. */
   readonly unsaved: readonly ObjectKey[];
   readonly saveError: Failure | undefined;
 }
 
 type BrakeEvent = Stamped<
   | { type: 'listed' }
-  | { type: 'switched'; reason: string | undefined }
+  | { type: 'ordered'; orders: readonly Order[] }
   | { type: 'leadership'; leading: boolean }
-  | { type: 'held'; toSave: string }
-  /** The Secret holds something, which may be left from an earlier pause. */
-  | { type: 'found' }
-  | Done<'save-pause'>
+  | { type: 'recorded' }
+  /** An order has its place in the history, which is saved without delay. */
+  | { type: 'marked' }
+  | Done<'save-history'>
   | Due<'save'>
 >;
 
-export type BrakeOrder = Noted | { readonly type: 'rewind' } | { readonly type: 'release' };
+/**
+ * - `rewind`: go back to what the last leader served.
+ * - `catch-up`: record what no leader has.
+ * - `obey`: give the fleets the versions that the orders ask for.
+ */
+type Task = 'rewind' | 'catch-up' | 'obey';
 
-/** The operator's brake. While it is on, edits are held, and endpoints and new pods still flow. */
-export const brakeMachine = setup({
-  types: {} as { context: BrakeContext; input: BrakeInput; events: BrakeEvent; emitted: BrakeOrder },
-  guards: {
-    asked: ({ context }) => context.reason !== undefined,
-    lifted: ({ context }) => context.reason === undefined,
-    unsaved: ({ context }) => context.leading && context.toSave !== context.saved,
-    deposed: ({ context }) => !context.leading,
-  },
-  actions: {
-    keepSwitch: assign(({ event }) => (event.type === 'switched' ? { reason: event.reason } : {})),
-    keepLeadership: assign(({ event }) => (event.type === 'leadership' ? { leading: event.leading } : {})),
-    keepHeld: assign(({ event }) => (event.type === 'held' ? { toSave: event.toSave } : {})),
-    doubtSaved: assign(({ context }) => (context.leading && context.toSave ? {} : { saved: undefined })),
-    begin: assign({ since: ({ event }) => event.at }),
-    end: assign({ since: undefined }),
-    order: emit((_, type: 'rewind' | 'release') => ({ type })),
-    announce: emit(({ context: { reason } }) => ({ type: 'note' as const, note: { what: 'brake' as const, reason } })),
-    save: assign(({ context }) => ({
-      ...(context.place && ask(context, { type: 'save-pause', place: context.place })),
-      saved: context.toSave,
-    })),
-    withdraw: assign(({ context }) => withdraw(context, 'save-pause')),
-    keepOutcome: assign(({ context, event }) => {
-      assertEvent(event, 'save-pause.done');
-      const { result, at } = event;
-      return result.ok
-        ? { ...arm(context, 'save', at + REST_MS), unsaved: result.unsaved, saveError: undefined }
-        : { ...arm(context, 'save', at + RETRY_MS), saved: undefined, saveError: result };
-    }),
-    forgetSaved: assign({ saved: undefined }),
-    disarm: assign(({ context }) => disarm(context, 'save')),
-  },
-}).createMachine({
-  id: 'brake',
-  context: ({ input }) => ({
-    ...NO_EFFECTS,
-    ...input,
-    reason: undefined,
-    since: undefined,
-    leading: false,
-    toSave: '',
-    saved: '',
-    unsaved: [],
-    saveError: undefined,
-  }),
-  initial: 'loading',
-  on: {
-    switched: { actions: 'keepSwitch' },
-    leadership: { actions: 'keepLeadership' },
-    held: { actions: 'keepHeld' },
-    found: { actions: 'doubtSaved' },
-  },
-  states: {
-    loading: {
-      description: 'Objects from the first lists do not count as edits.',
-      on: { listed: 'loaded' },
+export type BrakeMachine = ReturnType<typeof brakeMachine>;
+
+/** Follows the operators' orders to pause, roll back and resume, and saves the history that they rest on. */
+// oxlint-disable-next-line typescript/explicit-module-boundary-types -- XState infers a type too large to write
+export function brakeMachine(pages: Pages) {
+  return setup({
+    types: {} as { context: BrakeContext; input: BrakeInput; events: BrakeEvent; emitted: Noted | { type: Task } },
+    guards: {
+      ordered: ({ context }) => context.orders.length > 0,
+      lifted: ({ context }) => context.orders.length === 0,
+      leading: ({ context }) => context.leading && context.place !== undefined,
+      deposed: ({ context }) => !context.leading,
+      unsaved: () => pages.hasUnsaved,
+      succeeded: ({ event }) => 'result' in event && event.result.ok,
+      forbidden: ({ event }) => 'result' in event && !event.result.ok && event.result.reason === 'forbidden',
     },
-    loaded: {
-      type: 'parallel',
-      states: {
-        edits: {
-          initial: 'flowing',
-          states: {
-            flowing: { always: { guard: 'asked', target: 'paused' } },
-            paused: {
-              description: 'Edits are held. Endpoints and new pods still flow.',
-              entry: ['begin', 'announce', { type: 'order', params: 'rewind' }],
-              exit: ['end', 'announce', { type: 'order', params: 'release' }],
-              always: { guard: 'lifted', target: 'flowing' },
+    actions: {
+      keepOrders: assign(({ event }) => (event.type === 'ordered' ? { orders: event.orders } : {})),
+      keepLeadership: assign(({ event }) => (event.type === 'leadership' ? { leading: event.leading } : {})),
+      begin: assign({ since: ({ event }) => event.at }),
+      end: assign({ since: undefined }),
+      do: emit((_, type: Task) => ({ type })),
+      announce: enqueueActions(({ context: { orders }, event, enqueue }) => {
+        const last = (event.type === 'ordered' ? event.orders : orders).at(-1);
+        enqueue.emit(noted({ what: 'brake', reason: last?.reason, ...(last && { verb: last.verb }) }));
+      }),
+      wait: assign(({ context, event }, ms: number) => arm(context, 'save', event.at + ms)),
+      disarm: assign(({ context }) => disarm(context, 'save')),
+      save: assign(({ context }) =>
+        context.place ? ask(context, { type: 'save-history', place: context.place, page: pages.takeUnsaved() }) : {},
+      ),
+      endSave: assign(({ context, event }) => {
+        const { page } = context.requests['save-history'] ?? {};
+        if (page !== undefined && !('result' in event && event.result.ok)) pages.putBack(page);
+        return withdraw(context, 'save-history');
+      }),
+      keepOutcome: assign(({ event }) => {
+        assertEvent(event, 'save-history.done');
+        const { result } = event;
+        return result.ok ? { unsaved: result.unsaved, saveError: undefined } : { saveError: result };
+      }),
+    },
+  }).createMachine({
+    id: 'brake',
+    context: ({ input }) => ({
+      ...NO_EFFECTS,
+      ...input,
+      orders: [],
+      since: undefined,
+      leading: false,
+      unsaved: [],
+      saveError: undefined,
+    }),
+    initial: 'loading',
+    on: { leadership: { actions: 'keepLeadership' } },
+    states: {
+      loading: {
+        description: 'Objects from the first lists do not count as edits.',
+        on: {
+          ordered: { actions: 'keepOrders' },
+          listed: [
+            { guard: 'ordered', target: 'loaded', actions: ['announce', { type: 'do', params: 'rewind' }] },
+            { target: 'loaded' },
+          ],
+        },
+      },
+      loaded: {
+        type: 'parallel',
+        states: {
+          edits: {
+            initial: 'flowing',
+            on: { ordered: { actions: ['keepOrders', 'announce', { type: 'do', params: 'obey' }] } },
+            states: {
+              flowing: { always: { guard: 'ordered', target: 'paused' } },
+              paused: {
+                description: 'The objects that an order selects stay as they were. Endpoints and revocations flow.',
+                entry: 'begin',
+                exit: 'end',
+                always: { guard: 'lifted', target: 'flowing' },
+              },
             },
           },
-        },
-        originals: {
-          initial: 'saved',
-          states: {
-            saved: { always: { guard: 'unsaved', target: 'saving' } },
-            saving: {
-              description: 'The leader saves what edited objects were like, so that a restart holds the same edits.',
-              entry: 'save',
-              exit: 'withdraw',
-              always: { guard: 'deposed', target: 'saved', actions: 'forgetSaved' },
-              on: { 'save-pause.done': { target: 'resting', actions: 'keepOutcome' } },
+          history: {
+            initial: 'following',
+            states: {
+              following: {
+                description: 'A standby reads what the leader saves.',
+                always: { guard: 'leading', target: 'recording' },
+              },
+              recording: {
+                entry: { type: 'do', params: 'catch-up' },
+                always: { guard: 'deposed', target: 'following' },
+                on: { marked: '.saving' },
+                initial: 'saved',
+                states: {
+                  saved: { always: { guard: 'unsaved', target: 'gathering' }, on: { recorded: 'gathering' } },
+                  gathering: {
+                    entry: { type: 'wait', params: GATHER_MS },
+                    exit: 'disarm',
+                    on: { 'save.due': 'saving' },
+                  },
+                  saving: {
+                    description: 'One page after another, until none is left.',
+                    entry: 'save',
+                    exit: 'endSave',
+                    on: {
+                      // It goes on with the pages that this order has changed.
+                      marked: {},
+                      'save-history.done': [
+                        {
+                          guard: and(['succeeded', 'unsaved']),
+                          target: 'saving',
+                          reenter: true,
+                          actions: 'keepOutcome',
+                        },
+                        { guard: 'succeeded', target: 'saved', actions: 'keepOutcome' },
+                        { guard: 'forbidden', target: 'forbidden', actions: 'keepOutcome' },
+                        { target: 'retrying', actions: 'keepOutcome' },
+                      ],
+                    },
+                  },
+                  retrying: { entry: { type: 'wait', params: RETRY_MS }, exit: 'disarm', on: { 'save.due': 'saving' } },
+                  forbidden: {
+                    description: 'The history is kept in memory alone. The next change tries again.',
+                    on: { recorded: 'retrying' },
+                  },
+                },
+              },
             },
-            resting: { exit: 'disarm', on: { 'save.due': 'saved' } },
           },
         },
       },
     },
-  },
-});
+  });
+}

@@ -150,6 +150,7 @@ export class Fleets {
       const fleet = this.#add(gateway);
       const known = [...store.objects()].map((object): Change => {
         const key = keyOf(object);
+        // Another fleet's copy of a Secret may be out of date, so each fetches what it needs.
         return { key, object: withoutContent(object), stored: reporter.stored(key) };
       });
       dispatcher.note({ what: 'fleet', fleet: fleet.name, state: 'started' });
@@ -198,8 +199,7 @@ export class Fleets {
   }
 }
 
-/** Another fleet's copy may be out of date, so each fetches what it needs. */
-function withoutContent(object: ClusterObject): ClusterObject {
+export function withoutContent(object: ClusterObject): ClusterObject {
   if (object.kind !== 'Secret') return object;
   const { content: _, ...metadata }: Secret = object;
   return metadata;

@@ -22,6 +22,8 @@ export interface ObjectBase<K extends Kind> {
   /** Only the labels and annotations that mean something to Lockstep. A Namespace keeps all its labels. */
   readonly labels: StringMap;
   readonly annotations: StringMap;
+  /** The field manager that last wrote it. It is no part of `version`, and replicas may differ on it. */
+  readonly manager?: string;
   /** Why the object could not be read. Its other fields then hold what could be, or are empty. */
   readonly defect?: string;
   /** Fields that it has, and that take no effect. */

@@ -1,3 +1,4 @@
+import { orderOn } from '../../model/brake.ts';
 import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
 import { KINDS, type Kind } from '../../model/kinds.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
@@ -38,7 +39,7 @@ export function summarise(facts: Facts): Summary {
   const name = describeKey(key);
   if (!fleet.loaded) return stillLoading(view, name);
   if (view.pause?.heldEdits.includes(key)) {
-    const verdict = `${name} has a paused edit: ${view.pause.reason}`;
+    const verdict = `${name} has a paused edit: ${(orderOn(view.pause.orders, key) ?? view.pause).reason}`;
     return {
       standing: 'pending',
       verdict,

@@ -15,7 +15,7 @@ const LAG_MS = 250;
 
 type AdmissionCacheDeps = Pick<ShellDeps, 'core' | 'clock' | 'log'>;
 
-/** Keeps a preview up to date with one fleet's objects, which it shares and never changes. */
+/** Keeps a preview up to date with one fleet's objects as the cluster has them, paused edits included. */
 export class AdmissionCache {
   readonly fleet: Fleet;
   readonly #deps: AdmissionCacheDeps;
@@ -50,7 +50,7 @@ export class AdmissionCache {
     if (!this.#isLoaded() || this.#backlog > SLICE_SIZE) return undefined;
     // The core drops an unused Secret's content without any input, and the vault then forgets it.
     for (const key of this.#preview.fetchedSecrets()) {
-      const secret = this.#deps.core.object(key);
+      const secret = this.#deps.core.brake.edits.of(key).latest;
       if (!secret || !('content' in secret)) this.#markStale(key);
     }
     while (this.#updateSlice());
@@ -91,7 +91,7 @@ export class AdmissionCache {
     for (const stale of [this.#staleOthers, this.#staleRoutes]) {
       for (const key of stale) {
         if (slice.size === SLICE_SIZE) break;
-        const object = core.object(key);
+        const object = core.brake.edits.of(key).latest;
         slice.set(key, object && this.concerns(object) ? object : undefined);
         stale.delete(key);
       }

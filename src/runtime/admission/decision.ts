@@ -1,11 +1,10 @@
 import type { Ruling } from '../../adapters/http/admission.ts';
 import { describeKey, keyOf, parseKey } from '../../model/keys.ts';
+import { CREDENTIAL_LABEL } from '../../model/kinds.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import { causeOf, describeFault, isPlugin, listProblems, type ObjectFault } from '../../query/index.ts';
 
 const PROBLEMS_SHOWN = 5;
-
-export const CREDENTIAL_LABEL = 'konghq.com/credential';
 
 const isDuplicateCredential = ({ kind, field }: ObjectFault): boolean => kind === 'conflict' && field === 'credentials';
 

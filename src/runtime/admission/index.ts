@@ -4,7 +4,7 @@ import type { Fleet } from '../../machines/fleet.ts';
 import { messageOf } from '../../model/failure.ts';
 import type { StartRunnable } from '../runnable.ts';
 import { AdmissionCache } from './cache.ts';
-import { reviewWrite, type Review } from './review.ts';
+import { pauseWarning, reviewWrite, type Review } from './review.ts';
 
 /** Well within the 10 s that the API server waits by default, and short enough not to be felt. */
 const DEADLINE_MS = 2000;
@@ -41,7 +41,9 @@ export function admissionWebhook({ deadlineMs = DEADLINE_MS, ...options }: Webho
     /** A write is refused if any fleet could not serve it. */
     async function reviewInEveryFleet(proposal: Proposal, signal: AbortSignal): Promise<Review> {
       const all = await Promise.all([...caches.values()].map((cache) => reviewWrite(deps, cache, proposal, signal)));
-      const warnings = [...new Set(all.flatMap((one) => one.warnings))];
+      const warnings = [
+        ...new Set([...all.flatMap((one) => one.warnings), pauseWarning(deps, proposal.object) ?? []].flat()),
+      ];
       // Only the shared fleet's `unchecked` counts, or one tenant's fleet without pods would warn every writer.
       return all.find(({ refusal }) => refusal) ?? { ...all[0], warnings };
     }

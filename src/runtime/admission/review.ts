@@ -1,8 +1,11 @@
 import type { Proposal, Ruling } from '../../adapters/http/admission.ts';
 import { worthVetting } from '../../fallback/vetting.ts';
+import { alwaysFlows, isPausable } from '../../machines/brake/flowing.ts';
+import { noticeOf } from '../../machines/brake/versions.ts';
 import type { Fleet } from '../../machines/fleet.ts';
+import { orderOn } from '../../model/brake.ts';
 import { keyOf, parseKey, type ObjectKey } from '../../model/keys.ts';
-import { KINDS } from '../../model/kinds.ts';
+import { CREDENTIAL_LABEL, KINDS, type Kind } from '../../model/kinds.ts';
 import { resourceOf } from '../../model/memory-objects.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
@@ -10,11 +13,11 @@ import type { Settings } from '../../model/settings.ts';
 import { lookUp } from '../../model/table.ts';
 import { faultsFromKong, faultsOf, faultsOfHold, isPlugin, pickNode } from '../../query/index.ts';
 import type { ObjectFault, WhatIf } from '../../query/index.ts';
-import { readObject } from '../../streams/index.ts';
+import { keyOfRaw, readObject } from '../../streams/index.ts';
 import { readByName } from '../requests/read-by-name.ts';
 import type { ShellDeps } from '../deps.ts';
 import type { AdmissionCache } from './cache.ts';
-import { CREDENTIAL_LABEL, decide } from './decision.ts';
+import { decide } from './decision.ts';
 
 /** `unchecked` says why the object was allowed without a full check. */
 export type Review = Ruling & { readonly unchecked?: string };
@@ -92,6 +95,20 @@ async function vet(
   return faults.length === 0 && entities.length > MOST_VETTED ? 'it changes too many routes to check them all' : faults;
 }
 
+/** For a write that will not serve, because an operator has paused its object. */
+export function pauseWarning({ core: { brake, fleets }, settings }: ReviewDeps, raw: RawObject): string | undefined {
+  if (!isWatched(raw, settings)) return undefined;
+  const key = keyOfRaw(raw.kind as Kind, raw);
+  const { original } = brake.edits.of(key);
+  // A new Service or Secret most likely has nothing to do with Kong.
+  const isOurs =
+    !['Service', 'Secret'].includes(raw.kind ?? '') ||
+    fleets.some(({ compiler }) => compiler.uses(key)) ||
+    (raw.kind === 'Secret' && !!original);
+  const isHeld = orderOn(brake.orders, key) && !alwaysFlows(key) && (!original || isPausable(original));
+  return isOurs && isHeld ? noticeOf(brake, key) : undefined;
+}
+
 /** Tries a write among one fleet's live objects. Once `signal` is aborted, it decides on what it knows by then. */
 export async function reviewWrite(
   deps: ReviewDeps,
@@ -111,7 +128,7 @@ export async function reviewWrite(
 
   const object = read(deps, raw);
   if (!cache.concerns(object)) return ALLOWED;
-  const live = core.object(keyOf(object));
+  const live = core.brake.edits.of(keyOf(object)).latest;
   const earlier = oldObject?.kind === raw.kind && oldObject ? [read(deps, oldObject)] : live ? [live] : [];
   const extras = isUnusedSecret ? [read(deps, placeholderConsumer(object, settings))] : [];
   const placeholders = extras.map(keyOf);

@@ -1,10 +1,11 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { z } from 'zod';
-import { keyOf, type ObjectKey } from '../../model/keys.ts';
-import { ALL_KINDS, isKind } from '../../model/kinds.ts';
+import { keyOf } from '../../model/keys.ts';
+import { ALL_KINDS } from '../../model/kinds.ts';
 import type { LedgerRecord } from '../../model/ledger.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
 import type { Json } from '../../model/sealed.ts';
+import { objectKeySchema as key } from '../../streams/index.ts';
 
 /** Raise it for any change that an earlier release would misread, and go on reading the formats before it. */
 export const FORMAT = 1;
@@ -12,6 +13,7 @@ export const FORMAT = 1;
 export const RECORD_KEY = 'record.json';
 export const RETAINED_KEY = 'retained.json.gz';
 export const PAUSE_KEY = 'pause.json.gz';
+export const HISTORY_KEY = 'history.json.gz';
 
 /** The API server takes 1 MiB of data in a Secret or ConfigMap. */
 export const MAX_STORED_BYTES = 900 * 1024;
@@ -20,8 +22,6 @@ const MAX_UNPACKED_BYTES = 32 * 1024 * 1024;
 /** No `problem` quotes what was read, which may be secret. */
 export type Reading<T> =
   { readonly state: 'read'; readonly value: T } | { readonly state: 'damaged' | 'newer'; readonly problem: string };
-
-const key = z.custom<ObjectKey>((text) => typeof text === 'string' && isKind(/^(\w+)\/[^/]*\/./.exec(text)?.[1] ?? ''));
 
 const recordSchema: z.ZodType<LedgerRecord> = z.object({
   quarantine: z.array(
@@ -81,6 +81,24 @@ const pauseSchema = z.object({
   ),
 });
 
+const numbered = { number: z.int().min(0), at: z.number() };
+const historySchema = z.object({
+  items: z.array(
+    z.union([
+      z.object({ ...numbered, reason: z.string() }),
+      z
+        .object({
+          ...numbered,
+          key,
+          object: anyObject.optional(),
+          servedAt: z.number().optional(),
+          paused: z.literal(true).optional(),
+        })
+        .refine(({ key: own, object }) => !object || (own === keyOf(object) && !hasHandle(object))),
+    ]),
+  ),
+});
+
 function read<T>(raw: RawObject, name: string, decode: (data: string) => string, schema: z.ZodType): Reading<T> {
   const data = (raw['data'] as Record<string, unknown> | null | undefined)?.[name];
   if (typeof data !== 'string') return { state: 'damaged', problem: `it has no key ${name}` };
@@ -118,6 +136,11 @@ export function readPause(raw: RawObject): Reading<{ readonly reason: string; re
   return read(raw, PAUSE_KEY, unpack, pauseSchema);
 }
 
+/** One page of the history, unsealed. */
+export function readHistory(raw: RawObject): Reading<{ readonly items: readonly Json[] }> {
+  return read(raw, HISTORY_KEY, unpack, historySchema);
+}
+
 export function writeRecord(record: LedgerRecord): string {
   return JSON.stringify({ format: FORMAT, ...record });
 }
@@ -153,6 +176,6 @@ export function writeRetained(versions: readonly Json[]): Packed {
   return packSome(versions, (retained) => ({ retained }));
 }
 
-export function writePause(reason: string, objects: readonly Json[]): Packed {
-  return packSome(objects, (originals) => ({ reason, originals }));
+export function writeHistory(page: readonly Json[]): Packed {
+  return packSome(page, (items) => ({ items }));
 }

@@ -1,21 +1,33 @@
 import { dequal } from 'dequal';
 import type { SavedPause } from '../../model/brake.ts';
 import type { Outcome } from '../../model/failure.ts';
+import { pageName } from '../../model/history.ts';
+import type { HistoryItem } from '../../model/history.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Resource } from '../../model/kinds.ts';
 import type { LedgerRecord, SavedLedger } from '../../model/ledger.ts';
 import type { ObjectSnapshot } from '../../model/overlay.ts';
 import type { ObjectAddress, RawObject } from '../../model/ports/cluster.ts';
 import type { Json } from '../../model/sealed.ts';
+import { OWN_LABELS } from '../../model/settings.ts';
 import type { Place } from '../../model/settings.ts';
-import { resealDeep, unsealDeep } from '../../streams/index.ts';
+import { dataOf, resealDeep, unsealDeep } from '../../streams/index.ts';
 import { readByName } from '../requests/read-by-name.ts';
 import type { ShellDeps } from '../deps.ts';
 import { fitRecord } from './fit-record.ts';
-import { PAUSE_KEY, readPause, readRecord, readRetained, RECORD_KEY, RETAINED_KEY } from './format.ts';
-import { writePause, writeRecord, writeRetained } from './format.ts';
+import {
+  HISTORY_KEY,
+  PAUSE_KEY,
+  readHistory,
+  readPause,
+  readRecord,
+  readRetained,
+  RECORD_KEY,
+  RETAINED_KEY,
+} from './format.ts';
+import { writeHistory, writeRecord, writeRetained } from './format.ts';
 import type { Packed, Reading } from './format.ts';
-import { withUsedKeysOnly } from './used-keys.ts';
+import { withKeysUsedBy, withUsedKeysOnly } from './used-keys.ts';
 
 type Saved = Outcome<{ readonly unsaved: readonly ObjectKey[] }>;
 
@@ -26,7 +38,9 @@ interface Packing {
   readonly write: (items: readonly Json[]) => Packed;
 }
 
-/** Keeps in the cluster what must outlive a leader: each fleet's record and retained versions, and a pause. */
+const keysOf = (items: readonly { key?: ObjectKey }[]): ObjectKey[] => items.flatMap(({ key }) => key ?? []);
+
+/** Keeps in the cluster what must outlive a leader: each fleet's record and retained versions, and the history. */
 export class LedgerStore {
   readonly #deps: ShellDeps;
   readonly #loggedProblems = new Map<string, string>();
@@ -47,11 +61,16 @@ export class LedgerStore {
     return { retained: resealDeep(reading.value.retained, this.#deps.vault) as ObjectSnapshot[] };
   }
 
-  /** Undefined when no edit is paused. */
-  readPause(raw: RawObject | undefined): SavedPause | undefined {
-    const reading = raw && this.#checked(raw, readPause);
-    if (reading?.state !== 'read' || reading.value.originals.length === 0) return undefined;
-    return resealDeep(reading.value, this.#deps.vault) as SavedPause;
+  /** Nothing unless the Secret is in the format that had no history. */
+  readPause(raw: RawObject): SavedPause | undefined {
+    const reading = PAUSE_KEY in dataOf(raw) ? this.#checked(raw, readPause) : undefined;
+    return reading?.state === 'read' ? (resealDeep(reading.value, this.#deps.vault) as SavedPause) : undefined;
+  }
+
+  /** Its items, unsealed. */
+  readPage(raw: RawObject): readonly Json[] {
+    const reading = PAUSE_KEY in dataOf(raw) ? undefined : this.#checked(raw, readHistory);
+    return reading?.state === 'read' ? reading.value.items : [];
   }
 
   /** A forbidden Secret still fails the save, so that it is reported, but only once the record is written. */
@@ -65,18 +84,25 @@ export class LedgerStore {
     return secret.ok ? { ok: true, unsaved: [...new Set([...secret.unsaved, ...fitted.unsaved])] } : secret;
   }
 
-  savePause(place: Place, pause: SavedPause | undefined, signal: AbortSignal): Promise<Saved> {
-    const { reason = '', originals = [] } = pause ?? {};
-    const write = (items: readonly Json[]): Packed => writePause(reason, items);
-    return this.#saveSecret(place, { key: PAUSE_KEY, read: readPause, write }, originals, signal);
+  saveHistory(place: Place, page: number, all: readonly HistoryItem[], signal: AbortSignal): Promise<Saved> {
+    const objects = all.flatMap((item) => ('key' in item && item.object) || []);
+    const items = all
+      .filter((item) => item.page === page)
+      .map(({ page: _, ...item }) =>
+        'key' in item && item.object?.kind === 'Secret'
+          ? { ...item, object: withKeysUsedBy(objects, item.object) }
+          : item,
+      );
+    const read = (raw: RawObject): Reading<unknown> => (PAUSE_KEY in dataOf(raw) ? readPause(raw) : readHistory(raw));
+    return this.#saveSecret(
+      { ...place, name: pageName(place, page) },
+      { key: HISTORY_KEY, read, write: writeHistory },
+      items,
+      signal,
+    );
   }
 
-  async #saveSecret(
-    place: Place,
-    packing: Packing,
-    items: readonly { readonly key: ObjectKey }[],
-    signal: AbortSignal,
-  ): Promise<Saved> {
+  async #saveSecret(place: Place, packing: Packing, items: readonly object[], signal: AbortSignal): Promise<Saved> {
     const { cluster, vault } = this.#deps;
     const address = { resource: 'Secret', ...place } as const;
     const unsealed = items.map((item) => unsealDeep(item, vault));
@@ -86,10 +112,10 @@ export class LedgerStore {
     if (!found.ok) return found;
 
     const stored = found.object && this.#checked(found.object, packing.read);
-    if (stored?.state === 'newer') return { ok: true, unsaved: items.map(({ key }) => key) };
+    if (stored?.state === 'newer') return { ok: true, unsaved: keysOf(items) };
     const { data, kept, document } = packing.write(unsealed);
     const saved = new Set<unknown>(kept);
-    const unsaved = items.filter((_, position) => !saved.has(unsealed[position])).map(({ key }) => key);
+    const unsaved = keysOf(items.filter((_, position) => !saved.has(unsealed[position])));
     if (stored?.state === 'read' && dequal(stored.value, document)) return { ok: true, unsaved };
     const written = await this.#write(address, found.object, { [packing.key]: data }, signal);
     return written.ok ? { ok: true, unsaved } : written;
@@ -110,7 +136,7 @@ export class LedgerStore {
     const { cluster } = this.#deps;
     const { resource: kind, ...place } = address;
     if (before) return cluster.update(kind, { ...before, data }, signal);
-    const metadata = { ...place, labels: { 'app.kubernetes.io/managed-by': 'lockstep' } };
+    const metadata = { ...place, labels: OWN_LABELS };
     return cluster.create(kind, { apiVersion: 'v1', kind, metadata, data }, signal);
   }
 

@@ -7,6 +7,12 @@ import type { Hold } from '../../model/verdict.ts';
 import type { Observer } from '../shell.ts';
 import type { LogLevel } from './logger.ts';
 
+const ORDERS = {
+  pause: 'Paused: edits wait, while endpoints, revocations and new pods still flow',
+  rollback: 'Rolled back: later edits wait, while endpoints, revocations and new pods still flow',
+  resume: 'Resumed in part: other edits still wait',
+};
+
 type Line = readonly [level: LogLevel, logger: string, message: string, fields?: object];
 
 const PROBLEMS_SHOWN = 3;
@@ -114,12 +120,7 @@ function lineOf(note: Note): Line {
     case 'brake':
       return note.reason === undefined
         ? ['info', 'brake', 'Resumed: the edits made during the pause take effect']
-        : [
-            'warn',
-            'brake',
-            'Paused: edits wait, while endpoints are still updated and new pods still configured',
-            { reason: note.reason },
-          ];
+        : ['warn', 'brake', ORDERS[note.verb ?? 'pause'], { reason: note.reason }];
     case 'fleet':
       return ['info', 'config', `A dedicated fleet has ${note.state}`];
     case 'revision':

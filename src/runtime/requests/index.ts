@@ -30,7 +30,7 @@ export function createRequestHandler(deps: ShellDeps, ledger: LedgerStore): Requ
     },
     yield: () => new Promise((resolve) => deps.clock.soon(() => resolve({ ok: true }))),
     'save-ledger': ({ fleet, place }, signal) => ledger.save(place, deps.core.savedLedger(fleet), signal),
-    'save-pause': ({ place }, signal) => ledger.savePause(place, deps.core.savedPause(), signal),
+    'save-history': ({ place, page }, signal) => ledger.saveHistory(place, page, deps.core.brake.history.items, signal),
   };
   const dispatch = <T extends UnaryType>(type: T, request: RequestOf<T>, signal: AbortSignal): Promise<ResultOf<T>> =>
     handlers[type](request, signal);

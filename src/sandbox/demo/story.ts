@@ -9,6 +9,11 @@ export interface StoryDeps {
   readonly say: (line?: string) => void;
   /** The controller's current state. */
   readonly view: () => CoreView;
+  /** As `lockstep rollback` and `lockstep resume`, for one namespace. They print through `say`. */
+  readonly operator: (say: (...lines: string[]) => void) => {
+    rollback(namespace: string, at: number, reason: string): Promise<void>;
+    resume(namespace: string): Promise<void>;
+  };
   readonly signal: AbortSignal;
 }
 
@@ -17,7 +22,7 @@ const GATEWAY_COUNT = 3;
 const PAUSE_MS = 1200;
 
 /** Reports each outcome only after observing it, and throws if one does not happen. */
-export async function tellStory(demo: Demo, { say, view, signal }: StoryDeps): Promise<void> {
+export async function tellStory(demo: Demo, { say, view, operator, signal }: StoryDeps): Promise<void> {
   const wait = <T>(what: string, check: () => T | Promise<T>) => until(what, check, { signal });
   const askAll = (path: string) => Promise.all(demo.pods.map((pod) => request(pod.gateway.proxyUrl + path)));
   const holds = () => view().fleets.flatMap((fleet) => fleet.holds);
@@ -82,6 +87,25 @@ export async function tellStory(demo: Demo, { say, view, signal }: StoryDeps): P
     );
     detail('Nothing is held back, and every gateway serves the newest revision. No operator did anything.');
   });
+
+  await scene(
+    'The shop team ships its old version by mistake. That is valid, so an operator rolls it back.',
+    async () => {
+      const shows = (version: string) => async () =>
+        (await askAll('/shop')).every(({ body }) => body.includes(`"${version}"`));
+      const { rollback, resume } = operator((...lines) => lines.forEach(detail));
+      const before = Date.now();
+      await sleep(PAUSE_MS, undefined, { signal });
+      demo.ship('storefront-v1');
+      await wait('the old version', shows('storefront-v1'));
+      await rollback('shop', before, 'the old shop is back');
+      await wait('the new version', shows('storefront-v2'));
+      detail('Every gateway sends /shop to storefront-v2 again. The team mends its route, and the operator resumes.');
+      demo.ship('storefront-v2');
+      await resume('shop');
+      await wait('the pause to end', () => !view().pause);
+    },
+  );
 
   say('\nTo try:');
   say(`  curl -i ${demo.url}/shop`);

@@ -1,3 +1,4 @@
+import { CREDENTIAL_LABEL } from '../../model/kinds.ts';
 import type { Memo } from '../../model/derive/index.ts';
 import type { Secret } from '../../model/objects/index.ts';
 import type { Decision, Draft, Fault } from '../../model/overlay.ts';
@@ -50,7 +51,6 @@ const NOT_TEXT: Readonly<Record<string, Sealed['as']>> = {
   hash_secret: 'parsed',
   redirect_uris: 'list',
 };
-const TYPE_LABEL = 'konghq.com/credential';
 
 export interface Credential {
   readonly origin: Origin;
@@ -76,10 +76,10 @@ function forbiddenIn(settings: TranslationSettings, secret: Secret, fields: Reco
 }
 
 function draftCredential(settings: TranslationSettings, secret: Secret): CredentialDraft {
-  const type = TYPES.get(secret.labels[TYPE_LABEL] ?? '');
+  const type = TYPES.get(secret.labels[CREDENTIAL_LABEL] ?? '');
   if (!type) {
     const message = `must be one of ${[...TYPES.keys()].join(', ')}`;
-    return { faults: [invalidField(secret, `metadata.labels[${TYPE_LABEL}]`, message)] };
+    return { faults: [invalidField(secret, `metadata.labels[${CREDENTIAL_LABEL}]`, message)] };
   }
 
   const needs = [[type.identity], ...type.needs];

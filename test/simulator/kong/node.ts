@@ -13,8 +13,6 @@ export interface Sender {
   readonly expects: string | undefined;
   /** Its calls to the API server had just been failing or slow. */
   readonly cutOff: boolean;
-  /** It holds a pause that it knows only from what was saved, and so lets through the edits that were not. */
-  readonly restartedInPause: boolean;
 }
 
 /** Which versions of the manifests could be in effect when a post was sent. See `InEffect`. */

@@ -44,7 +44,6 @@ export class ConductWatch {
   readonly #knownBad = new Map<string, boolean | undefined>();
   /** By URL, what was known when the last post began. A delta may first ask the node what it holds. */
   readonly #knownAtStart = new Map<string, ReadonlySet<string>>();
-  readonly #begunInInheritedPause = new Map<string, boolean>();
   readonly #vouchedFor = new Set<string>();
   /** The URLs of the pods that it has been told take traffic. */
   #inService: readonly string[] = [];
@@ -85,7 +84,8 @@ export class ConductWatch {
       if (this.#scene.setup.companions === 'some') this.#forgetRefusalsOfOthers(staying.map(({ url }) => url));
     }
     // An edit that a pause takes back loses its quarantine.
-    if (input.type === 'brake') this.forgetRefusals();
+    if (input.type === 'brake' || (input.type === 'history' && this.pause.reason && !this.#replica.brake.recording))
+      this.forgetRefusals();
     if (input.type === 'left-alone') this.#leftAlone = input.pods;
     if (input.type === 'result') this.#posts.delete(input.id);
     if (input.type === 'result' && input.result.ok) {
@@ -103,7 +103,6 @@ export class ConductWatch {
       if (command.type !== 'request') continue;
       if (command.request.type === 'list') this.#watched.add(command.request.watch.id);
       if (command.request.type !== 'post') continue;
-      this.#begunInInheritedPause.set(command.request.node.url, this.pause.inherited);
       this.#startPost(command.id, command.request);
     }
   }
@@ -140,7 +139,6 @@ export class ConductWatch {
       name,
       expects: this.heard.get(node.url),
       cutOff: link.troubled('Pod', GATE_TROUBLE_MS),
-      restartedInPause: this.#begunInInheritedPause.get(node.url) === true,
     };
   }
 

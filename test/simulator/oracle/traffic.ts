@@ -31,8 +31,6 @@ export class TrafficWatch {
   /** The pod may be Ready though it is not complete. */
   #gateExcused = false;
   #everComplete = false;
-  /** It was sent a mixture of held and unsaved edits, and has not been at rest since. */
-  #halfPaused = false;
   #globalGuard: Version | undefined;
   /** The routes that the node had loaded, and lost to a restart or an outsider. */
   readonly #wiped = new Set<Version | undefined>();
@@ -72,7 +70,6 @@ export class TrafficWatch {
     if (!sender || versionsIn(stored) !== versionsIn(replaced)) this.configuredBy = sender?.name;
     this.#unplanned ||= !sender || sender.expects !== replaced.hash;
     this.#gateExcused ||= this.#unplanned || (replaced.hash === undefined && sender?.cutOff === true);
-    this.#halfPaused ||= sender?.restartedInPause === true;
     this.inEffect.stored(stored, replaced);
   }
 
@@ -88,7 +85,6 @@ export class TrafficWatch {
 
   /** At rest, no excuse is left but a broken object. */
   rested(): void {
-    this.#halfPaused = false;
     this.inEffect.rested();
     this.check();
   }
@@ -103,7 +99,7 @@ export class TrafficWatch {
   #judge(worker: Worker, now: Sighting): void {
     const { node } = this.#pod;
     const { mode, gated } = this.#scene.setup;
-    const mixedByOthers = (this.#unplanned && node.reloading) || this.#halfPaused;
+    const mixedByOthers = this.#unplanned && node.reloading;
     if (!mixedByOthers && this.#isOpen(now)) this.#violate('P4', now, 'which no version of the manifests allows');
     const readings = (): Reading[] => this.inEffect.for(now.probe).map(({ reading }) => reading);
     const stranger = !mixedByOthers && strangerLetIn(node, worker, now, readings);

@@ -23,6 +23,7 @@ export class Views {
   moment = 0;
   readonly #history: History;
   readonly #current = new Map<string, View>();
+  readonly #mixtures = new Map<string, View>();
   readonly #readings = new Map<string, Reading>();
 
   constructor(history: History) {
@@ -43,14 +44,27 @@ export class Views {
     if (!this.#history.versions.every(({ kind }) => seen.has(kind))) return;
     const reading = this.#readingUpTo((kind) => seen.get(kind) ?? 0);
     if (reading === this.of(replica)?.reading) return;
-    this.ended(replica);
+    this.#end(this.of(replica));
     const view = { replica, reading, from: this.moment, until: Infinity };
     this.all.push(view);
     this.#current.set(replica, view);
   }
 
+  /** What it serves under an order counts beside what it has been shown, until it is given another or none. */
+  mixed(replica: string, reading: Reading | undefined): void {
+    this.#end(this.#mixtures.get(replica));
+    if (!reading) return;
+    const view = { replica, reading, from: this.moment, until: Infinity };
+    this.all.push(view);
+    this.#mixtures.set(replica, view);
+  }
+
   ended(replica: string): void {
-    const view = this.of(replica);
+    this.#end(this.of(replica));
+    this.mixed(replica, undefined);
+  }
+
+  #end(view: View | undefined): void {
     if (view) view.until = Math.min(view.until, this.moment);
     this.moment++;
   }

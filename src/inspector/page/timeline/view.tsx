@@ -76,6 +76,12 @@ export function TimelineView({ place }: { place: Place }): VNode {
           >
             <Lanes timeline={timeline} at={at} />
             <More of={timeline.lanes} />
+            {at !== undefined && (
+              <p class="note">
+                To serve the objects as they were at this moment:{' '}
+                <code>lockstep rollback --to {new Date(at).toISOString()}</code>
+              </p>
+            )}
             {timeline.forgottenUntil !== undefined && (
               <p class="note">
                 Events before <When at={timeline.forgottenUntil} /> are only in the journal: download it, and open it

@@ -1,6 +1,4 @@
 import { blame } from '../fallback/blame.ts';
-import { Compiler } from '../machines/compiler.ts';
-import { fragmentFor } from '../machines/plan-tables.ts';
 import type { Collection, Source } from '../model/derive/index.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
@@ -11,6 +9,8 @@ import type { CompileSettings } from '../model/settings.ts';
 import { EMPTY_TABLE, withChanges } from '../model/table.ts';
 import type { KeptOut, Lowered } from '../model/translation.ts';
 import type { Finding } from '../model/verdict.ts';
+import { Compiler } from './compiler.ts';
+import { fragmentFor } from './plan-tables.ts';
 
 /** The version to use of each object, EndpointSlices included. `undefined` leaves one out. */
 export type Versions = ReadonlyMap<ObjectKey, ClusterObject | undefined>;
@@ -38,6 +38,7 @@ export class Preview {
   readonly #validationRoutes: Collection<Lowered>;
   readonly #secretsRead = new Set<string>();
   readonly #unread = new Set<ObjectKey>();
+  readonly #held = new Set<ObjectKey>();
   #compiled: Compiled = { plans: {}, snapshots: EMPTY_TABLE, endpoints: EMPTY_TABLE };
 
   constructor(settings: CompileSettings) {
@@ -104,6 +105,11 @@ export class Preview {
     return this.#compiler.finding(key);
   }
 
+  /** The objects that are not served as written. */
+  held(): ObjectKey[] {
+    return [...this.#held];
+  }
+
   keptOut(): KeptOut[] {
     return this.#compiler.translation.keptOut();
   }
@@ -128,7 +134,9 @@ export class Preview {
   #compile(versions: Versions, now: number): ObjectKey[] {
     for (const [key, object] of versions) this.#compiler.store.set(key, object);
     this.#compiled = this.#compiler.compile(now);
-    return this.#compiler.takeFindings().map(({ key }) => key);
+    const findings = this.#compiler.takeFindings();
+    for (const { key, hold } of findings) this.#held[hold ? 'add' : 'delete'](key);
+    return findings.map(({ key }) => key);
   }
 
   #withValidationRoutes(plan: Plan): Plan {

@@ -1,0 +1,89 @@
+// Which version of each object a list of orders comes to. Nothing here changes any state, so a dry run asks the same.
+import { orderOn } from '../../model/brake.ts';
+import type { Order } from '../../model/brake.ts';
+import { sameVersion } from '../../model/history.ts';
+import { keyOf } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
+import type { ClusterObject } from '../../model/objects/index.ts';
+import { sortedUnique } from '../../model/order.ts';
+import type { Fleets } from '../fleets/index.ts';
+import type { Versions } from '../preview.ts';
+import { isCertificate, whilePaused } from './flowing.ts';
+import type { HeldEdits } from './held-edits.ts';
+import type { History } from './history.ts';
+import { unsafeAmong } from './mixture.ts';
+
+export interface BrakeFacts {
+  readonly orders: readonly Order[];
+  readonly history: History;
+  readonly edits: HeldEdits;
+  readonly fleets: Fleets;
+}
+
+/** The last change that counts under an order. A pause has none until the leader has marked it. */
+function pointOf(history: History, { to, reason }: Order): number | undefined {
+  const point = to ?? history.markOf(reason)?.number;
+  return point !== undefined && point <= history.last.number ? point : undefined;
+}
+
+/** The objects that these orders, or the end of those in force, may give another version. */
+export function editedSince({ history, edits }: BrakeFacts, orders: readonly Order[]): ObjectKey[] {
+  const earliest = Math.min(...orders.map((order) => pointOf(history, order) ?? Infinity));
+  const edited = history.keys.filter((key) => (history.versionsOf(key).at(-1)?.number ?? 0) > earliest);
+  return sortedUnique([...edited, ...edits.all.map(({ key }) => key)]);
+}
+
+/** What the fleets have, with these versions in place of their own. A Secret comes with its content if that is known. */
+export function servedObjects({ fleets, history }: BrakeFacts, versions: Versions): ClusterObject[] {
+  const keys = new Set([...[...fleets.shared.store.objects()].map(keyOf), ...versions.keys()]);
+  return [...keys].flatMap((key) => {
+    const object = versions.has(key) ? versions.get(key) : fleets.object(key);
+    if (object?.kind !== 'Secret' || object.content) return object ?? [];
+    return history.versionsOf(key).findLast((version) => sameVersion(version.object, object))?.object ?? object;
+  });
+}
+
+/** For these objects, and for any whose edit waits for a paused one. */
+export function versionsUnder(
+  facts: BrakeFacts,
+  orders: readonly Order[],
+  keys: readonly ObjectKey[],
+  now: number,
+): Versions {
+  const { history, edits, fleets } = facts;
+  const unselected = edits.all.filter(({ key }) => !orderOn(orders, key));
+  const versions = new Map<ObjectKey, ClusterObject | undefined>();
+  for (const key of keys) {
+    const order = orderOn(orders, key);
+    if (!order) continue;
+    const { original, latest } = edits.of(key);
+    const point = pointOf(history, order);
+    const isKnown = point !== undefined && history.versionsOf(key).length > 0 && !isCertificate(original);
+    versions.set(key, whilePaused(isKnown ? history.asOf(key, point)?.object : original, latest));
+  }
+  if (unselected.length === 0) return versions;
+
+  const paused = [...new Set([...edits.all.map(({ key }) => key), ...versions.keys()])]
+    .filter((key) => orderOn(orders, key))
+    .map((key) => ({ ...edits.of(key), ...(versions.has(key) && { original: versions.get(key) }) }))
+    .filter(({ original, latest }) => !sameVersion(original, latest));
+  // A Secret's new content is not known until it has passed, and a guard is not added or removed by it.
+  const judged = unselected.filter(
+    ({ key, original, latest }) => !key.startsWith('Secret/') && !sameVersion(original, latest),
+  );
+  const mixture = { fleets: fleets.all, served: () => servedObjects(facts, versions), paused };
+  const unsafe = unsafeAmong(judged, mixture, now);
+  for (const { key, original, latest } of unselected) versions.set(key, unsafe.includes(key) ? original : latest);
+  return versions;
+}
+
+/** What the owner of an object is told while an edit to it is paused. */
+export function noticeOf({ orders, history }: Pick<BrakeFacts, 'orders' | 'history'>, key: ObjectKey): string {
+  const own = orderOn(orders, key);
+  const { verb, reason = '' } = own ?? orders.findLast((order) => order.verb !== 'resume') ?? {};
+  const at = history.markOf(reason)?.at;
+  const since = at === undefined ? '' : ` since ${new Date(at).toISOString().replace(/\.\d+Z$/, 'Z')}`;
+  if (!own)
+    return `This edit is held, as it could let requests past a guard while others are paused${since}: ${reason}`;
+  return `Edits to this object are held by a ${verb}${since}: ${reason}`;
+}

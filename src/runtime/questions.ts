@@ -1,0 +1,100 @@
+import { messageOf } from '../model/failure.ts';
+import { ANSWER_PREFIX, QUESTION_PREFIX } from '../model/questions.ts';
+import type { AnswerTo, Question } from '../model/questions.ts';
+import type { Place } from '../model/settings.ts';
+import type { FleetView } from '../model/view.ts';
+import { listChanges, previewOrder } from '../query/index.ts';
+import { dataOf } from '../streams/index.ts';
+import type { ShellDeps } from './deps.ts';
+import { readByName } from './requests/read-by-name.ts';
+import type { Runnable } from './runnable.ts';
+
+const ATTEMPTS = 10;
+
+/** A node between two staged pushes is not there yet, but one that has gone on to a later revision has been. */
+function serves({ gateways }: FleetView, revision: number): boolean {
+  return gateways.every(
+    ({ takesTraffic, leftAlone, runningRevision = 0, activity }) =>
+      !takesTraffic ||
+      leftAlone ||
+      runningRevision > revision ||
+      (runningRevision === revision && activity === 'serving'),
+  );
+}
+
+/** While this replica leads, it answers what `history`, `rollback`, `pause` and `resume` write in the brake's ConfigMap. */
+export function answerQuestions({ core, cluster, clock, log }: ShellDeps, place: Place): Runnable {
+  const closed = new AbortController();
+  let asked: Readonly<Record<string, Question>> = {};
+  const begun = new Set<string>();
+  let onStep: (() => void)[] = [];
+
+  async function until(id: string, holds: () => boolean): Promise<void> {
+    while (id in asked && !holds()) await new Promise<void>((resolve) => onStep.push(resolve));
+  }
+
+  async function served(id: string): Promise<AnswerTo<'served'>> {
+    const { brake } = core;
+    const isSaved = (reason: string): boolean =>
+      [brake.history.markOf(reason)].some((mark) => mark && brake.history.isSaved(mark));
+    await until(id, () => core.fleets.every(({ compile }) => compile.matches('idle')));
+    const wanted = new Map(core.fleets.map(({ name, revisions }) => [name, revisions.desired?.number ?? 0]));
+    const isServed = (fleet: FleetView): boolean => !!fleet.pushesHeld || serves(fleet, wanted.get(fleet.name) ?? 0);
+    await until(id, () => core.view().fleets.every(isServed));
+    await until(id, () => !!brake.trouble || brake.orders.every(({ reason }) => isSaved(reason)));
+
+    const { fleets } = core.view();
+    const blocked = fleets.find(({ pushesHeld }) => pushesHeld);
+    if (blocked) throw new Error(`the order stands, but fleet ${blocked.name} takes no edit: ${blocked.pushesHeld}`);
+    const gateways = fleets
+      .flatMap((fleet) => fleet.gateways)
+      .filter((one) => one.takesTraffic && !one.leftAlone).length;
+    return { gateways, warning: brake.trouble && `It may not outlast a restart: ${brake.trouble}` };
+  }
+
+  async function answerTo(id: string, question: Question): Promise<object> {
+    if (question.type === 'history') return listChanges(core.brake, question);
+    if (question.type === 'served') return served(id);
+    const work = previewOrder(core.brake, question, clock.now());
+    for (let step = work.next(); ; step = work.next()) {
+      if (step.done) return step.value;
+      await new Promise<void>((resolve) => clock.soon(resolve));
+    }
+  }
+
+  async function write(id: string, answer: object): Promise<string | undefined> {
+    for (let attempt = 1; id in asked && !closed.signal.aborted; attempt++) {
+      const found = await readByName(cluster, { resource: 'ConfigMap', ...place }, closed.signal);
+      if (!found.ok) return found.message;
+      const { [QUESTION_PREFIX + id]: question, ...others } = dataOf(found.object);
+      if (!found.object || question === undefined) break;
+      const data = { ...others, [ANSWER_PREFIX + id]: JSON.stringify(answer) };
+      const written = await cluster.update('ConfigMap', { ...found.object, data }, closed.signal);
+      if (written.ok) break;
+      if (written.reason !== 'conflict' || attempt === ATTEMPTS) return written.message;
+    }
+    return undefined;
+  }
+
+  async function reply(id: string, question: Question): Promise<void> {
+    const answer = await answerTo(id, question).catch((error: unknown) => ({ refusal: messageOf(error) }));
+    const problem = await write(id, answer).catch(messageOf);
+    if (problem && !closed.signal.aborted) log.warn({ logger: 'brake' }, `Cannot answer a command: ${problem}`);
+  }
+
+  return {
+    observe(input) {
+      if (input.type === 'brake') asked = input.questions ?? {};
+      for (const resolve of onStep) resolve();
+      onStep = [];
+      for (const id of begun) if (!(id in asked)) begun.delete(id);
+      if (!core.brake.recording) return;
+      for (const [id, question] of Object.entries(asked)) {
+        if (begun.has(id)) continue;
+        begun.add(id);
+        void reply(id, question);
+      }
+    },
+    close: () => closed.abort(),
+  };
+}

@@ -1,0 +1,82 @@
+import { describe, expect, it } from 'vitest';
+import { parseWhen } from '../../src/cli/brake/index.ts';
+import { History } from '../../src/machines/brake/history.ts';
+import { orderOn, withOrder, type Order } from '../../src/model/brake.ts';
+import { times } from '../support/manifests.ts';
+
+const HOUR = 3_600_000;
+const [A, B] = ['HTTPRoute/shop/a', 'HTTPRoute/blog/b'] as const;
+const version = (number: number): any => ({ kind: 'HTTPRoute', uid: 'one', version: String(number) });
+
+function edited(count: number, everyMs: number, needed: number[] = []): History {
+  const history = new History();
+  history.record(B, version(0), undefined);
+  history.begin(0);
+  for (let number = 1; number <= count; number++) {
+    history.record(A, version(number), number * everyMs);
+    history.prune(number * everyMs, needed);
+  }
+  return history;
+}
+
+describe('the history', () => {
+  it.for([
+    ['the last 1,000 changes, however old', 1500, HOUR, 500],
+    ['the last hour, though that has more', 3000, HOUR / 2000, 1000],
+  ] as const)('keeps %s', ([, count, everyMs, begins]) => {
+    const history = edited(count, everyMs);
+    expect(history.beginning).toMatchObject({ number: begins, at: begins * everyMs });
+    expect(history.versionsOf(A).map(({ number }) => number)).toEqual(times(count - begins + 1, (i) => begins + i));
+    expect(history.asOf(B, begins)?.object).toEqual(version(0));
+  });
+
+  it('keeps the version that an order has gone back to', () => {
+    expect(edited(1500, HOUR, [7]).asOf(A, 7)?.object).toEqual(version(7));
+  });
+
+  it('gives up what a deposed leader did not save, once its successor writes', () => {
+    const history = edited(0, 0);
+    history.load({ items: history.items, removedIds: [] }, { leading: true });
+    history.record(A, version(1), 1);
+    history.load({ items: [{ number: 1, at: 2, page: 0, key: B }], removedIds: [] }, { leading: false });
+    expect(history.keys).toEqual([B]);
+    expect(history.inEffect(B)).toEqual({ number: 1, at: 2, page: 0, key: B });
+  });
+});
+
+describe('orders', () => {
+  const order = (verb: Order['verb'], reason: string, selection = {}): Order => ({
+    verb,
+    reason,
+    namespaces: [],
+    objects: [],
+    ...selection,
+  });
+  const outcome = (...given: Order[]) => {
+    const orders = given.reduce<Order[]>(withOrder, []);
+    return orders.length === 0 ? 'none' : [A, B].map((key) => orderOn(orders, key)?.reason ?? '-').join(' ');
+  };
+  const [a, shop] = [{ objects: [A] }, { namespaces: ['shop'] }];
+
+  it.for([
+    ['back all', [order('rollback', 'back', a), order('pause', 'all')]],
+    ['back all', [order('pause', 'all'), order('rollback', 'back', shop)]],
+    ['- all', [order('pause', 'all'), order('resume', 'go', a)]],
+    ['again all', [order('pause', 'all'), order('resume', 'go', a), order('pause', 'again', shop)]],
+    ['- -', [order('pause', 'shop', shop), order('resume', 'go', a)]],
+    ['none', [order('pause', 'shop', shop), order('resume', 'go', a), order('resume', 'rest', shop)]],
+    ['none', [order('rollback', 'back', a), order('resume', 'go', shop)]],
+  ] as const)('come to "%s"', ([expected, given]) => expect(outcome(...given)).toBe(expected));
+});
+
+it('reads a number, an age and a time', () => {
+  const now = Date.parse('2026-03-02T01:00:00Z');
+  expect(['42', '1h30m', '23:30', '2026-03-01T10:00:00+01:00'].map((text) => parseWhen(text, now))).toEqual([
+    { number: 42 },
+    { ageMs: 1.5 * HOUR },
+    { at: now - 1.5 * HOUR },
+    { at: now - 16 * HOUR },
+  ]);
+  for (const text of ['yesterday', '10 m', '10x', '2026-02-30T10:00'])
+    expect(() => parseWhen(text, now)).toThrow('invalid --to');
+});
