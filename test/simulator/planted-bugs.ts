@@ -13,6 +13,8 @@ interface Bug {
   readonly breaks: string;
   /** Where to start looking. A change to the core may make this seed miss, and then the search only takes longer. */
   readonly seed: number;
+  /** The part of the set-up that it needs. */
+  readonly with?: string;
 }
 
 const BUGS: readonly Bug[] = [
@@ -46,7 +48,7 @@ const BUGS: readonly Bug[] = [
     sound: 'sameTable(served.config, wanted.config, dequal)',
     broken: 'true',
     breaks: 'P4',
-    seed: 2,
+    seed: 14,
   },
   {
     name: 'lets a new leader push without reading the node',
@@ -54,7 +56,7 @@ const BUGS: readonly Bug[] = [
     sound: '!context.loaded && !isExposed(context)',
     broken: '!context.loaded && context.hash',
     breaks: 'P4',
-    seed: 138,
+    seed: 139,
   },
   {
     name: 'drops a guarded match that the router cannot say',
@@ -70,7 +72,7 @@ const BUGS: readonly Bug[] = [
     sound: 'waiting.length === 0',
     broken: 'true',
     breaks: 'P4',
-    seed: 147,
+    seed: 248,
   },
   {
     name: 'ranks a named host no higher than none',
@@ -118,7 +120,7 @@ const BUGS: readonly Bug[] = [
     sound: "settings.fallback === 'retain'",
     broken: 'false',
     breaks: 'fallback',
-    seed: 294,
+    seed: 297,
   },
   {
     name: 'retains in spite of --fallback=exclude',
@@ -126,7 +128,7 @@ const BUGS: readonly Bug[] = [
     sound: "settings.fallback === 'retain'",
     broken: 'true',
     breaks: 'fallback',
-    seed: 75,
+    seed: 90,
   },
   {
     name: 'lets edits through during a pause',
@@ -134,7 +136,34 @@ const BUGS: readonly Bug[] = [
     sound: 'if (mayPause(change)) this.edits.hold(change);',
     broken: '',
     breaks: 'brake',
-    seed: 34,
+    seed: 38,
+  },
+  {
+    name: 'lets an edit pass a pause that holds its guard',
+    file: 'src/machines/brake/versions.ts',
+    sound: 'unsafe.includes(key) ? original : latest',
+    broken: 'latest',
+    breaks: 'P4',
+    seed: 646,
+    with: 'brake',
+  },
+  {
+    name: 'does not see that a rollback takes off a guard',
+    file: 'src/fallback/lost-guards.ts',
+    sound: 'if (guards.length > 0)',
+    broken: 'if (false)',
+    breaks: 'P4',
+    seed: 157,
+    with: 'brake',
+  },
+  {
+    name: 'rolls back one change too far',
+    file: 'src/machines/brake/history.ts',
+    sound: 'version.number <= number',
+    broken: 'version.number < Math.max(1, number)',
+    breaks: 'brake',
+    seed: 33,
+    with: 'brake',
   },
   {
     name: 'never finishes stopping',
@@ -179,6 +208,7 @@ async function hunt(bug: Bug): Promise<void> {
     '0',
     '--out',
     folder,
+    ...(bug.with ? ['--with', bug.with] : []),
   ];
   const said = await new Promise<string>((done) => execFile(process.execPath, args, (_, out, err) => done(out + err)));
   const [finding] = /^Seed \d+ breaks .*/m.exec(said) ?? [];
