@@ -1,4 +1,5 @@
 // What takes the place of each much-used annotation of ingress-nginx. docs/from-ingress-nginx.md shows the move.
+import { isTrue } from './boolean.ts';
 
 export const NGINX_PREFIX = 'nginx.ingress.kubernetes.io/';
 
@@ -17,8 +18,6 @@ const timeout =
   (name: string): Advice =>
   (seconds) =>
     onService(name, String(numberOr(seconds.replace(/s$/, ''), 1000)));
-/** As Go reads a boolean. */
-export const isTrue = (value: string): boolean => /^(true|t|1)$/i.test(value);
 
 const whenTrue =
   (advice: string): Advice =>

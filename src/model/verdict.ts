@@ -87,7 +87,7 @@ export interface NodeProgress {
   readonly name: string;
   /** The newest revision that all its workers serve; absent when it serves none that this process knows. */
   readonly revision: number | undefined;
-  /** Fragments of that revision, by key, that a staged push has yet to switch on. A route's is its ObjectKey. */
+  /** Fragments of that revision, by key, that a staged push or a trial keeps from serving. A route's is its ObjectKey. */
   readonly withheld: readonly string[];
   /** Why it is not expected to catch up soon. */
   readonly trouble: string | undefined;

@@ -70,7 +70,7 @@ describe('a pause', () => {
     const told = () => cluster.all('Event').filter(({ reason }) => reason === 'KongConfigurationPaused');
     await expectSoon(() =>
       told()
-        .map((event: any) => event.involvedObject.name)
+        .map((event: any): string => event.involvedObject.name)
         .sort(),
     ).toEqual(['cart', 'new']);
     expect((await daemon.get('/metrics')).body).toMatch(/^lockstep_paused 1\n[^]*^lockstep_paused_edits 3$/m);

@@ -3,7 +3,7 @@ import { Core } from '../../src/machines/core.ts';
 import { failure } from '../../src/model/failure.ts';
 import { request, sliceFor, until } from '../support/daemon.ts';
 import { consumer, gateway, plugin, route, secret, service, times } from '../support/manifests.ts';
-import { answer, emptyStage, expectFlow, settled, stage } from './stage.ts';
+import { answer, emptyStage, expectFlow, historySaved, settled, stage } from './stage.ts';
 
 const SLOW = { load: { baseMs: 300, perEntityMs: 0 }, rebuild: { baseMs: 300, perEntityMs: 0 } };
 
@@ -218,6 +218,7 @@ describe('needless reloads (F10, F11)', () => {
   it('neither pushes nor writes in ten idle minutes', async () => {
     const { daemon } = await stage({ flags: { 'force-leader-election': 'disabled' } });
     await until('status to be written', () => daemon.fleet().statusBacklog === 0);
+    await historySaved(daemon);
     await daemon.abort();
     const core = new Core(daemon.settings);
     let commands = daemon.inputs.flatMap((input) => core.step(input));

@@ -625,3 +625,19 @@ it('a node that was incompatible when it was new is believed once it serves', as
   await scene.pass(3000);
   expect(editOn(first)).toBe(102);
 });
+
+it('a route is not Programmed on the strength of a trial that closes it', async () => {
+  const { scene, world, write } = start({ oneAtATime: true, flavor: 'traditional' });
+  const put = (edit: number, plugins: string[]): void =>
+    scene.cluster.apply(make.route('cart', { plugins, rules: [{ path: '/a', backend: 'red' }] }, { edit }));
+  const pods = [world.addPod(0), world.addPod(0)];
+  world.addReplica();
+  await scene.pass(3000);
+  // One node takes the route. Before the other's turn, it asks for another guard, and a search begins.
+  put(101, ['office']);
+  while (!pods.some((pod) => editOn(pod, 'cart') === 101)) await scene.pass(1);
+  put(102, ['keys']);
+  write(103, 'unnamed');
+  await scene.pass(20_000);
+  expect(pods.map((pod) => editOn(pod, 'cart'))).toEqual([102, 102]);
+});

@@ -35,10 +35,11 @@ export async function rollback(
     `${dryRun ? 'Would roll' : 'Rolling'} back ${describeSelection(asked)} to ${timeOf(at)} (change ${number}):`,
     ...previewLines(preview),
   );
-  if (preview.lostGuards.length > 0 && !allowUnguarded) {
-    const [{ request = '', guards = [] } = {}] = preview.lostGuards;
-    throw new Error(`refused, as it takes ${guards.join(', ')} off ${request}: --allow-unguarded allows that`);
-  }
+  const [lost] = preview.lostGuards;
+  if (lost && !allowUnguarded)
+    throw new Error(
+      `refused, as it takes ${lost.guards.join(', ')} off ${lost.request}: --allow-unguarded allows that`,
+    );
   if (dryRun) return;
   const { gateways, warning } = await mailbox
     .ask<'served'>({ type: 'served' }, { ...order, to: number })

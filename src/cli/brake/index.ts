@@ -83,7 +83,7 @@ export function declareBrakeCommands(program: Command, env: Environment): void {
     command.option(
       '-n, --namespace <name>',
       'only the objects in this namespace; may be repeated',
-      (name: string, all: string[] = []) => [...all, name],
+      (name: string, all: string[] | undefined) => [...(all ?? []), name],
     );
     const given = declareFlags(command, ({ name }) => SHARED_FLAGS.includes(name));
     command.action(async (words: string[], options: Options) => {

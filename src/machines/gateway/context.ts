@@ -42,8 +42,10 @@ export interface GatewayContext extends Effects, GatewayInput {
   /** What the node last reported. Absent when it is empty. */
   readonly hash: string | undefined;
   readonly loaded: Loaded | undefined;
-  /** What every worker serves. */
-  readonly serves: { readonly revision: number; readonly withheld: readonly string[] } | undefined;
+  /** What every worker serves. A trial has `closed` some objects of that revision. */
+  readonly serves:
+    | { readonly revision: number; readonly withheld: readonly string[]; readonly closed?: readonly string[] }
+    | undefined;
   /** It has served some revision in full since it was last found with something else. */
   readonly complete: boolean;
   /** The wanted revision at which `hash` was last found to be none of ours. */

@@ -1,8 +1,9 @@
 import type { NodeFacts } from '../../model/node.ts';
 import type { ConfirmOptions } from '../../model/ports/kong.ts';
 import type { RequestOf } from '../../model/requests.ts';
+import { sameInEffect } from '../../model/revision.ts';
 import type { Build } from '../../model/revision.ts';
-import { lookUp } from '../../model/table.ts';
+import { differences, EMPTY_TABLE, lookUp } from '../../model/table.ts';
 import type { Revisions } from '../revisions.ts';
 import type { GatewayContext } from './context.ts';
 
@@ -110,6 +111,14 @@ export function endpointsBuild(context: GatewayContext, fleet: FleetAccess): Bui
     : undefined;
   const build = held && fleet.revisions.withEndpoints(held);
   return build?.id === loaded?.build || build?.id === refusedEndpoints ? undefined : build;
+}
+
+/** A trial leaves changes out, so status may count it only as the revision it started from, less what it closes. */
+export function countsAs(number: number, { revisions }: FleetAccess): { revision: number; closed?: string[] } {
+  const { trialOf, snapshots = EMPTY_TABLE } = revisions.get(number) ?? {};
+  if (trialOf === undefined) return { revision: number };
+  const changed = differences(revisions.get(trialOf)?.snapshots ?? EMPTY_TABLE, snapshots, sameInEffect);
+  return { revision: trialOf, closed: changed.flatMap(({ key, after }) => (after && !after.closed ? [] : key)) };
 }
 
 export function hasArrived({ loaded, wanted }: GatewayContext, fleet: FleetAccess): boolean {

@@ -47,9 +47,6 @@ function noteOfPush(context: GatewayContext, result: PostResult, at: number, fle
 /** The guards and actions that the gateway statechart names. */
 // oxlint-disable-next-line typescript/explicit-module-boundary-types -- XState infers a type too large to write
 export function gatewaySetup(fleet: FleetAccess) {
-  /** A trial leaves changes out, so status may count it only as the revision it started from. */
-  const countsAs = (revision = 0): number => fleet.revisions.get(revision)?.trialOf ?? revision;
-
   return setup({
     types: {} as { context: GatewayContext; input: GatewayInput; events: GatewayEvent; emitted: GatewayReport },
     guards: {
@@ -324,10 +321,11 @@ export function gatewaySetup(fleet: FleetAccess) {
         const unconfirmedWhy = !result.ok ? result.message : 'why' in result ? result.why : undefined;
         const confirmed = unconfirmedWhy === undefined;
         const ours = context.attempt?.build === build.id && context.attempt.rendering === undefined;
-        const mayRest = ours && build.withheld.length === 0 && countsAs(build.revision) === build.revision;
+        const serves = { ...policy.countsAs(build.revision, fleet), withheld: build.withheld };
+        const mayRest = ours && build.withheld.length === 0 && serves.revision === build.revision;
         enqueue.assign({
           loaded: { ...context.loaded, confirmed },
-          serves: { revision: countsAs(build.revision), withheld: build.withheld },
+          serves,
           complete: context.complete || build.withheld.length === 0,
           restUntil: mayRest ? event.at + policy.restMs(event.at - (context.attempt?.startedAt ?? event.at)) : 0,
           unconfirmedWhy,
@@ -343,7 +341,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         const checked = context.loaded?.confirmed !== undefined;
         enqueue.assign({
           arrivedAt: context.wanted,
-          serves: checked ? { revision: countsAs(context.wanted), withheld: [] } : context.serves,
+          serves: checked ? { ...policy.countsAs(context.wanted ?? 0, fleet), withheld: [] } : context.serves,
           differsSince: undefined,
           lastError: undefined,
           mismatch: undefined,

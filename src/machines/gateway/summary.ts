@@ -54,7 +54,7 @@ export function progressOf(snapshot: GatewaySnapshot): NodeProgress {
   return {
     name: member.name,
     revision: serves?.revision,
-    withheld: serves?.withheld ?? [],
+    withheld: [...(serves?.withheld ?? []), ...(serves?.closed ?? [])],
     trouble: troubleOf(snapshot),
   };
 }

@@ -11,8 +11,8 @@ export interface StoryDeps {
   readonly view: () => CoreView;
   /** As `lockstep rollback` and `lockstep resume`, for one namespace. They print through `say`. */
   readonly operator: (say: (...lines: string[]) => void) => {
-    rollback(namespace: string, at: number, reason: string): Promise<void>;
-    resume(namespace: string): Promise<void>;
+    readonly rollback: (namespace: string, at: number, reason: string) => Promise<void>;
+    readonly resume: (namespace: string) => Promise<void>;
   };
   readonly signal: AbortSignal;
 }

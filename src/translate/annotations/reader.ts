@@ -1,4 +1,4 @@
-import { isTrue } from '../../model/nginx-annotations.ts';
+import { isTrue } from '../../model/boolean.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { annotationField, faultOf } from '../faults.ts';

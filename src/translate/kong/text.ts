@@ -35,8 +35,9 @@ export function normalisePath(path: string): string {
  * query, and in a redirect `#` starts a fragment.
  */
 export function encodePath(path: string, marks: '' | '?' | '?#' = ''): string {
-  const unsafe = new RegExp(`[^${marks}\\w.~/:@!$&'()*+,;=%-]+|%(?![\\da-f]{2})`, 'gi');
-  const encoded = path.replaceAll(unsafe, (run) => encodeURIComponent(run));
+  const encoded = path.replaceAll(/[?#]|[^?#\w.~/:@!$&'()*+,;=%-]+|%(?![\da-f]{2})/gi, (run) =>
+    marks.includes(run) ? run : encodeURIComponent(run),
+  );
   return encoded.startsWith('/') ? encoded : `/${encoded}`;
 }
 
