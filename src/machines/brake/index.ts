@@ -118,7 +118,7 @@ export class Brake {
     if (this.recording || !this.loaded) return;
     const keys = update.items.flatMap((item) => ('key' in item ? item.key : []));
     for (const key of keys) this.history.share(key, this.edits.of(key).latest);
-    if (keys.length < update.items.length) this.#serveAll(at);
+    if (this.orders.length > 0) this.#serveAll(at);
   }
 
   loadSavedPause(saved: SavedPause | undefined): void {

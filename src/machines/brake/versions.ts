@@ -15,22 +15,30 @@ import { unsafeAmong } from './mixture.ts';
 
 export interface BrakeFacts {
   readonly orders: readonly Order[];
+  readonly recording: boolean;
   readonly history: History;
   readonly edits: HeldEdits;
   readonly fleets: Fleets;
 }
 
-/** The last change that counts under an order. A pause has none until the leader has marked it. */
-function pointOf(history: History, { to, reason }: Order): number | undefined {
-  const point = to ?? history.markOf(reason)?.number;
-  return point !== undefined && point <= history.last.number ? point : undefined;
+/** The last change that counts under an order. A standby has the history up to there only once it has the order's mark. */
+function pointOf({ history, recording }: BrakeFacts, { to, reason }: Order): number | undefined {
+  const mark = history.markOf(reason);
+  return mark || recording ? (to ?? mark?.number) : undefined;
 }
 
 /** The objects that these orders, or the end of those in force, may give another version. */
-export function editedSince({ history, edits }: BrakeFacts, orders: readonly Order[]): ObjectKey[] {
-  const earliest = Math.min(...orders.map((order) => pointOf(history, order) ?? Infinity));
-  const edited = history.keys.filter((key) => (history.versionsOf(key).at(-1)?.number ?? 0) > earliest);
-  return sortedUnique([...edited, ...edits.all.map(({ key }) => key)]);
+export function editedSince(facts: BrakeFacts, orders: readonly Order[]): ObjectKey[] {
+  const { history, edits } = facts;
+  const earliest = Math.min(...orders.map((order) => pointOf(facts, order) ?? Infinity));
+  const isEdited = (key: ObjectKey): boolean => {
+    const { number = 0, object } = history.versionsOf(key).at(-1) ?? {};
+    return number > earliest || !sameVersion(object, edits.of(key).latest);
+  };
+  return sortedUnique([
+    ...(earliest < Infinity ? history.keys.filter(isEdited) : []),
+    ...edits.all.map(({ key }) => key),
+  ]);
 }
 
 /** What the fleets have, with these versions in place of their own. A Secret comes with its content if that is known. */
@@ -57,7 +65,7 @@ export function versionsUnder(
     const order = orderOn(orders, key);
     if (!order) continue;
     const { original, latest } = edits.of(key);
-    const point = pointOf(history, order);
+    const point = pointOf(facts, order);
     const isKnown = point !== undefined && history.versionsOf(key).length > 0 && !isCertificate(original);
     versions.set(key, whilePaused(isKnown ? history.asOf(key, point)?.object : original, latest));
   }

@@ -42,9 +42,9 @@ export interface GatewayContext extends Effects, GatewayInput {
   /** What the node last reported. Absent when it is empty. */
   readonly hash: string | undefined;
   readonly loaded: Loaded | undefined;
-  /** What every worker serves. A trial has `closed` some objects of that revision. */
+  /** What every worker serves. A trial has `altered` some fragments of that revision. */
   readonly serves:
-    | { readonly revision: number; readonly withheld: readonly string[]; readonly closed?: readonly string[] }
+    | { readonly revision: number; readonly withheld: readonly string[]; readonly altered?: readonly string[] }
     | undefined;
   /** It has served some revision in full since it was last found with something else. */
   readonly complete: boolean;

@@ -1,7 +1,8 @@
+import { dequal } from 'dequal/lite';
 import type { NodeFacts } from '../../model/node.ts';
+import type { Plan } from '../../model/plan.ts';
 import type { ConfirmOptions } from '../../model/ports/kong.ts';
 import type { RequestOf } from '../../model/requests.ts';
-import { sameInEffect } from '../../model/revision.ts';
 import type { Build } from '../../model/revision.ts';
 import { differences, EMPTY_TABLE, lookUp } from '../../model/table.ts';
 import type { Revisions } from '../revisions.ts';
@@ -113,12 +114,17 @@ export function endpointsBuild(context: GatewayContext, fleet: FleetAccess): Bui
   return build?.id === loaded?.build || build?.id === refusedEndpoints ? undefined : build;
 }
 
-/** A trial leaves changes out, so status may count it only as the revision it started from, less what it closes. */
-export function countsAs(number: number, { revisions }: FleetAccess): { revision: number; closed?: string[] } {
-  const { trialOf, snapshots = EMPTY_TABLE } = revisions.get(number) ?? {};
+/** A trial leaves changes out, so status may count it only as the revision it started from, less what it alters. */
+export function countsAs(
+  number: number,
+  { facts }: GatewayContext,
+  { revisions }: FleetAccess,
+): { revision: number; altered?: string[] } {
+  const { trialOf } = revisions.get(number) ?? {};
   if (trialOf === undefined) return { revision: number };
-  const changed = differences(revisions.get(trialOf)?.snapshots ?? EMPTY_TABLE, snapshots, sameInEffect);
-  return { revision: trialOf, closed: changed.flatMap(({ key, after }) => (after && !after.closed ? [] : key)) };
+  const configOf = (one: number): Plan['config'] =>
+    revisions.get(one)?.plans[facts?.profile.id ?? '']?.config ?? EMPTY_TABLE;
+  return { revision: trialOf, altered: differences(configOf(trialOf), configOf(number), dequal).map(({ key }) => key) };
 }
 
 export function hasArrived({ loaded, wanted }: GatewayContext, fleet: FleetAccess): boolean {

@@ -321,7 +321,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         const unconfirmedWhy = !result.ok ? result.message : 'why' in result ? result.why : undefined;
         const confirmed = unconfirmedWhy === undefined;
         const ours = context.attempt?.build === build.id && context.attempt.rendering === undefined;
-        const serves = { ...policy.countsAs(build.revision, fleet), withheld: build.withheld };
+        const serves = { ...policy.countsAs(build.revision, context, fleet), withheld: build.withheld };
         const mayRest = ours && build.withheld.length === 0 && serves.revision === build.revision;
         enqueue.assign({
           loaded: { ...context.loaded, confirmed },
@@ -341,7 +341,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         const checked = context.loaded?.confirmed !== undefined;
         enqueue.assign({
           arrivedAt: context.wanted,
-          serves: checked ? { ...policy.countsAs(context.wanted ?? 0, fleet), withheld: [] } : context.serves,
+          serves: checked ? { ...policy.countsAs(context.wanted ?? 0, context, fleet), withheld: [] } : context.serves,
           differsSince: undefined,
           lastError: undefined,
           mismatch: undefined,

@@ -54,7 +54,7 @@ export function progressOf(snapshot: GatewaySnapshot): NodeProgress {
   return {
     name: member.name,
     revision: serves?.revision,
-    withheld: [...(serves?.withheld ?? []), ...(serves?.closed ?? [])],
+    withheld: [...(serves?.withheld ?? []), ...(serves?.altered ?? [])],
     trouble: troubleOf(snapshot),
   };
 }
