@@ -1,6 +1,7 @@
 // How long changes take to serve under traffic: with the companion plugin, without it, and with KIC.
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { deployGateways, sleep, startTraffic, type Gateways } from '../../test/cluster/harness/index.ts';
+import { operate, route } from '../../test/cluster/support/index.ts';
 import { needRealKong } from '../../test/support/needs.ts';
 import { kindsOfChange, type Change } from './changes.ts';
 import { CONTENDERS, start, statusWritten, stop, type Contender } from './contenders.ts';
@@ -10,6 +11,7 @@ import { servedAt } from './serving.ts';
 
 const SMALL = 1000;
 const DELTA_SAMPLES = 100;
+const ROLLBACKS = 10;
 const REQUESTS_PER_SECOND = 100;
 const [CHURN_PER_SECOND, CHURN_SECONDS] = [20, 20];
 const KIC_TICK_MS = 3000;
@@ -109,6 +111,33 @@ describe.each([SMALL, 10_000])('at %i routes', (size) => {
       lockstep: await latencyWhile(churn),
     });
     expectWithin(measure, ({ idle }) => idle! + 5);
+  });
+
+  it.runIf(size === SMALL)('a rollback', async (context) => {
+    needRealKong(context);
+    const { cluster } = estate;
+    const gateways = await serve('lockstep', true);
+    const pointAt = (backend: string) => cluster.api.apply(route('moving', { backends: [backend] }));
+    const answers = (status: number) => async () => (await gateways.proxy(gateways.pod(), '/moving')).status === status;
+    const requests = await traffic();
+    const taken = await samples(ROLLBACKS, async () => {
+      const good = new Date().toISOString();
+      await pointAt('no-such-service');
+      await servedAt('the wrong route', answers(500), 10);
+      await sleep(1500);
+      const since = performance.now();
+      await operate(cluster, 'rollback', `--to=${good}`);
+      const tookMs = performance.now() - since;
+      expect(await answers(200)()).toBe(true);
+      await pointAt('moving');
+      await operate(cluster, 'resume');
+      await sleep(500);
+      return tookMs;
+    });
+    const measure = `From the start of lockstep rollback to its end, ${size} routes, ms`;
+    record(measure, { median: percentile(taken, 0.5), lockstep: percentile(taken, 1) });
+    expectWithin(measure, () => 1000);
+    expect((await requests.stop()).failures).toEqual([]);
   });
 
   it.for(CONTENDERS)('by whole posts from %s', async (contender, context) => {

@@ -7,7 +7,6 @@ import { addCheckCommand } from './check/command.ts';
 import { declareFlags, readFlags } from './flags/index.ts';
 import { declareJournalCommands } from './journal/index.ts';
 import { declareKongPluginCommand } from './kong-plugin.ts';
-import { run } from './run.ts';
 
 function printError(message: string): void {
   process.stderr.write(`lockstep: ${printable(message.trim().replaceAll(/\s*\n\s*/g, ' '))}\n`);
@@ -31,6 +30,7 @@ const daemon = program
 const given = declareFlags(daemon);
 daemon.action(async () => {
   if (daemon.args[0]) throw new Error(`unknown command '${daemon.args[0]}'; see lockstep --help`);
+  const { run } = await import('./run.ts');
   process.exitCode = await run(readFlags(given, process.env), process.env);
 });
 

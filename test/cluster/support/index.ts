@@ -1,6 +1,7 @@
 // What tests of Lockstep need on top of the harness.
 export { times } from '../../support/manifests.ts';
 export * from './answers.ts';
+export * from './command.ts';
 export * from './conditions.ts';
 export * from './figures.ts';
 export * from './installed.ts';
