@@ -1,7 +1,9 @@
-import { parseKey } from '../model/keys.ts';
+import { groupBy } from '../model/group.ts';
+import { describeKey, parseKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import { sortedUnique } from '../model/order.ts';
-import type { EntityBody, Plan } from '../model/plan.ts';
+import { CREDENTIAL_SECTIONS } from '../model/plan.ts';
+import type { Entity, EntityBody, Plan } from '../model/plan.ts';
 import type { LostGuard } from '../model/questions.ts';
 import { appliesWith, requestsAtStake, Routing } from './routing.ts';
 
@@ -12,8 +14,37 @@ interface Closed {
   readonly mayOpen: (route: ObjectKey) => boolean;
 }
 
-function ownersIn({ config }: Plan): Map<string, ObjectKey> {
-  return new Map(config.flat().flatMap(({ entities }) => entities.map(({ body, owner }) => [body.id, owner] as const)));
+const entitiesIn = ({ config }: Plan): Entity[] => config.flat().flatMap(({ entities }) => entities);
+
+const ownersIn = (plan: Plan): Map<string, ObjectKey> =>
+  new Map(entitiesIn(plan).map(({ body, owner }) => [body.id, owner]));
+
+/** The types of the guards that have no like among the `kept`. */
+function missing(plugins: readonly Entity[], kept: readonly Entity[]): string[] {
+  const isKept = ({ body: { name, consumer } }: Entity): boolean =>
+    kept.some(
+      ({ guard, body }) =>
+        guard && body['enabled'] !== false && body['name'] === name && (body['consumer'] ?? consumer) === consumer,
+    );
+  return plugins.flatMap((one) =>
+    one.guard && one.body['enabled'] !== false && !isKept(one) ? (one.body['name'] as string) : [],
+  );
+}
+
+/** A consumer that is left without credentials passes nothing. */
+function lostByConsumers(before: Plan, after: Plan): LostGuard[] {
+  const byConsumer = (plan: Plan): Map<unknown, Entity[]> =>
+    groupBy(
+      entitiesIn(plan).filter(({ body }) => !body['route'] && !body['service']),
+      ({ body }) => body['consumer'],
+    );
+  const [had, will] = [byConsumer(before), byConsumer(after)];
+  return entitiesIn(after).flatMap(({ section, body, owner }) => {
+    const kept = will.get(body.id) ?? [];
+    const mayCall = section === 'consumers' && kept.some((one) => CREDENTIAL_SECTIONS.includes(one.section));
+    const guards = mayCall ? missing(had.get(body.id) ?? [], kept) : [];
+    return guards.length > 0 ? { request: describeKey(owner), guards } : [];
+  });
 }
 
 /** The requests that `after` lets through without a type of guard that `before` puts in their way. */
@@ -29,11 +60,11 @@ export function lostGuards(before: Plan, after: Plan, { asksFor, mayOpen }: Clos
       return (oldOwner ? asksFor(oldOwner) : []).filter(
         (name) => !kept.some(({ owner }) => parseKey(owner).name === name),
       );
-    const guards = had.pluginsOn(was).flatMap(({ guard, body }) => (guard ? (body['name'] as string) : []));
-    return guards.filter((type) => !kept.some(({ guard, body }) => guard && body['name'] === type));
+    return missing(had.pluginsOn(was), kept);
   }
 
   const found = new Map<string, string[]>();
+  // There is no step in between, so `after` is also the goal.
   for (const request of requestsAtStake(before, after, [had, will, will])) {
     const [olds, news] = [had.entriesFor(request), will.entriesFor(request)];
     const guards = olds.flatMap((was) =>
@@ -45,5 +76,5 @@ export function lostGuards(before: Plan, after: Plan, { asksFor, mayOpen }: Clos
     const text = (request.host || '*') + request.path.replace(/(.)\/$/, '$1');
     if (guards.length > 0) found.set(text, sortedUnique([...(found.get(text) ?? []), ...guards]));
   }
-  return [...found].map(([request, guards]) => ({ request, guards }));
+  return [...[...found].map(([request, guards]) => ({ request, guards })), ...lostByConsumers(before, after)];
 }

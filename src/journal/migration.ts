@@ -1,5 +1,6 @@
 import type { Snapshot } from 'xstate';
 import type { ActorState } from '../machines/actor-runner.ts';
+import type { HeldEdit } from '../machines/brake/held-edits.ts';
 import { History } from '../machines/brake/history.ts';
 import type { CompileSnapshot } from '../machines/compile/state.ts';
 import type { Checkpoint } from '../machines/core.ts';
@@ -61,7 +62,8 @@ interface OldCheckpoint extends Pick<Checkpoint, 'at' | 'toldWeaknesses' | 'stop
   readonly board: Checkpoint['dispatcher'];
   readonly leadership: OldActor;
   readonly watches: Pick<Checkpoint['watches'], 'heardAt'> & { hosts: readonly { spec: WatchSpec; host: OldActor }[] };
-  readonly brake: Pick<Checkpoint['brake'], 'edits'> & {
+  readonly brake: {
+    readonly edits: readonly (Omit<HeldEdit, 'served'> & { readonly original: HeldEdit['served'] })[];
     readonly host: OldActor<{ readonly reason: string | undefined }>;
   };
   readonly fleets: Omit<Checkpoint['fleets'], 'fleets'> & {
@@ -152,8 +154,11 @@ function brakeOf({ host: { snapshot }, edits }: OldCheckpoint['brake']): Checkpo
   const value = { loaded: { edits: reason === undefined ? 'flowing' : 'paused', history: 'following' } };
   const orders = reason === undefined ? [] : [pauseOfAll(reason)];
   return {
-    actor: { snapshot: snapshotOf(value, { ...context, ...NO_EFFECTS, place: undefined, orders }), fired: {} },
-    edits,
+    actor: {
+      snapshot: snapshotOf(value, { ...context, ...NO_EFFECTS, place: undefined, orders, unsaved: {} }),
+      fired: {},
+    },
+    edits: edits.map(({ original: served, ...edit }) => ({ ...edit, served })),
     history: new History().save(),
     recorder: { unserved: [], progress: '' },
     rewound: false,

@@ -131,7 +131,11 @@ export class Compiler {
     } while (!this.graph.upToDate);
 
     const changes = [...decided, ...this.#tables.takeUseChanges()].map((key) => [key, this.#inEffect(key)] as const);
-    this.#snapshots = withChanges(this.#snapshots, changes, sameInEffect);
+    this.#snapshots = withChanges(
+      this.#snapshots,
+      changes,
+      (a, b) => sameInEffect(a, b) && a?.retained === b?.retained,
+    );
     const plans = this.#tables.plans(this.fleetFact('profiles'));
     // The first compilation that is not fresh restores a checkpoint, and changes nothing.
     const exposed = this.#exposedBy(fresh ? {} : (this.#plans ?? plans), plans);
@@ -183,7 +187,9 @@ export class Compiler {
     const row = this.#tables.uses(key) ? this.overlay.inEffect(key) : undefined;
     if (!row || (row.closed && !row.inPart)) return row;
     const hidden = !this.#tables.usesInEveryPlan(key) || (this.#tables.isEmpty(key) && hasRules(row.snapshot.object));
-    return hidden ? { key, snapshot: row.snapshot, closed: true, hidden } : row;
+    if (hidden) return { key, snapshot: row.snapshot, closed: true, hidden };
+    const isAccepted = this.ledger.accepted.get(key)?.snapshot.fingerprint === row.snapshot.fingerprint;
+    return isAccepted && this.overlay.hold(key)?.state === 'retained' ? { ...row, retained: true } : row;
   }
 
   /** From the moment it is compiled, as a push may be under way when the plugin loses its class. */

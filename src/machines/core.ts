@@ -74,7 +74,7 @@ export class Core {
     const watches = (this.#watches = new Watches(dispatcher, identity));
     for (const spec of watchSpecs(settings)) watches.add(spec);
     const everythingListed = (fleet: string): boolean => this.#brake.loaded && watches.neededBy(fleet).every(isListed);
-    const beforePause: LookUp = (key) => (this.#brake.edits.has(key) ? this.#brake.edits.of(key).original : undefined);
+    const beforePause: LookUp = (key) => (this.#brake.edits.has(key) ? this.#brake.edits.of(key).served : undefined);
     this.#fleets = new Fleets({ settings, dispatcher, watches, everythingListed, beforePause });
     this.#brake = new Brake(settings, dispatcher, this.#fleets);
   }

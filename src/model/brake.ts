@@ -49,7 +49,10 @@ export function orderOn(orders: readonly Order[], key: ObjectKey): Order | undef
   return found;
 }
 
-/** Adds an order, and leaves out what no longer has an effect. */
+/**
+ * Adds an order, and leaves out what no longer has an effect. So resuming a namespace removes a pause of that namespace, but
+ * is listed after a pause of everything, as an exception to it.
+ */
 export function withOrder(orders: readonly Order[], order: Order): Order[] {
   if (order.verb === 'pause') return [...orders, order];
   const earlier = (selectsAll(order) ? [] : orders).flatMap((one) => {

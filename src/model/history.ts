@@ -17,8 +17,10 @@ export interface Version extends Item {
   readonly object?: ClusterObject;
   /** When every gateway first served it. */
   readonly servedAt?: number;
-  /** An earlier version is in effect instead. */
-  readonly paused?: true;
+  /** Without it, this is an edit that took effect. A `paused` one did not, and an `order` is no edit: it put this in effect. */
+  readonly origin?: 'paused' | 'order';
+  /** No version was in effect before it. */
+  readonly first?: true;
 }
 
 /** Where the leader took up an order. The one with an empty reason is where the history begins. */
@@ -41,4 +43,9 @@ export const pageName = ({ name }: Place, page: number): string => (page === 0 ?
 
 export function sameVersion(a: ClusterObject | undefined, b: ClusterObject | undefined): boolean {
   return a?.uid === b?.uid && a?.version === b?.version;
+}
+
+/** How much of a Secret's content is known. A saved one has only the keys that were in use. */
+export function keysIn(object: ClusterObject | undefined): number {
+  return object?.kind === 'Secret' && object.content ? Object.keys(object.content.values).length : -1;
 }

@@ -1,5 +1,6 @@
 // What the command line asks the leader, through the brake's ConfigMap, and what it answers.
 import type { Order, Selection } from './brake.ts';
+import type { Version } from './history.ts';
 import type { ObjectKey } from './keys.ts';
 
 /** A point in the history. An age is counted on the leader's clock. */
@@ -17,10 +18,10 @@ export interface ListedChange extends EditSummary {
   readonly at: number;
   readonly manager?: string;
   readonly servedAt?: number;
-  /** When its successor began to serve, unless it is in effect again. */
+  /** When its successor began to serve. */
   readonly servedUntil?: number;
   readonly inEffect: boolean;
-  readonly paused: boolean;
+  readonly origin?: Version['origin'];
 }
 
 export interface LostGuard {
@@ -60,6 +61,9 @@ export interface Exchanges {
 export type QuestionOf<T extends keyof Exchanges> = { [K in T]: { readonly type: K } & Exchanges[K]['question'] }[T];
 export type Question = QuestionOf<keyof Exchanges>;
 export type AnswerTo<T extends keyof Exchanges> = Exchanges[T]['answer'];
+
+/** So that an answer fits in a ConfigMap. */
+export const MOST_CHANGES_LISTED = 500;
 
 /** Keys of the ConfigMap's data. The last two are followed by an id. */
 export const ORDERS_KEY = 'orders';

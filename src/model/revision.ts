@@ -15,6 +15,8 @@ export interface InEffect {
    * a node can accept the revision without judging it.
    */
   readonly hidden?: true;
+  /** It was the accepted snapshot when this was compiled, and stands in for a broken one. */
+  readonly retained?: true;
 }
 
 export function sameInEffect(a: InEffect | undefined, b: InEffect | undefined): boolean {

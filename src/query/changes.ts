@@ -1,19 +1,20 @@
 // The history of the cluster's objects, in the terms of their manifests.
 import { dequal } from 'dequal/lite';
+import type { History } from '../machines/brake/history.ts';
 import type { Brake } from '../machines/brake/index.ts';
-import { isRoute, reachOf } from '../machines/brake/reach.ts';
+import { bearsOnAll, isRoute, meet, namesIn, reachOfRoute } from '../machines/brake/reach.ts';
 import { selects } from '../model/brake.ts';
+import { groupBy } from '../model/group.ts';
 import type { Version } from '../model/history.ts';
+import { keyOf } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
-import { sortedUnique } from '../model/order.ts';
 import type { AnswerTo, EditSummary, ListedChange, QuestionOf } from '../model/questions.ts';
-import { overlap } from '../model/overlap.ts';
 import { isSealed } from '../model/sealed.ts';
 import { isPlugin } from './keys.ts';
 
 const FIELDS_LISTED = 6;
-const LONGEST_VALUE = 60;
+const [LONGEST_FIELD, LONGEST_VALUE] = [100, 60];
 
 const isNested = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !isSealed(value);
@@ -36,9 +37,9 @@ function* differences(before: unknown, after: unknown, path: string): Generator<
       yield* differences(before[name], after[name], /^[a-z]\w*$/i.test(name) ? `${path}.${name}` : `${path}[${name}]`);
     return;
   }
-  const field = path.slice(1);
-  // Header values may be private, and a number in a plugin's configuration is not sealed.
-  const isShown = (value: unknown): boolean => typeof value !== 'object' && !/Modifier\.\w+\[\d+\]\.value$/.test(field);
+  const field = path.slice(1, LONGEST_FIELD);
+  // The value of a header or a query parameter may be a token.
+  const isShown = (value: unknown): boolean => typeof value !== 'object' && !/header|queryParam/i.test(path);
   const shown = (value: unknown): string =>
     JSON.stringify(value)
       .replace(/^"(.+)"$/, '$1')
@@ -59,42 +60,56 @@ export function summariseEdit(
   return { key, what: 'edited', fields: [...all.slice(0, FIELDS_LISTED), ...more] };
 }
 
-/** Newest first. With a host: the routes for it, and what they refer to. */
+/** The routes for a host, what they refer to, and what bears on every route. */
+function keysOnHost(host: string, versions: readonly Version[]): Set<ObjectKey> {
+  const objects = versions.flatMap(({ object }) => object ?? []);
+  const byName = groupBy(
+    objects.filter((object) => !isRoute(object)),
+    ({ name }) => name,
+  );
+  const isForHost = (object: ClusterObject): boolean =>
+    isRoute(object) && meet(reachOfRoute(object), [{ host, path: '' }]);
+  const found = new Set(objects.filter((object) => isForHost(object) || bearsOnAll(object)));
+  // A Set's iterator also visits what is added meanwhile.
+  for (const object of found) {
+    const named = namesIn(object).flatMap((name) => byName.get(name) ?? []);
+    for (const other of named)
+      if (!other.namespace || !object.namespace || other.namespace === object.namespace || other.kind === 'Service')
+        found.add(other);
+  }
+  return new Set([...found].map(keyOf));
+}
+
+function listed(history: History, version: Version): ListedChange {
+  const { key, number, at, object, origin, servedAt } = version;
+  const versions = history.versionsOf(key);
+  const before =
+    origin === 'order'
+      ? history.asOf(key, number - 1)
+      : versions.findLast((one) => one.number < number && one.origin !== 'order');
+  const next = versions.find((later) => later.number > number && later.servedAt !== undefined);
+  return {
+    ...summariseEdit(key, before?.object, object),
+    number,
+    at,
+    origin,
+    manager: origin === 'order' ? undefined : object?.manager,
+    servedAt,
+    servedUntil: servedAt === undefined ? undefined : next?.servedAt,
+    inEffect: history.inEffect(key) === version,
+  };
+}
+
+/** Newest first. */
 export function listChanges({ history }: Brake, question: QuestionOf<'history'>): AnswerTo<'history'> {
   const { number = 0, at = 0 } = history.beginning ?? {};
-  const { host, limit } = question;
   const versions = history.items.filter((item): item is Version => 'key' in item);
-  const recent = versions.filter((version) => version.number > number && selects(question, version.key));
-
-  const isOnHost = (objects: readonly ClusterObject[], others: () => ClusterObject[]): boolean =>
-    reachOf(objects, others).some((prefix) => overlap(prefix, { host: host ?? '', path: '' }));
-  const objects = host === undefined ? [] : versions.flatMap(({ object }) => object ?? []);
-  const referrers = objects.filter((object) => (isRoute(object) ? isOnHost([object], () => []) : true));
-  const keys = sortedUnique(recent.map(({ key }) => key)).filter(
-    (key) =>
-      host === undefined ||
-      isOnHost(
-        history.versionsOf(key).flatMap(({ object }) => object ?? []),
-        () => referrers,
-      ),
-  );
-  const wanted = new Set(keys);
-  const found = recent.filter(({ key }) => wanted.has(key)).sort((a, b) => b.number - a.number);
-
-  const changes = found.slice(0, limit).map((version): ListedChange => {
-    const { key, object, servedAt, paused = false } = version;
-    const inEffect = history.inEffect(key) === version;
-    const next = history.versionsOf(key).find((later) => later.number > version.number && later.servedAt !== undefined);
-    return {
-      ...summariseEdit(key, history.asOf(key, version.number - 1)?.object, object),
-      number: version.number,
-      at: version.at,
-      manager: object?.manager,
-      servedAt,
-      servedUntil: inEffect || servedAt === undefined ? undefined : next?.servedAt,
-      inEffect,
-      paused,
-    };
-  });
+  const onHost = question.host === undefined ? undefined : keysOnHost(question.host, versions);
+  const found = versions
+    .filter(
+      (version) => version.number > number && selects(question, version.key) && (onHost?.has(version.key) ?? true),
+    )
+    .sort((a, b) => b.number - a.number);
+  const changes = found.slice(0, question.limit).map((version) => listed(history, version));
   return { changes, total: found.length, begins: { number, at } };
 }

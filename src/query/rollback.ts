@@ -3,17 +3,25 @@ import { lostGuards } from '../fallback/lost-guards.ts';
 import { Excerpt } from '../machines/brake/excerpt.ts';
 import type { History } from '../machines/brake/history.ts';
 import type { Brake } from '../machines/brake/index.ts';
-import { isRoute, meet, pluginsNamedBy, reachOf, servicesNamedBy } from '../machines/brake/reach.ts';
+import {
+  bearsOnAll,
+  isRoute,
+  meet,
+  pluginsNamedBy,
+  reachOf,
+  secretsNamedBy,
+  servicesNamedBy,
+} from '../machines/brake/reach.ts';
 import { editedSince, servedObjects, versionsUnder } from '../machines/brake/versions.ts';
 import type { Fleet } from '../machines/fleet.ts';
 import type { Versions } from '../machines/preview.ts';
 import { selects, withOrder } from '../model/brake.ts';
 import { sameVersion } from '../model/history.ts';
-import { describeKey, objectKey } from '../model/keys.ts';
+import { describeKey, keyOf, objectKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
-import type { ClusterObject } from '../model/objects/index.ts';
-import type { OrderPreview, QuestionOf, When } from '../model/questions.ts';
+import type { LostGuard, OrderPreview, QuestionOf, When } from '../model/questions.ts';
 import { summariseEdit } from './changes.ts';
+import { isPlugin } from './keys.ts';
 import { describeFault } from './wording.ts';
 
 /** An answer has to fit in a ConfigMap. */
@@ -42,10 +50,44 @@ function pointAt(history: History, when: When, now: number): NonNullable<OrderPr
   return { number: newest.number, at: at ?? newest.at };
 }
 
-function* effectsOn(fleet: Fleet, served: readonly ClusterObject[], versions: Versions, now: number): Sliced<Effects> {
-  const changed = [...versions].flatMap(([key, object]) => [fleet.store.get(key) ?? [], object ?? []].flat());
+/** The versions that fallback serves in place of broken ones. A preview retains nothing by itself. */
+function retainedIn({ reporter, state }: Fleet): Versions {
+  const snapshots = reporter
+    .holds()
+    .flatMap((hold) => (hold.state === 'retained' && state.inEffect(hold.key)?.snapshot) || []);
+  return new Map(
+    snapshots.flatMap(({ object, secrets }) => [object, ...secrets]).map((object) => [keyOf(object), object]),
+  );
+}
+
+/** A broken global guard is in no plan, and yet may be on the nodes. */
+function lostGlobalGuards({ compiler, store }: Fleet, versions: Versions): LostGuard[] {
+  return [...versions].flatMap(([key, object]) => {
+    const [now, { guard, broken } = { guard: false, broken: false }] = [
+      store.get(key),
+      compiler.translation.globals.get(key),
+    ];
+    return guard && broken && now && 'plugin' in now && !(object && bearsOnAll(object))
+      ? { request: '*/', guards: [now.plugin] }
+      : [];
+  });
+}
+
+function* effectsOn(brake: Brake, fleet: Fleet, versions: Versions, now: number): Sliced<Effects> {
+  const retained = retainedIn(fleet);
+  const served = servedObjects(brake, retained);
+  const changed = [...versions].flatMap(([key, object]) =>
+    [retained.get(key) ?? fleet.store.get(key) ?? [], object ?? []].flat(),
+  );
   const reach = reachOf(changed, () => [...served, ...changed]);
-  const excerpt = new Excerpt(fleet, (other) => meet(other, reach));
+  const plugins = [...changed, ...served.filter((one) => secretsNamedBy(one).some((key) => versions.has(key)))].filter(
+    isPlugin,
+  );
+  const excerpt = new Excerpt(
+    fleet,
+    (other) => meet(other, reach),
+    plugins.map(({ name }) => name),
+  );
   const { preview } = excerpt;
   for (const slice of excerpt.slicesOf(served)) yield preview.update(slice, now);
   const before = preview.plan;
@@ -66,7 +108,10 @@ function* effectsOn(fleet: Fleet, served: readonly ClusterObject[], versions: Ve
   const mayOpen = (key: ObjectKey): boolean => faultsOf(key).some(({ kind }) => kind === 'unread');
   const broken = preview.held().filter((key) => !mayOpen(key) && (versions.has(key) || !wasHeld.has(key)));
   return {
-    lostGuards: before && preview.plan ? lostGuards(before, preview.plan, { asksFor, mayOpen }) : [],
+    lostGuards: [
+      ...lostGlobalGuards(fleet, versions),
+      ...(before && preview.plan ? lostGuards(before, preview.plan, { asksFor, mayOpen }) : []),
+    ],
     problems: broken.flatMap((key) =>
       faultsOf(key)
         .slice(0, 1)
@@ -90,17 +135,17 @@ export function* previewOrder(
   const to = when && pointAt(history, when, now);
   const orders = withOrder(brake.orders, { ...given, to: to?.number });
   const all = versionsUnder(brake, orders, editedSince(brake, orders), now);
-  const versions = new Map([...all].filter(([key, object]) => !sameVersion(edits.of(key).original, object)));
+  const versions = new Map([...all].filter(([key, object]) => !sameVersion(edits.of(key).served, object)));
   const summaries = [...versions]
     .slice(0, MOST_LISTED)
-    .map(([key, object]) => summariseEdit(key, edits.of(key).original, object));
+    .map(([key, object]) => summariseEdit(key, edits.of(key).served, object));
   const stillPaused = [...all].flatMap(([key, object]) =>
     given.verb === 'resume' && selects(given, key) && !sameVersion(edits.of(key).latest, object) ? key : [],
   );
 
   const effects: Effects[] = [];
-  const served = given.verb === 'rollback' && versions.size > 0 ? servedObjects(brake, new Map()) : undefined;
-  if (served) for (const fleet of fleets.all) effects.push(yield* effectsOn(fleet, served, versions, now));
+  if (given.verb === 'rollback' && versions.size > 0)
+    for (const fleet of fleets.all) effects.push(yield* effectsOn(brake, fleet, versions, now));
   return {
     to,
     edits: summaries,

@@ -27,6 +27,7 @@ export function answerQuestions({ core, cluster, clock, log }: ShellDeps, place:
   const closed = new AbortController();
   let asked: Readonly<Record<string, Question>> = {};
   const begun = new Set<string>();
+  const failed = new Map<string, number>();
   let onStep: (() => void)[] = [];
 
   async function until(id: string, holds: () => boolean): Promise<void> {
@@ -79,7 +80,12 @@ export function answerQuestions({ core, cluster, clock, log }: ShellDeps, place:
   async function reply(id: string, question: Question): Promise<void> {
     const answer = await answerTo(id, question).catch((error: unknown) => ({ refusal: messageOf(error) }));
     const problem = await write(id, answer).catch(messageOf);
-    if (problem && !closed.signal.aborted) log.warn({ logger: 'brake' }, `Cannot answer a command: ${problem}`);
+    if (!problem || closed.signal.aborted) return;
+    if (!failed.has(id)) log.warn({ logger: 'brake' }, `Cannot answer a command: ${problem}`);
+    const failures = (failed.get(id) ?? 0) + 1;
+    failed.set(id, failures);
+    // The next step of the core then takes the question up again.
+    if (failures < ATTEMPTS) begun.delete(id);
   }
 
   return {
@@ -87,7 +93,7 @@ export function answerQuestions({ core, cluster, clock, log }: ShellDeps, place:
       if (input.type === 'brake') asked = input.questions ?? {};
       for (const resolve of onStep) resolve();
       onStep = [];
-      for (const id of begun) if (!(id in asked)) begun.delete(id);
+      for (const ids of [begun, failed]) for (const id of ids.keys()) if (!(id in asked)) ids.delete(id);
       if (!core.brake.recording) return;
       for (const [id, question] of Object.entries(asked)) {
         if (begun.has(id)) continue;

@@ -4,7 +4,7 @@ import type { Order } from '../model/brake.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import { isKind } from '../model/kinds.ts';
 import type { RawObject } from '../model/ports/cluster.ts';
-import { ORDERS_KEY, QUESTION_PREFIX } from '../model/questions.ts';
+import { MOST_CHANGES_LISTED, ORDERS_KEY, QUESTION_PREFIX } from '../model/questions.ts';
 import type { Question } from '../model/questions.ts';
 import { isRecord, parseText } from './plain-data.ts';
 
@@ -22,7 +22,12 @@ const order = z.object({
 });
 const when = z.union([z.object({ number: count }), z.object({ at: z.number() }), z.object({ ageMs: z.number() })]);
 const question: z.ZodType<Question> = z.discriminatedUnion('type', [
-  z.object({ ...selection, type: z.literal('history'), host: z.string().optional(), limit: count.max(1000) }),
+  z.object({
+    ...selection,
+    type: z.literal('history'),
+    host: z.string().optional(),
+    limit: count.max(MOST_CHANGES_LISTED),
+  }),
   z.object({ type: z.literal('preview'), order, when: when.optional() }),
   z.object({ type: z.literal('served') }),
 ]);

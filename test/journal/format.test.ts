@@ -104,6 +104,16 @@ describe('a file', () => {
     expect((await read(lines)).steps).toHaveLength(2);
   });
 
+  it('that is damaged costs only its later steps, and none in the files beside it', async () => {
+    const late = await journalBytes(leader, { limits: { steps: 40 } });
+    const damaged = Buffer.from([...linesOf(file).slice(0, 11), 'not a record\n', ...linesOf(file).slice(11)].join(''));
+    const files = Object.entries({ damaged, late, foreign: Buffer.from('hello') });
+    const [run] = await readRuns(files.map(([name, bytes]) => ({ name, chunks: [bytes] })));
+    expect(run!.gaps).toMatchObject([{ from: 11 }]);
+    expect(run!.steps.at(-1)!.seq).toBe(leader.inputs.length);
+    expect(run!.damage).toEqual([expect.stringMatching(/^damaged .*line 12/), expect.stringMatching(/^foreign /)]);
+  });
+
   it('merges with overlapping downloads, in any order, and shows a hole as a gap', async () => {
     const late = await journalBytes(leader, { limits: { steps: 40 } });
     const runOf = async (...files: Buffer[]) =>

@@ -6,14 +6,19 @@ import { times } from '../support/manifests.ts';
 
 const HOUR = 3_600_000;
 const [A, B] = ['HTTPRoute/shop/a', 'HTTPRoute/blog/b'] as const;
-const version = (number: number): any => ({ kind: 'HTTPRoute', uid: 'one', version: String(number) });
+const version = (number: number, bytes = 1000): any => ({
+  kind: 'HTTPRoute',
+  uid: 'one',
+  version: String(number),
+  rest: 'x'.repeat(bytes),
+});
 
 function edited(count: number, everyMs: number, needed: number[] = []): History {
   const history = new History();
-  history.record(B, version(0), undefined);
+  history.recordBaseline(B, version(0));
   history.begin(0);
   for (let number = 1; number <= count; number++) {
-    history.record(A, version(number), number * everyMs);
+    history.record({ key: A, object: version(number), at: number * everyMs });
     history.prune(number * everyMs, needed);
   }
   return history;
@@ -25,9 +30,20 @@ describe('the history', () => {
     ['the last hour, though that has more', 3000, HOUR / 2000, 1000],
   ] as const)('keeps %s', ([, count, everyMs, begins]) => {
     const history = edited(count, everyMs);
-    expect(history.beginning).toMatchObject({ number: begins, at: begins * everyMs });
-    expect(history.versionsOf(A).map(({ number }) => number)).toEqual(times(count - begins + 1, (i) => begins + i));
+    // It is pruned about once in a hundred changes.
+    const { number } = history.beginning!;
+    expect(begins - number).toSatisfy((more: number) => more >= 0 && more < 130);
+    expect(history.versionsOf(A).map((one) => one.number)).toEqual(times(count - number + 1, (i) => number + i));
     expect(history.asOf(B, begins)?.object).toEqual(version(0));
+  });
+
+  it('keeps fewer versions of an object that is large', () => {
+    const history = edited(0, 0);
+    for (let at = 1; at <= 100; at++) {
+      history.record({ key: A, object: version(at, 2 ** 20), at });
+      history.prune(at, []);
+    }
+    expect(history.versionsOf(A)).toHaveLength(12);
   });
 
   it('keeps the version that an order has gone back to', () => {
@@ -37,7 +53,7 @@ describe('the history', () => {
   it('gives up what a deposed leader did not save, once its successor writes', () => {
     const history = edited(0, 0);
     history.load({ items: history.items, removedIds: [] }, { leading: true });
-    history.record(A, version(1), 1);
+    history.record({ key: A, object: version(1), at: 1 });
     history.load({ items: [{ number: 1, at: 2, page: 0, key: B }], removedIds: [] }, { leading: false });
     expect(history.keys).toEqual([B]);
     expect(history.inEffect(B)).toEqual({ number: 1, at: 2, page: 0, key: B });

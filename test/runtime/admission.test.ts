@@ -16,6 +16,7 @@ import {
   secret,
   service,
 } from '../support/manifests.ts';
+import { Operator } from '../support/operator.ts';
 
 const fromSecret = (name: string) => ({ configFrom: { secretKeyRef: { name, key: 'config' } } });
 
@@ -61,6 +62,19 @@ async function startWebhook(objects: RawObject[], { pods = 1, ...options }: Repl
 }
 
 describe('the admission webhook', () => {
+  it('warns that an edit will be held, and judges it among the other held edits', async () => {
+    const { world, daemon, ruling } = await startWebhook([route('shop'), route('blog')]);
+    const objects = ['HTTPRoute/default/shop', 'KongPlugin/default/auth'] as const;
+    await new Operator(world.cluster.port('operator')).pause('incident', { objects });
+    await until('the pause', () => daemon.view().pause);
+    world.cluster.apply(plugin('auth', 'key-auth'));
+    await until('the plugin to be held', () => daemon.view().pause?.heldEdits.length);
+    expect(await ruling(route('shop', { plugins: 'auth' }))).toMatch(
+      /^warned: Edits to this object are held by a pause since \S+Z: incident$/,
+    );
+    expect(await ruling(route('blog', { path: '/news' }))).toBe('allowed');
+  });
+
   it("gives the core's verdicts and Kong's, and changes nothing that is served", async () => {
     const settings = secret('limits', { config: 'minute: 5' });
     const { ruling, daemon } = await startWebhook([

@@ -4,7 +4,7 @@ import { makeCertificate } from '../support/certificates.ts';
 import { sliceFor, until } from '../support/daemon.ts';
 import { consumerWithKey, createdNow, gateway, plugin, route, secret, times, tlsSecret } from '../support/manifests.ts';
 import { Operator } from '../support/operator.ts';
-import { answer, historySaved, savedText, settled, stage, type StageOptions } from './stage.ts';
+import { answer, historySaved, holds, savedText, settled, stage, type StageOptions } from './stage.ts';
 
 const expectSoon = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
 
@@ -15,6 +15,12 @@ const OBJECTS = [
   plugin('auth', 'key-auth'),
   ...consumerWithKey('alice', 'first-key'),
 ];
+
+const globalAuth = (fields: object) => ({
+  ...plugin('everywhere', 'key-auth', fields),
+  kind: 'KongClusterPlugin',
+  metadata: { name: 'everywhere', labels: { global: 'true' }, annotations: { 'kubernetes.io/ingress.class': 'kong' } },
+});
 
 async function start({ objects = [], ...options }: StageOptions = {}) {
   const staged = await stage({ ...options, objects: [...OBJECTS, ...objects] });
@@ -134,6 +140,8 @@ describe('a rollback', () => {
     await settled(next);
     expect(inUse(next)).toMatchObject({ version: resourceVersion });
     expect(next.requests('post')).toEqual([]);
+    await operator.resume();
+    await expectSoon(() => savedText(world)).not.toContain('PRIVATE KEY');
   });
 
   it.for([
@@ -150,6 +158,79 @@ describe('a rollback', () => {
     expect(daemon.view().pause).toBeUndefined();
     expect(await operator.rollback(good, { allowUnguarded: true })).toContain(`${request} no longer needs`);
     expect(daemon.view().pause?.heldEdits).toHaveLength(1);
+  });
+
+  it.for([
+    ['a route', [route('api', { plugins: 'auth' })], [route('api', { plugins: 'auth,typo', path: '/v2' })]],
+    [
+      'a global plugin',
+      [globalAuth({})],
+      [globalAuth({ configFrom: { secretKeyRef: { namespace: 'kong', name: 'none', key: 'a' } } })],
+    ],
+  ] as const)('is refused if it takes off the guard of %s that fallback retains', async ([, guarding, breaking]) => {
+    const { world, cluster, daemon, operator, good } = await start();
+    cluster.apply([...guarding]);
+    await expectSoon(() => answer(world, '/api')).toBe(401);
+    await settled(daemon);
+    cluster.apply([...breaking]);
+    await expectSoon(() => Object.values(holds(daemon))).toContain('retained');
+    await expect(operator.rollback(good)).rejects.toThrow('takes key-auth off');
+  });
+
+  it('is refused if it takes a guard off a consumer', async () => {
+    const ban = (disabled: boolean) => plugin('ban', 'request-termination', { disabled, config: { status_code: 403 } });
+    const [alice] = consumerWithKey('alice', 'first-key').filter(({ kind }) => kind === 'KongConsumer') as any[];
+    alice.metadata.annotations = { ...alice.metadata.annotations, 'konghq.com/plugins': 'ban' };
+    const { world, cluster, operator, good } = await start({ objects: [ban(true), alice] });
+    cluster.apply(ban(false));
+    await expectSoon(() => answer(world, '/shop', { apikey: 'first-key' })).toBe(403);
+    await expect(operator.rollback(good)).rejects.toThrow('takes request-termination off KongConsumer default/alice');
+  });
+
+  it('to a moment during an earlier one does not bring back what that one undid', async () => {
+    const { cluster, operator, answers, goWrong, good } = await start();
+    await goWrong();
+    await operator.rollback(good, { objects: ['HTTPRoute/default/api'] });
+    const later = await operator.now();
+    cluster.apply(route('old'));
+    await expectSoon(answers).toEqual(['web', 'web', 'web']);
+    await operator.rollback(later);
+    expect(await answers()).toEqual(['web', 'web', 404]);
+  });
+
+  it("has every key of a plugin's Secret that came into use after a restart", async () => {
+    const settings = (name: string) => secret('settings', { a: '{}', b: JSON.stringify({ key_names: [name] }) });
+    const using = (name: string, key: string) =>
+      plugin(name, 'key-auth', { configFrom: { secretKeyRef: { name: 'settings', key } } });
+    const { world, cluster, daemon, operator } = await start({ objects: [settings('good'), using('auth', 'a')] });
+    await historySaved(daemon);
+    let leader = await daemon.restart();
+    await historySaved(leader);
+    cluster.apply([using('second', 'b'), route('api', { plugins: 'second' })]);
+    await expectSoon(() => answer(world, '/api', { good: 'first-key' })).toBe('web');
+    const good = await operator.now();
+    cluster.apply(settings('wrong'));
+    await expectSoon(() => answer(world, '/api', { good: 'first-key' })).toBe(401);
+    await historySaved(leader);
+    leader = await leader.restart();
+    await operator.rollback(good);
+    expect(await answer(world, '/api', { good: 'first-key' })).toBe('web');
+  });
+
+  it('saves a page again that someone deletes, and holds edits still if all are lost', async () => {
+    const { world, cluster, daemon, operator, answers, goWrong, good } = await start();
+    await goWrong();
+    await operator.rollback(good);
+    cluster.remove('Secret', 'kong', 'lockstep-brake');
+    await expectSoon(() => savedText(world)).toContain('HTTPRoute/default/old');
+    await operator.rollback(await operator.now());
+    await daemon.stop();
+    cluster.remove('Secret', 'kong', 'lockstep-brake');
+    const next = await world.addReplica();
+    await expectSoon(answers).toEqual(WRONG);
+    await historySaved(next);
+    cluster.apply(route('old'));
+    await expectSoon(() => next.view().pause?.heldEdits).toEqual(['HTTPRoute/default/old']);
   });
 
   it("is not refused for a guard's earlier settings, or for requests that it leaves without a route", async () => {
@@ -209,16 +290,16 @@ it('the history names the object, the fields, the writer and when each version s
     await settled(daemon);
   }
   cluster.apply([
+    route('blog', { hostnames: ['blog.test'], match: { headers: [{ name: 'token', value: 'hush' }] } }),
     route('news', { hostnames: ['news.test'] }),
     plugin('auth', 'key-auth', { config: { realm: 'hush' } }),
   ]);
-  await expectSoon(async () => (await operator.history()).total).toBe(4);
+  await expectSoon(async () => (await operator.history()).total).toBe(5);
 
   const { changes } = await operator.history({ objects: ['HTTPRoute/default/blog'] });
-  const [newer, older] = changes;
+  const [, newer, older] = changes;
   expect(newer).toMatchObject({
     manager: 'kubectl-edit',
-    inEffect: true,
     fields: ['spec.rules[0].backendRefs[0].name: other -> web'],
   });
   expect(older).toMatchObject({ manager: 'helm', inEffect: false, servedUntil: newer!.servedAt });
@@ -228,7 +309,13 @@ it('the history names the object, the fields, the writer and when each version s
   // The plugin is on a route for every host.
   expect(await names({ host: 'news.test' })).toEqual(['auth', 'news']);
   expect(await names({ namespaces: ['elsewhere'] })).toEqual([]);
-  const text = historyLines(await operator.history()).join('\n');
+  const text = historyLines(await operator.history(), {
+    type: 'history',
+    namespaces: ['default'],
+    objects: [],
+    limit: 9,
+  }).join('\n');
   expect(text).toMatch(/^1 {2}\S+Z {2}HTTPRoute default\/blog edited by helm \(served from \d\d:\d\d:\d\d to /m);
   expect(text).not.toContain('hush');
+  expect(text).toMatch(/lockstep rollback --to 4 --namespace default$/);
 });

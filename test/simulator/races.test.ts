@@ -641,3 +641,19 @@ it('a route is not Programmed on the strength of a trial that closes it', async 
   await scene.pass(20_000);
   expect(pods.map((pod) => editOn(pod, 'cart'))).toEqual([102, 102]);
 });
+
+it('a version that is accepted while an earlier one is being retained ends up as the only one', async () => {
+  const { scene, world, write } = start({ companions: 'all' });
+  const pod = world.addPod(0);
+  const { steps } = world.addReplica();
+  await scene.pass(3000);
+  pod.node.nextPostDelayMs = 500;
+  write(101);
+  await scene.pass(100);
+  write(102, 'local');
+  await scene.pass(2000);
+  const posts = () => steps.filter(({ request }) => request?.type === 'post').length;
+  const sofar = posts();
+  await scene.pass(1000);
+  expect([posts(), editOn(pod)]).toEqual([sofar, 101]);
+});

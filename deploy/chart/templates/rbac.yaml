@@ -92,7 +92,7 @@
     - {{ .Release.Name }}-ledger
     - {{ .Release.Name }}-brake
     {{- /* The further pages of the history. */}}
-    {{- range untilStep 1 128 1 }}
+    {{- range untilStep 1 256 1 }}
     - {{ $.Release.Name }}-brake-{{ . }}
     {{- end }}
   {{- end }}

@@ -1,6 +1,8 @@
 // What the commands do. Each says its lines as it goes, and throws one line when it is refused.
-import { orderOn, selectsAll, withOrder } from '../../model/brake.ts';
+import { alwaysFlows } from '../../machines/brake/flowing.ts';
+import { selectsAll, withOrder } from '../../model/brake.ts';
 import type { Order } from '../../model/brake.ts';
+import { describeKey } from '../../model/keys.ts';
 import type { OrderPreview, When } from '../../model/questions.ts';
 import { count, describeSelection } from '../../query/text.ts';
 import { NoAnswer } from './mailbox.ts';
@@ -13,13 +15,22 @@ type Asked = Omit<Order, 'verb' | 'to'>;
 
 const FLOWING = 'Edits wait for "lockstep resume", while endpoints, revocations and new pods still flow.';
 
+function refuseFlowing({ objects }: Asked): void {
+  const key = objects.find(alwaysFlows);
+  if (key)
+    throw new Error(
+      `${describeKey(key)} is always served as the cluster has it, so that what is revoked stays revoked`,
+    );
+}
+
 export async function pause(mailbox: Mailbox, asked: Asked, say: Say): Promise<void> {
+  refuseFlowing(asked);
   const orders = await mailbox.orders();
   const last = orders.slice(orders.findLastIndex(({ verb }) => verb === 'resume') + 1);
   const earlier = last.find(selectsAll);
   if (earlier) return say(`It is paused already: ${earlier.reason}`);
   await mailbox.give({ ...asked, verb: 'pause' });
-  say(`Paused${selectsAll(asked) ? '' : ` ${describeSelection(asked)}`}. ${FLOWING}`);
+  say(`Paused ${describeSelection(asked)}. ${FLOWING}`);
 }
 
 export async function rollback(
@@ -28,6 +39,7 @@ export async function rollback(
   { when, dryRun, allowUnguarded }: { when: When; dryRun?: boolean; allowUnguarded?: boolean },
   say: Say,
 ): Promise<void> {
+  refuseFlowing(asked);
   const order = { ...asked, verb: 'rollback' } as const;
   const preview = await mailbox.ask<'preview'>({ type: 'preview', order, when });
   const { number = 0, at = 0 } = preview.to ?? {};
@@ -62,17 +74,7 @@ export async function resume(
 ): Promise<void> {
   const order = { ...asked, verb: 'resume' } as const;
   const orders = await mailbox.orders();
-  const isPaused =
-    asked.objects.some((key) => orderOn(orders, key)) ||
-    (selectsAll(asked) && orders.length > 0) ||
-    asked.namespaces.some((name) =>
-      orders.some(
-        (one) =>
-          one.verb !== 'resume' &&
-          (selectsAll(one) || one.namespaces.includes(name) || one.objects.some((key) => key.split('/')[1] === name)),
-      ),
-    );
-  if (!isPaused) return say('It was not paused.');
+  if (orders.length === 0) return say('It was not paused.');
 
   const endsAll = withOrder(orders, order).length === 0;
   // Ending every pause needs no leader, so it does not wait for one.
@@ -81,5 +83,5 @@ export async function resume(
   if (preview) say(`${dryRun ? 'Would resume' : 'Resuming'} ${describeSelection(asked)}:`, ...previewLines(preview));
   if (dryRun) return;
   await mailbox.give(order);
-  say(endsAll ? 'Resumed. The paused edits now take effect.' : 'Resumed. Other edits are still paused.');
+  say(endsAll ? 'Resumed. The paused edits now take effect.' : 'Other edits are still paused.');
 }

@@ -4,6 +4,7 @@ import { createKubernetesCluster } from '../../adapters/kubernetes/index.ts';
 import type { Selection } from '../../model/brake.ts';
 import { messageOf } from '../../model/failure.ts';
 import { ALL_KINDS, KINDS } from '../../model/kinds.ts';
+import { MOST_CHANGES_LISTED } from '../../model/questions.ts';
 import type { When } from '../../model/questions.ts';
 import { parseObjectKey } from '../../query/keys.ts';
 import { printable } from '../../runtime/logs/logger.ts';
@@ -18,7 +19,6 @@ import { Mailbox } from './mailbox.ts';
 import { historyLines } from './text.ts';
 
 const SHARED_FLAGS: readonly FlagName[] = ['kubeconfig', 'apiserver-host', 'election-id', 'election-namespace'];
-const MOST_LISTED = 1000;
 
 interface Options {
   readonly namespace?: readonly string[];
@@ -107,14 +107,16 @@ export function declareBrakeCommands(program: Command, env: Environment): void {
   declare(
     asking('history', 'List recent changes to the objects, newest first', '30s')
       .option('--host <name>', 'only the routes for this host, and what they use')
-      .option('--limit <count>', `how many to list, up to ${MOST_LISTED}`, '20')
+      .option('--limit <count>', `how many to list, up to ${MOST_CHANGES_LISTED}`, '20')
       .option('--json', 'print JSON'),
     async (mailbox, objects, options) => {
       const limit = /^\d+$/.test(options.limit) ? Number(options.limit) : Infinity;
-      if (limit > MOST_LISTED) throw new Error(`invalid --limit: give a whole number up to ${MOST_LISTED}`);
+      if (limit > MOST_CHANGES_LISTED)
+        throw new Error(`invalid --limit: give a whole number up to ${MOST_CHANGES_LISTED}`);
       const host = options.host?.toLowerCase();
-      const answer = await mailbox.ask<'history'>({ type: 'history', ...selectionOf(options, objects), host, limit });
-      say(...(options.json ? JSON.stringify(answer, undefined, 2).split('\n') : historyLines(answer)));
+      const question = { type: 'history', ...selectionOf(options, objects), host, limit } as const;
+      const answer = await mailbox.ask<'history'>(question);
+      say(...(options.json ? JSON.stringify(answer, undefined, 2).split('\n') : historyLines(answer, question)));
     },
   );
 

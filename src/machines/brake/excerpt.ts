@@ -8,19 +8,22 @@ import type { Fleet } from '../fleet.ts';
 import { concerns } from '../fleets/dedicated.ts';
 import { Preview } from '../preview.ts';
 import type { Versions } from '../preview.ts';
-import { isRoute, reachOfRoute } from './reach.ts';
+import { isRoute, pluginsNamedBy, reachOfRoute } from './reach.ts';
 
 const ROUTES_IN_A_SLICE = 100;
 /** Until a node has described itself. */
 const ANY_PROFILE: Profile = { id: 'any', flavor: 'expressions', lua: true, plugins: BUILDING_BLOCKS };
 
-/** A preview of one fleet that has only some of its routes, so that its cost follows the question and not the cluster. */
+/** A preview of one fleet that has only some of its routes and consumers, which are what takes time to compile. */
 export class Excerpt {
   readonly preview: Preview;
   readonly #fleet: Fleet;
+  readonly #plugins: ReadonlySet<string>;
   readonly #includes: (reach: readonly Prefix[]) => boolean;
 
-  constructor(fleet: Fleet, includes: (reach: readonly Prefix[]) => boolean) {
+  /** It has the routes whose reach it `includes`, and the consumers that name one of the `plugins`. */
+  constructor(fleet: Fleet, includes: (reach: readonly Prefix[]) => boolean, plugins: readonly string[] = []) {
+    this.#plugins = new Set(plugins);
     this.#fleet = fleet;
     this.#includes = includes;
     this.preview = new Preview(fleet.settings);
@@ -46,7 +49,8 @@ export class Excerpt {
 
   #takes(object: ClusterObject): boolean {
     const { dedicated } = this.#fleet.settings;
-    if (object.kind === 'EndpointSlice' || object.kind === 'KongConsumer') return false;
+    if (object.kind === 'EndpointSlice') return false;
+    if (object.kind === 'KongConsumer') return pluginsNamedBy(object).some((name) => this.#plugins.has(name));
     return (!dedicated || concerns(dedicated, object)) && (!isRoute(object) || this.#includes(reachOfRoute(object)));
   }
 }

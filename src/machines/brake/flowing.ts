@@ -29,14 +29,17 @@ export function isCertificate(object: ClusterObject | undefined): boolean {
   return object?.kind === 'Secret' && object.content?.certificate !== undefined;
 }
 
-/** The version to serve while `earlier` is asked for. A certificate is renewed, but stays if its Secret is deleted. */
+/** The version to serve while an order asks for `earlier`. */
 export function whilePaused(
   earlier: ClusterObject | undefined,
   latest: ClusterObject | undefined,
 ): ClusterObject | undefined {
-  if (sameVersion(earlier, latest) || (latest && CREDENTIAL_LABEL in latest.labels && latest.kind === 'Secret'))
-    return latest;
   const either = earlier ?? latest;
-  if (!earlier && latest?.kind === 'Secret') return latest;
-  return (either && isPausable(either)) || (isCertificate(earlier) && !latest) ? earlier : latest;
+  if (!either || sameVersion(earlier, latest)) return latest;
+  if (either.kind !== 'Secret') return isPausable(either) ? earlier : latest;
+  // A new Secret does nothing until an object names it.
+  if (!earlier || (latest && CREDENTIAL_LABEL in latest.labels)) return latest;
+  // A certificate is renewed, but stays if its Secret is deleted.
+  if (isCertificate(earlier)) return latest ?? earlier;
+  return isPausable(earlier) ? earlier : latest;
 }

@@ -7,7 +7,7 @@ import type { ClusterObject } from '../../model/objects/index.ts';
 export interface HeldEdit {
   readonly key: ObjectKey;
   /** What the fleets have. */
-  readonly original: ClusterObject | undefined;
+  readonly served: ClusterObject | undefined;
   /** What the cluster has. */
   readonly latest: ClusterObject | undefined;
   readonly stored: StoredStatus | undefined;
@@ -37,7 +37,7 @@ export class HeldEdits {
     const edit = this.#edits.get(key);
     if (edit) return edit;
     const current = this.#current(key);
-    return { key, original: current, latest: current, stored: this.#storedOf(key) };
+    return { key, served: current, latest: current, stored: this.#storedOf(key) };
   }
 
   /** Takes in a change from the cluster. The fleets hear nothing of it until `serve` is called. */
@@ -52,14 +52,14 @@ export class HeldEdits {
 
   /** The changes that give the fleets this version. A new UID is a deletion and a creation, so no state carries over. */
   serve(key: ObjectKey, version: ClusterObject | undefined, notice: () => string): Change[] {
-    const { original, latest, stored } = this.of(key);
+    const { served, latest, stored } = this.of(key);
     const isPaused = !sameVersion(version, latest);
     if (!isPaused && !this.#edits.delete(key)) return [];
-    if (isPaused) this.#edits.set(key, { key, original: version, latest, stored });
-    const deletion = original && original.uid !== version?.uid ? [{ key, deleted: true as const }] : [];
+    if (isPaused) this.#edits.set(key, { key, served: version, latest, stored });
+    const deletion = served && served.uid !== version?.uid ? [{ key, deleted: true as const }] : [];
     const change = {
       key,
-      ...(version && (version !== original || !isPaused) && { object: version }),
+      ...(version && (version !== served || !isPaused) && { object: version }),
       ...(stored && { stored }),
       ...(isPaused && latest && { paused: { object: latest, notice: notice() } }),
     };

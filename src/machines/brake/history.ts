@@ -1,14 +1,15 @@
+import { compact } from '../../model/compact.ts';
 import { idOf, sameVersion } from '../../model/history.ts';
 import type { HistoryItem, HistoryUpdate, Mark, Version } from '../../model/history.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
-import { Pages } from './pages.ts';
+import { bytesIn, Pages } from './pages.ts';
 import type { PagesState } from './pages.ts';
 
-/** The last `fewest` changes are kept, and those of the last hour up to `most`. */
-const KEPT = { fewest: 1000, most: 10_000, ms: 3_600_000 };
-/** Pruning reads every item, so it waits for this many changes. */
-const PRUNE_EVERY = 100;
+/** The last so many changes are kept, and all of the last hour, as far as they fit in the bytes. */
+const KEPT = { changes: 1000, ms: 3_600_000, bytes: 12 * 2 ** 20 };
+/** Pruning reads every item, so it waits until this much has been added. */
+const PRUNE_AFTER_BYTES = 128 * 1024;
 const BEGINNING = '';
 
 export interface HistoryState {
@@ -16,7 +17,7 @@ export interface HistoryState {
   readonly unconfirmed: readonly string[];
   readonly pages: PagesState;
   readonly last: { readonly number: number; readonly at: number };
-  readonly prunedAt: number;
+  readonly bytesAdded: number;
 }
 
 /** Every object's present version and its recent ones. The leader adds to it, and a standby follows what is saved. */
@@ -29,7 +30,7 @@ export class History {
   /** The ids of the items that this replica added, and has yet to see in the cluster. */
   #unconfirmed = new Set<string>();
   #last = { number: 0, at: 0 };
-  #prunedAt = 0;
+  #bytesAdded = 0;
 
   /** Absent until a leader has recorded every object. */
   get beginning(): Mark | undefined {
@@ -52,13 +53,19 @@ export class History {
     return this.#versions.get(key) ?? [];
   }
 
-  asOf(key: ObjectKey, number: number): Version | undefined {
-    return this.versionsOf(key).findLast((version) => version.number <= number);
+  /** What was in effect just after a change. Nothing if that is not known, and no `object` if there was none. */
+  asOf(key: ObjectKey, number = Infinity): Partial<Version> | undefined {
+    const versions = this.versionsOf(key);
+    return versions.findLast((one) => one.number <= number && one.origin !== 'paused') ?? (versions[0]?.first && {});
   }
 
-  /** The version that the leader gave the fleets. */
   inEffect(key: ObjectKey): Version | undefined {
-    return this.versionsOf(key).findLast(({ paused }) => !paused);
+    return this.versionsOf(key).findLast(({ origin }) => origin !== 'paused');
+  }
+
+  /** As the cluster has it. */
+  lastEdit(key: ObjectKey): Version | undefined {
+    return this.versionsOf(key).findLast(({ origin }) => origin !== 'order');
   }
 
   markOf(reason: string): Mark | undefined {
@@ -69,30 +76,24 @@ export class History {
     return !this.#unconfirmed.has(idOf(item));
   }
 
-  /** Without `at`, the object was there before the history began. */
-  record(key: ObjectKey, object: ClusterObject | undefined, at: number | undefined): void {
-    const numbered = at === undefined ? { number: 0, at: 0 } : { number: this.#last.number + 1, at };
-    this.#add({ ...numbered, key, ...(object && { object }) });
+  /** For an object that was there before the history began. */
+  recordBaseline(key: ObjectKey, object: ClusterObject): void {
+    this.#add({ number: 0, at: 0, key, object });
   }
 
-  amend(version: Version, fields: Partial<Pick<Version, 'object' | 'servedAt' | 'paused'>>): void {
+  record(version: Pick<Version, 'key' | 'object' | 'at' | 'origin'>): void {
+    const first = !this.inEffect(version.key)?.object;
+    this.#add({ ...compact(version), number: this.#last.number + 1, ...(first && { first }) });
+  }
+
+  amend(version: Version, fields: Pick<Version, 'object' | 'servedAt'>): void {
     this.#put({ ...version, ...fields });
     this.pages.markUnsaved(version.page);
   }
 
-  setInEffect(key: ObjectKey, object: ClusterObject | undefined): void {
-    const versions = this.versionsOf(key);
-    const place = versions.findLastIndex((version) => sameVersion(version.object, object));
-    if (place < 0 && object) return;
-    versions.forEach((version, i) => {
-      const paused = i > place || undefined;
-      if (i >= place && version.paused !== paused) this.amend(version, { paused });
-    });
-  }
-
-  /** Has the last version use the live object, so that the history adds no copy of it. */
+  /** Has the last edit use the live object, so that the history adds no copy of it. */
   share(key: ObjectKey, object: ClusterObject | undefined): void {
-    const version = this.versionsOf(key).at(-1);
+    const version = this.lastEdit(key);
     const isCopy = version && object && version.object !== object && sameVersion(version.object, object);
     if (isCopy && object.kind !== 'Secret' && object.manager === version.object?.manager)
       this.#put({ ...version, object });
@@ -111,32 +112,36 @@ export class History {
       if (mark.reason !== BEGINNING && !reasons.includes(mark.reason)) this.#discard(mark);
   }
 
-  /** Drops the oldest versions, but none that is in effect, or was at one of the `needed` numbers. */
+  /** Drops the oldest versions, but none that the cluster has, that is in effect, or that was at one of the `needed` numbers. */
   prune(now: number, needed: readonly number[]): void {
-    const { beginning, last } = this;
-    if (!beginning || last.number < this.#prunedAt + PRUNE_EVERY) return;
-    this.#prunedAt = last.number;
-    const mayGo = ({ number, at }: HistoryItem): boolean =>
-      number <= last.number - KEPT.most || (number <= last.number - KEPT.fewest && at <= now - KEPT.ms);
-    const newest = this.items.filter(mayGo).reduce((a, b) => (b.number > a.number ? b : a), beginning);
-    if (newest === beginning) return;
+    const { beginning } = this;
+    if (!beginning || this.#bytesAdded < PRUNE_AFTER_BYTES) return;
+    this.#bytesAdded = 0;
+    const horizon = this.#horizon(beginning, now);
+    if (!horizon) return;
 
     for (const [key, versions] of this.#versions) {
-      const kept = [this.inEffect(key), ...[newest.number, ...needed].map((number) => this.asOf(key, number))];
+      const kept = [
+        this.lastEdit(key),
+        ...[Infinity, horizon.number, ...needed].map((number) => this.asOf(key, number)),
+      ];
       // A deletion goes only once the versions before it have, or a crash between two saves could undo it.
       const isSpent = (version: Version, place: number): boolean =>
         !kept.includes(version) || (place === 0 && !version.object);
-      for (const version of versions.filter((one, place) => one.number <= newest.number && isSpent(one, place)))
+      for (const version of versions.filter((one, place) => one.number <= horizon.number && isSpent(one, place)))
         this.#discard(version);
     }
     this.#discard(beginning);
-    this.#add({ number: newest.number, at: newest.at, reason: BEGINNING });
+    this.#add({ number: horizon.number, at: horizon.at, reason: BEGINNING });
   }
 
-  /** A leader hears only of its own writes. One that has lost the Lease gives up what it did not save. */
+  /** A leader hears only of its own writes, and of a page that someone has deleted. One that has lost the Lease gives up what it did not save. */
   load({ items, removedIds }: HistoryUpdate, { leading }: { leading: boolean }): void {
     for (const item of items) this.#unconfirmed.delete(idOf(item));
-    if (leading) return;
+    if (leading) {
+      for (const lost of removedIds.flatMap((id) => this.#items.get(id) ?? [])) this.pages.markUnsaved(lost.page);
+      return;
+    }
     const superseded = items.some((item) => !this.#items.has(idOf(item))) ? [...this.#unconfirmed] : [];
     for (const id of [...removedIds, ...superseded]) this.#remove(id);
     for (const item of items) this.#put(item);
@@ -144,15 +149,27 @@ export class History {
 
   save(): HistoryState {
     const { items, last } = this;
-    return { items, unconfirmed: [...this.#unconfirmed], pages: this.pages.save(), last, prunedAt: this.#prunedAt };
+    return { items, unconfirmed: [...this.#unconfirmed], pages: this.pages.save(), last, bytesAdded: this.#bytesAdded };
   }
 
-  restore({ items, unconfirmed, pages, last, prunedAt }: HistoryState): void {
+  restore({ items, unconfirmed, pages, last, bytesAdded }: HistoryState): void {
     for (const item of items) this.#put(item);
     this.#unconfirmed = new Set(unconfirmed);
     this.pages.restore(pages);
     this.#last = last;
-    this.#prunedAt = prunedAt;
+    this.#bytesAdded = bytesAdded;
+  }
+
+  /** The newest change that need not be kept. */
+  #horizon(beginning: Mark, now: number): HistoryItem | undefined {
+    const newestFirst = this.items
+      .filter(({ number }) => number > beginning.number)
+      .sort((a, b) => b.number - a.number);
+    let bytes = 0;
+    return newestFirst.find((item, newer) => {
+      bytes += bytesIn(item);
+      return bytes > KEPT.bytes || (newer >= KEPT.changes && item.at <= now - KEPT.ms);
+    });
   }
 
   #add(fields: Omit<Version, 'page'> | Omit<Mark, 'page'>): void {
@@ -160,6 +177,7 @@ export class History {
     this.#put(item);
     this.#unconfirmed.add(idOf(item));
     this.pages.markUnsaved(item.page);
+    this.#bytesAdded += bytesIn(item);
   }
 
   #discard(item: HistoryItem): void {

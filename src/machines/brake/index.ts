@@ -1,5 +1,4 @@
 import { dequal } from 'dequal/lite';
-import { orderOn } from '../../model/brake.ts';
 import type { Order, SavedPause } from '../../model/brake.ts';
 import type { Change } from '../../model/changes.ts';
 import type { HistoryUpdate } from '../../model/history.ts';
@@ -14,7 +13,7 @@ import type { ActorState } from '../actor-runner.ts';
 import type { EffectDispatcher } from '../effect-dispatcher.ts';
 import type { Fleets } from '../fleets/index.ts';
 import type { Versions } from '../preview.ts';
-import { alwaysFlows, isCertificate, whilePaused } from './flowing.ts';
+import { alwaysFlows, whilePaused } from './flowing.ts';
 import { HeldEdits } from './held-edits.ts';
 import type { HeldEdit } from './held-edits.ts';
 import { History } from './history.ts';
@@ -81,30 +80,28 @@ export class Brake {
   get trouble(): string | undefined {
     const { saveError, unsaved } = this.actor.context;
     if (saveError && (saveError.reason === 'forbidden' || this.orders.length > 0)) return saveError.message;
-    return unsaved.length > 0 ? `there is no room for ${unsaved.slice(0, 3).map(describeKey).join(', ')}` : undefined;
+    const keys = Object.values(unsaved).flat();
+    return keys.length > 0 ? `there is no room for ${keys.slice(0, 3).map(describeKey).join(', ')}` : undefined;
   }
 
   applyChanges(changes: readonly Change[], at: number): void {
     if (!this.loaded) return this.fleets.applyChanges(changes, at);
-    for (const change of changes) this.#record(change, at);
-    const mayPause = ({ key, ...change }: Change): boolean =>
-      this.edits.has(key) || (this.orders.length > 0 && !alwaysFlows(key) && (change.deleted || !!change.object));
-    const [held, passing]: [Change[], Change[]] = [[], []];
+    const [held, passing]: [ObjectKey[], Change[]] = [[], []];
     for (const change of changes) {
-      if (mayPause(change)) this.edits.hold(change);
-      (this.edits.has(change.key) ? held : passing).push(change);
+      const { key } = change;
+      const object = change.deleted ? undefined : change.object;
+      const isEdit = change.deleted ?? object !== undefined;
+      this.history.share(key, object);
+      if (this.edits.has(key) || (isEdit && this.orders.length > 0 && !alwaysFlows(key))) {
+        this.edits.hold(change);
+        held.push(key);
+      } else {
+        passing.push(change);
+        if (isEdit) this.#record({ key, served: object, latest: object }, at);
+      }
     }
     this.fleets.applyChanges(passing, at);
-    if (held.length > 0)
-      this.#serve(
-        versionsUnder(
-          this,
-          this.orders,
-          held.map(({ key }) => key),
-          at,
-        ),
-        at,
-      );
+    if (held.length > 0) this.#serve(versionsUnder(this, this.orders, held, at), at);
     this.#save(at);
   }
 
@@ -193,70 +190,46 @@ export class Brake {
     ]);
   }
 
-  #record({ key, ...change }: Change, at: number): void {
-    const object = change.deleted ? undefined : change.object;
-    if (!change.deleted && !object) return;
-    if (!this.recording) return this.history.share(key, object);
-    const [last, { original }] = [this.history.versionsOf(key).at(-1), this.edits.of(key)];
-    // A certificate's key is saved only when a pause is all that keeps it.
-    if (!object && last?.object && isCertificate(original) && orderOn(this.orders, key))
-      this.history.amend(last, { object: original });
-    this.#recorder.record(key, object, at, (one) => one.kind !== 'Secret' || isNewerThan(at, one));
+  /** A Secret is first heard of when it comes into use, which may be long after it was made. */
+  #record(edit: Omit<HeldEdit, 'stored'>, at: number): void {
+    if (this.recording)
+      this.#recorder.record(edit, at, (object) => object.kind !== 'Secret' || isNewerThan(at, object));
   }
 
   #rewind(at: number): void {
     const { history } = this;
     const saved = this.#savedPause?.reason === this.orders[0]?.reason ? this.#savedPause?.originals : undefined;
-    const originals = new Map(saved?.map(({ key, object }) => [key, object]));
-    const before = (key: ObjectKey, latest: ClusterObject | undefined): ClusterObject | undefined => {
-      if (originals.has(key)) return originals.get(key);
-      if (history.versionsOf(key).length > 0) return history.inEffect(key)?.object;
-      return latest && history.beginning && isNewerThan(history.last.at, latest) ? undefined : latest;
-    };
+    const originals = new Map(saved?.map((original) => [original.key, original]));
     const versions = [...this.#allKeys(), ...originals.keys()].map((key) => {
       const { latest } = this.edits.of(key);
-      return [key, whilePaused(before(key, latest), latest)] as const;
+      const isNew = latest && history.versionsOf(key).length === 0 && this.#isUnrecorded(latest, history.last.at);
+      const before = originals.get(key) ?? history.asOf(key) ?? { object: isNew ? undefined : latest };
+      return [key, whilePaused(before.object, latest)] as const;
     });
     this.#serve(new Map(versions), at);
     this.#serveAll(at);
     this.#rewound = true;
   }
 
+  /** Whether an object that the history lacks was made after the last change that a leader recorded. */
+  #isUnrecorded(object: ClusterObject, lastAt: number): boolean {
+    return this.history.beginning !== undefined && isNewerThan(lastAt, object);
+  }
+
   #catchUp(at: number): void {
     const { history } = this;
-    const { beginning, last } = history;
-    const isNew = (object: ClusterObject): boolean => !!beginning && isNewerThan(last.at, object);
-    // What an order that no leader took up has paused is recorded after its mark.
-    const isPending = (key: ObjectKey): boolean => this.edits.has(key) && this.#isUnmarked(orderOn(this.orders, key));
-    for (const key of this.#allKeys()) {
-      const { original, latest } = this.edits.of(key);
-      this.#recorder.record(
-        key,
-        isPending(key) ? original : latest,
-        at,
-        (object) => isNew(object) || (this.edits.has(key) && !original),
-      );
-      if (!this.edits.has(key)) history.setInEffect(key, latest);
-    }
-    if (!beginning) history.begin(at);
+    const { last } = history;
+    for (const key of this.#allKeys())
+      this.#recorder.record(this.edits.of(key), at, (object) => this.#isUnrecorded(object, last.at));
+    if (!history.beginning) history.begin(at);
     this.#obey(at);
   }
 
-  #isUnmarked(order: Order | undefined): boolean {
-    return order !== undefined && !this.history.markOf(order.reason);
-  }
-
   #obey(at: number): void {
-    const unmarked = this.recording ? this.orders.filter((order) => this.#isUnmarked(order)) : [];
-    // A pause keeps what the fleets have, which an order that has just ended may have taken from the past.
-    const kept = this.edits.all.filter(({ key }) =>
-      unmarked.some((order) => order.verb === 'pause' && order === orderOn(this.orders, key)),
-    );
-    for (const { key, original } of kept) this.#recorder.record(key, original, at, () => false);
-    for (const { reason } of unmarked) this.history.mark(reason, at);
-    for (const { key, latest } of this.recording ? this.edits.all : [])
-      this.#recorder.record(key, latest, at, () => true);
-    this.history.unmarkAllBut(this.orders.map(({ reason }) => reason));
+    const { history, orders } = this;
+    const unmarked = this.recording ? orders.filter(({ reason }) => !history.markOf(reason)) : [];
+    for (const { reason } of unmarked) history.mark(reason, at);
+    history.unmarkAllBut(orders.map(({ reason }) => reason));
     this.#serveAll(at);
     if (unmarked.length > 0) this.actor.send({ type: 'marked' }, at);
   }
@@ -267,7 +240,7 @@ export class Brake {
 
   #serve(versions: Versions, at: number): void {
     const changes = [...versions].flatMap(([key, version]) => {
-      if (this.recording) this.#recorder.setInEffect(key, version);
+      this.#record({ ...this.edits.of(key), served: version }, at);
       return this.edits.serve(key, version, () => noticeOf(this, key));
     });
     this.fleets.applyChanges(changes, at);

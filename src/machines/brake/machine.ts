@@ -21,8 +21,8 @@ export interface BrakeContext extends Effects, BrakeInput {
   /** When this replica heard of the first. */
   readonly since: number | undefined;
   readonly leading: boolean;
-  /** The objects for which there was no room. */
-  readonly unsaved: readonly ObjectKey[];
+  /** By page, the objects for which there was no room. */
+  readonly unsaved: Readonly<Record<number, readonly ObjectKey[]>>;
   readonly saveError: Failure | undefined;
 }
 
@@ -80,10 +80,12 @@ export function brakeMachine(pages: Pages) {
         if (page !== undefined && !('result' in event && event.result.ok)) pages.putBack(page);
         return withdraw(context, 'save-history');
       }),
-      keepOutcome: assign(({ event }) => {
+      keepOutcome: assign(({ context, event }) => {
         assertEvent(event, 'save-history.done');
         const { result } = event;
-        return result.ok ? { unsaved: result.unsaved, saveError: undefined } : { saveError: result };
+        return result.ok
+          ? { unsaved: { ...context.unsaved, [event.request.page]: result.unsaved }, saveError: undefined }
+          : { saveError: result };
       }),
     },
   }).createMachine({
@@ -94,7 +96,7 @@ export function brakeMachine(pages: Pages) {
       orders: [],
       since: undefined,
       leading: false,
-      unsaved: [],
+      unsaved: {},
       saveError: undefined,
     }),
     initial: 'loading',

@@ -22,7 +22,7 @@ export interface Mixture {
 }
 
 const versionsIn = (edits: readonly HeldEdit[]): ClusterObject[] =>
-  edits.flatMap(({ original, latest }) => [original ?? [], latest ?? []].flat());
+  edits.flatMap(({ served, latest }) => [served ?? [], latest ?? []].flat());
 
 const applied = (edits: readonly HeldEdit[]): Versions => new Map(edits.map(({ key, latest }) => [key, latest]));
 

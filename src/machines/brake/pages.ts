@@ -11,7 +11,7 @@ export interface PagesState {
   readonly hasNews: boolean;
 }
 
-const bytesIn = (item: object): number => sizeOf(item as SealedJson);
+export const bytesIn = (item: object): number => sizeOf(item as SealedJson);
 
 /** Shares the history out among Secrets. Items fill one page after another, and a page that has emptied is used again. */
 export class Pages {

@@ -1,5 +1,7 @@
 // Which requests an object may bear on, read from the objects alone. It errs on the wide side, and only says what to compile.
 import { meansPlugins } from '../../model/guard-annotations.ts';
+import { objectKey, parseKey } from '../../model/keys.ts';
+import type { ObjectKey } from '../../model/keys.ts';
 import type { Kind } from '../../model/kinds.ts';
 import type { ClusterObject, GRPCRoute, HTTPRoute, Ingress, StreamRoute } from '../../model/objects/index.ts';
 import { EVERYWHERE, overlap } from '../../model/overlap.ts';
@@ -51,11 +53,20 @@ export function servicesNamedBy(route: Route): string[] {
   return backends.flatMap((backend) => backend?.service?.name ?? []);
 }
 
+export function secretsNamedBy(object: ClusterObject): ObjectKey[] {
+  if (!('configPatches' in object)) return [];
+  const references = [object.configFrom ?? [], object.configPatches.map(({ valueFrom }) => valueFrom)].flat();
+  return references.map(({ namespace = object.namespace, name }) => objectKey('Secret', namespace, name));
+}
+
 /** The names of the Services, plugins and Secrets that it refers to, of whatever namespace. */
-function namesIn(object: ClusterObject): string[] {
-  if (!('configPatches' in object))
-    return [...pluginsNamedBy(object), ...(isRoute(object) ? servicesNamedBy(object) : [])];
-  return [object.configFrom?.name ?? [], object.configPatches.map(({ valueFrom }) => valueFrom.name)].flat();
+export function namesIn(object: ClusterObject): string[] {
+  const secrets = secretsNamedBy(object).map((key) => parseKey(key).name);
+  return [...secrets, ...pluginsNamedBy(object), ...(isRoute(object) ? servicesNamedBy(object) : [])];
+}
+
+export function bearsOnAll({ kind, labels }: ClusterObject): boolean {
+  return DECIDE_ATTACHMENT.includes(kind) || (kind === 'KongClusterPlugin' && 'global' in labels);
 }
 
 /** `others` are the objects that may refer to these. */
@@ -68,8 +79,6 @@ export function reachOf(objects: readonly ClusterObject[], others: () => readonl
     for (const referrer of referrers) reached.add(referrer);
     added = referrers.filter((object) => !isRoute(object));
   }
-  const bearsOnAll = ({ kind, labels }: ClusterObject): boolean =>
-    DECIDE_ATTACHMENT.includes(kind) || (kind === 'KongClusterPlugin' && 'global' in labels);
   return [...reached].some(bearsOnAll) ? [EVERYWHERE] : [...reached].filter(isRoute).flatMap(reachOfRoute);
 }
 

@@ -1,11 +1,13 @@
-import { sameVersion } from '../../model/history.ts';
+import { keysIn, sameVersion } from '../../model/history.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import { lookUp } from '../../model/table.ts';
 import type { Fleet } from '../fleet.ts';
 import { withoutContent } from '../fleets/index.ts';
-import { isPausable } from './flowing.ts';
+import { isCertificate, isPausable } from './flowing.ts';
+import type { HeldEdit } from './held-edits.ts';
 import type { History } from './history.ts';
+import { secretsNamedBy } from './reach.ts';
 
 /** How far the API server's clock may be from ours. */
 const SKEW_MS = 60_000;
@@ -38,32 +40,40 @@ export class Recorder {
     this.#history = history;
   }
 
-  /** `isNew` is asked of an object that has no history. Of a credential or a certificate, only the metadata is kept. */
+  /**
+   * Adds what the history lacks of one object: the version in the cluster, and the one in effect if that is another.
+   * An object with no history counts as there from the beginning, unless it `isNew`.
+   */
   record(
-    key: ObjectKey,
-    object: ClusterObject | undefined,
+    { key, served, latest }: Omit<HeldEdit, 'stored'>,
     at: number,
     isNew: (object: ClusterObject) => boolean,
   ): void {
-    const last = this.#history.versionsOf(key).at(-1);
-    const kept = object && !isPausable(object) ? withoutContent(object) : object;
-    if (!last) {
-      if (!object || !isWorthRecording(object)) return;
-      if (!isNew(object)) return this.#history.record(key, kept, undefined);
-    } else if (sameVersion(last.object, object)) {
-      // A Secret's content comes after its metadata.
-      if (kept && last.object && isPausable(kept) && !isPausable(last.object))
-        this.#history.amend(last, { object: kept });
-      return;
+    const history = this.#history;
+    // Of a credential or a certificate only the metadata is kept, unless a pause is all that keeps the certificate.
+    const kept = (object: ClusterObject | undefined): ClusterObject | undefined =>
+      !object || isPausable(object) || (isCertificate(object) && !latest) ? object : withoutContent(object);
+    if (history.versionsOf(key).length === 0) {
+      const known = served ?? latest;
+      if (!known || !isWorthRecording(known)) return;
+      if (served && !isNew(served)) history.recordBaseline(key, kept(served) ?? served);
     }
-    this.#history.record(key, kept, at);
-    this.#unserved.add(key);
-  }
 
-  setInEffect(key: ObjectKey, object: ClusterObject | undefined): void {
-    this.#history.setInEffect(key, object);
-    const { number = 0, servedAt } = this.#history.inEffect(key) ?? {};
-    if (number > 0 && servedAt === undefined) this.#unserved.add(key);
+    const before = history.inEffect(key);
+    if (!sameVersion(history.lastEdit(key)?.object, latest))
+      history.record({ key, object: kept(latest), at, origin: sameVersion(served, latest) ? undefined : 'paused' });
+    if (!sameVersion(history.inEffect(key)?.object, served))
+      history.record({ key, object: kept(served), at, origin: 'order' });
+
+    const now = history.inEffect(key);
+    if (now !== before) this.#unserved.add(key);
+    if (now !== before && before?.object && isCertificate(before.object))
+      history.amend(before, { object: withoutContent(before.object) });
+    // A Secret's content comes after its metadata.
+    if (now && keysIn(kept(served)) > keysIn(now.object)) history.amend(now, { object: served });
+    // Only the keys in use are saved, and this plugin may use others.
+    for (const secret of now === before || !served ? [] : secretsNamedBy(served))
+      for (const { page } of history.versionsOf(secret)) history.pages.markUnsaved(page);
   }
 
   noteServed(fleets: readonly Fleet[], at: number): void {
@@ -75,7 +85,9 @@ export class Recorder {
       const served = fleet?.revisions.get(fleet.rollout.context.promised);
       if (!served) continue;
       const row = lookUp(served.snapshots, key);
-      const version = this.#history.versionsOf(key).findLast(({ object }) => sameVersion(object, row?.snapshot.object));
+      const version = this.#history
+        .versionsOf(key)
+        .findLast(({ object, origin }) => origin !== 'paused' && sameVersion(object, row?.snapshot.object));
       if (version && version.number > 0 && version.servedAt === undefined && !row?.closed)
         this.#history.amend(version, { servedAt: at });
       if (served === fleet?.revisions.desired) this.#unserved.delete(key);

@@ -24,7 +24,9 @@ export interface BrakeFacts {
 /** The last change that counts under an order. A standby has the history up to there only once it has the order's mark. */
 function pointOf({ history, recording }: BrakeFacts, { to, reason }: Order): number | undefined {
   const mark = history.markOf(reason);
-  return mark || recording ? (to ?? mark?.number) : undefined;
+  // A history that was lost is numbered anew, and what serves at the new mark is then the best there is.
+  if (mark) return Math.min(to ?? Infinity, mark.number);
+  return recording ? to : undefined;
 }
 
 /** The objects that these orders, or the end of those in force, may give another version. */
@@ -32,8 +34,8 @@ export function editedSince(facts: BrakeFacts, orders: readonly Order[]): Object
   const { history, edits } = facts;
   const earliest = Math.min(...orders.map((order) => pointOf(facts, order) ?? Infinity));
   const isEdited = (key: ObjectKey): boolean => {
-    const { number = 0, object } = history.versionsOf(key).at(-1) ?? {};
-    return number > earliest || !sameVersion(object, edits.of(key).latest);
+    const { number = 0, object } = history.inEffect(key) ?? {};
+    return number > earliest || !sameVersion(object, edits.of(key).served);
   };
   return sortedUnique([
     ...(earliest < Infinity ? history.keys.filter(isEdited) : []),
@@ -64,24 +66,24 @@ export function versionsUnder(
   for (const key of keys) {
     const order = orderOn(orders, key);
     if (!order) continue;
-    const { original, latest } = edits.of(key);
+    const { served, latest } = edits.of(key);
     const point = pointOf(facts, order);
-    const isKnown = point !== undefined && history.versionsOf(key).length > 0 && !isCertificate(original);
-    versions.set(key, whilePaused(isKnown ? history.asOf(key, point)?.object : original, latest));
+    const then = point === undefined || isCertificate(served) ? undefined : history.asOf(key, point);
+    versions.set(key, whilePaused(then ? then.object : served, latest));
   }
   if (unselected.length === 0) return versions;
 
   const paused = [...new Set([...edits.all.map(({ key }) => key), ...versions.keys()])]
     .filter((key) => orderOn(orders, key))
-    .map((key) => ({ ...edits.of(key), ...(versions.has(key) && { original: versions.get(key) }) }))
-    .filter(({ original, latest }) => !sameVersion(original, latest));
+    .map((key) => ({ ...edits.of(key), ...(versions.has(key) && { served: versions.get(key) }) }))
+    .filter(({ served, latest }) => !sameVersion(served, latest));
   // A Secret's new content is not known until it has passed, and a guard is not added or removed by it.
   const judged = unselected.filter(
-    ({ key, original, latest }) => !key.startsWith('Secret/') && !sameVersion(original, latest),
+    ({ key, served, latest }) => !key.startsWith('Secret/') && !sameVersion(served, latest),
   );
   const mixture = { fleets: fleets.all, served: () => servedObjects(facts, versions), paused };
   const unsafe = unsafeAmong(judged, mixture, now);
-  for (const { key, original, latest } of unselected) versions.set(key, unsafe.includes(key) ? original : latest);
+  for (const { key, served, latest } of unselected) versions.set(key, unsafe.includes(key) ? served : latest);
   return versions;
 }
 

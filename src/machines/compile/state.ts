@@ -72,7 +72,17 @@ export class CompileState {
     const { snapshots, trialOf } = this.#revisions.get(number) ?? {};
     if (!snapshots) return;
     this.#acceptedRevisions = trialOf === undefined ? [number] : [trialOf, number];
-    this.compiler.ledger.accept(snapshots);
+    const { ledger } = this.compiler;
+    // Another version may have been accepted since one was retained. Going back would make the two take turns for ever.
+    const outdated = differences(ledger.acceptedSnapshots, snapshots, sameInEffect).filter(
+      ({ after }) => after?.retained,
+    );
+    ledger.accept(
+      withChanges(
+        snapshots,
+        outdated.map(({ key, before }) => [key, before]),
+      ),
+    );
     this.#retireUpstreams(this.#revisions.desired);
     this.saved.noteGlobals(snapshots);
     this.saved.dropSucceeded(this.#snapshots);
@@ -89,7 +99,7 @@ export class CompileState {
       build.plan.config.flat().flatMap(({ key, uses }) => (withheld.has(key) ? [] : [key, ...uses])),
     );
     const rows = differences(ledger.acceptedSnapshots, revision.snapshots, sameInEffect).flatMap(({ key, after }) =>
-      after && live.has(key) && !withheld.has(key) ? [[key, after] as const] : [],
+      after && !after.retained && live.has(key) && !withheld.has(key) ? [[key, after] as const] : [],
     );
     if (rows.length > 0) ledger.accept(withChanges(ledger.acceptedSnapshots, rows));
   }

@@ -99,13 +99,13 @@ async function vet(
 export function pauseWarning({ core: { brake, fleets }, settings }: ReviewDeps, raw: RawObject): string | undefined {
   if (!isWatched(raw, settings)) return undefined;
   const key = keyOfRaw(raw.kind as Kind, raw);
-  const { original } = brake.edits.of(key);
+  const { served } = brake.edits.of(key);
   // A new Service or Secret most likely has nothing to do with Kong.
   const isOurs =
     !['Service', 'Secret'].includes(raw.kind ?? '') ||
     fleets.some(({ compiler }) => compiler.uses(key)) ||
-    (raw.kind === 'Secret' && !!original);
-  const isHeld = orderOn(brake.orders, key) && !alwaysFlows(key) && (!original || isPausable(original));
+    (raw.kind === 'Secret' && !!served);
+  const isHeld = orderOn(brake.orders, key) && !alwaysFlows(key) && (!served || isPausable(served));
   return isOurs && isHeld ? noticeOf(brake, key) : undefined;
 }
 

@@ -92,7 +92,8 @@ const historySchema = z.object({
           key,
           object: anyObject.optional(),
           servedAt: z.number().optional(),
-          paused: z.literal(true).optional(),
+          origin: z.enum(['paused', 'order']).optional(),
+          first: z.literal(true).optional(),
         })
         .refine(({ key: own, object }) => !object || (own === keyOf(object) && !hasHandle(object))),
     ]),

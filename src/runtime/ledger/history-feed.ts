@@ -1,5 +1,5 @@
 import { defer, mergeMap, type OperatorFunction } from 'rxjs';
-import { idOf, pageName } from '../../model/history.ts';
+import { idOf, keysIn, pageName } from '../../model/history.ts';
 import type { HistoryItem } from '../../model/history.ts';
 import type { InputEvent } from '../../model/inputs.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
@@ -10,7 +10,7 @@ import type { LedgerStore } from './store.ts';
 
 /** What may change in an item once it has been saved. */
 function amendmentsOf(item: HistoryItem): string {
-  return 'key' in item ? [item.servedAt, item.paused, item.object && 'content' in item.object].join() : '';
+  return 'key' in item ? [item.servedAt, keysIn(item.object)].join() : '';
 }
 
 /** From the events of Lockstep's own Secrets to the items of the history that are new to the core. */

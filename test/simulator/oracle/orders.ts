@@ -23,7 +23,7 @@ export class OrderWatch {
   readonly #scene: Scene;
   readonly #history: History;
   readonly #views: Views;
-  /** By the number of a saved change, the routes that the leader knew of then. */
+  /** By the number of a saved change, the routes that the leader served then. */
   readonly #points = new Map<number, ReadonlyMap<ObjectKey, string | undefined>>();
   readonly #mixtures = new Map<Replica, { readonly id: string; readonly reading: Reading }>();
 
@@ -142,7 +142,7 @@ export class OrderWatch {
     if (!history.beginning || !history.items.every((item) => history.isSaved(item))) return;
     this.#points.set(
       history.last.number,
-      new Map(this.#routesOf(leader).map((key) => [key, editOf(edits.of(key).latest)])),
+      new Map(this.#routesOf(leader).map((key) => [key, editOf(edits.of(key).served)])),
     );
   }
 
@@ -151,7 +151,7 @@ export class OrderWatch {
     for (const { to } of orders) {
       const then = this.#points.get(to ?? -1);
       for (const key of then ? [...then.keys(), ...this.#routesOf(leader)] : []) {
-        const served = editOf(edits.of(key).original);
+        const served = editOf(edits.of(key).served);
         if (orderOn(orders, key)?.to === to && served !== then?.get(key))
           this.#scene.violate(
             'brake',
