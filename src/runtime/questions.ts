@@ -34,15 +34,17 @@ export function answerQuestions({ core, cluster, clock, log }: ShellDeps, place:
     while (id in asked && !holds()) await new Promise<void>((resolve) => onStep.push(resolve));
   }
 
+  function saved(id: string, number: number): Promise<void> {
+    return until(id, () => core.brake.trouble !== undefined || core.brake.history.isSavedUpTo(number));
+  }
+
   async function served(id: string): Promise<AnswerTo<'served'>> {
     const { brake } = core;
-    const isSaved = (reason: string): boolean =>
-      [brake.history.markOf(reason)].some((mark) => mark && brake.history.isSaved(mark));
     await until(id, () => core.fleets.every(({ compile }) => compile.matches('idle')));
     const wanted = new Map(core.fleets.map(({ name, revisions }) => [name, revisions.desired?.number ?? 0]));
     const isServed = (fleet: FleetView): boolean => !!fleet.pushesHeld || serves(fleet, wanted.get(fleet.name) ?? 0);
     await until(id, () => core.view().fleets.every(isServed));
-    await until(id, () => !!brake.trouble || brake.orders.every(({ reason }) => isSaved(reason)));
+    await saved(id, Math.max(...brake.orders.map(({ reason }) => brake.history.markOf(reason)?.number ?? 0)));
 
     const { fleets } = core.view();
     const blocked = fleets.find(({ pushesHeld }) => pushesHeld);
@@ -57,10 +59,11 @@ export function answerQuestions({ core, cluster, clock, log }: ShellDeps, place:
     if (question.type === 'history') return listChanges(core.brake, question);
     if (question.type === 'served') return served(id);
     const work = previewOrder(core.brake, question, clock.now());
-    for (let step = work.next(); ; step = work.next()) {
-      if (step.done) return step.value;
-      await new Promise<void>((resolve) => clock.soon(resolve));
-    }
+    let step = work.next();
+    for (; !step.done; step = work.next()) await new Promise<void>((resolve) => clock.soon(resolve));
+    // The next leader would give the number of an unsaved change to another.
+    if (step.value.to) await saved(id, step.value.to.number);
+    return step.value;
   }
 
   async function write(id: string, answer: object): Promise<string | undefined> {

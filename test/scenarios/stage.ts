@@ -59,10 +59,7 @@ export async function settled(daemon: Replica): Promise<void> {
 
 export async function historySaved({ core: { brake } }: Replica): Promise<void> {
   const isSaved = () => brake.actor.snapshot.matches({ loaded: { history: { recording: 'saved' } } });
-  await until(
-    'the history to be saved',
-    () => isSaved() && brake.history.items.every((item) => brake.history.isSaved(item)),
-  );
+  await until('the history to be saved', () => isSaved() && brake.history.isSavedUpTo(brake.history.last.number));
 }
 
 /** All that the pages of the history hold. */

@@ -72,8 +72,8 @@ export class History {
     return this.#marks.get(reason);
   }
 
-  isSaved(item: HistoryItem): boolean {
-    return !this.#unconfirmed.has(idOf(item));
+  isSavedUpTo(number: number): boolean {
+    return [...this.#unconfirmed].every((id) => (this.#items.get(id)?.number ?? Infinity) > number);
   }
 
   /** For an object that was there before the history began. */

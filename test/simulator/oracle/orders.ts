@@ -25,6 +25,8 @@ export class OrderWatch {
   readonly #views: Views;
   /** By the number of a saved change, the routes that the leader served then. */
   readonly #points = new Map<number, ReadonlyMap<ObjectKey, string | undefined>>();
+  /** Each replica's name with the reason of a rollback that it has followed. */
+  readonly #obeyed = new Set<string>();
   readonly #mixtures = new Map<Replica, { readonly id: string; readonly reading: Reading }>();
 
   constructor(scene: Scene, history: History, views: Views) {
@@ -49,13 +51,16 @@ export class OrderWatch {
     const served = this.#served(replica);
     const id = served.map(([key, object]) => key + editOf(object)).join();
     if (brake.recording) this.#checkPoints(replica);
+    const rollbacks = brake.orders.filter(
+      ({ verb, reason }) => verb === 'rollback' && brake.history.markOf(reason) && !this.#obeyed.has(name + reason),
+    );
+    for (const { reason } of rollbacks) this.#obeyed.add(name + reason);
     if (id === before?.id) return;
     const reading = this.#readingOf(served);
     this.#mixtures.set(replica, { id, reading });
     this.#views.mixed(name, reading);
     // A rollback is judged when it is given, and a standby goes back to what the leader has saved.
-    const goesBack =
-      input.type === 'history' || (input.type === 'brake' && brake.orders.some(({ verb }) => verb === 'rollback'));
+    const goesBack = (['history', 'brake'].includes(input.type) && !brake.recording) || rollbacks.length > 0;
     if (before && !goesBack) this.#checkMixture(replica, before.reading, reading);
   }
 
@@ -139,7 +144,7 @@ export class OrderWatch {
 
   #notePoint(leader: Replica): void {
     const { history, edits } = leader.brake;
-    if (!history.beginning || !history.items.every((item) => history.isSaved(item))) return;
+    if (!history.beginning || !history.isSavedUpTo(history.last.number)) return;
     this.#points.set(
       history.last.number,
       new Map(this.#routesOf(leader).map((key) => [key, editOf(edits.of(key).served)])),
