@@ -159,6 +159,7 @@ export class Core {
       watches: this.#watches.view(),
       weaknesses: this.#weaknesses(),
       pause: this.#brake.view(),
+      savingHistory: this.#brake.actor.snapshot.hasTag('saving'),
       fleets: this.fleets.map(fleetView),
     };
   }

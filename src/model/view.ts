@@ -81,6 +81,8 @@ export interface CoreView {
   readonly weaknesses: readonly Weakness[];
   /** Present while the installation is paused. */
   readonly pause?: PauseView;
+  /** Whether this replica has changes in its history that it is about to save. */
+  readonly savingHistory: boolean;
   /** The shared fleet comes first. */
   readonly fleets: readonly FleetView[];
 }

@@ -143,12 +143,14 @@ export function brakeMachine(pages: Pages) {
                 states: {
                   saved: { always: { guard: 'unsaved', target: 'gathering' }, on: { recorded: 'gathering' } },
                   gathering: {
+                    tags: 'saving',
                     entry: { type: 'wait', params: GATHER_MS },
                     exit: 'disarm',
                     on: { 'save.due': 'saving' },
                   },
                   saving: {
                     description: 'One page after another, until none is left.',
+                    tags: 'saving',
                     entry: 'save',
                     exit: 'endSave',
                     on: {

@@ -112,9 +112,12 @@ it("runs with the environment, ports and rights of KIC's chart, where no file ca
 
   const metrics = await daemon.metrics();
   expect(metrics.sum('ingress_controller_configuration_push_count', { success: 'true' })).toBeGreaterThan(0);
-  expect(metrics.samples.filter(({ name }) => name === 'lockstep_promise_weakened')).toMatchObject([
-    { labels: { id: 'no-readiness-gate' } },
-  ]);
+  const weakened = async () =>
+    (await daemon.metrics()).samples.filter(({ name }) => name === 'lockstep_promise_weakened');
+  // That chart lets no Secret be written.
+  await expect
+    .poll(weakened)
+    .toMatchObject([{ labels: { id: 'no-readiness-gate' } }, { labels: { id: 'brake-unusable' } }]);
   const fieldSelector = `reason=KongConfigurationSucceeded,involvedObject.name=${pod!.name}`;
   await waitFor('an Event', async () => (await api.list('Event', { namespace: 'kong', fieldSelector })).length);
   await expect
@@ -132,5 +135,7 @@ it("runs with the environment, ports and rights of KIC's chart, where no file ca
   }
   expect(readFileSync(`/proc/${pid}/environ`, 'utf8')).not.toContain('KUBECONFIG');
   expect(await daemon.stop()).toEqual({ code: 0, signal: null });
-  expect(daemon.process.stderr()).not.toMatch(/\berror\b|EROFS|EACCES|ENOENT|forbidden/i);
+  expect(daemon.process.stderr().replace(/^.* id=brake-unusable .*$/m, '')).not.toMatch(
+    /\berror\b|EROFS|EACCES|ENOENT|forbidden/i,
+  );
 });

@@ -10,12 +10,13 @@ export async function fleetOf(controller: Controller): Promise<FleetView> {
 /** Waits until every gateway serves all that the controller has seen, and it has nothing left to write. */
 export function settled(controller: Controller, gateways: Gateways): Promise<FleetView> {
   return controller.process.waitUntil('to settle', async () => {
-    const fleet = await fleetOf(controller);
+    const { fleets, savingHistory } = (await controller.inspector('/api/status')).json();
+    const fleet: FleetView = fleets[0];
     const serving = fleet.gateways.filter(
       ({ activity, runningRevision }) => activity === 'serving' && runningRevision === fleet.revision,
     );
     const idle = fleet.compiling === 'idle' && fleet.reporting === 'writing' && fleet.statusBacklog === 0;
-    if (idle && serving.length === gateways.pods().length) return fleet;
+    if (idle && !savingHistory && serving.length === gateways.pods().length) return fleet;
     throw new Error(JSON.stringify({ ...fleet, holds: fleet.holds.length }));
   });
 }
