@@ -73,7 +73,11 @@ function rank(key: ObjectKey): number {
 export function suspectsIn(snapshots: Table<InEffect>, accepted: Table<InEffect>): Suspect[] {
   return differences(accepted, snapshots, sameInEffect)
     .flatMap(({ after }) => (after && after.snapshot.object.kind !== 'EndpointSlice' ? [after] : []))
-    .map(({ key, snapshot, closed, inPart }) => ({ key, fingerprint: snapshot.fingerprint, closed: closed && !inPart }))
+    .map(({ key, snapshot, closed, closedRules }) => ({
+      key,
+      fingerprint: snapshot.fingerprint,
+      closed: closed && !closedRules,
+    }))
     .sort((a, b) => rank(a.key) - rank(b.key) || compareText(a.key, b.key));
 }
 

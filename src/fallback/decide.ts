@@ -120,9 +120,11 @@ function keepAsServed<K extends Kind, T extends Draft>(
   const draft = retainedDraft(input, served);
   // Kong has not judged the wanted rules, and a trial that failed because of them would blame another.
   if (served.draft && !draft) return unserved(deferred ? 'omit' : 'close', input);
-  if (deferred && earlier.closed && !earlier.inPart) {
-    // The same goes for the rules of a version that was closed.
-    return { mode: 'close', wanted: draft, snapshot, faults: [...served.faults, ...input.faults] };
+  if (deferred && earlier.closed) {
+    // The same goes for the rules that were closed, and the others go on serving.
+    const { closedRules: rules } = earlier;
+    const faults = input.faults.map((fault) => ({ ...fault, ...(rules && { rules }) }));
+    return { mode: 'close', wanted: draft, snapshot, faults: [...served.faults, ...faults] };
   }
   if (served.faults.length > 0) {
     // Only the rules that were closed before stay closed.
@@ -171,6 +173,8 @@ function retainedDraft<K extends Kind, T extends Draft>(
   // guarding those requests. A trial applies all deletions, which may remove that route.
   const onlyGuarded = own.length > 0 || faults.some(({ kind }) => kind === 'deferred');
   if (!draft || !wanted?.draft || !policy.retain) return draft;
+  // It would take the requests that have lost their guard, and its own Service still lacks one.
+  if (exposed && draft.awaits) return undefined;
   const kept = exposed && policy.inCommon ? policy.inCommon(draft, wanted.draft) : draft;
   return kept && policy.retain(kept, wanted.draft, onlyGuarded);
 }

@@ -85,7 +85,9 @@ export class FallbackOverlay implements Overlay {
       decisions.find(({ served }) => served !== undefined) ?? decisions.find(({ mode }) => mode === 'close');
     const closed = decision?.mode === 'close';
     const inPart = closed && decision.faults.every(({ rules }) => rules !== undefined);
-    return decision?.snapshot && { key, snapshot: decision.snapshot, closed, ...(inPart && { inPart }) };
+    const closedRules =
+      inPart && [...new Set(decision.faults.flatMap(({ rules = [] }) => rules))].sort((a, b) => a - b);
+    return decision?.snapshot && { key, snapshot: decision.snapshot, closed, ...(closedRules && { closedRules }) };
   }
 
   hold(key: ObjectKey): Hold | undefined {

@@ -185,7 +185,7 @@ export class Compiler {
 
   #inEffect(key: ObjectKey): InEffect | undefined {
     const row = this.#tables.uses(key) ? this.overlay.inEffect(key) : undefined;
-    if (!row || (row.closed && !row.inPart)) return row;
+    if (!row || (row.closed && !row.closedRules)) return row;
     const hidden = !this.#tables.usesInEveryPlan(key) || (this.#tables.isEmpty(key) && hasRules(row.snapshot.object));
     if (hidden) return { key, snapshot: row.snapshot, closed: true, hidden };
     const isAccepted = this.ledger.accepted.get(key)?.snapshot.fingerprint === row.snapshot.fingerprint;

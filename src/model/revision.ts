@@ -8,8 +8,8 @@ export interface InEffect {
   readonly key: ObjectKey;
   readonly snapshot: ObjectSnapshot;
   readonly closed: boolean;
-  /** Only some of its rules are closed, so Kong has been shown the rest. */
-  readonly inPart?: true;
+  /** Only these of its rules are closed, so Kong has been shown the rest. */
+  readonly closedRules?: readonly number[];
   /**
    * Under some profile, other routes take all its requests, or those of every route that uses it. It counts as closed, as
    * a node can accept the revision without judging it.
@@ -20,7 +20,8 @@ export interface InEffect {
 }
 
 export function sameInEffect(a: InEffect | undefined, b: InEffect | undefined): boolean {
-  const sameState = (['closed', 'inPart', 'hidden'] as const).every((flag) => a?.[flag] === b?.[flag]);
+  const sameState =
+    a?.closed === b?.closed && a?.hidden === b?.hidden && a?.closedRules?.join() === b?.closedRules?.join();
   return sameState && a?.snapshot.fingerprint === b?.snapshot.fingerprint;
 }
 

@@ -657,3 +657,51 @@ it('a version that is accepted while an earlier one is being retained ends up as
   await scene.pass(1000);
   expect([posts(), editOn(pod)]).toEqual([sofar, 101]);
 });
+
+it('a trial leaves serving the rules of a route that was closed in part', async () => {
+  const { scene, world, write } = start({ flavor: 'traditional' });
+  const rules = [
+    { path: '/a', backend: 'red' },
+    { path: '/b', backend: 'red', plugin: 'keys' },
+  ];
+  scene.cluster.apply([
+    make.plugin('keys', { edit: 100, flaw: 'local' }),
+    make.route('cart', { plugins: [], rules }, { edit: 100 }),
+  ]);
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  scene.cluster.apply(make.plugin('keys', { edit: 101 }));
+  // With these before it, the first trial leaves the route out.
+  for (const name of ['a', 'b', 'c'])
+    scene.cluster.apply(make.route(name, { plugins: [], rules: rules.slice(0, 1) }, { edit: 102 }));
+  write(102, 'unnamed');
+  await scene.pass(10_000);
+  const stored = scene.transcript().filter((line) => line.includes(' stores '));
+  expect(stored.length).toBeGreaterThan(2);
+  expect(stored.filter((line) => !line.includes('cart.test ~/a$ /a/ > red'))).toEqual([]);
+  expect(editOn(pod)).toBe(100);
+});
+
+it('a trial does not give the requests of a deleted route to an edited one whose Service waits for a guard', async () => {
+  const { scene, world, write } = start({ flavor: 'expressions' });
+  const put = (name: string, edit: number, path: string, backend: string, plugins: string[] = []): void =>
+    scene.cluster.apply(make.route(name, { plugins, rules: [{ path, backend }], hosts: ['cart.test'] }, { edit }));
+  put('cart', 100, '/a/deep', 'red', ['office']);
+  put('shelf', 100, '/a', 'green');
+  scene.cluster.remove('KongPlugin', make.NAMESPACE, make.SERVICE_GUARD);
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  pod.node.nextPostDelayMs = 500;
+  write(101, 'unnamed');
+  await scene.pass(100);
+  scene.cluster.apply(make.service('green', [make.SERVICE_GUARD], { edit: 102 }));
+  put('shelf', 103, '/a', 'green');
+  await scene.pass(100);
+  scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'cart');
+  await scene.pass(10_000);
+  const stored = scene.transcript().filter((line) => line.includes(' stores '));
+  expect(stored.filter((line) => line.includes('> green') && !line.includes('cart@100'))).toEqual([]);
+  expect(editOn(pod, 'cart')).toBeNaN();
+});
