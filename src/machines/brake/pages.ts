@@ -3,7 +3,7 @@ import { sizeOf } from '../../model/sealed.ts';
 import type { SealedJson } from '../../model/sealed.ts';
 
 /** Before compression. A change rewrites one page, so this bounds what it costs. */
-const PAGE_BYTES = 256 * 1024;
+const PAGE_BYTES = 128 * 1024;
 
 export interface PagesState {
   readonly current: number;
