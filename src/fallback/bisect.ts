@@ -13,6 +13,7 @@ import type { Table } from '../model/table.ts';
 export interface Suspect {
   readonly key: ObjectKey;
   readonly fingerprint: string;
+  /** Kong has been sent only its closed form, so closing it is no remedy. */
   readonly closed: boolean;
   /** It passed a trial in which other routes hid it, and has gone to the end of the list. */
   readonly postponed?: true;
@@ -73,10 +74,10 @@ function rank(key: ObjectKey): number {
 export function suspectsIn(snapshots: Table<InEffect>, accepted: Table<InEffect>): Suspect[] {
   return differences(accepted, snapshots, sameInEffect)
     .flatMap(({ after }) => (after && after.snapshot.object.kind !== 'EndpointSlice' ? [after] : []))
-    .map(({ key, snapshot, closed, closedRules }) => ({
+    .map(({ key, snapshot, closed, closedRules, hidden }) => ({
       key,
       fingerprint: snapshot.fingerprint,
-      closed: closed && !closedRules,
+      closed: closed && !closedRules && !hidden,
     }))
     .sort((a, b) => rank(a.key) - rank(b.key) || compareText(a.key, b.key));
 }

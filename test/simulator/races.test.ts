@@ -705,3 +705,23 @@ it('a trial does not give the requests of a deleted route to an edited one whose
   expect(stored.filter((line) => line.includes('> green') && !line.includes('cart@100'))).toEqual([]);
   expect(editOn(pod, 'cart')).toBeNaN();
 });
+
+it('a culprit that one flavor hides behind an older route is closed, and not dropped', async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const put = (name: string, edit: number, path: string, flaw?: Flaw): void =>
+    scene.cluster.apply(
+      make.route(name, { plugins: [], rules: [{ path, backend: 'red' }], hosts: ['cart.test'] }, { edit, flaw }),
+    );
+  put('cart', 100, '/a');
+  const pod = world.addPod(0);
+  world.flavor = 'traditional';
+  world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  put('shelf', 101, '/a', 'unnamed');
+  await scene.pass(5000);
+  put('cart', 102, '/b');
+  await scene.pass(5000);
+  const shelf = pod.node.stored.config.routes.filter(({ tags }) => tagged(tags, 'k8s-name:') === 'shelf');
+  expect(shelf.map(({ service }) => !!service)).toEqual([false]);
+});
