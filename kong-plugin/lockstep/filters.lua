@@ -4,6 +4,7 @@
 -- which calls filter_NAME.lua with that data. All other code is left to Kong's sandbox.
 local cjson = require "cjson"
 local sandbox = require "kong.tools.sandbox"
+local internals = require "kong.plugins.lockstep.internals"
 
 local CALL = "^lockstep%.([%l_]+)%[==%[(.*)%]==%]$"
 
@@ -15,6 +16,10 @@ function M.install()
     local name, json = tostring(code):match(CALL)
     if not name then
       return compile(code, ...)
+    end
+    -- It costs every request a little, so it waits until a filter needs it.
+    if json:lower():find("x-real-ip", 1, true) and not internals.check() then
+      require("kong.plugins.lockstep.real_ip").install()
     end
     local filter, arguments = require("kong.plugins.lockstep.filter_" .. name), cjson.decode(json)
     return function()

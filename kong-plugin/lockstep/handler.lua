@@ -16,9 +16,6 @@ function Lockstep.init_worker()
     return kong.log.warn("this node takes no deltas: ", problem)
   end
   require("kong.plugins.lockstep.worker").start()
-  if ngx.config.subsystem == "http" then
-    require("kong.plugins.lockstep.real_ip").install()
-  end
 end
 
 return Lockstep

@@ -23,7 +23,13 @@ local function remote_addr()
   return ffi.C.lockstep_get_variable(get_request(), name, ffi.C.lockstep_hash_key(NAME, #NAME))
 end
 
+local is_installed = false
+
 function M.install()
+  if is_installed then
+    return
+  end
+  is_installed = true
   local access = internals.access_phase()
   local balance = access.after
   -- Kong has hashed on the client's address by then. The context keeps the text alive, and an empty one is not sent.

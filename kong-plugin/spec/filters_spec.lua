@@ -128,6 +128,7 @@ describe("code in pre-function and post-function", function()
   before_each(function()
     sandbox = { sandbox = support.returning("sandboxed") }
     support.load("filters", {
+      internals = {},
       cjson = { decode = function(json) return json end },
       ["kong.tools.sandbox"] = sandbox,
       filter_respond = function(args) called_with = args end,
