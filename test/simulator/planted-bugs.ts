@@ -153,7 +153,7 @@ const BUGS: readonly Bug[] = [
     sound: 'if (guards.length > 0)',
     broken: 'if (false)',
     breaks: 'P4',
-    seed: 157,
+    seed: 173,
     with: 'brake',
   },
   {
