@@ -54,7 +54,11 @@ beforeAll(async () => {
       })),
     ],
     namespaceRules: [
-      { apiGroups: ['', 'coordination.k8s.io'], resources: ['configmaps', 'leases'], verbs: ['create', 'update'] },
+      {
+        apiGroups: ['', 'coordination.k8s.io'],
+        resources: ['configmaps', 'secrets', 'leases'],
+        verbs: ['create', 'update'],
+      },
     ],
   });
 });
