@@ -1,5 +1,7 @@
 // Races that the simulator found. They are scripted, since a seed means another run after any change to the core.
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { PAUSED_ANNOTATION } from '../../src/model/brake.ts';
+import { ORDERS_KEY } from '../../src/model/questions.ts';
 import type { Config } from '../../src/sandbox/gateway/config/schemas.ts';
 import { NO_CONFIG } from './kong/worker.ts';
 import * as make from './manifests.ts';
@@ -724,4 +726,32 @@ it('a culprit that one flavor hides behind an older route is closed, and not dro
   await scene.pass(5000);
   const shelf = pod.node.stored.config.routes.filter(({ tags }) => tagged(tags, 'k8s-name:') === 'shelf');
   expect(shelf.map(({ service }) => !!service)).toEqual([false]);
+});
+
+it('a broken edit that a resume lets in is stood in for by what the rollback served, not by what it took out', async () => {
+  const { scene, world, write } = start({ brake: true });
+  const writeCart = (edit: number, flaw?: Flaw): void =>
+    scene.cluster.apply(make.route('cart', { plugins: [], rules: [{ path: '/a', backend: 'red' }] }, { edit, flaw }));
+  const give = (annotations: object, orders: object[]): void =>
+    scene.cluster.apply({
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { ...make.BRAKE, annotations },
+      data: { [ORDERS_KEY]: JSON.stringify(orders) },
+    });
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  write(101);
+  writeCart(101);
+  await scene.pass(3000);
+  give({ [PAUSED_ANNOTATION]: 'undo' }, [{ verb: 'rollback', reason: 'undo', namespaces: [], objects: [], to: 0 }]);
+  await scene.pass(3000);
+  write(102, 'local');
+  writeCart(102, 'local');
+  give({}, []);
+  await scene.pass(5000);
+  const cart = pod.node.stored.config.routes.filter(({ tags }) => tagged(tags, 'k8s-name:') === 'cart');
+  expect(editOn(pod)).toBe(100);
+  expect(cart.map(({ service }) => !!service)).toEqual([false]);
 });

@@ -59,6 +59,8 @@ export function spellVersion({ key, edit, flaw, plugins, matches }: Version): st
 export class History {
   /** Oldest first. */
   readonly versions: Version[] = [];
+  /** The versions that a rollback held and that have not been Programmed since, each with the edit served in its place. */
+  readonly rolledBack = new Map<Version, number>();
   readonly #latest = new Map<string, Version>();
   readonly #behind = new WeakMap<object, Version | undefined>();
   /** The resourceVersion at which status first said so, by uid and generation. */
@@ -125,6 +127,8 @@ export class History {
   #noteStatus(route: RawObject): void {
     const { uid, resourceVersion } = route.metadata;
     const generation = programmedIn(route);
+    for (const held of this.rolledBack.keys())
+      if (held.uid === uid && held.generation === generation) this.rolledBack.delete(held);
     const known = this.#programmed.get(uid) ?? new Map<number, number>();
     if (generation && !known.has(generation)) this.#programmed.set(uid, known.set(generation, Number(resourceVersion)));
   }

@@ -51,6 +51,7 @@ export class OrderWatch {
     const served = this.#served(replica);
     const id = served.map(([key, object]) => key + editOf(object)).join();
     if (brake.recording) this.#checkPoints(replica);
+    this.#noteRolledBack(replica);
     const rollbacks = brake.orders.filter(
       ({ verb, reason }) => verb === 'rollback' && brake.history.markOf(reason) && !this.#obeyed.has(name + reason),
     );
@@ -140,6 +141,15 @@ export class OrderWatch {
   #routesOf({ brake: { fleets, edits } }: Replica): ObjectKey[] {
     const keys = [...[...fleets.shared.store.objects()].map(keyOfObject), ...edits.all.map(({ key }) => key)];
     return keys.filter((key) => /^(HTTPRoute|Ingress)\//.test(key));
+  }
+
+  #noteRolledBack(replica: Replica): void {
+    const { orders, edits } = replica.brake;
+    for (const key of this.#routesOf(replica).filter((each) => orderOn(orders, each)?.verb === 'rollback')) {
+      const { kind, namespace, name } = parseKey(key);
+      const held = this.#history.latest(keyOf(kind, namespace, name));
+      if (held) this.#history.rolledBack.set(held, Number(editOf(edits.of(key).served)));
+    }
   }
 
   #notePoint(leader: Replica): void {

@@ -54,7 +54,10 @@ export function wronglyClosed(
       key !== good.key &&
       matches.some((it) => good.matches.some((own) => it.host === own.host && it.path === own.path)),
   );
+  // What a rollback took out of service does not come back to stand in for a broken edit.
+  const wasRolledBack = since.some((it) => (history.rolledBack.get(it) ?? good.edit) !== good.edit);
   const clear =
+    !wasRolledBack &&
     !wasHidden &&
     servicesAlike &&
     good.matches.every((match) => canSay('', match)) &&
