@@ -749,6 +749,7 @@ it('a broken edit that a resume lets in is stood in for by what the rollback ser
   await scene.pass(3000);
   write(102, 'local');
   writeCart(102, 'local');
+  await scene.pass(100);
   give({}, []);
   await scene.pass(5000);
   const cart = pod.node.stored.config.routes.filter(({ tags }) => tagged(tags, 'k8s-name:') === 'cart');
