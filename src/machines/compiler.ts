@@ -198,3 +198,6 @@ export class Compiler {
     for (const [key] of [...before.entries(), ...now.entries()]) before.set(key, now.get(key) && true);
   }
 }
+
+/** A compiler, for those who only read what it last made. */
+export type Translated = Pick<Compiler, 'store' | 'translation' | 'finding'>;

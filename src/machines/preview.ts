@@ -9,7 +9,7 @@ import type { CompileSettings } from '../model/settings.ts';
 import { EMPTY_TABLE, withChanges } from '../model/table.ts';
 import type { KeptOut, Lowered } from '../model/translation.ts';
 import type { Finding } from '../model/verdict.ts';
-import { Compiler } from './compiler.ts';
+import { Compiler, type Translated } from './compiler.ts';
 import { fragmentFor } from './plan-tables.ts';
 
 /** The version to use of each object, EndpointSlices included. `undefined` leaves one out. */
@@ -99,6 +99,10 @@ export class Preview {
   /** Absent while no profile is set. */
   get plan(): Plan | undefined {
     return Object.values(this.#compiled.plans)[0];
+  }
+
+  get translated(): Translated {
+    return this.#compiler;
   }
 
   finding(key: ObjectKey): Finding {

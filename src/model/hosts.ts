@@ -27,3 +27,9 @@ export function isLocalHost(name: string): boolean {
   const host = canonicalHost(name) ?? '';
   return ({ 4: LOCAL_V4, 6: LOCAL_V6 }[isIP(host)] ?? LOCAL_NAMES).test(host);
 }
+
+/** The host comes without the brackets of an IPv6 address. */
+export function splitHostPort(text: string): { host: string; port?: number } {
+  const [, bracketed, plain, port] = /^(?:\[(.*)\]|([^:]*))(?::(\d+))?$/.exec(text) ?? [];
+  return { host: bracketed ?? plain ?? text, port: port === undefined ? undefined : Number(port) };
+}

@@ -6,6 +6,7 @@ import type { Service } from './objects/index.ts';
 import type { ObjectSnapshot, Overlay } from './overlay.ts';
 import type { Fragment, Profile, UpstreamBackends } from './plan.ts';
 import type { Prefix } from './route-match.ts';
+import type { RouteModel, RuleFault } from './routing-model.ts';
 import type { Store } from './store.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -100,6 +101,10 @@ export interface Translation {
   readonly targetsOf: (upstream: UpstreamBackends) => Fragment;
   /** Keyed by ObjectKey, and no two share a key. */
   readonly verdicts: readonly Collection<Verdict>[];
+  /** Keyed by ObjectKey: each route and Ingress as it is lowered. */
+  readonly routes: readonly Collection<RouteModel>[];
+  /** Keyed by ObjectKey: what is dropped or closed in those. */
+  readonly ruleFaults: Collection<readonly RuleFault[]>;
   /** Keyed by ObjectKey: the global plugins of our class. `broken` means that no version of it can take effect. */
   readonly globals: Collection<{ readonly guard: boolean; readonly broken: boolean }>;
   /** Keyed by ObjectKey. */

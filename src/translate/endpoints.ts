@@ -9,7 +9,7 @@ import type { TranslationInputs } from '../model/translation.ts';
 import { externalNameProblem } from './external-names.ts';
 import type { ClassParameters } from './ingress-class.ts';
 import type { EndpointsOf } from './kong/index.ts';
-import type { RouteModel } from './routing-model.ts';
+import type { RouteModel } from '../model/routing-model.ts';
 import { portOf } from './services.ts';
 import type { Services } from './services.ts';
 import { targetBounds } from './tenants/targets.ts';

@@ -2,7 +2,7 @@ import type { Collection } from '../model/derive/index.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import { sortedUnique } from '../model/order.ts';
 import type { Decision, Draft, Fault } from '../model/overlay.ts';
-import type { RuleFault } from './routing-model.ts';
+import type { RuleFault } from '../model/routing-model.ts';
 import { distinctBy } from './values.ts';
 
 /** What reading one part of an object turns up: an annotation, a rule or a backend. */

@@ -159,6 +159,8 @@ export const translate: Translator = (inputs) => {
       consumerOutputs.verdicts,
       pluginVerdicts(inputs, catalog, globals, pluginUsers),
     ],
+    routes: [isolated.routes, isolated.ingresses],
+    ruleFaults: routes.ruleFaults,
     waiting: graph.each('route.waiting', allRoutes, (model) => model.waiting),
     globals: globals.health,
     keptOut: isolated.keptOut,

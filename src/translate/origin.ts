@@ -1,7 +1,7 @@
 import type { ClusterObject } from '../model/objects/index.ts';
 import type { Fault } from '../model/overlay.ts';
 import { annotationField, invalidField } from './faults.ts';
-import type { Origin } from './routing-model.ts';
+import type { Origin } from '../model/routing-model.ts';
 
 const TAGS = 'konghq.com/tags';
 const UNUSABLE_IN_TAG = /[/\p{Cc}]/u;

@@ -12,7 +12,7 @@ import { mergeFindings } from './findings.ts';
 import type { Findings } from './findings.ts';
 import { originOf, tagFaults } from './origin.ts';
 import type { Attached, PluginAttacher } from './plugins/attach.ts';
-import type { FailAction, ForwardAction, Origin, ServiceOptions, Transport } from './routing-model.ts';
+import type { FailAction, ForwardAction, Origin, ServiceOptions, Transport } from '../model/routing-model.ts';
 import { isTrusted } from './tenants/trust.ts';
 import { readBackendTls } from './tls/backend.ts';
 import type { TlsContext } from './tls/backend.ts';

@@ -12,7 +12,7 @@ import { hasOurClass } from './ingress-class.ts';
 import { entityId, tagsOf } from './kong/index.ts';
 import { oldestWins } from './oldest.ts';
 import { originOf, tagFaults } from './origin.ts';
-import type { Origin } from './routing-model.ts';
+import type { Origin } from '../model/routing-model.ts';
 
 interface VaultDraft extends Draft {
   readonly origin: Origin;

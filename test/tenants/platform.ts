@@ -8,7 +8,7 @@ import type { CompileSettings } from '../../src/model/settings.ts';
 import { faultsOf } from '../../src/query/index.ts';
 import { loadConfig } from '../../src/sandbox/gateway/config/load.ts';
 import { withDefaults } from '../../src/sandbox/gateway/options.ts';
-import { buildRouter } from '../../src/sandbox/gateway/router/router.ts';
+import { buildRouter } from '../../src/sandbox/gateway/router.ts';
 import { CompileBench, entitiesOf, profileOf } from '../support/compile.ts';
 import { FOUNDATION, service } from '../support/manifests.ts';
 import { Registry } from '../translate/scene.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
-import { splitHostPort } from './http.ts';
+import { splitHostPort } from '../../model/hosts.ts';
 import { ROUTER_FLAVORS, type GatewayOptions, type KeyPair, type Listener } from './options.ts';
 
 type Environment = Record<string, string | undefined>;

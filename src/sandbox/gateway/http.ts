@@ -1,8 +1,6 @@
 import { STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
 import { isIPv6 } from 'node:net';
-
-/** Values by name. Header names are in lower case. */
-export type Fields = Map<string, string[]>;
+import type { Fields } from '../../model/router/match.ts';
 
 export interface Reply {
   status: number;
@@ -50,12 +48,6 @@ export function headersOf(message: IncomingMessage): Fields {
 
 export function append(fields: Fields, name: string, value: string): void {
   fields.set(name, [...(fields.get(name) ?? []), value]);
-}
-
-/** The host comes without the brackets of an IPv6 address. */
-export function splitHostPort(text: string): { host: string; port?: number } {
-  const [, bracketed, plain, port] = /^(?:\[(.*)\]|([^:]*))(?::(\d+))?$/.exec(text) ?? [];
-  return { host: bracketed ?? plain ?? text, port: port === undefined ? undefined : Number(port) };
 }
 
 export function bracketed(host: string): string {

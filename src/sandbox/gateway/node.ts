@@ -4,7 +4,7 @@ import { emptyConfig, type Config } from './config/schemas.ts';
 import type { Cost, Listener, Settings } from './options.ts';
 import { indexPlugins, type PluginIndex } from './plugins/instances.ts';
 import { buildBalancers, type Balancer } from './proxy/balancer.ts';
-import { buildRouter, type Router } from './router/router.ts';
+import { buildRouter, type Router } from './router.ts';
 
 export const EMPTY_HASH = '0'.repeat(32);
 

@@ -1,7 +1,7 @@
 import { writtenOf } from '../kong/index.ts';
 import { InvalidRule } from '../routes/invalid.ts';
-import { writtenCriteria } from '../routing-model.ts';
-import type { Criteria, MatchModel, ValueCondition } from '../routing-model.ts';
+import { writtenCriteria } from '../../model/routing-model.ts';
+import type { Criteria, MatchModel, ValueCondition } from '../../model/routing-model.ts';
 
 /** Gateway API's limit on matches per rule. Higher indexes are free for the variants that annotations add. */
 export const MAX_MATCHES = 64;

@@ -5,7 +5,7 @@ import { hostnameProblem } from '../hostnames.ts';
 import { MAX_LIST_ITEMS } from '../origin.ts';
 import { InvalidRule, unlessInvalid } from '../routes/invalid.ts';
 import { headerValue } from '../routes/matches.ts';
-import type { Criteria, HeaderChoice, RouteOptions } from '../routing-model.ts';
+import type { Criteria, HeaderChoice, RouteOptions } from '../../model/routing-model.ts';
 import { definedFields } from '../values.ts';
 import { ignoredAnnotations } from './known.ts';
 import { AnnotationReader, KONG_PREFIX } from './reader.ts';

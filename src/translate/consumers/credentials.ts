@@ -10,7 +10,7 @@ import { traitsOf } from '../../model/traits.ts';
 import type { TranslationInputs, TranslationSettings } from '../../model/translation.ts';
 import { invalidField } from '../faults.ts';
 import { originOf, tagFaults } from '../origin.ts';
-import type { Origin } from '../routing-model.ts';
+import type { Origin } from '../../model/routing-model.ts';
 import { limitFaults } from '../tenants/limits.ts';
 import { isTrusted, trustRemedy } from '../tenants/trust.ts';
 

@@ -18,7 +18,7 @@ import { PLUGINS_FIELD } from '../plugins/catalog.ts';
 import type { PluginCatalog } from '../plugins/catalog.ts';
 import { fitsConsumer } from '../plugins/classes.ts';
 import { chooseForConsumer } from '../plugins/same-type.ts';
-import type { Origin, PluginModel } from '../routing-model.ts';
+import type { Origin, PluginModel } from '../../model/routing-model.ts';
 import { limitFaults } from '../tenants/limits.ts';
 import { tenantOf } from '../tenants/trust.ts';
 import { decideCredentials } from './credentials.ts';

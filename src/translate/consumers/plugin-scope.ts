@@ -3,8 +3,8 @@ import { keyOf } from '../../model/keys.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { distinctIndex, presence } from '../indexes.ts';
 import type { NamingRoute } from '../routes/models.ts';
-import { servicePlugins } from '../routing-model.ts';
-import type { PluginModel, RuleModel } from '../routing-model.ts';
+import { servicePlugins } from '../../model/routing-model.ts';
+import type { PluginModel, RuleModel } from '../../model/routing-model.ts';
 import { PLATFORM, tenantOf } from '../tenants/trust.ts';
 
 /** Tracked reads of where a plugin applies, for a consumer in `namespace` that names it. */

@@ -7,7 +7,7 @@ import type { Lowered, TranslationInputs } from '../../model/translation.ts';
 import { describeFaults, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { referenceFaults } from '../faults.ts';
-import type { BackendTls } from '../routing-model.ts';
+import type { BackendTls } from '../../model/routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
 import { expiryOf } from '../tls/key-pairs.ts';

@@ -5,7 +5,7 @@ import type { FrontendValidation, Gateway, Listener, ListenerSet, Reference } fr
 import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
 import { ANY_HOST, hostnameProblem } from '../hostnames.ts';
-import type { Scheme } from '../routing-model.ts';
+import type { Scheme } from '../../model/routing-model.ts';
 import { familyOf, needsCertificate, protocolOf, PROTOCOLS, transportOf } from './protocols.ts';
 
 /** An object with listeners. */

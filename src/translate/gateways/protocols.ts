@@ -1,5 +1,5 @@
 import type { Listener } from '../../model/objects/index.ts';
-import type { Scheme, Transport } from '../routing-model.ts';
+import type { Scheme, Transport } from '../../model/routing-model.ts';
 
 interface Protocol {
   readonly scheme: Scheme;

@@ -3,7 +3,7 @@ import type { Service, ServicePort } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Problem } from '../conditions.ts';
-import type { Scheme, Transport } from '../routing-model.ts';
+import type { Scheme, Transport } from '../../model/routing-model.ts';
 import { portOf } from '../services.ts';
 import type { ListenerDraft } from './listeners.ts';
 import { familyOf, isStream, transportOf } from './protocols.ts';

@@ -3,7 +3,7 @@ import type { Ingress, IngressBackend, Service } from '../../model/objects/index
 import { invalidField } from '../faults.ts';
 import { NO_FINDINGS } from '../findings.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
-import type { ForwardAction } from '../routing-model.ts';
+import type { ForwardAction } from '../../model/routing-model.ts';
 import { NO_BACKEND, portOf, serviceFindings } from '../services.ts';
 import type { Destination } from '../services.ts';
 import { ignoredTls } from '../tls/backend.ts';

@@ -18,7 +18,7 @@ import { literalAround, writtenOf } from '../kong/index.ts';
 import { originOf, tagFaults } from '../origin.ts';
 import { narrowsMore, retainedRules, rulesInCommon } from '../routes/closing.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
-import type { IngressModel, MatchModel, RuleModel } from '../routing-model.ts';
+import type { IngressModel, MatchModel, RuleModel } from '../../model/routing-model.ts';
 import { limitFaults, limitFor } from '../tenants/limits.ts';
 import { closeOversizedIngress } from '../tenants/oversized.ts';
 import { checkSize } from '../tenants/route-cost.ts';

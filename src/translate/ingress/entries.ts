@@ -4,7 +4,7 @@ import { invalidField } from '../faults.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { isChallenge } from '../kong/index.ts';
 import { unlessInvalid } from '../routes/invalid.ts';
-import type { IngressEntry } from '../routing-model.ts';
+import type { IngressEntry } from '../../model/routing-model.ts';
 import { portText } from './backends.ts';
 import { checkPath, looksLikePattern, readPath } from './paths.ts';
 import type { Path, PathSyntax } from './paths.ts';

@@ -7,7 +7,7 @@ import { hasOurClass } from '../ingress-class.ts';
 import { rulesInEffect, waitingOf } from '../routes/closing.ts';
 import type { NamingRoute } from '../routes/models.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
-import type { IngressModel, RuleModel } from '../routing-model.ts';
+import type { IngressModel, RuleModel } from '../../model/routing-model.ts';
 import type { HostRights } from '../tenants/host-rights.ts';
 import { withoutHosts } from '../tenants/without-hosts.ts';
 import { draftIngress, ingressInCommon, retainedIngress } from './draft.ts';

@@ -3,7 +3,7 @@ import { normalisePath } from '../kong/index.ts';
 import { InvalidRule, oneOf } from '../routes/invalid.ts';
 import { balanced, regex } from '../routes/matches.ts';
 import type { HasPcre } from '../routes/matches.ts';
-import type { MatchModel } from '../routing-model.ts';
+import type { MatchModel } from '../../model/routing-model.ts';
 
 export interface PathSyntax {
   /** What marks a path as a regular expression. */

@@ -1,6 +1,6 @@
 import type { Ingress } from '../../model/objects/index.ts';
 import type { AnnotationReader } from '../annotations/reader.ts';
-import type { PathTemplate } from '../routing-model.ts';
+import type { PathTemplate } from '../../model/routing-model.ts';
 
 const PIECE = /\$(\d{1,3})(?!\d)|(?:\\\$|[^$\\\p{Cc}])+/guy;
 

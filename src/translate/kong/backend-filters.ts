@@ -1,4 +1,4 @@
-import type { BackendModel, ForwardAction } from '../routing-model.ts';
+import type { BackendModel, ForwardAction } from '../../model/routing-model.ts';
 import { sum } from '../values.ts';
 import { checkHeaders, headerArguments } from './filters.ts';
 import type { RoutePlugins } from './route-plugins.ts';

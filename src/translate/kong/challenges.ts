@@ -1,4 +1,4 @@
-import type { MatchModel } from '../routing-model.ts';
+import type { MatchModel } from '../../model/routing-model.ts';
 
 // cert-manager serves an HTTP-01 challenge on its own path, which must outrank every other match on the host.
 

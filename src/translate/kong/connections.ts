@@ -1,5 +1,5 @@
 import { digestOf } from '../../model/digest.ts';
-import type { ForwardAction, ServiceOptions } from '../routing-model.ts';
+import type { ForwardAction, ServiceOptions } from '../../model/routing-model.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 

@@ -1,5 +1,5 @@
 import { groupPrefix, NO_CONSUMER, OWN_GROUPS, ownGroup } from '../../model/own-groups.ts';
-import type { ConsumerCheck } from '../routing-model.ts';
+import type { ConsumerCheck } from '../../model/routing-model.ts';
 import type { Filter } from './lua.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';

@@ -1,4 +1,4 @@
-import type { CorsModel } from '../routing-model.ts';
+import type { CorsModel } from '../../model/routing-model.ts';
 import type { Filter } from './lua.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';

@@ -2,7 +2,7 @@ import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { digestOf } from '../../model/digest.ts';
 import { sortedUnique } from '../../model/order.ts';
 import { oldestWins } from '../oldest.ts';
-import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../routing-model.ts';
+import type { Binding, MatchModel, RouteModel, RuleModel, ValueCondition } from '../../model/routing-model.ts';
 import { overlapBuckets } from './overlap-buckets.ts';
 import { bindingsByHost, lowerMatches, stemOf } from './placement.ts';
 import type { Placed, Placement } from './placement.ts';

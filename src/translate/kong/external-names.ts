@@ -1,5 +1,5 @@
 import { sortedUnique } from '../../model/order.ts';
-import type { ForwardAction } from '../routing-model.ts';
+import type { ForwardAction } from '../../model/routing-model.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 
 /** The controller resolves a name only periodically, and may get a different answer from Kong. So Kong checks too. */

@@ -1,4 +1,4 @@
-import type { BackendModel, ForwardAction, RouteModel } from '../routing-model.ts';
+import type { BackendModel, ForwardAction, RouteModel } from '../../model/routing-model.ts';
 import { sum } from '../values.ts';
 import { alwaysTerminates } from './route-plugins.ts';
 import type { RoutePlugins } from './route-plugins.ts';

@@ -1,6 +1,6 @@
 import type { HeaderModifier, NameValue } from '../../model/objects/index.ts';
 import type { SealedObject } from '../../model/sealed.ts';
-import type { ForwardAction, MatchModel, PathTemplate, RuleModel } from '../routing-model.ts';
+import type { ForwardAction, MatchModel, PathTemplate, RuleModel } from '../../model/routing-model.ts';
 import type { Filter } from './lua.ts';
 import { changesHeader, REAL_IP } from '../routes/kongs-headers.ts';
 import type { RoutePlugins } from './route-plugins.ts';

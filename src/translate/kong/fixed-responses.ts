@@ -6,7 +6,7 @@ import type { Entity, Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
 import { forEachProfile } from '../fragments.ts';
-import type { Binding, RouteModel } from '../routing-model.ts';
+import type { Binding, RouteModel } from '../../model/routing-model.ts';
 import { hostTerm } from './expressions.ts';
 import { entityId } from './identity.ts';
 import { ownPluginEntity } from './plugins.ts';

@@ -4,7 +4,7 @@ import { sortedUnique } from '../../model/order.ts';
 import type { Entity, Fragment, Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import { ownersOf } from '../fragments.ts';
-import type { BackendModel, PluginModel, RouteModel, RuleFault, RuleModel } from '../routing-model.ts';
+import type { BackendModel, PluginModel, RouteModel, RuleFault, RuleModel } from '../../model/routing-model.ts';
 import { addBackendFilters } from './backend-filters.ts';
 import { addOwnPool } from './connections.ts';
 import { addConsumerCheck } from './consumer-check.ts';

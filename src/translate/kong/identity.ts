@@ -1,5 +1,5 @@
 import { uuid5 } from '../../model/digest.ts';
-import type { Origin } from '../routing-model.ts';
+import type { Origin } from '../../model/routing-model.ts';
 
 const KIC_NAMESPACE = 'fd02801f-0957-4a15-a55a-c8d9606f30b5';
 

@@ -1,5 +1,5 @@
 import { foldersOf } from '../folders.ts';
-import type { MatchModel } from '../routing-model.ts';
+import type { MatchModel } from '../../model/routing-model.ts';
 import { pathsOf } from './traditional/matchers.ts';
 
 /**

@@ -2,8 +2,16 @@ import { groupBy } from '../../model/group.ts';
 import { coversHost } from '../../model/hosts.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
-import { bindingsFor } from '../routing-model.ts';
-import type { Binding, MatchModel, Origin, RouteModel, RouteOptions, RuleFault, RuleModel } from '../routing-model.ts';
+import { bindingsFor } from '../../model/routing-model.ts';
+import type {
+  Binding,
+  MatchModel,
+  Origin,
+  RouteModel,
+  RouteOptions,
+  RuleFault,
+  RuleModel,
+} from '../../model/routing-model.ts';
 import { Inexpressible, matchFault, unlessThrown } from './rule-faults.ts';
 import { closed, pathAlone, widen } from './widening.ts';
 

@@ -5,7 +5,7 @@ import type { Entity } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
 import { forAnyProfile } from '../fragments.ts';
-import type { PluginModel } from '../routing-model.ts';
+import type { PluginModel } from '../../model/routing-model.ts';
 import { entityId, tagsOf } from './identity.ts';
 
 export interface Named {

@@ -1,4 +1,4 @@
-import type { Binding } from '../routing-model.ts';
+import type { Binding } from '../../model/routing-model.ts';
 import { sortedNumbers } from '../values.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 

@@ -1,7 +1,7 @@
 import { compareAge, compareText } from '../../model/order.ts';
 import type { Aged } from '../../model/order.ts';
 import { isPlainHost } from '../hostnames.ts';
-import type { MatchModel, Origin } from '../routing-model.ts';
+import type { MatchModel, Origin } from '../../model/routing-model.ts';
 import { answersChallenge } from './challenges.ts';
 import { unlessThrown } from './rule-faults.ts';
 import { normalisePath } from './text.ts';

@@ -1,5 +1,5 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
-import type { MatchModel } from '../routing-model.ts';
+import type { MatchModel } from '../../model/routing-model.ts';
 import {
   CLASSES,
   compareRanks,

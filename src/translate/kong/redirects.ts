@@ -1,6 +1,6 @@
 import type { SealedObject } from '../../model/sealed.ts';
 import { isPlainHost } from '../hostnames.ts';
-import type { Binding, RedirectAction, RuleModel } from '../routing-model.ts';
+import type { Binding, RedirectAction, RuleModel } from '../../model/routing-model.ts';
 import { prefixFilter, prefixReplacement } from './filters.ts';
 import type { Filter } from './lua.ts';
 import type { Placement } from './placement.ts';

@@ -1,7 +1,7 @@
 import { sortedUnique } from '../../model/order.ts';
 import type { Profile } from '../../model/plan.ts';
 import type { SealedJson, SealedObject } from '../../model/sealed.ts';
-import type { RouteOptions } from '../routing-model.ts';
+import type { RouteOptions } from '../../model/routing-model.ts';
 import { anyOf, compare } from './expressions.ts';
 import { escapeRegex } from './text.ts';
 

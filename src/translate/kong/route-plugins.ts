@@ -1,8 +1,8 @@
 import { runsFilters } from '../../model/plan.ts';
 import type { Entity, Profile } from '../../model/plan.ts';
 import type { SealedJson, SealedObject } from '../../model/sealed.ts';
-import { isClosed, servicePlugins } from '../routing-model.ts';
-import type { PluginModel, RuleModel } from '../routing-model.ts';
+import { isClosed, servicePlugins } from '../../model/routing-model.ts';
+import type { PluginModel, RuleModel } from '../../model/routing-model.ts';
 import { distinctBy, isRecord } from '../values.ts';
 import { luaOf } from './lua.ts';
 import type { Filter } from './lua.ts';

@@ -1,5 +1,5 @@
 import { messageOf } from '../../model/failure.ts';
-import type { RuleFault } from '../routing-model.ts';
+import type { RuleFault } from '../../model/routing-model.ts';
 
 /** Thrown for what Kong cannot be made to do. The message ends with the remedy. */
 export class Inexpressible extends Error {}

@@ -9,7 +9,7 @@ import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
 import { forAnyProfile } from '../fragments.ts';
 import { distinctIndex } from '../indexes.ts';
-import type { BackendModel, ForwardAction, RouteModel, RuleModel, ServiceOptions } from '../routing-model.ts';
+import type { BackendModel, ForwardAction, RouteModel, RuleModel, ServiceOptions } from '../../model/routing-model.ts';
 import { servicePath } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { pluginEntities } from './plugins.ts';

@@ -9,7 +9,7 @@ import type { SealedObject } from '../../model/sealed.ts';
 import type { Lowered } from '../../model/translation.ts';
 import { forAnyProfile } from '../fragments.ts';
 import { distinctIndex } from '../indexes.ts';
-import type { BackendModel, Origin, Transport } from '../routing-model.ts';
+import type { BackendModel, Origin, Transport } from '../../model/routing-model.ts';
 import { entityId, tagsOf } from './identity.ts';
 import { endpointWeights } from './weights.ts';
 

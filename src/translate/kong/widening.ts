@@ -1,4 +1,4 @@
-import type { MatchModel, RuleModel } from '../routing-model.ts';
+import type { MatchModel, RuleModel } from '../../model/routing-model.ts';
 import { writtenOf } from './precedence.ts';
 import { unlessThrown } from './rule-faults.ts';
 import { literalPrefix, normalisePath } from './text.ts';

@@ -7,7 +7,7 @@ import { annotationField, faultOf, invalidField, reportable } from '../faults.ts
 import { mergeFindings, NO_FINDINGS } from '../findings.ts';
 import type { Findings } from '../findings.ts';
 import { itemsIn, listAnnotation, MAX_LIST_ITEMS, TOO_MANY_ITEMS } from '../origin.ts';
-import type { PluginModel } from '../routing-model.ts';
+import type { PluginModel } from '../../model/routing-model.ts';
 import { distinctBy } from '../values.ts';
 import { pluginReferences, PLUGINS_FIELD } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';

@@ -10,7 +10,7 @@ import { annotationField, invalidField } from '../faults.ts';
 import type { MayRefer } from '../grants.ts';
 import { hasOurClass } from '../ingress-class.ts';
 import { listAnnotation, MAX_LIST_ITEMS, originOf, tagFaults } from '../origin.ts';
-import type { PluginModel } from '../routing-model.ts';
+import type { PluginModel } from '../../model/routing-model.ts';
 import { limitFaults } from '../tenants/limits.ts';
 import { isWithheld, privilegeFaults, withheldFault } from '../tenants/privileges.ts';
 import { classOf } from './classes.ts';

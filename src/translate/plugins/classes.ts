@@ -1,4 +1,4 @@
-import type { PluginModel } from '../routing-model.ts';
+import type { PluginModel } from '../../model/routing-model.ts';
 
 /**
  * - `observer`: only watches traffic, so a broken one is left out.

@@ -2,7 +2,7 @@ import { keyOf } from '../../model/keys.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { presence } from '../indexes.ts';
 import { hasOurClass } from '../ingress-class.ts';
-import type { PluginModel } from '../routing-model.ts';
+import type { PluginModel } from '../../model/routing-model.ts';
 import type { AllowedTenants } from '../tenants/allowed-tenants.ts';
 import { tenantOf } from '../tenants/trust.ts';
 import { pluginReferences } from './catalog.ts';

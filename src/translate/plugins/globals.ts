@@ -7,7 +7,7 @@ import { faultOf } from '../faults.ts';
 import { forAnyProfile } from '../fragments.ts';
 import { classNamedBy, hasOurClass } from '../ingress-class.ts';
 import { pluginEntities } from '../kong/index.ts';
-import type { PluginModel } from '../routing-model.ts';
+import type { PluginModel } from '../../model/routing-model.ts';
 import { isWithheld, withheldFault } from '../tenants/privileges.ts';
 import { isGlobal, isGuard } from './catalog.ts';
 import type { PluginCatalog } from './catalog.ts';

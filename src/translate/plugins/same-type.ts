@@ -1,6 +1,6 @@
 import { describeKey, keyOf } from '../../model/keys.ts';
 import { compareAge } from '../../model/order.ts';
-import type { PluginModel } from '../routing-model.ts';
+import type { PluginModel } from '../../model/routing-model.ts';
 import { staysForEveryone } from './classes.ts';
 import type { ConsumerReferences } from './consumer-references.ts';
 

@@ -10,7 +10,7 @@ import { admits } from '../gateways/namespaces.ts';
 import type { Gateways, PlacedGateway, PlacedListener } from '../gateways/placement.ts';
 import { isStream } from '../gateways/protocols.ts';
 import { ANY_HOST, hostnameProblem, intersect } from '../hostnames.ts';
-import type { Binding } from '../routing-model.ts';
+import type { Binding } from '../../model/routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
 import { distinctBy, sortedNumbers } from '../values.ts';

@@ -5,7 +5,13 @@ import { reportable } from '../faults.ts';
 import { mergeFindings } from '../findings.ts';
 import type { Findings } from '../findings.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
-import type { BackendModel, BackendTls, ForwardAction, HeaderChanges, ServiceOptions } from '../routing-model.ts';
+import type {
+  BackendModel,
+  BackendTls,
+  ForwardAction,
+  HeaderChanges,
+  ServiceOptions,
+} from '../../model/routing-model.ts';
 import { NO_BACKEND, serviceFindings } from '../services.ts';
 import type { Destination, ServiceDraft } from '../services.ts';
 import { ignoredTls } from '../tls/backend.ts';

@@ -3,7 +3,7 @@ import { ALL_PARTS } from '../../model/overlay.ts';
 import type { Decision, Draft, Fault } from '../../model/overlay.ts';
 import type { Waiting } from '../../model/translation.ts';
 import { closed, literalAround, literalPrefix, withoutPatterns } from '../kong/index.ts';
-import type { Binding, MatchModel, RouteModel, RouteOptions, RuleModel } from '../routing-model.ts';
+import type { Binding, MatchModel, RouteModel, RouteOptions, RuleModel } from '../../model/routing-model.ts';
 
 // The rules of a route that is held back. Every guarded match stays, closed if need be, so that its requests cannot
 // reach another route.

@@ -13,7 +13,7 @@ import { ANY_HOST, hostnameProblem } from '../hostnames.ts';
 import { originOf, tagFaults } from '../origin.ts';
 import type { Attached } from '../plugins/attach.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
-import type { MatchModel, Origin, RouteOptions, RuleModel } from '../routing-model.ts';
+import type { MatchModel, Origin, RouteOptions, RuleModel } from '../../model/routing-model.ts';
 import { closeOversizedRules } from '../tenants/oversized.ts';
 import { checkSize } from '../tenants/route-cost.ts';
 import type { Route } from './attachment.ts';

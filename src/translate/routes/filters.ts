@@ -1,6 +1,6 @@
 import type { HeaderModifier, NameValue, PathModifier, RouteFilter } from '../../model/objects/index.ts';
 import { hostnameProblem } from '../hostnames.ts';
-import type { CorsModel, ForwardAction, HeaderChanges, PathChange, RedirectAction } from '../routing-model.ts';
+import type { CorsModel, ForwardAction, HeaderChanges, PathChange, RedirectAction } from '../../model/routing-model.ts';
 import type { Route } from './attachment.ts';
 import { InvalidRule, oneLine, oneOf, token } from './invalid.ts';
 

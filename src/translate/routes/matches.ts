@@ -1,6 +1,6 @@
 import type { GRPCMatch, HTTPMatch, ValueMatch } from '../../model/objects/index.ts';
 import { literalAround } from '../kong/index.ts';
-import type { MatchModel, ValueCondition } from '../routing-model.ts';
+import type { MatchModel, ValueCondition } from '../../model/routing-model.ts';
 import { InvalidRule, oneLine, oneOf, token, unlessInvalid } from './invalid.ts';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'DELETE', 'CONNECT', 'OPTIONS', 'TRACE', 'PATCH'];

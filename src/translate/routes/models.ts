@@ -6,7 +6,7 @@ import { isStreamKind } from '../../model/kinds.ts';
 import type { Waiting } from '../../model/translation.ts';
 import type { ClientCertificate } from '../gateways/certificates.ts';
 import { ANY_HOST } from '../hostnames.ts';
-import type { Binding, RouteModel, RuleModel } from '../routing-model.ts';
+import type { Binding, RouteModel, RuleModel } from '../../model/routing-model.ts';
 import { attachmentsOf, bindingsOf } from './attachment.ts';
 import type { ListenerAttachment } from './attachment.ts';
 import { rulesInEffect, waitingOf, withAddedHosts } from './closing.ts';

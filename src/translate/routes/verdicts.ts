@@ -12,7 +12,7 @@ import { invalidField, reportable } from '../faults.ts';
 import { pluginsNamedBy } from '../findings.ts';
 import type { LoweringFindings } from '../findings.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
-import type { RuleFault } from '../routing-model.ts';
+import type { RuleFault } from '../../model/routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { PolicyUse } from '../tls/policies.ts';
 import { distinctBy, sortedNumbers } from '../values.ts';

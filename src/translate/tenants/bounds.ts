@@ -3,7 +3,7 @@ import { describeKey, keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { closed, rankingCost, traditionalFlavors } from '../kong/index.ts';
-import type { RouteModel } from '../routing-model.ts';
+import type { RouteModel } from '../../model/routing-model.ts';
 import { sum } from '../values.ts';
 import { excessOf, limitFor } from './limits.ts';
 import type { OverlapCounts } from './overlap-counts.ts';

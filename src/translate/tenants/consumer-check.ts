@@ -11,7 +11,7 @@ import type { ConsumerState } from '../consumers/decisions.ts';
 import { distinctIndex } from '../indexes.ts';
 import { pluginsForEveryone, upgradeStatus } from '../kong/index.ts';
 import { mayIdentify } from '../plugins/classes.ts';
-import type { ConsumerCheck, PluginModel, RouteModel, RuleModel } from '../routing-model.ts';
+import type { ConsumerCheck, PluginModel, RouteModel, RuleModel } from '../../model/routing-model.ts';
 import { isRecord } from '../values.ts';
 import type { AllowedTenants } from './allowed-tenants.ts';
 import { PLATFORM } from './trust.ts';

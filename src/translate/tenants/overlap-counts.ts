@@ -2,7 +2,7 @@ import type { Collection, Derivations } from '../../model/derive/index.ts';
 import { foldersAbove } from '../folders.ts';
 import { coveringNames } from '../hostnames.ts';
 import { presence } from '../indexes.ts';
-import type { RouteModel } from '../routing-model.ts';
+import type { RouteModel } from '../../model/routing-model.ts';
 import { hostsOfRoute, isComplex, patternOf, scopesOf } from './scopes.ts';
 
 export interface OverlapCounts {

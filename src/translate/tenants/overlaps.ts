@@ -10,7 +10,7 @@ import { distinctIndex } from '../indexes.ts';
 import { compareRanks } from '../kong/index.ts';
 import { ageOf } from '../oldest.ts';
 import type { KeyedAge } from '../oldest.ts';
-import type { RouteModel } from '../routing-model.ts';
+import type { RouteModel } from '../../model/routing-model.ts';
 import { distinctBy } from '../values.ts';
 import { HOSTNAMES_ANNOTATION } from './reservations.ts';
 import { hostsOfRoute, scopesOf } from './scopes.ts';

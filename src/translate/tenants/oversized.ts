@@ -1,7 +1,7 @@
 import { groupBy } from '../../model/group.ts';
 import { closed, compareRanks, literalAround, rankOf, writtenOf } from '../kong/index.ts';
-import { isIngressModel, writtenCriteria } from '../routing-model.ts';
-import type { IngressModel, MatchModel, RouteModel, RuleModel } from '../routing-model.ts';
+import { isIngressModel, writtenCriteria } from '../../model/routing-model.ts';
+import type { IngressModel, MatchModel, RouteModel, RuleModel } from '../../model/routing-model.ts';
 import { LIMITS } from './limits.ts';
 
 // Some routes are too large even to close match by match. Their guarded requests must still not reach other routes, so

@@ -5,7 +5,7 @@ import type { SealedJson } from '../../model/sealed.ts';
 import type { TranslationSettings } from '../../model/translation.ts';
 import { invalidField } from '../faults.ts';
 import { closed } from '../kong/index.ts';
-import type { Criteria, MatchModel, Origin, PluginModel, RouteOptions, RuleModel } from '../routing-model.ts';
+import type { Criteria, MatchModel, Origin, PluginModel, RouteOptions, RuleModel } from '../../model/routing-model.ts';
 import { sum } from '../values.ts';
 import { excessOf } from './limits.ts';
 import type { Limit } from './limits.ts';

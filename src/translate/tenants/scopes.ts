@@ -1,8 +1,8 @@
 import { sortedUnique } from '../../model/order.ts';
 import { ANY_HOST } from '../hostnames.ts';
 import { answersChallenge, hostsOf, literalAround, piecesOf, rankOf, rankOfPiece, spelling } from '../kong/index.ts';
-import { isIngressModel } from '../routing-model.ts';
-import type { MatchModel, RouteModel } from '../routing-model.ts';
+import { isIngressModel } from '../../model/routing-model.ts';
+import type { MatchModel, RouteModel } from '../../model/routing-model.ts';
 
 // The hosts and paths of any kind of route, for comparing one tenant's routes with another's.
 

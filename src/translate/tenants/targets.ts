@@ -4,7 +4,7 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { forwardsOf, upstreamsOf } from '../kong/index.ts';
-import type { RouteModel } from '../routing-model.ts';
+import type { RouteModel } from '../../model/routing-model.ts';
 import { sum } from '../values.ts';
 import { costed } from './bounds.ts';
 import { excessOf, limitFor } from './limits.ts';

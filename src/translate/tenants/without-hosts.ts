@@ -1,5 +1,5 @@
-import { isIngressModel } from '../routing-model.ts';
-import type { IngressModel, RouteModel, RuleFault } from '../routing-model.ts';
+import { isIngressModel } from '../../model/routing-model.ts';
+import type { IngressModel, RouteModel, RuleFault } from '../../model/routing-model.ts';
 
 /** Why a host is refused, if it is. It is empty for any host. */
 type WhyNot = (host: string, isChallenge: boolean) => string | undefined;

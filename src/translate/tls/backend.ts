@@ -4,7 +4,7 @@ import { sortedUnique } from '../../model/order.ts';
 import type { Fault } from '../../model/overlay.ts';
 import { AnnotationReader } from '../annotations/reader.ts';
 import { annotationField, invalidField, referenceFaults, reportable } from '../faults.ts';
-import type { BackendTls, Origin, ServiceOptions } from '../routing-model.ts';
+import type { BackendTls, Origin, ServiceOptions } from '../../model/routing-model.ts';
 import { definedFields } from '../values.ts';
 import type { Authorities } from './authorities.ts';
 import type { KeyPairs } from './key-pairs.ts';

@@ -17,7 +17,7 @@ import { distinctIndex } from '../indexes.ts';
 import { entityId } from '../kong/index.ts';
 import { ageOf, oldest } from '../oldest.ts';
 import type { KeyedAge } from '../oldest.ts';
-import type { BackendTls } from '../routing-model.ts';
+import type { BackendTls } from '../../model/routing-model.ts';
 
 export interface TlsPolicyDraft extends Draft {
   /** The reason for `Accepted` when it has faults. */

@@ -9,7 +9,7 @@ import { needsCertificate } from '../gateways/protocols.ts';
 import { coveringNames, isPlainHost } from '../hostnames.ts';
 import { entityId } from '../kong/index.ts';
 import { oldest } from '../oldest.ts';
-import type { RouteModel } from '../routing-model.ts';
+import type { RouteModel } from '../../model/routing-model.ts';
 import type { KeyPairs } from './key-pairs.ts';
 
 /** A listener or an Ingress asking for its certificate to be served for one host name. */

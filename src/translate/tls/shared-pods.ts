@@ -4,8 +4,8 @@ import type { ObjectKey } from '../../model/keys.ts';
 import { distinctIndex } from '../indexes.ts';
 import { trustOf } from '../kong/index.ts';
 import type { EndpointsOf } from '../kong/index.ts';
-import { mapRules } from '../routing-model.ts';
-import type { RouteModel, RuleModel } from '../routing-model.ts';
+import { mapRules } from '../../model/routing-model.ts';
+import type { RouteModel, RuleModel } from '../../model/routing-model.ts';
 
 /** How some rule connects over HTTPS. */
 interface Handshake {

@@ -10,7 +10,7 @@ import { isSafeStep } from '../../../src/fallback/step-check.ts';
 import type { Plan } from '../../../src/model/plan.ts';
 import { loadConfig } from '../../../src/sandbox/gateway/config/load.ts';
 import { withDefaults } from '../../../src/sandbox/gateway/options.ts';
-import { buildRouter } from '../../../src/sandbox/gateway/router/router.ts';
+import { buildRouter } from '../../../src/sandbox/gateway/router.ts';
 import { clusterPlugin, ingress, route, rule, service } from '../../support/manifests.ts';
 import { planOf, spell, stepsBetween } from './support.ts';
 

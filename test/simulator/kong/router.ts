@@ -1,7 +1,7 @@
 import type { Profile } from '../../../src/model/plan.ts';
 import { emptyConfig, type Route } from '../../../src/sandbox/gateway/config/schemas.ts';
-import type { RouteRequest } from '../../../src/sandbox/gateway/router/match.ts';
-import { buildRouter, type Router } from '../../../src/sandbox/gateway/router/router.ts';
+import type { RouteRequest } from '../../../src/model/router/match.ts';
+import { buildRouter, type Router } from '../../../src/sandbox/gateway/router.ts';
 import { PROBES, type Probe } from '../probes.ts';
 
 const EMPTY = emptyConfig();

@@ -7,7 +7,7 @@ import type { Entity, EntityBody, Profile, Section } from '../../../src/model/pl
 import type { SealedJson } from '../../../src/model/sealed.ts';
 import { ANY_PROFILE } from '../../../src/model/translation.ts';
 import { lowerRoutes, lowerUpstreams } from '../../../src/translate/kong/index.ts';
-import type * as Model from '../../../src/translate/routing-model.ts';
+import type * as Model from '../../../src/model/routing-model.ts';
 
 export const FLAVORS = ['expressions', 'traditional_compatible', 'traditional'] as const;
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { MatchModel, RouteModel, RuleModel, ValueCondition } from '../../../src/translate/routing-model.ts';
+import type { MatchModel, RouteModel, RuleModel, ValueCondition } from '../../../src/model/routing-model.ts';
 import { both, FLAVORS, http, https, match, redirect, route, rule } from './models.ts';
 import type { Lowering } from './models.ts';
 import { Rig } from './rig.ts';

@@ -8,7 +8,7 @@ import { markerEntities, REVISION_HEADER } from '../../../src/adapters/kong/mark
 import { MARKER_HOST, SECTIONS } from '../../../src/model/plan.ts';
 import type { Entity, Profile } from '../../../src/model/plan.ts';
 import { pluginEntities } from '../../../src/translate/kong/index.ts';
-import type { PluginModel, RouteModel } from '../../../src/translate/routing-model.ts';
+import type { PluginModel, RouteModel } from '../../../src/model/routing-model.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import type { TestGateway } from '../../support/gateway.ts';
 import { Lowering, profile } from './models.ts';

@@ -4,7 +4,7 @@ import type { IncomingHttpHeaders } from 'node:http2';
 import type { AddressInfo } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { entityId, pluginEntities, validationRouteOf } from '../../../src/translate/kong/index.ts';
-import type { PathChange, RedirectAction } from '../../../src/translate/routing-model.ts';
+import type { PathChange, RedirectAction } from '../../../src/model/routing-model.ts';
 import { needRealKong } from '../../support/needs.ts';
 import { both, FLAVORS, forward, http, https, match, plugin, redirect, route, rule } from './models.ts';
 import type { MatchSpec } from './models.ts';

@@ -1,7 +1,8 @@
 import { bracketed } from '../http.ts';
 import type { GatewayNode } from '../node.ts';
 import type { Listener } from '../options.ts';
-import { availablePlugins, priorityOf } from '../plugins/catalog.ts';
+import { priorityOf } from '../../../model/bundled-plugins.ts';
+import { availablePlugins } from '../plugins/catalog.ts';
 
 const MEBIBYTE = 1024 * 1024;
 

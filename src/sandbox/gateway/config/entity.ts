@@ -3,8 +3,8 @@ import type { z } from 'zod';
 import type { Settings } from '../options.ts';
 import { isAvailable, NOT_FOR_CONSUMERS } from '../plugins/catalog.ts';
 import { checkPluginConfig } from '../plugins/schemas.ts';
-import { compileExpression } from '../router/expression.ts';
-import { compileRegex } from '../router/regex.ts';
+import { compileExpression } from '../../../model/router/expression.ts';
+import { compileRegex } from '../../../model/router/regex.ts';
 import { blameEntity, failureOf, isRecord, parse, type Problem } from './fields.ts';
 import { isVaultReference, SCHEMAS, type Draft, type Table } from './schemas.ts';
 

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
 import { messageOf } from '../../../model/failure.ts';
-import { splitHostPort } from '../http.ts';
+import { splitHostPort } from '../../../model/hosts.ts';
 
 /** Something wrong with an entity. An empty path blames it as a whole. */
 export interface Problem {

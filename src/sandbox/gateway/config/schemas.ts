@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { z } from 'zod';
-import { compileRegex } from '../router/regex.ts';
+import { compileRegex } from '../../../model/router/regex.ts';
 import * as field from './fields.ts';
 
 const { between, common, failureOf, flag, reference, text, word } = field;
@@ -62,7 +62,16 @@ export const SCHEMAS = {
     headers: z.record(matchedHeader, z.array(word)).optional(),
     snis: z.array(field.sni).optional(),
     sources: z.array(z.unknown()).optional(),
-    destinations: z.array(z.unknown()).optional(),
+    destinations: z
+      .array(
+        z.looseObject({
+          port: z
+            .int()
+            .nullish()
+            .transform((port) => port ?? undefined),
+        }),
+      )
+      .optional(),
     expression: word.optional(),
     priority: between(0, 2 ** 46 - 1).optional(),
     regex_priority: z.int().default(0),

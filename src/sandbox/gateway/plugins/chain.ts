@@ -1,5 +1,6 @@
 import type { Plugin } from '../config/schemas.ts';
-import { json, UNEXPECTED, type Fields, type Reply } from '../http.ts';
+import type { Fields } from '../../../model/router/match.ts';
+import { json, UNEXPECTED, type Reply } from '../http.ts';
 import type { Behaviour, Exchange } from '../proxy/exchange.ts';
 import { acl, basicAuth, keyAuth, refuseEveryone } from './authentication.ts';
 import { choose } from './instances.ts';

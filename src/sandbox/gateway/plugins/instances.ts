@@ -1,8 +1,8 @@
+import { priorityOf } from '../../../model/bundled-plugins.ts';
 import { groupBy } from '../../../model/group.ts';
 import type { Plugin } from '../config/schemas.ts';
-import type { RouteRequest } from '../router/match.ts';
-import type { Routed } from '../router/router.ts';
-import { priorityOf } from './catalog.ts';
+import type { RouteRequest } from '../../../model/router/match.ts';
+import type { Routed } from '../router.ts';
 
 /** For each type of plugin, in running order: its instances by scope. */
 export type PluginIndex = Map<string, Plugin>[];

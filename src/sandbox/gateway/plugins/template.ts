@@ -1,4 +1,4 @@
-import { Tokens } from '../tokens.ts';
+import { Tokens } from '../../../model/router/tokens.ts';
 
 /** The tables a template can read. */
 export type Scope = Record<string, ReadonlyMap<string, string | string[]> | undefined>;

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { uuid5 } from '../../../model/digest.ts';
 import { KONG_UUID_NAMESPACE } from '../../../model/router-id.ts';
-import { append, type Fields } from '../http.ts';
+import type { Fields } from '../../../model/router/match.ts';
+import { append } from '../http.ts';
 import type { Behaviour, Exchange } from '../proxy/exchange.ts';
-import { escapePath } from '../router/paths.ts';
+import { escapePath } from '../../../model/router/paths.ts';
 import { splitEntry, type PluginConfig } from './schemas.ts';
 import { renderTemplate } from './template.ts';
 

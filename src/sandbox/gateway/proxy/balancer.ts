@@ -1,5 +1,5 @@
 import type { Config } from '../config/schemas.ts';
-import { splitHostPort } from '../http.ts';
+import { splitHostPort } from '../../../model/hosts.ts';
 
 export interface Peer {
   host: string;

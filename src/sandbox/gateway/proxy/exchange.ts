@@ -1,8 +1,9 @@
 import type { Entity, Plugin } from '../config/schemas.ts';
-import { json, type Fields, type Reply } from '../http.ts';
+import type { Fields } from '../../../model/router/match.ts';
+import { json, type Reply } from '../http.ts';
 import type { Build, GatewayNode } from '../node.ts';
-import type { RouteRequest } from '../router/match.ts';
-import type { Routed } from '../router/router.ts';
+import type { RouteRequest } from '../../../model/router/match.ts';
+import type { Routed } from '../router.ts';
 
 /** One request on its way through the proxy. Plugins read it, and edit `outgoing`. */
 export interface Exchange {

@@ -3,12 +3,14 @@ import { IncomingMessage, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { TLSSocket } from 'node:tls';
-import { append, headersOf, htmlPage, readBody, send, splitHostPort, type Fields, type Reply } from '../http.ts';
+import { splitHostPort } from '../../../model/hosts.ts';
+import type { Fields } from '../../../model/router/match.ts';
+import { append, headersOf, htmlPage, readBody, send, type Reply } from '../http.ts';
 import type { Handler } from '../listen.ts';
 import type { GatewayNode, Worker } from '../node.ts';
 import { runAccess, runResponse } from '../plugins/chain.ts';
-import type { RouteRequest } from '../router/match.ts';
-import { escapePath, normalisePath } from '../router/paths.ts';
+import type { RouteRequest } from '../../../model/router/match.ts';
+import { escapePath, normalisePath } from '../../../model/router/paths.ts';
 import type { Backends } from './backends.ts';
 import { refusal, type Exchange } from './exchange.ts';
 

@@ -2,7 +2,7 @@ import { digestOf } from '../../../model/digest.ts';
 import type { ObjectKey } from '../../../model/keys.ts';
 import { sortedUnique } from '../../../model/order.ts';
 import type { Profile } from '../../../model/plan.ts';
-import { writtenCriteria } from '../../routing-model.ts';
+import { writtenCriteria } from '../../../model/routing-model.ts';
 import type {
   Criteria,
   IngressEntry,
@@ -11,7 +11,7 @@ import type {
   RouteOptions,
   RuleFault,
   RuleModel,
-} from '../../routing-model.ts';
+} from '../../../model/routing-model.ts';
 import { coversMarker, lowerMatches } from '../placement.ts';
 import { compareTieBreaks, METHOD_RANKS, rankIn, rankOf, spelling, tieBreakOf, writtenOf } from '../precedence.ts';
 import type { Rank, TieBreak } from '../precedence.ts';

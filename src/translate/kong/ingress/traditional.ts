@@ -1,8 +1,8 @@
 import { partition } from '../../../model/group.ts';
 import type { SealedObject } from '../../../model/sealed.ts';
 import { isPlainHost } from '../../hostnames.ts';
-import { writtenCriteria } from '../../routing-model.ts';
-import type { HeaderChoice, IngressModel } from '../../routing-model.ts';
+import { writtenCriteria } from '../../../model/routing-model.ts';
+import type { HeaderChoice, IngressModel } from '../../../model/routing-model.ts';
 import { tieBreakOf } from '../precedence.ts';
 import { escapeRegex } from '../text.ts';
 import { challengeFields, MAX_REGEX_PRIORITY } from '../traditional/kong-order.ts';

@@ -1,5 +1,5 @@
-import { isIngressModel } from '../../routing-model.ts';
-import type { RouteModel } from '../../routing-model.ts';
+import { isIngressModel } from '../../../model/routing-model.ts';
+import type { RouteModel } from '../../../model/routing-model.ts';
 import { piecesOf } from '../ingress/pieces.ts';
 import { expandIngressMatches } from '../ingress/traditional.ts';
 import { unlessThrown } from '../rule-faults.ts';

@@ -2,7 +2,7 @@ import type { Collection, Derivations } from '../../../model/derive/index.ts';
 import { foldersOf } from '../../folders.ts';
 import { broaderHosts, isPlainHost } from '../../hostnames.ts';
 import { presence } from '../../indexes.ts';
-import type { RouteModel } from '../../routing-model.ts';
+import type { RouteModel } from '../../../model/routing-model.ts';
 import type { Flavor } from './kong-order.ts';
 import { isSimple } from './matchers.ts';
 import type { Matcher } from './matchers.ts';

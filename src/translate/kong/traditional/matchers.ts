@@ -1,5 +1,12 @@
 import type { ObjectKey } from '../../../model/keys.ts';
-import type { Binding, MatchModel, RouteModel, RuleFault, RuleModel, ValueCondition } from '../../routing-model.ts';
+import type {
+  Binding,
+  MatchModel,
+  RouteModel,
+  RuleFault,
+  RuleModel,
+  ValueCondition,
+} from '../../../model/routing-model.ts';
 import { bindingsByHost, lowerMatches } from '../placement.ts';
 import { compareRanks, compareTieBreaks, rankOf, tieBreakOf } from '../precedence.ts';
 import type { Rank, TieBreak } from '../precedence.ts';

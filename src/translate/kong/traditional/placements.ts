@@ -3,7 +3,7 @@ import { partition } from '../../../model/group.ts';
 import { MARKER_HOST } from '../../../model/plan.ts';
 import type { SealedObject } from '../../../model/sealed.ts';
 import { isPlainHost } from '../../hostnames.ts';
-import type { MatchModel, RouteModel, RuleModel } from '../../routing-model.ts';
+import type { MatchModel, RouteModel, RuleModel } from '../../../model/routing-model.ts';
 import { answersChallenge } from '../challenges.ts';
 import { stemOf } from '../placement.ts';
 import type { Placement } from '../placement.ts';

@@ -1,5 +1,5 @@
 import { coversHost } from '../../../model/hosts.ts';
-import type { ValueCondition } from '../../routing-model.ts';
+import type { ValueCondition } from '../../../model/routing-model.ts';
 
 export interface PathRegion {
   /** Here a `prefix` compares characters, as Kong's does. */

@@ -1,9 +1,26 @@
-import type { Route } from '../config/schemas.ts';
-import type { Fields } from '../http.ts';
+/** Values by name. Header names are in lower case. */
+export type Fields = Map<string, string[]>;
+
+/** What a router reads of a Kong route. A field that is left out has Kong's default. */
+export interface Route {
+  readonly id: string;
+  readonly protocols: readonly string[];
+  readonly hosts?: readonly string[];
+  readonly paths?: readonly string[];
+  readonly methods?: readonly string[];
+  readonly headers?: Readonly<Record<string, readonly string[]>>;
+  readonly snis?: readonly string[];
+  readonly destinations?: readonly { readonly port?: number }[];
+  readonly regex_priority?: number;
+  readonly expression?: string;
+  readonly priority?: number;
+  readonly strip_path?: boolean;
+  readonly path_handling?: 'v0' | 'v1';
+}
 
 /** What a router sees of a request. */
 export interface RouteRequest {
-  protocol: 'http' | 'https';
+  protocol: 'http' | 'https' | 'tcp' | 'tls' | 'udp';
   method: string;
   /** The Host header, in two parts. */
   host: string;
@@ -26,14 +43,19 @@ export interface PathMatch {
 
 export type Matcher = (request: RouteRequest, found: PathMatch) => boolean;
 
-export interface Candidate {
-  route: Route;
+export interface Candidate<R extends Route> {
+  route: R;
   matches: Matcher;
 }
 
-export type RouteMatch = PathMatch & { route: Route };
+export type RouteMatch<R extends Route = Route> = PathMatch & { route: R };
 
-export function firstMatch(candidates: readonly Candidate[], request: RouteRequest): RouteMatch | undefined {
+export type Router<R extends Route> = (request: RouteRequest) => RouteMatch<R> | undefined;
+
+export function firstMatch<R extends Route>(
+  candidates: readonly Candidate<R>[],
+  request: RouteRequest,
+): RouteMatch<R> | undefined {
   const found: PathMatch = { captures: new Map() };
   for (const { route, matches } of candidates) {
     if (matches(request, found)) return { ...found, route };

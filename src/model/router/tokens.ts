@@ -1,4 +1,4 @@
-/** A cursor over source text, for the two small languages the gateway reads. */
+/** A cursor over source text, for Kong's expressions and templates. */
 export class Tokens {
   readonly #tokens: string[];
   #position = 0;

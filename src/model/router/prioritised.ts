@@ -1,10 +1,9 @@
-import { uuid5 } from '../../../model/digest.ts';
-import { groupBy } from '../../../model/group.ts';
-import { KONG_UUID_NAMESPACE } from '../../../model/router-id.ts';
-import type { Route } from '../config/schemas.ts';
+import { uuid5 } from '../digest.ts';
+import { groupBy } from '../group.ts';
+import { KONG_UUID_NAMESPACE } from '../router-id.ts';
 import { classicMatcher, criteriaCount, hasOnlyPlainHosts, headerCount, isRegexPath } from './classic.ts';
 import { compileExpression } from './expression.ts';
-import { descending, firstMatch, type Matcher, type RouteMatch, type RouteRequest } from './match.ts';
+import { descending, firstMatch, type Matcher, type Route, type Router } from './match.ts';
 
 /** One part for the regex paths and one per length of prefix, so that each has a single priority. */
 function splitByPaths(route: Route): Route[] {
@@ -26,22 +25,21 @@ function priorityOf(route: Route): bigint {
   const [path = ''] = route.paths ?? [];
   const regex = isRegexPath(path);
   const counts =
-    (criteriaCount(route) << 29) | (headerCount(route) << 20) | (regex ? route.regex_priority << 19 : path.length);
+    (criteriaCount(route) << 29) |
+    (headerCount(route) << 20) |
+    (regex ? (route.regex_priority ?? 0) << 19 : path.length);
   return BigInt.asUintN(64, BigInt(counts)) | (hasOnlyPlainHosts(route) ? 1n << 60n : 0n) | (regex ? 1n << 51n : 0n);
 }
 
 /** An HTTPS-only route still matches plain requests, in order to turn them away. */
 function withProtocols(matches: Matcher, { protocols }: Route): Matcher {
   if (protocols.length === 1 && protocols[0] === 'https') return matches;
-  const schemes = protocols.map((protocol) => protocol.replace('grpc', 'http'));
+  const schemes = protocols.map((protocol) => protocol.replace('grpc', 'http').replace('_passthrough', ''));
   return (request, found) => schemes.includes(request.protocol) && matches(request, found);
 }
 
 /** The router of the `expressions` and `traditional_compatible` flavors: by priority, then by the higher id. */
-export function prioritisedRouter(
-  routes: Route[],
-  checksProtocols: boolean,
-): (request: RouteRequest) => RouteMatch | undefined {
+export function prioritisedRouter<R extends Route>(routes: readonly R[], checksProtocols: boolean): Router<R> {
   const candidates = routes
     .flatMap((route) =>
       splitByPaths(route).map((part) => {

@@ -1,4 +1,4 @@
-import { Tokens } from '../tokens.ts';
+import { Tokens } from './tokens.ts';
 import type { Matcher } from './match.ts';
 import { predicate, type Operand } from './predicate.ts';
 

@@ -1,6 +1,5 @@
-import type { Route } from '../config/schemas.ts';
-import { splitHostPort } from '../http.ts';
-import { capture, headerValues, type Matcher } from './match.ts';
+import { splitHostPort } from '../hosts.ts';
+import { capture, headerValues, type Matcher, type Route } from './match.ts';
 import { compileRegex } from './regex.ts';
 
 export const isRegexPath = (path: string): boolean => path.startsWith('~');
@@ -32,7 +31,7 @@ export function pathMatcher(path: string, traditional: boolean): Matcher {
 }
 
 /** Values are compared in lower case. The newer routers lower the pattern too, which turns `\D` into `\d`. */
-function headerMatcher(name: string, wanted: string[], traditional: boolean): Matcher {
+function headerMatcher(name: string, wanted: readonly string[], traditional: boolean): Matcher {
   const field = traditional ? name.toLowerCase() : name.toLowerCase().replaceAll('-', '_');
   const tests = wanted.map((text): ((value: string) => boolean) => {
     const lowered = text.toLowerCase();
@@ -53,12 +52,12 @@ function headerMatcher(name: string, wanted: string[], traditional: boolean): Ma
 
 function sniMatcher(pattern: string): Matcher {
   const test = wildcardTest(pattern.replace(/\.$/, ''));
-  return ({ protocol, sni }) => protocol !== 'https' || (sni !== undefined && test(sni));
+  return ({ protocol, sni }) => protocol === 'http' || (sni !== undefined && test(sni));
 }
 
-/** Matches a route given by hosts, paths, methods, headers and SNIs: every kind it has, by any one value. */
+/** Matches a route given by hosts, paths, methods, headers, SNIs and ports: every kind it has, by any one value. */
 export function classicMatcher(route: Route, traditional: boolean): Matcher {
-  const { hosts = [], methods = [], snis = [], paths = [], headers = {} } = route;
+  const { hosts = [], methods = [], snis = [], paths = [], headers = {}, destinations = [] } = route;
   const kinds = [
     hosts.map((host) => hostMatcher(host, traditional)),
     methods.map(
@@ -67,6 +66,11 @@ export function classicMatcher(route: Route, traditional: boolean): Matcher {
           request.method === method,
     ),
     snis.map(sniMatcher),
+    destinations.map(
+      ({ port }): Matcher =>
+        ({ serverPort }) =>
+          serverPort === port,
+    ),
     ...Object.entries(headers).map(([name, values]) => [headerMatcher(name, values, traditional)]),
     paths.map((path) => pathMatcher(path, traditional)),
   ].filter((options) => options.length > 0);

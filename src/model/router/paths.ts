@@ -1,5 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
+import type { Profile } from '../plan.ts';
 import type { RouteMatch } from './match.ts';
 
 /** Decodes what needs no escape, and resolves dots and doubled slashes. `%2F` stays. */
@@ -9,8 +9,11 @@ export function normalisePath(path: string): string {
     return /[\w.~ -]/.test(character) ? character : escape.toUpperCase();
   });
   const spelled = decoded.replace(/(%[89A-F][0-9A-F])+/g, (escapes) => {
-    const bytes = Buffer.from(escapes.replaceAll('%', ''), 'hex');
-    return isUtf8(bytes) ? bytes.toString() : escapes;
+    try {
+      return decodeURIComponent(escapes);
+    } catch {
+      return escapes;
+    }
   });
   return posix.normalize(spelled.replace(/\/\.\.?$/, '$&/'));
 }
@@ -21,10 +24,17 @@ export function escapePath(path: string): string {
 }
 
 /** The path a backend gets: the service's own, then what `strip_path` leaves of the request's. */
-export function upstreamPath(path: string, { route, prefix }: RouteMatch, base: string, handling: 'v0' | 'v1'): string {
+export function upstreamPath(
+  path: string,
+  { route, prefix }: RouteMatch,
+  base: string,
+  flavor: Profile['flavor'],
+): string {
   const stripped = path.slice(prefix?.length ?? 1).replace(/^\.\.?(\/|$)/, '');
-  const rest = route.strip_path ? stripped : path.slice(1);
-  if (handling === 'v1') return base.endsWith('/') ? base + rest.replace(/^\//, '') : base + rest;
+  const rest =
+    (route.strip_path ?? !route.protocols.some((protocol) => protocol.startsWith('grpc'))) ? stripped : path.slice(1);
+  if (flavor === 'traditional' && route.path_handling === 'v1')
+    return base.endsWith('/') ? base + rest.replace(/^\//, '') : base + rest;
 
   const stem = base.replace(/\/$/, '');
   if (rest !== '') return `${stem}/${rest.replace(/^\//, '')}`;

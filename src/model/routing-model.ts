@@ -1,7 +1,7 @@
-import type { ObjectKey } from '../model/keys.ts';
-import type { Kind } from '../model/kinds.ts';
-import type { HeaderModifier, ObjectOf } from '../model/objects/index.ts';
-import type { SealedJson } from '../model/sealed.ts';
+import type { ObjectKey } from './keys.ts';
+import type { Kind } from './kinds.ts';
+import type { HeaderModifier, ObjectOf } from './objects/index.ts';
+import type { SealedJson } from './sealed.ts';
 
 // Every route kind is lowered to this model. It is valid and fully resolved, and knows nothing of router flavors.
 

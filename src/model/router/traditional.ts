@@ -1,9 +1,9 @@
-import { groupBy } from '../../../model/group.ts';
-import type { Route } from '../config/schemas.ts';
+import { groupBy } from '../group.ts';
 import * as classic from './classic.ts';
-import { descending, firstMatch, type Candidate, type Matcher, type RouteMatch, type RouteRequest } from './match.ts';
+import { descending, firstMatch } from './match.ts';
+import type { Candidate, Matcher, Route, Router, RouteRequest } from './match.ts';
 
-interface Entry extends Candidate {
+interface Entry<R extends Route = Route> extends Candidate<R> {
   /** Compared in turn, higher first. */
   rank: number[];
   path?: string;
@@ -16,7 +16,7 @@ interface Hits {
   path?: string;
 }
 
-function entriesOf(route: Route): Entry[] {
+function entriesOf<R extends Route>(route: R): Entry<R>[] {
   const paths = route.paths?.length ? route.paths : [undefined];
   return paths.map((path) => {
     const regex = path !== undefined && classic.isRegexPath(path);
@@ -25,7 +25,7 @@ function entriesOf(route: Route): Entry[] {
       Number(classic.hasOnlyPlainHosts(route)),
       Number(regex),
       classic.headerCount(route),
-      regex ? route.regex_priority : (path?.length ?? 0),
+      regex ? (route.regex_priority ?? 0) : (path?.length ?? 0),
     ];
     const matches = classic.classicMatcher({ ...route, paths: path === undefined ? [] : [path] }, true);
     return { route, path, rank, matches };
@@ -39,7 +39,7 @@ function byRank(a: Entry, b: Entry): number {
 }
 
 /** Routes that use the same kinds of criteria, with more kinds first. */
-function categorise(entries: Entry[]): Entry[][] {
+function categorise<E extends Entry>(entries: E[]): E[][] {
   const categories = groupBy(entries, ({ route }) =>
     [classic.criteriaCount(route), ...classic.criteria(route).map(Number)].join(''),
   );
@@ -73,7 +73,7 @@ function hitFinder(entries: Entry[]): (request: RouteRequest) => Hits {
 }
 
 /** Kong tries the routes filed under one hit before the rest of a category, so they can beat a better-ranked route. */
-function shortlist(category: Entry[], { host, header, path }: Hits, { method, sni }: RouteRequest): Entry[] {
+function shortlist<E extends Entry>(category: E[], { host, header, path }: Hits, { method, sni }: RouteRequest): E[] {
   const byHeader = header === undefined ? [] : category.filter((entry) => headerNames(entry).includes(header));
   if (byHeader.length > 0) return byHeader;
   const lists = [
@@ -85,7 +85,7 @@ function shortlist(category: Entry[], { host, header, path }: Hits, { method, sn
   return lists.filter((list) => list.length > 0).sort((a, b) => a.length - b.length)[0] ?? [];
 }
 
-export function traditionalRouter(routes: Route[]): (request: RouteRequest) => RouteMatch | undefined {
+export function traditionalRouter<R extends Route>(routes: readonly R[]): Router<R> {
   const entries = routes.flatMap(entriesOf).sort(byRank);
   const categories = categorise(entries);
   const findHits = hitFinder(entries);
