@@ -1,4 +1,5 @@
-// Plays the built demo, breaks its plugin, and saves the README's picture. With `--all FOLDER`, every view in both themes.
+// Plays the built demo, breaks its plugin, and saves the README's picture.
+// With `--all FOLDER`, every view in both themes and at two widths.
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -7,6 +8,7 @@ import { until } from '../src/sandbox/demo/until.ts';
 import { launchChromium } from './chromium.ts';
 
 const PICTURE = 'docs/inspector.png';
+const WIDTHS = [1280, 768];
 const VIEWS = {
   fleet: 'fleet',
   gateway: 'statecharts',
@@ -41,9 +43,12 @@ try {
   if (!values.all) await page.screenshot({ path: PICTURE });
   for (const [name, view] of values.all ? Object.entries(VIEWS) : []) {
     await show(page, `${url}#/${view}`);
-    for (const colorScheme of ['light', 'dark'] as const) {
-      await page.emulateMedia({ colorScheme });
-      await page.screenshot({ path: join(values.all ?? '', `${name}-${colorScheme}.png`), fullPage: true });
+    for (const width of WIDTHS) {
+      await page.setViewportSize({ width, height: 800 });
+      for (const colorScheme of ['light', 'dark'] as const) {
+        await page.emulateMedia({ colorScheme });
+        await page.screenshot({ path: join(values.all ?? '', `${name}-${width}-${colorScheme}.png`), fullPage: true });
+      }
     }
   }
 } finally {

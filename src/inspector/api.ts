@@ -2,9 +2,9 @@
 import type { ObjectKey } from '../model/keys.ts';
 import type { Fault } from '../model/overlay.ts';
 import type { CoreView, FleetView, PauseView } from '../model/view.ts';
-import type { Explanation, ObjectState } from '../query/types.ts';
+import type { Explanation, Health, ObjectState } from '../query/types.ts';
 
-export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'idle';
+export type { Tone } from '../query/types.ts';
 
 export interface DemoState {
   readonly actions: readonly { readonly id: string; readonly label: string }[];
@@ -27,15 +27,14 @@ export interface Session {
   readonly demo?: DemoState;
 }
 
-export interface Verdict {
-  readonly tone: Tone;
-  readonly text: string;
-}
+export type Verdict = Health;
 
 export interface FleetSummary extends Omit<FleetView, 'holds'> {
   readonly verdict: Verdict;
   /** How many objects are held back. */
   readonly held: number;
+  /** How many routes have requests that fail. */
+  readonly failing: number;
 }
 
 export interface Pause extends Omit<PauseView, 'heldEdits'> {
@@ -46,6 +45,7 @@ export interface Overview extends Omit<CoreView, 'fleets' | 'pause'> {
   readonly verdict: Verdict;
   readonly pause?: Pause;
   readonly held: number;
+  readonly failing: number;
   readonly fleets: readonly FleetSummary[];
 }
 
@@ -69,8 +69,10 @@ export interface ActorEvent {
 
 export interface ActorDetail extends Actor {
   readonly at: number;
-  /** Absent once the actor has ended. */
+  /** Once the actor has ended, the last that it had. */
   readonly context?: unknown;
+  /** The last few of its outermost states, oldest first. The first may have been entered before the log began. */
+  readonly passed: readonly { readonly state: string; readonly at?: number }[];
   /** Newest first. */
   readonly events: readonly ActorEvent[];
 }
@@ -78,6 +80,8 @@ export interface ActorDetail extends Actor {
 export interface ObjectSummary {
   readonly key: ObjectKey;
   readonly fate: ObjectState;
+  /** It is a route, and requests to it fail. */
+  readonly failing?: true;
 }
 
 export interface Culprit extends ObjectSummary {
@@ -92,6 +96,7 @@ export interface GraphNode {
   /** Either one object, or how many alike are folded into this node. */
   readonly key?: ObjectKey;
   readonly folded?: number;
+  readonly failing?: true;
 }
 
 export interface BlastRadius {
@@ -100,6 +105,8 @@ export interface BlastRadius {
   readonly nodes: readonly GraphNode[];
   /** From what is needed to what needs it. */
   readonly edges: readonly { readonly from: string; readonly to: string }[];
+  /** The objects in the folded node that was asked for. */
+  readonly unfolded?: Page<ObjectSummary>;
 }
 
 export interface Listing<T> {
@@ -107,8 +114,20 @@ export interface Listing<T> {
   readonly items: readonly T[];
 }
 
+/** A listing whose other items can be asked for. */
+export interface Page<T> extends Listing<T> {
+  readonly page: number;
+  readonly size: number;
+}
+
+export interface FailingRoute {
+  readonly key: ObjectKey;
+  readonly fleet: string;
+  readonly reasons: readonly string[];
+}
+
 export interface Fallback {
-  readonly culprits: Listing<Culprit>;
+  readonly culprits: Page<Culprit>;
   /** Around the culprit that was asked for, or else the first. */
   readonly radius?: BlastRadius;
 }
@@ -136,15 +155,19 @@ export interface Lane {
   readonly gateway?: string;
   readonly fleet?: string;
   readonly spans: readonly { readonly from: number; readonly to: number; readonly state: string }[];
-  readonly marks: readonly { readonly at: number; readonly kind: MarkKind }[];
+  /** A push has no `text`, as there may be thousands. */
+  readonly marks: readonly { readonly at: number; readonly kind: MarkKind; readonly text?: string }[];
 }
 
 export interface Timeline {
   readonly from: number;
   readonly to: number;
+  /** The cluster's, then those of the gateways that are still there, then the last to have gone. */
   readonly lanes: Listing<Lane>;
-  /** Those nearest to the moment that was asked for, newest first. */
+  /** A page of those that match, newest first. */
   readonly events: readonly TimelineEvent[];
+  /** Page 0 begins at `anchor`. `newer` and `older` count the matching events on either side of this page. */
+  readonly paging: { readonly anchor: number; readonly newer: number; readonly older: number };
   readonly revisions: readonly {
     readonly fleet: string;
     readonly number: number;

@@ -155,11 +155,12 @@ export class ActorRunner<M extends AnyStateMachine> {
   #reportTransition(seen: InspectionEvent): void {
     if (seen.type !== '@xstate.snapshot' || !('at' in seen.event)) return;
     const { name = '' } = this.#all.find(({ actor }) => actor === seen.actorRef) ?? {};
-    const { value } = seen.snapshot as AnyMachineSnapshot;
+    const { value, context } = seen.snapshot as AnyMachineSnapshot;
     this.#options.dispatcher.onTransition?.({
       actor: name,
       event: seen.event.type,
       value,
+      context,
       at: seen.event['at'] as number,
     });
   }

@@ -18,13 +18,12 @@ import type { BrakeState } from './brake/index.ts';
 import type { Fleet } from './fleet.ts';
 import { Fleets } from './fleets/index.ts';
 import type { FleetsState } from './fleets/index.ts';
-import { activeName } from './gateway/summary.ts';
 import { ActorRunner } from './actor-runner.ts';
 import type { ActorState } from './actor-runner.ts';
 import { leadershipMachine } from './leadership.ts';
 import { EffectDispatcher } from './effect-dispatcher.ts';
 import type { DispatcherState, Transition } from './effect-dispatcher.ts';
-import { fleetView, readiness } from './view.ts';
+import { fleetView, leadershipView, readiness } from './view.ts';
 import { watchSpecs } from './watch-specs.ts';
 import { isListed, Watches } from './watches.ts';
 import type { WatchesState } from './watches.ts';
@@ -151,10 +150,9 @@ export class Core {
   }
 
   view(): CoreView {
-    const { value, context } = this.#leadership.snapshot;
     return {
       at: this.#now,
-      leadership: { state: activeName(value), leading: this.#leading, holder: context.lease?.holder || undefined },
+      leadership: leadershipView(this.#leadership.snapshot, this.#now),
       readiness: readiness(this.#watches.neededBy(DEFAULT_FLEET), this.#fleets.shared),
       watches: this.#watches.view(),
       weaknesses: this.#weaknesses(),

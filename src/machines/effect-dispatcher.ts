@@ -25,11 +25,12 @@ export interface DispatcherState {
   readonly wakeAt: number | undefined;
 }
 
-/** An actor has handled an event. `value` is the state it is in afterwards. */
+/** An actor has handled an event. `value` and `context` are as it has them afterwards. */
 export interface Transition {
   readonly actor: string;
   readonly event: string;
   readonly value: StateValue;
+  readonly context: unknown;
   readonly at: number;
 }
 

@@ -18,6 +18,8 @@ export interface LeadershipContext extends Effects, LeadershipInput {
   /** When we saw the Lease change. Expiry counts from here, as the holder's clock may differ from ours. */
   readonly seenAt: number;
   readonly error: Failure['reason'] | undefined;
+  /** Unlike `error`, it outlasts a read that finds the Lease unchanged, since writes alone may be refused. */
+  readonly lastFailure?: { readonly call: string; readonly message: string };
   /** Until then it could push nothing, and would only keep the Lease from a replica that can. */
   readonly loaded: boolean;
 }
@@ -71,7 +73,8 @@ export const leadershipMachine = setup({
     observe: assign(({ context, event }) => {
       const lease = leaseIn(event);
       const changed = lease?.resourceVersion !== context.lease?.resourceVersion;
-      return { lease, seenAt: changed ? event.at : context.seenAt, error: undefined };
+      const lastFailure = changed || context.lastFailure?.call === event.type ? undefined : context.lastFailure;
+      return { lease, seenAt: changed ? event.at : context.seenAt, error: undefined, lastFailure };
     }),
     // From when the write was sent, since others may have started counting that early.
     extendTerm: assign(({ context, event }) => {
@@ -83,7 +86,9 @@ export const leadershipMachine = setup({
     ),
     disarm: assign(({ context }, name: string) => disarm(context, name)),
     reportFailure: enqueueActions(({ context, event, enqueue }) => {
-      if (!('result' in event) || event.result.ok || [context.error, 'conflict'].includes(event.result.reason)) return;
+      if (!('result' in event) || event.result.ok || event.result.reason === 'conflict') return;
+      enqueue.assign({ lastFailure: { call: event.type, message: event.result.message } });
+      if (event.result.reason === context.error || event.result.message === context.lastFailure?.message) return;
       enqueue.assign({ error: event.result.reason });
       enqueue.emit({ type: 'note', note: { what: 'call-failing', call: 'leader election', failure: event.result } });
     }),

@@ -1,6 +1,8 @@
-import type { FleetView, ReadinessCheck } from '../model/view.ts';
+import type { SnapshotFrom } from 'xstate';
+import type { FleetView, LeadershipView, ReadinessCheck } from '../model/view.ts';
 import type { Fleet } from './fleet.ts';
 import { activeName, lifecycleOf, viewOf } from './gateway/summary.ts';
+import type { leadershipMachine } from './leadership.ts';
 import type { WatchContext } from './watch.ts';
 import { isListed } from './watches.ts';
 
@@ -25,6 +27,15 @@ export function fleetView(fleet: Fleet): FleetView {
     holds: reporter.holds(),
     statusBacklog: reporter.backlog,
   };
+}
+
+export function leadershipView(snapshot: SnapshotFrom<typeof leadershipMachine>, now: number): LeadershipView {
+  const { identity, lease, seenAt, lastFailure } = snapshot.context;
+  const leading = snapshot.hasTag('leading');
+  const holder = lease?.holder || undefined;
+  const isHeldByAnother = holder !== identity && now < seenAt + (lease?.durationMs ?? 0);
+  const leader = leading ? identity : isHeldByAnother ? holder : undefined;
+  return { state: activeName(snapshot.value), identity, leading, holder, leader, error: lastFailure?.message };
 }
 
 /** A dedicated fleet's trouble is its tenant's, and fails no check. */

@@ -32,7 +32,14 @@ export interface GatewayView {
   readonly flavor?: string;
   readonly takesDeltas: boolean;
   readonly gate: string;
+  /** Why its readiness gate cannot be set. */
+  readonly gateError?: string;
+  /** Services send it traffic. Always true for a fixed node. */
+  readonly podReady: boolean;
+  /** Its pod is Ready, or is about to be. */
   readonly takesTraffic: boolean;
+  /** Since when its Admin API has not answered, unless it may still be starting. */
+  readonly downSince?: number;
   /** An annotation on its pod says not to push to it. */
   readonly leftAlone: boolean;
   /** It waits its turn under the cap on concurrent pushes. */
@@ -41,6 +48,8 @@ export interface GatewayView {
   /** The build that the wanted revision comes to for this node, whose plan gives the wanted hash. */
   readonly wantedBuild?: string;
   readonly runningRevision?: number;
+  /** It has only part of `runningRevision`: a step of a staged push, or not on every worker yet. */
+  readonly partial: boolean;
   readonly runningHash?: string;
   /** False when a wait stood in for the marker. */
   readonly confirmed: boolean;
@@ -72,10 +81,23 @@ export interface FleetView {
   readonly statusBacklog: number;
 }
 
+export interface LeadershipView {
+  readonly state: string;
+  /** This replica's name. */
+  readonly identity: string;
+  readonly leading: boolean;
+  /** Whom the Lease named when it was last read, though it may have run out. */
+  readonly holder?: string;
+  /** The replica that leads now, if this one knows of any. */
+  readonly leader?: string;
+  /** Why calls about the Lease fail. */
+  readonly error?: string;
+}
+
 /** The core as the probes, metrics and inspector see it. Plain JSON. */
 export interface CoreView {
   readonly at: number;
-  readonly leadership: { readonly state: string; readonly leading: boolean; readonly holder?: string };
+  readonly leadership: LeadershipView;
   readonly readiness: readonly ReadinessCheck[];
   readonly watches: readonly WatchView[];
   readonly weaknesses: readonly Weakness[];

@@ -1,11 +1,13 @@
 import { countWhile } from '../model/binary-search.ts';
 import type { CommandSummary } from '../model/command-summary.ts';
 import type { Input } from '../model/inputs.ts';
-import type { ObjectKey } from '../model/keys.ts';
+import { parseKey, type ObjectKey } from '../model/keys.ts';
 import type { Note } from '../model/notes.ts';
 import type { Fault } from '../model/overlay.ts';
 import type { KongError } from '../model/ports/kong.ts';
 import type { RequestOf } from '../model/requests.ts';
+import type { Settings } from '../model/settings.ts';
+import { withoutGeneration } from './wording.ts';
 
 /** Every note of the core, and what the inputs add to them. */
 type Occurrence =
@@ -33,6 +35,11 @@ interface RecordedStep {
   readonly commands: readonly CommandSummary[];
 }
 
+interface Recorded {
+  readonly header: { readonly settings: Settings };
+  readonly steps: readonly RecordedStep[];
+}
+
 const DEFAULT_LIMIT = 10_000;
 
 /** What has happened lately, oldest first. It needs no core, so it can be had from the journal of any build. */
@@ -40,6 +47,8 @@ export class History {
   readonly #limit: number;
   #entries: Entry[] = [];
   readonly #vetting = new Map<string, RequestOf<'vet'>>();
+  readonly #generations = new Map<ObjectKey, number>();
+  #own: Partial<Pick<Settings, 'ledger' | 'brake'>> = {};
   #listing = false;
   #seq = 0;
 
@@ -48,14 +57,20 @@ export class History {
   }
 
   /** Everything in a recording, up to and including step `upTo`. */
-  static of({ steps }: { readonly steps: readonly RecordedStep[] }, upTo = Infinity): History {
+  static of({ header, steps }: Recorded, upTo = Infinity): History {
     const history = new History(Infinity);
+    history.ignoreOwnObjects(header.settings);
     for (const { seq, input, commands } of steps) if (seq <= upTo) history.observe(seq, input, commands);
     return history;
   }
 
   get entries(): readonly Entry[] {
     return this.#entries;
+  }
+
+  /** The controller sees its own writes to the ledger and the brake's objects, which are nobody's edits. */
+  ignoreOwnObjects(settings: Settings): void {
+    this.#own = settings;
   }
 
   observe(seq: number, input: Input, commands: readonly CommandSummary[]): void {
@@ -65,7 +80,7 @@ export class History {
     this.#seq = seq;
     this.#takeInput(input, enter);
     for (const command of commands) {
-      if (command.type === 'note') enter(command.note);
+      if (command.type === 'note') enter(this.#worded(command.note));
       if (command.type === 'note' && command.note.what === 'loaded') this.#listing = false;
       if (command.type === 'request' && command.request.type === 'vet') this.#vetting.set(command.id, command.request);
       if (command.type === 'cancel') this.#vetting.delete(command.id);
@@ -100,12 +115,30 @@ export class History {
         if (passes(entries[i] as Entry)) return entries[i];
       return undefined;
     };
-    const blamed = lastOf(
-      upTo,
-      (entry) => entry.what === 'held' && entry.hold.key === fault.culprit && entry.hold.faults.some(isSame),
+    // A hold that has ended belongs to an earlier incident, which may have had the same words too.
+    const last = lastOf(upTo, (entry) =>
+      entry.what === 'held'
+        ? entry.hold.key === fault.culprit && entry.hold.faults.some(isSame)
+        : entry.what === 'released' && entry.key === fault.culprit,
     );
-    const rejection = lastOf(blamed?.seq ?? upTo, (entry) => 'objections' in entry && entry.objections.some(isQuoted));
+    const rejection = lastOf(
+      last?.what === 'held' ? last.seq : upTo,
+      (entry) => 'objections' in entry && entry.objections.some(isQuoted),
+    );
     return rejection as EntryOf<'vetted' | 'push-rejected'> | undefined;
+  }
+
+  #worded(note: Note): Note {
+    if (note.what !== 'held') return note;
+    return { ...note, hold: withoutGeneration(note.hold, this.#generations.get(note.hold.key)) };
+  }
+
+  /** A dedicated fleet's ledger and the history's pages are named by a suffix. */
+  #isOwn(key: ObjectKey): boolean {
+    const { kind, namespace, name } = parseKey(key);
+    if (kind !== 'Secret' && kind !== 'ConfigMap') return false;
+    const { ledger, brake } = this.#own;
+    return [ledger, brake].some((own) => own?.namespace === namespace && `${name}-`.startsWith(`${own.name}-`));
   }
 
   #takeInput(input: Input, enter: (occurrence: Occurrence) => void): void {
@@ -114,6 +147,9 @@ export class History {
     if (input.type === 'objects' && !this.#listing) {
       for (const change of input.changes) {
         const { key } = change;
+        if (this.#isOwn(key)) continue;
+        if (change.deleted) this.#generations.delete(key);
+        else if (change.object) this.#generations.set(key, change.object.generation);
         if (change.deleted) enter({ what: 'deleted', key });
         // Fetching a Secret's content is no edit.
         else if (change.object && !('content' in change.object && change.object.content)) {

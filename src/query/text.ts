@@ -29,3 +29,13 @@ export function describeOrder(order: Order): string {
   const verb = { pause: 'Paused', rollback: 'Rolled back', resume: 'Resumed' }[order.verb];
   return `${verb} ${describeSelection(order)}${order.to === undefined ? '' : ` to change ${order.to}`}`;
 }
+
+export function duration(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  if (seconds < 1) return 'under 1 s';
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.floor(seconds / 60)} min` : `${Math.floor(seconds / 3600)} h`;
+}
+
+/** A replica's identity is its pod's name, and after `_` a part that differs at each start. */
+export const podOfReplica = (identity: string): string => identity.replace(/_.*/, '');

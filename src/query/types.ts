@@ -2,6 +2,21 @@ import type { ObjectKey } from '../model/keys.ts';
 import type { Condition } from '../model/verdict.ts';
 import type { ShownEntity } from './plans.ts';
 
+export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'idle';
+
+/** How a fleet or the installation is doing, in one line. */
+export interface Health {
+  readonly tone: Tone;
+  readonly text: string;
+}
+
+/** A known reason for which some or all of a route's requests fail. */
+export interface RouteFailure {
+  /** The cause, and what callers get. */
+  readonly text: string;
+  readonly fix?: string;
+}
+
 /**
  * What fallback has made of an object.
  * - `serving`: not held back itself. `retained`: its last accepted version serves.
@@ -15,6 +30,8 @@ export type Standing =
   | 'serving'
   /** As written, and on its way to the gateways. */
   | 'pending'
+  /** Nothing holds it back, yet requests to it fail. */
+  | 'failing'
   | 'retained'
   | 'closed'
   | 'waiting'
@@ -62,6 +79,8 @@ export interface Explanation {
   readonly at: number;
   readonly standing: Standing;
   readonly verdict: string;
+  /** For a route: each known reason for which requests to it fail. */
+  readonly failures: readonly string[];
   readonly generation?: number;
   /** Present when this replica does not lead. */
   readonly standby?: { readonly leader?: string; readonly text: string };

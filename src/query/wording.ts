@@ -15,6 +15,12 @@ export function describeFault(fault: Omit<Fault, 'kind'>, subject?: ObjectKey): 
   return fault.culprit === subject || problem.includes(culprit) ? problem : `${culprit}: ${problem}`;
 }
 
+/** An edit to an annotation or a Secret leaves the generation as it was, which then cannot name the earlier version. */
+export function withoutGeneration(hold: Hold, current: number | undefined): Hold {
+  const { servedGeneration, ...rest } = hold;
+  return servedGeneration === current ? rest : hold;
+}
+
 /** What a hold means for traffic, to follow the object's name. */
 export function effectOfHold({ key, state, servedGeneration, faults }: Hold): string {
   if (state === 'waiting') return 'is not served yet';

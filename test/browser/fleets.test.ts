@@ -40,14 +40,14 @@ it('shows a queued gateway, one left alone, and a pause with its waiting edits',
   });
   const second = await world.addPod();
   const page = await open(`${daemon.urls.inspector}/`);
-  await expectVerdict(page).toMatch(/^2 of 2/);
+  await expectVerdict(page).toMatch(/^2 of 2 gateways serve/);
 
   posting = new Promise((resolve) => (letPost = resolve));
   cluster.apply(route('search'));
-  await expectVerdict(page).toMatch(/^0 of 2 .*; 2 still serve an earlier revision; 1 queued/);
+  await expectVerdict(page).toMatch(/^2 of 2 gateways take traffic; revision \d+ has yet to reach 2 in full; 1 queued/);
   await expectText(card(page, 'Gateways')).toContain('Queued');
   letPost();
-  await expectVerdict(page).toMatch(/^2 of 2/);
+  await expectVerdict(page).toMatch(/^2 of 2 gateways serve/);
 
   const pod = cluster.read('Pod', 'kong', second.name)!;
   cluster.apply({ ...pod, metadata: { ...pod.metadata, annotations: { [PAUSED_ANNOTATION]: 'true' } } });

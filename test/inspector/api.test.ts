@@ -8,7 +8,7 @@ import { ReplaySource, inspectorRoutes } from '../../src/inspector/index.ts';
 import { failure } from '../../src/model/failure.ts';
 import { expectHolds, settled } from '../scenarios/stage.ts';
 import { until } from '../support/daemon.ts';
-import { consumerWithKey, plugin, route, secret, times } from '../support/manifests.ts';
+import { consumerWithKey, ingress, plugin, route, secret, times } from '../support/manifests.ts';
 import { addTenant, api, limit, shop } from './support.ts';
 
 const assets = mkdtempSync(join(tmpdir(), 'inspector-'));
@@ -77,12 +77,48 @@ describe('the present', () => {
     expect(await api(daemon, 'objects?q=route+CART')).toEqual({
       total: 1,
       items: [{ key: 'HTTPRoute/default/cart', fate: 'serving' }],
+      page: 0,
+      size: 50,
     });
     expect((await api(daemon, 'objects')).items[0]).toEqual({ key: 'KongPlugin/default/limit', fate: 'retained' });
     const cart = await api(daemon, 'object?key=HTTPRoute/default/cart');
     expect(cart.conditions).toContainEqual(expect.objectContaining({ type: 'Accepted', status: 'True' }));
     expect(cart.entities.items.map(({ section }) => section)).toEqual(expect.arrayContaining(['routes', 'plugins']));
     expect(cart.dependsOn).toContainEqual({ key: 'KongPlugin/default/limit', state: 'retained' });
+  });
+
+  it("finds a route by its path, host, plugin's type or Kong route's name", async () => {
+    const { daemon } = await shop({}, [
+      route('a', { path: '/billing/v2', hostnames: ['pay.shop.test'] }),
+      ingress('b', { host: 'blog.test', paths: { '/posts': 'web' } }),
+    ]);
+    const found = async (q: string) =>
+      (await api(daemon, `objects?q=${encodeURIComponent(q)}`)).items.map(({ key }) => key);
+    const { entities } = await api(daemon, 'object?key=HTTPRoute/default/a');
+    const { name } = entities.items.find(({ section }) => section === 'routes');
+    for (const q of ['/billing', 'PAY.shop.test', name]) expect(await found(q), q).toEqual(['HTTPRoute/default/a']);
+    for (const q of ['/posts', 'blog.test']) expect(await found(q), q).toEqual(['Ingress/default/b']);
+    expect(await found('rate-limiting')).toEqual([
+      'HTTPRoute/default/cart',
+      'HTTPRoute/default/checkout',
+      'KongPlugin/default/limit',
+    ]);
+  });
+
+  it('reaches every dependant, failing route and match through its pages', async () => {
+    const routes = times(70, (i) => route(`guarded-${i}`, { plugins: 'auth' }));
+    const { daemon } = await shop({}, [plugin('auth', 'key-auth', { config: { typo: 1 } }), ...routes]);
+    const { nodes } = (await api(daemon, 'fallback')).radius;
+    const unfold = encodeURIComponent(nodes.find(({ folded }) => folded).id);
+    const keysIn = async (pageAt: (page: number) => Promise<{ items: { key: string }[] }>) =>
+      [...(await pageAt(0)).items, ...(await pageAt(1)).items].map(({ key }) => key).sort();
+    const all = routes.map(({ metadata }) => `HTTPRoute/default/${metadata.name}`).sort();
+    const folded = await keysIn(
+      async (page) => (await api(daemon, `fallback?unfold=${unfold}&unfoldPage=${page}`)).radius.unfolded,
+    );
+    expect(folded).toEqual(all.filter((key) => !nodes.some(({ id }) => id === key)));
+    expect(await keysIn((page) => api(daemon, `failing?page=${page}`))).toEqual(all);
+    expect(await keysIn((page) => api(daemon, `objects?q=guarded&page=${page}`))).toEqual(all);
   });
 
   it('names what is wrong with a question', async () => {
@@ -158,6 +194,7 @@ it('holds no secret in any answer, present or past', async () => {
   const paths = [
     'overview?',
     'fallback?',
+    'failing?',
     'timeline?',
     `diff?from=1&to=${daemon.fleet().revision}`,
     ...(await api(daemon, 'actors')).map(({ name }) => `actor?name=${encodeURIComponent(name)}`),

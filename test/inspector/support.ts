@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { FLEET_ANNOTATION, GATEWAY_LABEL } from '../../src/model/fleets.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
 import { emptyStage, expectHolds, settled } from '../scenarios/stage.ts';
-import type { Replica, ReplicaOptions, World } from '../support/daemon.ts';
+import { until, type Replica, type ReplicaOptions, type World } from '../support/daemon.ts';
 import { gateway, GATEWAY_CLASS, plugin, route } from '../support/manifests.ts';
 
 export const limit = (config: object): RawObject => plugin('limit', 'rate-limiting', { config });
@@ -14,6 +14,7 @@ export async function shop(options: ReplicaOptions = {}, more: readonly RawObjec
   const pod = await world.addPod();
   const daemon = await world.addReplica(options);
   await settled(daemon);
+  await until('the pod to be seen as Ready', () => daemon.fleet().gateways[0]?.podReady);
   const { cluster } = world;
   async function breakLimit(config: object = { minute: 'five hundred' }): Promise<void> {
     cluster.apply(limit(config));

@@ -17,7 +17,7 @@ const snapshot = (at: number, gateways: object[] = [], revision?: number) =>
 it("does not draw a gateway's state of today over the time before it changed", () => {
   const spans = (known: FleetSnapshot) =>
     timelineOf([turned(600, 'kong', 'pending')], known, WINDOW).lanes.items[1]?.spans;
-  const pending = { from: 600, to: 1000, state: 'pending' };
+  const pending = { from: 600, to: 1000, state: 'down' };
   expect(spans(snapshot(1000, [{ name: 'kong', state: 'pending' }]))).toEqual([pending]);
   expect(spans(snapshot(0, [{ name: 'kong', state: 'ready', runningRevision: 1 }]))).toEqual([
     { from: 0, to: 600, state: 'serving' },
@@ -25,11 +25,21 @@ it("does not draw a gateway's state of today over the time before it changed", (
   ]);
 });
 
-it('keeps the lane of a running gateway among hundreds that have gone', () => {
+it('puts the lane of a running gateway before hundreds that have gone', () => {
   const past = times(400, (i) => [turned(10, `old-${i}`, 'discovered'), turned(500, `old-${i}`, 'gone')]).flat();
   const { lanes } = timelineOf([...past, turned(600, 'young', 'discovered')], snapshot(1000), WINDOW);
   expect(lanes.items.length).toBeLessThan(lanes.total);
-  expect(lanes.items.at(-1)?.gateway).toBe('young');
+  expect(lanes.items[1]?.gateway).toBe('young');
+});
+
+it('lists every event once across its pages, though hundreds share a moment, and filters them', () => {
+  const edits = times(300, (i) => entry(i < 200 ? 10 : i, { what: 'edited', key: `HTTPRoute/shop/r${i}` }));
+  const list = (asked: object) => timelineOf(edits, snapshot(1000), { ...WINDOW, ...asked });
+  const { anchor } = list({ at: 250 }).paging;
+  const pages = [-1, 0, 1, 2, 3].map((page) => list({ anchor, page }));
+  expect(pages.flatMap(({ events }) => events)).toEqual(edits.map(eventOf).reverse());
+  for (const { events, paging } of pages) expect(paging.newer + events.length + paging.older).toBe(300);
+  expect(list({ q: 'R17 written' }).events).toHaveLength(11);
 });
 
 it('keeps the same marks while a live window grows', () => {
@@ -49,8 +59,13 @@ it('offers the revision with which a journal begins for comparison', () => {
 it('says when a daemon has forgotten the start of the window', async () => {
   const core = { actors: () => [], onTransition() {}, view: () => snapshot(1000) };
   const forgotten = async (first: Entry) =>
-    (await new LiveSource({ core, history: { entries: [first] } } as unknown as LiveSourceOptions).timeline(WINDOW))
-      .forgottenUntil;
+    (
+      await new LiveSource({
+        core,
+        recorder: { header: {} },
+        history: { entries: [first], ignoreOwnObjects() {} },
+      } as unknown as LiveSourceOptions).timeline(WINDOW)
+    ).forgottenUntil;
   expect(await forgotten(entry(1, { what: 'started' }))).toBeUndefined();
   expect(await forgotten(turned(600, 'kong', 'ready'))).toBe(600);
 });

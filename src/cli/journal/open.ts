@@ -6,6 +6,8 @@ import { DAY_MS, parseTime } from '../time.ts';
 import { progressBar, timeOf } from './terminal.ts';
 import type { Terminal } from './terminal.ts';
 
+const STILL_RUNNING_MS = 15_000;
+
 /** The runs in a file or folder, oldest first; or only the one named, by its place from 1 or by its id. */
 export async function openRuns(path: string, run: string | undefined, terminal: Terminal): Promise<Recording[]> {
   const bar = progressBar(terminal, 'Reading');
@@ -48,6 +50,15 @@ export const nameOfBuild = ({ version, id }: BuildStamp): string => `${version} 
 
 export const isOwnBuild = ({ header }: Recording): boolean => header.build.id === BUILD.id;
 
+/** A daemon ends its file only when it stops, and takes a step at least every few seconds. */
+function caveatOfOpenEnd({ steps }: Recording): string {
+  const last = steps.at(-1);
+  if (!last) return 'It was cut short before its first step.';
+  return last.threw === undefined && Math.abs(Date.now() - last.input.at) < STILL_RUNNING_MS
+    ? `Its daemon seems to be running still: so far it has written up to step ${last.seq}, ${timeOf(last.input.at)}.`
+    : `It was cut short: the last whole step is ${last.seq}.`;
+}
+
 /** What a reader should know before trusting an answer about a run. */
 export function caveatsOf(run: Recording): string[] {
   const { header, gaps, steps, cutShort, damage = [] } = run;
@@ -57,9 +68,7 @@ export function caveatsOf(run: Recording): string[] {
     ...(isOwnBuild(run) ? [] : [`${builds}. Timelines are as recorded, but only that build promises an exact replay.`]),
     ...damage.map((problem) => `The rest of one file is left out: ${problem}`),
     ...gaps.map(({ from, to, why }) => `Steps ${from} to ${to} are missing: ${why}.`),
-    ...(cutShort
-      ? [`It was cut short${last ? `: the last whole step is ${last.seq}` : ' before its first step'}.`]
-      : []),
+    ...(cutShort ? [caveatOfOpenEnd(run)] : []),
     ...(last?.threw === undefined ? [] : [`The process crashed at step ${last.seq}: ${last.threw}`]),
   ];
 }

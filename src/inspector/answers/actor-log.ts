@@ -6,10 +6,13 @@ import type { Actor, ActorDetail, ActorEvent } from '../api.ts';
 import { activePaths } from '../statecharts/definitions.ts';
 
 const EVENTS_KEPT = 50;
+const STATES_KEPT = 12;
 const ENDED_ACTORS_KEPT = 20;
 
 interface Track {
   actor: Actor;
+  context: unknown;
+  passed: ActorDetail['passed'];
   /** Oldest first. A repeat replaces the earlier one, so that routine probes push nothing else out. */
   readonly events: Map<string, ActorEvent>;
 }
@@ -18,6 +21,9 @@ function actorOf(name: string, { machine, value, context }: AnyMachineSnapshot):
   const { member, fleet } = context as { member?: { name: string }; fleet?: string };
   return { name, label: member?.name ?? name, machine: machine.id, fleet, states: activePaths(value) };
 }
+
+const outermostOf = (paths: readonly string[]): string =>
+  [...new Set(paths.map((path) => path.split('.')[0]))].join(', ');
 
 /** The recent events of each of a core's actors, from the time it is made. */
 export class ActorLog {
@@ -29,7 +35,7 @@ export class ActorLog {
     this.#catchUp();
   }
 
-  record({ actor: name, event, value, at }: Transition): void {
+  record({ actor: name, event, value, context, at }: Transition): void {
     const track = this.#trackOf(name);
     if (!track) return;
     const { actor, events } = track;
@@ -42,6 +48,9 @@ export class ActorLog {
     events.set(kind, { at, count, event, left, entered });
     if (events.size > EVENTS_KEPT) events.delete(events.keys().next().value ?? '');
     track.actor = { ...actor, states };
+    track.context = context;
+    const state = outermostOf(states);
+    if (state !== track.passed.at(-1)?.state) track.passed = [...track.passed, { state, at }].slice(-STATES_KEPT);
   }
 
   actors(): Actor[] {
@@ -51,9 +60,9 @@ export class ActorLog {
 
   detail(name: string, at: number): ActorDetail | undefined {
     const track = this.#tracks.get(name);
-    const snapshot = this.#core.actors().find((actor) => actor.name === name)?.snapshot;
-    const context = snapshot && redact(snapshot.context);
-    return track && { ...track.actor, at, context, events: [...track.events.values()].reverse() };
+    if (!track) return undefined;
+    const { actor, context, passed, events } = track;
+    return { ...actor, at, context: redact(context), passed, events: [...events.values()].reverse() };
   }
 
   /** A gateway that was gone can come back under its name, and is then a new actor. */
@@ -67,7 +76,10 @@ export class ActorLog {
   #catchUp(): void {
     const ended = new Set(this.#tracks.keys());
     for (const { name, snapshot } of this.#core.actors()) {
-      if (!ended.delete(name)) this.#tracks.set(name, { actor: actorOf(name, snapshot), events: new Map() });
+      if (ended.delete(name)) continue;
+      const actor = actorOf(name, snapshot);
+      const passed = [{ state: outermostOf(actor.states) }];
+      this.#tracks.set(name, { actor, context: snapshot.context, passed, events: new Map() });
     }
     for (const name of [...ended].slice(0, -ENDED_ACTORS_KEPT)) this.#tracks.delete(name);
   }

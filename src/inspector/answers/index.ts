@@ -3,7 +3,7 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { History } from '../../query/index.ts';
 import { HttpError } from '../http-error.ts';
 import type { ActorLog } from './actor-log.ts';
-import { fallbackOf } from './fallback.ts';
+import { failingRoutes, fallbackOf, type FallbackQuestion } from './fallback.ts';
 import { objectDetail, searchObjects } from './objects.ts';
 import { overviewOf } from './overview.ts';
 
@@ -11,8 +11,9 @@ import { overviewOf } from './overview.ts';
 export type Question =
   | { readonly about: 'overview' | 'actors' }
   | { readonly about: 'actor'; readonly name: string }
-  | { readonly about: 'fallback'; readonly culprit?: ObjectKey; readonly fleet?: string }
-  | { readonly about: 'objects'; readonly q: string }
+  | ({ readonly about: 'fallback' } & FallbackQuestion)
+  | { readonly about: 'failing'; readonly page?: number }
+  | { readonly about: 'objects'; readonly q: string; readonly page?: number }
   | { readonly about: 'object'; readonly key: ObjectKey };
 
 /** A live core and a replayed one look the same from here. */
@@ -37,8 +38,10 @@ export function answer(moment: Moment, question: Question): unknown {
     }
     case 'fallback':
       return fallbackOf(core.fleets, question);
+    case 'failing':
+      return failingRoutes(core.fleets, question.page);
     case 'objects':
-      return searchObjects(core, question.q);
+      return searchObjects(core, question.q, question.page);
     case 'object':
       return objectDetail(core, moment.history(), question.key);
   }

@@ -2,27 +2,40 @@ import type { Core } from '../../machines/core.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { compareText } from '../../model/order.ts';
-import { explain, objectStatesIn, type History } from '../../query/index.ts';
-import type { Listing, ObjectDetail, ObjectSummary } from '../api.ts';
-import { firstOf } from './listing.ts';
+import { explain, objectStatesIn, RouteFailures, searchTextOf, type History } from '../../query/index.ts';
+import type { ObjectDetail, ObjectSummary, Page } from '../api.ts';
+import { firstOf, pageOf } from './listing.ts';
 
 const MATCHES_LISTED = 50;
 const PARTS_LISTED = 100;
 
-/** Those whose key has every word of `query`, in any case. Objects that are held back come first. */
-export function searchObjects(core: Core, query: string): Listing<ObjectSummary> {
-  const words = query.toLowerCase().split(/\s+/);
+function keysWithWords(core: Core, query: string, paused: ReadonlySet<ObjectKey>): ObjectKey[] {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const hasAll = (text: string): boolean => words.every((word) => text.includes(word));
+  const keys = new Set([...paused].filter((key) => hasAll(key.toLowerCase())));
+  for (const fleet of core.fleets) {
+    for (const object of fleet.store.objects())
+      if (words.length === 0 || hasAll(searchTextOf(fleet, object))) keys.add(keyOf(object));
+  }
+  return [...keys];
+}
+
+/** Those that have every word of `query`, in any case. Objects that fail or are held back come first. */
+export function searchObjects(core: Core, query: string, page?: number): Page<ObjectSummary> {
   const paused = new Set(core.view().pause?.heldEdits);
-  const keys = new Set(paused);
-  for (const { store } of core.fleets) for (const object of store.objects()) keys.add(keyOf(object));
+  const failing = new Set(core.fleets.flatMap((fleet) => new RouteFailures(fleet).keys()));
   const stateOf = objectStatesIn(core.fleets);
-  const matches = [...keys]
-    .filter((key) => words.every((word) => key.toLowerCase().includes(word)))
-    .map((key): ObjectSummary => ({ key, fate: paused.has(key) ? 'paused' : stateOf(key) }));
-  const rank = ({ fate }: ObjectSummary): number => Number(fate === 'serving');
-  return firstOf(
+  const summaryOf = (key: ObjectKey): ObjectSummary => ({
+    key,
+    fate: paused.has(key) ? 'paused' : stateOf(key),
+    ...(failing.has(key) && { failing: true }),
+  });
+  const rank = ({ fate, key }: ObjectSummary): number => Number(fate === 'serving' && !failing.has(key));
+  const matches = keysWithWords(core, query, paused).map(summaryOf);
+  return pageOf(
     matches.sort((a, b) => rank(a) - rank(b) || compareText(a.key, b.key)),
     MATCHES_LISTED,
+    page,
   );
 }
 

@@ -27,6 +27,12 @@ const whole = (what: string) =>
     .transform(Number);
 const at = whole('a time in epoch milliseconds').optional();
 const revision = whole('the number of a revision');
+const page = z
+  .string('must be the number of a page')
+  .regex(/^-?\d{1,9}$/, 'must be the number of a page')
+  .transform(Number)
+  .optional();
+const q = z.string().max(2000, 'is too long').default('');
 const fleet = z.string('must name a fleet');
 const key = z.custom<ObjectKey>((text) => typeof text === 'string' && isObjectKey(text), 'must be Kind/namespace/name');
 
@@ -34,13 +40,21 @@ const QUESTIONS = {
   overview: z.object({ at }),
   actors: z.object({ at }),
   actor: z.object({ at, name: z.string('must name an actor') }),
-  fallback: z.object({ at, culprit: key.optional(), fleet: fleet.optional() }),
-  objects: z.object({ at, q: z.string().max(300, 'is too long').default('') }),
+  fallback: z.object({
+    at,
+    culprit: key.optional(),
+    fleet: fleet.optional(),
+    page,
+    unfold: z.string().optional(),
+    unfoldPage: page,
+  }),
+  failing: z.object({ at, page }),
+  objects: z.object({ at, q, page }),
   object: z.object({ at, key }),
   diff: z.object({ fleet: fleet.default(DEFAULT_FLEET), from: revision, to: revision }),
 } satisfies Record<Query['about'], z.ZodType>;
 
-const WINDOW = z.object({ at, until: at, span: whole('a number of milliseconds').optional() });
+const WINDOW = z.object({ at, until: at, span: whole('a number of milliseconds').optional(), anchor: at, page, q });
 
 function parse<T>(schema: z.ZodType<T>, { query }: FastifyRequest): T {
   const result = schema.safeParse(query);
@@ -64,9 +78,9 @@ function apiRoutes(app: FastifyInstance, { source, demo }: InspectorOptions): vo
   }
   app.get('/api/timeline', (request) => {
     const reach = source.session();
-    const { until = reach.to, span = Infinity, at: moment = reach.to } = parse(WINDOW, request);
+    const { until = reach.to, span = Infinity, at: moment = reach.to, ...list } = parse(WINDOW, request);
     const to = Math.max(reach.from, Math.min(until, reach.to));
-    return source.timeline({ from: Math.max(reach.from, to - span), to, at: moment });
+    return source.timeline({ from: Math.max(reach.from, to - span), to, at: moment, ...list });
   });
   app.get('/api/events', { exposeHeadRoute: false }, (_, reply) => {
     events.add(() => {

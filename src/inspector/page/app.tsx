@@ -1,6 +1,7 @@
 import { render } from 'preact';
 import type { VNode } from 'preact';
 import { useContext, useEffect } from 'preact/hooks';
+import { podOfReplica } from '../../query/text.ts';
 import type { Overview } from '../api.ts';
 import { ConnectionContext, useApi, useEventStream } from './connection.ts';
 import { DemoBar } from './demo-bar.tsx';
@@ -8,24 +9,33 @@ import { FallbackView } from './fallback/view.tsx';
 import { FleetView } from './fleet.tsx';
 import { Await, Icon } from './parts.tsx';
 import { PauseNotice } from './pause.tsx';
-import { adjust, linkTo, usePlace, VIEWS } from './place.ts';
+import { linkTo, moveTo, usePlace, VIEWS } from './place.ts';
 import type { Place } from './place.ts';
 import { StatechartsView } from './statecharts/view.tsx';
 import { TimeBar } from './time-bar.tsx';
 import { TimelineView } from './timeline/view.tsx';
 
 function followShortcut(event: KeyboardEvent): void {
-  const typing = event.target instanceof Element && event.target.matches('select, input:not([type=range])');
+  const typing = event.target instanceof Element && event.target.matches('select, textarea, input:not([type=range])');
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   const view = VIEWS[Number(event.key) - 1];
   if (view) location.assign(linkTo(view));
-  if (event.key.toLowerCase() === 'l') adjust({ at: undefined });
+  if (event.key.toLowerCase() === 'l') moveTo(undefined);
+}
+
+function Replica({ leadership: { identity, leading } }: Pick<Overview, 'leadership'>): VNode {
+  return (
+    <span class="replica quiet" title="The replica whose view this is">
+      {podOfReplica(identity)} {leading ? '(leader)' : '(not leading)'}
+    </span>
+  );
 }
 
 function Page({ place }: { place: Place }): VNode {
   const overview = useApi<Overview>('overview', { at: place.at });
-  const held = overview.data?.held ?? 0;
-  const { session } = useContext(ConnectionContext);
+  const { session, lost } = useContext(ConnectionContext);
+  const { data } = overview;
+  const alarms = (data?.held ?? 0) || (data?.failing ?? 0);
   return (
     <>
       <div class="top">
@@ -37,10 +47,11 @@ function Page({ place }: { place: Place }): VNode {
             {VIEWS.map((view, i) => (
               <a key={view} href={linkTo(view)} aria-current={view === place.view && 'page'} title={`Press ${i + 1}`}>
                 {view}
-                {view === 'fallback' && held > 0 && <span class="count">{held.toLocaleString('en')}</span>}
+                {view === 'fallback' && alarms > 0 && <span class="count">{alarms.toLocaleString('en')}</span>}
               </a>
             ))}
           </nav>
+          {data && <Replica leadership={data.leadership} />}
           {session?.mode === 'live' && (
             <a class="button" href="api/journal" download>
               Download journal
@@ -49,7 +60,7 @@ function Page({ place }: { place: Place }): VNode {
         </header>
         <TimeBar at={place.at} />
       </div>
-      <main>
+      <main class={lost || (data && overview.error) ? 'stale' : undefined}>
         <Await answer={overview}>
           {({ verdict }) => (
             <h1 class={`verdict ${verdict.tone}`} aria-live="polite">
@@ -63,11 +74,11 @@ function Page({ place }: { place: Place }): VNode {
             <Icon tone="warn" /> {session.mode === 'replay' && <strong>About this journal:</strong>} {caveat}
           </p>
         ))}
-        {overview.data?.pause && <PauseNotice pause={overview.data.pause} now={overview.data.at} />}
+        {data?.pause && <PauseNotice pause={data.pause} now={data.at} />}
         <DemoBar />
-        {place.view === 'fleet' && overview.data && (
+        {place.view === 'fleet' && data && (
           <div class="await" aria-busy={overview.outdated}>
-            <FleetView overview={overview.data} />
+            <FleetView overview={data} />
           </div>
         )}
         {place.view === 'statecharts' && <StatechartsView place={place} />}
@@ -79,11 +90,14 @@ function Page({ place }: { place: Place }): VNode {
 }
 
 function App(): VNode {
-  const place = usePlace();
+  const asked = usePlace();
   const connection = useEventStream();
+  const { mode, to = Infinity } = connection.session ?? {};
+  // Until the moment that was asked for has come, the page shows the present.
+  const place = mode === 'live' && !connection.lost && (asked.at ?? 0) > to ? { ...asked, at: undefined } : asked;
   useEffect(() => {
     document.title = `Lockstep: ${place.view}${place.at === undefined ? '' : ' (past)'}`;
-  }, [place]);
+  }, [place.view, place.at]);
   return (
     <ConnectionContext.Provider value={connection}>
       <Page place={place} />

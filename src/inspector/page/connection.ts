@@ -113,9 +113,11 @@ export function useApi<T>(path: string, params: Params = {}, options: RefreshOpt
     }
     function ask(): void {
       inFlight.current = new AbortController();
+      // The last answer outlasts a lost connection, but not a refusal: what it told of may be gone.
       call<T>(url, { signal: inFlight.current.signal }).then(
         (data) => finish({ data }),
-        (failure: Error) => finish({ data: last.url === url ? last.data : undefined, failure }),
+        (failure: Error) =>
+          finish({ data: failure instanceof ConnectionError && last.url === url ? last.data : undefined, failure }),
       );
     }
     const timer = setTimeout(ask, last.url === url ? last.at + (unreachable ? RETRY_MS : restMs) - Date.now() : 0);

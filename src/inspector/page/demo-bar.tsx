@@ -1,16 +1,22 @@
 import type { VNode } from 'preact';
-import { useContext, useState } from 'preact/hooks';
+import { useContext, useEffect, useState } from 'preact/hooks';
 import { call, ConnectionContext } from './connection.ts';
 import { Badge } from './parts.tsx';
-import { adjust } from './place.ts';
+import { moveTo } from './place.ts';
+
+const ERROR_SHOWN_MS = 3000;
 
 export function DemoBar(): VNode | null {
   const demo = useContext(ConnectionContext).session?.demo;
   const [error, setError] = useState<string>();
+  useEffect(() => {
+    const timer = setTimeout(() => setError(undefined), ERROR_SHOWN_MS);
+    return () => clearTimeout(timer);
+  }, [error]);
   if (!demo) return null;
 
   function press(id: string): void {
-    adjust({ at: undefined });
+    moveTo(undefined);
     call(`api/demo/${id}`, { method: 'POST' }).then(
       () => setError(undefined),
       ({ message }: Error) => setError(message),

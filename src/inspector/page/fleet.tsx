@@ -1,11 +1,11 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { GATEWAY_LABEL } from '../../model/fleets.ts';
-import type { GatewayView, WatchView } from '../../model/view.ts';
-import { count } from '../../query/text.ts';
+import type { GatewayView, LeadershipView, WatchView } from '../../model/view.ts';
+import { count, duration, podOfReplica } from '../../query/text.ts';
 import type { FleetSummary, Overview, Tone } from '../api.ts';
-import { Badge, Card, Icon, Table } from './parts.tsx';
+import { Badge, Card, Icon, Table, When } from './parts.tsx';
 import { linkTo } from './place.ts';
-import { byName, duration, gatewayWording } from './words.ts';
+import { byName, gatewayWording } from './words.ts';
 
 const URGENCY: readonly Tone[] = ['bad', 'warn', 'idle', 'busy', 'good'];
 
@@ -15,8 +15,43 @@ function byUrgency(a: GatewayView, b: GatewayView): number {
   return rank(a) - rank(b) || byName.compare(a.name, b.name);
 }
 
+const COLUMNS = [
+  'Gateway',
+  'State',
+  'Takes traffic',
+  'Kong',
+  'Wanted revision',
+  'Running',
+  'Differs for',
+  'Last error',
+] as const;
+
+/** In a narrow window a row is laid out as a block, and each cell shows its column's name. */
+function Cell(props: { of: (typeof COLUMNS)[number]; class?: string; children: ComponentChildren }): VNode {
+  return (
+    <td data-column={props.of} class={props.class}>
+      {props.children}
+    </td>
+  );
+}
+
+function Traffic({ gateway: { state, podReady, downSince } }: { gateway: GatewayView }): VNode {
+  if (state === 'terminating' || !podReady) return <>No</>;
+  if (downSince === undefined) return <>Yes</>;
+  return (
+    <>
+      Unknown<small>It may still be sent some</small>
+    </>
+  );
+}
+
+function runningOf({ runningRevision, runningHash, partial, downSince }: GatewayView): string {
+  if (runningRevision === undefined || downSince !== undefined) return runningHash ? 'unknown' : '–';
+  return partial ? `part of ${runningRevision}` : String(runningRevision);
+}
+
 function GatewayRow({ gateway, fleet, now }: { gateway: GatewayView; fleet: string; now: number }): VNode {
-  const { id, name, url, version, flavor, wantedRevision, runningRevision, differsSince, lastError } = gateway;
+  const { id, name, url, version, flavor, wantedRevision, differsSince, downSince, gateError, lastError } = gateway;
   const [tone, label, meaning] = gatewayWording(gateway);
   return (
     <tr>
@@ -24,22 +59,34 @@ function GatewayRow({ gateway, fleet, now }: { gateway: GatewayView; fleet: stri
         <a href={linkTo('statecharts', { actor: `${fleet}/gateway/${id}` })}>{name}</a>
         <small>{url}</small>
       </th>
-      <td>
+      <Cell of="State">
         <Badge tone={tone}>{label}</Badge>
-        <small>{gateway.confirmed ? meaning : `${meaning} (unconfirmed)`}</small>
-      </td>
-      <td>{gateway.takesTraffic ? 'Yes' : 'No'}</td>
-      <td>
+        {downSince === undefined ? (
+          <small>{gateway.confirmed ? meaning : `${meaning} (unconfirmed)`}</small>
+        ) : (
+          <small>
+            Since <When at={downSince} />, for {duration(now - downSince)}
+          </small>
+        )}
+      </Cell>
+      <Cell of="Takes traffic">
+        <Traffic gateway={gateway} />
+      </Cell>
+      <Cell of="Kong">
         {version ?? '–'}
         <small>{gateway.takesDeltas ? `${flavor}, by deltas` : flavor}</small>
-      </td>
-      <td class="number">{wantedRevision ?? '–'}</td>
-      <td class="number">{runningRevision ?? (gateway.runningHash ? 'unknown' : '–')}</td>
-      <td>{differsSince === undefined ? '–' : duration(now - differsSince)}</td>
-      <td class="message">
-        {lastError?.message ?? '–'}
-        {lastError && <small>{duration(now - lastError.at)} ago</small>}
-      </td>
+      </Cell>
+      <Cell of="Wanted revision" class="number">
+        {wantedRevision ?? '–'}
+      </Cell>
+      <Cell of="Running" class="number">
+        {runningOf(gateway)}
+      </Cell>
+      <Cell of="Differs for">{differsSince === undefined ? '–' : duration(now - differsSince)}</Cell>
+      <Cell of="Last error" class="message">
+        {lastError?.message ?? gateError ?? '–'}
+        {lastError && gateway.state !== 'pending' && <small>{duration(now - lastError.at)} ago</small>}
+      </Cell>
     </tr>
   );
 }
@@ -68,20 +115,35 @@ function WatchRow({ watch, now }: { watch: WatchView; now: number }): VNode {
   );
 }
 
+function Leadership({ state, leading, leader, holder, error }: LeadershipView): VNode {
+  const [tone, label] = leading
+    ? (['good', 'Leading'] as const)
+    : leader
+      ? (['idle', 'Standby'] as const)
+      : (['bad', 'No leader'] as const);
+  const vacancy = holder ? `The Lease was last held by ${podOfReplica(holder)}` : 'Nobody holds the Lease';
+  return (
+    <>
+      <Badge tone={tone}>{label}</Badge>
+      <small>
+        {state === 'alone' ? 'No election is held' : leader ? `The Lease is with ${podOfReplica(leader)}` : vacancy}
+      </small>
+      {error && <small class="message toned bad">{error}</small>}
+    </>
+  );
+}
+
 function Controller({ overview: { leadership, readiness, fleets } }: { overview: Overview }): VNode {
   const failing = readiness.filter(({ ok }) => !ok);
   const backlog = fleets.reduce((sum, fleet) => sum + fleet.statusBacklog, 0);
   return (
     <Card title="This controller">
       <dl>
+        <dt>Replica</dt>
+        <dd class="message">{podOfReplica(leadership.identity)}</dd>
         <dt>Leadership</dt>
         <dd>
-          <Badge tone={leadership.leading ? 'good' : 'idle'}>{leadership.leading ? 'Leading' : 'Standby'}</Badge>
-          <small>
-            {leadership.state === 'alone'
-              ? 'No election is held'
-              : `The Lease is with ${leadership.holder ?? 'nobody'}`}
-          </small>
+          <Leadership {...leadership} />
         </dd>
         <dt>Readiness</dt>
         <dd>
@@ -104,20 +166,9 @@ function Controller({ overview: { leadership, readiness, fleets } }: { overview:
   );
 }
 
-const COLUMNS = [
-  'Gateway',
-  'State',
-  'Takes traffic',
-  'Kong',
-  'Wanted revision',
-  'Running',
-  'Differs for',
-  'Last error',
-];
-
 /** A sole fleet needs no name, and its verdict is already at the top of the page. */
 function Gateways({ fleet, sole, now }: { fleet: FleetSummary; sole: boolean; now: number }): VNode {
-  const { name, gateway: owner, verdict, gateways, held } = fleet;
+  const { name, gateway: owner, verdict, gateways, held, failing } = fleet;
   const aside = (
     <div class="toolbar">
       {!sole && (
@@ -125,8 +176,10 @@ function Gateways({ fleet, sole, now }: { fleet: FleetSummary; sole: boolean; no
           <Icon tone={verdict.tone} /> {verdict.text}
         </span>
       )}
-      {held > 0 && (
-        <a href={linkTo('fallback', { fleet: sole ? undefined : name })}>See what is held back, and why →</a>
+      {held + failing > 0 && (
+        <a href={linkTo('fallback', { fleet: sole ? undefined : name })}>
+          See what {held > 0 ? 'is held back' : 'fails'}, and why →
+        </a>
       )}
     </div>
   );
@@ -137,7 +190,7 @@ function Gateways({ fleet, sole, now }: { fleet: FleetSummary; sole: boolean; no
           No gateway has been found behind {owner ? `a Service labelled ${GATEWAY_LABEL}` : 'the admin Service'}.
         </p>
       ) : (
-        <Table head={COLUMNS}>
+        <Table head={COLUMNS} class="gateways">
           {gateways.toSorted(byUrgency).map((gateway) => (
             <GatewayRow key={gateway.id} gateway={gateway} fleet={name} now={now} />
           ))}

@@ -1,14 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useContext } from 'preact/hooks';
+import { useContext, useEffect, useRef } from 'preact/hooks';
 import { describeKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { DEFAULT_FLEET } from '../../model/node.ts';
-import type { ObjectState } from '../../query/types.ts';
-import type { Listing, Tone } from '../api.ts';
+import type { Listing, ObjectSummary, Page, Tone } from '../api.ts';
 import { ConnectionContext } from './connection.ts';
 import type { Answer } from './connection.ts';
-import { currentPlace, linkTo } from './place.ts';
-import { dated, OBJECT_STATES } from './words.ts';
+import { adjust, currentPlace, linkTo } from './place.ts';
+import { dated, objectWording } from './words.ts';
 
 /** Each tone has a shape, so that none is told by colour alone. */
 export const SHAPES: Readonly<Record<Tone, string>> = {
@@ -36,8 +35,9 @@ export function Badge({ tone, children }: { tone: Tone; children: ComponentChild
   );
 }
 
-export function StateBadge({ state }: { state: ObjectState }): VNode {
-  return <Badge tone={OBJECT_STATES[state][0]}>{OBJECT_STATES[state][1]}</Badge>;
+export function StateBadge(object: Pick<ObjectSummary, 'fate' | 'failing'>): VNode {
+  const [tone, label] = objectWording(object);
+  return <Badge tone={tone}>{label}</Badge>;
 }
 
 /** The shared fleet goes without saying. */
@@ -67,10 +67,11 @@ export function Card(props: { title: string; aside?: ComponentChildren; children
   );
 }
 
-export function Table({ head, children }: { head: readonly string[]; children: ComponentChildren }): VNode {
+export function Table(props: { head: readonly string[]; class?: string; children: ComponentChildren }): VNode {
+  const { head, children } = props;
   return (
     <div class="scroll">
-      <table>
+      <table class={props.class}>
         <thead>
           <tr>
             {head.map((name) => (
@@ -86,6 +87,52 @@ export function Table({ head, children }: { head: readonly string[]; children: C
 
 export function More({ of: { total, items } }: { of: Listing<unknown> }): VNode | null {
   return total > items.length ? <p class="note">and {(total - items.length).toLocaleString('en')} more</p> : null;
+}
+
+/** Turns the pages of a list. `param` holds the page's number in the URL. */
+export function Pager({ of: { total, items, page, size }, param }: { of: Page<unknown>; param: string }): VNode | null {
+  if (total <= size) return null;
+  const [first, last] = [page * size + 1, page * size + items.length];
+  const turn = (label: string, to: number, disabled: boolean): VNode => (
+    <button type="button" disabled={disabled} onClick={() => adjust({ [param]: to || undefined })}>
+      {label}
+    </button>
+  );
+  return (
+    <div class="toolbar pager">
+      {`${first.toLocaleString('en')} to ${last.toLocaleString('en')} of ${total.toLocaleString('en')}`}
+      {turn('Previous', page - 1, page === 0)}
+      {turn('Next', page + 1, last === total)}
+    </div>
+  );
+}
+
+/** Its text is the URL's `q`. A new one goes back to the first page, whose number is in `pageParam`. */
+export function SearchBox({ label, pageParam }: { label: string; pageParam: string }): VNode {
+  const box = useRef<HTMLInputElement>(null);
+  // The URL lags behind the keys, so it is read afresh rather than bound.
+  useEffect(() => {
+    if (box.current) box.current.value = currentPlace().params['q'] ?? '';
+  }, [location.hash]);
+  return (
+    <input
+      ref={box}
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      onInput={(event) => adjust({ q: event.currentTarget.value, [pageParam]: undefined })}
+    />
+  );
+}
+
+/** Scrolls to its content whenever `when` takes a new value, unless the content begins well within the window. */
+export function Revealed({ when, children }: { when: string | undefined; children: ComponentChildren }): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const top = box.current?.getBoundingClientRect().top ?? 0;
+    if (when && (top < innerHeight * 0.15 || top > innerHeight * 0.6)) box.current?.scrollIntoView();
+  }, [when]);
+  return <div ref={box}>{children}</div>;
 }
 
 /** An answer to an earlier question stays in place, dimmed, until the new one comes. */

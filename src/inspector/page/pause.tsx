@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
-import { count, describeOrder } from '../../query/text.ts';
+import { count, describeOrder, duration } from '../../query/text.ts';
 import type { Pause } from '../api.ts';
 import { Icon, More, ObjectLink } from './parts.tsx';
-import { duration } from './words.ts';
 
 export function PauseNotice({ pause: { since, heldEdits, orders }, now }: { pause: Pause; now: number }): VNode {
   return (

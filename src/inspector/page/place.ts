@@ -42,6 +42,11 @@ export function adjust(changes: Params): void {
   location.replace(linkWith(changes));
 }
 
+/** The timeline's list of events goes to that moment too. */
+export function moveTo(at: number | undefined): void {
+  adjust({ at, anchor: undefined, events: undefined });
+}
+
 export function usePlace(): Place {
   const [place, setPlace] = useState(currentPlace);
   useEffect(() => {

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
+import { duration } from '../../query/text.ts';
 import { ConnectionContext } from './connection.ts';
 import type { Connection } from './connection.ts';
-import { adjust } from './place.ts';
-import { clock, dated, duration, moment } from './words.ts';
+import { currentPlace, moveTo } from './place.ts';
+import { clock, dated, moment } from './words.ts';
 
 const KEY_STEPS: Readonly<Record<string, number>> = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
@@ -15,7 +16,12 @@ function modeOf({ session, lost }: Connection, at: number | undefined): [mode: s
   }
   const atEnd = at === undefined || at >= session.to;
   if (session.mode === 'replay') return ['Replay', atEnd ? `${moment(session.to)}, the end` : moment(at)];
-  if (at === undefined) return ['Live', `${clock(session.to)} UTC`];
+  const asked = currentPlace().at;
+  if (at === undefined)
+    return [
+      'Live',
+      asked === undefined ? `${clock(session.to)} UTC` : `${dated(asked, session.to)} UTC is yet to come`,
+    ];
   return ['Past', `${moment(at)}, ${duration(session.to - at)} ago`];
 }
 
@@ -24,13 +30,13 @@ export function TimeBar({ at }: { at: number | undefined }): VNode {
   const connection = useContext(ConnectionContext);
   const [mode, detail] = modeOf(connection, at);
   const { from = 0, to = 0, mode: source } = connection.session ?? {};
-  const moveTo = (time: number): void => adjust({ at: time >= to ? undefined : Math.max(from, Math.round(time)) });
+  const slideTo = (time: number): void => moveTo(time >= to ? undefined : Math.max(from, Math.round(time)));
 
   function step(event: KeyboardEvent): void {
     const direction = KEY_STEPS[event.key];
     if (!direction) return;
     event.preventDefault();
-    moveTo((at ?? to) + direction * (event.shiftKey ? 100 : 1000));
+    slideTo((at ?? to) + direction * (event.shiftKey ? 100 : 1000));
   }
 
   return (
@@ -49,10 +55,15 @@ export function TimeBar({ at }: { at: number | undefined }): VNode {
             min={0}
             max={to - from}
             value={(at ?? to) - from}
-            onInput={(event) => moveTo(from + event.currentTarget.valueAsNumber)}
+            onInput={(event) => slideTo(from + event.currentTarget.valueAsNumber)}
             onKeyDown={step}
           />
-          <button type="button" disabled={at === undefined} onClick={() => adjust({ at: undefined })} title="Press L">
+          <button
+            type="button"
+            disabled={currentPlace().at === undefined}
+            onClick={() => moveTo(undefined)}
+            title="Press L"
+          >
             {source === 'live' ? 'Back to live' : 'Go to the end'}
           </button>
         </>

@@ -1,7 +1,7 @@
 import { PAUSED_ANNOTATION } from '../../model/brake.ts';
 import type { GatewayView } from '../../model/view.ts';
 import type { ObjectState } from '../../query/types.ts';
-import type { ObjectDetail, Tone } from '../api.ts';
+import type { ObjectDetail, ObjectSummary, Tone } from '../api.ts';
 
 export const byName = new Intl.Collator('en', { numeric: true });
 
@@ -16,9 +16,17 @@ export const OBJECT_STATES: Readonly<Record<ObjectState, Wording>> = {
   paused: ['warn', 'Edit paused', 'An edit to it waits for the end of the pause.'],
 };
 
+const FAILING: Wording = ['bad', 'Requests fail', 'Nothing holds it back, yet some or all of its requests fail.'];
+
+/** That a closed route fails goes without saying. */
+export function objectWording({ fate, failing }: Pick<ObjectSummary, 'fate' | 'failing'>): Wording {
+  return failing && fate === 'serving' ? FAILING : OBJECT_STATES[fate];
+}
+
 export const STANDINGS: Readonly<Record<ObjectDetail['standing'], Tone>> = {
   serving: 'good',
   'in-use': 'good',
+  failing: 'bad',
   pending: 'busy',
   loading: 'busy',
   retained: 'warn',
@@ -31,7 +39,11 @@ export const STANDINGS: Readonly<Record<ObjectDetail['standing'], Tone>> = {
 
 const STATES: Readonly<Record<string, Wording>> = {
   discovered: ['idle', 'Discovered', 'Found behind the admin Service'],
-  pending: ['idle', 'Pending', 'Its Admin API does not answer'],
+  pending: ['idle', 'Pending', 'Its Admin API does not answer yet'],
+  down: ['bad', 'Down', 'Its Admin API does not answer'],
+  'gate-failing': ['bad', 'Kept unready', 'Its readiness gate cannot be set'],
+  unready: ['busy', 'Not Ready yet', 'Has the wanted revision'],
+  staging: ['busy', 'Pushing', 'The revision goes in steps, between which it rests'],
   ready: ['busy', 'Ready', 'Its Admin API answers'],
   terminating: ['idle', 'Terminating', 'Shutting down, and gets no more pushes'],
   stale: ['busy', 'Behind', 'Does not have the wanted revision yet'],
@@ -52,9 +64,15 @@ export function stateWording(state: string): Wording {
   return STATES[state] ?? ['idle', state, ''];
 }
 
-export function gatewayWording({ state, activity, leftAlone, queued }: GatewayView): Wording {
-  if (leftAlone && state !== 'terminating') return stateWording('left-alone');
-  return stateWording(queued ? 'queued' : (activity ?? state));
+export function gatewayWording(gateway: GatewayView): Wording {
+  const { state, activity, leftAlone, queued, downSince, podReady, gateError, partial } = gateway;
+  if (state === 'terminating') return stateWording(state);
+  if (downSince !== undefined) return stateWording('down');
+  if (!podReady && gateError !== undefined) return stateWording('gate-failing');
+  if (leftAlone) return stateWording('left-alone');
+  if (queued) return stateWording('queued');
+  if (activity === 'stale' && partial) return stateWording('staging');
+  return stateWording(activity === 'serving' && !podReady ? 'unready' : (activity ?? state));
 }
 
 const day = (at: number): string => new Date(at).toISOString().slice(0, 10);
@@ -70,13 +88,6 @@ export function dated(at: number, now: number, precise = false): string {
 
 export function moment(at: number): string {
   return `${day(at)} ${clock(at, true)} UTC`;
-}
-
-export function duration(ms: number): string {
-  const seconds = Math.max(0, Math.floor(ms / 1000));
-  if (seconds < 1) return 'under 1 s';
-  if (seconds < 120) return `${seconds} s`;
-  return seconds < 7200 ? `${Math.floor(seconds / 60)} min` : `${Math.floor(seconds / 3600)} h`;
 }
 
 export function shorten(text: string, most: number): string {

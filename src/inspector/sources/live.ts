@@ -33,6 +33,7 @@ export class LiveSource implements Source {
     this.#options = options;
     this.#actorLog = new ActorLog(options.core);
     this.#worker = new ReplayWorker(options);
+    options.history.ignoreOwnObjects(options.recorder.header.settings);
     options.core.onTransition((transition) => this.#actorLog.record(transition));
   }
 

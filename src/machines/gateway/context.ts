@@ -76,6 +76,8 @@ export interface GatewayContext extends Effects, GatewayInput {
   /** It stands until the node has a whole revision. */
   readonly mismatch: Mismatch | undefined;
   readonly lastError: GatewayView['lastError'];
+  /** The first of the probes that have failed in a row. */
+  readonly silentSince?: number;
   readonly unconfirmedWhy: string | undefined;
 
   readonly gate: 'unknown' | 'open' | 'shut' | 'absent';

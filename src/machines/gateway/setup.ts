@@ -145,7 +145,10 @@ export function gatewaySetup(fleet: FleetAccess) {
       keepProbeError: enqueueActions(({ context, event, enqueue }) => {
         const failure = failureIn(event);
         if (!failure) return;
-        enqueue.assign({ lastError: { kind: 'transport', message: failure.message, at: event.at } });
+        enqueue.assign({
+          lastError: { kind: 'transport', message: failure.message, at: event.at },
+          silentSince: context.silentSince ?? event.at,
+        });
         // A starting pod does not answer, so that is logged only if it lasts. An error response is logged at once.
         const refused =
           ['forbidden', 'error'].includes(failure.reason) && failure.message !== context.lastError?.message;
@@ -169,6 +172,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         if (context.untold) enqueue.emit({ type: 'note', note: context.untold });
         enqueue.assign({
           facts,
+          silentSince: undefined,
           untold: undefined,
           unprobed: false,
           steadyProbes: hash === context.hash ? context.steadyProbes + 1 : 1,

@@ -3,6 +3,7 @@ import type { NodeProgress } from '../../model/verdict.ts';
 import type { GatewayView } from '../../model/view.ts';
 import type { Revisions } from '../revisions.ts';
 import type { GatewayMachine } from './machine.ts';
+import { PROBES_BEFORE_WORRY } from './policy.ts';
 
 // What the rest of the core reads from a gateway actor.
 
@@ -59,9 +60,25 @@ export function progressOf(snapshot: GatewaySnapshot): NodeProgress {
   };
 }
 
+/** A pod that has never answered, and is not Ready, gets time to start. */
+function downSinceOf(snapshot: GatewaySnapshot): number | undefined {
+  const { member, facts, failures, silentSince } = snapshot.context;
+  const hasStarted = facts !== undefined || member.serving || failures >= PROBES_BEFORE_WORRY;
+  return lifecycleOf(snapshot) === 'pending' && hasStarted ? silentSince : undefined;
+}
+
+/** A conflict is retried at once, and a pod that is not found is on its way out. */
+function gateErrorOf({ context: { gateError } }: GatewaySnapshot): string | undefined {
+  return gateError && !['conflict', 'not-found'].includes(gateError.reason) ? gateError.message : undefined;
+}
+
 export function viewOf(snapshot: GatewaySnapshot, revisions: Revisions): GatewayView {
   const { member, facts, wanted, loaded, serves, hash, gate, differsSince, lastError } = snapshot.context;
   const activity = activityOf(snapshot);
+  const gateError = gateErrorOf(snapshot);
+  const runningRevision =
+    activity === 'serving' ? wanted : (serves?.revision ?? revisions.build(loaded?.build)?.revision);
+  const isOnItsWay = activity !== undefined && activity !== 'serving' && runningRevision !== undefined;
   return {
     id: member.id,
     name: member.name,
@@ -72,12 +89,16 @@ export function viewOf(snapshot: GatewaySnapshot, revisions: Revisions): Gateway
     flavor: facts?.profile.flavor,
     takesDeltas: facts?.profile.takesDeltas === true,
     gate,
-    takesTraffic: takesTraffic(snapshot),
+    gateError,
+    podReady: member.serving,
+    takesTraffic: takesTraffic(snapshot) && (member.serving || gateError === undefined),
+    downSince: downSinceOf(snapshot),
     leftAlone: snapshot.context.leftAlone,
     queued: snapshot.hasTag('queued'),
     wantedRevision: wanted,
     wantedBuild: revisions.whole(wanted, facts?.profile.id)?.id,
-    runningRevision: activity === 'serving' ? wanted : (serves?.revision ?? revisions.build(loaded?.build)?.revision),
+    runningRevision,
+    partial: isOnItsWay && (runningRevision === wanted || !!serves?.withheld.length),
     runningHash: hash,
     confirmed: loaded?.confirmed !== false,
     differsSince,

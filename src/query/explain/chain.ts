@@ -3,9 +3,11 @@ import { describeKey, type ObjectKey } from '../../model/keys.ts';
 import type { Fault } from '../../model/overlay.ts';
 import type { Hold } from '../../model/verdict.ts';
 import type { Entry, History } from '../history.ts';
-import { listNames } from '../text.ts';
+import { count, duration, listNames } from '../text.ts';
 import type { Link, NodeStanding } from '../types.ts';
 import { describeFault, effectOfHold, effectOfWarning } from '../wording.ts';
+
+const INCIDENTS_TOLD = 5;
 
 const link = (text: string, entry?: Entry): Link => ({ text, ...(entry && { at: entry.at, seq: entry.seq }) });
 
@@ -36,6 +38,10 @@ function howFound(history: History, fault: Fault, held: Entry | undefined): Link
 
 export const inOrder = (links: readonly Link[]): Link[] => links.toSorted((a, b) => (a.seq ?? 0) - (b.seq ?? 0));
 
+function heldOrReleased(entry: Entry): ObjectKey | undefined {
+  return entry.what === 'held' ? entry.hold.key : entry.what === 'released' ? entry.key : undefined;
+}
+
 /** The edits that led to a hold, how the fault was found, the hold, and the edits since. */
 export function chainOfHold(
   history: History,
@@ -43,7 +49,9 @@ export function chainOfHold(
   since: number | undefined,
   related: readonly ObjectKey[],
 ): Link[] {
-  const held = history.entries.findLast((entry) => entry.what === 'held' && entry.hold.key === hold.key);
+  // A hold is entered only once its revision is vetted, so until then the last entry is of an earlier one.
+  const last = history.entries.findLast((entry) => heldOrReleased(entry) === hold.key);
+  const held = last?.what === 'held' ? last : undefined;
   const concerned = [...hold.faults.map(({ culprit }) => culprit), hold.key, ...related];
   const edits = editsOf(history, concerned, held?.seq);
   const laterEdits = editsOf(history, concerned)
@@ -66,18 +74,38 @@ export function linkOfWarning(history: History, key: ObjectKey, warning: Fault):
   return link(`Warning: ${describeFault(warning, key)}${effect ? `, so ${effect}` : ''}`, noted);
 }
 
-/** The last edit, and the end of any hold since. */
+/** The holds that have ended: the object's own, and those of others for which it was warned. Each with its span. */
+export function pastIncidents(history: History, key: ObjectKey): Link[] {
+  const open = new Map<ObjectKey, Entry & { readonly what: 'held' }>();
+  const warnedOf = new Set<ObjectKey>();
+  const incidents: Link[][] = [];
+  for (const entry of history.entries) {
+    if (entry.what === 'warning' && entry.key === key) warnedOf.add(entry.warning.culprit);
+    if (entry.what === 'held' && !open.has(entry.hold.key)) open.set(entry.hold.key, entry);
+    if (entry.what !== 'released') continue;
+    const held = open.get(entry.key);
+    open.delete(entry.key);
+    if (!(warnedOf.delete(entry.key) || entry.key === key) || !held) continue;
+    const { state, faults } = held.hold;
+    const name = describeKey(entry.key);
+    const subject = entry.key === key ? name : `${name}, which it needs,`;
+    const causes = faults.map((fault) => describeFault(fault, entry.key)).join('; ');
+    const span = `${state === 'waiting' ? 'held back' : state} for ${duration(entry.at - held.at)}`;
+    incidents.push([link(`${subject} was ${span}: ${causes}`, held), link(`${name} was released`, entry)]);
+  }
+  const untold = incidents.slice(0, -INCIDENTS_TOLD);
+  const summary = untold[0]?.[0] && {
+    ...untold[0][0],
+    text: `The first of ${count(untold.length, 'earlier hold')} began`,
+  };
+  return [...(summary ? [summary] : []), ...incidents.slice(-INCIDENTS_TOLD).flat()];
+}
+
+/** The last edit of an object that is not held back, and of whatever last held it. */
 export function chainOfRecovery(history: History, key: ObjectKey): Link[] {
-  const released = history.entries.findLast((entry) => entry.what === 'released' && entry.key === key);
   const held = history.entries.findLast((entry) => entry.what === 'held' && entry.hold.key === key);
-  if (!released || held?.what !== 'held') return editsOf(history, [key]);
-  const { hold } = held;
-  const causes = hold.faults.map((fault) => describeFault(fault, key)).join('; ');
-  return inOrder([
-    ...editsOf(history, [key, ...hold.faults.map(({ culprit }) => culprit)]),
-    link(`${describeKey(key)} was ${hold.state === 'waiting' ? 'held back' : hold.state} for a time: ${causes}`, held),
-    link(`${describeKey(key)} was released`, released),
-  ]);
+  const culprits = held?.what === 'held' ? held.hold.faults.map(({ culprit }) => culprit) : [];
+  return editsOf(history, [key, ...culprits]);
 }
 
 const SERVING: Readonly<Record<NodeStanding['serves'], string>> = {
@@ -89,11 +117,14 @@ const SERVING: Readonly<Record<NodeStanding['serves'], string>> = {
 };
 
 /** One link for each group of nodes that run the same revision and version. */
-export function chainOfNodes(history: History, nodes: readonly NodeStanding[]): Link[] {
+export function chainOfNodes(history: History, nodes: readonly NodeStanding[], current: number | undefined): Link[] {
   const groups = new Map<string, { revision: number | undefined; names: string[] }>();
   for (const { name, revision, serves, generation } of nodes) {
     const what = revision === undefined ? 'a configuration' : `revision ${revision},`;
-    const which = serves === 'earlier' && generation ? `with generation ${generation} of it` : SERVING[serves];
+    const which =
+      serves === 'earlier' && generation && generation !== current
+        ? `with generation ${generation} of it`
+        : SERVING[serves];
     const text = revision === undefined && serves === 'nothing' ? 'no configuration yet' : `${what} ${which}`;
     groups.set(text, { revision, names: [...(groups.get(text)?.names ?? []), name] });
   }

@@ -1,4 +1,3 @@
-import type { Compiler } from '../../machines/compiler.ts';
 import type { Core } from '../../machines/core.ts';
 import type { Fleet } from '../../machines/fleet.ts';
 import { Affected } from '../../model/affected.ts';
@@ -6,11 +5,14 @@ import { parseKey, type ObjectKey } from '../../model/keys.ts';
 import type { ClusterObject, ParentReference } from '../../model/objects/index.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
 import { lookUp } from '../../model/table.ts';
-import type { Finding, Condition, Verdict } from '../../model/verdict.ts';
+import type { Condition, Finding, Hold, Verdict } from '../../model/verdict.ts';
 import type { CoreView, FleetView, GatewayView } from '../../model/view.ts';
+import { RouteFailures } from '../failures.ts';
 import { dependenciesOf, isRead } from '../graph.ts';
 import { fragmentsOf } from '../plans.ts';
-import type { Dependency, Explanation, NodeStanding, ShownCondition } from '../types.ts';
+import { holdsIn } from '../state.ts';
+import type { Dependency, Explanation, NodeStanding, RouteFailure, ShownCondition } from '../types.ts';
+import { withoutGeneration } from '../wording.ts';
 
 /** What the core knows about one object, in the fleet that has most to say of it. */
 export interface Facts extends Finding, Pick<Explanation, 'conditions' | 'dependsOn' | 'holdsBack' | 'nodes'> {
@@ -20,6 +22,9 @@ export interface Facts extends Finding, Pick<Explanation, 'conditions' | 'depend
   readonly object: ClusterObject | undefined;
   readonly output: Output;
   readonly isReferenced: boolean;
+  readonly failures: readonly RouteFailure[];
+  /** Of any object in the same fleet. */
+  readonly holdOf: (key: ObjectKey) => (Hold & { readonly since: number }) | undefined;
 }
 
 const MOST_DEPENDENCIES = 100;
@@ -30,7 +35,12 @@ export function factsAbout(core: Core, key: ObjectKey): Facts {
   const fleetView = view.fleets[core.fleets.indexOf(fleet)] as FleetView;
   const { compiler } = fleet;
   const object = core.object(key);
-  const finding = compiler.finding(key);
+  const holds = holdsIn(fleet);
+  const holdOf: Facts['holdOf'] = (held) => {
+    const hold = holds.get(held);
+    return hold && { ...withoutGeneration(hold, core.object(held)?.generation), since: hold.since };
+  };
+  const finding = { ...compiler.finding(key), hold: holdOf(key) };
   const output = outputOf(fleet, key);
   const gateways = output.takesEffect || finding.hold ? fleetView.gateways : [];
   return {
@@ -41,23 +51,27 @@ export function factsAbout(core: Core, key: ObjectKey): Facts {
     object,
     output,
     conditions: conditionsOf(fleet, finding.verdict),
-    dependsOn: object ? listDependencies(compiler, key, output.uses) : [],
-    holdsBack: new Affected(fleetView.holds).dependantsOf(key),
+    dependsOn: object ? listDependencies(fleet, holds, key, output.uses) : [],
+    holdsBack: new Affected([...holds.values()]).dependantsOf(key),
     nodes: gateways.map((gateway) => nodeStanding(fleet, gateway, key)),
     isReferenced: isRead(compiler.graph, key),
+    // A route may have parents in several fleets.
+    failures: core.fleets.flatMap((each) => new RouteFailures(each).of(key)),
+    holdOf,
   };
 }
 
 /** Nearest first. `also` names objects that are known to have shaped its entities. */
 function listDependencies(
-  { graph, store, overlay }: Compiler,
+  { compiler: { graph, store } }: Fleet,
+  holds: ReadonlyMap<ObjectKey, Hold>,
   key: ObjectKey,
   also: readonly ObjectKey[],
 ): Dependency[] {
   const reached = dependenciesOf(graph, key, MOST_DEPENDENCIES);
   for (const needed of also) if (needed !== key && !reached.has(needed)) reached.set(needed, key);
   return [...reached].slice(0, MOST_DEPENDENCIES).flatMap(([needed, via]): Dependency[] => {
-    const state = store.get(needed) ? (overlay.hold(needed)?.state ?? 'present') : 'missing';
+    const state = store.get(needed) ? (holds.get(needed)?.state ?? 'present') : 'missing';
     // A plugin's name is looked up under two kinds, and only one has to exist.
     if (state === 'missing' && parseKey(needed).kind === 'KongClusterPlugin') return [];
     return [{ key: needed, ...(via !== key && { via }), state }];
@@ -139,9 +153,10 @@ function outputOf({ revisions, rollout }: Fleet, key: ObjectKey): Output {
 }
 
 function nodeStanding({ revisions, store, nodes }: Fleet, gateway: GatewayView, key: ObjectKey): NodeStanding {
-  const { name, takesTraffic, runningRevision } = gateway;
-  const node = { name, state: gateway.activity ?? gateway.state, takesTraffic };
-  const revision = revisions.get(runningRevision);
+  const { name, takesTraffic, runningRevision, downSince } = gateway;
+  const isUp = downSince === undefined;
+  const node = { name, state: gateway.activity ?? gateway.state, takesTraffic: takesTraffic && isUp };
+  const revision = isUp ? revisions.get(runningRevision) : undefined;
   if (!revision) return { ...node, serves: gateway.state === 'ready' && !gateway.runningHash ? 'nothing' : 'unknown' };
 
   const row = lookUp(revision.snapshots, key);

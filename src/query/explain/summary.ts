@@ -10,7 +10,7 @@ import type { Explanation, NodeStanding } from '../types.ts';
 import { describeCondition, describeFault, effectOfHold, fixFor } from '../wording.ts';
 import type { Facts } from './facts.ts';
 
-type Summary = Pick<Explanation, 'standing' | 'verdict'> & { readonly fixes?: readonly string[] };
+export type Summary = Pick<Explanation, 'standing' | 'verdict'> & { readonly fixes?: readonly string[] };
 
 const NO_PARENT = 'none of its parentRefs names a Gateway of this controller';
 
@@ -29,7 +29,7 @@ const WHY_NOT_OURS: Partial<Record<Kind, string>> = {
   KongConsumer: 'its kubernetes.io/ingress.class annotation is not that of --ingress-class',
 };
 
-/** These are looked up as a group, so the graph does not tell which one of them inService. */
+/** These are looked up as a group, so the graph does not tell which one of them is in use. */
 const ALWAYS_IN_USE: readonly Kind[] = ['ReferenceGrant', 'IngressClass', 'Namespace'];
 
 /** The state of an object, in one word and in one sentence. */
@@ -107,6 +107,9 @@ function rolloutOf({ pushesHeld, gateways }: FleetView, name: string, nodes: rea
     ...(pushesHeld ? [`Unblock pushes: ${pushesHeld}`] : []),
     ...(gateways.length === 0 ? ['Start a gateway, or check --kong-admin-svc: none has been found'] : []),
     ...withErrors.map((gateway) => `Look at gateway ${gateway.name}: ${gateway.lastError?.message}`),
+    ...gateways.flatMap(({ name: pod, podReady, gateError }) =>
+      gateError && !podReady ? `Let the readiness gate of ${pod} be set: ${gateError}` : [],
+    ),
   ];
   return { standing: 'pending', verdict: `${name} is accepted, but ${state}`, fixes };
 }

@@ -36,7 +36,7 @@ export class GatewayPod<C extends Container = Container> {
   readonly #cluster: MemoryCluster;
   readonly #gated: boolean;
   readonly #service: NonNullable<PodOptions['service']>;
-  #phase: 'running' | 'terminating' | 'gone' = 'running';
+  #phase: 'running' | 'terminating' | 'killed' | 'gone' = 'running';
   #ready = false;
 
   constructor(
@@ -69,6 +69,11 @@ export class GatewayPod<C extends Container = Container> {
     return this.#phase === 'gone';
   }
 
+  /** Its gateway has ended. */
+  get ended(): boolean {
+    return this.#phase === 'killed' || this.gone;
+  }
+
   get gateOpen(): boolean {
     return this.#conditions().some(({ type, status }) => type === READINESS_GATE && status === 'True');
   }
@@ -80,19 +85,29 @@ export class GatewayPod<C extends Container = Container> {
     this.#publish();
   }
 
-  /** Ends the gateway, and with it any request under way. */
-  async remove(): Promise<void> {
-    if (this.gone) return;
-    this.#phase = 'gone';
-    this.#cluster.remove('EndpointSlice', this.#service.namespace, this.name);
-    this.#cluster.remove('Pod', this.#service.namespace, this.name);
+  /** Ends the gateway without warning. The pod stays, and is not Ready. */
+  async kill(): Promise<void> {
+    if (this.ended) return;
+    this.#phase = 'killed';
+    this.#ready = false;
+    this.#publish();
     await this.gateway.close();
   }
 
+  /** Ends the gateway, and with it any request under way. */
+  async remove(): Promise<void> {
+    if (this.gone) return;
+    const { ended } = this;
+    this.#phase = 'gone';
+    this.#cluster.remove('EndpointSlice', this.#service.namespace, this.name);
+    this.#cluster.remove('Pod', this.#service.namespace, this.name);
+    if (!ended) await this.gateway.close();
+  }
+
   async #probe(): Promise<void> {
-    while (!this.gone) {
+    while (!this.ended) {
       const { status } = await request(`${this.gateway.statusUrl}/status/ready`);
-      const ready = status === 200 && (!this.#gated || this.gateOpen);
+      const ready = status === 200 && !this.ended && (!this.#gated || this.gateOpen);
       if (ready !== this.#ready) {
         this.#ready = ready;
         this.#publish();

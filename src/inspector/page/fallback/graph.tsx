@@ -6,17 +6,18 @@ import { Arrowhead } from '../arrowhead.tsx';
 import { arrange } from '../layout.ts';
 import { SHAPES } from '../parts.tsx';
 import { linkWith } from '../place.ts';
-import { OBJECT_STATES, shorten } from '../words.ts';
+import { objectWording, shorten } from '../words.ts';
 
 const SIZE = { width: 290, height: 52 };
 
-function Node({ node: { key, fate, folded = 0 }, culprit }: { node: GraphNode; culprit: boolean }): VNode {
-  const [tone, label] = OBJECT_STATES[fate];
+function Node({ node, culprit }: { node: GraphNode; culprit: boolean }): VNode {
+  const { id, key, folded = 0 } = node;
+  const [tone, label] = objectWording(node);
   const { kind, namespace, name } = key ? parseKey(key) : { kind: '', namespace: '', name: '' };
   const title = key ? [namespace, name].filter(Boolean).join('/') : `${folded.toLocaleString('en')} more`;
   const box = (
     <g class={`node ${tone} ${culprit ? 'culprit' : ''} ${key ? '' : 'folded'}`}>
-      <title>{key && describeKey(key)}</title>
+      <title>{key ? describeKey(key) : 'List them'}</title>
       <rect {...SIZE} rx={8} />
       <text class="kind" x={12} y={17}>
         {kind}
@@ -31,9 +32,9 @@ function Node({ node: { key, fate, folded = 0 }, culprit }: { node: GraphNode; c
       <path class="icon" d={SHAPES[tone]} transform={`translate(${SIZE.width - 24} 10) scale(.85)`} />
     </g>
   );
-  if (!key) return box;
+  const target = key ? { object: key } : { unfold: id, unfolded: undefined };
   return (
-    <a href={linkWith({ object: key })} aria-label={`${describeKey(key)}: ${label}`}>
+    <a href={linkWith(target)} aria-label={`${key ? describeKey(key) : title}: ${label}`}>
       {box}
     </a>
   );
@@ -58,7 +59,7 @@ export function BlastGraph({ radius: { culprit, nodes, edges } }: { radius: Blas
         role="group"
         aria-label="Dependency graph"
         viewBox={`0 0 ${width} ${height}`}
-        style={{ maxWidth: `${width}px`, minWidth: `${width * 0.8}px` }}
+        style={{ maxWidth: `${width}px`, minWidth: `${width * 0.6}px` }}
       >
         <Arrowhead />
         {laidOut.links.map(({ from, to, path }) => (

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { describeKey } from '../../../model/keys.ts';
 import type { ObjectDetail } from '../../api.ts';
 import { useApi } from '../connection.ts';
-import { Await, Badge, Card, Icon, More, ObjectLink, Table, When } from '../parts.tsx';
+import { Await, Badge, Card, Icon, More, ObjectLink, Revealed, Table, When } from '../parts.tsx';
 import { linkWith } from '../place.ts';
 import { STANDINGS } from '../words.ts';
 
@@ -75,61 +75,98 @@ function Entities({ entities }: Pick<ObjectDetail, 'entities'>): VNode {
   );
 }
 
-export function ObjectPanel({ object, at }: { object: string; at: number | undefined }): VNode {
+function Sentences({ of }: { of: readonly string[] }): VNode {
+  return (
+    <ul class="story">
+      {of.map((text) => (
+        <li key={text} class="message">
+          {text}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Explanation({ detail }: { detail: ObjectDetail }): VNode {
+  const {
+    key,
+    standing,
+    verdict,
+    failures,
+    standby,
+    chain,
+    fixes,
+    conditions,
+    dependsOn,
+    holdsBack,
+    entities,
+    editHeld,
+  } = detail;
+  const tone = failures.length > 0 ? 'bad' : STANDINGS[standing];
+  return (
+    <Card title={describeKey(key)} aside="As lockstep explain tells it">
+      {editHeld && (
+        <p class="callout warn">
+          <Icon tone="warn" /> <strong>An edit to it is paused.</strong> What follows is how it was before.
+        </p>
+      )}
+      <p class={`callout message ${tone}`}>
+        <Icon tone={tone} /> {verdict}
+        <small>{standby?.text}</small>
+      </p>
+      <Part title="Why requests fail" of={failures.slice(1)}>
+        <Sentences of={failures} />
+      </Part>
+      <Part title="What happened" of={chain}>
+        <Chain chain={chain} />
+      </Part>
+      <Part title="What to fix" of={fixes}>
+        <Sentences of={fixes} />
+      </Part>
+      <Part title="Conditions" of={conditions}>
+        <Conditions conditions={conditions} />
+      </Part>
+      <Part title="Depends on" of={dependsOn}>
+        <ul class="needs">
+          {dependsOn.map(({ key: needed, state }) => (
+            <li key={needed}>
+              <ObjectLink object={needed} /> {state !== 'present' && <strong>({state})</strong>}
+            </li>
+          ))}
+        </ul>
+      </Part>
+      <Part title="Holds back" of={holdsBack.items}>
+        <ul class="needs">
+          {holdsBack.items.map((held) => (
+            <li key={held}>
+              <ObjectLink object={held} />
+            </li>
+          ))}
+        </ul>
+        <More of={holdsBack} />
+      </Part>
+      <Part title="Kong entities" of={entities.items}>
+        <Entities entities={entities} />
+      </Part>
+      {entities.total === 0 && <p class="note">It yields no Kong entity.</p>}
+    </Card>
+  );
+}
+
+/** One that the user has `picked` is scrolled into view. */
+export function ObjectPanel({
+  object,
+  at,
+  picked,
+}: {
+  object: string;
+  at: number | undefined;
+  picked: boolean;
+}): VNode {
   const answer = useApi<ObjectDetail>('object', { key: object, at }, { restMs: 1000 });
   return (
-    <Await answer={answer}>
-      {({ key, standing, verdict, standby, chain, fixes, conditions, dependsOn, holdsBack, entities, editHeld }) => (
-        <Card title={describeKey(key)} aside="As lockstep explain tells it">
-          {editHeld && (
-            <p class="callout warn">
-              <Icon tone="warn" /> <strong>An edit to it is paused.</strong> What follows is how it was before.
-            </p>
-          )}
-          <p class={`callout message ${STANDINGS[standing]}`}>
-            <Icon tone={STANDINGS[standing]} /> {verdict}
-            <small>{standby?.text}</small>
-          </p>
-          <Part title="What happened" of={chain}>
-            <Chain chain={chain} />
-          </Part>
-          <Part title="What to fix" of={fixes}>
-            <ul class="story">
-              {fixes.map((fix) => (
-                <li key={fix} class="message">
-                  {fix}
-                </li>
-              ))}
-            </ul>
-          </Part>
-          <Part title="Conditions" of={conditions}>
-            <Conditions conditions={conditions} />
-          </Part>
-          <Part title="Depends on" of={dependsOn}>
-            <ul class="needs">
-              {dependsOn.map(({ key: needed, state }) => (
-                <li key={needed}>
-                  <ObjectLink object={needed} /> {state !== 'present' && <strong>({state})</strong>}
-                </li>
-              ))}
-            </ul>
-          </Part>
-          <Part title="Holds back" of={holdsBack.items}>
-            <ul class="needs">
-              {holdsBack.items.map((held) => (
-                <li key={held}>
-                  <ObjectLink object={held} />
-                </li>
-              ))}
-            </ul>
-            <More of={holdsBack} />
-          </Part>
-          <Part title="Kong entities" of={entities.items}>
-            <Entities entities={entities} />
-          </Part>
-          {entities.total === 0 && <p class="note">It yields no Kong entity.</p>}
-        </Card>
-      )}
-    </Await>
+    <Revealed when={picked && answer.data?.key === object ? object : undefined}>
+      <Await answer={answer}>{(detail) => <Explanation detail={detail} />}</Await>
+    </Revealed>
   );
 }

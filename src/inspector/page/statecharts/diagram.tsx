@@ -13,6 +13,7 @@ const HIGHLIGHT_MS = 2500;
 
 interface Highlights {
   readonly isActive: (id: string) => boolean;
+  readonly wasLeft: (id: string) => boolean;
   readonly takenOf: (siblings: readonly Arrow[]) => Arrow[];
 }
 
@@ -21,6 +22,7 @@ function highlightsOf({ machine, states, events, at }: ActorDetail): Highlights 
   const recent = events.filter((event) => at - event.at < HIGHLIGHT_MS);
   return {
     isActive: (id) => ids(states).some((state) => isWithin(state, id)),
+    wasLeft: (id) => events.some(({ left }) => ids(left).some((state) => isWithin(state, id))),
     takenOf: (siblings) =>
       recent.flatMap(({ event, left, entered }) =>
         arrowsTaken(siblings, { event, left: ids(left), entered: ids(entered) }),
@@ -34,7 +36,7 @@ function StateBox({ shape, highlights }: { shape: Shape; highlights: Highlights 
   const active = highlights.isActive(id);
   const kind = state ? (inside ? 'group' : 'leaf') : 'any';
   return (
-    <g class={`state ${kind} ${active ? 'active' : ''}`} data-state={id}>
+    <g class={`state ${kind} ${active ? 'active' : highlights.wasLeft(id) ? 'left' : ''}`} data-state={id}>
       {state?.description && <title>{state.description}</title>}
       <rect width={width} height={height} rx={8} />
       <text x={inside ? 10 : width / 2} y={inside ? 14 : height / 2}>
@@ -101,7 +103,7 @@ export function Diagram({ chart, actor, full }: DiagramProps): VNode | null {
         role="img"
         aria-label={`The ${chart.id} statechart, in ${actor.states.join(', ')}`}
         viewBox={`-2 -2 ${width + 4} ${height + 4}`}
-        style={{ maxWidth: `${width * 1.1}px`, minWidth: `${width * 0.7}px` }}
+        style={{ maxWidth: `${width * 1.1}px`, minWidth: `${Math.min(width * 0.7, 660)}px` }}
       >
         <Arrowhead />
         <Inside inside={inside} highlights={highlightsOf(actor)} />

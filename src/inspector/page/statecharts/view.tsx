@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import { DEFAULT_FLEET } from '../../../model/node.ts';
 import type { Actor, ActorDetail, ActorEvent } from '../../api.ts';
 import { isWithin, statesOf, triggerOf } from '../../statecharts/chart.ts';
@@ -22,6 +22,9 @@ const GROUPS: Readonly<Record<string, string>> = {
   watch: 'Watches',
 };
 
+/** In place of an actor's name. */
+const NEWEST = 'newest';
+
 const readable = (path: string): string => path.replaceAll('.', ' › ');
 const isGone = ({ states }: Actor): boolean => states.includes('gone');
 
@@ -37,11 +40,14 @@ function movesOf({ left, entered }: ActorEvent): string[] {
   return moves.length > 0 ? [...new Set(moves)] : ['No change of state'];
 }
 
-function Picker({ actors, chosen }: { actors: readonly Actor[]; chosen: Actor }): VNode {
+function Picker({ actors, chosen }: { actors: readonly Actor[]; chosen: string }): VNode {
+  const isListed = chosen === NEWEST || actors.some(({ name }) => name === chosen);
   return (
     <label class="field">
       Actor
-      <select value={chosen.name} onChange={(event) => location.assign(linkWith({ actor: event.currentTarget.value }))}>
+      <select value={chosen} onChange={(event) => location.assign(linkWith({ actor: event.currentTarget.value }))}>
+        {!isListed && <option value={chosen}>Not known at this moment</option>}
+        <option value={NEWEST}>Follow the newest gateway</option>
         {Object.entries(GROUPS).map(([machine, title]) => (
           <optgroup key={machine} label={title}>
             {actors
@@ -77,6 +83,22 @@ function Facts({ actor, chart }: { actor: ActorDetail; chart: ChartState }): VNo
           ))}
         </ul>
       </Card>
+      {actor.passed.length > 1 && (
+        <Card title="States passed" aside="oldest first">
+          <ol class="rows">
+            {actor.passed.map(({ state, at }, i) => (
+              <li key={i} class="passed">
+                {state}
+                {at !== undefined && (
+                  <time>
+                    <When at={at} precise />
+                  </time>
+                )}
+              </li>
+            ))}
+          </ol>
+        </Card>
+      )}
       <Card title="Recent events" aside="newest first">
         <ol class="rows tall" tabIndex={0}>
           {actor.events.map((one) => (
@@ -97,14 +119,27 @@ function Facts({ actor, chart }: { actor: ActorDetail; chart: ChartState }): VNo
   );
 }
 
-function Context({ actor: { context, at } }: { actor: ActorDetail }): VNode {
-  const text = JSON.stringify(context, undefined, 2)?.replace(/(?<=: )\d{13}(?=,?$)/gm, (ms) =>
+function Context({ actor }: { actor: ActorDetail }): VNode {
+  const box = useRef<HTMLPreElement>(null);
+  const shown = useRef(actor);
+  const selection = getSelection();
+  // New text would end a selection, and every probe brings some.
+  const isSelected = selection?.isCollapsed === false && box.current?.contains(selection.anchorNode);
+  const isKept = (isSelected || box.current?.matches(':active')) && shown.current.name === actor.name;
+  if (!isKept) shown.current = actor;
+  const { context, at } = shown.current;
+  const text = JSON.stringify(context, undefined, 2).replace(/(?<=: )\d{13}(?=,?$)/gm, (ms) =>
     dated(Number(ms), at, true),
   );
+  const aside = isKept
+    ? 'Not updated while text is selected'
+    : isGone(actor)
+      ? 'As it was when it ended'
+      : 'Times are UTC';
   return (
-    <Card title="Context" aside="Times are UTC">
-      <pre class="tall" tabIndex={0}>
-        {text ?? 'This actor has ended.'}
+    <Card title="Context" aside={aside}>
+      <pre ref={box} class="tall" tabIndex={0}>
+        {text}
       </pre>
     </Card>
   );
@@ -132,19 +167,19 @@ function Transitions({ chart }: { chart: ChartState }): VNode {
 
 function Chosen({ name, actors, place }: { name: string; actors: readonly Actor[]; place: Place }): VNode {
   const charts = useApi<ChartState[]>('statecharts', {}, { follow: false }).data;
-  const answer = useApi<ActorDetail>('actor', { name, at: place.at });
+  const newest = actors.findLast(({ machine }) => machine === 'gateway')?.name;
+  const answer = useApi<ActorDetail>('actor', { name: name === NEWEST ? (newest ?? name) : name, at: place.at });
   const full = place.params['full'] !== undefined;
-  const chosen = actors.find((actor) => actor.name === name) ?? { name, label: name, machine: '', states: [] };
   return (
     <div class="stack">
       <div class="toolbar">
-        <Picker actors={actors} chosen={chosen} />
+        <Picker actors={actors} chosen={name} />
         <label class="field">
           <input type="checkbox" checked={full} onChange={() => adjust({ full: full ? undefined : 1 })} />
           Unfold every state
         </label>
         <span class="quiet">
-          ● active state · bold arrow: just taken · [condition] · +1: one more way, listed below
+          ● active state · tinted: passed · bold arrow: just taken · [condition] · +1: one more way, listed below
         </span>
       </div>
       <Await answer={answer}>

@@ -9,6 +9,17 @@ import { dated } from '../words.ts';
 
 const SIGNS = { added: '+ added', removed: '− removed', changed: '± changed' } as const;
 
+function Field({ path, before, after }: EntityChange['fields'][number]): VNode {
+  const [old, current] = [JSON.stringify(before), JSON.stringify(after)];
+  if (old === current) return <span>{`± ${path}: changed to another value, which is not shown`}</span>;
+  return (
+    <>
+      {before !== undefined && <del>{`− ${path}: ${old}`}</del>}
+      {after !== undefined && <ins>{`+ ${path}: ${current}`}</ins>}
+    </>
+  );
+}
+
 function Change({ change: { change, section, name, owner, fields } }: { change: EntityChange }): VNode {
   return (
     <li class="message">
@@ -16,10 +27,9 @@ function Change({ change: { change, section, name, owner, fields } }: { change: 
       <small>
         from <ObjectLink object={owner} />
       </small>
-      {fields.map(({ path, before, after }) => (
-        <div key={path} class="delta">
-          {before !== undefined && <del>{`− ${path}: ${JSON.stringify(before)}`}</del>}
-          {after !== undefined && <ins>{`+ ${path}: ${JSON.stringify(after)}`}</ins>}
+      {fields.map((field) => (
+        <div key={field.path} class="delta">
+          <Field {...field} />
         </div>
       ))}
     </li>

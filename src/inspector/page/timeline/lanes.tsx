@@ -1,14 +1,16 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Lane, MarkKind, Timeline, Tone } from '../../api.ts';
-import { FleetTag } from '../parts.tsx';
-import { adjust } from '../place.ts';
+import { FleetTag, When } from '../parts.tsx';
+import { moveTo } from '../place.ts';
 import { dated, stateWording } from '../words.ts';
 
 const HEIGHT = 30;
 const MARGIN = 12;
 const TICK_SPACING = 150;
 const LABEL_WIDTH = 100;
+/** How near to a mark the pointer must be, in pixels. */
+const REACH = 7;
 
 /** Each is drawn from its centre. */
 export const MARKS: Readonly<Record<MarkKind, readonly [label: string, shape: string]>> = {
@@ -26,7 +28,7 @@ export const BARS: Readonly<Record<Tone, readonly [label: string, thickness: num
   good: ['Serving', 20],
   busy: ['Not serving yet', 12],
   idle: ['Pending or terminating', 4],
-  bad: ['Incompatible', 16],
+  bad: ['Down or incompatible', 16],
   warn: ['Paused', 16],
 };
 
@@ -79,10 +81,30 @@ function Track({ lane: { spans, marks }, x }: { lane: Lane; x: (at: number) => n
   );
 }
 
+interface Pointed {
+  readonly mark: Lane['marks'][number];
+  /** Within the window. */
+  readonly left: number;
+  readonly top: number;
+}
+
+function Tooltip({ mark: { at, kind, text }, left, top }: Pointed): VNode {
+  const side = left > innerWidth / 2 ? { right: `${innerWidth - left}px` } : { left: `${left}px` };
+  return (
+    <div role="tooltip" class="tooltip message" style={{ top: `${top + HEIGHT / 2}px`, ...side }}>
+      <time>
+        <When at={at} precise />
+      </time>{' '}
+      {text ?? MARKS[kind][0]}
+    </div>
+  );
+}
+
 export function Lanes({ timeline, at }: { timeline: Timeline; at: number | undefined }): VNode {
   const { from, to, lanes } = timeline;
   const surface = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
+  const [pointed, setPointed] = useState<Pointed>();
   useLayoutEffect(() => {
     const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
     if (surface.current) observer.observe(surface.current);
@@ -99,19 +121,35 @@ export function Lanes({ timeline, at }: { timeline: Timeline; at: number | undef
     if (event.buttons !== 1 || !surface.current) return;
     surface.current.setPointerCapture(event.pointerId);
     const time = from + (event.clientX - surface.current.getBoundingClientRect().left - MARGIN) / scale;
-    adjust({ at: Math.round(Math.min(to, Math.max(from, time))) });
+    moveTo(Math.round(Math.min(to, Math.max(from, time))));
+  }
+
+  function point(event: PointerEvent): void {
+    const { left = 0, top = 0 } = surface.current?.getBoundingClientRect() ?? {};
+    const { marks = [] } = lanes.items[Math.floor((event.clientY - top) / HEIGHT) - 1] ?? {};
+    const distance = (mark: Pointed['mark']): number => Math.abs(left + x(mark.at) - event.clientX);
+    const [mark] = marks.filter((one) => distance(one) <= REACH).sort((a, b) => distance(a) - distance(b));
+    setPointed(mark && { mark, left: event.clientX, top: event.clientY });
+    drag(event);
   }
 
   return (
     <div class="lanes" tabIndex={0}>
       <ul aria-label="Lanes">
-        {lanes.items.map(({ gateway, fleet }, i) => (
+        {lanes.items.map(({ gateway, fleet, spans }, i) => (
           <li key={i} title={gateway}>
             {gateway ?? <strong>Cluster</strong>} <FleetTag fleet={fleet} />
+            {gateway && spans.at(-1)?.to !== to && <span class="quiet"> (gone)</span>}
           </li>
         ))}
       </ul>
-      <div class="surface" ref={surface} onPointerDown={drag} onPointerMove={drag}>
+      <div
+        class="surface"
+        ref={surface}
+        onPointerDown={drag}
+        onPointerMove={point}
+        onPointerLeave={() => setPointed(undefined)}
+      >
         <svg class="axis" height={HEIGHT} aria-hidden="true">
           {ticks.map((tick, i) => (
             <g key={i} transform={`translate(${x(tick)} 0)`}>
@@ -125,6 +163,7 @@ export function Lanes({ timeline, at }: { timeline: Timeline; at: number | undef
         {tracks}
         {(at ?? to) >= from && <div class="cursor" style={{ left: `${x(Math.min(to, at ?? to))}px` }} />}
       </div>
+      {pointed && <Tooltip {...pointed} />}
     </div>
   );
 }

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
+import { count } from '../../../query/text.ts';
 import type { MarkKind, Timeline, Tone } from '../../api.ts';
 import { ConnectionContext, useApi } from '../connection.ts';
-import { Await, Card, FleetTag, More, When } from '../parts.tsx';
+import { Await, Card, FleetTag, More, SearchBox, When } from '../parts.tsx';
 import { adjust, linkWith } from '../place.ts';
 import type { Place } from '../place.ts';
 import { Comparison } from './diff.tsx';
@@ -10,13 +11,24 @@ import { BARS, Lanes, Mark, MARKS, Swatch } from './lanes.tsx';
 
 const ZOOMS = { '10 s': 10_000, '1 min': 60_000, '10 min': 600_000 };
 
-function Events({ events, at }: Pick<Timeline, 'events'> & Pick<Place, 'at'>): VNode {
+/** Picking an event or turning a page anchors the list, so that its rows stay where they are. */
+function Events({ timeline, place: { at, params } }: { timeline: Timeline; place: Place }): VNode {
+  const { events, paging } = timeline;
+  const { anchor, newer, older } = paging;
+  const page = Number(params['events'] ?? 0);
+  const turn = (label: string, left: number, to: number): VNode => (
+    <button type="button" disabled={left === 0} onClick={() => adjust({ anchor, events: to || undefined })}>
+      {left > 0 ? count(left, `${label} event`) : `No ${label} events`}
+    </button>
+  );
   return (
     <Card title="Events" aside="Pick one to go to that moment">
-      <ol class="choices tall">
+      <SearchBox label="Filter by object, gateway or any word" pageParam="events" />
+      {events.length === 0 && <p class="note">Nothing matches.</p>}
+      <ol key={page} class="choices tall">
         {events.map((event, i) => (
           <li key={i} class={event.at > (at ?? Infinity) ? 'later' : undefined}>
-            <a href={linkWith({ at: event.at })} aria-current={event.at === at}>
+            <a href={linkWith({ at: event.at, anchor })} aria-current={event.at === at}>
               <time>
                 <When at={event.at} precise />
               </time>
@@ -29,6 +41,10 @@ function Events({ events, at }: Pick<Timeline, 'events'> & Pick<Place, 'at'>): V
           </li>
         ))}
       </ol>
+      <div class="toolbar pager">
+        {turn('newer', newer, page - 1)}
+        {turn('older', older, page + 1)}
+      </div>
     </Card>
   );
 }
@@ -45,8 +61,12 @@ function windowEnd({ at, params }: Place, now = Infinity): number | undefined {
 export function TimelineView({ place }: { place: Place }): VNode {
   const { at, params } = place;
   const { session } = useContext(ConnectionContext);
-  const { span } = params;
-  const answer = useApi<Timeline>('timeline', { span, until: windowEnd(place, session?.to), at }, { restMs: 1000 });
+  const { span, q, anchor } = params;
+  const answer = useApi<Timeline>(
+    'timeline',
+    { span, until: windowEnd(place, session?.to), at, q, anchor, page: params['events'] },
+    { restMs: 1000 },
+  );
 
   /** Zooming centres on the cursor once. Were the window to follow it, the lanes would slide under a drag. */
   const zoom = (label: string, ms?: number): VNode => (
@@ -76,12 +96,10 @@ export function TimelineView({ place }: { place: Place }): VNode {
           >
             <Lanes timeline={timeline} at={at} />
             <More of={timeline.lanes} />
-            {at !== undefined && (
-              <p class="note">
-                To serve the objects as they were at this moment:{' '}
-                <code>lockstep rollback --to {new Date(at).toISOString()}</code>
-              </p>
-            )}
+            <p class="note">
+              To serve the objects as they were at {at === undefined ? 'a moment that you pick' : 'this moment'}:{' '}
+              <code>lockstep rollback --to {at === undefined ? 'TIME' : new Date(at).toISOString()}</code>
+            </p>
             {timeline.forgottenUntil !== undefined && (
               <p class="note">
                 Events before <When at={timeline.forgottenUntil} /> are only in the journal: download it, and open it
@@ -105,7 +123,7 @@ export function TimelineView({ place }: { place: Place }): VNode {
             </ul>
           </Card>
           <div class="split even">
-            <Events events={timeline.events} at={at} />
+            <Events timeline={timeline} place={place} />
             <Comparison timeline={timeline} params={params} />
           </div>
         </div>
