@@ -10,6 +10,8 @@ import { shutdownSignal } from './signals.ts';
 
 const ANY_PORT = '127.0.0.1:0';
 const REPORT_PERIOD_MS = 15_000;
+/** For the buttons: long enough to watch each state of a pod in the inspector. */
+const POD_DELAY_MS = 2000;
 
 const FLAGS = {
   'kong-admin-svc': `${ADMIN_SERVICE.namespace}/${ADMIN_SERVICE.name}`,
@@ -19,7 +21,6 @@ const FLAGS = {
   'publish-status-address': '127.0.0.1',
   'health-probe-bind-address': ANY_PORT,
   'metrics-bind-address': ANY_PORT,
-  'inspector-bind-address': ANY_PORT,
   'log-level': 'error',
 };
 
@@ -35,8 +36,16 @@ function operatorOf({ cluster }: Demo, print: Say): ReturnType<StoryDeps['operat
   };
 }
 
+export interface DemoOptions {
+  readonly once?: boolean;
+  /** The inspector's. By default, any that is free. */
+  readonly port?: string;
+}
+
 /** Gives the exit status. The user's own variables play no part, so the demo cannot be aimed at anything real. */
-export async function demo({ once }: { readonly once: boolean }): Promise<number> {
+export async function demo({ once = false, port = '0' }: DemoOptions): Promise<number> {
+  if (!/^\d+$/.test(port) || Number(port) > 65_535)
+    throw new Error(`invalid --port: "${port}" is not a number from 0 to 65535`);
   const crash = new AbortController();
   const signal = AbortSignal.any([shutdownSignal(), crash.signal]);
   const stage = await Demo.open(packagedFolder('samples'), signal);
@@ -48,7 +57,7 @@ export async function demo({ once }: { readonly once: boolean }): Promise<number
       occupied: () => (telling ? 'The story in the terminal is still playing' : undefined),
     };
     const daemon = await startDaemon({
-      ...configure(readFlags(FLAGS, {}), {}),
+      ...configure(readFlags({ ...FLAGS, 'inspector-bind-address': `127.0.0.1:${port}` }, {}), {}),
       cluster: stage.cluster.port(),
       inspector: { demo: controls },
     });
@@ -62,6 +71,7 @@ export async function demo({ once }: { readonly once: boolean }): Promise<number
         operator: (print) => operatorOf(stage, print),
       });
       telling = false;
+      stage.podDelayMs = POD_DELAY_MS;
       if (!once) await keepRunning(stage, daemon.urls, signal);
     } catch (error) {
       if (!signal.aborted) throw error;

@@ -38,9 +38,10 @@ program
   .command('demo')
   .description('Watch the controller at work on an in-memory cluster and fake gateways')
   .option('--once', 'play the story and exit, with a non-zero status if a request failed')
-  .action(async ({ once }: { once?: boolean }) => {
+  .option('--port <number>', "the inspector's port on 127.0.0.1; by default, any that is free")
+  .action(async (options: { once?: boolean; port?: string }) => {
     const { demo } = await import('./demo.ts');
-    process.exitCode = await demo({ once: once ?? false });
+    process.exitCode = await demo(options);
   });
 
 addCheckCommand(program, process.env, printError);

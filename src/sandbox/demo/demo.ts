@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { COMPANION } from '../../model/companion.ts';
 import type { Resource } from '../../model/kinds.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
@@ -27,6 +28,8 @@ interface WeightedRoute extends RawObject {
 export class Demo {
   readonly cluster = new MemoryCluster({ now: Date.now });
   readonly traffic = new Traffic(() => this.#pickPod(), SAMPLE_REQUESTS);
+  /** How long a pod takes to start, to drain, and to be replaced once it is killed. */
+  podDelayMs = 0;
   readonly #signal: AbortSignal;
   readonly #backends: Backend[] = [];
   readonly #pods = new Set<GatewayPod>();
@@ -67,10 +70,13 @@ export class Demo {
     const name = `kong-${++this.#podsStarted}`;
     // Every other gateway has the companion plugin, so that both ways to reach a node can be watched.
     const customPlugins = this.#podsStarted % 2 === 0 ? [COMPANION] : [];
-    const pod = new GatewayPod(this.cluster, name, await startGateway({ adminTls: {}, workers: 2, customPlugins }));
+    const gateway = await startGateway({ adminTls: {}, workers: 2, customPlugins });
+    const listen = gateway.hangAdmin();
+    const pod = new GatewayPod(this.cluster, name, gateway);
     this.#pods.add(pod);
     // It may have been starting while the others were closed.
     if (this.#closed) await this.#remove(pod);
+    await this.#delay().finally(listen);
     await until(`${name} to be Ready`, () => pod.ready, { signal: this.#signal });
     return pod;
   }
@@ -80,7 +86,7 @@ export class Demo {
     for (const old of this.pods) {
       const fresh = await this.addGateway();
       old.terminate();
-      await this.traffic.drain();
+      await Promise.all([this.traffic.drain(), this.#delay()]);
       await this.#remove(old);
       onReplaced?.(old, fresh);
     }
@@ -89,6 +95,8 @@ export class Demo {
   /** Ends the oldest pod without warning, and waits for its replacement. */
   async killOne(): Promise<GatewayPod> {
     const [victim] = this.pods;
+    await victim?.kill();
+    await this.#delay();
     if (victim) await this.#remove(victim);
     return this.addGateway();
   }
@@ -116,6 +124,10 @@ export class Demo {
     await this.traffic.stop();
     this.#proxyService?.close();
     await Promise.all([...this.pods.map((pod) => pod.remove()), ...this.#backends.map((backend) => backend.close())]);
+  }
+
+  #delay(): Promise<void> {
+    return sleep(this.podDelayMs, undefined, { signal: this.#signal });
   }
 
   #configurePlugin(config: object): void {

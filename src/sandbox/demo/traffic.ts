@@ -71,7 +71,7 @@ export class Traffic {
     const pod = this.#pickPod();
     if (!pod) return { status: 0, body: 'no Ready pod' };
     const reply = await request(pod.gateway.proxyUrl + sample.path, sample.headers);
-    if (reply.status !== 0 || !pod.gone) return reply;
+    if (reply.status !== 0 || !pod.ended) return reply;
     this.#retried++;
     return this.#send(sample);
   }
