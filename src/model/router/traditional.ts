@@ -72,13 +72,16 @@ function hitFinder(entries: Entry[]): (request: RouteRequest) => Hits {
   };
 }
 
+/** Kong files a pattern and a prefix with the same text together. */
+const textOf = (path?: string): string | undefined => path?.replace(/^~/, '');
+
 /** Kong tries the routes filed under one hit before the rest of a category, so they can beat a better-ranked route. */
 function shortlist<E extends Entry>(category: E[], { host, header, path }: Hits, { method, sni }: RouteRequest): E[] {
   const byHeader = header === undefined ? [] : category.filter((entry) => headerNames(entry).includes(header));
   if (byHeader.length > 0) return byHeader;
   const lists = [
     category.filter(({ route }) => route.hosts?.includes(host)),
-    category.filter((entry) => path !== undefined && entry.path === path),
+    category.filter((entry) => path !== undefined && textOf(entry.path) === textOf(path)),
     category.filter(({ route }) => route.methods?.includes(method)),
     category.filter(({ route }) => sni !== undefined && route.snis?.includes(sni)),
   ];

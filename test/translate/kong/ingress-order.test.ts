@@ -90,4 +90,47 @@ describe.each(['expressions', 'traditional', 'traditional_compatible'] as const)
       }
     }
   });
+
+  async function serve(...objects: ReturnType<typeof ingress>[]): Promise<void> {
+    const backends = await Promise.all(
+      BACKENDS.map(async (name) => [service(name), sliceFor('default', name, await rig.backend(name))]),
+    );
+    const bench = new CompileBench({ profiles: [profileOf(flavor)] }).apply(
+      ...FOUNDATION,
+      ...backends.flat(),
+      ...objects,
+    );
+    await rig.post(Object.values(bench.compile()).flatMap(entitiesOf));
+  }
+
+  it("another host's pattern does not put a prefix with the same text ahead of a pattern", async () => {
+    await serve(
+      ingress('other', { host: 'b.test', paths: { 'ImplementationSpecific /~/ab/': 'three' } }),
+      ingress('narrow', {
+        host: '*.w.test',
+        paths: { 'ImplementationSpecific /~/ab/[0-9]+': 'one', '/c': 'one', '/d': 'one' },
+      }),
+      ingress('wide', { host: '*.w.test', paths: { '/ab': 'two' } }),
+    );
+    expect(await rig.outcome({ host: 'x.w.test', path: '/ab/1' })).toBe('one');
+  });
+
+  it('the longer path wins among Ingresses that also ask for methods and headers', async () => {
+    const annotations = { methods: 'GET', 'headers.x-env': 'one' };
+    const call = (path: string) => rig.outcome({ path, headers: { 'x-env': 'one' } });
+    // Ties go by ids, which follow from the names.
+    for (const name of ['p', 'q', 'r', 's']) {
+      await serve(
+        ingress(`${name}-outer`, { host: 'a.test', annotations, paths: { '/': 'one', '/a/b': 'one' } }),
+        ingress(`${name}-inner`, { host: 'a.test', annotations, paths: { '/a': 'two', 'Exact /a/b/c': 'three' } }),
+      );
+      expect(await Promise.all(['/x', '/a', '/a/x', '/a/b/x', '/a/b/c'].map(call))).toEqual([
+        'one',
+        'two',
+        'two',
+        'one',
+        'three',
+      ]);
+    }
+  });
 });

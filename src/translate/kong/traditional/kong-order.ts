@@ -104,11 +104,11 @@ export function outrank(flavor: Flavor, own: Region, lower: Region): Region | un
 /**
  * `traditional` shortlists, across hosts, the routes that have the same text as the first regular expression to match.
  * That keeps the order only if equal texts sort equally, so each gets a suffix that encodes its rank and matches
- * nothing.
+ * nothing. Prefixes are filed by their text in the same table, so a `pattern` that could be one is always marked.
  */
-export function sortMark(flavor: Flavor, region: Region): string {
+export function sortMark(flavor: Flavor, region: Region, pattern: string): string {
   const { plain, headers, priority } = traits(region);
-  const usual = plain === 1 && headers === 0 && priority === 0;
+  const usual = plain === 1 && headers === 0 && priority === 0 && /[$\\]/.test(pattern);
   return flavor === 'traditional' && !usual ? `(?:${plain}-${headers}-${priority}){0}` : '';
 }
 

@@ -45,5 +45,5 @@ export function kongPath(flavor: Flavor, region: Region, holes: readonly PathReg
   // time to the next. Then it cannot find the route to remove it, and never rebuilds its router again.
   if (region.regexPriority === undefined && !overflows(flavor, region)) return literal;
   const regex = pattern === undefined ? escapeRegex(literal) + (type === 'exact' ? '$' : '') : userPattern(pattern);
-  return `~${regex}${sortMark(flavor, region)}`;
+  return `~${regex}${sortMark(flavor, region, regex)}`;
 }

@@ -33,7 +33,7 @@ methods, headers and server names, which are more criteria than traditional_comp
     routes default.app.web.a.test.80~3472f9cd to default.web.80: gone
     routes default.app.web.a.test.80~eee141ee to default.web.80: gone
   kong traditional_compatible:
-    routes default.app.web.a.test.80 to default.web.80: {snis: [a.test], hosts: [a.test], paths: [~/app], methods: [GET, POST], headers: {x-version: [one, 'two,three'], x-user: [~*(?:^a.+)|(?:^b\.c$)]}}
+    routes default.app.web.a.test.80 to default.web.80: {snis: [a.test], hosts: [a.test], paths: [~/app], methods: [GET, POST], headers: {x-version: [one, 'two,three'], x-user: [~*(?:^a.+)|(?:^b\.c$)]}, regex_priority: 2080}
     routes default.app.web.a.test.80~3472f9cd to default.web.80: gone
     routes default.app.web.a.test.80~eee141ee to default.web.80: gone
   kong expressions:

@@ -21,6 +21,6 @@ the parameters have patterns detected, and Services reached by their names:
     Ingress/default/classless: gone
     IngressClass//kong: gone
   kong traditional:
-    routes default.classless.web.c.test.80 to default.web.80: {hosts: [c.test], paths: ['~/v[12]']}
+    routes default.classless.web.c.test.80 to default.web.80: {hosts: [c.test], paths: ['~/v[12](?:1-0-0){0}']}
     targets web.default.svc:80 on web.default.80.svc: {}
     targets 127.0.0.11:8080 on web.default.80.svc: gone
