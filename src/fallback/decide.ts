@@ -97,10 +97,26 @@ function fallBack<K extends Kind, T extends Draft>(deps: FallbackDeps, input: Fa
   const lacking = input.faults.some(({ kind }) => kind === 'missing');
   const timeOver = lacking && settleTimeOver(deps, input.key);
   const passing = input.faults.every(({ kind }) => kind === 'missing' || kind === 'unread' || kind === 'deferred');
-  const earlier = deps.ledger.accepted.get(input.key);
+  const earlier = standIn(deps, input);
   const decision =
     passing && !timeOver ? keepAsServed(deps, input, earlier) : retainOrClose(deps, input, earlier, timeOver);
   return lacking ? { ...decision, settling: true } : decision;
+}
+
+/** The accepted version, unless a rollback has taken it out of service. */
+function standIn<K extends Kind, T extends Draft>(
+  { ledger }: FallbackDeps,
+  { key, policy, wanted, faults }: FallbackInput<K, T>,
+): InEffect | undefined {
+  const accepted = ledger.accepted.get(key);
+  const object = accepted?.snapshot.object as ObjectOf<K> | undefined;
+  if (!object || !wanted?.snapshot.object.undoes?.includes(object.version)) return accepted;
+  const isUnjudged = faults.every(({ kind }) => kind === 'unread' || kind === 'deferred');
+  return isUnjudged || isAlwaysRetained(policy, object) ? accepted : undefined;
+}
+
+function isAlwaysRetained<K extends Kind, T extends Draft>({ retention }: Policy<K, T>, object: ObjectOf<K>): boolean {
+  return typeof retention === 'function' && retention(object) === 'always';
 }
 
 /** While the trouble may pass by itself, serve what was served before, be that something, a 500 or nothing. */
@@ -145,7 +161,7 @@ function retainOrClose<K extends Kind, T extends Draft>(
   const { policy, wanted } = input;
   if (!earlier || earlier.closed || policy.retention === 'never') return unserved('close', input);
   const object = earlier.snapshot.object as ObjectOf<K>;
-  const always = policy.retention !== 'allowed' && policy.retention(object) === 'always';
+  const always = isAlwaysRetained(policy, object);
   const sameObject = object.uid === wanted?.snapshot.object.uid;
   // A version that could not be drafted may ask for any guard.
   const guardsKnown = wanted?.draft !== undefined;

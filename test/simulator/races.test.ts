@@ -728,29 +728,43 @@ it('a culprit that one flavor hides behind an older route is closed, and not dro
   expect(shelf.map(({ service }) => !!service)).toEqual([false]);
 });
 
+function rollBack({ cluster }: Scene, inForce: boolean): void {
+  const orders = [{ verb: 'rollback', reason: 'undo', namespaces: [], objects: [], to: 0 }];
+  const metadata = { ...make.BRAKE, annotations: inForce ? { [PAUSED_ANNOTATION]: 'undo' } : {} };
+  cluster.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { [ORDERS_KEY]: JSON.stringify(orders) } });
+}
+
+it('a rollback to a broken version closes the route, and does not retain the version that it undoes', async () => {
+  const { scene, world, write } = start({ brake: true });
+  write(101, 'local');
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  write(102);
+  await scene.pass(3000);
+  expect(editOn(pod)).toBe(102);
+  rollBack(scene, true);
+  await scene.pass(3000);
+  const pay = pod.node.stored.config.routes.filter(({ tags }) => tagged(tags, 'k8s-name:') === 'pay');
+  expect(pay.map(({ service }) => !!service)).toEqual([false]);
+});
+
 it('a broken edit that a resume lets in is stood in for by what the rollback served, not by what it took out', async () => {
   const { scene, world, write } = start({ brake: true });
   const writeCart = (edit: number, flaw?: Flaw): void =>
     scene.cluster.apply(make.route('cart', { plugins: [], rules: [{ path: '/a', backend: 'red' }] }, { edit, flaw }));
-  const give = (annotations: object, orders: object[]): void =>
-    scene.cluster.apply({
-      apiVersion: 'v1',
-      kind: 'ConfigMap',
-      metadata: { ...make.BRAKE, annotations },
-      data: { [ORDERS_KEY]: JSON.stringify(orders) },
-    });
   const pod = world.addPod(0);
   world.addReplica();
   await scene.pass(3000);
   write(101);
   writeCart(101);
   await scene.pass(3000);
-  give({ [PAUSED_ANNOTATION]: 'undo' }, [{ verb: 'rollback', reason: 'undo', namespaces: [], objects: [], to: 0 }]);
+  rollBack(scene, true);
   await scene.pass(3000);
   write(102, 'local');
   writeCart(102, 'local');
   await scene.pass(100);
-  give({}, []);
+  rollBack(scene, false);
   await scene.pass(5000);
   const cart = pod.node.stored.config.routes.filter(({ tags }) => tagged(tags, 'k8s-name:') === 'cart');
   expect(editOn(pod)).toBe(100);

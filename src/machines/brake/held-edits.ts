@@ -1,3 +1,4 @@
+import { dequal } from 'dequal/lite';
 import type { Change, StoredStatus } from '../../model/changes.ts';
 import type { LookUp } from '../../model/fleets.ts';
 import { sameVersion } from '../../model/history.ts';
@@ -59,7 +60,7 @@ export class HeldEdits {
     const deletion = served && served.uid !== version?.uid ? [{ key, deleted: true as const }] : [];
     const change = {
       key,
-      ...(version && (version !== served || !isPaused) && { object: version }),
+      ...(version && (!isPaused || !dequal(version, served)) && { object: version }),
       ...(stored && { stored }),
       ...(isPaused && latest && { paused: { object: latest, notice: notice() } }),
     };

@@ -22,7 +22,7 @@ import { brakeMachine } from './machine.ts';
 import type { BrakeMachine } from './machine.ts';
 import { isNewerThan, Recorder } from './recorder.ts';
 import type { RecorderState } from './recorder.ts';
-import { editedSince, noticeOf, versionsUnder } from './versions.ts';
+import { editedSince, noticeOf, versionsUnder, withUndone } from './versions.ts';
 
 export interface BrakeState {
   readonly actor: ActorState;
@@ -241,7 +241,7 @@ export class Brake {
   #serve(versions: Versions, at: number): void {
     const changes = [...versions].flatMap(([key, version]) => {
       this.#record({ ...this.edits.of(key), served: version }, at);
-      return this.edits.serve(key, version, () => noticeOf(this, key));
+      return this.edits.serve(key, version, () => noticeOf(this, key)).map((change) => withUndone(this, change));
     });
     this.fleets.applyChanges(changes, at);
   }

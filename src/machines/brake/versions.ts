@@ -1,6 +1,7 @@
 // Which version of each object a list of orders comes to. Nothing here changes any state, so a dry run asks the same.
 import { orderOn } from '../../model/brake.ts';
 import type { Order } from '../../model/brake.ts';
+import type { Change } from '../../model/changes.ts';
 import { sameVersion } from '../../model/history.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
@@ -85,6 +86,15 @@ export function versionsUnder(
   const unsafe = unsafeAmong(judged, mixture, now);
   for (const { key, served, latest } of unselected) versions.set(key, unsafe.includes(key) ? served : latest);
   return versions;
+}
+
+/** Tells fallback which versions must not stand in, should the one that a rollback brings back be broken. */
+export function withUndone({ orders, history, edits }: BrakeFacts, change: Change): Change {
+  const { to } = orderOn(orders, change.key) ?? {};
+  if (change.deleted || !change.object || to === undefined || !edits.has(change.key)) return change;
+  const later = history.versionsOf(change.key).flatMap(({ number, object }) => (number > to && object?.version) || []);
+  const undoes = sortedUnique(later).filter((version) => version !== change.object?.version);
+  return undoes.length > 0 ? { ...change, object: { ...change.object, undoes } } : change;
 }
 
 /** What the owner of an object is told while an edit to it is paused. */

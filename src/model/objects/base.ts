@@ -24,6 +24,8 @@ export interface ObjectBase<K extends Kind> {
   readonly annotations: StringMap;
   /** The field manager that last wrote it. It is no part of `version`, and replicas may differ on it. */
   readonly manager?: string;
+  /** Set by a rollback, and no part of `version`: the later versions that it takes out of service. */
+  readonly undoes?: readonly string[];
   /** Why the object could not be read. Its other fields then hold what could be, or are empty. */
   readonly defect?: string;
   /** Fields that it has, and that take no effect. */
