@@ -2,7 +2,7 @@ import { once as nextEvent } from 'node:events';
 import { startDaemon } from '../runtime/index.ts';
 import { actionsOn, ADMIN_SERVICE, Demo, tellStory, type StoryDeps } from '../sandbox/demo/index.ts';
 import { resume, rollback, type Say } from './brake/actions.ts';
-import { Mailbox } from './brake/mailbox.ts';
+import { Mailbox } from './mailbox.ts';
 import { configure } from './configure.ts';
 import { readFlags } from './flags/index.ts';
 import { packagedFolder } from './packaged.ts';
@@ -57,7 +57,9 @@ export async function demo({ once = false, port = '0' }: DemoOptions): Promise<n
       occupied: () => (telling ? 'The story in the terminal is still playing' : undefined),
     };
     const daemon = await startDaemon({
-      ...configure(readFlags({ ...FLAGS, 'inspector-bind-address': `127.0.0.1:${port}` }, {}), {}),
+      ...configure(readFlags({ ...FLAGS, 'inspector-bind-address': `127.0.0.1:${port}` }, {}), {
+        POD_NAME: 'lockstep-demo',
+      }),
       cluster: stage.cluster.port(),
       inspector: { demo: controls },
     });

@@ -1,16 +1,15 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { messageOf } from '../model/failure.ts';
-import { BUILD, printable } from '../runtime/index.ts';
+import { BUILD } from '../runtime/index.ts';
+import { declareAskCommands } from './ask/index.ts';
 import { declareBrakeCommands } from './brake/index.ts';
-import { addCheckCommand } from './check/command.ts';
+import { declareCheckCommand } from './check/command.ts';
+import { declareDiffCommand } from './diff/command.ts';
 import { declareFlags, readFlags } from './flags/index.ts';
-import { declareJournalCommands } from './journal/index.ts';
+import { declareReplayCommand } from './journal/index.ts';
 import { declareKongPluginCommand } from './kong-plugin.ts';
-
-function printError(message: string): void {
-  process.stderr.write(`lockstep: ${printable(message.trim().replaceAll(/\s*\n\s*/g, ' '))}\n`);
-}
+import { printError } from './terminal.ts';
 
 // A reader of the output that goes away, such as `head`, is no reason to stop serving.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
@@ -44,8 +43,10 @@ program
     process.exitCode = await demo(options);
   });
 
-addCheckCommand(program, process.env, printError);
-declareJournalCommands(program);
+declareAskCommands(program, process.env);
+declareCheckCommand(program, process.env);
+declareDiffCommand(program, process.env);
+declareReplayCommand(program);
 declareBrakeCommands(program, process.env);
 declareKongPluginCommand(program);
 

@@ -1,3 +1,6 @@
+import { messageOf } from '../model/failure.ts';
+import { duration } from './flags/values.ts';
+
 export const DAY_MS = 86_400_000;
 
 const TIME = /^(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?$/;
@@ -10,4 +13,12 @@ export function parseTime(text: string, now: number): { at: number; dated: boole
   // Date.parse takes 30 February for a day in March.
   if (Number.isNaN(at) || (date && dayOf(Date.parse(date)) !== date)) return undefined;
   return date ? { at, dated: true } : { at: at + Math.floor((now - at) / DAY_MS) * DAY_MS, dated: false };
+}
+
+export function parseDuration(flag: string, text: string): number {
+  try {
+    return duration(0).parse([text]);
+  } catch (error) {
+    throw new Error(`invalid ${flag}: ${messageOf(error)}`);
+  }
 }

@@ -113,7 +113,7 @@ export class Routing {
 }
 
 /** The host patterns that take this one's requests. */
-function patternsOf(host: string): string[] {
+export function patternsOf(host: string): string[] {
   const labels = host.split('.');
   return [...new Set([host, ...labels.slice(1).map((_, i) => ['*', ...labels.slice(i + 1)].join('.')), ''])];
 }

@@ -4,3 +4,4 @@ export { inspectorRoutes } from './http/routes.ts';
 export { ReplaySource } from './sources/replay.ts';
 export { LiveSource } from './sources/live.ts';
 export { ASSETS } from './assets.ts';
+export { traceOf } from './answers/trace.ts';

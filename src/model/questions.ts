@@ -2,6 +2,7 @@
 import type { Order, Selection } from './brake.ts';
 import type { Version } from './history.ts';
 import type { ObjectKey } from './keys.ts';
+import type { AskedRequest, Trace } from './trace.ts';
 
 /** A point in the history. An age is counted on the leader's clock. */
 export type When = { readonly number: number } | { readonly at: number } | { readonly ageMs: number };
@@ -52,6 +53,9 @@ export interface Exchanges {
       readonly begins: { readonly number: number; readonly at: number };
     };
   };
+  status: { question: object; answer: object };
+  explain: { question: { readonly key: ObjectKey }; answer: object };
+  trace: { question: AskedRequest; answer: Trace };
   /** What would change if this order were added to those in force. */
   preview: { question: { readonly order: Order; readonly when?: When }; answer: OrderPreview };
   /** Answered once the orders that came with it are saved, and every gateway serves the outcome. */

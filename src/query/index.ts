@@ -19,5 +19,6 @@ export type { Explanation } from './types.ts';
 export { describeFault } from './wording.ts';
 export { tracer, type Served } from './trace/index.ts';
 export { pluginsOfRoute, trace } from './trace/live.ts';
-export { parseRequest, parseUrl } from './trace/request.ts';
+export { parseRequest, parseUrl, type Request } from './trace/request.ts';
 export type { AskedRequest, Trace, TracedPlugin, TracedRule } from '../model/trace.ts';
+export { statusOf, type Status } from './status.ts';

@@ -67,7 +67,9 @@ export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   const metrics = new Metrics();
   if (addresses.metrics) collectDefaultMetrics({ register: metrics.registry });
   const journal = new LiveJournal({ settings, core, clock, log, registry: metrics.registry }, options.journal);
-  const runnables: Runnable[] = settings.brake ? [answerQuestions(deps, settings.brake)] : [];
+  const runnables: Runnable[] = settings.brake
+    ? [answerQuestions({ ...deps, core, history: journal.history }, settings.brake)]
+    : [];
   const servers: Listening[] = [];
   const urls: PerServer<string> = {};
   async function closeAll(): Promise<void> {

@@ -1,15 +1,22 @@
+import { traceOf } from '../inspector/index.ts';
+import type { Core } from '../machines/core.ts';
 import { messageOf } from '../model/failure.ts';
 import { ANSWER_PREFIX, QUESTION_PREFIX } from '../model/questions.ts';
 import type { AnswerTo, Question } from '../model/questions.ts';
 import type { Place } from '../model/settings.ts';
 import type { FleetView } from '../model/view.ts';
-import { listChanges, previewOrder } from '../query/index.ts';
+import { explain, listChanges, previewOrder, statusOf, type History } from '../query/index.ts';
 import { dataOf } from '../streams/index.ts';
 import type { ShellDeps } from './deps.ts';
 import { readByName } from './requests/read-by-name.ts';
 import type { Runnable } from './runnable.ts';
 
 const ATTEMPTS = 10;
+/** A ConfigMap holds 1 MiB, and the orders must always fit. */
+const LONGEST_ANSWER = 600_000;
+const TOO_LONG = {
+  refusal: 'the answer is too long for a ConfigMap: ask for less, or forward the inspector port and give --url',
+};
 
 /** A node between two staged pushes is not there yet, but one that has gone on to a later revision has been. */
 function serves({ gateways }: FleetView, revision: number): boolean {
@@ -22,8 +29,11 @@ function serves({ gateways }: FleetView, revision: number): boolean {
   );
 }
 
-/** While this replica leads, it answers what `history`, `rollback`, `pause` and `resume` write in the brake's ConfigMap. */
-export function answerQuestions({ core, cluster, clock, log }: ShellDeps, place: Place): Runnable {
+/** While this replica leads, it answers the questions that commands write in the brake's ConfigMap. */
+export function answerQuestions(
+  { core, history, cluster, clock, log }: ShellDeps & { readonly core: Core; readonly history: History },
+  place: Place,
+): Runnable {
   const closed = new AbortController();
   let asked: Readonly<Record<string, Question>> = {};
   const begun = new Set<string>();
@@ -57,6 +67,9 @@ export function answerQuestions({ core, cluster, clock, log }: ShellDeps, place:
 
   async function answerTo(id: string, question: Question): Promise<object> {
     if (question.type === 'history') return listChanges(core.brake, question);
+    if (question.type === 'status') return statusOf(core, clock.now());
+    if (question.type === 'explain') return explain(core, history, question.key);
+    if (question.type === 'trace') return traceOf(core, question);
     if (question.type === 'served') return served(id);
     const work = previewOrder(core.brake, question, clock.now());
     let step = work.next();
@@ -82,7 +95,9 @@ export function answerQuestions({ core, cluster, clock, log }: ShellDeps, place:
 
   async function reply(id: string, question: Question): Promise<void> {
     const answer = await answerTo(id, question).catch((error: unknown) => ({ refusal: messageOf(error) }));
-    const problem = await write(id, answer).catch(messageOf);
+    const problem = await write(id, JSON.stringify(answer).length > LONGEST_ANSWER ? TOO_LONG : answer).catch(
+      messageOf,
+    );
     if (!problem || closed.signal.aborted) return;
     if (!failed.has(id)) log.warn({ logger: 'brake' }, `Cannot answer a command: ${problem}`);
     const failures = (failed.get(id) ?? 0) + 1;

@@ -30,6 +30,15 @@ const question: z.ZodType<Question> = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('preview'), order, when: when.optional() }),
   z.object({ type: z.literal('served') }),
+  z.object({ type: z.literal('status') }),
+  z.object({ type: z.literal('explain'), key: objectKeySchema }),
+  z.object({
+    type: z.literal('trace'),
+    url: z.string(),
+    method: z.string().optional(),
+    headers: z.array(z.string()).optional(),
+    fleet: z.string().optional(),
+  }),
 ]);
 
 export function dataOf(configMap: RawObject | undefined): Record<string, string> {

@@ -3,7 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { vi } from 'vitest';
-import { declareJournalCommands } from '../../src/cli/journal/index.ts';
+import { declareAskCommands } from '../../src/cli/ask/index.ts';
+import { declareCheckCommand } from '../../src/cli/check/command.ts';
+import { declareDiffCommand } from '../../src/cli/diff/command.ts';
+import { declareReplayCommand } from '../../src/cli/journal/index.ts';
 
 const folders: string[] = [];
 
@@ -25,7 +28,7 @@ export function stored(content: string | Uint8Array, name = 'journal.jsonl', fol
 
 class Exit extends Error {}
 
-/** Runs `replay` or `explain` as the command line would, in this process. */
+/** Runs a command that only reads as the command line would, in this process. */
 export async function lockstep(...args: string[]) {
   const output = { stdout: '', stderr: '' };
   const spies = [
@@ -39,7 +42,8 @@ export async function lockstep(...args: string[]) {
   ];
   try {
     const program = new Command();
-    declareJournalCommands(program);
+    for (const declare of [declareReplayCommand, declareAskCommands, declareCheckCommand, declareDiffCommand])
+      declare(program, {});
     await program.parseAsync(args, { from: 'user' }).catch((error) => {
       if (!(error instanceof Exit)) throw error;
     });

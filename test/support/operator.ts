@@ -1,5 +1,5 @@
 import { pause, resume, rollback } from '../../src/cli/brake/actions.ts';
-import { Mailbox, type Installation } from '../../src/cli/brake/mailbox.ts';
+import { Mailbox, type Installation } from '../../src/cli/mailbox.ts';
 import type { Selection } from '../../src/model/brake.ts';
 import type { ClusterPort } from '../../src/model/ports/cluster.ts';
 import type { When } from '../../src/model/questions.ts';

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
+import { resolve } from 'node:path';
 import { describeKey, type ObjectKey } from '../../model/keys.ts';
 import { findFiles } from './find-files.ts';
 import { helmTemplatesIn, type TemplateAt } from './helm-templates.ts';
@@ -33,12 +34,18 @@ export interface Input extends ManifestSet {
 const STANDARD_INPUT = '-';
 
 /** Reads files, folders with all that is under them, and for `-` standard input. Never throws. */
-export async function readManifests(paths: readonly string[], namespace?: string): Promise<Input> {
+export async function readManifests(
+  paths: readonly string[],
+  namespace?: string,
+  except: readonly string[] = [],
+): Promise<Input> {
   const { files, problems } = await findFiles(paths.filter((path) => path !== STANDARD_INPUT));
   const byFile = new Map<string, FileContent>();
   const passedOver: PassedOver[] = [];
   const options: ParseOptions = { namespace, onOther: (other) => passedOver.push(other) };
-  for (const file of files.keys()) byFile.set(file, await readManifestFile(file, options));
+  const excepted = new Set(except.map((file) => resolve(file)));
+  for (const file of files.keys())
+    if (!excepted.has(resolve(file))) byFile.set(file, await readManifestFile(file, options));
   if (paths.includes(STANDARD_INPUT)) {
     const content = await readManifestFile('<stdin>', options, process.stdin);
     // Empty input is an error, because a failed `helm template` or `kustomize build` prints nothing.
@@ -53,6 +60,24 @@ export async function readManifests(paths: readonly string[], namespace?: string
   };
 }
 
+/** Throws `UnusableFileError`. */
+export async function readText(stream: AsyncIterable<Buffer>): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > LIMITS.fileBytes) throw new UnusableFileError(`is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
+    chunks.push(chunk);
+  }
+  const bytes = Buffer.concat(chunks);
+  const text = new TextDecoder().decode(bytes);
+  const lineWith = (character: string): number => text.slice(0, text.indexOf(character)).split('\n').length;
+  if (!isUtf8(bytes)) throw new UnusableFileError('is not valid UTF-8; save it as UTF-8', lineWith('\uFFFD'));
+  if (text.includes('\0'))
+    throw new UnusableFileError('has a zero byte: it is half-written, or not UTF-8', lineWith('\0'));
+  return text;
+}
+
 export async function readManifestFile(
   file: string,
   options: ParseOptions,
@@ -60,19 +85,7 @@ export async function readManifestFile(
 ): Promise<FileContent> {
   let templateAt: TemplateAt | undefined;
   try {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of stream ?? (createReadStream(file) as AsyncIterable<Buffer>)) {
-      size += chunk.length;
-      if (size > LIMITS.fileBytes) throw new UnusableFileError(`is larger than ${LIMITS.fileBytes / 2 ** 20} MiB`);
-      chunks.push(chunk);
-    }
-    const bytes = Buffer.concat(chunks);
-    const text = new TextDecoder().decode(bytes);
-    const lineWith = (character: string): number => text.slice(0, text.indexOf(character)).split('\n').length;
-    if (!isUtf8(bytes)) throw new UnusableFileError('is not valid UTF-8; save it as UTF-8', lineWith('\uFFFD'));
-    if (text.includes('\0'))
-      throw new UnusableFileError('has a zero byte: it is half-written, or not UTF-8', lineWith('\0'));
+    const text = await readText(stream ?? createReadStream(file));
     templateAt = helmTemplatesIn(text);
     return { manifests: parseManifests(file, text, options), blank: text === '', templateAt };
   } catch (error) {

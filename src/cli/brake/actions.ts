@@ -5,8 +5,8 @@ import type { Order } from '../../model/brake.ts';
 import { describeKey } from '../../model/keys.ts';
 import type { OrderPreview, When } from '../../model/questions.ts';
 import { count, describeSelection } from '../../query/text.ts';
-import { NoAnswer } from './mailbox.ts';
-import type { Mailbox } from './mailbox.ts';
+import { NoAnswer } from '../mailbox.ts';
+import type { Mailbox } from '../mailbox.ts';
 import { previewLines, timeOf } from './text.ts';
 
 export type Say = (...lines: string[]) => void;

@@ -1,24 +1,19 @@
 import { userInfo } from 'node:os';
 import type { Command } from 'commander';
-import { createKubernetesCluster } from '../../adapters/kubernetes/index.ts';
 import type { Selection } from '../../model/brake.ts';
-import { messageOf } from '../../model/failure.ts';
 import { ALL_KINDS, KINDS } from '../../model/kinds.ts';
 import { MOST_CHANGES_LISTED } from '../../model/questions.ts';
 import type { When } from '../../model/questions.ts';
 import { parseObjectKey } from '../../query/keys.ts';
 import { printable } from '../../runtime/logs/logger.ts';
 import { declareFlags, readFlags } from '../flags/index.ts';
-import type { Environment, FlagName } from '../flags/index.ts';
-import { duration } from '../flags/values.ts';
-import { ownNamespaceOf } from '../settings.ts';
-import { parseTime } from '../time.ts';
+import type { Environment } from '../flags/index.ts';
+import { findsLeader, withMailbox } from '../leader.ts';
+import { parseDuration, parseTime } from '../time.ts';
 import { pause, resume, rollback } from './actions.ts';
 import type { Say } from './actions.ts';
-import { Mailbox } from './mailbox.ts';
+import type { Mailbox } from '../mailbox.ts';
 import { historyLines } from './text.ts';
-
-const SHARED_FLAGS: readonly FlagName[] = ['kubeconfig', 'apiserver-host', 'election-id', 'election-namespace'];
 
 interface Options {
   readonly namespace?: readonly string[];
@@ -33,14 +28,6 @@ interface Options {
 }
 
 const say: Say = (...lines) => void process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(''));
-
-function parseDuration(flag: string, text: string): number {
-  try {
-    return duration(0).parse([text]);
-  } catch (error) {
-    throw new Error(`invalid ${flag}: ${messageOf(error)}`);
-  }
-}
 
 export function parseWhen(text: string, now: number): When {
   if (/^\d+$/.test(text)) return { number: Number(text) };
@@ -85,16 +72,9 @@ export function declareBrakeCommands(program: Command, env: Environment): void {
       'only the objects in this namespace; may be repeated',
       (name: string, all: string[] | undefined) => [...(all ?? []), name],
     );
-    const given = declareFlags(command, ({ name }) => SHARED_FLAGS.includes(name));
+    const given = declareFlags(command, findsLeader);
     command.action(async (words: string[], options: Options) => {
-      const flags = readFlags(given, env);
-      const namespace = flags['election-namespace'] || ownNamespaceOf(env);
-      if (!namespace) throw new Error('give --election-namespace: the namespace that Lockstep runs in');
-      const patienceMs = parseDuration('--timeout', options.timeout ?? '0s');
-      const { kubeconfig, 'apiserver-host': apiserverHost, 'apiserver-qps': qps, 'apiserver-burst': burst } = flags;
-      const cluster = createKubernetesCluster({ kubeconfig, apiserverHost, qps, burst });
-      const mailbox = new Mailbox(cluster, { namespace, electionId: flags['election-id'] }, patienceMs);
-      await act(mailbox, words, options).finally(() => cluster.close());
+      await withMailbox(readFlags(given, env), env, options.timeout ?? '0s', (mailbox) => act(mailbox, words, options));
     });
   }
   const asking = (name: string, description: string, timeout: string): Command =>

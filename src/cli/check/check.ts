@@ -1,25 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import {
-  NAME_RULES,
-  readManifests,
-  withNamespaces,
-  type Input,
-  type Problem as FileProblem,
-} from '../../adapters/files/index.ts';
+import { readManifests, type Input, type Problem as FileProblem } from '../../adapters/files/index.ts';
 import { renderDocument } from '../../adapters/kong/index.ts';
-import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
+import { describeKey, type ObjectKey } from '../../model/keys.ts';
 import { compareText } from '../../model/order.ts';
-import { isPlugin } from '../../query/index.ts';
 import { Vault } from '../../streams/index.ts';
 import { remarksOn } from '../flags/remarks.ts';
-import { settingsOf } from '../settings.ts';
 import { compileAll } from './compile.ts';
 import { coverageOf } from './coverage.ts';
+import { readExpectations, unmetExpectations } from './expectations.ts';
+import { checkNamespace, complete, isMadeUp, servedBy } from './input.ts';
 import { openKong } from './kong.ts';
 import type { CheckOptions } from './options.ts';
-import { ASSUMED_CLASS, placeholdersFor } from './placeholders.ts';
 import { problemsOf } from './problems.ts';
-import { referencesOf } from './references.ts';
 import type { Place, Problem, Report } from './report.ts';
 import { fieldProblems, pluginNameProblems } from './spelling.ts';
 
@@ -61,19 +53,19 @@ function notChecked(real: boolean, unvetted: readonly ObjectKey[], foreign: read
 
 /** Throws one line when it cannot run. */
 export async function check(options: CheckOptions): Promise<Report> {
-  const { paths, flags, assume, customPlugins = [] } = options;
+  const { paths, flags, customPlugins = [], expect = [] } = options;
   if (paths.length === 0) throw new Error('name files or folders to check, or - for standard input');
-  const { pattern, allowed } = NAME_RULES.namespace;
-  if (!pattern.test(options.namespace ?? 'default'))
-    throw new Error(`invalid --namespace: a name is made of ${allowed}`);
+  checkNamespace(options.namespace);
   const remarks = remarksOn(flags, {});
-  const input = await readManifests(paths, options.namespace);
+  const input = await readManifests(paths, options.namespace, expect);
+  const { expectations, problems: unreadable } = await readExpectations(expect);
+  const unread = [...input.problems, ...unreadable];
   // Stop here, or the objects in a broken file would be reported as missing.
-  if (input.problems.length > 0) {
+  if (unread.length > 0) {
     return {
       result: 'incomplete',
       objects: 0,
-      problems: withTemplates(input.problems.map(inFile('error')), input),
+      problems: withTemplates(unread.map(inFile('error')), input),
       assumed: [],
       notChecked: [],
     };
@@ -81,23 +73,12 @@ export async function check(options: CheckOptions): Promise<Report> {
   if (input.manifests.length + input.passedOver.length === 0)
     throw new Error(`there is no object in ${paths.join(', ')}`);
 
-  // No environment or namespace file: if this runs in a pod, that pod's namespace is not the installation's.
-  const settings = settingsOf({ ...flags, manifests: '.' }, {}, '');
-  const manifests = new Map(input.manifests.map((manifest) => [manifest.key, manifest]));
-  const written = withNamespaces(input.manifests);
-  const placeholders = placeholdersFor(written, assume, settings);
-  const objects = new Map([...written, ...placeholders]);
-  const unvetted = input.manifests
-    .filter(
-      ({ key, object }) => isPlugin(parseKey(key)) && referencesOf(object).some((one) => placeholders.has(one.key)),
-    )
-    .map(({ key }) => key);
-  const madeUp = new Set<ObjectKey>([...unvetted, ...placeholders.keys()]);
-
+  const completed = complete(input, options);
+  const { settings, manifests, placeholders, objects, assumed, unvetted } = completed;
   const vault = new Vault(randomBytes(32));
-  const kong = await openKong(options, vault, ({ owner }) => madeUp.has(owner));
+  const kong = await openKong(options, vault, ({ owner }) => isMadeUp(completed, owner));
   const compiled = await compileAll(objects, settings, kong, vault).finally(() => kong.close());
-  const { faults, keptOut, checked, blocked, plan } = compiled;
+  const { fleets, faults, keptOut, checked, blocked, plan } = compiled;
 
   const coverage = coverageOf({ manifests, passedOver: input.passedOver }, objects, checked, settings);
   const ours = input.manifests.filter(({ key }) => !coverage.foreign.has(key));
@@ -112,6 +93,7 @@ export async function check(options: CheckOptions): Promise<Report> {
     ...coverage.problems,
     ...ofFields,
     ...(kong.version ? [] : ours.flatMap((manifest) => pluginNameProblems(manifest, customPlugins))),
+    ...unmetExpectations(expectations, servedBy(fleets, completed)),
     ...input.duplicates.map(inFile('warning')),
   ];
   problems.sort((a, b) => compareText(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0));
@@ -122,10 +104,8 @@ export async function check(options: CheckOptions): Promise<Report> {
     problems: withTemplates(problems, input),
     ...(keptOut.length > 0 && { keptOut }),
     pushesHeld: blocked,
-    assumed: [...placeholders.keys()]
-      .filter((key) => key !== ASSUMED_CLASS)
-      .sort(compareText)
-      .map(describeKey),
+    assumed,
+    ...(expect.length > 0 && { expectations: expectations.length }),
     notChecked: [...notChecked(kong.version !== undefined, unvetted, [...coverage.foreign]), ...remarks],
     config: plan && renderDocument(plan, () => REDACTED),
   };

@@ -2,9 +2,10 @@ import { identityOf } from '../../adapters/files/manifest.ts';
 import { NO_CULPRIT } from '../../fallback/blame.ts';
 import { concerns, dedicatedSettings } from '../../machines/fleets/dedicated.ts';
 import { watchSpecs } from '../../machines/watch-specs.ts';
-import { tenancyOf } from '../../model/fleets.ts';
+import { dedicatedFleetName, tenancyOf } from '../../model/fleets.ts';
 import { keyOf, parseKey, type ObjectKey } from '../../model/keys.ts';
 import { MemoryObjects } from '../../model/memory-objects.ts';
+import { DEFAULT_FLEET } from '../../model/node.ts';
 import type { ClusterObject, Gateway } from '../../model/objects/index.ts';
 import { compareText } from '../../model/order.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -17,6 +18,7 @@ import { annotationOf } from './fields.ts';
 import type { TargetKong } from './kong.ts';
 
 export interface CompileResult {
+  readonly fleets: readonly CompiledFleet[];
   readonly faults: readonly ObjectFault[];
   readonly keptOut: readonly KeptOutGroup[];
   /** The objects that some fleet has a verdict on. */
@@ -84,30 +86,50 @@ async function pluginFaults(
   ];
 }
 
-/** What a controller that starts afresh would make of these objects, in the shared fleet and each dedicated one. */
+export interface CompiledFleet {
+  readonly name: string;
+  /** Absent for the shared fleet. */
+  readonly gateway?: Gateway;
+  readonly preview: Preview;
+  /** Why it would be sent nothing. */
+  readonly blocked?: string;
+}
+
+/** What a controller that starts afresh would make of these objects, in the shared fleet and then each dedicated one. */
+export async function compileFleets(
+  objects: ReadonlyMap<ObjectKey, RawObject>,
+  settings: Settings,
+  kong: TargetKong,
+  vault: Vault,
+): Promise<{ stored: RawObject[]; fleets: [CompiledFleet, ...CompiledFleet[]] }> {
+  const memory = new MemoryObjects({ identify: identityOf });
+  const stored = [...objects].map(([key, object]) => memory.put(parseKey(key).kind, object));
+  const watched = (await watchedIn(memory, settings)).map((raw) => readObject(raw, vault));
+  const fleets: [CompiledFleet] = [{ name: DEFAULT_FLEET, ...(await compileFleet(watched, settings, kong)) }];
+  for (const gateway of dedicatedGateways(byKey(watched), settings)) {
+    const compiled = await compileFleet(watched, dedicatedSettings(settings, gateway), kong);
+    fleets.push({ name: dedicatedFleetName(gateway), gateway, ...compiled });
+  }
+  return { stored, fleets };
+}
+
 export async function compileAll(
   objects: ReadonlyMap<ObjectKey, RawObject>,
   settings: Settings,
   kong: TargetKong,
   vault: Vault,
 ): Promise<CompileResult> {
-  const memory = new MemoryObjects({ identify: identityOf });
-  const stored = [...objects].map(([key, object]) => memory.put(parseKey(key).kind, object));
-  const watched = (await watchedIn(memory, settings)).map((raw) => readObject(raw, vault));
-  const gateways = dedicatedGateways(byKey(watched), settings);
-  const shared = await compileFleet(watched, settings, kong);
-  const previews = [shared.preview];
-  for (const gateway of gateways) {
-    previews.push((await compileFleet(watched, dedicatedSettings(settings, gateway), kong)).preview);
-  }
-
+  const { stored, fleets } = await compileFleets(objects, settings, kong, vault);
+  const [shared] = fleets;
+  const previews = fleets.map(({ preview }) => preview);
   const findings = previews.flatMap((preview) => [...objects.keys()].map((key) => preview.finding(key)));
   const held = new Set(findings.filter(({ hold }) => hold).map(({ key }) => key));
   // A namespace with a dedicated fleet is trusted there, and its unused plugins are taken to be for that fleet.
-  const owners = gateways.map(({ namespace }) => namespace);
+  const owners = fleets.flatMap(({ gateway }) => gateway?.namespace ?? []);
   const trustedNamespaces = settings.trustedNamespaces && [...settings.trustedNamespaces, ...owners];
   const ofPlugins = await pluginFaults(stored, { ...settings, trustedNamespaces }, kong, vault);
   return {
+    fleets,
     faults: [...findings.flatMap(faultsOf), ...ofPlugins.filter(({ subject }) => !held.has(subject))],
     keptOut: groupKeptOut(previews.flatMap((preview) => preview.keptOut())),
     checked: new Set(findings.filter(({ hold, verdict }) => hold ?? verdict).map(({ key }) => key)),

@@ -19,7 +19,7 @@ export interface TargetKong {
 
 /** A real Kong is sent `GET /` and `/schemas/…/validate`, and nothing else. It is not asked about what `skip` picks. */
 export async function openKong(
-  { flags, routerFlavor }: CheckOptions,
+  { flags, routerFlavor }: Pick<CheckOptions, 'flags' | 'routerFlavor'>,
   unsealer: Unsealer,
   skip: (entity: Entity) => boolean,
 ): Promise<TargetKong> {

@@ -13,6 +13,8 @@ export interface CheckOptions {
   /** For the objects that name none. */
   readonly namespace?: string;
   readonly customPlugins?: readonly string[];
+  /** Files of requests, and of how each must be treated. */
+  readonly expect?: readonly string[];
   /** A warning refuses the input too. */
   readonly strict?: boolean;
 }

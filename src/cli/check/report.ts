@@ -28,6 +28,8 @@ export interface Report {
   readonly result: 'clean' | 'refused' | 'incomplete';
   /** How many objects of Lockstep's kinds were read. */
   readonly objects: number;
+  /** With `--expect`: how many were checked. */
+  readonly expectations?: number;
   readonly kong?: { readonly flavor: string; readonly version?: string };
   readonly problems: readonly Problem[];
   /** Consumers that KIC would let in. It is no problem where that is meant, so it does not change the result. */

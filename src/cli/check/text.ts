@@ -26,14 +26,15 @@ function linesOf(problem: Problem): string[] {
   ];
 }
 
-function summaryOf({ result, objects, kong, problems }: Report): string {
+function summaryOf({ result, objects, expectations, kong, problems }: Report): string {
   const total = (severity: Problem['severity']): number => problems.filter((one) => one.severity === severity).length;
   if (!kong) return 'Nothing was checked, as not all of the input can be read.';
   const against = kong.version ? `Kong ${kong.version} and its ${kong.flavor} router` : `the ${kong.flavor} router`;
   const tally = [count(total('error'), 'error'), count(total('warning'), 'warning')];
   if (total('unjudged') > 0) tally.push(`${total('unjudged')} not checked`);
   const verdict = { clean: 'Clean', refused: 'Refused', incomplete: 'Incomplete' }[result];
-  return `${verdict}: ${tally.join(', ')}, in ${count(objects, 'object')} checked for ${against}.`;
+  const checked = count(objects, 'object') + (expectations ? ` and ${count(expectations, 'expectation')}` : '');
+  return `${verdict}: ${tally.join(', ')}, in ${checked} checked for ${against}.`;
 }
 
 export function asText(report: Report): string {

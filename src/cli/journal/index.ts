@@ -1,17 +1,14 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Command } from 'commander';
-import { messageOf } from '../../model/failure.ts';
-import { explain } from './explain.ts';
-import type { ExplainOptions } from './explain.ts';
+import { finish, subcommand } from '../subcommand.ts';
 import { replay } from './replay.ts';
 import type { ReplayOptions } from './replay.ts';
-import { EXIT_ERROR, warn } from './terminal.ts';
 import { serveJournal } from './ui.ts';
 import type { UiOptions } from './ui.ts';
 
-const POINT = "a step's number, or a time such as 2026-03-01T03:12:00Z or 03:12 (UTC)";
+export const POINT = "a step's number, or a time such as 2026-03-01T03:12:00Z or 03:12 (UTC)";
 const QUESTIONS = ['state', 'config', 'diff', 'timeline', 'object', 'gateway'];
-const RUN = 'only this run of a folder, by its id or its place from 1';
+export const RUN = 'only this run of a folder, by its id or its place from 1';
 const NOT_WITH_UI = ['everyCheckpoint', 'state', 'config', 'diff', 'timeline', 'object', 'gateway', 'fleet', 'json'];
 
 function threadCount(text: string): number {
@@ -19,19 +16,8 @@ function threadCount(text: string): number {
   return Number(text);
 }
 
-async function finish(work: Promise<number>): Promise<void> {
-  process.exitCode = await work.catch((error: unknown) => {
-    warn(process, [`lockstep: ${messageOf(error)}`]);
-    return EXIT_ERROR;
-  });
-}
-
-/** Adds `replay` and `explain`. */
-export function declareJournalCommands(program: Command): void {
-  const subcommand = (name: string): Command =>
-    program.command(name).exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_ERROR));
-
-  subcommand('replay')
+export function declareReplayCommand(program: Command): void {
+  subcommand(program, 'replay')
     .summary('Rerun a journal: verify it, or look at any moment of it')
     .description('Rerun a journal through the core. Exits 0 if identical, 1 if not, and 2 if it cannot be read.')
     .argument('<journal>', 'a file, or a folder that --journal-dir wrote')
@@ -68,19 +54,6 @@ export function declareJournalCommands(program: Command): void {
       new Option('--inspector-token <token>', 'the token that --ui asks for').env('CONTROLLER_INSPECTOR_TOKEN'),
     )
     .action((path: string, options: ReplayOptions & UiOptions) =>
-      finish((options.ui ? serveJournal : replay)(path, options, process)),
+      finish(() => (options.ui ? serveJournal : replay)(path, options, process)),
     );
-
-  subcommand('explain')
-    .description('Say why an object is or is not serving, and what to fix')
-    .argument('<object>', 'KIND/NAMESPACE/NAME, or KIND/NAME for a kind with no namespace')
-    .addOption(
-      new Option('--url <url>', "a daemon's inspector port").default('http://127.0.0.1:10256').conflicts('journal'),
-    )
-    .addOption(new Option('--token <token>', 'its token').env('CONTROLLER_INSPECTOR_TOKEN'))
-    .option('--journal <path>', 'ask a journal instead')
-    .option('--at <point>', `as of ${POINT}`)
-    .option('--run <run>', RUN)
-    .option('--json', 'print JSON')
-    .action((object: string, options: ExplainOptions) => finish(explain(object, options, process)));
 }

@@ -3,8 +3,8 @@ import { readRuns } from '../../journal/index.ts';
 import type { BuildStamp, Point, Recording } from '../../journal/index.ts';
 import { BUILD } from '../../runtime/index.ts';
 import { DAY_MS, parseTime } from '../time.ts';
-import { progressBar, timeOf } from './terminal.ts';
-import type { Terminal } from './terminal.ts';
+import { progressBar, timeOf } from '../terminal.ts';
+import type { Terminal } from '../terminal.ts';
 
 const STILL_RUNNING_MS = 15_000;
 

@@ -5,7 +5,7 @@ import type { Plan } from '../../model/plan.ts';
 import { count, describeEntry, diffPlans, History, parseObjectKey, redact, showPlan } from '../../query/index.ts';
 import type { EntityChange, Entry } from '../../query/index.ts';
 import type { Moment } from './open.ts';
-import { jsonLines, timeOf, type Report } from './terminal.ts';
+import { jsonLines, timeOf, type Report } from '../terminal.ts';
 
 // What `replay` can be asked about a moment of a run.
 

@@ -1,8 +1,8 @@
 import type { Recording } from '../../journal/index.ts';
 import { caveatsOf, momentIn, openRuns } from './open.ts';
 import { configAt, diffBetween, stateAt, timelineOf } from './questions.ts';
-import { print, warn } from './terminal.ts';
-import type { Report, Terminal } from './terminal.ts';
+import { print, warn } from '../terminal.ts';
+import type { Report, Terminal } from '../terminal.ts';
 import { verifyRuns } from './verify.ts';
 
 export interface ReplayOptions {

@@ -4,8 +4,8 @@ import { ASSETS, checkAccess, guard, inspectorRoutes, ReplaySource } from '../..
 import { readFlags } from '../flags/index.ts';
 import { shutdownSignal } from '../signals.ts';
 import { momentIn, openRuns } from './open.ts';
-import { warn } from './terminal.ts';
-import type { Terminal } from './terminal.ts';
+import { warn } from '../terminal.ts';
+import type { Terminal } from '../terminal.ts';
 
 export interface UiOptions {
   readonly ui?: true;

@@ -3,8 +3,8 @@ import type { Point, Recording, Verification } from '../../journal/index.ts';
 import { summariseCommand } from '../../model/command-summary.ts';
 import { count } from '../../query/index.ts';
 import { caveatsOf, isOwnBuild, nameOfBuild } from './open.ts';
-import { progressBar, timeOf } from './terminal.ts';
-import type { Report, Terminal } from './terminal.ts';
+import { progressBar, timeOf } from '../terminal.ts';
+import type { Report, Terminal } from '../terminal.ts';
 import { threadsWorthUsing, verifyInParallel } from './threads.ts';
 
 const LINE_LENGTH = 400;

@@ -1,15 +1,17 @@
 import type { Core } from '../../machines/core.ts';
 import type { ObjectKey } from '../../model/keys.ts';
-import type { History } from '../../query/index.ts';
+import { statusOf, type AskedRequest, type History } from '../../query/index.ts';
 import { HttpError } from '../http-error.ts';
 import type { ActorLog } from './actor-log.ts';
 import { failingRoutes, fallbackOf, type FallbackQuestion } from './fallback.ts';
 import { objectDetail, searchObjects } from './objects.ts';
 import { overviewOf } from './overview.ts';
+import { traceOf } from './trace.ts';
 
 /** What can be asked of one moment. Plain data, as it may go to another thread. */
 export type Question =
-  | { readonly about: 'overview' | 'actors' }
+  | { readonly about: 'overview' | 'summary' | 'actors' }
+  | ({ readonly about: 'trace' } & AskedRequest)
   | { readonly about: 'actor'; readonly name: string }
   | ({ readonly about: 'fallback' } & FallbackQuestion)
   | { readonly about: 'failing'; readonly page?: number }
@@ -29,6 +31,10 @@ export function answer(moment: Moment, question: Question): unknown {
   switch (question.about) {
     case 'overview':
       return overviewOf(core, at);
+    case 'summary':
+      return statusOf(core, at);
+    case 'trace':
+      return traceOf(core, question);
     case 'actors':
       return actorLog.actors();
     case 'actor': {

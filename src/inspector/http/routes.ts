@@ -38,6 +38,17 @@ const key = z.custom<ObjectKey>((text) => typeof text === 'string' && isObjectKe
 
 const QUESTIONS = {
   overview: z.object({ at }),
+  summary: z.object({ at }),
+  trace: z.object({
+    at,
+    url: z.string('must be a URL'),
+    method: z.string('must be a method').optional(),
+    headers: z
+      .string('must be one header a line')
+      .transform((text) => text.split(/\r?\n/).filter((line) => line.trim()))
+      .optional(),
+    fleet: fleet.optional(),
+  }),
   actors: z.object({ at }),
   actor: z.object({ at, name: z.string('must name an actor') }),
   fallback: z.object({

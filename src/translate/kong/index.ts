@@ -4,13 +4,25 @@ export { answersChallenge, isChallenge } from './challenges.ts';
 export { trustOf } from './connections.ts';
 export { entityId, tagsOf } from './identity.ts';
 export { hostsOf, piecesOf, rankOfPiece } from './ingress/pieces.ts';
+export { filterIn, type Filter } from './lua.ts';
+export { bindingsByHost } from './placement.ts';
 export { pluginEntities, validationRouteOf } from './plugins.ts';
-export { compareRanks, rankOf, spelling, writtenOf } from './precedence.ts';
+export {
+  CLASSES,
+  compareRanks,
+  compareTieBreaks,
+  hostRank,
+  rankOf,
+  spelling,
+  tieBreakOf,
+  writtenOf,
+} from './precedence.ts';
+export type { Rank, TieBreak } from './precedence.ts';
 export { upgradeStatus } from './redirects.ts';
 export { lowerRoutes } from './routes.ts';
 export type { RouteInputs } from './routes.ts';
 export { forwardsOf, upstreamsOf } from './services.ts';
-export { literalPrefix, normalisePath } from './text.ts';
+export { escapeRegex, literalPrefix, normalisePath } from './text.ts';
 export { rankingCost } from './traditional/cost.ts';
 export { traditionalFlavors } from './traditional/kong-order.ts';
 export { lowerUpstreams, targetsFragment } from './upstreams.ts';

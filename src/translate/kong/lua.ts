@@ -1,4 +1,5 @@
 import type { Profile } from '../../model/plan.ts';
+import { Tokens } from '../../model/router/tokens.ts';
 import { FILTER_SOURCES } from './filter-sources.ts';
 
 type Data = string | number | boolean | readonly Data[] | Arguments;
@@ -32,4 +33,29 @@ export function luaOf([name, args]: Filter, profile: Profile): string {
   // Without `=`, no text can end the long string.
   if (profile.hasFilters) return `lockstep.${name}[==[${JSON.stringify(args).replaceAll('=', '\\u003d')}]==]`;
   return `local args = ${luaLiteral(args)}\nlocal filter = ${FILTER_SOURCES[name]}\nreturn function() filter(args) end`;
+}
+
+function readString(literal: string): string {
+  const text = literal.slice(1, -1).replaceAll(/\\(\d{3})/g, (_, byte: string) => String.fromCharCode(Number(byte)));
+  return Buffer.from(text, 'latin1').toString();
+}
+
+function readLiteral(tokens: Tokens): Data {
+  const token = tokens.take();
+  if (token !== '{') return token.startsWith('"') ? readString(token) : (JSON.parse(token) as Data);
+  const [items, fields]: [Data[], [string, Data][]] = [[], []];
+  while (!tokens.accept('}')) {
+    if (tokens.accept('[')) fields.push([readString(tokens.take()), readLiteral(tokens)]);
+    else items.push(readLiteral(tokens));
+  }
+  return fields.length > 0 ? Object.fromEntries(fields) : items;
+}
+
+/** The reverse of `luaOf`. An empty table comes back as a list. */
+export function filterIn(lua: string): Filter {
+  const [, name, json] = /^lockstep\.(\w+)\[==\[(.*)\]==\]$/s.exec(lua) ?? [];
+  if (json) return [name as Filter[0], JSON.parse(json) as Arguments];
+  const [sent] = Object.entries(FILTER_SOURCES).find(([, source]) => lua.includes(source)) ?? [];
+  const literal = lua.slice(lua.indexOf('{'), lua.indexOf('\n'));
+  return [sent as Filter[0], readLiteral(new Tokens(literal, /"[^"]*"|[{}[]|[\w.+-]+/g)) as Arguments];
 }

@@ -1,4 +1,4 @@
-import { printable } from '../../runtime/index.ts';
+import { printable } from '../runtime/index.ts';
 
 /** Where a subcommand writes. */
 export interface Terminal {
@@ -13,9 +13,10 @@ export interface Report {
   readonly exitCode?: number;
 }
 
-/** For a journal that cannot be read, or an invalid question. Status 1 means that a replay differs. */
+/** For input that cannot be read, or an invalid question. Status 1 is a finding, such as a replay that differs. */
 export const EXIT_ERROR = 2;
 
+const ROWS_SHOWN = 20;
 const BAR_WIDTH = 30;
 const BAR_DELAY_MS = 300;
 const BAR_PERIOD_MS = 100;
@@ -26,6 +27,29 @@ export function print({ stdout }: Terminal, { json, lines }: Report, asJson: boo
 
 export function warn({ stderr }: Terminal, lines: readonly string[]): void {
   for (const line of lines) stderr.write(`${printable(line)}\n`);
+}
+
+export function printError(message: string): void {
+  warn(process, [`lockstep: ${message.trim().replaceAll(/\s*\n\s*/g, ' ')}`]);
+}
+
+/** A title and its rows, after an empty line. Nothing if there are no rows. */
+export function section(title: string, rows: readonly string[], total = rows.length): string[] {
+  const shown = rows.slice(0, ROWS_SHOWN);
+  const more =
+    total > shown.length ? [`and ${total - shown.length} more${rows.length > ROWS_SHOWN ? ' (see --json)' : ''}`] : [];
+  return rows.length > 0 ? ['', title, ...[...shown, ...more].map((row) => `  ${row}`)] : [];
+}
+
+/** Pads each column to its widest cell. */
+export function table(rows: readonly (readonly string[])[]): string[] {
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widthOf(column)))
+      .join('  ')
+      .trimEnd(),
+  );
 }
 
 export const jsonLines = (value: unknown): string[] => JSON.stringify(value, undefined, 2).split('\n');

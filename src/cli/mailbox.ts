@@ -1,13 +1,13 @@
 // The brake's ConfigMap, through which the commands reach the leader with nothing but a kubeconfig.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { brakeName, PAUSED_ANNOTATION, withOrder } from '../../model/brake.ts';
-import type { Order } from '../../model/brake.ts';
-import type { Failure } from '../../model/failure.ts';
-import type { ClusterPort, RawObject } from '../../model/ports/cluster.ts';
-import { ANSWER_PREFIX, ORDERS_KEY, QUESTION_PREFIX } from '../../model/questions.ts';
-import type { AnswerTo, Question, QuestionOf } from '../../model/questions.ts';
-import { dataOf, ordersIn } from '../../streams/orders.ts';
+import { brakeName, PAUSED_ANNOTATION, withOrder } from '../model/brake.ts';
+import type { Order } from '../model/brake.ts';
+import type { Failure } from '../model/failure.ts';
+import type { ClusterPort, RawObject } from '../model/ports/cluster.ts';
+import { ANSWER_PREFIX, ORDERS_KEY, QUESTION_PREFIX } from '../model/questions.ts';
+import type { AnswerTo, Question, QuestionOf } from '../model/questions.ts';
+import { dataOf, ordersIn } from '../streams/orders.ts';
 
 const ATTEMPTS = 10;
 const CALL_TIMEOUT_MS = 30_000;
@@ -75,7 +75,17 @@ export class Mailbox {
       const answer = dataOf(await this.#read())[ANSWER_PREFIX + id];
       if (answer !== undefined) return answer;
     }
-    throw new NoAnswer(`no leader has answered in ${this.#patienceMs / 1000} s`);
+    throw new NoAnswer(`no leader has answered in ${this.#patienceMs / 1000} s${await this.#describeLease()}`);
+  }
+
+  async #describeLease(): Promise<string> {
+    const { namespace, electionId: name } = this.#installation;
+    const lease = await this.#cluster.get({ resource: 'Lease', namespace, name }, AbortSignal.timeout(CALL_TIMEOUT_MS));
+    const { holderIdentity, renewTime } = (lease.ok ? (lease.object['spec'] ?? {}) : {}) as Record<string, string>;
+    if (!lease.ok) return '';
+    return holderIdentity
+      ? `: ${holderIdentity} last renewed the Lease at ${renewTime}`
+      : ': no replica holds the Lease';
   }
 
   get #place(): { namespace: string; name: string } {

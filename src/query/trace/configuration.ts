@@ -1,0 +1,140 @@
+import { groupBy } from '../../model/group.ts';
+import { upstreamKey } from '../../model/plan.ts';
+import type { Entity, EntityBody, Fragment, Plan, Section } from '../../model/plan.ts';
+import { matchesOf, type Match } from '../../model/route-match.ts';
+import { routerOf } from '../../model/router/index.ts';
+import type { PathMatch, Route, Router } from '../../model/router/match.ts';
+import { lookUp } from '../../model/table.ts';
+import { isStream, type Request } from './request.ts';
+
+export interface KongRoute extends Entity {
+  readonly body: EntityBody & Route;
+}
+
+/** What a Kong route does with the requests that it takes. */
+export interface Parts {
+  readonly route: KongRoute;
+  readonly service?: Entity;
+  readonly upstream?: Entity;
+  readonly targets?: Fragment;
+  /** Those on the route, then on its service, then the global ones. */
+  readonly plugins: readonly Entity[];
+}
+
+/** The path, or for a stream the port, as `Match.path` spells it. */
+export const placeOf = (request: Request): string => (isStream(request) ? `:${request.serverPort}/` : request.path);
+
+export function reaches({ path, exact }: Pick<Match, 'path' | 'exact'>, place: string): boolean {
+  return exact ? place === path : place.startsWith(path);
+}
+
+const isIngress = ({ owner }: KongRoute): boolean => owner.startsWith('Ingress/');
+
+function wildcardEndOf({ body: { hosts: [host = ''] = [] } }: KongRoute): 'start' | 'end' | undefined {
+  return host.startsWith('*') ? 'start' : host.endsWith('*') ? 'end' : undefined;
+}
+
+/** A plan, indexed for following requests through it. */
+export class Configuration {
+  readonly plan: Plan;
+  readonly #sections: ReadonlyMap<Section, readonly Entity[]>;
+  readonly #plugins: ReadonlyMap<unknown, readonly Entity[]>;
+  readonly #byId = new Map<Section, ReadonlyMap<unknown, Entity>>();
+  readonly #routers = new Map<string, Router<KongRoute['body']>>();
+  #serverNames: ReadonlyMap<unknown, unknown> | undefined;
+
+  constructor(plan: Plan) {
+    const entities: Entity[] = [];
+    for (const fragment of plan.config.flat()) for (const entity of fragment.entities) entities.push(entity);
+    this.plan = plan;
+    this.#sections = groupBy(entities, ({ section }) => section);
+    this.#plugins = groupBy(
+      this.all('plugins').filter(({ body }) => body['enabled'] !== false),
+      ({ body }) => body['route'] ?? body['service'] ?? (body['consumer'] && 'consumers'),
+    );
+  }
+
+  all(section: Section): readonly Entity[] {
+    return this.#sections.get(section) ?? [];
+  }
+
+  get routes(): readonly KongRoute[] {
+    return this.all('routes') as readonly KongRoute[];
+  }
+
+  /** Those that follow a consumer to every route. */
+  get consumerPlugins(): readonly Entity[] {
+    return this.#plugins.get('consumers') ?? [];
+  }
+
+  find(section: Section, id: unknown): Entity | undefined {
+    const byId = this.#byId.get(section) ?? new Map(this.all(section).map((entity) => [entity.body.id, entity]));
+    this.#byId.set(section, byId);
+    return byId.get(id);
+  }
+
+  partsOf(route: KongRoute): Parts {
+    const service = this.find('services', route.body['service']);
+    const key = upstreamKey(service?.body['host']);
+    const scopes = [route.body.id, ...(service ? [service.body.id] : []), undefined];
+    return {
+      route,
+      service,
+      upstream: lookUp(this.plan.config, key)?.entities[0],
+      targets: lookUp(this.plan.targets, key),
+      plugins: scopes.flatMap((scope) => this.#plugins.get(scope) ?? []),
+    };
+  }
+
+  /** The route that Kong picks. `candidates` must hold every one that matches. */
+  route(request: Request, candidates: readonly KongRoute[]): (PathMatch & { route: KongRoute }) | undefined {
+    const family = isStream(request) ? request.protocol : '(http|grpc|ws)';
+    const key = family + candidates.map(({ body }) => body.id).join();
+    let router = this.#routers.get(key);
+    if (!router) {
+      const bodies = candidates.map(({ body }) => body);
+      const speaking = bodies.filter(({ protocols }) => protocols.some((one) => one.match(`^${family}`)));
+      this.#routers.set(key, (router = routerOf(speaking, this.plan.profile.flavor)));
+    }
+    const found = router(request);
+    return found && { ...found, route: this.find('routes', found.route.id) as KongRoute };
+  }
+
+  /**
+   * A route that `traditional` may pick instead. It orders by itself the Ingresses of one host, and `*.name` against `name.*`,
+   * and breaks ties by chance.
+   */
+  tiedWith(winner: KongRoute, request: Request, candidates: readonly KongRoute[]): KongRoute | undefined {
+    if (this.plan.profile.flavor !== 'traditional' || !(candidates.length > 1 && candidates.some(isIngress)))
+      return undefined;
+    const losingTies = candidates.map((route) => ({ ...route.body, id: route === winner ? '' : route.body.id, route }));
+    const end = wildcardEndOf(winner);
+    const atOtherEnd = losingTies.filter(({ route }) => end && wildcardEndOf(route) && wildcardEndOf(route) !== end);
+    const ruleOf = ({ owner, part = '' }: KongRoute): string => `${owner} ${Number.parseInt(part)}`;
+    return [losingTies, atOtherEnd]
+      .flatMap((routes) => routerOf(routes, 'traditional')(request)?.route.route ?? [])
+      .find((other) => ruleOf(other) !== ruleOf(winner));
+  }
+
+  /** The exact name wins, then a wildcard for the first label, one for the last, and `*`. */
+  certificateFor(name = ''): Entity | undefined {
+    const names = (this.#serverNames ??= new Map(
+      this.all('snis').map(({ body }) => [body['name'], body['certificate']]),
+    ));
+    const tried = [name, name.replace(/^[^.]+/, '*'), name.replace(/[^.]+$/, '*'), '*'];
+    return this.find('certificates', tried.map((one) => names.get(one)).find(Boolean));
+  }
+}
+
+/** The routes that may match. Most are ruled out by their text, without being parsed. */
+export function candidatesFor({ routes }: Configuration, request: Request): KongRoute[] {
+  const [host, place] = [request.host.toLowerCase(), placeOf(request)];
+  const mayCover = (pattern: string): boolean => pattern === host || /^\*|^$/.test(pattern);
+  const isElsewhere = ({ hosts, expression = '' }: Route): boolean =>
+    hosts
+      ? !hosts.some((one) => one.includes('*') || one.startsWith(host))
+      : expression.startsWith('lower(http.host) == ') && !expression.includes(`"${host}"`);
+  return routes.filter(
+    ({ body }) => !isElsewhere(body) && matchesOf(body).some((one) => mayCover(one.host) && reaches(one, place)),
+  );
+}
