@@ -16,6 +16,9 @@ const VIEWS = {
   leadership: 'statecharts?actor=leadership',
   watch: 'statecharts?actor=watch/HTTPRoute',
   fallback: 'fallback',
+  route: 'fallback?object=HTTPRoute/payments/charges',
+  trace: 'trace?url=http://localhost/payments/7&headers=apikey:+any',
+  'trace-miss': 'trace?url=http://localhost/payment',
   timeline: 'timeline?from=1&to=2',
 };
 
@@ -25,6 +28,12 @@ async function show(page: Page, url: string): Promise<void> {
   await page.locator('.card').first().waitFor();
   await page.waitForTimeout(1000);
   await page.getByText('Loading…').first().waitFor({ state: 'detached' });
+}
+
+async function save(page: Page, options: { path: string; fullPage?: boolean }): Promise<void> {
+  // A click or a picked object may have scrolled the page.
+  await page.evaluate('scrollTo(0, 0)');
+  await page.screenshot(options);
 }
 
 const { values } = parseArgs({ options: { all: { type: 'string' } } });
@@ -40,14 +49,14 @@ try {
   await page.getByText('What to fix').waitFor();
   await page.mouse.move(0, 0);
   await page.waitForTimeout(1500);
-  if (!values.all) await page.screenshot({ path: PICTURE });
+  if (!values.all) await save(page, { path: PICTURE });
   for (const [name, view] of values.all ? Object.entries(VIEWS) : []) {
     await show(page, `${url}#/${view}`);
     for (const width of WIDTHS) {
       await page.setViewportSize({ width, height: 800 });
       for (const colorScheme of ['light', 'dark'] as const) {
         await page.emulateMedia({ colorScheme });
-        await page.screenshot({ path: join(values.all ?? '', `${name}-${width}-${colorScheme}.png`), fullPage: true });
+        await save(page, { path: join(values.all ?? '', `${name}-${width}-${colorScheme}.png`), fullPage: true });
       }
     }
   }

@@ -4,7 +4,7 @@ import { parseKey, type ObjectKey } from '../model/keys.ts';
 import { runsFilters, type Entity, type Fragment, type Plan } from '../model/plan.ts';
 import type { Store } from '../model/store.ts';
 import type { Shard } from '../model/table.ts';
-import { isObjectKey } from './keys.ts';
+import { isObjectKey, isRoute } from './keys.ts';
 
 export interface EmptyBackend {
   readonly service: ObjectKey;
@@ -70,7 +70,7 @@ function indexShard(shard: Shard<Fragment>): ShardIndex {
   for (const { key, entities } of shard) {
     for (const { section, body } of entities)
       if (section === 'services') index.services.push({ id: body.id, upstream: body['host'] });
-    if (isObjectKey(key)) indexRoute(key, entities, index);
+    if (isObjectKey(key) && isRoute(key)) indexRoute(key, entities, index);
   }
   return index;
 }

@@ -44,12 +44,16 @@ export class RouteFailures {
   keys(): ObjectKey[] {
     if (!this.#fleet.loaded) return [];
     const { unforwarded, empty } = this.#deadEnds;
-    const suspects = new Set([...this.#holds.keys(), ...unforwarded, ...empty.keys()]);
+    // Thousands may fail at once, and those that surely do need not be worded.
+    const failing = new Set(unforwarded);
+    for (const [key, backends] of empty) if (backends.some(({ shared }) => !shared)) failing.add(key);
+    const suspects = new Set([...this.#holds.keys(), ...empty.keys()]);
     for (const verdicts of this.#fleet.compiler.translation.verdicts) {
       for (const [, verdict] of verdicts.entries())
         if (verdict.warnings.length > 0 || refusalsIn(verdict).length > 0) suspects.add(verdict.key);
     }
-    return [...suspects].filter((key) => this.of(key).length > 0);
+    for (const key of suspects) if (!failing.has(key) && this.of(key).length > 0) failing.add(key);
+    return [...failing];
   }
 
   of(key: ObjectKey): RouteFailure[] {
@@ -69,10 +73,9 @@ export class RouteFailures {
 
   #ofVerdict(key: ObjectKey): RouteFailure[] {
     const { verdict } = this.#fleet.compiler.finding(key);
-    if (!verdict) return [];
-    const warned = verdict.warnings.flatMap((warning) => this.#ofWarning(key, warning));
+    const warned = (verdict?.warnings ?? []).flatMap((warning) => this.#ofWarning(key, warning));
     if (warned.length > 0) return warned;
-    const refusals = refusalsIn(verdict);
+    const refusals = verdict ? refusalsIn(verdict) : [];
     if (refusals.length > 0)
       return refusals.map(({ message, reason }) => ({ text: `it is not served: ${message || reason}` }));
     if (!this.#deadEnds.unforwarded.has(key)) return [];

@@ -1,4 +1,5 @@
 import type { ObjectKey } from '../model/keys.ts';
+import type { TracedPlugin } from '../model/trace.ts';
 import type { Condition } from '../model/verdict.ts';
 import type { ShownEntity } from './plans.ts';
 
@@ -86,6 +87,8 @@ export interface Explanation {
   readonly standby?: { readonly leader?: string; readonly text: string };
   readonly chain: readonly Link[];
   readonly fixes: readonly string[];
+  /** For a route: every plugin that runs on some rule of it, in order. */
+  readonly plugins: readonly TracedPlugin[];
   readonly conditions: readonly ShownCondition[];
   /** In the newest revision, with the upstreams and targets that its services use. */
   readonly entities: readonly ShownEntity[];

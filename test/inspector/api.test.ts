@@ -105,6 +105,20 @@ describe('the present', () => {
     ]);
   });
 
+  it('finds what a URL leads to, the route that takes it first', async () => {
+    const { daemon } = await shop({}, [route('all', { path: '/', backend: 'other' })]);
+    for (const url of ['http://shop.test/cart/7?x=1', 'shop.test/cart/7']) {
+      const { items } = await api(daemon, `objects?q=${encodeURIComponent(url)}`);
+      expect(items.map(({ key }) => key)).toEqual([
+        'HTTPRoute/default/cart',
+        'HTTPRoute/default/all',
+        'KongPlugin/default/limit',
+        'Service/default/web',
+      ]);
+    }
+    expect((await api(daemon, 'objects?q=http://')).total).toBe(0);
+  });
+
   it('reaches every dependant, failing route and match through its pages', async () => {
     const routes = times(70, (i) => route(`guarded-${i}`, { plugins: 'auth' }));
     const { daemon } = await shop({}, [plugin('auth', 'key-auth', { config: { typo: 1 } }), ...routes]);

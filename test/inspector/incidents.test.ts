@@ -6,7 +6,7 @@ import { explain, History, objectStatesIn } from '../../src/query/index.ts';
 import { lockstep, newFolder, removeFolders } from '../journal/terminal.ts';
 import { expectHolds, historySaved } from '../scenarios/stage.ts';
 import { until } from '../support/daemon.ts';
-import { plugin, route } from '../support/manifests.ts';
+import { clusterPlugin, plugin, route } from '../support/manifests.ts';
 import { api, limit, shop } from './support.ts';
 
 afterAll(removeFolders);
@@ -80,6 +80,15 @@ it("does not take a running daemon's journal for one cut short, nor name the edi
   expect(stdout).toContain('its last accepted version still serves');
   expect(stdout).not.toMatch(/generation 1 (still serves|of it)/);
   expect(JSON.stringify(await api(daemon, 'timeline'))).not.toContain('generation 1 still serves');
+});
+
+it('lists every plugin that runs on a route, in order, with where it comes from', async () => {
+  const { world, daemon } = await shop({}, [clusterPlugin('everyone', 'key-auth', {}, true)]);
+  await world.answers('/cart', 401);
+  const { stdout } = await lockstep('explain', 'HTTPRoute/default/cart', '--url', daemon.urls.inspector!);
+  expect(stdout).toMatch(
+    /Plugins that run, in order\n  key-auth.*KongClusterPlugin everyone.*\n(.*\n)*  rate-limiting.*KongPlugin default\/limit/,
+  );
 });
 
 it("does not list the controller's own writes as edits, live or in a replay", async () => {

@@ -17,9 +17,10 @@ const weighted = (name: string, weights: Record<string, number>) => {
 };
 
 describe('a route whose requests fail', () => {
-  it('is named, with the cause first, if and only if Kong fails them', async () => {
+  it.each(['expressions', 'traditional'] as const)('is named, cause first, just when %s fails them', async (flavor) => {
     const redirect = { type: 'RequestRedirect', requestRedirect: { hostname: 'elsewhere.test', statusCode: 302 } };
     const { world, daemon } = await stage({
+      flavor,
       objects: [
         service('idle'),
         plugin('notice', 'request-termination', { config: { status_code: 418 } }),
@@ -152,6 +153,10 @@ it('says since when a killed gateway is down, however often it is probed', async
   await until('another probe', () => killed().lastError!.at > lastError!.at);
   expect(killed().downSince).toBe(downSince);
   expect((await api(daemon, 'timeline')).lanes.items[1].spans.at(-1).state).toBe('down');
+  expect(await api(daemon, 'object?key=HTTPRoute/default/cart')).toMatchObject({
+    verdict: expect.stringContaining('by 1 of 1 gateway'),
+    chain: expect.arrayContaining([{ text: 'The Admin API of kong-1 does not answer' }]),
+  });
 });
 
 it('says that traffic is served at every step of a staged push, and never that all of the revision runs', async () => {

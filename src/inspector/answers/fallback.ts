@@ -45,13 +45,13 @@ function affectedBy(fleet: Fleet, culprit: ObjectKey): Reached {
 }
 
 function radiusOf(culprit: Culprit, fleet: Fleet, { unfold, unfoldPage }: FallbackQuestion): BlastRadius {
-  const failures = new RouteFailures(fleet);
+  const failing = new Set(new RouteFailures(fleet).keys());
   const unfolded: ObjectKey[] = [];
   const stateOf = objectStatesIn([fleet]);
   const summaryOf = (key: ObjectKey): ObjectSummary => ({
     key,
     fate: stateOf(key),
-    ...(failures.of(key).length > 0 && { failing: true }),
+    ...(failing.has(key) && { failing: true }),
   });
   const nodes = new Map<string, GraphNode>([[culprit.key, { id: culprit.key, ...summaryOf(culprit.key) }]]);
   const edges = new Map<string, { from: string; to: string }>();
@@ -61,14 +61,15 @@ function radiusOf(culprit: Culprit, fleet: Fleet, { unfold, unfoldPage }: Fallba
   const dependants: BlastRadius['dependants'] = {};
 
   for (const [key, parent] of affectedBy(fleet, culprit.key)) {
-    const state = stateOf(key);
+    const { key: _, ...look } = summaryOf(key);
+    const state = look.fate;
     const from = anchors.get(parent) ?? culprit.key;
-    const group = `${state} after ${from}`;
+    const group = `${state}${look.failing ? ' and failing' : ''} after ${from}`;
     const size = (groupSizes.get(group) ?? 0) + 1;
     const drawn = size <= SIBLINGS_DRAWN && nodes.size <= OBJECTS_DRAWN && from === parent;
     const node = drawn
-      ? { id: key, ...summaryOf(key) }
-      : { id: group, fate: state, folded: (nodes.get(group)?.folded ?? 0) + 1 };
+      ? { id: key, key, ...look }
+      : { id: group, ...look, folded: (nodes.get(group)?.folded ?? 0) + 1 };
     if (node.id === unfold) unfolded.push(key);
     groupSizes.set(group, size);
     anchors.set(key, drawn ? key : from);

@@ -5,6 +5,7 @@ import { compareText } from '../../model/order.ts';
 import { explain, objectStatesIn, RouteFailures, searchTextOf, type History } from '../../query/index.ts';
 import type { ObjectDetail, ObjectSummary, Page } from '../api.ts';
 import { firstOf, pageOf } from './listing.ts';
+import { traceOf } from './trace.ts';
 
 const MATCHES_LISTED = 50;
 const PARTS_LISTED = 100;
@@ -20,7 +21,20 @@ function keysWithWords(core: Core, query: string, paused: ReadonlySet<ObjectKey>
   return [...keys];
 }
 
-/** Those that have every word of `query`, in any case. Objects that fail or are held back come first. */
+/** What a request for the URL meets, the route that takes it first. A URL has a scheme, or a host and a path. */
+function keysForUrl(core: Core, query: string): ObjectKey[] {
+  if (!/^(\w+:\/\/|[\w-]+(\.[\w-]+)+(:\d+)?\/)\S*$/.test(query)) return [];
+  try {
+    const { rule, beaten, misses, plugins, backends } = traceOf(core, { url: query });
+    const routes = [rule ?? [], beaten, misses].flat().map(({ object }) => object);
+    return [...routes, ...plugins.flatMap(({ source }) => source ?? []), ...backends.map(({ service }) => service)];
+  } catch {
+    // It may be half typed.
+    return [];
+  }
+}
+
+/** Those that a URL leads to, then those with every word of `query`, of which any that fail or are held back come first. */
 export function searchObjects(core: Core, query: string, page?: number): Page<ObjectSummary> {
   const paused = new Set(core.view().pause?.heldEdits);
   const failing = new Set(core.fleets.flatMap((fleet) => new RouteFailures(fleet).keys()));
@@ -31,12 +45,12 @@ export function searchObjects(core: Core, query: string, page?: number): Page<Ob
     ...(failing.has(key) && { failing: true }),
   });
   const rank = ({ fate, key }: ObjectSummary): number => Number(fate === 'serving' && !failing.has(key));
-  const matches = keysWithWords(core, query, paused).map(summaryOf);
-  return pageOf(
-    matches.sort((a, b) => rank(a) - rank(b) || compareText(a.key, b.key)),
-    MATCHES_LISTED,
-    page,
-  );
+  const traced = new Set(keysForUrl(core, query.trim()));
+  const matches = keysWithWords(core, query, paused)
+    .filter((key) => !traced.has(key))
+    .map(summaryOf);
+  matches.sort((a, b) => rank(a) - rank(b) || compareText(a.key, b.key));
+  return pageOf([...[...traced].map(summaryOf), ...matches], MATCHES_LISTED, page);
 }
 
 export function objectDetail(core: Core, history: History, key: ObjectKey): ObjectDetail {

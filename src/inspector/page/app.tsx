@@ -14,6 +14,7 @@ import type { Place } from './place.ts';
 import { StatechartsView } from './statecharts/view.tsx';
 import { TimeBar } from './time-bar.tsx';
 import { TimelineView } from './timeline/view.tsx';
+import { TraceView } from './trace.tsx';
 
 function followShortcut(event: KeyboardEvent): void {
   const typing = event.target instanceof Element && event.target.matches('select, textarea, input:not([type=range])');
@@ -25,7 +26,7 @@ function followShortcut(event: KeyboardEvent): void {
 
 function Replica({ leadership: { identity, leading } }: Pick<Overview, 'leadership'>): VNode {
   return (
-    <span class="replica quiet" title="The replica whose view this is">
+    <span class="replica quiet" title={`This is the view of the replica ${identity}`}>
       {podOfReplica(identity)} {leading ? '(leader)' : '(not leading)'}
     </span>
   );
@@ -35,19 +36,21 @@ function Page({ place }: { place: Place }): VNode {
   const overview = useApi<Overview>('overview', { at: place.at });
   const { session, lost } = useContext(ConnectionContext);
   const { data } = overview;
-  const alarms = (data?.held ?? 0) || (data?.failing ?? 0);
+  const alarms = data?.failing || data?.held || 0;
   return (
     <>
       <div class="top">
         <header class="masthead">
           <span class="brand">
-            <img src="icon.svg" alt="" width="22" height="22" /> Lockstep
+            <img src="icon.svg" alt="" width="22" height="22" /> <span>Lockstep</span>
           </span>
           <nav aria-label="Views">
             {VIEWS.map((view, i) => (
               <a key={view} href={linkTo(view)} aria-current={view === place.view && 'page'} title={`Press ${i + 1}`}>
                 {view}
-                {view === 'fallback' && alarms > 0 && <span class="count">{alarms.toLocaleString('en')}</span>}
+                {view === 'fallback' && alarms > 0 && (
+                  <span class={`count ${data?.failing ? 'bad' : 'warn'}`}>{alarms.toLocaleString('en')}</span>
+                )}
               </a>
             ))}
           </nav>
@@ -84,6 +87,7 @@ function Page({ place }: { place: Place }): VNode {
         {place.view === 'statecharts' && <StatechartsView place={place} />}
         {place.view === 'fallback' && <FallbackView place={place} />}
         {place.view === 'timeline' && <TimelineView place={place} />}
+        {place.view === 'trace' && <TraceView place={place} />}
       </main>
     </>
   );

@@ -34,9 +34,11 @@ export function DemoBar(): VNode | null {
       <span class="doing" role="status">
         {demo.busy ? `${demo.busy}…` : (error ?? demo.error)}
       </span>
-      Requests
-      <Badge tone="good">{demo.good.toLocaleString('en')} good</Badge>
-      <Badge tone={demo.failed > 0 ? 'bad' : 'idle'}>{demo.failed.toLocaleString('en')} failed</Badge>
+      <span class="toolbar">
+        Requests
+        <Badge tone="good">{demo.good.toLocaleString('en')} good</Badge>
+        <Badge tone={demo.failed > 0 ? 'bad' : 'idle'}>{demo.failed.toLocaleString('en')} failed</Badge>
+      </span>
     </section>
   );
 }

@@ -65,7 +65,7 @@ function GatewayRow({ gateway, fleet, now }: { gateway: GatewayView; fleet: stri
           <small>{gateway.confirmed ? meaning : `${meaning} (unconfirmed)`}</small>
         ) : (
           <small>
-            Since <When at={downSince} />, for {duration(now - downSince)}
+            Since <When at={downSince} />, for <span class="unbroken">{duration(now - downSince)}</span>
           </small>
         )}
       </Cell>

@@ -137,7 +137,9 @@ export function Revealed({ when, children }: { when: string | undefined; childre
 
 /** An answer to an earlier question stays in place, dimmed, until the new one comes. */
 export function Await<T>({ answer, children }: { answer: Answer<T>; children: (data: T) => ComponentChildren }): VNode {
-  const { data, error, outdated } = answer;
+  const { data, outdated } = answer;
+  // The time bar says once for all that the connection is lost.
+  const error = useContext(ConnectionContext).lost && data !== undefined ? undefined : answer.error;
   return (
     <div class="await" aria-busy={outdated}>
       {error && (

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 
-export const VIEWS = ['fleet', 'statecharts', 'fallback', 'timeline'] as const;
+export const VIEWS = ['fleet', 'statecharts', 'fallback', 'timeline', 'trace'] as const;
 
 export type View = (typeof VIEWS)[number];
 

@@ -119,7 +119,8 @@ const SERVING: Readonly<Record<NodeStanding['serves'], string>> = {
 /** One link for each group of nodes that run the same revision and version. */
 export function chainOfNodes(history: History, nodes: readonly NodeStanding[], current: number | undefined): Link[] {
   const groups = new Map<string, { revision: number | undefined; names: string[] }>();
-  for (const { name, revision, serves, generation } of nodes) {
+  const silent = nodes.filter(({ state }) => state === 'pending');
+  for (const { name, revision, serves, generation } of nodes.filter((node) => !silent.includes(node))) {
     const what = revision === undefined ? 'a configuration' : `revision ${revision},`;
     const which =
       serves === 'earlier' && generation && generation !== current
@@ -128,11 +129,13 @@ export function chainOfNodes(history: History, nodes: readonly NodeStanding[], c
     const text = revision === undefined && serves === 'nothing' ? 'no configuration yet' : `${what} ${which}`;
     groups.set(text, { revision, names: [...(groups.get(text)?.names ?? []), name] });
   }
-  return [...groups].map(([text, { revision, names }]) => {
+  const running = [...groups].map(([text, { revision, names }]) => {
     // A revision with the same bytes as the one before is not pushed, and so has no time.
     const arrival = history.entries.findLast(
       (entry) => entry.what === 'serving' && entry.revision === revision && names.includes(entry.gateway),
     );
     return link(`${listNames(names)} ${names.length === 1 ? 'runs' : 'run'} ${text}`, arrival);
   });
+  const names = listNames(silent.map(({ name }) => name));
+  return silent.length > 0 ? [...running, link(`The Admin API of ${names} does not answer`)] : running;
 }

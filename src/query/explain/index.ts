@@ -5,8 +5,10 @@ import type { Hold } from '../../model/verdict.ts';
 import type { CoreView } from '../../model/view.ts';
 import { isFailing } from '../faults.ts';
 import type { History } from '../history.ts';
+import { isRoute } from '../keys.ts';
 import { showEntity } from '../plans.ts';
 import { firstAndCount, listNames } from '../text.ts';
+import { pluginsOfRoute } from '../trace/live.ts';
 import type { Explanation, Link } from '../types.ts';
 import { describeCondition, describeFault, effectOfWarning, fixFor } from '../wording.ts';
 import { chainOfHold, chainOfNodes, chainOfRecovery, editsOf, inOrder, linkOfWarning, pastIncidents } from './chain.ts';
@@ -84,6 +86,7 @@ export function explain(core: Core, history: History, key: ObjectKey): Explanati
         ...facts.failures.flatMap(({ fix }) => fix ?? []),
       ]),
     ],
+    plugins: isRoute(key) ? pluginsOfRoute(core, key) : [],
     conditions,
     entities: output.entities.map(showEntity),
     dependsOn,

@@ -4,6 +4,7 @@ import type { ObjectDetail } from '../../api.ts';
 import { useApi } from '../connection.ts';
 import { Await, Badge, Card, Icon, More, ObjectLink, Revealed, Table, When } from '../parts.tsx';
 import { linkWith } from '../place.ts';
+import { Plugins } from '../plugins.tsx';
 import { STANDINGS } from '../words.ts';
 
 const TONES = { True: 'good', False: 'bad', Unknown: 'idle' } as const;
@@ -122,6 +123,9 @@ function Explanation({ detail }: { detail: ObjectDetail }): VNode {
       </Part>
       <Part title="What to fix" of={fixes}>
         <Sentences of={fixes} />
+      </Part>
+      <Part title="Plugins that run, in order" of={detail.plugins}>
+        <Plugins plugins={detail.plugins} />
       </Part>
       <Part title="Conditions" of={conditions}>
         <Conditions conditions={conditions} />

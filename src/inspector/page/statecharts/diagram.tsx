@@ -11,6 +11,9 @@ import type { Shape, Edge } from './shapes.ts';
 /** How long an arrow stays lit once it has been taken. */
 const HIGHLIGHT_MS = 2500;
 
+/** What a window of 768 px has room for. A chart with every state unfolded is too wide to shrink that far, and scrolls. */
+const NARROWEST = 660;
+
 interface Highlights {
   readonly isActive: (id: string) => boolean;
   readonly wasLeft: (id: string) => boolean;
@@ -103,7 +106,7 @@ export function Diagram({ chart, actor, full }: DiagramProps): VNode | null {
         role="img"
         aria-label={`The ${chart.id} statechart, in ${actor.states.join(', ')}`}
         viewBox={`-2 -2 ${width + 4} ${height + 4}`}
-        style={{ maxWidth: `${width * 1.1}px`, minWidth: `${Math.min(width * 0.7, 660)}px` }}
+        style={{ maxWidth: `${width * 1.1}px`, minWidth: `${full ? width * 0.7 : Math.min(width * 0.7, NARROWEST)}px` }}
       >
         <Arrowhead />
         <Inside inside={inside} highlights={highlightsOf(actor)} />

@@ -188,21 +188,19 @@ function Chosen({ name, actors, place }: { name: string; actors: readonly Actor[
           return (
             chart && (
               <div class="split wide-first">
-                <div class="stack">
-                  <Card
-                    title={actor.label}
-                    aside={
-                      <>
-                        <FleetTag fleet={actor.fleet} /> {chart.id} statechart
-                      </>
-                    }
-                  >
-                    <Diagram chart={chart} actor={actor} full={full} />
-                    <Transitions chart={chart} />
-                  </Card>
-                  <Context actor={actor} />
-                </div>
+                <Card
+                  title={actor.label}
+                  aside={
+                    <>
+                      <FleetTag fleet={actor.fleet} /> {chart.id} statechart
+                    </>
+                  }
+                >
+                  <Diagram chart={chart} actor={actor} full={full} />
+                  <Transitions chart={chart} />
+                </Card>
                 <Facts actor={actor} chart={chart} />
+                <Context actor={actor} />
               </div>
             )
           );
