@@ -5,7 +5,7 @@ import { section, table, timeOf } from '../terminal.ts';
 export function explanationLines(explanation: Explanation): string[] {
   const { verdict, standby, chain, fixes, conditions, entities, dependsOn } = explanation;
   // An older daemon gives neither.
-  const { failures = [], plugins = [] }: Partial<Explanation> = explanation;
+  const { failures = [], plugins = [] } = explanation as Partial<Explanation>;
   const indent = ' '.repeat(chain.some(({ at }) => at !== undefined) ? timeOf(0).length + 2 : 0);
   return [
     verdict,
