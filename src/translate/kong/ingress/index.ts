@@ -26,7 +26,7 @@ import {
   weightOf,
 } from './pieces.ts';
 import type { Competitor, PathPiece } from './pieces.ts';
-import { overflowPriorityOf, traditionalFields } from './traditional.ts';
+import { isFixed, traditionalFields } from './traditional.ts';
 
 // An Ingress gets the same Kong routes as with KIC: one per host and backend. A host or path gets a separate route
 // only when sharing one would give it the wrong rank.
@@ -249,7 +249,7 @@ export function placeIngressTraditionally(
   const { kept, lost } = conflicts.withoutDuplicates(ingress, results);
   const excluded = new Set(extra.ruleFaults.map(({ rule, match }) => `${rule}.${match}`));
   const fixed = kept
-    .filter(({ match }) => !match.written)
+    .filter((piece) => isFixed(flavor, piece))
     .flatMap((piece) => {
       const { rule, match, scope } = piece;
       if (!excluded.has(`${rule.index}.${match.index}`)) return [piece];
@@ -257,9 +257,9 @@ export function placeIngressTraditionally(
       return stays ? [{ ...piece, rule: closed(rule) }] : [];
     });
   // Kong ranks a route by its widest host.
-  const groups = bundlesOf(fixed)
-    .flatMap((bundle) => partition(bundle, (piece) => overflowPriorityOf(flavor, piece) ?? 0))
-    .flatMap((pieces) => partition(hostsOf(pieces[0].scope), hostRank).map((hosts): RouteGroup => ({ hosts, pieces })));
+  const groups = bundlesOf(fixed).flatMap((pieces) =>
+    partition(hostsOf(pieces[0].scope), hostRank).map((hosts): RouteGroup => ({ hosts, pieces })),
+  );
   const scopes = new Map(kept.map(({ rule, match, scope }) => [`${rule.index}.${match.index}`, scope]));
   const further = extra.placements.map((placement): Placement => {
     const [rule] = placement.rules;

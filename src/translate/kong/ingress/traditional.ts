@@ -3,9 +3,9 @@ import type { SealedObject } from '../../../model/sealed.ts';
 import { isPlainHost } from '../../hostnames.ts';
 import { writtenCriteria } from '../../../model/routing-model.ts';
 import type { HeaderChoice, IngressModel } from '../../../model/routing-model.ts';
-import { spelling, tieBreakOf } from '../precedence.ts';
+import { tieBreakOf } from '../precedence.ts';
 import { escapeRegex } from '../text.ts';
-import { challengeFields, MAX_REGEX_PRIORITY } from '../traditional/kong-order.ts';
+import { challengeFields, MAX_REGEX_PRIORITY, overflows } from '../traditional/kong-order.ts';
 import type { Flavor } from '../traditional/kong-order.ts';
 import { pathsOf, withClosedForm } from '../traditional/matchers.ts';
 import type { ExpandedMatch, Matcher } from '../traditional/matchers.ts';
@@ -42,18 +42,6 @@ function regexPriorityOf(flavor: Flavor, host: string, { regexPriority = 0 }: In
   return Math.min(Math.max(regexPriority, 0), MAX_REGEX_PRIORITY - 1);
 }
 
-/**
- * With four kinds of criteria, `traditional_compatible` needs every path to be a pattern, and so no longer prefers the
- * longer prefix. This `regex_priority` restores the order. It is a multiple of 8, as the header count has the bits below.
- */
-export function overflowPriorityOf(flavor: Flavor, { scope, match: { path } }: PathPiece): number | undefined {
-  const { role, hosts, methods, headers, options, regexPriority } = scope;
-  const kinds = 1 + [hosts.length, methods, headers.length, options.snis].filter(Boolean).length;
-  if (flavor !== 'traditional_compatible' || kinds < 4 || role !== 'rule' || regexPriority) return undefined;
-  const byPath = { exact: 127, regex: 126, prefix: Math.min(spelling(path).length, 125) }[path.type];
-  return 8 * (128 * Math.min(headers.length, 3) + byPath);
-}
-
 function regionOf(flavor: Flavor, host: string, { scope, path }: PathPiece): Region {
   const { snis } = scope.options;
   return {
@@ -66,11 +54,22 @@ function regionOf(flavor: Flavor, host: string, { scope, path }: PathPiece): Reg
   };
 }
 
-/** The scope's hosts must all rank alike, and the pieces have one `overflowPriorityOf`. */
+/**
+ * Whether a piece gets the Kong route that KIC would make. Kong ranks one with four kinds of criteria at random, so that
+ * is placed like a Gateway API match, without the paths of those above it.
+ */
+export function isFixed(flavor: Flavor, piece: PathPiece): boolean {
+  const { hosts, methods } = piece.scope;
+  return (
+    !piece.match.written && !overflows(flavor, { ...regionOf(flavor, hosts[0] ?? '', piece), method: methods?.[0] })
+  );
+}
+
+/** The scope's hosts must all rank alike. */
 export function traditionalFields(flavor: Flavor, scope: IngressScope, pieces: readonly PathPiece[]): SealedObject {
   const { role, hosts, methods, headers } = scope;
   const [host = ''] = hosts;
-  const regexPriority = (pieces[0] && overflowPriorityOf(flavor, pieces[0])) ?? regexPriorityOf(flavor, host, scope);
+  const regexPriority = regexPriorityOf(flavor, host, scope);
   return {
     ...(hosts.length > 0 && { hosts }),
     paths: pieces.map((piece) => kongPath(flavor, regionOf(flavor, host, piece), [])),
@@ -98,7 +97,8 @@ export function expandIngressMatches(
         route: ingress.key,
         rank: rankOfPiece(host, piece, flavor),
         grpc: ingress.protocol === 'grpc',
-        ...(piece.match.written ? { widened: true as const } : { fixed: true as const }),
+        ...(piece.match.written && { widened: true as const }),
+        ...(isFixed(flavor, piece) && { fixed: true as const }),
         ...(piece.scope.options.stripPath && { strips: true as const }),
         ...(piece.rule.guards && { guarded: true as const }),
       })),

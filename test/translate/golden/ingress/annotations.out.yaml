@@ -33,7 +33,9 @@ methods, headers and server names, which are more criteria than traditional_comp
     routes default.app.web.a.test.80~3472f9cd to default.web.80: gone
     routes default.app.web.a.test.80~eee141ee to default.web.80: gone
   kong traditional_compatible:
-    routes default.app.web.a.test.80 to default.web.80: {snis: [a.test], hosts: [a.test], paths: [~/app], methods: [GET, POST], headers: {x-version: [one, 'two,three'], x-user: [~*(?:^a.+)|(?:^b\.c$)]}, regex_priority: 2080}
+    routes default.app.web.a.test.80~09c90e5c to default.web.80: {snis: [a.test], hosts: [a.test], paths: [~/app], methods: [GET], headers: {x-user: [~*(?:^a.+)|(?:^b\.c$)], x-version: ['~*(?:^one$)|(?:^two,three$)']}}
+    routes default.app.web.a.test.80~489c8c77 to default.web.80: {snis: [a.test], hosts: [a.test], paths: [~/app], methods: [POST], headers: {x-user: [~*(?:^a.+)|(?:^b\.c$)], x-version: ['~*(?:^one$)|(?:^two,three$)']}}
+    routes default.app.web.a.test.80 to default.web.80: gone
     routes default.app.web.a.test.80~3472f9cd to default.web.80: gone
     routes default.app.web.a.test.80~eee141ee to default.web.80: gone
   kong expressions:
@@ -45,6 +47,8 @@ HTTPS alone, with a redirect:
     routes default.app.web.a.test.80 to default.web.80: {protocols: [https], hosts: [a.test], paths: [/app], https_redirect_status_code: 308}
   kong traditional_compatible:
     routes default.app.web.a.test.80 to default.web.80: {protocols: [https], hosts: [a.test], paths: [/app], https_redirect_status_code: 308}
+    routes default.app.web.a.test.80~09c90e5c to default.web.80: gone
+    routes default.app.web.a.test.80~489c8c77 to default.web.80: gone
   kong expressions:
     routes default.app.web.a.test.80 to default.web.80: {protocols: [https], expression: lower(http.host) == "a.test" && http.path ^= "/app", priority: 1982132223, https_redirect_status_code: 308}
 the same by the older annotation:
