@@ -157,6 +157,11 @@ export class Revisions {
     return [...this.#builds.values()].filter(({ revision }) => revision === 0);
   }
 
+  /** Those toward any later revision. */
+  stepsAfter(number: number): Build[] {
+    return [...this.#builds.values()].filter(({ revision, step }) => revision > number && step > 0);
+  }
+
   /** Newest first. */
   recentBuilds(profile: string): string[] {
     return [...this.#builds.values()]

@@ -8,6 +8,7 @@ import * as make from './manifests.ts';
 import type { Flaw } from './manifests.ts';
 import { programmedIn, tagged } from './oracle/history.ts';
 import type { Pod } from './pod.ts';
+import type { Replica } from './replica.ts';
 import { Scene, TIMES, type Setup } from './scene.ts';
 import { World } from './world.ts';
 
@@ -25,6 +26,8 @@ function start(setup: Partial<Setup> = {}) {
 }
 
 const editOn = ({ node }: Pod, name?: string): number => editIn(node.stored.config, name);
+
+const heldBy = ({ brake }: Replica): string[] => brake.fleets.shared.reporter.holds().map(({ key }) => key);
 
 function editIn(config: Config, name = 'pay'): number {
   const route = config.routes.find(({ tags }) => tagged(tags, 'k8s-name:') === name);
@@ -769,4 +772,58 @@ it('a broken edit that a resume lets in is stood in for by what the rollback ser
   const cart = pod.node.stored.config.routes.filter(({ tags }) => tagged(tags, 'k8s-name:') === 'cart');
   expect(editOn(pod)).toBe(100);
   expect(cart.map(({ service }) => !!service)).toEqual([false]);
+});
+
+it("a plugin that one flavor's plan lacks is not blamed for the route that names it", async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const put = (edit: number, rules: make.Rule[], flaw?: Flaw): void =>
+    scene.cluster.apply(make.route('cart', { plugins: ['office'], rules }, { edit, flaw }));
+  // The traditional router has no queries, so there the guarded rule is closed.
+  put(100, [{ path: '/b', backend: 'red', narrowing: 'query' }]);
+  world.addPod(0);
+  const replica = world.addReplica();
+  await scene.pass(2000);
+  world.flavor = 'traditional';
+  world.addPod(0);
+  await scene.pass(3000);
+  put(101, [{ path: '/a', backend: 'red' }], 'unnamed');
+  await scene.pass(10_000);
+  expect(heldBy(replica)).toEqual(['HTTPRoute/shop/cart']);
+});
+
+it('the culprit is found though a node whose flavor hides it takes the revision during the search', async () => {
+  const { scene, world } = start({ flavor: 'traditional' });
+  const put = (name: string, edit: number, flaw?: Flaw): void =>
+    scene.cluster.apply(
+      make.route(name, { plugins: [], rules: [{ path: '/a', backend: 'red' }], hosts: ['cart.test'] }, { edit, flaw }),
+    );
+  put('cart', 100);
+  const hiding = world.addPod(0);
+  world.flavor = 'expressions';
+  world.addPod(0);
+  const replica = world.addReplica();
+  await scene.pass(3000);
+  hiding.node.nextPostDelayMs = 700;
+  for (const name of ['a', 'b', 'c'])
+    scene.cluster.apply(make.route(name, { plugins: [], rules: [{ path: '/a', backend: 'red' }] }, { edit: 101 }));
+  put('shelf', 102, 'unnamed');
+  await scene.pass(10_000);
+  expect(heldBy(replica)).toEqual(['HTTPRoute/shop/shelf']);
+});
+
+it('endpoints reach an upstream that only a step brought, once its route is deleted and edits are held', async () => {
+  const { scene, world } = start({ flavor: 'expressions', gated: false, catchAll: true, vetLimit: 16 });
+  const rules = [{ path: '/a', backend: 'red' }];
+  scene.cluster.apply(make.route('cart', { plugins: ['office'], rules, hosts: [] }, { edit: 101 }));
+  const pod = world.addPod(0);
+  world.addReplica();
+  const hasLoadedStep = () => scene.transcript().some((line) => / stores .*cart@101/.test(line));
+  while (!hasLoadedStep()) await scene.pass(1);
+  scene.cluster.apply(make.plugin(make.GLOBAL_PLUGIN, { edit: 102, flaw: 'named' }));
+  await scene.pass(1000);
+  scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'cart');
+  await scene.pass(3000);
+  scene.cluster.apply(make.endpoints('red', { edit: 103 }));
+  await scene.pass(3000);
+  expect(pod.node.stored.config.targets.map(({ target }) => target).join()).toContain(make.addressOf('red', 103));
 });

@@ -166,13 +166,15 @@ export class CompileState {
 
   /**
    * Until a node accepts `compiled`, traffic goes to the upstreams of the accepted revision, whose pods may roll meanwhile.
-   * With no such revision, it goes to those that the nodes were found to have.
+   * With no such revision, it goes to those that the nodes were found to have. A staged push may have added more.
    */
   #retireUpstreams(compiled: Compiled | undefined): void {
     const accepted = this.#acceptedRevisions.flatMap((number) =>
       Object.values(this.#revisions.get(number)?.plans ?? {}),
     );
-    const serving = accepted.length > 0 ? accepted : this.#revisions.surveyed.map(({ plan }) => plan);
+    const found = accepted.length > 0 ? accepted : this.#revisions.surveyed.map(({ plan }) => plan);
+    const steps = this.#revisions.stepsAfter(this.#acceptedRevisions[0] ?? 0);
+    const serving = [...found, ...steps.map(({ plan }) => plan)];
     const [desired] = Object.values(compiled?.plans ?? {});
     const removed = serving.flatMap(({ targets }) =>
       differences(targets, desired?.targets ?? targets, (a, b) => dequal(a.upstream, b.upstream)),

@@ -3,6 +3,7 @@ import { worthVetting } from '../../fallback/vetting.ts';
 import { describeKey } from '../../model/keys.ts';
 import type { Quarantined } from '../../model/ledger.ts';
 import type { RequestOf } from '../../model/requests.ts';
+import type { Revision } from '../../model/revision.ts';
 import { withChanges } from '../../model/table.ts';
 import type { PushRejected } from '../config-sync/events.ts';
 import type { Mismatch } from '../gateway/context.ts';
@@ -11,6 +12,14 @@ import type { RolloutContext, RolloutDeps } from './context.ts';
 
 const OBJECTS_NAMED = 5;
 
+/** Its snapshots, and those of the plugins that a trial has only on validation routes. */
+export function shownToKong({ snapshots, validationRoutes = [] }: Revision): Revision['snapshots'] {
+  return withChanges(
+    snapshots,
+    validationRoutes.map((row) => [row.key, row]),
+  );
+}
+
 export function culpritsOf(
   revisions: Revisions,
   rejection: Pick<PushRejected, 'build' | 'objections' | 'signature'>,
@@ -18,11 +27,7 @@ export function culpritsOf(
   const build = revisions.build(rejection.build);
   const revision = revisions.get(build?.revision);
   if (!build || !revision) return [];
-  const snapshots = withChanges(
-    revision.snapshots,
-    (revision.validationRoutes ?? []).map((row) => [row.key, row]),
-  );
-  return blame(rejection.objections, build.plan, snapshots, rejection.signature);
+  return blame(rejection.objections, build.plan, shownToKong(revision), rejection.signature);
 }
 
 export function configIdOf(revisions: Revisions, build: string): string {

@@ -172,7 +172,12 @@ export function rolloutMachine(deps: RolloutDeps) {
                 entry: { type: 'wait', params: SEARCH_PATIENCE },
                 exit: { type: 'disarm', params: 'search' },
                 on: {
-                  'node.accepted': { guard: 'ofTrial', target: 'bisecting', actions: ['accept', 'scoreTrial'] },
+                  'node.accepted': [
+                    { guard: 'ofTrial', target: 'bisecting', actions: ['accept', 'scoreTrial'] },
+                    // Another router flavor may hide the culprit. Its word would put that in the state that trials start from.
+                    { guard: not('newerThanRefused') },
+                  ],
+                  'node.stepped': {},
                   'node.rejected': [
                     {
                       guard: and(['ofTrial', 'namesNewCulprits']),

@@ -8,7 +8,7 @@ import { stamped } from '../config-sync/events.ts';
 import { arm, ask, disarm, noted, withdraw } from '../effects.ts';
 import type { Noted, Timer } from '../effects.ts';
 import type { RolloutContext, RolloutDeps, RolloutEvent } from './context.ts';
-import { configIdOf, culpritsOf, mismatchOf, vetChanges, vetEverything } from './culprits.ts';
+import { configIdOf, culpritsOf, mismatchOf, shownToKong, vetChanges, vetEverything } from './culprits.ts';
 
 function conclusion({ search }: RolloutContext): Conclusion | undefined {
   return search?.bisection && conclusionOf(search.bisection);
@@ -189,10 +189,10 @@ export function rolloutSetup(deps: RolloutDeps) {
         enqueue.sendParent(stamped('rollout.offer', event, { revision, node: search.node, again: true }));
       }),
       scoreTrial: assign(({ context: { search }, event }) => {
-        const { snapshots } = revisions.get(search?.trial) ?? {};
-        if (!search?.bisection || !snapshots) return {};
+        const trial = revisions.get(search?.trial);
+        if (!search?.bisection || !trial) return {};
         const passed = event.type === 'node.accepted';
-        return { search: { ...search, bisection: afterTrial(search.bisection, passed, snapshots) } };
+        return { search: { ...search, bisection: afterTrial(search.bisection, passed, shownToKong(trial)) } };
       }),
       endSearch: assign({ search: undefined }),
     },
