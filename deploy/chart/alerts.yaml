@@ -61,6 +61,13 @@ groups:
         annotations:
           summary: '{{ $labels.kind }} {{ $labels.name }} is not served as written ({{ $labels.state }}).'
 
+      - alert: LockstepCertificateExpiring
+        expr: min by (job, namespace, kind, name) (lockstep_certificate_expiry_timestamp_seconds{job="lockstep"}) - time() < 7 * 86400
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The certificate in {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has under a week left, or has expired.
+
       - alert: LockstepPaused
         expr: max by (job) (lockstep_paused{job="lockstep"}) == 1
         for: 30m

@@ -1,4 +1,5 @@
 export { Preview, type WhatIf } from '../machines/preview.ts';
+export { expiriesIn, type Expiry } from './certificates.ts';
 export { listChanges } from './changes.ts';
 export { describeEntry } from './entries.ts';
 export { explain } from './explain/index.ts';

@@ -4,6 +4,7 @@ import { guard } from '../inspector/index.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import type { Plan } from '../model/plan.ts';
 import type { FleetView } from '../model/view.ts';
+import { expiriesIn } from '../query/index.ts';
 import type { Metrics } from './metrics/index.ts';
 import type { ShellDeps } from './deps.ts';
 
@@ -46,7 +47,14 @@ export function serverRoutes(
   };
   return {
     probes: probeRoutes(() => core.view().readiness),
-    metrics: metricsRoutes(() => metrics.scrape({ view: core.view(), now: clock.now(), hashOf: hashOfBuild })),
+    metrics: metricsRoutes(() =>
+      metrics.scrape({
+        view: core.view(),
+        now: clock.now(),
+        expiries: core.fleets.flatMap(expiriesIn),
+        hashOf: hashOfBuild,
+      }),
+    ),
     inspector(app) {
       guard(app, { host: inspector.host, token: inspector.token });
       for (const add of [diagnosticsRoutes(source), ...inspector.routes]) add(app);

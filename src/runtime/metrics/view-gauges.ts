@@ -1,5 +1,6 @@
 import { parseKey } from '../../model/keys.ts';
 import type { CoreView, GatewayView } from '../../model/view.ts';
+import type { Expiry } from '../../query/index.ts';
 
 type Labels = Record<string, string>;
 type Sample = readonly [labels: Labels, value: number];
@@ -7,6 +8,7 @@ type Sample = readonly [labels: Labels, value: number];
 export interface Scrape {
   readonly view: CoreView;
   readonly now: number;
+  readonly expiries: readonly Expiry[];
   readonly hashOf: (fleet: string, build: string) => string | undefined;
 }
 
@@ -121,6 +123,13 @@ export const VIEW_GAUGES: readonly ViewGauge[] = [
       view.fleets.flatMap(({ name: fleet, holds }) =>
         holds.map(({ key, state, since }): Sample => [{ fleet, ...parseKey(key), state }, since / 1000]),
       ),
+  },
+  {
+    name: 'certificate_expiry_timestamp_seconds',
+    help: 'One series for each certificate that the gateways are given: when it expires, in Unix time.',
+    labels: ['fleet', 'namespace', 'kind', 'name'],
+    samples: ({ expiries }) =>
+      expiries.map(({ fleet, key, notAfter }) => [{ fleet, ...parseKey(key) }, notAfter / 1000]),
   },
   {
     name: 'pushes_held',
