@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { progressBar } from '../../src/cli/journal/terminal.ts';
+import { progressBar } from '../../src/cli/terminal.ts';
 import { BUILD } from '../../src/runtime/index.ts';
 import { recordsOf, sealed } from './forgery.ts';
 import { journalBytes, playStory } from './story.ts';

@@ -165,7 +165,9 @@ describe.each(FLAVORS)('under %s', { timeout: 600_000 }, (flavor) => {
       const after = await observeAll();
 
       requests.forEach((asked, index) => {
-        if (base.trace(asked).tiedWith ?? head.trace(asked).tiedWith) return void tally.tied++;
+        const isTied = Boolean(base.trace(asked).tiedWith ?? head.trace(asked).tiedWith);
+        tally.tied += Number(isTied);
+        if (isTied) return;
         const [was, is] = [before[index]!, after[index]!];
         const owners = [base.ownerOf(was.kongRoute), head.ownerOf(is.kongRoute)];
         const about = `seed ${seed}, ${JSON.stringify({ asked, was, is, owners, line: lines[index] })}`;

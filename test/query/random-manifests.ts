@@ -116,6 +116,7 @@ function routeOf(dice: Dice, reference: string, splits: boolean): RawObject {
     methods: maybe(dice, 0.1, () => 'GET,PUT'),
     'headers.x-env': maybe(dice, 0.1, () => 'one,two'),
     'host-aliases': maybe(dice, 0.1, () => 'a.*'),
+    ...maybe(dice, 0.1, () => ({ methods: 'GET,PUT', 'headers.x-env': 'one,two' })),
     ...maybe(dice, 0.15, () => ({ protocols: 'https', 'https-redirect-status-code': dice.pick(['301', '426']) })),
   };
   return make.ingress(reference, {

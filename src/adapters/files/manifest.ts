@@ -35,9 +35,12 @@ export const NAME_RULES = {
 /** Without a zone, an object's age would depend on the machine. */
 const TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$/;
 
+/** The `creationTimestamp` of an object that has none. */
+export const UNDATED = '1970-01-01T00:00:00Z';
+
 /** The same on every run, so that the configuration is too. */
 export function identityOf({ resource, namespace, name }: ObjectAddress): { uid: string; creationTimestamp: string } {
-  return { uid: uuid5(UID_NAMESPACE, `${resource}/${namespace}/${name}`), creationTimestamp: '1970-01-01T00:00:00Z' };
+  return { uid: uuid5(UID_NAMESPACE, `${resource}/${namespace}/${name}`), creationTimestamp: UNDATED };
 }
 
 /** The objects of the kinds that Lockstep uses. Throws `UnusableFileError`: a file counts whole or not at all. */

@@ -4,7 +4,7 @@ import { section, table, timeOf } from '../terminal.ts';
 
 export function explanationLines(explanation: Explanation): string[] {
   const { verdict, standby, chain, fixes, conditions, entities, dependsOn } = explanation;
-  // An older daemon gives neither.
+  // During an upgrade, the leader may be of a version that gives neither.
   const { failures = [], plugins = [] } = explanation as Partial<Explanation>;
   const indent = ' '.repeat(chain.some(({ at }) => at !== undefined) ? timeOf(0).length + 2 : 0);
   return [

@@ -60,7 +60,7 @@ function askPort(question: Question, { url = LOOPBACK, token }: SourceOptions): 
   return traceWithoutSecrets(question, ({ url: asked, method, headers, fleet }) => {
     const fields = Object.entries({ url: asked, method, headers: headers?.join('\n'), fleet });
     const query = new URLSearchParams(fields.filter((field): field is [string, string] => !!field[1]));
-    return askDaemon(base, `trace?${query}`, 'summary', token) as Promise<Trace>;
+    return askDaemon(base, `trace?${query.toString()}`, 'summary', token) as Promise<Trace>;
   });
 }
 

@@ -57,7 +57,7 @@ function expectationIn(file: string, value: unknown, documentLine: number): Expe
     lineOf({ source, line: lineOf({ source, line: documentLine }, Object.keys(source)[0] ?? '') }, field);
   const { data, error } = SCHEMA.safeParse(value);
   if (!data) {
-    const [{ path = [], message = '' } = {}] = error.issues;
+    const [{ path, message }] = error.issues as [z.core.$ZodIssue];
     throw new UnusableFileError(
       `${path.length > 0 ? String(path[0]) : 'an expectation'} ${message}`,
       line(path.join('.')),

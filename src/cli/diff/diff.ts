@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { lineOf, readManifests, withRevision, type Input } from '../../adapters/files/index.ts';
+import { lineOf, readManifests, UNDATED, withRevision, type Input } from '../../adapters/files/index.ts';
 import { groupBy } from '../../model/group.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { sortedUnique } from '../../model/order.ts';
@@ -43,17 +43,9 @@ function appliedOver(base: Completed, head: Completed): Map<ObjectKey, RawObject
   return new Map(
     [...head.objects].map(([key, object]) => {
       const assumed = key.startsWith('Secret/') && head.placeholders.has(key) && base.placeholders.get(key);
-      if (assumed || base.objects.has(key)) return [key, assumed || object];
-      return [
-        key,
-        {
-          ...object,
-          metadata: {
-            ...object.metadata,
-            creationTimestamp: object.metadata['creationTimestamp'] ?? creationTimestamp,
-          },
-        },
-      ];
+      const isDated = object.metadata['creationTimestamp'] !== UNDATED;
+      if (assumed || base.objects.has(key) || isDated) return [key, assumed || object];
+      return [key, { ...object, metadata: { ...object.metadata, creationTimestamp } }];
     }),
   );
 }

@@ -100,7 +100,10 @@ function describeChange({ change, section, id, name, owner, fields }: EntityChan
   const side = (value: unknown): string => JSON.stringify(value) ?? '(unset)';
   return [
     `${{ added: '+', removed: '-', changed: '~' }[change]} ${section} ${name ?? id} (${owner})`,
-    ...fields.map(({ path, before, after }) => `    ${path}: ${side(before)} -> ${side(after)}`),
+    ...fields.map(({ path, before, after }) => {
+      const [was, is] = [side(before), side(after)];
+      return `    ${path}: ${was === is ? 'another secret value' : `${was} -> ${is}`}`;
+    }),
   ];
 }
 

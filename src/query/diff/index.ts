@@ -8,7 +8,7 @@ import { EMPTY_TABLE } from '../../model/table.ts';
 import type { AskedRequest } from '../../model/trace.ts';
 import { faultsOf } from '../faults.ts';
 import { Configuration, type KongRoute } from '../trace/configuration.ts';
-import { handle, NO_ROUTE } from '../trace/handling.ts';
+import { handle, withoutRoute } from '../trace/handling.ts';
 import type { Served } from '../trace/index.ts';
 import { parseRequest, type Request } from '../trace/request.ts';
 import { describeRequests, ruleBehind, showRule, type Rule } from '../trace/rules.ts';
@@ -95,7 +95,7 @@ function diffFleet(before: Side, after: Side, ports: Scope['ports']): RequestDif
     if (oldId === newId && !changed.has(oldId ?? '')) return;
     const [was, is] = sides.map((side, index): Treatment => {
       const match = matches[index];
-      if (!match) return { side, ...NO_ROUTE };
+      if (!match) return { side, ...withoutRoute(request) };
       const { flavor } = side.served.plan.profile;
       const parts = side.configuration.partsOf(match.route);
       return {

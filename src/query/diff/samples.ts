@@ -147,8 +147,8 @@ export class Sampler {
       patterns,
       start,
       contextOf(text) {
-        // Kong takes out empty and dot segments before it routes.
-        if (text !== start && (prefixes.has(text) || /\/\.{0,2}\/$/.test(text))) return undefined;
+        // Kong takes out the query, and empty and dot segments, before it routes.
+        if (text !== start && (prefixes.has(text) || /\/\.{0,2}\/$|[?#]$/.test(text))) return undefined;
         return leadsToLiteral(text) ? text : (DOT_SEGMENT.exec(text)?.[0].slice(1).concat('.') ?? '');
       },
       isWanted: (text) => firstAtOrAfter(paths, text) !== text && !/\/\.\.?$/.test(text),
@@ -202,7 +202,7 @@ export class Sampler {
         [...new Set(all.flatMap(([, some]) => some))],
       ]),
     );
-    const keyOf = (values: Values): string => JSON.stringify([...values].sort());
+    const keyOf = (values: Values): string => sortedUnique([...values].map((pair) => JSON.stringify(pair))).join();
     function distinct(all: readonly Values[]): Values[] {
       checkCount(all.length);
       return [...new Map(all.map((values) => [keyOf(values), values])).values()];

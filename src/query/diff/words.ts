@@ -6,7 +6,7 @@ export class CannotJudge extends Error {}
 
 const MOST_STATES = 100_000;
 /** The first ones make the examples. */
-const ALPHABET = "xabcdefghijklmnopqrstuvwyz1023456789/-._~XABCDEFGHIJKLMNOPQRSTUVWYZ!$&'()*+,;=:@";
+const ALPHABET = "xabcdefghijklmnopqrstuvwyz1023456789/-._~XABCDEFGHIJKLMNOPQRSTUVWYZ!$&'()*+,;=:@ ";
 
 type State = NFA.ReadonlyNode;
 
@@ -58,7 +58,7 @@ export function wordsFor({ patterns, start, contextOf, isWanted }: Search): stri
     for (const { out } of from) for (const [to, on] of out) if (on.has(character.charCodeAt(0))) next.add(to);
     return [...next];
   }
-  const alphabet = [...new Set([...ALPHABET, ...patterns.flatMap(({ source }) => source.match(/[^!-~]/g) ?? [])])];
+  const alphabet = [...new Set((ALPHABET + patterns.map(({ source }) => source).join('')).split(''))];
 
   const queue = [
     {
@@ -75,10 +75,13 @@ export function wordsFor({ patterns, start, contextOf, isWanted }: Search): stri
     const context = contextOf(text);
     if (context === undefined) continue;
     const matched = patterns.flatMap((pattern, index) => (pattern.test(text) ? index : [])).join();
-    const key = `${context} ${matched} ${at
-      .map((state) => ids.get(state))
-      .sort()
-      .join()}`;
+    const key = [
+      context,
+      matched,
+      Uint32Array.from(at, (state) => ids.get(state) ?? 0)
+        .sort()
+        .join(),
+    ].join(' ');
     if (seen.has(key)) continue;
     if (seen.add(key).size > MOST_STATES)
       throw new CannotJudge(`the patterns under ${start || 'one field'} are too many to compare`);

@@ -37,7 +37,9 @@ export interface Handling {
   readonly outgoing?: Outgoing;
 }
 
-export const NO_ROUTE: Handling = { plugins: [], answer: { status: 404, why: 'no route' } };
+export function withoutRoute(request: Request): Handling {
+  return { plugins: [], answer: { why: 'no route', ...(!isStream(request) && { status: 404 }) } };
+}
 
 interface Exchange {
   readonly request: Request;

@@ -7,7 +7,7 @@ import { firstAndCount, listNames } from '../text.ts';
 import { describeFault, effectOfHold } from '../wording.ts';
 import { forwardedOf, sharesOf, withEndpoints } from './backends.ts';
 import { candidatesFor, Configuration } from './configuration.ts';
-import { handle, NO_ROUTE, SEALED } from './handling.ts';
+import { handle, SEALED, withoutRoute } from './handling.ts';
 import { listenerFor, showCertificate } from './listener.ts';
 import { findsNoCredentials, inRunningOrder, isUsers, isUsersGuard, showPlugins, typeOf } from './plugins.ts';
 import { describeRequest, isStream, type Request } from './request.ts';
@@ -35,7 +35,7 @@ function traceInFleet(served: Served, configuration: Configuration, request: Req
   const candidates = candidatesFor(configuration, request);
   const match = configuration.route(request, candidates);
   const parts = match && configuration.partsOf(match.route);
-  const { plugins, answer, outgoing } = parts ? handle(parts, match, request, flavor) : NO_ROUTE;
+  const { plugins, answer, outgoing } = parts ? handle(parts, match, request, flavor) : withoutRoute(request);
   const route = parts?.route;
   const isUnmatched = !route || answer?.status === 404 || (answer?.why === 'fails' && answer.status === 200);
   const rule = route && !isUnmatched ? ruleBehind(translated, route, request, flavor) : undefined;

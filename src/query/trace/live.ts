@@ -12,9 +12,11 @@ import { parseRequest } from './request.ts';
 
 /** What most of the gateways that take traffic have loaded, or else what they are meant to. */
 function planOf({ revisions, rollout, nodes }: Fleet, { gateways }: FleetView): { plan?: Plan; revision?: number } {
-  const builds = gateways.flatMap(
-    ({ id, takesTraffic }) => (takesTraffic && revisions.build(nodes.get(id)?.context.loaded?.build)) || [],
-  );
+  const builds = gateways.flatMap(({ id, takesTraffic, runningRevision }) => {
+    const build = takesTraffic && revisions.build(nodes.get(id)?.context.loaded?.build);
+    // A later revision with the same bytes is not pushed.
+    return build ? { plan: build.plan, revision: runningRevision ?? build.revision } : [];
+  });
   const votes = (revision: number): number => builds.filter((one) => one.revision === revision).length;
   const [common] = builds.toSorted((a, b) => votes(b.revision) - votes(a.revision) || b.revision - a.revision);
   const wanted = revisions.get(rollout.context.wanted);

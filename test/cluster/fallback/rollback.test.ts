@@ -56,6 +56,11 @@ it('a revoked key stays revoked through a pause and a rollback, and a killed lea
   });
   expect(await operate(cluster, 'rollback', ID, '--to=0')).toContain('Served by');
   expect(await answers()).toEqual(['web', 401, 401, 'web']);
+  expect(await operate(cluster, 'trace', ID, 'shop.test/api')).toMatch(
+    /^Forwarded to default\/web.*\n.*has a paused edit/,
+  );
+  expect(await operate(cluster, 'status', ID)).toContain('Rolled back everything to change 0');
+  expect(await operate(cluster, 'explain', ID, 'HTTPRoute/default/api')).toContain('has a paused edit');
   await api.deleteAll([consumer('cyd', [])]);
   await expect.poll(answers).toEqual(['web', 401, 401, 401]);
   leader = await killLeader();
