@@ -827,3 +827,33 @@ it('endpoints reach an upstream that only a step brought, once its route is dele
   await scene.pass(3000);
   expect(pod.node.stored.config.targets.map(({ target }) => target).join()).toContain(make.addressOf('red', 103));
 });
+
+it('a match that a trial closes is not added before the route that keeps it off a sound one', async () => {
+  const { scene, world } = start({ flavor: 'traditional_compatible' });
+  const put = (name: string, edit: number, rules: make.Rule[], flaw?: Flaw): void =>
+    scene.cluster.apply(make.route(name, { plugins: ['keys'], rules, hosts: [] }, { edit, flaw }));
+  const sound = { path: '/b', backend: 'red' };
+  put('search', 100, [sound]);
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  put('search', 101, [{ path: '/', backend: 'red', narrowing: 'method' }, sound]);
+  put('news', 102, [{ path: '/a/deep', backend: 'green' }], 'unnamed');
+  await scene.pass(10_000);
+  expect(editOn(pod, 'search')).toBe(101);
+});
+
+it('a node that comes back from a hang is not pushed to until a post that timed out has had time to land', async () => {
+  const { scene, world, write } = start();
+  const { node } = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  node.hungUntil = scene.clock.now() + 2 * TIMES.postTimeoutMs;
+  node.nextPostDelayMs = 2 * TIMES.postTimeoutMs + 1000;
+  write(101);
+  await scene.pass(100);
+  write(102);
+  await scene.pass(20_000);
+  const stored = scene.transcript().flatMap((line) => / stores .*pay@(\d+)/.exec(line)?.[1] ?? []);
+  expect([...new Set(stored)]).toEqual(['100', '101', '102']);
+});

@@ -95,7 +95,7 @@ export class MatchSet {
 /**
  * Pairs of one side's routes, where the `lower` may be in the router only while the `higher` is. Without it, the lower
  * would take its requests with fewer guards, or take those that the `otherSide` serves too, at another rank; or
- * take those of a `live` object to another's backend. A match that the other side has as it is never goes missing.
+ * take those of a `live` object to another's backend, or refuse them. A match that the other side has as it is never goes missing.
  */
 export function* dependencies(
   routes: readonly Route[],
@@ -113,7 +113,8 @@ export function* dependencies(
     const [needed, given] = [guards.get(high.route), guards.get(low.route)];
     const object = objectOf(high.route.entity);
     const isOthers = live.has(object) && object !== objectOf(low.route.entity);
-    const matters = reranked.has(high) || (given && (isOthers || !needed?.every((guard) => given.includes(guard))));
+    const wouldHarm = given ? isOthers || !needed?.every((guard) => given.includes(guard)) : needed && live.has(object);
+    const matters = reranked.has(high) || wouldHarm;
     return matters && high.route !== low.route && outranks(high, low);
   });
   if (pairs.length === 0) return;

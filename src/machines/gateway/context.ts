@@ -27,6 +27,8 @@ interface Attempt {
   readonly endpointsOnly: boolean;
   /** Set once it has failed, as it may still land. */
   readonly rendering?: Rendering;
+  /** It timed out, and the node's hash has not been steady since. */
+  readonly mayLand?: boolean;
 }
 
 /** Why a node cannot have the wanted revision, when the fault is the node's. */

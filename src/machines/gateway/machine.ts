@@ -69,6 +69,8 @@ export function gatewayMachine(fleet: FleetAccess) {
                   waiting: {
                     always: [
                       { guard: 'unsupported', target: '#gateway.ready.sync.incompatible' },
+                      // It stopped answering before the fate of a post was known.
+                      { guard: 'postMayLand', target: '#gateway.ready.sync.uncertain' },
                       { guard: 'hashUnknown', target: 'recognising' },
                       { guard: 'unchecked', target: '#gateway.ready.sync.confirming' },
                       { guard: 'arrived', target: '#gateway.ready.sync.serving' },
@@ -193,7 +195,8 @@ export function gatewayMachine(fleet: FleetAccess) {
               backoff: { entry: 'backOffPush', exit: { type: 'disarm', params: 'sync' }, on: { 'sync.due': 'stale' } },
               uncertain: {
                 description: 'The post may still land, and would overwrite a newer one.',
-                always: { guard: 'settled', target: 'stale' },
+                entry: 'doubtPost',
+                always: { guard: 'settled', target: 'stale', actions: 'settlePost' },
               },
               incompatible: {
                 description: 'It cannot run what the rest of the fleet serves, and stays unready.',

@@ -90,6 +90,7 @@ export function gatewaySetup(fleet: FleetAccess) {
       mustRest: ({ context, event }) => context.loaded !== undefined && event.at < context.restUntil,
       atPushLimit: ({ context }) => policy.isInService(context) && !fleet.hasRoom(context.member.id),
       needsNoTurn: ({ context }) => !context.mayPush || !policy.isInService(context),
+      postMayLand: ({ context }) => context.attempt?.mayLand === true && context.hash !== undefined,
       settled: ({ context }) =>
         context.loaded?.build === context.attempt?.build || context.steadyProbes >= policy.STEADY_PROBES,
       mayFitNow: ({ context }) => !policy.whyUnsupported(context.facts) && !policy.stillMismatched(context, fleet),
@@ -306,6 +307,11 @@ export function gatewaySetup(fleet: FleetAccess) {
           lastError: { kind: 'transport', message: failureIn(event)?.message ?? '', at: event.at },
         });
       }),
+      doubtPost: assign(({ context: { attempt } }) => ({
+        attempt: attempt && { ...attempt, mayLand: true },
+        steadyProbes: 0,
+      })),
+      settlePost: assign(({ context: { attempt } }) => ({ attempt: attempt && { ...attempt, mayLand: false } })),
       backOffPush: assign(({ context, event }) => {
         const wait = backoffMs(policy.PUSH_BACKOFF, context.failures, context.member.id);
         return arm(context, 'sync', event.at + Math.max(wait, failureIn(event)?.retryAfterMs ?? 0));

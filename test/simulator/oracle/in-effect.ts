@@ -5,8 +5,8 @@ import type { Demand } from './reading.ts';
 import type { Sighting } from './sightings.ts';
 import type { View, Views } from './views.ts';
 
-/** A node finishes one plan and then follows the next, and with four levels of paths each may take six pushes. */
-const MOST_PUSHES_BEHIND = 12;
+/** A node finishes one plan and then follows the next, and with four levels of paths each may take six pushes, and two more for twins. */
+const MOST_PUSHES_BEHIND = 16;
 
 function isExactly({ route, match, guards }: Demand, { by, backend, plugins }: Sighting): boolean {
   return route === by && match.backend === backend && guards.every((name) => plugins.includes(name));
