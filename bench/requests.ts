@@ -30,7 +30,8 @@ try {
     if (!('summary' in ((await response.json()) as object))) throw new Error('the daemon gave no trace');
     took.push(performance.now() - began);
   }
-  const [first = NaN, median = NaN] = [took[0], took.toSorted((a, b) => a - b)[TRACES >> 1]];
+  const [first = NaN] = took;
+  const median = took.toSorted((a, b) => a - b)[TRACES >> 1] ?? NaN;
   report('A live trace, under edits: median', `${median.toFixed(0)} ms`, median < MOST_TRACE_MS);
   report(
     '  the first, and the slowest',

@@ -15,6 +15,8 @@ export interface TracedRule {
   readonly object: ObjectKey;
   /** Such as `spec.rules[0].matches[1]`. */
   readonly field?: string;
+  /** The name or wildcard that it is for, if any. */
+  readonly host?: string;
   /** Such as `POST shop.test/api with x-canary: 1`. */
   readonly matches: string;
   /** `file:line`, for manifests. */
@@ -51,9 +53,11 @@ export interface Trace {
   readonly location?: string;
   /** The type of a guard that answers 401 first, as the request has no credentials. */
   readonly unauthorized?: string;
-  /** The types of the guards, in order. */
+  /** The types of the guards that it must satisfy, in order. */
   readonly guards: readonly string[];
   readonly fleet: string;
+  /** Those that have a rule for it too. */
+  readonly otherFleets?: readonly string[];
   readonly flavor: string;
   readonly revision?: number;
   readonly listener?: {
@@ -63,6 +67,8 @@ export interface Trace {
     readonly port: number;
     readonly hostname?: string;
   };
+  /** The rule's Gateway has no listener for the scheme and port, though Kong would serve the request. */
+  readonly lacksListener?: true;
   /** For TLS. Without a `secret`, it is Kong's default certificate. */
   readonly certificate?: {
     readonly secret?: ObjectKey;

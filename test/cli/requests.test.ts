@@ -143,6 +143,8 @@ describe('trace', () => {
 
   it.each([
     [['/charges'], 'not a URL with a host'],
+    [['https:/pay.test/'], 'not a URL with a host'],
+    [['pay.test/%zz'], 'bad % escape'],
     [['ftp://pay.test/'], 'scheme must be one of'],
     [['pay.test/', '-H', 'hunter2'], 'header 1 is not of the form'],
     [['pay.test/', '--fleet', 'gone'], 'there is no fleet "gone"'],
@@ -177,6 +179,32 @@ describe('diff', () => {
   };
   const ANN = make.consumerWithKey('shop/ann', 'first');
   const anonymous = make.plugin('pay/maybe', 'key-auth', { config: { anonymous: 'guest' } });
+
+  const UNJUDGED = expect.stringContaining('pay/charges may change, and fails on both sides');
+  const guardedBy = (plugins: string) => at('pay.test', 'pay/charges', { plugins });
+  const toBlog = (options = {}) =>
+    at('pay.test', 'pay/charges', {
+      ...options,
+      rules: [{ backendRefs: [{ namespace: 'blog', name: 'web', port: 80 }] }],
+    });
+  const gatewayOf = (namespace: string, name: string, gatewayClassName: string) => ({
+    ...make.gateway(),
+    metadata: { namespace, name },
+    spec: { ...(make.gateway()['spec'] as object), gatewayClassName },
+  });
+  const THEIRS = gatewayOf('default', 'theirs', 'istio');
+  const DEDICATED = [
+    { ...make.GATEWAY_CLASS, metadata: { name: 'own', annotations: { 'lockstep.internal/fleet': 'dedicated' } } },
+    gatewayOf('pay', 'door', 'own'),
+  ];
+  const external = (externalName: string) => ({
+    ...make.service('pay/far'),
+    spec: { type: 'ExternalName', externalName },
+  });
+  const selecting = (app: string) => ({
+    ...make.service('pay/some'),
+    spec: { ports: [{ port: 80 }], selector: { app } },
+  });
 
   it.each([
     ['a guard that is taken off', [CHARGES], [OPEN_CHARGES], 1, ['! pay.test/charges no longer needs key-auth']],
@@ -259,8 +287,61 @@ describe('diff', () => {
       [at('pay.test', 'pay/charges', { plugins: 'gone,keys' })],
       [at('pay.test', 'pay/charges', { plugins: 'gone' })],
       2,
-      [expect.stringContaining('lacks something on both sides')],
+      [UNJUDGED],
     ],
+    [
+      'an edit that a missing grant hides',
+      [toBlog({ plugins: 'keys' })],
+      [toBlog()],
+      2,
+      ['  pay.test/ no longer needs key-auth', UNJUDGED],
+    ],
+    [
+      'an edit to a route of another class',
+      [at('pay.test', 'pay/charges', { plugins: 'keys', parent: 'default/theirs' }), THEIRS],
+      [at('pay.test', 'pay/charges', { parent: 'default/theirs' }), THEIRS],
+      2,
+      [UNJUDGED],
+    ],
+    [
+      'a guard that skips preflights',
+      [CHARGES],
+      [make.plugin('pay/some', 'key-auth', { config: { run_on_preflight: false } }), guardedBy('some')],
+      1,
+      ['! pay.test/charges no longer needs key-auth for OPTIONS'],
+    ],
+    [
+      'a refusal that now needs a trigger',
+      [make.plugin('pay/deny', 'request-termination'), guardedBy('deny')],
+      [make.plugin('pay/deny', 'request-termination', { config: { trigger: 'x-go' } }), guardedBy('deny')],
+      1,
+      [expect.stringMatching(/^! pay.test\/charges .*request-termination/)],
+    ],
+    [
+      'a guard that is lost in a move to another fleet',
+      [CHARGES, ...DEDICATED],
+      [at('pay.test', 'pay/charges', { parent: 'pay/door' }), ...DEDICATED],
+      1,
+      [
+        '! pay.test/charges in fleet door.pay now reaches pay/web:80, with no guard; needed key-auth in fleet default',
+        '  pay.test/charges now gets 404',
+      ],
+    ],
+    [
+      "an ExternalName that becomes another namespace's Service",
+      [external('api.pay.svc.cluster.local'), at('pay.test', 'pay/charges', { backend: 'far' })],
+      [external('web.blog.svc.cluster.local'), at('pay.test', 'pay/charges', { backend: 'far' })],
+      1,
+      [expect.stringMatching(/^! pay.test\/charges reaches other endpoints/)],
+    ],
+    [
+      "a Service's selector",
+      [selecting('a'), at('pay.test', 'pay/charges', { backend: 'some' })],
+      [selecting('b'), at('pay.test', 'pay/charges', { backend: 'some' })],
+      0,
+      ['  Service pay/some selects other pods or ports'],
+    ],
+    ['weights in the same ratio', [weighted(9, 1)], [weighted(90, 10)], 0, []],
   ])('tells of %s', async (_, before, after, status, lines) => {
     expect(await diffed(before, after)).toMatchObject({ status, lines });
   });
@@ -320,9 +401,9 @@ describe('diff', () => {
 });
 
 describe('check --expect', () => {
-  async function checked(expectations: string) {
+  async function checked(expectations: string, more: object[] = []) {
     const { dir, path } = scratch({
-      'all.yaml': yaml([...PLATFORM, CHARGES, at('shop.test', 'shop/api')]),
+      'all.yaml': yaml([...PLATFORM, CHARGES, at('shop.test', 'shop/api'), ...more]),
       'expect.yaml': expectations,
     });
     const { status, stdout } = await lockstep('check', dir, '--expect', path('expect.yaml'));
@@ -355,6 +436,23 @@ describe('check --expect', () => {
   });
 
   it.each([
+    ['{request: "http://shop.test:81/api", status: 200}', 'has no listener with that scheme and port'],
+    ['{request: shop.test/half, status: 200}', 'should get 200'],
+    ['{request: shop.test/half, backend: shop/web}', 'should reach shop/web'],
+    ['{request: shop.test/maybe, guards: [key-auth]}', 'should need key-auth'],
+    ['{request: shop.test/api, fleet: gone, status: 200}', 'there is no fleet gone'],
+  ])('does not let %s hold', async (expectation, cause) => {
+    const backendRefs = ['web', 'gone'].map((name) => ({ name, port: 80 }));
+    const { status, lines } = await checked(`- ${expectation}`, [
+      at('shop.test', 'shop/half', { rules: [{ ...make.rule({ path: '/half' }), backendRefs }] }),
+      make.plugin('shop/maybe', 'key-auth', { config: { anonymous: 'guest' } }),
+      at('shop.test', 'shop/maybe', { plugins: 'maybe' }),
+    ]);
+    expect([status, lines]).toEqual([1, expect.arrayContaining([expect.stringContaining(cause)])]);
+  });
+
+  it.each([
+    ['- {request: a.test, headers: {x-v: 1.0}, status: 404}', 'put a number in quotes'],
     ['# nothing\n', 'expect.yaml: error: has no expectation'],
     ['- {request: a.test, status: 404}\n- request: a.test\n', 'expect.yaml:2: error: an expectation expects nothing'],
     ['- request: a.test\n  guard: [key-auth]\n', 'has guard; the fields are'],

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readlinkSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, posix } from 'node:path';
+import { isAbsolute, join, posix } from 'node:path';
 
 /**
  * Calls `use` with a copy of `REVISION` or `REVISION:PATH`, which is removed afterwards. As in git, a path is from the
@@ -23,12 +23,15 @@ export async function withRevision<T>(text: string, use: (path: string) => Promi
       maxBuffer: Infinity,
     });
   try {
-    let path: string;
+    let path: string, links: string[];
     try {
       const [root, prefix = ''] = git(['rev-parse', '--show-toplevel', '--show-prefix']).split('\n');
       path = posix.join(/^\.\.?(\/|$)/.test(given) ? prefix : '', given);
       git(['read-tree', git(['rev-parse', '--verify', '--end-of-options', `${revision}^{tree}`]).trim()], root);
-      const files = git(['ls-files', '-z', '--', path], root);
+      // A link may lead anywhere in the tree, and the path itself may pass through one.
+      const entries = git(['ls-files', '--stage', '-z', '--', path], root);
+      links = [...entries.matchAll(/(?:^|\0)120000 [^\t]*\t([^\0]*)/g)].map(([, link]) => link as string);
+      const files = git(['ls-files', '-z', '--', entries === '' || links.length > 0 ? '.' : path], root);
       git(['checkout-index', '-z', '--stdin', '--ignore-skip-worktree-bits', `--prefix=${scratch}/tree/`], root, files);
     } catch (error) {
       const { stderr, message } = error as Error & { stderr?: string };
@@ -36,6 +39,8 @@ export async function withRevision<T>(text: string, use: (path: string) => Promi
         `${text} is no file or folder, nor a git revision (${(stderr || message).trim().split('\n').at(-1)})`,
       );
     }
+    const outside = links.find((link) => isAbsolute(readlinkSync(join(scratch, 'tree', link))));
+    if (outside) throw new Error(`${outside} is a link to an absolute path, which has no revisions`);
     const copy = join(scratch, 'tree', path);
     if (!existsSync(copy)) throw new Error(`the revision ${revision} has no ${path}`);
     return await use(copy);

@@ -32,9 +32,7 @@ export async function traceWithoutSecrets(
   }
 
   const first = await ask(showing([]));
-  const hidden = withheld.length;
-  const second = showing(first.reads);
-  const trace = withheld.length === 2 * hidden ? first : await ask(second);
+  const trace = first.reads.length === 0 ? first : await ask(showing(first.reads));
   const placeholder = new RegExp(`${mark}-(\\d+)-`, 'g');
   return JSON.parse(JSON.stringify(trace), (_, value: unknown) =>
     typeof value === 'string'

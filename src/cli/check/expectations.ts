@@ -7,23 +7,20 @@ import { messageOf } from '../../model/failure.ts';
 import { parseKey } from '../../model/keys.ts';
 import { sortedUnique } from '../../model/order.ts';
 import { parseRequest, tracer, type Request, type Served, type Trace } from '../../query/index.ts';
+import { sum } from '../../translate/values.ts';
 import type { Problem } from './report.ts';
 
 const oneOrMore = (what: string, item: z.ZodString) =>
   z.preprocess((value) => [value].flat(), z.array(item, `must be ${what}`));
 
 const BACKEND = 'must be a Service, as NAMESPACE/NAME or NAMESPACE/NAME:PORT';
-const STATUS = 'must be a status such as 404';
+const STATUS = 'must be a number such as 404, without quotes';
 const SCHEMA = z
   .strictObject(
     {
       request: z.string('must be a URL, after a method unless that is GET'),
       headers: z
-        .record(
-          z.string(),
-          z.union([z.string(), z.number()], 'must be text; put it in quotes'),
-          'must map names to values',
-        )
+        .record(z.string(), z.string('must have text for values; put a number in quotes'), 'must map names to values')
         .default({}),
       fleet: z.string("must be a fleet's name").optional(),
       backend: oneOrMore(
@@ -94,6 +91,11 @@ export async function readExpectations(
   return { expectations: expectations.flat(), problems };
 }
 
+/** Whether every share of its requests reaches a backend. The percentages are rounded. */
+function isWhole({ backends }: Trace): boolean {
+  return sum(backends, ({ percent, endpoints }) => (endpoints?.length === 0 ? 0 : percent + 0.05)) >= 100;
+}
+
 /** By field, what is wrong. */
 function unmetIn({ backend, guards, status }: Expectation, trace: Trace): Record<string, string | false | undefined> {
   const reached = trace.backends.map(({ service, port }) => ({ ...parseKey(service), port }));
@@ -111,29 +113,44 @@ function unmetIn({ backend, guards, status }: Expectation, trace: Trace): Record
   const lacking = guards?.filter((one) => !names.includes(one)) ?? [];
   const has = trace.guards.length > 0 ? `its guards are ${sortedUnique(trace.guards).join(', ')}` : 'it has no guard';
   // Only the backend knows its own status.
-  const answer = trace.unauthorized ? 401 : trace.status;
-  const isForwarded = answer === undefined && trace.backends.length > 0;
+  const answer = trace.unauthorized ? 401 : (trace.status ?? (isWhole(trace) ? 200 : undefined));
+  const isAnswered = status === answer && (status !== 200 || trace.rule !== undefined);
   const what = trace.unauthorized ? `401: ${trace.unauthorized} finds no credentials` : trace.summary;
   return {
+    request: trace.lacksListener && 'has no listener with that scheme and port',
     backend:
-      backend && !reachesThose(backend) && `should reach ${backend.join(', ') || 'no backend'}. ${trace.summary}`,
+      backend &&
+      !(reachesThose(backend) && (backend.length === 0 || isWhole(trace))) &&
+      `should reach ${backend.join(', ') || 'no backend'}. ${trace.summary}`,
     guards:
       guards?.length === 0
         ? trace.guards.length > 0 && `should need no guard, and ${has}`
         : lacking.length > 0 && `should need ${lacking.join(', ')}, and ${has}. ${trace.summary}`,
-    status:
-      status !== undefined && status !== answer && !(isForwarded && status === 200) && `should get ${status}. ${what}`,
+    status: status !== undefined && !isAnswered && `should get ${status}. ${what}`,
   };
 }
 
+/** An expectation that names no fleet must hold in each that has a rule for its request. */
 export function unmetExpectations(expectations: readonly Expectation[], fleets: readonly Served[]): Problem[] {
   if (expectations.length === 0) return [];
   const traceOf = tracer(fleets);
   return expectations.flatMap((expectation) => {
-    const trace = traceOf(expectation.request, expectation.fleet);
-    return Object.entries(unmetIn(expectation, trace)).flatMap(([field, unmet]): Problem[] => {
-      const place = { file: expectation.file, line: expectation.lineOf(field) };
-      return unmet ? [{ severity: 'error', ...place, message: `${trace.request} ${unmet}`, takesDown: [] }] : [];
+    const { request, fleet, file } = expectation;
+    const problem = (field: string, message: string): Problem => ({
+      severity: 'error',
+      file,
+      line: expectation.lineOf(field),
+      message,
+      takesDown: [],
+    });
+    if (fleet && !fleets.some((one) => one.fleet === fleet)) return problem('fleet', `there is no fleet ${fleet}`);
+    const first = traceOf(request, fleet);
+    return [first, ...(first.otherFleets ?? []).map((other) => traceOf(request, other))].flatMap((trace) => {
+      // A query may hold a credential.
+      const subject = trace.request.replace(/\?.*/, '') + (fleets.length > 1 ? ` in fleet ${trace.fleet}` : '');
+      return Object.entries(unmetIn(expectation, trace)).flatMap(([field, unmet]) =>
+        unmet ? problem(field, `${subject} ${unmet}`) : [],
+      );
     });
   });
 }

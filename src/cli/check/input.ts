@@ -54,10 +54,11 @@ export function isMadeUp({ placeholders, unvetted }: Completed, owner: ObjectKey
   return placeholders.has(owner) || unvetted.includes(owner);
 }
 
-export function servedBy(fleets: readonly CompiledFleet[], { manifests }: Completed): Served[] {
+export function servedBy(fleets: readonly CompiledFleet[], { manifests, placeholders }: Completed): Served[] {
+  const assumesGateways = [...placeholders.keys()].some((key) => key.startsWith('Gateway/'));
   const hasEndpoints = [...manifests.keys()].some((key) => key.startsWith('EndpointSlice/'));
   return fleets.flatMap(({ name, blocked, preview: { plan, translated } }) => {
     const notes = blocked ? [`No change would reach any gateway, as ${blocked}.`] : [];
-    return plan ? [{ fleet: name, plan, translated, hasEndpoints, notes }] : [];
+    return plan ? [{ fleet: name, plan, translated, hasEndpoints, assumesGateways, notes }] : [];
   });
 }

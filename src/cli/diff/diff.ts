@@ -12,6 +12,7 @@ import { compileFleets } from '../check/compile.ts';
 import { checkNamespace, complete, isMadeUp, servedBy, type Completed } from '../check/input.ts';
 import { openKong } from '../check/kong.ts';
 import type { CheckOptions } from '../check/options.ts';
+import { clusterLines, unjudgedEdits } from './edits.ts';
 
 export interface DiffReport extends RequestDiff {
   /** `risky`: a request loses a guard, or passes to another namespace. */
@@ -92,10 +93,18 @@ export async function diff(from: string, to: string, options: Omit<CheckOptions,
   const found = diffRequests(before, after, listenerPorts([...before, ...after], [base, head]));
   const blocked = (side: string, fleets: readonly Served[]): string[] =>
     fleets.flatMap(({ notes = [] }) => notes.map((note) => `${side}: ${note}`));
-  const unjudged = [...blocked(from, before), ...blocked(to, after), ...found.unjudged];
+  const sides = [
+    { ...base, fleets: before },
+    { ...head, fleets: after },
+  ] as const;
+  const unjudged = [...blocked(from, before), ...blocked(to, after), ...unjudgedEdits(sides), ...found.unjudged];
   return {
     result: found.lines.some(hasRisk) ? 'risky' : unjudged.length > 0 ? 'unjudged' : 'safe',
-    lines: found.lines.map((line) => ({ ...line, before: placed(base, line.before), after: placed(head, line.after) })),
+    lines: [...found.lines, ...clusterLines(sides)].map((line) => ({
+      ...line,
+      before: placed(base, line.before),
+      after: placed(head, line.after),
+    })),
     unjudged,
     assumed: sortedUnique([...base.assumed, ...head.assumed]),
   };

@@ -1,6 +1,7 @@
 import { DEFAULT_FLEET } from '../../model/node.ts';
 import { hasRisk, type Line } from '../../query/diff/index.ts';
 import { count, type AskedRequest } from '../../query/index.ts';
+import { listNames } from '../../query/text.ts';
 import { describeRule } from '../ask/trace.ts';
 import type { DiffReport } from './diff.ts';
 
@@ -37,12 +38,13 @@ function summaryOf({ lines, unjudged }: DiffReport): string {
     lines.length > 0
       ? `${count(lines.length, 'change')} for requests${risks.length > 0 ? `: ${risks.join(', ')}` : ''}`
       : 'No change for requests';
-  return unjudged.length > 0 ? `${tally}${lines.length > 0 ? ',' : ''} as far as can be judged.` : `${tally}.`;
+  if (unjudged.length === 0) return `${tally}.`;
+  return lines.length > 0 ? `${tally}, and there may be more.` : 'What changes for requests cannot be judged.';
 }
 
 /** Nothing at all if nothing changes. */
 export function asText(report: DiffReport): string[] {
-  const { lines, unjudged } = report;
+  const { lines, unjudged, assumed } = report;
   if (lines.length + unjudged.length === 0) return [];
   return [
     ...lines.flatMap((line) => [
@@ -54,6 +56,7 @@ export function asText(report: DiffReport): string[] {
       ].map((detail) => `      ${detail}`),
     ]),
     ...unjudged.map((why) => `? Cannot judge: ${why}`),
+    ...(assumed.length > 0 ? ['', `Not in the input, and assumed to exist: ${listNames(assumed)}.`] : []),
     '',
     summaryOf(report),
   ];

@@ -1,34 +1,27 @@
 import { dequal } from 'dequal/lite';
 import { Routing } from '../../fallback/routing.ts';
 import { groupBy } from '../../model/group.ts';
-import { describeKey, type ObjectKey } from '../../model/keys.ts';
+import { describeKey, parseKey } from '../../model/keys.ts';
 import { compareText } from '../../model/order.ts';
 import { CREDENTIAL_SECTIONS } from '../../model/plan.ts';
 import { EMPTY_TABLE } from '../../model/table.ts';
-import type { AskedRequest } from '../../model/trace.ts';
-import { faultsOf } from '../faults.ts';
+import { count } from '../text.ts';
 import { Configuration, type KongRoute } from '../trace/configuration.ts';
 import { handle, withoutRoute } from '../trace/handling.ts';
-import type { Served } from '../trace/index.ts';
+import { tracer, type Served } from '../trace/index.ts';
 import { parseRequest, type Request } from '../trace/request.ts';
-import { describeRequests, ruleBehind, showRule, type Rule } from '../trace/rules.ts';
+import { ruleBehind } from '../trace/rules.ts';
 import { describeTie } from '../trace/summary.ts';
-import { describeFault } from '../wording.ts';
+import { Lines } from './lines.ts';
 import { otherLines } from './others.ts';
-import { Sampler, type Scope } from './samples.ts';
-import { changesBetween, verbOf, type Treatment } from './treatment.ts';
+import { Sampler, type Sample, type Scope } from './samples.ts';
+import { changesBetween, type Treatment } from './treatment.ts';
 import type { Change, Line, RequestDiff, Side } from './types.ts';
 
 export type { Change, Line, RequestDiff } from './types.ts';
 
 /** About half a minute's worth. */
 const MOST_SAMPLES = 1_000_000;
-
-interface Group {
-  line: Line;
-  readonly changes: Map<string, Change>;
-  readonly schemes: Set<string>;
-}
 
 function sideOf(served: Served): Side {
   const configuration = new Configuration(served.plan);
@@ -55,102 +48,74 @@ function changedRoutes({ configuration: before }: Side, { configuration: after }
   return new Set([...before.routes.filter(differs), ...added].map(({ body }) => body.id));
 }
 
-/** An edit to a route that fails on both sides, for want of an object, changes nothing here. In the cluster it may. */
-function hiddenEdits({ served: before }: Side, { served: after }: Side): string[] {
-  const lackOf = ({ translated }: Served, key: ObjectKey) =>
-    faultsOf(translated.finding(key)).find(
-      ({ effect, kind, message }) => effect !== 'none' && (kind === 'missing' || message.includes('does not exist')),
-    );
-  const keys = after.translated.translation.routes.flatMap((models) => [...models.entries()].map(([, { key }]) => key));
-  return keys.flatMap((key) => {
-    const lack =
-      !dequal(before.translated.store.get(key), after.translated.store.get(key)) &&
-      lackOf(before, key) &&
-      lackOf(after, key);
-    return lack ? `${describeKey(key)} is edited, and lacks something on both sides: ${describeFault(lack, key)}` : [];
-  });
+function treatmentOn(side: Side, match: ReturnType<Configuration['route']>, request: Request): Treatment {
+  if (!match) return { side, ...withoutRoute(request) };
+  const { translated, plan } = side.served;
+  const parts = side.configuration.partsOf(match.route);
+  const rule = ruleBehind(translated, match.route, request, plan.profile.flavor);
+  return { side, parts, rule, ...handle(parts, match, request, plan.profile.flavor) };
 }
 
 function diffFleet(before: Side, after: Side, ports: Scope['ports']): RequestDiff {
-  const { fleet } = after.served;
-  const sides = [before, after];
   const changed = changedRoutes(before, after);
-  const unjudged = new Set(hiddenEdits(before, after));
+  const unjudged = new Set<string>();
   const onUnjudged = (requests: string, why: string): void => void unjudged.add(`${requests}: ${why}`);
-  const groups = new Map<string, Group>();
-  const served = new Set<string>();
+  const lines = new Lines();
 
-  function compare(example: AskedRequest, request: Request, candidates: readonly (readonly string[])[]): void {
-    const [olds = [], news = []] = sides.map(({ configuration }, index) =>
+  function compare({ request: example, candidates }: Sample): void {
+    const request = parseRequest(example);
+    const [olds = [], news = []] = [before, after].map(({ configuration }, index) =>
       candidates[index]?.map((id) => configuration.find('routes', id) as KongRoute),
     );
-    const matches = [before.configuration.route(request, olds), after.configuration.route(request, news)];
-    const winner = matches[1]?.route;
-    const tied = winner && after.configuration.tiedWith(winner, request, news);
-    if (tied && [winner, tied].some(({ body }) => changed.has(body.id)))
-      onUnjudged(`${request.host}, with ${describeKey(winner.owner)}`, describeTie(tied));
-    const [oldId, newId] = matches.map((match) => match?.route.body.id);
-    const place = example.url.replace(/^\w+/, '');
-    if (oldId ?? newId) served.add(request.protocol + place);
-    if (oldId === newId && !changed.has(oldId ?? '')) return;
-    const [was, is] = sides.map((side, index): Treatment => {
-      const match = matches[index];
-      if (!match) return { side, ...withoutRoute(request) };
-      const { flavor } = side.served.plan.profile;
-      const parts = side.configuration.partsOf(match.route);
-      return {
-        side,
-        parts,
-        rule: ruleBehind(side.served.translated, match.route, request, flavor),
-        ...handle(parts, match, request, flavor),
-      };
-    }) as [Treatment, Treatment];
-    const changes = changesBetween(was, is, request);
-    if (changes.length === 0) return;
+    const [was, is] = [before.configuration.route(request, olds), after.configuration.route(request, news)];
+    const isChanged = (route: KongRoute | undefined): boolean => changed.has(route?.body.id ?? '');
+    const tied = is && after.configuration.tiedWith(is.route, request, news);
+    if (tied && [is.route, tied].some(isChanged))
+      onUnjudged(`${request.host}, with ${describeKey(is.route.owner)}`, describeTie(tied));
+    if (was ?? is) lines.noteServed(example);
+    if (was?.route.body.id === is?.route.body.id && !isChanged(is?.route)) return;
 
-    const rules = [was.rule, is.rule].filter((rule) => rule !== undefined);
-    const requests = rules.length > 0 ? describeRequests(rules as [Rule]) : request.host + request.path;
-    const [from, to] = [was, is].map(({ side, rule }) => rule && showRule(side.served.translated, rule));
-    const key = JSON.stringify([requests, from, to, verbOf(was), verbOf(is)]);
-    const line = { requests, changes, fleet, before: from, after: to, example };
-    const group = groups.get(key) ?? { line, changes: new Map<string, Change>(), schemes: new Set() };
-    groups.set(key, group);
-    group.schemes.add(request.protocol);
-    const isBetter = changes.length > group.line.changes.length;
-    if (isBetter) group.line = line;
-    for (const change of changes)
-      if (isBetter || !group.changes.has(change.text)) group.changes.set(change.text, change);
+    const treatments = [treatmentOn(before, was, request), treatmentOn(after, is, request)] as const;
+    const changes = changesBetween(...treatments, request);
+    if (changes.length > 0) lines.add(example, request, treatments, changes);
   }
 
-  let count = 0;
-  for (const { request, candidates } of new Sampler({
-    sides: sides.map(({ routing }) => routing),
-    changed,
-    ports,
-    onUnjudged,
-  }).samples()) {
-    if (++count > MOST_SAMPLES) {
+  const sampler = new Sampler({ sides: [before.routing, after.routing], changed, ports, onUnjudged });
+  let left = MOST_SAMPLES;
+  for (const sample of sampler.samples()) {
+    if (left-- === 0) {
       onUnjudged(
-        request.url,
-        `from here on, there are over ${MOST_SAMPLES.toLocaleString('en')} kinds of request to compare`,
+        sample.request.url,
+        `from here on, there are over ${count(MOST_SAMPLES, 'kind')} of request to compare`,
       );
       break;
     }
-    compare(request, parseRequest(request), candidates);
+    compare(sample);
   }
+  const others = otherLines(before, after).map((line) => ({ ...line, fleet: after.served.fleet }));
+  return { lines: [...lines.all(), ...others], unjudged: [...unjudged] };
+}
 
-  const lines = [...groups.values()].map(({ line, changes, schemes }) => {
-    // Name the scheme only where the other one is served too, and fares otherwise.
-    const url = line.example?.url ?? '';
-    const other = url.replace(/^https?/, (scheme) => (scheme === 'http' ? 'https' : 'http'));
-    const over =
-      schemes.size === 1 && other !== url && served.has(other) ? ` over ${[...schemes].join().toUpperCase()}` : '';
-    return { ...line, requests: line.requests + over, changes: [...changes.values()] };
+/** Requests that are new to one fleet may have come from another. */
+function acrossFleets(lines: readonly Line[], before: readonly Served[], after: readonly Served[]): Line[] {
+  const [traceBefore, traceAfter] = [tracer(before), tracer(after)];
+  return lines.map((line) => {
+    if (line.before || !line.after || !line.example) return line;
+    const request = parseRequest(line.example);
+    const [was, is] = [traceBefore(request), traceAfter(request, line.fleet)];
+    const lost = is.backends.length > 0 ? was.guards.filter((guard) => !is.guards.includes(guard)) : [];
+    const from =
+      was.rule && parseKey(was.rule.object).namespace !== parseKey(line.after.object).namespace && was.rule.object;
+    const changes: Change[] = [
+      ...(lost.length > 0
+        ? [{ text: `needed ${lost.join(', ')} in fleet ${was.fleet}`, risk: 'loses a guard' } as const]
+        : []),
+      ...(from
+        ? [{ text: `went to ${describeKey(from)} in fleet ${was.fleet}`, risk: 'other namespace' } as const]
+        : []),
+    ];
+    return { ...line, changes: [...line.changes, ...changes] };
   });
-  return {
-    lines: [...lines, ...otherLines(before, after).map((line) => ({ ...line, fleet }))],
-    unjudged: [...unjudged],
-  };
 }
 
 export const hasRisk = ({ changes }: Line): boolean => changes.some(({ risk }) => risk);
@@ -163,10 +128,11 @@ export function diffRequests(before: readonly Served[], after: readonly Served[]
     const [was, is] = [before, after].map((all) => sideOf(all.find(({ fleet }) => fleet === some.fleet) ?? none));
     return diffFleet(was as Side, is as Side, ports);
   });
+  const lines = diffs.flatMap((one) => one.lines);
   return {
-    lines: diffs
-      .flatMap(({ lines }) => lines)
-      .sort((a, b) => Number(hasRisk(b)) - Number(hasRisk(a)) || compareText(a.requests, b.requests)),
+    lines: (fleets.length > 1 ? acrossFleets(lines, before, after) : lines).sort(
+      (a, b) => Number(hasRisk(b)) - Number(hasRisk(a)) || compareText(a.requests, b.requests),
+    ),
     unjudged: diffs.flatMap(({ unjudged }) => unjudged),
   };
 }

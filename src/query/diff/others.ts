@@ -44,20 +44,21 @@ interface Caller {
   readonly plugins: readonly Entity[];
 }
 
-/** By the names that backends are told, so that renaming the object changes nothing. */
-function callersOf({ configuration }: Side): Map<string, Caller> {
+/** One whose object the `other` side lacks goes by the names that backends are told, so that a rename changes nothing. */
+function callersOf({ configuration }: Side, other: Side): Map<string, Caller> {
   const byConsumer = (all: readonly Entity[]): Map<unknown, Entity[]> => groupBy(all, ({ body }) => body['consumer']);
   const credentials = byConsumer(CREDENTIAL_SECTIONS.flatMap((section) => configuration.all(section)));
   const groups = byConsumer(
     configuration.all('acls').filter(({ body: { group } }) => isSealed(group) && !group.prefix),
   );
   const plugins = byConsumer(configuration.consumerPlugins);
+  const owners = new Set(other.configuration.all('consumers').map(({ owner }) => owner));
   return new Map(
     configuration.all('consumers').map((consumer) => {
       const contents = (all: Map<unknown, Entity[]>): string[] =>
         sortedUnique((all.get(consumer.body.id) ?? []).map(contentOf));
       return [
-        contentOf(consumer),
+        owners.has(consumer.owner) ? consumer.owner : contentOf(consumer),
         {
           consumer,
           credentials: contents(credentials),
@@ -77,13 +78,14 @@ function callerChanges(before: Caller | undefined, after: Caller | undefined): C
   return [
     ...(before.credentials.some((one) => !after.credentials.includes(one)) ? [{ text: 'loses a credential' }] : []),
     ...(after.credentials.some((one) => !before.credentials.includes(one)) ? [{ text: 'gains a credential' }] : []),
+    ...(contentOf(before.consumer) === contentOf(after.consumer) ? [] : [{ text: 'has another name for backends' }]),
     ...(dequal(before.groups, after.groups) ? [] : [{ text: 'is in other ACL groups' }]),
     ...pluginChanges(forAll(before.plugins), forAll(after.plugins), () => true),
   ];
 }
 
 function consumerLines(before: Side, after: Side): Unplaced[] {
-  const [had, has] = [callersOf(before), callersOf(after)];
+  const [had, has] = [callersOf(before, after), callersOf(after, before)];
   return [...new Map([...had, ...has])].flatMap(([name, { consumer }]) => {
     const changes = callerChanges(had.get(name), has.get(name));
     return changes.length > 0 ? [{ requests: describeKey(consumer.owner), changes }] : [];

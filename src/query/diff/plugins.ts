@@ -4,11 +4,17 @@ import { describeKey } from '../../model/keys.ts';
 import type { Entity } from '../../model/plan.ts';
 import { isSealed, type SealedJson } from '../../model/sealed.ts';
 import { listNames } from '../text.ts';
-import { isUsers, needsCredentials, typeOf } from '../trace/plugins.ts';
+import { isUsers, typeOf, waiverOf } from '../trace/plugins.ts';
 import type { Change } from './types.ts';
 
 /** What a caller has to satisfy, where other plugins merely run. */
 const DEMANDS = /auth|^(jwt|acl|ip-restriction|openid-connect)$/;
+
+const WAIVED_FOR: Partial<Record<string, string>> = {
+  anonymous: ', which now lets in anonymous callers',
+  run_on_preflight: ' for OPTIONS',
+  trigger: ' unless it sends the trigger',
+};
 
 /** The user's own settings by dotted path, without the plain texts that Lockstep has merged into them. */
 function settingsIn(value: SealedJson | undefined, path: string): [string, unknown][] {
@@ -30,8 +36,9 @@ function changeOf(before: Entity | undefined, after: Entity | undefined): Change
   const verb = DEMANDS.test(type) || type !== typeOf(plugin) ? 'needs' : 'passes through';
   if (!before) return { text: `now ${verb} ${type}` };
   if (!after) return { text: `no longer ${verb} ${type}`, ...(before.guard && { risk: 'loses a guard' }) };
-  if (needsCredentials(before) && !needsCredentials(after))
-    return { text: `no longer needs ${type}, which now lets in anonymous callers`, risk: 'loses a guard' };
+  const [waived, waiver] = [before, after].map((one) => waiverOf(one, 'OPTIONS'));
+  if (waiver && waiver !== waived && waived !== 'anonymous')
+    return { text: `no longer ${verb} ${type}${WAIVED_FOR[waiver]}`, risk: 'loses a guard' };
   const [was, is] = [before, after].map(({ body }) => Object.fromEntries(settingsIn(body['config'], '')));
   const fields = Object.keys({ ...was, ...is }).filter((field) => !dequal(was?.[field], is?.[field]));
   if (fields.length === 0) return undefined;

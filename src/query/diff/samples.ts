@@ -9,7 +9,6 @@ import { MARKER_HOST } from '../../model/plan.ts';
 import type { Route } from '../../model/router/match.ts';
 import { escapePath } from '../../model/router/paths.ts';
 import type { AskedRequest } from '../../model/trace.ts';
-import { reaches } from '../trace/configuration.ts';
 import { DEFAULT_PORTS } from '../trace/request.ts';
 import { ConditionReader, unquote } from './conditions.ts';
 import { CannotJudge, wordsFor } from './words.ts';
@@ -101,7 +100,7 @@ export class Sampler {
       yield* this.#tried(host + start, () =>
         this.#pathsUnder(start, reaching.flat(), paths, prefixes).flatMap((path) => {
           const matching = reaching.map((all) =>
-            all.filter((one) => reaches(one, path) && (this.#patternOf(one)?.test(path) ?? true)),
+            all.filter((one) => (!one.exact || one.path === path) && (this.#patternOf(one)?.test(path) ?? true)),
           );
           if (!matching.flat().some(({ route }) => changed.has(route.id))) return [];
           const routes = matching.map((all) => [...new Set(all.map(routeOf))]);
@@ -151,7 +150,7 @@ export class Sampler {
         if (text !== start && (prefixes.has(text) || /\/\.{0,2}\/$|[?#]$/.test(text))) return undefined;
         return leadsToLiteral(text) ? text : (DOT_SEGMENT.exec(text)?.[0].slice(1).concat('.') ?? '');
       },
-      isWanted: (text) => firstAtOrAfter(paths, text) !== text && !/\/\.\.?$/.test(text),
+      isWanted: (text) => firstAtOrAfter(paths, text) !== text && !/\/\.\.?$|%(?![\dA-F]{2})|%00/.test(text),
     });
     return [...below, start];
   }
@@ -180,7 +179,7 @@ export class Sampler {
         .map((pair) => pair.map(encodeURIComponent).join('='))
         .join('&');
       const headers = of('header ').map((pair) => pair.join(': '));
-      return ['https', 'http'].flatMap((scheme) =>
+      return (this.#scope.ports['https'] ? ['https', 'http'] : ['http', 'https']).flatMap((scheme) =>
         [...new Set([...(this.#scope.ports[scheme] ?? []), DEFAULT_PORTS[scheme]])].flatMap((port) => {
           const authority = (name: string): string => (port === DEFAULT_PORTS[scheme] ? name : `${name}:${port}`);
           return [host, ...(scheme === 'https' ? names : [])].map((name) => ({

@@ -8,7 +8,7 @@ import { listNames } from '../text.ts';
 import { describeBackend, forwardedOf, sharesOf } from '../trace/backends.ts';
 import type { Parts } from '../trace/configuration.ts';
 import { headerChangesOf, type Answer, type Handling, type Outgoing } from '../trace/handling.ts';
-import { filtersOf, isUsersGuard, typeOf } from '../trace/plugins.ts';
+import { filtersOf, guardsAmong, typeOf } from '../trace/plugins.ts';
 import type { Request } from '../trace/request.ts';
 import type { Rule } from '../trace/rules.ts';
 import { describeAnswer } from '../trace/summary.ts';
@@ -41,7 +41,7 @@ function causeOf({ side, parts, rule }: Treatment, answer: Answer): string {
   return describeAnswer(side.served.translated, answer, parts?.route, rule).replace(/^[^:]*: /, '');
 }
 
-function outcomeChanges(before: Treatment, after: Treatment): Change[] {
+function outcomeChanges(before: Treatment, after: Treatment, request: Request): Change[] {
   const [was, is] = [verbOf(before), verbOf(after)];
   const { answer } = after;
   if (was === is) {
@@ -56,7 +56,7 @@ function outcomeChanges(before: Treatment, after: Treatment): Change[] {
         detail: `${causeOf(after, answer)}; ${detail}`,
       },
     ];
-  const guards = after.plugins.filter((one) => isUsersGuard(one) && !one.body['consumer']).map(typeOf);
+  const guards = guardsAmong(after.plugins, request).map(typeOf);
   const behind = guards.length > 0 ? `behind ${guards.join(', ')}` : 'with no guard';
   return [{ text: `now reaches ${listNames(backendsOf(after as Forward))}, ${behind}`, detail }];
 }
@@ -106,10 +106,21 @@ function forwardChanges(before: Forward, after: Forward, request: Request): Chan
   const settings = Object.keys({ ...had, ...has }).filter((field) => !dequal(had[field], has[field]));
   const endpointsOf = ({ parts }: Forward): string =>
     listNames(parts.targets?.entities.map(({ body }) => body['target'] as string) ?? [], Infinity);
+  // An ExternalName may be that of another namespace's Service.
+  const namespacesOf = (side: Forward): string[] =>
+    [...endpointsOf(side).matchAll(/\.([\w-]+)\.svc\b/g)].map(([, name]) => name as string);
+  const known = [...namespacesOf(before), after.rule?.route.origin.namespace];
+  const withRisk = (change: Change): Change =>
+    namespacesOf(after).every((one) => known.includes(one)) ? change : { ...change, risk: 'other namespace' };
+  const paths = compared('reaches its backend with another path', (side) => sent(side).path);
+  // Two groups may hold the same text in the example.
+  const fillsInGroups = [before, after].some(({ outgoing }) => /\$\d/.test(outgoing.template ?? ''));
   return [
     ...backends,
-    ...(backends.length > 0 ? [] : compared('reaches other endpoints', endpointsOf)),
-    ...compared('reaches its backend with another path', (side) => sent(side).path),
+    ...(backends.length > 0 ? [] : compared('reaches other endpoints', endpointsOf).map(withRisk)),
+    ...(paths.length > 0 || !fillsInGroups
+      ? paths
+      : compared('has its path rewritten in another way', ({ outgoing }) => outgoing.template ?? '')),
     ...compared('reaches its backend with another Host', (side) => sent(side).host ?? "the endpoint's address"),
     ...compared('reaches its backend with other headers', ({ outgoing }) =>
       headerEdits(outgoing.headerChanges).join(', '),
@@ -130,11 +141,16 @@ function filterChanges(before: Treatment, after: Treatment): Change[] {
     const [access, response] = [inPhase('access'), inPhase('header_filter')];
     const [changes, ofRequest] = [response, access].map((all) => (all.get('headers') ?? []).map(([, args]) => args));
     const transformers = own.filter((one) => typeOf(one) === 'response-transformer').map(headerChangesOf);
-    const shares = [...(ofRequest ?? []), ...(changes ?? [])].flatMap((args) => args['shares'] ?? []);
+    const upstreams = (access.get('split')?.at(-1)?.[1]['shares'] ?? []) as readonly { upstream?: string }[];
+    const shares = [ofRequest, changes].flatMap((all, phase) =>
+      (all ?? [])
+        .flatMap((args) => args['shares'] ?? [])
+        .map((share, index) => JSON.stringify([phase, upstreams[index]?.upstream, share])),
+    );
     return {
       'gets other response headers': headerEdits([...transformers, ...(changes ?? [])]),
       'has other CORS rules': response.get('cors'),
-      'has other header changes for one of its backends': shares.length > 0 && [shares, access.get('split')?.at(-1)],
+      'has other header changes for one of its backends': shares.sort(),
     };
   }
   const [was, is] = [read(before), read(after)];
@@ -164,30 +180,38 @@ function admissionChanges(before: Treatment, after: Treatment): Change[] {
   ];
 }
 
-export function changesBetween(before: Treatment, after: Treatment, request: Request): Change[] {
-  const changes = [...outcomeChanges(before, after), ...ownerChanges(before, after)];
-  const isAlike = verbOf(before) === verbOf(after);
-  const stops = ({ answer }: Treatment): boolean => !!answer && !['plugin', 'redirect'].includes(answer.why);
-  if (isForward(after) && stops(before)) changes.push(...guardsNoLongerAsked(before, after));
-  // What a request that is refused on one side would have met on the way says little.
-  const comparesPlugins = isAlike || (!stops(after) && before.plugins.length > 0);
+/** The gateway turns it away, as opposed to forwarding it, redirecting it, or leaving it to a user's plugin. */
+const isRefused = ({ answer }: Treatment): boolean => !!answer && answer.why !== 'plugin' && answer.why !== 'redirect';
+
+function chainChanges(before: Treatment, after: Treatment): Change[] {
   const chainOf = ({ answer, plugins }: Treatment): readonly Entity[] => (answer?.why === 'other port' ? [] : plugins);
   const isKnown = (consumer: unknown): boolean =>
     [before, after].every(({ side }) => side.configuration.find('consumers', consumer));
-  const plugins = comparesPlugins ? pluginChanges(chainOf(before), chainOf(after), isKnown) : [];
-  const passes = isForward(after) || after.answer?.why === 'plugin';
-  changes.push(
-    ...plugins
-      .filter(({ risk }) => isAlike || risk || !stops(before))
-      .map(({ risk, ...change }) => (passes && risk ? { ...change, risk } : change)),
-  );
-  if (isAlike) changes.push(...filterChanges(before, after));
-  if (!isForward(before) || !isForward(after)) return changes;
-  const guardsOf = ({ plugins: all }: Treatment): string[] => sortedUnique(all.filter(isUsersGuard).map(typeOf));
-  const hasSameGuards = guardsOf(after).length > 0 && dequal(guardsOf(before), guardsOf(after));
+  const changes = pluginChanges(chainOf(before), chainOf(after), isKnown);
+  // A request that gets nowhere has got past no guard.
+  const getsThrough = isForward(after) || after.answer?.why === 'plugin';
+  return getsThrough ? changes : changes.map(({ text, detail }) => ({ text, detail }));
+}
+
+/** Where it is refused on one side only, the plugins that it would have met say little, except for a guard that is gone. */
+function guardChanges(before: Treatment, after: Treatment): Change[] {
+  if (verbOf(before) === verbOf(after)) return [...chainChanges(before, after), ...filterChanges(before, after)];
+  if (isRefused(after)) return [];
+  if (!isRefused(before)) return before.plugins.length > 0 ? chainChanges(before, after) : [];
   return [
-    ...changes,
-    ...(hasSameGuards ? admissionChanges(before, after) : []),
-    ...forwardChanges(before, after, request),
+    ...(isForward(after) ? guardsNoLongerAsked(before, after) : []),
+    ...chainChanges(before, after).filter(({ risk }) => risk),
   ];
+}
+
+export function changesBetween(before: Treatment, after: Treatment, request: Request): Change[] {
+  const changes = [
+    ...outcomeChanges(before, after, request),
+    ...ownerChanges(before, after),
+    ...guardChanges(before, after),
+  ];
+  if (!isForward(before) || !isForward(after)) return changes;
+  const [had, has] = [before, after].map(({ plugins }) => sortedUnique(guardsAmong(plugins, request).map(typeOf)));
+  const admissions = has?.length && dequal(had, has) ? admissionChanges(before, after) : [];
+  return [...changes, ...admissions, ...forwardChanges(before, after, request)];
 }

@@ -45,7 +45,7 @@ export function describeBackend({ service, port, percent }: TracedBackend): stri
   return `${describeKey(service).replace(/^Service /, '')}:${port}${percent === 100 ? '' : ` (${percent}%)`}`;
 }
 
-export function changed(fields: Fields, changes: readonly HeaderModifier[]): Fields {
+function changed(fields: Fields, changes: readonly HeaderModifier[]): Fields {
   const headers = new Map(fields);
   for (const { remove, set, add } of changes) {
     for (const name of remove) headers.delete(name.toLowerCase());

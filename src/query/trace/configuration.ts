@@ -1,10 +1,10 @@
 import { groupBy } from '../../model/group.ts';
 import { upstreamKey } from '../../model/plan.ts';
 import type { Entity, EntityBody, Fragment, Plan, Section } from '../../model/plan.ts';
-import { matchesOf, type Match } from '../../model/route-match.ts';
 import { routerOf } from '../../model/router/index.ts';
 import type { PathMatch, Route, Router } from '../../model/router/match.ts';
 import { lookUp } from '../../model/table.ts';
+import { literalPrefix } from '../../translate/kong/index.ts';
 import { isStream, type Request } from './request.ts';
 
 export interface KongRoute extends Entity {
@@ -19,13 +19,6 @@ export interface Parts {
   readonly targets?: Fragment;
   /** Those on the route, then on its service, then the global ones. */
   readonly plugins: readonly Entity[];
-}
-
-/** The path, or for a stream the port, as `Match.path` spells it. */
-export const placeOf = (request: Request): string => (isStream(request) ? `:${request.serverPort}/` : request.path);
-
-export function reaches({ path, exact }: Pick<Match, 'path' | 'exact'>, place: string): boolean {
-  return exact ? place === path : place.startsWith(path);
 }
 
 const isIngress = ({ owner }: KongRoute): boolean => owner.startsWith('Ingress/');
@@ -126,15 +119,22 @@ export class Configuration {
   }
 }
 
-/** The routes that may match. Most are ruled out by their text, without being parsed. */
+const PATH_TERM = /http\.path (\S+) "([^"\\]*)/g;
+
+/** The routes that may match. Thousands are ruled out by their text, as parsing them would take too long. */
 export function candidatesFor({ routes }: Configuration, request: Request): KongRoute[] {
-  const [host, place] = [request.host.toLowerCase(), placeOf(request)];
-  const mayCover = (pattern: string): boolean => pattern === host || /^\*|^$/.test(pattern);
-  const isElsewhere = ({ hosts, expression = '' }: Route): boolean =>
-    hosts
-      ? !hosts.some((one) => one.includes('*') || one.startsWith(host))
-      : expression.startsWith('lower(http.host) == ') && !expression.includes(`"${host}"`);
-  return routes.filter(
-    ({ body }) => !isElsewhere(body) && matchesOf(body).some((one) => mayCover(one.host) && reaches(one, place)),
-  );
+  const [host, path] = [request.host.toLowerCase(), request.path];
+  function mayMatch({ hosts, paths, expression }: Route): boolean {
+    if (expression === undefined) {
+      const takesHost = hosts?.some((one) => one.includes('*') || one.startsWith(host)) ?? true;
+      return (
+        takesHost &&
+        (paths?.some((one) => path.startsWith(one.startsWith('~') ? literalPrefix(one.slice(1)) : one)) ?? true)
+      );
+    }
+    if (expression.startsWith('lower(http.host) == ') && !expression.includes(`"${host}"`)) return false;
+    const terms = [...expression.matchAll(PATH_TERM)];
+    return terms.length === 0 || terms.some(([, operator, text = '']) => operator === '~' || path.startsWith(text));
+  }
+  return routes.filter(({ body }) => mayMatch(body));
 }

@@ -25,6 +25,8 @@ export interface Outgoing {
   method: string;
   path: string;
   query: string;
+  /** What the path was made from, where that names groups of a pattern. */
+  template?: string;
   readonly headerChanges: HeaderModifier[];
   /** The part of the requests, from 0 to 1, that is meant for an invalid backend. */
   invalidShare: number;
@@ -100,6 +102,9 @@ function runFilter([name, args]: Filter, exchange: Exchange): Answer | undefined
     );
     const [path = '', ...query] = escapePath(pieces.join('')).split('?');
     outgoing.path = path;
+    outgoing.template = (args['pieces'] as unknown[])
+      .map((one) => (typeof one === 'number' ? `$${one}` : one))
+      .join('');
     if (query.length > 0) outgoing.query = [query.join('?'), request.rawQuery].filter(Boolean).join('&');
   }
   return undefined;
@@ -124,6 +129,7 @@ function transform(plugin: Entity, { outgoing, captures }: Exchange): undefined 
   const filled = (text: string): string =>
     text.replaceAll(/\$\(uri_captures\[(\d+)\]\)/g, (_, group: string) => captures.get(group) ?? '');
   if (uri) outgoing.path = typeof uri === 'string' ? escapePath(filled(uri)) : SEALED;
+  if (typeof uri === 'string') outgoing.template = uri.replaceAll(/\(uri_captures\[(\d+)\]\)/g, '$1');
   if (method) outgoing.method = SEALED;
   outgoing.headerChanges.push(headerChangesOf(plugin));
 }

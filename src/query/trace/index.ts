@@ -9,7 +9,7 @@ import { forwardedOf, sharesOf, withEndpoints } from './backends.ts';
 import { candidatesFor, Configuration } from './configuration.ts';
 import { handle, SEALED, withoutRoute } from './handling.ts';
 import { listenerFor, showCertificate } from './listener.ts';
-import { findsNoCredentials, inRunningOrder, isUsers, isUsersGuard, showPlugins, typeOf } from './plugins.ts';
+import { findsNoCredentials, guardsAmong, inRunningOrder, isUsers, showPlugins, typeOf, waiverOf } from './plugins.ts';
 import { describeRequest, isStream, type Request } from './request.ts';
 import { Rivals } from './rivals.ts';
 import { ruleBehind, showRule } from './rules.ts';
@@ -22,6 +22,8 @@ export interface Served {
   readonly translated: Translated;
   /** Manifests seldom have any, and a backend without them is then not taken to be down. */
   readonly hasEndpoints: boolean;
+  /** Its Gateways are placeholders, whose listeners are made up. */
+  readonly assumesGateways?: boolean;
   readonly revision?: number;
   readonly notes?: readonly string[];
 }
@@ -44,7 +46,7 @@ function traceInFleet(served: Served, configuration: Configuration, request: Req
 
   const forEveryone = plugins.filter(({ body }) => !body['consumer']);
   const beforeAnswer = answer?.by ? forEveryone.slice(0, forEveryone.indexOf(answer.by)) : forEveryone;
-  const guards = beforeAnswer.filter(isUsersGuard).map(typeOf);
+  const guards = guardsAmong(beforeAnswer, request).map(typeOf);
   const unauthorized = beforeAnswer.find((plugin) => findsNoCredentials(plugin, request));
 
   const shares = parts && outgoing ? sharesOf(parts, outgoing) : [];
@@ -75,10 +77,16 @@ function traceInFleet(served: Served, configuration: Configuration, request: Req
   const hold = route && translated.finding(route.owner).hold;
   const hidden = plugins.filter((one) => isUsers(one) && /^request-transformer|-function$/.test(typeOf(one)));
   const isIngress = route && parseKey(route.owner).kind === 'Ingress';
-  const listener = isIngress ? undefined : listenerFor(translated, request, rule?.route.key);
+  const hasListeners = !isIngress && !served.assumesGateways;
+  const listener = hasListeners ? listenerFor(translated, request, rule?.route.key) : undefined;
+  const lacksListener = hasListeners && !!rule && !listener;
   const notes = [
     ...(tied ? [describeTie(tied)] : []),
     ...(unauthorized ? [`This request has no credentials, so ${typeOf(unauthorized)} answers 401 first.`] : []),
+    ...beforeAnswer.flatMap((plugin) => {
+      const waiver = waiverOf(plugin, request.method);
+      return waiver ? `${describeKey(plugin.owner)} does not stop this request, because of its ${waiver}.` : [];
+    }),
     ...(hold?.state === 'retained'
       ? [
           `${describeKey(hold.key)} ${effectOfHold(hold)}: ${firstAndCount(faultsOfHold(hold).map((one) => describeFault(one, hold.key)))}`,
@@ -87,7 +95,7 @@ function traceInFleet(served: Served, configuration: Configuration, request: Req
     ...(outgoing
       ? hidden.map(({ owner }) => `${describeKey(owner)} may change the request further. Its text is ${SEALED}.`)
       : []),
-    ...(rule && !isIngress && !listener
+    ...(lacksListener
       ? [
           `No listener of its Gateway has ${request.protocol} on port ${request.serverPort}, so this holds only if the request reaches Kong.`,
         ]
@@ -106,6 +114,7 @@ function traceInFleet(served: Served, configuration: Configuration, request: Req
     flavor,
     revision,
     listener,
+    ...(lacksListener && { lacksListener }),
     certificate: terminatesTls ? showCertificate(translated, configuration.certificateFor(request.sni)) : undefined,
     rule: rule && showRule(translated, rule),
     tiedWith: tied?.owner,
@@ -129,13 +138,15 @@ export function tracer(fleets: readonly Served[]): (request: Request, fleet?: st
       .filter(({ served }) => served.fleet === (named ?? served.fleet))
       .map(({ served, configuration }) => traceInFleet(served, configuration, request));
     const matched = traces.filter(({ rule }) => rule);
-    const namesHost = ({ rule }: Trace): boolean => !/(^| )\*[/ ]/.test(rule?.matches ?? '');
     const best =
-      matched.find(namesHost) ?? matched[0] ?? traces.find(({ listener }) => listener?.hostname) ?? traces[0];
+      matched.find(({ rule }) => rule?.host) ??
+      matched[0] ??
+      traces.find(({ listener }) => listener?.hostname) ??
+      traces[0];
     if (!best)
       throw new Error(`there is no fleet "${named}": there are ${fleets.map(({ fleet }) => fleet).join(', ')}`);
     const others = matched.filter((one) => one !== best).map(({ fleet }) => fleet);
     const notes = others.length > 0 ? [`Other fleets have a rule for it too: ${listNames(others)}.`] : [];
-    return { ...best, notes: [...best.notes, ...notes] };
+    return { ...best, ...(others.length > 0 && { otherFleets: others }), notes: [...best.notes, ...notes] };
   };
 }

@@ -81,14 +81,24 @@ export function inRunningOrder(plugins: readonly Entity[], protocol: Request['pr
 
 export const isUsersGuard = (plugin: Entity): boolean => plugin.guard === true && isUsers(plugin);
 
-export function needsCredentials(plugin: Entity): boolean {
-  return AUTHENTICATION.test(typeOf(plugin)) && !traitsOf(plugin.body['config'] ?? null).has('anonymous');
+/** The setting, if any, by which a guard lets everyone through. `method` is the request's. */
+export function waiverOf(plugin: Entity, method?: string): string | undefined {
+  const traits = traitsOf(plugin.body['config'] ?? null);
+  if (typeOf(plugin) === 'request-termination') return configOf(plugin)['trigger'] ? 'trigger' : undefined;
+  if (!AUTHENTICATION.test(typeOf(plugin))) return undefined;
+  if (traits.has('anonymous')) return 'anonymous';
+  return method === 'OPTIONS' && traits.has('skips preflight') ? 'run_on_preflight' : undefined;
+}
+
+/** The users' guards that every caller of this request must satisfy. */
+export function guardsAmong(plugins: readonly Entity[], { method }: Pick<Request, 'method'>): Entity[] {
+  return plugins.filter((one) => isUsersGuard(one) && !one.body['consumer'] && !waiverOf(one, method));
 }
 
 /** Whether it is certain to answer 401. Where the names that it looks for are sealed, any name may be one of them. */
 export function findsNoCredentials(plugin: Entity, { method, headers, query }: Request): boolean {
   const { config = null } = plugin.body;
-  if (!needsCredentials(plugin) || (method === 'OPTIONS' && traitsOf(config).has('skips preflight'))) return false;
+  if (!AUTHENTICATION.test(typeOf(plugin)) || waiverOf(plugin, method)) return false;
   const hasOwnNames = isSealed(config) || Object.keys(configOf(plugin)).some((field) => /_names?$/.test(field));
   return ![...headers.keys(), ...query.keys()].some((name) => hasOwnNames || CREDENTIAL_NAMES.test(name));
 }

@@ -37,11 +37,19 @@ function parseHeader(line: string, index: number): readonly [string, string] {
   return [name.trim().toLowerCase(), value.trim()];
 }
 
-/** As curl does, it takes a URL without a scheme for HTTP. */
-export function parseUrl(text: string): URL {
-  const whole = /^\s*[a-z][\w+.-]*:\/\//i.test(text) ? text : `http://${text.trim()}`;
-  const url = URL.canParse(whole) && !text.startsWith('/') ? new URL(whole) : undefined;
+/** As curl does, it takes a URL without a scheme for HTTP, and a backslash for no slash. */
+export function parseUrl(written: string): URL {
+  const text = written.trim().replaceAll('\\', '%5C');
+  // Without a dot, the host is more likely a mistyped scheme.
+  const whole = /^[a-z][\w+.-]*:\/\//i.test(text)
+    ? text
+    : /^([^/]*[.[]|localhost\b)/.test(text)
+      ? `http://${text}`
+      : '';
+  const url = URL.canParse(whole) ? new URL(whole) : undefined;
   if (!url?.hostname) throw new Error('that is not a URL with a host, such as https://shop.example/cart');
+  if (/%(?![\da-f]{2})|%00/i.test(url.pathname))
+    throw new Error('the path has a bad % escape, which Kong answers with 400');
   return url;
 }
 
@@ -58,7 +66,7 @@ export function parseRequest({ url: text, method = 'GET', headers: lines = [] }:
 
   const headers = fieldsOf(lines.map(parseHeader));
   if (url.username && !headers.has('authorization')) headers.set('authorization', ['Basic (from the URL)']);
-  const authority = headers.get('host')?.[0] ?? url.host;
+  const authority = headers.get('host')?.[0] || url.host;
   headers.delete('host');
   const { host, port: hostPort } = splitHostPort(authority);
   const serverName = splitHostPort(url.host).host.toLowerCase();

@@ -88,6 +88,8 @@ function finds(pattern: string, text: string): boolean {
 export function takesPath({ path }: MatchModel, asked: string): boolean {
   if (path.type === 'regex')
     return asked.startsWith(kong.literalPrefix(path.value)) && finds(`^(?:${path.value})`, asked);
+  // This spares thousands of rules the decoding.
+  if (!path.value.includes('%') && !asked.startsWith(path.value)) return false;
   const spelt = kong.spelling(path);
   return path.type === 'exact' ? asked === spelt : (path.partial ? asked : `${asked}/`).startsWith(spelt);
 }
@@ -227,5 +229,10 @@ function fieldOf({ store }: Translated, { route, rule, match }: Rule): string | 
 }
 
 export function showRule(translated: Translated, rule: Rule): TracedRule {
-  return { object: rule.route.key, field: fieldOf(translated, rule), matches: describeRequests([rule]) };
+  return {
+    object: rule.route.key,
+    field: fieldOf(translated, rule),
+    host: rule.host || undefined,
+    matches: describeRequests([rule]),
+  };
 }

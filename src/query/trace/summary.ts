@@ -58,6 +58,8 @@ export function describeAnswer(translated: Translated, answer: Answer, route?: K
     plugin: `${plugin} answers in place of a backend`,
     fails: route && why === 'fails' ? whyFails(translated, route, rule, status) : '',
   }[why];
+  // A gRPC call that no rule matches gets 200, with its own status in a header.
+  if (why === 'fails' && status === 200) return `UNIMPLEMENTED: ${cause}`;
   return `${status ?? (why === 'plugin' ? 'Not forwarded' : 'Refused')}: ${cause}`;
 }
 
