@@ -45,6 +45,17 @@ it('a trace tells the leader only the values that rules match on', async () => {
   expect(JSON.stringify(daemon.inputs)).not.toContain('hunter2');
 });
 
+it('a trace names the revision that runs, also one that needed no push', async () => {
+  const { cluster, daemon } = await stage({
+    objects: [route('cart', { plugins: 'keys' }), plugin('keys', 'key-auth')],
+  });
+  cluster.apply(plugin('keys', 'key-auth', { config: { no_such_field: true } }));
+  await expectHolds(daemon, { 'KongPlugin/default/keys': 'retained' });
+  const traced = async () =>
+    (await lockstep('trace', 'shop.test/cart', '-H', 'apikey: k', `--url=${daemon.urls.inspector}`, '--json')).json();
+  await expect.poll(traced).toMatchObject({ summary: 'Forwarded to default/web:80, behind key-auth', notes: [] });
+});
+
 it("a tenant's pattern that backtracks does not hang the daemon", async () => {
   const { daemon } = await stage({ objects: [route('slow', { path: '~/(a+)+b' })] });
   const { status, stderr } = await lockstep('trace', `shop.test/${'a'.repeat(60)}`, `--url=${daemon.urls.inspector}`);
