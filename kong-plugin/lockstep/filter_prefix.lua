@@ -6,6 +6,10 @@ return function(args)
     ngx.var.upstream_x_forwarded_prefix = path:sub(1, args.told)
   end
   path = path == "/" and "" or path:sub(args.length + 1)
+  -- A prefix may end within a segment.
+  if args.slash and path:find("^[^/]") then
+    path = "/" .. path
+  end
   -- The path was decoded, except for reserved characters.
   path = args.replacement .. path:gsub("[^%w%-._~/%%!$&'()*+,;=:@]", function(character)
     return string.format("%%%02X", character:byte())

@@ -81,6 +81,14 @@ describe("the filter", function()
     assert.equal("/", run("prefix", { length = 4, told = 5, replacement = "" }, { path = "/old" }).path)
   end)
 
+  it("prefix puts a slash before the rest of a segment, if asked", function()
+    local args = { length = 4, told = 4, replacement = "/new", slash = true }
+    for path, sent in pairs({ ["/older"] = "/new/er", ["/old/er"] = "/new/er", ["/old"] = "/new" }) do
+      assert.equal(sent, run("prefix", args, { path = path }).path)
+    end
+    assert.equal("/newer", run("prefix", { length = 4, told = 4, replacement = "/new" }, { path = "/older" }).path)
+  end)
+
   it("path leaves out a group that did not match", function()
     local request = { ctx = { router_matches = { uri_captures = { "one", false } } } }
     assert.equal("/v2/one", run("path", { pieces = { "/v2/", 1, 2 } }, request).path)

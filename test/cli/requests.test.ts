@@ -117,6 +117,24 @@ describe('trace', () => {
     expect(await traced(team, url)).toMatchObject({ status: 0, text: expect.stringMatching(expected) });
   });
 
+  it.each([
+    ['v0', '/base/b/c'],
+    ['v1', '/baseb/c'],
+  ])(
+    'strips a prefix that ends within a segment as Kong does under %s, beside a wildcard route too',
+    async (handling, sent) => {
+      const annotations = { 'strip-path': 'true', 'path-handling': handling };
+      const team = [
+        make.service('pay/based', { 'konghq.com/path': '/base' }),
+        make.ingress('pay/a', { host: 'a.test', paths: { 'ImplementationSpecific /a': 'based' }, annotations }),
+      ];
+      for (const more of [[], [at('*.test', 'blog/ab')]]) {
+        const { text } = await traced([...team, ...more], 'a.test/ab/c', '--router-flavor=traditional');
+        expect(text).toContain(`  GET ${sent}\n`);
+      }
+    },
+  );
+
   it('follows a connection to a TCP listener', async () => {
     const listeners = [{ name: 'db', port: 5432, protocol: 'TCP' }];
     const team = [

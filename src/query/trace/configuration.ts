@@ -4,7 +4,8 @@ import type { Entity, EntityBody, Fragment, Plan, Section } from '../../model/pl
 import { routerOf } from '../../model/router/index.ts';
 import type { PathMatch, Route, Router } from '../../model/router/match.ts';
 import { lookUp } from '../../model/table.ts';
-import { literalPrefix } from '../../translate/kong/index.ts';
+import { broaderHosts } from '../../translate/hostnames.ts';
+import { literalPrefix, wildcardKey } from '../../translate/kong/index.ts';
 import { isStream, type Request } from './request.ts';
 
 export interface KongRoute extends Entity {
@@ -79,13 +80,21 @@ export class Configuration {
     };
   }
 
+  /** The routes that match nothing, and yet decide which wildcard `traditional` tries first. */
+  #wildcardOrder(host: string): KongRoute[] {
+    if (this.plan.profile.flavor !== 'traditional') return [];
+    return broaderHosts(host.toLowerCase(), '').flatMap(
+      (wildcard) => (lookUp(this.plan.config, wildcardKey(wildcard))?.entities ?? []) as KongRoute[],
+    );
+  }
+
   /** The route that Kong picks. `candidates` must hold every one that matches. */
   route(request: Request, candidates: readonly KongRoute[]): (PathMatch & { route: KongRoute }) | undefined {
     const family = isStream(request) ? request.protocol : '(http|grpc|ws)';
-    const key = family + candidates.map(({ body }) => body.id).join();
+    const bodies = [...new Set([...candidates, ...this.#wildcardOrder(request.host)])].map(({ body }) => body);
+    const key = family + bodies.map(({ id }) => id).join();
     let router = this.#routers.get(key);
     if (!router) {
-      const bodies = candidates.map(({ body }) => body);
       const speaking = bodies.filter(({ protocols }) => protocols.some((one) => one.match(`^${family}`)));
       this.#routers.set(key, (router = routerOf(speaking, this.plan.profile.flavor)));
     }

@@ -94,7 +94,8 @@ function runFilter([name, args]: Filter, exchange: Exchange): Answer | undefined
   if (name === 'headers' && !args['shares']) outgoing.headerChanges.push(args as unknown as HeaderModifier);
   if (name === 'prefix') {
     const rest = Buffer.from(request.path === '/' ? '' : request.path).subarray(args['length'] as number);
-    exchange.prefixed = outgoing.path = (args['replacement'] as string) + escapePath(rest.toString()) || '/';
+    const tail = args['slash'] ? rest.toString().replace(/^[^/]/, '/$&') : rest.toString();
+    exchange.prefixed = outgoing.path = (args['replacement'] as string) + escapePath(tail) || '/';
   }
   if (name === 'path') {
     const pieces = (args['pieces'] as (string | number)[]).map((one) =>

@@ -17,7 +17,7 @@ export const FILTER_SOURCES = {
   port_check:
     'function(args)\nfor _, port in ipairs(args.refused) do\nif tonumber(ngx.var.server_port) == port then\nreturn kong.response.exit(404, { message = "no Route matched with those values" })\nend\nend\nend',
   prefix:
-    'function(args)\nlocal path = kong.request.get_path()\nif args.length > 0 and (ngx.var.upstream_x_forwarded_prefix or "") == "" then\nngx.var.upstream_x_forwarded_prefix = path:sub(1, args.told)\nend\npath = path == "/" and "" or path:sub(args.length + 1)\npath = args.replacement .. path:gsub("[^%w%-._~/%%!$&\'()*+,;=:@]", function(character)\nreturn string.format("%%%02X", character:byte())\nend)\nkong.ctx.plugin.path = path == "" and "/" or path\nkong.service.request.set_path(kong.ctx.plugin.path)\nend',
+    'function(args)\nlocal path = kong.request.get_path()\nif args.length > 0 and (ngx.var.upstream_x_forwarded_prefix or "") == "" then\nngx.var.upstream_x_forwarded_prefix = path:sub(1, args.told)\nend\npath = path == "/" and "" or path:sub(args.length + 1)\nif args.slash and path:find("^[^/]") then\npath = "/" .. path\nend\npath = args.replacement .. path:gsub("[^%w%-._~/%%!$&\'()*+,;=:@]", function(character)\nreturn string.format("%%%02X", character:byte())\nend)\nkong.ctx.plugin.path = path == "" and "/" or path\nkong.service.request.set_path(kong.ctx.plugin.path)\nend',
   preflight:
     'function()\nlocal get = kong.request.get_header\nif kong.request.get_method() == "OPTIONS" and get("origin") and get("access-control-request-method") then\nreturn kong.response.exit(204)\nend\nend',
   redirect:

@@ -3,6 +3,7 @@ import type { SealedObject } from '../../model/sealed.ts';
 import type { ForwardAction, MatchModel, PathTemplate, RuleModel } from '../../model/routing-model.ts';
 import type { Filter } from './lua.ts';
 import { changesHeader, REAL_IP } from '../routes/kongs-headers.ts';
+import type { Placement } from './placement.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 import { encodePath, hasControlCharacters, normalisePath } from './text.ts';
@@ -73,12 +74,12 @@ export function prefixReplacement(value: string): string {
   return encodePath(value).replace(/\/+$/, '');
 }
 
-export function prefixFilter({ path }: MatchModel, replacement: string): Filter {
+/** As in Kong, a slash goes before the rest of a segment, unless `path_handling: v1` joins it to the replacement. */
+export function prefixFilter({ path }: MatchModel, replacement: string, joins = false): Filter {
   const length = Buffer.byteLength(normalisePath(path.value).replace(/\/$/, ''));
-  return [
-    'prefix',
-    { length, replacement, told: path.partial ? Buffer.byteLength(normalisePath(path.value)) : length + 1 },
-  ];
+  if (!path.partial) return ['prefix', { length, replacement, told: length + 1 }];
+  const told = Buffer.byteLength(normalisePath(path.value));
+  return ['prefix', { length, replacement, told, slash: !joins || replacement === '' }];
 }
 
 /** A Kong service's `path`, which Kong puts before what is left of the request's. */
@@ -106,7 +107,7 @@ export function addRequestChanges(
   plugins: RoutePlugins,
   rule: RuleModel,
   action: ForwardAction,
-  unstripped: MatchModel | undefined,
+  unstripped: Placement | undefined,
 ): void {
   const { path } = action.rewrite ?? {};
   const host = action.options.tls?.serverName ?? action.rewrite?.host;
@@ -117,7 +118,8 @@ export function addRequestChanges(
   let uri = path?.type === 'full' ? base + encodePath(path.value, '?') : undefined;
   if (uri && hasQuery(uri) && plugins.addFilter('access', ['path', { pieces: [uri] }])) uri = undefined;
 
-  if (unstripped && !plugins.addFilter('access', prefixFilter(unstripped, servicePath(action) ?? ''))) {
+  const joins = unstripped?.options?.pathHandling === 'v1' && plugins.profile.flavor === 'traditional';
+  if (unstripped && !plugins.addFilter('access', prefixFilter(unstripped.match, servicePath(action) ?? '', joins))) {
     throw new Inexpressible(`replacing this prefix, which overlaps other routes, needs Lua; ${ALLOW_LUA}`);
   }
   if (isEmpty(headers) && uri === undefined) return;

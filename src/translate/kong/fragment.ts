@@ -109,7 +109,7 @@ function served(
   const strips = replacesPrefix && placement.matchesPrefix;
   addAddressCheck(plugins, forward);
   addFailingShares(plugins, forward, failureStatus(route), hasNoEndpoints);
-  addRequestChanges(plugins, rule, forward, replacesPrefix && !strips ? placement.match : undefined);
+  addRequestChanges(plugins, rule, forward, replacesPrefix && !strips ? placement : undefined);
   if (template) addPathTemplate(plugins, template, profile.lua);
   addBackendFilters(plugins, forward, hasNoEndpoints);
   addOwnPool(plugins, forward);

@@ -28,3 +28,4 @@ export { traditionalFlavors } from './traditional/kong-order.ts';
 export { lowerUpstreams, targetsFragment } from './upstreams.ts';
 export type { EndpointsOf } from './upstreams.ts';
 export { closed, literalAround, withoutPatterns } from './widening.ts';
+export { wildcardKey } from './traditional/wildcards.ts';

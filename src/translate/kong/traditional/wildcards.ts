@@ -9,6 +9,8 @@ import type { Matcher } from './matchers.ts';
 
 const FRAGMENT = 'wildcard:';
 
+export const wildcardKey = (host: string): string => FRAGMENT + host;
+
 /**
  * `traditional` first tries the routes of one wildcard: the first that matches, in the order of all its routes. So each
  * wildcard within another gets a route that matches nothing and sorts ahead, the narrowest first. A wildcard with a port
@@ -21,11 +23,11 @@ export function nestedWildcards(
 ): Collection<Lowered> {
   const users = graph.index('kong.wildcard-users', matchers, (list) => {
     const wild = list.filter(({ flavor, host }) => flavor === 'traditional' && host.startsWith('*'));
-    return new Map(wild.map(({ host, route }) => [FRAGMENT + host, route]));
+    return new Map(wild.map(({ host, route }) => [wildcardKey(host), route]));
   });
   return graph.each('kong.nested-wildcards', users, ([owner], key): Lowered | undefined => {
     const host = key.slice(FRAGMENT.length);
-    if (!owner || !broaderHosts(host, '').some((broader) => users.get(FRAGMENT + broader))) return undefined;
+    if (!owner || !broaderHosts(host, '').some((broader) => users.get(wildcardKey(broader)))) return undefined;
     const name = `lockstep~wildcard${host.slice(1)}`;
     const body = {
       id: entityId('routes', name),
