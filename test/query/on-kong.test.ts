@@ -21,10 +21,12 @@ import { covers, diffed, FLAVORS, served } from './served.ts';
 
 const [SETS, PAIRS, REQUESTS] = [100, 100, 100];
 const FIRST_SEED = Number(process.env['LOCKSTEP_SEED'] ?? 1);
+/** Well before Kong closes an idle connection, which could cross a request. */
+const IDLE_MS = 5000;
 const certificate = await makeCertificate({ names: ['*.test'] });
 const agents = {
-  http: new plain.Agent({ keepAlive: true }),
-  https: new secure.Agent({ keepAlive: true, rejectUnauthorized: false }),
+  http: new plain.Agent({ keepAlive: true, timeout: IDLE_MS }),
+  https: new secure.Agent({ keepAlive: true, timeout: IDLE_MS, rejectUnauthorized: false }),
 };
 afterAll(() => Object.values(agents).forEach((agent) => agent.destroy()));
 
