@@ -18,28 +18,27 @@ function report(what: string, figure: string, holds = true): void {
   if (!holds) misses.push(what);
 }
 
-const daemon = fork(join(import.meta.dirname, 'inspector/installation.ts'), [String(ROUTES), '2']);
-try {
-  const [url] = await Promise.race([once(daemon, 'message'), once(daemon, 'exit')]);
-  const took: number[] = [];
-  for (let index = 0; index < TRACES; index++) {
-    // The inspector rests after each answer.
-    await sleep(500);
-    const began = performance.now();
-    const response = await fetch(`${url}/api/trace?url=shop.test/${index % 2 ? 'route' : 'no'}-${index * 7}`);
-    if (!('summary' in ((await response.json()) as object))) throw new Error('the daemon gave no trace');
-    took.push(performance.now() - began);
+// Node loads `fetch` at its first call, which is no part of a trace.
+await fetch('data:,');
+for (const state of ['at rest', 'under edits']) {
+  const daemon = fork(join(import.meta.dirname, 'inspector/installation.ts'), [String(ROUTES), '2', state]);
+  try {
+    const [url] = await Promise.race([once(daemon, 'message'), once(daemon, 'exit')]);
+    const took: number[] = [];
+    for (let index = 0; index < TRACES; index++) {
+      // The inspector rests after each answer.
+      await sleep(500);
+      const began = performance.now();
+      const response = await fetch(`${url}/api/trace?url=shop.test/${index % 2 ? 'route' : 'no'}-${index * 7}`);
+      if (!('summary' in ((await response.json()) as object))) throw new Error('the daemon gave no trace');
+      took.push(performance.now() - began);
+    }
+    const [median = NaN, slowest] = [took.toSorted((a, b) => a - b)[TRACES >> 1], Math.max(...took)];
+    const figures = `${median.toFixed(0)} and ${slowest.toFixed(0)} ms`;
+    report(`A live trace ${state}, median and slowest`, figures, slowest < MOST_TRACE_MS);
+  } finally {
+    daemon.kill();
   }
-  const [first = NaN] = took;
-  const median = took.toSorted((a, b) => a - b)[TRACES >> 1] ?? NaN;
-  report('A live trace, under edits: median', `${median.toFixed(0)} ms`, median < MOST_TRACE_MS);
-  report(
-    '  the first, and the slowest',
-    `${first.toFixed(0)} and ${Math.max(...took).toFixed(0)} ms`,
-    Math.max(...took) < MOST_TRACE_MS,
-  );
-} finally {
-  daemon.kill();
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'lockstep-'));

@@ -107,5 +107,5 @@ await until('every gateway to serve', () => sleep(500).then(isSettled), {
 });
 console.log(`Loaded and pushed in ${process.uptime().toFixed(0)} s`);
 let edits = 0;
-setInterval(() => cluster.apply(routeOf(0, `/edit-${++edits}`)), EDIT_PERIOD_MS);
+if (!process.argv.includes('at rest')) setInterval(() => cluster.apply(routeOf(0, `/edit-${++edits}`)), EDIT_PERIOD_MS);
 process.send?.(daemon.urls.inspector ?? '');
