@@ -80,7 +80,7 @@ async function scrape(metrics: Metrics, fleet: Partial<FleetView> = {}): Promise
       },
     ],
   };
-  const text = await metrics.scrape({ view, now: 10_000, hashOf: (_, build) => `hash-${build}` });
+  const text = await metrics.scrape({ view, now: 10_000, expiries: [], hashOf: (_, build) => `hash-${build}` });
   return text.replaceAll(/instance_id="[-\w]{36}"/g, 'ID').split('\n');
 }
 
