@@ -61,6 +61,9 @@ function saved(name: string, unguarded: number, ...more: object[]): string {
   return join(folder, name);
 }
 function timed(expected: number, ...args: string[]): number {
+  return times(3, () => timedOnce(expected, args)).sort((a, b) => a - b)[1] ?? NaN;
+}
+function timedOnce(expected: number, args: string[]): number {
   const began = performance.now();
   const { status } = spawnSync(process.execPath, ['dist/lockstep.js', ...args], { stdio: 'ignore' });
   if (status !== expected) throw new Error(`${args[0]} exited with ${status}`);

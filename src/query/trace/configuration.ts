@@ -35,6 +35,7 @@ export class Configuration {
   readonly #plugins: ReadonlyMap<unknown, readonly Entity[]>;
   readonly #byId = new Map<Section, ReadonlyMap<unknown, Entity>>();
   readonly #routers = new Map<string, Router<KongRoute['body']>>();
+  readonly #wildcardOrders = new Map<string, KongRoute[]>();
   #serverNames: ReadonlyMap<unknown, unknown> | undefined;
 
   constructor(plan: Plan) {
@@ -83,9 +84,13 @@ export class Configuration {
   /** The routes that match nothing, and yet decide which wildcard `traditional` tries first. */
   #wildcardOrder(host: string): KongRoute[] {
     if (this.plan.profile.flavor !== 'traditional') return [];
-    return broaderHosts(host.toLowerCase(), '').flatMap(
-      (wildcard) => (lookUp(this.plan.config, wildcardKey(wildcard))?.entities ?? []) as KongRoute[],
-    );
+    const routes =
+      this.#wildcardOrders.get(host) ??
+      broaderHosts(host.toLowerCase(), '').flatMap(
+        (wildcard) => (lookUp(this.plan.config, wildcardKey(wildcard))?.entities ?? []) as KongRoute[],
+      );
+    this.#wildcardOrders.set(host, routes);
+    return routes;
   }
 
   /** The route that Kong picks. `candidates` must hold every one that matches. */
@@ -142,8 +147,11 @@ export function candidatesFor({ routes }: Configuration, request: Request): Kong
       );
     }
     if (expression.startsWith('lower(http.host) == ') && !expression.includes(`"${host}"`)) return false;
-    const terms = [...expression.matchAll(PATH_TERM)];
-    return terms.length === 0 || terms.some(([, operator, text = '']) => operator === '~' || path.startsWith(text));
+    let term = PATH_TERM.exec(expression);
+    if (!term) return true;
+    while (term && term[1] !== '~' && !path.startsWith(term[2] ?? '')) term = PATH_TERM.exec(expression);
+    PATH_TERM.lastIndex = 0;
+    return term !== null;
   }
   return routes.filter(({ body }) => mayMatch(body));
 }

@@ -1,7 +1,7 @@
 // The rules that a request did not go to: those that lost, and those that nearly matched.
 import type { Translated } from '../../machines/compiler.ts';
 import { coversHost } from '../../model/hosts.ts';
-import { keyOf } from '../../model/keys.ts';
+import { keyOf, type ObjectKey } from '../../model/keys.ts';
 import { ALL_KINDS } from '../../model/kinds.ts';
 import type { ClusterObject } from '../../model/objects/index.ts';
 import type { Profile } from '../../model/plan.ts';
@@ -69,6 +69,8 @@ export class Rivals {
   readonly #flavor: Profile['flavor'];
   readonly #routes: RouteModel[] = [];
   readonly #host: string;
+  /** Those for its path too. */
+  readonly #matching: readonly Rule[];
 
   constructor(translated: Translated, request: Request, flavor: Profile['flavor']) {
     this.#translated = translated;
@@ -80,18 +82,21 @@ export class Rivals {
         if (this.#isOfKind(route) && hostsOf(route).some((host) => coversHost(host, this.#host)))
           this.#routes.push(route);
     }
+    this.#matching = this.#routes
+      .filter(({ rules }) => rules.some(({ matches }) => matches.some((one) => takesPath(one, request.path))))
+      .flatMap((route) => rulesOf(route, this.#host, flavor));
   }
 
   /** The headers and query parameters on whose values they depend. */
   get reads(): string[] {
-    const names = this.#matching().flatMap(({ headers, match }) => [...headers, ...match.query]);
+    const names = this.#matching.flatMap(({ headers, match }) => [...headers, ...match.query]);
     return [...new Set(names.map(({ name }) => name.toLowerCase()))];
   }
 
   beatenBy(winner: Rule): Trace['beaten'] {
     const isWinner = ({ route, rule, match }: Rule): boolean =>
       route === winner.route && rule.index === winner.rule.index && match.index === winner.match.index;
-    const losers = this.#matching().filter(
+    const losers = this.#matching.filter(
       (one) => !isWinner(one) && unmetBy(one, this.#request, this.#flavor).length === 0,
     );
     return losers
@@ -105,12 +110,13 @@ export class Rivals {
 
   misses(): Trace['misses'] {
     const { path } = this.#request;
-    const nearness = ({ rules }: RouteModel): number =>
-      Math.max(
-        ...rules.flatMap(({ matches }) =>
-          matches.map((one) => (takesPath(one, path) ? Infinity : sharedLength(one.path.value, path))),
-        ),
-      );
+    function nearness({ rules }: RouteModel): number {
+      let most = -1;
+      for (const { matches } of rules)
+        for (const one of matches)
+          most = Math.max(most, takesPath(one, path) ? Infinity : sharedLength(one.path.value, path));
+      return most;
+    }
     const nearest = this.#routes
       .map((route) => ({ route, near: nearness(route) }))
       .sort((a, b) => b.near - a.near || 0);
@@ -138,13 +144,6 @@ export class Rivals {
     return (protocol === 'stream') === isStream(this.#request) && origin.kind !== 'Namespace';
   }
 
-  /** Those for its path too. */
-  #matching(): Rule[] {
-    const takes = ({ rules }: RouteModel): boolean =>
-      rules.some(({ matches }) => matches.some((one) => takesPath(one, this.#request.path)));
-    return this.#routes.filter(takes).flatMap((route) => rulesOf(route, this.#host, this.#flavor));
-  }
-
   /** The objects that name the host, and are not served on it. */
   #unserved(): Trace['misses'] {
     const translated = this.#translated;
@@ -152,11 +151,15 @@ export class Rivals {
     const kinds = ALL_KINDS.filter(
       (kind) => isRoute(`${kind}//`) && /^(TCP|TLS|UDP)/.test(kind) === isStream(this.#request),
     );
-    const objects = kinds.flatMap((kind) => [...translated.store.all(kind).entries()].map(([, object]) => object));
+    const objects = kinds.flatMap((kind) =>
+      [...translated.store.all(kind).entries()]
+        .filter(([key]) => !served.has(key as ObjectKey))
+        .map(([, object]) => object),
+    );
     const misses = objects.flatMap((object) => {
       const host = writtenHosts(object).find((one) => coversHost(one, this.#host));
       const key = keyOf(object);
-      if (host === undefined || served.has(key)) return [];
+      if (host === undefined) return [];
       const finding = translated.finding(key);
       const fault = faultsOf(finding).find(({ effect }) => effect !== 'none');
       const why = fault
