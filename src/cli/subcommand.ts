@@ -14,3 +14,6 @@ export async function finish(work: () => Promise<number>): Promise<void> {
     return EXIT_ERROR;
   });
 }
+
+/** Collects the values of an option that may be given more than once. */
+export const repeated = (value: string, earlier: string[] | undefined): string[] => [...(earlier ?? []), value];

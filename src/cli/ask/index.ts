@@ -3,10 +3,8 @@ import { declareManifestFlags } from '../check/flags.ts';
 import { declareFlags, readFlags, type Environment } from '../flags/index.ts';
 import { POINT, RUN } from '../journal/index.ts';
 import { findsLeader } from '../leader.ts';
-import { finish, subcommand } from '../subcommand.ts';
+import { finish, repeated, subcommand } from '../subcommand.ts';
 import { explain, status, trace, type AskOptions } from './actions.ts';
-
-const repeated = (value: string, earlier: string[] | undefined): string[] => [...(earlier ?? []), value];
 
 function withSources(command: Command): Command {
   return command

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { lineOf, readManifests } from '../../adapters/files/index.ts';
-import { parseRequest, tracer, type AskedRequest, type Trace, type TracedRule } from '../../query/index.ts';
+import { readManifests } from '../../adapters/files/index.ts';
+import { parseRequest, tracer, type AskedRequest, type Trace } from '../../query/index.ts';
 import { listNames, listProblems } from '../../query/text.ts';
 import { Vault } from '../../streams/index.ts';
 import { compileFleets } from '../check/compile.ts';
-import { checkNamespace, complete, isMadeUp, servedBy } from '../check/input.ts';
+import { checkNamespace, complete, isMadeUp, placed, servedBy } from '../check/input.ts';
 import { openKong } from '../check/kong.ts';
 import type { CheckOptions } from '../check/options.ts';
 
@@ -25,22 +25,18 @@ export async function traceInManifests(asked: AskedRequest, options: CheckOption
   if (input.manifests.length === 0) throw new Error(`there is no object of Lockstep's in ${options.paths.join(', ')}`);
 
   const completed = complete(input, options);
-  const { objects, settings, manifests, assumed } = completed;
+  const { objects, settings, assumed } = completed;
   const vault = new Vault(randomBytes(32));
   const kong = await openKong(options, vault, ({ owner }) => isMadeUp(completed, owner));
   const { fleets } = await compileFleets(objects, settings, kong, vault).finally(() => kong.close());
   const trace = tracer(servedBy(fleets, completed))(request, asked.fleet);
 
-  function placed<T extends TracedRule>(rule: T): T {
-    const manifest = manifests.get(rule.object);
-    return manifest ? { ...rule, place: `${manifest.file}:${lineOf(manifest, rule.field ?? '')}` } : rule;
-  }
   const notes = assumed.length > 0 ? [`Not in the input, and assumed to exist: ${listNames(assumed)}.`] : [];
   return {
     ...trace,
-    rule: trace.rule && placed(trace.rule),
-    beaten: trace.beaten.map(placed),
-    misses: trace.misses.map(placed),
+    rule: trace.rule && placed(completed, trace.rule),
+    beaten: trace.beaten.map((rule) => placed(completed, rule)),
+    misses: trace.misses.map((rule) => placed(completed, rule)),
     notes: [...trace.notes, ...notes],
   };
 }

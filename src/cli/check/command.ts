@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Environment } from '../flags/index.ts';
-import { finish, subcommand } from '../subcommand.ts';
+import { finish, repeated, subcommand } from '../subcommand.ts';
 import { declareManifestFlags } from './flags.ts';
 
 interface Options {
@@ -22,7 +22,7 @@ export function declareCheckCommand(program: Command, env: Environment): void {
     .option(
       '--expect <file>',
       'Also check that the requests in this file are treated as it says; may be repeated.',
-      (file, earlier: string[] | undefined) => [...(earlier ?? []), file],
+      repeated,
     )
     .option(
       '--custom-plugins <name,...>',

@@ -5,6 +5,7 @@ import type { Profile } from '../../model/plan.ts';
 import { declareFlags, readFlags, type Environment, type FlagName, type GivenFlags } from '../flags/index.ts';
 import { FLAGS, variableOf } from '../flags/table.ts';
 import { boolean, listOf, oneOf } from '../flags/values.ts';
+import { repeated } from '../subcommand.ts';
 import { ASSUMABLE, type Assumable, type CheckOptions } from './options.ts';
 
 const FLAVORS: readonly Profile['flavor'][] = ['traditional', 'traditional_compatible', 'expressions'];
@@ -61,7 +62,7 @@ export function declareManifestFlags(
     .option(
       `--assume <${ASSUMABLE.join('|')},...>`,
       'Take those that are named, but not in the input, to exist and be right.',
-      (text, earlier: string[] | undefined) => [...(earlier ?? []), text],
+      repeated,
     )
     .option('-n, --namespace <name>', 'For the objects that name none, as with kubectl apply (default: default)');
   const isDeclared = (flag: { name: FlagName; group: string }): boolean => isShared(flag) || also(flag);

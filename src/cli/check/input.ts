@@ -1,9 +1,9 @@
-import { NAME_RULES, withNamespaces, type Input, type Manifest } from '../../adapters/files/index.ts';
+import { lineOf, NAME_RULES, withNamespaces, type Input, type Manifest } from '../../adapters/files/index.ts';
 import { describeKey, parseKey, type ObjectKey } from '../../model/keys.ts';
 import { compareText } from '../../model/order.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
 import type { Settings } from '../../model/settings.ts';
-import { isPlugin, type Served } from '../../query/index.ts';
+import { isPlugin, type Served, type TracedRule } from '../../query/index.ts';
 import { settingsOf } from '../settings.ts';
 import type { CompiledFleet } from './compile.ts';
 import type { CheckOptions } from './options.ts';
@@ -61,4 +61,10 @@ export function servedBy(fleets: readonly CompiledFleet[], { manifests, placehol
     const notes = blocked ? [`No change would reach any gateway, as ${blocked}.`] : [];
     return plan ? [{ fleet: name, plan, translated, hasEndpoints, assumesGateways, notes }] : [];
   });
+}
+
+/** The rule with its file and line. */
+export function placed<T extends TracedRule>({ manifests }: Completed, rule: T): T {
+  const manifest = manifests.get(rule.object);
+  return manifest ? { ...rule, place: `${manifest.file}:${lineOf(manifest, rule.field ?? '')}` } : rule;
 }

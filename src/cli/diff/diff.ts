@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { lineOf, readManifests, UNDATED, withRevision, type Input } from '../../adapters/files/index.ts';
+import { readManifests, UNDATED, withRevision, type Input } from '../../adapters/files/index.ts';
 import { groupBy } from '../../model/group.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
 import { diffRequests, hasRisk, type RequestDiff } from '../../query/diff/index.ts';
-import type { Served, TracedRule } from '../../query/index.ts';
+import type { Served } from '../../query/index.ts';
 import { Vault } from '../../streams/index.ts';
 import { compileFleets } from '../check/compile.ts';
-import { checkNamespace, complete, isMadeUp, servedBy, type Completed } from '../check/input.ts';
+import { checkNamespace, complete, isMadeUp, placed, servedBy, type Completed } from '../check/input.ts';
 import { openKong } from '../check/kong.ts';
 import type { CheckOptions } from '../check/options.ts';
 import { clusterLines, unjudgedEdits } from './edits.ts';
@@ -62,11 +62,6 @@ function listenerPorts(served: readonly Served[], sides: readonly Completed[]): 
   return Object.fromEntries([...byScheme].map(([scheme, all]) => [scheme, [...new Set(all.map(({ port }) => port))]]));
 }
 
-function placed({ manifests }: Completed, rule: TracedRule | undefined): TracedRule | undefined {
-  const manifest = rule && manifests.get(rule.object);
-  return manifest ? { ...rule, place: `${manifest.file}:${lineOf(manifest, rule.field ?? '')}` } : rule;
-}
-
 /** Throws one line when it cannot run. */
 export async function diff(from: string, to: string, options: Omit<CheckOptions, 'paths'>): Promise<DiffReport> {
   checkNamespace(options.namespace);
@@ -102,8 +97,8 @@ export async function diff(from: string, to: string, options: Omit<CheckOptions,
     result: found.lines.some(hasRisk) ? 'risky' : unjudged.length > 0 ? 'unjudged' : 'safe',
     lines: [...found.lines, ...clusterLines(sides)].map((line) => ({
       ...line,
-      before: placed(base, line.before),
-      after: placed(head, line.after),
+      before: line.before && placed(base, line.before),
+      after: line.after && placed(head, line.after),
     })),
     unjudged,
     assumed: sortedUnique([...base.assumed, ...head.assumed]),
