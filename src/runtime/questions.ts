@@ -1,10 +1,11 @@
 import { traceOf } from '../inspector/index.ts';
 import type { Core } from '../machines/core.ts';
+import type { Fleet } from '../machines/fleet.ts';
+import { fleetView } from '../machines/view.ts';
 import { messageOf } from '../model/failure.ts';
 import { ANSWER_PREFIX, QUESTION_PREFIX } from '../model/questions.ts';
 import type { AnswerTo, Question } from '../model/questions.ts';
 import type { Place } from '../model/settings.ts';
-import type { FleetView } from '../model/view.ts';
 import { explain, listChanges, previewOrder, statusOf, type History } from '../query/index.ts';
 import { dataOf } from '../streams/index.ts';
 import type { ShellDeps } from './deps.ts';
@@ -18,15 +19,17 @@ const TOO_LONG = {
   refusal: 'the answer is too long for a ConfigMap: ask for less, or forward the inspector port and give --url',
 };
 
-/** A node between two staged pushes is not there yet, but one that has gone on to a later revision has been. */
-function serves({ gateways }: FleetView, revision: number): boolean {
-  return gateways.every(
-    ({ takesTraffic, leftAlone, runningRevision = 0, activity }) =>
-      !takesTraffic ||
-      leftAlone ||
-      runningRevision > revision ||
-      (runningRevision === revision && activity === 'serving'),
-  );
+/** Tells when every node has confirmed all of the newest revision, or of a later one. A node that then goes on still counts. */
+function arrivalAt(fleet: Fleet): () => boolean {
+  const wanted = fleet.revisions.desired?.number ?? 0;
+  const arrived = new Set<string>();
+  return () => {
+    const { gateways, pushesHeld } = fleetView(fleet);
+    const idle = new Set(gateways.flatMap(({ name, activity }) => (activity === 'serving' ? name : [])));
+    for (const { name, revision = 0, withheld } of fleet.nodes.progress().progress)
+      if (withheld.length === 0 && (idle.has(name) ? revision >= wanted : revision > wanted)) arrived.add(name);
+    return !!pushesHeld || gateways.every((one) => !one.takesTraffic || one.leftAlone || arrived.has(one.name));
+  };
 }
 
 /** While this replica leads, it answers the questions that commands write in the brake's ConfigMap. */
@@ -51,9 +54,7 @@ export function answerQuestions(
   async function served(id: string): Promise<AnswerTo<'served'>> {
     const { brake } = core;
     await until(id, () => core.fleets.every(({ compile }) => compile.matches('idle')));
-    const wanted = new Map(core.fleets.map(({ name, revisions }) => [name, revisions.desired?.number ?? 0]));
-    const isServed = (fleet: FleetView): boolean => !!fleet.pushesHeld || serves(fleet, wanted.get(fleet.name) ?? 0);
-    await until(id, () => core.view().fleets.every(isServed));
+    await Promise.all(core.fleets.map((fleet) => until(id, arrivalAt(fleet))));
     await saved(id, Math.max(...brake.orders.map(({ reason }) => brake.history.markOf(reason)?.number ?? 0)));
 
     const { fleets } = core.view();

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { historyLines } from '../../src/cli/brake/text.ts';
 import { makeCertificate } from '../support/certificates.ts';
-import { sliceFor, until } from '../support/daemon.ts';
+import { sliceFor, until, type Replica } from '../support/daemon.ts';
 import { consumerWithKey, createdNow, gateway, plugin, route, secret, times, tlsSecret } from '../support/manifests.ts';
 import { Operator } from '../support/operator.ts';
 import { answer, historySaved, holds, savedText, settled, stage, type StageOptions } from './stage.ts';
@@ -215,6 +215,33 @@ describe('a rollback', () => {
     leader = await leader.restart();
     await operator.rollback(good);
     expect(await answer(world, '/api', { good: 'first-key' })).toBe('web');
+  });
+
+  it('waits for the workers of a node that describes itself only after the order', async () => {
+    const { world, daemon, operator, answers, goWrong, good } = await start();
+    await goWrong();
+    await historySaved(daemon);
+    await daemon.stop();
+    let mayConfirm = false;
+    const after =
+      (holds: () => boolean, call) =>
+      (...args) =>
+        until('the call to be let through', holds).then(() => call(...args));
+    const next: Replica = await world.addReplica({
+      wrapKong: (port) =>
+        Object.assign(port, {
+          describe: after(() => world.replicas.at(-1)?.view().pause !== undefined, port.describe.bind(port)),
+          confirm: after(() => mayConfirm || next.requests('post').length === 0, port.confirm.bind(port)),
+        }),
+    });
+    let returned = false;
+    const rolling = operator.rollback(good).then(() => (returned = true));
+    await until('a push', () => next.requests('confirm').length > 0);
+    for (const _ of times(3, String)) await operator.history();
+    expect(returned).toBe(false);
+    mayConfirm = true;
+    await rolling;
+    expect(await answers()).toEqual(GOOD);
   });
 
   it('saves a page again that someone deletes, and holds edits still if all are lost', async () => {
