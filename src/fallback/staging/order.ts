@@ -66,18 +66,16 @@ export function overlapping(routes: readonly Route[], others: Iterable<Route>): 
 
 /** Which matches some routes have. */
 export class MatchSet {
-  readonly #byHost: ReadonlyMap<string, readonly Match[]>;
-  readonly #byRequests = new Map<string, ReadonlyMap<string, readonly Match[]>>();
+  readonly #byHost: ReadonlyMap<string, readonly Placed[]>;
+  readonly #byRequests = new Map<string, ReadonlyMap<string, readonly Placed[]>>();
 
   constructor(routes: Iterable<Route>) {
-    this.#byHost = groupBy(
-      [...routes].flatMap(({ entity }) => matchesOf(entity.body)),
-      ({ host }) => host,
-    );
+    this.#byHost = groupBy(placed(routes), ({ host }) => host);
   }
 
-  has(match: Match): boolean {
-    return this.#like(match).some(({ rank }) => rank === match.rank);
+  /** With a `rival`, only a match that does not lose a tie to it counts. */
+  has(match: Match, rival?: Placed): boolean {
+    return this.#like(match).some((one) => one.rank === match.rank && !(rival && outranks(rival, one)));
   }
 
   hasAtAnyRank(match: Match): boolean {
@@ -85,7 +83,7 @@ export class MatchSet {
   }
 
   /** Few hosts are asked about, so each is indexed only then. */
-  #like(match: Match): readonly Match[] {
+  #like(match: Match): readonly Placed[] {
     const index = this.#byRequests.get(match.host) ?? groupBy(this.#byHost.get(match.host) ?? [], requestsOf);
     this.#byRequests.set(match.host, index);
     return index.get(requestsOf(match)) ?? [];
@@ -105,17 +103,16 @@ export function* dependencies(
 ): Generator<{ higher: Route; lower: Route }> {
   const guards = new Map(routes.map((route) => [route, guardsOf(route, side)]));
   const matches = placed(routes);
-  const missing = matches.filter((match) => !otherSide.has(match));
-  const reranked = new Set(missing.filter((match) => otherSide.hasAtAnyRank(match)));
+  const reranked = new Set(matches.filter((match) => !otherSide.has(match) && otherSide.hasAtAnyRank(match)));
   const mayMatter = (high: Placed): boolean =>
     reranked.has(high) || guards.get(high.route)?.length !== 0 || live.has(objectOf(high.route.entity));
-  const pairs = [...overlaps(missing.filter(mayMatter), matches)].filter(([high, low]) => {
+  const pairs = [...overlaps(matches.filter(mayMatter), matches)].filter(([high, low]) => {
     const [needed, given] = [guards.get(high.route), guards.get(low.route)];
     const object = objectOf(high.route.entity);
     const isOthers = live.has(object) && object !== objectOf(low.route.entity);
     const wouldHarm = given ? isOthers || !needed?.every((guard) => given.includes(guard)) : needed && live.has(object);
     const matters = reranked.has(high) || wouldHarm;
-    return matters && high.route !== low.route && outranks(high, low);
+    return matters && high.route !== low.route && outranks(high, low) && !otherSide.has(high, low);
   });
   if (pairs.length === 0) return;
   // A match does not count where a third one takes the requests anyway.

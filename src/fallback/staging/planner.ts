@@ -49,17 +49,18 @@ export class Planner {
       const [patient, goals] = [this.#goals({ keepTiedTwins: true }), this.#goals()];
       if (patient.some(({ id }, index) => id !== goals[index]?.id)) yield this.#next(patient);
       yield this.#next(goals);
+      yield this.#next(goals, { keepOld: true });
     }
     if (!isShut) yield this.#withWanted([]);
     yield isShut || shut.length === 0 ? this.#withWanted(shut, shut) : this.#withOld(shut);
   }
 
-  /** The next push on a way that fails no request. */
-  #next(goals: readonly Route[]): Draft {
+  /** The next push on a way that fails no request. With `keepOld`, the routes that stay get their plugins before any goes. */
+  #next(goals: readonly Route[], { keepOld = false } = {}): Draft {
     const moving = goals.filter((route) => !staysPut(route, this.#had.routes.get(route.id)));
     const present = new MatchSet(this.#had.routes.values());
     const { waiting, added, stuck } = this.#sort(moving, present);
-    if (waiting.length === 0) return this.#switchTo(goals);
+    if (waiting.length === 0) return this.#switchTo(goals, keepOld);
     // Routes with several paths can depend on each other. Their paths then come one by one.
     const isNew = ({ entity }: Route): boolean => !matchesOf(entity.body).every((match) => present.has(match));
     const parts = stuck ? waiting.flatMap(partsOf).filter(isNew) : [];
@@ -156,7 +157,7 @@ export class Planner {
   }
 
   /** All wanted routes are live. An old route stays for as long as another old one depends on it. */
-  #switchTo(goals: readonly Route[]): Draft {
+  #switchTo(goals: readonly Route[], keepOld: boolean): Draft {
     const goal = new Map(goals.map((route) => [route.id, route]));
     const isDone = (old: Route, route = goal.get(old.id)): boolean =>
       route !== undefined && staysPut(old, route) && dequal(guardsOf(old, this.#had), guardsOf(route, this.#wanted));
@@ -166,9 +167,8 @@ export class Planner {
       ...goals,
       ...[...this.#wanted.routes.values()].filter((route) => !incoming.has(route)),
     ]);
-    const needed = new Set(
-      [...dependencies(undone, this.#had, present, objectsIn(this.#wanted))].map(({ higher }) => higher),
-    );
+    const pairs = dependencies(undone, this.#had, present, objectsIn(this.#wanted));
+    const needed = new Set(keepOld ? undone.filter(({ id }) => !goal.has(id)) : [...pairs].map(({ higher }) => higher));
     const staying = new Set(this.#wanted.globalGuards.map(effectOf));
     const leaving = this.#had.globalGuards.filter((guard) => !staying.has(effectOf(guard)));
     const kept = [...needed].map((route) => withGlobals(route, leaving));

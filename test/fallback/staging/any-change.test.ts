@@ -15,6 +15,7 @@ import { clusterPlugin, ingress, route, rule, service } from '../../support/mani
 import { planOf, spell, stepsBetween } from './support.ts';
 
 const RUNS = Number(process.env.RUNS ?? 40);
+const SEED = Number(process.env.SEED ?? 7);
 const guard = fc.constantFrom(undefined, undefined, 'auth', 'fence', 'limit');
 const path = fc.constantFrom('/', '/a', '/a/b', '/c');
 const backend = fc.constantFrom('web', 'other');
@@ -126,6 +127,8 @@ function faultsOf(plans: Plan[]) {
   return { opened: [...faults.opened], failed: [...faults.failed] };
 }
 
+const closesAny = (plans: Plan[]) => plans.some((plan) => [...new Outline(plan).routes.values()].some(isShutCopy));
+
 describe.each(['expressions', 'traditional_compatible'] as const)('under %s', (flavor) => {
   const changes = fc
     .tuple(objects, objects, objects)
@@ -133,20 +136,36 @@ describe.each(['expressions', 'traditional_compatible'] as const)('under %s', (f
   const forAnyChange = (test: (from: Plan, to: Plan) => void) =>
     fc.assert(
       fc.property(changes, ([before, after]) => test(planOf(before, flavor), planOf(after, flavor))),
-      { seed: Number(process.env.SEED ?? 7), numRuns: RUNS },
+      { seed: SEED, numRuns: RUNS },
     );
 
   it('no request passes a guard, and none fails that is served before and after, unless the plan says so', () => {
     let closed = 0;
     forAnyChange((from, to) => {
       const plans = [from, ...stepsBetween(from, to)];
-      const closes = plans.some((plan) => [...new Outline(plan).routes.values()].some(isShutCopy));
+      const closes = closesAny(plans);
       closed += Number(closes);
       const { opened, failed } = faultsOf(plans);
       expect([opened, closes ? [] : failed], plans.map(spell).join('\n\n')).toEqual([[], []]);
     });
     // Only routes with several ranks can depend on each other, and under `expressions` a route has one.
     expect(closed).toBeLessThanOrEqual(flavor === 'expressions' ? 0 : RUNS / 50);
+  });
+
+  it('a plan that turns to another goal on its way closes nothing either', () => {
+    const turns = fc.array(fc.tuple(objects, fc.integer({ min: 1, max: 3 })), { minLength: 2, maxLength: 3 });
+    let closed = 0;
+    const run = (kept, before, goals): void => {
+      const plans = [planOf([...kept, ...before], flavor)];
+      for (const [i, [side, steps]] of goals.entries()) {
+        const way = stepsBetween(plans.at(-1)!, planOf([...kept, ...side], flavor));
+        plans.push(...way.slice(0, i === goals.length - 1 ? Infinity : steps));
+      }
+      closed += Number(closesAny(plans));
+      if (flavor === 'expressions') expect(closed, plans.map(spell).join('\n\n')).toBe(0);
+    };
+    fc.assert(fc.property(objects, objects, turns, run), { seed: SEED, numRuns: RUNS });
+    expect(closed).toBeLessThanOrEqual(RUNS / 50);
   });
 
   it('closing the matches that move is safe, and the check agrees', () => {

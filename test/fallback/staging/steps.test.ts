@@ -3,6 +3,7 @@ import { nextStep } from '../../../src/fallback/staging/index.ts';
 import { isSafeStep } from '../../../src/fallback/step-check.ts';
 import type { Plan, Profile } from '../../../src/model/plan.ts';
 import type { RawObject } from '../../../src/model/ports/cluster.ts';
+import { withChanges } from '../../../src/model/table.ts';
 import { makeCertificate } from '../../support/certificates.ts';
 import { entitiesOf } from '../../support/compile.ts';
 import {
@@ -56,6 +57,30 @@ it('removes old routes path by path when each has a path that outranks one of th
     [route('outer', { plugins: 'auth', path: '/' })],
   ];
   expect(between(before, after, 'traditional_compatible').join('\n')).not.toContain('nowhere');
+});
+
+describe('from old routes that tie, as a plan that turned on its way leaves them', () => {
+  const tied = (...routes: RawObject[]): Plan => {
+    const [first, ...others] = routes.map((one) => planOf([one]));
+    const added = others.flatMap(({ config }) => config.flat().map((fragment) => [fragment.key, fragment] as const));
+    return { ...first!, config: withChanges(first!.config, added) };
+  };
+  const at = (name: string, plugins?: string) => route(name, { path: '/a', plugins });
+  // Ids break the tie, so each order of the names is tried.
+  const orders = ['abc', 'acb', 'bac', 'bca', 'cab', 'cba'].map((names) => [...names] as [string, string, string]);
+
+  it.for(orders)(
+    'a guarded one outlasts the open one that would beat its successor: %s %s %s',
+    ([old, stray, heir]) => {
+      const steps = stepsBetween(tied(at(old, 'auth'), at(stray)), planOf([at(heir, 'auth')]));
+      expect(steps.map(sketch).join('\n')).not.toContain('nowhere');
+    },
+  );
+
+  it.for(orders)('the one that stays gets its guard before the other goes: %s %s', ([old, heir]) => {
+    const steps = stepsBetween(tied(at(old, 'auth'), at(heir, 'fence')), planOf([at(heir, 'auth')]));
+    expect(steps.map(sketch).join('\n')).not.toContain('nowhere');
+  });
 });
 
 describe('one route', () => {
