@@ -252,6 +252,8 @@ export interface IngressEntry {
   readonly host: string;
   /** `default` is the default backend, `challenge` the answer to an ACME challenge, and `reserved` a reserved host's 404. */
   readonly role: 'rule' | 'default' | 'challenge' | 'reserved';
+  /** In place of the Ingress's own, for a path that a retained version closes for the wanted one. */
+  readonly criteria?: Omit<Criteria, 'hostAliases'>;
 }
 
 export interface IngressModel extends RouteModel {

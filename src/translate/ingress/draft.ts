@@ -18,7 +18,8 @@ import { literalAround, writtenOf } from '../kong/index.ts';
 import { originOf, tagFaults } from '../origin.ts';
 import { narrowsMore, retainedRules, rulesInCommon } from '../routes/closing.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
-import type { IngressModel, MatchModel, RuleModel } from '../../model/routing-model.ts';
+import { writtenCriteria } from '../../model/routing-model.ts';
+import type { IngressEntry, IngressModel, MatchModel, RuleModel } from '../../model/routing-model.ts';
 import { limitFaults, limitFor } from '../tenants/limits.ts';
 import { closeOversizedIngress } from '../tenants/oversized.ts';
 import { checkSize } from '../tenants/route-cost.ts';
@@ -163,6 +164,12 @@ function onOneHost(had: Model, asked: Model): (old: RuleModel, rule: RuleModel) 
     );
 }
 
+/** Kong has not judged the patterns of their headers, so these go, and the rank stays. */
+function withOwnCriteria({ entries, criteria: { hostAliases: _, ...all }, options }: Model): IngressEntry[] {
+  const headers = all.headers.filter(({ values }) => values.every(({ regex }) => !regex));
+  return entries.map((entry) => ({ ...entry, criteria: { ...all, headers, written: writtenCriteria(all, options) } }));
+}
+
 export function ingressInCommon(earlier: IngressDraft, { model: asked }: IngressDraft): IngressDraft | undefined {
   const had = earlier.model;
   if (letsInLess(asked, had)) return undefined;
@@ -171,7 +178,7 @@ export function ingressInCommon(earlier: IngressDraft, { model: asked }: Ingress
 
 /**
  * The earlier version, plus the wanted version's new guarded paths, closed. Undefined if the earlier annotations would
- * narrow those paths.
+ * narrow those paths, or close them for more SNIs.
  */
 export function retainedIngress(
   earlier: IngressDraft,
@@ -182,13 +189,14 @@ export function retainedIngress(
   const [had, asked] = [earlier.model, wanted.model];
   if (letsInLess(had, asked)) return undefined;
   const rules = retainedRules(had.rules, asked.rules, onlyGuarded, onOneHost(had, asked));
+  const closesSome = rules.length > had.rules.length;
+  if (closesSome && narrowsMore(asked.options, had.options)) return undefined;
   // Drop the aliases that the edit removes. There the closed paths would take other routes' requests.
-  const { hostAliases } = (rules.length > had.rules.length && !had.entries.some(({ host }) => !host) ? asked : had)
-    .criteria;
+  const { hostAliases } = (closesSome && !had.entries.some(({ host }) => !host) ? asked : had).criteria;
   const model = {
     ...had,
     criteria: { ...had.criteria, hostAliases },
-    entries: [...had.entries, ...asked.entries],
+    entries: [...had.entries, ...(letsInLess(asked, had) ? withOwnCriteria(asked) : asked.entries)],
     rules,
   };
   return { ...earlier, model, fields: [...earlier.fields, ...wanted.fields] };

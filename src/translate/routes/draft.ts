@@ -163,16 +163,18 @@ export function draftRoute(deps: RoutingDeps, route: Route): RouteDraft {
 
 /**
  * The earlier version, plus the wanted version's new guarded matches, closed. Undefined if the two share no host, or the
- * earlier annotations would narrow those matches.
+ * earlier annotations would narrow those matches, or close them for more SNIs.
  */
 export function retainedRoute(earlier: RouteDraft, wanted: RouteDraft, onlyGuarded: boolean): RouteDraft | undefined {
   if (!wanted.guards) return earlier;
   const shared = wanted.hosts.filter((host) => earlier.hosts.includes(host));
   if (shared.length === 0 || narrowsMore(earlier.options, wanted.options)) return undefined;
   const rules = retainedRules(earlier.rules, wanted.rules, onlyGuarded);
+  const addsSome = rules.length > earlier.rules.length;
+  if (addsSome && narrowsMore(wanted.options, earlier.options)) return undefined;
   // Drop the hosts that the edit removes. There the closed matches would take other routes' requests, and the earlier
   // ones could outrank those that are closed on a new wildcard.
-  const closesSome = rules.length > earlier.rules.length || shared.length < wanted.hosts.length;
+  const closesSome = addsSome || shared.length < wanted.hosts.length;
   return { ...earlier, rules, hosts: closesSome ? shared : earlier.hosts };
 }
 

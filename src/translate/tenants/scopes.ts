@@ -41,6 +41,7 @@ export function isComplex(route: RouteModel): boolean {
     match.path.type === 'regex' || !!match.method || match.headers.length > 0 || !!match.written;
   return (
     !!methods ||
+    (isIngressModel(route) && route.entries.some(({ criteria }) => criteria)) ||
     headers.length > 0 ||
     !!route.options?.snis ||
     route.rules.some(({ matches }) => matches.some(asksMore))

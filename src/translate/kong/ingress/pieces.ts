@@ -43,8 +43,8 @@ export interface Competitor extends TieBreak {
 
 /** A challenge comes over plain HTTP and with nothing else, whatever the Ingress asks of other requests. */
 function scopeOf({ entries, criteria, options }: IngressModel, rule: number): IngressScope {
-  const { host = '', role = 'rule' } = entries[rule] ?? {};
-  const { hostAliases, ...rest } = criteria;
+  const { hostAliases, ...shared } = criteria;
+  const { host = '', role = 'rule', criteria: rest = shared } = entries[rule] ?? {};
   const own = host ? [host] : [];
   if (role === 'challenge') return { role, hosts: own, headers: [], options: {} };
   return { role, hosts: [...new Set([...own, ...hostAliases])], ...rest, options };
