@@ -857,3 +857,40 @@ it('a node that comes back from a hang is not pushed to until a post that timed 
   const stored = scene.transcript().flatMap((line) => / stores .*pay@(\d+)/.exec(line)?.[1] ?? []);
   expect([...new Set(stored)]).toEqual(['100', '101', '102']);
 });
+
+it('a path that a retained Ingress closes has the criteria of the version that adds it', async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const put = (edit: number, paths: string[], methods?: string, flaw?: Flaw): void => {
+    const rules = paths.map((path) => ({ path, backend: 'red' }));
+    const spec = { kind: 'Ingress', hosts: ['pay.test'], plugins: ['keys'], rules, methods } as const;
+    scene.cluster.apply(make.route('news', spec, { edit, flaw }));
+  };
+  put(101, ['/b']);
+  const { node } = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  put(102, ['/b', '/a/deep'], 'POST', 'named');
+  await scene.pass(5000);
+  const closed = node.stored.config.routes.filter(({ expression }) => expression?.includes('/a/deep'));
+  expect(closed.map(({ expression }) => expression)).toEqual([expect.stringContaining('POST')]);
+});
+
+it('a node that drifts before we hear that its pod is Ready holds Programmed back', async () => {
+  const { scene, world } = start({ gated: true, companions: 'all', flavor: 'expressions' });
+  const [, { node }] = [world.addPod(0), world.addPod(0)];
+  await scene.pass(10);
+  const apply = scene.cluster.apply.bind(scene.cluster);
+  scene.cluster.apply = (objects) =>
+    apply([objects].flat().filter(({ kind, metadata }) => kind !== 'EndpointSlice' || metadata.name !== node.name));
+  world.addReplica();
+  await scene.pass(3000);
+  node.store({ config: { ...NO_CONFIG }, hash: 'foreign' });
+  node.nextPostDelayMs = TIMES.postTimeoutMs;
+  await scene.pass(TIMES.probeIntervalMs + 100);
+  apply(make.route('news', { plugins: [], rules: [{ path: '/b', backend: 'red' }] }, { edit: 101 }));
+  const programmed = () => programmedIn(scene.cluster.read('HTTPRoute', make.NAMESPACE, 'news'));
+  await scene.pass(300);
+  expect(programmed()).toBeUndefined();
+  await scene.pass(20_000);
+  expect(programmed()).toBe(1);
+});

@@ -28,11 +28,15 @@ export function activityOf({ value }: GatewaySnapshot): string | undefined {
   return typeof value === 'object' && 'ready' in value ? activeName(value.ready.sync) : undefined;
 }
 
-/** A node counts from its first confirmation, before its gate opens, so that status never gets ahead of it. */
+/**
+ * We hear late that a pod is Ready. So that status never gets ahead of it, a node counts from its first confirmation,
+ * and still after a drift, which leaves its gate open.
+ */
 export function takesTraffic(snapshot: GatewaySnapshot): boolean {
-  const { member, serves } = snapshot.context;
+  const { member, serves, gate, hash } = snapshot.context;
   const state = lifecycleOf(snapshot);
-  return state !== 'terminating' && (member.serving || (state === 'ready' && serves !== undefined));
+  const mayBeReady = serves !== undefined || (gate === 'open' && hash !== undefined);
+  return state !== 'terminating' && (member.serving || (state === 'ready' && mayBeReady));
 }
 
 /** It has a configuration and is not incompatible with the fleet's, or is a Ready pod that has yet to tell us. */
@@ -98,7 +102,7 @@ export function viewOf(snapshot: GatewaySnapshot, revisions: Revisions): Gateway
     wantedRevision: wanted,
     wantedBuild: revisions.whole(wanted, facts?.profile.id)?.id,
     runningRevision,
-    partial: isOnItsWay && (runningRevision === wanted || !!serves?.withheld.length),
+    partial: isOnItsWay && (runningRevision === wanted || serves?.withheld.length !== 0),
     runningHash: hash,
     confirmed: loaded?.confirmed !== false,
     differsSince,
