@@ -3,7 +3,7 @@ import type { Worker } from '../kong/worker.ts';
 import { BACKENDS, CERTIFICATE, CONSUMERS, GLOBAL_PLUGIN, NAMESPACE } from '../manifests.ts';
 import type { Pod } from '../pod.ts';
 import type { Scene } from '../scene.ts';
-import { amissWithKeys, amissWithLimit, callersIn } from './callers.ts';
+import { amissWithKeys, amissWithLimit, callersIn, unguardedCaller } from './callers.ts';
 import { keyOf, lineage, programmedIn, type History, type Version } from './history.ts';
 import { beats, canSay, sameRequests } from './matches.ts';
 import { guardsIn, type Reading } from './reading.ts';
@@ -44,6 +44,8 @@ export class Outcome {
         amissWithStrangers(node, worker, sighting, this.#present);
       if (why) return `${spell(node, sighting)}, but ${why}`;
     }
+    const unguarded = unguardedCaller(this.#history, node.stored.config, [this.#present]);
+    if (unguarded) return `on ${node.name}, ${unguarded} has a key without the guard that it names`;
     const why = amissWithKeys(this.#present, node.stored.config) ?? this.#amissWithCertificate(node);
     return why && `on ${node.name}, ${why}`;
   }
