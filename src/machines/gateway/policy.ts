@@ -1,5 +1,6 @@
 import { dequal } from 'dequal/lite';
 import type { NodeFacts } from '../../model/node.ts';
+import { sortedUnique } from '../../model/order.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { ConfirmOptions } from '../../model/ports/kong.ts';
 import type { RequestOf } from '../../model/requests.ts';
@@ -125,6 +126,16 @@ export function countsAs(
   const configOf = (one: number): Plan['config'] =>
     revisions.get(one)?.plans[facts?.profile.id ?? '']?.config ?? EMPTY_TABLE;
   return { revision: trialOf, altered: differences(configOf(trialOf), configOf(number), dequal).map(({ key }) => key) };
+}
+
+/** A trial may close a route that the node has confirmed, so what it alters stops counting as soon as it is sent. */
+export function servesDuring(
+  { revision }: Build,
+  context: GatewayContext,
+  fleet: FleetAccess,
+): GatewayContext['serves'] {
+  const [{ serves }, { altered }] = [context, countsAs(revision, context, fleet)];
+  return serves && altered ? { ...serves, altered: sortedUnique([...(serves.altered ?? []), ...altered]) } : serves;
 }
 
 export function hasArrived({ loaded, wanted }: GatewayContext, fleet: FleetAccess): boolean {

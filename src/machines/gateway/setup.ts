@@ -258,6 +258,7 @@ export function gatewaySetup(fleet: FleetAccess) {
         return {
           ...ask(context, request),
           attempt: { build, startedAt: event.at, endpointsOnly: !!endpoints },
+          serves: policy.servesDuring(next, context, fleet),
           steadyProbes: 0,
         };
       }),
