@@ -57,17 +57,17 @@ export function suspend(delivery: Delivery): Delivery {
   return { ...delivery, waits: delivery.waits.map((wait) => ({ ...wait, revision: undefined })) };
 }
 
-/** For when a node has lost its configuration. A True that is stored stays, and any other must be earned again. */
-export function retract(
-  delivery: Delivery,
-  places: readonly Place[],
-  isStoredTrue: (place: string) => boolean,
-): Delivery {
+/** These places must earn their True again, as when a node has lost its configuration. */
+export function retract(delivery: Delivery, places: readonly Place[]): Delivery {
   const { generation, served, servedBy: revision } = delivery;
-  const unwritten = places.filter(({ id }) => served.includes(id) && !isStoredTrue(id));
-  if (unwritten.length === 0 || revision === undefined) return delivery;
-  const { waits } = expectDelivery(undefined, { generation, revision, places: unwritten }, () => false);
-  return { ...delivery, served: served.filter(isStoredTrue), waits: [...delivery.waits, ...waits] };
+  const retracted = places.filter(({ id }) => served.includes(id));
+  if (retracted.length === 0 || revision === undefined) return delivery;
+  const { waits } = expectDelivery(undefined, { generation, revision, places: retracted }, () => false);
+  return {
+    ...delivery,
+    served: served.filter((id) => !places.some((place) => place.id === id)),
+    waits: [...delivery.waits, ...waits],
+  };
 }
 
 function step(delivery: Delivery, next: (wait: Wait) => Wait | 'served'): Delivery {

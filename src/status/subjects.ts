@@ -139,10 +139,15 @@ export class Subjects {
     this.#fleet = undefined;
   }
 
+  /** A True that is stored stays. */
   #retractUnwritten(now: number): ObjectKey[] {
     return [...this.#all.values()].flatMap(({ key, verdict, stored, delivery: before }) => {
       if (!before || !verdict) return [];
-      const delivery = retract(before, placesOf(verdict), this.#storedTrue(key, stored, before.generation));
+      const isTrue = this.#storedTrue(key, stored, before.generation);
+      const delivery = retract(
+        before,
+        placesOf(verdict).filter(({ id }) => !isTrue(id)),
+      );
       if (delivery === before) return [];
       this.amend(key, { delivery }, now);
       return key;
@@ -151,14 +156,17 @@ export class Subjects {
 
   #adopt(key: ObjectKey, given: StoredStatus, aheadOfWatch: boolean): Partial<Subject> {
     const stored = compact(given);
-    const { stored: known, delivery, pace } = this.#all.get(key) ?? {};
+    const { stored: known, verdict, delivery, pace } = this.#all.get(key) ?? {};
     if (known?.resourceVersion === stored.resourceVersion) return { stored, aheadOfWatch };
-    return {
-      stored,
-      aheadOfWatch,
-      pace: refreshed(pace),
-      delivery: delivery && trustStoredAgain(delivery, this.#storedTrue(key, stored, delivery.generation)),
-    };
+    const adopted = { stored, aheadOfWatch, pace: refreshed(pace) };
+    if (!delivery) return adopted;
+    const [wasTrue, isTrue] = [
+      this.#storedTrue(key, known, delivery.generation),
+      this.#storedTrue(key, stored, delivery.generation),
+    ];
+    // A standby takes a True from the leader, so it gives that up when the leader does.
+    const withdrawn = verdict ? placesOf(verdict).filter(({ id }) => wasTrue(id) && !isTrue(id)) : [];
+    return { ...adopted, delivery: trustStoredAgain(retract(delivery, withdrawn), isTrue) };
   }
 
   #advance(subject: Subject, now: number): Subject {

@@ -135,6 +135,20 @@ describe('Programmed', () => {
     expect(standby.writes).toEqual([]);
   });
 
+  it('is given up by a standby when the leader withdraws it', () => {
+    const leader = new Bench();
+    const standby = new Bench({}, leader.api);
+    standby.report(route());
+    leader.serve(route());
+    standby.watch();
+    leader.serve(route({ conditions: BROKEN }));
+    standby.run();
+    expect(standby.programmed()?.status).toBe('Unknown');
+    standby.fleet(node('kong-a', 1));
+    standby.run();
+    expect(standby.programmed()?.status).toBe('True');
+  });
+
   it('is earned again if a node loses its configuration before it is written, and stays once it is', () => {
     const bench = new Bench();
     bench.report(route());
