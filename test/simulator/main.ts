@@ -23,6 +23,7 @@ const options = new Command('npm run simulate --')
       .argParser((text) => text.split(',').map(wholeNumber))
       .conflicts(['start', 'count']),
   )
+  .option('--length <times>', 'make so many times as many moves in each run', positive, 1)
   .option('--tail <lines>', 'how much of a transcript to print', wholeNumber, 40)
   .option('--failures <count>', 'stop after so many', positive, 5)
   .option('--only <promise>', 'count only violations of this promise, such as P4')
@@ -35,6 +36,7 @@ const options = new Command('npm run simulate --')
     start: number;
     count: number;
     seed?: number[];
+    length: number;
     tail: number;
     failures: number;
     only?: string;
@@ -56,7 +58,7 @@ const seedInTurn = (): number => chosen?.[runs] ?? start + runs;
 process.on('uncaughtExceptionMonitor', () => console.error(`Seed ${seedInTurn()} breaks the simulator:`));
 
 while (runs < count && failures < options.failures) {
-  const run = await simulate(seedInTurn(), options.with ? { [options.with]: true } : {});
+  const run = await simulate(seedInTurn(), options.with ? { [options.with]: true } : {}, options.length);
   runs++;
   const failed = run.violation && (options.only ?? run.violation.promise) === run.violation.promise;
   if (failed) failures++;

@@ -23,7 +23,7 @@ const LOOK_MS = 650;
 const REPLAYED_ONE_IN = 10;
 const LONG_SILENCE_ONE_IN = 50;
 
-async function playHavoc(world: World): Promise<void> {
+async function playHavoc(world: World, length: number): Promise<void> {
   const { scene } = world;
   const { dice, clock, setup } = scene;
   const sidecar = setup.mode === 'sidecar';
@@ -34,7 +34,7 @@ async function playHavoc(world: World): Promise<void> {
 
   const moves = repertoire(world);
   let troubleEnds = 0;
-  for (let left = dice.between(4, 14); left > 0 && !scene.violation; left--) {
+  for (let left = dice.between(4, 14) * length; left > 0 && !scene.violation; left--) {
     troubleEnds = Math.max(troubleEnds, clock.now() + (dice.pick(moves)(world) ?? 0));
     await scene.pass(dice.pick(PAUSES_MS));
   }
@@ -104,9 +104,9 @@ function unlikeFresh({ scene, pods, replicas: [replica] }: World): string | unde
 }
 
 /** Havoc, rest with the broken objects left as they are, and rest again once they are mended. */
-async function play(world: World, seed: number): Promise<void> {
+async function play(world: World, seed: number, length: number): Promise<void> {
   const { scene } = world;
-  await playHavoc(world);
+  await playHavoc(world, length);
 
   scene.tell('run', 'the faults are over');
   await comeToRest(world, 'fallback', () => amissAtRest(world));
@@ -130,10 +130,11 @@ async function play(world: World, seed: number): Promise<void> {
   if (difference) scene.violate('P6', difference);
 }
 
-export async function simulate(seed: number, given: Partial<Setup> = {}): Promise<Run> {
+/** `length` multiplies the number of moves. */
+export async function simulate(seed: number, given: Partial<Setup> = {}, length = 1): Promise<Run> {
   const scene = new Scene(seed, given);
   const world = new World(scene);
-  await play(world, seed).catch((error: unknown) => scene.crash('the run', error));
+  await play(world, seed, length).catch((error: unknown) => scene.crash('the run', error));
   const replicas = world.everyReplica;
   for (const replica of replicas) replica.kill();
   return { seed, setup: scene.setup, violation: scene.violation, replicas, transcript: () => scene.transcript() };
