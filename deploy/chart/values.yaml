@@ -23,7 +23,12 @@ controller:
     tag: ''
   replicas: 2
   # Any of docs/configuration.md, without the dashes in front: { log-level: debug, max-concurrent-pushes: 2 }
+  # Those that hold a secret reach the pod through a Secret, and never as arguments.
   flags: {}
+  # A list as in a container, or a map from names to values. CONTROLLER_LOG_LEVEL stands for the flag log-level.
+  env:
+  # As in a container. The chart's own flags, and `env`, win over these.
+  envFrom: []
   # Namespaces that hold the pods of dedicated fleets (docs/fleets.md).
   dedicatedFleetNamespaces: []
   journal:
@@ -35,16 +40,35 @@ controller:
   resources:
     requests: { cpu: 100m, memory: 256Mi }
     limits: { memory: 1Gi }
+  # The volumes themselves go in podSpec.
+  volumeMounts: []
+  # Further containers of the pod.
+  sidecars: []
+  podLabels: {}
   podAnnotations: {}
-  # Added to the pod's spec: nodeSelector, tolerations, affinity, priorityClassName and so on.
+  # Added to the pod's spec: nodeSelector, tolerations, affinity, initContainers and so on.
   podSpec: {}
+  # Takes minAvailable or maxUnavailable. With neither, one pod may be down at a time.
+  disruptionBudget:
+    enabled: true
 
 gateway:
   image:
     repository: kong
     tag: '3.9'
-  # null leaves the count to an autoscaler.
+  # null leaves the count to an autoscaler of your own.
   replicas: 2
+  # A HorizontalPodAutoscaler, in place of replicas.
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 10
+    # Of what Kong's container requests. 0 leaves that target out.
+    targetCPUUtilizationPercentage: 70
+    targetMemoryUtilizationPercentage: 0
+    # As in the autoscaler's spec. These metrics add to the two above.
+    metrics: []
+    behavior: {}
   routerFlavor: expressions
   workers: 2
   # Changes reach Kong in milliseconds, without a reload (docs/kong-plugin.md).
@@ -62,21 +86,32 @@ gateway:
   streams: []
   # Kong's settings, by their names in kong.conf: { log_level: warn }
   config: {}
+  # As for the controller. KONG_LOG_LEVEL stands for the setting log_level, and `config` may name the others as $(NAME).
+  env:
+  envFrom: []
+  # Kong's metrics of requests, latency and bandwidth, at /metrics on port 8100. It needs the CRD of KongClusterPlugin.
+  metrics: false
   service:
     type: LoadBalancer
+    labels: {}
     annotations: {}
-    # Added to the Service's spec: externalTrafficPolicy, loadBalancerClass and so on.
+    # Added to the Service's spec: externalTrafficPolicy, loadBalancerClass and so on. Ports are merged with the
+    # chart's by name or number: { ports: [{ name: proxy, nodePort: 30080 }, { port: 443, nodePort: 30443 }] }
     spec: {}
   # For custom plugins. The volumes themselves go in podSpec.
   volumeMounts: []
   resources:
     requests: { cpu: 500m, memory: 512Mi }
+  # The NetworkPolicy lets anyone reach the ports that these declare.
+  sidecars: []
+  podLabels: {}
   podAnnotations: {}
   podSpec: {}
+  disruptionBudget:
+    enabled: true
 
 tls:
-  # Makes certificates at install and keeps them across upgrades. That takes a Helm that can read the cluster, so under
-  # Argo CD or `helm template` turn this off and bring the two Secrets.
+  # The controller issues and renews the certificates of the Admin API and the webhook. Turn it off to bring your own.
   generate: true
 
 # Lets only the controller's pods connect to the Admin API.
@@ -89,6 +124,9 @@ webhook:
   annotations: {}
 
 monitoring:
-  # A PodMonitor and a PrometheusRule. They need the Prometheus Operator's CRDs.
+  # PodMonitors and a PrometheusRule. They need the Prometheus Operator's CRDs.
   enabled: false
   labels: {}
+
+# Installed with the release, as they are written.
+extraObjects: []

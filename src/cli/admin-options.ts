@@ -27,7 +27,7 @@ function valueOrFile(flags: Flags, name: WithFileForm, expected: string, check: 
   throw new Error(`${path ? `--${name}-file ${path}` : `--${name}`} is not ${expected}`);
 }
 
-function tlsOf(flags: Flags): AdminTls {
+export function adminTlsOf(flags: Flags): AdminTls {
   const certificate = (name: WithFileForm) =>
     valueOrFile(flags, name, 'a PEM certificate', (text) => new X509Certificate(text));
   const ca = certificate('kong-admin-ca-cert');
@@ -59,7 +59,7 @@ function headersOf(flags: Flags): Record<string, string> {
 /** Reads the files that the flags name, and throws one line for any that cannot be used. */
 export function adminOptionsOf(flags: Flags): Omit<KongAdminOptions, 'unsealer'> {
   return {
-    tls: tlsOf(flags),
+    tls: adminTlsOf(flags),
     headers: headersOf(flags),
     probeTimeoutMs: flags['gateway-discovery-readiness-check-timeout'],
     postTimeoutMs: flags['proxy-timeout-seconds'],

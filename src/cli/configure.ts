@@ -1,8 +1,10 @@
 import type { BindAddress } from '../adapters/http/index.ts';
 import { createKongAdmin } from '../adapters/kong/index.ts';
 import { checkAccess } from '../inspector/index.ts';
+import type { Issuer } from '../runtime/certificates/issuer.ts';
 import { createLogger, type DaemonOptions, type LogOptions } from '../runtime/index.ts';
 import { adminOptionsOf } from './admin-options.ts';
+import { currentAdminTls, issuerOf } from './admin-tls.ts';
 import { companionsOf } from './runnables.ts';
 import type { Environment, Flags } from './flags/index.ts';
 import { remarksOn } from './flags/remarks.ts';
@@ -20,18 +22,25 @@ function inspectorAddress(flags: Flags): BindAddress | undefined {
 }
 
 /** All that the daemon needs but its source of objects. Throws one line for flags that cannot be used. */
-export function configure(flags: Flags, env: Environment, write?: LogOptions['write']): Omit<DaemonOptions, 'cluster'> {
+export function configure(
+  flags: Flags,
+  env: Environment,
+  write?: LogOptions['write'],
+): Omit<DaemonOptions, 'cluster'> & { readonly issuer: Issuer | undefined } {
   const remarks = remarksOn(flags, env);
-  const admin = adminOptionsOf(flags);
+  const given = adminOptionsOf(flags);
   const settings = settingsOf(flags, env);
   const log = createLogger({ level: flags['log-level'], format: flags['log-format'], write });
   for (const remark of remarks) log.info({ logger: 'flags' }, remark);
+  const issuer = issuerOf(flags, settings);
+  const admin = { ...given, tls: currentAdminTls(flags, issuer, log) };
   return {
     settings,
+    issuer,
     kong: (unsealer) => createKongAdmin({ ...admin, unsealer }),
     log,
     shadow: flags.shadow,
-    runnables: companionsOf(flags, admin),
+    runnables: companionsOf(flags, admin, issuer),
     journal: {
       memoryBytes: flags['journal-memory-mib'] * MIB,
       disk: flags['journal-dir'] ? { path: flags['journal-dir'], bytes: flags['journal-disk-mib'] * MIB } : undefined,

@@ -5,6 +5,7 @@ import { createFolderCluster } from '../adapters/files/index.ts';
 import { createKubernetesCluster } from '../adapters/kubernetes/index.ts';
 import { systemResolver } from '../adapters/resolver.ts';
 import type { ClusterPort } from '../model/ports/cluster.ts';
+import { systemClock } from '../runtime/clock.ts';
 import { startDaemon } from '../runtime/index.ts';
 import { clusterRunnablesOf } from './runnables.ts';
 import { configure } from './configure.ts';
@@ -41,10 +42,24 @@ export async function run(flags: Flags, env: Environment): Promise<number> {
   const options = configure(flags, env);
   const runnables = [...(options.runnables ?? []), ...clusterRunnablesOf(flags)];
   const cluster = openSource(flags, options.log);
-  const daemon = await startDaemon({ ...options, runnables, cluster, resolver: systemResolver() });
-  addAbortListener(shutdown, () => {
-    options.log.info(`Stopping on ${String(shutdown.reason)}`);
-    void daemon.stop(flags['term-delay'] || undefined);
-  });
-  return (await daemon.ended) === 'stopped' ? 0 : 1;
+  const ended = new AbortController();
+  try {
+    await options.issuer?.start(
+      cluster,
+      { clock: systemClock, log: options.log },
+      AbortSignal.any([shutdown, ended.signal]),
+    );
+    if (shutdown.aborted) {
+      cluster.close();
+      return 0;
+    }
+    const daemon = await startDaemon({ ...options, runnables, cluster, resolver: systemResolver() });
+    addAbortListener(shutdown, () => {
+      options.log.info(`Stopping on ${String(shutdown.reason)}`);
+      void daemon.stop(flags['term-delay'] || undefined);
+    });
+    return (await daemon.ended) === 'stopped' ? 0 : 1;
+  } finally {
+    ended.abort();
+  }
 }

@@ -4,24 +4,38 @@ import { KongReader } from '../adapters/kong/reader.ts';
 import { UnsupportedKindLister } from '../adapters/kubernetes/unsupported-kind-lister.ts';
 import type { UnsupportedKindName } from '../adapters/unsupported-kinds.ts';
 import { admissionWebhook } from '../runtime/admission/index.ts';
+import type { Issuer } from '../runtime/certificates/issuer.ts';
 import type { StartRunnable } from '../runtime/runnable.ts';
 import { shadowReporter } from '../runtime/shadow/index.ts';
 import { unsupportedKindsReporter } from '../runtime/unsupported-kinds.ts';
 import type { Flags } from './flags/index.ts';
 
-function pemSource(flags: Flags, part: 'cert' | 'key', usualFile: string): PemSource {
+function pemSource(flags: Flags, part: 'cert' | 'key', usualFile: string, issuer: Issuer | undefined): PemSource {
   const name = `admission-webhook-${part}` as const;
   const [pem, file] = [flags[name], flags[`${name}-file`]];
   if (pem && file) throw new Error(`give --${name} or --${name}-file, not both`);
+  if (issuer && !pem && !file)
+    return {
+      get pem() {
+        return issuer.tls?.[part] ?? '';
+      },
+    };
   return pem ? { pem } : { file: file ?? `/admission-webhook/${usualFile}` };
 }
 
 /** The shadow's report, or the webhook. A shadow has no webhook: refusing a write would be a change too. */
-export function companionsOf(flags: Flags, admin: Omit<KongAdminOptions, 'unsealer'>): StartRunnable[] {
+export function companionsOf(
+  flags: Flags,
+  admin: Omit<KongAdminOptions, 'unsealer'>,
+  issuer: Issuer | undefined,
+): StartRunnable[] {
   if (flags.shadow) return [shadowReporter(() => new KongReader(admin))];
   const address = flags['admission-webhook-listen'];
   if (address === 'off') return [];
-  const keyPair = { cert: pemSource(flags, 'cert', 'tls.crt'), key: pemSource(flags, 'key', 'tls.key') };
+  const keyPair = {
+    cert: pemSource(flags, 'cert', 'tls.crt', issuer),
+    key: pemSource(flags, 'key', 'tls.key', issuer),
+  };
   return [admissionWebhook({ address, keyPair })];
 }
 

@@ -57,6 +57,8 @@ export const RESOURCES = {
   Event: builtIn('', 'events'),
   Pod: builtIn('', 'pods'),
   Lease: builtIn('coordination.k8s.io', 'leases'),
+  Deployment: builtIn('apps', 'deployments'),
+  ValidatingWebhookConfiguration: builtIn('admissionregistration.k8s.io', 'validatingwebhookconfigurations', false),
 } as const satisfies Record<string, KindInfo>;
 
 export type Resource = keyof typeof RESOURCES;

@@ -19,16 +19,19 @@ labels:
   {{- include "lockstep.selector" (initial .) | nindent 2 }}
 {{- end }}
 
-{{- define "lockstep.containerSecurity" -}}
-allowPrivilegeEscalation: false
-readOnlyRootFilesystem: true
-capabilities: { drop: [ALL] }
-{{- end }}
-
-{{/* All of a pod's spec but its containers. Takes the context, a component, and the fields that it sets itself. */}}
+{{/*
+A pod's spec, with what the user adds. Takes the context, a component, and the fields that the chart sets itself.
+*/}}
 {{- define "lockstep.podSpec" -}}
 {{- $ := first . -}}
-{{- $given := deepCopy (get $.Values (index . 1)).podSpec -}}
+{{- $component := index . 1 -}}
+{{- $values := get $.Values $component -}}
+{{- $given := deepCopy $values.podSpec -}}
+{{- $_ := set $given "containers" (concat ($given.containers | default list) $values.sidecars) -}}
+{{- $main := (first (last .).containers).name -}}
+{{- range $given.containers }}{{ if eq .name $main -}}
+  {{- fail (printf "a sidecar cannot be named %s: change that container by %s.env, .resources and .volumeMounts" $main $component) -}}
+{{- end }}{{ end -}}
 {{- $selector := dict "matchLabels" (include "lockstep.selector" (initial .) | fromYaml) -}}
 {{- $spread := list -}}
 {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" -}}
@@ -40,7 +43,7 @@ capabilities: { drop: [ALL] }
 {{- $own := last . -}}
 {{- range list $own $given }}{{ range $key, $value := . }}{{ $_ := set $spec $key $value }}{{ end }}{{ end -}}
 {{- /* The pod needs its own entries in these lists, whatever the user adds. */ -}}
-{{- range $key, $list := pick $own "volumes" "readinessGates" -}}
+{{- range $key, $list := pick $own "containers" "volumes" "readinessGates" -}}
   {{- $_ := set $spec $key (concat $list (get $given $key | default list)) -}}
 {{- end -}}
 {{- toYaml $spec -}}
@@ -51,39 +54,30 @@ capabilities: { drop: [ALL] }
 {{- if kindIs "string" . }}{{ . }}{{ else }}{{ toJson . }}{{ end -}}
 {{- end }}
 
-{{/*
-The data of both TLS Secrets, by component: as they are in the cluster, or else new. They are made once for each
-rendering, and kept in .Values, which all templates share.
-*/}}
-{{- define "lockstep.tls" -}}
-{{- if and .Values.tls.generate (not .Values.tls.made) -}}
-  {{- $name := .Release.Name -}}
-  {{- $namespace := .Release.Namespace -}}
-  {{- $hosts := dict "gateway" (printf "*.%s-admin.%s.svc" $name $namespace) "controller" (printf "%s-webhook.%s.svc" $name $namespace) -}}
-  {{- $made := dict -}}
-  {{- range $component, $_ := $hosts -}}
-    {{- with (lookup "v1" "Secret" $namespace (printf "%s-%s-tls" $name $component)).data }}{{ $_ := set $made $component . }}{{ end -}}
-  {{- end -}}
-  {{- if lt (len $made) 2 -}}
-    {{- $ca := genCA "lockstep-ca" 3650 -}}
-    {{- range $component, $host := $hosts -}}
-      {{- $pair := genSignedCert $component nil (list $host) 3650 $ca -}}
-      {{- $_ := set $made $component (dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $pair.Cert) "tls.key" (b64enc $pair.Key)) -}}
-    {{- end -}}
-  {{- end -}}
-  {{- $_ := set .Values.tls "made" $made -}}
-{{- end -}}
-{{- .Values.tls.made | default dict | toYaml -}}
-{{- end }}
-
-{{/* Both programs read their certificates once, so a new CA replaces the pods. Takes the context and a component. */}}
+{{/* Takes the context, a component and annotations. */}}
 {{- define "lockstep.podMetadata" -}}
 {{- $ := first . -}}
-labels:
-  {{- include "lockstep.selector" . | nindent 2 }}
-annotations:
-  checksum/ca: {{ include "lockstep.tls" $ | fromYaml | dig "gateway" "ca.crt" "" | sha256sum | quote }}
-  {{- with (get $.Values (last .)).podAnnotations }}{{ toYaml . | nindent 2 }}{{ end }}
+{{- $values := get $.Values (index . 1) -}}
+{{- $labels := include "lockstep.selector" (initial .) | fromYaml -}}
+{{- range $key, $value := $values.podLabels -}}
+  {{- if hasKey $labels $key }}{{ fail (printf "podLabels cannot set %s, by which the chart finds its pods" $key) }}{{ end -}}
+  {{- $_ := set $labels $key (include "lockstep.text" $value) -}}
+{{- end -}}
+{{- $annotations := last . -}}
+{{- range $key, $value := $values.podAnnotations }}{{ $_ := set $annotations $key (include "lockstep.text" $value) }}{{ end -}}
+{{- toYaml (dict "labels" $labels "annotations" $annotations) -}}
+{{- end }}
+
+{{/* Takes a list of variables as in a container, or a map from names to values, and gives the list as `items`. */}}
+{{- define "lockstep.variables" -}}
+{{- $items := list -}}
+{{- range $key, $given := . -}}
+  {{- $variable := kindIs "map" $given | ternary (deepCopy (default dict $given)) (dict "value" $given) -}}
+  {{- if kindIs "string" $key }}{{ $_ := set $variable "name" $key }}{{ end -}}
+  {{- if hasKey $variable "value" }}{{ $_ := set $variable "value" (include "lockstep.text" $variable.value) }}{{ end -}}
+  {{- $items = append $items $variable -}}
+{{- end -}}
+{{- toYaml (dict "items" $items) -}}
 {{- end }}
 
 {{/* The end of the name of the companion plugin's ConfigMap. It follows the content, so a new version replaces the pods. */}}

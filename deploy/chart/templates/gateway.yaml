@@ -40,6 +40,20 @@
   {{- if kindIs "bool" $value }}{{ $value = ternary "on" "off" $value }}{{ end }}
   {{- $_ := set $config (lower $name) $value }}
 {{- end }}
+{{- $env := list }}
+{{- range (include "lockstep.variables" $values.env | fromYaml).items }}
+  {{- $setting := hasPrefix "KONG_" .name | ternary (trimPrefix "KONG_" .name | lower) "" }}
+  {{- if hasKey $values.config $setting }}
+    {{- fail (printf "gateway.env has %s and gateway.config has %s: keep one" .name $setting) }}
+  {{- else if and $setting (not .valueFrom) }}
+    {{- $_ := set $config $setting (.value | default "") }}
+  {{- else if and $values.companionPlugin (has $setting (list "plugins" "lua_package_path")) }}
+    {{- fail (printf "gateway.env must give %s as a plain value, so that the companion plugin can join it" .name) }}
+  {{- else }}
+    {{- $_ := unset $config $setting }}
+    {{- $env = append $env . }}
+  {{- end }}
+{{- end }}
 
 {{- $volumes := list
   (dict "name" "tls" "secret" (dict "secretName" (printf "%s-gateway-tls" .Release.Name)))
@@ -58,7 +72,12 @@
   {{- $source := dict "name" (printf "%s-%s" .Release.Name (include "lockstep.pluginName" .)) "items" $items }}
   {{- $volumes = append $volumes (dict "name" "lockstep-plugin" "configMap" $source) }}
 {{- end }}
+{{- /* These come last, so that they can name the user's variables as $(NAME). */}}
+{{- range $name, $value := $config }}
+  {{- $env = append $env (dict "name" (print "KONG_" (upper $name)) "value" (include "lockstep.text" $value)) }}
+{{- end }}
 {{- $own := dict
+  "containers" (list (include "lockstep.kong" (list . $env) | fromYaml))
   "automountServiceAccountToken" false
   "readinessGates" (list (dict "conditionType" "lockstep.internal/serving"))
   "terminationGracePeriodSeconds" (add $values.drainSeconds $values.finishSeconds)
@@ -68,7 +87,7 @@ kind: Deployment
 metadata:
   {{- include "lockstep.metadata" (list . "gateway" "gateway") | nindent 2 }}
 spec:
-  {{- if not (kindIs "invalid" $values.replicas) }}
+  {{- if not (or $values.autoscaling.enabled (kindIs "invalid" $values.replicas)) }}
   replicas: {{ $values.replicas }}
   {{- end }}
   selector:
@@ -78,43 +97,6 @@ spec:
     rollingUpdate: { maxUnavailable: 0, maxSurge: 25% }
   template:
     metadata:
-      {{- include "lockstep.podMetadata" (list . "gateway") | nindent 6 }}
+      {{- include "lockstep.podMetadata" (list . "gateway" dict) | nindent 6 }}
     spec:
       {{- include "lockstep.podSpec" (list . "gateway" $own) | nindent 6 }}
-      containers:
-        - name: kong
-          image: "{{ $values.image.repository }}:{{ $values.image.tag }}"
-          env:
-            {{- range $name, $value := $config }}
-            - name: KONG_{{ upper $name }}
-              value: {{ include "lockstep.text" $value | quote }}
-            {{- end }}
-          ports:
-            - { name: proxy, containerPort: 8000 }
-            - { name: proxy-tls, containerPort: 8443 }
-            - { name: admin-tls, containerPort: 8444 }
-            - { name: status, containerPort: 8100 }
-          # Kong stalls for seconds while it loads a large configuration, and must not lose its traffic for that.
-          readinessProbe:
-            httpGet: { path: /status/ready, port: status }
-            periodSeconds: 2
-            timeoutSeconds: 10
-          livenessProbe:
-            httpGet: { path: /status, port: status }
-            timeoutSeconds: 10
-            failureThreshold: 6
-          # The image's stop signal then has nginx finish the requests in flight.
-          lifecycle:
-            preStop: { sleep: { seconds: {{ $values.drainSeconds }} } }
-          resources:
-            {{- toYaml $values.resources | nindent 12 }}
-          securityContext:
-            {{- include "lockstep.containerSecurity" . | nindent 12 }}
-          volumeMounts:
-            - { name: tls, mountPath: /etc/lockstep/tls, readOnly: true }
-            - { name: prefix, mountPath: /kong_prefix }
-            - { name: tmp, mountPath: /tmp }
-            {{- if $values.companionPlugin }}
-            - { name: lockstep-plugin, mountPath: /etc/lockstep/lua, readOnly: true }
-            {{- end }}
-            {{- with $values.volumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}

@@ -20,6 +20,13 @@
 - apiGroups: [configuration.konghq.com]
   resources: [kongclusterplugins/status, kongvaults/status]
   verbs: [update]
+{{- if and .Values.tls.generate .Values.webhook.enabled }}
+# To keep its CA current.
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [validatingwebhookconfigurations]
+  resourceNames: [lockstep.{{ .Release.Namespace }}.{{ .Release.Name }}]
+  verbs: [get, update]
+{{- end }}
 {{- end }}
 
 {{- define "lockstep.rules.events" }}
@@ -97,6 +104,17 @@
     {{- end }}
   {{- end }}
   verbs: [update]
+{{- if .Values.tls.generate }}
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [{{ .Release.Name }}-controller-tls, {{ .Release.Name }}-gateway-tls]
+  verbs: [get, update]
+# To restart the gateways after a renewal.
+- apiGroups: [apps]
+  resources: [deployments]
+  resourceNames: [{{ .Release.Name }}-gateway]
+  verbs: [get, update]
+{{- end }}
 {{- end }}
 
 {{- /* Each grant is a set of rules and a namespace. With no namespace it holds across the cluster. */}}

@@ -1,10 +1,16 @@
-{{- range $component, $data := include "lockstep.tls" . | fromYaml }}
+{{- /* Helm would delete the Secrets that it once made. This hands them to the controller, which goes on from them. */}}
+{{- range list "controller" "gateway" }}
+{{- $found := lookup "v1" "Secret" $.Release.Namespace (printf "%s-%s-tls" $.Release.Name .) }}
+{{- $annotations := dig "metadata" "annotations" dict $found }}
+{{- if and $.Values.tls.generate (hasKey $annotations "meta.helm.sh/release-name") (not (hasKey $annotations "helm.sh/resource-policy")) }}
 ---
 apiVersion: v1
 kind: Secret
 metadata:
-  {{- include "lockstep.metadata" (list $ $component (printf "%s-tls" $component)) | nindent 2 }}
-type: kubernetes.io/tls
+  {{- include "lockstep.metadata" (list $ . (printf "%s-tls" .)) | nindent 2 }}
+  annotations: { helm.sh/resource-policy: keep }
+type: {{ $found.type }}
 data:
-  {{- toYaml $data | nindent 2 }}
+  {{- toYaml (pick $found.data "ca.crt" "tls.crt" "tls.key") | nindent 2 }}
+{{- end }}
 {{- end }}

@@ -6,8 +6,8 @@ failurePolicy: Ignore
 timeoutSeconds: 5
 clientConfig:
   service: { namespace: {{ quote .Release.Namespace }}, name: {{ .Release.Name }}-webhook }
-  {{- with include "lockstep.tls" . | fromYaml | dig "controller" "ca.crt" (b64enc .Values.webhook.caBundle) }}
-  caBundle: {{ . }}
+  {{- with and (not .Values.tls.generate) .Values.webhook.caBundle }}
+  caBundle: {{ b64enc . }}
   {{- end }}
 {{- with .Values.watchNamespaces }}
 namespaceSelector:

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { createSecureContext } from 'node:tls';
 import { messageOf } from '../../model/failure.ts';
 
+/** It is read again every second, so `pem` may be a getter. */
 export type PemSource = { readonly pem: string } | { readonly file: string };
 
 export interface KeyPairSource {

@@ -28,7 +28,8 @@ import { failureOf, isGenericError, isRejection } from './replies.ts';
 
 export interface KongAdminOptions {
   readonly unsealer: Unsealer;
-  readonly tls: AdminTls;
+  /** A function gives the same object until the certificates change. */
+  readonly tls: AdminTls | (() => AdminTls);
   /** Sent to the Admin API, and never to a proxy port. */
   readonly headers: Readonly<Record<string, string>>;
   /** For connecting, and for every call but a post or a page of a survey. */

@@ -63,8 +63,31 @@ function describeError(error: unknown): string {
   return messageOf(cause).trim();
 }
 
-function makeAgents(options: https.AgentOptions): Record<string, http.Agent> {
-  return { 'http:': new http.Agent(options), 'https:': new https.Agent(options) };
+type Agents = Readonly<Record<string, http.Agent>>;
+
+/** The connections that are made with one set of certificates. */
+interface Pools {
+  readonly tls: AdminTls;
+  readonly kept: Agents;
+  readonly fresh: Agents;
+}
+
+function makePools(tls: AdminTls): Pools {
+  const secure = {
+    secureContext: createSecureContext({ ca: tls.ca, cert: tls.cert, key: tls.key }),
+    rejectUnauthorized: !tls.skipVerify,
+    // A resumed session is not checked again, and the next pod at an address is another server.
+    maxCachedSessions: 0,
+  };
+  const agents = (options: https.AgentOptions): Agents => ({
+    'http:': new http.Agent(options),
+    'https:': new https.Agent(options),
+  });
+  return {
+    tls,
+    kept: agents({ ...secure, keepAlive: true, maxFreeSockets: 4, timeout: IDLE_MS }),
+    fresh: agents(secure),
+  };
 }
 
 /**
@@ -73,49 +96,44 @@ function makeAgents(options: https.AgentOptions): Record<string, http.Agent> {
  */
 export class HttpClient {
   readonly #headers: Readonly<Record<string, string>>;
-  readonly #serverName: string | undefined;
+  readonly #tls: () => AdminTls;
   readonly #connectTimeoutMs: number;
-  readonly #kept: Record<string, http.Agent>;
-  readonly #fresh: Record<string, http.Agent>;
+  #pools: Pools;
 
-  constructor(tls: AdminTls, headers: Readonly<Record<string, string>>, connectTimeoutMs: number) {
+  constructor(tls: AdminTls | (() => AdminTls), headers: Readonly<Record<string, string>>, connectTimeoutMs: number) {
     for (const [name, value] of Object.entries(headers)) {
       http.validateHeaderName(name);
       http.validateHeaderValue(name, value);
     }
-    const secure = {
-      secureContext: createSecureContext({ ca: tls.ca, cert: tls.cert, key: tls.key }),
-      rejectUnauthorized: !tls.skipVerify,
-      // A resumed session is not checked again, and the next pod at an address is another server.
-      maxCachedSessions: 0,
-    };
     this.#headers = headers;
-    this.#serverName = tls.serverName;
+    this.#tls = typeof tls === 'function' ? tls : () => tls;
     this.#connectTimeoutMs = connectTimeoutMs;
-    this.#kept = makeAgents({ ...secure, keepAlive: true, maxFreeSockets: 4, timeout: IDLE_MS });
-    this.#fresh = makeAgents(secure);
+    this.#pools = makePools(this.#tls());
   }
 
   async call(node: NodeAddress, call: Call, signal: AbortSignal): Promise<Answer> {
     const deadline = performance.now() + call.timeoutMs;
-    const agents = call.changesNode ? this.#fresh : this.#kept;
     try {
-      const first = this.#open(node, call, agents);
+      // Calls in flight finish on the old connections, which then time out.
+      const tls = this.#tls();
+      const { kept, fresh } = tls === this.#pools.tls ? this.#pools : (this.#pools = makePools(tls));
+      const first = this.#open(node, call, call.changesNode ? fresh : kept);
       const answer = await this.#exchange(first, call, deadline, signal);
       const wasStale = !answer.ok && answer.reason === 'interrupted' && first.reusedSocket && !signal.aborted;
-      return wasStale ? await this.#exchange(this.#open(node, call, this.#fresh), call, deadline, signal) : answer;
+      return wasStale ? await this.#exchange(this.#open(node, call, fresh), call, deadline, signal) : answer;
     } catch (error) {
       return failure('unreachable', describeError(error));
     }
   }
 
   close(): void {
-    for (const agent of [...Object.values(this.#kept), ...Object.values(this.#fresh)]) agent.destroy();
+    for (const agent of [this.#pools.kept, this.#pools.fresh].flatMap((agents) => Object.values(agents)))
+      agent.destroy();
   }
 
-  #open(node: NodeAddress, { path, body }: Call, agents: Record<string, http.Agent>): http.ClientRequest {
+  #open(node: NodeAddress, { path, body }: Call, agents: Agents): http.ClientRequest {
     const url = new URL(node.url.replace(/\/+$/, '') + path);
-    const servername = node.serverName ?? this.#serverName;
+    const servername = node.serverName ?? this.#pools.tls.serverName;
     const length = body?.chunks.reduce((sum, chunk) => sum + chunk.length, 0);
     return (url.protocol === 'https:' ? https : http).request(url, {
       method: body ? 'POST' : 'GET',

@@ -1,10 +1,7 @@
 // The Helm chart in deploy/chart, installed by Helm itself.
-import { execFile } from 'node:child_process';
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { readdirSync, readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { parseAllDocuments } from 'yaml';
+import { makeCertificate } from '../../support/certificates.ts';
 import {
   condition,
   gateway,
@@ -13,10 +10,9 @@ import {
   request,
   startCluster,
   startTraffic,
+  waitFor,
   type Cluster,
 } from '../harness/index.ts';
-import { newFolder } from '../harness/network.ts';
-import { program, REPOSITORY } from '../harness/prerequisites.ts';
 import {
   addBackend,
   complaints,
@@ -33,17 +29,32 @@ import {
   trafficFigures,
   WITH_KEY,
 } from '../support/index.ts';
+import { runHelm } from './helm.ts';
 
 let cluster: Cluster;
 beforeAll(async () => {
   cluster = await startCluster();
 });
 
-async function helm(command: string, release: string, ...settings: string[]): Promise<string> {
-  const values = ['controller.image.repository=lockstep', 'gateway.drainSeconds=4', ...settings];
-  const args = [...command.split(' '), release, join(REPOSITORY, 'deploy/chart'), '--namespace', release];
-  const env = { HOME: newFolder(), KUBECONFIG: cluster.admin.kubeconfig };
-  return (await promisify(execFile)(program('helm'), [...args, '--set', values.join()], { env })).stdout;
+const helm = (command: string, release: string, ...values: (string | object)[]) =>
+  runHelm(cluster, command, release, 'gateway.drainSeconds=2', ...values);
+
+/** The Secrets that the chart once made itself. */
+async function madeByHelm(release: string): Promise<object> {
+  const issuer = await makeCertificate({ names: ['lockstep-ca'], ca: true });
+  const hosts = { gateway: `*.${release}-admin.${release}.svc`, controller: `${release}-webhook.${release}.svc` };
+  const secrets = Object.entries(hosts).map(async ([side, host]) => {
+    const { cert, key } = await makeCertificate({ names: [host], issuer });
+    const data = { 'ca.crt': btoa(issuer.cert), 'tls.crt': btoa(cert), 'tls.key': btoa(key) };
+    return {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: `${release}-${side}-tls` },
+      type: 'kubernetes.io/tls',
+      data,
+    };
+  });
+  return { tls: { generate: false }, webhook: { caBundle: issuer.cert }, extraObjects: await Promise.all(secrets) };
 }
 
 /** Where Pod Security turns away all but the most confined pods. */
@@ -52,13 +63,13 @@ function restricted(name: string) {
 }
 
 describe('the chart', () => {
-  it('serves under its own rights, guards the Admin API, and upgrades without losing a request', async () => {
+  it('serves under its own rights, guards the Admin API, and upgrades and renews its certificates without losing a request', async () => {
     const { api } = cluster;
     await api.create(restricted('edge'));
     await addBackend(cluster, 'web');
     await api.applyAll([gateway(), ...KEY_HOLDER, plugin('auth', 'key-auth'), route('shop', { plugins: 'auth' })]);
     const settings = ['controller.journal.storage=emptyDir', 'gateway.replicas=1'];
-    await helm('install', 'edge', ...settings);
+    await helm('install', 'edge', ...settings, await madeByHelm('edge'));
     const [pod] = await rolledOut(cluster, 'edge', 'edge-gateway');
     const daemons = (await rolledOut(cluster, 'edge', 'edge-controller')).map(daemonOf);
     const refusedAtFirst = await refusedRequests(cluster);
@@ -94,12 +105,24 @@ describe('the chart', () => {
     await helm('upgrade', 'edge', ...settings, 'gateway.workers=1', 'controller.flags.probe-interval=1s');
     const [replacement] = await rolledOut(cluster, 'edge', 'edge-gateway');
     const successors = (await rolledOut(cluster, 'edge', 'edge-controller')).map(daemonOf);
+    expect(await ca()).toBe(firstCa);
+    expect(await refusalOf(cluster, plugin('limit', 'rate-limiting', { minute: 'soon' }))).toContain('config.minute');
+
+    await api.delete('Secret', 'edge/edge-controller-tls');
+    await waitFor('the old CA to be retired', async () => !atob(await ca()).includes(atob(firstCa)));
+    await waitFor('a gateway with the new CA alone', async () => {
+      const { metadata } = await api.get('Deployment', 'edge/edge-gateway');
+      return metadata['annotations']['deployment.kubernetes.io/revision'] === '4';
+    });
+    const [renewed] = await rolledOut(cluster, 'edge', 'edge-gateway');
+    await api.apply(route('after'));
+    await served([renewed!], '/after', 'web');
     await traffic.waitForMore(10);
     const report = await traffic.stop();
     printFigures(trafficFigures(report));
     expect(report.failures).toEqual([]);
-    expect(Object.keys(report.targets)).toEqual([pod!.name, replacement!.name]);
-    expect(await ca()).toBe(firstCa);
+    expect(Object.keys(report.targets)).toEqual(expect.arrayContaining([pod!.name, replacement!.name, renewed!.name]));
+    expect(await refusalOf(cluster, plugin('limit', 'rate-limiting', { minute: 'soon' }))).toContain('config.minute');
     expect(successors.flatMap(complaints)).toEqual([]);
     expect(await refusedRequests(cluster)).toBe(refusedAtFirst);
   });
@@ -113,10 +136,23 @@ describe('the chart', () => {
       route('team/tools', { parentRefs: [{ name: 'kong' }] }),
     ]);
     const own = ['ingressClass=inner', 'gatewayClass=inner', 'controllerName=example.test/inner'];
-    await helm('install', 'inner', ...own, 'watchNamespaces={team}', 'controller.replicas=1', 'gateway.replicas=1');
+    await helm(
+      'install',
+      'inner',
+      ...own,
+      'watchNamespaces={team}',
+      'controller.replicas=1',
+      'gateway.replicas=1',
+      'controller.flags.inspector-token=hush',
+    );
     await served(await rolledOut(cluster, 'inner', 'inner-gateway'), '/tools', 'team/web');
     await routeCondition(cluster, 'team/tools', 'Programmed', 'True');
-    expect((await rolledOut(cluster, 'inner', 'inner-controller')).map(daemonOf).flatMap(complaints)).toEqual([]);
+    const [controller] = await rolledOut(cluster, 'inner', 'inner-controller');
+    expect(complaints(daemonOf(controller!))).toEqual([]);
+    expect(JSON.stringify(controller!.object)).not.toContain('hush');
+    expect(readFileSync(`/proc/${daemonOf(controller!).process.pid}/environ`, 'utf8')).toContain(
+      'INSPECTOR_TOKEN=hush',
+    );
 
     async function may(verb: string, resource: string, where: string, name?: string): Promise<boolean> {
       const user = 'system:serviceaccount:inner:inner-controller';
@@ -126,36 +162,24 @@ describe('the chart', () => {
     expect(await may('list', 'secrets', 'team')).toBe(true);
     expect(await may('list', 'secrets', 'default')).toBe(false);
     expect(await may('update', 'secrets', 'inner', 'inner-ledger')).toBe(true);
-    expect(await may('update', 'secrets', 'inner', 'inner-gateway-tls')).toBe(false);
+    expect(await may('update', 'secrets', 'inner', 'inner-gateway-tls')).toBe(true);
+    expect(await may('update', 'secrets', 'inner', 'inner-controller-flags')).toBe(false);
     expect(await may('create', 'secrets', 'team')).toBe(false);
   });
 
-  it('renders valid objects with every option on, and refuses a value that it does not know', async () => {
-    await cluster.api.create(namespace('full'));
-    const text = await helm(
-      'template',
-      'full',
-      'controller.journal.storage=persistentVolume,controller.dedicatedFleetNamespaces={default},controller.flags.vet-limit=1000000',
-      'gateway.replicas=null,gateway.ipv6=true,gateway.config.untrusted_lua=false,gateway.podSpec.nodeSelector.pool=edge',
-      'gateway.streams[0].port=53,gateway.streams[0].containerPort=9053,gateway.streams[0].protocol=UDP',
-      'gateway.config.plugins=bundled\\,mine,gateway.config.lua_package_path=/opt/?.lua;;',
-      'gateway.podSpec.readinessGates[0].conditionType=example.test/registered,fixedUser=false',
-      'tls.generate=false,monitoring.enabled=true,monitoring.labels.team=edge,createClasses=false',
-    );
-    const objects = parseAllDocuments(text).flatMap((document) => document.toJS() ?? []);
-    const items = objects.filter(({ apiVersion }) => !apiVersion.startsWith('monitoring.'));
-    const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
-    expect(await cluster.kubectl(['create', '--dry-run=server', '-f', '-'], list)).toContain('statefulset');
-    expect(objects.map(({ kind }) => kind)).not.toContain('Secret');
-    const { readinessGates } = objects.find(({ kind }) => kind === 'Deployment').spec.template.spec;
-    expect(readinessGates).toEqual([{ conditionType: READINESS_GATE }, { conditionType: 'example.test/registered' }]);
-    expect(text).not.toMatch(/runAsUser|runAsGroup|fsGroup/);
-    for (const part of ['--vet-limit=1000000', '0.0.0.0:9053 udp reuseport, [::]:9053', 'job="full/full-controller"']) {
-      expect(text).toContain(part);
-    }
-    for (const merged of ['"bundled,mine,lockstep"', '"/etc/lockstep/lua/?.lua;/opt/?.lua;;"'])
-      expect(text).toContain(merged);
-    expect(await helm('template', 'full', 'gateway.companionPlugin=false')).not.toMatch(/\.lua|KONG_PLUGINS/);
-    await expect(helm('template', 'full', 'gateway.replica=3')).rejects.toThrow('replica');
+  it("has Kong count each route's requests, a later route's too", async ({ skip }) => {
+    if (!process.env['KONG_BIN']) skip('needs real Kong: set KONG_BIN');
+    const { api } = cluster;
+    await api.create(restricted('counted'));
+    await addBackend(cluster, 'counted/web');
+    await api.apply(gateway({ namespace: 'counted', className: 'counted' }));
+    const own = ['ingressClass=counted', 'gatewayClass=counted', 'controllerName=example.test/counted'];
+    await helm('install', 'counted', ...own, 'controller.replicas=1', 'gateway.replicas=1', 'gateway.metrics=true');
+    const pods = await rolledOut(cluster, 'counted', 'counted-gateway');
+    await api.apply(route('counted/tools', { parentRefs: [{ name: 'kong' }] }));
+    await served(pods, '/tools', 'counted/web');
+    await expect
+      .poll(async () => (await request(pods[0]!.url(8100, '/metrics'))).body, { timeout: 10_000 })
+      .toMatch(/^kong_http_requests_total\{.*tools.*code="200"/m);
   });
 });

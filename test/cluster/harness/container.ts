@@ -110,7 +110,7 @@ export class Container {
         continue;
       }
       this.#mounts ??= await mountsOf(this.#host, this.#spec['volumeMounts']);
-      const running = await startImage(this.#spec['image'], this.#launch());
+      const running = await startImage(this.#spec['image'], await this.#launch());
       if (this.#ending) running.kill();
       this.#running = running;
       this.#starts += 1;
@@ -146,8 +146,8 @@ export class Container {
     this.#host.onChange();
   }
 
-  #launch(): Launch {
-    const { pod, address, kubeconfig } = this.#host;
+  async #launch(): Promise<Launch> {
+    const { api, pod, address, kubeconfig } = this.#host;
     const { name, namespace = 'default', uid } = pod.metadata;
     const fields: Record<string, string> = {
       'metadata.name': name,
@@ -158,8 +158,12 @@ export class Container {
     const env: Record<string, string> = {};
     const expand = (text: string): string => text.replaceAll(/\$\((\w+)\)/g, (whole, key) => env[key] ?? whole);
     for (const { name: key, value = '', valueFrom } of this.#spec['env'] ?? []) {
-      const resolved = valueFrom ? fields[valueFrom.fieldRef?.fieldPath] : expand(value);
-      if (resolved === undefined) throw new Error(`${key}: valueFrom can only name ${Object.keys(fields).join(', ')}`);
+      const ref = valueFrom?.secretKeyRef;
+      const secret =
+        ref && atob((await waitFor(key, () => api.get('Secret', `${namespace}/${ref.name}`)))['data'][ref.key]);
+      const resolved = secret ?? (valueFrom ? fields[valueFrom.fieldRef?.fieldPath] : expand(value));
+      if (resolved === undefined)
+        throw new Error(`${key}: valueFrom can only name a Secret or ${Object.keys(fields).join(', ')}`);
       env[key] = resolved;
     }
     return {

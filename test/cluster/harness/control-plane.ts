@@ -19,13 +19,7 @@ const CONTROLLERS = 'deployment,replicaset,endpointslice,namespace,garbagecollec
 // Memory is cheaper than CPU here: collecting less often starts the servers sooner.
 const GO_ENV = { GOGC: '400', GOMEMLIMIT: '2GiB' };
 // Each kind costs a cache and a connection to etcd at every start.
-const UNUSED_APIS = [
-  'autoscaling/v1',
-  'autoscaling/v2',
-  'batch/v1',
-  'certificates.k8s.io/v1',
-  'flowcontrol.apiserver.k8s.io/v1',
-];
+const UNUSED_APIS = ['autoscaling/v1', 'batch/v1', 'certificates.k8s.io/v1', 'flowcontrol.apiserver.k8s.io/v1'];
 const AUDIT_POLICY = {
   apiVersion: 'audit.k8s.io/v1',
   kind: 'Policy',

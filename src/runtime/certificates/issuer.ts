@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import { dequal } from 'dequal/lite';
+import type { Logger } from 'pino';
+import { messageOf } from '../../model/failure.ts';
+import type { Failure } from '../../model/failure.ts';
+import { apiVersionOf } from '../../model/kinds.ts';
+import type { ClusterPort, ObjectAddress, RawObject } from '../../model/ports/cluster.ts';
+import type { Clock } from '../clock.ts';
+import { newGeneration, nextGenerations, tlsOf } from './generations.ts';
+import type { Issued, Side, Tls } from './generations.ts';
+import { hasReadyPods, hasRestarted, issuedIn, withCaBundle, withRestart, withTls } from './objects.ts';
+
+const PERIOD_MS = { settled: 5000, unsettled: 1000 };
+/** For a look that takes time, and for the webhook, which rereads its certificate each second. */
+const MARGIN_MS = 2000;
+
+export interface IssuerOptions {
+  readonly namespace: string;
+  /** The names of the Secrets, the Deployment and the webhook are made from it, as in the chart. */
+  readonly release: string;
+  readonly adminService: { readonly namespace: string; readonly name: string };
+  readonly webhook: boolean;
+}
+
+type Part = Side | 'deployment' | 'webhook';
+
+/** Another replica wrote first. It does the same work, so this one only has to look again. */
+class Overtaken extends Error {}
+
+const errorOf = ({ reason, message }: Failure): Error => (reason === 'conflict' ? new Overtaken() : new Error(message));
+
+/** Issues and renews the certificates of the Admin API and the webhook. Every replica does, as each needs them to start. */
+export class Issuer {
+  readonly #addresses: Readonly<Record<Part, ObjectAddress>>;
+  readonly #hosts: Readonly<Record<Side, string>>;
+  readonly #hasWebhook: boolean;
+  #issued: Issued | undefined;
+  #tls: Tls | undefined;
+
+  constructor({ namespace, release, adminService: admin, webhook }: IssuerOptions) {
+    this.#addresses = {
+      controller: { resource: 'Secret', namespace, name: `${release}-controller-tls` },
+      gateway: { resource: 'Secret', namespace, name: `${release}-gateway-tls` },
+      deployment: { resource: 'Deployment', namespace, name: `${release}-gateway` },
+      webhook: { resource: 'ValidatingWebhookConfiguration', namespace: '', name: `lockstep.${namespace}.${release}` },
+    };
+    this.#hosts = {
+      gateway: `*.${admin.name}.${admin.namespace}.svc`,
+      controller: `${release}-webhook.${namespace}.svc`,
+    };
+    this.#hasWebhook = webhook;
+  }
+
+  /** The controller's own. It is the same object until it changes, and absent until the first has been read. */
+  get tls(): Tls | undefined {
+    return this.#tls;
+  }
+
+  /** Resolves once there are certificates, or on the signal, and goes on until the signal. */
+  start(cluster: ClusterPort, { clock, log }: { clock: Clock; log: Logger }, signal: AbortSignal): Promise<void> {
+    let [problem, cancel] = ['', (): void => {}];
+    return new Promise((resolve) => {
+      const look = async (): Promise<void> => {
+        const period = await this.reconcile(cluster, clock.now(), signal).then(
+          ({ settled, done }) => {
+            for (const line of done) log.info({ logger: 'certificates' }, line);
+            problem = '';
+            return settled ? PERIOD_MS.settled : PERIOD_MS.unsettled;
+          },
+          (error: unknown) => {
+            const isNews = !(error instanceof Overtaken) && !signal.aborted && problem !== messageOf(error);
+            if (isNews)
+              log.warn({ logger: 'certificates' }, `Cannot keep the certificates: ${(problem = messageOf(error))}`);
+            return problem && this.#tls ? PERIOD_MS.settled : PERIOD_MS.unsettled;
+          },
+        );
+        if (this.#tls) resolve();
+        if (!signal.aborted) cancel = clock.at(clock.now() + period, () => void look());
+      };
+      signal.addEventListener('abort', () => resolve(cancel()));
+      void look();
+    });
+  }
+
+  /** Takes one step toward the wanted state, and says what it did. */
+  async reconcile(
+    cluster: ClusterPort,
+    now: number,
+    signal: AbortSignal,
+  ): Promise<{ settled: boolean; done: string[] }> {
+    const done: string[] = [];
+    const read = async (part: Part): Promise<RawObject | undefined> => {
+      const found = await cluster.get(this.#addresses[part], signal);
+      if (!found.ok && found.reason !== 'not-found') throw errorOf(found);
+      return found.ok ? found.object : undefined;
+    };
+    const write = async (part: Part, found: RawObject | undefined, edit: (object: RawObject) => RawObject) => {
+      const { resource, namespace, name } = this.#addresses[part];
+      const wanted = edit(
+        found ?? { apiVersion: apiVersionOf(resource), kind: resource, metadata: { namespace, name } },
+      );
+      if (dequal(wanted, found)) return;
+      const written = await cluster[found ? 'update' : 'create'](resource, wanted, signal);
+      if (!written.ok) throw errorOf(written);
+      done.push(`${found ? 'Updated' : 'Created'} the ${resource} ${name}`);
+    };
+
+    // The controller's Secret is read last. A write that rests on an older one then meets a conflict.
+    const [gateway, deployment, webhook] = await Promise.all([
+      read('gateway'),
+      read('deployment'),
+      this.#hasWebhook ? read('webhook') : undefined,
+    ]);
+    const controller = await read('controller');
+    const issued = await this.#next(issuedIn({ gateway, controller }), deployment, now);
+
+    await write('controller', controller, (secret) => withTls(secret, issued, 'controller'));
+    this.#issued = issued;
+    if (!dequal(this.#tls, tlsOf(issued, 'controller'))) this.#tls = tlsOf(issued, 'controller');
+    if (now < (issued.knownAt ?? 0)) return { settled: false, done };
+    await write('gateway', gateway, (secret) => withTls(secret, issued, 'gateway'));
+    if (deployment) await write('deployment', deployment, (one) => withRestart(one, issued));
+    if (webhook) await write('webhook', webhook, (one) => withCaBundle(one, issued));
+    return { settled: issued.generations.length === 1 && !!webhook === this.#hasWebhook, done };
+  }
+
+  /** A Secret that is deleted while a replica runs asks for a renewal. */
+  async #next(saved: Issued | undefined, deployment: RawObject | undefined, now: number): Promise<Issued> {
+    const known = saved ?? this.#issued;
+    const restarted = !deployment || (!!known && hasRestarted(deployment, known));
+    const { kept, add } = nextGenerations(known?.generations ?? [], { now, restarted, renew: !saved });
+    if (known && !add && kept.length === known.generations.length) return known;
+    const [oldest, ...others] = kept;
+    const added = add && oldest ? [await newGeneration(this.#hosts, now)] : [];
+    // At the first install no pod has started, as each waits for its Secret.
+    const mustRestart = known ?? (deployment && hasReadyPods(deployment));
+    return {
+      generations: [oldest ?? (await newGeneration(this.#hosts, now)), ...others, ...added],
+      ...(mustRestart && { restart: randomUUID() }),
+      ...(oldest && { knownAt: now + (add ? PERIOD_MS.settled : PERIOD_MS.unsettled) + MARGIN_MS }),
+    };
+  }
+}
