@@ -67,7 +67,7 @@ function install() {
     step: ({ years = 0, by = issuer } = {}) =>
       by.reconcile(cluster.port(), (now += 60_000) + years * YEAR_MS, new AbortController().signal),
     /** Ends a rollout, and gives what the new pods have read. */
-    roll(): Tls {
+    roll: (): Tls => {
       const { generation: observedGeneration } = deployment().metadata;
       cluster.apply({
         ...deployment(),

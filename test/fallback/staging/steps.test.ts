@@ -67,7 +67,7 @@ describe('from old routes that tie, as a plan that turned on its way leaves them
   };
   const at = (name: string, plugins?: string) => route(name, { path: '/a', plugins });
   // Ids break the tie, so each order of the names is tried.
-  const orders = ['abc', 'acb', 'bac', 'bca', 'cab', 'cba'].map((names) => [...names] as [string, string, string]);
+  const orders = ['abc', 'acb', 'bac', 'bca', 'cab', 'cba'].map((names) => names.split('') as [string, string, string]);
 
   it.for(orders)(
     'a guarded one outlasts the open one that would beat its successor: %s %s %s',
