@@ -136,18 +136,19 @@ function keepAsServed<K extends Kind, T extends Draft>(
   const draft = retainedDraft(input, served);
   // Kong has not judged the wanted rules, and a trial that failed because of them would blame another.
   if (served.draft && !draft) return unserved(deferred ? 'omit' : 'close', input);
+  const partlyClosed = { mode: 'close', wanted: draft, edit: input.wanted?.draft, snapshot } as const;
   if (deferred && earlier.closed) {
     // The same goes for the rules that were closed, and the others go on serving.
     const { closedRules: rules } = earlier;
     const faults = input.faults.map((fault) => ({ ...fault, ...(rules && { rules }) }));
-    return { mode: 'close', wanted: draft, snapshot, faults: [...served.faults, ...faults] };
+    return { ...partlyClosed, faults: [...served.faults, ...faults] };
   }
   if (served.faults.length > 0) {
-    // Only the rules that were closed before stay closed.
+    // Only the rules that were closed before stay closed, and none of those opens, as Kong may not have judged it.
+    const isClosed = (rule: number): boolean => served.faults.some(({ rules }) => rules?.includes(rule));
     const partly = served.faults.every(({ rules }) => rules !== undefined);
-    return partly || deferred
-      ? { mode: 'close', wanted: draft, snapshot, faults: served.faults }
-      : unserved('close', input);
+    const opensNone = !earlier.closed || earlier.closedRules?.every(isClosed);
+    return (partly && opensNone) || deferred ? { ...partlyClosed, faults: served.faults } : unserved('close', input);
   }
   return (earlier.closed ? undefined : substitute(input, served)) ?? unserved('close', input);
 }

@@ -62,6 +62,8 @@ export interface ObjectSnapshot {
 export type Decision<T> = {
   readonly faults: readonly Fault[];
   readonly wanted: T | undefined;
+  /** When an earlier version serves in part, `wanted` is its draft, and this is that of the version in the cluster. */
+  readonly edit?: T;
   /** The snapshot of `served`, or else of `wanted`. */
   readonly snapshot: ObjectSnapshot | undefined;
 } & (

@@ -42,7 +42,7 @@ export function routeModels(
     if (!decision || !draft || (decision.mode === 'omit' && !draft.guards)) return undefined;
     const key = keyOf(candidate.route);
     const own = { rules: rulesInEffect(key, draft.rules, decision), bindings: namedBindings(draft, attachments) };
-    const edit = decision.mode === 'substitute' ? decision.wanted : undefined;
+    const edit = decision.mode === 'substitute' ? decision.wanted : decision.edit;
     const { rules, bindings } = edit
       ? withAddedHosts(own, { rules: edit.rules, bindings: namedBindings(edit, attachmentsOf(parents)) })
       : own;
