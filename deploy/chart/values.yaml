@@ -110,6 +110,15 @@ gateway:
   disruptionBudget:
     enabled: true
 
+provisioning:
+  # Lets the controller make a Gateway's own pods and Services (docs/fleets.md). For that it may create and change
+  # Deployments, Services, Secrets and the like in every namespace that it watches.
+  enabled: false
+  # The class to create for such Gateways. It needs Gateway API's CRDs. Empty for none.
+  gatewayClass: kong-provisioned
+  # That class's parameters. The image, its pull secrets, companionPlugin, fixedUser and ipv6 are as above unless set here.
+  parameters: {}
+
 tls:
   # The controller issues and renews the certificates of the Admin API and the webhook. Turn it off to bring your own.
   generate: true

@@ -8,6 +8,7 @@ import { currentAdminTls, issuerOf } from './admin-tls.ts';
 import { companionsOf } from './runnables.ts';
 import type { Environment, Flags } from './flags/index.ts';
 import { remarksOn } from './flags/remarks.ts';
+import { pluginFiles } from './packaged.ts';
 import { settingsOf } from './settings.ts';
 
 const MIB = 2 ** 20;
@@ -37,6 +38,7 @@ export function configure(
   return {
     settings,
     issuer,
+    pluginFiles: settings.provisioning && pluginFiles(),
     kong: (unsealer) => createKongAdmin({ ...admin, unsealer }),
     log,
     shadow: flags.shadow,

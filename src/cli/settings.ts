@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { brakeName } from '../model/brake.ts';
+import { digestOf } from '../model/digest.ts';
 import { ALL_KINDS } from '../model/kinds.ts';
 import { sortedUnique } from '../model/order.ts';
 import type { ElectionSettings, Settings } from '../model/settings.ts';
@@ -9,6 +10,7 @@ import { isOn } from './flags/gates.ts';
 import type { Environment, Flags } from './flags/index.ts';
 import { CONTROLLER_FLAGS } from './flags/table.ts';
 import type { NamespacedName } from './flags/values.ts';
+import { pluginFiles } from './packaged.ts';
 
 const SERVICE_ACCOUNT_NAMESPACE = '/var/run/secrets/kubernetes.io/serviceaccount/namespace';
 
@@ -63,6 +65,15 @@ function trustedOf(flags: Flags, ownNamespace: string | undefined): Settings['tr
   return listed.includes('*') ? undefined : sortedUnique([...listed, ...(own ? [own] : [])]);
 }
 
+function provisioningOf(flags: Flags, namespace: string): Settings['provisioning'] {
+  if (flags.manifests) throw new Error('--provision-gateways needs a cluster, not --manifests');
+  return {
+    namespace,
+    installation: digestOf([namespace, flags['election-id']]),
+    pluginDigest: digestOf(pluginFiles()),
+  };
+}
+
 /** Throws one line for flags that do not go together. */
 export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVICE_ACCOUNT_NAMESPACE): Settings {
   const { POD_NAME: podName } = env;
@@ -102,6 +113,7 @@ export function settingsOf(flags: Flags, env: Environment, namespaceFile = SERVI
     election: electionOf(flags, namespace),
     ledger: inCluster ? { namespace, name: `${flags['election-id']}-ledger` } : undefined,
     brake: inCluster ? { namespace, name: brakeName(flags['election-id']) } : undefined,
+    provisioning: flags['provision-gateways'] ? provisioningOf(flags, ownNamespace ?? namespace) : undefined,
     adminPortNames: flags['kong-admin-svc-port-names'],
     maxConcurrentPushes: flags['max-concurrent-pushes'] || undefined,
     probeIntervalMs: flags['probe-interval'],

@@ -72,7 +72,10 @@ export class Core {
     });
     const watches = (this.#watches = new Watches(dispatcher, identity));
     for (const spec of watchSpecs(settings)) watches.add(spec);
-    const everythingListed = (fleet: string): boolean => this.#brake.loaded && watches.neededBy(fleet).every(isListed);
+    const everythingListed = (fleet: string): boolean =>
+      this.#brake.loaded &&
+      watches.neededBy(fleet).every(isListed) &&
+      !this.#fleets.provisioners.awaitsCertificates(fleet);
     const beforePause: LookUp = (key) => (this.#brake.edits.has(key) ? this.#brake.edits.of(key).served : undefined);
     this.#fleets = new Fleets({ settings, dispatcher, watches, everythingListed, beforePause });
     this.#brake = new Brake(settings, dispatcher, this.#fleets);
@@ -128,7 +131,13 @@ export class Core {
   /** Every live actor, for reading only. */
   actors(): { readonly name: string; readonly snapshot: AnyMachineSnapshot }[] {
     const ofFleets = this.fleets.flatMap(({ sync, nodes }) => [sync, ...nodes.all]);
-    const runners = [this.#leadership, this.#brake.actor, ...this.#watches.all, ...ofFleets];
+    const runners = [
+      this.#leadership,
+      this.#brake.actor,
+      ...this.#watches.all,
+      ...ofFleets,
+      ...this.#fleets.provisioners.all,
+    ];
     return runners.flatMap(({ actors }) => actors.map(({ name, snapshot }) => ({ name, snapshot })));
   }
 
@@ -228,6 +237,8 @@ export class Core {
         return this.#fleets.setMembers(input.fleet, input.members, at);
       case 'left-alone':
         return this.#fleets.get(input.fleet)?.leaveAlone(input.pods, at);
+      case 'provisioned':
+        return this.#fleets.provisioners.observe(input.changes, at);
       case 'ledger':
         return this.#fleets.get(input.fleet)?.loadLedger(input.saved, at);
       case 'brake':

@@ -1,13 +1,12 @@
-import { GATEWAY_LABEL } from '../model/fleets.ts';
+import { GATEWAY_LABEL, LONGEST_LABEL_VALUE } from '../model/fleets.ts';
 import { KINDS } from '../model/kinds.ts';
 import type { Kind } from '../model/kinds.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import { sortedUnique } from '../model/order.ts';
+import { PROVISIONED_KINDS, PROVISIONER_LABEL } from '../model/provisioning.ts';
 import type { WatchSpec } from '../model/requests.ts';
 import { OWN_LABELS } from '../model/settings.ts';
 import type { Settings } from '../model/settings.ts';
-
-const LONGEST_LABEL_VALUE = 63;
 
 /** Everything that must be watched from the start. */
 export function watchSpecs(settings: Settings): WatchSpec[] {
@@ -15,6 +14,7 @@ export function watchSpecs(settings: Settings): WatchSpec[] {
     ...settings.kinds.flatMap((kind) => objectWatches(kind, settings)),
     ...fleetWatches(DEFAULT_FLEET, settings),
     ...brakeWatches(settings),
+    ...provisionedWatches(settings),
   ];
 }
 
@@ -70,4 +70,16 @@ function brakeWatches({ brake }: Settings): WatchSpec[] {
     { id: 'brake/ConfigMap', feeds: 'brake', scope: { resource: 'ConfigMap', ...brake } },
     { id: 'brake/Secret', feeds: 'history', scope: { resource: 'Secret', namespace: brake.namespace, labelSelector } },
   ];
+}
+
+function provisionedWatches({ provisioning, namespaces }: Settings): WatchSpec[] {
+  if (!provisioning) return [];
+  const selection = { labelSelector: `${PROVISIONER_LABEL}=${provisioning.installation}`, metadataOnly: true };
+  return PROVISIONED_KINDS.flatMap((resource) =>
+    (namespaces.length > 0 ? namespaces : ['']).map((namespace) => ({
+      id: `provisioned/${resource}${namespace && `/${namespace}`}`,
+      feeds: 'provisioned',
+      scope: { resource, ...selection, ...(namespace && { namespace }) },
+    })),
+  );
 }

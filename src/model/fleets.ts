@@ -3,11 +3,13 @@ import type { ObjectKey } from './keys.ts';
 import type { ClusterObject, Gateway, GatewayClass } from './objects/index.ts';
 import type { TranslationSettings } from './translation.ts';
 
-/** On a GatewayClass: `shared`, or `dedicated` for a fleet to each Gateway. */
+/** On a GatewayClass: `shared`, `dedicated` for a fleet to each Gateway, or `provisioned` for Lockstep to make that too. */
 export const FLEET_ANNOTATION = 'lockstep.internal/fleet';
 
 /** On the Services in front of a dedicated fleet, from which their EndpointSlices inherit it. */
 export const GATEWAY_LABEL = 'gateway.networking.k8s.io/gateway-name';
+
+export const LONGEST_LABEL_VALUE = 63;
 
 export const DEFAULT_ADMIN_PORT_NAMES = ['admin-tls', 'kong-admin-tls'];
 
@@ -18,6 +20,13 @@ export type LookUp = (key: ObjectKey) => ClusterObject | undefined;
 /** A misspelt value counts as `dedicated`, so that it cannot move a tenant onto the shared fleet. */
 export function tenancyOfClass({ annotations }: GatewayClass): Tenancy {
   return (annotations[FLEET_ANNOTATION] ?? 'shared') === 'shared' ? 'shared' : 'dedicated';
+}
+
+export function isProvisioned(
+  { annotations }: GatewayClass,
+  settings: Pick<TranslationSettings, 'provisioning'>,
+): boolean {
+  return annotations[FLEET_ANNOTATION] === 'provisioned' && settings.provisioning !== undefined;
 }
 
 /** What sort of fleet serves a Gateway. Nothing when it is not this installation's. */

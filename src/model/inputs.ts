@@ -3,6 +3,7 @@ import type { Change } from './changes.ts';
 import type { HistoryUpdate } from './history.ts';
 import type { SavedLedger } from './ledger.ts';
 import type { Member } from './node.ts';
+import type { ProvisionedChange } from './provisioning.ts';
 import type { Question } from './questions.ts';
 import type { Result } from './requests.ts';
 
@@ -16,6 +17,7 @@ export type InputEvent =
   | { readonly type: 'members'; readonly fleet: string; readonly members: readonly Member[] }
   /** The names of the fleet's pods that an annotation says to leave alone. */
   | { readonly type: 'left-alone'; readonly fleet: string; readonly pods: readonly string[] }
+  | { readonly type: 'provisioned'; readonly changes: readonly ProvisionedChange[] }
   /** With a reason, the `orders` are in force, or else a pause of everything. The core ignores `questions`. */
   | {
       readonly type: 'brake';

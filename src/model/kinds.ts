@@ -58,6 +58,8 @@ export const RESOURCES = {
   Pod: builtIn('', 'pods'),
   Lease: builtIn('coordination.k8s.io', 'leases'),
   Deployment: builtIn('apps', 'deployments'),
+  NetworkPolicy: builtIn('networking.k8s.io', 'networkpolicies'),
+  PodDisruptionBudget: builtIn('policy', 'poddisruptionbudgets'),
   ValidatingWebhookConfiguration: builtIn('admissionregistration.k8s.io', 'validatingwebhookconfigurations', false),
 } as const satisfies Record<string, KindInfo>;
 

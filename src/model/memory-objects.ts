@@ -34,7 +34,7 @@ export interface ObjectChange {
   readonly previous?: RawObject;
 }
 
-export type WriteVerb = 'create' | 'update' | 'updateStatus';
+export type WriteVerb = 'create' | 'update' | 'updateStatus' | 'apply' | 'remove';
 
 export interface ClusterCall extends Partial<Scope> {
   readonly verb: 'list' | 'watch' | 'get' | WriteVerb;
@@ -179,6 +179,8 @@ export class MemoryObjects {
       create: write('create'),
       update: write('update'),
       updateStatus: write('updateStatus'),
+      apply: write('apply'),
+      remove: ({ resource, ...metadata }, signal) => write('remove')(resource, { metadata }, signal),
       close: () => closed.next(),
     };
   }
@@ -231,6 +233,8 @@ export class MemoryObjects {
     const { uid, resourceVersion, generateName } = object.metadata;
     const metadata = { ...object.metadata, uid: undefined, creationTimestamp: undefined };
     const put = (next: RawObject): Written => ({ ok: true, object: this.put(address.resource, next) });
+    // There is one writer here, so an apply replaces the object.
+    if (verb === 'apply') return put({ ...object, metadata, status: undefined });
     if (verb === 'create') {
       if (stored) return refuse('conflict', verb, address, 'it already exists');
       const name = metadata.name || (typeof generateName === 'string' && `${generateName}${this.#revision}`);
@@ -238,6 +242,7 @@ export class MemoryObjects {
       return put({ ...object, metadata: { ...metadata, name }, status: undefined });
     }
     if (!stored) return refuse('not-found', verb, address, 'not found');
+    if (verb === 'remove' && this.remove(address)) return { ok: true, object: stored };
     // As on an API server, only built-in kinds can be replaced blindly.
     const blind = !resourceVersion && !RESOURCES[address.resource].custom;
     if ((!blind && resourceVersion !== stored.metadata.resourceVersion) || (uid && uid !== stored.metadata.uid)) {

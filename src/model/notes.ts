@@ -51,6 +51,13 @@ export type Note =
   /** With a reason, an order has come that leaves something paused. Without, nothing is paused any more. */
   | { readonly what: 'brake'; readonly reason: string | undefined; readonly verb?: Order['verb'] }
   | { readonly what: 'fleet'; readonly fleet: string; readonly state: 'started' | 'ended' }
+  /** `object` is `Kind/name`, in the namespace of the fleet's Gateway. */
+  | {
+      readonly what: 'provisioned';
+      readonly fleet: string;
+      readonly object: string;
+      readonly wrote: 'created' | 'updated' | 'deleted';
+    }
   | ({ readonly what: 'left-alone'; readonly leftAlone: boolean } & OnGateway)
   | { readonly what: 'revision'; readonly fleet: string; readonly revision: number; readonly endpointsOnly: boolean }
   | ({

@@ -1,7 +1,7 @@
 import type { Outcome } from './failure.ts';
 import type { ObjectKey } from './keys.ts';
 import type { NodeFacts, PodName } from './node.ts';
-import type { Cursor, Scope } from './ports/cluster.ts';
+import type { Cursor, ObjectAddress, RawObject, Scope } from './ports/cluster.ts';
 import type { Confirmation, ConfirmOptions, NodeAddress, KongError, PostResult } from './ports/kong.ts';
 import type { Rendering } from './ports/kong.ts';
 import type { Survey } from './survey.ts';
@@ -11,7 +11,7 @@ import type { StoredStatus } from './changes.ts';
 export interface WatchSpec {
   readonly id: string;
   /** Which input its objects become. */
-  readonly feeds: 'objects' | 'members' | 'left-alone' | 'ledger' | 'brake' | 'history';
+  readonly feeds: 'objects' | 'members' | 'left-alone' | 'ledger' | 'brake' | 'history' | 'provisioned';
   /** For `members`, `left-alone` and `ledger`. */
   readonly fleet?: string;
   /** For `members`. */
@@ -38,6 +38,11 @@ export interface EventSubject {
   readonly namespace: string;
   readonly name: string;
   readonly uid?: string;
+}
+
+interface Provisioned {
+  readonly version?: string;
+  readonly wrote?: 'created' | 'updated';
 }
 
 interface Exchange<Request, Result> {
@@ -101,6 +106,18 @@ export interface Exchanges {
    * The result is how the gate stands afterwards. A pod with another UID is `not-found`.
    */
   gate: Exchange<{ pod: PodName; open?: boolean }, Outcome<{ gate: 'open' | 'shut' | 'absent' }>>;
+
+  /**
+   * Reads a provisioned fleet's certificates from this Secret, for the calls to its nodes. With `mayWrite` it first issues
+   * or renews them. `restart` changes when the pods must, and `renewAt` is when to ask again.
+   */
+  certify: Exchange<
+    { fleet: string; manifest: RawObject; domain: string; mayWrite: boolean },
+    Outcome<Provisioned & { restart?: string; renewAt?: number }>
+  >;
+  /** Makes the object as the manifest says. It fails as `absent` if its Gateway has gone. */
+  provision: Exchange<{ manifest: RawObject }, Outcome<Provisioned>>;
+  remove: Exchange<{ address: ObjectAddress }, Outcome>;
 
   'read-lease': Exchange<object, Outcome<{ lease?: Lease }>>;
   'write-lease': Exchange<{ lease: Lease }, Outcome<{ lease: Lease }>>;

@@ -7,6 +7,7 @@ import type { ObjectSnapshot, Overlay } from './overlay.ts';
 import type { Fragment, Profile, UpstreamBackends } from './plan.ts';
 import type { Prefix } from './route-match.ts';
 import type { RouteModel, RuleFault } from './routing-model.ts';
+import type { Infrastructure, ProvisioningSettings } from './provisioning.ts';
 import type { Store } from './store.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -27,6 +28,8 @@ export interface TranslationSettings {
   readonly onlyGateway?: string;
   /** Absent for the shared fleet. */
   readonly dedicated?: Dedication;
+  /** Present if Lockstep may make the pods and Services of dedicated fleets. */
+  readonly provisioning?: ProvisioningSettings;
   /** `namespace/name` of the Service in front of the fleet's proxy ports. */
   readonly publishService?: string;
   /** Addresses for status, which win over that Service's. */
@@ -59,6 +62,8 @@ export interface FleetFacts {
   readonly listeners: readonly Omit<ProxyListener, 'ip'>[];
   /** Only the shared fleet has these, for the status of the classes whose Gateways have fleets of their own. */
   readonly dedicatedProfiles: readonly { readonly className: string; readonly profile: Profile }[];
+  /** Why the fleet's pods and Services cannot be made or updated. For status only. */
+  readonly provisioningErrors: readonly string[];
 }
 
 export interface TranslationInputs {
@@ -107,6 +112,8 @@ export interface Translation {
   readonly ruleFaults: Collection<readonly RuleFault[]>;
   /** Keyed by ObjectKey: the global plugins of our class. `broken` means that no version of it can take effect. */
   readonly globals: Collection<{ readonly guard: boolean; readonly broken: boolean }>;
+  /** Keyed by the ObjectKey of a provisioned fleet's Gateway. */
+  readonly provisions: Collection<{ readonly wanted?: Infrastructure }>;
   /** Keyed by ObjectKey. */
   readonly waiting: Collection<Waiting>;
   /** Keyed by a plugin's ObjectKey: the plugin on a route that matches nothing, so that Kong can judge it alone. */

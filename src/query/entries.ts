@@ -58,6 +58,8 @@ function inWords(entry: Entry, mostProblems: number): string | undefined {
       return `serves revision ${entry.revision}${entry.confirmed ? '' : ' (unconfirmed)'}`;
     case 'incompatible':
       return `is incompatible: ${entry.why}`;
+    case 'provisioned':
+      return `${entry.object.replace('/', ' ')} was ${entry.wrote}`;
     case 'left-alone':
       return entry.leftAlone ? 'is left alone, as an annotation on its pod asks' : 'is no longer left alone';
     case 'leadership':

@@ -13,6 +13,7 @@ import { Vault } from '../streams/index.ts';
 import { systemClock as clock } from './clock.ts';
 import type { Runnable, StartRunnable } from './runnable.ts';
 import type { CorePort } from './core-port.ts';
+import type { ShellDeps } from './deps.ts';
 import { liveInspector, type InspectorOptions } from './inspector.ts';
 import { LiveJournal, type JournalOptions } from './journal/index.ts';
 import { logSteps } from './logs/notes.ts';
@@ -28,6 +29,7 @@ export interface DaemonOptions {
   readonly cluster: ClusterPort;
   readonly kong: (unsealer: Unsealer) => KongPort;
   readonly resolver?: Resolver;
+  readonly pluginFiles?: ShellDeps['pluginFiles'];
   readonly log: Logger;
   readonly listen?: PerServer<BindAddress>;
   readonly journal?: JournalOptions;
@@ -62,7 +64,7 @@ export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   const vault = new Vault(randomBytes(32));
   const core = new Core(settings);
   const kong = options.kong(vault);
-  const deps = { settings, core, cluster, kong, resolver, vault, clock, log };
+  const deps = { settings, core, cluster, kong, resolver, vault, clock, log, pluginFiles: options.pluginFiles };
 
   const metrics = new Metrics();
   if (addresses.metrics) collectDefaultMetrics({ register: metrics.registry });

@@ -15,6 +15,8 @@ export interface ShellDeps {
   readonly kong: KongPort;
   /** Without it, no name is looked up. */
   readonly resolver?: Resolver;
+  /** By name, the companion plugin's files, for provisioned fleets. */
+  readonly pluginFiles?: Readonly<Record<string, string>>;
   readonly vault: Vault;
   readonly clock: Clock;
   readonly log: Logger;

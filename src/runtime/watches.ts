@@ -7,7 +7,15 @@ import { describeKey, parseKey } from '../model/keys.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
 import type { ClusterPort } from '../model/ports/cluster.ts';
 import type { Request, RequestOf, WatchSpec } from '../model/requests.ts';
-import { fleetMembers, objectChanges, ordersIn, podsLeftAlone, questionsIn, soleObject } from '../streams/index.ts';
+import {
+  fleetMembers,
+  objectChanges,
+  ordersIn,
+  podsLeftAlone,
+  provisionedChanges,
+  questionsIn,
+  soleObject,
+} from '../streams/index.ts';
 import type { FeedEvent } from '../streams/index.ts';
 import type { ShellDeps } from './deps.ts';
 import { historyInputs } from './ledger/history-feed.ts';
@@ -145,6 +153,8 @@ function feedOf(
       return into(fleetMembers(discovery), (members) => ({ type, fleet, members }));
     case 'left-alone':
       return into(podsLeftAlone(), (pods) => ({ type, fleet, pods }));
+    case 'provisioned':
+      return into(provisionedChanges(), (changes) => ({ type, changes }));
     case 'ledger':
       return into(soleObject(), (raw) => ({ type, fleet, saved: ledger.read(scope.resource, raw) }));
     case 'brake':

@@ -1,5 +1,6 @@
 export { fleetMembers } from './fleet-members.ts';
 export { podsLeftAlone, soleObject } from './selections.ts';
+export { gatewayOwning, provisionedChanges } from './provisioned.ts';
 export { dataOf, objectKeySchema, ordersIn, questionsIn } from './orders.ts';
 export { keyOfRaw } from './metadata.ts';
 export { objectChanges } from './object-changes.ts';

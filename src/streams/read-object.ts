@@ -9,6 +9,8 @@ import { authorityOf } from './certificate.ts';
 import { managerOf, readMetadata } from './metadata.ts';
 import { canonical, isRecord } from './plain-data.ts';
 import { parseLeniently, type Report } from './parse-leniently.ts';
+import { PARAMETERS_KEY } from '../model/provisioning.ts';
+import { readParameters } from './schemas/parameters.ts';
 import { SCHEMAS } from './schemas/index.ts';
 import { readSecretContent } from './secret-content.ts';
 import { unreadFields } from './unread-fields.ts';
@@ -27,7 +29,7 @@ const MAX_TEXTS = 20_000;
 function readConfigMap({ data }: RawObject): object {
   const textAt = (key: string): string | undefined =>
     isRecord(data) && typeof data[key] === 'string' ? data[key] : undefined;
-  return authorityOf(textAt, (pem) => pem);
+  return { ...authorityOf(textAt, (pem) => pem), ...readParameters(textAt(PARAMETERS_KEY)) };
 }
 
 function readFields(kind: Kind, raw: RawObject, report: Report): object {

@@ -27,7 +27,6 @@ const NOT_OURS: readonly Kind[] = ['Service', 'EndpointSlice'];
 /** It is read elsewhere, or only describes, or is refused through a field beside it such as `type`. */
 const ACCOUNTED_FOR = undefined;
 const UNSUPPORTED = 'Lockstep does not support it';
-const MAKES_NO_PODS = 'Lockstep creates no pods or Services for a Gateway';
 
 /** The fields that exist and that the schemas leave out. The pattern is for the kind and path of what holds the field. */
 const LEFT_OUT: readonly (readonly [holder: RegExp, names: readonly string[], reason: string | undefined])[] = [
@@ -42,7 +41,6 @@ const LEFT_OUT: readonly (readonly [holder: RegExp, names: readonly string[], re
   [/^KongConsumer\.spec$/, ['tags'], 'use the annotation konghq.com/tags'],
   [/\.controlPlaneRef$/, ['konnectID', 'konnectNamespacedRef'], ACCOUNTED_FOR],
   [/^GatewayClass\.spec$/, ['description'], ACCOUNTED_FOR],
-  [/^Gateway\.spec\.infrastructure$/, ['annotations', 'labels'], MAKES_NO_PODS],
   [/\.listeners\.tls$|^BackendTLSPolicy\.spec$/, ['options'], 'Lockstep defines no such options'],
   [/\.subjectAltNames$/, ['uri'], ACCOUNTED_FOR],
   [/\.filters$/, ['requestMirror', 'externalAuth'], ACCOUNTED_FOR],

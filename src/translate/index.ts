@@ -7,6 +7,7 @@ import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
 import { clientCertificates, gatewayCertificates, gatewaySniRequests } from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
+import { provisionsOf } from './gateways/infrastructure.ts';
 import { placeGateways } from './gateways/placement.ts';
 import { gatewayVerdicts } from './gateways/verdicts.ts';
 import { referenceGrants } from './grants.ts';
@@ -63,6 +64,7 @@ export const translate: Translator = (inputs) => {
   const policies = decideUpstreamPolicies(inputs);
   const services = decideServices(inputs, attach, { keyPairs, authorities });
   const gateways = placeGateways(inputs, mayRefer, reservations);
+  const provisions = provisionsOf(inputs, gateways);
   const rights = hostRights(inputs, reservations, gateways);
   const tlsPolicies = decideTlsPolicies(inputs);
   const deps = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, parameters, hasPcre, hasCompanion };
@@ -146,7 +148,7 @@ export const translate: Translator = (inputs) => {
     targetsOf: (upstream) => targetsFragment(upstream, endpointsOf),
     verdicts: [
       classVerdicts(inputs),
-      ...gatewayVerdicts(inputs, { gateways, certificates, clients, attachedRoutes }),
+      ...gatewayVerdicts(inputs, { gateways, certificates, provisions, clients, attachedRoutes }),
       verdicts,
       onIngresses,
       parameters.verdicts,
@@ -163,6 +165,7 @@ export const translate: Translator = (inputs) => {
     ruleFaults: routes.ruleFaults,
     waiting: graph.each('route.waiting', allRoutes, (model) => model.waiting),
     globals: globals.health,
+    provisions,
     keptOut: isolated.keptOut,
     validationRoutes: graph.memo('plugin.validation-route', (key) => {
       const { wanted, snapshot } = catalog.decisions.get(key);

@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import { openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BUILDING_BLOCKS } from '../../src/model/plan.ts';
 import { condition, startCluster, startController, type Cluster } from '../cluster/harness/index.ts';
-import { newFolder } from '../cluster/harness/network.ts';
+import { startLoadBalancers } from '../cluster/harness/load-balancer.ts';
+import { newAddress, newFolder } from '../cluster/harness/network.ts';
 import { addSuiteImages } from './backends.ts';
-import { provideFleets } from './fleets.ts';
 import { describeResults, readResults } from './results.ts';
 
 const { CONFORMANCE_BIN = '', CONFORMANCE_TESTS, KONG_ROUTER_FLAVOR = 'expressions' } = process.env;
@@ -14,17 +15,40 @@ const RESULTS = join(import.meta.dirname, 'results.jsonl');
 const CLASS = 'gateway-conformance';
 const API_VERSION = 'gateway.networking.k8s.io/v1';
 
+const PLACE = { namespace: 'default', name: 'small' };
+/** Small pods, which start sooner with fewer plugins and with no certificate to make. */
+const PARAMETERS = {
+  replicas: 1,
+  workers: 1,
+  drainSeconds: 1,
+  finishSeconds: 1,
+  logLevel: 'warn',
+  companionPlugin: !!process.env['LOCKSTEP_COMPANION'],
+  config: {
+    router_flavor: KONG_ROUTER_FLAVOR,
+    plugins: BUILDING_BLOCKS.join(),
+    proxy_access_log: 'off',
+    proxy_stream_access_log: 'off',
+    ssl_cert: '/etc/lockstep/tls/tls.crt',
+    ssl_cert_key: '/etc/lockstep/tls/tls.key',
+  },
+};
+
 /** Served as far as Kong allows. Their tests are run and counted, but not all pass, so the class does not list them. */
 const UNCLAIMED = ['BackendTLSPolicy', 'GatewayBackendClientCertificate'];
 
 /** A class lists what its nodes can do, so it needs a Gateway before it can be asked. */
 async function claimedFeatures({ api }: Cluster): Promise<string[]> {
   await api.createAll([
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: PLACE, data: { 'lockstep.yaml': JSON.stringify(PARAMETERS) } },
     {
       apiVersion: API_VERSION,
       kind: 'GatewayClass',
-      metadata: { name: CLASS, annotations: { 'lockstep.internal/fleet': 'dedicated' } },
-      spec: { controllerName: 'konghq.com/kic-gateway-controller' },
+      metadata: { name: CLASS, annotations: { 'lockstep.internal/fleet': 'provisioned' } },
+      spec: {
+        controllerName: 'konghq.com/kic-gateway-controller',
+        parametersRef: { group: '', kind: 'ConfigMap', ...PLACE },
+      },
     },
     {
       apiVersion: API_VERSION,
@@ -42,9 +66,10 @@ async function claimedFeatures({ api }: Cluster): Promise<string[]> {
 test('every test of the features that the GatewayClass lists passes', async () => {
   const cluster = await startCluster({ crds: ['gateway-api'] });
   addSuiteImages(join(CONFORMANCE_BIN, 'echo-basic'));
-  await provideFleets(cluster, KONG_ROUTER_FLAVOR);
+  const [usable, unusable] = [newAddress(false), newAddress(false)];
+  await startLoadBalancers(cluster, [usable]);
   const controller = await startController(cluster, {
-    args: ['--enable-controller-gwapi-listenerset', '--configmap-label-selector='],
+    args: ['--provision-gateways', '--enable-controller-gwapi-listenerset', '--configmap-label-selector='],
     // Apart from the harness's, whose replay from every checkpoint would take as long as the run.
     env: { CONTROLLER_JOURNAL_DIR: newFolder() },
   });
@@ -58,6 +83,8 @@ test('every test of the features that the GatewayClass lists passes', async () =
     '-test.parallel=1',
     `--gateway-class=${CLASS}`,
     `--supported-features=${[...claimed, ...UNCLAIMED].join()}`,
+    `--usable-address=${usable}`,
+    `--unusable-address=${unusable}`,
     '--cleanup-base-resources=false',
   ];
   console.log(`Running the suite. Follow it in ${RESULTS}`);

@@ -55,7 +55,8 @@ export class ApiLink {
     this.#scene = scene;
     this.#inner = inner;
     const write =
-      (verb: 'create' | 'update' | 'updateStatus') => (resource: Resource, object: RawObject, signal: AbortSignal) => {
+      (verb: 'create' | 'update' | 'updateStatus' | 'apply') =>
+      (resource: Resource, object: RawObject, signal: AbortSignal) => {
         if (!signal.aborted) this.onWrite(resource, object);
         return this.#write(resource, () => inner[verb](resource, object, signal));
       };
@@ -66,6 +67,8 @@ export class ApiLink {
       create: write('create'),
       update: write('update'),
       updateStatus: write('updateStatus'),
+      apply: write('apply'),
+      remove: (...call) => inner.remove(...call),
       close: () => inner.close(),
     };
   }

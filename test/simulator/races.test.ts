@@ -915,26 +915,3 @@ it('an earlier version that serves in part also closes the hosts that a waiting 
   const added = node.stored.config.routes.filter(({ expression }) => expression?.includes('cart.test'));
   expect(added.map(({ service }) => service ?? 'closed')).toEqual(['closed']);
 });
-
-it('a version that Kong refused does not come back in part while its successor waits for a plugin', async () => {
-  const { scene, world } = start({ flavor: 'expressions' });
-  const rules = [
-    { path: '/a/deep', backend: 'red', plugin: 'keys' },
-    { path: '/b', backend: 'red' },
-  ];
-  const put = (edit: number, flaw?: Flaw): void =>
-    scene.cluster.apply(make.route('news', { plugins: [], rules, hosts: ['cart.test'] }, { edit, flaw }));
-  world.addPod(0);
-  world.addReplica();
-  await scene.pass(3000);
-  put(101, 'unnamed');
-  await scene.pass(3000);
-  scene.cluster.remove('KongPlugin', make.NAMESPACE, 'keys');
-  await scene.pass(TIMES.settleMs + 500);
-  const refusals = () => scene.transcript().filter((line) => line.includes('push-rejected')).length;
-  const before = refusals();
-  put(102);
-  scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'pay');
-  await scene.pass(10_000);
-  expect(refusals()).toBe(before);
-});

@@ -16,6 +16,7 @@
   "enable-controller-gwapi-listenerset" true
   "log-format" "json" }}
 {{- if .Values.webhook.enabled }}{{ $_ := set $flags "admission-webhook-listen" ":8080" }}{{ end }}
+{{- if .Values.provisioning.enabled }}{{ $_ := set $flags "provision-gateways" true }}{{ end }}
 {{- $volumes := list }}
 {{- if .Values.tls.generate }}
   {{- $_ := set $flags "issue-certificates" true }}

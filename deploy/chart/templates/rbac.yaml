@@ -67,6 +67,18 @@
   resources: [kongservicefacades]
   verbs: [list]
 {{- include "lockstep.rules.events" . }}
+{{- if .Values.provisioning.enabled }}
+{{- include "lockstep.rules.fleet" . }}
+{{- range $group, $resources := dict
+  "" (list "secrets" "configmaps" "services")
+  "apps" (list "deployments")
+  "networking.k8s.io" (list "networkpolicies")
+  "policy" (list "poddisruptionbudgets") }}
+- apiGroups: [{{ quote $group }}]
+  resources: {{ toJson $resources }}
+  verbs: [get, list, watch, create, patch, delete]
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{- define "lockstep.rules.fleet" }}
@@ -94,7 +106,7 @@
 - apiGroups: [""]
   resources: [configmaps, secrets]
   {{- /* Each dedicated fleet has a ledger too, under a name that is not known here. */}}
-  {{- if not .Values.controller.dedicatedFleetNamespaces }}
+  {{- if not (or .Values.controller.dedicatedFleetNamespaces .Values.provisioning.enabled) }}
   resourceNames:
     - {{ .Release.Name }}-ledger
     - {{ .Release.Name }}-brake

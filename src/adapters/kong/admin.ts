@@ -80,6 +80,10 @@ export class KongAdmin implements KongPort {
     return { ok: true, facts: withCompanion(read.facts, about.reply.json) };
   }
 
+  useTls(...own: Parameters<KongPort['useTls']>): void {
+    this.#client.useTls(...own);
+  }
+
   render(plan: Plan): Rendering {
     return this.#renderer.renderingOf(plan);
   }

@@ -3,6 +3,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { Readable } from 'node:stream';
 import { createSecureContext } from 'node:tls';
+import { dequal } from 'dequal/lite';
 import { defer, filter, firstValueFrom, map, merge } from 'rxjs';
 import { whenAborted } from '../../model/abort.ts';
 import { failure, messageOf, type Failure, type Outcome } from '../../model/failure.ts';
@@ -99,6 +100,8 @@ export class HttpClient {
   readonly #tls: () => AdminTls;
   readonly #connectTimeoutMs: number;
   #pools: Pools;
+  /** By server name, for the fleets that have certificates of their own. */
+  readonly #ownPools = new Map<string | undefined, Pools>();
 
   constructor(tls: AdminTls | (() => AdminTls), headers: Readonly<Record<string, string>>, connectTimeoutMs: number) {
     for (const [name, value] of Object.entries(headers)) {
@@ -114,9 +117,7 @@ export class HttpClient {
   async call(node: NodeAddress, call: Call, signal: AbortSignal): Promise<Answer> {
     const deadline = performance.now() + call.timeoutMs;
     try {
-      // Calls in flight finish on the old connections, which then time out.
-      const tls = this.#tls();
-      const { kept, fresh } = tls === this.#pools.tls ? this.#pools : (this.#pools = makePools(tls));
+      const { kept, fresh } = this.#poolsFor(node);
       const first = this.#open(node, call, call.changesNode ? fresh : kept);
       const answer = await this.#exchange(first, call, deadline, signal);
       const wasStale = !answer.ok && answer.reason === 'interrupted' && first.reusedSocket && !signal.aborted;
@@ -126,9 +127,23 @@ export class HttpClient {
     }
   }
 
+  useTls(serverName: string, own: Pick<AdminTls, 'ca' | 'cert' | 'key'> | undefined): void {
+    const tls = { ...own, skipVerify: false };
+    if (!own) this.#ownPools.delete(serverName);
+    else if (!dequal(tls, this.#ownPools.get(serverName)?.tls)) this.#ownPools.set(serverName, makePools(tls));
+  }
+
   close(): void {
-    for (const agent of [this.#pools.kept, this.#pools.fresh].flatMap((agents) => Object.values(agents)))
+    const all = [this.#pools, ...this.#ownPools.values()];
+    for (const agent of all.flatMap(({ kept, fresh }) => [...Object.values(kept), ...Object.values(fresh)]))
       agent.destroy();
+  }
+
+  /** When certificates change, calls in flight finish on the old connections, which then time out. */
+  #poolsFor({ serverName }: NodeAddress): Pools {
+    const tls = this.#tls();
+    if (tls !== this.#pools.tls) this.#pools = makePools(tls);
+    return this.#ownPools.get(serverName) ?? this.#pools;
   }
 
   #open(node: NodeAddress, { path, body }: Call, agents: Agents): http.ClientRequest {

@@ -48,6 +48,8 @@ export function createKubernetesCluster(options: KubernetesOptions): ClusterPort
     create: (resource, object, signal) => objects.write('create', resource, object, signal),
     update: (resource, object, signal) => objects.write('update', resource, object, signal),
     updateStatus: (resource, object, signal) => objects.write('update status of', resource, object, signal),
+    apply: (resource, object, signal) => objects.write('apply', resource, object, signal),
+    remove: (address, signal) => objects.remove(address, signal),
     close: () => transport.close(),
   };
 }

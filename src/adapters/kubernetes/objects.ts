@@ -1,15 +1,21 @@
 import { json } from 'node:stream/consumers';
 import { firstValueFrom, map, takeUntil, timer } from 'rxjs';
-import { failure, type Failure } from '../../model/failure.ts';
+import { failure, type Failure, type Outcome } from '../../model/failure.ts';
 import { apiVersionOf, type Resource } from '../../model/kinds.ts';
 import type { ObjectAddress, RawObject, Written } from '../../model/ports/cluster.ts';
 import { collectionPath, describeAction, objectFrom } from './requests.ts';
 import type { TokenBucket } from './token-bucket.ts';
 import type { Transport } from './transport.ts';
 
-type Verb = 'get' | 'create' | 'update' | 'update status of';
+type Verb = 'get' | 'create' | 'update' | 'update status of' | 'apply';
 
-const METHODS = { get: undefined, create: 'POST', update: 'PUT', 'update status of': 'PUT' } as const;
+const METHODS = { get: undefined, create: 'POST', update: 'PUT', 'update status of': 'PUT', apply: 'PATCH' } as const;
+const SUFFIXES: Partial<Record<Verb, string>> = {
+  'update status of': '/status',
+  apply: '?fieldManager=lockstep&force=true',
+};
+/** JSON is YAML too. */
+const APPLY_HEADERS = { 'content-type': 'application/apply-patch+yaml' };
 
 /** Calls on one object. Each has one deadline, which includes its wait for the rate limit. */
 export class ObjectCalls {
@@ -54,6 +60,22 @@ export class ObjectCalls {
     return this.#send(verb, address, apiVersion, object, deadline, signal);
   }
 
+  async remove(address: ObjectAddress, signal: AbortSignal): Promise<Outcome> {
+    const action = describeAction('delete', address);
+    const path = `${collectionPath(apiVersionOf(address.resource), address)}/${encodeURIComponent(address.name)}`;
+    const call = {
+      action,
+      path,
+      method: 'DELETE',
+      body: {},
+      timeoutMs: this.#timeoutMs,
+      signal,
+      single: true,
+    } as const;
+    const answer = (await this.#waitForTurn(action, signal)) ?? (await this.#transport.json(call));
+    return answer.ok ? { ok: true } : answer;
+  }
+
   async #send(
     verb: Verb,
     address: ObjectAddress,
@@ -63,13 +85,16 @@ export class ObjectCalls {
     signal: AbortSignal,
   ): Promise<Written> {
     const name = verb === 'create' ? '' : `/${encodeURIComponent(address.name)}`;
-    const path = `${collectionPath(apiVersion, address)}${name}${verb === 'update status of' ? '/status' : ''}`;
+    const path = `${collectionPath(apiVersion, address)}${name}${SUFFIXES[verb] ?? ''}`;
     const timeoutMs = Math.max(1, Math.round(deadline - performance.now()));
     const call = { action: describeAction(verb, address), path, method: METHODS[verb], body, timeoutMs, signal };
-    return this.#transport.send({ ...call, single: true }, async (answer) => ({
-      ok: true,
-      object: objectFrom(await json(answer), apiVersion, address),
-    }));
+    return this.#transport.send(
+      { ...call, single: true, ...(verb === 'apply' && { headers: APPLY_HEADERS }) },
+      async (answer) => ({
+        ok: true,
+        object: objectFrom(await json(answer), apiVersion, address),
+      }),
+    );
   }
 
   async #waitForTurn(action: string, signal: AbortSignal): Promise<Failure | undefined> {

@@ -19,7 +19,7 @@ export interface Call {
   /** How messages name it: `list secrets in shop`. */
   readonly action: string;
   readonly path: string;
-  readonly method?: 'POST' | 'PUT';
+  readonly method?: 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: unknown;
   /** It is on one object. */

@@ -29,7 +29,9 @@ export function checkNamespace(namespace = 'default'): void {
 
 export function complete(input: Input, { flags, assume }: Pick<CheckOptions, 'flags' | 'assume'>): Completed {
   // No environment or namespace file: if this runs in a pod, that pod's namespace is not the installation's.
-  const settings = settingsOf({ ...flags, manifests: '.' }, {}, '');
+  // A class that asks for provisioning is taken to get it.
+  const provisioning = { namespace: '', installation: '', pluginDigest: '' };
+  const settings = { ...settingsOf({ ...flags, manifests: '.', 'provision-gateways': false }, {}, ''), provisioning };
   const written = withNamespaces(input.manifests);
   const placeholders = placeholdersFor(written, assume, settings);
   const needsPlaceholder = ({ object }: Manifest): boolean =>

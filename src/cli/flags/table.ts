@@ -95,6 +95,11 @@ export const FLAG_GROUPS = {
       'The controllerName of the GatewayClasses to serve.',
     ),
     'gateway-to-reconcile': optional(value.namespacedName, 'Serve this Gateway only.'),
+    'provision-gateways': flag(
+      value.boolean,
+      'false',
+      'Make the pods and Services of each Gateway whose class asks for that.',
+    ),
     'watch-namespace': flag(
       value.listOf(value.namespace),
       '',

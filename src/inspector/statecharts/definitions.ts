@@ -1,4 +1,5 @@
 import type { AnyStateMachine, AnyStateNode, StateValue } from 'xstate';
+import { provisionerMachine } from '../../machines/provisioner/machine.ts';
 import { brakeMachine } from '../../machines/brake/machine.ts';
 import { compileMachine } from '../../machines/compile/machine.ts';
 import { syncMachine } from '../../machines/config-sync/machine.ts';
@@ -60,7 +61,13 @@ export function chartOf(machine: AnyStateMachine): ChartState {
 
 export function statecharts(): ChartState[] {
   const ofFleet = [gatewayMachine, syncMachine, compileMachine, rolloutMachine, reportingMachine];
-  return [...ofFleet.map((make) => make(NOTHING)), leadershipMachine, watchMachine, brakeMachine(NOTHING)].map(chartOf);
+  return [
+    ...ofFleet.map((make) => make(NOTHING)),
+    leadershipMachine,
+    watchMachine,
+    brakeMachine(NOTHING),
+    provisionerMachine,
+  ].map(chartOf);
 }
 
 /** The innermost active states, one for each parallel region, as paths below the machine. */

@@ -125,6 +125,7 @@ export class CompileState {
         profiles: compiler.fleetFact('profiles'),
         listeners: compiler.fleetFact('listeners'),
         dedicatedProfiles: compiler.fleetFact('dedicatedProfiles'),
+        provisioningErrors: compiler.fleetFact('provisioningErrors'),
       },
       accepted: ledger.acceptedSnapshots,
       acceptedRevisions: this.#acceptedRevisions,

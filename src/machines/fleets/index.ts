@@ -11,6 +11,8 @@ import type { Dedication } from '../../model/translation.ts';
 import { Fleet } from '../fleet.ts';
 import type { FleetState, FleetDeps } from '../fleet.ts';
 import { fleetWatches } from '../watch-specs.ts';
+import { Provisioners } from '../provisioner/index.ts';
+import type { ProvisionersState } from '../provisioner/index.ts';
 import type { Watches } from '../watches.ts';
 import { concerns, dedicatedSettings } from './dedicated.ts';
 
@@ -22,6 +24,7 @@ export interface FleetsOptions extends FleetDeps {
 export interface FleetsState {
   readonly fleets: readonly { readonly gateway: Dedication | undefined; readonly state: FleetState }[];
   readonly offered: readonly (readonly [string, readonly Member[]])[];
+  readonly provisioners?: ProvisionersState;
   readonly leading: boolean;
   readonly stopping: boolean;
 }
@@ -29,6 +32,7 @@ export interface FleetsState {
 /** The shared fleet, which sees every object, and a dedicated one for each Gateway whose class asks for it. */
 export class Fleets {
   readonly shared: Fleet;
+  readonly provisioners: Provisioners;
   readonly #options: FleetsOptions;
   readonly #dedicated = new Map<string, Fleet>();
   /** The nodes that discovery names for each fleet, before any that another fleet has are left out. */
@@ -39,6 +43,9 @@ export class Fleets {
   constructor(options: FleetsOptions) {
     this.#options = options;
     this.shared = new Fleet(DEFAULT_FLEET, options.settings, options);
+    this.provisioners = new Provisioners(options.settings, options.dispatcher, (name, at) =>
+      this.setMembers(name, this.#offered.get(name) ?? [], at),
+    );
   }
 
   /** The shared one comes first. */
@@ -78,7 +85,7 @@ export class Fleets {
         [member.id, member.url, claimOf(member)].every((claim) => !taken.has(claim)),
       );
       for (const member of own) taken.add(claimOf(member));
-      fleet.nodes.setMembers(own, at);
+      fleet.nodes.setMembers(this.provisioners.awaitsCertificates(fleet.name) ? [] : own, at);
     }
   }
 
@@ -92,8 +99,11 @@ export class Fleets {
   endStep(at: number): void {
     const dedicated = [...this.#dedicated.values()];
     for (const fleet of dedicated) {
+      const gateway = this.#gatewayOf(fleet);
+      this.provisioners.report(fleet);
       fleet.endStep(at);
-      if (!this.#gatewayOf(fleet) && (fleet.atRest || !fleet.loaded)) this.#retire(fleet, at);
+      this.provisioners.follow(fleet, gateway, this.#leading && !this.#stopping, at);
+      if (!gateway && (fleet.atRest || !fleet.loaded)) this.#retire(fleet, at);
     }
     if (dedicated.length > 0) this.#shareProfiles();
     this.shared.endStep(at);
@@ -106,13 +116,15 @@ export class Fleets {
       if (!state) return undefined;
       fleets.push({ gateway: fleet.settings.dedicated, state });
     }
-    return { fleets, offered: [...this.#offered], leading: this.#leading, stopping: this.#stopping };
+    const provisioners = this.provisioners.save();
+    return { fleets, offered: [...this.#offered], provisioners, leading: this.#leading, stopping: this.#stopping };
   }
 
-  restore({ fleets, offered, leading, stopping }: FleetsState, at: number): void {
+  restore({ fleets, offered, provisioners, leading, stopping }: FleetsState, at: number): void {
     fleets.forEach(({ gateway, state }, place) =>
       (gateway && place > 0 ? this.#add(gateway) : this.shared).restore(state, at),
     );
+    if (provisioners) this.provisioners.restore(provisioners);
     for (const [name, members] of offered) this.#offered.set(name, members);
     this.#leading = leading;
     this.#stopping = stopping;
@@ -169,6 +181,7 @@ export class Fleets {
     this.#dedicated.delete(fleet.name);
     this.#offered.delete(fleet.name);
     fleet.close();
+    this.provisioners.close(fleet);
     this.#options.watches.close(fleet.name);
     this.#options.dispatcher.note({ what: 'fleet', fleet: fleet.name, state: 'ended' });
   }

@@ -1,3 +1,4 @@
+import type { FleetParameters } from '../provisioning.ts';
 import type { Sealed } from '../sealed.ts';
 import type { ObjectBase } from './base.ts';
 
@@ -79,5 +80,7 @@ export interface Secret extends ObjectBase<'Secret'> {
 
 /** Of its data, only CA certificates are kept. */
 export interface ConfigMap extends ObjectBase<'ConfigMap'> {
+  /** For a provisioned fleet, or why they cannot be read. */
+  readonly parameters?: Partial<FleetParameters> | string;
   readonly authority?: AuthorityFacts;
 }

@@ -43,6 +43,7 @@ export interface Gateway extends ObjectBase<'Gateway'> {
   readonly allowedListeners?: NamespaceRule;
   /** From `infrastructure`. */
   readonly parametersRef?: Reference;
+  readonly propagated?: Partial<Record<'labels' | 'annotations', Readonly<Record<string, string>>>>;
   readonly tls?: {
     readonly backend?: { readonly clientCertificateRef?: Reference };
     readonly frontend?: {

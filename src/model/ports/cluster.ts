@@ -71,5 +71,8 @@ export interface ClusterPort {
   update(resource: Resource, object: RawObject, signal: AbortSignal): Promise<Written>;
   /** The same for `status`. Only `apiVersion`, `kind`, `metadata` and `status` need be given. */
   updateStatus(resource: Resource, object: RawObject, signal: AbortSignal): Promise<Written>;
+  /** Server-side apply: sets these fields, whoever has changed them, and drops those that an earlier call set. */
+  apply(resource: Resource, object: RawObject, signal: AbortSignal): Promise<Written>;
+  remove(address: ObjectAddress, signal: AbortSignal): Promise<Outcome>;
   close(): void;
 }

@@ -1,12 +1,13 @@
-// Kong reads its certificates only as it starts. So a renewal adds a generation, and retires the old once no pod has it.
-import { randomUUID, X509Certificate } from 'node:crypto';
+import { createPrivateKey, randomUUID, X509Certificate } from 'node:crypto';
 import { z } from 'zod';
 
 const LIFETIME_MS = 3650 * 86_400_000;
 /** A certificate is renewed once this share of its life is over. */
 const RENEW_AT = 2 / 3;
 
-const tlsSchema = z.object({ cert: z.string(), key: z.string(), ca: z.string() });
+const tlsSchema = z
+  .object({ cert: z.string(), key: z.string(), ca: z.string() })
+  .refine(({ cert, key }) => new X509Certificate(cert).checkPrivateKey(createPrivateKey(key)));
 const generationSchema = z.object({ gateway: tlsSchema, controller: tlsSchema });
 
 export const issuedSchema = z.object({
@@ -37,25 +38,17 @@ export async function newGeneration(hosts: Readonly<Record<Side, string>>, now: 
   return { gateway: await issue('gateway'), controller: await issue('controller') };
 }
 
-/** How much of its life is over: 1 or more once it has expired. */
-function ageOf({ gateway, controller }: Generation, now: number): number {
-  const ages = [gateway, controller].map(({ cert }) => {
+/** When a share of the life of its first certificate to get there is over. */
+function timeAt(share: number, { gateway, controller }: Generation): number {
+  const times = [gateway, controller].map(({ cert }) => {
     const { validFrom, validTo } = new X509Certificate(cert);
-    return (now - Date.parse(validFrom)) / (Date.parse(validTo) - Date.parse(validFrom));
+    return Date.parse(validFrom) * (1 - share) + Date.parse(validTo) * share;
   });
-  return Math.max(...ages);
+  return Math.round(Math.min(...times));
 }
 
-/** The generations to keep, and whether to add one. `restarted` says that every gateway has started since the last change. */
-export function nextGenerations(
-  generations: readonly Generation[],
-  { now, restarted, renew }: { now: number; restarted: boolean; renew: boolean },
-): { kept: Generation[]; add: boolean } {
-  const valid = generations.filter((one) => ageOf(one, now) < 1);
-  const [only, ...others] = valid;
-  if (others.length > 0) return { kept: restarted ? valid.slice(-1) : valid, add: false };
-  return { kept: valid, add: !only || renew || ageOf(only, now) >= RENEW_AT };
-}
+export const expiryOf = (generation: Generation): number => timeAt(1, generation);
+export const renewalAt = (generation: Generation): number => timeAt(RENEW_AT, generation);
 
 /** Gateways start with the newest pair. The controller presents the oldest, which every running gateway trusts. */
 export function tlsOf({ generations }: Issued, side: Side): Tls {

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { dequal } from 'dequal/lite';
 import type { Logger } from 'pino';
 import { messageOf } from '../../model/failure.ts';
@@ -6,9 +5,10 @@ import type { Failure } from '../../model/failure.ts';
 import { apiVersionOf } from '../../model/kinds.ts';
 import type { ClusterPort, ObjectAddress, RawObject } from '../../model/ports/cluster.ts';
 import type { Clock } from '../clock.ts';
-import { newGeneration, nextGenerations, tlsOf } from './generations.ts';
+import { tlsOf } from './generations.ts';
 import type { Issued, Side, Tls } from './generations.ts';
-import { hasReadyPods, hasRestarted, issuedIn, withCaBundle, withRestart, withTls } from './objects.ts';
+import { adopted, savedIn, withCaBundle, withIssued, withRestart, withTls } from './objects.ts';
+import { nextIssued } from './renewal.ts';
 
 const PERIOD_MS = { settled: 5000, unsettled: 1000 };
 /** For a look that takes time, and for the webhook, which rereads its certificate each second. */
@@ -112,9 +112,9 @@ export class Issuer {
       this.#hasWebhook ? read('webhook') : undefined,
     ]);
     const controller = await read('controller');
-    const issued = await this.#next(issuedIn({ gateway, controller }), deployment, now);
+    const issued = await this.#next(savedIn(controller) ?? adopted({ gateway, controller }), deployment, now);
 
-    await write('controller', controller, (secret) => withTls(secret, issued, 'controller'));
+    await write('controller', controller, (secret) => withIssued(withTls(secret, issued, 'controller'), issued));
     this.#issued = issued;
     if (!dequal(this.#tls, tlsOf(issued, 'controller'))) this.#tls = tlsOf(issued, 'controller');
     if (now < (issued.knownAt ?? 0)) return { settled: false, done };
@@ -124,20 +124,11 @@ export class Issuer {
     return { settled: issued.generations.length === 1 && !!webhook === this.#hasWebhook, done };
   }
 
-  /** A Secret that is deleted while a replica runs asks for a renewal. */
+  /** A renewal reaches the gateways only once the other replicas, which look now and then, have read it. */
   async #next(saved: Issued | undefined, deployment: RawObject | undefined, now: number): Promise<Issued> {
     const known = saved ?? this.#issued;
-    const restarted = !deployment || (!!known && hasRestarted(deployment, known));
-    const { kept, add } = nextGenerations(known?.generations ?? [], { now, restarted, renew: !saved });
-    if (known && !add && kept.length === known.generations.length) return known;
-    const [oldest, ...others] = kept;
-    const added = add && oldest ? [await newGeneration(this.#hosts, now)] : [];
-    // At the first install no pod has started, as each waits for its Secret.
-    const mustRestart = known ?? (deployment && hasReadyPods(deployment));
-    return {
-      generations: [oldest ?? (await newGeneration(this.#hosts, now)), ...others, ...added],
-      ...(mustRestart && { restart: randomUUID() }),
-      ...(oldest && { knownAt: now + (add ? PERIOD_MS.settled : PERIOD_MS.unsettled) + MARGIN_MS }),
-    };
+    const issued = await nextIssued({ saved, remembered: this.#issued, deployment, hosts: this.#hosts, now });
+    if (issued === known || !known?.generations.includes(issued.generations[0])) return issued;
+    return { ...issued, knownAt: now + PERIOD_MS[issued.generations.length > 1 ? 'settled' : 'unsettled'] + MARGIN_MS };
   }
 }

@@ -1,11 +1,11 @@
 // How the issued certificates stand in the cluster's objects.
 import { z } from 'zod';
 import type { RawObject } from '../../model/ports/cluster.ts';
+import { RESTART_ANNOTATION } from '../../model/provisioning.ts';
 import { issuedSchema, tlsOf } from './generations.ts';
 import type { Issued, Side, Tls } from './generations.ts';
 
-const RESTART_ANNOTATION = 'lockstep.internal/certificates';
-/** In the controller's Secret. All else is derived from it. */
+/** All else is derived from what this key holds. */
 const ISSUED_KEY = 'issued.json';
 
 const decoded = z.string().transform((text) => Buffer.from(text, 'base64').toString());
@@ -28,25 +28,34 @@ function tlsIn(secret: RawObject | undefined): Tls | undefined {
   return cert && key && ca ? { cert, key, ca } : undefined;
 }
 
-/** Two Secrets that something else has made count as the first generation. */
-export function issuedIn(secrets: Readonly<Record<Side, RawObject | undefined>>): Issued | undefined {
-  const saved = dataIn(secrets.controller)[ISSUED_KEY];
-  const [gateway, controller] = [tlsIn(secrets.gateway), tlsIn(secrets.controller)];
-  if (saved === undefined) return gateway && controller && { generations: [{ gateway, controller }] };
+export function savedIn(secret: RawObject | undefined): Issued | undefined {
+  const saved = dataIn(secret)[ISSUED_KEY];
   try {
-    return issuedSchema.parse(JSON.parse(saved));
+    return saved === undefined ? undefined : issuedSchema.parse(JSON.parse(saved));
   } catch {
     // The parser's own message would quote keys.
-    throw new Error(`${ISSUED_KEY} in the Secret ${secrets.controller?.metadata.name} is damaged: delete that Secret`);
+    throw new Error(`${ISSUED_KEY} in the Secret ${secret?.metadata.name} is damaged: delete that Secret`);
   }
+}
+
+/** Two Secrets that something else has made count as the first generation. */
+export function adopted(secrets: Readonly<Record<Side, RawObject | undefined>>): Issued | undefined {
+  const [gateway, controller] = [tlsIn(secrets.gateway), tlsIn(secrets.controller)];
+  return gateway && controller && { generations: [{ gateway, controller }] };
+}
+
+function withData(secret: RawObject, texts: Readonly<Record<string, string>>): RawObject {
+  const data = Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, encoded(text)]));
+  return { type: 'kubernetes.io/tls', ...secret, data: { ...(secret['data'] as object), ...data } };
+}
+
+export function withIssued(secret: RawObject, issued: Issued): RawObject {
+  return withData(secret, { [ISSUED_KEY]: JSON.stringify(issuedSchema.parse(issued)) });
 }
 
 export function withTls(secret: RawObject, issued: Issued, side: Side): RawObject {
   const { cert, key, ca } = tlsOf(issued, side);
-  const own = { 'tls.crt': cert, 'tls.key': key, 'ca.crt': ca };
-  const texts = side === 'controller' ? { ...own, [ISSUED_KEY]: JSON.stringify(issued) } : own;
-  const data = Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, encoded(text)]));
-  return { type: 'kubernetes.io/tls', ...secret, data: { ...(secret['data'] as object), ...data } };
+  return withData(secret, { 'tls.crt': cert, 'tls.key': key, 'ca.crt': ca });
 }
 
 export function withCaBundle(configuration: RawObject, issued: Issued): RawObject {
@@ -75,6 +84,6 @@ export function hasRestarted(deployment: RawObject, { restart }: Issued): boolea
   );
 }
 
-export function hasReadyPods(deployment: RawObject): boolean {
+export function hasPods(deployment: RawObject): boolean {
   return !!deploymentSchema.parse(deployment).status['readyReplicas'];
 }

@@ -121,6 +121,8 @@ function lineOf(note: Note): Line {
       return note.reason === undefined
         ? ['info', 'brake', 'Resumed: the edits made during the pause take effect']
         : ['warn', 'brake', ORDERS[note.verb ?? 'pause'], { reason: note.reason }];
+    case 'provisioned':
+      return ['info', 'config', `${note.object.replace('/', ' ')} was ${note.wrote}`];
     case 'fleet':
       return ['info', 'config', `A dedicated fleet has ${note.state}`];
     case 'revision':

@@ -8,6 +8,7 @@ import { gateRequests } from './gate.ts';
 import { kongRequests } from './kong.ts';
 import { leaseRequests } from './lease.ts';
 import type { Handlers } from './handler.ts';
+import { provisionRequests } from './provision.ts';
 import { reportRequests } from './reports.ts';
 
 /** The requests that have one answer. The others are in `watchInputs`. */
@@ -20,6 +21,7 @@ export function createRequestHandler(deps: ShellDeps, ledger: LedgerStore): Requ
     ...kongRequests(deps),
     ...gateRequests(deps),
     ...leaseRequests(deps),
+    ...provisionRequests(deps),
     ...reportRequests(deps),
     async resolve({ host }) {
       const addresses = await deps.resolver?.(host);

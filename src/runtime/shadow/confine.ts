@@ -20,6 +20,8 @@ function readOnly(cluster: ClusterPort): ClusterPort {
     get: (...call) => cluster.get(...call),
     create: refuse,
     update: refuse,
+    apply: refuse,
+    remove: refuse,
     updateStatus: (resource, object) => (resource === 'Pod' ? Promise.resolve({ ok: true, object }) : refuse()),
     close: () => cluster.close(),
   };
@@ -32,6 +34,7 @@ export function confined<Options extends ConfinedDeps>(options: Options): Option
     ledger: undefined,
     brake: undefined,
     pod: undefined,
+    provisioning: undefined,
     updateStatus: false,
     emitEvents: false,
   };

@@ -39,6 +39,7 @@ export function dryKong(reads: KongReads): KongPort {
     delta: push,
     confirm: () => Promise.resolve({ confirmed: true }),
     survey: () => Promise.resolve({ ok: true, listing: {} }),
+    useTls: () => {},
     render: (plan) => reads.render(plan),
     close: () => reads.close(),
   };

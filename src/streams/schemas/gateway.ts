@@ -6,11 +6,11 @@ import { fromSpec, integer, listOf, optionalText, reference, text, type FieldsSc
 
 const secretReference = reference.extend({ kind: text.default('Secret') });
 
+/** Labels or annotations. */
+const texts = z.record(text.regex(LABEL_KEY), text).transform((all) => sortedRecord(Object.entries(all)));
+
 const selector = z.object({
-  matchLabels: z
-    .record(text.regex(LABEL_KEY), text)
-    .transform((labels) => sortedRecord(Object.entries(labels)))
-    .optional(),
+  matchLabels: texts.optional(),
   matchExpressions: z.array(z.object({ key: text, operator: text, values: z.array(text).optional() })).optional(),
 });
 
@@ -56,9 +56,13 @@ export const gateway: FieldsSchema<'Gateway'> = fromSpec(
         .transform(({ namespaces }) => namespaces)
         .optional(),
       tls: gatewayTls.optional(),
-      infrastructure: z.object({ parametersRef: reference.optional() }).optional(),
+      infrastructure: z.object({ parametersRef: reference, labels: texts, annotations: texts }).partial().optional(),
     })
-    .transform(({ infrastructure, ...spec }) => ({ ...spec, ...infrastructure })),
+    .transform(({ infrastructure: { parametersRef, ...propagated } = {}, ...spec }) => ({
+      ...spec,
+      ...(parametersRef && { parametersRef }),
+      ...(Object.keys(propagated).length > 0 && { propagated }),
+    })),
 );
 
 export const listenerSet: FieldsSchema<'ListenerSet'> = fromSpec(

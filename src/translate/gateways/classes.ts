@@ -1,5 +1,5 @@
 import type { Collection } from '../../model/derive/index.ts';
-import { FLEET_ANNOTATION, ownTenancy, tenancyOf, tenancyOfClass } from '../../model/fleets.ts';
+import { FLEET_ANNOTATION, isProvisioned, ownTenancy, tenancyOf, tenancyOfClass } from '../../model/fleets.ts';
 import { keyOf } from '../../model/keys.ts';
 import type { Gateway, GatewayClass } from '../../model/objects/index.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
@@ -8,22 +8,39 @@ import { ignoredAnnotations } from '../annotations/known.ts';
 import { positive } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { featuresOf } from './features.ts';
+import { classParametersOf } from './parameters.ts';
+
+const PROVISIONED_FEATURES = ['GatewayInfrastructurePropagation', 'GatewayStaticAddresses'];
 
 export function isOurGateway({ store, settings }: TranslationInputs, gateway: Gateway): boolean {
   return tenancyOf(gateway, (key) => store.get(key), settings) === ownTenancy(settings);
 }
 
-function classProblem({ defect, parametersRef, annotations }: GatewayClass): Problem | undefined {
+function classProblem(inputs: TranslationInputs, gatewayClass: GatewayClass): Problem | undefined {
+  const { defect, parametersRef, annotations } = gatewayClass;
+  const invalid = (message: string): Problem => ({ reason: 'InvalidParameters', message });
+  const fleet = annotations[FLEET_ANNOTATION] ?? 'shared';
   if (defect) return { reason: 'Unsupported', message: defect };
-  if (!['shared', 'dedicated'].includes(annotations[FLEET_ANNOTATION] ?? 'shared')) {
-    const message = `The annotation ${FLEET_ANNOTATION} must be "shared" or "dedicated". It is taken as "dedicated".`;
-    return { reason: 'InvalidParameters', message };
+  if (isProvisioned(gatewayClass, inputs.settings)) {
+    const parameters = classParametersOf(inputs, gatewayClass);
+    return typeof parameters === 'string' ? invalid(parameters) : undefined;
   }
-  const message = 'Lockstep takes no parameters: remove spec.parametersRef. Its Gateways are served without them.';
-  return parametersRef && { reason: 'InvalidParameters', message };
+  if (fleet === 'provisioned')
+    return invalid('Provisioning is off: run Lockstep with --provision-gateways. The class is taken as "dedicated".');
+  if (fleet !== 'shared' && fleet !== 'dedicated')
+    return invalid(
+      `The annotation ${FLEET_ANNOTATION} must be "shared", "dedicated" or "provisioned". It is taken as "dedicated".`,
+    );
+  return (
+    parametersRef &&
+    invalid(
+      'Only a provisioned class takes parameters: remove spec.parametersRef. Its Gateways are served without them.',
+    )
+  );
 }
 
-export function classVerdicts({ graph, store, settings, fleet }: TranslationInputs): Collection<Verdict> {
+export function classVerdicts(inputs: TranslationInputs): Collection<Verdict> {
+  const { graph, store, settings, fleet } = inputs;
   return graph.each('class.verdict', store.all('GatewayClass'), (gatewayClass): Verdict | undefined => {
     if (gatewayClass.controllerName !== settings.controllerName || settings.dedicated) return undefined;
     const profiles =
@@ -32,8 +49,11 @@ export function classVerdicts({ graph, store, settings, fleet }: TranslationInpu
         : fleet('dedicatedProfiles').flatMap(({ className, profile }) =>
             className === gatewayClass.name ? profile : [],
           );
-    const supportedFeatures = featuresOf(profiles, settings.kinds);
-    const conditions = [positive('Accepted', classProblem(gatewayClass))];
+    const supportedFeatures = [
+      ...featuresOf(profiles, settings.kinds),
+      ...(isProvisioned(gatewayClass, settings) ? PROVISIONED_FEATURES : []),
+    ].sort();
+    const conditions = [positive('Accepted', classProblem(inputs, gatewayClass))];
     const status = {
       shape: 'class',
       conditions,

@@ -17,11 +17,16 @@ export interface GatewayDraft extends Draft {
 const ADDRESS_TYPES = ['IPAddress', 'Hostname'];
 
 /** What is wrong with the object as a whole. A problem in one listener affects only that listener. */
-function problemsOf(owner: ListenerOwner): { reason: string; fault: Fault }[] {
+function problemsOf(owner: ListenerOwner, takesParameters: boolean): { reason: string; fault: Fault }[] {
   const { listeners } = owner;
   const { parametersRef, addresses = [] } = owner.kind === 'Gateway' ? owner : {};
   const checks: [failed: boolean, reason: string, field: string, message: string][] = [
-    [!!parametersRef, 'InvalidParameters', 'spec.infrastructure.parametersRef', 'Lockstep takes no parameters'],
+    [
+      !!parametersRef && !takesParameters,
+      'InvalidParameters',
+      'spec.infrastructure.parametersRef',
+      'only a Gateway of a provisioned class takes parameters',
+    ],
     [
       addresses.some(({ type }) => !ADDRESS_TYPES.includes(type)),
       'UnsupportedAddress',
@@ -40,8 +45,8 @@ function problemsOf(owner: ListenerOwner): { reason: string; fault: Fault }[] {
   );
 }
 
-export function draftGateway(owner: ListenerOwner, mayRefer: MayRefer): GatewayDraft {
-  const problems = problemsOf(owner);
+export function draftGateway(owner: ListenerOwner, mayRefer: MayRefer, takesParameters: boolean): GatewayDraft {
+  const problems = problemsOf(owner, takesParameters);
   const validated = owner.listeners.filter(({ port }) => owner.kind === 'Gateway' && frontendValidation(owner, port));
   const client = owner.kind === 'Gateway' ? owner.tls?.backend?.clientCertificateRef : undefined;
   return {

@@ -21,6 +21,7 @@ import type { GatewayDraft } from './draft.ts';
 import { clash, socketOf, unvalidated } from './listeners.ts';
 import type { ListenerDraft, ListenerOwner } from './listeners.ts';
 import { admits } from './namespaces.ts';
+import { provisionedClass } from './parameters.ts';
 import { familyOf, isStream } from './protocols.ts';
 import { kongPorts, unpublishedPort } from './publish.ts';
 
@@ -100,7 +101,7 @@ const SHARED_WITH_TCP: Problem = {
 export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, reservations: Reservations): Gateways {
   const { graph, store, overlay } = inputs;
   const decisions = overlay.onDemand('gateway', { kinds: ['Gateway', 'ListenerSet'], retention: 'allowed' }, (owner) =>
-    draftGateway(owner, mayRefer),
+    draftGateway(owner, mayRefer, provisionedClass(inputs) !== undefined),
   );
 
   function listenersOf(

@@ -1,11 +1,13 @@
 import { GATEWAY_LABEL } from '../../model/fleets.ts';
 import type { Service, ServicePort } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
+import { OWN_PORTS } from '../../model/provisioning.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Problem } from '../conditions.ts';
 import type { Scheme, Transport } from '../../model/routing-model.ts';
 import { portOf } from '../services.ts';
 import type { ListenerDraft } from './listeners.ts';
+import { provisionedClass } from './parameters.ts';
 import { familyOf, isStream, transportOf } from './protocols.ts';
 
 const MAX_ADDRESSES = 16;
@@ -30,10 +32,11 @@ function publishedPorts(inputs: TranslationInputs, { scheme }: Socket): readonly
   return services[0] && services.flatMap(({ ports }) => ports).filter(({ protocol }) => protocol === transport);
 }
 
-/** The port of Kong's that a listener's port leads to, where the Service gives it as a number. */
+/** The port of Kong's that a listener's port leads to, where the Service gives it as a number or Lockstep has made the pods. */
 function targetPort(inputs: TranslationInputs, socket: Socket): number | undefined {
   const found = portOf(publishedPorts(inputs, socket) ?? [], socket.port, transportOf(socket.scheme));
-  return typeof found?.targetPort === 'string' ? undefined : (found?.targetPort ?? found?.port);
+  if (typeof found?.targetPort === 'number') return found.targetPort;
+  return provisionedClass(inputs) ? socket.port : undefined;
 }
 
 /** Kong's own port, and then the listener's, which `port_maps` or a `Host` header puts in its place. */
@@ -41,10 +44,15 @@ export function kongPorts(inputs: TranslationInputs, socket: Socket): number[] {
   const { port, scheme } = socket;
   const target = targetPort(inputs, socket) ?? port;
   const leadsToAnother = isStream(scheme) && publishedPorts(inputs, socket)?.some((other) => other.targetPort === port);
-  return target === port || leadsToAnother ? [target] : [target, port];
+  return target === port || leadsToAnother || provisionedClass(inputs) ? [target] : [target, port];
 }
 
 export function unpublishedPort(inputs: TranslationInputs, socket: Socket): Problem | undefined {
+  // That Service follows the listeners.
+  if (provisionedClass(inputs)) {
+    const isTaken = Object.values<number>(OWN_PORTS).includes(socket.port);
+    return isTaken ? { reason: 'PortUnavailable', message: `Kong needs port ${socket.port} for itself` } : undefined;
+  }
   const message = `The Service in front of Kong has no ${transportOf(socket.scheme)} port ${socket.port}`;
   return publishedPorts(inputs, socket)?.every(({ port }) => port !== socket.port)
     ? { reason: 'PortUnavailable', message }
@@ -97,7 +105,7 @@ export function gatewayAddresses(inputs: TranslationInputs, listeners: readonly 
 
 export function whyNoAddress(inputs: TranslationInputs): string {
   const { dedicated } = inputs.settings;
-  return dedicated && proxyServices(inputs, 'TCP').length === 0
+  return dedicated && !provisionedClass(inputs) && proxyServices(inputs, 'TCP').length === 0
     ? `No Service with a proxy port in this namespace is labelled ${GATEWAY_LABEL}=${dedicated.name}`
     : 'The Service in front of Kong has no address yet';
 }

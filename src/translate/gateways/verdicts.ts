@@ -13,14 +13,17 @@ import { invalidField } from '../faults.ts';
 import { distinctBy } from '../values.ts';
 import type { Certificates, ClientCertificate } from './certificates.ts';
 import type { GatewayDraft } from './draft.ts';
+import type { Provision } from './infrastructure.ts';
 import { isolationProblem, NOT_ISOLATED, overlappingTls } from './isolation.ts';
 import type { ListenerOwner } from './listeners.ts';
+import { provisionedClass } from './parameters.ts';
 import type { Gateways, PlacedGateway, PlacedListener } from './placement.ts';
 import { gatewayAddresses, portNotListening, whyNoAddress } from './publish.ts';
 
 export interface GatewayParts {
   readonly gateways: Gateways;
   readonly certificates: Certificates;
+  readonly provisions: Collection<Provision>;
   readonly clients: Collection<ClientCertificate>;
   /** By listener id. */
   readonly attachedRoutes: Collection<number>;
@@ -31,7 +34,12 @@ interface ListenerStatus {
   readonly accepted: boolean;
   readonly working: boolean;
   readonly resolved: boolean;
+  readonly pending: Problem | undefined;
   readonly warnings: readonly Fault[];
+}
+
+function awaitingPods({ port }: PlacedListener): Problem {
+  return { reason: 'Pending', message: `Waiting for pods that listen on port ${port}` };
 }
 
 function listenerStatus(
@@ -41,7 +49,9 @@ function listenerStatus(
   listener: PlacedListener,
 ): ListenerStatus {
   const certificate = parts.certificates.statusOf(gateway.owner.key, listener);
-  const notAccepted = listener.notAccepted ?? listener.conflict ?? portNotListening(inputs, listener);
+  const closedPort = portNotListening(inputs, listener);
+  const pending = closedPort && listener.open && provisionedClass(inputs) ? awaitingPods(listener) : undefined;
+  const notAccepted = listener.notAccepted ?? listener.conflict ?? (pending ? undefined : closedPort);
   const unresolved = combine([certificate?.unresolved ?? [], listener.kindsProblem ?? []].flat());
   const failure =
     notAccepted ?? (certificate?.presented === false ? (certificate.conflict ?? certificate.unresolved) : undefined);
@@ -51,7 +61,7 @@ function listenerStatus(
   const conditions = [
     positive('Accepted', notAccepted),
     positive('ResolvedRefs', unresolved),
-    ...notProgrammed(message === undefined ? undefined : { reason, message }),
+    ...notProgrammed(message === undefined ? pending : { reason, message }),
     ...negative('Conflicted', listener.conflict ?? certificate?.conflict),
     ...negative('OverlappingTLSConfig', overlappingTls(gateway, listener)),
     ...negative(NOT_ISOLATED, isolationProblem(inputs, parts.gateways, gateway, listener)),
@@ -67,6 +77,7 @@ function listenerStatus(
     accepted: !notAccepted,
     working: !failure,
     resolved: !unresolved,
+    pending,
     warnings: certificate?.warnings ?? [],
   };
 }
@@ -101,9 +112,13 @@ function addressProblem(
   { addresses: requested }: Gateway,
   addresses: readonly string[] | undefined,
 ): Problem | undefined {
-  const shared = "Addresses cannot be requested: the Gateway is served on those of the fleet's Service";
-  if (requested.some(({ value }) => value && !addresses?.includes(value)))
-    return { reason: 'AddressNotUsable', message: shared };
+  const provisioned = provisionedClass(inputs);
+  const values = requested.flatMap(({ value }) => value || []);
+  const mayCome = provisioned && addresses?.length === 0 && values.length === 1 && isIP(values.join());
+  const message = provisioned
+    ? 'Only one IP address can be requested, and the load balancer must assign it'
+    : "Addresses cannot be requested: the Gateway is served on those of the fleet's Service";
+  if (!mayCome && values.some((value) => !addresses?.includes(value))) return { reason: 'AddressNotUsable', message };
   if (addresses?.length === 0) {
     return { reason: 'AddressNotAssigned', message: whyNoAddress(inputs) };
   }
@@ -144,6 +159,19 @@ function unwatchedSets({ settings }: TranslationInputs, gateway: Gateway): Fault
     : [];
 }
 
+function provisioningError({ fleet }: TranslationInputs): Problem | undefined {
+  const [error] = fleet('provisioningErrors');
+  return error
+    ? { reason: 'NoResources', message: `Its pods and Services cannot be made or updated: ${error}` }
+    : undefined;
+}
+
+function unpropagated(inputs: TranslationInputs, gateway: Gateway): Fault[] {
+  const message = 'it has no effect: Lockstep creates pods and Services only for a provisioned class';
+  const fields = provisionedClass(inputs) ? [] : Object.keys(gateway.propagated ?? {});
+  return fields.map((field) => invalidField(gateway, `spec.infrastructure.${field}`, message));
+}
+
 interface SetVerdict extends Verdict {
   /** Its Gateway, if it is accepted. */
   readonly attachedTo: readonly string[];
@@ -179,14 +207,20 @@ export function gatewayVerdicts(inputs: TranslationInputs, parts: GatewayParts):
     const decision = parts.gateways.decisions.get(key);
     const listeners = placed.listeners.map((listener) => listenerStatus(inputs, parts, placed, listener));
     const addresses = gatewayAddresses(inputs, placed.listeners);
+    const { problem } = parts.provisions.get(key) ?? {};
     const noListener = listeners.some(({ working }) => working)
       ? undefined
       : { reason: 'Invalid', message: 'No listener works' };
     const conditions = [
-      acceptance(placed, decision, listeners),
+      problem ? positive('Accepted', problem) : acceptance(placed, decision, listeners),
       positive('ResolvedRefs', parts.clients.get(key)?.unresolved ?? unresolvedListeners(listeners)),
       ...notProgrammed(
-        heldBack(key, decision, 'It is not served') ?? noListener ?? addressProblem(inputs, gateway, addresses),
+        heldBack(key, decision, 'It is not served') ??
+          (problem && { ...problem, reason: 'Invalid' }) ??
+          noListener ??
+          provisioningError(inputs) ??
+          addressProblem(inputs, gateway, addresses) ??
+          listeners.find(({ pending }) => pending)?.pending,
       ),
       ...negative('InsecureFrontendValidationMode', insecureFallback(gateway)),
     ];
@@ -200,7 +234,11 @@ export function gatewayVerdicts(inputs: TranslationInputs, parts: GatewayParts):
         addresses: (addresses ?? []).map((value) => ({ type: addressType(value), value })),
         ...(gateway.allowedListeners && { attachedListenerSets: attachedSets.get(key) ?? 0 }),
       },
-      warnings: [...warningsOf(gateway, listeners), ...unwatchedSets(inputs, gateway)],
+      warnings: [
+        ...warningsOf(gateway, listeners),
+        ...unwatchedSets(inputs, gateway),
+        ...unpropagated(inputs, gateway),
+      ],
     };
   });
   return [gateways, sets];

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Cluster } from '../harness/index.ts';
+import { namespace, type Cluster } from '../harness/index.ts';
 import { newFolder } from '../harness/network.ts';
 import { program, REPOSITORY } from '../harness/prerequisites.ts';
 
@@ -22,4 +22,9 @@ export async function runHelm(
   const args = [command, release, join(REPOSITORY, 'deploy/chart'), '--namespace', release, ...given];
   const env = { HOME: home, KUBECONFIG: cluster?.admin.kubeconfig };
   return (await promisify(execFile)(program('helm'), args, { env })).stdout;
+}
+
+/** Where Pod Security turns away all but the most confined pods. */
+export function restricted(name: string) {
+  return { ...namespace(name), metadata: { name, labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } } };
 }

@@ -29,7 +29,7 @@ import {
   trafficFigures,
   WITH_KEY,
 } from '../support/index.ts';
-import { runHelm } from './helm.ts';
+import { restricted, runHelm } from './helm.ts';
 
 let cluster: Cluster;
 beforeAll(async () => {
@@ -55,11 +55,6 @@ async function madeByHelm(release: string): Promise<object> {
     };
   });
   return { tls: { generate: false }, webhook: { caBundle: issuer.cert }, extraObjects: await Promise.all(secrets) };
-}
-
-/** Where Pod Security turns away all but the most confined pods. */
-function restricted(name: string) {
-  return { ...namespace(name), metadata: { name, labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } } };
 }
 
 describe('the chart', () => {

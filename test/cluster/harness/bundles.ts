@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { copyFileSync, mkdirSync, symlinkSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
@@ -11,6 +11,7 @@ export const daemonBundle = bundle('daemon', 'dist/lockstep.js', async (folder) 
   mkdirSync(join(folder, 'dist'));
   copyFileSync(join(REPOSITORY, 'package.json'), join(folder, 'package.json'));
   symlinkSync(join(REPOSITORY, 'samples'), join(folder, 'samples'));
+  cpSync(join(REPOSITORY, 'kong-plugin/lockstep'), join(folder, 'kong-plugin/lockstep'), { recursive: true });
   const args = ['scripts/build.mjs', '--outdir', join(folder, 'dist')];
   await promisify(execFile)(process.execPath, args, { cwd: REPOSITORY });
 });

@@ -7,8 +7,8 @@ import type { Mount } from './volumes.ts';
 const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /**
- * Runs the bundle as its image would be run: in a read-only root that holds only Node, the system's libraries, `dist`
- * and the mounts. When the tests are root, it is user 1000 and has no capabilities.
+ * Runs the bundle as its image would be run: in a read-only root that holds only Node, the system's libraries, `dist`,
+ * the companion plugin and the mounts. When the tests are root, it is user 1000 and has no capabilities.
  */
 export function confined(bundle: string, mounts: Mount[], { args, env }: Omit<Command, 'path'>): Command {
   const root = newFolder();
@@ -19,6 +19,7 @@ export function confined(bundle: string, mounts: Mount[], { args, env }: Omit<Co
     { path: '/proc', folder: '/proc', writable: true },
     { path: '/node', folder: dirname(dirname(node)) },
     { path: '/app/dist', folder: dirname(bundle) },
+    { path: '/app/kong-plugin', folder: `${dirname(dirname(bundle))}/kong-plugin` },
     ...mounts,
   ];
   const user = process.getuid?.() === 0 ? '--setuid 1000 --setgid 1000' : '';

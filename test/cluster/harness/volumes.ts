@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Api, KubeObject } from './api.ts';
 import { newFolder } from './network.ts';
@@ -59,5 +59,10 @@ export async function mountsOf(
 /** For a program that is not confined: where a path of its container really is. */
 export function outsidePath(path: string, mounts: Mount[]): string {
   const mount = mounts.find((each) => path.startsWith(`${each.path}/`));
-  return mount ? mount.folder + path.slice(mount.path.length) : path;
+  if (mount) return mount.folder + path.slice(mount.path.length);
+  // A search path, such as Lua's, may start above a mount.
+  const below = path.includes('/?') ? mounts.filter((each) => each.path.startsWith(path.split('?')[0]!)) : [];
+  const root = below.length > 0 ? newFolder() : '';
+  for (const each of below) cpSync(each.folder, root + each.path, { recursive: true });
+  return root + path;
 }

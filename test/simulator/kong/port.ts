@@ -196,6 +196,7 @@ export function modelKong(scene: Scene, { unsealer, nodeAt, judge, posting }: Wi
       return { confirmed: false, why: 'the proxy port does not show the marker' };
     },
 
+    useTls() {},
     close() {},
   };
 }

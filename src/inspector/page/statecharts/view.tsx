@@ -14,6 +14,7 @@ import { Diagram } from './diagram.tsx';
 const GROUPS: Readonly<Record<string, string>> = {
   gateway: 'Gateways',
   'config-sync': 'Config sync',
+  provisioner: 'Provisioner',
   compile: 'Compile',
   rollout: 'Rollout',
   reporting: 'Reporting',
