@@ -140,10 +140,10 @@ export class HttpClient {
   }
 
   /** When certificates change, calls in flight finish on the old connections, which then time out. */
-  #poolsFor({ serverName }: NodeAddress): Pools {
+  #poolsFor({ serverName, tenant }: NodeAddress): Pools {
     const tls = this.#tls();
     if (tls !== this.#pools.tls) this.#pools = makePools(tls);
-    return this.#ownPools.get(serverName) ?? this.#pools;
+    return (tenant && this.#ownPools.get(serverName)) ?? this.#pools;
   }
 
   #open(node: NodeAddress, { path, body }: Call, agents: Agents): http.ClientRequest {

@@ -64,7 +64,7 @@ export interface KongPort {
   /** `hash` is absent for a node with no configuration. */
   status(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly hash?: string }>>;
   describe(node: NodeAddress, signal: AbortSignal): Promise<Outcome<{ readonly facts: NodeFacts }>>;
-  /** For the nodes with this server name, in place of the installation's certificates. All are PEM. */
+  /** For the tenants' nodes with this server name, in place of the installation's certificates. All are PEM. */
   useTls(serverName: string, tls: Readonly<Record<'ca' | 'cert' | 'key', string>> | undefined): void;
   render(plan: Plan): Rendering;
   post(node: NodeAddress, plan: Plan, options: { readonly flatten: boolean }, signal: AbortSignal): Promise<PostResult>;

@@ -5,7 +5,7 @@ parameters are refused:
   status:
     GatewayClass//tuned:
       - features GRPCRoute GRPCRouteNamedRouteRule Gateway GatewayAddressEmpty GatewayHTTPListenerIsolation GatewayHTTPSListenerDetectMisdirectedRequests GatewayPort8080 HTTPRoute HTTPRoute303RedirectStatusCode HTTPRoute307RedirectStatusCode HTTPRoute308RedirectStatusCode HTTPRouteBackendProtocolWebSocket HTTPRouteBackendRequestHeaderModification HTTPRouteBackendTimeout HTTPRouteCORS HTTPRouteDestinationPortMatching HTTPRouteHostRewrite HTTPRouteMethodMatching HTTPRouteNamedRouteRule HTTPRouteParentRefPort HTTPRoutePathRedirect HTTPRoutePathRewrite HTTPRoutePortRedirect HTTPRouteQueryParamMatching HTTPRouteRequestTimeout HTTPRouteResponseHeaderModification HTTPRouteSchemeRedirect ListenerSet ReferenceGrant TCPRoute TLSRoute TLSRouteModeMixed TLSRouteModeTerminate UDPRoute
-      - Accepted=False InvalidParameters | Lockstep takes no parameters - remove spec.parametersRef. Its Gateways are served without them.
+      - Accepted=False InvalidParameters | Only a provisioned class takes parameters - remove spec.parametersRef. Its Gateways are served without them.
 only the chosen Gateway is ours:
   status:
     Gateway/default/chosen: Accepted, ResolvedRefs

@@ -76,7 +76,7 @@ admission that is taken back ends at once, even by an edit that is itself refuse
     Gateway/default/edge:
       - ResolvedRefs
       - Accepted=True Accepted at generation 3
-      - Programmed=False Retained | An earlier version is served instead - spec.infrastructure.parametersRef - Lockstep takes no parameters
+      - Programmed=False Retained | An earlier version is served instead - spec.infrastructure.parametersRef - only a Gateway of a provisioned class takes parameters
     HTTPRoute/default/shop on shop:
       - ResolvedRefs
       - Accepted=False NoMatchingParent | The ListenerSet is not attached to its Gateway

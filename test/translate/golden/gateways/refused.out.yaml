@@ -2,8 +2,8 @@ parameters:
   status:
     Gateway/default/edge:
       - ResolvedRefs
-      - Accepted=False InvalidParameters | spec.infrastructure.parametersRef - Lockstep takes no parameters
-      - Programmed=False Invalid | It is not served - spec.infrastructure.parametersRef - Lockstep takes no parameters
+      - Accepted=False InvalidParameters | spec.infrastructure.parametersRef - only a Gateway of a provisioned class takes parameters
+      - Programmed=False Invalid | It is not served - spec.infrastructure.parametersRef - only a Gateway of a provisioned class takes parameters
     Gateway/default/edge listener http:
       - Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 1 attached
       - Programmed=False Invalid | The Gateway is not served
@@ -54,6 +54,6 @@ a broken edit keeps the earlier version:
     Gateway/default/edge:
       - Accepted=True Accepted at generation 6
       - ResolvedRefs=False RefNotPermitted | No ReferenceGrant allows the use of Secret vault/client
-      - Programmed=False Retained | An earlier version is served instead - spec.infrastructure.parametersRef - Lockstep takes no parameters
+      - Programmed=False Retained | An earlier version is served instead - spec.infrastructure.parametersRef - only a Gateway of a provisioned class takes parameters
   holds:
     Gateway/default/edge: retained for invalid Gateway/default/edge spec.infrastructure.parametersRef
