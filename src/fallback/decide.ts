@@ -186,9 +186,9 @@ function retainedDraft<K extends Kind, T extends Draft>(
   { policy, wanted, faults, exposed }: FallbackInput<K, T>,
   { draft, faults: own }: Attempt<T>,
 ): T | undefined {
-  // Only a sound version may go on without a guard that is now asked for, as only its wait ends when another route stops
-  // guarding those requests. A trial applies all deletions, which may remove that route.
-  const onlyGuarded = own.length > 0 || faults.some(({ kind }) => kind === 'deferred');
+  // Only a sound version that waits for something missing may go on without a guard that is now asked for, as only that
+  // wait ends when another route stops guarding those requests. A wait for a trial or for a Secret to be read does not.
+  const onlyGuarded = own.length > 0 || faults.some(({ kind }) => kind === 'deferred' || kind === 'unread');
   if (!draft || !wanted?.draft || !policy.retain) return draft;
   // It would take the requests that have lost their guard, and its own Service still lacks one.
   if (exposed && draft.awaits) return undefined;

@@ -915,3 +915,19 @@ it('an earlier version that serves in part also closes the hosts that a waiting 
   const added = node.stored.config.routes.filter(({ expression }) => expression?.includes('cart.test'));
   expect(added.map(({ service }) => service ?? 'closed')).toEqual(['closed']);
 });
+
+it('a match is closed while the Secret of a guard that its edit adds cannot be read', async () => {
+  const { scene, world } = start({ flavor: 'expressions', consumers: false });
+  const { node } = world.addPod(0);
+  const replica = world.addReplica();
+  await scene.pass(3000);
+  replica.link.spoil('down', 'Secret', 8000);
+  scene.cluster.apply(
+    make.route('pay', { plugins: ['office'], rules: [{ path: '/a', backend: 'blue' }] }, { edit: 101 }),
+  );
+  await scene.pass(5000);
+  const own = node.stored.config.routes.filter(({ tags }) => tagged(tags, 'k8s-name:') === 'pay');
+  expect(own.map(({ service }) => service ?? 'closed')).toEqual(['closed']);
+  await scene.pass(20_000);
+  expect(editIn(node.stored.config)).toBe(101);
+});
