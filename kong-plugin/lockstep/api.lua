@@ -71,7 +71,12 @@ end
 return {
   ["/lockstep"] = {
     GET = function()
-      return kong.response.exit(200, { protocol = PROTOCOL, filters = filters.can_run(), problem = problem() })
+      return kong.response.exit(200, {
+        protocol = PROTOCOL,
+        filters = filters.can_run(),
+        extensions = not internals.check(),
+        problem = problem(),
+      })
     end,
   },
   ["/lockstep/:protocol/inventory"] = { GET = route("inventory") },

@@ -1,12 +1,14 @@
 -- Runs Lockstep's filters, whatever untrusted_lua says. They must run both before and after the guards, and a plugin
 -- has one priority, so they stay in pre-function and post-function. In place of its code, a filter there is written as
 --   lockstep.NAME[==[JSON]==]
--- which calls filter_NAME.lua with that data. All other code is left to Kong's sandbox.
+-- which calls filter_NAME.lua with that data, or extension_NAME.lua for what only this plugin can do. All other code is
+-- left to Kong's sandbox.
 local cjson = require "cjson"
 local sandbox = require "kong.tools.sandbox"
 local internals = require "kong.plugins.lockstep.internals"
 
 local CALL = "^lockstep%.([%l_]+)%[==%[(.*)%]==%]$"
+local EXTENSIONS = { mirror = true }
 
 local M = {}
 
@@ -21,7 +23,8 @@ function M.install()
     if json:lower():find("x-real-ip", 1, true) and not internals.check() then
       require("kong.plugins.lockstep.real_ip").install()
     end
-    local filter, arguments = require("kong.plugins.lockstep.filter_" .. name), cjson.decode(json)
+    local module = "kong.plugins.lockstep." .. (EXTENSIONS[name] and "extension_" or "filter_") .. name
+    local filter, arguments = require(module), cjson.decode(json)
     return function()
       filter(arguments)
     end

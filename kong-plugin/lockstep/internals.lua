@@ -1,5 +1,5 @@
--- What deltas need from inside Kong, which promises none of it. Kong's own functions are used wherever they exist, so
--- that a delta and a whole configuration give the same result.
+-- What deltas and extensions need from inside Kong, which promises none of it. Kong's own functions are used
+-- wherever they exist, so that a delta and a whole configuration give the same result.
 local M = {}
 
 local VERSIONS = "^3%.9%.%d+$"
@@ -47,6 +47,11 @@ local PATHS = {
   renewal_key = { "kong.runloop.balancer.targets", "on_target_event", "get_dns_renewal_key" },
   renewals = { "kong.runloop.balancer.targets", "on_target_event", "renewal_heap" },
   upstreams_by_name = { "kong.runloop.balancer.upstreams", "setUpstream_by_name", "upstream_by_name" },
+
+  balancer_for = { "kong.runloop.balancer.balancers", "get_balancer" },
+  authority_store = { "kong.runloop.certificate", "get_ca_certificate_store" },
+  key_pair = { "kong.runloop.certificate", "get_certificate" },
+  socket_ssl = { "resty.kong.tls", "get_ssl_pointer" },
 }
 
 local function upvalue(fn, wanted)

@@ -55,7 +55,8 @@ describe("the Admin API's routes", function()
   it("say why the node takes no deltas", function()
     problem = "a cause"
     assert.same({ 501, { message = "a cause" } }, { post(with()) })
-    assert.same({ 200, { protocol = 1, filters = true, problem = "a cause" } }, { routes["/lockstep"].GET() })
+    local about = { protocol = 1, filters = true, extensions = true, problem = "a cause" }
+    assert.same({ 200, about }, { routes["/lockstep"].GET() })
     assert.equal(0, applied)
   end)
 

@@ -90,6 +90,8 @@ export interface Profile {
   readonly enterprise?: true;
   /** The companion plugin runs Lockstep's own filters, with or without `lua`. */
   readonly hasFilters?: true;
+  /** It also runs the filters that need Kong's internals, which `Extension` lists. */
+  readonly hasExtensions?: true;
   /** The companion plugin applies changes, so the node is never sent a whole configuration. */
   readonly takesDeltas?: true;
   /** Which of `BUILDING_BLOCKS` the node has. */

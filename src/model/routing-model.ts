@@ -133,6 +133,14 @@ export interface CorsModel {
   readonly maxAge: number;
 }
 
+/** A Service that gets a copy of `numerator` in `denominator` requests. */
+export interface MirrorModel {
+  readonly backend: BackendModel;
+  readonly options: ServiceOptions;
+  readonly numerator: number;
+  readonly denominator: number;
+}
+
 export interface ForwardAction {
   readonly type: 'forward';
   /** At least one, each Service and port once. */
@@ -146,6 +154,8 @@ export interface ForwardAction {
   readonly sharesPods?: true;
   /** From the Services' annotation. Types are distinct as in `RuleModel.plugins`. */
   readonly plugins: readonly PluginModel[];
+  /** At least one. */
+  readonly mirrors?: readonly MirrorModel[];
   /** The stricter of the rule's two timeouts; 0 for no limit. */
   readonly timeoutMs?: number;
   readonly rewrite?: { readonly host?: string; readonly path?: PathChange; readonly template?: PathTemplate };
@@ -294,6 +304,11 @@ export function bindingsFor({ bindings }: RouteModel, { hosts }: RuleModel): rea
 
 export function servicePlugins({ action }: RuleModel): readonly PluginModel[] {
   return action.type === 'forward' ? action.plugins : [];
+}
+
+/** Its backends and mirrors. */
+export function calledBy({ action }: RuleModel): BackendModel[] {
+  return action.type === 'forward' ? [...action.backends, ...(action.mirrors ?? []).map(({ backend }) => backend)] : [];
 }
 
 /** Returns the same route when no rule changes, so that the two share memory. */

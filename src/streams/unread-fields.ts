@@ -45,7 +45,7 @@ const LEFT_OUT: readonly (readonly [holder: RegExp, names: readonly string[], re
   [/^Gateway\.spec\.infrastructure$/, ['annotations', 'labels'], MAKES_NO_PODS],
   [/\.listeners\.tls$|^BackendTLSPolicy\.spec$/, ['options'], 'Lockstep defines no such options'],
   [/\.subjectAltNames$/, ['uri'], ACCOUNTED_FOR],
-  [/\.filters$/, ['requestMirror', 'externalAuth'], ACCOUNTED_FOR],
+  [/\.filters$/, ['externalAuth'], ACCOUNTED_FOR],
   [/^HTTPRoute\.spec\.rules$/, ['retry'], 'set the annotation konghq.com/retries on the Service'],
   [/^(HTTP|GRPC)Route\.spec\.rules$/, ['sessionPersistence'], 'hash on a cookie with a KongUpstreamPolicy'],
   [/Route\.spec$/, ['useDefaultGateways'], UNSUPPORTED],

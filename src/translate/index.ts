@@ -5,6 +5,8 @@ import { consumerOutput } from './consumers/output.ts';
 import { consumerPluginScope } from './consumers/plugin-scope.ts';
 import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
+import { extensionReach } from './extensions.ts';
+import type { Reach } from './extensions.ts';
 import { clientCertificates, gatewayCertificates, gatewaySniRequests } from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
 import { placeGateways } from './gateways/placement.ts';
@@ -47,6 +49,7 @@ export const translate: Translator = (inputs) => {
 
   const hasPcre = (): boolean => sortedUnique(fleet('profiles').map(({ flavor }) => flavor)).join() === 'traditional';
   const hasCompanion = (): boolean => fleet('profiles').length > 0 && fleet('profiles').every((one) => one.takesDeltas);
+  const extensions = (): Reach => extensionReach(fleet('profiles'));
 
   const catalog = pluginCatalog(inputs, mayRefer);
   const globals = globalPlugins(inputs, catalog);
@@ -65,7 +68,8 @@ export const translate: Translator = (inputs) => {
   const gateways = placeGateways(inputs, mayRefer, reservations);
   const rights = hostRights(inputs, reservations, gateways);
   const tlsPolicies = decideTlsPolicies(inputs);
-  const deps = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, parameters, hasPcre, hasCompanion };
+  const abilities = { hasPcre, hasCompanion, extensions };
+  const deps = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, parameters, ...abilities };
   const ingresses = decideIngresses(inputs, deps);
 
   const ingressNames = ingressSniRequests(graph, ingresses, keyPairs, rights);

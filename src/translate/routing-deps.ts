@@ -1,4 +1,5 @@
 import type { TranslationInputs } from '../model/translation.ts';
+import type { Reach } from './extensions.ts';
 import type { MayRefer } from './grants.ts';
 import type { ClassParameters } from './ingress-class.ts';
 import type { PluginAttacher } from './plugins/attach.ts';
@@ -18,4 +19,6 @@ export interface RoutingDeps extends Pick<TranslationInputs, 'store' | 'settings
   readonly hasPcre: HasPcre;
   /** A tracked read of whether every node has the companion plugin at work. */
   readonly hasCompanion: () => boolean;
+  /** A tracked read. */
+  readonly extensions: () => Reach;
 }

@@ -72,16 +72,22 @@ export function listsCompanion(root: unknown): boolean {
 
 /** Adds what the companion plugin says of itself. */
 export function withCompanion(facts: NodeFacts, answer: unknown): NodeFacts {
-  const { protocol, filters, problem } = fieldsOf(answer);
+  const { protocol, filters, extensions, problem } = fieldsOf(answer);
   if (protocol !== PROTOCOL) {
     return { ...facts, whyNoDeltas: `its plugin does not speak protocol ${PROTOCOL}, as this controller does` };
   }
   const whyNoDeltas = textOf(problem)?.slice(0, LONGEST_PROBLEM);
   const hasFilters = filters === true && FUNCTION_PLUGINS.every((name) => facts.profile.plugins.includes(name));
+  const hasExtensions = hasFilters && extensions === true;
   const profile: Profile = {
     ...facts.profile,
-    id: facts.profile.id + (hasFilters ? '-filters' : '') + (whyNoDeltas ? '' : '-deltas'),
+    id:
+      facts.profile.id +
+      (hasFilters ? '-filters' : '') +
+      (hasExtensions ? '-extensions' : '') +
+      (whyNoDeltas ? '' : '-deltas'),
     ...(hasFilters && { hasFilters }),
+    ...(hasExtensions && { hasExtensions }),
     ...(!whyNoDeltas && { takesDeltas: true }),
   };
   return { ...facts, profile, ...(whyNoDeltas && { whyNoDeltas }) };

@@ -48,7 +48,13 @@ export function pluginsNamedBy(object: ClusterObject): string[] {
 }
 
 export function servicesNamedBy(route: Route): string[] {
-  if (route.kind !== 'Ingress') return route.rules.flatMap(({ backendRefs }) => backendRefs.map(({ name }) => name));
+  if (route.kind !== 'Ingress') {
+    return route.rules.flatMap(({ backendRefs, filters }) =>
+      [...backendRefs, ...filters.flatMap(({ requestMirror }) => requestMirror?.backendRef ?? [])].map(
+        ({ name }) => name,
+      ),
+    );
+  }
   const backends = [route.defaultBackend, ...route.rules.flatMap(({ paths }) => paths.map(({ backend }) => backend))];
   return backends.flatMap((backend) => backend?.service?.name ?? []);
 }

@@ -48,6 +48,11 @@ export interface RouteFilter {
     readonly allowCredentials: boolean;
     readonly maxAge: number;
   };
+  readonly requestMirror?: {
+    readonly backendRef: Reference & { readonly port?: number };
+    readonly percent?: number;
+    readonly fraction?: { readonly numerator: number; readonly denominator: number };
+  };
   readonly extensionRef?: Reference;
 }
 

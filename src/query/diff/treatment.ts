@@ -149,6 +149,7 @@ function filterChanges(before: Treatment, after: Treatment): Change[] {
     );
     return {
       'gets other response headers': headerEdits([...transformers, ...(changes ?? [])]),
+      'is mirrored in another way': access.get('mirror'),
       'has other CORS rules': response.get('cors'),
       'has other header changes for one of its backends': shares.sort(),
     };

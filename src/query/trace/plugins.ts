@@ -29,6 +29,7 @@ const FILTER_WORDS: Readonly<Record<Filter[0], string>> = {
   exempt: 'lets callers without a consumer past the consumer check',
   headers: 'changes headers',
   hide_groups: "hides Lockstep's own groups",
+  mirror: 'mirrors requests',
   path: 'replaces the path',
   pool: "keeps the backend's connections apart",
   port_check: "refuses other listeners' ports",

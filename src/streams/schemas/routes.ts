@@ -14,6 +14,8 @@ const valueMatches = listOf(nameValue.extend({ type: text.default('Exact') }));
 const headerModifier = z.object({ set: listOf(nameValue), add: listOf(nameValue), remove: listOf(text) });
 const pathModifier = z.object({ type: text, replaceFullPath: optionalText, replacePrefixMatch: optionalText });
 
+const serviceReference = reference.extend({ kind: text.default('Service'), port: integer.optional() });
+
 const filter = z.object({
   type: text,
   requestHeaderModifier: headerModifier.optional(),
@@ -38,15 +40,17 @@ const filter = z.object({
       maxAge: integer.default(5),
     })
     .optional(),
+  requestMirror: z
+    .object({
+      backendRef: serviceReference,
+      percent: integer.optional(),
+      fraction: z.object({ numerator: integer, denominator: integer.default(100) }).optional(),
+    })
+    .optional(),
   extensionRef: reference.optional(),
 });
 
-const backendReference = reference.extend({
-  kind: text.default('Service'),
-  port: integer.optional(),
-  weight: integer.default(1),
-  filters: listOf(filter),
-});
+const backendReference = serviceReference.extend({ weight: integer.default(1), filters: listOf(filter) });
 
 const routeFields = { parentRefs: listOf(parentReference), hostnames: listOf(text) };
 const ruleFields = { name: optionalText, filters: listOf(filter), backendRefs: listOf(backendReference) };

@@ -8,6 +8,7 @@ type Need = (profile: Profile) => boolean;
 const always: Need = () => true;
 const expressions: Need = ({ flavor }) => flavor === 'expressions';
 const lua: Need = runsFilters;
+const companion: Need = ({ hasExtensions }) => hasExtensions === true;
 
 /** The features whose conformance tests all pass, in order, each with what it needs of every node. */
 const FEATURES: Readonly<Record<string, Need>> = {
@@ -35,6 +36,9 @@ const FEATURES: Readonly<Record<string, Need>> = {
   HTTPRoutePathRewrite: always,
   HTTPRoutePortRedirect: lua,
   HTTPRouteQueryParamMatching: expressions,
+  HTTPRouteRequestMirror: companion,
+  HTTPRouteRequestMultipleMirrors: companion,
+  HTTPRouteRequestPercentageMirror: companion,
   HTTPRouteRequestTimeout: always,
   HTTPRouteResponseHeaderModification: always,
   HTTPRouteSchemeRedirect: lua,

@@ -1,5 +1,6 @@
 import { digestOf } from '../../model/digest.ts';
-import type { ForwardAction, ServiceOptions } from '../../model/routing-model.ts';
+import type { BackendTls, ForwardAction, ServiceOptions } from '../../model/routing-model.ts';
+import type { Filter } from './lua.ts';
 import type { RoutePlugins } from './route-plugins.ts';
 import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 
@@ -7,6 +8,11 @@ import { ALLOW_LUA, Inexpressible } from './rule-faults.ts';
 export function trustOf({ protocol, tls }: ServiceOptions): string | undefined {
   if (protocol !== 'https' || !tls?.verify) return undefined;
   return digestOf([tls.authorities, tls.verifyDepth, tls.clientCertificate?.id]);
+}
+
+/** As `kong-plugin/lockstep/peers.lua` takes them. */
+export function tlsArguments({ verify, serverName, authorities, clientCertificate }: BackendTls = {}): Filter[1] {
+  return { verify, server_name: serverName, authorities, certificate: clientCertificate?.id };
 }
 
 /** Kong verifies a backend only when it connects, so backends under other TLS settings must not share its pool. */

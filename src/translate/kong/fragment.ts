@@ -4,6 +4,7 @@ import { sortedUnique } from '../../model/order.ts';
 import type { Entity, Fragment, Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import { ownersOf } from '../fragments.ts';
+import { calledBy } from '../../model/routing-model.ts';
 import type { BackendModel, PluginModel, RouteModel, RuleFault, RuleModel } from '../../model/routing-model.ts';
 import { addBackendFilters } from './backend-filters.ts';
 import { addOwnPool } from './connections.ts';
@@ -13,6 +14,7 @@ import { addAddressCheck } from './external-names.ts';
 import { addFailingShares, addTermination, failureStatus } from './failures.ts';
 import { addPathTemplate, addRequestChanges, addResponseChanges } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
+import { addMirrors } from './mirrors.ts';
 import { partOf } from './placement.ts';
 import type { Placement } from './placement.ts';
 import { addPortCheck } from './ports.ts';
@@ -113,6 +115,8 @@ function served(
   if (template) addPathTemplate(plugins, template, profile.lua);
   addBackendFilters(plugins, forward, hasNoEndpoints);
   addOwnPool(plugins, forward);
+  const unmirrored = addMirrors(plugins, forward);
+  if (unmirrored) warn(unmirrored);
   const service = serviceFor(placement.serviceStem, rule, forward);
   const fields = {
     service: service.id,
@@ -123,7 +127,7 @@ function served(
 }
 
 function backendKeys(rule: RuleModel): ObjectKey[] {
-  return rule.action.type === 'forward' ? rule.action.backends.map(({ origin }) => keyOf(origin)) : [];
+  return calledBy(rule).map(({ origin }) => keyOf(origin));
 }
 
 /** Gives each placement its action. If a rule cannot be expressed in one of its placements, it is closed in all. */

@@ -8,8 +8,11 @@ interface Arguments {
   readonly [name: string]: Data | undefined;
 }
 
+/** The filters in `kong-plugin/lockstep/extension_NAME.lua`, which stock Kong cannot be sent. */
+export type Extension = 'mirror';
+
 /** A call of `kong-plugin/lockstep/filter_NAME.lua`. Users' text goes only in the arguments, and so stays data. */
-export type Filter = readonly [name: keyof typeof FILTER_SOURCES, args: Arguments];
+export type Filter = readonly [name: keyof typeof FILTER_SOURCES | Extension, args: Arguments];
 
 /** Every byte that is not plainly harmless is written by number. */
 function luaString(text: string): string {
@@ -32,7 +35,9 @@ function luaLiteral(data: Data): string {
 export function luaOf([name, args]: Filter, profile: Profile): string {
   // Without `=`, no text can end the long string.
   if (profile.hasFilters) return `lockstep.${name}[==[${JSON.stringify(args).replaceAll('=', '\\u003d')}]==]`;
-  return `local args = ${luaLiteral(args)}\nlocal filter = ${FILTER_SOURCES[name]}\nreturn function() filter(args) end`;
+  const source = (FILTER_SOURCES as Partial<Record<Filter[0], string>>)[name];
+  if (!source) throw new Error(`only the companion plugin has the filter ${name}`);
+  return `local args = ${luaLiteral(args)}\nlocal filter = ${source}\nreturn function() filter(args) end`;
 }
 
 function readString(literal: string): string {

@@ -5,7 +5,7 @@ import { isClosed, servicePlugins } from '../../model/routing-model.ts';
 import type { PluginModel, RuleModel } from '../../model/routing-model.ts';
 import { distinctBy, isRecord } from '../values.ts';
 import { luaOf } from './lua.ts';
-import type { Filter } from './lua.ts';
+import type { Extension, Filter } from './lua.ts';
 import { ownPluginEntity, pluginEntities } from './plugins.ts';
 import type { EntitySource, Named } from './plugins.ts';
 import { Inexpressible } from './rule-faults.ts';
@@ -96,6 +96,11 @@ export class RoutePlugins {
   /** `post-function` runs last, and so after every guard. `pre-function` runs first. */
   addFilter(phase: Phase, filter: Filter, type: FunctionPlugin = 'post-function'): boolean {
     return this.add(type, { [phase]: [luaOf(filter, this.#deps.profile)] });
+  }
+
+  /** False, with nothing changed, if the node cannot run it or a user's plugin leaves no room. */
+  addExtension(filter: readonly [Extension, Filter[1]], type: FunctionPlugin = 'post-function'): boolean {
+    return this.profile.hasExtensions === true && this.addFilter('access', filter, type);
   }
 
   /**

@@ -66,10 +66,11 @@ function upstreamOf(route: RouteModel, action: ForwardAction): UpstreamModel {
   return { name: `${label}.${origin.namespace}.split`, backends, origin, ...settings };
 }
 
-/** The rule's upstream, and one for each backend that Lua may pick. */
+/** The rule's upstream, and one for each backend that Lua may pick or mirror to. */
 export function upstreamsOf(route: RouteModel, action: ForwardAction): UpstreamModel[] {
   const alone = (action.shares ?? []).map(({ backend }) => ({ ...action, backends: [backend] }));
-  return [action, ...alone].map((each) => upstreamOf(route, each));
+  const mirrors = (action.mirrors ?? []).map(({ backend, options }) => ({ ...action, backends: [backend], options }));
+  return [action, ...alone, ...mirrors].map((each) => upstreamOf(route, each));
 }
 
 /** Kong takes these only for the protocols `https`, `wss` and `tls`. */

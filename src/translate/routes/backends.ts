@@ -20,7 +20,12 @@ import type { Rule } from './filters.ts';
 import { resolveBackend } from './references.ts';
 import type { Target } from './references.ts';
 
-function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target, policy?: BackendTls): ServiceOptions {
+export function optionsOf(
+  { kind }: Route,
+  { options }: ServiceDraft,
+  { tls }: Target,
+  policy?: BackendTls,
+): ServiceOptions {
   const governed = policy && ({ protocol: 'https', tls: { ...options.tls, ...policy } } as const);
   const { protocol: asked = tls ? 'https' : 'http', path, ...limits } = { ...options, ...governed };
   // A stream's bytes pass as they are, so a backend that speaks TLS gets the client's own unless it says `tls`.
@@ -28,6 +33,11 @@ function optionsOf({ kind }: Route, { options }: ServiceDraft, { tls }: Target, 
   if (kind === 'UDPRoute') return { protocol: 'udp', ...limits };
   const protocol = kind === 'GRPCRoute' ? (asked.endsWith('s') ? 'grpcs' : 'grpc') : asked;
   return { protocol, ...(path && /^(http|ws)/.test(protocol) && { path }), ...limits };
+}
+
+export function backendOf({ kind }: Route, service: ServiceDraft, { port }: Target): Omit<BackendModel, 'weight'> {
+  const { origin, tenantsName } = service;
+  return { origin, port, ...(tenantsName && { tenantsName }), ...(kind === 'UDPRoute' && { transport: 'UDP' }) };
 }
 
 /**
@@ -68,12 +78,7 @@ export function destinationOf(
     settings.push({ options, plugins: served.attached.plugins });
     const id = `${target.service}:${target.port}`;
     const weight = (backends.get(id)?.weight ?? 0) + reference.weight;
-    const backend = {
-      origin: served.origin,
-      port: target.port,
-      ...(served.tenantsName && { tenantsName: served.tenantsName }),
-      ...(route.kind === 'UDPRoute' && { transport: 'UDP' as const }),
-    };
+    const backend = backendOf(route, served, target);
     backends.set(id, { ...backend, weight });
     shares.push({ backend: { ...backend, weight: reference.weight }, ...backendHeaders?.[index] });
   }

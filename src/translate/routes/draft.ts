@@ -24,6 +24,7 @@ import type { Rule } from './filters.ts';
 import { InvalidRule, unlessInvalid } from './invalid.ts';
 import { overriddenChanges } from './kongs-headers.ts';
 import { readMatch } from './matches.ts';
+import { readMirrors } from './mirrors.ts';
 import { extensionsOf } from './references.ts';
 
 export interface RouteDraft extends RoutingDraft {
@@ -94,6 +95,8 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
   // An extension of a kind we do not know, or on a backend, may be there to keep callers out.
   const unusable = [...foreign, ...rule.backendRefs.flatMap((backend) => extensionsOf(backend.filters ?? []))];
   const guards = sortedUnique([...own.guards, ...backends.guards, ...unusable.map(() => 'an unknown extension')]);
+  const mirrored = filters && unlessInvalid(() => readMirrors(deps, route, rule, { field, guards }), onInvalid);
+  const forward = { ...filters?.forward, ...(mirrored?.mirrors[0] && { mirrors: mirrored.mirrors }) };
   const matches = readMatches(deps, written, annotated, guards.length > 0, onInvalid);
   const scoped = [
     ...errors.map((error) => invalidField(route, `${field}.${error.field}`, error.message)),
@@ -110,7 +113,7 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
       index,
       ...(rule.name && { name: rule.name }),
       matches,
-      action: filters?.redirect ?? (action.type === 'forward' ? { ...action, ...filters?.forward } : action),
+      action: filters?.redirect ?? (action.type === 'forward' ? { ...action, ...forward } : action),
       ...filters?.headers,
       ...(filters?.cors && { cors: filters.cors }),
       ...(guards.length > 0 && { guards }),
@@ -121,6 +124,7 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
       { ...own, faults: scoped.map((fault) => ({ ...fault, rules: [index] })) },
       { ...backends, awaits: backends.awaits?.map((fault) => ({ ...fault, rules: [index] })) },
       { warnings },
+      { warnings: mirrored?.warnings },
     ]),
     guards,
   };

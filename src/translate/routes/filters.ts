@@ -6,7 +6,7 @@ import { InvalidRule, oneLine, oneOf, token } from './invalid.ts';
 
 export type Rule = Route['rules'][number];
 
-/** What a rule's filters and timeouts ask for, apart from plugins. */
+/** What a rule's filters and timeouts ask for, apart from plugins and mirrors. */
 export interface RuleFilters {
   readonly headers: HeaderChanges;
   /** One for each backendRef, when any has a filter. */
@@ -19,8 +19,9 @@ export interface RuleFilters {
 const HEADER_FILTERS = ['RequestHeaderModifier', 'ResponseHeaderModifier'];
 const FILTERS: Partial<Record<Route['kind'], readonly string[]>> = {
   GRPCRoute: [...HEADER_FILTERS, 'ExtensionRef'],
-  HTTPRoute: ['RequestRedirect', 'URLRewrite', 'CORS', ...HEADER_FILTERS, 'ExtensionRef'],
+  HTTPRoute: ['RequestRedirect', 'URLRewrite', 'CORS', 'RequestMirror', ...HEADER_FILTERS, 'ExtensionRef'],
 };
+const REPEATABLE = ['ExtensionRef', 'RequestMirror'];
 const ORIGIN = /^(\*|https?:\/\/(\*|(\*\.)?[a-z\d-]+(\.[a-z\d-]+)*)(:\d{1,5})?)$/;
 const UNIT_MS: Readonly<Record<string, number>> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 
@@ -117,7 +118,7 @@ function readTimeout({ timeouts }: Rule): { timeoutMs?: number } {
 function filterReader(field: string, filters: readonly RouteFilter[], allowed: readonly string[] | undefined) {
   if (!allowed && filters.length > 0) throw new InvalidRule(field, 'do not exist for this kind of route');
   const types = filters.map(({ type }, index) => oneOf(`${field}[${index}].type`, type, allowed ?? []));
-  const repeated = types.find((type, index) => type !== 'ExtensionRef' && types.indexOf(type) < index);
+  const repeated = types.find((type, index) => !REPEATABLE.includes(type) && types.indexOf(type) < index);
   if (repeated) throw new InvalidRule(field, `${repeated} cannot be repeated`, 'IncompatibleFilters');
 
   return <F extends Exclude<keyof RouteFilter, 'type'>, T>(

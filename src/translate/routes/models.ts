@@ -6,7 +6,7 @@ import { isStreamKind } from '../../model/kinds.ts';
 import type { Waiting } from '../../model/translation.ts';
 import type { ClientCertificate } from '../gateways/certificates.ts';
 import { ANY_HOST } from '../hostnames.ts';
-import type { Binding, RouteModel, RuleModel } from '../../model/routing-model.ts';
+import type { Binding, RouteModel, RuleModel, ServiceOptions } from '../../model/routing-model.ts';
 import { attachmentsOf, bindingsOf } from './attachment.ts';
 import type { ListenerAttachment } from './attachment.ts';
 import { rulesInEffect, waitingOf, withAddedHosts } from './closing.ts';
@@ -23,9 +23,12 @@ export interface NamingRoute extends RouteModel {
 /** A Gateway's certificate is shown to the backends that a policy verifies, unless their Service names its own. */
 function withClientCertificate(rule: RuleModel, clientCertificate: ClientCertificate['shown']): RuleModel {
   const { action } = rule;
-  if (!clientCertificate || action.type !== 'forward' || !action.options.tls?.serverName) return rule;
-  const options = { ...action.options, tls: { clientCertificate, ...action.options.tls } };
-  return { ...rule, action: { ...action, options } };
+  if (!clientCertificate || action.type !== 'forward') return rule;
+  const shown = <T extends { readonly options: ServiceOptions }>(to: T): T =>
+    to.options.tls?.serverName
+      ? { ...to, options: { ...to.options, tls: { clientCertificate, ...to.options.tls } } }
+      : to;
+  return { ...rule, action: { ...shown(action), ...(action.mirrors && { mirrors: action.mirrors.map(shown) }) } };
 }
 
 function namedBindings({ hosts }: RouteDraft, attachments: readonly ListenerAttachment[]): Binding[] {

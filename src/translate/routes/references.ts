@@ -18,6 +18,8 @@ export interface Target {
   readonly tls: boolean;
 }
 
+export type ServiceReference = Omit<BackendReference, 'weight' | 'filters'>;
+
 export type Unresolved = Problem & { readonly field: string };
 
 const TLS_PROTOCOLS = ['https', 'grpcs', 'kubernetes.io/wss'];
@@ -32,7 +34,7 @@ const FOREIGN_PROTOCOLS: Partial<Record<Route['kind'], readonly string[]>> = {
 export function resolveBackend(
   { store, mayRefer }: RoutingDeps,
   route: Route,
-  reference: BackendReference,
+  reference: ServiceReference,
 ): Target | Problem {
   const { group, kind, namespace = route.namespace, name, port } = reference;
   if (group !== '' || kind !== 'Service') return { reason: 'InvalidKind', message: 'a backend must be a Service' };
@@ -65,6 +67,18 @@ export function resolveBackend(
   return { service: key, port, portName: found?.name ?? '', tls: TLS_PROTOCOLS.includes(appProtocol) };
 }
 
+/** A rule's backends and mirrors, each after its field. */
+export function serviceReferences({ backendRefs, filters }: Route['rules'][number]): [string, ServiceReference][] {
+  return [
+    ...backendRefs.map((reference, index): [string, ServiceReference] => [`backendRefs[${index}]`, reference]),
+    ...filters.flatMap(({ type, requestMirror }, index): [string, ServiceReference][] =>
+      type === 'RequestMirror' && requestMirror
+        ? [[`filters[${index}].requestMirror.backendRef`, requestMirror.backendRef]]
+        : [],
+    ),
+  ];
+}
+
 /** The plugin's name for each `ExtensionRef` of a rule, or why it names none. */
 export function extensionsOf(filters: readonly RouteFilter[]): (string | Problem)[] {
   return filters
@@ -90,10 +104,10 @@ export function unresolvedReferences(
     ];
   }
   return {
-    backends: route.rules.flatMap(({ backendRefs }, rule) =>
-      backendRefs.flatMap((reference, index) => {
+    backends: route.rules.flatMap((rule, index) =>
+      serviceReferences(rule).flatMap(([field, reference]) => {
         const target = resolveBackend(deps, route, reference);
-        return 'reason' in target ? [{ ...target, field: `spec.rules[${rule}].backendRefs[${index}]` }] : [];
+        return 'reason' in target ? [{ ...target, field: `spec.rules[${index}].${field}` }] : [];
       }),
     ),
     plugins: [

@@ -21,7 +21,7 @@ import type { ListenerAttachment, Parent, Route } from './attachment.ts';
 import type { RouteDraft } from './draft.ts';
 import { outcomeOf } from './outcome.ts';
 import type { RouteParts } from './outcome.ts';
-import { resolveBackend, unresolvedReferences } from './references.ts';
+import { resolveBackend, serviceReferences, unresolvedReferences } from './references.ts';
 
 /** It also holds what later indexes count, which saves a cell per route. */
 export interface RouteVerdict extends Verdict {
@@ -116,8 +116,8 @@ function parentStatus(parent: Parent, content: ContentStatus | undefined, resolv
 /** The policies that target its backends, including those that lose a conflict. */
 function policyUses(context: RoutingDeps, route: Route, attachments: readonly ListenerAttachment[]): PolicyUse[] {
   if (isStreamKind(route.kind)) return [];
-  const targets = route.rules.flatMap(({ backendRefs }) =>
-    backendRefs.map((one) => resolveBackend(context, route, one)),
+  const targets = route.rules.flatMap((rule) =>
+    serviceReferences(rule).map(([, one]) => resolveBackend(context, route, one)),
   );
   return targets
     .flatMap((target) => ('service' in target && context.tlsPolicies.targeting.get(target.service)) || [])

@@ -5,6 +5,7 @@ import type { SealedJson } from '../../model/sealed.ts';
 import type { TranslationSettings } from '../../model/translation.ts';
 import { invalidField } from '../faults.ts';
 import { closed } from '../kong/index.ts';
+import { calledBy } from '../../model/routing-model.ts';
 import type { Criteria, MatchModel, Origin, PluginModel, RouteOptions, RuleModel } from '../../model/routing-model.ts';
 import { sum } from '../values.ts';
 import { excessOf } from './limits.ts';
@@ -82,7 +83,8 @@ export function pluginBytes({ config, origin, type, instanceName, protocols }: P
 
 function ruleBytes(rule: RuleModel, route: Costed): number {
   const { matches, action, requestHeaders, responseHeaders, cors } = rule;
-  const ofAction = action.type === 'forward' ? [action.rewrite, action.options, action.shares] : action;
+  const ofAction =
+    action.type === 'forward' ? [action.rewrite, action.options, action.shares, ...(action.mirrors ?? [])] : action;
   const repeated = [route.origin.tags, route.options, route.criteria, requestHeaders, responseHeaders, cors, ofAction];
   return (
     route.hosts * bytesOf(matches) +
@@ -91,8 +93,8 @@ function ruleBytes(rule: RuleModel, route: Costed): number {
   );
 }
 
-function backendsOf({ action }: RuleModel): string[] {
-  return action.type === 'forward' ? action.backends.map(({ origin, port }) => `${keyOf(origin)} ${port}`) : [];
+function backendsOf(rule: RuleModel): string[] {
+  return calledBy(rule).map(({ origin, port }) => `${keyOf(origin)} ${port}`);
 }
 
 /** Measured in this order, since passing the earlier limits bounds the time that the later measures take. */

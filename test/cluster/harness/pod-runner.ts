@@ -1,4 +1,6 @@
+import type { Server } from 'node:https';
 import type { Api, KubeObject, Watch, WatchEvent } from './api.ts';
+import { KUBELET_PORT, serveLogs } from './logs.ts';
 import { newAddress } from './network.ts';
 import { NODE_NAME, Pod } from './pod.ts';
 import { waitFor } from './wait.ts';
@@ -12,6 +14,7 @@ export class PodRunner {
   readonly #pods = new Map<string, Pod>();
   readonly #holds = new Set<Hold>();
   #watch: Watch | undefined;
+  #logs: Server | undefined;
 
   constructor(api: Api, options: { ipv6: boolean; kubeconfig: string }) {
     this.#api = api;
@@ -19,8 +22,14 @@ export class PodRunner {
   }
 
   async start(): Promise<void> {
+    const address = newAddress(this.#options.ipv6);
+    this.#logs = await serveLogs(address, () => this.all());
+    const status = {
+      addresses: [{ type: 'InternalIP', address }],
+      daemonEndpoints: { kubeletEndpoint: { Port: KUBELET_PORT } },
+    };
     // Pods on a node that does not exist are left out of Services.
-    await this.#api.create({ apiVersion: 'v1', kind: 'Node', metadata: { name: NODE_NAME } });
+    await this.#api.create({ apiVersion: 'v1', kind: 'Node', metadata: { name: NODE_NAME }, status });
     this.#watch = await this.#api.watch('Pod', {}, (type, object) => this.#onEvent(type, object));
   }
 
@@ -44,6 +53,7 @@ export class PodRunner {
 
   async stop(): Promise<void> {
     this.#watch?.stop();
+    this.#logs?.close().closeAllConnections();
     await Promise.all(this.all().map((pod) => pod.kill()));
   }
 

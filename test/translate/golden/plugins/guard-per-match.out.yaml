@@ -14,8 +14,8 @@ a broken edit that guards the other too does not fall back:
   status:
     HTTPRoute/default/app on edge:
       - Accepted, ResolvedRefs
-      - Programmed=False Invalid | Valid matches of the rules at fault answer 500 - spec.rules[2].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef
-      - PartiallyInvalid=True UnsupportedValue | Dropped Rule 2 - spec.rules[2].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef
+      - Programmed=False Invalid | Valid matches of the rules at fault answer 500 - spec.rules[2].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node
+      - PartiallyInvalid=True UnsupportedValue | Dropped Rule 2 - spec.rules[2].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node
   holds:
     HTTPRoute/default/app: closed for invalid HTTPRoute/default/app spec.rules[2].filters[0].type (rule 2)
   kong expressions:

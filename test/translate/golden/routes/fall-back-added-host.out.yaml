@@ -17,11 +17,11 @@ a broken edit adds a listener, whose host is closed while the first goes on serv
     HTTPRoute/default/app on edge.a:
       - ResolvedRefs
       - Accepted=True Accepted at generation 1
-      - Programmed=False Retained | An earlier version is served instead - spec.rules[0].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef
+      - Programmed=False Retained | An earlier version is served instead - spec.rules[0].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node
     HTTPRoute/default/app on edge.b:
       - ResolvedRefs
       - Accepted=True Accepted at generation 1
-      - Programmed=False Retained | An earlier version is served instead - spec.rules[0].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef
+      - Programmed=False Retained | An earlier version is served instead - spec.rules[0].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node
   holds:
     HTTPRoute/default/app: retained for invalid HTTPRoute/default/app spec.rules[0].filters[0].type (rule 0)
   kong expressions:

@@ -15,7 +15,7 @@ a broken edit that moves it leaves nothing to fall back to:
     Gateway/default/edge listener inner: Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 1 attached
     HTTPRoute/default/app on edge.inner:
       - Accepted, ResolvedRefs
-      - Programmed=False Invalid | Its valid matches answer 500 - spec.rules[1].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef
+      - Programmed=False Invalid | Its valid matches answer 500 - spec.rules[1].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node
     HTTPRoute/default/app on edge.public: gone
   holds:
     HTTPRoute/default/app: retained for invalid HTTPRoute/default/app spec.rules[1].filters[0].type (rule 1)

@@ -15,8 +15,8 @@ an edit adds an invalid rule:
     HTTPRoute/default/app on edge:
       - ResolvedRefs
       - Accepted=True Accepted at generation 1
-      - Programmed=False Retained | An earlier version is served instead - spec.rules[1].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef
-      - PartiallyInvalid=True UnsupportedValue | Fall Back to generation 1 - spec.rules[1].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef
+      - Programmed=False Retained | An earlier version is served instead - spec.rules[1].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node
+      - PartiallyInvalid=True UnsupportedValue | Fall Back to generation 1 - spec.rules[1].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node
   holds:
     HTTPRoute/default/app: retained for invalid HTTPRoute/default/app spec.rules[1].filters[0].type (rule 1)
 the earlier version follows its endpoints:
@@ -29,8 +29,8 @@ it leaves a listener that the route no longer names:
     HTTPRoute/default/app on edge.a:
       - ResolvedRefs
       - Accepted=True Accepted at generation 1
-      - Programmed=False Retained | An earlier version is served instead - spec.rules[1].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef
-      - PartiallyInvalid=True UnsupportedValue | Fall Back to generation 1 - spec.rules[1].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef
+      - Programmed=False Retained | An earlier version is served instead - spec.rules[1].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node
+      - PartiallyInvalid=True UnsupportedValue | Fall Back to generation 1 - spec.rules[1].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node
     HTTPRoute/default/app on edge: gone
   kong expressions:
     routes httproute.default.app.b.test.0.0 to httproute.default.app.0: gone

@@ -3,8 +3,8 @@ an invalid rule is closed and an invalid match dropped, while the other rules se
     Gateway/default/edge listener http: Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 1 attached
     HTTPRoute/default/partly on edge:
       - Accepted, ResolvedRefs
-      - Programmed=False Invalid | Valid matches of the rules at fault answer 500 - spec.rules[1].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef; spec.rules[2].matches[0].path - Kong's regular expressions have no look-around and no backreferences
-      - PartiallyInvalid=True UnsupportedValue | Dropped Rule 1, 2 - spec.rules[1].filters[0].type - "RequestMirror" is not supported - use RequestRedirect, URLRewrite, CORS, RequestHeaderModifier, ResponseHeaderModifier, ExtensionRef; spec.rules[2].matches[0].path - Kong's regular expressions have no look-around and no backreferences
+      - Programmed=False Invalid | Valid matches of the rules at fault answer 500 - spec.rules[1].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node; spec.rules[2].matches[0].path - Kong's regular expressions have no look-around and no backreferences
+      - PartiallyInvalid=True UnsupportedValue | Dropped Rule 1, 2 - spec.rules[1].filters[0].type - Kong cannot mirror requests by itself - install this version's companion plugin on every Kong node; spec.rules[2].matches[0].path - Kong's regular expressions have no look-around and no backreferences
   holds:
     HTTPRoute/default/partly: closed for invalid HTTPRoute/default/partly spec.rules[1].filters[0].type (rule 1); invalid HTTPRoute/default/partly spec.rules[2].matches[0].path (rule 2)
   kong expressions:
