@@ -8,7 +8,7 @@ local sandbox = require "kong.tools.sandbox"
 local internals = require "kong.plugins.lockstep.internals"
 
 local CALL = "^lockstep%.([%l_]+)%[==%[(.*)%]==%]$"
-local EXTENSIONS = { mirror = true }
+local EXTENSIONS = { client_check = true, mirror = true }
 
 local M = {}
 

@@ -16,6 +16,7 @@ function Lockstep.init_worker()
     return kong.log.warn("this node takes no deltas: ", problem)
   end
   require("kong.plugins.lockstep.worker").start()
+  require("kong.plugins.lockstep.handshakes").start()
 end
 
 return Lockstep

@@ -52,6 +52,12 @@ local PATHS = {
   authority_store = { "kong.runloop.certificate", "get_ca_certificate_store" },
   key_pair = { "kong.runloop.certificate", "get_certificate" },
   socket_ssl = { "resty.kong.tls", "get_ssl_pointer" },
+  request_ssl = { "resty.kong.tls", "get_request_ssl_pointer" },
+  client_chain = { "resty.kong.tls", "get_full_client_certificate_chain" },
+  disable_sessions = { "resty.kong.tls", "disable_session_reuse" },
+  wider_names = { "kong.runloop.certificate", "produce_wild_snis" },
+  hello_phase = { "kong", "ssl_client_hello" },
+  certificate_phase = { "kong", "ssl_certificate" },
 }
 
 local function upvalue(fn, wanted)

@@ -1,6 +1,7 @@
 -- Judges the certificates of clients and backends, where nginx cannot.
 local ffi = require "ffi"
 local chains = require "resty.openssl.x509.chain"
+local x509 = require "resty.openssl.x509"
 local internals = require "kong.plugins.lockstep.internals"
 
 ffi.cdef [[ OPENSSL_STACK *lockstep_peer_chain(const void *ssl) asm("SSL_get_peer_cert_chain"); ]]
@@ -9,6 +10,14 @@ local M = {}
 
 -- OpenSSL's flag that makes any certificate in a store a trust anchor, and not only a root.
 M.PARTIAL_CHAIN = 0x80000
+
+function M.chain_in(pem)
+  local chain = assert(chains.new())
+  for block in pem:gmatch("%-%-%-%-%-BEGIN.-END CERTIFICATE%-%-%-%-%-") do
+    assert(chain:add(assert(x509.new(block, "PEM"))))
+  end
+  return chain
+end
 
 -- Whether one of `authorities` vouches for the first of `chain`. `purpose` is "ssl_client" or "ssl_server".
 function M.is_trusted(chain, authorities, purpose)

@@ -5,12 +5,13 @@ local uuid = require("kong.tools.uuid").uuid
 
 local PIECES = {
   caches = require "kong.plugins.lockstep.caches",
+  handshakes = require "kong.plugins.lockstep.handshakes",
   router = require "kong.plugins.lockstep.router",
   plugins = require "kong.plugins.lockstep.plugins",
   balancers = require "kong.plugins.lockstep.balancers",
 }
 -- Balancers are last, as only they have something to undo.
-local ORDER = { "caches", "router", "plugins", "balancers" }
+local ORDER = { "caches", "handshakes", "router", "plugins", "balancers" }
 
 local M = {}
 

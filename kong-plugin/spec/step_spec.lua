@@ -27,6 +27,7 @@ describe("a step", function()
     }
     steps = support.load("step", {
       store = store,
+      handshakes = piece("handshakes"),
       ["kong.tools.uuid"] = { uuid = support.returning("new") },
       caches = piece("caches"),
       router = piece("router"),

@@ -32,6 +32,14 @@ export type Scheme = 'http' | 'https' | 'tcp' | 'udp' | 'tls' | 'tls_passthrough
 
 export type Transport = 'TCP' | 'UDP';
 
+/** What a request must show on one of a binding's listeners. */
+export interface Entrance {
+  /** The port of Kong's that the listener's leads to, where that is known. */
+  readonly port?: number;
+  /** The ids of the CAs, one of which must have signed the client's certificate. Absent if it needs none. */
+  readonly authorities?: readonly string[];
+}
+
 /** One host name on which a route answers, on the listeners of one scheme. */
 export interface Binding {
   /** Lower case. `*.a.com` covers one or more labels. Absent for any host. */
@@ -43,6 +51,8 @@ export interface Binding {
   readonly otherPorts: readonly number[];
   /** Names within `host` that belong to a more specific listener of the same Gateway, to which it is not attached. */
   readonly otherHosts: readonly string[];
+  /** Set on all of a route's bindings if any of its listeners needs a client certificate. */
+  readonly entrances?: readonly Entrance[];
 }
 
 export interface ValueCondition {

@@ -7,7 +7,12 @@ import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
 import { extensionReach } from './extensions.ts';
 import type { Reach } from './extensions.ts';
-import { clientCertificates, gatewayCertificates, gatewaySniRequests } from './gateways/certificates.ts';
+import {
+  clientAuthorities,
+  clientCertificates,
+  gatewayCertificates,
+  gatewaySniRequests,
+} from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
 import { placeGateways } from './gateways/placement.ts';
 import { gatewayVerdicts } from './gateways/verdicts.ts';
@@ -34,6 +39,7 @@ import { hostRights } from './tenants/host-rights.ts';
 import { isolateTenants } from './tenants/index.ts';
 import { hostReservations } from './tenants/reservations.ts';
 import { certificateAuthorities } from './tls/authorities.ts';
+import { bundleFragments } from './tls/bundles.ts';
 import { decideKeyPairs, keyPairFragments } from './tls/key-pairs.ts';
 import { decideTlsPolicies, tlsPolicyOutput } from './tls/policies.ts';
 import { deeperNameFragments, sniWinners } from './tls/server-names.ts';
@@ -139,7 +145,7 @@ export const translate: Translator = (inputs) => {
       ingressNameFragments(graph, ingressNames, winners),
       keyPairFragments(graph, keyPairs, keyPairUsers),
       authorities.fragments(graph.each('service.authorities', needs, (each) => each.authorities)),
-      backendTls.fragments,
+      bundleFragments(graph, [backendTls.authorities, clientAuthorities(graph, gateways)]),
       consumerOutputs.fragments,
       globals.fragments,
       vaults.fragments,

@@ -21,6 +21,8 @@ export interface TestGatewayOptions {
   companion?: boolean;
   /** Gives real Kong stream ports. */
   streams?: boolean;
+  /** A second TLS port for real Kong. */
+  secondTlsPort?: number;
   /** More of Kong's variables, which the stand-in does without. */
   env?: Record<string, string>;
 }
@@ -95,6 +97,7 @@ async function startKong(bin: string, options: TestGatewayOptions): Promise<Test
       `${HOST}:${proxy} reuseport${proxyProtocol ? ' proxy_protocol' : ''}`,
       `${HOST}:${proxyTls} ssl reuseport`,
       `${HOST}:${grpcPort} http2 reuseport`,
+      ...(options.secondTlsPort ? [`${HOST}:${options.secondTlsPort} ssl`] : []),
     ].join(', '),
     ...(options.streams && { KONG_STREAM_LISTEN: `${HOST}:${tcp}, ${HOST}:${tls} ssl, ${HOST}:${udp} udp` }),
     // Keeps look-ups of unknown service hosts on this machine.

@@ -24,6 +24,7 @@ const CREDENTIAL_NAMES = /^(apikey|(proxy-)?authorization|jwt|access_token|cooki
 
 const FILTER_WORDS: Readonly<Record<Filter[0], string>> = {
   address_check: "checks the backend's address",
+  client_check: "checks the client's certificate",
   consumer_check: "keeps out other namespaces' consumers",
   cors: 'adds the CORS headers',
   exempt: 'lets callers without a consumer past the consumer check',

@@ -1,4 +1,5 @@
 import type { Collection, Derivations } from '../../model/derive/index.ts';
+import { coversHost } from '../../model/hosts.ts';
 import { parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { compareAge } from '../../model/order.ts';
@@ -10,6 +11,7 @@ import { referenceFaults } from '../faults.ts';
 import type { BackendTls } from '../../model/routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
+import type { BundledAuthority } from '../tls/bundles.ts';
 import { expiryOf } from '../tls/key-pairs.ts';
 import type { KeyPairs } from '../tls/key-pairs.ts';
 import { serverNameFragment, sniRequest } from '../tls/server-names.ts';
@@ -55,7 +57,11 @@ export function gatewaySniRequests(
       const outdated = !gateways.decisions.get(owner.key).wanted?.listeners.some((wanted) => wanted.host === host);
       // A ListenerSet never ranks ahead of its Gateway.
       const age = compareAge(owner, gateway) < 0 ? { ...gateway, name: `${gateway.name}/${owner.key}` } : owner;
-      return sniRequest(keyPairs, { ...age, id, outdated, host, secret });
+      // A wider listener on another port takes this name too.
+      const asksOn = listeners.flatMap((other) =>
+        other.open && other.clients && coversHost(other.host, host) ? String(other.targetPort ?? 'any') : [],
+      );
+      return sniRequest(keyPairs, { ...age, id, outdated, host, secret, ...(asksOn.length > 0 && { asksOn }) });
     }),
   );
 }
@@ -103,6 +109,14 @@ export function gatewayCertificates(
   }
 
   return { fragments: names, statusOf };
+}
+
+/** By Gateway or ListenerSet, the CAs by which its listeners validate clients. */
+export function clientAuthorities(graph: Derivations, gateways: Gateways): Collection<readonly BundledAuthority[]> {
+  return graph.each('gateway.client-authorities', gateways.placed, ({ listeners }) => {
+    const all = listeners.flatMap(({ open, clients }) => (open && clients?.authorities) || []);
+    return all.length > 0 ? all : undefined;
+  });
 }
 
 /** The result of a Gateway's `tls.backend`. When both fields are set, an earlier version of the Secret is used. */

@@ -16,6 +16,8 @@ const FEATURES: Readonly<Record<string, Need>> = {
   GRPCRouteNamedRouteRule: expressions,
   Gateway: always,
   GatewayAddressEmpty: always,
+  GatewayFrontendClientCertificateValidation: companion,
+  GatewayFrontendClientCertificateValidationInsecureFallback: companion,
   GatewayHTTPListenerIsolation: expressions,
   GatewayHTTPSListenerDetectMisdirectedRequests: expressions,
   GatewayPort8080: always,

@@ -6,6 +6,7 @@ import type { Problem } from '../conditions.ts';
 import type { MayRefer } from '../grants.ts';
 import { ANY_HOST, hostnameProblem } from '../hostnames.ts';
 import type { Scheme } from '../../model/routing-model.ts';
+import type { BundledAuthority } from '../tls/bundles.ts';
 import { familyOf, needsCertificate, protocolOf, PROTOCOLS, transportOf } from './protocols.ts';
 
 /** An object with listeners. */
@@ -29,6 +30,11 @@ export interface ListenerDraft {
   readonly kindsProblem?: Problem;
   /** Its Secret, or why it cannot have the one it names. */
   readonly certificate?: ObjectKey | Problem;
+  /** Set if clients are asked for a certificate. With `authorities`, they need one that these have signed. */
+  readonly clients?: { readonly authorities?: readonly BundledAuthority[] };
+  readonly authoritiesProblem?: Problem;
+  /** It is not served because its clients cannot be validated. */
+  readonly unvalidated?: true;
 }
 
 export function frontendValidation({ tls }: Gateway, port: number): FrontendValidation | undefined {
@@ -64,12 +70,6 @@ export function secretOf(owner: ListenerOwner, reference: Reference, mayRefer: M
   return mayRefer(owner, target)
     ? keyOf(target)
     : { reason: 'RefNotPermitted', message: `No ReferenceGrant allows the use of ${describeKey(keyOf(target))}` };
-}
-
-/** Kong cannot validate client certificates, and serving the listener without that would let anyone in. */
-export function unvalidated(gateway: Gateway, { scheme, port }: ListenerDraft): Problem | undefined {
-  const message = 'Client certificates cannot be validated (spec.tls.frontend), so the listener is not served';
-  return scheme === 'https' && frontendValidation(gateway, port) ? { reason: 'UnsupportedValue', message } : undefined;
 }
 
 function unsupportedValue({ protocol, hostname, tls, allowedRoutes }: Listener): string | undefined {
@@ -124,7 +124,6 @@ export function draftListeners(owner: ListenerOwner, mayRefer: MayRefer): Listen
     const [conflict] = drafts.flatMap((other) =>
       other === draft ? [] : (clash(draft, other, `Listener ${other.name}`) ?? []),
     );
-    const notAccepted = draft.notAccepted ?? unvalidated(owner, draft);
-    return { ...draft, ...(notAccepted && { notAccepted }), ...(conflict && { conflict }) };
+    return { ...draft, ...(conflict && { conflict }) };
   });
 }

@@ -16,13 +16,14 @@ import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
 import { distinctBy, sortedNumbers } from '../values.ts';
 import { isOurGateway } from './classes.ts';
+import { clientValidation } from './client-validation.ts';
 import { draftGateway } from './draft.ts';
 import type { GatewayDraft } from './draft.ts';
-import { clash, socketOf, unvalidated } from './listeners.ts';
+import { clash, socketOf } from './listeners.ts';
 import type { ListenerDraft, ListenerOwner } from './listeners.ts';
 import { admits } from './namespaces.ts';
 import { familyOf, isStream } from './protocols.ts';
-import { kongPorts, unpublishedPort } from './publish.ts';
+import { kongPorts, targetPort, unpublishedPort } from './publish.ts';
 
 export interface PlacedListener extends ListenerDraft {
   /** The Gateway that it belongs to, directly or through a ListenerSet. */
@@ -31,6 +32,8 @@ export interface PlacedListener extends ListenerDraft {
   readonly open: boolean;
   /** The numbers by which Kong may know its port. */
   readonly kongPorts: readonly number[];
+  /** For HTTPS, the port of Kong's that its own leads to, where a Service gives the number. */
+  readonly targetPort?: number;
   /** See `Binding.otherPorts`. */
   readonly otherPorts: readonly number[];
   /** The listeners of its Gateway and port that take some of its names, being more specific. */
@@ -105,10 +108,13 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
 
   function listenersOf(
     owner: ListenerOwner,
+    gateway: Gateway,
     refuse: (listener: ListenerDraft) => Problem | undefined = () => undefined,
   ): Pick<PlacedGateway<ListenerDraft>, 'served' | 'listeners'> {
     const { served, wanted } = decisions.get(keyOf(owner));
-    const listeners = ((served ?? wanted)?.listeners ?? []).map((listener): ListenerDraft => {
+    const versions = [gateway, (decisions.get(keyOf(gateway)).snapshot?.object ?? gateway) as Gateway];
+    const listeners = ((served ?? wanted)?.listeners ?? []).map((draft): ListenerDraft => {
+      const listener = { ...clientValidation(inputs, mayRefer, versions, draft), ...draft };
       const notAccepted = listener.notAccepted ?? refuse(listener) ?? unpublishedPort(inputs, listener);
       return notAccepted ? { ...listener, notAccepted } : listener;
     });
@@ -133,7 +139,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
 
   const own = graph.each('gateway.ours', store.all('Gateway'), (gateway): PlacedGateway<ListenerDraft> | undefined =>
     isOurGateway(inputs, gateway)
-      ? { owner: ageOf(gateway), gateway: ageOf(gateway), ...listenersOf(gateway) }
+      ? { owner: ageOf(gateway), gateway: ageOf(gateway), ...listenersOf(gateway, gateway) }
       : undefined,
   );
   const sets = graph.each(
@@ -157,9 +163,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
         return detach('NotAllowed', "The Gateway's allowedListeners does not admit ListenerSets of this namespace");
       }
       if (!served) return detach('ParentNotAccepted', 'The Gateway is not served');
-      const refuse = (listener: ListenerDraft): Problem | undefined =>
-        unvalidated(parent, listener) ?? unvalidated(inEffect, listener) ?? reserved(set, listener);
-      return { ...ownership, ...listenersOf(set, refuse) };
+      return { ...ownership, ...listenersOf(set, parent, (listener) => reserved(set, listener)) };
     },
   );
 
@@ -187,6 +191,7 @@ export function placeGateways(inputs: TranslationInputs, mayRefer: MayRefer, res
     const notServed = {
       ...listener,
       gateway: gateway.gateway.key,
+      ...(scheme === 'https' && { targetPort: targetPort(inputs, listener) }),
       open: false,
       kongPorts: [],
       otherPorts: [],

@@ -31,7 +31,7 @@ function publishedPorts(inputs: TranslationInputs, { scheme }: Socket): readonly
 }
 
 /** The port of Kong's that a listener's port leads to, where the Service gives it as a number. */
-function targetPort(inputs: TranslationInputs, socket: Socket): number | undefined {
+export function targetPort(inputs: TranslationInputs, socket: Socket): number | undefined {
   const found = portOf(publishedPorts(inputs, socket) ?? [], socket.port, transportOf(socket.scheme));
   return typeof found?.targetPort === 'string' ? undefined : (found?.targetPort ?? found?.port);
 }

@@ -42,7 +42,9 @@ function listenerStatus(
 ): ListenerStatus {
   const certificate = parts.certificates.statusOf(gateway.owner.key, listener);
   const notAccepted = listener.notAccepted ?? listener.conflict ?? portNotListening(inputs, listener);
-  const unresolved = combine([certificate?.unresolved ?? [], listener.kindsProblem ?? []].flat());
+  const unresolved = combine(
+    [certificate?.unresolved, listener.authoritiesProblem, listener.kindsProblem].flatMap((one) => one ?? []),
+  );
   const failure =
     notAccepted ?? (certificate?.presented === false ? (certificate.conflict ?? certificate.unresolved) : undefined);
   const message =

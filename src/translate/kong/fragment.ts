@@ -7,6 +7,7 @@ import { ownersOf } from '../fragments.ts';
 import { calledBy } from '../../model/routing-model.ts';
 import type { BackendModel, PluginModel, RouteModel, RuleFault, RuleModel } from '../../model/routing-model.ts';
 import { addBackendFilters } from './backend-filters.ts';
+import { addClientCheck } from './client-check.ts';
 import { addOwnPool } from './connections.ts';
 import { addConsumerCheck } from './consumer-check.ts';
 import { addCors } from './cors.ts';
@@ -92,6 +93,8 @@ function served(
   checkHttpGuards([...users.onRoute, ...users.onService]);
   const plugins = new RoutePlugins({ ...users, globals });
   addPortCheck(plugins, placement.bindings);
+  // Only this flavor keeps a Kong route from answering for the route's other hosts and schemes.
+  addClientCheck(plugins, profile.flavor === 'expressions' ? placement.bindings : route.bindings);
   const warning = rule.check && addConsumerCheck(plugins, rule.check, isGroupGiven);
   if (warning) warn(warning);
   addCors(plugins, rule.cors);

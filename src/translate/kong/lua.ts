@@ -9,7 +9,7 @@ interface Arguments {
 }
 
 /** The filters in `kong-plugin/lockstep/extension_NAME.lua`, which stock Kong cannot be sent. */
-export type Extension = 'mirror';
+export type Extension = 'client_check' | 'mirror';
 
 /** A call of `kong-plugin/lockstep/filter_NAME.lua`. Users' text goes only in the arguments, and so stays data. */
 export type Filter = readonly [name: keyof typeof FILTER_SOURCES | Extension, args: Arguments];

@@ -55,6 +55,7 @@ export function pluginsForEveryone(rule: RuleModel, globals: readonly PluginMode
 export class RoutePlugins {
   readonly #deps: RoutePluginsDeps;
   readonly #added = new Map<string, { readonly config: SealedObject; readonly merged: readonly PluginModel[] }>();
+  readonly #guards = new Set<string>();
 
   constructor(deps: RoutePluginsDeps) {
     this.#deps = deps;
@@ -115,13 +116,19 @@ export class RoutePlugins {
     );
   }
 
+  /** Has staged pushes and rollbacks treat the added plugin of this type as a guard. */
+  markAsGuard(type: string): void {
+    this.#guards.add(type);
+  }
+
   entities(route: Named, source: EntitySource): Entity[] {
     const entities = this.#deps.onRoute
       .filter(({ type }) => !this.#added.has(type))
       .flatMap((plugin) => pluginEntities(plugin, { route }));
     for (const [type, { config, merged }] of this.#added) {
-      entities.push(...merged.flatMap((plugin) => pluginEntities(plugin, { route })));
-      if (merged.every(({ consumers }) => consumers)) entities.push(ownPluginEntity(type, config, route, source));
+      const added = merged.flatMap((plugin) => pluginEntities(plugin, { route }));
+      if (merged.every(({ consumers }) => consumers)) added.push(ownPluginEntity(type, config, route, source));
+      entities.push(...(this.#guards.has(type) ? added.map((one): Entity => ({ ...one, guard: true })) : added));
     }
     return entities;
   }

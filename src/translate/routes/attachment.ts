@@ -10,9 +10,10 @@ import { admits } from '../gateways/namespaces.ts';
 import type { Gateways, PlacedGateway, PlacedListener } from '../gateways/placement.ts';
 import { isStream } from '../gateways/protocols.ts';
 import { ANY_HOST, hostnameProblem, intersect } from '../hostnames.ts';
-import type { Binding } from '../../model/routing-model.ts';
+import type { Binding, Entrance } from '../../model/routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
+import { idsOf } from '../tls/bundles.ts';
 import { distinctBy, sortedNumbers } from '../values.ts';
 
 export const ROUTE_KINDS = ['HTTPRoute', 'GRPCRoute', ...STREAM_KINDS] as const;
@@ -119,25 +120,52 @@ export function answeredHosts({ listener: { open, narrower }, hosts, taken }: Li
     : [];
 }
 
+function entranceOf({ targetPort, clients }: PlacedListener): Entrance {
+  return {
+    ...(targetPort && { port: targetPort }),
+    ...(clients?.authorities && { authorities: idsOf(clients.authorities) }),
+  };
+}
+
+/** Kong's port for a listener that cannot validate its clients stays open. The route must not answer there for another. */
+function keptOffUnvalidated(binding: Binding, attachments: readonly ListenerAttachment[]): Binding {
+  const unvalidated = attachments.filter(({ listener }) => listener.unvalidated);
+  if (binding.scheme !== 'https' || unvalidated.length === 0) return binding;
+  const inUse = attachments.flatMap(({ listener }) => (listener.open ? listener.kongPorts : []));
+  const ports = unvalidated.flatMap(({ listener }) => listener.targetPort ?? []);
+  const entrances = unvalidated
+    .filter(({ hosts }) => hosts.some((host) => intersect(host, binding.host ?? ANY_HOST)))
+    .map(({ listener }) => entranceOf(listener));
+  return {
+    ...binding,
+    otherPorts: sortedNumbers([...binding.otherPorts, ...ports.filter((port) => !inUse.includes(port))]),
+    ...(binding.entrances && { entrances: distinctBy([...binding.entrances, ...entrances]) }),
+  };
+}
+
 /** One binding per host name and scheme. It excludes only the hosts and ports that all of its listeners exclude. */
 export function bindingsOf(attachments: readonly ListenerAttachment[]): Binding[] {
   const attached = new Set(attachments.map(({ listener }) => listener.id));
   const bindings = new Map<string, Binding>();
+  const isValidated = attachments.some(({ listener }) => listener.clients?.authorities);
   for (const attachment of attachments) {
     const { scheme, port, kongPorts, otherPorts, narrower } = attachment.listener;
     if (!scheme) continue;
     for (const host of answeredHosts(attachment)) {
       const foreign = narrower.filter((other) => !attached.has(other.id) && coversHost(host, other.host));
       const otherHosts = sortedUnique(foreign.map((other) => other.host));
-      const earlier = bindings.get(`${host} ${scheme}`) ?? { ports: [], otherPorts, otherHosts };
+      const earlier = bindings.get(`${host} ${scheme}`) ?? { ports: [], otherPorts, otherHosts, entrances: [] };
       bindings.set(`${host} ${scheme}`, {
         ...(host !== ANY_HOST && { host }),
         scheme,
         ports: sortedNumbers([...earlier.ports, ...(isStream(scheme) ? kongPorts : [port])]),
         otherPorts: otherPorts.filter((other) => earlier.otherPorts.includes(other)),
         otherHosts: otherHosts.filter((other) => earlier.otherHosts.includes(other)),
+        ...(isValidated && { entrances: distinctBy([...(earlier.entrances ?? []), entranceOf(attachment.listener)]) }),
       });
     }
   }
-  return [...bindings].sort(([a], [b]) => compareText(a, b)).map(([, binding]) => binding);
+  return [...bindings]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, binding]) => keptOffUnvalidated(binding, attachments));
 }

@@ -1,29 +1,27 @@
 import type { Collection, Memo } from '../../model/derive/index.ts';
-import { describeKey, keyOf, objectKey, parseKey } from '../../model/keys.ts';
+import { keyOf, objectKey, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP } from '../../model/kinds.ts';
-import type { BackendTLSPolicy, Reference, TrustedCertificate } from '../../model/objects/index.ts';
-import { sortedUnique } from '../../model/order.ts';
+import type { BackendTLSPolicy, Reference } from '../../model/objects/index.ts';
 import type { Decision, Draft } from '../../model/overlay.ts';
-import type { Entity } from '../../model/plan.ts';
-import type { Lowered, TranslationInputs } from '../../model/translation.ts';
+import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { combine, positive, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
 import { invalidField } from '../faults.ts';
-import { forAnyProfile } from '../fragments.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { distinctIndex } from '../indexes.ts';
-import { entityId } from '../kong/index.ts';
 import { ageOf, oldest } from '../oldest.ts';
 import type { KeyedAge } from '../oldest.ts';
 import type { BackendTls } from '../../model/routing-model.ts';
+import { authoritiesIn, idsOf } from './bundles.ts';
+import type { BundledAuthority } from './bundles.ts';
 
 export interface TlsPolicyDraft extends Draft {
   /** The reason for `Accepted` when it has faults. */
   readonly reason: string;
   readonly unresolved: readonly Problem[];
-  readonly authorities: readonly { readonly id: string; readonly cert: TrustedCertificate['pem'] }[];
+  readonly authorities: readonly BundledAuthority[];
   readonly tls: BackendTls;
 }
 
@@ -47,30 +45,18 @@ function servicesOf({ namespace, targetRefs }: BackendTLSPolicy): (readonly [Obj
 }
 
 function certificatesIn(
-  { store, overlay }: TranslationInputs,
+  inputs: TranslationInputs,
   namespace: string,
   { group, kind, name }: Reference,
-): readonly TrustedCertificate[] | Problem {
+): BundledAuthority[] | Problem {
   if (group !== '' || kind !== 'ConfigMap') return { reason: 'InvalidKind', message: 'a CA must be in a ConfigMap' };
-  const key = objectKey(kind, namespace, name);
-  const refuse = (what: string): Problem => ({
-    reason: 'InvalidCACertificateRef',
-    message: `${describeKey(key)} ${what}`,
-  });
-  const owner = store.all(kind).get(key);
-  if (!owner) return refuse('does not exist, or lacks the label of --configmap-label-selector');
-  // Kong refuses a whole configuration that holds an expired CA.
-  const certificates = owner.authority?.usable ? owner.authority.certificates : [];
-  const usable = certificates.filter(({ isCa, notAfter }) => isCa && !overlay.hasPassed(notAfter));
-  return usable.length > 0 ? usable : refuse('has no unexpired CA certificate in ca.crt');
+  return authoritiesIn(inputs, objectKey(kind, namespace, name));
 }
 
 function draftPolicy(inputs: TranslationInputs, policy: BackendTLSPolicy): TlsPolicyDraft {
   const { namespace, hostname, caCertificateRefs, wellKnownCACertificates, subjectAltNames } = policy;
   const found = caCertificateRefs.map((reference) => certificatesIn(inputs, namespace, reference));
-  const authorities = found
-    .flatMap((one) => ('reason' in one ? [] : one))
-    .map(({ fingerprint, pem }) => ({ id: entityId('ca_certificates', fingerprint), cert: pem }));
+  const authorities = found.flatMap((one) => ('reason' in one ? [] : one));
   const unresolved = found.filter((one) => 'reason' in one);
   const otherNames = subjectAltNames.length > 0 && subjectAltNames.every((name) => name.hostname !== hostname);
 
@@ -90,7 +76,7 @@ function draftPolicy(inputs: TranslationInputs, policy: BackendTLSPolicy): TlsPo
     reason,
     unresolved,
     authorities,
-    tls: { verify: true, serverName: hostname, authorities: sortedUnique(authorities.map(({ id }) => id)) },
+    tls: { verify: true, serverName: hostname, authorities: idsOf(authorities) },
   };
 }
 
@@ -135,22 +121,13 @@ export function tlsPolicyOutput(
   inputs: TranslationInputs,
   policies: TlsPolicies,
   routes: Collection<{ readonly policies: readonly PolicyUse[] }>,
-): { fragments: Collection<Lowered>; verdicts: Collection<Verdict> } {
+): { authorities: Collection<readonly BundledAuthority[]>; verdicts: Collection<Verdict> } {
   const { graph, store } = inputs;
   const ancestors = distinctIndex(graph, 'tls-policy.ancestors', routes, (route) => route.policies);
   const served = graph.each(
     'tls-policy.served',
     ancestors,
     (_, key) => policies.decisions.get(key).served?.authorities,
-  );
-  const users = graph.index('tls-policy.authorities', served, (authorities, owner) =>
-    authorities.map((body): [string, Entity] => [
-      `policy-authority:${body.id}`,
-      { section: 'ca_certificates', body, owner: owner as ObjectKey },
-    ]),
-  );
-  const fragments = graph.each('tls-policy.fragment', users, (copies, key) =>
-    forAnyProfile(key, copies.slice(0, 1), [...new Set(copies.map(({ owner }) => owner))]),
   );
 
   const verdicts = graph.each('tls-policy.verdict', ancestors, (gateways, name): Verdict | undefined => {
@@ -169,5 +146,5 @@ export function tlsPolicyOutput(
     }));
     return { key, generation: policy.generation, status: { shape: 'policy', ancestors: entries }, warnings: [] };
   });
-  return { fragments, verdicts };
+  return { authorities: served, verdicts };
 }

@@ -23,6 +23,8 @@ export interface SniRequest extends Aged {
   readonly secret: ObjectKey;
   readonly certificateId: string;
   readonly token: string;
+  /** The ports of Kong's, or `any`, on which clients are asked for a certificate. */
+  readonly asksOn?: readonly string[];
 }
 
 export type SniRequests = Collection<readonly SniRequest[]>;
@@ -30,9 +32,12 @@ export type SniRequests = Collection<readonly SniRequest[]>;
 /** Keyed by host name. Kong picks certificates by name alone, so each name has one. */
 export function sniWinners(graph: Derivations, requests: readonly SniRequests[]): Collection<SniRequest> {
   const candidates = graph.index('sni.candidates', requests, (all) => all.map((one) => [one.host, one]));
-  return graph.each('sni.winner', candidates, (all) =>
-    oldest(all, (a, b) => Number(a.outdated) - Number(b.outdated) || compareAge(a, b)),
-  );
+  return graph.each('sni.winner', candidates, (all) => {
+    const winner = oldest(all, (a, b) => Number(a.outdated) - Number(b.outdated) || compareAge(a, b));
+    // Only those who hold the certificate that is presented have a say in the handshake.
+    const asksOn = sortedUnique(all.flatMap((one) => (one.token === winner?.token && one.asksOn) || []));
+    return winner && asksOn.length > 0 ? { ...winner, asksOn } : winner;
+  });
 }
 
 /** Empty when the Secret has no usable certificate. */
@@ -43,8 +48,11 @@ export function sniRequest(keyPairs: KeyPairs, wanted: Omit<SniRequest, 'certifi
 
 /** The SNIs of the names that `owner` has won. */
 export function serverNameFragment(key: string, owner: ObjectKey, won: readonly SniRequest[]): Fragment {
-  const entities = won.map(({ host, certificateId }): Entity => {
-    return { section: 'snis', body: { id: entityId('snis', host), name: host, certificate: certificateId }, owner };
+  const entities = won.map(({ host, certificateId, asksOn }): Entity => {
+    const body = { id: entityId('snis', host), name: host, certificate: certificateId };
+    // kong-plugin/lockstep/handshakes.lua reads these.
+    const tags = asksOn?.map((port) => `lockstep-asks-on:${port}`);
+    return { section: 'snis', body: tags ? { ...body, tags } : body, owner };
   });
   return { key, entities, uses: sortedUnique([owner, ...won.map(({ secret }) => secret)]) };
 }

@@ -19,8 +19,8 @@ once it asks for client certificates it is not served at all:
       - InsecureFrontendValidationMode=True ConfigurationChanged | spec.tls.frontend has the mode AllowInsecureFallback
     Gateway/default/edge listener https:
       - ResolvedRefs, HTTPRoute+GRPCRoute, 1 attached
-      - Accepted=False UnsupportedValue | Client certificates cannot be validated (spec.tls.frontend), so the listener is not served
-      - Programmed=False Invalid | Client certificates cannot be validated (spec.tls.frontend), so the listener is not served
+      - Accepted=False UnsupportedValue | Client certificates cannot be validated (spec.tls.frontend), so the listener is not served - install this version's companion plugin on every Kong node
+      - Programmed=False Invalid | Client certificates cannot be validated (spec.tls.frontend), so the listener is not served - install this version's companion plugin on every Kong node
     HTTPRoute/default/app on edge:
       - Accepted, ResolvedRefs
       - Programmed=False NoServingListener | None of its listeners is served - see the Gateway's status

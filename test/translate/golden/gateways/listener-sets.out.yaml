@@ -56,9 +56,9 @@ the Gateway's demand for client certificates covers its sets:
   status:
     ListenerSet/team/late listener https:
       - HTTPRoute+GRPCRoute, 0 attached
-      - Accepted=False UnsupportedValue | Client certificates cannot be validated (spec.tls.frontend), so the listener is not served
+      - Accepted=False UnsupportedValue | Client certificates cannot be validated (spec.tls.frontend), so the listener is not served - install this version's companion plugin on every Kong node
       - ResolvedRefs=False RefNotPermitted | No ReferenceGrant allows the use of Secret default/cert
-      - Programmed=False Invalid | Client certificates cannot be validated (spec.tls.frontend), so the listener is not served
+      - Programmed=False Invalid | Client certificates cannot be validated (spec.tls.frontend), so the listener is not served - install this version's companion plugin on every Kong node
 an unreadable edit leaves the earlier version serving:
   status:
     ListenerSet/default/shop:
