@@ -22,11 +22,11 @@ local NOT_COPIED = "connection content-length expect host keep-alive proxy proxy
 local function read_body()
   local var = ngx.var
   local length = tonumber(var.http_content_length)
-  local is_framed = length or var.http_transfer_encoding or ngx.req.http_version() == 2
-  if length == 0 or not is_framed then
+  local is_open_ended = var.http_transfer_encoding or ngx.req.http_version() == 2 and ngx.req.get_method() ~= "GET"
+  local is_streamed = ngx.ctx.route.request_buffering == false or var.upstream_scheme:find("^grpc")
+  if length == 0 or not (length or is_open_ended) then
     return ""
-  elseif (length or 0) > MOST_BODY_BYTES or ngx.ctx.route.request_buffering == false or var.upstream_scheme:find("^grpc")
-  then
+  elseif is_streamed or (length or 0) > MOST_BODY_BYTES then
     return nil
   end
   ngx.req.read_body()

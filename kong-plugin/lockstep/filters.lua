@@ -7,8 +7,8 @@ local cjson = require "cjson"
 local sandbox = require "kong.tools.sandbox"
 local internals = require "kong.plugins.lockstep.internals"
 
-local CALL = "^lockstep%.([%l_]+)%[==%[(.*)%]==%]$"
-local EXTENSIONS = { client_check = true, mirror = true }
+local CALL = "^lockstep%.([%l%d_]+)%[==%[(.*)%]==%]$"
+local EXTENSIONS = { backend_tls = true, client_check = true, h2c = true, mirror = true, retry = true }
 
 local M = {}
 

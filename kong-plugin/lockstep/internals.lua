@@ -58,6 +58,11 @@ local PATHS = {
   wider_names = { "kong.runloop.certificate", "produce_wild_snis" },
   hello_phase = { "kong", "ssl_client_hello" },
   certificate_phase = { "kong", "ssl_certificate" },
+  balancer_phase = { "kong", "balancer" },
+  buffered_proxy = { "kong", "response" },
+  pick_endpoint = { "kong.runloop.balancer", "execute" },
+  set_host = { "kong.runloop.balancer", "set_host_header" },
+  trust_for_backend = { "resty.kong.tls", "set_upstream_ssl_trusted_store" },
 }
 
 local function upvalue(fn, wanted)

@@ -36,11 +36,12 @@ describe("a step", function()
     })
   end)
 
-  local PREPARED = "prepare caches, prepare router, prepare plugins, prepare balancers, "
+  local PREPARED = "prepare caches, prepare handshakes, prepare router, prepare plugins, prepare balancers, "
 
   it("prepares every piece before it switches any", function()
     assert.is_true(steps.take(steps.of({}, "old")))
-    assert.equal(PREPARED .. "switch caches, switch router, switch plugins, switch balancers", table.concat(log, ", "))
+    local switched = "switch caches, switch handshakes, switch router, switch plugins, switch balancers"
+    assert.equal(PREPARED .. switched, table.concat(log, ", "))
   end)
 
   it("switches nothing if the store has moved on", function()

@@ -94,8 +94,10 @@ export type PathTemplate = readonly (string | number)[];
 export interface BackendTls {
   readonly verify?: boolean;
   readonly verifyDepth?: number;
-  /** Kong has one variable for the server name and `Host`, so this replaces both. */
+  /** Stock Kong has one variable for the server name and `Host`, so there this replaces both. */
   readonly serverName?: string;
+  /** The certificate must have one of these, in place of `serverName`. */
+  readonly names?: { readonly hostnames: readonly string[]; readonly uris: readonly string[] };
   /** The ids of the CA certificates to trust. */
   readonly authorities?: readonly string[];
   readonly clientCertificate?: { readonly id: string; readonly secret: ObjectKey };
@@ -104,6 +106,8 @@ export interface BackendTls {
 /** How a Kubernetes Service asks to be called. A rule's backends agree on it. */
 export interface ServiceOptions {
   readonly protocol: 'http' | 'https' | 'grpc' | 'grpcs' | 'ws' | 'wss' | 'tcp' | 'tls' | 'udp';
+  /** The protocol is `grpc` only because that is how Kong speaks HTTP/2. */
+  readonly h2c?: true;
   readonly path?: string;
   readonly retries?: number;
   readonly connectTimeoutMs?: number;
@@ -151,6 +155,15 @@ export interface MirrorModel {
   readonly denominator: number;
 }
 
+export interface RetryModel {
+  readonly codes: readonly number[];
+  /** How often a request may be repeated. */
+  readonly attempts: number;
+  readonly backoffMs: number;
+  /** No retry by status starts later than this after the request did. */
+  readonly withinMs?: number;
+}
+
 export interface ForwardAction {
   readonly type: 'forward';
   /** At least one, each Service and port once. */
@@ -166,6 +179,7 @@ export interface ForwardAction {
   readonly plugins: readonly PluginModel[];
   /** At least one. */
   readonly mirrors?: readonly MirrorModel[];
+  readonly retry?: RetryModel;
   /** The stricter of the rule's two timeouts; 0 for no limit. */
   readonly timeoutMs?: number;
   readonly rewrite?: { readonly host?: string; readonly path?: PathChange; readonly template?: PathTemplate };

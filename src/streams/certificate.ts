@@ -45,7 +45,7 @@ export function certificateFacts(chainPem: string | undefined, keyPem: string | 
   }
   const notAfter = Date.parse(leaf.validTo);
   if (Number.isNaN(notAfter)) return unusable('the expiry date in tls.crt cannot be read');
-  return { usable: true, names: namesOf(leaf), notAfter };
+  return { usable: true, names: namesOf(leaf), notAfter, keyType: key.asymmetricKeyType };
 }
 
 /** The CA certificates among the keys of a Secret or ConfigMap. `keep` decides in what form their text is kept. */

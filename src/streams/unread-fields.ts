@@ -5,7 +5,7 @@ import { isRecord } from './plain-data.ts';
 import { SCHEMAS } from './schemas/index.ts';
 
 export interface UnreadField {
-  /** As messages write it: `spec.rules[0].retry`. */
+  /** As messages write it: `spec.rules[0].sessionPersistence`. */
   readonly field: string;
   readonly name: string;
   /** Why it has no effect. Absent if the kind has no such field. */
@@ -44,9 +44,7 @@ const LEFT_OUT: readonly (readonly [holder: RegExp, names: readonly string[], re
   [/^GatewayClass\.spec$/, ['description'], ACCOUNTED_FOR],
   [/^Gateway\.spec\.infrastructure$/, ['annotations', 'labels'], MAKES_NO_PODS],
   [/\.listeners\.tls$|^BackendTLSPolicy\.spec$/, ['options'], 'Lockstep defines no such options'],
-  [/\.subjectAltNames$/, ['uri'], ACCOUNTED_FOR],
   [/\.filters$/, ['externalAuth'], ACCOUNTED_FOR],
-  [/^HTTPRoute\.spec\.rules$/, ['retry'], 'set the annotation konghq.com/retries on the Service'],
   [/^(HTTP|GRPC)Route\.spec\.rules$/, ['sessionPersistence'], 'hash on a cookie with a KongUpstreamPolicy'],
   [/Route\.spec$/, ['useDefaultGateways'], UNSUPPORTED],
   [/^Gateway\.spec$/, ['defaultScope'], UNSUPPORTED],

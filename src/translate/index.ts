@@ -38,6 +38,7 @@ import { tenantsAllowed } from './tenants/allowed-tenants.ts';
 import { hostRights } from './tenants/host-rights.ts';
 import { isolateTenants } from './tenants/index.ts';
 import { hostReservations } from './tenants/reservations.ts';
+import { pairedFragments } from './tls/alternates.ts';
 import { certificateAuthorities } from './tls/authorities.ts';
 import { bundleFragments } from './tls/bundles.ts';
 import { decideKeyPairs, keyPairFragments } from './tls/key-pairs.ts';
@@ -144,6 +145,7 @@ export const translate: Translator = (inputs) => {
       certificates.fragments,
       ingressNameFragments(graph, ingressNames, winners),
       keyPairFragments(graph, keyPairs, keyPairUsers),
+      pairedFragments(graph, keyPairs, winners),
       authorities.fragments(graph.each('service.authorities', needs, (each) => each.authorities)),
       bundleFragments(graph, [backendTls.authorities, clientAuthorities(graph, gateways)]),
       consumerOutputs.fragments,

@@ -21,11 +21,18 @@ console.error('Building the suite. The first time, this takes some minutes.');
 go('test', '-vet=off', '-c', '-o', join(built, 'suite'), '.');
 go('build', '-o', join(built, 'echo-basic'), 'sigs.k8s.io/gateway-api/conformance/echo-basic');
 go('build', '-o', join(built, 'test2json'), 'cmd/test2json');
+// Only the experimental channel has a rule's `retry`.
+const crds = join(go('list', '-m', '-f', '{{.Dir}}', 'sigs.k8s.io/gateway-api'), 'config/crd/experimental');
 
 const cluster = ['--import', 'tsx', 'test/cluster/run.ts', '--config', 'test/conformance/vitest.config.ts'];
 const { status } = spawnSync(process.execPath, cluster, {
   cwd: REPOSITORY,
   stdio: 'inherit',
-  env: { ...process.env, CONFORMANCE_BIN: built, CONFORMANCE_TESTS: process.argv.slice(2).join('|') },
+  env: {
+    ...process.env,
+    GATEWAY_API_CRDS: crds,
+    CONFORMANCE_BIN: built,
+    CONFORMANCE_TESTS: process.argv.slice(2).join('|'),
+  },
 });
 process.exit(status ?? 130);

@@ -45,7 +45,7 @@ export interface SecretValue {
 
 /** What may be known of `tls.crt` and `tls.key`. */
 export type CertificateFacts =
-  | { readonly usable: true; readonly names: readonly string[]; readonly notAfter: number }
+  | { readonly usable: true; readonly names: readonly string[]; readonly notAfter: number; readonly keyType?: string }
   | { readonly usable: false; readonly problem: string };
 
 /** One certificate of a CA bundle. */

@@ -66,7 +66,7 @@ export interface BackendTLSPolicy extends ObjectBase<'BackendTLSPolicy'> {
   readonly hostname: string;
   readonly caCertificateRefs: readonly Reference[];
   readonly wellKnownCACertificates?: string;
-  readonly subjectAltNames: readonly { readonly type: string; readonly hostname?: string }[];
+  readonly subjectAltNames: readonly { readonly type: string; readonly hostname?: string; readonly uri?: string }[];
 }
 
 export interface ReferenceGrant extends ObjectBase<'ReferenceGrant'> {

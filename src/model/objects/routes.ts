@@ -69,6 +69,7 @@ export interface RouteRule<Match> {
   readonly filters: readonly RouteFilter[];
   readonly backendRefs: readonly BackendReference[];
   readonly timeouts?: { readonly request?: string; readonly backendRequest?: string };
+  readonly retry?: { readonly codes: readonly number[]; readonly attempts?: number; readonly backoff?: string };
 }
 
 export interface HTTPMatch {

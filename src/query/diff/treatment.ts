@@ -150,6 +150,8 @@ function filterChanges(before: Treatment, after: Treatment): Change[] {
     return {
       'gets other response headers': headerEdits([...transformers, ...(changes ?? [])]),
       'is mirrored in another way': access.get('mirror'),
+      'is retried in another way': access.get('retry'),
+      'reaches its backend under other TLS settings': access.get('backend_tls'),
       'has other CORS rules': response.get('cors'),
       'has other header changes for one of its backends': shares.sort(),
     };

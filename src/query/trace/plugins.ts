@@ -24,10 +24,12 @@ const CREDENTIAL_NAMES = /^(apikey|(proxy-)?authorization|jwt|access_token|cooki
 
 const FILTER_WORDS: Readonly<Record<Filter[0], string>> = {
   address_check: "checks the backend's address",
+  backend_tls: 'sets up TLS to the backend',
   client_check: "checks the client's certificate",
   consumer_check: "keeps out other namespaces' consumers",
   cors: 'adds the CORS headers',
   exempt: 'lets callers without a consumer past the consumer check',
+  h2c: 'prepares the path for HTTP/2',
   headers: 'changes headers',
   hide_groups: "hides Lockstep's own groups",
   mirror: 'mirrors requests',
@@ -38,6 +40,7 @@ const FILTER_WORDS: Readonly<Record<Filter[0], string>> = {
   preflight: 'answers CORS preflights',
   redirect: 'redirects',
   respond: 'answers with an error',
+  retry: 'retries',
   split: 'picks a backend by weight',
 };
 

@@ -76,7 +76,7 @@ export const backendTlsPolicy: FieldsSchema<'BackendTLSPolicy'> = fromSpec(
         hostname: text,
         caCertificateRefs: listOf(reference),
         wellKnownCACertificates: optionalText,
-        subjectAltNames: listOf(z.object({ type: text, hostname: optionalText })),
+        subjectAltNames: listOf(z.object({ type: text, hostname: optionalText, uri: optionalText })),
       }),
     })
     .transform(({ targetRefs, validation }) => ({ targetRefs, ...validation })),

@@ -66,6 +66,7 @@ const httpRule = z.object({
   ...ruleFields,
   matches: listOf(httpMatch).transform((matches) => (matches.length > 0 ? matches : [httpMatch.parse({})])),
   timeouts: z.object({ request: optionalText, backendRequest: optionalText }).optional(),
+  retry: z.object({ codes: listOf(integer), attempts: integer.optional(), backoff: optionalText }).optional(),
 });
 
 const grpcMatch = z.object({

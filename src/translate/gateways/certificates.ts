@@ -7,10 +7,11 @@ import type { Fault } from '../../model/overlay.ts';
 import type { Lowered, TranslationInputs } from '../../model/translation.ts';
 import { describeFaults, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
-import { referenceFaults } from '../faults.ts';
+import { invalidField, referenceFaults } from '../faults.ts';
 import type { BackendTls } from '../../model/routing-model.ts';
 import { reservedFor } from '../tenants/reservations.ts';
 import type { Reservations } from '../tenants/reservations.ts';
+import { pairedEntity } from '../tls/alternates.ts';
 import type { BundledAuthority } from '../tls/bundles.ts';
 import { expiryOf } from '../tls/key-pairs.ts';
 import type { KeyPairs } from '../tls/key-pairs.ts';
@@ -51,7 +52,7 @@ export function gatewaySniRequests(
   reservations: Reservations,
 ): SniRequests {
   return graph.each('gateway.names', gateways.placed, ({ owner, gateway, listeners }) =>
-    listeners.flatMap(({ id, open, host, certificate: secret }) => {
+    listeners.flatMap(({ id, open, host, certificate: secret, alternate }) => {
       if (!open || typeof secret !== 'string' || !mayPresent(reservations, owner.key, secret, host)) return [];
 
       const outdated = !gateways.decisions.get(owner.key).wanted?.listeners.some((wanted) => wanted.host === host);
@@ -61,7 +62,15 @@ export function gatewaySniRequests(
       const asksOn = listeners.flatMap((other) =>
         other.open && other.clients && coversHost(other.host, host) ? String(other.targetPort ?? 'any') : [],
       );
-      return sniRequest(keyPairs, { ...age, id, outdated, host, secret, ...(asksOn.length > 0 && { asksOn }) });
+      return sniRequest(keyPairs, {
+        ...age,
+        id,
+        outdated,
+        host,
+        secret,
+        ...(typeof alternate === 'string' && { alternate }),
+        ...(asksOn.length > 0 && { asksOn }),
+      });
     }),
   );
 }
@@ -86,7 +95,27 @@ export function gatewayCertificates(
     return withMisdirection(inputs, gateways, placed, serverNameFragment(key, key, won));
   });
 
-  function statusOf(gateway: ObjectKey, { certificate, host, open }: PlacedListener): CertificateStatus | undefined {
+  /** The first certificate is presented whatever is wrong with the second. */
+  function alternateStatus(
+    gateway: ObjectKey,
+    first: ObjectKey,
+    { name, alternate }: PlacedListener,
+  ): Pick<CertificateStatus, 'unresolved' | 'warnings'> {
+    if (typeof alternate !== 'string') return { unresolved: alternate, warnings: [] };
+    const decision = keyPairs.get(alternate);
+    const causes = referenceFaults(alternate, decision);
+    const usable = decision.served?.usable;
+    const message = `${name} presents only its first certificate, as the second has the same type of key`;
+    const others = !usable
+      ? []
+      : pairedEntity(keyPairs, first, alternate)
+        ? expiryOf(overlay, alternate, usable.notAfter)
+        : [invalidField(gateway, 'spec.listeners', message)];
+    return { unresolved: problemOf('InvalidCertificateRef', causes, gateway), warnings: [...causes, ...others] };
+  }
+
+  function statusOf(gateway: ObjectKey, listener: PlacedListener): CertificateStatus | undefined {
+    const { certificate, host, open } = listener;
     if (typeof certificate !== 'string')
       return certificate && { unresolved: certificate, presented: false, warnings: [] };
     // A listener that is not served has no need of its Secret's content.
@@ -105,7 +134,9 @@ export function gatewayCertificates(
     const { token, notAfter } = served.usable;
     const expired = expiryOf(overlay, certificate, notAfter);
     const presented = winners.get(host)?.token === token;
-    return { ...problem, presented, ...(!presented && { conflict: NAME_TAKEN }), warnings: [...causes, ...expired] };
+    const second = alternateStatus(gateway, certificate, listener);
+    const warnings = [...causes, ...expired, ...second.warnings];
+    return { ...second, ...problem, presented, ...(!presented && { conflict: NAME_TAKEN }), warnings };
   }
 
   return { fragments: names, statusOf };

@@ -12,10 +12,13 @@ const companion: Need = ({ hasExtensions }) => hasExtensions === true;
 
 /** The features whose conformance tests all pass, in order, each with what it needs of every node. */
 const FEATURES: Readonly<Record<string, Need>> = {
+  BackendTLSPolicy: companion,
+  BackendTLSPolicySANValidation: companion,
   GRPCRoute: expressions,
   GRPCRouteNamedRouteRule: expressions,
   Gateway: always,
   GatewayAddressEmpty: always,
+  GatewayBackendClientCertificate: companion,
   GatewayFrontendClientCertificateValidation: companion,
   GatewayFrontendClientCertificateValidationInsecureFallback: companion,
   GatewayHTTPListenerIsolation: expressions,
@@ -25,6 +28,7 @@ const FEATURES: Readonly<Record<string, Need>> = {
   HTTPRoute303RedirectStatusCode: lua,
   HTTPRoute307RedirectStatusCode: lua,
   HTTPRoute308RedirectStatusCode: lua,
+  HTTPRouteBackendProtocolH2C: companion,
   HTTPRouteBackendProtocolWebSocket: always,
   HTTPRouteBackendRequestHeaderModification: lua,
   HTTPRouteBackendTimeout: always,
@@ -43,6 +47,7 @@ const FEATURES: Readonly<Record<string, Need>> = {
   HTTPRouteRequestPercentageMirror: companion,
   HTTPRouteRequestTimeout: always,
   HTTPRouteResponseHeaderModification: always,
+  HTTPRouteRetry: companion,
   HTTPRouteSchemeRedirect: lua,
   ListenerSet: always,
   ReferenceGrant: always,
@@ -56,7 +61,7 @@ const FEATURES: Readonly<Record<string, Need>> = {
 /** A feature that is named after a kind needs that kind to be watched. */
 export function featuresOf(profiles: readonly Profile[], watched: readonly Kind[] | undefined): string[] {
   const isWatched = (feature: string): boolean => {
-    const kind = /^[A-Z]+Route/.exec(feature)?.[0] ?? feature;
+    const kind = /^[A-Z]+Route|^BackendTLSPolicy/.exec(feature)?.[0] ?? feature;
     return !watched || !isKind(kind) || watched.includes(kind);
   };
   return Object.entries(FEATURES)

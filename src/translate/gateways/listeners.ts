@@ -30,6 +30,8 @@ export interface ListenerDraft {
   readonly kindsProblem?: Problem;
   /** Its Secret, or why it cannot have the one it names. */
   readonly certificate?: ObjectKey | Problem;
+  /** The same for its second certificate. */
+  readonly alternate?: ObjectKey | Problem;
   /** Set if clients are asked for a certificate. With `authorities`, they need one that these have signed. */
   readonly clients?: { readonly authorities?: readonly BundledAuthority[] };
   readonly authoritiesProblem?: Problem;
@@ -99,7 +101,7 @@ function draftListener(owner: ListenerOwner, listener: Listener, mayRefer: MayRe
   const asked = allowedRoutes.kinds.map(({ group, kind }) => (group === GATEWAY_GROUP ? kind : `${kind}.${group}`));
   const unknown = asked.filter((kind) => !known.kinds.includes(kind)).join(', ');
   const message = unsupportedValue(listener);
-  const [reference] = tls?.certificateRefs ?? [];
+  const [reference, second] = tls?.certificateRefs ?? [];
   const none = {
     reason: 'InvalidCertificateRef',
     message: 'A listener that terminates TLS needs a certificate in tls.certificateRefs',
@@ -113,6 +115,7 @@ function draftListener(owner: ListenerOwner, listener: Listener, mayRefer: MayRe
       kindsProblem: { reason: 'InvalidRouteKinds', message: `Not supported on ${protocol}: ${unknown}` },
     }),
     ...(needsCertificate(known.scheme) && { certificate: reference ? secretOf(owner, reference, mayRefer) : none }),
+    ...(needsCertificate(known.scheme) && second && { alternate: secretOf(owner, second, mayRefer) }),
   };
 }
 

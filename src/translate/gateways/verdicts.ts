@@ -129,8 +129,8 @@ function insecureFallback({ tls }: Gateway): Problem | undefined {
 function warningsOf(owner: ListenerOwner, listeners: readonly ListenerStatus[]): Fault[] {
   const extraCertificates = owner.listeners.flatMap(({ tls }, index) => {
     const field = `spec.listeners[${index}].tls.certificateRefs`;
-    const several = tls && tls.certificateRefs.length > 1;
-    return several ? [invalidField(owner, field, 'only the first certificate is served')] : [];
+    const several = tls && tls.certificateRefs.length > 2;
+    return several ? [invalidField(owner, field, 'only the first two certificates are served')] : [];
   });
   return distinctBy([
     ...listeners.flatMap(({ warnings }) => warnings),

@@ -108,9 +108,10 @@ export function addRequestChanges(
   rule: RuleModel,
   action: ForwardAction,
   unstripped: Placement | undefined,
+  hasOwnServerName: boolean,
 ): void {
   const { path } = action.rewrite ?? {};
-  const host = action.options.tls?.serverName ?? action.rewrite?.host;
+  const host = (hasOwnServerName ? undefined : action.options.tls?.serverName) ?? action.rewrite?.host;
   const asked = rule.requestHeaders ?? NO_CHANGE;
   const headers = host ? { ...asked, set: [...asked.set, { name: 'host', value: host }] } : asked;
   checkHeaders(headers);

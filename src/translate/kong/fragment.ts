@@ -8,7 +8,7 @@ import { calledBy } from '../../model/routing-model.ts';
 import type { BackendModel, PluginModel, RouteModel, RuleFault, RuleModel } from '../../model/routing-model.ts';
 import { addBackendFilters } from './backend-filters.ts';
 import { addClientCheck } from './client-check.ts';
-import { addOwnPool } from './connections.ts';
+import { addBackendTls, addOwnPool } from './connections.ts';
 import { addConsumerCheck } from './consumer-check.ts';
 import { addCors } from './cors.ts';
 import { addAddressCheck } from './external-names.ts';
@@ -20,9 +20,10 @@ import { partOf } from './placement.ts';
 import type { Placement } from './placement.ts';
 import { addPortCheck } from './ports.ts';
 import { addRedirect } from './redirects.ts';
+import { addRetry } from './retries.ts';
 import { proxyFields, withMatchOptions } from './route-options.ts';
 import { RoutePlugins } from './route-plugins.ts';
-import { closedRule } from './rule-faults.ts';
+import { closedRule, Inexpressible, NEEDS_EXTENSION } from './rule-faults.ts';
 import { forwardOf, servicesOf, sharedService } from './services.ts';
 import type { ServiceFor } from './services.ts';
 import { checkHttpGuards, checkStreamGuards } from './streams.ts';
@@ -111,15 +112,17 @@ function served(
   const { options = {} } = placement;
   const { path, template } = forward.rewrite ?? {};
   const replacesPrefix = path ? path.type === 'prefix' : options.stripPath === true;
-  const strips = replacesPrefix && placement.matchesPrefix;
+  const strips = replacesPrefix && placement.matchesPrefix && !forward.options.h2c;
   addAddressCheck(plugins, forward);
   addFailingShares(plugins, forward, failureStatus(route), hasNoEndpoints);
-  addRequestChanges(plugins, rule, forward, replacesPrefix && !strips ? placement : undefined);
+  const hasOwnTls = addBackendTls(plugins, forward);
+  addRequestChanges(plugins, rule, forward, replacesPrefix && !strips ? placement : undefined, hasOwnTls);
   if (template) addPathTemplate(plugins, template, profile.lua);
   addBackendFilters(plugins, forward, hasNoEndpoints);
-  addOwnPool(plugins, forward);
-  const unmirrored = addMirrors(plugins, forward);
-  if (unmirrored) warn(unmirrored);
+  if (!hasOwnTls) addOwnPool(plugins, forward);
+  if (forward.options.h2c && !plugins.addExtension(['h2c', {}]))
+    throw new Inexpressible(`its backend speaks h2c; ${NEEDS_EXTENSION}`);
+  for (const lacking of [addRetry(plugins, forward), addMirrors(plugins, forward)]) if (lacking) warn(lacking);
   const service = serviceFor(placement.serviceStem, rule, forward);
   const fields = {
     service: service.id,

@@ -9,7 +9,7 @@ interface Arguments {
 }
 
 /** The filters in `kong-plugin/lockstep/extension_NAME.lua`, which stock Kong cannot be sent. */
-export type Extension = 'client_check' | 'mirror';
+export type Extension = 'backend_tls' | 'client_check' | 'h2c' | 'mirror' | 'retry';
 
 /** A call of `kong-plugin/lockstep/filter_NAME.lua`. Users' text goes only in the arguments, and so stays data. */
 export type Filter = readonly [name: keyof typeof FILTER_SOURCES | Extension, args: Arguments];

@@ -96,7 +96,8 @@ function serviceFields(route: RouteModel, action: ForwardAction): SealedObject {
     host: upstreamOf(route, action).name,
     port: sortedBackends(action)[0]?.port,
     protocol: options.protocol,
-    path: servicePath(action),
+    // Kong takes none for gRPC, so a filter replaces the prefix.
+    path: options.h2c ? undefined : servicePath(action),
     // Each retry would get the whole timeout again.
     retries: options.retries ?? (timeoutMs ? 0 : undefined),
     connect_timeout: timeout ?? options.connectTimeoutMs,

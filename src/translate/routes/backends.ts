@@ -23,7 +23,7 @@ import type { Target } from './references.ts';
 export function optionsOf(
   { kind }: Route,
   { options }: ServiceDraft,
-  { tls }: Target,
+  { tls, h2c }: Target,
   policy?: BackendTls,
 ): ServiceOptions {
   const governed = policy && ({ protocol: 'https', tls: { ...options.tls, ...policy } } as const);
@@ -31,6 +31,7 @@ export function optionsOf(
   // A stream's bytes pass as they are, so a backend that speaks TLS gets the client's own unless it says `tls`.
   if (kind === 'TCPRoute' || kind === 'TLSRoute') return { protocol: asked === 'tls' ? asked : 'tcp', ...limits };
   if (kind === 'UDPRoute') return { protocol: 'udp', ...limits };
+  if (h2c && !policy) return { protocol: 'grpc', h2c, ...limits };
   const protocol = kind === 'GRPCRoute' ? (asked.endsWith('s') ? 'grpcs' : 'grpc') : asked;
   return { protocol, ...(path && /^(http|ws)/.test(protocol) && { path }), ...limits };
 }

@@ -6,6 +6,7 @@ import type { Draft } from '../../model/overlay.ts';
 import { widenedForCriteria, withCriteria } from '../annotations/matches.ts';
 import { hostAliasesOf, readRouteAnnotations } from '../annotations/route.ts';
 import type { RouteAnnotations } from '../annotations/route.ts';
+import { INSTALL_COMPANION } from '../extensions.ts';
 import { invalidField } from '../faults.ts';
 import { mergeFindings, routingDraft } from '../findings.ts';
 import type { Findings, RoutingDraft } from '../findings.ts';
@@ -26,6 +27,7 @@ import { overriddenChanges } from './kongs-headers.ts';
 import { readMatch } from './matches.ts';
 import { readMirrors } from './mirrors.ts';
 import { extensionsOf } from './references.ts';
+import { readRetry } from './retries.ts';
 
 export interface RouteDraft extends RoutingDraft {
   readonly origin: Origin;
@@ -49,6 +51,7 @@ type Annotated = Attached & Pick<RouteAnnotations, 'criteria' | 'wider'>;
 const SERVICES_DISAGREE = 'the Services must agree on protocol, konghq.com annotations, TLS policy and plugins';
 const POLICIES_DIFFER =
   "the Services share one upstream and name different KongUpstreamPolicies, so Kong's default balancing is used";
+const NO_RETRY = `it has no effect; set the annotation konghq.com/retries on the Service, or ${INSTALL_COMPANION}`;
 const EVERY_CALL: GRPCMatch = { headers: [] };
 const EVERY_CONNECTION: HTTPMatch = { path: { type: 'PathPrefix', value: '/' }, headers: [], queryParams: [] };
 
@@ -96,7 +99,13 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
   const unusable = [...foreign, ...rule.backendRefs.flatMap((backend) => extensionsOf(backend.filters ?? []))];
   const guards = sortedUnique([...own.guards, ...backends.guards, ...unusable.map(() => 'an unknown extension')]);
   const mirrored = filters && unlessInvalid(() => readMirrors(deps, route, rule, { field, guards }), onInvalid);
-  const forward = { ...filters?.forward, ...(mirrored?.mirrors[0] && { mirrors: mirrored.mirrors }) };
+  const ignoresRetry = rule.retry && deps.extensions() === 'none';
+  const retry = ignoresRetry ? undefined : unlessInvalid(() => readRetry(rule), onInvalid);
+  const forward = {
+    ...filters?.forward,
+    ...(retry && { retry }),
+    ...(mirrored?.mirrors[0] && { mirrors: mirrored.mirrors }),
+  };
   const matches = readMatches(deps, written, annotated, guards.length > 0, onInvalid);
   const scoped = [
     ...errors.map((error) => invalidField(route, `${field}.${error.field}`, error.message)),
@@ -106,6 +115,7 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
   const warnings = overriddenChanges(rule, deps.hasCompanion).map((message) =>
     invalidField(route, `${field}.filters`, message),
   );
+  if (ignoresRetry) warnings.push(invalidField(route, `${field}.retry`, NO_RETRY));
   if (mixedPolicies) warnings.push(invalidField(route, `${field}.backendRefs`, POLICIES_DIFFER));
 
   return {

@@ -97,7 +97,7 @@ function readCors(field: string, cors: NonNullable<RouteFilter['cors']>): CorsMo
 }
 
 /** A duration of GEP-2257, in milliseconds. */
-function readDuration(field: string, text: string | undefined): number | undefined {
+export function readDuration(field: string, text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   if (!/^(\d{1,5}(h|ms|m|s)){1,4}$/.test(text))
     throw new InvalidRule(field, `"${text}" is not a duration such as 1m30s`);

@@ -4,6 +4,7 @@ import type { ObjectKey } from '../../model/keys.ts';
 import { isStreamKind, KONG_GROUP } from '../../model/kinds.ts';
 import type { BackendReference, RouteFilter } from '../../model/objects/index.ts';
 import type { Problem } from '../conditions.ts';
+import { INSTALL_COMPANION } from '../extensions.ts';
 import { listAnnotation } from '../origin.ts';
 import { PLUGINS_FIELD } from '../plugins/catalog.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
@@ -16,6 +17,8 @@ export interface Target {
   readonly portName: string;
   /** Whether its `appProtocol` asks for TLS. */
   readonly tls: boolean;
+  /** Whether an HTTPRoute must speak HTTP/2 to it. */
+  readonly h2c: boolean;
 }
 
 export type ServiceReference = Omit<BackendReference, 'weight' | 'filters'>;
@@ -24,15 +27,16 @@ export type Unresolved = Problem & { readonly field: string };
 
 const TLS_PROTOCOLS = ['https', 'grpcs', 'kubernetes.io/wss'];
 
-/** Kong speaks HTTP/2 to gRPC backends, and to no others. */
+const H2C = 'kubernetes.io/h2c';
+
 const FOREIGN_PROTOCOLS: Partial<Record<Route['kind'], readonly string[]>> = {
-  HTTPRoute: ['kubernetes.io/h2c', 'grpc', 'grpcs'],
+  HTTPRoute: ['grpc', 'grpcs'],
   GRPCRoute: ['kubernetes.io/ws', 'kubernetes.io/wss'],
 };
 
 /** The grant comes first, so that the answer is the same whether or not the target exists. */
 export function resolveBackend(
-  { store, mayRefer }: RoutingDeps,
+  { store, mayRefer, extensions }: RoutingDeps,
   route: Route,
   reference: ServiceReference,
 ): Target | Problem {
@@ -58,13 +62,16 @@ export function resolveBackend(
     return refuse('UnsupportedProtocol', `has the appProtocol ${appProtocol}, which ${route.kind}s cannot use`);
   }
   const annotated = service.annotations['konghq.com/protocol'] ?? '';
+  const h2c = route.kind === 'HTTPRoute' && appProtocol === H2C && !annotated;
+  if (h2c && extensions() !== 'all')
+    return refuse('UnsupportedProtocol', `has the appProtocol ${H2C}, which Kong cannot speak: ${INSTALL_COMPANION}`);
   if (!isStreamKind(route.kind) && ['tcp', 'tls', 'udp'].includes(annotated)) {
     return refuse(
       'UnsupportedProtocol',
       `is annotated with the protocol ${annotated}, which ${route.kind}s cannot use`,
     );
   }
-  return { service: key, port, portName: found?.name ?? '', tls: TLS_PROTOCOLS.includes(appProtocol) };
+  return { service: key, port, portName: found?.name ?? '', tls: TLS_PROTOCOLS.includes(appProtocol), h2c };
 }
 
 /** A rule's backends and mirrors, each after its field. */

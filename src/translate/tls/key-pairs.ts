@@ -17,6 +17,7 @@ interface KeyPairDraft extends Draft {
     /** Equal when two Secrets hold the same certificate. */
     readonly token: string;
     readonly notAfter: number;
+    readonly keyType?: string;
   };
 }
 
@@ -41,7 +42,8 @@ function draftKeyPair(secret: Secret): KeyPairDraft {
   const id = UUID.test(secret.uid) ? secret.uid : entityId('certificates', owner);
   const body = { id, cert: cert.sealed, key: key.sealed, tags: tagsOf(originOf(secret)) };
   const entity: Entity = { section: 'certificates', body, owner };
-  return { faults: tagFaults(secret), usable: { entity, token: cert.sealed.$sealed, notAfter: facts.notAfter } };
+  const { notAfter, keyType } = facts;
+  return { faults: tagFaults(secret), usable: { entity, token: cert.sealed.$sealed, notAfter, keyType } };
 }
 
 export function decideKeyPairs(overlay: Overlay): KeyPairs {

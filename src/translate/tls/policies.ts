@@ -3,11 +3,13 @@ import { keyOf, objectKey, parseKey } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { GATEWAY_GROUP } from '../../model/kinds.ts';
 import type { BackendTLSPolicy, Reference } from '../../model/objects/index.ts';
+import { sortedUnique } from '../../model/order.ts';
 import type { Decision, Draft } from '../../model/overlay.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { combine, positive, problemOf } from '../conditions.ts';
 import type { Problem } from '../conditions.ts';
+import { extensionReach, INSTALL_COMPANION } from '../extensions.ts';
 import { invalidField } from '../faults.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { distinctIndex } from '../indexes.ts';
@@ -53,17 +55,41 @@ function certificatesIn(
   return authoritiesIn(inputs, objectKey(kind, namespace, name));
 }
 
+function alternativeNameProblem({
+  type,
+  hostname,
+  uri,
+}: BackendTLSPolicy['subjectAltNames'][number]): string | undefined {
+  if (type === 'URI') return uri ? undefined : 'a name of the type URI needs a uri';
+  if (type !== 'Hostname') return 'the type must be Hostname or URI';
+  return hostname === undefined ? 'a name of the type Hostname needs a hostname' : hostnameProblem(hostname);
+}
+
+/** Undefined where to verify the `hostname` comes to the same. */
+function namesOf({ hostname, subjectAltNames }: BackendTLSPolicy): BackendTls['names'] {
+  const hostnames = sortedUnique(subjectAltNames.flatMap((one) => (one.type === 'Hostname' && one.hostname) || []));
+  const uris = sortedUnique(subjectAltNames.flatMap((one) => (one.type === 'URI' && one.uri) || []));
+  return uris.length > 0 || hostnames.some((other) => other !== hostname) ? { hostnames, uris } : undefined;
+}
+
 function draftPolicy(inputs: TranslationInputs, policy: BackendTLSPolicy): TlsPolicyDraft {
   const { namespace, hostname, caCertificateRefs, wellKnownCACertificates, subjectAltNames } = policy;
   const found = caCertificateRefs.map((reference) => certificatesIn(inputs, namespace, reference));
   const authorities = found.flatMap((one) => ('reason' in one ? [] : one));
   const unresolved = found.filter((one) => 'reason' in one);
-  const otherNames = subjectAltNames.length > 0 && subjectAltNames.every((name) => name.hostname !== hostname);
+  const names = namesOf(policy);
+  const isBeyondKong =
+    names && !names.hostnames.includes(hostname) && extensionReach(inputs.fleet('profiles')) !== 'all';
 
   const checks: [message: string | false | undefined, reason: string, field: string][] = [
     [hostname.startsWith('*') ? 'cannot be a wildcard' : hostnameProblem(hostname), 'Invalid', 'hostname'],
     [wellKnownCACertificates && 'is not supported: name the CAs instead', 'Invalid', 'wellKnownCACertificates'],
-    [otherNames && 'Kong verifies only the hostname: list it here, or remove these', 'Invalid', 'subjectAltNames'],
+    [
+      isBeyondKong && `Kong verifies only the hostname: list it here, or ${INSTALL_COMPANION}`,
+      'Invalid',
+      'subjectAltNames',
+    ],
+    [subjectAltNames.map(alternativeNameProblem).find(Boolean), 'Invalid', 'subjectAltNames'],
     [
       authorities.length === 0 && (unresolved[0]?.message ?? 'names no CA'),
       'NoValidCACertificate',
@@ -76,7 +102,7 @@ function draftPolicy(inputs: TranslationInputs, policy: BackendTLSPolicy): TlsPo
     reason,
     unresolved,
     authorities,
-    tls: { verify: true, serverName: hostname, authorities: idsOf(authorities) },
+    tls: { verify: true, serverName: hostname, authorities: idsOf(authorities), ...(names && { names }) },
   };
 }
 

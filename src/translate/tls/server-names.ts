@@ -10,6 +10,7 @@ import { coveringNames, isPlainHost } from '../hostnames.ts';
 import { entityId } from '../kong/index.ts';
 import { oldest } from '../oldest.ts';
 import type { RouteModel } from '../../model/routing-model.ts';
+import { pairedEntity } from './alternates.ts';
 import type { KeyPairs } from './key-pairs.ts';
 
 /** A listener or an Ingress asking for its certificate to be served for one host name. */
@@ -21,6 +22,8 @@ export interface SniRequest extends Aged {
   readonly outdated: boolean;
   readonly host: string;
   readonly secret: ObjectKey;
+  /** A second Secret, with another type of key. */
+  readonly alternate?: ObjectKey;
   readonly certificateId: string;
   readonly token: string;
   /** The ports of Kong's, or `any`, on which clients are asked for a certificate. */
@@ -41,9 +44,16 @@ export function sniWinners(graph: Derivations, requests: readonly SniRequests[])
 }
 
 /** Empty when the Secret has no usable certificate. */
-export function sniRequest(keyPairs: KeyPairs, wanted: Omit<SniRequest, 'certificateId' | 'token'>): SniRequest[] {
+export function sniRequest(
+  keyPairs: KeyPairs,
+  { alternate, ...wanted }: Omit<SniRequest, 'certificateId' | 'token'>,
+): SniRequest[] {
   const usable = keyPairs.get(wanted.secret).served?.usable;
-  return usable ? [{ ...wanted, certificateId: usable.entity.body.id, token: usable.token }] : [];
+  if (!usable) return [];
+  const paired = alternate && pairedEntity(keyPairs, wanted.secret, alternate);
+  return [
+    { ...wanted, ...(paired && { alternate }), certificateId: (paired ?? usable.entity).body.id, token: usable.token },
+  ];
 }
 
 /** The SNIs of the names that `owner` has won. */
@@ -54,7 +64,11 @@ export function serverNameFragment(key: string, owner: ObjectKey, won: readonly 
     const tags = asksOn?.map((port) => `lockstep-asks-on:${port}`);
     return { section: 'snis', body: tags ? { ...body, tags } : body, owner };
   });
-  return { key, entities, uses: sortedUnique([owner, ...won.map(({ secret }) => secret)]) };
+  return {
+    key,
+    entities,
+    uses: sortedUnique([owner, ...won.flatMap(({ secret, alternate }) => [secret, alternate ?? secret])]),
+  };
 }
 
 /** Kong matches a wildcard to one label, and a listener to any number. So a route's deeper host gets a name of its own. */

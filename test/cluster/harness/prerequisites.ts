@@ -29,7 +29,7 @@ export function program(name: string): string {
 
 /** The CRD files in one of the folders under `crds`. They are named GROUP_PLURAL.yaml. */
 export function crdFiles(folder: string): string[] {
-  const path = fixturePath('crds', folder);
+  const path = (folder === 'gateway-api' && process.env['GATEWAY_API_CRDS']) || fixturePath('crds', folder);
   if (!path) return [];
   return readdirSync(path)
     .filter((name) => /^[^_]+_[^_]+\.yaml$/.test(name))

@@ -1,15 +1,18 @@
 overlapping names on one port:
   status:
-    Gateway/default/edge: Accepted, ResolvedRefs
+    Gateway/default/edge:
+      - Accepted
+      - ResolvedRefs=False ListenersNotResolved | Listeners with unresolved references - exact
     Gateway/default/edge listener wild:
       - Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 0 attached
       - OverlappingTLSConfig=True OverlappingHostnames | Its hostname overlaps that of exact, so a client may reuse one connection for both
     Gateway/default/edge listener exact:
-      - Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 0 attached
+      - Accepted, HTTPRoute+GRPCRoute, 0 attached
+      - ResolvedRefs=False InvalidCertificateRef | Secret default/spare does not exist
       - OverlappingTLSConfig=True OverlappingHostnames | Its hostname overlaps that of wild, so a client may reuse one connection for both
   warnings:
     Gateway/default/edge:
-      - invalid Gateway/default/edge spec.listeners[1].tls.certificateRefs | only the first certificate is served
+      - invalid Secret/default/spare | Secret default/spare does not exist
   kong expressions:
     routes gateway.default.edge~wild.misdirected: {expression: lower(http.host) =^ ".a.test" && !(lower(http.host) == "x.a.test") && tls.sni != "" && !(lower(tls.sni) =^ ".a.test" && !(lower(tls.sni) == "x.a.test")), priority: 2147483646}
     routes gateway.default.edge~exact.misdirected: {expression: lower(http.host) == "x.a.test" && tls.sni != "" && !(lower(tls.sni) == "x.a.test"), priority: 2147483646}
@@ -25,7 +28,8 @@ the older Gateway keeps a name that two have different certificates for:
       - OverlappingTLSConfig=True OverlappingHostnames | Its hostname overlaps that of exact, so a client may reuse one connection for both
       - lockstep.internal/NotIsolated=True SharedAcrossPorts | The fleet has HTTPS listeners on several ports, and Kong cannot reliably keep their routes apart. Use one port, or a fleet for each
     Gateway/default/edge listener exact:
-      - Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 0 attached
+      - Accepted, HTTPRoute+GRPCRoute, 0 attached
+      - ResolvedRefs=False InvalidCertificateRef | Secret default/spare does not exist
       - OverlappingTLSConfig=True OverlappingHostnames | Its hostname overlaps that of wild, so a client may reuse one connection for both
       - lockstep.internal/NotIsolated=True SharedAcrossPorts | The fleet has HTTPS listeners on several ports, and Kong cannot reliably keep their routes apart. Use one port, or a fleet for each
     Gateway/team/late:

@@ -86,13 +86,13 @@ an edit that Kong cannot honour fails the backend, and no earlier version stands
   status:
     BackendTLSPolicy/default/web on edge:
       - ResolvedRefs
-      - Accepted=False Invalid | spec.validation.subjectAltNames - Kong verifies only the hostname - list it here, or remove these
+      - Accepted=False Invalid | spec.validation.subjectAltNames - Kong verifies only the hostname - list it here, or install this version's companion plugin on every Kong node
     Gateway/default/edge listener http: Accepted, ResolvedRefs, HTTPRoute+GRPCRoute, 1 attached
     HTTPRoute/default/app on edge: Accepted, ResolvedRefs
     GRPCRoute/default/calls on edge: gone
   warnings:
     HTTPRoute/default/app:
-      - invalid BackendTLSPolicy/default/web spec.validation.subjectAltNames | Kong verifies only the hostname - list it here, or remove these
+      - invalid BackendTLSPolicy/default/web spec.validation.subjectAltNames | Kong verifies only the hostname - list it here, or install this version's companion plugin on every Kong node
     GRPCRoute/default/calls: gone
   holds:
     BackendTLSPolicy/default/web: closed for invalid BackendTLSPolicy/default/web spec.validation.subjectAltNames

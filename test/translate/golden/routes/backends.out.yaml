@@ -59,10 +59,10 @@ an appProtocol that cannot be served:
   status:
     HTTPRoute/default/app on edge:
       - Accepted
-      - ResolvedRefs=False UnsupportedProtocol | spec.rules[0].backendRefs[0] - Service default/h2c has the appProtocol kubernetes.io/h2c, which HTTPRoutes cannot use
+      - ResolvedRefs=False UnsupportedProtocol | spec.rules[0].backendRefs[0] - Service default/h2c has the appProtocol kubernetes.io/h2c, which Kong cannot speak - install this version's companion plugin on every Kong node
   warnings:
     HTTPRoute/default/app:
-      - invalid HTTPRoute/default/app spec.rules[0].backendRefs[0] | Service default/h2c has the appProtocol kubernetes.io/h2c, which HTTPRoutes cannot use
+      - invalid HTTPRoute/default/app spec.rules[0].backendRefs[0] | Service default/h2c has the appProtocol kubernetes.io/h2c, which Kong cannot speak - install this version's companion plugin on every Kong node
 an external name:
   status:
     HTTPRoute/default/app on edge: Accepted, ResolvedRefs
