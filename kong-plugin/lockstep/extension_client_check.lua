@@ -1,6 +1,6 @@
 -- Refuses a request unless its connection has the client certificate that its listener asks for. The caller chooses
 -- the server name and Host, so this is checked for each request, and the handshake decides nothing.
--- Each of the route's `listeners` has a `scheme`, and perhaps a `host`, Kong's `port` and the `authorities` to satisfy.
+-- Each of the route's `listeners` has a `scheme`, and perhaps `hosts`, Kong's `port` and the `authorities` to satisfy.
 local lrucache = require "resty.lrucache"
 local internals = require "kong.plugins.lockstep.internals"
 local peers = require "kong.plugins.lockstep.peers"
@@ -11,15 +11,20 @@ local CLOSE_CONNECTION = 444
 -- By connection and authorities. An authority's id follows from its content.
 local trusted = assert(lrucache.new(10000))
 
-local function covers(pattern, host)
-  return not pattern or pattern == host or pattern:sub(1, 1) == "*" and host:sub(1 - #pattern) == pattern:sub(2)
+local function covers(patterns, host)
+  for _, pattern in ipairs(patterns or {}) do
+    if pattern == host or pattern:sub(1, 1) == "*" and host:sub(1 - #pattern) == pattern:sub(2) then
+      return true
+    end
+  end
+  return not patterns
 end
 
 -- All that the request may have come by. A listener is ruled out by its port only if another is known to have that one.
 local function listeners_for(all, scheme, host, port)
   local fitting, on_port, is_known = {}, {}, false
   for _, listener in ipairs(all) do
-    if listener.scheme == scheme and covers(listener.host, host) then
+    if listener.scheme == scheme and covers(listener.hosts, host) then
       fitting[#fitting + 1] = listener
       on_port[#on_port + 1] = (listener.port or port) == port and listener or nil
       is_known = is_known or listener.port == port

@@ -76,14 +76,15 @@ local function install()
 end
 
 local function install_if_used()
-  if is_installed then
+  if is_installed or ngx.config.subsystem ~= "http" then
     return
   end
   for sni in kong.db.snis:each() do
     if sni and asks_anywhere(sni) then
       return install()
+    elseif ngx.get_phase() ~= "init_worker" then
+      pace()
     end
-    pace()
   end
 end
 

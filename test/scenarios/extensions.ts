@@ -1,6 +1,7 @@
 // A stage for the features that only the companion plugin has, and so only real Kong can show.
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import { connect } from 'node:http2';
 import { createServer as createSecureServer, type ServerOptions } from 'node:https';
 import type { AddressInfo, Server } from 'node:net';
 import type { TLSSocket } from 'node:tls';
@@ -41,6 +42,15 @@ export async function recorder(
   onTestFinished(() => server.closeAllConnections());
   await publish(world, name, server);
   return seen;
+}
+
+/** Sends a request over HTTP/2, with no length for its body, and gives the text of the answer. */
+export async function askByHttp2(port: number | undefined, path: string, body?: string): Promise<string> {
+  const session = connect(`http://127.0.0.1:${port}`);
+  onTestFinished(() => session.destroy());
+  const stream = session.request({ ':path': path, ':method': body ? 'POST' : 'GET' }, { endStream: !body });
+  if (body) stream.end(body);
+  return Buffer.concat(await stream.toArray()).toString();
 }
 
 export function caBundle(name: string, cert: string, namespace = 'default'): RawObject {

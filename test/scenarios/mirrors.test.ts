@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { makeCertificate } from '../support/certificates.ts';
 import { consumerWithKey, plugin, route, rule, times } from '../support/manifests.ts';
 import { needRealKong } from '../support/needs.ts';
-import { caBundle, recorder, statusOf, tlsPolicy } from './extensions.ts';
+import { askByHttp2, caBundle, recorder, statusOf, tlsPolicy } from './extensions.ts';
 import { emptyStage, settled } from './stage.ts';
 
 const mirror = (name: string, more = {}) => ({
@@ -56,6 +56,9 @@ it('mirrors requests within bounds, and never at the cost of the real one', asyn
   expect(await send('/guarded/refused')).toBe(401);
   expect(await send('/guarded/admitted', { headers: { apikey: 'secret' } })).toBe('main');
   await expect.poll(() => copy.slice(1).map(({ url }) => url)).toEqual(['/guarded/admitted']);
+
+  expect(await askByHttp2(pod.gateway.grpcPort, '/both/h2', 'text')).toBe('main');
+  await expect.poll(() => copiesOf('/both/h2').map(({ body }) => body)).toEqual(['text']);
 
   for (const _ of times(200, String)) await send('/some');
   await expect.poll(() => copiesOf('/some').length).toBeGreaterThan(20);

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { consumerWithKey, plugin, route, rule } from '../support/manifests.ts';
 import { needRealKong } from '../support/needs.ts';
-import { recorder } from './extensions.ts';
+import { askByHttp2, recorder } from './extensions.ts';
 import { emptyStage, settled } from './stage.ts';
 
 function retrying(name: string, more: object, plugins?: string) {
@@ -40,6 +40,9 @@ it('retries by status, with the body, within its attempts and time', async (cont
   const body = 'x'.repeat(100_000);
   expect(await outcome('/twice?500,429,201', { method: 'POST', body })).toEqual([201, 3]);
   expect(seen.map((one) => one.method === 'POST' && one.body === body)).toEqual([true, true, true]);
+  expect(await askByHttp2(pod.gateway.grpcPort, '/twice?429,202')).toBe('answered 202');
+  expect(await askByHttp2(pod.gateway.grpcPort, '/twice?429,203', 'text')).toBe('answered 203');
+  expect(seen.at(-1)?.body).toBe('text');
   const start = performance.now();
   expect(await outcome('/twice?500,500,429,200')).toEqual([429, 3]);
   expect(performance.now() - start).toBeGreaterThan(290);

@@ -95,6 +95,16 @@ function settingsOf({ service, upstream, route }: Parts): Record<string, unknown
   return Object.fromEntries(all.filter(([field]) => !/^(id|name|tags|host|host_header|port|path)$/.test(field)));
 }
 
+function clientCheckChanges(before: Forward, after: Forward): Change[] {
+  const [had = [], has = []] = [before, after].map(({ outgoing }) =>
+    outgoing.entrances?.filter(({ authorities }) => authorities),
+  );
+  if (dequal(had, has)) return [];
+  if (had.some(({ port }) => has.every((other) => other.port !== port)))
+    return [{ text: 'no longer needs a client certificate', risk: 'loses a guard' }];
+  return [{ text: had.length < has.length ? 'now needs a client certificate' : 'needs a certificate of other CAs' }];
+}
+
 function forwardChanges(before: Forward, after: Forward, request: Request): Change[] {
   const backends = backendChanges(before, after);
   const compared = (text: string, read: (side: Forward) => string): Change[] => {
@@ -116,6 +126,7 @@ function forwardChanges(before: Forward, after: Forward, request: Request): Chan
   // Two groups may hold the same text in the example.
   const fillsInGroups = [before, after].some(({ outgoing }) => /\$\d/.test(outgoing.template ?? ''));
   return [
+    ...clientCheckChanges(before, after),
     ...backends,
     ...(backends.length > 0 ? [] : compared('reaches other endpoints', endpointsOf).map(withRisk)),
     ...(paths.length > 0 || !fillsInGroups

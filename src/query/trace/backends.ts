@@ -67,7 +67,7 @@ export function forwardedOf(
     ? request.authority
     : (upstream?.body['host_header'] as string | undefined);
   return {
-    protocol: (service?.body['protocol'] as string | undefined) ?? 'http',
+    protocol: outgoing.protocol ?? (service?.body['protocol'] as string | undefined) ?? 'http',
     method,
     path: path + (query && `?${query}`),
     host: headers.get('host')?.[0] ?? unchanged,

@@ -3,9 +3,11 @@ import type { HeaderModifier, NameValue } from '../../model/objects/index.ts';
 import type { Entity, Profile } from '../../model/plan.ts';
 import type { PathMatch } from '../../model/router/match.ts';
 import { escapePath, upstreamPath } from '../../model/router/paths.ts';
+import type { Entrance } from '../../model/routing-model.ts';
 import { isSealed, type SealedJson } from '../../model/sealed.ts';
 import type { Filter } from '../../translate/kong/index.ts';
 import { isRecord } from '../../translate/values.ts';
+import { entrancesFor } from './client-certificates.ts';
 import type { Parts } from './configuration.ts';
 import { configOf, filtersOf, inRunningOrder, isUsers, listIn, typeOf } from './plugins.ts';
 import { DEFAULT_PORTS, isGrpc, isStream, type Request } from './request.ts';
@@ -16,7 +18,16 @@ export interface Answer {
   /** Absent for a stream, and where a user's plugin decides it. */
   readonly status?: number;
   readonly location?: string;
-  readonly why: 'no route' | 'needs tls' | 'needs grpc' | 'other port' | 'preflight' | 'redirect' | 'fails' | 'plugin';
+  readonly why:
+    | 'no route'
+    | 'needs tls'
+    | 'needs grpc'
+    | 'other port'
+    | 'encoded slash'
+    | 'preflight'
+    | 'redirect'
+    | 'fails'
+    | 'plugin';
   readonly by?: Entity;
 }
 
@@ -30,6 +41,10 @@ export interface Outgoing {
   readonly headerChanges: HeaderModifier[];
   /** The part of the requests, from 0 to 1, that is meant for an invalid backend. */
   invalidShare: number;
+  /** The listeners that it may have come by, if the route checks client certificates. */
+  entrances?: readonly Entrance[];
+  /** Kong's service says `grpc` for this. */
+  protocol?: 'h2c';
 }
 
 export interface Handling {
@@ -82,6 +97,10 @@ function runFilter([name, args]: Filter, exchange: Exchange): Answer | undefined
   const { request, outgoing, captures } = exchange;
   if (name === 'port_check' && (args['refused'] as number[]).includes(request.serverPort))
     return { status: 404, why: 'other port' };
+  if (name === 'client_check') outgoing.entrances = entrancesFor(args, request);
+  if (outgoing.entrances?.length === 0) return { status: 404, why: 'other port' };
+  if (name === 'h2c' && /%2f/i.test(outgoing.path)) return { status: 400, why: 'encoded slash' };
+  if (name === 'h2c') outgoing.protocol = name;
   if (name === 'preflight' && isPreflight(request)) return { status: 204, why: 'preflight' };
   if (name === 'respond') return { status: args['status'] as number, why: 'fails' };
   if (name === 'redirect') return redirectOf(exchange, args as unknown as RedirectArguments);

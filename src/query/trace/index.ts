@@ -6,6 +6,7 @@ import { faultsOfHold } from '../faults.ts';
 import { firstAndCount, listNames } from '../text.ts';
 import { describeFault, effectOfHold } from '../wording.ts';
 import { forwardedOf, sharesOf, withEndpoints } from './backends.ts';
+import { describeClientCheck } from './client-certificates.ts';
 import { candidatesFor, Configuration } from './configuration.ts';
 import { handle, SEALED, withoutRoute } from './handling.ts';
 import { listenerFor, showCertificate } from './listener.ts';
@@ -46,7 +47,7 @@ function traceInFleet(served: Served, configuration: Configuration, request: Req
 
   const forEveryone = plugins.filter(({ body }) => !body['consumer']);
   const beforeAnswer = answer?.by ? forEveryone.slice(0, forEveryone.indexOf(answer.by)) : forEveryone;
-  const guards = guardsAmong(beforeAnswer, request).map(typeOf);
+  const guards = [...describeClientCheck(outgoing?.entrances), ...guardsAmong(beforeAnswer, request).map(typeOf)];
   const unauthorized = beforeAnswer.find((plugin) => findsNoCredentials(plugin, request));
 
   const shares = parts && outgoing ? sharesOf(parts, outgoing) : [];

@@ -53,6 +53,7 @@ export function describeAnswer(translated: Translated, answer: Answer, route?: K
     'needs tls': `${owner} takes only requests over TLS`,
     'needs grpc': `${owner} takes only gRPC calls`,
     'other port': `${owner} has no listener on this port`,
+    'encoded slash': `the h2c backend of ${owner} cannot be sent an encoded slash`,
     preflight: `${plugin} answers CORS preflights`,
     redirect: `${owner} redirects to ${location}`,
     plugin: `${plugin} answers in place of a backend`,

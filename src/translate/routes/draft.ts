@@ -98,7 +98,8 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
   // An extension of a kind we do not know, or on a backend, may be there to keep callers out.
   const unusable = [...foreign, ...rule.backendRefs.flatMap((backend) => extensionsOf(backend.filters ?? []))];
   const guards = sortedUnique([...own.guards, ...backends.guards, ...unusable.map(() => 'an unknown extension')]);
-  const mirrored = filters && unlessInvalid(() => readMirrors(deps, route, rule, { field, guards }), onInvalid);
+  const path = action.type === 'forward' ? action.options.path : undefined;
+  const mirrored = filters && unlessInvalid(() => readMirrors(deps, route, rule, { field, guards, path }), onInvalid);
   const ignoresRetry = rule.retry && deps.extensions() === 'none';
   const retry = ignoresRetry ? undefined : unlessInvalid(() => readRetry(rule), onInvalid);
   const forward = {

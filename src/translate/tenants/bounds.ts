@@ -4,7 +4,7 @@ import type { ObjectKey } from '../../model/keys.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import { closed, rankingCost, traditionalFlavors } from '../kong/index.ts';
 import type { RouteModel } from '../../model/routing-model.ts';
-import { sum } from '../values.ts';
+import { distinctBy, sum } from '../values.ts';
 import { excessOf, limitFor } from './limits.ts';
 import type { OverlapCounts } from './overlap-counts.ts';
 import { closeOversizedRoute, hostCountOf } from './oversized.ts';
@@ -22,7 +22,10 @@ interface Load {
   readonly bytes: number;
 }
 
-export const costed = (route: RouteModel): Costed => ({ ...route, hosts: hostCountOf(route) });
+export function costed(route: RouteModel): Costed {
+  const entrances = route.bindings[0]?.entrances && distinctBy(route.bindings.flatMap((one) => one.entrances ?? []));
+  return { ...route, hosts: hostCountOf(route), ...(entrances && { entrances }) };
+}
 
 /** By plugin and namespace, what the route adds for plugins that are large, or repeated for consumers. */
 function loadsOf(route: RouteModel): [string, Load][] {

@@ -6,7 +6,15 @@ import type { TranslationSettings } from '../../model/translation.ts';
 import { invalidField } from '../faults.ts';
 import { closed } from '../kong/index.ts';
 import { calledBy } from '../../model/routing-model.ts';
-import type { Criteria, MatchModel, Origin, PluginModel, RouteOptions, RuleModel } from '../../model/routing-model.ts';
+import type {
+  Criteria,
+  Entrance,
+  MatchModel,
+  Origin,
+  PluginModel,
+  RouteOptions,
+  RuleModel,
+} from '../../model/routing-model.ts';
 import { sum } from '../values.ts';
 import { excessOf } from './limits.ts';
 import type { Limit } from './limits.ts';
@@ -22,6 +30,8 @@ export interface Costed {
   readonly criteria?: Criteria;
   /** On how many hosts each rule answers. */
   readonly hosts: number;
+  /** What each of its Kong routes needs to check client certificates. */
+  readonly entrances?: readonly Entrance[];
 }
 
 /** An entity's id, name and tags. */
@@ -88,7 +98,7 @@ function ruleBytes(rule: RuleModel, route: Costed): number {
   const repeated = [route.origin.tags, route.options, route.criteria, requestHeaders, responseHeaders, cors, ofAction];
   return (
     route.hosts * bytesOf(matches) +
-    routesFor(rule, route) * (ENTITY_BYTES + bytesOf(repeated)) +
+    routesFor(rule, route) * (ENTITY_BYTES + bytesOf(repeated) + (route.entrances ? bytesOf(route.entrances) : 0)) +
     sum(pluginsOf(rule), (plugin) => copiesOf(plugin, rule, route) * pluginBytes(plugin))
   );
 }
