@@ -7,7 +7,7 @@ import { makeCertificate, type KeyPair } from '../support/certificates.ts';
 import { gateway, tlsSecret } from '../support/manifests.ts';
 import { needRealKong } from '../support/needs.ts';
 import { statusOf } from './extensions.ts';
-import { stage } from './stage.ts';
+import { holds, stage } from './stage.ts';
 
 async function rsaPair(name: string): Promise<KeyPair> {
   const publicExponent = new Uint8Array([1, 0, 1]);
@@ -28,6 +28,13 @@ async function staged() {
   ];
   return stage({ objects });
 }
+
+it('the gateway takes both certificates', async () => {
+  const { daemon } = await staged();
+  const listed = await fetch(`${daemon.urls.inspector}/debug/config/successful`);
+  expect(await listed.text()).toContain('cert_alt');
+  expect(holds(daemon)).toEqual({});
+});
 
 it('presents the certificate that the client can use, and follows the second Secret', async (context) => {
   needRealKong(context);

@@ -253,7 +253,12 @@ describe('Secrets', () => {
     const facts = (crt?: string, pem?: string) =>
       read(raw('Secret', 's', { stringData: JSON.parse(JSON.stringify({ 'tls.crt': crt, 'tls.key': pem })) })).content
         .certificate;
-    expect(facts(cert + ca.cert, key)).toEqual({ usable: true, names: ['*.a.test', 'b.test'], notAfter: +notAfter });
+    expect(facts(cert + ca.cert, key)).toEqual({
+      usable: true,
+      keyType: 'ec',
+      names: ['*.a.test', 'b.test'],
+      notAfter: +notAfter,
+    });
     expect(facts(cert).problem).toBe('tls.key is missing');
     expect(facts('', key).problem).toBe('tls.crt is empty');
     expect(facts('PLANTED', key).problem).toBe('tls.crt is not a PEM certificate');
