@@ -1,5 +1,6 @@
 import { createPrivateKey, webcrypto } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
+import { createSecureContext } from 'node:tls';
 import * as x509 from '@peculiar/x509';
 import { expect, it } from 'vitest';
 import { makeCertificate, type KeyPair } from '../support/certificates.ts';
@@ -63,6 +64,12 @@ it('verifies a backend by the names of its policy before it sends a request, and
       response.writeHead(all.length === 2 ? 503 : 200, { connection: 'close' }).end();
     seen.set(name, await recorder(world, name, { tls, answer }));
   }
+  let presented = good;
+  world.cluster.apply([route('renewed', { backend: 'renewed' }), tlsPolicy('renewed', 'api.test', [uri(ID)])]);
+  const renewed = await recorder(world, 'renewed', {
+    tls: { SNICallback: (_, use) => use(null, createSecureContext(presented)) },
+    answer: (response) => response.writeHead(200, { connection: 'close' }).end(),
+  });
   await world.addTestPod({ flavor: 'expressions', workers: 1, companion: true });
   await settled(await world.addReplica());
 
@@ -74,4 +81,15 @@ it('verifies a backend by the names of its policy before it sends a request, and
     const sent = seen.get(name)?.map(({ headers, serverName }) => `${headers.host} ${String(serverName)}`);
     expect([name, sent]).toEqual([name, passes ? Array(3).fill('shop.test api.test') : []]);
   }
+
+  const status = async () => (await world.ask('/renewed'))[0]?.status;
+  expect(await status()).toBe(200);
+  // Only the certificate that passed is trusted, and not the endpoint.
+  presented = forged;
+  expect([await status(), await status(), renewed.length]).toEqual([502, 502, 1]);
+  presented = good;
+  expect(await status()).toBe(200);
+  presented = await withUri(ca);
+  await status();
+  expect(await status()).toBe(200);
 });
