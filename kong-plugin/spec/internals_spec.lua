@@ -22,6 +22,6 @@ describe("the check of Kong", function()
   end)
 
   it("names an internal that the build lacks", function()
-    assert.matches("^this build of Kong lacks %l+%.[%l_.]+:[%w_:]+$", check("3.9.3"))
+    assert.matches("^this build of Kong lacks %l[%l_.]+:[%w_:]+$", check("3.9.3"))
   end)
 end)
