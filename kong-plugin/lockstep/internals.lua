@@ -1,5 +1,5 @@
--- What deltas need from inside Kong, which promises none of it. Kong's own functions are used wherever they exist, so
--- that a delta and a whole configuration give the same result.
+-- What deltas and extensions need from inside Kong, which promises none of it. Kong's own functions are used
+-- wherever they exist, so that a delta and a whole configuration give the same result.
 local M = {}
 
 local VERSIONS = "^3%.9%.%d+$"
@@ -47,6 +47,22 @@ local PATHS = {
   renewal_key = { "kong.runloop.balancer.targets", "on_target_event", "get_dns_renewal_key" },
   renewals = { "kong.runloop.balancer.targets", "on_target_event", "renewal_heap" },
   upstreams_by_name = { "kong.runloop.balancer.upstreams", "setUpstream_by_name", "upstream_by_name" },
+
+  balancer_for = { "kong.runloop.balancer.balancers", "get_balancer" },
+  authority_store = { "kong.runloop.certificate", "get_ca_certificate_store" },
+  key_pair = { "kong.runloop.certificate", "get_certificate" },
+  socket_ssl = { "resty.kong.tls", "get_ssl_pointer" },
+  request_ssl = { "resty.kong.tls", "get_request_ssl_pointer" },
+  client_chain = { "resty.kong.tls", "get_full_client_certificate_chain" },
+  disable_sessions = { "resty.kong.tls", "disable_session_reuse" },
+  wider_names = { "kong.runloop.certificate", "produce_wild_snis" },
+  hello_phase = { "kong", "ssl_client_hello" },
+  certificate_phase = { "kong", "ssl_certificate" },
+  balancer_phase = { "kong", "balancer" },
+  buffered_proxy = { "kong", "response" },
+  pick_endpoint = { "kong.runloop.balancer", "execute" },
+  set_host = { "kong.runloop.balancer", "set_host_header" },
+  trust_for_backend = { "resty.kong.tls", "set_upstream_ssl_trusted_store" },
 }
 
 local function upvalue(fn, wanted)

@@ -32,6 +32,14 @@ export type Scheme = 'http' | 'https' | 'tcp' | 'udp' | 'tls' | 'tls_passthrough
 
 export type Transport = 'TCP' | 'UDP';
 
+/** What a request must show on one of a binding's listeners. */
+export interface Entrance {
+  /** The port of Kong's that the listener's leads to, where that is known. */
+  readonly port?: number;
+  /** The ids of the CAs, one of which must have signed the client's certificate. Absent if it needs none. */
+  readonly authorities?: readonly string[];
+}
+
 /** One host name on which a route answers, on the listeners of one scheme. */
 export interface Binding {
   /** Lower case. `*.a.com` covers one or more labels. Absent for any host. */
@@ -43,6 +51,8 @@ export interface Binding {
   readonly otherPorts: readonly number[];
   /** Names within `host` that belong to a more specific listener of the same Gateway, to which it is not attached. */
   readonly otherHosts: readonly string[];
+  /** Set on all of a route's bindings if any of its listeners needs a client certificate. */
+  readonly entrances?: readonly Entrance[];
 }
 
 export interface ValueCondition {
@@ -84,8 +94,10 @@ export type PathTemplate = readonly (string | number)[];
 export interface BackendTls {
   readonly verify?: boolean;
   readonly verifyDepth?: number;
-  /** Kong has one variable for the server name and `Host`, so this replaces both. */
+  /** Stock Kong has one variable for the server name and `Host`, so there this replaces both. */
   readonly serverName?: string;
+  /** The certificate must have one of these, in place of `serverName`. */
+  readonly names?: { readonly hostnames: readonly string[]; readonly uris: readonly string[] };
   /** The ids of the CA certificates to trust. */
   readonly authorities?: readonly string[];
   readonly clientCertificate?: { readonly id: string; readonly secret: ObjectKey };
@@ -94,6 +106,8 @@ export interface BackendTls {
 /** How a Kubernetes Service asks to be called. A rule's backends agree on it. */
 export interface ServiceOptions {
   readonly protocol: 'http' | 'https' | 'grpc' | 'grpcs' | 'ws' | 'wss' | 'tcp' | 'tls' | 'udp';
+  /** The protocol is `grpc` only because that is how Kong speaks HTTP/2. */
+  readonly h2c?: true;
   readonly path?: string;
   readonly retries?: number;
   readonly connectTimeoutMs?: number;
@@ -133,6 +147,23 @@ export interface CorsModel {
   readonly maxAge: number;
 }
 
+/** A Service that gets a copy of `numerator` in `denominator` requests. */
+export interface MirrorModel {
+  readonly backend: BackendModel;
+  readonly options: ServiceOptions;
+  readonly numerator: number;
+  readonly denominator: number;
+}
+
+export interface RetryModel {
+  readonly codes: readonly number[];
+  /** How often a request may be repeated. */
+  readonly attempts: number;
+  readonly backoffMs: number;
+  /** No retry by status starts later than this after the request did. */
+  readonly withinMs?: number;
+}
+
 export interface ForwardAction {
   readonly type: 'forward';
   /** At least one, each Service and port once. */
@@ -146,6 +177,9 @@ export interface ForwardAction {
   readonly sharesPods?: true;
   /** From the Services' annotation. Types are distinct as in `RuleModel.plugins`. */
   readonly plugins: readonly PluginModel[];
+  /** At least one. */
+  readonly mirrors?: readonly MirrorModel[];
+  readonly retry?: RetryModel;
   /** The stricter of the rule's two timeouts; 0 for no limit. */
   readonly timeoutMs?: number;
   readonly rewrite?: { readonly host?: string; readonly path?: PathChange; readonly template?: PathTemplate };
@@ -294,6 +328,11 @@ export function bindingsFor({ bindings }: RouteModel, { hosts }: RuleModel): rea
 
 export function servicePlugins({ action }: RuleModel): readonly PluginModel[] {
   return action.type === 'forward' ? action.plugins : [];
+}
+
+/** Its backends and mirrors. */
+export function calledBy({ action }: RuleModel): BackendModel[] {
+  return action.type === 'forward' ? [...action.backends, ...(action.mirrors ?? []).map(({ backend }) => backend)] : [];
 }
 
 /** Returns the same route when no rule changes, so that the two share memory. */

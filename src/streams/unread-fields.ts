@@ -5,7 +5,7 @@ import { isRecord } from './plain-data.ts';
 import { SCHEMAS } from './schemas/index.ts';
 
 export interface UnreadField {
-  /** As messages write it: `spec.rules[0].retry`. */
+  /** As messages write it: `spec.rules[0].sessionPersistence`. */
   readonly field: string;
   readonly name: string;
   /** Why it has no effect. Absent if the kind has no such field. */
@@ -42,9 +42,7 @@ const LEFT_OUT: readonly (readonly [holder: RegExp, names: readonly string[], re
   [/\.controlPlaneRef$/, ['konnectID', 'konnectNamespacedRef'], ACCOUNTED_FOR],
   [/^GatewayClass\.spec$/, ['description'], ACCOUNTED_FOR],
   [/\.listeners\.tls$|^BackendTLSPolicy\.spec$/, ['options'], 'Lockstep defines no such options'],
-  [/\.subjectAltNames$/, ['uri'], ACCOUNTED_FOR],
-  [/\.filters$/, ['requestMirror', 'externalAuth'], ACCOUNTED_FOR],
-  [/^HTTPRoute\.spec\.rules$/, ['retry'], 'set the annotation konghq.com/retries on the Service'],
+  [/\.filters$/, ['externalAuth'], ACCOUNTED_FOR],
   [/^(HTTP|GRPC)Route\.spec\.rules$/, ['sessionPersistence'], 'hash on a cookie with a KongUpstreamPolicy'],
   [/Route\.spec$/, ['useDefaultGateways'], UNSUPPORTED],
   [/^Gateway\.spec$/, ['defaultScope'], UNSUPPORTED],

@@ -5,7 +5,14 @@ import { consumerOutput } from './consumers/output.ts';
 import { consumerPluginScope } from './consumers/plugin-scope.ts';
 import { consumerScope } from './consumers/scope.ts';
 import { readyEndpoints } from './endpoints.ts';
-import { clientCertificates, gatewayCertificates, gatewaySniRequests } from './gateways/certificates.ts';
+import { extensionReach } from './extensions.ts';
+import type { Reach } from './extensions.ts';
+import {
+  clientAuthorities,
+  clientCertificates,
+  gatewayCertificates,
+  gatewaySniRequests,
+} from './gateways/certificates.ts';
 import { classVerdicts } from './gateways/classes.ts';
 import { provisionsOf } from './gateways/infrastructure.ts';
 import { placeGateways } from './gateways/placement.ts';
@@ -32,7 +39,9 @@ import { tenantsAllowed } from './tenants/allowed-tenants.ts';
 import { hostRights } from './tenants/host-rights.ts';
 import { isolateTenants } from './tenants/index.ts';
 import { hostReservations } from './tenants/reservations.ts';
+import { pairedFragments } from './tls/alternates.ts';
 import { certificateAuthorities } from './tls/authorities.ts';
+import { bundleFragments } from './tls/bundles.ts';
 import { decideKeyPairs, keyPairFragments } from './tls/key-pairs.ts';
 import { decideTlsPolicies, tlsPolicyOutput } from './tls/policies.ts';
 import { deeperNameFragments, sniWinners } from './tls/server-names.ts';
@@ -48,6 +57,7 @@ export const translate: Translator = (inputs) => {
 
   const hasPcre = (): boolean => sortedUnique(fleet('profiles').map(({ flavor }) => flavor)).join() === 'traditional';
   const hasCompanion = (): boolean => fleet('profiles').length > 0 && fleet('profiles').every((one) => one.takesDeltas);
+  const extensions = (): Reach => extensionReach(fleet('profiles'));
 
   const catalog = pluginCatalog(inputs, mayRefer);
   const globals = globalPlugins(inputs, catalog);
@@ -67,7 +77,8 @@ export const translate: Translator = (inputs) => {
   const provisions = provisionsOf(inputs, gateways);
   const rights = hostRights(inputs, reservations, gateways);
   const tlsPolicies = decideTlsPolicies(inputs);
-  const deps = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, parameters, hasPcre, hasCompanion };
+  const abilities = { hasPcre, hasCompanion, extensions };
+  const deps = { store, settings, mayRefer, catalog, attach, services, tlsPolicies, parameters, ...abilities };
   const ingresses = decideIngresses(inputs, deps);
 
   const ingressNames = ingressSniRequests(graph, ingresses, keyPairs, rights);
@@ -136,8 +147,9 @@ export const translate: Translator = (inputs) => {
       certificates.fragments,
       ingressNameFragments(graph, ingressNames, winners),
       keyPairFragments(graph, keyPairs, keyPairUsers),
+      pairedFragments(graph, keyPairs, winners),
       authorities.fragments(graph.each('service.authorities', needs, (each) => each.authorities)),
-      backendTls.fragments,
+      bundleFragments(graph, [backendTls.authorities, clientAuthorities(graph, gateways)]),
       consumerOutputs.fragments,
       globals.fragments,
       vaults.fragments,

@@ -48,6 +48,11 @@ export interface RouteFilter {
     readonly allowCredentials: boolean;
     readonly maxAge: number;
   };
+  readonly requestMirror?: {
+    readonly backendRef: Reference & { readonly port?: number };
+    readonly percent?: number;
+    readonly fraction?: { readonly numerator: number; readonly denominator: number };
+  };
   readonly extensionRef?: Reference;
 }
 
@@ -64,6 +69,7 @@ export interface RouteRule<Match> {
   readonly filters: readonly RouteFilter[];
   readonly backendRefs: readonly BackendReference[];
   readonly timeouts?: { readonly request?: string; readonly backendRequest?: string };
+  readonly retry?: { readonly codes: readonly number[]; readonly attempts?: number; readonly backoff?: string };
 }
 
 export interface HTTPMatch {

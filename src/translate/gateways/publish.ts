@@ -33,7 +33,7 @@ function publishedPorts(inputs: TranslationInputs, { scheme }: Socket): readonly
 }
 
 /** The port of Kong's that a listener's port leads to, where the Service gives it as a number or Lockstep has made the pods. */
-function targetPort(inputs: TranslationInputs, socket: Socket): number | undefined {
+export function targetPort(inputs: TranslationInputs, socket: Socket): number | undefined {
   const found = portOf(publishedPorts(inputs, socket) ?? [], socket.port, transportOf(socket.scheme));
   if (typeof found?.targetPort === 'number') return found.targetPort;
   return provisionedClass(inputs) ? socket.port : undefined;

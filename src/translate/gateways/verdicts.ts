@@ -52,7 +52,9 @@ function listenerStatus(
   const closedPort = portNotListening(inputs, listener);
   const pending = closedPort && listener.open && provisionedClass(inputs) ? awaitingPods(listener) : undefined;
   const notAccepted = listener.notAccepted ?? listener.conflict ?? (pending ? undefined : closedPort);
-  const unresolved = combine([certificate?.unresolved ?? [], listener.kindsProblem ?? []].flat());
+  const unresolved = combine(
+    [certificate?.unresolved, listener.authoritiesProblem, listener.kindsProblem].flatMap((one) => one ?? []),
+  );
   const failure =
     notAccepted ?? (certificate?.presented === false ? (certificate.conflict ?? certificate.unresolved) : undefined);
   const message =
@@ -142,8 +144,8 @@ function insecureFallback({ tls }: Gateway): Problem | undefined {
 function warningsOf(owner: ListenerOwner, listeners: readonly ListenerStatus[]): Fault[] {
   const extraCertificates = owner.listeners.flatMap(({ tls }, index) => {
     const field = `spec.listeners[${index}].tls.certificateRefs`;
-    const several = tls && tls.certificateRefs.length > 1;
-    return several ? [invalidField(owner, field, 'only the first certificate is served')] : [];
+    const several = tls && tls.certificateRefs.length > 2;
+    return several ? [invalidField(owner, field, 'only the first two certificates are served')] : [];
   });
   return distinctBy([
     ...listeners.flatMap(({ warnings }) => warnings),

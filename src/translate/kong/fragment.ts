@@ -4,22 +4,26 @@ import { sortedUnique } from '../../model/order.ts';
 import type { Entity, Fragment, Profile } from '../../model/plan.ts';
 import type { SealedObject } from '../../model/sealed.ts';
 import { ownersOf } from '../fragments.ts';
+import { calledBy } from '../../model/routing-model.ts';
 import type { BackendModel, PluginModel, RouteModel, RuleFault, RuleModel } from '../../model/routing-model.ts';
 import { addBackendFilters } from './backend-filters.ts';
-import { addOwnPool } from './connections.ts';
+import { addClientCheck } from './client-check.ts';
+import { addBackendTls, addOwnPool } from './connections.ts';
 import { addConsumerCheck } from './consumer-check.ts';
 import { addCors } from './cors.ts';
 import { addAddressCheck } from './external-names.ts';
 import { addFailingShares, addTermination, failureStatus } from './failures.ts';
 import { addPathTemplate, addRequestChanges, addResponseChanges } from './filters.ts';
 import { entityId, tagsOf } from './identity.ts';
+import { addMirrors } from './mirrors.ts';
 import { partOf } from './placement.ts';
 import type { Placement } from './placement.ts';
 import { addPortCheck } from './ports.ts';
 import { addRedirect } from './redirects.ts';
+import { addRetry } from './retries.ts';
 import { proxyFields, withMatchOptions } from './route-options.ts';
 import { RoutePlugins } from './route-plugins.ts';
-import { closedRule } from './rule-faults.ts';
+import { closedRule, Inexpressible, NEEDS_EXTENSION } from './rule-faults.ts';
 import { forwardOf, servicesOf, sharedService } from './services.ts';
 import type { ServiceFor } from './services.ts';
 import { checkHttpGuards, checkStreamGuards } from './streams.ts';
@@ -90,6 +94,8 @@ function served(
   checkHttpGuards([...users.onRoute, ...users.onService]);
   const plugins = new RoutePlugins({ ...users, globals });
   addPortCheck(plugins, placement.bindings);
+  // Only this flavor keeps a Kong route from answering for the route's other hosts and schemes.
+  addClientCheck(plugins, profile.flavor === 'expressions' ? placement.bindings : route.bindings);
   const warning = rule.check && addConsumerCheck(plugins, rule.check, isGroupGiven);
   if (warning) warn(warning);
   addCors(plugins, rule.cors);
@@ -106,13 +112,17 @@ function served(
   const { options = {} } = placement;
   const { path, template } = forward.rewrite ?? {};
   const replacesPrefix = path ? path.type === 'prefix' : options.stripPath === true;
-  const strips = replacesPrefix && placement.matchesPrefix;
+  const strips = replacesPrefix && placement.matchesPrefix && !forward.options.h2c;
   addAddressCheck(plugins, forward);
   addFailingShares(plugins, forward, failureStatus(route), hasNoEndpoints);
-  addRequestChanges(plugins, rule, forward, replacesPrefix && !strips ? placement : undefined);
+  const hasOwnTls = addBackendTls(plugins, forward);
+  addRequestChanges(plugins, rule, forward, replacesPrefix && !strips ? placement : undefined, hasOwnTls);
   if (template) addPathTemplate(plugins, template, profile.lua);
   addBackendFilters(plugins, forward, hasNoEndpoints);
-  addOwnPool(plugins, forward);
+  if (!hasOwnTls) addOwnPool(plugins, forward);
+  if (forward.options.h2c && !plugins.addExtension(['h2c', {}]))
+    throw new Inexpressible(`its backend speaks h2c; ${NEEDS_EXTENSION}`);
+  for (const lacking of [addRetry(plugins, forward), addMirrors(plugins, forward)]) if (lacking) warn(lacking);
   const service = serviceFor(placement.serviceStem, rule, forward);
   const fields = {
     service: service.id,
@@ -123,7 +133,7 @@ function served(
 }
 
 function backendKeys(rule: RuleModel): ObjectKey[] {
-  return rule.action.type === 'forward' ? rule.action.backends.map(({ origin }) => keyOf(origin)) : [];
+  return calledBy(rule).map(({ origin }) => keyOf(origin));
 }
 
 /** Gives each placement its action. If a rule cannot be expressed in one of its placements, it is closed in all. */

@@ -5,7 +5,7 @@ import { isClosed, servicePlugins } from '../../model/routing-model.ts';
 import type { PluginModel, RuleModel } from '../../model/routing-model.ts';
 import { distinctBy, isRecord } from '../values.ts';
 import { luaOf } from './lua.ts';
-import type { Filter } from './lua.ts';
+import type { Extension, Filter } from './lua.ts';
 import { ownPluginEntity, pluginEntities } from './plugins.ts';
 import type { EntitySource, Named } from './plugins.ts';
 import { Inexpressible } from './rule-faults.ts';
@@ -55,6 +55,7 @@ export function pluginsForEveryone(rule: RuleModel, globals: readonly PluginMode
 export class RoutePlugins {
   readonly #deps: RoutePluginsDeps;
   readonly #added = new Map<string, { readonly config: SealedObject; readonly merged: readonly PluginModel[] }>();
+  readonly #guards = new Set<string>();
 
   constructor(deps: RoutePluginsDeps) {
     this.#deps = deps;
@@ -98,6 +99,11 @@ export class RoutePlugins {
     return this.add(type, { [phase]: [luaOf(filter, this.#deps.profile)] });
   }
 
+  /** False, with nothing changed, if the node cannot run it or a user's plugin leaves no room. */
+  addExtension(filter: readonly [Extension, Filter[1]], type: FunctionPlugin = 'post-function'): boolean {
+    return this.profile.hasExtensions === true && this.addFilter('access', filter, type);
+  }
+
   /**
    * Adds a filter that refuses some requests. False if the node runs none. Where it does, a user's plugin must not be able
    * to displace the check, so this throws `Inexpressible`.
@@ -110,13 +116,19 @@ export class RoutePlugins {
     );
   }
 
+  /** Has staged pushes and rollbacks treat the added plugin of this type as a guard. */
+  markAsGuard(type: string): void {
+    this.#guards.add(type);
+  }
+
   entities(route: Named, source: EntitySource): Entity[] {
     const entities = this.#deps.onRoute
       .filter(({ type }) => !this.#added.has(type))
       .flatMap((plugin) => pluginEntities(plugin, { route }));
     for (const [type, { config, merged }] of this.#added) {
-      entities.push(...merged.flatMap((plugin) => pluginEntities(plugin, { route })));
-      if (merged.every(({ consumers }) => consumers)) entities.push(ownPluginEntity(type, config, route, source));
+      const added = merged.flatMap((plugin) => pluginEntities(plugin, { route }));
+      if (merged.every(({ consumers }) => consumers)) added.push(ownPluginEntity(type, config, route, source));
+      entities.push(...(this.#guards.has(type) ? added.map((one): Entity => ({ ...one, guard: true })) : added));
     }
     return entities;
   }

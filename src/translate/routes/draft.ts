@@ -6,6 +6,7 @@ import type { Draft } from '../../model/overlay.ts';
 import { widenedForCriteria, withCriteria } from '../annotations/matches.ts';
 import { hostAliasesOf, readRouteAnnotations } from '../annotations/route.ts';
 import type { RouteAnnotations } from '../annotations/route.ts';
+import { INSTALL_COMPANION } from '../extensions.ts';
 import { invalidField } from '../faults.ts';
 import { mergeFindings, routingDraft } from '../findings.ts';
 import type { Findings, RoutingDraft } from '../findings.ts';
@@ -24,7 +25,9 @@ import type { Rule } from './filters.ts';
 import { InvalidRule, unlessInvalid } from './invalid.ts';
 import { overriddenChanges } from './kongs-headers.ts';
 import { readMatch } from './matches.ts';
+import { readMirrors } from './mirrors.ts';
 import { extensionsOf } from './references.ts';
+import { readRetry } from './retries.ts';
 
 export interface RouteDraft extends RoutingDraft {
   readonly origin: Origin;
@@ -48,6 +51,7 @@ type Annotated = Attached & Pick<RouteAnnotations, 'criteria' | 'wider'>;
 const SERVICES_DISAGREE = 'the Services must agree on protocol, konghq.com annotations, TLS policy and plugins';
 const POLICIES_DIFFER =
   "the Services share one upstream and name different KongUpstreamPolicies, so Kong's default balancing is used";
+const NO_RETRY = `it has no effect; set the annotation konghq.com/retries on the Service, or ${INSTALL_COMPANION}`;
 const EVERY_CALL: GRPCMatch = { headers: [] };
 const EVERY_CONNECTION: HTTPMatch = { path: { type: 'PathPrefix', value: '/' }, headers: [], queryParams: [] };
 
@@ -94,6 +98,15 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
   // An extension of a kind we do not know, or on a backend, may be there to keep callers out.
   const unusable = [...foreign, ...rule.backendRefs.flatMap((backend) => extensionsOf(backend.filters ?? []))];
   const guards = sortedUnique([...own.guards, ...backends.guards, ...unusable.map(() => 'an unknown extension')]);
+  const path = action.type === 'forward' ? action.options.path : undefined;
+  const mirrored = filters && unlessInvalid(() => readMirrors(deps, route, rule, { field, guards, path }), onInvalid);
+  const ignoresRetry = rule.retry && deps.extensions() === 'none';
+  const retry = ignoresRetry ? undefined : unlessInvalid(() => readRetry(rule), onInvalid);
+  const forward = {
+    ...filters?.forward,
+    ...(retry && { retry }),
+    ...(mirrored?.mirrors[0] && { mirrors: mirrored.mirrors }),
+  };
   const matches = readMatches(deps, written, annotated, guards.length > 0, onInvalid);
   const scoped = [
     ...errors.map((error) => invalidField(route, `${field}.${error.field}`, error.message)),
@@ -103,6 +116,7 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
   const warnings = overriddenChanges(rule, deps.hasCompanion).map((message) =>
     invalidField(route, `${field}.filters`, message),
   );
+  if (ignoresRetry) warnings.push(invalidField(route, `${field}.retry`, NO_RETRY));
   if (mixedPolicies) warnings.push(invalidField(route, `${field}.backendRefs`, POLICIES_DIFFER));
 
   return {
@@ -110,7 +124,7 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
       index,
       ...(rule.name && { name: rule.name }),
       matches,
-      action: filters?.redirect ?? (action.type === 'forward' ? { ...action, ...filters?.forward } : action),
+      action: filters?.redirect ?? (action.type === 'forward' ? { ...action, ...forward } : action),
       ...filters?.headers,
       ...(filters?.cors && { cors: filters.cors }),
       ...(guards.length > 0 && { guards }),
@@ -121,6 +135,7 @@ function draftRule(deps: RoutingDeps, route: Route, annotated: Annotated, rule: 
       { ...own, faults: scoped.map((fault) => ({ ...fault, rules: [index] })) },
       { ...backends, awaits: backends.awaits?.map((fault) => ({ ...fault, rules: [index] })) },
       { warnings },
+      { warnings: mirrored?.warnings },
     ]),
     guards,
   };

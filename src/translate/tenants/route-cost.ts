@@ -5,7 +5,16 @@ import type { SealedJson } from '../../model/sealed.ts';
 import type { TranslationSettings } from '../../model/translation.ts';
 import { invalidField } from '../faults.ts';
 import { closed } from '../kong/index.ts';
-import type { Criteria, MatchModel, Origin, PluginModel, RouteOptions, RuleModel } from '../../model/routing-model.ts';
+import { calledBy } from '../../model/routing-model.ts';
+import type {
+  Criteria,
+  Entrance,
+  MatchModel,
+  Origin,
+  PluginModel,
+  RouteOptions,
+  RuleModel,
+} from '../../model/routing-model.ts';
 import { sum } from '../values.ts';
 import { excessOf } from './limits.ts';
 import type { Limit } from './limits.ts';
@@ -21,6 +30,8 @@ export interface Costed {
   readonly criteria?: Criteria;
   /** On how many hosts each rule answers. */
   readonly hosts: number;
+  /** What each of its Kong routes needs to check client certificates. */
+  readonly entrances?: readonly Entrance[];
 }
 
 /** An entity's id, name and tags. */
@@ -82,17 +93,18 @@ export function pluginBytes({ config, origin, type, instanceName, protocols }: P
 
 function ruleBytes(rule: RuleModel, route: Costed): number {
   const { matches, action, requestHeaders, responseHeaders, cors } = rule;
-  const ofAction = action.type === 'forward' ? [action.rewrite, action.options, action.shares] : action;
+  const ofAction =
+    action.type === 'forward' ? [action.rewrite, action.options, action.shares, ...(action.mirrors ?? [])] : action;
   const repeated = [route.origin.tags, route.options, route.criteria, requestHeaders, responseHeaders, cors, ofAction];
   return (
     route.hosts * bytesOf(matches) +
-    routesFor(rule, route) * (ENTITY_BYTES + bytesOf(repeated)) +
+    routesFor(rule, route) * (ENTITY_BYTES + bytesOf(repeated) + (route.entrances ? bytesOf(route.entrances) : 0)) +
     sum(pluginsOf(rule), (plugin) => copiesOf(plugin, rule, route) * pluginBytes(plugin))
   );
 }
 
-function backendsOf({ action }: RuleModel): string[] {
-  return action.type === 'forward' ? action.backends.map(({ origin, port }) => `${keyOf(origin)} ${port}`) : [];
+function backendsOf(rule: RuleModel): string[] {
+  return calledBy(rule).map(({ origin, port }) => `${keyOf(origin)} ${port}`);
 }
 
 /** Measured in this order, since passing the earlier limits bounds the time that the later measures take. */
