@@ -22,6 +22,12 @@ function outranks(a: Placed, b: Placed): boolean {
   return a.rank === b.rank ? routerIdOf(a.route.id, a) > routerIdOf(b.route.id, b) : a.rank > b.rank;
 }
 
+/** An unfinished plan leaves an outdated version of a match behind its successor, which it must not outlast. */
+function supersedes(high: Placed, low: Placed): boolean {
+  const [backend, other] = [high, low].map(({ route }) => route.service?.body['host']);
+  return high.rank === low.rank && requestsOf(high) === requestsOf(low) && backend !== other;
+}
+
 /** Whether `top` matches every request that both of the others do. */
 function takesOverlap(top: Match, ...both: Match[]): boolean {
   return (
@@ -104,14 +110,22 @@ export function* dependencies(
   const guards = new Map(routes.map((route) => [route, guardsOf(route, side)]));
   const matches = placed(routes);
   const reranked = new Set(matches.filter((match) => !otherSide.has(match) && otherSide.hasAtAnyRank(match)));
+  const tied = new Set(
+    [...groupBy(matches, ({ host, path, rank }) => `${rank} ${host} ${path}`).values()]
+      .filter(({ length }) => length > 1)
+      .flat(),
+  );
   const mayMatter = (high: Placed): boolean =>
-    reranked.has(high) || guards.get(high.route)?.length !== 0 || live.has(objectOf(high.route.entity));
+    reranked.has(high) ||
+    tied.has(high) ||
+    guards.get(high.route)?.length !== 0 ||
+    live.has(objectOf(high.route.entity));
   const pairs = [...overlaps(matches.filter(mayMatter), matches)].filter(([high, low]) => {
     const [needed, given] = [guards.get(high.route), guards.get(low.route)];
     const object = objectOf(high.route.entity);
     const isOthers = live.has(object) && object !== objectOf(low.route.entity);
     const wouldHarm = given ? isOthers || !needed?.every((guard) => given.includes(guard)) : needed && live.has(object);
-    const matters = reranked.has(high) || wouldHarm;
+    const matters = reranked.has(high) || wouldHarm || supersedes(high, low);
     return matters && high.route !== low.route && outranks(high, low) && !otherSide.has(high, low);
   });
   if (pairs.length === 0) return;

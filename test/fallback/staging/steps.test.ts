@@ -77,6 +77,14 @@ describe('from old routes that tie, as a plan that turned on its way leaves them
     },
   );
 
+  it.for(orders)('the one that loses goes first, if it has another backend: %s %s', ([one, other]) => {
+    const from = tied(at(one), route(other, { path: '/a', backend: 'other' }));
+    const [first] = stepsBetween(from, planOf([]));
+    const idsIn = (plan: Plan) =>
+      entitiesOf(plan).flatMap(({ section, body }) => (section === 'routes' ? body.id : []));
+    expect(idsIn(first!)).toEqual(idsIn(from).sort().slice(-1));
+  });
+
   it.for(orders)('the one that stays gets its guard before the other goes: %s %s', ([old, heir]) => {
     const steps = stepsBetween(tied(at(old, 'auth'), at(heir, 'fence')), planOf([at(heir, 'auth')]));
     expect(steps.map(sketch).join('\n')).not.toContain('nowhere');
