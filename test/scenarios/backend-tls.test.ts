@@ -4,7 +4,7 @@ import { createSecureContext } from 'node:tls';
 import * as x509 from '@peculiar/x509';
 import { expect, it } from 'vitest';
 import { makeCertificate, type KeyPair } from '../support/certificates.ts';
-import { route, rule } from '../support/manifests.ts';
+import { plugin, route, rule } from '../support/manifests.ts';
 import { needRealKong } from '../support/needs.ts';
 import { caBundle, recorder, tlsPolicy } from './extensions.ts';
 import { emptyStage, settled } from './stage.ts';
@@ -92,4 +92,24 @@ it('verifies a backend by the names of its policy before it sends a request, and
   presented = await withUri(ca);
   await status();
   expect(await status()).toBe(200);
+});
+
+it('stock Kong verifies a backend when a plugin has it buffer the response too', async (context) => {
+  needRealKong(context);
+  const ca = await makeCertificate({ names: ['ca'], ca: true });
+  const buffering = plugin('buffer', 'pre-function', {
+    config: { access: ['kong.service.request.enable_buffering()'] },
+  });
+  const world = await emptyStage([caBundle('ca', ca.cert), buffering]);
+  for (const [name, issuer] of [
+    ['good', ca],
+    ['forged', undefined],
+  ] as const) {
+    world.cluster.apply([route(name, { backend: name, plugins: 'buffer' }), tlsPolicy(name, 'api.test')]);
+    await recorder(world, name, { tls: await makeCertificate({ names: ['api.test'], issuer }) });
+  }
+  await world.addTestPod({ flavor: 'expressions', workers: 1, companion: false });
+  await settled(await world.addReplica({ flags: { 'trusted-namespaces': 'default' } }));
+  const replies = await Promise.all(['/good', '/forged'].map((path) => world.ask(path)));
+  expect(replies.flat().map(({ status }) => status)).toEqual([200, 502]);
 });

@@ -43,7 +43,7 @@ export function addBackendTls(plugins: RoutePlugins, { options, retry }: Forward
 export function addOwnPool(plugins: RoutePlugins, { options, sharesPods }: ForwardAction): void {
   const trust = trustOf(options);
   if (!trust) return;
-  const added = plugins.addFilter('access', ['pool', { name: poolOf(trust) }]);
+  const added = plugins.addFilter('access', ['pool', { name: poolOf(trust), shared: sharesPods }]);
   if (added || !sharesPods) return;
   throw new Inexpressible(
     "another Service reaches its backend's pods under other TLS settings, and Kong would reuse those connections " +

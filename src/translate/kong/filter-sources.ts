@@ -13,7 +13,7 @@ export const FILTER_SOURCES = {
   hide_groups:
     'function(args)\nlocal groups = ngx.req.get_headers(0)["x-consumer-groups"]\nif type(groups) ~= "string" then\nreturn\nend\ngroups = (", " .. groups):gsub(", " .. args.pattern .. "[^,]*", ""):sub(3)\nif groups == "" then\nkong.service.request.clear_header("X-Consumer-Groups")\nelse\nkong.service.request.set_header("X-Consumer-Groups", groups)\nend\nend',
   path: 'function(args)\nlocal path, groups = "", ngx.ctx.router_matches.uri_captures or {}\nfor _, piece in ipairs(args.pieces) do\npath = path .. (type(piece) == "string" and piece or groups[piece] or "")\nend\nkong.service.request.set_path(path)\nlocal bare, query = ngx.var.upstream_uri:match("^(.-)%?(.*)")\nif bare then\nlocal own = kong.request.get_raw_query()\nkong.service.request.set_path(bare)\nkong.service.request.set_raw_query(own == "" and query or query .. "&" .. own)\nend\nend',
-  pool: 'function(args)\nlocal service = {}\nfor field, value in pairs(ngx.ctx.service) do\nservice[field] = value\nend\nservice.client_certificate = { id = args.name }\nngx.ctx.service = service\nend',
+  pool: 'function(args)\nif ngx.ctx.buffered_proxying then\nreturn args.shared and kong.response.exit(500, { message = "The backend cannot be verified" })\nend\nlocal service = {}\nfor field, value in pairs(ngx.ctx.service) do\nservice[field] = value\nend\nservice.client_certificate = { id = args.name }\nngx.ctx.service = service\nend',
   port_check:
     'function(args)\nfor _, port in ipairs(args.refused) do\nif tonumber(ngx.var.server_port) == port then\nreturn kong.response.exit(404, { message = "no Route matched with those values" })\nend\nend\nend',
   prefix:
