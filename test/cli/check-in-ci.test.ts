@@ -14,6 +14,24 @@ function withRule(fields: object) {
   return { ...rest, spec: { ...spec, rules: [{ ...spec.rules[0], ...fields }] } };
 }
 
+describe('a mirror', () => {
+  const mirrorTo = (name: string) => [
+    withRule({ filters: [{ type: 'RequestMirror', requestMirror: { backendRef: { name, port: 80 } } }] }),
+  ];
+
+  it('is refused for stock Kong, and taken for one with the companion plugin', async () => {
+    const problems = [{ message: expect.stringContaining('companion plugin') }];
+    expect(await checked(mirrorTo('web'))).toMatchObject({ result: 'refused', problems });
+    expect(await checked(mirrorTo('web'), { companionPlugin: true })).toMatchObject({ result: 'clean', problems: [] });
+  });
+
+  it('may go to a Service that is assumed', async () => {
+    const team = mirrorTo('shadow');
+    expect(await checked(team, { companionPlugin: true })).toMatchObject({ result: 'refused' });
+    expect(await checked(team, { companionPlugin: true, assume: ['services'] })).toMatchObject({ result: 'clean' });
+  });
+});
+
 describe('a field', () => {
   it.each([
     ['timeout', 'timeouts'],

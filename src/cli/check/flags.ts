@@ -59,6 +59,7 @@ export function declareManifestFlags(
         FLAVORS,
       ),
     )
+    .option('--companion-plugin', 'Every Kong has the companion plugin. Without --kong-admin-url only.')
     .option(
       `--assume <${ASSUMABLE.join('|')},...>`,
       'Take those that are named, but not in the input, to exist and be right.',
@@ -74,6 +75,7 @@ export function declareManifestFlags(
   return () => {
     const {
       routerFlavor,
+      companionPlugin,
       namespace,
       assume = [],
     } = command.opts<Omit<CheckOptions, 'assume'> & { assume?: string[] }>();
@@ -81,6 +83,7 @@ export function declareManifestFlags(
     const variables = FLAGS.filter(isDeclared).map(({ name }) => [variableOf(name), env[variableOf(name)]] as const);
     return {
       routerFlavor,
+      companionPlugin,
       namespace,
       words,
       flags: readFlags(flags, Object.fromEntries(variables)),

@@ -19,7 +19,7 @@ export interface TargetKong {
 
 /** A real Kong is sent `GET /` and `/schemas/…/validate`, and nothing else. It is not asked about what `skip` picks. */
 export async function openKong(
-  { flags, routerFlavor }: Pick<CheckOptions, 'flags' | 'routerFlavor'>,
+  { flags, routerFlavor, companionPlugin }: Pick<CheckOptions, 'flags' | 'routerFlavor' | 'companionPlugin'>,
   unsealer: Unsealer,
   skip: (entity: Entity) => boolean,
 ): Promise<TargetKong> {
@@ -30,7 +30,12 @@ export async function openKong(
   if (!flags.given.has('kong-admin-url')) {
     // Kong's defaults: every bundled plugin, and Lua allowed in a sandbox.
     const flavor = routerFlavor ?? 'traditional';
-    return { profile: { id: flavor, flavor, lua: true, plugins: BUILDING_BLOCKS }, validate: async () => [], close };
+    const companion = companionPlugin && ({ hasFilters: true, hasExtensions: true, takesDeltas: true } as const);
+    return {
+      profile: { id: flavor, flavor, lua: true, plugins: BUILDING_BLOCKS, ...companion },
+      validate: async () => [],
+      close,
+    };
   }
 
   function fail(why: string): never {

@@ -9,6 +9,7 @@ export interface CheckOptions {
   readonly paths: readonly string[];
   readonly flags: Flags;
   readonly routerFlavor?: Profile['flavor'];
+  readonly companionPlugin?: boolean;
   readonly assume: readonly Assumable[];
   /** For the objects that name none. */
   readonly namespace?: string;

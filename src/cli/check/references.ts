@@ -33,7 +33,8 @@ export function referencesOf(object: RawObject): Reference[] {
     const parent = fieldsOf(value)['kind'] === 'ListenerSet' ? 'ListenerSet' : 'Gateway';
     if (at(/^spec\.parentRef(s\[\d+\])?$/)) refer(parent, field, value, { port, sectionName, kind: object.kind });
     else if (at(/^spec\.gatewayClassName$/)) refer('GatewayClass', field, { name: value });
-    else if (at(/backendRefs\[\d+\]$/)) refer('Service', field, value, { number: port, kind: object.kind });
+    else if (at(/backendRefs\[\d+\]$|\.requestMirror\.backendRef$/))
+      refer('Service', field, value, { number: port, kind: object.kind });
     else if (at(/[bB]ackend\.service$/)) refer('Service', field, value, fieldsOf(port));
     else if (at(/certificateRefs\[\d+\]$|\.clientCertificateRef$/)) refer('Secret', field, value, { tls: true });
     else if (at(/\.secretName$|konghq\.com\/client-cert\]$/)) refer('Secret', field, { name: value }, { tls: true });
