@@ -25,6 +25,14 @@ export const PARAMETERS_KEY = 'lockstep.yaml';
 /** Kong listens on its listeners' own ports, so these lie where few listeners do. */
 export const OWN_PORTS = { marker: 18_000, status: 18_100, admin: 18_444 } as const;
 
+const UDP_OFFSET = 20_000;
+const LAST_PORT = 65_535;
+
+/** Kong's own port for a listener's. Its router confuses TCP and UDP on one port, so those for UDP are moved. */
+export function kongPortOf(port: number, transport: Transport): number {
+  return transport === 'UDP' ? ((port + UDP_OFFSET - 1) % LAST_PORT) + 1 : port;
+}
+
 export interface ProvisioningSettings {
   /** The controller's, from which alone the Admin APIs may be reached. */
   readonly namespace: string;
@@ -57,6 +65,8 @@ export interface ClassParameters {
   readonly ipv6: boolean;
   /** Kong's settings, by their names in kong.conf. */
   readonly config: Readonly<Record<string, string>>;
+  /** An annotation with a prefix can give a pod a network, a role or a sidecar, so it goes on pods only with one of these. */
+  readonly podAnnotationPrefixes: readonly string[];
   /** Fields for the pods' spec and the proxy Service's, where Lockstep sets none. */
   readonly podSpec: Readonly<Record<string, Json>>;
   readonly serviceSpec: Readonly<Record<string, Json>>;
@@ -70,6 +80,7 @@ export const DEFAULT_CLASS_PARAMETERS: ClassParameters = {
   fixedUser: true,
   ipv6: false,
   config: {},
+  podAnnotationPrefixes: ['prometheus.io'],
   podSpec: {},
   serviceSpec: {},
 };

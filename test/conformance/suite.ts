@@ -34,8 +34,8 @@ const PARAMETERS = {
   },
 };
 
-/** Served as far as Kong allows. Their tests are run and counted, but not all pass, so the class does not list them. */
-const UNCLAIMED = ['BackendTLSPolicy', 'GatewayBackendClientCertificate'];
+/** Stock Kong passes only some of their tests, so its class does not list them. They are run and counted all the same. */
+const PARTLY_SERVED = ['BackendTLSPolicy', 'GatewayBackendClientCertificate'];
 
 /** A class lists what its nodes can do, so it needs a Gateway before it can be asked. */
 async function claimedFeatures({ api }: Cluster): Promise<string[]> {
@@ -82,7 +82,7 @@ test('every test of the features that the GatewayClass lists passes', async () =
     // Each Gateway costs a Kong, so tests take turns.
     '-test.parallel=1',
     `--gateway-class=${CLASS}`,
-    `--supported-features=${[...claimed, ...UNCLAIMED].join()}`,
+    `--supported-features=${[...new Set([...claimed, ...PARTLY_SERVED])].join()}`,
     `--usable-address=${usable}`,
     `--unusable-address=${unusable}`,
     '--cleanup-base-resources=false',

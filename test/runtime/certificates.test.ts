@@ -173,6 +173,14 @@ describe('issued certificates', () => {
     },
   );
 
+  it("restart the pods that have read an earlier installation's, though none is Ready", async () => {
+    const { cluster, step, restartMark } = install();
+    await step();
+    cluster.remove('Secret', 'kong', 'edge-controller-tls');
+    await step({ by: new Issuer(OPTIONS) });
+    expect(restartMark()).toBeDefined();
+  });
+
   it('are the same for two replicas that start at once', async () => {
     const { issuer, step, roll } = install();
     const other = new Issuer(OPTIONS);

@@ -58,7 +58,10 @@ const settingOf = (pod, name: string) => pod.containers[0].env.find((one) => one
 
 describe('a provisioned Gateway', () => {
   it('owns its objects, which carry its labels and annotations, and are then left alone', async () => {
-    const infrastructure = { labels: { team: 'shop' }, annotations: { note: 'mine' } };
+    const infrastructure = {
+      labels: { team: 'shop' },
+      annotations: { note: 'mine', 'iam.example.test/role': 'admin' },
+    };
     const { world, daemon, read, made, provisioned, applies } = await start([door({ infrastructure })]);
     const standby = await world.addReplica({ flags: { 'provision-gateways': 'true' } });
     await provisioned();
@@ -73,6 +76,8 @@ describe('a provisioned Gateway', () => {
     const ownerReferences = [{ kind: 'Gateway', name: 'door', uid: read('Gateway', 'door').metadata.uid }];
     for (const { metadata } of made()) expect(metadata).toMatchObject({ ...marks, ownerReferences });
     expect(read('Deployment').spec.template.metadata).toMatchObject(marks);
+    const hasRole = ({ metadata }) => 'iam.example.test/role' in metadata.annotations;
+    expect([read('Service'), read('Deployment').spec.template].map(hasRole)).toEqual([true, false]);
     expect(Object.keys(read('ConfigMap').data)).toContain('handler.lua');
     expect(applies()).toBe(made().length);
     expect(JSON.stringify([daemon.steps, standby.steps])).not.toMatch(/PRIVATE KEY|LS0tLS1CRUdJT/);
@@ -90,12 +95,12 @@ describe('a provisioned Gateway', () => {
     cluster.apply(door({ listeners: [HTTP, ...others] }));
     await expectSoon(() => read('Service').spec.ports.map(({ port, targetPort }) => `${port}>${targetPort}`)).toEqual([
       '53>tcp-53',
-      '53>20054',
+      '53>udp-53',
       '80>tcp-80',
       '443>tcp-443',
     ]);
-    expect(settingOf(pod(), 'STREAM_LISTEN')).toBe('0.0.0.0:53, 0.0.0.0:20054 udp reuseport, 0.0.0.0:443 ssl');
-    expect(read('NetworkPolicy').spec.ingress[0].ports.map(({ port }) => port)).toEqual([18_100, 53, 20_054, 80, 443]);
+    expect(settingOf(pod(), 'STREAM_LISTEN')).toBe('0.0.0.0:53, 0.0.0.0:20053 udp reuseport, 0.0.0.0:443 ssl');
+    expect(read('NetworkPolicy').spec.ingress[0].ports.map(({ port }) => port)).toEqual([18_100, 53, 20_053, 80, 443]);
     await expectSoon(() =>
       read('Gateway', 'door').status.listeners.map(({ conditions }) => conditions[0].reason),
     ).toEqual([...Array(4).fill('Accepted'), 'PortUnavailable']);
@@ -141,7 +146,6 @@ describe('a provisioned Gateway', () => {
     const { cluster, daemon, made, provisioned } = await start([parameters('replicas: 3'), door(OWN_PARAMETERS)]);
     await provisioned();
     const before = made();
-    const unconfined = { 'container.apparmor.security.beta.kubernetes.io/kong': 'unconfined' };
     for (const [mistake, message] of [
       [parameters('image: mine'), "Only the GatewayClass's parameters may set image"],
       [parameters('podSpec: { hostNetwork: true }'), 'may set podSpec'],
@@ -149,7 +153,10 @@ describe('a provisioned Gateway', () => {
       [parameters('replica: 3'), 'Unrecognized key: "replica"'],
       [parameters('replicas: many'), 'lockstep.yaml: replicas: Invalid input'],
       [parameters('replicas: [3'), 'at line 1'],
-      [door({ infrastructure: { annotations: unconfined } }), 'cannot set container.apparmor'],
+      [
+        door({ infrastructure: { annotations: { 'deployment.kubernetes.io/revision': '1' } } }),
+        'cannot set deployment.',
+      ],
       [door({ infrastructure: { labels: { [GATEWAY_LABEL]: 'other' } } }), `cannot set ${GATEWAY_LABEL}`],
     ] as const) {
       cluster.apply(mistake);
@@ -199,6 +206,22 @@ describe('a provisioned Gateway', () => {
     const { cluster, daemon, read, made, provisioned } = await start([door(), gatewayClass('other.class')]);
     await provisioned();
     cluster.apply(door({ gatewayClassName: 'other.class' }));
+    await expectSoon(() => made().length).toBe(14);
+    await settled(daemon);
+    expect(read('Deployment'), 'until a new pod serves').toBeDefined();
+    const admin = made().find(({ metadata }) => /^gw-.*-admin$/.test(metadata.name))!.metadata.name;
+    cluster.apply({
+      apiVersion: 'discovery.k8s.io/v1',
+      kind: 'EndpointSlice',
+      metadata: {
+        namespace: 'shop',
+        name: admin,
+        labels: { [GATEWAY_LABEL]: 'door', 'kubernetes.io/service-name': admin },
+      },
+      addressType: 'IPv4',
+      ports: [{ name: 'admin-tls', port: 1 }],
+      endpoints: [{ addresses: ['127.0.0.1'], targetRef: { kind: 'Pod', name: 'new' } }],
+    });
     await expectSoon(() => made().map(({ metadata }) => metadata.name)).toEqual(
       Array(7).fill(expect.stringMatching(/^gw-door-other-class-\w{8}/)),
     );

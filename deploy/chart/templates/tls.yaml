@@ -1,8 +1,8 @@
-{{- /* Helm would delete the Secrets that it once made. This hands them to the controller, which goes on from them. */}}
+{{- /* Helm would delete the Secrets that it once made, or fail to roll back. So they stay as the controller has them. */}}
 {{- range list "controller" "gateway" }}
 {{- $found := lookup "v1" "Secret" $.Release.Namespace (printf "%s-%s-tls" $.Release.Name .) }}
 {{- $annotations := dig "metadata" "annotations" dict $found }}
-{{- if and $.Values.tls.generate (hasKey $annotations "meta.helm.sh/release-name") (not (hasKey $annotations "helm.sh/resource-policy")) }}
+{{- if and $.Values.tls.generate (hasKey $annotations "meta.helm.sh/release-name") }}
 ---
 apiVersion: v1
 kind: Secret

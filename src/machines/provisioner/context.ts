@@ -6,7 +6,7 @@ import { provisionedKey } from '../../model/provisioned-objects.ts';
 import type { Owner } from '../../model/provisioning.ts';
 import type { RequestOf } from '../../model/requests.ts';
 import type { Effects } from '../effects.ts';
-import { adminServiceOf, manifestsOf, secretOf } from './manifests.ts';
+import { adminDomainOf, manifestsOf, secretOf } from './manifests.ts';
 import type { Blueprint } from './manifests.ts';
 
 export interface ProvisionerInput extends Pick<Blueprint, 'settings'> {
@@ -19,6 +19,8 @@ export interface ProvisionerContext extends Effects, ProvisionerInput, Pick<Blue
   readonly leading: boolean;
   /** Absent unless the Gateway's class asks for provisioning. */
   readonly owner: Owner | undefined;
+  /** A pod of the present Deployment is Ready. */
+  readonly serving: boolean;
   /** By key, the manifest that was last applied, and the version of the object that it gave. */
   readonly applied: Readonly<Record<string, { readonly digest: string; readonly version: string | undefined }>>;
   /** The keys that the watches have told of since they were last compared with `applied`. */
@@ -43,8 +45,13 @@ export function certificatesRequest(context: ProvisionerContext): RequestOf<'cer
   const manifest = blueprint && secretOf(blueprint);
   if (!manifest || !isStale(context, manifest)) return undefined;
   const { owner, wanted } = blueprint;
-  const domain = `${adminServiceOf(owner)}.${owner.namespace}.svc`;
-  return { type: 'certify', fleet: context.fleet, manifest, domain, mayWrite: context.leading && !!wanted };
+  return {
+    type: 'certify',
+    fleet: context.fleet,
+    manifest,
+    domain: adminDomainOf(owner),
+    mayWrite: context.leading && !!wanted,
+  };
 }
 
 export function nextManifest(context: ProvisionerContext): RawObject | undefined {
@@ -52,9 +59,9 @@ export function nextManifest(context: ProvisionerContext): RawObject | undefined
   return blueprint && manifestsOf(blueprint).find((manifest) => isStale(context, manifest));
 }
 
-/** An object from when the Gateway had another class, and so another name for its objects. */
+/** An object from when the Gateway had another class, and so another name for its objects. It stays until a new pod serves. */
 export function nextLeftover(context: ProvisionerContext): ObjectAddress | undefined {
-  const blueprint = context.leading && context.wanted ? blueprintOf(context) : undefined;
+  const blueprint = context.leading && context.wanted && context.serving ? blueprintOf(context) : undefined;
   if (!blueprint) return undefined;
   const wanted = [secretOf(blueprint), ...manifestsOf(blueprint)].map(provisionedKey);
   const [resource, name] =

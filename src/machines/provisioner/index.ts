@@ -10,6 +10,7 @@ import type { ActorState } from '../actor-runner.ts';
 import type { EffectDispatcher } from '../effect-dispatcher.ts';
 import type { Fleet } from '../fleet.ts';
 import { provisionerMachine } from './machine.ts';
+import { adminDomainOf } from './manifests.ts';
 
 type Runner = ActorRunner<typeof provisionerMachine>;
 type Seen = Readonly<Record<string, string>>;
@@ -74,6 +75,11 @@ export class Provisioners {
     const wanted = isCompiled ? gateway && compiler.translation.provisions.get(keyOf(gateway))?.wanted : kept;
     if (!dequal([owner, wanted, leading], [context.owner, context.wanted, context.leading]))
       actor.send({ type: 'want', owner, wanted, leading }, at);
+    const serverName = owner && `pod.${adminDomainOf(owner)}`;
+    const serving = fleet.nodes.all.some(
+      ({ context: { member } }) => member.serving && member.serverName === serverName,
+    );
+    if (serving !== actor.context.serving) actor.send({ type: 'serving', serving }, at);
   }
 
   /** The ledger lies in the controller's namespace, where the Gateway can own nothing. */

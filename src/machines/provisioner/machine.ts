@@ -13,6 +13,7 @@ const BACKOFF = { firstMs: 500, capMs: 60_000 };
 
 export type ProvisionerEvent = Stamped<
   | ({ type: 'want' } & Pick<ProvisionerContext, 'owner' | 'wanted' | 'leading'>)
+  | { type: 'serving'; serving: boolean }
   | { type: 'changed'; key: string; version: string | undefined }
   | Done<'certify' | 'provision' | 'remove'>
   | Due<'drift' | 'retry' | 'renewal'>
@@ -41,8 +42,10 @@ export const provisionerMachine = setup({
       const { owner, wanted, leading } = event;
       // What was only read so far may now have to be written.
       const startsAnew = leading !== context.leading || !wanted !== !context.wanted;
-      return { owner, wanted, leading, failure: undefined, applied: startsAnew ? {} : context.applied };
+      const serving = context.serving && owner?.objectName === context.owner?.objectName;
+      return { owner, wanted, leading, serving, failure: undefined, applied: startsAnew ? {} : context.applied };
     }),
+    keepServing: assign(({ event }) => (event.type === 'serving' ? { serving: event.serving } : {})),
     keepChange: assign(({ context: { seen, changed }, event }) => {
       assertEvent(event, 'changed');
       const { key, version } = event;
@@ -108,6 +111,7 @@ export const provisionerMachine = setup({
     ...NO_EFFECTS,
     ...input,
     leading: false,
+    serving: false,
     owner: undefined,
     wanted: undefined,
     restart: undefined,
@@ -122,6 +126,7 @@ export const provisionerMachine = setup({
     // A call in flight is abandoned, as it may be for what is no longer wanted.
     want: { target: '.choosing', actions: 'keepWanted' },
     changed: { actions: 'keepChange' },
+    serving: { actions: 'keepServing' },
     'renewal.due': { actions: 'forgetCertificates' },
   },
   states: {
@@ -166,6 +171,7 @@ export const provisionerMachine = setup({
       entry: 'forgetFailures',
       always: [
         { guard: 'certificatesStale', target: 'certifying' },
+        { guard: 'hasLeftover', target: 'removing' },
         { guard: 'hasChanges', target: 'comparing' },
       ],
     },

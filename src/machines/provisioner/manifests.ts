@@ -15,10 +15,16 @@ export interface Blueprint {
   readonly restart: string | undefined;
 }
 
-export const adminServiceOf = ({ objectName }: Owner): string => `${objectName}-admin`;
+/** Tells a Gateway's pods from those that it had under another class. */
+const NAME_LABEL = 'lockstep.internal/deployment';
+
+const adminServiceOf = ({ objectName }: Owner): string => `${objectName}-admin`;
+
+/** A node's server name is `pod.` and this. */
+export const adminDomainOf = (owner: Owner): string => `${adminServiceOf(owner)}.${owner.namespace}.svc`;
 
 function selectorOf({ settings, owner }: Blueprint): Record<string, string> {
-  return { [GATEWAY_LABEL]: owner.name, [PROVISIONER_LABEL]: settings.installation };
+  return { [GATEWAY_LABEL]: owner.name, [PROVISIONER_LABEL]: settings.installation, [NAME_LABEL]: owner.objectName };
 }
 
 function manifest(
@@ -46,7 +52,9 @@ export function secretOf(blueprint: Blueprint): RawObject {
 
 function deploymentSpec(blueprint: Blueprint, wanted: Infrastructure): object {
   const { settings, owner, restart } = blueprint;
-  const { replicas } = wanted.parameters;
+  const { replicas, podAnnotationPrefixes } = wanted.parameters;
+  const isForPods = (key: string): boolean =>
+    !key.includes('/') || podAnnotationPrefixes.some((prefix) => key.startsWith(`${prefix}/`));
   const matchLabels = selectorOf(blueprint);
   const spread = ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'].map((topologyKey) => ({
     topologyKey,
@@ -55,7 +63,7 @@ function deploymentSpec(blueprint: Blueprint, wanted: Infrastructure): object {
     labelSelector: { matchLabels },
   }));
   const annotations = {
-    ...wanted.annotations,
+    ...Object.fromEntries(Object.entries(wanted.annotations).filter(([key]) => isForPods(key))),
     'lockstep.internal/plugin': settings.pluginDigest,
     ...(restart && { [RESTART_ANNOTATION]: restart }),
   };
@@ -81,8 +89,7 @@ function proxySpec(blueprint: Blueprint, { ports, address, parameters }: Infrast
       name: portName(one),
       port: one.port,
       protocol: one.transport,
-      // Translation reads a target that differs from here.
-      targetPort: one.target === one.port ? portName(one) : one.target,
+      targetPort: portName(one),
     })),
     ...(type !== 'ClusterIP' && { externalTrafficPolicy }),
     // Unlike `externalIPs`, this cannot claim an address that the load balancer does not own.

@@ -9,6 +9,8 @@ const USER = 1000;
 
 const LISTEN_FLAGS = { http: ' http2', https: ' http2 ssl', tcp: '', tls: ' ssl', udp: ' udp reuseport' };
 
+const isProxy = ({ family }: FleetPort): boolean => family === 'http' || family === 'https';
+
 /** A Service that names its target sends no connection to a pod from before that listener. */
 export function portName({ transport, port }: FleetPort): string {
   return `${transport.toLowerCase()}-${port}`;
@@ -19,8 +21,8 @@ function kongSettings({ ports, parameters }: Infrastructure): Record<string, str
   const { config, companionPlugin, ipv6 } = parameters;
   const listen = (entries: readonly string[]): string =>
     entries.flatMap((entry) => [`0.0.0.0:${entry}`, ...(ipv6 ? [`[::]:${entry}`] : [])]).join(', ') || 'off';
-  const entriesOf = (isProxy: boolean): string[] =>
-    ports.flatMap(({ family, target }) => (family.startsWith('http') === isProxy ? target + LISTEN_FLAGS[family] : []));
+  const entryOf = ({ target, family }: FleetPort): string => `${target}${LISTEN_FLAGS[family]}`;
+  const [proxy, stream] = [ports.filter(isProxy).map(entryOf), ports.filter((one) => !isProxy(one)).map(entryOf)];
   return {
     router_flavor: 'expressions',
     nginx_admin_client_max_body_size: '128m',
@@ -39,8 +41,8 @@ function kongSettings({ ports, parameters }: Infrastructure): Record<string, str
     ...config,
     database: 'off',
     prefix: '/kong_prefix',
-    proxy_listen: listen([String(OWN_PORTS.marker), ...entriesOf(true)]),
-    stream_listen: listen(entriesOf(false)),
+    proxy_listen: listen([String(OWN_PORTS.marker), ...proxy]),
+    stream_listen: listen(stream),
     status_listen: listen([String(OWN_PORTS.status)]),
     admin_listen: listen([`${OWN_PORTS.admin} ssl`]),
     admin_ssl_cert: `${TLS_PATH}/tls.crt`,

@@ -1,4 +1,5 @@
-import { createPrivateKey, randomUUID, X509Certificate } from 'node:crypto';
+import { randomUUID, X509Certificate } from 'node:crypto';
+import { createSecureContext } from 'node:tls';
 import { z } from 'zod';
 
 const LIFETIME_MS = 3650 * 86_400_000;
@@ -7,7 +8,7 @@ const RENEW_AT = 2 / 3;
 
 const tlsSchema = z
   .object({ cert: z.string(), key: z.string(), ca: z.string() })
-  .refine(({ cert, key }) => new X509Certificate(cert).checkPrivateKey(createPrivateKey(key)));
+  .refine((tls) => new X509Certificate(tls.cert) && createSecureContext(tls));
 const generationSchema = z.object({ gateway: tlsSchema, controller: tlsSchema });
 
 export const issuedSchema = z.object({

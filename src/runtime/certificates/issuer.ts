@@ -7,8 +7,9 @@ import type { ClusterPort, ObjectAddress, RawObject } from '../../model/ports/cl
 import type { Clock } from '../clock.ts';
 import { tlsOf } from './generations.ts';
 import type { Issued, Side, Tls } from './generations.ts';
-import { adopted, savedIn, withCaBundle, withIssued, withRestart, withTls } from './objects.ts';
+import { adopted, hasReadyPods, savedIn, withCaBundle, withIssued, withRestart, withTls } from './objects.ts';
 import { nextIssued } from './renewal.ts';
+import type { Situation } from './renewal.ts';
 
 const PERIOD_MS = { settled: 5000, unsettled: 1000 };
 /** For a look that takes time, and for the webhook, which rereads its certificate each second. */
@@ -112,7 +113,9 @@ export class Issuer {
       this.#hasWebhook ? read('webhook') : undefined,
     ]);
     const controller = await read('controller');
-    const issued = await this.#next(savedIn(controller) ?? adopted({ gateway, controller }), deployment, now);
+    const saved = savedIn(controller) ?? adopted({ gateway, controller });
+    const mayHaveStarted = !!gateway || (!!deployment && hasReadyPods(deployment));
+    const issued = await this.#next({ saved, deployment, mayHaveStarted, now });
 
     await write('controller', controller, (secret) => withIssued(withTls(secret, issued, 'controller'), issued));
     this.#issued = issued;
@@ -125,10 +128,12 @@ export class Issuer {
   }
 
   /** A renewal reaches the gateways only once the other replicas, which look now and then, have read it. */
-  async #next(saved: Issued | undefined, deployment: RawObject | undefined, now: number): Promise<Issued> {
+  async #next(found: Omit<Situation, 'remembered' | 'hosts'>): Promise<Issued> {
+    const { saved, now } = found;
     const known = saved ?? this.#issued;
-    const issued = await nextIssued({ saved, remembered: this.#issued, deployment, hosts: this.#hosts, now });
-    if (issued === known || !known?.generations.includes(issued.generations[0])) return issued;
+    const issued = await nextIssued({ ...found, remembered: this.#issued, hosts: this.#hosts });
+    const isRenewal = issued !== known && known?.generations.includes(issued.generations[0]);
+    if (!isRenewal) return issued;
     return { ...issued, knownAt: now + PERIOD_MS[issued.generations.length > 1 ? 'settled' : 'unsettled'] + MARGIN_MS };
   }
 }

@@ -84,6 +84,6 @@ export function hasRestarted(deployment: RawObject, { restart }: Issued): boolea
   );
 }
 
-export function hasPods(deployment: RawObject): boolean {
+export function hasReadyPods(deployment: RawObject): boolean {
   return !!deploymentSchema.parse(deployment).status['readyReplicas'];
 }

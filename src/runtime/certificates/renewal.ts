@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { RawObject } from '../../model/ports/cluster.ts';
 import { expiryOf, newGeneration, renewalAt } from './generations.ts';
 import type { Issued, Side } from './generations.ts';
-import { hasPods, hasRestarted } from './objects.ts';
+import { hasRestarted } from './objects.ts';
 
 export interface Situation {
   /** What the Secret holds. */
@@ -11,21 +11,25 @@ export interface Situation {
   readonly remembered: Issued | undefined;
   /** The gateways'. */
   readonly deployment: RawObject | undefined;
+  /** Whether some pod may have read other certificates. At the first install each waits for its Secret. */
+  readonly mayHaveStarted: boolean;
   readonly hosts: Readonly<Record<Side, string>>;
   readonly now: number;
 }
 
 /** Kong reads its certificates only as it starts. So a renewal adds a generation, and retires the old once no pod has it. */
-export async function nextIssued({ saved, remembered, deployment, hosts, now }: Situation): Promise<Issued> {
+export async function nextIssued(situation: Situation): Promise<Issued> {
+  const { saved, remembered, deployment, mayHaveStarted, hosts, now } = situation;
   const known = saved ?? remembered;
   const [old, next] = known?.generations.filter((one) => expiryOf(one) > now) ?? [];
   const restart = randomUUID();
-  if (!known || !old) {
-    // At the first install no pod has started, as each waits for its Secret.
-    const mustRestart = known ?? (deployment && hasPods(deployment));
-    return { generations: [await newGeneration(hosts, now)], ...(mustRestart && { restart }) };
-  }
+  // There is nothing to go on from.
+  if (!known || !old)
+    return { generations: [await newGeneration(hosts, now)], ...((known ?? mayHaveStarted) && { restart }) };
+  // A renewal is under way.
   if (next) return !deployment || hasRestarted(deployment, known) ? { generations: [next], restart } : known;
+  // One begins.
   if (!saved || now >= renewalAt(old)) return { generations: [old, await newGeneration(hosts, now)], restart };
-  return known.generations.length > 1 ? { generations: [old], restart } : known;
+  const hasExpired = known.generations.length > 1;
+  return hasExpired ? { generations: [old], restart } : known;
 }

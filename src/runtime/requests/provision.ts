@@ -1,3 +1,4 @@
+import { dequal } from 'dequal/lite';
 import { failure } from '../../model/failure.ts';
 import type { Outcome } from '../../model/failure.ts';
 import { GATEWAY_LABEL } from '../../model/fleets.ts';
@@ -31,6 +32,10 @@ function isOurs(found: RawObject, manifest: RawObject): boolean {
     gatewayOwning(found)?.uid === gatewayOwning(manifest)?.uid ||
     [GATEWAY_LABEL, PROVISIONER_LABEL].every((key) => labelOf(found, key) === labelOf(manifest, key))
   );
+}
+
+function contentOf({ metadata: { labels, annotations = {}, ownerReferences }, data }: RawObject): unknown {
+  return [labels, annotations, ownerReferences, data];
 }
 
 /** A tenant can write this Secret, and what cannot be read is replaced like any other drift. */
@@ -121,10 +126,16 @@ export function provisionRequests(deps: ShellDeps): Handlers<'certify' | 'provis
         saved,
         remembered: remembered?.uid === uid ? remembered?.issued : undefined,
         deployment: deployment.object,
+        mayHaveStarted: deployment.object !== undefined,
         hosts: { gateway: `*.${domain}`, controller: 'lockstep' },
         now: clock.now(),
       });
-      const result = await apply(withIssued(withTls(manifest, issued, 'gateway'), issued), found.object, signal);
+      const whole = withIssued(withTls(manifest, issued, 'gateway'), issued);
+      // A renewal asks again and again while the pods are replaced.
+      const result =
+        found.object && dequal(contentOf(found.object), contentOf(whole))
+          ? { ok: true as const, version: versionOf(found.object) }
+          : await apply(whole, found.object, signal);
       if (!result.ok) return result;
       remember(issued);
       const renewAt = issued.generations.length > 1 ? clock.now() + RENEWAL_POLL_MS : renewalAt(issued.generations[0]);

@@ -28,6 +28,7 @@ const parameters = z
     fixedUser: z.boolean(),
     ipv6: z.boolean(),
     config: z.record(z.string().regex(/^[a-z][a-z0-9_]*$/), setting),
+    podAnnotationPrefixes: z.array(z.string()),
     podSpec: z.record(z.string(), z.json()),
     serviceSpec: z.record(z.string(), z.json()),
   })

@@ -4,7 +4,7 @@ import type { Collection } from '../../model/derive/index.ts';
 import { GATEWAY_LABEL, LONGEST_LABEL_VALUE } from '../../model/fleets.ts';
 import { objectKey } from '../../model/keys.ts';
 import type { Gateway } from '../../model/objects/index.ts';
-import { DEFAULT_PARAMETERS } from '../../model/provisioning.ts';
+import { DEFAULT_PARAMETERS, kongPortOf } from '../../model/provisioning.ts';
 import type { FleetPort, Infrastructure } from '../../model/provisioning.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Problem } from '../conditions.ts';
@@ -14,9 +14,8 @@ import { classParametersOf, gatewayParametersOf, provisionedClass } from './para
 import type { Gateways } from './placement.ts';
 import { transportOf } from './protocols.ts';
 
-/** Lockstep's own keys, those by which a Deployment finds its pods, and those that loosen a pod's confinement. */
-const FORBIDDEN_KEY = /^lockstep\.internal\/|^pod-template-hash$|(^|\.)security\.(alpha|beta)\.kubernetes\.io\//;
-const UDP_OFFSET = 20_000;
+/** Lockstep's own keys, and those of the Deployment controller. */
+const FORBIDDEN_KEY = /^(lockstep\.internal|deployment\.kubernetes\.io)\/|^pod-template-hash$/;
 
 const FAMILIES = { http: 'http', https: 'https', tcp: 'tcp', tls: 'tls', tls_passthrough: 'tls', udp: 'udp' } as const;
 
@@ -32,14 +31,8 @@ function portsOf({ open }: Gateways): FleetPort[] {
   );
   return distinctBy(sockets, socketOf)
     .map(({ port, scheme: family }) => {
-      // Kong's router confuses TCP and UDP on one port.
-      const moves = family === 'udp' && sockets.some((other) => other.port === port && other.scheme !== 'udp');
-      return {
-        port,
-        family,
-        transport: transportOf(family),
-        target: moves ? ((port + UDP_OFFSET) % 65_535) + 1 : port,
-      };
+      const transport = transportOf(family);
+      return { port, family, transport, target: kongPortOf(port, transport) };
     })
     .sort((a, b) => a.port - b.port || a.target - b.target);
 }

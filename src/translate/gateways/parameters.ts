@@ -14,14 +14,17 @@ const SET_BY_US = {
   serviceSpec: ['type', 'ports', 'selector', 'externalTrafficPolicy', 'loadBalancerIP'],
 } as const;
 
-/** The class of this fleet's Gateway, if Lockstep makes the fleet's pods. */
-export function provisionedClass({ store, settings }: TranslationInputs): GatewayClass | undefined {
+function provisioned({ store, settings }: TranslationInputs): [Gateway, GatewayClass] | undefined {
   const { dedicated } = settings;
   if (!dedicated || !settings.provisioning) return undefined;
   const gateway = store.all('Gateway').get(objectKey('Gateway', dedicated.namespace, dedicated.name));
   const found = gateway && store.all('GatewayClass').get(objectKey('GatewayClass', '', gateway.gatewayClassName));
-  return found && isProvisioned(found, settings) ? found : undefined;
+  return found && isProvisioned(found, settings) ? [gateway, found] : undefined;
 }
+
+/** This fleet's Gateway and its class, if Lockstep makes the fleet's pods. */
+export const provisionedGateway = (inputs: TranslationInputs): Gateway | undefined => provisioned(inputs)?.[0];
+export const provisionedClass = (inputs: TranslationInputs): GatewayClass | undefined => provisioned(inputs)?.[1];
 
 function read({ store }: TranslationInputs, reference: Reference | undefined, namespace: string | undefined): Read {
   if (!reference) return {};

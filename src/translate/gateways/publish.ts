@@ -1,13 +1,14 @@
 import { GATEWAY_LABEL } from '../../model/fleets.ts';
 import type { Service, ServicePort } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
-import { OWN_PORTS } from '../../model/provisioning.ts';
+import { ownerOf } from '../../model/provisioned-objects.ts';
+import { kongPortOf, OWN_PORTS } from '../../model/provisioning.ts';
 import type { TranslationInputs } from '../../model/translation.ts';
 import type { Problem } from '../conditions.ts';
 import type { Scheme, Transport } from '../../model/routing-model.ts';
 import { portOf } from '../services.ts';
 import type { ListenerDraft } from './listeners.ts';
-import { provisionedClass } from './parameters.ts';
+import { provisionedClass, provisionedGateway } from './parameters.ts';
 import { familyOf, isStream, transportOf } from './protocols.ts';
 
 const MAX_ADDRESSES = 16;
@@ -15,12 +16,15 @@ const MAX_ADDRESSES = 16;
 type Socket = Pick<ListenerDraft, 'port' | 'scheme'>;
 
 /** The Services in front of the fleet's proxy ports, less any that could not be read. */
-function proxyServices({ store, settings, gatewayServices }: TranslationInputs, transport: Transport): Service[] {
+function proxyServices(inputs: TranslationInputs, transport: Transport): Service[] {
+  const { store, settings, gatewayServices } = inputs;
+  const provisioned = provisionedGateway(inputs);
   const name = (transport === 'UDP' && settings.publishServiceUdp) || settings.publishService;
   const named = name ? store.all('Service').get(`Service/${name}`) : undefined;
   const labelled = gatewayServices().flatMap((service) => {
     const ports = service.ports.filter((port) => !settings.dedicated?.adminPortNames.includes(port.name));
-    return ports.length > 0 ? { ...service, ports } : [];
+    const isOthers = provisioned && service.name !== ownerOf(provisioned).objectName;
+    return ports.length > 0 && !isOthers ? { ...service, ports } : [];
   });
   return (named ? [named] : labelled).filter(({ defect }) => !defect);
 }
@@ -34,9 +38,9 @@ function publishedPorts(inputs: TranslationInputs, { scheme }: Socket): readonly
 
 /** The port of Kong's that a listener's port leads to, where the Service gives it as a number or Lockstep has made the pods. */
 export function targetPort(inputs: TranslationInputs, socket: Socket): number | undefined {
+  if (provisionedClass(inputs)) return kongPortOf(socket.port, transportOf(socket.scheme));
   const found = portOf(publishedPorts(inputs, socket) ?? [], socket.port, transportOf(socket.scheme));
-  if (typeof found?.targetPort === 'number') return found.targetPort;
-  return provisionedClass(inputs) ? socket.port : undefined;
+  return typeof found?.targetPort === 'string' ? undefined : (found?.targetPort ?? found?.port);
 }
 
 /** Kong's own port, and then the listener's, which `port_maps` or a `Host` header puts in its place. */

@@ -123,6 +123,8 @@ describe('the chart', () => {
     ['keep one', { gateway: { env: { KONG_LOG_LEVEL: 'warn' }, config: { log_level: 'info' } } }],
     ['keep one', { controller: { env: { CONTROLLER_LOG_LEVEL: 'warn' }, flags: { 'log-level': 'info' } } }],
     ['cannot set CONTROLLER_ELECTION_ID', { controller: { env: { CONTROLLER_ELECTION_ID: 'mine' } } }],
+    ['--reset-then-reuse-values', { provisioning: null }],
+    ['cannot issue certificates', { controller: { flags: { shadow: true } } }],
     ['not both', { controller: { disruptionBudget: { minAvailable: 1, maxUnavailable: 1 } } }],
     ['requests.cpu', { gateway: { autoscaling: { enabled: true }, resources: { requests: { cpu: null } } } }],
   ] as const)('refuses what it cannot merge: %s', async ([message, values]) => {
