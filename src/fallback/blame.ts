@@ -4,7 +4,7 @@ import { sortedUnique } from '../model/order.ts';
 import { ALL_PARTS } from '../model/overlay.ts';
 import type { Entity, Plan } from '../model/plan.ts';
 import type { KongError } from '../model/ports/kong.ts';
-import type { InEffect } from '../model/revision.ts';
+import type { Compiled, InEffect } from '../model/revision.ts';
 import { lookUp } from '../model/table.ts';
 import type { Table } from '../model/table.ts';
 
@@ -82,6 +82,15 @@ function otherParties(clashing: readonly Entity[], { config }: Plan): ObjectKey[
     .flat()
     .flatMap(({ entities }) => entities.filter((one) => valuesOf(one).some((value) => values.has(value))));
   return sortedUnique(others.map(({ owner }) => owner)).slice(0, OBJECTIONS_KEPT);
+}
+
+/** The routes that bring an object into a configuration. A rule of theirs that was hidden until now may be the real culprit. */
+export function usersOf(key: ObjectKey, { plans, snapshots }: Compiled): ObjectKey[] {
+  const fragments = Object.values(plans).flatMap(({ config }) =>
+    config.flat().filter(({ uses }) => uses.includes(key)),
+  );
+  const users = fragments.flatMap((fragment) => lookUp(snapshots, fragment.key)?.key ?? []);
+  return sortedUnique(users.filter((user) => user !== key)).slice(0, OBJECTIONS_KEPT);
 }
 
 function entitiesById(plan: Plan, ids: ReadonlySet<string | undefined>): Map<string, Entity> {

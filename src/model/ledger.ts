@@ -11,7 +11,7 @@ export interface Quarantined {
   readonly parts: readonly string[];
   /** It may have clashed with another object, so it is tried again when one of its kind is deleted. */
   readonly mayConflict: boolean;
-  /** The other parties to a clash, if they are known. It is tried again when one of them changes. */
+  /** The other parties to a clash, or the routes that may be at fault in its place. It is tried again when one of them changes. */
   readonly conflictsWith?: readonly { readonly key: ObjectKey; readonly version: string }[];
 }
 

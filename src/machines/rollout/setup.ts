@@ -1,7 +1,7 @@
 import { assertEvent, assign, emit, enqueueActions, raise, sendParent, setup } from 'xstate';
 import { afterTrial, conclusionOf, quarantineEntryFor, startBisection, suspectsIn } from '../../fallback/bisect.ts';
 import type { Conclusion } from '../../fallback/bisect.ts';
-import { NO_CULPRIT } from '../../fallback/blame.ts';
+import { NO_CULPRIT, usersOf } from '../../fallback/blame.ts';
 import type { Quarantined } from '../../model/ledger.ts';
 import type { RequestType } from '../../model/requests.ts';
 import { stamped } from '../config-sync/events.ts';
@@ -18,7 +18,7 @@ function conclusion({ search }: RolloutContext): Conclusion | undefined {
 // oxlint-disable-next-line typescript/explicit-module-boundary-types -- XState infers a type too large to write
 export function rolloutSetup(deps: RolloutDeps) {
   const { revisions } = deps;
-  const { ledger } = deps.state.compiler;
+  const { ledger, store } = deps.state.compiler;
 
   function rejectionIn(context: RolloutContext, event: RolloutEvent): Parameters<typeof culpritsOf>[1] | undefined {
     if (event.type === 'node.rejected') return event;
@@ -38,9 +38,14 @@ export function rolloutSetup(deps: RolloutDeps) {
 
   function foundByBisection(context: RolloutContext): Quarantined[] {
     const found = conclusion(context);
-    return typeof found === 'object'
-      ? [quarantineEntryFor(found.culprit, found.remedy, context.search?.signature ?? '')]
-      : [];
+    if (typeof found !== 'object') return [];
+    const entry = quarantineEntryFor(found.culprit, found.remedy, context.search?.signature ?? '');
+    const refused = revisions.get(context.search?.refused);
+    const conflictsWith = (refused ? usersOf(entry.key, refused) : []).flatMap((key) => {
+      const version = store.get(key)?.version;
+      return version === undefined ? [] : { key, version };
+    });
+    return [{ ...entry, ...(conflictsWith[0] && { conflictsWith }) }];
   }
 
   return setup({
