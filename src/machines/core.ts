@@ -6,7 +6,6 @@ import type { Input } from '../model/inputs.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import type { SavedLedger } from '../model/ledger.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
-import type { Weakness } from '../model/notes.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
 import type { Plan } from '../model/plan.ts';
 import type { KongError } from '../model/ports/kong.ts';
@@ -147,10 +146,13 @@ export class Core {
     this.#dispatcher.fireDeadlines(at);
     this.#take(input);
     this.#brake.endStep(() => this.#watches.neededBy(undefined).every(isListed), at);
-    this.#fleets.endStep(at);
+    // So that the probes of many fleets do not each cost a pass over all of them.
+    const isForCallers = input.type === 'tick' || input.type === 'result' || input.type === 'progress';
+    const affected = isForCallers ? this.#fleets.affectedBy(this.#dispatcher.woken) : this.fleets;
+    this.#fleets.endStep(at, affected);
     if (this.#brake.followFleets(at)) this.#fleets.endStep(at);
     if (this.#fleets.shared.loaded && !this.#leadership.context.loaded) this.#leadership.send({ type: 'loaded' }, at);
-    this.#tellWeaknesses();
+    this.#tellWeaknesses(affected);
     return this.#dispatcher.takeCommands();
   }
 
@@ -164,7 +166,7 @@ export class Core {
       leadership: leadershipView(this.#leadership.snapshot, this.#now),
       readiness: readiness(this.#watches.neededBy(DEFAULT_FLEET), this.#fleets.shared),
       watches: this.#watches.view(),
-      weaknesses: this.#weaknesses(),
+      weaknesses: weaknessesOf(this.fleets, this.#watches, this.#brake),
       pause: this.#brake.view(),
       savingHistory: this.#brake.actor.snapshot.hasTag('saving'),
       fleets: this.fleets.map(fleetView),
@@ -263,13 +265,9 @@ export class Core {
     if (leading !== this.#brake.actor.context.leading) this.#brake.actor.send({ type: 'leadership', leading }, at);
   }
 
-  #weaknesses(): Weakness[] {
-    return weaknessesOf(this.fleets, this.#watches, this.#brake);
-  }
-
   /** Once each: a weakness comes and goes with the nodes that show it, and the metric follows that. */
-  #tellWeaknesses(): void {
-    for (const weakness of this.#weaknesses()) {
+  #tellWeaknesses(fleets: readonly Fleet[]): void {
+    for (const weakness of weaknessesOf(fleets, this.#watches, this.#brake)) {
       if (this.#toldWeaknesses.includes(weakness.id)) continue;
       this.#toldWeaknesses = [...this.#toldWeaknesses, weakness.id];
       this.#dispatcher.note({ what: 'weakened', weakness });

@@ -40,6 +40,7 @@ export class EffectDispatcher {
   onTransition: ((transition: Transition) => void) | undefined;
   readonly #callers = new Map<string, Caller>();
   readonly #calls = new Map<string, Call>();
+  readonly #woken = new Set<string>();
   #commands: Command[] = [];
   #serial = 0;
   #wakeAt: number | undefined;
@@ -91,19 +92,24 @@ export class EffectDispatcher {
   answer(id: string, result: Result, at: number): void {
     const call = this.#calls.get(id);
     this.#calls.delete(id);
-    if (call) this.#callers.get(call.caller)?.answered(call.request, result, at);
+    if (call) this.#wake(call.caller)?.answered(call.request, result, at);
   }
 
   progress(id: string, at: number): void {
     const call = this.#calls.get(id);
-    if (call) this.#callers.get(call.caller)?.progressed?.(call.request, at);
+    if (call) this.#wake(call.caller)?.progressed?.(call.request, at);
   }
 
   /** Runs before every input, so that nothing acts on a right whose time is up, however late the timer is. */
   fireDeadlines(at: number): void {
     if (this.#wakeAt === undefined || this.#wakeAt > at) return;
     this.#wakeAt = undefined;
-    for (const caller of this.#callers.values()) if ((caller.dueAt ?? Infinity) <= at) caller.due(at);
+    for (const [name, { dueAt = Infinity }] of this.#callers) if (dueAt <= at) this.#wake(name)?.due(at);
+  }
+
+  /** The callers that have had a result or a deadline in this step. */
+  get woken(): string[] {
+    return [...this.#woken];
   }
 
   takeCommands(): Command[] {
@@ -116,6 +122,12 @@ export class EffectDispatcher {
     }
     const commands = this.#commands;
     this.#commands = [];
+    this.#woken.clear();
     return commands;
+  }
+
+  #wake(name: string): Caller | undefined {
+    this.#woken.add(name);
+    return this.#callers.get(name);
   }
 }

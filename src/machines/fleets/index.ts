@@ -95,9 +95,15 @@ export class Fleets {
     for (const fleet of this.all) this.#authorise(fleet, at);
   }
 
+  /** The fleets that these callers are part of. Any other caller, such as a watch, may bear on all. */
+  affectedBy(callers: readonly string[]): Fleet[] {
+    const owners = new Set(callers.map((caller) => this.get(caller.split('/')[0] ?? '')));
+    return this.all.filter((fleet) => owners.has(undefined) || owners.has(fleet));
+  }
+
   /** A fleet whose Gateway has gone stays until its nodes have dropped that Gateway's routes. */
-  endStep(at: number): void {
-    const dedicated = [...this.#dedicated.values()];
+  endStep(at: number, affected: readonly Fleet[] = this.all): void {
+    const dedicated = affected.filter((fleet) => fleet !== this.shared);
     for (const fleet of dedicated) {
       const gateway = this.#gatewayOf(fleet);
       this.provisioners.report(fleet);
