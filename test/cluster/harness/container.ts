@@ -33,7 +33,7 @@ export class Container {
   #mounts: Mount[] | undefined;
   #starts = 0;
   #startedAt = '';
-  #ending = false;
+  readonly #ending = new AbortController();
   #restartAsked = false;
 
   constructor(spec: Record<string, any>, host: ContainerHost) {
@@ -41,6 +41,7 @@ export class Container {
     this.#spec = spec;
     this.#host = host;
     this.#done = this.#supervise().catch((error: unknown) => {
+      if ((error as Error).name === 'AbortError') return;
       this.failure = error;
       console.error(`Could not start ${host.pod.metadata.name}/${this.name}`, error);
     });
@@ -77,7 +78,7 @@ export class Container {
 
   /** The preStop sleep, then the stop signal, then SIGKILL when the grace period is over. */
   async terminate(graceSeconds: number): Promise<void> {
-    this.#ending = true;
+    this.#ending.abort();
     const deadline = setTimeout(() => void this.kill(), graceSeconds * 1000);
     const preStop = setTimeout(
       () => this.#running?.terminate(),
@@ -90,7 +91,7 @@ export class Container {
 
   /** Ends it at once and for good. */
   kill(): Promise<void> {
-    this.#ending = true;
+    this.#ending.abort();
     this.#running?.kill();
     return this.#done;
   }
@@ -104,14 +105,14 @@ export class Container {
   }
 
   async #supervise(): Promise<void> {
-    while (!this.#ending) {
+    while (!this.#ending.signal.aborted) {
       if (this.#host.isHeld(this.name)) {
         await sleep(10);
         continue;
       }
-      this.#mounts ??= await mountsOf(this.#host, this.#spec['volumeMounts']);
+      this.#mounts ??= await mountsOf(this.#host, this.#spec['volumeMounts'], this.#ending.signal);
       const running = await startImage(this.#spec['image'], await this.#launch());
-      if (this.#ending) running.kill();
+      if (this.#ending.signal.aborted) running.kill();
       this.#running = running;
       this.#starts += 1;
       this.#startedAt = new Date().toISOString();
@@ -121,7 +122,7 @@ export class Container {
       await running.exited;
       this.#running = undefined;
       this.#setReady(false);
-      if (!this.#ending && !this.#restartAsked) await sleep(CRASH_BACKOFF_MS);
+      if (!this.#ending.signal.aborted && !this.#restartAsked) await sleep(CRASH_BACKOFF_MS);
     }
   }
 

@@ -34,6 +34,7 @@ export function apiServerOf(kubeconfig: string): { url: URL; ca: Buffer } {
 export async function mountsOf(
   { api, pod, kubeconfig }: { api: Api; pod: KubeObject; kubeconfig: string },
   volumeMounts: { name: string; mountPath: string }[] = [],
+  ended?: AbortSignal,
 ): Promise<Mount[]> {
   const { namespace = 'default' } = pod.metadata;
   const { volumes = [], serviceAccountName } = pod['spec'];
@@ -43,7 +44,9 @@ export async function mountsOf(
     const source = secret ?? configMap;
     if (!source && !emptyDir) throw new Error(`Volume ${name}: only secret, configMap and emptyDir are supported`);
     const ref = `${namespace}/${secret?.secretName ?? configMap?.name}`;
-    const { data = {} } = source ? await waitFor(name, () => api.get(secret ? 'Secret' : 'ConfigMap', ref)) : {};
+    const { data = {} } = source
+      ? await waitFor(name, () => api.get(secret ? 'Secret' : 'ConfigMap', ref), { signal: ended })
+      : {};
     const items: { key: string; path: string }[] =
       source?.items ?? Object.keys(data).map((key) => ({ key, path: key }));
     const files = items.map((item) => [item.path, Buffer.from(data[item.key], secret ? 'base64' : 'utf8')]);

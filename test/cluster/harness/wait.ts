@@ -5,6 +5,7 @@ export { sleep };
 export interface WaitOptions {
   timeoutMs?: number;
   intervalMs?: number;
+  signal?: AbortSignal;
 }
 
 /** Thrown by a check to end `waitFor` at once, when waiting longer cannot help. */
@@ -14,7 +15,7 @@ export class Hopeless extends Error {}
 export async function waitFor<T>(
   what: string,
   check: () => T | Promise<T>,
-  { timeoutMs = 120_000, intervalMs = 50 }: WaitOptions = {},
+  { timeoutMs = 120_000, intervalMs = 50, signal }: WaitOptions = {},
 ): Promise<Exclude<T, false | null | undefined>> {
   const deadline = performance.now() + timeoutMs;
   for (;;) {
@@ -27,7 +28,7 @@ export async function waitFor<T>(
       cause = error;
     }
     if (performance.now() > deadline) throw new Error(`Waited ${timeoutMs / 1000} s for ${what}`, { cause });
-    await sleep(intervalMs);
+    await sleep(intervalMs, undefined, { signal });
   }
 }
 
