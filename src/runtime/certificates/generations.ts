@@ -8,7 +8,7 @@ const RENEW_AT = 2 / 3;
 
 const tlsSchema = z
   .object({ cert: z.string(), key: z.string(), ca: z.string() })
-  .refine((tls) => new X509Certificate(tls.cert) && createSecureContext(tls));
+  .refine((tls) => new X509Certificate(tls.cert).subject && createSecureContext(tls));
 const generationSchema = z.object({ gateway: tlsSchema, controller: tlsSchema });
 
 export const issuedSchema = z.object({

@@ -40,8 +40,9 @@ export function readParameters(text: string | undefined): Pick<ConfigMap, 'param
   if (text.length > LONGEST) return problem(`it is longer than ${LONGEST} characters`);
   try {
     const { data, error } = parameters.safeParse(parse(text, { logLevel: 'error' }) ?? {});
-    const [{ path = [], message = '' } = {}] = error?.issues ?? [];
-    return data ? { parameters: data } : problem(path.length > 0 ? `${path.join('.')}: ${message}` : message);
+    if (data) return { parameters: data };
+    const [first] = error.issues;
+    return problem([first?.path.join('.'), first?.message].filter(Boolean).join(': '));
   } catch (error) {
     return problem(String((error as Error).message.split(/:?\n/)[0]));
   }
