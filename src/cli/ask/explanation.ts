@@ -1,6 +1,7 @@
 import { describeKey } from '../../model/keys.ts';
 import type { Explanation } from '../../query/index.ts';
-import { section, table, timeOf } from '../terminal.ts';
+import { section, timeOf } from '../terminal.ts';
+import { pluginTable } from './trace.ts';
 
 export function explanationLines(explanation: Explanation): string[] {
   const { verdict, standby, chain, fixes, conditions, entities, dependsOn } = explanation;
@@ -16,10 +17,7 @@ export function explanationLines(explanation: Explanation): string[] {
       chain.map(({ at, text }) => `${at === undefined ? indent : `${timeOf(at)}  `}${text}`),
     ),
     ...section('What to fix', fixes),
-    ...section(
-      'Plugins that run, in order',
-      table(plugins.map(({ type, guard, text }) => [guard ? `${type} (guard)` : type, text])),
-    ),
+    ...section('Plugins that run, in order', pluginTable(plugins)),
     ...section(
       'Conditions',
       conditions.map(

@@ -45,10 +45,7 @@ export function traceLines(trace: Trace): string[] {
     ...section(trace.request, entryRows(trace)),
     ...section('Rule', rule ? [`${describeRule(rule)}: ${rule.matches}`] : []),
     ...section('It beats', others(beaten)),
-    ...section(
-      'Plugins, in order',
-      table(plugins.map(({ type, guard, text }) => [guard ? `${type} (guard)` : type, text])),
-    ),
+    ...section('Plugins, in order', pluginTable(plugins)),
     ...section("The backend gets, beside Kong's X-Forwarded headers", forwardedRows(trace)),
     ...section(
       'Endpoints',
@@ -61,4 +58,8 @@ export function traceLines(trace: Trace): string[] {
       ),
     ),
   ];
+}
+
+export function pluginTable(plugins: Trace['plugins']): string[] {
+  return table(plugins.map(({ type, guard, text }) => [guard ? `${type} (guard)` : type, text]));
 }
