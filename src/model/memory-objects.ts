@@ -26,6 +26,7 @@ import type {
   WatchEvent,
   Written,
 } from './ports/cluster.ts';
+import { FIELD_MANAGER } from './settings.ts';
 
 export interface ObjectChange {
   readonly type: 'ADDED' | 'MODIFIED' | 'DELETED';
@@ -234,7 +235,12 @@ export class MemoryObjects {
     const metadata = { ...object.metadata, uid: undefined, creationTimestamp: undefined };
     const put = (next: RawObject): Written => ({ ok: true, object: this.put(address.resource, next) });
     // There is one writer here, so an apply replaces the object.
-    if (verb === 'apply') return put({ ...object, metadata, status: undefined });
+    if (verb === 'apply')
+      return put({
+        ...object,
+        metadata: { ...metadata, managedFields: [{ manager: FIELD_MANAGER }] },
+        status: undefined,
+      });
     if (verb === 'create') {
       if (stored) return refuse('conflict', verb, address, 'it already exists');
       const name = metadata.name || (typeof generateName === 'string' && `${generateName}${this.#revision}`);

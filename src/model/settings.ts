@@ -9,6 +9,7 @@ export interface CompileSettings extends TranslationSettings {
 
 /** On every object that Lockstep keeps. */
 export const OWN_LABELS = { 'app.kubernetes.io/managed-by': 'lockstep' };
+export const FIELD_MANAGER = 'lockstep';
 
 /** Of a ConfigMap and a Secret that Lockstep keeps. */
 export interface Place {

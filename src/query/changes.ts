@@ -11,6 +11,7 @@ import type { ObjectKey } from '../model/keys.ts';
 import type { ClusterObject } from '../model/objects/index.ts';
 import type { AnswerTo, EditSummary, ListedChange, QuestionOf } from '../model/questions.ts';
 import { isSealed } from '../model/sealed.ts';
+import { FIELD_MANAGER } from '../model/settings.ts';
 import { isPlugin } from './keys.ts';
 
 const FIELDS_LISTED = 6;
@@ -100,6 +101,11 @@ function listed(history: History, version: Version): ListedChange {
   };
 }
 
+/** A provisioned Service only follows its Gateway, whose edit is the one to undo. */
+function isOwn(history: History, { key, object }: Version): boolean {
+  return (object ?? history.versionsOf(key).findLast((one) => one.object)?.object)?.manager === FIELD_MANAGER;
+}
+
 /** Newest first. */
 export function listChanges({ history }: Brake, question: QuestionOf<'history'>): AnswerTo<'history'> {
   const { number = 0, at = 0 } = history.beginning ?? {};
@@ -109,6 +115,7 @@ export function listChanges({ history }: Brake, question: QuestionOf<'history'>)
     .filter(
       (version) => version.number > number && selects(question, version.key) && (onHost?.has(version.key) ?? true),
     )
+    .filter((version) => !isOwn(history, version))
     .sort((a, b) => b.number - a.number);
   const changes = found.slice(0, question.limit).map((version) => listed(history, version));
   return { changes, total: found.length, begins: { number, at } };

@@ -23,3 +23,4 @@ export { pluginsOfRoute, trace } from './trace/live.ts';
 export { parseRequest, parseUrl, type Request } from './trace/request.ts';
 export type { AskedRequest, Trace, TracedPlugin, TracedRule } from '../model/trace.ts';
 export { statusOf, type Status } from './status.ts';
+export { missingPods } from './provisioned.ts';

@@ -6,7 +6,7 @@ import { messageOf } from '../model/failure.ts';
 import { ANSWER_PREFIX, QUESTION_PREFIX } from '../model/questions.ts';
 import type { AnswerTo, Question } from '../model/questions.ts';
 import type { Place } from '../model/settings.ts';
-import { explain, listChanges, previewOrder, statusOf, type History } from '../query/index.ts';
+import { explain, listChanges, missingPods, previewOrder, statusOf, type History } from '../query/index.ts';
 import { dataOf } from '../streams/index.ts';
 import type { ShellDeps } from './deps.ts';
 import { readByName } from './requests/read-by-name.ts';
@@ -60,10 +60,15 @@ export function answerQuestions(
     const { fleets } = core.view();
     const blocked = fleets.find(({ pushesHeld }) => pushesHeld);
     if (blocked) throw new Error(`the order stands, but fleet ${blocked.name} takes no edit: ${blocked.pushesHeld}`);
+    const missing = missingPods(core);
+    const lost = missing.find(({ forGood }) => forGood);
+    if (lost) throw new Error(`the order stands, but ${lost.text}`);
     const gateways = fleets
       .flatMap((fleet) => fleet.gateways)
       .filter((one) => one.takesTraffic && !one.leftAlone).length;
-    return { gateways, warning: brake.trouble && `It may not outlast a restart: ${brake.trouble}` };
+    const warnings = missing.map(({ text }) => text);
+    if (brake.trouble) warnings.push(`It may not outlast a restart: ${brake.trouble}`);
+    return { gateways, warning: warnings.join('\n') || undefined };
   }
 
   async function answerTo(id: string, question: Question): Promise<object> {

@@ -5,6 +5,7 @@ import { FLEET_ANNOTATION, GATEWAY_LABEL } from '../../src/model/fleets.ts';
 import { PROVISIONED_KINDS } from '../../src/model/provisioning.ts';
 import { until, type Replica } from '../support/daemon.ts';
 import { gateway, GATEWAY_CLASS } from '../support/manifests.ts';
+import { Operator } from '../support/operator.ts';
 import { emptyStage } from './stage.ts';
 
 const expectSoon = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
@@ -230,6 +231,21 @@ describe('a provisioned Gateway', () => {
     for (const { kind, metadata } of made()) cluster.remove(kind as never, 'shop', metadata.name);
     await until('a refusal', () => daemon.inputs.some((one: any) => /has been deleted/.test(one.result?.message)));
     expect([made(), daemon.notes('call-failing')]).toEqual([[], []]);
+  });
+
+  it('is not said to be rolled back while its pods are missing, and its own Service is no change to undo', async () => {
+    const { cluster, read, provisioned } = await start();
+    await provisioned();
+    const operator = new Operator(cluster.port('operator'));
+    const good = await operator.now();
+    cluster.apply(door({ listeners: [{ ...HTTP, port: 81 }] }));
+    await expectSoon(() => read('Service').spec.ports[0].port).toBe(81);
+    expect((await operator.history()).changes.map(({ key }) => key)).toEqual(['Gateway/shop/door']);
+    expect(await operator.rollback(good)).toMatch(/Gateway shop\/door does not serve it all yet/);
+
+    await operator.resume();
+    cluster.remove('Gateway', 'shop', 'door');
+    await expect(operator.rollback(good)).rejects.toThrow('Gateway shop/door was deleted with its pods');
   });
 
   it('tells of a right that Lockstep lacks', async () => {

@@ -1,3 +1,4 @@
+import { FIELD_MANAGER } from '../../model/settings.ts';
 import { json } from 'node:stream/consumers';
 import { firstValueFrom, map, takeUntil, timer } from 'rxjs';
 import { failure, type Failure, type Outcome } from '../../model/failure.ts';
@@ -12,7 +13,7 @@ type Verb = 'get' | 'create' | 'update' | 'update status of' | 'apply';
 const METHODS = { get: undefined, create: 'POST', update: 'PUT', 'update status of': 'PUT', apply: 'PATCH' } as const;
 const SUFFIXES: Partial<Record<Verb, string>> = {
   'update status of': '/status',
-  apply: '?fieldManager=lockstep&force=true',
+  apply: `?fieldManager=${FIELD_MANAGER}&force=true`,
 };
 /** JSON is YAML too. */
 const APPLY_HEADERS = { 'content-type': 'application/apply-patch+yaml' };

@@ -62,7 +62,7 @@ export async function rollback(
     });
   say(
     `${gateways > 0 ? `Served by ${count(gateways, 'gateway')}` : 'No gateway takes traffic'}. ${FLOWING}`,
-    ...(warning ? [warning] : []),
+    ...(warning?.split('\n') ?? []),
   );
 }
 
