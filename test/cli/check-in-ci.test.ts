@@ -5,7 +5,7 @@ import { parse, stringify } from 'yaml';
 import { asWorkflowCommands } from '../../src/cli/check/github.ts';
 import { isKind } from '../../src/model/kinds.ts';
 import { unreadFields } from '../../src/streams/index.ts';
-import { ingress, plugin, route, service } from '../support/manifests.ts';
+import { gateway, ingress, plugin, route, service } from '../support/manifests.ts';
 import { needFixture } from '../support/needs.ts';
 import { checked, yaml } from './checked.ts';
 
@@ -29,6 +29,21 @@ describe('a mirror', () => {
     const team = mirrorTo('shadow');
     expect(await checked(team, { companionPlugin: true })).toMatchObject({ result: 'refused' });
     expect(await checked(team, { companionPlugin: true, assume: ['services'] })).toMatchObject({ result: 'clean' });
+  });
+});
+
+it('a Gateway with parameters is taken to have a provisioned class, when the input has none', async () => {
+  const withParameters = (text: string) => {
+    const { spec, ...rest } = gateway();
+    const infrastructure = { parametersRef: { group: '', kind: 'ConfigMap', name: 'sizes' } };
+    const metadata = { name: 'sizes', labels: { 'konghq.com/configmap': 'true' } };
+    const sizes = { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { 'lockstep.yaml': text } };
+    return checked([{ ...rest, spec: { ...spec, infrastructure } }, sizes], { platform: '' });
+  };
+  expect(await withParameters('replicas: 3')).toMatchObject({ result: 'clean', problems: [] });
+  expect(await withParameters('image: mine')).toMatchObject({
+    result: 'refused',
+    problems: [{ message: expect.stringContaining('image') }],
   });
 });
 

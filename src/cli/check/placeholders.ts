@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { FLEET_ANNOTATION } from '../../model/fleets.ts';
 import { objectKey, parseKey, type ObjectKey } from '../../model/keys.ts';
 import type { Kind } from '../../model/kinds.ts';
 import type { RawObject } from '../../model/ports/cluster.ts';
@@ -72,7 +73,10 @@ function placeholderFor(
 ): RawObject {
   const { kind, namespace, name } = parseKey(key);
   const metadata = { namespace, name };
-  if (kind === 'GatewayClass') return { metadata, spec: { controllerName: settings.controllerName } };
+  if (kind === 'GatewayClass') {
+    const annotations = asks.some((one) => one['provisioned']) ? { [FLEET_ANNOTATION]: 'provisioned' } : {};
+    return { metadata: { ...metadata, annotations }, spec: { controllerName: settings.controllerName } };
+  }
   if (kind === 'Gateway') return { metadata, ...gatewayFor(asks, sparePort) };
   if (kind === 'KongPlugin') return { metadata, plugin: `assumed-${name}`, protocols: ['http', 'https', 'tcp'] };
   if (kind === 'Secret') {

@@ -27,12 +27,14 @@ export function referencesOf(object: RawObject): Reference[] {
     references.push({ key: objectKey(kind, kind === 'GatewayClass' ? '' : String(namespace), name), field, asks });
   };
   const { config: _config, data: _data, ...rest }: Record<string, unknown> = object;
+  const infrastructure = fieldsOf(fieldsOf(object['spec'])['infrastructure']);
   for (const [field, value] of walk(rest)) {
     const { port, sectionName, key } = fieldsOf(value);
     const at = (pattern: RegExp): boolean => pattern.test(field);
     const parent = fieldsOf(value)['kind'] === 'ListenerSet' ? 'ListenerSet' : 'Gateway';
     if (at(/^spec\.parentRef(s\[\d+\])?$/)) refer(parent, field, value, { port, sectionName, kind: object.kind });
-    else if (at(/^spec\.gatewayClassName$/)) refer('GatewayClass', field, { name: value });
+    else if (at(/^spec\.gatewayClassName$/))
+      refer('GatewayClass', field, { name: value }, { provisioned: !!infrastructure['parametersRef'] });
     else if (at(/backendRefs\[\d+\]$|\.requestMirror\.backendRef$/))
       refer('Service', field, value, { number: port, kind: object.kind });
     else if (at(/[bB]ackend\.service$/)) refer('Service', field, value, fieldsOf(port));
