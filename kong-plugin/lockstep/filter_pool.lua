@@ -1,7 +1,7 @@
 -- Kong verifies a backend only when it connects, and pools connections by address, Host and the id of the service's
 -- client certificate. It has set up TLS before plugins run, so from then on that id only names the pool.
 return function(args)
-  -- When a plugin has Kong buffer the response, it sets up TLS again, and for an unknown id would skip the verification.
+  -- For a response that a plugin buffers, Kong sets up TLS again, and with an unknown id would skip the verification.
   if ngx.ctx.buffered_proxying then
     return args.shared and kong.response.exit(500, { message = "The backend cannot be verified" })
   end
