@@ -17,7 +17,8 @@ import {
 import { restricted, runHelm } from './helm.ts';
 
 const HTTP = { name: 'http', port: 80, protocol: 'HTTP' };
-const TCP = { name: 'raw', port: 5432, protocol: 'TCP' };
+// The embedded gateway listens for no streams.
+const ADDED = { name: 'added', port: 5432, protocol: process.env['KONG_BIN'] ? 'TCP' : 'HTTP' };
 const NAME = 'door-kong-provisioned';
 
 it('is made, gains a listener, renews its certificates and outlasts a bad image with no failed request, and leaves nothing', async () => {
@@ -60,7 +61,7 @@ it('is made, gains a listener, renews its certificates and outlasts a bad image 
 
   const rules = [{ backendRefs: [{ name: 'web', port: 80 }] }];
   await api.applyAll([
-    door(HTTP, TCP),
+    door(HTTP, ADDED),
     {
       apiVersion: 'gateway.networking.k8s.io/v1',
       kind: 'TCPRoute',
@@ -69,9 +70,7 @@ it('is made, gains a listener, renews its certificates and outlasts a bad image 
     },
   ]);
   await programmed();
-  // The embedded gateway accepts streams and forwards none.
-  if (process.env['KONG_BIN'])
-    await waitFor('the stream', async () => (await request(`http://${address}:${TCP.port}/`)).status === 200);
+  await waitFor('the new port', async () => (await request(`http://${address}:${ADDED.port}/shop`)).status === 200);
   const [second] = await rolledOut(cluster, 'shop', NAME);
   expect((await request(second!.url(18_444, '/', 'https')).catch(() => ({ status: 400 }))).status).toBe(400);
 
