@@ -5,6 +5,7 @@ import type { Fleet } from '../machines/fleet.ts';
 import { keyOf, type ObjectKey } from '../model/keys.ts';
 import type { CoreView, FleetView, GatewayView } from '../model/view.ts';
 import { RouteFailures } from './failures.ts';
+import { provisioningFailure } from './provisioned.ts';
 import { holdsIn } from './state.ts';
 import { count, listNames, podOfReplica } from './text.ts';
 import type { Health, Tone } from './types.ts';
@@ -22,6 +23,7 @@ type Clause = readonly [Tone, string] | false;
 interface FleetFacts extends FleetView {
   readonly held: readonly ObjectKey[];
   readonly failing: readonly ObjectKey[];
+  readonly provisioningFails: boolean;
 }
 
 const GATEWAYS_NAMED = 3;
@@ -110,11 +112,12 @@ function heldClause(fleets: readonly FleetFacts[]): Clause {
 }
 
 function clausesOf(fleet: FleetFacts): Clause[] {
-  const { pushesHeld, isolating } = fleet;
+  const { pushesHeld, isolating, provisioningFails } = fleet;
   return [
     servingClause(fleet),
     ...gatewayClauses([fleet]),
     heldClause([fleet]),
+    provisioningFails && ['warn', 'provisioning fails'],
     isolating === 'isolating' && ['warn', 'searching for what Kong refuses'],
     pushesHeld !== undefined && ['bad', `no edit is pushed: ${pushesHeld}`],
   ];
@@ -128,7 +131,7 @@ function clausesOfMany(fleets: readonly FleetFacts[]): Clause[] {
   const behind = total(inServiceIn) - total(upToDateIn);
   const tally = `${total(inServiceIn)} of ${count(total(activeIn), 'gateway')} in ${count(fleets.length, 'fleet')}`;
   const state = behind > 0 ? `take traffic; a new revision has yet to reach ${behind} in full` : 'are up to date';
-  const which = (tone: Tone, words: string, test: (fleet: FleetView) => boolean): Clause => {
+  const which = (tone: Tone, words: string, test: (fleet: FleetFacts) => boolean): Clause => {
     const [first, ...others] = fleets.filter(test);
     return !!first && [tone, `${words} ${others.length > 0 ? `${others.length + 1} fleets` : nameOf(first)}`];
   };
@@ -144,6 +147,7 @@ function clausesOfMany(fleets: readonly FleetFacts[]): Clause[] {
       (one) => !isLoading(one) && activeIn(one).length > 0 && inServiceIn(one).length === 0,
     ),
     heldClause(fleets),
+    which('warn', 'provisioning fails for', ({ provisioningFails }) => provisioningFails),
     which('warn', 'searching for what Kong refuses in', ({ isolating }) => isolating === 'isolating'),
     which('bad', 'no edit is pushed to', ({ pushesHeld }) => pushesHeld !== undefined),
   ];
@@ -185,6 +189,7 @@ export function healthOf(core: Core, view: CoreView): HealthReport & { readonly 
       ...(view.fleets[place] as FleetView),
       held: [...holds.keys()],
       failing: new RouteFailures(fleet, holds).keys(),
+      provisioningFails: provisioningFailure(fleet) !== undefined,
     };
   });
   const [shared, ...dedicated] = all;

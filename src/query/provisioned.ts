@@ -1,6 +1,7 @@
-// Pods are not configuration, so those of a provisioned Gateway follow a rollback later, or not at all.
+// Where the pods of a provisioned Gateway are not those that it asks for.
 import type { Core } from '../machines/core.ts';
-import { describeKey, objectKey } from '../model/keys.ts';
+import type { Fleet } from '../machines/fleet.ts';
+import { describeKey, objectKey, type ObjectKey } from '../model/keys.ts';
 
 export interface MissingPods {
   /** They went with their Gateway, and nothing that a rollback serves can own new ones. */
@@ -8,10 +9,26 @@ export interface MissingPods {
   readonly text: string;
 }
 
-/** The provisioned Gateways that the orders hold at a version for which no pods run. */
+const gatewayOf = ({ settings: { dedicated } }: Fleet): ObjectKey | undefined =>
+  dedicated && objectKey('Gateway', dedicated.namespace, dedicated.name);
+
+/** Why the fleet's pods and Services cannot be made or updated. Those that it has go on serving. */
+export function provisioningFailure(fleet: Fleet): { key: ObjectKey; text: string } | undefined {
+  const key = gatewayOf(fleet);
+  const { status } = (key && fleet.compiler.finding(key).verdict) ?? {};
+  const conditions = status?.shape === 'gateway' ? status.conditions : [];
+  const failure = conditions.find(({ reason }) => reason === 'InvalidParameters' || reason === 'NoResources');
+  return key && failure && { key, text: failure.message };
+}
+
+/**
+ * The provisioned Gateways that the orders hold at a version for which no pods run. Pods are not configuration, so
+ * they follow a rollback later, or not at all.
+ */
 export function missingPods({ fleets, brake: { edits } }: Core): MissingPods[] {
-  return fleets.flatMap(({ settings: { dedicated }, compiler }): MissingPods | [] => {
-    const key = dedicated && objectKey('Gateway', dedicated.namespace, dedicated.name);
+  return fleets.flatMap((fleet): MissingPods | [] => {
+    const { compiler } = fleet;
+    const key = gatewayOf(fleet);
     if (!key || !edits.has(key) || !compiler.translation.provisions.get(key)?.wanted) return [];
     const { served, latest } = edits.of(key);
     if (served?.uid !== latest?.uid)

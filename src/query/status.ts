@@ -5,6 +5,7 @@ import type { Weakness } from '../model/notes.ts';
 import type { GatewayView } from '../model/view.ts';
 import { RouteFailures } from './failures.ts';
 import { healthOf } from './health.ts';
+import { provisioningFailure } from './provisioned.ts';
 import { firstAndCount } from './text.ts';
 import type { Health } from './types.ts';
 import { describeFault, effectOfHold } from './wording.ts';
@@ -30,6 +31,8 @@ export interface Status {
   readonly held: Some<Trouble & { readonly since: number }>;
   /** The routes whose requests fail, and that are not held back. */
   readonly failing: Some<Trouble>;
+  /** The Gateways whose pods and Services cannot be made or updated. */
+  readonly unprovisioned: Some<Trouble>;
   readonly pause?: { readonly since: number; readonly orders: readonly Order[]; readonly edits: Some<ObjectKey> };
   readonly weaknesses: readonly Weakness[];
 }
@@ -76,6 +79,10 @@ export function statusOf(core: Core, at: number): Status {
       key,
       text: firstAndCount(failures.of(key).map(({ text }) => text)),
     })),
+    unprovisioned: some(
+      core.fleets.flatMap((fleet) => provisioningFailure(fleet) ?? []),
+      (one) => one,
+    ),
     pause: pause && { since: pause.since, orders: pause.orders, edits: some(pause.heldEdits, (key) => key) },
     weaknesses,
   };

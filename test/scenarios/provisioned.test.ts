@@ -1,8 +1,10 @@
 // What the provisioner writes. Nothing here runs the pods: test/cluster/chart/provisioned.test.ts does.
 import { describe, expect, it } from 'vitest';
+import { statusLines } from '../../src/cli/ask/status.ts';
 import { failure } from '../../src/model/failure.ts';
 import { FLEET_ANNOTATION, GATEWAY_LABEL } from '../../src/model/fleets.ts';
 import { PROVISIONED_KINDS } from '../../src/model/provisioning.ts';
+import { statusOf } from '../../src/query/index.ts';
 import { until, type Replica } from '../support/daemon.ts';
 import { gateway, GATEWAY_CLASS } from '../support/manifests.ts';
 import { Operator } from '../support/operator.ts';
@@ -35,6 +37,8 @@ const settled = ({ core }: Replica) =>
     const provisioners = core.actors().filter(({ name }) => name.endsWith('/provisioner'));
     return provisioners.length > 0 && provisioners.every(({ snapshot }) => snapshot.matches('settled'));
   });
+
+const statusText = ({ core }: Replica) => statusLines(statusOf(core, Date.now())).join('\n');
 
 async function start(objects: object[] = [door()], flags = { 'provision-gateways': 'true' }) {
   const world = await emptyStage([gatewayClass(), ...objects] as never);
@@ -81,6 +85,7 @@ describe('a provisioned Gateway', () => {
     expect([read('Service'), read('Deployment').spec.template].map(hasRole)).toEqual([true, false]);
     expect(Object.keys(read('ConfigMap').data)).toContain('handler.lua');
     expect(applies()).toBe(made().length);
+    expect(statusText(daemon)).not.toMatch(/provisioning fails/i);
     expect(JSON.stringify([daemon.steps, standby.steps])).not.toMatch(/PRIVATE KEY|LS0tLS1CRUdJT/);
   });
 
@@ -169,6 +174,7 @@ describe('a provisioned Gateway', () => {
       });
     }
     expect([made(), daemon.notes('held')]).toEqual([before, []]);
+    expect(statusText(daemon)).toMatch(/provisioning fails[^]*Provisioning fails\n +Gateway shop\/door: .*cannot set/);
   });
 
   it("takes over no object of someone else's, says so, and delays no other Gateway", async () => {
@@ -249,13 +255,14 @@ describe('a provisioned Gateway', () => {
   });
 
   it('tells of a right that Lockstep lacks', async () => {
-    const { cluster, condition } = await start([]);
+    const { cluster, daemon, condition } = await start([]);
     cluster.intercept = ({ verb }) => (verb === 'apply' ? failure('forbidden', 'no right to patch') : undefined);
     cluster.apply(door());
     await expectSoon(() => condition('Programmed')).toMatchObject({
       reason: 'NoResources',
       message: expect.stringContaining('no right to patch'),
     });
+    expect(statusText(daemon)).toMatch(/Provisioning fails\n +Gateway shop\/door: .*no right to patch/);
   });
 
   it('gets nothing unless provisioning is on, and its class says so', async () => {

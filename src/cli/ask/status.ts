@@ -18,7 +18,15 @@ function gatewayRow(gateway: GatewayView, at: number): string[] {
   ];
 }
 
-export function statusLines({ at, verdict, leader, fleets, held, failing, pause, weaknesses }: Status): string[] {
+const troubles = (title: string, { items, total }: Status['failing']): string[] =>
+  section(
+    title,
+    items.map(({ key, text }) => `${describeKey(key)}: ${text}`),
+    total,
+  );
+
+export function statusLines(status: Status): string[] {
+  const { at, verdict, leader, fleets, held, failing, unprovisioned, pause, weaknesses } = status;
   const unlisted = fleets.total - fleets.items.length;
   return [
     verdict.text,
@@ -36,11 +44,8 @@ export function statusLines({ at, verdict, leader, fleets, held, failing, pause,
       held.items.map(({ key, text, since }) => `${describeKey(key)}, for ${duration(at - since)}, ${text}`),
       held.total,
     ),
-    ...section(
-      'Requests fail',
-      failing.items.map(({ key, text }) => `${describeKey(key)}: ${text}`),
-      failing.total,
-    ),
+    ...troubles('Requests fail', failing),
+    ...troubles('Provisioning fails', unprovisioned),
     ...section(
       `Orders, for ${duration(at - (pause?.since ?? at))}`,
       pause?.orders.map((one) => `${describeOrder(one)}: ${one.reason}`) ?? [],
