@@ -48,7 +48,7 @@ interface Installed {
 
 async function install(name: string, source: string): Promise<Installed> {
   const folder = newFolder(name);
-  await run(folder, 'npm', 'install', '--prefix', folder, source);
+  await run(folder, 'npm', 'install', '--prefix', folder, '--engine-strict', source);
   return { home: join(folder, 'node_modules/lockstep'), command: [join(folder, 'node_modules/.bin/lockstep')] };
 }
 
