@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { alternativesOf, spell } from '../../src/model/expression.ts';
+import { ROUTER_FLAVORS } from '../../src/sandbox/gateway/options.ts';
 import { request, until, World, type Replica } from '../support/daemon.ts';
 import { consumerWithKey, FOUNDATION, ingress, plugin, route, rule } from '../support/manifests.ts';
 
@@ -19,7 +20,7 @@ async function reportOnce(shadow: Replica, counts: object) {
 }
 
 describe('--shadow', () => {
-  it.each(['traditional', 'expressions'] as const)(
+  it.each(ROUTER_FLAVORS)(
     'tells what would become of each route that a %s router serves, and changes nothing',
     async (flavor) => {
       const world = new World();
