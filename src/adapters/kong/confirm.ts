@@ -24,8 +24,8 @@ function clamp(value: number, least: number, most: number): number {
 
 /** Timers may fire a little early, and an abort is no error here. */
 async function sleepUntil(time: number, signal: AbortSignal): Promise<void> {
-  while (!signal.aborted && performance.now() < time) {
-    await sleep(Math.ceil(time - performance.now()), undefined, { signal }).catch(() => {});
+  for (let now = performance.now(); !signal.aborted && now < time; now = performance.now()) {
+    await sleep(Math.ceil(time - now), undefined, { signal }).catch(() => {});
   }
 }
 
