@@ -70,6 +70,9 @@ test.for(['traditional', 'traditional_compatible', 'expressions'] as const)(
     const lockstep = await controllerForTest(cluster, { env });
     kic.signal('SIGTERM');
     await waitFor('Lockstep to take over', () => isLockstepServing(gateways, pod));
+    // The marker comes with the first of several staged pushes.
+    const isStaged = async () => (await gateways.admin(pod, '/services/lockstep.parking')).status === 200;
+    await waitFor('the staged pushes to end', async () => !(await isStaged()));
     const underLockstep = await observe();
     const differing = await outcomes(DIFFERING_REQUESTS);
 
