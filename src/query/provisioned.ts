@@ -2,6 +2,7 @@
 import type { Core } from '../machines/core.ts';
 import type { Fleet } from '../machines/fleet.ts';
 import { describeKey, objectKey, type ObjectKey } from '../model/keys.ts';
+import type { Condition } from '../model/verdict.ts';
 
 export interface MissingPods {
   /** They went with their Gateway, and nothing that a rollback serves can own new ones. */
@@ -12,11 +13,15 @@ export interface MissingPods {
 const gatewayOf = ({ settings: { dedicated } }: Fleet): ObjectKey | undefined =>
   dedicated && objectKey('Gateway', dedicated.namespace, dedicated.name);
 
+function conditionsOf({ compiler }: Fleet, gateway: ObjectKey): readonly Condition[] {
+  const { status } = compiler.finding(gateway).verdict ?? {};
+  return status?.shape === 'gateway' ? status.conditions : [];
+}
+
 /** Why the fleet's pods and Services cannot be made or updated. Those that it has go on serving. */
 export function provisioningFailure(fleet: Fleet): { key: ObjectKey; text: string } | undefined {
   const key = gatewayOf(fleet);
-  const { status } = (key && fleet.compiler.finding(key).verdict) ?? {};
-  const conditions = status?.shape === 'gateway' ? status.conditions : [];
+  const conditions = key ? conditionsOf(fleet, key) : [];
   const failure = conditions.find(({ reason }) => reason === 'InvalidParameters' || reason === 'NoResources');
   return key && failure && { key, text: failure.message };
 }
@@ -27,14 +32,12 @@ export function provisioningFailure(fleet: Fleet): { key: ObjectKey; text: strin
  */
 export function missingPods({ fleets, brake: { edits } }: Core): MissingPods[] {
   return fleets.flatMap((fleet): MissingPods | [] => {
-    const { compiler } = fleet;
     const key = gatewayOf(fleet);
-    if (!key || !edits.has(key) || !compiler.translation.provisions.get(key)?.wanted) return [];
+    if (!key || !edits.has(key) || !fleet.compiler.translation.provisions.get(key)?.wanted) return [];
     const { served, latest } = edits.of(key);
     if (served?.uid !== latest?.uid)
       return { forGood: true, text: `${describeKey(key)} was deleted with its pods: apply it again, and resume it` };
-    const { status } = compiler.finding(key).verdict ?? {};
-    const waiting = status?.shape === 'gateway' && status.conditions.find(({ type }) => type === 'Programmed');
+    const waiting = conditionsOf(fleet, key).find(({ type }) => type === 'Programmed');
     return waiting ? { forGood: false, text: `${describeKey(key)} does not serve it all yet: ${waiting.message}` } : [];
   });
 }

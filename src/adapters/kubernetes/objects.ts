@@ -1,9 +1,9 @@
-import { FIELD_MANAGER } from '../../model/settings.ts';
 import { json } from 'node:stream/consumers';
 import { firstValueFrom, map, takeUntil, timer } from 'rxjs';
 import { failure, type Failure, type Outcome } from '../../model/failure.ts';
 import { apiVersionOf, type Resource } from '../../model/kinds.ts';
 import type { ObjectAddress, RawObject, Written } from '../../model/ports/cluster.ts';
+import { FIELD_MANAGER } from '../../model/settings.ts';
 import { collectionPath, describeAction, objectFrom } from './requests.ts';
 import type { TokenBucket } from './token-bucket.ts';
 import type { Transport } from './transport.ts';
