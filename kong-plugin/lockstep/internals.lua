@@ -6,6 +6,10 @@ local VERSIONS = "^3%.9%.%d+$"
 
 -- Each is a module, one of its fields, and then a chain of that function's upvalues.
 local PATHS = {
+  -- Kong replaces nginx's timers with ones that each wake hundreds of threads, which costs more than a small delta.
+  timer_at = { "_G", "native_timer_at" },
+  timer_every = { "_G", "native_timer_every" },
+
   current_hash = { "kong.db.declarative.import", "get_current_hash" },
   item_prefix = { "kong.db.declarative.import", "item_key_prefix" },
   unique_key = { "kong.db.declarative.import", "unique_field_key" },

@@ -1,4 +1,6 @@
 -- Called in every long loop, so that requests are served meanwhile and the worker does not grow.
+local internals = require "kong.plugins.lockstep.internals"
+
 local SLICE_SECONDS = 0.0005
 -- LuaJIT collects once its heap has doubled, and seldom gives memory back. While deltas come, it collects sooner.
 local BUSY_PAUSE_PERCENT, BUSY_SECONDS = 130, 1
@@ -12,7 +14,7 @@ local function relax()
 end
 
 return function()
-  if not usual_pause and ngx.timer.at(BUSY_SECONDS, relax) then
+  if not usual_pause and internals.timer_at(BUSY_SECONDS, relax) then
     usual_pause = collectgarbage("setpause", BUSY_PAUSE_PERCENT)
   end
   if os.clock() - resumed_at > SLICE_SECONDS then

@@ -4,8 +4,9 @@
 local lrucache = require "resty.lrucache"
 local internals = require "kong.plugins.lockstep.internals"
 
--- Past this many, the small router is no longer quick, and the winners are forgotten.
-local MOST_RECENT = 500
+-- After this many matchers a new small router is begun. The one before it is kept for the winners that are older, so
+-- a request that keeps coming never searches all matchers again.
+local MOST_RECENT = 250
 
 local M = {}
 
@@ -27,6 +28,15 @@ local function memory_of(router)
   return memory and memory.fields == router.fields and not router.rebuilding and memory
 end
 
+-- A small router with every matcher that was added since the winner was found, if there still is one.
+local function rivals_of(memory, winner)
+  for _, recent in ipairs(memory.recent) do
+    if recent.since <= winner.checked_at then
+      return recent
+    end
+  end
+end
+
 local function matching(router, params)
   local kong_matching, memory = getmetatable(router).__index.matching, memory_of(router)
   if not memory then
@@ -35,24 +45,28 @@ local function matching(router, params)
   local key, host = params.scheme .. "|" .. router.fields:get_cache_key(params), params.host
   local last = memory.winners:get(key)
   -- An edited route is another table.
-  if last and last.id and last.route ~= router.routes[last.id] then
-    last = nil
-  end
+  local rivals = last and last.route == router.routes[last.id] and rivals_of(memory, last)
 
-  local winner, err = search(last and memory.recent or router, params, kong_matching)
+  local winner, err = search(rivals or router, params, kong_matching)
   if err then
     return nil, err
   end
-  if last and last.id and not (winner.id and outranks(router.router.priorities, winner.id, last.id)) then
+  if rivals and last.id and not (winner.id and outranks(router.router.priorities, winner.id, last.id)) then
     winner = last
     winner.match.upstream_host = winner.match.route.preserve_host and host or nil
   end
+  winner.checked_at = memory.added
   memory.winners:set(key, winner)
   return winner.match
 end
 
 local function field_names(router)
   return table.concat(router.fields.fields, " ")
+end
+
+-- `since` is how many matchers had been added before it was begun.
+local function new_recent(router, since)
+  return setmetatable({ router = internals.new_matchers(router.router.schema), since = since }, { __index = router })
 end
 
 -- Stream routers are small, and are left as they are.
@@ -65,7 +79,7 @@ function M.start(router)
     fields = router.fields,
     field_names = field_names(router),
     winners = lrucache.new(router.cache:capacity()),
-    recent = setmetatable({ router = internals.new_matchers(router.router.schema) }, { __index = router }),
+    recent = { new_recent(router, 0) },
     added = 0,
   }
 end
@@ -76,16 +90,21 @@ function M.follow(router, removed, added, edit)
   router.memory = nil
   edit()
   -- A request's key is made of the fields that the matchers read.
-  if not memory or memory.added + #added > MOST_RECENT or memory.field_names ~= field_names(router) then
+  if not memory or memory.field_names ~= field_names(router) then
     return M.start(router)
   end
-  for _, id in ipairs(removed) do
-    memory.recent.router:remove_matcher(id)
-  end
-  for _, matcher in ipairs(added) do
-    assert(memory.recent.router:add_matcher(matcher.priority, matcher.id, matcher.expression))
+  for _, recent in ipairs(memory.recent) do
+    for _, id in ipairs(removed) do
+      recent.router:remove_matcher(id)
+    end
+    for _, matcher in ipairs(added) do
+      assert(recent.router:add_matcher(matcher.priority, matcher.id, matcher.expression))
+    end
   end
   memory.fields, memory.added = router.fields, memory.added + #added
+  if memory.added - memory.recent[1].since >= MOST_RECENT then
+    memory.recent = { new_recent(router, memory.added), memory.recent[1] }
+  end
   router.memory = memory
 end
 

@@ -2,6 +2,7 @@
 -- is never more than one step behind, and the store stands still while it prepares.
 local concurrency = require "kong.concurrency"
 local caches = require "kong.plugins.lockstep.caches"
+local internals = require "kong.plugins.lockstep.internals"
 local plugins = require "kong.plugins.lockstep.plugins"
 local steps = require "kong.plugins.lockstep.step"
 local store = require "kong.plugins.lockstep.store"
@@ -71,13 +72,13 @@ function M.start()
     return served
   end)
   workers.on_wake(function()
-    ngx.timer.at(0, wake)
+    internals.timer_at(0, wake)
   end)
   kong.worker_events.register(function()
     must_rebuild = true
-    ngx.timer.at(0, wake)
+    internals.timer_at(0, wake)
   end, "declarative", "reconfigure")
-  ngx.timer.every(POLL_SECONDS, wake)
+  internals.timer_every(POLL_SECONDS, wake)
 end
 
 return M

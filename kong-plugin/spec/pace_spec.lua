@@ -7,8 +7,8 @@ describe("pace", function()
       table.insert(timers, task)
       return true
     end
-    support.globals({ ngx = { sleep = function() end, timer = { at = at } } })
-    local pace = support.load("pace")
+    support.globals({ ngx = { sleep = function() end } })
+    local pace = support.load("pace", { internals = { timer_at = at } })
     local usual = collectgarbage("setpause", 250)
     pace()
     pace()

@@ -86,6 +86,27 @@ describe("remembered winners", function()
     assert.equal(2, searches)
   end)
 
+  it("outlast any number of edits while their requests keep coming", function()
+    put("shop", "/shop", 1)
+    for turn = 1, 1000 do
+      assert.equal(router.routes.shop, (route_of("/shop")))
+      put("other" .. turn, "/other", 1)
+    end
+    assert.equal(1, searches)
+  end)
+
+  it("lose to a matcher that was added any number of edits ago", function()
+    for _, edits in ipairs({ 1, 300, 600 }) do
+      local uri = "/" .. edits .. "/"
+      route_of(uri)
+      put(uri, uri, 1)
+      for turn = 1, edits do
+        put("other" .. turn, "/other", 1)
+      end
+      assert.equal(router.routes[uri], (route_of(uri)))
+    end
+  end)
+
   it("are forgotten when matchers read another field", function()
     route_of("/")
     put("shop", "/shop", 1, "method")

@@ -6,10 +6,7 @@ describe("a worker", function()
   local function start(step)
     node = { position = "first", step = step, outcome = support.returning(true) }
     support.globals({
-      ngx = {
-        worker = { exiting = function() end },
-        timer = { at = function() end, every = function(_, wake) poll = wake end },
-      },
+      ngx = { worker = { exiting = function() end } },
       kong = { worker_events = { register = function(handler) on_reload = handler end } },
     })
     support.load("worker", {
@@ -20,6 +17,7 @@ describe("a worker", function()
           return function() node.invalidated = noted end
         end,
       },
+      internals = { timer_at = function() end, timer_every = function(_, wake) poll = wake end },
       plugins = { keep_for_requests = function() end },
       store = { position = function() return node.position end, last_step = function() return node.step end },
       step = {
