@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import type { Logger } from 'pino';
-import { collectDefaultMetrics } from 'prom-client';
 import { listen, type BindAddress, type Listening } from '../adapters/http/index.ts';
 import { Core } from '../machines/core.ts';
 import { messageOf } from '../model/failure.ts';
@@ -18,6 +17,7 @@ import { liveInspector, type InspectorOptions } from './inspector.ts';
 import { LiveJournal, type JournalOptions } from './journal/index.ts';
 import { logSteps } from './logs/notes.ts';
 import { Metrics } from './metrics/index.ts';
+import { collectProcessMetrics } from './metrics/process.ts';
 import { answerQuestions } from './questions.ts';
 import { SERVER_NAMES, serverRoutes, type PerServer } from './servers.ts';
 import { confined } from './shadow/confine.ts';
@@ -67,7 +67,7 @@ export async function startDaemon(given: DaemonOptions): Promise<Daemon> {
   const deps = { settings, core, cluster, kong, resolver, vault, clock, log, pluginFiles: options.pluginFiles };
 
   const metrics = new Metrics();
-  if (addresses.metrics) collectDefaultMetrics({ register: metrics.registry });
+  if (addresses.metrics) collectProcessMetrics(metrics.registry);
   const journal = new LiveJournal({ settings, core, clock, log, registry: metrics.registry }, options.journal);
   const runnables: Runnable[] = settings.brake
     ? [answerQuestions({ ...deps, core, history: journal.history }, settings.brake)]
