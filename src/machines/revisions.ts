@@ -1,6 +1,7 @@
 import { dequal } from 'dequal/lite';
 import { nextStep } from '../fallback/staging/index.ts';
 import { digestOf } from '../model/digest.ts';
+import { memoised } from '../model/memoised.ts';
 import type { Fragment, Plan, UpstreamBackends } from '../model/plan.ts';
 import type { Build, Compiled, Revision } from '../model/revision.ts';
 import { surveyedPlan } from '../model/survey.ts';
@@ -17,23 +18,15 @@ export function retiredKey(upstream: UpstreamBackends): string {
   return `retired:${digestOf(upstream)}`;
 }
 
-const shardIds = new WeakMap<Shard<Fragment>, string>();
-
-/** Tables share their unchanged shards, so naming one costs what changed in it. */
-function idOf(tables: readonly Table<Fragment>[]): string {
-  return digestOf(
-    tables.flat().map((shard) => {
-      if (!shardIds.has(shard)) shardIds.set(shard, shard.length > 0 ? digestOf(shard) : '');
-      return shardIds.get(shard);
-    }),
-  );
-}
+// Revisions share their unchanged tables and shards, so naming one costs what changed in it.
+const idOfShard = memoised((shard: Shard<Fragment>) => (shard.length > 0 ? digestOf(shard) : ''));
+const idOf = memoised((table: Table<Fragment>) => digestOf(table.map(idOfShard).join()));
 
 export function contentIdsOf({ plans }: Pick<Compiled, 'plans'>): Pick<Revision, 'configId' | 'endpointsId'> {
   const all = Object.values(plans);
   return {
-    configId: digestOf([Object.keys(plans), idOf(all.map(({ config }) => config))]),
-    endpointsId: idOf(all.map(({ targets }) => targets)),
+    configId: digestOf([Object.keys(plans), all.map(({ config }) => idOf(config))]),
+    endpointsId: digestOf(all.map(({ targets }) => idOf(targets))),
   };
 }
 
@@ -115,7 +108,7 @@ export class Revisions {
       return today && !dequal(before.entities, today.entities) ? [[key, { ...today, key }] as const] : [];
     });
     const targets = withChanges(plan.targets, changes);
-    const idWith = (): string => `${build.id.split(WITH_ENDPOINTS)[0]}${WITH_ENDPOINTS}${idOf([targets]).slice(0, 8)}`;
+    const idWith = (): string => `${build.id.split(WITH_ENDPOINTS)[0]}${WITH_ENDPOINTS}${idOf(targets).slice(0, 8)}`;
     const current = changes.length === 0 ? build : { ...build, id: idWith(), plan: { ...plan, targets } };
     this.#current.set(build, { endpoints, build: current });
     return current;

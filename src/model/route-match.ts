@@ -1,4 +1,5 @@
 import { alternativesOf } from './expression.ts';
+import { memoised } from './memoised.ts';
 import type { EntityBody } from './plan.ts';
 
 /** One of the alternatives that a Kong route matches. */
@@ -59,21 +60,14 @@ const PORT = /^net\.dst\.port == (\d+)$/;
 /** The characters that a pattern starts with, less the last if a quantifier follows. */
 const LITERAL_START = /^\/[\w/-]*(?![?*{])/;
 
-const read = new WeakMap<EntityBody, readonly Match[]>();
-
 /** Reads a route as Kong 3.9 does under `expressions` and `traditional_compatible`. */
-export function matchesOf(body: EntityBody): readonly Match[] {
-  let matches = read.get(body);
-  if (!matches) {
-    const route = body as RouteBody;
-    const protocols = (route.protocols ?? ['http', 'https']).toSorted();
-    const path = protocols.some((protocol) => /^(?:http|grpc)/.test(protocol)) ? '/' : ':';
-    const any = { host: '', path, exact: false, conditions: [protocols.join()] };
-    matches = route.expression === undefined ? classicMatches(route, any) : expressionMatches(route, any);
-    read.set(body, matches);
-  }
-  return matches;
-}
+export const matchesOf = memoised((body: EntityBody): readonly Match[] => {
+  const route = body as RouteBody;
+  const protocols = (route.protocols ?? ['http', 'https']).toSorted();
+  const path = protocols.some((protocol) => /^(?:http|grpc)/.test(protocol)) ? '/' : ':';
+  const any = { host: '', path, exact: false, conditions: [protocols.join()] };
+  return route.expression === undefined ? classicMatches(route, any) : expressionMatches(route, any);
+});
 
 function expressionMatches({ expression = '', priority = 0 }: RouteBody, any: Unranked): Match[] {
   return alternativesOf(expression, PLACE).map((conditions) => {

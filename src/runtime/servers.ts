@@ -2,6 +2,7 @@ import { diagnosticsRoutes, metricsRoutes, probeRoutes } from '../adapters/http/
 import type { DiagnosticsSource, Routes } from '../adapters/http/index.ts';
 import { guard } from '../inspector/index.ts';
 import { DEFAULT_FLEET } from '../model/node.ts';
+import { memoised } from '../model/memoised.ts';
 import type { Plan } from '../model/plan.ts';
 import type { FleetView } from '../model/view.ts';
 import { expiriesIn } from '../query/index.ts';
@@ -18,12 +19,7 @@ export function serverRoutes(
   metrics: Metrics,
   inspector: { readonly host: string; readonly token?: string; readonly routes: readonly Routes[] },
 ): Required<PerServer<Routes>> {
-  const hashes = new WeakMap<Plan, string>();
-  function hashOf(plan: Plan): string {
-    const hash = hashes.get(plan) ?? kong.render(plan).hash;
-    hashes.set(plan, hash);
-    return hash;
-  }
+  const hashOf = memoised((plan: Plan) => kong.render(plan).hash);
   function hashOfBuild(fleet: string, build: string): string | undefined {
     const plan = core.plan(fleet, build);
     return plan && hashOf(plan);

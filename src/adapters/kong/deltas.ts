@@ -65,8 +65,8 @@ export class DeltaSender {
   }
 
   async #draft(call: Call, plan: Plan, { base, targetsOnly }: DeltaOptions): Promise<Outcome<{ draft: Draft }>> {
-    const { digest } = this.#renderer.payloadOf(plan);
-    if (base && !targetsOnly && base.hash === this.#renderer.payloadOf(base.plan).digest) {
+    const digest = this.#renderer.digestOf(plan);
+    if (base && !targetsOnly && base.hash === this.#renderer.digestOf(base.plan)) {
       const from = { plan: base.plan, marker: markerOf(base.hash) };
       const changes = changesSince(from, { plan, marker: markerOf(digest) }, this.#fill);
       return { ok: true, draft: { base: base.hash, hash: digest, changes } };

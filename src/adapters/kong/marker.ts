@@ -64,7 +64,11 @@ export function canShowMarker(profile: Profile): boolean {
 
 export function markerEntities(profile: Profile, marker: string): Placed[] {
   const match = profile.flavor === 'expressions' ? EXPRESSION_MATCH : TRADITIONAL_MATCH;
-  const plugins = Object.entries(pluginConfigs(marker)).filter(([name]) => runs(profile, name));
+  // Every delta rewrites these plugins, and so gets no more of them than it needs.
+  const luaSuffices = profile.takesDeltas && runs(profile, 'pre-function');
+  const plugins = Object.entries(pluginConfigs(marker)).filter(([name]) =>
+    luaSuffices ? name === 'pre-function' : runs(profile, name),
+  );
   return [
     { section: 'routes', body: { id: ROUTE_ID, name: 'lockstep-marker', protocols: ['http', 'https'], ...match } },
     ...plugins.map(([name, config]): Placed => ({

@@ -1,8 +1,10 @@
 import { createHash, hash } from 'node:crypto';
+import { groupBy } from '../../model/group.ts';
+import { memoised } from '../../model/memoised.ts';
 import { SECTIONS, type Entity, type Fragment, type Plan, type Section } from '../../model/plan.ts';
 import type { Rendering } from '../../model/ports/kong.ts';
 import { isSealed, type Json, type Sealed, type SealedJson, type Unsealer } from '../../model/sealed.ts';
-import type { Shard } from '../../model/table.ts';
+import type { Shard, Table } from '../../model/table.ts';
 import { markerEntities, type Placed } from './marker.ts';
 
 export const NOT_RENDERED: Rendering = { hash: '', marker: '', bytes: 0 };
@@ -47,58 +49,65 @@ export function renderDocument(plan: Plan, fill: Fill, marker?: string): Record<
   return document;
 }
 
-interface Serialised {
-  /** Each entity is preceded by a comma. */
-  readonly sections: ReadonlyMap<Section, Buffer>;
-  readonly digest: Buffer;
-}
+/** By section. Each entity is preceded by a comma. */
+type Serialised = ReadonlyMap<Section, Buffer>;
 
 function serialise(entities: readonly Placed[], fill: Fill): Serialised {
-  const texts = new Map<Section, string>();
-  for (const { section, body } of entities) {
-    texts.set(section, `${texts.get(section) ?? ''},${JSON.stringify(filled(body, fill))}`);
-  }
   const sections = new Map<Section, Buffer>();
-  const digest = createHash('sha256');
-  for (const section of SECTIONS) {
-    const text = texts.get(section);
-    if (text === undefined) continue;
+  for (const [section, all] of groupBy(entities, (entity) => entity.section)) {
+    const text = all.map(({ body }) => `,${JSON.stringify(filled(body, fill))}`).join('');
     // Not from the shared pool, where one small buffer would keep its neighbours alive.
     const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(text));
     bytes.write(text);
     sections.set(section, bytes);
-    digest.update(section).update(bytes);
   }
-  return { sections, digest: digest.digest() };
+  return sections;
+}
+
+/** Of the filled entities, so that every replica finds the same. It costs only the fragments that are new. */
+function planDigests(fill: Fill): (plan: Plan) => string {
+  const ofText = (text: string): string => text && hash('sha256', text).slice(0, HASH_LENGTH);
+  const ofFragment = memoised(({ entities }: Fragment) =>
+    ofText(entities.map(({ section, body }) => section + JSON.stringify(filled(body, fill))).join('')),
+  );
+  const ofShard = memoised((shard: Shard<Fragment>) => ofText(shard.map(ofFragment).join('')));
+  const ofTable = memoised((table: Table<Fragment>) => ofText(table.map(ofShard).join('')));
+  return ({ config, targets }) => ofText(`${ofTable(config)}/${ofTable(targets)}`);
 }
 
 function chunksOf(parts: readonly Serialised[]): Buffer[] {
   const chunks: Buffer[] = [Buffer.from(`{"_format_version":"${FORMAT_VERSION}"`)];
   for (const section of SECTIONS) {
-    const [first, ...rest] = parts.map((part) => part.sections.get(section)).filter((bytes) => bytes !== undefined);
+    const [first, ...rest] = parts.map((part) => part.get(section)).filter((bytes) => bytes !== undefined);
     if (first) chunks.push(Buffer.from(`,"${section}":[`), first.subarray(1), ...rest, Buffer.from(']'));
   }
   return [...chunks, Buffer.from('}')];
 }
 
-/** The bytes of a plan. */
+/** The bytes of a whole post. */
 export interface Payload {
   readonly chunks: readonly Buffer[];
-  /** The hash of a node that has been given the plan by deltas. It costs only what changed in the plan. */
-  readonly digest: string;
-  /** For a whole post. It hashes every byte the first time, so a post asks for it only once the bytes have left. */
+  /** It hashes every byte the first time, so a post asks for it only once the bytes have left. */
   rendering(): Rendering;
 }
 
 /** Serialises each shard once, however many plans and nodes share it. */
 export class Renderer {
+  /** The hash of a node that has been given the plan by deltas. */
+  readonly digestOf: (plan: Plan) => string;
+  readonly payloadOf = memoised((plan: Plan) => this.#assemble(plan));
   readonly #fill: Fill;
-  readonly #shards = new WeakMap<Shard<Fragment>, Serialised>();
-  readonly #payloads = new WeakMap<Plan, Payload>();
   #serialisedShards = 0;
+
+  readonly #serialise = memoised((shard: Shard<Fragment>) => {
+    this.#serialisedShards++;
+    const entities = shard.flatMap((fragment) => fragment.entities);
+    return serialise(entities, this.#fill);
+  });
 
   constructor(unsealer: Unsealer) {
     this.#fill = (sealed) => unsealer.open(sealed);
+    this.digestOf = planDigests(this.#fill);
   }
 
   get serialisedShards(): number {
@@ -107,50 +116,24 @@ export class Renderer {
 
   /** What a node of the plan's profile reports once it has the plan. */
   renderingOf(plan: Plan): Rendering {
-    const payload = this.payloadOf(plan);
-    const { digest } = payload;
-    return plan.profile.takesDeltas ? { hash: digest, marker: markerOf(digest), bytes: 0 } : payload.rendering();
+    if (!plan.profile.takesDeltas) return this.payloadOf(plan).rendering();
+    const digest = this.digestOf(plan);
+    return { hash: digest, marker: markerOf(digest), bytes: 0 };
   }
 
-  payloadOf(plan: Plan): Payload {
-    const payload = this.#payloads.get(plan) ?? this.#assemble(plan);
-    this.#payloads.set(plan, payload);
-    return payload;
-  }
-
-  #assemble({ config, targets, profile }: Plan): Payload {
-    const parts = [...config, ...targets].filter((shard) => shard.length > 0).map((shard) => this.#serialise(shard));
-    const digests = Buffer.concat(parts.flatMap((part) => (part.sections.size > 0 ? part.digest : [])));
-    const digest = hash('sha256', digests).slice(0, HASH_LENGTH);
-    const marker = markerOf(digest);
-
-    let chunks: Buffer[] | undefined;
+  #assemble(plan: Plan): Payload {
+    const marker = markerOf(this.digestOf(plan));
+    const parts = [...plan.config, ...plan.targets].filter((shard) => shard.length > 0).map(this.#serialise);
+    const chunks = chunksOf([...parts, serialise(markerEntities(plan.profile, marker), this.#fill)]);
     let rendering: Rendering | undefined;
-    const allChunks = (): Buffer[] =>
-      (chunks ??= chunksOf([...parts, serialise(markerEntities(profile, marker), this.#fill)]));
     return {
-      digest,
-      get chunks() {
-        return allChunks();
-      },
+      chunks,
       rendering: () =>
         (rendering ??= {
-          hash: allChunks()
-            .reduce((md5, chunk) => md5.update(chunk), createHash('md5'))
-            .digest('hex'),
+          hash: chunks.reduce((md5, chunk) => md5.update(chunk), createHash('md5')).digest('hex'),
           marker,
-          bytes: allChunks().reduce((sum, chunk) => sum + chunk.length, 0),
+          bytes: chunks.reduce((sum, chunk) => sum + chunk.length, 0),
         }),
     };
-  }
-
-  #serialise(shard: Shard<Fragment>): Serialised {
-    let part = this.#shards.get(shard);
-    if (!part) {
-      const entities = shard.flatMap((fragment) => fragment.entities);
-      this.#shards.set(shard, (part = serialise(entities, this.#fill)));
-      this.#serialisedShards++;
-    }
-    return part;
   }
 }

@@ -1,5 +1,6 @@
 // Finds a text for each way in which a set of patterns can match, by walking their automata side by side.
 import { JS, NFA } from 'refa';
+import { memoised } from '../../model/memoised.ts';
 
 /** A comparison would take too long, or a pattern is beyond an automaton. */
 export class CannotJudge extends Error {}
@@ -15,7 +16,6 @@ interface Automaton {
   readonly anchored: boolean;
 }
 
-const automata = new WeakMap<RegExp, Automaton>();
 const ids = new WeakMap<State, number>();
 let states = 0;
 
@@ -23,9 +23,7 @@ let states = 0;
  * The automaton only tells texts apart, and the pattern itself says which match. So anchors can be ignored, and a
  * look-around can be an optional part.
  */
-function automatonOf(pattern: RegExp): Automaton {
-  const known = automata.get(pattern);
-  if (known) return known;
+const automatonOf = memoised((pattern: RegExp): Automaton => {
   try {
     const source = pattern.source.replaceAll(/\\.|\(\?<?[=!]/g, (token) => (token.startsWith('(') ? '(?:|' : token));
     const parser = JS.Parser.fromLiteral({ source, flags: pattern.flags });
@@ -33,12 +31,11 @@ function automatonOf(pattern: RegExp): Automaton {
     const nfa = NFA.fromRegex(expression, { maxCharacter });
     for (const node of nfa.nodes()) ids.set(node, states++);
     const anchored = parser.ast.pattern.alternatives.every(({ raw }) => raw.startsWith('^'));
-    automata.set(pattern, { initial: nfa.initial, anchored });
     return { initial: nfa.initial, anchored };
   } catch {
     throw new CannotJudge(`the pattern ${pattern.source} is too intricate to compare`);
   }
-}
+});
 
 export interface Search {
   readonly patterns: readonly RegExp[];

@@ -2,7 +2,7 @@ import { dequal } from 'dequal';
 import type { SavedPause } from '../../model/brake.ts';
 import type { Outcome } from '../../model/failure.ts';
 import { pageName } from '../../model/history.ts';
-import type { HistoryItem } from '../../model/history.ts';
+import type { HistoryItem, Version } from '../../model/history.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import type { Resource } from '../../model/kinds.ts';
 import type { LedgerRecord, SavedLedger } from '../../model/ledger.ts';
@@ -85,7 +85,8 @@ export class LedgerStore {
   }
 
   saveHistory(place: Place, page: number, all: readonly HistoryItem[], signal: AbortSignal): Promise<Saved> {
-    const objects = all.flatMap((item) => ('key' in item && item.object) || []);
+    const plugins = all.filter((item): item is Version => 'key' in item && /^Kong(Cluster)?Plugin\//.test(item.key));
+    const objects = plugins.flatMap(({ object }) => object ?? []);
     const items = all
       .filter((item) => item.page === page)
       .map(({ page: _, ...item }) =>
