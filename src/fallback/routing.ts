@@ -73,7 +73,7 @@ export class Routing {
       const all = (this.#byHost.get(pattern) ?? []).flatMap((route) =>
         matchesOf(route).flatMap((match) =>
           match.host === pattern
-            ? { ...match, route, key: digestOf([route.id, match.part, match.rank, match.conditions]) }
+            ? { route, key: JSON.stringify([route.id, match.part, match.rank, match.conditions]), ...match }
             : [],
         ),
       );

@@ -30,6 +30,7 @@ function settingsIn(value: SealedJson | undefined, path: string): [string, unkno
 }
 
 function changeOf(before: Entity | undefined, after: Entity | undefined): Change | undefined {
+  if (dequal(before?.body, after?.body)) return undefined;
   const plugin = (before ?? after) as Entity;
   // One that is assumed to exist goes by its name.
   const type = typeOf(plugin).replace(/^assumed-/, '');

@@ -106,6 +106,8 @@ function clientCheckChanges(before: Forward, after: Forward): Change[] {
 }
 
 function forwardChanges(before: Forward, after: Forward, request: Request): Change[] {
+  const [one, other] = [before, after].map(({ parts, outgoing }) => ({ ...parts, plugins: undefined, outgoing }));
+  if (dequal(one, other)) return [];
   const backends = backendChanges(before, after);
   const compared = (text: string, read: (side: Forward) => string): Change[] => {
     const [was, is] = [read(before), read(after)];

@@ -1,4 +1,5 @@
 import { groupBy } from '../../model/group.ts';
+import { memoised } from '../../model/memoised.ts';
 import { upstreamKey } from '../../model/plan.ts';
 import type { Entity, EntityBody, Fragment, Plan, Section } from '../../model/plan.ts';
 import { routerOf } from '../../model/router/index.ts';
@@ -68,7 +69,7 @@ export class Configuration {
     return byId.get(id);
   }
 
-  partsOf(route: KongRoute): Parts {
+  readonly partsOf = memoised((route: KongRoute): Parts => {
     const service = this.find('services', route.body['service']);
     const key = upstreamKey(service?.body['host']);
     const scopes = [route.body.id, ...(service ? [service.body.id] : []), undefined];
@@ -79,7 +80,7 @@ export class Configuration {
       targets: lookUp(this.plan.targets, key),
       plugins: scopes.flatMap((scope) => this.#plugins.get(scope) ?? []),
     };
-  }
+  });
 
   /** The routes that match nothing, and yet decide which wildcard `traditional` tries first. */
   #wildcardOrder(host: string): KongRoute[] {
