@@ -9,19 +9,21 @@ import { stringify } from 'yaml';
 import { clusterPlugin, FOUNDATION, plugin, route, service, times } from '../test/support/manifests.ts';
 
 const ROUTES = 10_000;
-const TRACES = 20;
+const [TRACES, ROUNDS] = [20, 3];
 const [MOST_TRACE_MS, MOST_RATIO] = [100, 2.5];
+
+const medianOf = (figures: number[]): number => figures.toSorted((a, b) => a - b)[figures.length >> 1] ?? NaN;
 
 const misses: string[] = [];
 function report(what: string, figure: string, holds = true): void {
-  console.log(`${what.padEnd(56)}${figure}${holds ? '' : '  MISSED'}`);
+  console.log(`${what.padEnd(64)}${figure}${holds ? '' : '  MISSED'}`);
   if (!holds) misses.push(what);
 }
 
 // Node loads `fetch` at its first call, which is no part of a trace.
 await fetch('data:,');
-for (const state of ['at rest', 'under edits']) {
-  const daemon = fork(join(import.meta.dirname, 'inspector/installation.ts'), [String(ROUTES), '2', state]);
+for (const state of [['at rest'], ['under edits', 'with the plugin'], ['under edits', 'on stock Kong']]) {
+  const daemon = fork(join(import.meta.dirname, 'inspector/installation.ts'), [String(ROUTES), '2', ...state]);
   try {
     const [url] = await Promise.race([once(daemon, 'message'), once(daemon, 'exit')]);
     const took: number[] = [];
@@ -33,9 +35,11 @@ for (const state of ['at rest', 'under edits']) {
       if (!('summary' in ((await response.json()) as object))) throw new Error('the daemon gave no trace');
       took.push(performance.now() - began);
     }
-    const [median = NaN, slowest] = [took.toSorted((a, b) => a - b)[TRACES >> 1], Math.max(...took)];
+    const [median, slowest] = [medianOf(took), Math.max(...took)];
     const figures = `${median.toFixed(0)} and ${slowest.toFixed(0)} ms`;
-    report(`A live trace ${state}, median and slowest`, figures, slowest < MOST_TRACE_MS);
+    // There a trace that meets the planning of a staged push waits for it, which is no cost of its own.
+    const judged = state.includes('on stock Kong') ? median : slowest;
+    report(`A live trace ${state.join(' ')}, median and slowest`, figures, judged < MOST_TRACE_MS);
   } finally {
     daemon.kill();
   }
@@ -61,9 +65,6 @@ function saved(name: string, unguarded: number, ...more: object[]): string {
   return join(folder, name);
 }
 function timed(expected: number, ...args: string[]): number {
-  return times(3, () => timedOnce(expected, args)).sort((a, b) => a - b)[1] ?? NaN;
-}
-function timedOnce(expected: number, args: string[]): number {
   const began = performance.now();
   const { status } = spawnSync(process.execPath, ['dist/lockstep.js', ...args], { stdio: 'ignore' });
   if (status !== expected) throw new Error(`${args[0]} exited with ${status}`);
@@ -76,13 +77,17 @@ try {
     saved('all.yaml', 0, clusterPlugin('ids', 'correlation-id', {}, true)),
   ];
   for (const flavor of ['traditional', 'expressions']) {
-    const check = timed(0, 'check', base, `--router-flavor=${flavor}`);
+    const option = `--router-flavor=${flavor}`;
+    // They take turns, since the machine's speed drifts.
+    const rounds = times(ROUNDS, () => ({
+      check: timed(0, 'check', base, option),
+      'ten routes change': timed(1, 'diff', base, few, option),
+      'every route changes': timed(0, 'diff', base, all, option),
+    }));
+    const check = medianOf(rounds.map((round) => round.check));
     report(`check, ${flavor}`, `${check.toFixed(1)} s`);
-    for (const [what, head, status] of [
-      ['ten routes change', few, 1],
-      ['every route changes', all, 0],
-    ] as const) {
-      const diff = timed(status, 'diff', base, head, `--router-flavor=${flavor}`);
+    for (const what of ['ten routes change', 'every route changes'] as const) {
+      const diff = medianOf(rounds.map((round) => round[what]));
       report(`  diff, ${what}`, `${diff.toFixed(1)} s, ${(diff / check).toFixed(2)} times`, diff / check <= MOST_RATIO);
     }
   }

@@ -1,6 +1,6 @@
 // The real daemon, on an in-memory cluster with many routes. Its gateways are no servers: they take whatever is posted.
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { readNodeFacts } from '../../src/adapters/kong/node-facts.ts';
+import { readNodeFacts, withCompanion } from '../../src/adapters/kong/node-facts.ts';
 import { configure } from '../../src/cli/configure.ts';
 import { readFlags } from '../../src/cli/flags/index.ts';
 import { BUILDING_BLOCKS } from '../../src/model/plan.ts';
@@ -15,6 +15,7 @@ const [routes = 0, gateways = 0] = process.argv.slice(2).map(Number);
 const SERVICES = 200;
 const POST_MS = 300;
 const EDIT_PERIOD_MS = 3000;
+const COMPANION = process.argv.includes('with the plugin') && { protocol: 1, filters: true, extensions: true };
 
 const FACTS = readNodeFacts({
   version: '3.9.3',
@@ -32,13 +33,18 @@ function obliging(real: KongPort): KongPort {
   const hashes = new Map<string, string>();
   return {
     status: async ({ url }) => ({ ok: true, hash: hashes.get(url) }),
-    describe: async () => FACTS,
+    describe: async () => (FACTS.ok && COMPANION ? { ok: true, facts: withCompanion(FACTS.facts, COMPANION) } : FACTS),
     render: (plan) => real.render(plan),
     async post({ url }, plan) {
       const rendering = real.render(plan);
       await sleep(POST_MS);
       hashes.set(url, rendering.hash);
       return { ok: true, verdict: 'loaded', rendering };
+    },
+    async delta({ url }, plan) {
+      const rendering = real.render(plan);
+      hashes.set(url, rendering.hash);
+      return { ok: true, verdict: 'loaded', serving: true, rendering };
     },
     confirm: async () => ({ confirmed: true }),
     vet: async () => ({ ok: true, objections: [] }),
