@@ -48,3 +48,8 @@ export function ownTenancy({ dedicated }: Pick<TranslationSettings, 'dedicated'>
 export function dedicatedFleetName({ namespace, name }: { namespace: string; name: string }): string {
   return `${name}.${namespace}`;
 }
+
+/** The Gateway of a dedicated fleet. */
+export function dedicatedGateway({ dedicated }: Pick<TranslationSettings, 'dedicated'>): ObjectKey | undefined {
+  return dedicated && objectKey('Gateway', dedicated.namespace, dedicated.name);
+}

@@ -59,7 +59,7 @@ export interface Exchanges {
   /** What would change if this order were added to those in force. */
   preview: { question: { readonly order: Order; readonly when?: When }; answer: OrderPreview };
   /** Answered once the orders that came with it are saved, and every gateway serves the outcome. */
-  served: { question: object; answer: { readonly gateways: number; readonly warning?: string } };
+  served: { question: object; answer: { readonly gateways: number; readonly warnings: readonly string[] } };
 }
 
 export type QuestionOf<T extends keyof Exchanges> = { [K in T]: { readonly type: K } & Exchanges[K]['question'] }[T];

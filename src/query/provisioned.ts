@@ -1,7 +1,8 @@
 // Where the pods of a provisioned Gateway are not those that it asks for.
 import type { Core } from '../machines/core.ts';
 import type { Fleet } from '../machines/fleet.ts';
-import { describeKey, objectKey, type ObjectKey } from '../model/keys.ts';
+import { dedicatedGateway } from '../model/fleets.ts';
+import { describeKey, type ObjectKey } from '../model/keys.ts';
 import type { Condition } from '../model/verdict.ts';
 
 export interface MissingPods {
@@ -10,9 +11,6 @@ export interface MissingPods {
   readonly text: string;
 }
 
-const gatewayOf = ({ settings: { dedicated } }: Fleet): ObjectKey | undefined =>
-  dedicated && objectKey('Gateway', dedicated.namespace, dedicated.name);
-
 function conditionsOf({ compiler }: Fleet, gateway: ObjectKey): readonly Condition[] {
   const { status } = compiler.finding(gateway).verdict ?? {};
   return status?.shape === 'gateway' ? status.conditions : [];
@@ -20,7 +18,7 @@ function conditionsOf({ compiler }: Fleet, gateway: ObjectKey): readonly Conditi
 
 /** Why the fleet's pods and Services cannot be made or updated. Those that it has go on serving. */
 export function provisioningFailure(fleet: Fleet): { key: ObjectKey; text: string } | undefined {
-  const key = gatewayOf(fleet);
+  const key = dedicatedGateway(fleet.settings);
   const conditions = key ? conditionsOf(fleet, key) : [];
   const failure = conditions.find(({ reason }) => reason === 'InvalidParameters' || reason === 'NoResources');
   return key && failure && { key, text: failure.message };
@@ -32,7 +30,7 @@ export function provisioningFailure(fleet: Fleet): { key: ObjectKey; text: strin
  */
 export function missingPods({ fleets, brake: { edits } }: Core): MissingPods[] {
   return fleets.flatMap((fleet): MissingPods | [] => {
-    const key = gatewayOf(fleet);
+    const key = dedicatedGateway(fleet.settings);
     if (!key || !edits.has(key) || !fleet.compiler.translation.provisions.get(key)?.wanted) return [];
     const { served, latest } = edits.of(key);
     if (served?.uid !== latest?.uid)

@@ -68,7 +68,7 @@ export function answerQuestions(
       .filter((one) => one.takesTraffic && !one.leftAlone).length;
     const warnings = missing.map(({ text }) => text);
     if (brake.trouble) warnings.push(`It may not outlast a restart: ${brake.trouble}`);
-    return { gateways, warning: warnings.join('\n') || undefined };
+    return { gateways, warnings };
   }
 
   async function answerTo(id: string, question: Question): Promise<object> {

@@ -53,7 +53,7 @@ export async function rollback(
       `refused, as it takes ${lost.guards.join(', ')} off ${lost.request}: --allow-unguarded allows that`,
     );
   if (dryRun) return;
-  const { gateways, warning } = await mailbox
+  const { gateways, warnings } = await mailbox
     .ask<'served'>({ type: 'served' }, { ...order, to: number })
     .catch((error: unknown) => {
       throw error instanceof NoAnswer
@@ -62,7 +62,7 @@ export async function rollback(
     });
   say(
     `${gateways > 0 ? `Served by ${count(gateways, 'gateway')}` : 'No gateway takes traffic'}. ${FLOWING}`,
-    ...(warning?.split('\n') ?? []),
+    ...warnings,
   );
 }
 

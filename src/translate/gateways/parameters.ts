@@ -1,4 +1,4 @@
-import { isProvisioned } from '../../model/fleets.ts';
+import { dedicatedGateway, isProvisioned } from '../../model/fleets.ts';
 import { describeKey, objectKey } from '../../model/keys.ts';
 import type { Gateway, GatewayClass, Reference } from '../../model/objects/index.ts';
 import { DEFAULT_CLASS_PARAMETERS, PARAMETERS_KEY } from '../../model/provisioning.ts';
@@ -15,9 +15,8 @@ const SET_BY_US = {
 } as const;
 
 function provisioned({ store, settings }: TranslationInputs): [Gateway, GatewayClass] | undefined {
-  const { dedicated } = settings;
-  if (!dedicated || !settings.provisioning) return undefined;
-  const gateway = store.all('Gateway').get(objectKey('Gateway', dedicated.namespace, dedicated.name));
+  const key = settings.provisioning && dedicatedGateway(settings);
+  const gateway = key && store.all('Gateway').get(key);
   const found = gateway && store.all('GatewayClass').get(objectKey('GatewayClass', '', gateway.gatewayClassName));
   return found && isProvisioned(found, settings) ? [gateway, found] : undefined;
 }

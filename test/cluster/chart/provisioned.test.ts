@@ -2,7 +2,16 @@
 import { expect, it } from 'vitest';
 import { GATEWAY_LABEL } from '../../../src/model/fleets.ts';
 import { PROVISIONED_KINDS } from '../../../src/model/provisioning.ts';
-import { condition, gateway, request, sleep, startCluster, startTraffic, waitFor } from '../harness/index.ts';
+import {
+  condition,
+  gateway,
+  request,
+  sleep,
+  startCluster,
+  startTraffic,
+  usesRealKong,
+  waitFor,
+} from '../harness/index.ts';
 import { startLoadBalancers } from '../harness/load-balancer.ts';
 import {
   addBackend,
@@ -18,7 +27,7 @@ import { restricted, runHelm } from './helm.ts';
 
 const HTTP = { name: 'http', port: 80, protocol: 'HTTP' };
 // The embedded gateway listens for no streams.
-const ADDED = { name: 'added', port: 5432, protocol: process.env['KONG_BIN'] ? 'TCP' : 'HTTP' };
+const ADDED = { name: 'added', port: 5432, protocol: usesRealKong ? 'TCP' : 'HTTP' };
 const NAME = 'door-kong-provisioned';
 
 it('is made, gains a listener, renews its certificates and outlasts a bad image with no failed request, and leaves nothing', async () => {
