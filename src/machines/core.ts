@@ -208,7 +208,7 @@ export class Core {
   /** Every handle that may yet be filled in. It scans all state. */
   handles(): Set<string> {
     const handles = new Set<string>();
-    for (const holder of new Set([...this.fleets.flatMap(({ state }) => state.holders()), ...this.#brake.holders()])) {
+    for (const holder of new Set([...this.fleets.flatMap((fleet) => fleet.holders()), ...this.#brake.holders()])) {
       forEachSealed(holder, ({ $sealed }) => handles.add($sealed));
     }
     return handles;

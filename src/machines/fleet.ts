@@ -1,6 +1,7 @@
 import { dequal } from 'dequal/lite';
 import type { Change } from '../model/changes.ts';
 import type { LookUp } from '../model/fleets.ts';
+import type { ObjectKey } from '../model/keys.ts';
 import type { SavedLedger } from '../model/ledger.ts';
 import type { Member } from '../model/node.ts';
 import type { Settings } from '../model/settings.ts';
@@ -24,6 +25,8 @@ import type { GatewayReport } from './gateway/context.ts';
 import { Nodes } from './gateway/nodes.ts';
 import type { GatewayRunner } from './gateway/nodes.ts';
 import { isEstablished, lifecycleOf } from './gateway/summary.ts';
+import { Inbox } from './inbox.ts';
+import type { InboxState } from './inbox.ts';
 import { StatusWrites } from './reporting/status-writes.ts';
 import { Revisions } from './revisions.ts';
 import type { RevisionsState } from './revisions.ts';
@@ -48,6 +51,7 @@ export interface FleetState {
   readonly reporter: ReporterSnapshot;
   readonly secrets: SecretFetcherState;
   readonly names: NameResolverState;
+  readonly inbox?: InboxState;
   readonly authority: Authority;
   readonly leftAlone: readonly string[];
   readonly progress: SyncEvents['nodes.progressed'];
@@ -66,6 +70,7 @@ export class Fleet {
   readonly reporter: Reporter;
   readonly secrets: SecretFetcher;
   readonly #dispatcher: EffectDispatcher;
+  readonly #inbox: Inbox;
   readonly #names: NameResolver;
   readonly #writes: StatusWrites;
   /** Messages wait here, so that no actor is sent one in the middle of its own step. */
@@ -92,6 +97,8 @@ export class Fleet {
       (key) => compiler.uses(key) || !!compiler.finding(key).verdict?.status,
     );
     this.secrets = new SecretFetcher(`${name}/secrets`, dispatcher, store, compiler.overlay.secrets, beforePause);
+    this.#inbox = new Inbox(name, compiler, (changes, at) => this.sync.send({ type: 'cluster.changed', changes }, at));
+    dispatcher.connect(`${name}/inbox`, this.#inbox);
     this.#names = new NameResolver(`${name}/names`, dispatcher, compiler);
     this.#writes = new StatusWrites(`${name}/writes`, dispatcher, this.reporter, () =>
       this.reporting.hasTag('writesStatus'),
@@ -167,6 +174,7 @@ export class Fleet {
       reporter: this.reporter.snapshot(),
       secrets: this.secrets.save(),
       names: this.#names.save(),
+      inbox: this.#inbox.save(),
       authority: this.#authority,
       leftAlone: this.#leftAlone,
       progress: this.#progress,
@@ -181,17 +189,26 @@ export class Fleet {
     this.reporter.restore(state.reporter);
     this.secrets.restore(state.secrets);
     this.#names.restore(state.names);
+    if (state.inbox) this.#inbox.restore(state.inbox);
     this.#authority = state.authority;
     this.#leftAlone = state.leftAlone;
     this.#progress = state.progress;
   }
 
+  /** The deletion or new status of an object that it never had is no change to it. */
   applyChanges(all: readonly Change[], at: number): void {
-    const known = new Set<string>();
-    const changes = all.filter(({ key, deleted }) =>
-      deleted ? known.has(key) || this.store.get(key) || this.reporter.stored(key) : known.add(key),
+    const added = new Set<ObjectKey>();
+    const has = (key: ObjectKey): unknown =>
+      added.has(key) || this.#inbox.has(key) || this.store.get(key) || this.reporter.stored(key);
+    const changes = all.filter((change) =>
+      !change.deleted && (change.object ?? change.paused) ? added.add(change.key) : has(change.key),
     );
-    if (changes.length > 0) this.sync.send({ type: 'cluster.changed', changes }, at);
+    this.#inbox.add(changes, this.loaded && this.settings.dedicated !== undefined, at);
+  }
+
+  /** Everything here that may hold a handle. */
+  holders(): unknown[] {
+    return [...this.state.holders(), ...this.#inbox.save().changes];
   }
 
   loadLedger(saved: SavedLedger, at: number): void {
@@ -215,7 +232,7 @@ export class Fleet {
   /** Call it once the nodes are gone. */
   close(): void {
     this.sync.close();
-    for (const part of ['secrets', 'names', 'writes']) this.#dispatcher.disconnect(`${this.name}/${part}`);
+    for (const part of ['inbox', 'secrets', 'names', 'writes']) this.#dispatcher.disconnect(`${this.name}/${part}`);
   }
 
   /** Delivers all mail, then starts whatever fetches and writes have become possible. */

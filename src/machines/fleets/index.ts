@@ -1,6 +1,7 @@
+import { dequal } from 'dequal/lite';
 import type { Change } from '../../model/changes.ts';
-import { dedicatedFleetName, tenancyOf } from '../../model/fleets.ts';
-import { keyOf, objectKey } from '../../model/keys.ts';
+import { dedicatedFleetName, dedicatedGateway, tenancyOf } from '../../model/fleets.ts';
+import { keyOf } from '../../model/keys.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { DEFAULT_FLEET } from '../../model/node.ts';
 import type { Member } from '../../model/node.ts';
@@ -104,6 +105,8 @@ export class Fleets {
   /** A fleet whose Gateway has gone stays until its nodes have dropped that Gateway's routes. */
   endStep(at: number, affected: readonly Fleet[] = this.all): void {
     const dedicated = affected.filter((fleet) => fleet !== this.shared);
+    const profilesOf = (): unknown => dedicated.map(({ compiler }) => compiler.fleetFact('profiles'));
+    const before = profilesOf();
     for (const fleet of dedicated) {
       const gateway = this.#gatewayOf(fleet);
       this.provisioners.report(fleet);
@@ -111,7 +114,8 @@ export class Fleets {
       this.provisioners.follow(fleet, gateway, this.#leading && !this.#stopping, at);
       if (!gateway && (fleet.atRest || !fleet.loaded)) this.#retire(fleet, at);
     }
-    if (dedicated.length > 0) this.#shareProfiles();
+    // A Gateway changes only in a step that affects the shared fleet too.
+    if (affected.includes(this.shared) || !dequal(before, profilesOf())) this.#shareProfiles();
     this.shared.endStep(at);
   }
 
@@ -151,9 +155,9 @@ export class Fleets {
   }
 
   /** Nothing once it is deleted, or is no longer for a dedicated fleet to serve. */
-  #gatewayOf({ settings: { dedicated } }: Fleet): Gateway | undefined {
-    const gateway =
-      dedicated && this.shared.store.all('Gateway').get(objectKey('Gateway', dedicated.namespace, dedicated.name));
+  #gatewayOf({ settings }: Fleet): Gateway | undefined {
+    const key = dedicatedGateway(settings);
+    const gateway = key && this.shared.store.all('Gateway').get(key);
     return gateway && this.#isDedicated(gateway) ? gateway : undefined;
   }
 
