@@ -5,7 +5,7 @@ local lrucache = require "resty.lrucache"
 local internals = require "kong.plugins.lockstep.internals"
 
 -- After this many matchers a new small router is begun. The one before it is kept for the winners that are older, so
--- a request that keeps coming never searches all matchers again.
+-- edits to other routes never make a frequent request search all matchers.
 local MOST_RECENT = 250
 
 local M = {}

@@ -97,7 +97,13 @@ export class Fleet {
       (key) => compiler.uses(key) || !!compiler.finding(key).verdict?.status,
     );
     this.secrets = new SecretFetcher(`${name}/secrets`, dispatcher, store, compiler.overlay.secrets, beforePause);
-    this.#inbox = new Inbox(name, compiler, (changes, at) => this.sync.send({ type: 'cluster.changed', changes }, at));
+    this.#inbox = new Inbox({
+      fleet: name,
+      gateway: settings.dedicated,
+      compiler,
+      isLoaded: () => this.loaded,
+      deliver: (changes, at) => this.sync.send({ type: 'cluster.changed', changes }, at),
+    });
     dispatcher.connect(`${name}/inbox`, this.#inbox);
     this.#names = new NameResolver(`${name}/names`, dispatcher, compiler);
     this.#writes = new StatusWrites(`${name}/writes`, dispatcher, this.reporter, () =>
@@ -195,7 +201,7 @@ export class Fleet {
     this.#progress = state.progress;
   }
 
-  /** The deletion or new status of an object that it never had is no change to it. */
+  /** Drops the deletions and status changes of objects that this fleet does not have. */
   applyChanges(all: readonly Change[], at: number): void {
     const added = new Set<ObjectKey>();
     const has = (key: ObjectKey): unknown =>
@@ -203,7 +209,7 @@ export class Fleet {
     const changes = all.filter((change) =>
       !change.deleted && (change.object ?? change.paused) ? added.add(change.key) : has(change.key),
     );
-    this.#inbox.add(changes, this.loaded && this.settings.dedicated !== undefined, at);
+    this.#inbox.add(changes, at);
   }
 
   /** Everything here that may hold a handle. */

@@ -9,6 +9,15 @@ import type { Caller } from './effect-dispatcher.ts';
 const REFERRED_TO: readonly Kind[] = ['KongPlugin', 'Service', 'EndpointSlice', 'Secret', 'ConfigMap'];
 const PERIOD_MS = 500;
 
+export interface InboxOptions {
+  readonly fleet: string;
+  /** Absent for the shared fleet, whose changes never wait. */
+  readonly gateway: { readonly namespace: string } | undefined;
+  readonly compiler: Compiler;
+  readonly isLoaded: () => boolean;
+  readonly deliver: (changes: readonly Change[], at: number) => void;
+}
+
 export interface InboxState {
   readonly changes: readonly Change[];
   readonly dueAt: number | undefined;
@@ -23,19 +32,17 @@ export class Inbox implements Caller {
   #changes: Change[] = [];
   readonly #keys = new Set<ObjectKey>();
   readonly #offsetMs: number;
-  readonly #compiler: Compiler;
-  readonly #deliver: (changes: readonly Change[], at: number) => void;
+  readonly #options: InboxOptions;
 
-  constructor(fleet: string, compiler: Compiler, deliver: (changes: readonly Change[], at: number) => void) {
-    this.#offsetMs = Number.parseInt(digestOf(fleet).slice(0, 4), 16) % PERIOD_MS;
-    this.#compiler = compiler;
-    this.#deliver = deliver;
+  constructor(options: InboxOptions) {
+    this.#offsetMs = Number.parseInt(digestOf(options.fleet).slice(0, 4), 16) % PERIOD_MS;
+    this.#options = options;
   }
 
   /** One change that cannot wait brings all the earlier ones with it, so the fleet sees them in order. */
-  add(changes: readonly Change[], mayWait: boolean, at: number): void {
+  add(changes: readonly Change[], at: number): void {
     this.#keep(changes);
-    if (!mayWait || changes.some((change) => this.#isNeeded(change))) this.due(at);
+    if (!changes.every((change) => this.#mayWait(change))) this.due(at);
     else if (changes.length > 0) this.dueAt ??= at + PERIOD_MS - ((at + this.#offsetMs) % PERIOD_MS);
   }
 
@@ -44,7 +51,7 @@ export class Inbox implements Caller {
     this.#changes = [];
     this.#keys.clear();
     this.dueAt = undefined;
-    if (changes.length > 0) this.#deliver(changes, at);
+    if (changes.length > 0) this.#options.deliver(changes, at);
   }
 
   answered(): void {}
@@ -69,14 +76,17 @@ export class Inbox implements Caller {
     }
   }
 
-  #isNeeded(change: Change): boolean {
-    const { store, graph } = this.#compiler;
-    const isRead = (key: ObjectKey): boolean =>
-      graph.neighbours({ family: parseKey(key).kind, key }, 'readers').length > 0;
-    // Endpoints are read through an index by Service.
+  #mayWait(change: Change): boolean {
+    const { gateway, compiler, isLoaded } = this.#options;
+    const { store, graph } = compiler;
+    // Until a compilation has ended, nobody knows what it will read.
+    if (!gateway || !isLoaded() || !graph.upToDate) return false;
+    const { kind, namespace } = parseKey(change.key);
+    // The Gateway's own Services and CA certificates are found by label, and endpoints by their Service.
+    if (!REFERRED_TO.includes(kind) || namespace === gateway.namespace) return false;
     const services = [store.get(change.key), change.deleted ? undefined : change.object].flatMap((object) =>
-      object?.kind === 'EndpointSlice' ? objectKey('Service', object.namespace, object.serviceName ?? '') : [],
+      object?.kind === 'EndpointSlice' ? objectKey('Service', namespace, object.serviceName ?? '') : [],
     );
-    return !REFERRED_TO.includes(parseKey(change.key).kind) || [change.key, ...services].some(isRead);
+    return [change.key, ...services].every((key) => !graph.isRead({ family: parseKey(key).kind, key }));
   }
 }

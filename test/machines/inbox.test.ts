@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Inbox } from '../../src/machines/inbox.ts';
+import { Inbox, type InboxOptions } from '../../src/machines/inbox.ts';
 import type { Change } from '../../src/model/changes.ts';
 import { keyOf } from '../../src/model/keys.ts';
 import type { RawObject } from '../../src/model/ports/cluster.ts';
@@ -23,9 +23,16 @@ function changeOf(manifest: RawObject): Change {
   return { key: keyOf(object), object };
 }
 
-function inboxOf(fleet = 'door.red') {
+function inboxOf(options: Partial<InboxOptions> = {}) {
   const delivered: string[] = [];
-  const inbox = new Inbox(fleet, bench.compiler, (changes) => delivered.push(...changes.map(({ key }) => key)));
+  const inbox = new Inbox({
+    fleet: 'door.red',
+    gateway: { namespace: 'red' },
+    compiler: bench.compiler,
+    isLoaded: () => true,
+    deliver: (changes) => delivered.push(...changes.map(({ key }) => key)),
+    ...options,
+  });
   return { inbox, delivered };
 }
 
@@ -39,12 +46,13 @@ describe("a dedicated fleet's inbox", () => {
     ["a backend's new endpoints", changeOf(endpointSlice('used-2', 'used', 1))],
     ["the deletion of a backend's endpoints", { key: 'EndpointSlice/default/used-1', deleted: true }],
     ["endpoints that are no longer a backend's", changeOf(endpointSlice('used-1', 'unused', 1))],
+    ["a Service in the Gateway's namespace", changeOf(service('red/door'))],
     ['a route', changeOf(route('new'))],
     ['a consumer', changeOf(consumerWithKey('ann', 'key').find(({ kind }) => kind === 'KongConsumer')!)],
   ])('delivers %s at once, after what came before', ([, change]) => {
     const { inbox, delivered } = inboxOf();
-    inbox.add([UNREAD], true, START);
-    inbox.add([change], true, START + 1);
+    inbox.add([UNREAD], START);
+    inbox.add([change], START + 1);
     expect(delivered).toEqual([UNREAD.key, change.key]);
     expect(inbox.dueAt).toBeUndefined();
   });
@@ -52,7 +60,7 @@ describe("a dedicated fleet's inbox", () => {
   it('keeps what the fleet does not read until it is due, also through a checkpoint', () => {
     const changes = [UNREAD, changeOf(service('unused')), changeOf(endpointSlice('unused-1', 'unused', 1))];
     const first = inboxOf();
-    first.inbox.add(changes, true, START);
+    first.inbox.add(changes, START);
     expect(first.delivered).toEqual([]);
 
     const { inbox, delivered } = inboxOf();
@@ -62,16 +70,20 @@ describe("a dedicated fleet's inbox", () => {
     expect(delivered).toEqual(changes.map(({ key }) => key));
   });
 
-  it('keeps nothing from a fleet that may not wait', () => {
-    const { inbox, delivered } = inboxOf();
-    inbox.add([UNREAD], false, START);
+  it.for<[string, Partial<InboxOptions>]>([
+    ['is the shared one', { gateway: undefined }],
+    ['is loading', { isLoaded: () => false }],
+    ['has yet to compile a route', { compiler: new CompileBench().apply(route('new', { plugins: 'other' })).compiler }],
+  ])('keeps nothing while its fleet %s', ([, options]) => {
+    const { inbox, delivered } = inboxOf(options);
+    inbox.add([UNREAD], START);
     expect(delivered).toEqual([UNREAD.key]);
   });
 
   it('is due within half a second, at another time than most others', () => {
     const waits = times(50, (index) => {
-      const { inbox } = inboxOf(`door${index}.teams`);
-      inbox.add([UNREAD], true, START);
+      const { inbox } = inboxOf({ fleet: `door${index}.teams` });
+      inbox.add([UNREAD], START);
       return inbox.dueAt! - START;
     });
     expect(waits.filter((ms) => ms <= 0 || ms > 500)).toEqual([]);

@@ -1,6 +1,6 @@
 import { EachFamily, Family, GroupFamily, listByMember, MemoFamily } from './families.ts';
 import type { Grouping, Placement } from './families.ts';
-import { Tracker } from './tracker.ts';
+import { isRead, Tracker } from './tracker.ts';
 import type { TrackedFamily } from './tracker.ts';
 import type { Cell, Collection, Memo, Observed, Source } from './types.ts';
 
@@ -94,6 +94,11 @@ export class Derivations {
   neighbours({ family, key }: Cell, direction: 'reads' | 'readers'): Cell[] {
     const found = this.#families.get(family);
     return found ? this.#tracker.neighbours(found, key, direction) : [];
+  }
+
+  isRead({ family, key }: Cell): boolean {
+    const node = this.#families.get(family)?.nodes.get(key);
+    return node !== undefined && isRead(node);
   }
 
   get familyNames(): string[] {

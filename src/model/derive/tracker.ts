@@ -36,7 +36,7 @@ function unlink(read: Node, reader: Node): void {
   else read.readers = readers.filter((other) => other !== reader);
 }
 
-function isRead({ readers }: Node): boolean {
+export function isRead({ readers }: Node): boolean {
   return (readers instanceof Set ? readers.size : readers.length) > 0;
 }
 
