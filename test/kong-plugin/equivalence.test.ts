@@ -54,6 +54,8 @@ it.for(ROUTER_FLAVORS)(
       TestNode.start({ flavor, streams: true }),
       TestNode.start({ flavor, streams: true, companion: false, workers: 1 }),
     ]);
+    // So that both are sent the same marker.
+    posted.facts = { ...posted.facts, profile: changed.facts.profile };
     const seed = ROUTER_FLAVORS.indexOf(flavor) + 1;
     const [ofChanged, ofPosted] = [changed, posted].map(
       ({ gateway }) => new RandomConfiguration(new Dice(seed), { flavor, backends, tcpPort: gateway.streamPorts!.tcp }),

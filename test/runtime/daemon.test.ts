@@ -41,6 +41,12 @@ describe('the daemon', () => {
     expect(await daemon.get('/readyz')).toMatchObject({ status: 500, body: expect.stringMatching(/\[-\].*HTTPRoute/) });
   });
 
+  it("serves Node's metrics, and none that it does not sample", async () => {
+    const { body } = await (await new World().addReplica()).get('/metrics');
+    expect(body).toMatch(/^process_cpu_seconds_total /m);
+    expect(body.match(/^nodejs_eventloop_lag\w+/gm)).toEqual(['nodejs_eventloop_lag_seconds']);
+  });
+
   it('releases the Lease and its ports when stopped', async () => {
     const { world, daemon } = await startWorld();
     await until('leadership', () => holderIn(world) === daemon.settings.identity);
