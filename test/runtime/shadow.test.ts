@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { alternativesOf, spell } from '../../src/model/expression.ts';
+import { normalizeRoutes } from '../../src/runtime/shadow/normalize.ts';
 import { ROUTER_FLAVORS } from '../../src/sandbox/gateway/options.ts';
 import { request, until, World, type Replica } from '../support/daemon.ts';
 import { consumerWithKey, FOUNDATION, ingress, plugin, route, rule } from '../support/manifests.ts';
@@ -20,6 +21,16 @@ async function reportOnce(shadow: Replica, counts: object) {
 }
 
 describe('--shadow', () => {
+  it.each([
+    ['traditional', ['http'], ['http', 'https']],
+    ['traditional_compatible', ['grpc'], ['grpc', 'grpcs']],
+    ['traditional', ['https'], ['https']],
+    ['expressions', ['http'], ['http']],
+  ] as const)('knows that under %s a route for %j takes %j', (flavor, protocols, taken) => {
+    const [read] = normalizeRoutes({ routes: [{ id: 'one', paths: ['/'], protocols }] }, new Map(), flavor);
+    expect(read?.traits['protocols']).toEqual(taken);
+  });
+
   it.each(ROUTER_FLAVORS)(
     'tells what would become of each route that a %s router serves, and changes nothing',
     async (flavor) => {

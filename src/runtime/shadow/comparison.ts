@@ -6,7 +6,7 @@ import type { Outcome } from '../../model/failure.ts';
 import { parseKey, type ObjectKey } from '../../model/keys.ts';
 import type { Member } from '../../model/node.ts';
 import type { Fault } from '../../model/overlay.ts';
-import type { Plan } from '../../model/plan.ts';
+import type { Plan, Profile } from '../../model/plan.ts';
 import { describeFault, faultsOf, groupKeptOut, isPlugin, pickNode, type KeptOutGroup } from '../../query/index.ts';
 import type { ShellDeps } from '../deps.ts';
 import { compareRoutes, type RouteChange } from './compare.ts';
@@ -77,7 +77,7 @@ export class Comparison {
 
     const release = vault.pin(() => plan);
     try {
-      const served = await this.#read(node, signal);
+      const served = await this.#read(node, plan.profile, signal);
       if (!served.ok) return waiting(`cannot read what ${node.name} serves: ${served.message}`);
       const { hash, routes } = served.reading ?? {};
       if (hash === undefined || !routes) return undefined;
@@ -87,7 +87,7 @@ export class Comparison {
       const loaded = await this.#loadSchemas(node, wanted, signal);
       if (!loaded.ok) return waiting(`cannot read the schemas of ${node.name}: ${loaded.message}`);
       const { compiler } = shared;
-      const next = normalizeRoutes(wanted, this.#schemas);
+      const next = normalizeRoutes(wanted, this.#schemas, plan.profile.flavor);
       const { changes, unchanged } = compareRoutes(routes, next, this.#schemas, (key) => whyNotServed(compiler, key));
       const at = new Date(clock.now()).toISOString();
       const listed = new Set(changes.flatMap(({ object, why }) => (why ? [object] : [])));
@@ -115,6 +115,7 @@ export class Comparison {
   /** Only digests of plugins' settings outlive this call. There is no reading if a push landed in the middle of it. */
   async #read(
     node: Member,
+    { flavor }: Profile,
     signal: AbortSignal,
   ): Promise<Outcome<{ reading?: { hash: string; routes: readonly NormalizedRoute[] } }>> {
     const before = await this.#reader.hash(node, signal);
@@ -127,7 +128,7 @@ export class Comparison {
     if (!after.ok) return after;
     const loaded = await this.#loadSchemas(node, read.routing, signal);
     if (!loaded.ok) return loaded;
-    this.#served = { hash: before.hash, routes: normalizeRoutes(read.routing, this.#schemas) };
+    this.#served = { hash: before.hash, routes: normalizeRoutes(read.routing, this.#schemas, flavor) };
     return { ok: true, reading: this.#served };
   }
 

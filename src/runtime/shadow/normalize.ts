@@ -4,7 +4,7 @@ import { taggedObject } from '../../adapters/kong/tags.ts';
 import { groupBy } from '../../model/group.ts';
 import type { KongEntity, Listing } from '../../model/ports/kong.ts';
 import { compareText, sortedUnique } from '../../model/order.ts';
-import { MARKER_HOST } from '../../model/plan.ts';
+import { MARKER_HOST, type Profile } from '../../model/plan.ts';
 import { withoutSortMarks } from '../../translate/kong/traditional/kong-order.ts';
 import { alternativesOf, spell } from '../../model/expression.ts';
 import { digestConfig, type ConfigDigests, type ConfigSchema } from './plugin-config.ts';
@@ -73,8 +73,15 @@ function pathsOf(route: KongEntity): string[] {
   return paths.length === 0 || paths.includes('/') ? ['/'] : sortedUnique(paths);
 }
 
-function matchOf(route: KongEntity): KongEntity {
+/** The traditional flavors let a route for a plain protocol take the secure one too. */
+function protocolsOf(route: KongEntity, flavor: Profile['flavor']): string[] {
   const listed = setOf(route['protocols'] ?? PLAIN_AND_SECURE);
+  if (flavor === 'expressions') return listed;
+  return sortedUnique(listed.flatMap((one) => (one === 'http' || one === 'grpc' ? [one, `${one}s`] : one)));
+}
+
+function matchOf(route: KongEntity, flavor: Profile['flavor']): KongEntity {
+  const listed = protocolsOf(route, flavor);
   const redirect = listed.includes('http') ? null : (route['https_redirect_status_code'] ?? 426);
   const expression = textOf(route['expression']);
   if (expression) {
@@ -119,7 +126,7 @@ function sharesOf(targets: readonly KongEntity[]): string[] {
 }
 
 /** Takes a configuration as Lockstep writes it or as the Admin API lists it, and gives the same for both. */
-export function normalizeRoutes(routing: Listing, schemas: Schemas): NormalizedRoute[] {
+export function normalizeRoutes(routing: Listing, schemas: Schemas, flavor: Profile['flavor']): NormalizedRoute[] {
   const services = new Map(routing.services?.map((service) => [idOf(service), service]));
   const upstreams = new Map(routing.upstreams?.map((upstream) => [upstream['name'], upstream]));
   const targets = groupBy(routing.targets ?? [], ({ upstream }) => idOf(upstream));
@@ -164,7 +171,7 @@ export function normalizeRoutes(routing: Listing, schemas: Schemas): NormalizedR
       name: textOf(route['name']) ?? idOf(route),
       object: taggedObject(route),
       answers,
-      traits: { ...matchOf(route), ...(answers ? { answers } : destinationOf(route)) },
+      traits: { ...matchOf(route, flavor), ...(answers ? { answers } : destinationOf(route)) },
       plugins: new Map(
         [...running].map(([name, one]) => [name, { type: String(one['name']), config: digests.get(one) ?? {} }]),
       ),
