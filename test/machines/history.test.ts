@@ -1,7 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { parseWhen } from '../../src/cli/brake/index.ts';
+import { ActorRunner } from '../../src/machines/actor-runner.ts';
 import { History } from '../../src/machines/brake/history.ts';
+import { brakeMachine } from '../../src/machines/brake/machine.ts';
+import { EffectDispatcher } from '../../src/machines/effect-dispatcher.ts';
 import { orderOn, withOrder, type Order } from '../../src/model/brake.ts';
+import { failure } from '../../src/model/failure.ts';
 import { times } from '../support/manifests.ts';
 
 const HOUR = 3_600_000;
@@ -25,6 +29,23 @@ function edited(count: number, everyMs: number, needed: number[] = []): History 
 }
 
 describe('the history', () => {
+  it('is saved once that is no longer forbidden, though nothing changes', () => {
+    const dispatcher = new EffectDispatcher();
+    const input = { place: { namespace: 'kong', name: 'brake' } };
+    const brake = new ActorRunner(brakeMachine(edited(1, 0).pages), { name: 'brake', dispatcher, input });
+    brake.send({ type: 'listed' }, 0);
+    brake.send({ type: 'leadership', leading: true }, 0);
+    const saveAt = (at: number) => {
+      dispatcher.takeCommands();
+      dispatcher.fireDeadlines(at);
+      return dispatcher.takeCommands().find((command) => command.type === 'request')?.id;
+    };
+    dispatcher.answer(saveAt(1000)!, failure('forbidden', 'no'), 1000);
+    expect(saveAt(30_000)).toBeUndefined();
+    dispatcher.answer(saveAt(31_000)!, { ok: true, unsaved: [] }, 31_000);
+    expect(brake.context.saveError).toBeUndefined();
+  });
+
   it.for([
     ['the last 1,000 changes, however old', 1500, HOUR, 500],
     ['the last hour, though that has more', 3000, HOUR / 2000, 1000],

@@ -10,6 +10,7 @@ import type { Pages } from './pages.ts';
 /** Changes are saved together. One that a crash cuts off is recorded by the next leader. */
 const GATHER_MS = 1000;
 const RETRY_MS = 5000;
+const FORBIDDEN_RETRY_MS = 30_000;
 
 interface BrakeInput {
   readonly place: Place | undefined;
@@ -171,8 +172,10 @@ export function brakeMachine(pages: Pages) {
                   },
                   retrying: { entry: { type: 'wait', params: RETRY_MS }, exit: 'disarm', on: { 'save.due': 'saving' } },
                   forbidden: {
-                    description: 'The history is kept in memory alone. The next change tries again.',
-                    on: { recorded: 'retrying' },
+                    description: 'The history is kept in memory alone. It tries again seldom, or after a change.',
+                    entry: { type: 'wait', params: FORBIDDEN_RETRY_MS },
+                    exit: 'disarm',
+                    on: { recorded: 'retrying', 'save.due': 'saving' },
                   },
                 },
               },
