@@ -7,6 +7,7 @@ import type { Failure } from '../model/failure.ts';
 import type { ClusterPort, RawObject } from '../model/ports/cluster.ts';
 import { ANSWER_PREFIX, ORDERS_KEY, QUESTION_PREFIX } from '../model/questions.ts';
 import type { AnswerTo, Question, QuestionOf } from '../model/questions.ts';
+import { OWN_LABELS } from '../model/settings.ts';
 import { dataOf, ordersIn } from '../streams/orders.ts';
 
 const ATTEMPTS = 10;
@@ -114,10 +115,11 @@ export class Mailbox {
       const { [ORDERS_KEY]: _, ...before } = dataOf(found);
       const { orders, notes } = change({ orders: ordersIn(found), notes: before });
       const annotations = { ...(found?.metadata['annotations'] as object), [PAUSED_ANNOTATION]: orders[0]?.reason };
+      const labels = { ...(found?.metadata['labels'] as object), ...OWN_LABELS };
       const edited = {
         apiVersion: 'v1',
         kind: 'ConfigMap',
-        metadata: { ...found?.metadata, ...this.#place, annotations },
+        metadata: { ...found?.metadata, ...this.#place, annotations, labels },
         data: { ...notes, ...(orders.length > 0 && { [ORDERS_KEY]: JSON.stringify(orders) }) },
       };
       const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);

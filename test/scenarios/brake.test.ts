@@ -232,6 +232,14 @@ describe('a pause', () => {
     await expectSoon(() => answers(world)).toEqual(BEFORE);
   });
 
+  it("labels its ConfigMap, so that deleting Lockstep's objects by label leaves no pause", async () => {
+    const { world, cluster } = await stage();
+    await turn(world, 'incident');
+    expect(cluster.read('ConfigMap', 'kong', 'lockstep-brake')?.metadata['labels']).toEqual({
+      'app.kubernetes.io/managed-by': 'lockstep',
+    });
+  });
+
   it('is refused for an installation that is not there, and leaves an earlier one as it is', async () => {
     const { world, cluster } = await stage();
     const mistyped = new Operator(cluster.port('operator'), { namespace: 'kong', electionId: 'typo' });
