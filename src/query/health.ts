@@ -130,7 +130,10 @@ function clausesOfMany(fleets: readonly FleetFacts[]): Clause[] {
   const total = (among: typeof activeIn): number => fleets.flatMap(among).length;
   const behind = total(inServiceIn) - total(upToDateIn);
   const tally = `${total(inServiceIn)} of ${count(total(activeIn), 'gateway')} in ${count(fleets.length, 'fleet')}`;
-  const state = behind > 0 ? `take traffic; a new revision has yet to reach ${behind} in full` : 'are up to date';
+  const state =
+    behind > 0
+      ? `take traffic; a new revision has yet to reach ${behind} in full`
+      : `${total(inServiceIn) === 1 ? 'is' : 'are'} up to date`;
   const which = (tone: Tone, words: string, test: (fleet: FleetFacts) => boolean): Clause => {
     const [first, ...others] = fleets.filter(test);
     return !!first && [tone, `${words} ${others.length > 0 ? `${others.length + 1} fleets` : nameOf(first)}`];

@@ -17,7 +17,7 @@ export { searchTextOf } from './search.ts';
 export { holdsIn, objectStatesIn } from './state.ts';
 export { count, listProblems } from './text.ts';
 export type { Explanation } from './types.ts';
-export { describeFault } from './wording.ts';
+export { describeFault, describeProblem } from './wording.ts';
 export { tracer, type Served } from './trace/index.ts';
 export { pluginsOfRoute, trace } from './trace/live.ts';
 export { parseRequest, parseUrl, type Request } from './trace/request.ts';

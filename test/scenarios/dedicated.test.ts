@@ -355,5 +355,7 @@ describe('dedicated fleets', () => {
       'InvalidParameters',
     );
     expect(fleetNames(daemon)).toEqual(['default', 'door.red']);
+    await world.podsReady();
+    expect((await daemon.get('/api/trace?url=shop.test/&fleet=door.red')).body).toContain('has no configuration yet');
   });
 });

@@ -61,7 +61,10 @@ function parseJson(chunks: readonly Buffer[]): unknown {
 function describeError(error: unknown): string {
   // A name with several addresses fails with one error for each, and no message of its own.
   const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
-  return messageOf(cause).trim();
+  // Node's own advice is a flag of Node's.
+  return messageOf(cause)
+    .trim()
+    .replace(/; if the root CA .*/, '; add its CA to --kong-admin-ca-cert');
 }
 
 type Agents = Readonly<Record<string, http.Agent>>;

@@ -53,7 +53,7 @@ export function statusLines(status: Status): string[] {
     ...section('Edits that wait for a resume', pause?.edits.items.map(describeKey) ?? [], pause?.edits.total),
     ...section(
       'Weakened promises',
-      weaknesses.map(({ problem, remedy }) => `${problem} ${remedy}`),
+      weaknesses.map(({ problem, remedy }) => `${problem.replace(/\.$/, '')}. Remedy: ${remedy}`),
     ),
   ];
 }

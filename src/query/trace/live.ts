@@ -48,6 +48,9 @@ export function trace(core: Core, asked: AskedRequest): Trace {
   });
   if (fleets.length === 0)
     throw new Error('there is no configuration yet: the controller is loading, or no gateway has answered');
+  const isThere = core.fleets.some(({ name }) => name === asked.fleet);
+  if (isThere && !fleets.some(({ fleet }) => fleet === asked.fleet))
+    throw new Error(`fleet "${asked.fleet}" has no configuration yet: none of its gateways has answered`);
   const found = tracer(fleets)(request, asked.fleet);
   const used = [
     found.rule?.object,

@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
-import { describeKey, type ObjectKey } from '../../model/keys.ts';
+import { describeKey } from '../../model/keys.ts';
 import { DEFAULT_FLEET } from '../../model/node.ts';
 import type { Note } from '../../model/notes.ts';
-import type { Fault } from '../../model/overlay.ts';
 import type { Hold } from '../../model/verdict.ts';
+import { describeFault, describeProblem } from '../../query/index.ts';
 import type { Observer } from '../shell.ts';
 import type { LogLevel } from './logger.ts';
 
@@ -36,16 +36,8 @@ function firstFew(problems: readonly string[]): string {
   return [...problems.slice(0, PROBLEMS_SHOWN), ...more].join('; ');
 }
 
-function problemText({ field, message }: Pick<Fault, 'field' | 'message'>): string {
-  return field ? `${field}: ${message}` : message;
-}
-
-function causeText(key: ObjectKey, fault: Fault): string {
-  return fault.culprit === key ? problemText(fault) : `${describeKey(fault.culprit)}: ${problemText(fault)}`;
-}
-
 function holdLine({ key, state, faults }: Hold): Line {
-  const causes = faults.map((fault) => causeText(key, fault));
+  const causes = faults.map((fault) => describeFault(fault, key));
   return ['warn', 'fallback', `${describeKey(key)} ${HOLD_STATES[state]}: ${firstFew(causes)}`, { object: key, state }];
 }
 
@@ -67,7 +59,7 @@ function gatewayLine(note: Extract<Note, { gateway: string }>): Line {
       return line('debug', what, { hash, bytes, durationMs, delta: note.delta });
     }
     case 'push-rejected': {
-      const why = firstFew(note.objections.map(problemText)) || 'it gave no reason';
+      const why = firstFew(note.objections.map(describeProblem)) || 'it gave no reason';
       return line('warn', `rejected revision ${note.revision}: ${why}`);
     }
     case 'push-failed': {
@@ -143,7 +135,12 @@ function lineOf(note: Note): Line {
     case 'released':
       return ['info', 'fallback', `${describeKey(note.key)} is no longer held back`, { object: note.key }];
     case 'warning':
-      return ['warn', 'config', `${describeKey(note.key)}: ${causeText(note.key, note.warning)}`, { object: note.key }];
+      return [
+        'warn',
+        'config',
+        `${describeKey(note.key)}: ${describeFault(note.warning, note.key)}`,
+        { object: note.key },
+      ];
   }
 }
 
