@@ -107,5 +107,5 @@ it(`with ${GATEWAYS} provisioned Gateways`, async () => {
   const figuresOf = (taken: number[]) => ({ median: percentile(taken, 0.5), slowest: Math.max(...taken) });
   record('A route serves on one of them, ms', figuresOf(calm));
   record('The same while three others are in trouble, ms', figuresOf(troubled));
-  expect(percentile(troubled, 0.5)).toBeLessThan(percentile(calm, 0.5) + 50);
+  expect(percentile(troubled, 0.5)).toBeLessThan(percentile(calm, 0.5) + 10);
 });
