@@ -67,7 +67,8 @@ export class Rig {
   async backend(name: string): Promise<Endpoint> {
     let server = this.#backends.get(name);
     if (!server) {
-      server = plain.createServer(({ url = '', headers }, response) => {
+      // If it closed an idle connection just as Kong sent a POST on it, the answer would be 502.
+      server = plain.createServer({ keepAliveTimeout: 0 }, ({ url = '', headers }, response) => {
         if (url.endsWith('/hang')) return;
         response.writeHead(200, { 'x-echo': name, 'x-old': 'old', 'x-gone': 'here' });
         response.end(JSON.stringify({ backend: name, url, headers }));
