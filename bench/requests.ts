@@ -9,7 +9,7 @@ import { stringify } from 'yaml';
 import { clusterPlugin, FOUNDATION, plugin, route, service, times } from '../test/support/manifests.ts';
 
 const ROUTES = 10_000;
-const [TRACES, ROUNDS] = [20, 3];
+const [TRACES, ROUNDS] = [100, 3];
 const [MOST_TRACE_MS, MOST_RATIO] = [100, 2.5];
 
 const medianOf = (figures: number[]): number => figures.toSorted((a, b) => a - b)[figures.length >> 1] ?? NaN;
@@ -37,9 +37,7 @@ for (const state of [['at rest'], ['under edits', 'with the plugin'], ['under ed
     }
     const [median, slowest] = [medianOf(took), Math.max(...took)];
     const figures = `${median.toFixed(0)} and ${slowest.toFixed(0)} ms`;
-    // There a trace that meets the planning of a staged push waits for it, which is no cost of its own.
-    const judged = state.includes('on stock Kong') ? median : slowest;
-    report(`A live trace ${state.join(' ')}, median and slowest`, figures, judged < MOST_TRACE_MS);
+    report(`A live trace ${state.join(' ')}, median and slowest`, figures, slowest < MOST_TRACE_MS);
   } finally {
     daemon.kill();
   }

@@ -2,7 +2,7 @@ import { groupBy } from '../model/group.ts';
 import { describeKey, parseKey } from '../model/keys.ts';
 import type { ObjectKey } from '../model/keys.ts';
 import { sortedUnique } from '../model/order.ts';
-import { CREDENTIAL_SECTIONS } from '../model/plan.ts';
+import { CREDENTIAL_SECTIONS, entitiesIn } from '../model/plan.ts';
 import type { Entity, EntityBody, Plan } from '../model/plan.ts';
 import type { LostGuard } from '../model/questions.ts';
 import { appliesWith, requestsAtStake, Routing } from './routing.ts';
@@ -13,8 +13,6 @@ interface Closed {
   /** Whether a route that `after` closes may only be waiting for a Secret, and so counts as open. */
   readonly mayOpen: (route: ObjectKey) => boolean;
 }
-
-const entitiesIn = ({ config }: Plan): Entity[] => config.flat().flatMap(({ entities }) => entities);
 
 const ownersIn = (plan: Plan): Map<string, ObjectKey> =>
   new Map(entitiesIn(plan).map(({ body, owner }) => [body.id, owner]));

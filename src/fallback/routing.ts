@@ -1,7 +1,9 @@
 import { dequal } from 'dequal/lite';
 import { digestOf } from '../model/digest.ts';
 import { groupBy } from '../model/group.ts';
+import { patternsOf } from '../model/hosts.ts';
 import { compareText } from '../model/order.ts';
+import { entitiesIn } from '../model/plan.ts';
 import type { Entity, EntityBody, Plan } from '../model/plan.ts';
 import { matchesOf } from '../model/route-match.ts';
 import type { Match } from '../model/route-match.ts';
@@ -44,9 +46,8 @@ export class Routing {
   readonly #byPath = new Map<string, PathIndex<Entry>>();
   readonly #effects = new Map<EntityBody, string>();
 
-  constructor({ config }: Plan) {
-    const entities = config.flat().flatMap((fragment) => fragment.entities);
-    const sections = groupBy(entities, ({ section }) => section);
+  constructor(plan: Plan) {
+    const sections = groupBy(entitiesIn(plan), ({ section }) => section);
     const bodies = (section: Entity['section']): EntityBody[] => (sections.get(section) ?? []).map(({ body }) => body);
     const disabled = new Set<unknown>(bodies('services').flatMap(({ id, enabled }) => (enabled === false ? id : [])));
     const routes = bodies('routes').filter(({ service }) => !disabled.has(service));
@@ -110,12 +111,6 @@ export class Routing {
     this.#effects.set(body, effect);
     return effect;
   }
-}
-
-/** The host patterns that take this one's requests. */
-export function patternsOf(host: string): string[] {
-  const labels = host.split('.');
-  return [...new Set([host, ...labels.slice(1).map((_, i) => ['*', ...labels.slice(i + 1)].join('.')), ''])];
 }
 
 export function byPrecedence(a: Entry, b: Entry): number {

@@ -3,6 +3,7 @@ import { groupBy } from '../model/group.ts';
 import type { EntityBody, Plan } from '../model/plan.ts';
 import { appliesWith, byPrecedence, requestsAtStake, Routing } from './routing.ts';
 import type { Entry } from './routing.ts';
+import { withoutUnaffected } from './unaffected.ts';
 
 // A second opinion on each push. It imports nothing from the planner, and checks requests, where the planner works on routes.
 
@@ -33,8 +34,9 @@ export function isSafeMixture(served: Plan, mixture: Plan, wanted: Plan): boolea
 
 function isSafe(served: Plan, step: Plan, wanted: Plan, isAtomic: boolean): boolean {
   if (isAtomic && step === wanted) return true;
-  const [before, after] = [new Routing(served), new Routing(step)];
-  const goal = step === wanted ? after : new Routing(wanted);
+  const narrowed = withoutUnaffected(served, step, wanted);
+  const [before, after] = [new Routing(narrowed(served)), new Routing(narrowed(step))];
+  const goal = step === wanted ? after : new Routing(narrowed(wanted));
 
   const known = new Map([before, after, goal].map((config) => [config, new Map<Entry, Answer>()]));
   function answerOf(entry: Entry, plugins: Routing): Answer {

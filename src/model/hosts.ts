@@ -15,6 +15,12 @@ export function coversHost(wide: string, narrow: string): boolean {
   return wide.startsWith('*') && narrow.endsWith(wide.slice(1));
 }
 
+/** The host patterns that take this one's requests. */
+export function patternsOf(host: string): string[] {
+  const labels = host.split('.');
+  return [...new Set([host, ...labels.slice(1).map((_, i) => ['*', ...labels.slice(i + 1)].join('.')), ''])];
+}
+
 /** As a resolver reads it, for which `127.1` and `0x7f000001` are addresses too. Undefined for no host at all. */
 export function canonicalHost(name: string): string | undefined {
   if (!isIP(name) && !/^[\w-]+(\.[\w-]+)*\.?$/.test(name)) return undefined;

@@ -27,6 +27,8 @@ export type Section = (typeof SECTIONS)[number];
 
 export const CREDENTIAL_SECTIONS = SECTIONS.filter((section) => /_(?:credentials|secrets)$/.test(section));
 
+export const ROUTING_SECTIONS: ReadonlySet<Section> = new Set(['routes', 'services', 'plugins']);
+
 /** Flat layout: references (`service`, `route`, `upstream`, `consumer`, `certificate`) are id strings. */
 export interface EntityBody {
   readonly id: string;
@@ -48,6 +50,10 @@ export interface Entity {
   readonly guard?: true;
   /** For a credential: the tenant whose it is, unless it counts everywhere. */
   readonly tenant?: string;
+}
+
+export function objectOf({ madeFor, owner }: Entity): string {
+  return madeFor ?? owner;
 }
 
 /**
@@ -119,6 +125,11 @@ export interface Plan {
   readonly config: Table<Fragment>;
   /** Upstream targets, under the key of their upstream's fragment. Apart, so that an endpoint change is known as one. */
   readonly targets: Table<Fragment>;
+}
+
+/** Without the targets. */
+export function entitiesIn(plan: Plan | undefined): Entity[] {
+  return plan?.config.flat().flatMap(({ entities }) => entities) ?? [];
 }
 
 /** The host of the marker route. No user's route may match it. */

@@ -73,6 +73,15 @@ export function differences<V extends Keyed>(
   return found;
 }
 
+/** What `withChanges` needs to make `after` of `before`. */
+export function changesBetween<V extends Keyed>(
+  before: Table<V>,
+  after: Table<V>,
+  same: (a: V, b: V) => boolean,
+): [string, V | undefined][] {
+  return differences(before, after, same).map(({ key, after: row }) => [key, row]);
+}
+
 export function sameTable<V extends Keyed>(a: Table<V>, b: Table<V>, same: (a: V, b: V) => boolean): boolean {
   const sameShard = (shard: Shard<V>, other: Shard<V> | undefined): boolean =>
     shard === other || (shard.length === other?.length && shard.every((row, i) => same(row, other[i] as V)));

@@ -11,7 +11,7 @@ export { History, type Entry } from './history.ts';
 export { groupKeptOut, type KeptOutGroup } from './kept-out.ts';
 export { isObjectKey, isPlugin, isRoute, parseObjectKey } from './keys.ts';
 export { pickNode } from './nodes.ts';
-export { diffPlans, entitiesIn, redact, showPlan, type EntityChange } from './plans.ts';
+export { diffPlans, redact, showPlan, type EntityChange } from './plans.ts';
 export { previewOrder } from './rollback.ts';
 export { searchTextOf } from './search.ts';
 export { holdsIn, objectStatesIn } from './state.ts';

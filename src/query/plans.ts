@@ -41,11 +41,6 @@ export function fragmentsOf({ config, targets }: Plan): Fragment[] {
   return [...config.flat(), ...targets.flat()];
 }
 
-/** Without the targets. */
-export function entitiesIn(plan: Plan | undefined): Entity[] {
-  return plan?.config.flat().flatMap(({ entities }) => entities) ?? [];
-}
-
 /** The plan in Kong's declarative layout, redacted and without the marker route. */
 export function showPlan(plan: Plan): Partial<Record<Section, Json[]>> {
   const entities = fragmentsOf(plan).flatMap((fragment) => fragment.entities);

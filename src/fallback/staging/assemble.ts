@@ -1,6 +1,6 @@
 import { dequal } from 'dequal/lite';
 import { sortedUnique } from '../../model/order.ts';
-import { upstreamKey } from '../../model/plan.ts';
+import { objectOf, ROUTING_SECTIONS, upstreamKey } from '../../model/plan.ts';
 import type { Entity, Fragment } from '../../model/plan.ts';
 import type { Build } from '../../model/revision.ts';
 import { isSealed } from '../../model/sealed.ts';
@@ -8,7 +8,7 @@ import { lookUp, withChanges } from '../../model/table.ts';
 import { withFields } from './copies.ts';
 import { earlyCredentials, groupsStillNamed } from './consumers.ts';
 import { overlapping } from './order.ts';
-import { idsOf, objectOf } from './outline.ts';
+import { idsOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
 
 /** Its plan is the wanted one itself when nothing is left to do afterwards. */
@@ -27,7 +27,6 @@ export interface Draft {
 
 /** The fragment for whatever a step has and the wanted configuration does not. */
 const STAGED = 'staged';
-const ROUTING = new Set(['routes', 'services', 'plugins']);
 
 /** The wanted configuration with the draft's routes and plugins in place of its own. */
 export function assemble(draft: Draft, had: Outline, wanted: Outline): Step {
@@ -40,7 +39,7 @@ export function assemble(draft: Draft, had: Outline, wanted: Outline): Step {
   const crowded = draft.lagging.length > 0 ? overlapping([...wanted.routes.values()], draft.lagging) : [];
   const withheld: string[] = [...draft.lagging, ...crowded].map(({ entity }) => objectOf(entity));
   const isKept = (entity: Entity): boolean =>
-    ROUTING.has(entity.section)
+    ROUTING_SECTIONS.has(entity.section)
       ? dequal(entity.body, staged.get(entity.body.id)?.body) && staged.delete(entity.body.id)
       : !early.has(entity);
 

@@ -1,9 +1,10 @@
 import { groupBy } from '../../model/group.ts';
 import { coversHost } from '../../model/hosts.ts';
+import { objectOf } from '../../model/plan.ts';
 import { matchesOf } from '../../model/route-match.ts';
 import type { Match } from '../../model/route-match.ts';
 import { routerIdOf } from '../../model/router-id.ts';
-import { guardsOf, objectOf } from './outline.ts';
+import { guardsOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
 
 interface Placed extends Match {

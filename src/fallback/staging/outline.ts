@@ -1,5 +1,6 @@
 import { dequal } from 'dequal/lite';
 import { groupBy } from '../../model/group.ts';
+import { entitiesIn } from '../../model/plan.ts';
 import type { Entity, Plan, Section } from '../../model/plan.ts';
 
 /** A Kong route, with all that is attached to it. */
@@ -23,8 +24,7 @@ export class Outline {
 
   constructor(plan: Plan) {
     this.plan = plan;
-    const entities = plan.config.flat().flatMap((fragment) => fragment.entities);
-    this.#sections = groupBy(entities, ({ section }) => section);
+    this.#sections = groupBy(entitiesIn(plan), ({ section }) => section);
     this.#plugins = groupBy(this.all('plugins'), ({ body }) => body['route'] ?? body['service']);
     this.globalGuards = this.pluginsOn(undefined).filter(({ guard, body }) => guard && !body['consumer']);
     const services = new Map<unknown, Entity>(this.all('services').map((service) => [service.body.id, service]));
@@ -44,10 +44,6 @@ export class Outline {
   pluginsOn(id: string | undefined): readonly Entity[] {
     return this.#plugins.get(id) ?? [];
   }
-}
-
-export function objectOf({ madeFor, owner }: Entity): string {
-  return madeFor ?? owner;
 }
 
 export function idsOf(entities: readonly Entity[]): Set<unknown> {

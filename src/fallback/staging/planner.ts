@@ -1,11 +1,12 @@
 import { dequal } from 'dequal/lite';
 import { groupBy } from '../../model/group.ts';
+import { objectOf } from '../../model/plan.ts';
 import type { Entity } from '../../model/plan.ts';
 import { matchesOf } from '../../model/route-match.ts';
 import type { Draft } from './assemble.ts';
 import { hasParts, isShutCopy, parked, partsOf, shutCopiesOf, twinOf, withGlobals } from './copies.ts';
 import { dependencies, MatchSet, overlapping } from './order.ts';
-import { effectOf, guardsOf, objectOf, samePlugins, typeOf } from './outline.ts';
+import { effectOf, guardsOf, samePlugins, typeOf } from './outline.ts';
 import type { Outline, Route } from './outline.ts';
 
 const objectsIn = (side: Outline): Set<string> => new Set(side.all('routes').map(objectOf));

@@ -1,9 +1,9 @@
 // One request for each class of requests that two configurations cannot tell apart. Classes go by host, then by path, and
 // then by the other conditions of each pair of routes that could win before and after.
-import { patternsOf, type Entry, type Routing } from '../../fallback/routing.ts';
+import type { Entry, Routing } from '../../fallback/routing.ts';
 import { countWhile } from '../../model/binary-search.ts';
 import { groupBy } from '../../model/group.ts';
-import { coversHost } from '../../model/hosts.ts';
+import { coversHost, patternsOf } from '../../model/hosts.ts';
 import { sortedUnique } from '../../model/order.ts';
 import { MARKER_HOST } from '../../model/plan.ts';
 import type { Route } from '../../model/router/match.ts';

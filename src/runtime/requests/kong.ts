@@ -1,3 +1,4 @@
+import { entitiesIn } from '../../model/plan.ts';
 import type { Entity, Plan } from '../../model/plan.ts';
 import { lookUp } from '../../model/table.ts';
 import type { ShellDeps } from '../deps.ts';
@@ -41,9 +42,7 @@ export function kongRequests({ core, kong, vault }: ShellDeps): Handlers<KongReq
 
     survey: ({ fleet, node, hash, build, wait }, signal) =>
       withPlan(fleet, build, async (plan) => {
-        const entities = new Map(
-          plan.config.flat().flatMap((fragment) => fragment.entities.map((one) => [one.body.id, one])),
-        );
+        const entities = new Map(entitiesIn(plan).map((one) => [one.body.id, one]));
         const read = await kong.survey(node, new Set(entities.keys()), signal);
         if (!read.ok) return read;
         // The last leader's push may not have reached every worker, and a push on top of it would mix three versions.

@@ -1,6 +1,6 @@
+import { entitiesIn } from '../../model/plan.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { KongPort, NodeAddress, PostResult } from '../../model/ports/kong.ts';
-import { entitiesIn } from '../../query/index.ts';
 import { cachedVet } from '../cached-vet.ts';
 
 /** The calls that cannot change a node. A dry run is handed no others. */

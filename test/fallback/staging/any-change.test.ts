@@ -11,47 +11,10 @@ import type { Plan } from '../../../src/model/plan.ts';
 import { loadConfig } from '../../../src/sandbox/gateway/config/load.ts';
 import { withDefaults } from '../../../src/sandbox/gateway/options.ts';
 import { buildRouter } from '../../../src/sandbox/gateway/router.ts';
-import { clusterPlugin, ingress, route, rule, service } from '../../support/manifests.ts';
+import { anyObjects, RUNS, SEED } from './random-objects.ts';
 import { planOf, spell, stepsBetween } from './support.ts';
 
-const RUNS = Number(process.env.RUNS ?? 40);
-const SEED = Number(process.env.SEED ?? 7);
-const guard = fc.constantFrom(undefined, undefined, 'auth', 'fence', 'limit');
-const path = fc.constantFrom('/', '/a', '/a/b', '/c');
-const backend = fc.constantFrom('web', 'other');
-const host = fc.constantFrom(undefined, 'a.test', 'a.test', '*.test');
-const name = fc.constantFrom('one', 'two', 'three');
-const match = fc.constantFrom({}, {}, { method: 'POST' });
-
-const object = fc.oneof(
-  {
-    weight: 5,
-    arbitrary: fc
-      .tuple(
-        name,
-        host,
-        guard,
-        fc.array(fc.record({ path, backend, extension: guard, match }), { minLength: 1, maxLength: 3 }),
-      )
-      .map(([name, host, plugins, rules]) =>
-        route(name, { hostnames: host && [host], plugins, rules: rules.map(rule) }),
-      ),
-  },
-  {
-    weight: 3,
-    arbitrary: fc
-      .tuple(name, host, guard, fc.dictionary(path, backend, { minKeys: 1, maxKeys: 3 }))
-      .map(([name, host, plugins, paths]) => ingress(name, { host, paths, annotations: plugins ? { plugins } : {} })),
-  },
-  { weight: 1, arbitrary: guard.map((plugins) => service('other', plugins ? { 'konghq.com/plugins': plugins } : {})) },
-  {
-    weight: 1,
-    arbitrary: fc
-      .boolean()
-      .map((hide) => clusterPlugin('gate', 'key-auth', { config: { hide_credentials: hide } }, true)),
-  },
-);
-const objects = fc.array(object, { maxLength: 3 });
+const objects = anyObjects();
 
 const REQUESTS = ['a.test', 'b.test', 'else'].flatMap((host) =>
   ['/', '/a', '/a/b/x', '/c'].flatMap((path) =>
