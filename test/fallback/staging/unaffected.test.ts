@@ -3,6 +3,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { nextStep } from '../../../src/fallback/staging/index.ts';
 import { isSafeMixture, isSafeStep } from '../../../src/fallback/step-check.ts';
 import { withoutUnaffected } from '../../../src/fallback/unaffected.ts';
+import { parseKey } from '../../../src/model/keys.ts';
 import { entitiesIn } from '../../../src/model/plan.ts';
 import { ingress, route, service } from '../../support/manifests.ts';
 import { anyObjects, RUNS, SEED } from './random-objects.ts';
@@ -23,7 +24,7 @@ function overAllRoutes(work) {
 function affectedBy(objects, change) {
   const [before, after] = [planOf(objects), planOf([...objects, change])];
   const routes = entitiesIn(withoutUnaffected(before, after)(after)).filter(({ section }) => section === 'routes');
-  return [...new Set(routes.map(({ owner }) => owner.split('/').at(-1)))].sort();
+  return [...new Set(routes.map(({ owner }) => parseKey(owner).name))].sort();
 }
 
 it('keeps the routes that may share a request with a changed one, and no others', () => {
@@ -54,8 +55,8 @@ describe.each(['expressions', 'traditional_compatible', 'traditional'] as const)
     hosts: [undefined, '*.test', '*.a.test', 'x.a.test', 'a.test', 'a.test', 'b.test', 'c.example'],
     paths: ['/', '/a', '/a/b', '/ab', '/c', '/c/d', '/e', '/f'],
   };
-  const kept = anyObjects({ ...places, names: [...'abcdefgh'], maxLength: 8 });
-  const edits = anyObjects({ ...places, names: [...'abyz'], maxLength: 2 });
+  const kept = anyObjects({ ...places, names: 'abcdefgh'.split(''), maxLength: 8 });
+  const edits = anyObjects({ ...places, names: 'abyz'.split(''), maxLength: 2 });
 
   it('the planner and the check decide as they do over all routes', () => {
     let narrowed = 0;
