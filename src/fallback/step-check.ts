@@ -1,11 +1,12 @@
 import { dequal } from 'dequal/lite';
 import { groupBy } from '../model/group.ts';
 import type { EntityBody, Plan } from '../model/plan.ts';
+import { narrowingFor } from './narrowing.ts';
 import { appliesWith, byPrecedence, requestsAtStake, Routing } from './routing.ts';
 import type { Entry } from './routing.ts';
-import { withoutUnaffected } from './unaffected.ts';
 
-// A second opinion on each push. It imports nothing from the planner, and checks requests, where the planner works on routes.
+// A second opinion on each push. It checks requests, where the planner works on routes. The two share only the choice of
+// the routes that a change can affect.
 
 /** An entry and the guards that run on it. It has none if it refuses its requests, which is as safe as having all. */
 interface Answer extends Entry {
@@ -34,9 +35,9 @@ export function isSafeMixture(served: Plan, mixture: Plan, wanted: Plan): boolea
 
 function isSafe(served: Plan, step: Plan, wanted: Plan, isAtomic: boolean): boolean {
   if (isAtomic && step === wanted) return true;
-  const narrowed = withoutUnaffected(served, step, wanted);
-  const [before, after] = [new Routing(narrowed(served)), new Routing(narrowed(step))];
-  const goal = step === wanted ? after : new Routing(narrowed(wanted));
+  const narrow = narrowingFor(served, step, wanted);
+  const [before, after] = [new Routing(narrow(served)), new Routing(narrow(step))];
+  const goal = step === wanted ? after : new Routing(narrow(wanted));
 
   const known = new Map([before, after, goal].map((config) => [config, new Map<Entry, Answer>()]));
   function answerOf(entry: Entry, plugins: Routing): Answer {

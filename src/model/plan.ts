@@ -27,6 +27,7 @@ export type Section = (typeof SECTIONS)[number];
 
 export const CREDENTIAL_SECTIONS = SECTIONS.filter((section) => /_(?:credentials|secrets)$/.test(section));
 
+/** The sections that decide where a request goes, and which plugins it meets. */
 export const ROUTING_SECTIONS: ReadonlySet<Section> = new Set(['routes', 'services', 'plugins']);
 
 /** Flat layout: references (`service`, `route`, `upstream`, `consumer`, `certificate`) are id strings. */
@@ -52,6 +53,7 @@ export interface Entity {
   readonly tenant?: string;
 }
 
+/** The object that an entity stands for, whether it was compiled or read back from a node. */
 export function objectOf({ madeFor, owner }: Entity): string {
   return madeFor ?? owner;
 }

@@ -2,8 +2,8 @@ import { dequal } from 'dequal/lite';
 import { compareText } from '../../model/order.ts';
 import type { EntityBody, Fragment, Plan } from '../../model/plan.ts';
 import { changesBetween, differences, sameTable, withChanges } from '../../model/table.ts';
+import { narrowingFor } from '../narrowing.ts';
 import { isSafeStep } from '../step-check.ts';
-import { withoutUnaffected } from '../unaffected.ts';
 import { assemble } from './assemble.ts';
 import type { Step } from './assemble.ts';
 import { Outline } from './outline.ts';
@@ -16,20 +16,20 @@ function sameEntities(a: Plan, b: Plan): boolean {
   return dequal(bodies(changed.map(({ before }) => before)), bodies(changed.map(({ after }) => after)));
 }
 
-/** `wanted`, with the changes that `step` makes to `part` of it. */
-function widened(step: Step, part: Plan, wanted: Plan): Step {
-  if (step.plan === part) return { ...step, plan: wanted };
-  const config = withChanges(wanted.config, changesBetween(part.config, step.plan.config, Object.is));
+/** A step that was planned toward `narrowed`, with the rest of `wanted` put back. */
+function withRest(step: Step, narrowed: Plan, wanted: Plan): Step {
+  if (step.plan === narrowed) return { ...step, plan: wanted };
+  const config = withChanges(wanted.config, changesBetween(narrowed.config, step.plan.config, Object.is));
   return { ...step, plan: { ...step.plan, config } };
 }
 
 /** The next push on the way from `served` to `wanted`: the planner's first draft that makes progress and is safe. */
 export function nextStep(served: Plan, wanted: Plan): Step {
   if (sameTable(served.config, wanted.config, dequal)) return { plan: wanted, withheld: [] };
-  const narrowed = withoutUnaffected(served, wanted);
-  const [had, will] = [new Outline(narrowed(served)), new Outline(narrowed(wanted))];
+  const narrow = narrowingFor(served, wanted);
+  const [had, will] = [new Outline(narrow(served)), new Outline(narrow(wanted))];
   for (const draft of new Planner(had, will).drafts()) {
-    const step = widened(assemble(draft, had, will), will.plan, wanted);
+    const step = withRest(assemble(draft, had, will), will.plan, wanted);
     const getsOn = step.plan === wanted || !sameEntities(served, step.plan);
     if (getsOn && isSafeStep(served, step.plan, wanted)) return step;
   }

@@ -2,33 +2,34 @@ import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { nextStep } from '../../../src/fallback/staging/index.ts';
 import { isSafeMixture, isSafeStep } from '../../../src/fallback/step-check.ts';
-import { withoutUnaffected } from '../../../src/fallback/unaffected.ts';
+import { narrowingFor } from '../../../src/fallback/narrowing.ts';
 import { parseKey } from '../../../src/model/keys.ts';
 import { entitiesIn } from '../../../src/model/plan.ts';
 import { ingress, route, service } from '../../support/manifests.ts';
 import { anyObjects, RUNS, SEED } from './random-objects.ts';
 import { planOf, stepsBetween } from './support.ts';
 
-vi.mock('../../../src/fallback/unaffected.ts', { spy: true });
+vi.mock('../../../src/fallback/narrowing.ts', { spy: true });
 
 function overAllRoutes(work) {
-  vi.mocked(withoutUnaffected).mockReturnValue((plan) => plan);
+  vi.mocked(narrowingFor).mockReturnValue((plan) => plan);
   try {
     return work();
   } finally {
-    vi.mocked(withoutUnaffected).mockReset();
+    vi.mocked(narrowingFor).mockReset();
   }
 }
 
+const at = (name, host, path) => route(name, { hostnames: host && [host], path });
+
 /** The names of the route objects that are left in. */
-function affectedBy(objects, change) {
-  const [before, after] = [planOf(objects), planOf([...objects, change])];
-  const routes = entitiesIn(withoutUnaffected(before, after)(after)).filter(({ section }) => section === 'routes');
+function affectedBy(objects, ...changes) {
+  const [before, after] = [planOf(objects), planOf([...objects, ...changes])];
+  const routes = entitiesIn(narrowingFor(before, after)(after)).filter(({ section }) => section === 'routes');
   return [...new Set(routes.map(({ owner }) => parseKey(owner).name))].sort();
 }
 
 it('keeps the routes that may share a request with a changed one, and no others', () => {
-  const at = (name, host, path) => route(name, { hostnames: host && [host], path });
   const others = [
     at('above', 'a.test', '/'),
     at('below', 'a.test', '/api/v2'),
@@ -39,6 +40,19 @@ it('keeps the routes that may share a request with a changed one, and no others'
   ];
   const affected = affectedBy(others, at('new', 'a.test', '/api'));
   expect(affected).toEqual(['above', 'any-host', 'below', 'new', 'wildcard']);
+});
+
+it('finds the overlaps of several changed routes, and of a changed wildcard', () => {
+  const others = [
+    at('below-short', 'x.a.test', '/a/z'),
+    at('above-long', 'y.a.test', '/m'),
+    at('between', 'x.a.test', '/c'),
+    at('bare-name', 'a.test', '/a'),
+    at('longer-name', 'xb.test', '/a'),
+    at('subdomain', 'x.b.test', '/a'),
+  ];
+  const changes = [at('short', '*.a.test', '/a'), at('nested', 'b.test', '/a/b'), at('long', '*.a.test', '/m/n')];
+  expect(affectedBy(others, ...changes)).toEqual(['above-long', 'below-short', 'long', 'nested', 'short']);
 });
 
 it('counts a route as changed when a service that it shares is', () => {
@@ -70,7 +84,7 @@ describe.each(['expressions', 'traditional_compatible', 'traditional'] as const)
         };
       };
       expect(decide()).toEqual(overAllRoutes(decide));
-      narrowed += Number(entitiesIn(withoutUnaffected(from, to)(to)).length < entitiesIn(to).length);
+      narrowed += Number(entitiesIn(narrowingFor(from, to)(to)).length < entitiesIn(to).length);
     };
     fc.assert(fc.property(kept, edits, edits, edits, run), { seed: SEED, numRuns: RUNS });
     expect(narrowed).toBeGreaterThan(RUNS / 4);

@@ -1,5 +1,6 @@
 import { dequal } from 'dequal/lite';
-import { patternsOf } from '../model/hosts.ts';
+import { countWhile } from '../model/binary-search.ts';
+import { sortedUnique } from '../model/order.ts';
 import { objectOf, ROUTING_SECTIONS } from '../model/plan.ts';
 import type { Entity, Fragment, Plan } from '../model/plan.ts';
 import { matchesOf } from '../model/route-match.ts';
@@ -11,28 +12,39 @@ const isRoute = ({ section }: Entity): boolean => section === 'routes';
 const isGlobalPlugin = ({ section, body }: Entity): boolean =>
   section === 'plugins' && !body['route'] && !body['service'] && !body['consumer'];
 
-/** Hosts and paths are looked up apart, so that the cost does not grow with `prefixes`. That errs toward yes. */
-function mayOverlapAny(prefixes: readonly Prefix[]): (prefix: Prefix) => boolean {
-  const hosts = new Set(prefixes.map(({ host }) => host));
-  const widerHosts = new Set([...hosts].flatMap(patternsOf));
-  const paths = new Set(prefixes.map(({ path }) => path));
-  const lengths = [...new Set([...paths].map(({ length }) => length))];
-  const starts = new Map<number, Set<string>>();
-  function startsOne(path: string): boolean {
-    const cut = starts.get(path.length) ?? new Set([...paths].map((one) => one.slice(0, path.length)));
-    starts.set(path.length, cut);
-    return cut.has(path);
+/** A test of whether a text starts with one of `texts`, or one of them starts with it. */
+function sharesStartWith(texts: readonly string[]): (text: string) => boolean {
+  // Where no text starts with another, only the two neighbours in sorted order can pass.
+  const shortest: string[] = [];
+  for (const text of sortedUnique(texts)) {
+    const last = shortest.at(-1);
+    if (last === undefined || !text.startsWith(last)) shortest.push(text);
   }
-  return ({ host, path }) =>
-    (startsOne(path) || lengths.some((length) => paths.has(path.slice(0, length)))) &&
-    (widerHosts.has(host) || patternsOf(host).some((pattern) => hosts.has(pattern)));
+  return (text) => {
+    const next = countWhile(shortest, (one) => one < text);
+    return shortest.slice(Math.max(next - 1, 0), next + 1).some((one) => text.startsWith(one) || one.startsWith(text));
+  };
+}
+
+/** Read from its end, a wildcard is a prefix of the names that it covers. A space ends a name, so that it is no prefix. */
+function reversed(host: string): string {
+  const suffix = host === '' || host.startsWith('*') ? host.slice(1) : ` ${host}`;
+  return [...suffix].reverse().join('');
+}
+
+/** Hosts and paths are looked up apart, so it may report an overlap where there is none. It misses none. */
+function mayOverlapAny(prefixes: readonly Prefix[]): (prefix: Prefix) => boolean {
+  const pathOverlaps = sharesStartWith(prefixes.map(({ path }) => path));
+  const hostOverlaps = sharesStartWith(sortedUnique(prefixes.map(({ host }) => host)).map(reversed));
+  return ({ host, path }) => pathOverlaps(path) && hostOverlaps(reversed(host));
 }
 
 /**
  * A function that takes out of any of these plans the route objects that are the same in all, and share no request with
  * a route that differs. They have no bearing on a step between the plans, and in a large cluster they are nearly all.
+ * A global plugin that differs affects every route.
  */
-export function withoutUnaffected(first: Plan, ...others: readonly Plan[]): (plan: Plan) => Plan {
+export function narrowingFor(first: Plan, ...others: readonly Plan[]): (plan: Plan) => Plan {
   const changed = others
     .flatMap(({ config }) => differences(first.config, config, dequal))
     .flatMap(({ before, after }) => [...(before?.entities ?? []), ...(after?.entities ?? [])]);
@@ -45,7 +57,9 @@ export function withoutUnaffected(first: Plan, ...others: readonly Plan[]): (pla
   for (const { entities } of first.config.flat())
     for (const one of entities)
       if (isRoute(one) && (touched.has(one.body.id) || touched.has(one.body['service']))) routes.push(one);
+  // The planner asks whether an object has routes on the node at all, so all of an affected object's routes stay.
   const objects = new Set(routes.map(objectOf));
+  // An affected route needs its service, whichever fragment holds it.
   const services = new Set<unknown>(routes.map(({ body }) => body['service']));
   const mayOverlap = mayOverlapAny(routes.flatMap(({ body }) => matchesOf(body)));
 
@@ -54,6 +68,6 @@ export function withoutUnaffected(first: Plan, ...others: readonly Plan[]): (pla
       ? objects.has(objectOf(entity)) || matchesOf(entity.body).some(mayOverlap)
       : !ROUTING_SECTIONS.has(entity.section) || isGlobalPlugin(entity) || services.has(entity.body.id);
   const isUnaffected = ({ entities }: Fragment): boolean => entities.some(isRoute) && !entities.some(isAffected);
-  const affected = first.config.map((shard) => shard.filter((one) => !isUnaffected(one)));
-  return (plan) => ({ ...plan, config: withChanges(affected, changesBetween(first.config, plan.config, dequal)) });
+  const kept = first.config.map((shard) => shard.filter((one) => !isUnaffected(one)));
+  return (plan) => ({ ...plan, config: withChanges(kept, changesBetween(first.config, plan.config, dequal)) });
 }
