@@ -29,7 +29,7 @@ function sharesStartWith(texts: readonly string[]): (text: string) => boolean {
 /** Read from its end, a wildcard is a prefix of the names that it covers. A space ends a name, so that it is no prefix. */
 function reversed(host: string): string {
   const suffix = host === '' || host.startsWith('*') ? host.slice(1) : ` ${host}`;
-  return [...suffix].reverse().join('');
+  return suffix.split('').reverse().join('');
 }
 
 /** Hosts and paths are looked up apart, so it may report an overlap where there is none. It misses none. */

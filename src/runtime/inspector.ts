@@ -13,7 +13,7 @@ export interface InspectorOptions {
   readonly assets?: string;
 }
 
-const SHADOW = 'This is a shadow: it pushes nothing. The page shows what the gateways would serve, not what they do.';
+const SHADOW = 'This is a shadow: it pushes nothing. You see what the gateways would serve, not what they do.';
 
 /** The page and its API, over a core that has taken no input yet. */
 export function liveInspector(

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { alternativesOf, spell } from '../../src/model/expression.ts';
 import { normalizeRoutes } from '../../src/runtime/shadow/normalize.ts';
 import { ROUTER_FLAVORS } from '../../src/sandbox/gateway/options.ts';
+import { lockstep } from '../journal/terminal.ts';
 import { request, until, World, type Replica } from '../support/daemon.ts';
 import { consumerWithKey, FOUNDATION, ingress, plugin, route, rule } from '../support/manifests.ts';
 
@@ -89,6 +90,19 @@ describe('--shadow', () => {
       expect(JSON.stringify([report, shadow.logs])).not.toContain('hunter');
       expect(await hash()).toBe(served);
       expect(world.cluster.writes.filter(({ client }) => client === shadow.name)).toEqual([]);
+    },
+  );
+
+  it.each([['status'], ['trace', 'shop.test/open'], ['explain', 'HTTPRoute/default/open']])(
+    'has %s say that a shadow answers',
+    async (...command) => {
+      const world = new World();
+      world.cluster.apply([...FOUNDATION, route('open')]);
+      await world.addTestPod({ flavor: 'expressions' });
+      const shadow = await world.addReplica({ flags: { shadow: 'true' } });
+      await shadow.ready();
+      const { stderr } = await lockstep(...command, `--url=${shadow.urls.inspector}`);
+      expect(stderr).toMatch(/^This is a shadow: it pushes nothing/);
     },
   );
 

@@ -1,5 +1,6 @@
 // Whom a question goes to: a journal, the leader through a kubeconfig, or a daemon's inspector port.
 import { askDaemon } from '../../adapters/journal/index.ts';
+import type { Session } from '../../inspector/api.ts';
 import { traceOf } from '../../inspector/index.ts';
 import { messageOf } from '../../model/failure.ts';
 import type { QuestionOf } from '../../model/questions.ts';
@@ -42,13 +43,19 @@ async function askJournal(
     : explain(core, History.of(moment.run, stamp.seq), question.key);
 }
 
-function askPort(question: Question, { url = LOOPBACK, token }: SourceOptions): Promise<object> {
+async function askPort(
+  question: Question,
+  { url = LOOPBACK, token }: SourceOptions,
+  terminal: Terminal,
+): Promise<object> {
   let base: string;
   try {
     base = urlType.parse([url]);
   } catch (error) {
     throw new Error(`invalid --url: ${messageOf(error)}`, { cause: error });
   }
+  const { caveats = [] } = (await askDaemon(base, 'session', 'mode', token)) as Session;
+  warn(terminal, caveats);
   if (question.type === 'status') return askDaemon(base, 'summary', 'verdict', token);
   if (question.type === 'explain')
     return askDaemon(
@@ -72,7 +79,7 @@ export async function ask(question: Question, options: SourceOptions, terminal: 
   // The controller's own container has these variables too, and there the daemon is at hand.
   const namesInstallation =
     flags && [flags['election-namespace'], flags.kubeconfig, flags['apiserver-host']].some(Boolean);
-  if (url !== undefined || !flags || !namesInstallation || env['POD_NAME']) return askPort(question, options);
+  if (url !== undefined || !flags || !namesInstallation || env['POD_NAME']) return askPort(question, options, terminal);
   return withMailbox(flags, env, timeout, (mailbox) =>
     question.type === 'trace'
       ? traceWithoutSecrets(question, (request) => mailbox.ask<'trace'>({ ...request, type: 'trace' }))
