@@ -1,3 +1,4 @@
+export { DocumentCache } from './document-cache.ts';
 export { createFolderCluster, type FolderOptions } from './folder-cluster.ts';
 export { withRevision } from './git.ts';
 export { lineOf, NAME_RULES, UNDATED, withNamespaces, type Manifest, type PassedOver } from './manifest.ts';

@@ -3,6 +3,7 @@ import { keyOf, objectKey, type ObjectKey } from '../../model/keys.ts';
 import { ALL_KINDS, apiVersionOf, GATEWAY_GROUP, isKind, KINDS, type Kind } from '../../model/kinds.ts';
 import { addressOf, asStored } from '../../model/memory-objects.ts';
 import type { ObjectAddress, RawObject } from '../../model/ports/cluster.ts';
+import type { DocumentCache } from './document-cache.ts';
 import { fieldLines, isFields, type Fields } from './plain-values.ts';
 import { UnusableFileError } from './problem.ts';
 import { yamlDocuments } from './yaml-documents.ts';
@@ -24,6 +25,7 @@ export interface ParseOptions {
   /** For the objects that name none, in place of `default`. */
   readonly namespace?: string;
   readonly onOther?: (other: PassedOver) => void;
+  readonly cache?: DocumentCache;
 }
 
 const UID_NAMESPACE = 'b7a4f0d2-5c1e-4f7b-8a39-2e6d9c0b1f54';
@@ -44,9 +46,9 @@ export function identityOf({ resource, namespace, name }: ObjectAddress): { uid:
 }
 
 /** The objects of the kinds that Lockstep uses. Throws `UnusableFileError`: a file counts whole or not at all. */
-export function parseManifests(file: string, text: string, { namespace, onOther }: ParseOptions): Manifest[] {
+export function parseManifests(file: string, text: string, { namespace, onOther, cache }: ParseOptions): Manifest[] {
   const manifests: Manifest[] = [];
-  for (const { value, line, repeatedKeyLine } of yamlDocuments(text)) {
+  for (const { value, line, repeatedKeyLine } of cache?.documentsIn(text) ?? yamlDocuments(text)) {
     if (value === null) continue;
     if (typeof value !== 'object') throw new UnusableFileError('expected an object, and found a single value', line);
     const before = manifests.length;

@@ -21,6 +21,16 @@ export function fieldLines(value: unknown): ReadonlyMap<string, number> {
   return (typeof value === 'object' && value !== null && linesOfFields.get(value)) || new Map();
 }
 
+/** The same value, as if it had been written that many lines further down. */
+export function movedDown(value: unknown, by: number): unknown {
+  if (by === 0 || typeof value !== 'object' || value === null) return value;
+  const moved = Array.isArray(value)
+    ? value.map((item) => movedDown(item, by))
+    : Object.fromEntries(Object.entries(value).map(([name, field]) => [name, movedDown(field, by)]));
+  linesOfFields.set(moved, new Map([...fieldLines(value)].map(([name, line]) => [name, line + by])));
+  return moved;
+}
+
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { describeKey, type ObjectKey } from '../../model/keys.ts';
+import type { DocumentCache } from './document-cache.ts';
 import { findFiles } from './find-files.ts';
 import { helmTemplatesIn, type TemplateAt } from './helm-templates.ts';
 import { parseManifests, type Manifest, type ParseOptions, type PassedOver } from './manifest.ts';
@@ -37,12 +38,12 @@ const STANDARD_INPUT = '-';
 export async function readManifests(
   paths: readonly string[],
   namespace?: string,
-  except: readonly string[] = [],
+  { except = [], cache }: { except?: readonly string[]; cache?: DocumentCache } = {},
 ): Promise<Input> {
   const { files, problems } = await findFiles(paths.filter((path) => path !== STANDARD_INPUT));
   const byFile = new Map<string, FileContent>();
   const passedOver: PassedOver[] = [];
-  const options: ParseOptions = { namespace, onOther: (other) => passedOver.push(other) };
+  const options: ParseOptions = { namespace, cache, onOther: (other) => passedOver.push(other) };
   const excepted = new Set(except.map((file) => resolve(file)));
   for (const file of files.keys())
     if (!excepted.has(resolve(file))) byFile.set(file, await readManifestFile(file, options));

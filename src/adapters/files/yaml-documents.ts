@@ -34,11 +34,11 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
 };
 
 /** JSON is read as the YAML that it is, which gives it line numbers too. */
-export function* yamlDocuments(source: string): Generator<YamlDocument> {
+export function* yamlDocuments(source: string, firstLine = 1): Generator<YamlDocument> {
   // Files joined with `cat` keep each one's byte-order mark, which the parser would take for part of a key.
   const text = source.replaceAll(/\r\n?/g, '\n').replaceAll(/^\uFEFF+/gm, '');
   const lines = new LineCounter();
-  const lineAt = (offset: number) => lines.linePos(Math.min(offset, text.length - 1)).line;
+  const lineAt = (offset: number) => firstLine - 1 + lines.linePos(Math.min(offset, text.length - 1)).line;
   const composer = new Composer({
     schema: 'core',
     customTags: (tags) => [...KUBECTL_SCALARS, ...tags],
@@ -49,7 +49,7 @@ export function* yamlDocuments(source: string): Generator<YamlDocument> {
   });
   const values = new PlainValues(lineAt);
   // Forced, so that an error outside any document has one to belong to.
-  for (const { contents, errors } of composer.compose(tokensOf(text, lines), true, text.length)) {
+  for (const { contents, errors } of composer.compose(tokensOf(text, lines, lineAt), true, text.length)) {
     const [error] = errors;
     if (error) {
       const foreign = /^\s*(\/\/|```)/.exec(text.slice(error.pos[0]))?.[1];
@@ -63,9 +63,8 @@ export function* yamlDocuments(source: string): Generator<YamlDocument> {
 }
 
 /** Stops at the first sign of trouble, where the library would read on to the end. */
-function* tokensOf(text: string, lines: LineCounter): Generator<CST.Token> {
+function* tokensOf(text: string, lines: LineCounter, lineAt: (offset: number) => number): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
-  const refuse = (cause: string, offset: number) => new UnusableFileError(cause, lines.linePos(offset).line);
   lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) {
@@ -73,7 +72,8 @@ function* tokensOf(text: string, lines: LineCounter): Generator<CST.Token> {
       if (token.type === 'error') return yield* parser.end();
     }
     // The stack also holds the document and a scalar.
-    if (parser.stack.length > LIMITS.depth + 2) throw refuse(`is nested more than ${LIMITS.depth} deep`, parser.offset);
+    if (parser.stack.length > LIMITS.depth + 2)
+      throw new UnusableFileError(`is nested more than ${LIMITS.depth} deep`, lineAt(parser.offset));
   }
   yield* parser.end();
 }

@@ -57,7 +57,7 @@ export async function check(options: CheckOptions): Promise<Report> {
   if (paths.length === 0) throw new Error('name files or folders to check, or - for standard input');
   checkNamespace(options.namespace);
   const remarks = remarksOn(flags, {});
-  const input = await readManifests(paths, options.namespace, expect);
+  const input = await readManifests(paths, options.namespace, { except: expect });
   const { expectations, problems: unreadable } = await readExpectations(expect);
   const unread = [...input.problems, ...unreadable];
   // Stop here, or the objects in a broken file would be reported as missing.

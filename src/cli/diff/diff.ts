@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readManifests, UNDATED, withRevision, type Input } from '../../adapters/files/index.ts';
+import { DocumentCache, readManifests, UNDATED, withRevision, type Input } from '../../adapters/files/index.ts';
 import { groupBy } from '../../model/group.ts';
 import type { ObjectKey } from '../../model/keys.ts';
 import { sortedUnique } from '../../model/order.ts';
@@ -22,10 +22,10 @@ export interface DiffReport extends RequestDiff {
 }
 
 /** A file or folder of that name comes before a revision. */
-async function readSide(side: string, namespace: string | undefined): Promise<Input> {
-  if (side === '-' || existsSync(side)) return readManifests([side], namespace);
+async function readSide(side: string, namespace: string | undefined, cache: DocumentCache): Promise<Input> {
+  if (side === '-' || existsSync(side)) return readManifests([side], namespace, { cache });
   return withRevision(side, async (path) => {
-    const input = await readManifests([path], namespace);
+    const input = await readManifests([path], namespace, { cache });
     const named = (text: string): string =>
       text
         .replace(`${path.replace(/\/$/, '')}/`, side.includes(':') ? side.replace(/([^:/])\/?$/, '$1/') : `${side}:`)
@@ -66,7 +66,8 @@ function listenerPorts(served: readonly Served[], sides: readonly Completed[]): 
 export async function diff(from: string, to: string, options: Omit<CheckOptions, 'paths'>): Promise<DiffReport> {
   checkNamespace(options.namespace);
   if (from === '-' && to === '-') throw new Error('only one side can be standard input');
-  const inputs = [await readSide(from, options.namespace), await readSide(to, options.namespace)];
+  const cache = new DocumentCache();
+  const inputs = [await readSide(from, options.namespace, cache), await readSide(to, options.namespace, cache)];
   const unread = inputs.flatMap(({ problems }) => problems.map(({ message }) => message));
   if (unread.length > 0) return { result: 'unjudged', lines: [], unjudged: unread, assumed: [] };
   if (inputs.every(({ manifests }) => manifests.length === 0))
