@@ -35,7 +35,7 @@ async function cleanCopy(name: string): Promise<string> {
   const folder = newFolder(name);
   const files = await run(checkout, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
   for (const file of files.split('\0').filter((one) => one && existsSync(join(checkout, one)))) {
-    cpSync(join(checkout, file), join(folder, file));
+    cpSync(join(checkout, file), join(folder, file), { recursive: true, verbatimSymlinks: true });
   }
   return folder;
 }
