@@ -304,7 +304,8 @@ export class Fleet {
     if (order.type === 'rollout.incompatible') send(order.node, { type: 'mismatch', mismatch: order.mismatch });
   }
 
-  #fromNode({ context, snapshot }: GatewayRunner, reports: readonly GatewayReport[], at: number): void {
+  #fromNode(actor: GatewayRunner, reports: readonly GatewayReport[], at: number): void {
+    const { context, snapshot } = actor;
     const node = context.member.id;
     const send = (event: Parameters<typeof this.sync.send>[0]): number =>
       this.#mail.push(() => this.sync.send(event, at));
@@ -326,6 +327,7 @@ export class Fleet {
     }
     if (this.rollout.context.search?.node === node && lifecycleOf(snapshot) !== 'ready')
       send({ type: 'node.lost', node });
+    if (snapshot.hasTag('reporting')) this.#mail.push(() => actor.send({ type: 'heard' }, at));
   }
 
   /** Tells config sync what the nodes add up to. */

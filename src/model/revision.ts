@@ -1,6 +1,7 @@
 import type { ObjectKey } from './keys.ts';
 import type { ObjectSnapshot } from './overlay.ts';
 import type { Fragment, Plan } from './plan.ts';
+import { differences, lookUp } from './table.ts';
 import type { Table } from './table.ts';
 
 /** The snapshot of an object that a configuration was made from. */
@@ -48,6 +49,15 @@ export interface Revision extends Compiled {
   readonly fallback: boolean;
   /** Set for a bisection's trial, which leaves changes out: the newest revision that it holds in full. */
   readonly trialOf?: number;
+}
+
+/** Whether `later` falls back to an `accepted` version that `taken` has replaced or deleted. */
+export function goesBack(accepted: Table<InEffect>, taken: Revision, later: Revision | undefined): boolean {
+  if (!later?.fallback || later.number <= taken.number) return false;
+  const sameVersion = (a?: InEffect, b?: InEffect): boolean => a?.snapshot.fingerprint === b?.snapshot.fingerprint;
+  return differences(accepted, taken.snapshots, sameVersion).some(
+    ({ key, before, after }) => before && !after?.retained && sameVersion(before, lookUp(later.snapshots, key)),
+  );
 }
 
 /** One push: a revision for one profile, or a step on the way there. */

@@ -53,7 +53,7 @@ export interface SyncEvents {
   'rollout.vetted': { revision: number };
   'rollout.accepted': { revision: number };
   'rollout.stepped': { build: string };
-  /** Also with no entries, when a search has ended. The next revision gets a new number. */
+  /** Also with no entries, when the revisions so far are out of date. The next revision gets a new number. */
   'rollout.quarantined': { entries: readonly Quarantined[] };
   'rollout.needs-trial': { bisection: Bisection; refused: number; base: number };
   'rollout.offer': Offer;

@@ -97,6 +97,8 @@ export type GatewayEvent = Stamped<
   | { type: 'authority'; mayPush: boolean; leftAlone: boolean }
   /** There is room under the cap on concurrent pushes. */
   | { type: 'turn' }
+  /** Rollout has had its reports. */
+  | { type: 'heard' }
   | ({ type: 'want' } & Offer)
   /** Today's targets may have changed. */
   | { type: 'endpoints' }

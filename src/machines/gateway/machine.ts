@@ -76,6 +76,7 @@ export function gatewayMachine(fleet: FleetAccess) {
                       { guard: 'arrived', target: '#gateway.ready.sync.serving' },
                       { guard: and(['pushDue', 'gateInTheWay']), target: 'shuttingGate' },
                       { guard: 'needsSurvey', target: 'surveying' },
+                      { guard: and(['pushDue', 'everyWorkerServes']), target: 'reporting' },
                       { guard: and(['pushDue', 'takesDeltas']), target: '#gateway.ready.sync.sendingDelta' },
                       { guard: and(['pushDue', 'mustRest']), target: 'resting' },
                       { guard: and(['pushDue', 'atPushLimit']), target: 'queued' },
@@ -104,6 +105,11 @@ export function gatewayMachine(fleet: FleetAccess) {
                         { target: '#gateway.ready.sync.backoff', actions: 'keepSurveyFailure' },
                       ],
                     },
+                  },
+                  reporting: {
+                    description: 'Rollout hears of a delta before the next is sent, and may withdraw that revision.',
+                    tags: 'reporting',
+                    on: { heard: 'waiting' },
                   },
                   resting: { entry: 'rest', exit: { type: 'disarm', params: 'sync' }, on: { 'sync.due': 'waiting' } },
                   queued: {

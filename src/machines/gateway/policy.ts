@@ -71,7 +71,7 @@ export function wantedBuild({ wanted, facts }: GatewayContext, fleet: FleetAcces
   return fleet.revisions.whole(wanted, facts?.profile.id);
 }
 
-/** Whether an object has been blamed since this revision was made. Another is then on its way. */
+/** Whether a verdict has outdated this revision since it was made. Another is then on its way. */
 function isSuperseded(revision: number, fleet: FleetAccess): boolean {
   const { superseded, accepted } = fleet.rollout().context;
   return revision <= superseded && revision !== accepted;

@@ -52,7 +52,7 @@ export interface RolloutContext extends Effects {
   readonly acceptedInFull: number;
   /** The newest revision that status has called served. No node with an older one may start to take traffic. */
   readonly promised: number;
-  /** Revisions up to this one were made before the last blame, so their rejection tells nothing new. */
+  /** Revisions up to this one were made before a verdict that outdates them, so their rejection tells nothing new. */
   readonly superseded: number;
   readonly search: CulpritSearch | undefined;
   /** Why no edit is pushed, while it is blocked. */

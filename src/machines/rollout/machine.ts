@@ -88,6 +88,10 @@ export function rolloutMachine(deps: RolloutDeps) {
           flowing: {
             description: 'Each revision goes to every node. What Kong names is quarantined, and compile sends another.',
             entry: 'unblock',
+            on: {
+              // Later revisions still retain what this one replaces, and would take the node back to it.
+              'node.accepted': { guard: 'replacesRetained', actions: ['accept', 'quarantine'] },
+            },
           },
 
           searching: {

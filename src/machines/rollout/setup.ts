@@ -2,6 +2,7 @@ import { assertEvent, assign, emit, enqueueActions, raise, sendParent, setup } f
 import { afterTrial, conclusionOf, quarantineEntryFor, startBisection, suspectsIn } from '../../fallback/bisect.ts';
 import type { Conclusion } from '../../fallback/bisect.ts';
 import { NO_CULPRIT, usersOf } from '../../fallback/blame.ts';
+import { goesBack } from '../../model/revision.ts';
 import type { Quarantined } from '../../model/ledger.ts';
 import type { RequestType } from '../../model/requests.ts';
 import { stamped } from '../config-sync/events.ts';
@@ -60,6 +61,12 @@ export function rolloutSetup(deps: RolloutDeps) {
         revisions.get(vetted?.revision)?.configId === rejection?.configId,
       wantedIsRefused: ({ context: { wanted, superseded, accepted } }) =>
         (wanted ?? Infinity) <= superseded && wanted !== accepted,
+
+      replacesRetained: ({ context: { wanted, vetted, desired }, event }) => {
+        const later = [wanted, vetted?.revision, desired?.revision, revisions.desired?.number];
+        const taken = revisions.get(revisionIn(event));
+        return !!taken && later.some((number) => goesBack(ledger.acceptedSnapshots, taken, revisions.get(number)));
+      },
 
       byNewcomer: ({ event }) => event.type === 'node.rejected' && event.newcomer,
       namesNewCulprits: ({ context, event }) => culprits(context, event).some((entry) => ledger.isNews(entry)),

@@ -253,3 +253,25 @@ it('a match is closed while the Secret of a guard that its edit adds cannot be r
   await scene.pass(20_000);
   expect(editIn(node.stored.config)).toBe(101);
 });
+
+it.each([
+  ['broken', { flaw: 'local' }],
+  ['made anew without its plugin', { deleted: true, plugins: ['office'] }],
+] as const)('a version that a delta has replaced does not come back when the route is %s', async (_, next) => {
+  const { scene, world } = start({ flavor: 'expressions', companions: 'all' });
+  const put = (edit: number, { flaw, plugins = [] }: { flaw?: Flaw; plugins?: readonly string[] } = {}): void =>
+    scene.cluster.apply(make.route('pay', { plugins, rules: [{ path: '/b', backend: 'blue' }] }, { edit, flaw }));
+  scene.cluster.remove('KongPlugin', make.NAMESPACE, 'office');
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  pod.node.nextPostDelayMs = 500;
+  if ('deleted' in next) scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'pay');
+  else put(101);
+  await scene.pass(100);
+  put(102, next);
+  await scene.pass(10_000);
+  const hasFirst = scene.transcript().flatMap((line) => (line.includes(' stores ') ? /pay@100 /.test(line) : []));
+  expect(hasFirst.indexOf(false)).toBe(hasFirst.lastIndexOf(true) + 1);
+  expect(editOn(pod)).toBe('deleted' in next ? 102 : 101);
+});
