@@ -128,10 +128,13 @@ function keepAsServed<K extends Kind, T extends Draft>(
   const deferred = input.faults.some(({ kind }) => kind === 'deferred');
   if (!earlier || (input.policy.retention === 'never' && !deferred)) return unserved('omit', input);
 
-  const served = input.tryVersion(
+  const asBefore = input.tryVersion(
     earlier.snapshot.object as ObjectOf<K>,
     secretsOf(earlier.snapshot, () => true),
   );
+  // A rule whose Service still lacks its guard must not take the requests that have lost theirs.
+  const unguarded = (input.exposed && asBefore.draft?.awaits) || [];
+  const served = { ...asBefore, faults: [...asBefore.faults, ...unguarded] };
   const { snapshot } = served;
   const draft = retainedDraft(input, served);
   // Kong has not judged the wanted rules, and a trial that failed because of them would blame another.
@@ -190,8 +193,6 @@ function retainedDraft<K extends Kind, T extends Draft>(
   // wait ends when another route stops guarding those requests. A wait for a trial or for a Secret to be read does not.
   const onlyGuarded = own.length > 0 || faults.some(({ kind }) => kind === 'deferred' || kind === 'unread');
   if (!draft || !wanted?.draft || !policy.retain) return draft;
-  // It would take the requests that have lost their guard, and its own Service still lacks one.
-  if (exposed && draft.awaits) return undefined;
   const kept = exposed && policy.inCommon ? policy.inCommon(draft, wanted.draft) : draft;
   return kept && policy.retain(kept, wanted.draft, onlyGuarded);
 }

@@ -80,18 +80,6 @@ export class Ledger {
     this.#restrain(entry.key, { quarantine: [...others, { ...(known ?? entry), parts }] });
   }
 
-  /** Runs `work` as if `entry` were quarantined. */
-  supposing<T>(entry: Quarantined | undefined, work: () => T): T {
-    if (!entry) return work();
-    const { quarantine } = this.restraint(entry.key);
-    this.quarantine(entry);
-    try {
-      return work();
-    } finally {
-      this.#restrain(entry.key, { quarantine });
-    }
-  }
-
   quarantined(): Quarantined[] {
     return [...this.#restraints.entries()]
       .sort(([a], [b]) => compareText(a, b))

@@ -65,6 +65,7 @@ export class Compiler {
   readonly #retiredTargets: Collection<Fragment>;
   readonly #unreported = new Set<ObjectKey>();
   #plans: Compiled['plans'] | undefined;
+  #supposing = false;
   #snapshots: Table<InEffect> = EMPTY_TABLE;
 
   constructor(settings: CompileSettings, translator: Translator = translate) {
@@ -139,11 +140,25 @@ export class Compiler {
     const plans = this.#tables.plans(this.fleetFact('profiles'));
     // The first compilation that is not fresh restores a checkpoint, and changes nothing.
     const exposed = this.#exposedBy(fresh ? {} : (this.#plans ?? plans), plans);
-    this.#plans = plans;
+    if (!this.#supposing) this.#plans = plans;
     for (const key of exposed) this.ledger.settling.set(key, now);
     if (exposed.length > 0) return this.compile(now, { fresh });
     const endpoints = withChanges(this.#tables.targets, this.#retiredTargets.entries());
     return { plans, snapshots: this.#snapshots, endpoints };
+  }
+
+  /**
+   * Lets `work` change objects and the ledger, and compile them as successors of the plans `served`. Then all is put
+   * back, settle times included, and the next compilation goes on from the last real one.
+   */
+  whatIf<T>(work: () => T, served = this.#plans): T {
+    const plans = this.#plans;
+    [this.#plans, this.#supposing] = [served, true];
+    try {
+      return this.graph.temporarily(work);
+    } finally {
+      [this.#plans, this.#supposing] = [plans, false];
+    }
   }
 
   /** Without a global guard that is `inEffect`, or may be, every route would be open. This names any that is broken. */

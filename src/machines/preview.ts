@@ -69,20 +69,19 @@ export class Preview {
 
   /** Compiles with these versions, and then puts back the ones from before. */
   whatIf(versions: Versions, now: number, { validatePlugins = [], alsoReport = [] }: WhatIfOptions = {}): WhatIf {
-    const before = new Map([...versions.keys()].map((key) => [key, this.#compiler.store.get(key)]));
     try {
-      for (const key of validatePlugins) this.#pluginsToValidate.set(key, true);
-      const changed = this.#compile(versions, now);
-      const keys = new Set([...versions.keys(), ...alsoReport, ...changed]);
-      const { plan } = this;
-      return {
-        findings: [...keys].map((key) => this.finding(key)),
-        plan: plan && this.#withValidationRoutes(plan),
-        unread: [...this.#unread],
-      };
+      return this.#compiler.whatIf(() => {
+        for (const key of validatePlugins) this.#pluginsToValidate.set(key, true);
+        const keys = new Set([...versions.keys(), ...alsoReport, ...this.#compile(versions, now)]);
+        const { plan } = this;
+        return {
+          findings: [...keys].map((key) => this.finding(key)),
+          plan: plan && this.#withValidationRoutes(plan),
+          unread: [...this.#unread],
+        };
+      });
     } finally {
-      for (const key of validatePlugins) this.#pluginsToValidate.set(key, undefined);
-      this.#compile(before, now);
+      this.#compile(new Map(), now);
     }
   }
 

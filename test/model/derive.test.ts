@@ -29,6 +29,24 @@ function counted() {
 }
 
 describe('derivations', () => {
+  it('go back to what they were after a temporary change, also one that throws', () => {
+    const { graph, prices, orders, labels, recompute, state } = counted();
+    orders.set('1', 'tea');
+    prices.set('tea', 5);
+    recompute();
+    const before = state();
+    const change = (): string | undefined => {
+      for (const price of [20, 30]) prices.set('tea', price);
+      orders.set('2', 'rice');
+      recompute();
+      return labels.get('1');
+    };
+    expect(graph.temporarily(change)).toBe('tea: dear');
+    expect(() => graph.temporarily(() => expect.fail(change()))).toThrow('tea: dear');
+    recompute();
+    expect(state()).toEqual(before);
+  });
+
   it('wake a reader of something missing when it arrives', () => {
     const { prices, orders, labels, recompute } = counted();
     orders.set('1', 'tea');

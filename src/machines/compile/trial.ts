@@ -35,10 +35,11 @@ export function compileTrial(
   // A retained version has been accepted before, and a validation route would carry the broken one.
   const unproven = allowed.filter(({ key }) => overlay.hold(key)?.state !== 'retained');
 
-  const supposed = accused && quarantineEntryFor(accused.suspect, accused.remedy, '');
-  const only = ledger.supposing(supposed, () => compileOnly(compiler, [...allowed, ...lapsed], base, at));
-  const compiled = accused ? only : withValidationRoutes(compiler, only, unproven);
-  ledger.defer(ledger.deferred, false);
+  const compiled = compiler.whatIf(() => {
+    if (accused) ledger.quarantine(quarantineEntryFor(accused.suspect, accused.remedy, ''));
+    const only = compileOnly(compiler, [...allowed, ...lapsed], base, at);
+    return accused ? only : withValidationRoutes(compiler, only, unproven);
+  }, base?.plans);
   return { compiled, bisection };
 }
 

@@ -10,8 +10,8 @@ export interface Placement {
   readonly tracker: Tracker;
 }
 
-/** Values by key. On its own it is a source; subclasses compute their values. */
-export class Family<V> implements TrackedFamily {
+/** Values by key. Subclasses say where they come from. */
+class Family<V> implements TrackedFamily {
   readonly name: string;
   readonly level: number;
   readonly dirty = new Set<string>();
@@ -55,6 +55,14 @@ export class Family<V> implements TrackedFamily {
     if (value === undefined) this.values.delete(key);
     else this.values.set(key, value);
     for (const listener of this.#listeners) listener(key, value, previous);
+  }
+}
+
+export class SourceFamily<V> extends Family<V> {
+  override set(key: string, value: V | undefined): void {
+    const previous = this.values.get(key);
+    this.tracker.undo?.push(() => super.set(key, previous));
+    super.set(key, value);
   }
 }
 

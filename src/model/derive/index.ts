@@ -1,4 +1,4 @@
-import { EachFamily, Family, GroupFamily, listByMember, MemoFamily } from './families.ts';
+import { EachFamily, GroupFamily, listByMember, MemoFamily, SourceFamily } from './families.ts';
 import type { Grouping, Placement } from './families.ts';
 import { isRead, Tracker } from './tracker.ts';
 import type { TrackedFamily } from './tracker.ts';
@@ -28,7 +28,7 @@ export class Derivations {
   }
 
   source<V>(name: string): Source<V> {
-    return this.#declare(name, (place) => new Family<V>(place));
+    return this.#declare(name, (place) => new SourceFamily<V>(place));
   }
 
   /** Computed on demand. A throw reaches whoever reads it. */
@@ -79,6 +79,17 @@ export class Derivations {
       tracker.sweep();
       // Releasing a memo changes the groups made over it.
     } while (!this.upToDate);
+  }
+
+  /** Runs `work`, and then puts back each source that it set. What was derived follows at the next `recompute`. */
+  temporarily<T>(work: () => T): T {
+    const undo: (() => void)[] = (this.#tracker.undo = []);
+    try {
+      return work();
+    } finally {
+      this.#tracker.undo = undefined;
+      for (const putBack of undo.reverse()) putBack();
+    }
   }
 
   /** For a derivation to declare work that its reads do not show, in reads' worth. */

@@ -47,6 +47,8 @@ export function isRead({ readers }: Node): boolean {
 export class Tracker {
   /** Grows with each cell that is computed, and each read that it makes. */
   effort = 0;
+  /** While sources are changed only for a moment, what puts each back. */
+  undo: (() => void)[] | undefined;
   readonly #unread = new Set<Node>();
   #running: { readonly family: TrackedFamily; readonly reads: Set<Node> } | undefined;
   #dirtyCells = 0;

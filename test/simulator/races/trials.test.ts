@@ -202,3 +202,32 @@ it('a match that a trial closes is not added before the route that keeps it off 
   await scene.pass(10_000);
   expect(editOn(pod, 'search')).toBe(101);
 });
+
+it.each([
+  ['serves a route whose Service waits for a guard', false],
+  ['closes only the rules of an edited route that wait for a guard, when another route goes', true],
+])('a trial %s', async (_, anotherGoes) => {
+  const { scene, world, write } = start({ flavor: 'traditional' });
+  const put = (name: string, edit: number, rules: make.Rule[]): void =>
+    scene.cluster.apply(make.route(name, { plugins: ['keys'], rules, hosts: ['cart.test'] }, { edit }));
+  const rules = [
+    { path: '/a', backend: 'green' },
+    { path: '/b', backend: 'red' },
+  ];
+  put('cart', 100, rules);
+  put('news', 100, [{ path: '/a/deep', backend: 'red' }]);
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  pod.node.nextPostDelayMs = 500;
+  write(101, 'unnamed');
+  await scene.pass(100);
+  scene.cluster.apply(make.service('red', [make.SERVICE_GUARD], { edit: 102 }));
+  put('cart', 103, rules);
+  if (anotherGoes) scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'news');
+  await scene.pass(10_000);
+  const stored = scene.transcript().filter((line) => line.includes(' stores '));
+  expect(stored.filter((line) => !line.includes('> green'))).toEqual([]);
+  expect(stored.some((line) => /(cart|news)@\d+[^;]*closed/.test(line))).toBe(anotherGoes);
+  expect([editOn(pod), editOn(pod, 'cart')]).toEqual([100, 103]);
+});
