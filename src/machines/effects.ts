@@ -1,4 +1,3 @@
-import { digestOf } from '../model/digest.ts';
 import type { Note } from '../model/notes.ts';
 import type { RequestOf, RequestType, ResultOf } from '../model/requests.ts';
 
@@ -56,15 +55,4 @@ export function disarm(context: Effects, name: string): Pick<Effects, 'deadlines
 
 export function noted(note: Note): Noted {
   return { type: 'note', note };
-}
-
-export interface Backoff {
-  readonly firstMs: number;
-  readonly capMs: number;
-}
-
-/** Doubles up to a cap. The jitter comes from `seed`, so that replicas differ and a replay does not. */
-export function backoffMs({ firstMs, capMs }: Backoff, failures: number, seed: string): number {
-  const jitter = Number.parseInt(digestOf([seed, failures]).slice(0, 4), 16) / 0xffff;
-  return Math.round(Math.min(capMs, firstMs * 2 ** Math.max(0, failures - 1)) * (0.75 + jitter / 4));
 }

@@ -1,8 +1,9 @@
 import { assertEvent, assign, enqueueActions, setup } from 'xstate';
+import { backoffMs } from '../model/backoff.ts';
 import type { Failure } from '../model/failure.ts';
 import type { Cursor } from '../model/ports/cluster.ts';
 import type { RequestType, WatchSpec } from '../model/requests.ts';
-import { arm, ask, backoffMs, disarm, NO_EFFECTS, withdraw } from './effects.ts';
+import { arm, ask, disarm, NO_EFFECTS, withdraw } from './effects.ts';
 import type { Done, Due, Effects, Noted, Stamped } from './effects.ts';
 
 const RETRY = { firstMs: 250, capMs: 8000 };

@@ -1,7 +1,8 @@
+import { retryMs } from '../model/backoff.ts';
 import { digestOf } from '../model/digest.ts';
 import type { Failure, Outcome } from '../model/failure.ts';
 import type { Note } from '../model/notes.ts';
-import { backoffMs, FAILURES_WORTH_A_NOTE } from './pace.ts';
+import { BACKOFF, FAILURES_WORTH_A_NOTE } from './pace.ts';
 import { Queue } from './queue.ts';
 import type { QueueSnapshot } from './queue.ts';
 import type { EventRequest } from './wording.ts';
@@ -88,7 +89,7 @@ export class Events {
       return [];
     }
     const failures = item.failures + 1;
-    this.#schedule({ ...item, failures }, now + backoffMs(failures, result), now);
+    this.#schedule({ ...item, failures }, now + retryMs(BACKOFF, failures, result), now);
     // A refusal may be one namespace's alone, so the others pause only as for any error.
     this.#queue.pause({ ...result, reason: 'error' }, now);
     if (Math.max(failures, this.#queue.setbacks) < FAILURES_WORTH_A_NOTE || this.#failing === result.reason) return [];

@@ -1,12 +1,10 @@
+import { backoffMs, retryMs } from '../model/backoff.ts';
 import type { Failure } from '../model/failure.ts';
 
-const FIRST_RETRY_MS = 250;
-const FIRST_FORBIDDEN_RETRY_MS = 5_000;
-const MAX_RETRY_MS = 30_000;
+export const BACKOFF = { firstMs: 250, capMs: 30_000 };
 export const FAILURES_WORTH_A_NOTE = 3;
 
-const GATEWAY_REST_MS = 1_000;
-const MAX_GATEWAY_REST_MS = 10_000;
+const GATEWAY_REST = { firstMs: 1000, capMs: 10_000 };
 /** Other kinds rest only once one generation keeps changing, as when another writer undoes our work. */
 const FREE_WRITES = 4;
 /** An object stops counting as churning after twice its delay, plus this long, without a write. */
@@ -23,14 +21,9 @@ export interface Pace {
   readonly retry?: { readonly at: number; readonly conflict: boolean };
 }
 
-export function backoffMs(failures: number, { reason, retryAfterMs = 0 }: Failure): number {
-  const first = reason === 'forbidden' ? FIRST_FORBIDDEN_RETRY_MS : FIRST_RETRY_MS;
-  return Math.max(retryAfterMs, Math.min(MAX_RETRY_MS, first * 2 ** (failures - 1)));
-}
-
 function restMs(streak: number, gateway: boolean): number {
-  if (gateway) return Math.min(MAX_GATEWAY_REST_MS, GATEWAY_REST_MS * 2 ** Math.floor((streak - 1) / 3));
-  return streak <= FREE_WRITES ? 0 : Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** (streak - FREE_WRITES - 1));
+  if (gateway) return backoffMs(GATEWAY_REST, Math.ceil(streak / 3));
+  return streak <= FREE_WRITES ? 0 : backoffMs(BACKOFF, streak - FREE_WRITES);
 }
 
 export function started(before: Pace | undefined, gateway: boolean, generation: number, now: number): Pace {
@@ -44,7 +37,7 @@ export function failed(pace: Pace, failure: Failure, now: number): Pace {
   return {
     ...pace,
     failures,
-    retry: { at: now + backoffMs(failures, failure), conflict: failure.reason === 'conflict' },
+    retry: { at: now + retryMs(BACKOFF, failures, failure), conflict: failure.reason === 'conflict' },
   };
 }
 

@@ -1,5 +1,6 @@
+import { retryMs } from '../model/backoff.ts';
 import type { Failure } from '../model/failure.ts';
-import { backoffMs } from './pace.ts';
+import { BACKOFF } from './pace.ts';
 
 const MAX_FAVOURITES = 256;
 /** One turn in so many goes to whichever key has waited longest, so that prioritised keys cannot starve the others. */
@@ -70,7 +71,11 @@ export class Queue<K extends string> {
   pause(failure: Failure, now: number): void {
     const { pausedUntil } = this.#turns;
     const setbacks = this.#turns.setbacks + (now < pausedUntil ? 0 : 1);
-    this.#turns = { ...this.#turns, setbacks, pausedUntil: Math.max(pausedUntil, now + backoffMs(setbacks, failure)) };
+    this.#turns = {
+      ...this.#turns,
+      setbacks,
+      pausedUntil: Math.max(pausedUntil, now + retryMs(BACKOFF, setbacks, failure)),
+    };
   }
 
   succeeded(): void {

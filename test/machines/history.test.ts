@@ -41,8 +41,10 @@ describe('the history', () => {
       return dispatcher.takeCommands().find((command) => command.type === 'request')?.id;
     };
     dispatcher.answer(saveAt(1000)!, failure('forbidden', 'no'), 1000);
-    expect(saveAt(30_000)).toBeUndefined();
-    dispatcher.answer(saveAt(31_000)!, { ok: true, unsaved: [] }, 31_000);
+    expect(saveAt(5999)).toBeUndefined();
+    dispatcher.answer(saveAt(6000)!, failure('forbidden', 'no'), 6000);
+    expect(saveAt(15_999)).toBeUndefined();
+    dispatcher.answer(saveAt(16_000)!, { ok: true, unsaved: [] }, 16_000);
     expect(brake.context.saveError).toBeUndefined();
   });
 

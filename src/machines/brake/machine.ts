@@ -1,4 +1,5 @@
 import { and, assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
+import { retryMs } from '../../model/backoff.ts';
 import type { Order } from '../../model/brake.ts';
 import type { Failure } from '../../model/failure.ts';
 import type { ObjectKey } from '../../model/keys.ts';
@@ -9,8 +10,7 @@ import type { Pages } from './pages.ts';
 
 /** Changes are saved together. One that a crash cuts off is recorded by the next leader. */
 const GATHER_MS = 1000;
-const RETRY_MS = 5000;
-const FORBIDDEN_RETRY_MS = 30_000;
+const BACKOFF = { firstMs: 250, capMs: 5000 };
 
 interface BrakeInput {
   readonly place: Place | undefined;
@@ -25,6 +25,7 @@ export interface BrakeContext extends Effects, BrakeInput {
   /** By page, the objects for which there was no room. */
   readonly unsaved: Readonly<Record<number, readonly ObjectKey[]>>;
   readonly saveError: Failure | undefined;
+  readonly failures: number;
 }
 
 type BrakeEvent = Stamped<
@@ -59,7 +60,6 @@ export function brakeMachine(pages: Pages) {
       deposed: ({ context }) => !context.leading,
       unsaved: () => pages.hasUnsaved,
       succeeded: ({ event }) => 'result' in event && event.result.ok,
-      forbidden: ({ event }) => 'result' in event && !event.result.ok && event.result.reason === 'forbidden',
     },
     actions: {
       keepOrders: assign(({ event }) => (event.type === 'ordered' ? { orders: event.orders } : {})),
@@ -71,7 +71,10 @@ export function brakeMachine(pages: Pages) {
         const last = (event.type === 'ordered' ? event.orders : orders).at(-1);
         enqueue.emit(noted({ what: 'brake', reason: last?.reason, ...(last && { verb: last.verb }) }));
       }),
-      wait: assign(({ context, event }, ms: number) => arm(context, 'save', event.at + ms)),
+      gather: assign(({ context, event }) => arm(context, 'save', event.at + GATHER_MS)),
+      backOff: assign(({ context, event }) =>
+        context.saveError ? arm(context, 'save', event.at + retryMs(BACKOFF, context.failures, context.saveError)) : {},
+      ),
       disarm: assign(({ context }) => disarm(context, 'save')),
       save: assign(({ context }) =>
         context.place ? ask(context, { type: 'save-history', place: context.place, page: pages.takeUnsaved() }) : {},
@@ -85,8 +88,8 @@ export function brakeMachine(pages: Pages) {
         assertEvent(event, 'save-history.done');
         const { result } = event;
         return result.ok
-          ? { unsaved: { ...context.unsaved, [event.request.page]: result.unsaved }, saveError: undefined }
-          : { saveError: result };
+          ? { unsaved: { ...context.unsaved, [event.request.page]: result.unsaved }, saveError: undefined, failures: 0 }
+          : { saveError: result, failures: context.failures + 1 };
       }),
     },
   }).createMachine({
@@ -99,6 +102,7 @@ export function brakeMachine(pages: Pages) {
       leading: false,
       unsaved: {},
       saveError: undefined,
+      failures: 0,
     }),
     initial: 'loading',
     on: { leadership: { actions: 'keepLeadership' } },
@@ -145,7 +149,7 @@ export function brakeMachine(pages: Pages) {
                   saved: { always: { guard: 'unsaved', target: 'gathering' }, on: { recorded: 'gathering' } },
                   gathering: {
                     tags: 'saving',
-                    entry: { type: 'wait', params: GATHER_MS },
+                    entry: 'gather',
                     exit: 'disarm',
                     on: { 'save.due': 'saving' },
                   },
@@ -165,17 +169,15 @@ export function brakeMachine(pages: Pages) {
                           actions: 'keepOutcome',
                         },
                         { guard: 'succeeded', target: 'saved', actions: 'keepOutcome' },
-                        { guard: 'forbidden', target: 'forbidden', actions: 'keepOutcome' },
                         { target: 'retrying', actions: 'keepOutcome' },
                       ],
                     },
                   },
-                  retrying: { entry: { type: 'wait', params: RETRY_MS }, exit: 'disarm', on: { 'save.due': 'saving' } },
-                  forbidden: {
-                    description: 'The history is kept in memory alone. It tries again seldom, or after a change.',
-                    entry: { type: 'wait', params: FORBIDDEN_RETRY_MS },
+                  retrying: {
+                    description: 'Meanwhile the history is kept in memory alone.',
+                    entry: 'backOff',
                     exit: 'disarm',
-                    on: { recorded: 'retrying', 'save.due': 'saving' },
+                    on: { 'save.due': 'saving' },
                   },
                 },
               },

@@ -1,3 +1,4 @@
+import { backoffMs } from '../../model/backoff.ts';
 import type { Memo } from '../../model/derive/index.ts';
 import type { Failure } from '../../model/failure.ts';
 import type { LookUp } from '../../model/fleets.ts';
@@ -7,7 +8,6 @@ import type { Secret } from '../../model/objects/index.ts';
 import { sortedUnique } from '../../model/order.ts';
 import type { Request, Result } from '../../model/requests.ts';
 import type { Store } from '../../model/store.ts';
-import { backoffMs } from '../effects.ts';
 import type { Caller, EffectDispatcher } from '../effect-dispatcher.ts';
 
 const MOST_IN_FLIGHT = 16;

@@ -84,6 +84,7 @@ export interface GatewayContext extends Effects, GatewayInput {
 
   readonly gate: 'unknown' | 'open' | 'shut' | 'absent';
   readonly gateError: Failure | undefined;
+  readonly gateFailures: number;
   /** The gate could not be shut in time, and the push goes ahead without. */
   readonly gateWaived: boolean;
   /** It has not been probed since we may push, or since a delta failed. So what we know of it may be out of date. */
@@ -145,6 +146,7 @@ export function initialContext(input: GatewayInput): GatewayContext {
     unconfirmedWhy: undefined,
     gate: input.member.pod ? 'unknown' : 'absent',
     gateError: undefined,
+    gateFailures: 0,
     gateWaived: false,
     unprobed: false,
   };

@@ -25,8 +25,7 @@ export const PENDING_BACKOFF = { firstMs: 50, capMs: 250 };
 export const PROBES_BEFORE_WORRY = 250;
 export const PUSH_BACKOFF = { firstMs: 500, capMs: 15_000 };
 export const PROBE_SOON_MS = 250;
-export const GATE_RETRY_MS = 1000;
-export const GATE_FORBIDDEN_RETRY_MS = 30_000;
+export const GATE_BACKOFF = { firstMs: 250, capMs: 1000 };
 /** An API outage must not keep an empty node empty. */
 export const GATE_PATIENCE_MS = 1000;
 /** After a post of unknown fate, this many probes must report one hash before the next. */

@@ -1,10 +1,11 @@
 import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
+import { backoffMs, retryMs } from '../../model/backoff.ts';
 import type { Failure } from '../../model/failure.ts';
 import type { Note } from '../../model/notes.ts';
 import type { PostResult } from '../../model/ports/kong.ts';
 import type { RequestType } from '../../model/requests.ts';
 import type { Build } from '../../model/revision.ts';
-import { arm, ask, backoffMs, disarm, withdraw } from '../effects.ts';
+import { arm, ask, disarm, withdraw } from '../effects.ts';
 import { addressOf, subjectOf } from './context.ts';
 import type { GatewayContext, GatewayEvent, GatewayInput, GatewayReport } from './context.ts';
 import * as policy from './policy.ts';
@@ -375,21 +376,24 @@ export function gatewaySetup(fleet: FleetAccess) {
         return pod ? ask(context, { type: 'gate', pod, ...(wish !== 'look' && { open: wish === 'open' }) }) : {};
       }),
       keepGate: assign(({ event }) =>
-        event.type === 'gate.done' && event.result.ok ? { gate: event.result.gate, gateError: undefined } : {},
+        event.type === 'gate.done' && event.result.ok
+          ? { gate: event.result.gate, gateError: undefined, gateFailures: 0 }
+          : {},
       ),
       retryGateLater: enqueueActions(({ context, event, enqueue }) => {
         const failure = failureIn(event);
         if (!failure) return;
-        const forbidden = failure.reason === 'forbidden';
-        const wait = forbidden ? policy.GATE_FORBIDDEN_RETRY_MS : policy.GATE_RETRY_MS;
+        const gateFailures = context.gateFailures + 1;
+        const wait = failure.reason === 'conflict' ? 0 : retryMs(policy.GATE_BACKOFF, gateFailures, failure);
         const quiet = ['forbidden', 'conflict', 'not-found', context.gateError?.reason].includes(failure.reason);
         if (!quiet) enqueue.emit({ type: 'note', note: { what: 'call-failing', call: 'readiness gate', failure } });
         enqueue.assign({
-          ...arm(context, 'gate', event.at + (failure.reason === 'conflict' ? 0 : wait)),
+          ...arm(context, 'gate', event.at + wait),
           // The write may have gone through.
           gate: 'unknown',
           gateError: failure,
-          gateWaived: context.gateWaived || forbidden,
+          gateFailures,
+          gateWaived: context.gateWaived || failure.reason === 'forbidden',
         });
       }),
     },

@@ -1,8 +1,9 @@
 import { assertEvent, assign, enqueueActions, setup } from 'xstate';
+import { retryMs } from '../../model/backoff.ts';
 import { digestOf } from '../../model/digest.ts';
 import { provisionedKey } from '../../model/provisioned-objects.ts';
 import type { RequestType } from '../../model/requests.ts';
-import { arm, ask, backoffMs, disarm, NO_EFFECTS, noted, withdraw } from '../effects.ts';
+import { arm, ask, disarm, NO_EFFECTS, noted, withdraw } from '../effects.ts';
 import type { Done, Due, Noted, Stamped } from '../effects.ts';
 import { certificatesRequest, nextLeftover, nextManifest } from './context.ts';
 import type { ProvisionerContext, ProvisionerInput } from './context.ts';
@@ -101,7 +102,7 @@ export const provisionerMachine = setup({
       const failure = event.result.reason === 'absent' ? undefined : event.result;
       if (failure && failure.message !== context.failure?.message)
         enqueue.emit(noted({ what: 'call-failing', call: `to provision fleet ${context.fleet}`, failure }));
-      const retryAt = event.at + backoffMs(BACKOFF, failures, context.fleet);
+      const retryAt = event.at + retryMs(BACKOFF, failures, event.result);
       enqueue.assign({ failures, failure, ...arm(context, 'retry', retryAt) });
     }),
   },

@@ -1,4 +1,5 @@
 import { assertEvent, assign, enqueueActions, setup } from 'xstate';
+import { retryMs } from '../../model/backoff.ts';
 import { digestOf } from '../../model/digest.ts';
 import type { Failure } from '../../model/failure.ts';
 import type { ObjectKey } from '../../model/keys.ts';
@@ -12,7 +13,7 @@ import type { Done, Due, Effects, Noted, Stamped, Timer } from '../effects.ts';
 import type { Revisions } from '../revisions.ts';
 
 const LEDGER_REST = { name: 'ledger', ms: 200 };
-const LEDGER_RETRY = { name: 'ledger', ms: 5000 };
+const LEDGER_BACKOFF = { firstMs: 250, capMs: 5000 };
 
 export interface ReportingDeps {
   readonly settings: Pick<Settings, 'ledger'>;
@@ -34,6 +35,7 @@ interface ReportingContext extends Effects {
   readonly ledgerDigest: string | undefined;
   readonly savedDigest: string | undefined;
   readonly ledgerError: Failure | undefined;
+  readonly ledgerFailures: number;
   /** The retained objects for which there was no room. */
   readonly unsaved: readonly ObjectKey[];
 }
@@ -95,13 +97,14 @@ export function reportingMachine({ settings, state, revisions, reporter, cancelS
       })),
       keepSaved: assign(({ event }) =>
         event.type === 'save-ledger.done' && event.result.ok
-          ? { ledgerError: undefined, unsaved: event.result.unsaved }
+          ? { ledgerError: undefined, ledgerFailures: 0, unsaved: event.result.unsaved }
           : {},
       ),
-      keepLedgerError: enqueueActions(({ context, event, enqueue }) => {
+      backOff: enqueueActions(({ context, event, enqueue }) => {
         if (event.type !== 'save-ledger.done' || event.result.ok) return;
-        const failure = event.result;
-        enqueue.assign({ savedDigest: undefined, ledgerError: failure });
+        const [failure, ledgerFailures] = [event.result, context.ledgerFailures + 1];
+        const retry = arm(context, 'ledger', event.at + retryMs(LEDGER_BACKOFF, ledgerFailures, failure));
+        enqueue.assign({ ...retry, savedDigest: undefined, ledgerError: failure, ledgerFailures });
         if (['forbidden', 'conflict', context.ledgerError?.reason].includes(failure.reason)) return;
         enqueue.emit(noted({ what: 'call-failing', call: 'saving the ledger', failure }));
       }),
@@ -117,6 +120,7 @@ export function reportingMachine({ settings, state, revisions, reporter, cancelS
       ledgerDigest: undefined,
       savedDigest: undefined,
       ledgerError: undefined,
+      ledgerFailures: 0,
       unsaved: [],
     }),
     on: {
@@ -166,7 +170,7 @@ export function reportingMachine({ settings, state, revisions, reporter, cancelS
                       target: 'resting',
                       actions: ['keepSaved', { type: 'wait', params: LEDGER_REST }],
                     },
-                    { target: 'resting', actions: ['keepLedgerError', { type: 'wait', params: LEDGER_RETRY }] },
+                    { target: 'resting', actions: 'backOff' },
                   ],
                 },
               },
