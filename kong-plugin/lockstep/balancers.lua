@@ -6,6 +6,7 @@ local pace = require "kong.plugins.lockstep.pace"
 -- A request that has been routed may take a while to reach its balancer, so a removed one stays for this long.
 local LINGER_SECONDS = 60
 local RETRY_SECONDS = 1
+local RECORD_TYPES = { ipv4 = 1, ipv6 = 28 }
 
 local M = {}
 
@@ -34,15 +35,20 @@ local function stop_health_checks(balancer)
   end
 end
 
--- Kong schedules a DNS renewal even for an address, years ahead, and would keep one for every target it has seen.
-local function cancel_renewals(old, new)
-  local renewals, kept = internals.renewals(), {}
+-- Even for an address, Kong caches a DNS record and schedules its renewal, years ahead. It would keep both for every
+-- pod that there has been.
+local function forget_records(old, new)
+  local renewals, records, kept = internals.renewals(), internals.dns_cache(), {}
   for _, target in ipairs(new and new.targets or {}) do
     kept[target.target] = true
   end
   for _, target in ipairs(old and old.targets or {}) do
     if not kept[target.target] then
       renewals:remove(internals.renewal_key(target))
+      if records and RECORD_TYPES[target.nameType] then
+        records:delete(target.name)
+        records:delete(RECORD_TYPES[target.nameType] .. ":" .. target.name)
+      end
     end
   end
 end
@@ -90,7 +96,7 @@ local function remove(premature, removed)
       internals.set_balancer(id, nil)
       internals.forget_targets({ id = id })
       forget_name(old.name, id)
-      cancel_renewals(old.balancer, nil)
+      forget_records(old.balancer, nil)
     end
   end
 end
@@ -113,7 +119,7 @@ function M.prepare(old_names)
 
   local function switch()
     for id, upstream in pairs(upstreams) do
-      cancel_renewals(internals.get_balancer(id), created[id])
+      forget_records(internals.get_balancer(id), created[id])
       if not created[id] then
         stop_health_checks(internals.get_balancer(id))
         ngx.timer.at(0, create_later, id)

@@ -120,6 +120,11 @@ function M.check()
   return problem
 end
 
+-- Nothing with `new_dns_client`, which has another cache.
+function M.dns_cache()
+  return follow({ "kong.resty.dns.client", "init", "dnscache" })
+end
+
 -- Options for reading an entity as Kong's own rebuild does.
 M.ANY_WORKSPACE = { workspace = ngx.null, show_ws_id = true }
 

@@ -166,3 +166,17 @@ describe('on real Kong', () => {
     expect(byDelta).toEqual(await answers());
   });
 });
+
+it('leaves no DNS record of an address that is gone', async (context) => {
+  needRealKong(context);
+  const node = await TestNode.start({ workers: 1, untrustedLua: 'on' });
+  const listKeys = `
+    local keys = require("kong.plugins.lockstep.internals").dns_cache():get_keys()
+    return kong.response.exit(200, table.concat(keys, " "))`;
+  const records = route('records', '/records', 'shop', { 'pre-function': { access: [listKeys] } });
+  for (const target of ['127.9.0.1:80', '[::1]:80', '127.9.0.2:80'])
+    await node.delta([...service('shop', target), ...records]);
+
+  const keys = (await node.ask('http://a.test/records')).split(' ');
+  expect(keys.filter((key) => /127\.9\.|\[/.test(key)).sort()).toEqual(['127.9.0.2', '1:127.9.0.2']);
+});
