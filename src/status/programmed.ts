@@ -80,7 +80,7 @@ function noAddress(publishService: string | undefined): Condition {
 /** A node's trouble is not quoted: it changes from try to try, and may name objects in other namespaces. */
 function describeWait(wait: Wait | undefined): string {
   if (wait?.noNodes) return 'No Kong node is taking traffic.';
-  if (wait?.laggard) return `Waiting for Kong node ${wait.laggard}, which is not keeping up.`;
+  if (wait?.laggard) return `Waiting for Kong node ${wait.laggard}, which is behind.`;
   return 'Waiting for every Kong node to confirm it.';
 }
 

@@ -68,7 +68,7 @@ describe('Programmed', () => {
       bench.fleet(node('b', 0, { trouble }), node('a', trouble ? 0 : 1));
       bench.run();
     }
-    expect(bench.programmed()?.message).toBe('Waiting for Kong node b, which is not keeping up.');
+    expect(bench.programmed()?.message).toBe('Waiting for Kong node b, which is behind.');
     expect(bench.writes).toHaveLength(2);
   });
 
