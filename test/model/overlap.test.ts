@@ -8,9 +8,12 @@ const prefix = fc.record({
 });
 
 it('the quick test misses no overlap, and is exact for one prefix', () => {
-  const property = fc.property(fc.array(prefix, { maxLength: 5 }), prefix, (some, one) => {
-    const isExact = some.length <= 1 || some.some((other) => overlap(one, other));
-    if (isExact) expect(mayOverlapAny(some)(one)).toBe(some.some((other) => overlap(one, other)));
-  });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  fc.assert(
+    fc.property(fc.array(prefix, { maxLength: 5 }), prefix, (some, one) => {
+      const overlaps = some.some((other) => overlap(one, other));
+      fc.pre(overlaps || some.length <= 1);
+      expect(mayOverlapAny(some)(one)).toBe(overlaps);
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
 });
