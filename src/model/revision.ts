@@ -51,12 +51,14 @@ export interface Revision extends Compiled {
   readonly trialOf?: number;
 }
 
-/** Whether `later` falls back to an `accepted` version that `taken` has replaced or deleted. */
+const sameVersion = (a?: InEffect, b?: InEffect): boolean => a?.snapshot.fingerprint === b?.snapshot.fingerprint;
+
+/** Whether `later` falls back to an `accepted` version, or one that was, which `taken` has replaced or deleted. */
 export function goesBack(accepted: Table<InEffect>, taken: Revision, later: Revision | undefined): boolean {
   if (!later?.fallback || later.number <= taken.number) return false;
-  const sameVersion = (a?: InEffect, b?: InEffect): boolean => a?.snapshot.fingerprint === b?.snapshot.fingerprint;
-  return differences(accepted, taken.snapshots, sameVersion).some(
-    ({ key, before, after }) => before && !after?.retained && sameVersion(before, lookUp(later.snapshots, key)),
+  return differences(taken.snapshots, later.snapshots, sameVersion).some(
+    ({ key, before, after }) =>
+      after && !before?.retained && (after.retained ?? sameVersion(after, lookUp(accepted, key))),
   );
 }
 

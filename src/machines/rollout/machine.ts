@@ -75,7 +75,11 @@ export function rolloutMachine(deps: RolloutDeps) {
             { guard: 'lacksGlobalGuard', target: '.blocked.globalGuard' },
             { target: '.flowing', actions: ['want', 'offer'] },
           ],
-          'node.accepted': { actions: 'accept' },
+          'node.accepted': [
+            // Later revisions still retain what this one replaces, and would take the node back to it.
+            { guard: and([not('searching'), 'replacesRetained']), actions: ['accept', 'supersede'] },
+            { actions: 'accept' },
+          ],
           'node.stepped': { actions: 'acceptInPart' },
           'node.rejected': [
             { guard: 'byNewcomer', actions: ['keepRejection', 'markIncompatible'] },
@@ -88,10 +92,6 @@ export function rolloutMachine(deps: RolloutDeps) {
           flowing: {
             description: 'Each revision goes to every node. What Kong names is quarantined, and compile sends another.',
             entry: 'unblock',
-            on: {
-              // Later revisions still retain what this one replaces, and would take the node back to it.
-              'node.accepted': { guard: 'replacesRetained', actions: ['accept', 'quarantine'] },
-            },
           },
 
           searching: {

@@ -169,6 +169,10 @@ export function rolloutSetup(deps: RolloutDeps) {
         enqueue.assign({ superseded: revisions.latest });
         enqueue.sendParent(stamped('rollout.quarantined', event, { entries }));
       }),
+      supersede: enqueueActions(({ event, enqueue }) => {
+        enqueue.assign({ superseded: revisions.latest });
+        enqueue.sendParent(stamped('rollout.quarantined', event, { entries: [] }));
+      }),
       markIncompatible: sendParent(({ event }) => {
         assertEvent(event, 'node.rejected');
         return stamped('rollout.incompatible', event, { node: event.node, mismatch: mismatchOf(revisions, event) });
