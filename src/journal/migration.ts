@@ -83,7 +83,7 @@ function gatewayOf({ snapshot, fired }: OldActor<OldGateway>): OldActor {
   const { wanted, lastError, mismatch: old } = snapshot.context;
   const mismatch = old && { why: old.why, configId: '', snapshots: old.editions };
   const refused = !old && lastError?.kind === 'rejection' ? wanted : undefined;
-  return { snapshot: { ...snapshot, context: { ...snapshot.context, mismatch, refused } }, fired };
+  return { snapshot: { ...snapshot, context: { ...snapshot.context, mismatch, refused, gateFailures: 0 } }, fired };
 }
 
 function snapshotOf(value: unknown, context: object, children = {}): Snapshot<unknown> {
@@ -109,6 +109,7 @@ function syncOf({ sync, authority: { leading }, promised }: OldFleet): ActorStat
       unvetted: [],
       unsaved: [],
       flavorsKnown: true,
+      ledgerFailures: 0,
     }),
   };
   const children = Object.entries(snapshots).map(([src, snapshot]) => [src, { src, snapshot }] as const);
@@ -155,7 +156,7 @@ function brakeOf({ host: { snapshot }, edits }: OldCheckpoint['brake']): Checkpo
   const orders = reason === undefined ? [] : [pauseOfAll(reason)];
   return {
     actor: {
-      snapshot: snapshotOf(value, { ...context, ...NO_EFFECTS, place: undefined, orders, unsaved: {} }),
+      snapshot: snapshotOf(value, { ...context, ...NO_EFFECTS, place: undefined, orders, unsaved: {}, failures: 0 }),
       fired: {},
     },
     edits: edits.map(({ original: served, ...edit }) => ({ ...edit, served })),

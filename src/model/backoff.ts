@@ -6,7 +6,7 @@ export interface Backoff {
   readonly capMs: number;
 }
 
-/** Someone has to change a Role first, so asking often is of no use. */
+/** Someone has to change a Role or a quota first, so asking often is of no use. */
 const FORBIDDEN: Backoff = { firstMs: 5000, capMs: 30_000 };
 
 /** Doubles up to a cap. Any jitter comes from `seed`, so that replicas differ and a replay does not. */
@@ -15,7 +15,10 @@ export function backoffMs({ firstMs, capMs }: Backoff, failures: number, seed?: 
   return Math.round(Math.min(capMs, firstMs * 2 ** Math.max(0, failures - 1)) * (0.75 + jitter / 4));
 }
 
-/** How long any write to the API server waits after it has failed so many times in a row. */
-export function retryMs(backoff: Backoff, failures: number, { reason, retryAfterMs = 0 }: Failure): number {
-  return Math.max(retryAfterMs, backoffMs(reason === 'forbidden' ? FORBIDDEN : backoff, failures));
+/** How long a write to the API server waits after it has failed so many times in a row. */
+export function retryMs(backoff: Backoff, failures: number, failure: Failure, seed?: string): number {
+  return Math.max(
+    failure.retryAfterMs ?? 0,
+    backoffMs(failure.reason === 'forbidden' ? FORBIDDEN : backoff, failures, seed),
+  );
 }

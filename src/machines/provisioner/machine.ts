@@ -102,7 +102,7 @@ export const provisionerMachine = setup({
       const failure = event.result.reason === 'absent' ? undefined : event.result;
       if (failure && failure.message !== context.failure?.message)
         enqueue.emit(noted({ what: 'call-failing', call: `to provision fleet ${context.fleet}`, failure }));
-      const retryAt = event.at + retryMs(BACKOFF, failures, event.result);
+      const retryAt = event.at + retryMs(BACKOFF, failures, event.result, context.fleet);
       enqueue.assign({ failures, failure, ...arm(context, 'retry', retryAt) });
     }),
   },
