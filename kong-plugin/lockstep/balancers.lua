@@ -35,8 +35,7 @@ local function stop_health_checks(balancer)
   end
 end
 
--- Even for an address, Kong caches a DNS record and schedules its renewal, years ahead. It would keep both for every
--- pod that there has been.
+-- Even for an address, Kong caches a DNS record and schedules its renewal, years ahead. Both would outlast the pod.
 local function forget_records(old, new)
   local renewals, records, kept = internals.renewals(), internals.dns_cache(), {}
   for _, target in ipairs(new and new.targets or {}) do
@@ -134,8 +133,9 @@ function M.prepare(old_names)
   end
 
   local function undo()
-    for _, balancer in pairs(created) do
+    for id, balancer in pairs(created) do
       stop_health_checks(balancer)
+      forget_records(balancer, internals.get_balancer(id))
     end
   end
 
