@@ -148,7 +148,7 @@ export class Compiler {
   }
 
   /**
-   * Lets `work` change objects and the ledger, and compile them as successors of the plans `served`. Then all is put
+   * Lets `work` change, quarantine or defer objects, and compile them as successors of the plans `served`. Then all is put
    * back, settle times included, and the next compilation goes on from the last real one.
    */
   whatIf<T>(work: () => T, served = this.#plans): T {

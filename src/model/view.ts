@@ -51,7 +51,7 @@ export interface GatewayView {
   /** It has only part of `runningRevision`: a step of a staged push, or not on every worker yet. */
   readonly partial: boolean;
   readonly runningHash?: string;
-  /** False when a wait stood in for the marker. */
+  /** False if the marker could not be read, and after a wait we assumed that it serves. */
   readonly confirmed: boolean;
   /** Since when it has not served the wanted revision. */
   readonly differsSince?: number;

@@ -35,7 +35,7 @@ function differencesOf(served: NormalizedRoute, wanted: NormalizedRoute, schemas
   return [...traits, ...plugins];
 }
 
-/** Routes are paired by name. Of the rest, two that do the same are one route under another name. */
+/** Pairs routes by name. Two unpaired routes of one object that behave alike count as a rename. */
 export function compareRoutes(
   served: readonly NormalizedRoute[],
   wanted: readonly NormalizedRoute[],

@@ -6,7 +6,7 @@ import { TABLES, type Config } from './schemas.ts';
 /** What a node holds, as the changes that would give it to an empty one. */
 export type Holdings = readonly EntityChange[];
 
-/** A whole configuration comes without digests. */
+/** A configuration that was posted whole has no digests of its entities, so each is left empty. */
 export function holdingsOf(config: Config): Holdings {
   return TABLES.flatMap((section) =>
     config[section].map((entity) => ({ section, id: entity.id, digest: '', entity: entity as EntityChange['entity'] })),
