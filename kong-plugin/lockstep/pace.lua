@@ -6,14 +6,19 @@ local SLICE_SECONDS = 0.0005
 local BUSY_PAUSE_PERCENT, BUSY_SECONDS = 130, 1
 
 local resumed_at = 0
-local usual_pause
+local usual_pause, is_busy
 
+-- Only after a quiet period. A collection that ended in a gap between two deltas would let the heap double.
 local function relax()
-  collectgarbage("setpause", usual_pause)
-  usual_pause = nil
+  if not (is_busy and internals.timer_at(BUSY_SECONDS, relax)) then
+    collectgarbage("setpause", usual_pause)
+    usual_pause = nil
+  end
+  is_busy = false
 end
 
 return function()
+  is_busy = true
   if not usual_pause and internals.timer_at(BUSY_SECONDS, relax) then
     usual_pause = collectgarbage("setpause", BUSY_PAUSE_PERCENT)
   end
