@@ -1,7 +1,7 @@
 local support = require "support"
 
 describe("pace", function()
-  it("has the collector run sooner until its timer fires", function()
+  it("has the collector run sooner until a period passes without work", function()
     local timers = {}
     local function at(_, task)
       table.insert(timers, task)
@@ -13,8 +13,12 @@ describe("pace", function()
     pace()
     pace()
     assert.equal(1, #timers)
-    assert.equal(130, collectgarbage("setpause", 130))
     timers[1]()
+    pace()
+    timers[2]()
+    assert.equal(130, collectgarbage("setpause", 130))
+    timers[3]()
+    assert.equal(3, #timers)
     assert.equal(250, collectgarbage("setpause", usual))
   end)
 end)
