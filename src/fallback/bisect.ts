@@ -15,7 +15,7 @@ export interface Suspect {
   readonly fingerprint: string;
   /** Kong has been sent only its closed form, so closing it is no remedy. */
   readonly closed: boolean;
-  /** It passed a trial in which other routes hid it, and has gone to the end of the list. */
+  /** It passed a trial that did not show it to Kong, and has gone to the end of the list. */
   readonly postponed?: true;
 }
 
@@ -116,6 +116,15 @@ export function nextTrial(bisection: Bisection): Trial {
   return { allowed: bisection.remedy ? changes : [...cleared, ...nextSuspects(bisection)] };
 }
 
+/**
+ * Whether a trial showed Kong the suspect. Other routes may hide it, or it may be held back for a part that has gone since
+ * the refusal. What routes depend on shows only together with one, and must be cleared before it can.
+ */
+function wasShown({ key, fingerprint, closed }: Suspect, row: InEffect | undefined): boolean {
+  if (!row) return TRIAL_ORDER.includes(parseKey(key).kind);
+  return row.snapshot.fingerprint === fingerprint && (closed || !row.closed);
+}
+
 /** `snapshots` are those of the trial. */
 export function afterTrial(bisection: Bisection, passed: boolean, snapshots: Table<InEffect>): Bisection {
   const { seenToFail, failedRemedies } = bisection;
@@ -126,9 +135,7 @@ export function afterTrial(bisection: Bisection, passed: boolean, snapshots: Tab
 
   const tried = nextSuspects(bisection);
   if (!passed) return { ...bisection, suspects: tried, seenToFail: true };
-  const unjudged = tried.filter(
-    ({ key, closed, postponed }) => !closed && !postponed && lookUp(snapshots, key)?.hidden,
-  );
+  const unjudged = tried.filter((one) => !one.postponed && !wasShown(one, lookUp(snapshots, one.key)));
   return {
     ...bisection,
     suspects: [

@@ -1,9 +1,15 @@
 import { expect, it } from 'vitest';
 import { afterTrial, conclusionOf, nextTrial, startBisection, suspectsIn, without } from '../../src/fallback/bisect.ts';
-import { EMPTY_TABLE } from '../../src/model/table.ts';
+import { EMPTY_TABLE, withChanges } from '../../src/model/table.ts';
 import { CompileBench, profileOf } from '../support/compile.ts';
 import { FOUNDATION, plugin, route, service, times } from '../support/manifests.ts';
 import { Registry } from '../translate/scene.ts';
+
+const rowsOf = (suspects) =>
+  withChanges(
+    EMPTY_TABLE,
+    suspects.map(({ key, fingerprint }) => [key, { key, snapshot: { fingerprint }, closed: false }]),
+  );
 
 function hunt(count: number, refuses: (names: string[]) => boolean, closedFormFails = false) {
   let bisection = startBisection(
@@ -15,7 +21,7 @@ function hunt(count: number, refuses: (names: string[]) => boolean, closedFormFa
     const { allowed, accused } = nextTrial(bisection);
     const out = accused && (accused.remedy === 'dropped' || !closedFormFails) ? accused.suspect : undefined;
     const tried = allowed.filter((suspect) => suspect !== out).map(({ fingerprint }) => fingerprint);
-    bisection = afterTrial(bisection, !refuses(tried), EMPTY_TABLE);
+    bisection = afterTrial(bisection, !refuses(tried), rowsOf(allowed));
   }
   throw new Error('the search does not end');
 }
@@ -35,8 +41,16 @@ it('accuses no innocent once the culprit has been edited', () => {
   const [innocent, culprit] = times(2, (i) => ({ key: `HTTPRoute/a/${i}`, fingerprint: String(i), closed: false }));
   const bisection = without(startBisection([innocent, culprit]), (suspect) => suspect === culprit);
   expect(nextTrial(bisection)).toEqual({ allowed: [innocent] });
-  expect(conclusionOf(afterTrial(bisection, true, EMPTY_TABLE))).toBe('no-culprit');
+  expect(conclusionOf(afterTrial(bisection, true, rowsOf([innocent])))).toBe('no-culprit');
   expect(nextTrial(afterTrial(bisection, false)).accused?.suspect).toBe(innocent);
+});
+
+it('tries a route again, and last, if the trial that it passed lacked it or had another version', () => {
+  const [first, second] = times(2, (i) => ({ key: `HTTPRoute/a/${i}`, fingerprint: String(i), closed: false }));
+  for (const shown of [[], [{ ...first, fingerprint: 'earlier' }]]) {
+    const { suspects, cleared } = afterTrial(startBisection([first, second]), true, rowsOf(shown));
+    expect([suspects, cleared]).toEqual([[second, { ...first, postponed: true }], []]);
+  }
 });
 
 it('blames the later of two that clash', () => {

@@ -278,3 +278,26 @@ it('the culprit is found though a node whose flavor hides it takes the revision 
   await scene.pass(10_000);
   expect(heldBy(replica)).toEqual(['HTTPRoute/shop/shelf']);
 });
+
+it('a culprit that waits for a deleted plugin during its trial is not cleared by it', async () => {
+  const { scene, world } = start({ flavor: 'expressions' });
+  const rules = [
+    { path: '/a', backend: 'blue' },
+    { path: '/b', backend: 'blue', plugin: 'keys' },
+  ];
+  const put = (name: string, edit: number, flaw?: Flaw): void =>
+    scene.cluster.apply(
+      make.route(name, { plugins: [], rules: name === 'news' ? rules : [rules[0]!] }, { edit, flaw }),
+    );
+  for (const name of ['cart', 'news', 'search']) put(name, 100);
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  scene.cluster.remove('KongPlugin', make.NAMESPACE, 'keys');
+  // The plugin's settle time ends during the post, and the route's between two trials.
+  await scene.pass(TIMES.settleMs - 200);
+  pod.node.nextPostDelayMs = TIMES.settleMs - 100;
+  for (const name of ['cart', 'news', 'search']) put(name, 101, name === 'news' ? 'unnamed' : undefined);
+  await scene.pass(20_000);
+  expect([editOn(pod, 'cart'), editOn(pod, 'search')]).toEqual([101, 101]);
+});
