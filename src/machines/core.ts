@@ -77,7 +77,7 @@ export class Core {
       !this.#fleets.provisioners.awaitsCertificates(fleet);
     const beforePause: LookUp = (key) => (this.#brake.edits.has(key) ? this.#brake.edits.of(key).served : undefined);
     this.#fleets = new Fleets({ settings, dispatcher, watches, everythingListed, beforePause });
-    this.#brake = new Brake(settings, dispatcher, this.#fleets);
+    this.#brake = new Brake(settings, dispatcher, this.#fleets, watches);
   }
 
   /** A core that goes on exactly as the one that gave the checkpoint. */
@@ -145,7 +145,7 @@ export class Core {
     this.#now = at;
     this.#dispatcher.fireDeadlines(at);
     this.#take(input);
-    this.#brake.endStep(() => this.#watches.neededBy(undefined).every(isListed), at);
+    this.#brake.endStep(at);
     // So that the probes of many fleets do not each cost a pass over all of them.
     const isForCallers = input.type === 'tick' || input.type === 'result' || input.type === 'progress';
     const affected = isForCallers ? this.#fleets.affectedBy(this.#dispatcher.woken) : this.fleets;

@@ -20,6 +20,8 @@ export interface WatchContext extends Effects, WatchInput {
   /** We have seen all there is, or that there is no such kind. An error never makes this true, or false again. */
   readonly loaded: boolean;
   readonly absent: boolean;
+  /** A new list has been asked for, and is not complete yet. */
+  readonly relisting?: boolean;
   readonly cursor: Cursor | undefined;
   readonly failures: number;
   readonly error: Failure | undefined;
@@ -32,6 +34,8 @@ type WatchEvent = Stamped<
   | { type: 'stop' }
   /** Another watch got through, so the API server is back. */
   | { type: 'nudge' }
+  /** Events can come late, and a list shows what is there now. */
+  | { type: 'relist' }
   | { type: 'watch.progress' }
   | Done<'list' | 'watch'>
   | Due<'retry'>
@@ -67,8 +71,9 @@ export const watchMachine = setup({
       assertEvent(event, 'list.done');
       const { result } = event;
       const cursor = result.ok ? { apiVersion: result.apiVersion, resourceVersion: result.resourceVersion } : undefined;
-      return { loaded: true, absent: !result.ok, cursor };
+      return { loaded: true, absent: !result.ok, cursor, relisting: false };
     }),
+    forgetPlace: assign({ cursor: undefined, relisting: true }),
     keepPlace: assign(({ context, event }) => {
       assertEvent(event, 'watch.done');
       const lost = ['expired', 'absent', 'not-found'].includes(failureIn(event)?.reason ?? '');
@@ -111,7 +116,7 @@ export const watchMachine = setup({
     connectedAt: 0,
   }),
   initial: 'idle',
-  on: { stop: '.stopped' },
+  on: { stop: '.stopped', relist: { target: '.listing', actions: 'forgetPlace' } },
   states: {
     idle: { on: { start: 'listing' } },
     listing: {

@@ -60,6 +60,14 @@ export class Watches {
     return undefined;
   }
 
+  relist(feeds: WatchSpec['feeds'], at: number): void {
+    for (const actor of this.all) if (actor.context.spec.feeds === feeds) actor.send({ type: 'relist' }, at);
+  }
+
+  get relisting(): boolean {
+    return this.all.some(({ context }) => context.relisting && !isDenied(context));
+  }
+
   open(specs: readonly WatchSpec[], at: number): void {
     for (const spec of specs) (this.#actors.get(spec.id) ?? this.add(spec)).send({ type: 'start' }, at);
   }

@@ -13,6 +13,8 @@ import type { ActorState } from '../actor-runner.ts';
 import type { EffectDispatcher } from '../effect-dispatcher.ts';
 import type { Fleets } from '../fleets/index.ts';
 import type { Versions } from '../preview.ts';
+import { isListed } from '../watches.ts';
+import type { Watches } from '../watches.ts';
 import { alwaysFlows, whilePaused } from './flowing.ts';
 import { HeldEdits } from './held-edits.ts';
 import type { HeldEdit } from './held-edits.ts';
@@ -38,13 +40,15 @@ export class Brake {
   readonly history = new History();
   readonly edits: HeldEdits;
   readonly fleets: Fleets;
+  readonly #watches: Watches;
   readonly #recorder = new Recorder(this.history);
   #savedPause: SavedPause | undefined;
   /** Some edits cannot be judged until the fleets have loaded. */
   #rewound = false;
 
-  constructor(settings: Settings, dispatcher: EffectDispatcher, fleets: Fleets) {
+  constructor(settings: Settings, dispatcher: EffectDispatcher, fleets: Fleets, watches: Watches) {
     this.fleets = fleets;
+    this.#watches = watches;
     this.edits = new HeldEdits(
       (key) => fleets.object(key),
       (key) => fleets.shared.reporter.stored(key),
@@ -56,6 +60,7 @@ export class Brake {
       onStep: (tasks, at) => {
         for (const { type } of tasks) {
           if (type === 'rewind') this.#rewind(at);
+          if (type === 'reread') watches.relist('history', at);
           if (type === 'catch-up') this.#catchUp(at);
           if (type === 'obey') this.#obey(at);
         }
@@ -123,12 +128,9 @@ export class Brake {
   }
 
   /** Call it before the fleets end their step. */
-  endStep(everythingListed: () => boolean, at: number): void {
-    if (this.loaded || !everythingListed()) return;
-    for (const key of this.history.keys) this.history.share(key, this.fleets.object(key));
-    this.history.unmarkAllBut(this.orders.map(({ reason }) => reason));
-    this.actor.send({ type: 'listed' }, at);
-    this.#savedPause = undefined;
+  endStep(at: number): void {
+    if (!this.loaded && this.#watches.neededBy(undefined).every(isListed)) this.#start(at);
+    if (this.actor.snapshot.hasTag('rereading') && !this.#watches.relisting) this.actor.send({ type: 'reread' }, at);
   }
 
   /** Call it after they have. Returns whether it gave them more changes. */
@@ -194,6 +196,13 @@ export class Brake {
   #record(edit: Omit<HeldEdit, 'stored'>, at: number): void {
     if (this.recording)
       this.#recorder.record(edit, at, (object) => object.kind !== 'Secret' || isNewerThan(at, object));
+  }
+
+  #start(at: number): void {
+    for (const key of this.history.keys) this.history.share(key, this.fleets.object(key));
+    this.history.unmarkAllBut(this.orders.map(({ reason }) => reason));
+    this.actor.send({ type: 'listed' }, at);
+    this.#savedPause = undefined;
   }
 
   #rewind(at: number): void {

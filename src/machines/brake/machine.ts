@@ -32,6 +32,8 @@ type BrakeEvent = Stamped<
   | { type: 'listed' }
   | { type: 'ordered'; orders: readonly Order[] }
   | { type: 'leadership'; leading: boolean }
+  /** The history is as the cluster has it now. */
+  | { type: 'reread' }
   | { type: 'recorded' }
   /** An order has its place in the history, which is saved without delay. */
   | { type: 'marked' }
@@ -41,10 +43,11 @@ type BrakeEvent = Stamped<
 
 /**
  * - `rewind`: go back to what the last leader served.
+ * - `reread`: list the saved history again.
  * - `catch-up`: record what no leader has.
  * - `obey`: give the fleets the versions that the orders ask for.
  */
-type Task = 'rewind' | 'catch-up' | 'obey';
+type Task = 'rewind' | 'reread' | 'catch-up' | 'obey';
 
 export type BrakeMachine = ReturnType<typeof brakeMachine>;
 
@@ -138,7 +141,14 @@ export function brakeMachine(pages: Pages) {
             states: {
               following: {
                 description: 'A standby reads what the leader saves.',
-                always: { guard: 'leading', target: 'recording' },
+                always: { guard: 'leading', target: 'rereading' },
+              },
+              rereading: {
+                description: 'Its watch may lag, and it must not save over what the last leader recorded.',
+                tags: 'rereading',
+                entry: { type: 'do', params: 'reread' },
+                always: { guard: 'deposed', target: 'following' },
+                on: { reread: 'recording' },
               },
               recording: {
                 entry: { type: 'do', params: 'catch-up' },

@@ -275,3 +275,22 @@ it.each([
   expect(hasFirst.indexOf(false)).toBe(hasFirst.lastIndexOf(true) + 1);
   expect(editOn(pod)).toBe('deleted' in next ? 102 : 101);
 });
+
+it('a new leader whose watch is behind keeps the history that the last one saved, and so its rollback', async () => {
+  const { scene, world, write } = start({ brake: true });
+  const pod = world.addPod(0);
+  const leader = world.addReplica();
+  await scene.pass(200);
+  const standby = world.addReplica();
+  await scene.pass(200);
+  standby.link.spoil('down', 'Secret', 5000);
+  scene.cluster.cutWatches('Secret');
+  await scene.pass(1000);
+  write(101);
+  await scene.pass(1500);
+  rollBack(scene, true);
+  await scene.pass(100);
+  leader.stop();
+  await scene.pass(10_000);
+  expect([standby.brake.recording, editOn(pod)]).toEqual([true, 100]);
+});
