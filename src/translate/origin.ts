@@ -30,6 +30,11 @@ export function originOf(object: ClusterObject): Origin {
   return { kind, apiVersion, namespace, name, uid, createdAt, tags };
 }
 
+/** For a version that stands in. If the object was made anew, its closed matches must not win by its predecessor's age. */
+export function withAgeOf({ createdAt }: Origin, earlier: Origin): Origin {
+  return { ...earlier, createdAt };
+}
+
 export function tagFaults(object: ClusterObject): Fault[] {
   const refuse = (message: string): Fault[] => [invalidField(object, annotationField(TAGS), message)];
   const written = object.annotations[TAGS] ?? '';

@@ -15,7 +15,7 @@ import { routingDraft } from '../findings.ts';
 import type { RoutingDraft } from '../findings.ts';
 import { hostnameProblem } from '../hostnames.ts';
 import { literalAround, writtenOf } from '../kong/index.ts';
-import { originOf, tagFaults } from '../origin.ts';
+import { originOf, tagFaults, withAgeOf } from '../origin.ts';
 import { narrowsMore, retainedRules, rulesInCommon } from '../routes/closing.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
 import { writtenCriteria } from '../../model/routing-model.ts';
@@ -195,6 +195,7 @@ export function retainedIngress(
   const { hostAliases } = (closesSome && !had.entries.some(({ host }) => !host) ? asked : had).criteria;
   const model = {
     ...had,
+    origin: closesSome ? withAgeOf(asked.origin, had.origin) : had.origin,
     criteria: { ...had.criteria, hostAliases },
     entries: [...had.entries, ...(letsInLess(asked, had) ? withOwnCriteria(asked) : asked.entries)],
     rules,

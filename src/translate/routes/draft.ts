@@ -11,7 +11,7 @@ import { invalidField } from '../faults.ts';
 import { mergeFindings, routingDraft } from '../findings.ts';
 import type { Findings, RoutingDraft } from '../findings.ts';
 import { ANY_HOST, hostnameProblem } from '../hostnames.ts';
-import { originOf, tagFaults } from '../origin.ts';
+import { originOf, tagFaults, withAgeOf } from '../origin.ts';
 import type { Attached } from '../plugins/attach.ts';
 import type { RoutingDeps } from '../routing-deps.ts';
 import type { MatchModel, Origin, RouteOptions, RuleModel } from '../../model/routing-model.ts';
@@ -190,7 +190,8 @@ export function retainedRoute(earlier: RouteDraft, wanted: RouteDraft, onlyGuard
   // Drop the hosts that the edit removes. There the closed matches would take other routes' requests, and the earlier
   // ones could outrank those that are closed on a new wildcard.
   const closesSome = addsSome || shared.length < wanted.hosts.length;
-  return { ...earlier, rules, hosts: closesSome ? shared : earlier.hosts };
+  if (!closesSome) return { ...earlier, rules };
+  return { ...earlier, origin: withAgeOf(wanted.origin, earlier.origin), rules, hosts: shared };
 }
 
 export function routeInCommon(earlier: RouteDraft, wanted: RouteDraft): RouteDraft | undefined {

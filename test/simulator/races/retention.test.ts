@@ -4,6 +4,8 @@ import { ORDERS_KEY } from '../../../src/model/questions.ts';
 import * as make from '../manifests.ts';
 import type { Flaw } from '../manifests.ts';
 import { programmedIn, tagged } from '../oracle/history.ts';
+import { sight } from '../oracle/sightings.ts';
+import { PROBES } from '../probes.ts';
 import { Scene, TIMES } from '../scene.ts';
 import { editIn, editOn, start } from './start.ts';
 
@@ -293,4 +295,25 @@ it('a new leader whose watch is behind keeps the history that the last one saved
   leader.stop();
   await scene.pass(10_000);
   expect([standby.brake.recording, editOn(pod)]).toEqual([true, 100]);
+});
+
+it.each(make.ROUTE_KINDS)("an %s that is made anew closes no match with its predecessor's age", async (kind) => {
+  const { scene, world } = start({ flavor: 'traditional_compatible', companions: 'all' });
+  const put = (name: string, edit: number, path: string, plugins: string[] = []): void =>
+    scene.cluster.apply(
+      make.route(name, { kind, plugins, rules: [{ path, backend: 'blue' }], hosts: ['cart.test'] }, { edit }),
+    );
+  scene.cluster.remove('KongPlugin', make.NAMESPACE, 'office');
+  put('older', 101, '/a');
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(2000);
+  put('rival', 102, '/b');
+  await scene.pass(2000);
+  scene.cluster.remove(kind, make.NAMESPACE, 'older');
+  put('older', 103, '/b', ['office']);
+  await scene.pass(1000);
+  const probe = PROBES.find(({ host, path }) => host === 'cart.test' && path === '/b')!;
+  const { by, backend } = sight(world.history, pod.node, pod.node.workers[0]!, probe);
+  expect([editOn(pod, 'older'), by?.edit, backend]).toEqual([101, 102, 'blue']);
 });
