@@ -72,15 +72,18 @@ export class CompileState {
     const { snapshots, trialOf } = this.#revisions.get(number) ?? {};
     if (!snapshots) return;
     this.#acceptedRevisions = trialOf === undefined ? [number] : [trialOf, number];
-    const { ledger } = this.compiler;
+    const { ledger, store } = this.compiler;
+    // What a trial had no use for is still accepted, and a version that is retained later may need it.
+    const isOnlyUnused = ({ key, snapshot }: InEffect): boolean =>
+      trialOf !== undefined && store.get(key)?.uid === snapshot.object.uid;
     // Another version may have been accepted since one was retained. Going back would make the two take turns for ever.
-    const outdated = differences(ledger.acceptedSnapshots, snapshots, sameInEffect).filter(
-      ({ after }) => after?.retained,
+    const kept = differences(ledger.acceptedSnapshots, snapshots, sameInEffect).filter(({ before, after }) =>
+      after ? after.retained : before && isOnlyUnused(before),
     );
     ledger.accept(
       withChanges(
         snapshots,
-        outdated.map(({ key, before }) => [key, before]),
+        kept.map(({ key, before }) => [key, before]),
       ),
     );
     this.#retireUpstreams(this.#revisions.desired);

@@ -231,3 +231,29 @@ it.each([
   expect(stored.some((line) => /(cart|news)@\d+[^;]*closed/.test(line))).toBe(anotherGoes);
   expect([editOn(pod), editOn(pod, 'cart')]).toEqual([100, 103]);
 });
+
+it('a culprit is retained, though an earlier trial had no use for one of its plugins', async () => {
+  const { scene, world } = start({ flavor: 'traditional' });
+  const put = (name: string, edit: number, rules: make.Rule[], flaw?: Flaw): void =>
+    scene.cluster.apply(make.route(name, { plugins: [], rules, hosts: ['cart.test'] }, { edit, flaw }));
+  const [stays, goes] = [
+    { path: '/b', backend: 'green' },
+    { path: '/a', backend: 'red', plugin: 'office' },
+  ];
+  for (const name of ['cart', 'news', 'search']) scene.cluster.remove('HTTPRoute', make.NAMESPACE, name);
+  put('shelf', 100, [stays, goes]);
+  put('gone', 100, [{ path: '/a/deep', backend: 'blue', plugin: 'keys' }]);
+  const pod = world.addPod(0);
+  world.addReplica();
+  await scene.pass(3000);
+  // While this post is held up, the edits merge into one revision.
+  pod.node.nextPostDelayMs = 500;
+  scene.cluster.apply(make.endpoints('blue', { edit: 101 }));
+  await scene.pass(50);
+  scene.cluster.remove('HTTPRoute', make.NAMESPACE, 'gone');
+  for (const name of ['a', 'b', 'c'])
+    scene.cluster.apply(make.route(name, { plugins: [], rules: [stays] }, { edit: 102 }));
+  put('shelf', 103, [stays], 'unnamed');
+  await scene.pass(15_000);
+  expect(editOn(pod, 'shelf')).toBe(100);
+});
