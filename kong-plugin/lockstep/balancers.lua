@@ -90,6 +90,7 @@ end
 
 local function remove(premature, removed)
   for id, old in pairs(premature and {} or removed) do
+    pace()
     -- The upstream may have come back meanwhile, with another balancer.
     if internals.get_balancer(id) == old.balancer then
       internals.set_balancer(id, nil)
