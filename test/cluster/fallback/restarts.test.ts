@@ -186,7 +186,10 @@ describe('with a route being retained', () => {
     // It goes on looking for the kinds that are not installed.
     const relists = ({ verb, url, time, status }: ProxiedRequest) =>
       verb === 'list' && time > warmAt && status === 200 && !/ledger|customresourcedefinitions/.test(url);
-    expect(watched.requests.filter(relists)).toEqual([]);
+    // Only its own Secrets, once, as it must not save over the last leader's history.
+    expect(watched.requests.filter(relists).map(({ url }) => url)).toEqual([
+      expect.stringMatching(/\/secrets\?.*managed-by%3Dlockstep$/),
+    ]);
 
     await applyForTest(cluster, [route('meanwhile')]);
     await routeCondition(cluster, 'meanwhile', 'Programmed', 'True');
