@@ -29,6 +29,19 @@ function edited(count: number, everyMs: number, needed: number[] = []): History 
 }
 
 describe('the history', () => {
+  it("gives no change the number of an order's mark, even under the next leader", () => {
+    const [history, next] = [edited(2, 0), new History()];
+    for (const reason of ['first', 'second']) {
+      history.mark(reason, 0);
+      history.unmarkAllBut([]);
+    }
+    next.load({ items: history.items, removedIds: [] }, { leading: false });
+    next.unmarkAllBut([]);
+    next.record({ key: A, object: version(9), at: 0 });
+    expect(next.lastEdit(A)?.number).toBe(5);
+    expect([next.markOf('second'), next.items.filter((item) => 'reason' in item).length]).toEqual([undefined, 2]);
+  });
+
   it('is saved once that is no longer forbidden, though nothing changes', () => {
     const dispatcher = new EffectDispatcher();
     const input = { place: { namespace: 'kong', name: 'brake' } };

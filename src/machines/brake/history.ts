@@ -11,6 +11,8 @@ const KEPT = { changes: 1000, ms: 3_600_000, bytes: 12 * 2 ** 20 };
 /** Pruning reads every item, so it waits until this much has been added. */
 const PRUNE_AFTER_BYTES = 128 * 1024;
 const BEGINNING = '';
+/** Keeps the number of an order's mark once that has gone, or the next leader would give it to a change. */
+const ENDED = '\0';
 
 export interface HistoryState {
   readonly items: readonly HistoryItem[];
@@ -108,8 +110,12 @@ export class History {
   }
 
   unmarkAllBut(reasons: readonly string[]): void {
-    for (const mark of this.#marks.values())
-      if (mark.reason !== BEGINNING && !reasons.includes(mark.reason)) this.#discard(mark);
+    const isNewest = ({ number }: Mark): boolean => number === this.#last.number;
+    const spent = [...this.#marks.values()].filter((mark) =>
+      mark.reason === ENDED ? !isNewest(mark) : mark.reason !== BEGINNING && !reasons.includes(mark.reason),
+    );
+    for (const mark of spent) this.#discard(mark);
+    if (spent.some(isNewest)) this.#add({ ...this.#last, reason: ENDED });
   }
 
   /** Drops the oldest versions, but none that the cluster has, that is in effect, or that was at one of the `needed` numbers. */
