@@ -20,10 +20,14 @@ export interface InEffect {
   readonly retained?: true;
 }
 
+function sameSnapshot(a: InEffect | undefined, b: InEffect | undefined): boolean {
+  return a?.snapshot.fingerprint === b?.snapshot.fingerprint;
+}
+
 export function sameInEffect(a: InEffect | undefined, b: InEffect | undefined): boolean {
   const sameState =
     a?.closed === b?.closed && a?.hidden === b?.hidden && a?.closedRules?.join() === b?.closedRules?.join();
-  return sameState && a?.snapshot.fingerprint === b?.snapshot.fingerprint;
+  return sameState && sameSnapshot(a, b);
 }
 
 /** What one compilation yields. */
@@ -51,14 +55,12 @@ export interface Revision extends Compiled {
   readonly trialOf?: number;
 }
 
-const sameVersion = (a?: InEffect, b?: InEffect): boolean => a?.snapshot.fingerprint === b?.snapshot.fingerprint;
-
 /** Whether `later` falls back to an `accepted` version, or one that was, which `taken` has replaced or deleted. */
 export function goesBack(accepted: Table<InEffect>, taken: Revision, later: Revision | undefined): boolean {
   if (!later?.fallback || later.number <= taken.number) return false;
-  return differences(taken.snapshots, later.snapshots, sameVersion).some(
+  return differences(taken.snapshots, later.snapshots, sameSnapshot).some(
     ({ key, before, after }) =>
-      after && !before?.retained && (after.retained ?? sameVersion(after, lookUp(accepted, key))),
+      after && !before?.retained && (after.retained ?? sameSnapshot(after, lookUp(accepted, key))),
   );
 }
 
